@@ -1,0 +1,276 @@
+package syntax
+
+// A Stmt is a statement. WITH ... INSERT, UPDATE, DELETE or MERGE is a Query with that Body.
+type Stmt interface {
+	Pos() Span
+	stmt()
+}
+
+// An Assignment sets one column, or several from a tuple or a subquery.
+type Assignment struct {
+	Columns  []Name    // subscripts are in Indexes
+	Variable *Variable // UPDATE ... SET @x = expr
+	Indexes  []Expr
+	Value    Expr
+}
+
+// Returning is RETURNING, THEN RETURN or OUTPUT.
+type Returning struct {
+	Items []SelectItem
+	Into  *Into
+	Rows  []Ident // RETURNING WITH (OLD AS o, NEW AS n)
+}
+
+// An Insert is INSERT or REPLACE.
+type Insert struct {
+	Span
+	Target    Table // usually a *TableName; a *File for INSERT OVERWRITE DIRECTORY
+	Columns   []Ident
+	ByName    bool
+	Source    *Query       // nil for DEFAULT VALUES
+	Conflict  []Expr       // the ON CONFLICT target and its predicate; REPLACE WHERE
+	NewRow    Alias        // VALUES (...) AS new
+	Set       []Assignment // DO UPDATE, ON DUPLICATE KEY UPDATE and INSERT ... SET
+	Where     Expr
+	Returning *Returning
+}
+
+// A MultiInsert spreads one query's rows over tables: INSERT ALL and INSERT FIRST.
+// FROM t INSERT ... INSERT ... is a Block of Inserts that share the FROM nodes.
+type MultiInsert struct {
+	Span
+	Targets []InsertTarget
+	Source  *Query
+}
+
+// An InsertTarget is one INTO of a MultiInsert.
+type InsertTarget struct {
+	When    Expr
+	Table   *TableName
+	Columns []Ident
+	Values  []Expr
+}
+
+// An Update is UPDATE. Target may be a *Joined, or the alias of a table in From.
+type Update struct {
+	Span
+	Target    Table
+	Set       []Assignment
+	From      []Table
+	Where     Expr
+	OrderBy   []Expr
+	Limit     []Expr
+	Returning *Returning
+}
+
+// A Delete is DELETE. A target may be the name or alias of a table in From.
+type Delete struct {
+	Span
+	Targets   []Table
+	From      []Table // also USING
+	Where     Expr
+	OrderBy   []Expr
+	Limit     []Expr
+	Returning *Returning
+}
+
+// A Merge is MERGE.
+type Merge struct {
+	Span
+	Target    Table
+	Source    Table
+	On        Expr
+	Using     []Ident // USING (columns) in place of ON
+	Actions   []MergeAction
+	Returning *Returning
+}
+
+// A MergeAction is one WHEN clause.
+type MergeAction struct {
+	Span
+	NoTarget bool // NOT MATCHED [BY TARGET]: only the source's row exists
+	NoSource bool // NOT MATCHED BY SOURCE
+	Cond     Expr
+	Set      []Assignment
+	Columns  []Ident
+	Values   []Expr
+	All      *Star // UPDATE SET *, INSERT *, INSERT ROW, ALL BY NAME
+}
+
+// A ColumnDef defines a column.
+type ColumnDef struct {
+	Name    Ident
+	Type    Type // its span is empty when no type is written
+	NotNull bool
+	Comment string
+	Value   Expr // a generated or computed column's expression
+}
+
+// A Create makes a table or a view of any kind, a stream on a table included.
+type Create struct {
+	Span
+	Name      Name
+	View      bool // a view, a materialized view or a dynamic table
+	Temporary bool
+	Recursive bool
+	Columns   []ColumnDef
+	Comment   string
+	Query     *Query // AS ...
+	Like      []Name // copies columns, not rows
+	Parents   []Name // INHERITS, PARTITION OF
+	Clone     Name   // CLONE, COPY and streams: copies rows
+	// Open is set when the statement does not list the columns: external files, OF type.
+	Open bool
+}
+
+// An AlterKind is what an ALTER action does.
+type AlterKind uint8
+
+// The actions that matter to governance. Others leave no Alteration.
+const (
+	AddColumn    AlterKind = iota // Column
+	DropColumn                    // Column.Name
+	RenameColumn                  // Column.Name becomes To
+	Rewrite                       // Column.Value is computed from the rows: USING, SET EXPRESSION
+	RenameTable                   // To; also SWAP WITH, SWITCH TO, EXCHANGE PARTITION and APPEND FROM
+	MoveTable                     // To is the new schema
+	Adopt                         // To becomes a child: ATTACH PARTITION
+	Inherit                       // To becomes a parent
+	Disown                        // To stops being a child or a parent
+)
+
+// An Alter changes a table or a view; also RENAME TABLE and sp_rename.
+type Alter struct {
+	Span
+	Name    Name
+	Actions []Alteration
+}
+
+// An Alteration is one action of an Alter.
+type Alteration struct {
+	Span
+	Kind   AlterKind
+	Column ColumnDef
+	To     Name
+}
+
+// A Relocate renames, swaps or clones a whole schema or database.
+type Relocate struct {
+	Span
+	Name     Name // the one that holds the data beforehand
+	Database bool
+}
+
+// A Drop removes tables or views, or with Truncate only their rows.
+type Drop struct {
+	Span
+	Names    []Name
+	Truncate bool
+}
+
+// A Comment describes a table or a column: COMMENT ON.
+type Comment struct {
+	Span
+	Name   Name
+	Column bool
+	Text   string
+}
+
+// A Wrapped is a statement whose work is done by the one inside it: EXPLAIN, PREPARE,
+// a cursor, COPY TO, UNLOAD, EXPORT DATA, SUMMARIZE, CACHE TABLE, a task, a rule, and
+// dynamic SQL given as a constant. COPY t (a, b) TO wraps SELECT a, b FROM t.
+// Spans inside a string constant are spans of the file.
+type Wrapped struct {
+	Span
+	Kind string // the leading keyword in lower case
+	Name Ident  // of a prepared statement or a cursor
+	Stmt Stmt
+	Args []Expr
+}
+
+// A Load fills a table from outside: COPY FROM, LOAD DATA, BULK INSERT.
+// COPY INTO t FROM (SELECT ...) is an Insert.
+type Load struct {
+	Span
+	Table Name
+}
+
+// An Execute runs a prepared statement or reads a cursor, by name: EXECUTE s, FETCH c.
+type Execute struct {
+	Span
+	Name Ident
+	Args []Expr
+}
+
+// A Use changes where unqualified names are looked up: USE, SET search_path.
+// With neither field set it restores the defaults.
+type Use struct {
+	Span
+	Database Ident
+	Schemas  []Ident
+	// Either is set when the one name in Schemas may be a database too.
+	Either bool
+}
+
+// An Assign declares or sets variables: DECLARE, SET, LET, :=. Names have no sigil in Key.
+type Assign struct {
+	Span
+	Names []Ident
+	Value Expr // nil when only declared
+}
+
+// A Block is any run of statements under control flow: BEGIN, IF, CASE, loops,
+// TRY, and also RETURN, PRINT, RAISE and ASSERT, which only evaluate Values.
+// A statement inside it that failed to parse fails the whole Block.
+type Block struct {
+	Span
+	Conds  []Expr // conditions and loop bounds
+	Values []Expr
+	Row    Ident // FOR row IN query
+	Rows   *Query
+	Body   []Stmt
+}
+
+// A Routine defines a function, procedure, macro or trigger, or gives one a new name.
+type Routine struct {
+	Span
+	Name   Name
+	Params []Ident // Key has no sigil
+	On     Name    // a trigger's table
+	// Body is a Block. It is Opaque where the routine is in another language and can run SQL.
+	Body Stmt
+}
+
+// An Opaque hides what it reads: CALL, EXEC, and dynamic SQL that is not a constant.
+type Opaque struct {
+	Span
+	What string // a noun phrase for the message: "a procedure call"
+	Args []Expr
+}
+
+// A Harmless is a statement of a kind known to read no data: GRANT, COMMIT, CREATE INDEX.
+type Harmless struct {
+	Span
+	Kind string // the leading keyword in lower case
+}
+
+func (*Query) stmt()       {}
+func (*Insert) stmt()      {}
+func (*MultiInsert) stmt() {}
+func (*Update) stmt()      {}
+func (*Delete) stmt()      {}
+func (*Merge) stmt()       {}
+func (*Create) stmt()      {}
+func (*Alter) stmt()       {}
+func (*Relocate) stmt()    {}
+func (*Drop) stmt()        {}
+func (*Comment) stmt()     {}
+func (*Wrapped) stmt()     {}
+func (*Load) stmt()        {}
+func (*Execute) stmt()     {}
+func (*Use) stmt()         {}
+func (*Assign) stmt()      {}
+func (*Block) stmt()       {}
+func (*Routine) stmt()     {}
+func (*Opaque) stmt()      {}
+func (*Harmless) stmt()    {}

@@ -1,0 +1,94 @@
+package syntax
+
+// A Folding says when two names are the same.
+type Folding uint8
+
+// The ways in which dialects compare names.
+const (
+	IgnoreCase  Folding = iota
+	FoldToLower         // unquoted names are lower case, quoted ones exact
+	FoldToUpper         // unquoted names are upper case, quoted ones exact
+)
+
+// Naming is the part of a Dialect that says what a name means.
+type Naming struct {
+	Folding Folding
+	// ExactTableAliases makes table aliases and CTE names case-sensitive.
+	ExactTableAliases bool
+	// DefaultSchema is searched when nothing else names one.
+	DefaultSchema string
+	// LateralAliases lets a select item, and WHERE, use an earlier item's alias.
+	LateralAliases bool
+	// AliasesFirst makes an alias beat a column in GROUP BY, HAVING and QUALIFY.
+	AliasesFirst bool
+	// AliasesUnsure is set where the engine's choice between them there depends on more than the name.
+	AliasesUnsure bool
+	// WholeRows lets a table alias stand for the row.
+	WholeRows bool
+	// RowsFirst makes such an alias beat a column of the same name.
+	RowsFirst bool
+	// RowFunctions reads t.f as f(t).
+	RowFunctions bool
+	// Fields reads column.field as a struct field.
+	Fields bool
+	// Methods reads column.f(x) as f(column, x).
+	Methods bool
+	// ArrayJoins lets FROM name an array column: FROM orders o, o.items.
+	ArrayJoins bool
+	// ImplicitLateral lets any subquery in FROM see the tables to its left.
+	ImplicitLateral bool
+	// ImplicitRecursion lets a CTE name itself without RECURSIVE.
+	ImplicitRecursion bool
+	// NamesCalls names an output after its function: count(*) gives "count".
+	NamesCalls bool
+	// PlusConcatenates makes + join strings.
+	PlusConcatenates bool
+	// ShortCasts makes a cast to a text type without a length cut the value.
+	ShortCasts bool
+	// TargetsInFrom lets UPDATE and DELETE name their target again in FROM.
+	TargetsInFrom bool
+	// PseudoColumns are the hidden columns and niladic words, in lower case, that a bare name may be.
+	PseudoColumns []string
+}
+
+var (
+	postgresNaming = Naming{
+		Folding: FoldToLower, DefaultSchema: "public", WholeRows: true, RowFunctions: true, NamesCalls: true,
+		PseudoColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
+	}
+	mysqlNaming = Naming{
+		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true,
+		PseudoColumns: []string{"_rowid"},
+	}
+	snowflakeNaming = Naming{
+		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
+		PseudoColumns: []string{
+			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlcode", "sqlerrm", "sqlstate",
+			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
+		},
+	}
+	bigqueryNaming = Naming{
+		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, ArrayJoins: true,
+		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
+	}
+	databricksNaming = Naming{
+		DefaultSchema: "default", LateralAliases: true, Fields: true,
+		PseudoColumns: []string{"_metadata", "grouping__id"},
+	}
+	redshiftNaming = Naming{
+		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
+		PseudoColumns: []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
+	}
+	duckdbNaming = Naming{
+		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
+		PseudoColumns: []string{"rowid"},
+	}
+	trinoNaming = Naming{
+		Fields:        true,
+		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
+	}
+	tsqlNaming = Naming{
+		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
+		PseudoColumns: []string{"$identity", "$rowguid", "$action", "identitycol", "rowguidcol"},
+	}
+)

@@ -1,0 +1,87 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Catalog lists the known tables. It is safe for concurrent use, Add included,
+// so that dbt models can be added as they are worked out. A nil Catalog is empty.
+type Catalog struct {
+	mu     sync.RWMutex
+	tables []*Table
+	byName map[string][]*Table
+}
+
+// NewCatalog returns a catalog of the given tables.
+func NewCatalog(tables ...*Table) *Catalog {
+	c := &Catalog{byName: make(map[string][]*Table, len(tables))}
+	for _, t := range tables {
+		c.Add(t)
+	}
+	return c
+}
+
+// Add puts t in the catalog, in place of any table of the same name.
+func (c *Catalog) Add(t *Table) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := strings.ToLower(t.Name)
+	namesakes := c.byName[key]
+	i := slices.IndexFunc(namesakes, func(old *Table) bool {
+		return strings.EqualFold(old.Database, t.Database) && strings.EqualFold(old.Schema, t.Schema)
+	})
+	if i < 0 {
+		c.tables = append(c.tables, t)
+		c.byName[key] = append(namesakes, t)
+		return
+	}
+	c.tables[slices.Index(c.tables, namesakes[i])] = t
+	namesakes = slices.Clone(namesakes) // a reader may still hold the old list
+	namesakes[i] = t
+	c.byName[key] = namesakes
+}
+
+// Tables returns the tables in the order in which they were added.
+func (c *Catalog) Tables() []*Table {
+	if c == nil {
+		return nil
+	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Clone(c.tables)
+}
+
+// Find returns the tables that ref may name, in any letter case.
+// A database or schema that is empty, in ref or in the catalog, matches any.
+func (c *Catalog) Find(ref Ref) []*Table {
+	var found []*Table
+	for _, t := range c.named(strings.ToLower(ref.Table)) {
+		if partMatches(t.Database, ref.Database) && partMatches(t.Schema, ref.Schema) {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+// Table returns the table with exactly ref's database, schema and name, in any letter case, or nil.
+func (c *Catalog) Table(ref Ref) *Table {
+	for _, t := range c.named(strings.ToLower(ref.Table)) {
+		if strings.EqualFold(t.Database, ref.Database) && strings.EqualFold(t.Schema, ref.Schema) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) named(key string) []*Table {
+	if c == nil {
+		return nil
+	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.byName[key]
+}
+
+func partMatches(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
