@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/version"
+)
+
+// An exitCode ends a command that has already said all that it has to say.
+// Any other error is printed, and exits with errTrouble's code.
+type exitCode int
+
+const (
+	errFindings exitCode = 1 // the job was done, and the answer is no
+	errTrouble  exitCode = 2 // the job could not be done
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// An app is what commands know of the outside. Results go to stdout, and all else to stderr.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// now is the clock, which GOVLINT_NOW stops at a given time.
+	now func() time.Time
+	// color is set when stdout shows colour, and interactive when stderr is a terminal.
+	color, interactive bool
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{
+		stdin: stdin, stdout: terminal.IgnoreClosedPipe(stdout), stderr: stderr, now: time.Now,
+		color: terminal.Color(stdout), interactive: terminal.Is(stderr),
+	}
+	root := rootCommand(a)
+	root.SetArgs(args)
+	err := a.setClock(os.Getenv("GOVLINT_NOW"))
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(stderr, "govlint:", terminal.SafeLines(err.Error()))
+	return int(errTrouble)
+}
+
+func rootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "govlint",
+		Short: "Check SQL against data-governance policies",
+		Long: `govlint works out which columns SQL reads and judges each against your policies.
+
+Start with "govlint check" in a folder of SQL files or a dbt project. It needs no set-up.
+
+Exit status: 0 when all is well, 1 for findings, 2 when govlint could not do its job.`,
+		Version:       version.String(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("govlint {{.Version}}\n")
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(commands(a)...)
+	refuseUnknownSubcommands(root)
+	return root
+}
+
+// refuseUnknownSubcommands keeps a typo after a group's name from printing help and exiting 0.
+func refuseUnknownSubcommands(parent *cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		if cmd.HasSubCommands() && !cmd.Runnable() {
+			cmd.Args = cobra.NoArgs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+		refuseUnknownSubcommands(cmd)
+	}
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun \"%s --help\" for usage", err, cmd.CommandPath())
+}
+
+func (a *app) setClock(value string) error {
+	if value == "" {
+		return nil
+	}
+	at, err := parseTime(value)
+	if err != nil {
+		return fmt.Errorf("GOVLINT_NOW: %w", err)
+	}
+	a.now = func() time.Time { return at }
+	return nil
+}

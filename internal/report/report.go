@@ -1,0 +1,159 @@
+// Package report holds the result of a check: one value that every format renders.
+package report
+
+import (
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Severity is the weight of a finding.
+type Severity string
+
+// The severities. A note never changes a verdict.
+const (
+	Note Severity = "note"
+	Warn Severity = "warn"
+	Fail Severity = "fail"
+)
+
+// A Verdict is the worst severity in a file or a run: "pass", "warn" or "fail".
+type Verdict string
+
+// Pass is the verdict when there is nothing worse than a note.
+const Pass Verdict = "pass"
+
+// A Report is the result of one run.
+type Report struct {
+	Verdict  Verdict  `json:"verdict"`
+	Coverage Coverage `json:"coverage"`
+	// Files lists what was checked, clean files too, in order of path.
+	Files []File `json:"files"`
+	// Notes are about the run as a whole, such as what went unchecked.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Coverage counts files, or a dbt project's enabled models.
+type Coverage struct {
+	Total int `json:"total"`
+	// Analysed counts those that were understood in full.
+	Analysed int `json:"analysed"`
+}
+
+// A File is a SQL file or a dbt model.
+type File struct {
+	Path string `json:"path"`
+	// Node is a dbt model's unique_id.
+	Node     string    `json:"node,omitempty"`
+	Verdict  Verdict   `json:"verdict"`
+	Findings []Finding `json:"findings"`
+	// Columns lists every column that is read, when that is asked for.
+	Columns []Column `json:"columns,omitempty"`
+	// Unanalysed is set when some of the file was not understood.
+	Unanalysed bool `json:"-"`
+	// Inputs are the other files whose change can alter the findings: upstream models, macros, YAML.
+	Inputs []string `json:"-"`
+}
+
+// A Finding is one thing that is wrong, or that could not be checked.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	// Decision is the policy's own word, such as "mask_partial".
+	Decision string `json:"decision,omitempty"`
+	// Policy is the policy's name, and Source says more about it.
+	Policy  string `json:"policy,omitempty"`
+	Message string `json:"message"`
+	// Ref is the column or table that is queried.
+	Ref *resolve.Ref `json:"ref,omitempty"`
+	// Use is what is done with the column, such as "output".
+	Use string `json:"use,omitempty"`
+	// Location is in the file that the author edits.
+	Location
+	// Label goes under the carets, as in "returned unmasked".
+	Label string `json:"label,omitempty"`
+	// Also lists other places in the same file that have the same cause.
+	Also []Location `json:"also,omitempty"`
+	// Origin is the governed column that the value comes from, and Class is its class.
+	Origin *resolve.Ref `json:"origin,omitempty"`
+	Class  string       `json:"class,omitempty"`
+	// Lineage leads from Origin to the finding.
+	Lineage []Hop         `json:"lineage,omitempty"`
+	Source  *PolicySource `json:"policy_source,omitempty"`
+	// Help says what to do.
+	Help string `json:"help,omitempty"`
+	// Edits clear the finding when all are applied.
+	Edits []Edit `json:"edits,omitempty"`
+	// Affected counts the further models that the same cause reaches.
+	Affected int `json:"affected,omitempty"`
+	Key      Key `json:"key"`
+}
+
+// A Location is a range of text. Lines and columns count from 1, columns in
+// characters, and the end is one past the last. Line is 0 for a whole file.
+type Location struct {
+	// Path has forward slashes. While a check runs, it is relative to the project.
+	Path      string `json:"path,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+	// Span is the same range in bytes of the decoded text.
+	Span    parser.Span `json:"-"`
+	Excerpt Excerpt     `json:"-"`
+}
+
+// An Excerpt is a range's first line, clipped if long, so that a report need not keep whole files.
+type Excerpt struct {
+	Text string
+	// Start and End are the bytes of Text that are in the range.
+	Start, End int32
+}
+
+// A Hop is one step of a value's way, in any file.
+type Hop struct {
+	// Name is what the value is called here, as in "stg_customers.email".
+	Name string `json:"name"`
+	// How says what happens to it, as in "copied" or "lower()".
+	How string `json:"how,omitempty"`
+	Location
+}
+
+// A PolicySource says who asks for something, and where.
+type PolicySource struct {
+	Version     string `json:"version,omitempty"`
+	Enforcement string `json:"enforcement,omitempty"`
+	Steward     string `json:"steward,omitempty"`
+	// Reason says why the rule applies here.
+	Reason string `json:"reason,omitempty"`
+	Location
+}
+
+// An Edit replaces a range of a file.
+type Edit struct {
+	Location
+	Text string `json:"text"`
+}
+
+// A Key identifies a finding across runs, in baselines and fingerprints. With the
+// rule it names the finding, and it has no line numbers, schemas or SQL hashes.
+type Key struct {
+	// Node is a dbt unique_id, or a SQL file's path in the project.
+	Node string `json:"node"`
+	// Column is "table.column" or a table; for a model, its output column;
+	// for what was not understood, the name at fault.
+	Column string `json:"column,omitempty"`
+	// Origin is "table.column", where that differs from Column.
+	Origin string `json:"origin,omitempty"`
+	// Use is the kind of use, as in "output" or "output:md5".
+	Use string `json:"use,omitempty"`
+}
+
+// A Column is one read of a column, and what the policies make of it.
+type Column struct {
+	Ref      resolve.Ref `json:"ref"`
+	Use      string      `json:"use"`
+	Class    string      `json:"class,omitempty"`
+	Decision string      `json:"decision,omitempty"`
+	Policy   string      `json:"policy,omitempty"`
+	Line     int         `json:"line,omitempty"`
+}
