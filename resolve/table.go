@@ -40,6 +40,8 @@ type Table struct {
 	Rest []Origin `json:"rest,omitempty"`
 	// Parents are the tables that this one is a partition of, or inherits from.
 	Parents []Ref `json:"parents,omitempty"`
+	// Model is set on a relation that dbt builds. It is never reported as ungoverned.
+	Model bool `json:"model,omitempty"`
 	// Unlisted is set on a table that SQL names and the catalog lacks.
 	Unlisted bool `json:"-"`
 

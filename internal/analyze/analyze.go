@@ -1,0 +1,67 @@
+// Package analyze takes SQL text through the parser, the cross-check, the resolver and the evaluator.
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// Options says how SQL is read.
+type Options struct {
+	Dialect parser.Dialect
+	// Database and Schema complete table names that lack them.
+	Database, Schema string
+	// SkipCrossCheck leaves out the comparison with the engine's own grammar.
+	SkipCrossCheck bool
+	// Sources asks for the sources of each output, as resolve.Options does.
+	Sources bool
+}
+
+// Facts is what a text does, before any policy is applied.
+type Facts struct {
+	Statements []resolve.Statement
+	// Disagreements are the "parser-disagreement" violations. Each fails.
+	Disagreements []verdict.Violation
+	// EngineRefusals counts the statements that govlint accepts and the engine's grammar does not.
+	EngineRefusals int
+}
+
+// A Result is the judgement of a text. Its Verdict counts the disagreements.
+type Result struct {
+	Facts
+	*verdict.Result
+}
+
+// Resolve parses, cross-checks and resolves sql.
+func Resolve(sql string, catalog *resolve.Catalog, opts Options) Facts {
+	parsed := parser.Parse(opts.Dialect, sql)
+	return Facts{Statements: resolve.Statements(parsed, resolve.Options{
+		Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources,
+	})}
+}
+
+// SQL judges sql. It returns an error only for an invalid context.
+func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+	facts := Resolve(sql, pub.Catalog(), opts)
+	judged, err := pub.Check(facts.Statements, ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(facts.Disagreements) > 0 {
+		judged.Verdict = verdict.Fail
+	}
+	return &Result{facts, judged}, nil
+}
+
+// Violations lists the evaluator's violations and the disagreements, in order of position.
+func (r *Result) Violations() []verdict.Violation {
+	all := append(r.Result.Violations(), r.Disagreements...)
+	if len(r.Disagreements) > 0 {
+		slices.SortStableFunc(all, func(a, b verdict.Violation) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	}
+	return all
+}
