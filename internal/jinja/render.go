@@ -1,0 +1,289 @@
+package jinja
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+)
+
+// The limits on one template.
+const (
+	MaxSteps  = 20_000_000 // over all of its paths
+	MaxDepth  = 200        // of macro calls, of nested syntax and of nested values
+	MaxOutput = 16 << 20   // bytes in the output, or in any one string
+	MaxPaths  = 256
+)
+
+// A Span is a half-open range of bytes in a template's source.
+type Span struct{ Start, End int }
+
+// An Error says why a template could not be parsed or rendered.
+type Error struct {
+	// Span is in the template that was rendered, even when a macro failed.
+	Span    Span
+	Message string
+	Macro   string // the innermost macro that was running
+	// Undefined is the name that was called or looked into without being defined.
+	Undefined string
+	// Raised is set when the template itself asked to stop.
+	Raised bool
+}
+
+func (e *Error) Error() string {
+	if e.Macro != "" {
+		return fmt.Sprintf("%s, in macro %s", e.Message, e.Macro)
+	}
+	return e.Message
+}
+
+// Globals returns the value of a name that the template does not set, or Undefined.
+type Globals func(s *State, name string) Value
+
+// An Output is a rendered template.
+type Output struct {
+	Text   string
+	pieces []piece
+	// Calls lists the text that each macro call gave.
+	Calls []Call
+	// Mentioned lists the strings that were compared with Others.
+	Mentioned []string
+}
+
+// A Call is a macro and the text that it gave.
+type Call struct {
+	Macro *Macro
+	Text  string
+}
+
+// A piece is a run of output with one source.
+type piece struct {
+	offset  int
+	source  Span
+	macro   string
+	literal bool
+}
+
+// Source maps a range of the output to the template. Literal text maps byte for byte,
+// and printed text to its tag; macro names the macro that the tag called, if any.
+func (o *Output) Source(start, end int) (span Span, macro string) {
+	if len(o.pieces) == 0 {
+		return Span{}, ""
+	}
+	at := func(offset int) piece {
+		return o.pieces[max(0, sort.Search(len(o.pieces), func(i int) bool { return o.pieces[i].offset > offset })-1)]
+	}
+	first, last := at(start), at(max(start, end-1))
+	span = Span{first.source.Start, last.source.End}
+	if first.literal {
+		span.Start = min(first.source.Start+start-first.offset, first.source.End)
+	}
+	if last.literal {
+		span.End = min(last.source.Start+end-last.offset, last.source.End)
+	}
+	if span.End < span.Start { // the range wraps round a loop
+		span.End = first.source.End
+	}
+	return span, first.macro
+}
+
+// A State is one render in progress.
+type State struct {
+	globals Globals
+	path    *Path
+	bound   map[string]Value // what unknowns were decided to equal
+	result  *Output
+	out     []byte
+	scope   *scope
+	at      Span // the outermost tag that is running
+	macro   *Macro
+	called  string // the macro that the outermost tag called last
+	depth   int
+	// captures counts the macros and blocks that are collecting output as a value.
+	captures int
+	flow     flow
+	returned Value
+}
+
+// flow says why statements are being skipped.
+type flow uint8
+
+const (
+	flowing flow = iota
+	breaking
+	continuing
+	returning
+)
+
+// Run calls f with a fresh State. Without a path, each unknown test takes its first side.
+// An error is always an *Error.
+func Run(globals Globals, path *Path, f func(*State)) (err error) {
+	if path == nil {
+		path = &Path{steps: new(int)}
+	}
+	defer catch(&err)
+	f(&State{globals: globals, path: path, result: &Output{}, scope: &scope{}})
+	return nil
+}
+
+// catch turns the panic with which parsing and rendering stop into an error.
+func catch(err *error) {
+	if r := recover(); r != nil {
+		e, ok := r.(*Error)
+		if !ok {
+			panic(r)
+		}
+		*err = e
+	}
+}
+
+// Render runs the template along path. After an error, the output holds no text.
+func (t *Template) Render(globals Globals, path *Path) (*Output, error) {
+	var out *Output
+	err := Run(globals, path, func(s *State) {
+		out, s.out = s.result, make([]byte, 0, t.size+t.size/4)
+		s.exec(t.body)
+		out.Text = string(s.out)
+	})
+	return out, err
+}
+
+// Include renders another template with this render's globals, and returns its text or,
+// if native is set and the template is a single expression, that expression's value.
+func (s *State) Include(t *Template, native bool) Value {
+	s.enter()
+	outer := s.scope
+	s.scope = &scope{}
+	var v Value
+	if native && t.only != nil {
+		s.captures++
+		v = t.only(s)
+		s.captures--
+	} else {
+		v = s.capture(t.body)
+	}
+	s.scope, s.flow = outer, flowing
+	s.leave()
+	return v
+}
+
+// Fail stops the render with an error.
+func (s *State) Fail(format string, args ...any) {
+	panic(s.newError(fmt.Sprintf(format, args...)))
+}
+
+// Raise stops the render at the template's own request.
+func (s *State) Raise(message string) {
+	e := s.newError(message)
+	e.Raised = true
+	panic(e)
+}
+
+func (s *State) failUndefined(u Undefined) {
+	e := s.newError(fmt.Sprintf("%q is not defined", u.Name))
+	e.Undefined = u.Name
+	panic(e)
+}
+
+func (s *State) newError(message string) *Error {
+	e := &Error{Span: s.at, Message: message}
+	if s.macro != nil {
+		e.Macro = s.macro.Name
+	}
+	return e
+}
+
+// charge counts work against MaxSteps.
+func (s *State) charge(steps int) {
+	if *s.path.steps += steps; *s.path.steps > MaxSteps {
+		s.Fail("the template takes more than %d steps", MaxSteps)
+	}
+}
+
+// reserve accounts for a string of n bytes, before it is built where it could be large.
+func (s *State) reserve(n int) {
+	if n > MaxOutput || n < 0 {
+		s.Fail("the template makes more than %d MiB of text", MaxOutput>>20)
+	}
+	s.charge(1 + n/8)
+}
+
+// Text is Str, counted against the limits.
+func (s *State) Text(v Value) string {
+	text := Str(v)
+	s.reserve(len(text))
+	return text
+}
+
+func (s *State) enter() {
+	s.charge(4)
+	if s.depth++; s.depth > MaxDepth {
+		s.Fail("macros or values nest more than %d deep", MaxDepth)
+	}
+}
+
+func (s *State) leave() { s.depth-- }
+
+func (s *State) write(text string, from piece) {
+	if text == "" {
+		return
+	}
+	s.charge(len(text) / 16)
+	if len(s.out)+len(text) > MaxOutput {
+		s.reserve(len(s.out) + len(text))
+	}
+	if s.captures == 0 {
+		s.charge(8)
+		from.offset = len(s.out)
+		s.result.pieces = append(s.result.pieces, from)
+	}
+	s.out = append(s.out, text...)
+}
+
+// capture runs body and returns what it printed.
+func (s *State) capture(body []statement) string {
+	start := len(s.out)
+	s.captures++
+	s.exec(body)
+	s.captures--
+	text := string(s.out[start:])
+	s.out = s.out[:start]
+	return text
+}
+
+// A scope holds the variables of a template, a macro call or a loop pass. Most have a handful.
+type scope struct {
+	parent *scope
+	vars   []variable
+}
+
+type variable struct {
+	name  string
+	value Value
+}
+
+func (c *scope) set(name string, value Value) {
+	if i := slices.IndexFunc(c.vars, func(v variable) bool { return v.name == name }); i >= 0 {
+		c.vars[i].value = value
+		return
+	}
+	c.vars = append(c.vars, variable{name, value})
+}
+
+func (s *State) lookup(name string) Value {
+	for c := s.scope; c != nil; c = c.parent {
+		for i := range c.vars {
+			if c.vars[i].name == name {
+				return c.vars[i].value
+			}
+		}
+	}
+	if f := builtin(name); f != nil {
+		return f
+	}
+	if s.globals != nil {
+		if v := s.globals(s, name); Defined(v) {
+			return v
+		}
+	}
+	return Undefined{Name: name, global: true}
+}
