@@ -8,6 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -36,6 +39,40 @@ func (f *projectFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.database, "default-database", "", "the `database` of table names that have none")
 	flags.StringVar(&f.schema, "default-schema", "", "the `schema` of table names that have none")
 	complete(cmd, "dialect", dialects)
+}
+
+func (f *projectFlags) options() project.Options {
+	return project.Options{Dialect: f.dialect, Database: f.database, Schema: f.schema, CacheDir: project.UserCacheDir()}
+}
+
+// load reads the project, without the default policy, and prints its warnings.
+func (f *projectFlags) load(a *app) (*workspace.Workspace, *project.Project, error) {
+	return f.loadFor(a, nil)
+}
+
+// loadFor is load for a command that takes paths: outside any project, it takes that of the first path.
+func (f *projectFlags) loadFor(a *app, paths []string) (*workspace.Workspace, *project.Project, error) {
+	w, found, err := workspace.Open(f.dir)
+	if err == nil && !found && len(paths) > 0 {
+		if dir, ok := w.ProjectOf(paths[0]); ok {
+			w, _, err = workspace.Open(dir)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := w.Load(f.options(), f.catalog)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range p.Warnings {
+		fmt.Fprintln(a.stderr, "govlint: warning:", terminal.Safe(warning.Error()))
+	}
+	return w, p, nil
+}
+
+func addCrossCheck(cmd *cobra.Command, on *bool) {
+	cmd.Flags().BoolVar(on, "cross-check", true, "have PostgreSQL's and MySQL's own grammars check govlint's parser")
 }
 
 // A choice is a flag that takes one of a few words, in any letter case.

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/parser"
+)
+
+// A line longer than longLine bytes is shown from a little before the range.
+const (
+	longLine = 200
+	lead     = 60
+	ellipsis = "..."
+)
+
+// A Locator turns spans of one file into locations. It is not safe for concurrent use.
+type Locator struct {
+	path, text string
+	lines      *source.Lines
+	// copies lets the findings on one line share its text.
+	copies map[int]string
+}
+
+// NewLocator returns a locator for the decoded text of the file at path.
+// It indexes the text on first use, since most files have no findings.
+func NewLocator(path, text string) *Locator { return &Locator{path: path, text: text} }
+
+// Lines returns the index of the file's lines.
+func (l *Locator) Lines() *source.Lines {
+	if l.lines == nil {
+		l.lines, l.copies = source.NewLines(l.text), map[int]string{}
+	}
+	return l.lines
+}
+
+// Text returns what a span covers.
+func (l *Locator) Text(span parser.Span) string {
+	start := max(0, min(int(span.Start), len(l.text)))
+	return l.text[start:max(start, min(int(span.End), len(l.text)))]
+}
+
+// Locate returns the location of a span.
+func (l *Locator) Locate(span parser.Span) Location {
+	lines := l.Lines()
+	span.End = max(span.Start, span.End)
+	at := Location{Path: l.path, Span: span}
+	at.Line, at.Column = lines.Locate(int(span.Start))
+	at.EndLine, at.EndColumn = lines.Locate(int(span.End))
+	line, offset := lines.Line(at.Line), lines.Start(at.Line)
+	start := max(0, min(int(span.Start)-offset, len(line)))
+	end := max(start, min(int(span.End)-offset, len(line)))
+	if len(line) > longLine {
+		at.Excerpt = clip(line, start, end)
+		return at
+	}
+	if _, ok := l.copies[at.Line]; !ok {
+		l.copies[at.Line] = strings.Clone(line)
+	}
+	at.Excerpt = Excerpt{l.copies[at.Line], int32(start), int32(end)}
+	return at
+}
+
+// LocateRest returns the location that runs from a line and a column to the end of that line.
+func (l *Locator) LocateRest(line, column int) Location {
+	lines := l.Lines()
+	if line < 1 || line > lines.Count() {
+		return Location{Path: l.path}
+	}
+	text, start := lines.Line(line), 0
+	for range column - 1 {
+		_, size := utf8.DecodeRuneInString(text[start:])
+		start += size
+	}
+	offset := lines.Start(line)
+	return l.Locate(parser.Span{Start: int32(offset + start), End: int32(offset + len(strings.TrimRight(text, " \t")))})
+}
+
+func clip(line string, start, end int) Excerpt {
+	from := charStart(line, max(0, start-lead))
+	to := charStart(line, min(len(line), from+longLine-lead))
+	var before, after string
+	if from > 0 {
+		before = ellipsis
+	}
+	if to < len(line) {
+		after = ellipsis
+	}
+	shift := len(before) - from
+	return Excerpt{before + line[from:to] + after, int32(start + shift), int32(min(end, to) + shift)}
+}
+
+// charStart moves an offset back to the first byte of its character.
+func charStart(text string, offset int) int {
+	for floor := max(0, offset-utf8.UTFMax); offset > floor && offset < len(text) && !utf8.RuneStart(text[offset]); {
+		offset--
+	}
+	return offset
+}
