@@ -64,38 +64,3 @@ var (
 	ErrInvalidContext = errors.New("invalid context")
 	ErrAssetNotFound  = errors.New("not in the catalog")
 )
-
-// A State says whether a call could be answered.
-type State string
-
-// The states.
-const (
-	Answered       State = "answered"
-	ReviewRequired State = "review_required"
-	NotEnough      State = "not_enough_published_state"
-)
-
-// The reason codes of the states other than Answered.
-const (
-	codeNoPublication = "no_current_publication"
-	codeNoRows        = "no_published_instruction_state"
-	codeUnresolved    = "unresolved_published_target"
-	codeNoScenario    = "scenario_unresolved"
-	codeLapsed        = "not_currently_effective"
-	codeReview        = "decision_requires_review"
-	codeConflict      = "conflicted_published_state"
-	codeConsent       = "consent_context_required"
-	codeWindow        = "access_window_context_required"
-)
-
-// A Status is the state of an answer, and why.
-type Status struct {
-	State State
-	// Code is the reason code, such as "scenario_unresolved". It is empty when State is Answered.
-	Code string
-	// Message and Unresolved explain NotEnough.
-	Message    string
-	Unresolved []rows.Unresolved
-	// NextActions tell the caller what to do, in at most 256 characters each.
-	NextActions []string
-}

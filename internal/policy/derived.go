@@ -73,19 +73,19 @@ func (p *Policy) InForce(at time.Time) bool {
 }
 
 // ID returns a UUID that depends only on the policy's name.
-func (p *Policy) ID() string { return UUID("policy", p.Metadata.Name) }
+func (p *Policy) ID() string { return UUID("policy", p.Metadata.Name).String() }
 
 // VersionID returns a UUID that depends on what the policy says, and not on its layout or comments.
 // It encodes the policy, so callers that need it often keep it.
-func (p *Policy) VersionID() string { return UUID("policy version", string(encode(p))) }
+func (p *Policy) VersionID() string { return UUID("policy version", string(encode(p))).String() }
 
 // UUID returns the name-based UUID of a list of texts.
-func UUID(parts ...string) string {
+func UUID(parts ...string) uuid.UUID {
 	var name []byte
 	for _, part := range parts {
 		name = append(append(name, part...), 0)
 	}
-	return uuid.NewHash(sha256.New(), uuid.NameSpaceOID, name, 5).String()
+	return uuid.NewHash(sha256.New(), uuid.NameSpaceOID, name, 5)
 }
 
 // encode is for this package's types, all of which can be encoded.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/yamlfile"
 )
 
 // The values of apiVersion.
@@ -32,8 +33,9 @@ type Policy struct {
 
 	// File holds the policy, and perhaps others.
 	File source.File `json:"-"`
-	// Document counts the YAML documents before the policy in its file.
-	Document int `json:"-"`
+
+	documents func() []yamlfile.Document
+	document  int
 }
 
 // Metadata names and describes a policy.

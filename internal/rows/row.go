@@ -2,6 +2,10 @@
 package rows
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/resolve"
 )
@@ -41,14 +45,6 @@ type Path struct {
 	Ref    string // the collection's id or the taxonomy type; empty for BySelector
 }
 
-// A Conflict is a group of rows of equal rank, some of which allow what others deny.
-type Conflict struct {
-	Rows []*Row
-}
-
-// Opponents returns the rows that r contradicts.
-func (r *Row) Opponents() []*Row { return nil }
-
 // A Collection is a named set of tables.
 type Collection struct {
 	ID          string   `json:"id" required:"true" max:"255" doc:"What policies select it by."`
@@ -57,11 +53,50 @@ type Collection struct {
 	Members     []string `json:"members,omitempty" doc:"table, schema.table or database.schema.table."`
 }
 
-// An Unresolved is a selector entry that reaches nothing.
-type Unresolved struct {
-	Policy *policy.Policy
-	Source Source
-	Ref    string
-	// Reason is "no_match", "empty_collection", "stale_member" or "unknown_type".
-	Reason string
+// Concerns reports whether the row says something about a column, which a
+// table row does not if its policy reached the table only through other columns.
+func (r *Row) Concerns(column string) bool {
+	return len(r.through) == 0 || slices.ContainsFunc(r.through, func(name string) bool { return strings.EqualFold(name, column) })
+}
+
+// Compare ranks two rows that have the given decisions.
+func Compare(a, b *Row, first, second policy.Decision) int {
+	if (a.Scope.Column == "") != (b.Scope.Column == "") {
+		return cmp.Compare(len(b.Scope.Column), len(a.Scope.Column))
+	}
+	if order := cmp.Or(
+		cmp.Compare(a.Paths[0].Source, b.Paths[0].Source),
+		cmp.Compare(b.Policy.Band(), a.Policy.Band()),
+		cmp.Compare(first, second),
+	); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		strings.Compare(a.Policy.Name(), b.Policy.Name()),
+		strings.Compare(a.Key, b.Key),
+		strings.Compare(a.Scope.Column, b.Scope.Column),
+		CompareRefs(a.Scope, b.Scope),
+	)
+}
+
+// CompareRefs orders names part by part, in byte order.
+func CompareRefs(a, b resolve.Ref) int {
+	return cmp.Or(
+		strings.Compare(a.Database, b.Database), strings.Compare(a.Schema, b.Schema),
+		strings.Compare(a.Table, b.Table), strings.Compare(a.Column, b.Column),
+	)
+}
+
+// DependsOn reports whether a table row needs a column to keep its name.
+func (r *Row) DependsOn(column string) bool {
+	spec := &r.Policy.Spec
+	switch r.Kind {
+	case policy.KindWindow:
+		return strings.EqualFold(spec.AccessWindows.TimeColumn, column) || ContainsFold(r.through, column)
+	case policy.KindConsent:
+		if slices.ContainsFunc(spec.ConsentRequirements.Rules, func(c policy.ConsentRule) bool { return strings.EqualFold(c.BasisColumn, column) }) {
+			return true
+		}
+	}
+	return ContainsFold(r.through, column)
 }

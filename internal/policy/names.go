@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"strings"
+
+	"github.com/govlint/govlint/resolve"
+)
+
+// Targeted reports whether the selector names its targets. If not, its tags or else its scope choose them.
+func (s *Selector) Targeted() bool {
+	return len(s.Tables)+len(s.Columns)+len(s.Collections)+len(s.TaxonomyTypes) > 0
+}
+
+// TableRef reads table, schema.table or database.schema.table.
+func TableRef(name string) (resolve.Ref, bool) {
+	p, ok := splitName(name, 1, 3)
+	return resolve.Ref{Database: p[1], Schema: p[2], Table: p[3]}, ok
+}
+
+// ColumnRef reads a table's name followed by a column's.
+func ColumnRef(name string) (resolve.Ref, bool) {
+	p, ok := splitName(name, 2, 4)
+	return resolve.Ref{Database: p[0], Schema: p[1], Table: p[2], Column: p[3]}, ok
+}
+
+// splitName cuts a name at its dots, and aligns the parts to the right. Quotes keep a part whole.
+func splitName(name string, least, most int) (parts [4]string, ok bool) {
+	n := 0
+	for more := true; more; n++ {
+		var part string
+		if part, name, more = cutPart(name); part == "" || part == resolve.AnyColumn || n == most {
+			return parts, false
+		}
+		parts = [4]string{parts[1], parts[2], parts[3], part}
+	}
+	return parts, n >= least
+}
+
+func cutPart(name string) (part, rest string, more bool) {
+	for _, quotes := range [...]string{`""`, "``", "[]"} {
+		if inner, ok := strings.CutPrefix(name, quotes[:1]); ok {
+			if part, rest, ok = strings.Cut(inner, quotes[1:]); !ok || rest != "" && rest[0] != '.' {
+				return "", "", false
+			}
+			rest, more = strings.CutPrefix(rest, ".")
+			return part, rest, more
+		}
+	}
+	part, rest, more = strings.Cut(name, ".")
+	return strings.TrimSpace(part), rest, more
+}

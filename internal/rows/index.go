@@ -1,0 +1,192 @@
+package rows
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Options is what policies are matched against.
+type Options struct {
+	Catalog     *resolve.Catalog
+	Collections []Collection
+	CustomTypes []string
+	// Guess gives a class, and where it came from, to a column that has none.
+	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
+}
+
+// An Index finds the rows of a table. It files selector entries by the name, class or tag that
+// they ask for, and compiles a table's rows on first use: a query reads few tables of a big catalog.
+type Index struct {
+	// Catalog is Options.Catalog and the tables that policies declare.
+	Catalog *resolve.Catalog
+	// Unresolved lists the entries that name nothing. Dead adds those that take a scan to find.
+	Unresolved []Unresolved
+
+	opts     Options
+	rules    []rule
+	declared []Unresolved
+	byName   map[string][]target
+	byClass  map[string][]target
+	byTag    map[string][]target
+	anywhere []target
+	tables   sync.Map // *resolve.Table of the catalog to *Table
+}
+
+// A rule is a policy, its place in the order of names, and its instructions.
+type rule struct {
+	*policy.Policy
+	order        int
+	instructions func() []*policy.Instruction
+}
+
+// A target is one selector entry. The empty parts of ref match anything.
+type target struct {
+	rule *rule
+	ref  resolve.Ref
+	path Path
+}
+
+// NewIndex files policies, which must be in order of name. It fails on a misspelt govlint/v1 target.
+func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
+	x := &Index{
+		Catalog: opts.Catalog, opts: opts, rules: make([]rule, len(policies)),
+		byName: make(map[string][]target, len(policies)), byClass: map[string][]target{}, byTag: map[string][]target{},
+	}
+	for i, p := range policies {
+		x.rules[i] = rule{p, i, sync.OnceValue(p.Instructions)}
+		x.file(&x.rules[i])
+	}
+	x.declare()
+	var errs yamlfile.Errors
+	for _, u := range x.Unresolved {
+		if u.Source == BySelector && u.Policy.Native() && !errs.Full() {
+			errs.Add(x.Describe(u))
+		}
+	}
+	return x, errs.Err()
+}
+
+func (x *Index) file(r *rule) {
+	s := &r.Spec.Selector
+	for i, entry := range s.Tables {
+		ref, _ := policy.TableRef(entry)
+		x.fileName(target{rule: r, ref: ref}, Unresolved{Ref: entry, list: "tables", index: i})
+	}
+	for i, entry := range s.Columns {
+		ref, _ := policy.ColumnRef(entry)
+		x.fileName(target{rule: r, ref: ref}, Unresolved{Ref: entry, list: "columns", index: i})
+	}
+	for i, id := range s.Collections {
+		x.fileCollection(r, Unresolved{Policy: r.Policy, Source: ByCollection, Ref: id, list: "collections", index: i})
+	}
+	for _, class := range s.TaxonomyTypes {
+		add(x.byClass, class, target{rule: r, path: Path{ByTaxonomy, class}})
+	}
+	if s.Targeted() {
+		return
+	}
+	for _, tag := range s.Tags {
+		add(x.byTag, tag, target{rule: r})
+	}
+	if len(s.Tags) == 0 {
+		x.anywhere = append(x.anywhere, target{rule: r})
+	}
+}
+
+func add(targets map[string][]target, key string, t target) {
+	key = strings.ToLower(key)
+	targets[key] = append(targets[key], t)
+}
+
+// fileName files a tables or columns entry, and notes it if it matches nothing.
+func (x *Index) fileName(t target, entry Unresolved) {
+	add(x.byName, t.ref.Table, t)
+	found := x.opts.Catalog.Find(t.ref)
+	if slices.ContainsFunc(found, t.reaches) {
+		return
+	}
+	entry.Policy, entry.Reason, entry.Name = t.rule.Policy, NoMatch, t.ref
+	if t.rule.Native() && len(found) == 0 && t.ref.Database != "" && t.rule.admits(t.ref.Database, t.ref.Schema) {
+		x.declared = append(x.declared, entry)
+	} else {
+		x.Unresolved = append(x.Unresolved, entry)
+	}
+}
+
+func (x *Index) fileCollection(r *rule, entry Unresolved) {
+	i := slices.IndexFunc(x.opts.Collections, func(c Collection) bool { return strings.EqualFold(c.ID, entry.Ref) })
+	if i < 0 {
+		x.note(entry, NoMatch)
+		return
+	}
+	collection, reached, stale := x.opts.Collections[i], false, false
+	for _, member := range collection.Members {
+		ref, _ := policy.TableRef(member)
+		t := target{r, ref, Path{ByCollection, collection.ID}}
+		add(x.byName, ref.Table, t)
+		found := x.opts.Catalog.Find(ref)
+		reached = reached || slices.ContainsFunc(found, t.reaches)
+		if len(found) == 0 {
+			missing := entry
+			missing.Ref, missing.Name, stale = member, ref, true
+			x.note(missing, StaleMember)
+		}
+	}
+	if len(collection.Members) == 0 {
+		x.note(entry, EmptyCollection)
+	} else if !reached && !stale {
+		x.note(entry, NoMatch)
+	}
+}
+
+func (x *Index) note(entry Unresolved, reason string) {
+	entry.Reason = reason
+	x.Unresolved = append(x.Unresolved, entry)
+}
+
+// declare adds the tables that only policies know of to a copy of the catalog, as open tables.
+func (x *Index) declare() {
+	if len(x.declared) == 0 {
+		return
+	}
+	x.Catalog = resolve.NewCatalog(x.Catalog.Tables()...)
+	for _, entry := range x.declared {
+		if name := entry.Name; x.Catalog.Table(name) == nil {
+			x.Catalog.Add(&resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table})
+		}
+	}
+	// One policy may use the short name of a table that another declares.
+	x.Unresolved = slices.DeleteFunc(x.Unresolved, func(u Unresolved) bool {
+		return u.Name.Table != "" && slices.ContainsFunc(x.Catalog.Find(u.Name), target{rule: &rule{Policy: u.Policy}, ref: u.Name}.reaches)
+	})
+}
+
+// reaches reports whether the entry selects a table, or a column that the table may have.
+// A database or schema that is not known matches, so that no table escapes its rules by a short name.
+func (t target) reaches(table *resolve.Table) bool {
+	return samePart(t.ref.Database, table.Database) && samePart(t.ref.Schema, table.Schema) &&
+		t.rule.admits(table.Database, table.Schema) &&
+		(t.ref.Column == "" || table.Open() || findColumn(table, t.ref.Column) >= 0)
+}
+
+// findColumn spares a table the index that its Column method builds.
+func findColumn(table *resolve.Table, name string) int {
+	return slices.IndexFunc(table.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+func (r *rule) admits(database, schema string) bool {
+	among := func(list []string, name string) bool { return len(list) == 0 || name == "" || ContainsFold(list, name) }
+	return among(r.Spec.Selector.Databases, database) && among(r.Spec.Selector.Schemas, schema)
+}
+
+func samePart(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
+
+// ContainsFold reports whether list holds name in any letter case.
+func ContainsFold(list []string, name string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) })
+}
