@@ -30,6 +30,15 @@ type Report struct {
 	Files []File `json:"files"`
 	// Notes are about the run as a whole, such as what went unchecked.
 	Notes []string `json:"notes,omitempty"`
+	// Failed is set when a finding is at or above the severity that fails the run.
+	Failed bool `json:"failed"`
+	// Suppressed and Baselined count the findings that waivers and the baseline took out.
+	Suppressed int `json:"suppressed"`
+	Baselined  int `json:"baselined"`
+	// Stale lists the baseline's entries that no finding needs any more.
+	Stale []string `json:"stale_baseline,omitempty"`
+	// Diff is set when the run compares with a git ref. Files then holds only new findings.
+	Diff *Diff `json:"diff,omitempty"`
 }
 
 // Coverage counts files, or a dbt project's enabled models.
@@ -52,6 +61,8 @@ type File struct {
 	Unanalysed bool `json:"-"`
 	// Inputs are the other files whose change can alter the findings: upstream models, macros, YAML.
 	Inputs []string `json:"-"`
+	// Waivers come from the file's comments and a model's meta.
+	Waivers []Waiver `json:"-"`
 }
 
 // A Finding is one thing that is wrong, or that could not be checked.
@@ -72,7 +83,7 @@ type Finding struct {
 	// Label goes under the carets, as in "returned unmasked".
 	Label string `json:"label,omitempty"`
 	// Also lists other places in the same file that have the same cause.
-	Also []Location `json:"also,omitempty"`
+	Also []Place `json:"also,omitempty"`
 	// Origin is the governed column that the value comes from, and Class is its class.
 	Origin *resolve.Ref `json:"origin,omitempty"`
 	Class  string       `json:"class,omitempty"`
@@ -85,7 +96,18 @@ type Finding struct {
 	Edits []Edit `json:"edits,omitempty"`
 	// Affected counts the further models that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
-	Key      Key `json:"key"`
+	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.
+	ChangedAt *Location `json:"changed_at,omitempty"`
+	Key       Key       `json:"key"`
+	// Covers lists the columns that are read from a table that is denied as a whole.
+	Covers []Key `json:"-"`
+}
+
+// A Place is a further read of a finding's column.
+type Place struct {
+	Location
+	// Use takes the place of the finding's Key.Use.
+	Use string `json:"use,omitempty"`
 }
 
 // A Location is a range of text. Lines and columns count from 1, columns in
@@ -156,4 +178,6 @@ type Column struct {
 	Decision string      `json:"decision,omitempty"`
 	Policy   string      `json:"policy,omitempty"`
 	Line     int         `json:"line,omitempty"`
+	// Audience says who reads the result, as in "role analyst".
+	Audience string `json:"audience,omitempty"`
 }

@@ -1,0 +1,110 @@
+package baseline
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/govlint/govlint/internal/report"
+)
+
+// A Set matches findings to entries, and remembers which entries were needed.
+type Set struct {
+	entries []Entry
+	byID    map[ID]int
+	used    map[ID]bool
+	// left lists the nodes that have entries and no longer exist; moved maps a node to the one it took over from.
+	left  []string
+	moved map[string]string
+	nodes map[string]bool
+	now   time.Time
+}
+
+// NewSet returns a set of entries. exists tells whether a file or a model is still there.
+func NewSet(entries []Entry, now time.Time, exists func(node string) bool) *Set {
+	s := &Set{entries: entries, byID: map[ID]int{}, used: map[ID]bool{}, moved: map[string]string{}, nodes: map[string]bool{}, now: now}
+	for i, e := range entries {
+		// A merge can leave two lines for one finding. One that expires is the more careful.
+		if old, ok := s.byID[e.ID]; !ok || e.Until.After(entries[old].Until) {
+			s.byID[e.ID] = i
+		}
+		s.nodes[e.Node] = true
+	}
+	s.left = slices.DeleteFunc(slices.Sorted(maps.Keys(s.nodes)), exists)
+	return s
+}
+
+// Follow notices that a file was renamed: it has no entries, and those of
+// one that is gone cover all its findings. Each old name serves once.
+func (s *Set) Follow(findings []report.Finding) {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Severity == report.Note })
+	if len(findings) == 0 || s.nodes[findings[0].Key.Node] {
+		return
+	}
+	i := slices.IndexFunc(s.left, func(old string) bool {
+		return !slices.ContainsFunc(findings, func(f report.Finding) bool {
+			return slices.ContainsFunc(f.Keys(), func(key report.Key) bool {
+				key.Node = old
+				_, ok := s.byID[ID{f.Rule, key}]
+				return !ok
+			})
+		})
+	})
+	if i >= 0 {
+		s.moved[findings[0].Key.Node] = s.left[i]
+		s.left = slices.Delete(s.left, i, i+1)
+	}
+}
+
+// Was returns the name that a node has in the entries.
+func (s *Set) Was(node string) string {
+	if old, ok := s.moved[node]; ok {
+		return old
+	}
+	return node
+}
+
+// Find returns the entry for a finding's key, expired or not, and marks it as needed.
+func (s *Set) Find(rule string, key report.Key) (Entry, bool) {
+	key.Node = s.Was(key.Node)
+	i, ok := s.byID[ID{rule, key}]
+	if !ok {
+		return Entry{}, false
+	}
+	s.used[s.entries[i].ID] = true
+	return s.entries[i], true
+}
+
+// Silences reports whether the entries cover all of a finding. If they cover
+// a part, it narrows the finding to the rest; if one has expired, it says so there.
+func (s *Set) Silences(f *report.Finding) bool {
+	var expired time.Time
+	covered := func(_ report.Location, key report.Key) bool {
+		entry, ok := s.Find(f.Rule, key)
+		if ok && report.Expired(entry.Until, s.now) {
+			expired = entry.Until
+			return false
+		}
+		return ok
+	}
+	fresh := slices.DeleteFunc(slices.Clone(f.Covers), func(key report.Key) bool { return covered(f.Location, key) })
+	all := f.Drop(covered)
+	switch {
+	case !expired.IsZero():
+		f.Message += " (its waiver in the baseline ran out on " + expired.Format(time.DateOnly) + ")"
+	case all && len(fresh) > 0:
+		f.Message += " (newly read: " + fresh[0].Column + ")"
+	}
+	return all && len(fresh) == 0
+}
+
+// Unused returns the entries that no finding has needed.
+func (s *Set) Unused() []Entry {
+	return slices.DeleteFunc(slices.Clone(s.entries), func(e Entry) bool { return s.used[e.ID] })
+}
+
+// Gone reports whether a node no longer exists, under any name that was noticed.
+func (s *Set) Gone(node string) bool {
+	_, found := slices.BinarySearch(s.left, node)
+	return found
+}
