@@ -82,8 +82,8 @@ func shorten(items []string, most int) []string {
 	return append(items[:most:most], "and "+strconv.Itoa(len(items)-most)+" more")
 }
 
-func describe[T any](values []T, word func(T) string) []string {
-	items := make([]string, len(values))
+func describe[T, U any](values []T, word func(T) U) []U {
+	items := make([]U, len(values))
 	for i, v := range values {
 		items[i] = word(v)
 	}
