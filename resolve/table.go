@@ -44,6 +44,8 @@ type Table struct {
 	Model bool `json:"model,omitempty"`
 	// Unlisted is set on a table that SQL names and the catalog lacks.
 	Unlisted bool `json:"-"`
+	// System is set on an unlisted table of an engine's own catalog, such as information_schema.
+	System bool `json:"-"`
 
 	indexOnce sync.Once
 	index     map[string]int32

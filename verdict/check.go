@@ -217,7 +217,7 @@ func (g *gatherer) columnRows(at int, table *rows.Table, cause Cause) {
 		}
 		return
 	}
-	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.fallback && !read.Table.Derived
+	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.fallback && !read.Table.Derived && !read.Table.System
 	for _, name := range table.Names() {
 		if read.Table.Column(name) != nil || rows.ContainsFold(read.Except, name) {
 			continue
@@ -295,7 +295,7 @@ func (r *Result) judge(t *TableResult) {
 // gap says what is not published about a table. It does not depend on which
 // columns are read, or reading one more could improve a verdict.
 func (c *call) gap(table *rows.Table) string {
-	if c.pub.fallback || table.Table.Model {
+	if c.pub.fallback || table.Table.Model || table.Table.System {
 		return ""
 	}
 	if len(table.Instructions) == 0 {

@@ -47,7 +47,7 @@ func (c *call) edges(rule *policy.WindowRule) (from, until time.Time) {
 
 // proves reports whether one mention of a table reads only rows inside a window.
 func (c *call) proves(access *resolve.Access, w *policy.Windows, rule int) bool {
-	if access.Written && !access.Scanned {
+	if !access.Scanned {
 		return true
 	}
 	from, until := c.edges(&w.Rules[rule])

@@ -12,8 +12,8 @@ import (
 // Config is govlint.yaml. Every key is optional, and paths are relative to the project.
 type Config struct {
 	Dialect         string            `json:"dialect,omitempty" doc:"Default: dbt's adapter, else the catalog's connector, else postgres."`
-	Catalog         []string          `json:"catalog,omitempty" doc:"YAML and DDL files, folders or globs; default catalog.yaml."`
-	Policies        []string          `json:"policies,omitempty" doc:"Policy files, folders or globs; default policies."`
+	Catalog         []string          `json:"catalog,omitempty" scalar:"true" doc:"YAML and DDL files, folders or globs; default catalog.yaml."`
+	Policies        []string          `json:"policies,omitempty" scalar:"true" doc:"Policy files, folders or globs; default policies."`
 	DefaultDatabase string            `json:"default_database,omitempty" doc:"Completes table names."`
 	DefaultSchema   string            `json:"default_schema,omitempty" doc:"Completes table names."`
 	Exclude         []string          `json:"exclude,omitempty" doc:"Globs of files that are not checked."`
@@ -97,6 +97,6 @@ func meets(wanted, have []string) bool {
 // matchAny reports whether a pattern matches path or a folder above it.
 func matchAny(patterns []string, path string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+		return pattern == "." || doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 	})
 }

@@ -2,7 +2,9 @@
 package project
 
 import (
-	"io/fs"
+	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/govlint/govlint/internal/catalogfile"
@@ -47,47 +49,50 @@ type Options struct {
 }
 
 // Find returns the nearest folder from dir upward that has govlint.yaml, catalog.yaml or dbt_project.yml.
-func Find(dir string) (string, bool) { return "", false }
-
-// Dir returns a folder as a file system that, unlike os.DirFS, lets a config name paths above it.
-func Dir(dir string) fs.FS { return nil }
-
-// Load reads the project at the root of fsys. A nil fsys is a project without files.
-// Mistakes in the files come back as *source.Error values, joined.
-func Load(fsys fs.FS, opts Options) (*Project, error) { return &Project{}, nil }
-
-// UserCacheDir returns the value of Options.CacheDir for this user.
-func UserCacheDir() string { return "" }
-
-// Now returns the clock, or GOVLINT_NOW if that is set.
-func Now() (time.Time, error) { return time.Now(), nil }
-
-// A Snapshot holds all that a publication is compiled from. Equal inputs encode to equal bytes.
-type Snapshot struct {
-	Version     int                      `json:"version"`
-	Dialect     string                   `json:"dialect"`
-	Database    string                   `json:"database,omitempty"`
-	Schema      string                   `json:"schema,omitempty"`
-	Policies    []source.File            `json:"policies,omitempty"`
-	Tables      []*resolve.Table         `json:"tables,omitempty"`
-	Collections []verdict.Collection     `json:"collections,omitempty"`
-	CustomTypes []catalogfile.CustomType `json:"custom_types,omitempty"`
+func Find(dir string) (string, bool) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", false
+	}
+	for {
+		for _, marker := range []string{"govlint.yaml", "govlint.yml", "catalog.yaml", "catalog.yml", "dbt_project.yml"} {
+			if info, err := os.Stat(filepath.Join(dir, marker)); err == nil && !info.IsDir() {
+				return dir, true
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", false
+		}
+		dir = parent
+	}
 }
 
-// Snapshot returns the project's inputs. The embedded policy is never among them.
-func (p *Project) Snapshot() *Snapshot { return &Snapshot{} }
+// UserCacheDir returns the value of Options.CacheDir for this user: GOVLINT_CACHE_DIR, of
+// which "off" means none, or else a folder in the system's place for caches.
+func UserCacheDir() string {
+	switch dir := os.Getenv("GOVLINT_CACHE_DIR"); dir {
+	case "off":
+		return ""
+	case "":
+		if dir, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(dir, "govlint")
+		}
+		return ""
+	default:
+		return dir
+	}
+}
 
-// Encode returns the bytes to store.
-func (s *Snapshot) Encode() ([]byte, error) { return nil, nil }
-
-// DecodeSnapshot reads what Encode wrote, in this release or an earlier one.
-func DecodeSnapshot(data []byte) (*Snapshot, error) { return &Snapshot{}, nil }
-
-// SnapshotID returns the publication id, a UUID, of an encoded snapshot.
-func SnapshotID(data []byte) string { return "" }
-
-// WithPolicy returns a copy in which the file at path has the given text. Empty text removes the file.
-func (s *Snapshot) WithPolicy(path, text string) *Snapshot { return s }
-
-// Compile rebuilds the project, without its Config, as the publication id: SnapshotID's, or any for a trial.
-func (s *Snapshot) Compile(id string) (*Project, error) { return &Project{}, nil }
+// Now returns the clock, or GOVLINT_NOW if that is set.
+func Now() (time.Time, error) {
+	text := os.Getenv("GOVLINT_NOW")
+	if text == "" {
+		return time.Now().UTC(), nil
+	}
+	now, err := source.ParseTime(text)
+	if err != nil {
+		return now, fmt.Errorf("GOVLINT_NOW: %w", err)
+	}
+	return now, nil
+}

@@ -1,0 +1,35 @@
+# The policy that govlint uses when a project has none. Run govlint init to write your own.
+apiVersion: govlint/v1
+kind: DataPolicy
+metadata:
+  name: govlint-default
+  description: Personal data and secrets are hashed before they are shown.
+spec:
+  selector:
+    taxonomyTypes:
+      - pii
+      - health
+      - secret
+      - sensitive
+      - financial.credit_card
+      - financial.bank_account
+      - financial.salary
+      - technical.ip_address
+      - technical.device_id
+  accessControl:
+    masking:
+      type: hash
+      satisfiedBy: [sha256, md5, sha2, sha, sha1, sha224, sha384, sha512, sha2_hex, sha2_binary, sha1_hex,
+        md5_hex, md5_binary, hash, hashbytes, digest, hmac, hmac_sha256, hmac_sha512, crypt, farm_fingerprint,
+        xxhash64, fnv_hash, func_sha1, pg_catalog.md5, pg_catalog.sha256, pg_catalog.sha512]
+      allowIn: [join, count]
+      rewrite:
+        postgres: "encode(sha256(convert_to({}::text, 'UTF8')), 'hex')"
+        mysql: "sha2({}, 256)"
+        snowflake: "sha2({}::varchar, 256)"
+        bigquery: "to_hex(sha256(cast({} AS string)))"
+        databricks: "sha2(cast({} AS string), 256)"
+        redshift: "sha2({}::varchar(max), 256)"
+        duckdb: "sha256({}::varchar)"
+        trino: "to_hex(sha256(to_utf8(cast({} AS varchar))))"
+        tsql: "hashbytes('SHA2_256', cast({} AS nvarchar(max)))"

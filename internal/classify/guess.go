@@ -1,0 +1,105 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+)
+
+// Guess returns the class that a column's name, its SQL type and its table's name suggest, or "".
+// The type may be empty.
+//
+// In English the last noun says what a thing is, and the words before it say whose. So
+// customer_email is an address and email_opt_in is not, with no list of exceptions.
+func Guess(table, column, dataType string) string {
+	l := words()
+	name := l.split(column)
+	if len(name) > 1 && l.roles[name[0]]&measure != 0 {
+		return ""
+	}
+	for end := len(name); end > 0; end-- {
+		for start := max(0, end-longestEnding); start < end; start++ {
+			s, ok := l.endings[strings.Join(name[start:end], "")]
+			if !ok {
+				continue
+			}
+			if s.class.holds&holdingOf(dataType) != 0 && l.fits(s, name[:start], name[start:end], table) {
+				return s.class.ID
+			}
+			return ""
+		}
+		if l.roles[name[end-1]]&filler == 0 {
+			break
+		}
+	}
+	return ""
+}
+
+// longestEnding is the most words that an ending has.
+const longestEnding = 3
+
+// fits reports whether an ending has its sense after the words before it, in its table.
+func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
+	if ending[0] == "token" {
+		return !l.is(lastOf(before), plainToken) && (len(before) > 0 || !l.is(l.subject(table), plainToken))
+	}
+	if s.needs == anything {
+		return true
+	}
+	// A short first word is a table's initials, as in c_name.
+	if len(before) > 0 && len(before[0]) <= 2 {
+		before = before[1:]
+	}
+	if s.needs == aPerson {
+		// Only the nearest word counts: customer_segment_name is no one's name.
+		owner := lastOf(before)
+		if ending[len(ending)-1] != "name" && !l.is(owner, person|addressee|thing) {
+			owner = ""
+		}
+		if owner == "" {
+			return l.is(l.subject(table), person) || l.is(l.subject(table), addressee) && strings.HasPrefix(s.class.ID, "pii.location")
+		}
+		return l.is(owner, person|addressee)
+	}
+	for _, word := range slices.Backward(before) {
+		if l.is(word, person|addressee|thing) {
+			return !l.is(word, thing)
+		}
+	}
+	return !l.is(l.subject(table), thing)
+}
+
+// subject returns the noun that says what a table's rows are.
+func (l *lexicon) subject(table string) string {
+	name := l.split(table)
+	for len(name) > 1 && l.is(lastOf(name), tableFiller) {
+		name = name[:len(name)-1]
+	}
+	return lastOf(name)
+}
+
+func lastOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+// holdingOf says what a SQL type can hold. One that is not known can hold anything, and a flag nothing.
+func holdingOf(dataType string) holding {
+	t := strings.ToLower(dataType)
+	base := t[:len(t)-len(strings.TrimLeft(t, "abcdefghijklmnopqrstuvwxyz"))]
+	switch base {
+	case "bool", "boolean", "bit", "flag":
+		return 0
+	case "tinyint":
+		if strings.HasPrefix(t, "tinyint(1)") {
+			return 0
+		}
+		return number
+	case "int", "integer", "smallint", "mediumint", "bigint", "serial", "bigserial", "number", "numeric", "decimal", "float", "double", "real", "money":
+		return number
+	case "date", "datetime", "smalldatetime", "datetimeoffset", "timestamp", "timestamptz", "time", "interval":
+		return date
+	}
+	return text | number | date
+}

@@ -1,0 +1,167 @@
+// Package classify names the kinds of sensitive data, and guesses which columns hold them.
+package classify
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Class is a type in the taxonomy.
+type Class struct {
+	ID, Description string
+	// Sensitivity is "confidential" or "restricted".
+	Sensitivity string
+
+	// Each field lists, with commas between, the words that a column's name may end in.
+	always   string // whatever the table
+	personal string // where the column is about a person
+	private  string // unless the column is about an organisation, a place or a thing
+	holds    holding
+}
+
+// A holding says which SQL types can hold a class.
+type holding uint8
+
+const (
+	text holding = 1 << iota
+	number
+	date
+)
+
+// Taxonomy lists the classes that Guess can give.
+func Taxonomy() []Class { return slices.Clone(taxonomy[:]) }
+
+// Sensitive reports whether a class is in the taxonomy, or in one of its families of personal data and secrets.
+func Sensitive(class string) bool {
+	class = strings.ToLower(class)
+	family, _, _ := strings.Cut(class, ".")
+	return slices.Contains([]string{"pii", "health", "secret", "sensitive"}, family) ||
+		slices.ContainsFunc(taxonomy[:], func(c Class) bool { return c.ID == class })
+}
+
+const (
+	confidential = "confidential"
+	restricted   = "restricted"
+)
+
+var taxonomy = [...]Class{
+	{
+		ID: "pii.contact.email", Description: "An email address", Sensitivity: confidential, holds: text,
+		private: "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses,mail",
+	},
+	{
+		ID: "pii.contact.phone", Description: "A telephone or fax number", Sensitivity: confidential, holds: text | number,
+		always:   "msisdn,cellphone,cell phone,mobile phone,home phone",
+		private:  "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp",
+		personal: "mobile,cell",
+	},
+	{
+		ID: "pii.contact.address", Description: "A street address", Sensitivity: confidential, holds: text,
+		always:  "home address",
+		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,po box",
+	},
+	{
+		ID: "pii.contact.postal_code", Description: "The postal code of a person's address", Sensitivity: confidential, holds: text | number,
+		private: "zip,zip code,postal code,post code,postal",
+	},
+	{
+		ID: "pii.identity.full_name", Description: "A person's name", Sensitivity: confidential, holds: text,
+		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name",
+		private:  "full name",
+		personal: "name,display name,legal name,preferred name",
+	},
+	{
+		ID: "pii.identity.first_name", Description: "A first or middle name", Sensitivity: confidential, holds: text,
+		always: "first name,given name,forename,fname,middle name,mname,name first,name middle", personal: "nickname,nick name",
+	},
+	{
+		ID: "pii.identity.last_name", Description: "A family name", Sensitivity: confidential, holds: text,
+		always: "last name,surname,lname,name last", private: "family name",
+	},
+	{
+		ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text,
+		always: "user name,login name,screen name,user login", personal: "login,login id,handle",
+	},
+	{
+		ID: "pii.identity.birth_date", Description: "A date of birth, or a part of one", Sensitivity: confidential, holds: text | number | date,
+		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday",
+	},
+	{
+		ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number,
+		always:   "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id",
+		personal: "sin,ss,nid",
+	},
+	{
+		ID: "pii.government_id.passport", Description: "A passport number", Sensitivity: restricted, holds: text | number,
+		always: "passport",
+	},
+	{
+		ID: "pii.government_id.drivers_license", Description: "A driving licence number", Sensitivity: restricted, holds: text | number,
+		always: "drivers license,driver license,drivers licence,driver licence,driving licence,driving license",
+	},
+	{
+		ID: "pii.government_id.tax_id", Description: "A person's tax number", Sensitivity: restricted, holds: text,
+		always: "taxpayer id,itin", personal: "tax id,tax number,tin",
+	},
+	{
+		ID: "pii.demographic.gender", Description: "Sex or gender", Sensitivity: confidential, holds: text | number,
+		private: "gender,sex,gender identity",
+	},
+	{
+		ID: "pii.demographic.marital_status", Description: "Marital status", Sensitivity: confidential, holds: text | number,
+		private: "marital status",
+	},
+	{
+		ID: "pii.demographic.ethnicity", Description: "Race, ethnicity or nationality", Sensitivity: restricted, holds: text,
+		private: "ethnicity,ethnic group,ethnic origin", personal: "race,nationality,citizenship",
+	},
+	{
+		ID: "pii.demographic.belief", Description: "Religion, politics or sexual orientation", Sensitivity: restricted, holds: text,
+		private: "religion,sexual orientation,political affiliation",
+	},
+	{
+		ID: "pii.location.coordinates", Description: "Where a person is or lives", Sensitivity: confidential, holds: text | number,
+		personal: "latitude,longitude,lat,lng,lon,geolocation",
+	},
+	{
+		ID: "technical.ip_address", Description: "A client's IP address", Sensitivity: confidential, holds: text | number,
+		private: "ip,ip address,ip addr,ips,ipv,remote addr,remote address,client addr",
+	},
+	{
+		ID: "technical.device_id", Description: "A device or advertising identifier", Sensitivity: confidential, holds: text,
+		always: "imei,idfa,idfv,gaid,advertising id,device id,device fingerprint", private: "mac address",
+	},
+	{
+		ID: "financial.credit_card", Description: "A payment card's number or security code", Sensitivity: restricted, holds: text | number,
+		always: "credit card,debit card,cc number,cc num,cvv,cvc,card security code,card pan", private: "card number,card no,card num,card token",
+	},
+	{
+		ID: "financial.bank_account", Description: "A bank account's number", Sensitivity: restricted, holds: text | number,
+		always: "iban,bank account,bank acct,routing number,bank ac",
+	},
+	{
+		ID: "financial.salary", Description: "A person's pay or income", Sensitivity: confidential, holds: text | number,
+		private: "salary,wage,base pay,gross pay,net pay,hourly wage,household income", personal: "income,compensation,pay rate,hourly rate,bonus",
+	},
+	{
+		ID: "health.diagnosis", Description: "A diagnosis or medical condition", Sensitivity: restricted, holds: text,
+		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes", personal: "disability",
+	},
+	{
+		ID: "health.medication", Description: "A person's medication", Sensitivity: restricted, holds: text,
+		personal: "medication,medications,medication name,prescription,drug,drug name",
+	},
+	{
+		ID: "health.record_number", Description: "A medical record or health insurance number", Sensitivity: restricted, holds: text | number,
+		always: "mrn,medical record number,nhs number,medicare number,medicaid number,medicare id,medicaid id,health insurance number",
+	},
+	{
+		ID: "secret.password", Description: "A password, its hash or its salt", Sensitivity: restricted, holds: text,
+		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes",
+		personal: "pass,salt,pin",
+	},
+	{
+		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
+		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token",
+	},
+}

@@ -1,0 +1,124 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Dir returns a folder as a file system that, unlike os.DirFS, lets a config name paths above it.
+func Dir(dir string) fs.FS { return folder(dir) }
+
+type folder string
+
+func (f folder) Open(name string) (fs.File, error) {
+	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
+		name = filepath.Join(string(f), name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// noFiles is the file system of a project that has no folder.
+type noFiles struct{}
+
+func (noFiles) Open(name string) (fs.File, error) {
+	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+}
+
+// cleanPattern puts a path or glob in the form that file systems and matching expect, however it was typed.
+func cleanPattern(pattern string) string { return path.Clean(strings.ReplaceAll(pattern, `\`, "/")) }
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// expand lists the files that a path, a folder or a glob stands for. In the last
+// two, only files with one of the extensions count, and hidden ones do not.
+func expand(fsys fs.FS, pattern string, extensions ...string) ([]string, error) {
+	info, err := fs.Stat(fsys, pattern)
+	if err == nil && !info.IsDir() {
+		return []string{pattern}, nil
+	}
+	w := walker{fsys: fsys, extensions: extensions}
+	if err == nil {
+		err = w.walk(pattern, maxFolderDepth)
+		return w.found, err
+	}
+	if !strings.ContainsAny(pattern, "*?[{") {
+		return nil, err
+	}
+	base, _ := doublestar.SplitPattern(pattern)
+	if err := w.walk(base, maxFolderDepth); err != nil {
+		return nil, err
+	}
+	found := slices.DeleteFunc(w.found, func(name string) bool { return !matchAny([]string{pattern}, name) })
+	if len(found) == 0 {
+		return nil, fs.ErrNotExist
+	}
+	return found, nil
+}
+
+// maxFolderDepth ends a loop of links.
+const maxFolderDepth = 32
+
+// A walker follows links, which fs.WalkDir does not: a linked folder of policies must not be passed over in silence.
+type walker struct {
+	fsys       fs.FS
+	extensions []string
+	found      []string
+}
+
+func (w *walker) walk(dir string, depth int) error {
+	if depth == 0 {
+		return fmt.Errorf("%s: folders nest more than %d deep", dir, maxFolderDepth)
+	}
+	entries, err := fs.ReadDir(w.fsys, dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name, isDir := path.Join(dir, entry.Name()), entry.IsDir()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			info, err := fs.Stat(w.fsys, name)
+			isDir = err == nil && info.IsDir()
+		}
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isDir:
+			if err := w.walk(name, depth-1); err != nil {
+				return err
+			}
+		case hasExtension(name, w.extensions...):
+			w.found = append(w.found, name)
+		}
+	}
+	return nil
+}
+
+// either returns whichever of name.yaml and name.yml exists, or "".
+func either(fsys fs.FS, name string) (string, error) {
+	found := ""
+	for _, candidate := range []string{name + ".yaml", name + ".yml"} {
+		switch _, err := fs.Stat(fsys, candidate); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return "", err
+		case found != "":
+			return "", fmt.Errorf("there is both a %s and a %s; keep one", found, candidate)
+		default:
+			found = candidate
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,255 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"strconv"
+
+	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// A loader fills in a Project, step by step.
+type loader struct {
+	*Project
+	fsys      fs.FS
+	opts      Options
+	configDoc yamlfile.Document
+	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
+	adapter string
+}
+
+// Load reads the project at the root of fsys. A nil fsys is a project without files.
+// Mistakes in the files come back as *source.Error values, joined.
+func Load(fsys fs.FS, opts Options) (*Project, error) {
+	if fsys == nil {
+		fsys = noFiles{}
+	}
+	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
+	for _, step := range []func() error{
+		l.loadConfig,
+		l.loadCatalog,
+		// dbt adds its tables to l.Catalog here, before the policies are compiled.
+		l.loadPolicies,
+		l.checkContexts,
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return l.Project, nil
+}
+
+// list returns the files that a config key names, each once.
+func (l *loader) list(key string, patterns []string, extensions ...string) ([]string, error) {
+	var names []string
+	seen := map[string]bool{}
+	for i, pattern := range patterns {
+		found, err := expand(l.fsys, pattern, extensions...)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, source.Errorf(l.configDoc.Position(key, strconv.Itoa(i)), "%s: no file or folder matches %q", key, pattern)
+		} else if err != nil {
+			return nil, err
+		}
+		for _, name := range found {
+			if !seen[name] {
+				seen[name], names = true, append(names, name)
+			}
+		}
+	}
+	return names, nil
+}
+
+func (l *loader) catalogNames() ([]string, error) {
+	if l.Config.Catalog != nil {
+		return l.list("catalog", l.Config.Catalog, ".yaml", ".yml", ".sql", ".ddl")
+	}
+	name, err := either(l.fsys, "catalog")
+	if name == "" {
+		return nil, err
+	}
+	return []string{name}, nil
+}
+
+func (l *loader) policyNames() ([]string, error) {
+	if l.Config.Policies != nil {
+		return l.list("policies", l.Config.Policies, ".yaml", ".yml")
+	}
+	if info, err := fs.Stat(l.fsys, "policies"); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	return expand(l.fsys, "policies", ".yaml", ".yml")
+}
+
+func isYAML(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
+
+func (l *loader) read(names []string) ([]source.File, error) {
+	files := make([]source.File, len(names))
+	for i, name := range names {
+		limit := int64(source.MaxSQL)
+		if isYAML(name) {
+			limit = source.MaxYAML
+		}
+		text, err := source.ReadFile(l.fsys, name, limit)
+		if err != nil {
+			return nil, err
+		}
+		files[i] = source.File{Path: name, Text: text}
+	}
+	return files, nil
+}
+
+func (l *loader) loadCatalog() error {
+	files := l.opts.Catalog
+	if len(files) == 0 {
+		names, err := l.catalogNames()
+		if err != nil {
+			return err
+		}
+		if files, err = l.read(names); err != nil {
+			return err
+		}
+	}
+	var yaml, ddl []source.File
+	for _, file := range files {
+		if l.CatalogFiles = append(l.CatalogFiles, file.Path); isYAML(file.Path) {
+			yaml = append(yaml, file)
+		} else {
+			ddl = append(ddl, file)
+		}
+	}
+	// Flags say where a query runs. They name the catalog's tables only if nothing else
+	// does, or a flag could part a table's columns from its classes.
+	database, schema := cmp.Or(l.Config.DefaultDatabase, l.opts.Database), cmp.Or(l.Config.DefaultSchema, l.opts.Schema)
+	contents, err := catalogfile.Parse(yaml, database, schema)
+	if err != nil {
+		return err
+	}
+	l.Catalog, l.Collections, l.CustomTypes = resolve.NewCatalog(contents.Tables...), contents.Collections, contents.CustomTypes
+	l.Database = cmp.Or(l.opts.Database, l.Config.DefaultDatabase, contents.Database)
+	l.Schema = cmp.Or(l.opts.Schema, l.Config.DefaultSchema, contents.Schema)
+	if err := l.settleDialect(contents.Connector); err != nil {
+		return err
+	}
+	return l.define(ddl, resolve.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
+}
+
+func (l *loader) settleDialect(connector string) (err error) {
+	if name := cmp.Or(l.opts.Dialect, l.Config.Dialect); name != "" {
+		l.Dialect, err = parser.DialectNamed(name)
+		return err
+	}
+	for _, name := range []string{l.adapter, connector} {
+		if dialect, unknown := parser.DialectNamed(name); unknown == nil {
+			l.Dialect = dialect
+			return nil
+		}
+	}
+	l.DialectAssumed = true
+	return nil
+}
+
+// define adds what DDL files create. A statement that does not parse, or a listed column that its
+// table lacks, is an error; a view that is not fully understood is a warning.
+func (l *loader) define(files []source.File, opts resolve.Options) error {
+	if len(files) == 0 {
+		return nil
+	}
+	parsed := make([][]parser.Statement, len(files))
+	for i, file := range files {
+		parsed[i] = parser.Parse(l.ddlDialect(file.Text), file.Text)
+	}
+	var errs yamlfile.Errors
+	for i, problems := range l.Catalog.Define(parsed, opts) {
+		if len(problems) == 0 {
+			continue
+		}
+		lines := source.NewLines(files[i].Text)
+		for _, problem := range problems {
+			e := &source.Error{Position: source.Position{Path: files[i].Path}, Message: problem.Message}
+			if problem.Help != "" {
+				e.Message += "; " + problem.Help
+			}
+			placed := problem.Span != parser.Span{}
+			if placed {
+				e.Line, e.Column = lines.Locate(int(problem.Span.Start))
+			}
+			if placed && problem.Kind != resolve.Unparsed {
+				l.Warnings = append(l.Warnings, e)
+			} else {
+				errs.Add(e)
+			}
+		}
+	}
+	return errs.Err()
+}
+
+// ddlDialect returns the dialect of a DDL file: the project's own, unless the file does not parse in it and a flag chose another.
+func (l *loader) ddlDialect(text string) parser.Dialect {
+	own, err := parser.DialectNamed(l.Config.Dialect)
+	if err != nil || own == l.Dialect {
+		return l.Dialect
+	}
+	for _, s := range parser.Parse(own, text) {
+		if s.Err() != nil {
+			return l.Dialect
+		}
+	}
+	return own
+}
+
+func (l *loader) loadPolicies() error {
+	names, err := l.policyNames()
+	if err != nil {
+		return err
+	}
+	if l.PolicyFiles, err = l.read(names); err != nil {
+		return err
+	}
+	policies, err := parsePolicies(l.PolicyFiles)
+	if err != nil {
+		return err
+	}
+	opts := l.compileOptions()
+	if len(policies) == 0 && l.opts.DefaultPolicy {
+		l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
+		if policies, err = classify.DefaultPolicy(l.CustomTypes); err != nil {
+			return err
+		}
+	}
+	return l.compile(policies, opts)
+}
+
+func parsePolicies(files []source.File) ([]*verdict.Policy, error) {
+	var all []*verdict.Policy
+	var errs yamlfile.Errors
+	for _, file := range files {
+		policies, err := policy.Parse(file)
+		errs.Add(err)
+		all = append(all, policies...)
+	}
+	return all, errs.Err()
+}
+
+func (p *Project) compileOptions() verdict.Options {
+	opts := verdict.Options{Catalog: p.Catalog, Collections: p.Collections}
+	for _, t := range p.CustomTypes {
+		opts.CustomTypes = append(opts.CustomTypes, t.ID)
+	}
+	return opts
+}
+
+func (p *Project) compile(policies []*verdict.Policy, opts verdict.Options) (err error) {
+	if p.Publication, err = verdict.Compile(policies, opts); err != nil {
+		return err
+	}
+	p.Warnings = append(p.Warnings, p.Publication.Warnings()...)
+	return nil
+}

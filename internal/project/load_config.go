@@ -1,0 +1,92 @@
+package project
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/verdict"
+)
+
+func (l *loader) loadConfig() error {
+	name, err := either(l.fsys, "govlint")
+	if name == "" {
+		return err
+	}
+	text, err := source.ReadFile(l.fsys, name, source.MaxYAML)
+	if err != nil {
+		return err
+	}
+	docs, err := yamlfile.Parse(source.File{Path: name, Text: text})
+	if len(docs) == 0 {
+		return err
+	}
+	if len(docs) > 1 {
+		return source.Errorf(docs[1].Position(), "the config is one YAML document; remove the --- above this line")
+	}
+	config, err := yamlfile.Decode[Config](docs[0])
+	if err != nil {
+		return err
+	}
+	l.Config, l.configDoc = *config, docs[0]
+	return l.checkConfig()
+}
+
+// checkConfig finds what types cannot, and cleans the patterns.
+func (l *loader) checkConfig() error {
+	var errs yamlfile.Errors
+	c, at := &l.Config, l.configDoc.Position
+	if _, err := parser.DialectNamed(c.Dialect); c.Dialect != "" && err != nil {
+		errs.Addf(at("dialect"), "%v", err)
+	}
+	rule := func(name string, path ...string) {
+		if !slices.Contains(ruleNames(), name) {
+			errs.Addf(at(path...), "unknown rule %q%s", name, yamlfile.Suggest(name, ruleNames()))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Rules)) {
+		rule(name, "rules", name)
+	}
+	for i, name := range c.Suppressible {
+		rule(name, "suppressible", strconv.Itoa(i))
+	}
+	clean := func(patterns []string, path ...string) {
+		for i := range patterns {
+			if patterns[i] = cleanPattern(patterns[i]); !doublestar.ValidatePattern(patterns[i]) {
+				errs.Addf(at(append(path, strconv.Itoa(i))...), "%q is not a valid glob", patterns[i])
+			}
+		}
+	}
+	clean(c.Catalog, "catalog")
+	clean(c.Policies, "policies")
+	clean(c.Exclude, "exclude")
+	for i := range c.Contexts {
+		clean(c.Contexts[i].Paths, "contexts", strconv.Itoa(i), "paths")
+	}
+	return errs.Err()
+}
+
+// checkContexts needs the publication, since policies can add purposes and scenarios.
+func (l *loader) checkContexts() error {
+	var errs yamlfile.Errors
+	check := func(actor *Actor, path ...string) {
+		if err := l.Publication.Validate(verdict.Context{Purpose: actor.Purpose}); err != nil {
+			errs.Addf(l.configDoc.Position(append(path, "purpose")...), "%v", err)
+		}
+		if err := l.Publication.Validate(verdict.Context{Scenario: actor.Scenario}); err != nil {
+			errs.Addf(l.configDoc.Position(append(path, "scenario")...), "%v", err)
+		}
+	}
+	for i, rule := range l.Config.Contexts {
+		check(&rule.Actor, "contexts", strconv.Itoa(i))
+		if rule.Audience != nil {
+			check(rule.Audience, "contexts", strconv.Itoa(i), "audience")
+		}
+	}
+	return errs.Err()
+}
