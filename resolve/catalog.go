@@ -23,6 +23,41 @@ func NewCatalog(tables ...*Table) *Catalog {
 	return c
 }
 
+// LazyCatalog returns a catalog of tables with distinct names, each of which is read only when it is
+// first looked up: load is then called, once, to fill in all but the name of the i-th table.
+func LazyCatalog(names []Ref, load func(i int, t *Table)) *Catalog {
+	c := &Catalog{tables: make([]*Table, len(names)), byName: make(map[string][]*Table, len(names))}
+	tables, pending := make([]Table, len(names)), make([]pendingTable, len(names))
+	for i, name := range names {
+		t, key := &tables[i], strings.ToLower(name.Table)
+		pending[i].index, pending[i].load = i, load
+		t.Database, t.Schema, t.Name, t.pending = name.Database, name.Schema, name.Table, &pending[i]
+		c.tables[i], c.byName[key] = t, append(c.byName[key], t)
+	}
+	return c
+}
+
+type pendingTable struct {
+	once  sync.Once
+	index int
+	load  func(int, *Table)
+}
+
+// loaded fills in a table of a lazy catalog.
+func (t *Table) loaded() *Table {
+	if p := t.pending; p != nil {
+		p.once.Do(func() { p.load(p.index, t) })
+	}
+	return t
+}
+
+func loadAll(tables []*Table) []*Table {
+	for _, t := range tables {
+		t.loaded()
+	}
+	return tables
+}
+
 // Add puts t in the catalog, in place of any table of the same name.
 func (c *Catalog) Add(t *Table) {
 	c.mu.Lock()
@@ -44,7 +79,10 @@ func (c *Catalog) Add(t *Table) {
 }
 
 // Tables returns the tables in the order in which they were added.
-func (c *Catalog) Tables() []*Table {
+func (c *Catalog) Tables() []*Table { return loadAll(c.stubs()) }
+
+// stubs returns the tables without loading them: only their names may be read.
+func (c *Catalog) stubs() []*Table {
 	if c == nil {
 		return nil
 	}
@@ -57,9 +95,9 @@ func (c *Catalog) Tables() []*Table {
 // A database or schema that is empty, in ref or in the catalog, matches any.
 func (c *Catalog) Find(ref Ref) []*Table {
 	var found []*Table
-	for _, t := range c.named(strings.ToLower(ref.Table)) {
+	for _, t := range c.namedStubs(strings.ToLower(ref.Table)) {
 		if partMatches(t.Database, ref.Database) && partMatches(t.Schema, ref.Schema) {
-			found = append(found, t)
+			found = append(found, t.loaded())
 		}
 	}
 	return found
@@ -67,15 +105,15 @@ func (c *Catalog) Find(ref Ref) []*Table {
 
 // Table returns the table with exactly ref's database, schema and name, in any letter case, or nil.
 func (c *Catalog) Table(ref Ref) *Table {
-	for _, t := range c.named(strings.ToLower(ref.Table)) {
+	for _, t := range c.namedStubs(strings.ToLower(ref.Table)) {
 		if strings.EqualFold(t.Database, ref.Database) && strings.EqualFold(t.Schema, ref.Schema) {
-			return t
+			return t.loaded()
 		}
 	}
 	return nil
 }
 
-func (c *Catalog) named(key string) []*Table {
+func (c *Catalog) namedStubs(key string) []*Table {
 	if c == nil {
 		return nil
 	}

@@ -47,6 +47,7 @@ type Table struct {
 	// System is set on an unlisted table of an engine's own catalog, such as information_schema.
 	System bool `json:"-"`
 
+	pending   *pendingTable
 	indexOnce sync.Once
 	index     map[string]int32
 	keys      []string

@@ -23,6 +23,9 @@ type Options struct {
 	CustomTypes []string
 	// ID names the publication. The ids of rows derive from it and, if it is a UUID, share its first eight digits.
 	ID string
+	// Verified says that an earlier Compile of the same policies and catalog succeeded, and returned
+	// that catalog unchanged. The selectors are then not checked again, which spares a lazy catalog.
+	Verified bool
 	// Guess gives a class, and where it came from, to a column that has none. It marks the
 	// policies as a fallback: no table is ungoverned, and opaque SQL only warns.
 	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
@@ -66,7 +69,7 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
 	var err error
 	p.index, err = rows.NewIndex(p.policies, rows.Options{
-		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Guess: opts.Guess,
+		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, Guess: opts.Guess,
 	})
 	if errs.Add(err); len(errs) > 0 {
 		return nil, errs.Err()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 
 	"github.com/govlint/govlint/internal/catalogfile"
@@ -24,6 +25,8 @@ type loader struct {
 	configDoc yamlfile.Document
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
 	adapter string
+	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.
+	catalogKey string
 }
 
 // Load reads the project at the root of fsys. A nil fsys is a project without files.
@@ -106,20 +109,40 @@ func (l *loader) read(names []string) ([]source.File, error) {
 	return files, nil
 }
 
-func (l *loader) loadCatalog() error {
+func (l *loader) loadCatalog() (err error) {
 	files := l.opts.Catalog
+	for _, file := range files {
+		l.CatalogFiles = append(l.CatalogFiles, file.Path)
+	}
 	if len(files) == 0 {
-		names, err := l.catalogNames()
-		if err != nil {
-			return err
-		}
-		if files, err = l.read(names); err != nil {
+		if l.CatalogFiles, err = l.catalogNames(); err != nil {
 			return err
 		}
 	}
+	if l.catalogKey = l.keyCatalog(); l.catalogKey != "" && l.fetchCatalog() {
+		return nil
+	}
+	if len(files) == 0 {
+		if files, err = l.read(l.CatalogFiles); err != nil {
+			return err
+		}
+	}
+	earlier := len(l.Warnings)
+	if err := l.buildCatalog(files); err != nil {
+		return err
+	}
+	if l.catalogKey != "" && l.catalogKey == l.keyCatalog() {
+		l.storeCatalog(files, l.Warnings[earlier:])
+	} else {
+		l.catalogKey = "" // not cached, or a file changed while it was read
+	}
+	return nil
+}
+
+func (l *loader) buildCatalog(files []source.File) error {
 	var yaml, ddl []source.File
 	for _, file := range files {
-		if l.CatalogFiles = append(l.CatalogFiles, file.Path); isYAML(file.Path) {
+		if isYAML(file.Path) {
 			yaml = append(yaml, file)
 		} else {
 			ddl = append(ddl, file)
@@ -213,27 +236,55 @@ func (l *loader) loadPolicies() error {
 	if l.PolicyFiles, err = l.read(names); err != nil {
 		return err
 	}
-	policies, err := parsePolicies(l.PolicyFiles)
+	key := l.keyPolicies()
+	entry := l.fetchPolicies(key)
+	fetched := entry != nil
+	if !fetched {
+		entry = &policyEntry{}
+		if entry.Files, err = parsePolicies(l.PolicyFiles); err != nil {
+			return err
+		}
+	}
+	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
+	if len(policies) == 0 && l.opts.DefaultPolicy {
+		return l.useDefaultPolicy()
+	}
+	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
+	if l.Publication, err = verdict.Compile(policies, opts); err != nil {
+		return err
+	}
+	if !opts.Verified {
+		entry.Catalog, entry.Warnings = "", l.Publication.Warnings()
+		if l.Publication.Catalog() == l.Catalog {
+			entry.Catalog = l.catalogKey
+		}
+		if key != "" && (!fetched || entry.Catalog != "") {
+			l.storePolicies(key, entry)
+		}
+	}
+	l.Warnings = append(l.Warnings, entry.Warnings...)
+	return nil
+}
+
+func (l *loader) useDefaultPolicy() error {
+	policies, err := classify.DefaultPolicy(l.CustomTypes)
 	if err != nil {
 		return err
 	}
 	opts := l.compileOptions()
-	if len(policies) == 0 && l.opts.DefaultPolicy {
-		l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
-		if policies, err = classify.DefaultPolicy(l.CustomTypes); err != nil {
-			return err
-		}
-	}
-	return l.compile(policies, opts)
+	l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
+	l.Publication, err = verdict.Compile(policies, opts)
+	return err
 }
 
-func parsePolicies(files []source.File) ([]*verdict.Policy, error) {
-	var all []*verdict.Policy
+// parsePolicies returns the policies of each file.
+func parsePolicies(files []source.File) ([][]*verdict.Policy, error) {
+	all := make([][]*verdict.Policy, len(files))
 	var errs yamlfile.Errors
-	for _, file := range files {
-		policies, err := policy.Parse(file)
+	for i, file := range files {
+		var err error
+		all[i], err = policy.Parse(file)
 		errs.Add(err)
-		all = append(all, policies...)
 	}
 	return all, errs.Err()
 }
@@ -244,12 +295,4 @@ func (p *Project) compileOptions() verdict.Options {
 		opts.CustomTypes = append(opts.CustomTypes, t.ID)
 	}
 	return opts
-}
-
-func (p *Project) compile(policies []*verdict.Policy, opts verdict.Options) (err error) {
-	if p.Publication, err = verdict.Compile(policies, opts); err != nil {
-		return err
-	}
-	p.Warnings = append(p.Warnings, p.Publication.Warnings()...)
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/parser"
@@ -44,16 +45,16 @@ func (l *loader) checkConfig() error {
 	if _, err := parser.DialectNamed(c.Dialect); c.Dialect != "" && err != nil {
 		errs.Addf(at("dialect"), "%v", err)
 	}
-	rule := func(name string, path ...string) {
-		if !slices.Contains(ruleNames(), name) {
-			errs.Addf(at(path...), "unknown rule %q%s", name, yamlfile.Suggest(name, ruleNames()))
+	checkRule := func(name string, path ...string) {
+		if !slices.Contains(rule.Names(), name) {
+			errs.Addf(at(path...), "unknown rule %q%s", name, yamlfile.Suggest(name, rule.Names()))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Rules)) {
-		rule(name, "rules", name)
+		checkRule(name, "rules", name)
 	}
 	for i, name := range c.Suppressible {
-		rule(name, "suppressible", strconv.Itoa(i))
+		checkRule(name, "suppressible", strconv.Itoa(i))
 	}
 	clean := func(patterns []string, path ...string) {
 		for i := range patterns {
@@ -82,10 +83,10 @@ func (l *loader) checkContexts() error {
 			errs.Addf(l.configDoc.Position(append(path, "scenario")...), "%v", err)
 		}
 	}
-	for i, rule := range l.Config.Contexts {
-		check(&rule.Actor, "contexts", strconv.Itoa(i))
-		if rule.Audience != nil {
-			check(rule.Audience, "contexts", strconv.Itoa(i), "audience")
+	for i, entry := range l.Config.Contexts {
+		check(&entry.Actor, "contexts", strconv.Itoa(i))
+		if entry.Audience != nil {
+			check(entry.Audience, "contexts", strconv.Itoa(i), "audience")
 		}
 	}
 	return errs.Err()

@@ -93,8 +93,9 @@ func (s *Snapshot) Compile(id string) (*Project, error) {
 	}
 	opts := p.compileOptions()
 	opts.ID = id
-	if err := p.compile(policies, opts); err != nil {
+	if p.Publication, err = verdict.Compile(slices.Concat(policies...), opts); err != nil {
 		return nil, err
 	}
+	p.Warnings = p.Publication.Warnings()
 	return p, nil
 }

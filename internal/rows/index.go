@@ -15,6 +15,8 @@ type Options struct {
 	Catalog     *resolve.Catalog
 	Collections []Collection
 	CustomTypes []string
+	// Verified puts off looking up the names in selectors. None may be an error, or declare a table.
+	Verified bool
 	// Guess gives a class, and where it came from, to a column that has none.
 	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
 }
@@ -24,17 +26,17 @@ type Options struct {
 type Index struct {
 	// Catalog is Options.Catalog and the tables that policies declare.
 	Catalog *resolve.Catalog
-	// Unresolved lists the entries that name nothing. Dead adds those that take a scan to find.
-	Unresolved []Unresolved
 
-	opts     Options
-	rules    []rule
-	declared []Unresolved
-	byName   map[string][]target
-	byClass  map[string][]target
-	byTag    map[string][]target
-	anywhere []target
-	tables   sync.Map // *resolve.Table of the catalog to *Table
+	opts  Options
+	rules []rule
+	// lookUp fills in unresolved and declared, once.
+	lookUp               func()
+	unresolved, declared []Unresolved
+	byName               map[string][]target
+	byClass              map[string][]target
+	byTag                map[string][]target
+	anywhere             []target
+	tables               sync.Map // *resolve.Table of the catalog to *Table
 }
 
 // A rule is a policy, its place in the order of names, and its instructions.
@@ -61,9 +63,11 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 		x.rules[i] = rule{p, i, sync.OnceValue(p.Instructions)}
 		x.file(&x.rules[i])
 	}
-	x.declare()
+	if x.lookUp = sync.OnceFunc(x.lookUpNames); opts.Verified {
+		return x, nil
+	}
 	var errs yamlfile.Errors
-	for _, u := range x.Unresolved {
+	for _, u := range x.Unresolved() {
 		if u.Source == BySelector && u.Policy.Native() && !errs.Full() {
 			errs.Add(x.Describe(u))
 		}
@@ -73,16 +77,20 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 
 func (x *Index) file(r *rule) {
 	s := &r.Spec.Selector
-	for i, entry := range s.Tables {
+	for _, entry := range s.Tables {
 		ref, _ := policy.TableRef(entry)
-		x.fileName(target{rule: r, ref: ref}, Unresolved{Ref: entry, list: "tables", index: i})
+		add(x.byName, ref.Table, target{rule: r, ref: ref})
 	}
-	for i, entry := range s.Columns {
+	for _, entry := range s.Columns {
 		ref, _ := policy.ColumnRef(entry)
-		x.fileName(target{rule: r, ref: ref}, Unresolved{Ref: entry, list: "columns", index: i})
+		add(x.byName, ref.Table, target{rule: r, ref: ref})
 	}
-	for i, id := range s.Collections {
-		x.fileCollection(r, Unresolved{Policy: r.Policy, Source: ByCollection, Ref: id, list: "collections", index: i})
+	for _, id := range s.Collections {
+		collection, _ := x.collection(id)
+		for _, member := range collection.Members {
+			ref, _ := policy.TableRef(member)
+			add(x.byName, ref.Table, target{r, ref, Path{ByCollection, collection.ID}})
+		}
 	}
 	for _, class := range s.TaxonomyTypes {
 		add(x.byClass, class, target{rule: r, path: Path{ByTaxonomy, class}})
@@ -103,67 +111,13 @@ func add(targets map[string][]target, key string, t target) {
 	targets[key] = append(targets[key], t)
 }
 
-// fileName files a tables or columns entry, and notes it if it matches nothing.
-func (x *Index) fileName(t target, entry Unresolved) {
-	add(x.byName, t.ref.Table, t)
-	found := x.opts.Catalog.Find(t.ref)
-	if slices.ContainsFunc(found, t.reaches) {
-		return
-	}
-	entry.Policy, entry.Reason, entry.Name = t.rule.Policy, NoMatch, t.ref
-	if t.rule.Native() && len(found) == 0 && t.ref.Database != "" && t.rule.admits(t.ref.Database, t.ref.Schema) {
-		x.declared = append(x.declared, entry)
-	} else {
-		x.Unresolved = append(x.Unresolved, entry)
-	}
-}
-
-func (x *Index) fileCollection(r *rule, entry Unresolved) {
-	i := slices.IndexFunc(x.opts.Collections, func(c Collection) bool { return strings.EqualFold(c.ID, entry.Ref) })
-	if i < 0 {
-		x.note(entry, NoMatch)
-		return
-	}
-	collection, reached, stale := x.opts.Collections[i], false, false
-	for _, member := range collection.Members {
-		ref, _ := policy.TableRef(member)
-		t := target{r, ref, Path{ByCollection, collection.ID}}
-		add(x.byName, ref.Table, t)
-		found := x.opts.Catalog.Find(ref)
-		reached = reached || slices.ContainsFunc(found, t.reaches)
-		if len(found) == 0 {
-			missing := entry
-			missing.Ref, missing.Name, stale = member, ref, true
-			x.note(missing, StaleMember)
+func (x *Index) collection(id string) (Collection, bool) {
+	for _, c := range x.opts.Collections {
+		if strings.EqualFold(c.ID, id) {
+			return c, true
 		}
 	}
-	if len(collection.Members) == 0 {
-		x.note(entry, EmptyCollection)
-	} else if !reached && !stale {
-		x.note(entry, NoMatch)
-	}
-}
-
-func (x *Index) note(entry Unresolved, reason string) {
-	entry.Reason = reason
-	x.Unresolved = append(x.Unresolved, entry)
-}
-
-// declare adds the tables that only policies know of to a copy of the catalog, as open tables.
-func (x *Index) declare() {
-	if len(x.declared) == 0 {
-		return
-	}
-	x.Catalog = resolve.NewCatalog(x.Catalog.Tables()...)
-	for _, entry := range x.declared {
-		if name := entry.Name; x.Catalog.Table(name) == nil {
-			x.Catalog.Add(&resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table})
-		}
-	}
-	// One policy may use the short name of a table that another declares.
-	x.Unresolved = slices.DeleteFunc(x.Unresolved, func(u Unresolved) bool {
-		return u.Name.Table != "" && slices.ContainsFunc(x.Catalog.Find(u.Name), target{rule: &rule{Policy: u.Policy}, ref: u.Name}.reaches)
-	})
+	return Collection{}, false
 }
 
 // reaches reports whether the entry selects a table, or a column that the table may have.

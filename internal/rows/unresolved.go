@@ -41,7 +41,7 @@ const maxHints = 50
 // Warnings describes every entry that reaches nothing. It reads the whole catalog.
 func (x *Index) Warnings() []*source.Error {
 	var all []*source.Error
-	for i, u := range slices.Concat(x.Unresolved, x.dead()) {
+	for i, u := range slices.Concat(x.Unresolved(), x.dead()) {
 		if i < maxHints {
 			all = append(all, x.Describe(u))
 		} else {
