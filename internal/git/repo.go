@@ -34,14 +34,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{root}, err
 }
 
-// RootOf returns the top of the working tree that holds dir, or else dir. It needs no git program.
-func RootOf(dir string) string {
+// RootOf returns the top of the working tree that holds dir. It needs no git program.
+func RootOf(dir string) (string, bool) {
 	for at := dir; ; at = filepath.Dir(at) {
 		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
+			return at, true
 		}
 		if at == filepath.Dir(at) {
-			return dir
+			return "", false
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package report
 
-import "time"
+import (
+	"time"
+
+	"github.com/govlint/govlint/parser"
+)
 
 // A Waiver silences one rule at one place, for a reason.
 type Waiver struct {
@@ -9,8 +13,8 @@ type Waiver struct {
 	Until time.Time
 	// Column, if set, limits it to findings whose Key has that column.
 	Column string
-	// FirstLine and LastLine limit it to those lines of the file. Zero means all.
-	FirstLine, LastLine int
+	// Covers, if set, limits it to findings that start in that part of the file.
+	Covers parser.Span
 	// Location is where it is written.
 	Location
 }

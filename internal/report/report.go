@@ -30,6 +30,8 @@ type Report struct {
 	Files []File `json:"files"`
 	// Notes are about the run as a whole, such as what went unchecked.
 	Notes []string `json:"notes,omitempty"`
+	// Warnings are about the project's own files, and belong on standard error.
+	Warnings []string `json:"warnings,omitempty"`
 	// Failed is set when a finding is at or above the severity that fails the run.
 	Failed bool `json:"failed"`
 	// Suppressed and Baselined count the findings that waivers and the baseline took out.
@@ -180,4 +182,6 @@ type Column struct {
 	Line     int         `json:"line,omitempty"`
 	// Audience says who reads the result, as in "role analyst".
 	Audience string `json:"audience,omitempty"`
+	// Governed is set when the column has a class, or a rule of its own.
+	Governed bool `json:"-"`
 }

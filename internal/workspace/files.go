@@ -126,14 +126,15 @@ func (w *Workspace) generated(folder string) bool {
 	case "node_modules", "dbt_packages", "dbt_modules":
 		return true
 	case "target":
-		return folder == base || w.has(path.Dir(folder), "dbt_project.yml")
+		return folder == base || w.Has(path.Join(folder, "../dbt_project.yml"))
 	default:
-		return base[0] == '.' || w.has(folder, "pyvenv.cfg")
+		return base[0] == '.' || w.Has(path.Join(folder, "pyvenv.cfg"))
 	}
 }
 
-func (w *Workspace) has(folder, file string) bool {
-	_, err := fs.Stat(w.FS, path.Join(folder, file))
+// Has reports whether a file or a folder exists.
+func (w *Workspace) Has(name string) bool {
+	_, err := fs.Stat(w.FS, name)
 	return err == nil
 }
 

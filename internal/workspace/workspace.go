@@ -24,6 +24,8 @@ type Workspace struct {
 	cwd string
 	// typed maps names in the project to the arguments that named them.
 	typed map[string]string
+	// foreign holds the files and folders that belong to projects further down.
+	foreign map[string]bool
 }
 
 // Open returns the project in dir. Given "", it returns the nearest one from the
@@ -44,7 +46,7 @@ func Open(dir string) (w *Workspace, found bool, err error) {
 	} else if !info.IsDir() {
 		return nil, false, fmt.Errorf("project %s: not a folder; name the folder that holds it", dir)
 	}
-	w = &Workspace{cwd: cwd, typed: map[string]string{}}
+	w = &Workspace{cwd: cwd, typed: map[string]string{}, foreign: map[string]bool{}}
 	w.Dir = w.abs(dir)
 	w.FS = disk(w.Dir)
 	return w, found, nil
@@ -107,6 +109,9 @@ func (w *Workspace) Path(name string) string { return disk(w.Dir).path(name) }
 func (w *Workspace) Show(name string) string {
 	if typed, ok := w.typed[name]; ok {
 		return typed
+	}
+	if name == StdinName {
+		return name
 	}
 	path := w.Path(name)
 	up, _ := filepath.Rel(w.Dir, w.cwd)

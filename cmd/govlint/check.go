@@ -1,0 +1,128 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/lint"
+)
+
+// checkFlags are shared by the commands that run a check.
+type checkFlags struct {
+	project    projectFlags
+	opts       lint.Options
+	asOf       string
+	crossCheck bool
+}
+
+func (f *checkFlags) add(cmd *cobra.Command) {
+	f.project.add(cmd)
+	flags, who := cmd.Flags(), &f.opts.Context
+	flags.StringVar(&who.Role, "role", "", "the `role` that runs the SQL")
+	flags.StringVar(&who.Purpose, "purpose", "", "what the result is for: a `key` such as analytics.reporting")
+	flags.StringVar(&who.Scenario, "scenario", "", "the `scenario` to judge, such as ai.training")
+	flags.StringVar(&f.asOf, "as-of", "", "judge as at this `time`, such as 2026-01-31")
+	flags.StringVar(&who.Operation, "operation", "", "a transfer's `operation`, such as export")
+	flags.StringVar(&who.DestinationSystem, "destination-system", "", "the `system` that receives the data")
+	flags.StringVar(&who.DestinationJurisdiction, "destination-jurisdiction", "", "the `jurisdiction` in which the data lands")
+	flags.StringVar(&who.ConsumerJurisdiction, "consumer-jurisdiction", "", "the `jurisdiction` from which it is read")
+	flags.StringVar(&f.opts.Baseline, "baseline", "", "the baseline `file` (default: govlint.baseline in the project)")
+	flags.IntVar(&f.opts.Jobs, "jobs", 0, "check `n` files at once (default: one a core)")
+	addCrossCheck(cmd, &f.crossCheck)
+}
+
+func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err error) {
+	opts = f.opts
+	p := f.project
+	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
+	opts.Paths, opts.Stdin, opts.SkipCrossCheck, opts.Context.Now = paths, a.stdin, !f.crossCheck, a.now()
+	if f.asOf != "" {
+		if opts.Context.AsOf, err = parseTime(f.asOf); err != nil {
+			return opts, fmt.Errorf("--as-of: %w", err)
+		}
+	}
+	return opts, nil
+}
+
+func checkCommand(a *app) *cobra.Command {
+	var flags checkFlags
+	var outputs []string
+	format := "text"
+	cmd := &cobra.Command{
+		Use:   "check [PATH... | -]",
+		Short: "Judge SQL files and dbt models against the policies",
+		Long: `Judge every column that SQL reads against the project's policies. A path is a file, a folder,
+a glob, or - for standard input. With no paths, the whole project is checked.
+
+The exit status is 1 if a finding is at or above --fail-on, and 2 if the check could not be made.`,
+		Example: `  govlint check
+  govlint check reports/churn.sql --role analyst --purpose analytics.reporting
+  govlint check --since origin/main --format github --output sarif=govlint.sarif`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := refuseEmpty(cmd, "project", "since", "policy-ref"); err != nil {
+				return err
+			}
+			opts, err := flags.options(a, args)
+			if err != nil {
+				return err
+			}
+			targets, err := report.ParseTargets(format, outputs)
+			if err != nil {
+				return err
+			}
+			opts.Columns = opts.Columns || targets.NeedColumns()
+			progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
+			opts.Progress = progress.Update
+			r, err := lint.Check(cmd.Context(), opts)
+			progress.Clear()
+			if err != nil {
+				return err
+			}
+			return printReport(a, r, targets, opts.Project)
+		},
+	}
+	flags.add(cmd)
+	set := cmd.Flags()
+	addChoice(cmd, &format, "format", "the format of standard output", report.FormatNames()...)
+	addChoice(cmd, &flags.opts.FailOn, "fail-on", "the least severity that exits 1, by default fail", "warn", "fail")
+	set.StringArrayVar(&outputs, "output", nil, "also write a report, given as `FORMAT=FILE` (repeatable)")
+	set.BoolVar(&flags.opts.Staged, "staged", false, "check what is staged in git, not the working tree")
+	set.StringVar(&flags.opts.Since, "since", "", "report only what is new since this git `ref`")
+	set.StringVar(&flags.opts.PolicyRef, "policy-ref", "", "judge with the config, policies and baseline of this git `ref`")
+	set.BoolVar(&flags.opts.NoBaseline, "no-baseline", false, "report the findings in the baseline too")
+	cmd.MarkFlagsMutuallyExclusive("baseline", "no-baseline")
+	return cmd
+}
+
+// refuseEmpty keeps a CI variable that is not set from quietly changing what is checked.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("--%s is empty; is a variable not set?", name)
+		}
+	}
+	return nil
+}
+
+func printReport(a *app, r *lint.Report, targets report.Targets, project string) error {
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(a.stderr, "govlint: warning:", terminal.Safe(warning))
+	}
+	cwd, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if err := targets.Write(r, a.stdout, a.color, workspace.FromRoot(cwd, project)); err != nil {
+		return err
+	}
+	if r.Failed {
+		return errFindings
+	}
+	return nil
+}

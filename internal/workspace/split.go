@@ -1,0 +1,97 @@
+package workspace
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+)
+
+// A Part is one project's share of a command line.
+type Part struct {
+	*Workspace
+	// Paths are as typed. None means the whole project.
+	Paths []string
+}
+
+// Split sorts paths by project. In a project, given as dir or found from the current folder, all
+// are that project's: a config file further down cannot take SQL away from it. Outside any, as at
+// the top of a repository with several, each file belongs to the nearest project above it.
+func Split(dir string, paths []string) ([]Part, error) {
+	outer, found, err := Open(dir)
+	if err != nil || found {
+		return []Part{{outer, paths}}, err
+	}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	s := splitter{outer: outer, byProject: map[string][]string{}, projects: map[string]string{}}
+	for _, typed := range paths {
+		s.add(typed)
+	}
+	var parts []Part
+	for _, dir := range slices.Sorted(maps.Keys(s.byProject)) {
+		w := outer
+		if dir != "" {
+			if w, _, err = Open(dir); err != nil {
+				return nil, err
+			}
+		}
+		parts = append(parts, Part{w, s.byProject[dir]})
+	}
+	return parts, nil
+}
+
+type splitter struct {
+	outer     *Workspace
+	byProject map[string][]string // "" is no project
+	projects  map[string]string   // by folder
+}
+
+func (s *splitter) add(typed string) {
+	name := s.outer.Name(typed)
+	info, err := fs.Stat(s.outer.FS, name)
+	var dir string
+	switch {
+	case typed == Stdin:
+	case err == nil && !info.IsDir():
+		dir = s.projectOf(path.Dir(name))
+	default:
+		if dir = s.projectOf(name); dir == "" {
+			s.search(typed)
+		}
+	}
+	s.byProject[dir] = append(s.byProject[dir], typed)
+}
+
+// search hands the projects under a folder or a glob their own shares. Its errors come up again in the check.
+func (s *splitter) search(typed string) {
+	_, _ = s.outer.Select([]string{typed}, func(name string) bool {
+		folder := name
+		if IsSQL(name) {
+			folder = path.Dir(name)
+		} else if info, err := fs.Stat(s.outer.FS, name); err != nil || !info.IsDir() {
+			return true
+		}
+		dir := s.projectOf(folder)
+		if dir != "" {
+			s.outer.foreign[name] = true
+			s.byProject[dir] = append(s.byProject[dir], s.outer.Show(name))
+		}
+		return dir != ""
+	})
+}
+
+func (s *splitter) projectOf(folder string) string {
+	dir, ok := s.projects[folder]
+	if !ok {
+		if dir, ok = s.outer.ProjectOf(s.outer.Path(folder)); !ok {
+			dir = ""
+		}
+		s.projects[folder] = dir
+	}
+	return dir
+}
+
+// Foreign reports whether Split gave a file or a folder to another project.
+func (w *Workspace) Foreign(name string) bool { return w.foreign[name] }

@@ -1,0 +1,211 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/verdict"
+)
+
+// A checker judges the SQL of one tree under one set of rules.
+type checker struct {
+	opts     *Options
+	ws       *workspace.Workspace
+	project  *project.Project
+	baseline []baseline.Entry
+	// trusted is the checker of --policy-ref, or nil. Waivers that its tree lacks cannot turn a run green.
+	trusted *checker
+
+	mu        sync.Mutex
+	sources   map[sourceKey]*report.PolicySource
+	unchecked verdict.Unchecked
+	refusals  int
+	notes     []string
+}
+
+// A result holds the findings of a run, after rule severities and waivers.
+type result struct {
+	files      []File
+	suppressed int
+	// raw holds the keys of all findings, waived ones too, when trees are compared.
+	raw map[baseline.ID]bool
+	// purposes are those that comments declare, by path.
+	purposes map[string]string
+	// models holds every dbt model's node, reported or not.
+	models map[string]bool
+}
+
+// newChecker loads the project in ws. With trusted, that one's rules take the place of the project's own.
+func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*checker, error) {
+	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}}
+	load := project.Options{
+		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
+		DefaultPolicy: true, CacheDir: project.UserCacheDir(),
+	}
+	rules := ws.FS
+	if trusted != nil {
+		rules = trusted.ws.FS
+		load.Rules, load.Keep = rules, trusted.project
+	}
+	var err error
+	if c.project, err = ws.Load(load, opts.Catalog); err != nil {
+		return nil, err
+	}
+	if err := c.project.Publication.Validate(opts.Context); err != nil {
+		return nil, err
+	}
+	return c, c.readBaseline(rules)
+}
+
+func (c *checker) baselineName() string {
+	if c.opts.Baseline != "" {
+		return c.ws.Name(c.opts.Baseline)
+	}
+	return baseline.Name
+}
+
+func (c *checker) readBaseline(fsys fs.FS) error {
+	if c.opts.NoBaseline {
+		return nil
+	}
+	text, err := source.ReadFile(fsys, c.baselineName(), baseline.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("baseline: %w", err)
+	}
+	c.baseline, err = baseline.Parse(c.ws.Show(c.baselineName()), text)
+	return err
+}
+
+func (c *checker) analyzeOptions() analyze.Options {
+	p := c.project
+	return analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: c.opts.SkipCrossCheck}
+}
+
+// wantsColumns reports whether File.Columns is to be filled.
+func (c *checker) wantsColumns() bool { return c.opts.Columns || c.opts.Since != "" }
+
+// run checks what is in scope.
+func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
+	r := &result{purposes: map[string]string{}, models: map[string]bool{}}
+	if c.opts.Since != "" {
+		r.raw = map[baseline.ID]bool{}
+	}
+	var models []File
+	if s.wantsModels() {
+		all, err := c.models(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, model := range all {
+			r.models[model.Node] = true
+		}
+		models = s.choose(all)
+	}
+	r.files = append(make([]File, len(s.files), len(s.files)+len(models)), models...)
+	err := c.parallel(ctx, len(r.files), func(i int) (err error) {
+		var notes comments
+		if i < len(s.files) {
+			r.files[i], notes, err = c.checkFile(s.files[i])
+		} else {
+			notes, err = c.modelComments(&r.files[i])
+		}
+		if err == nil {
+			c.settle(&r.files[i], notes, r)
+		}
+		return err
+	})
+	return r, err
+}
+
+// parallel calls do for each of n items. Its error is that of the first item to have one, for any number of jobs.
+func (c *checker) parallel(ctx context.Context, n int, do func(i int) error) error {
+	var next, done atomic.Int64
+	var failed atomic.Bool
+	var wg sync.WaitGroup
+	errs := make([]error, n)
+	for range min(n, cmp.Or(c.opts.Jobs, runtime.GOMAXPROCS(0))) {
+		wg.Go(func() {
+			for !failed.Load() && ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return
+				}
+				if errs[i] = do(i); errs[i] != nil {
+					failed.Store(true)
+				}
+				if c.opts.Progress != nil {
+					c.opts.Progress(int(done.Add(1)), n)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return cmp.Or(ctx.Err(), cmp.Or(errs...))
+}
+
+// record keeps what a judgement has to say about the run as a whole.
+func (c *checker) record(unchecked verdict.Unchecked, refusals int) {
+	if unchecked == (verdict.Unchecked{}) && refusals == 0 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	u := &c.unchecked
+	u.Purpose, u.Role = u.Purpose || unchecked.Purpose, u.Role || unchecked.Role
+	u.Transfer, u.Columns = u.Transfer || unchecked.Transfer, u.Columns || unchecked.Columns
+	c.refusals += refusals
+}
+
+// note adds a remark about the run, once.
+func (c *checker) note(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}
+
+func (c *checker) runNotes() []string {
+	notes := slices.Clone(c.notes)
+	if c.project.DefaultPolicy {
+		notes = append(notes, "there are no policies, so a built-in one guessed which columns are sensitive; govlint init writes your own")
+	}
+	var gaps []string
+	for _, gap := range []struct {
+		open bool
+		text string
+	}{
+		{c.unchecked.Purpose, "rules on use, consent and AI (give --purpose or --scenario)"},
+		{c.unchecked.Role, "access windows (give --role)"},
+		{c.unchecked.Transfer, "transfer rules (give --operation and a destination)"},
+		{c.unchecked.Columns, "the columns behind a * (give --catalog)"},
+	} {
+		if gap.open {
+			gaps = append(gaps, gap.text)
+		}
+	}
+	if len(gaps) > 0 {
+		notes = append(notes, "not checked: "+strings.Join(gaps, "; "))
+	}
+	if c.refusals > 0 {
+		notes = append(notes, fmt.Sprintf("%s's own grammar refuses %s that govlint accepted and checked; is the dialect right?",
+			c.project.Dialect, report.Count(c.refusals, "statement")))
+	}
+	return notes
+}

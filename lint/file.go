@@ -1,0 +1,138 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// maxGuessed is the largest file that is tried in the other dialects.
+const maxGuessed = 256 << 10
+
+func (c *checker) read(name string) (string, error) {
+	if name != workspace.StdinName {
+		return c.ws.Read(name)
+	}
+	text, err := source.Read(c.opts.Stdin, source.MaxSQL)
+	if err != nil {
+		return "", fmt.Errorf("standard input: %w", err)
+	}
+	return text, nil
+}
+
+// checkFile judges a file of plain SQL.
+func (c *checker) checkFile(name string) (File, comments, error) {
+	file := File{Path: name}
+	text, err := c.read(name)
+	if err != nil {
+		return file, comments{}, err
+	}
+	if isBinary(text) {
+		file.Unanalysed = true
+		file.Findings = []Finding{{
+			Rule: rule.UnparsedSQL, Severity: report.Fail, Location: report.Location{Path: name, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
+			Message: "this is not a text file: it holds NUL bytes", Key: report.Key{Node: name},
+			Help: "save it as UTF-8, or as UTF-16 with a byte order mark; or list it under exclude in govlint.yaml",
+		}}
+		return file, comments{}, nil
+	}
+	at := report.NewLocator(name, text)
+	notes := c.readComments(text, at, false)
+	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
+	if who.Purpose == "" {
+		who.Purpose = notes.purpose
+	}
+	judged, err := analyze.SQL(text, c.project.Publication, who, c.analyzeOptions())
+	if err != nil {
+		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
+	}
+	c.record(judged.Unchecked, judged.EngineRefusals)
+	violations := judged.Violations()
+	file.Findings = make([]Finding, len(violations))
+	for i := range violations {
+		f := c.finding(&violations[i], at.Locate)
+		f.Key.Node = name
+		if rule.Unchecked(f.Rule) {
+			file.Unanalysed = true
+			f.Key.Column = nameAtFault(at.Text(f.Span))
+		}
+		f.Covers = deniedColumns(&violations[i], judged.Statements, name)
+		file.Findings[i] = f
+	}
+	c.hintDialect(file.Findings, text)
+	if c.wantsColumns() {
+		file.Columns = columns(judged.Statements, judged.Result, who, at.Locate)
+	}
+	notes.coverStatements(judged.Statements, at)
+	return file, notes, nil
+}
+
+// isBinary leaves a stray NUL to the parser, which points at it and checks the other statements.
+func isBinary(text string) bool {
+	const stray = 3
+	return strings.Count(text, "\x00") > stray
+}
+
+// nameAtFault returns the name that text starts with. Literals stay out of baselines.
+func nameAtFault(text string) string {
+	const longest = 64
+	text = text[:min(len(text), longest)]
+	end := strings.IndexFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune("()',;$", r) })
+	if end >= 0 {
+		text = text[:end]
+	}
+	return strings.Clone(strings.ToLower(strings.Trim(strings.ToValidUTF8(text, ""), "\"`[]")))
+}
+
+// deniedColumns gives a finding on a whole table a key for each column, so that a baseline does not excuse one more.
+func deniedColumns(v *verdict.Violation, statements []resolve.Statement, node string) []report.Key {
+	if v.Ref.Column != "" || v.Rule != rule.AccessDenied && v.Rule != rule.UseProhibited {
+		return nil
+	}
+	var keys []report.Key
+	for i := range statements[v.Statement].Reads {
+		if read := &statements[v.Statement].Reads[i]; read.Use != resolve.UseUnused && strings.EqualFold(read.Table.Name, v.Ref.Table) {
+			keys = append(keys, report.Key{Node: node, Column: keyName(read.Ref()), Use: read.Use.String()})
+		}
+	}
+	return keys
+}
+
+// hintDialect tells the first syntax error of a file what would make it go away.
+func (c *checker) hintDialect(findings []Finding, text string) {
+	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == rule.UnparsedSQL })
+	if i < 0 || len(text) > maxGuessed {
+		return
+	}
+	f := &findings[i]
+	if strings.Contains(f.Excerpt.Text, "{{") || strings.Contains(f.Excerpt.Text, "{%") {
+		f.Help = "this looks like a template; govlint renders Jinja only for the models of a dbt project, so check the rendered SQL"
+		return
+	}
+	var others []string
+	for _, d := range parser.Dialects() {
+		if d != c.project.Dialect && !slices.ContainsFunc(parser.Parse(d, text), func(s parser.Statement) bool { return s.Err() != nil }) {
+			others = append(others, d.String())
+		}
+	}
+	if len(others) == 0 {
+		return
+	}
+	names := strings.Join(others, ", ")
+	if c.project.DialectAssumed {
+		f.Message += fmt.Sprintf(" (read as %s; it parses as %s)", c.project.Dialect, names)
+		f.Help = "pass --dialect " + others[0] + ", or set dialect in govlint.yaml"
+	} else if f.Help == "" {
+		f.Help = fmt.Sprintf("this is read as %s, but parses as %s; correct the SQL or the dialect", c.project.Dialect, names)
+	}
+}

@@ -1,0 +1,142 @@
+// Package lint checks a project's SQL files and dbt models against its policies.
+//
+// It applies what belongs to a project, on top of the verdict that every face
+// of govlint shares: contexts, rule severities, suppressions and the baseline.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/verdict"
+)
+
+type (
+	// A Report is the result of a check. It encodes as the output of "govlint check --format json".
+	Report = report.Report
+	// A File is a SQL file or a dbt model, with its findings.
+	File = report.File
+	// A Finding is one thing that is wrong, or that could not be checked.
+	Finding = report.Finding
+)
+
+// Options says what to check. Its zero value checks the whole project around the current folder.
+type Options struct {
+	// Project is the project's folder. By default it is the nearest one from the current
+	// folder upward; if there is none, each path is checked in the project that it lies in.
+	Project string
+	// Paths are files, folders and globs, or "-" for Stdin. They choose what is reported, never what is loaded.
+	Paths []string
+	Stdin io.Reader
+
+	// Dialect, Database, Schema, Catalog and FailOn override govlint.yaml.
+	Dialect, Database, Schema string
+	Catalog                   []string
+	FailOn                    string
+	// Context overrides the contexts of govlint.yaml, key by key. Its Now defaults to the clock.
+	Context verdict.Context
+
+	// Baseline is a file to use in place of the project's govlint.baseline. NoBaseline uses none.
+	Baseline   string
+	NoBaseline bool
+	// Staged checks what is in git's index, and reports the files that differ from HEAD.
+	Staged bool
+	// Since is a git ref. Only what is new since the branch left it is reported.
+	Since string
+	// PolicyRef is a git ref whose config, policies, marks and baseline do the judging.
+	PolicyRef string
+
+	// Columns asks for every column that is read, and not only for findings.
+	Columns bool
+	// SkipCrossCheck leaves out the second parse by PostgreSQL's or MySQL's own grammar.
+	SkipCrossCheck bool
+	// Jobs is how many files are checked at once, by default one a core. It never changes the report.
+	Jobs int
+	// Progress, if set, is called as files are done, from several goroutines.
+	Progress func(done, total int)
+}
+
+// Check reports on SQL. A mistake in the SQL is a finding; an error means that the job could not be done.
+// Paths in the report are as Options gave them, or else from the current folder.
+func Check(ctx context.Context, opts Options) (*Report, error) {
+	parts, err := opts.plan()
+	if err != nil {
+		return nil, err
+	}
+	all := &Report{Verdict: report.Pass, Files: []File{}}
+	for _, part := range parts {
+		r, err := checkPart(ctx, part, &opts)
+		if err != nil {
+			return nil, err
+		}
+		merge(all, r)
+	}
+	slices.SortStableFunc(all.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	if len(all.Files) == 0 {
+		all.Warnings = append(all.Warnings, opts.whyNothing())
+	}
+	return all, nil
+}
+
+func (o *Options) whyNothing() string {
+	switch {
+	case o.Staged:
+		return "no SQL was checked: nothing that is staged affects any"
+	case len(o.Paths) > 0:
+		return "no SQL was checked: the paths hold no .sql files, or only excluded ones"
+	}
+	return "no SQL was checked: the project has no .sql files, or only excluded ones"
+}
+
+// plan settles the defaults, and splits the paths by project.
+func (o *Options) plan() ([]workspace.Part, error) {
+	if o.FailOn != "" && o.FailOn != string(report.Warn) && o.FailOn != string(report.Fail) {
+		return nil, fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
+	}
+	if o.Jobs < 0 {
+		return nil, fmt.Errorf("cannot run %d jobs; use 1 or more", o.Jobs)
+	}
+	if o.Context.Now.IsZero() {
+		var err error
+		if o.Context.Now, err = project.Now(); err != nil {
+			return nil, err
+		}
+	}
+	if o.Stdin == nil {
+		o.Stdin = strings.NewReader("")
+	}
+	return workspace.Split(o.Project, o.Paths)
+}
+
+func merge(all, r *Report) {
+	all.Verdict = all.Verdict.Worse(report.Severity(r.Verdict))
+	all.Failed = all.Failed || r.Failed
+	all.Coverage.Total += r.Coverage.Total
+	all.Coverage.Analysed += r.Coverage.Analysed
+	all.Suppressed += r.Suppressed
+	all.Baselined += r.Baselined
+	all.Files = append(all.Files, r.Files...)
+	all.Stale = append(all.Stale, r.Stale...)
+	all.Warnings = append(all.Warnings, r.Warnings...)
+	for _, note := range r.Notes {
+		if !slices.Contains(all.Notes, note) {
+			all.Notes = append(all.Notes, note)
+		}
+	}
+	if d := all.Diff; d == nil {
+		all.Diff = r.Diff
+	} else if r.Diff != nil {
+		d.Unchanged += r.Diff.Unchanged
+		d.Fixed = append(d.Fixed, r.Diff.Fixed...)
+		d.Exposed = append(d.Exposed, r.Diff.Exposed...)
+		d.Flipped = append(d.Flipped, r.Diff.Flipped...)
+		d.Weakened = append(d.Weakened, r.Diff.Weakened...)
+	}
+}

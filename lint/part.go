@@ -1,0 +1,103 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/resolve"
+)
+
+// checkPart checks one project's share of the paths.
+func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report, error) {
+	trees, err := openTrees(ctx, part.Workspace, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer trees.close()
+	own, judge, err := trees.checkers(opts)
+	if err != nil {
+		return nil, err
+	}
+	scope, err := judge.scope(part.Paths, trees)
+	if err != nil {
+		return nil, err
+	}
+	result, err := judge.run(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Files: result.files, Suppressed: result.suppressed}
+	r.Baselined, r.Stale = judge.applyBaseline(result, scope)
+	if opts.Since != "" {
+		if r.Diff, err = compare(ctx, trees, part.Paths, own, judge, result); err != nil {
+			return nil, err
+		}
+	}
+	pointAtChanges(r, scope, trees)
+	judge.finish(r)
+	return r, nil
+}
+
+// finish works out the verdicts and what is said about the whole run.
+func (c *checker) finish(r *Report) {
+	r.Verdict = report.Pass
+	for i := range r.Files {
+		file := &r.Files[i]
+		report.Sort(file.Findings)
+		file.Verdict = report.Judge(file.Findings)
+		r.Verdict = r.Verdict.Worse(report.Severity(file.Verdict))
+		if r.Coverage.Total++; !file.Unanalysed {
+			r.Coverage.Analysed++
+		}
+		if !c.opts.Columns {
+			file.Columns = nil
+		}
+	}
+	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
+	foldUngoverned(r.Files)
+	for _, warning := range c.project.Warnings {
+		r.Warnings = append(r.Warnings, warning.Error())
+	}
+	if len(r.Files) > 0 {
+		r.Notes = c.runNotes()
+	}
+	r.MapPaths(c.ws.Show)
+}
+
+func (c *checker) failOn() report.Severity {
+	return report.Severity(cmp.Or(c.opts.FailOn, c.project.Config.FailOn, string(report.Fail)))
+}
+
+// foldUngoverned keeps the first finding about each ungoverned table. The other files keep their verdicts.
+func foldUngoverned(files []File) {
+	shown, counts := map[resolve.Ref]bool{}, map[resolve.Ref]int{}
+	ungoverned := func(f *Finding) (resolve.Ref, bool) {
+		if f.Rule != rule.UngovernedTable || f.Ref == nil {
+			return resolve.Ref{}, false
+		}
+		return foldRef(*f.Ref), true
+	}
+	for f := range (&Report{Files: files}).Findings() {
+		if table, ok := ungoverned(f); ok {
+			counts[table]++
+		}
+	}
+	for i := range files {
+		findings := files[i].Findings
+		for j := range findings {
+			if table, ok := ungoverned(&findings[j]); ok {
+				findings[j].Affected = counts[table] - 1
+			}
+		}
+		files[i].Findings = slices.DeleteFunc(findings, func(f Finding) bool {
+			table, ok := ungoverned(&f)
+			repeated := ok && shown[table]
+			shown[table] = true
+			return repeated
+		})
+	}
+}

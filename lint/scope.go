@@ -1,0 +1,142 @@
+package lint
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/workspace"
+)
+
+// A scope is what a run reports on. All its names are names in the project.
+type scope struct {
+	// files are checked as plain SQL.
+	files []string
+	// whole is set when all of the project is reported.
+	whole bool
+	// touched are the files of dbt that were named or staged. The models that depend on them are reported.
+	touched map[string]bool
+	folders []string
+}
+
+// isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
+func isInput(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".baseline"}, strings.ToLower(path.Ext(name)))
+}
+
+// definesRules reports whether a change to a file can alter the verdict of any SQL.
+func (c *checker) definesRules(name string) bool {
+	p := c.project
+	for _, file := range p.PolicyFiles {
+		if file.Path == name {
+			return true
+		}
+	}
+	return slices.Contains([]string{"govlint.yaml", "dbt_project.yml", c.baselineName()}, name) || slices.Contains(p.CatalogFiles, name)
+}
+
+// scope works out what paths, as typed, ask for.
+func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
+	staged := c.opts.Staged && c.opts.Since == ""
+	catalog := setOf(c.project.CatalogFiles)
+	skip := func(name string) bool {
+		return catalog[name] || c.ws.Foreign(name) || c.project.Config.Excluded(name) || workspace.IsSQL(name) && !trees.tracks(name)
+	}
+	selected, err := c.ws.Select(paths, skip)
+	if err != nil {
+		return nil, err
+	}
+	if staged {
+		selected = c.narrow(selected, trees.changed)
+	}
+	if i := slices.IndexFunc(selected.Named, c.definesRules); i >= 0 {
+		c.note(c.ws.Show(selected.Named[i]) + " bears on every file, so the whole project was checked")
+		whole, err := c.ws.Select(nil, skip)
+		if err != nil {
+			return nil, err
+		}
+		selected.Found, selected.Folders = append(selected.Found, whole.Found...), whole.Folders
+	}
+	s := &scope{touched: map[string]bool{}, folders: selected.Folders}
+	s.whole = slices.ContainsFunc(s.folders, func(folder string) bool { return within(".", folder) })
+	if selected.Stdin {
+		s.files = append(s.files, workspace.StdinName)
+	}
+	for _, name := range selected.Files() {
+		switch {
+		case isInput(name) || c.owned(name):
+			if !slices.ContainsFunc(s.folders, func(folder string) bool { return within(name, folder) }) {
+				s.touched[name] = true
+			}
+		case !skip(name):
+			s.files = append(s.files, name)
+		}
+	}
+	return s, nil
+}
+
+// narrow keeps of a selection what is staged.
+func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Selection {
+	staged := workspace.Selection{Stdin: all.Stdin}
+	listed := setOf(all.Files())
+	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, workspace.IsSQL)
+	for _, name := range changed {
+		inFolder := slices.ContainsFunc(all.Folders, func(folder string) bool { return within(name, folder) })
+		ext := strings.ToLower(path.Ext(name))
+		switch {
+		case listed[name] || c.definesRules(name) || inFolder && isInput(name) && c.ws.Has(name):
+			staged.Named = append(staged.Named, name)
+		case !inFolder || c.ws.Has(name):
+		case ext == ".yaml" || ext == ".yml" || name == c.baselineName() || c.owned(name) || ext == ".sql" && hasDDL:
+			// What a deleted file defined is no longer known, so anything may have changed.
+			return all
+		}
+	}
+	return staged
+}
+
+// within reports whether a name is a folder's, or lies under it.
+func within(name, folder string) bool {
+	if strings.Trim(folder, "./") == "" && !path.IsAbs(folder) { // the project's folder, or one above it
+		return !strings.HasPrefix(name, path.Join("..", folder)+"/") && !path.IsAbs(name)
+	}
+	return name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+func (s *scope) wantsModels() bool { return len(s.folders) > 0 || len(s.touched) > 0 }
+
+// choose returns the models that are in scope, or that depend on a file that is.
+func (s *scope) choose(models []File) []File {
+	unknown := len(s.touched)
+	seen := map[string]bool{}
+	reaches := func(name string) bool {
+		if s.touched[name] && !seen[name] {
+			seen[name] = true
+			unknown--
+		}
+		return s.touched[name]
+	}
+	var chosen []File
+	for _, model := range models {
+		wanted := reaches(model.Path) || slices.ContainsFunc(s.folders, func(folder string) bool { return within(model.Path, folder) })
+		for _, input := range model.Inputs {
+			wanted = reaches(input) || wanted
+		}
+		if wanted {
+			chosen = append(chosen, model)
+		}
+	}
+	// A file that no model is known to depend on may still have been used by any.
+	if s.whole || unknown > 0 {
+		return models
+	}
+	return chosen
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

@@ -1,0 +1,128 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/parser"
+)
+
+// settle applies the project's severities and the file's waivers to its findings.
+func (c *checker) settle(file *File, notes comments, r *result) {
+	node := cmp.Or(file.Node, file.Path)
+	file.Waivers = append(file.Waivers, notes.waivers...)
+	for _, mistake := range notes.mistakes {
+		mistake.Key.Node = node
+		file.Findings = append(file.Findings, mistake)
+	}
+	numberUnchecked(file.Findings)
+	if r.raw != nil || notes.purpose != "" {
+		c.remember(r, file, notes.purpose)
+	}
+	used := make([]bool, len(file.Waivers))
+	suppressed := 0
+	kept := file.Findings[:0]
+	for i := range file.Findings {
+		switch f := &file.Findings[i]; {
+		case !c.weigh(f):
+		case len(file.Waivers) > 0 && c.waive(file, f, used):
+			suppressed++
+		default:
+			kept = append(kept, *f)
+		}
+	}
+	for i, w := range file.Waivers {
+		f := Finding{
+			Rule: rule.UnusedSuppression, Severity: report.Note, Message: "nothing here breaks " + w.Rule + ", so the suppression can go",
+			Label: "silences nothing", Help: "remove it", Location: w.Location, Key: report.Key{Node: node, Column: w.Rule},
+		}
+		if !used[i] && !report.Expired(w.Until, c.opts.Context.Now) && c.weigh(&f) {
+			kept = append(kept, f)
+		}
+	}
+	if file.Findings = kept; suppressed > 0 {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		r.suppressed += suppressed
+	}
+}
+
+func (c *checker) remember(r *result, file *File, purpose string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r.purposes[file.Path] = purpose
+	for i := range file.Findings {
+		if f := &file.Findings[i]; r.raw != nil {
+			for _, key := range f.Keys() {
+				r.raw[baseline.ID{Rule: f.Rule, Key: key}] = true
+			}
+		}
+	}
+}
+
+// numberUnchecked gives like findings on unchecked SQL keys of their own:
+// a baseline that accepts one CALL must not accept a second.
+func numberUnchecked(findings []Finding) {
+	var seen map[baseline.ID]int
+	for i := range findings {
+		if f := &findings[i]; rule.Unchecked(f.Rule) {
+			if seen == nil {
+				seen = map[baseline.ID]int{}
+			}
+			id := baseline.ID{Rule: f.Rule, Key: f.Key}
+			if seen[id]++; seen[id] > 1 {
+				f.Key.Use += "#" + strconv.Itoa(seen[id])
+			}
+		}
+	}
+}
+
+// weigh gives a finding the project's severity for its rule, and reports whether the rule is on.
+func (c *checker) weigh(f *Finding) bool {
+	level := c.project.Config.Rules[f.Rule]
+	if level != "" {
+		f.Severity = report.Severity(level)
+	}
+	return level != "off"
+}
+
+// waive reports whether waivers silence every place of a finding, and marks those that apply as used.
+func (c *checker) waive(file *File, f *Finding, used []bool) bool {
+	var refusal string
+	all := f.Drop(func(at report.Location, key report.Key) bool {
+		for i, w := range file.Waivers {
+			inside := w.Covers == parser.Span{} || at.Path == w.Path && w.Covers.Start <= at.Span.Start && at.Span.Start <= w.Covers.End
+			if w.Rule != f.Rule || !inside || w.Column != "" && !strings.EqualFold(w.Column, key.Column) || report.Expired(w.Until, c.opts.Context.Now) {
+				continue
+			}
+			used[i] = true
+			if refusal = c.refuse(&w, f); refusal == "" {
+				return true
+			}
+		}
+		return false
+	})
+	if refusal != "" {
+		f.Help = strings.TrimPrefix(f.Help+"; "+refusal, "; ")
+	}
+	return all
+}
+
+// refuse says why a waiver may not silence a finding, or returns "".
+func (c *checker) refuse(w *report.Waiver, f *Finding) string {
+	switch {
+	case slices.Contains(c.project.Config.Suppressible, f.Rule):
+	case f.Severity == report.Fail:
+		return "the suppression has no effect on a failure unless govlint.yaml lists " + f.Rule + " under suppressible"
+	case c.trusted != nil && f.Severity.AtLeast(c.failOn()):
+		if text, err := c.trusted.ws.Read(w.Path); err != nil || !strings.Contains(text, w.Reason) {
+			return "the suppression has no effect until " + c.opts.PolicyRef + " has it too"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,118 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/govlint/govlint/internal/git"
+	"github.com/govlint/govlint/internal/workspace"
+)
+
+// trees are the versions of a project that a run looks at.
+type trees struct {
+	// head is what is checked. base is that of Since and rules that of PolicyRef, or nil.
+	head, base, rules *workspace.Workspace
+	baseCommit        string
+	// changed names the files that differ from base or else, when staged, from HEAD.
+	changed []string
+	index   *git.Tree
+	open    []*git.Tree
+}
+
+func openTrees(ctx context.Context, ws *workspace.Workspace, opts *Options) (*trees, error) {
+	t := &trees{head: ws}
+	if !opts.Staged && opts.Since == "" && opts.PolicyRef == "" {
+		return t, nil
+	}
+	if err := t.fromGit(ctx, opts); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *trees) fromGit(ctx context.Context, opts *Options) error {
+	ws := t.head
+	repo, err := git.Open(ctx, ws.Dir)
+	if err != nil {
+		return err
+	}
+	dir, err := repo.Rel(ws.Dir)
+	if err != nil {
+		return err
+	}
+	at := func(commit string) (*workspace.Workspace, error) {
+		tree, err := repo.Tree(ctx, commit, dir)
+		if err != nil {
+			return nil, err
+		}
+		t.open = append(t.open, tree)
+		return ws.With(tree), nil
+	}
+	if opts.Staged {
+		if t.head, err = at(""); err != nil {
+			return err
+		}
+		t.index = t.open[0]
+	}
+	if opts.PolicyRef != "" {
+		commit, err := repo.Commit(ctx, opts.PolicyRef)
+		if err != nil {
+			return err
+		}
+		if t.rules, err = at(commit); err != nil {
+			return err
+		}
+	}
+	if opts.Since != "" {
+		if t.baseCommit, err = repo.Base(ctx, opts.Since); err != nil {
+			return err
+		}
+		if t.base, err = at(t.baseCommit); err != nil {
+			return err
+		}
+	}
+	if !opts.Staged && opts.Since == "" {
+		return nil
+	}
+	changed, err := repo.Changed(ctx, t.baseCommit, opts.Staged)
+	for _, path := range changed {
+		name, _ := filepath.Rel(dir, path) // both are relative to the root
+		t.changed = append(t.changed, filepath.ToSlash(name))
+	}
+	return err
+}
+
+func (t *trees) close() {
+	for _, tree := range t.open {
+		_ = tree.Close() // all that was needed has been read
+	}
+}
+
+// tracks is false for the files that git ignores, when the index is what is checked.
+func (t *trees) tracks(name string) bool { return t.index == nil || t.index.Tracks(name) }
+
+// checkers loads the project under its own rules, and under those that are to judge it.
+// Its own must load in any case, or a broken policy could be merged.
+func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
+	if own, err = newChecker(t.head, opts, nil); err != nil || t.rules == nil {
+		return own, own, err
+	}
+	trusted, err := newChecker(t.rules, opts, nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("at %s: %w", opts.PolicyRef, err)
+	}
+	if trusted.project.DefaultPolicy && !t.rules.Has("govlint.yaml") && len(trusted.baseline) == 0 {
+		// The change that brings govlint in has nothing to be held to but itself.
+		if !own.project.DefaultPolicy || t.head.Has("govlint.yaml") {
+			own.note(opts.PolicyRef + " has no config or policies for this project yet, so its own were used")
+			return own, own, nil
+		}
+	}
+	if judge, err = newChecker(t.head, opts, trusted); err != nil {
+		return nil, nil, fmt.Errorf("under the rules of %s: %w", opts.PolicyRef, err)
+	}
+	judge.note("judged by the config, policies, marks and baseline of " + opts.PolicyRef)
+	return own, judge, nil
+}
