@@ -1,0 +1,76 @@
+package project
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// rules is where the config and the policies are read from.
+func (l *loader) rules() fs.FS {
+	if l.opts.Rules != nil {
+		return l.opts.Rules
+	}
+	return l.fsys
+}
+
+// keepMarks restores what policies select by in Options.Keep, and leaves new tables, columns and marks.
+func (l *loader) keepMarks() error {
+	keep := l.opts.Keep
+	if keep == nil {
+		return nil
+	}
+	for _, old := range keep.Catalog.Tables() {
+		if now := l.Catalog.Table(old.Ref("")); now != nil {
+			l.Catalog.Add(withMarks(now, old))
+		} else if !old.Model {
+			l.Catalog.Add(old)
+		}
+	}
+	for _, old := range keep.Collections {
+		if i := slices.IndexFunc(l.Collections, func(c verdict.Collection) bool { return c.ID == old.ID }); i >= 0 {
+			l.Collections[i].Members = union(l.Collections[i].Members, old.Members)
+		} else {
+			l.Collections = append(l.Collections, old)
+		}
+	}
+	for _, old := range keep.CustomTypes {
+		if !slices.Contains(l.compileOptions().CustomTypes, old.ID) {
+			l.CustomTypes = append(l.CustomTypes, old)
+		}
+	}
+	return nil
+}
+
+func withMarks(now, old *resolve.Table) *resolve.Table {
+	t := &resolve.Table{
+		Database: now.Database, Schema: now.Schema, Name: now.Name, Description: now.Description,
+		Tags: union(now.Tags, old.Tags), Columns: slices.Clone(now.Columns), Parents: union(now.Parents, old.Parents),
+		Partial: now.Open(), Derived: now.Derived, Model: now.Model, Rest: now.Rest,
+	}
+	for _, was := range old.Columns {
+		switch i := slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
+		case i >= 0:
+			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
+		// The warehouse may still have a column that the catalog has dropped, and a star would return it.
+		case !now.Derived || now.Open() && (was.Class != "" || len(was.Tags) > 0):
+			was.Origins, was.Declared = nil, now.Derived
+			t.Columns = append(t.Columns, was)
+		}
+	}
+	return t
+}
+
+func union[T comparable](list, more []T) []T {
+	list = slices.Clone(list)
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
