@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -62,7 +61,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 			continue
 		}
 		entries, change := c.rebuildBaseline(result, scope, how)
-		if err := workspace.WriteFile(c.ws.Path(c.baselineName()), []byte(baseline.Format(entries)), os.FileMode(0o644)); err != nil {
+		if err := workspace.WriteFile(c.ws.Path(c.baselineName()), []byte(baseline.Format(entries)), 0o644); err != nil {
 			return changes, err
 		}
 		changes = append(changes, change)

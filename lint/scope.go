@@ -32,7 +32,7 @@ func (c *checker) definesRules(name string) bool {
 			return true
 		}
 	}
-	return slices.Contains([]string{"govlint.yaml", "dbt_project.yml", c.baselineName()}, name) || slices.Contains(p.CatalogFiles, name)
+	return slices.Contains([]string{p.ConfigFile, "dbt_project.yml", c.baselineName()}, name) || slices.Contains(p.CatalogFiles, name)
 }
 
 // scope works out what paths, as typed, ask for.

@@ -103,9 +103,9 @@ func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("at %s: %w", opts.PolicyRef, err)
 	}
-	if trusted.project.DefaultPolicy && !t.rules.Has("govlint.yaml") && len(trusted.baseline) == 0 {
+	if trusted.project.DefaultPolicy && trusted.project.ConfigFile == "" && len(trusted.baseline) == 0 {
 		// The change that brings govlint in has nothing to be held to but itself.
-		if !own.project.DefaultPolicy || t.head.Has("govlint.yaml") {
+		if !own.project.DefaultPolicy || own.project.ConfigFile != "" {
 			own.note(opts.PolicyRef + " has no config or policies for this project yet, so its own were used")
 			return own, own, nil
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/lint"
@@ -43,7 +44,7 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
 	opts.Paths, opts.Stdin, opts.SkipCrossCheck, opts.Context.Now = paths, a.stdin, !f.crossCheck, a.now()
 	if f.asOf != "" {
-		if opts.Context.AsOf, err = parseTime(f.asOf); err != nil {
+		if opts.Context.AsOf, err = source.ParseTime(f.asOf); err != nil {
 			return opts, fmt.Errorf("--as-of: %w", err)
 		}
 	}

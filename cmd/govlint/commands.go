@@ -5,6 +5,10 @@ import "github.com/spf13/cobra"
 // commands lists the top-level commands, one a line.
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
+		baselineCommand(a),
+		checkCommand(a),
+		explainCommand(a),
+		hookCommand(a),
 		lineageCommand(a),
 		versionCommand(a),
 	}

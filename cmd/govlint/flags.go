@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -102,15 +101,4 @@ func (c choice) Set(word string) error {
 func complete(cmd *cobra.Command, flag string, words []string) {
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// parseTime reads a date, or a date and a time. Without a zone it is in UTC.
-func parseTime(text string) (time.Time, error) {
-	spelled := strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, "2006/01/02"} {
-		if at, err := time.Parse(layout, spelled); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q is not a time; write 2026-01-31 or 2026-01-31T09:00:00Z", text)
 }

@@ -32,9 +32,6 @@ The exit status is 2 if a statement was not understood. The rest is still listed
 			if err != nil {
 				return err
 			}
-			if err := defineFromFlags(w, p, &flags); err != nil {
-				return err
-			}
 			selected, err := w.Select(args, p.Config.Excluded)
 			if err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/version"
 )
@@ -98,7 +99,7 @@ func (a *app) setClock(value string) error {
 	if value == "" {
 		return nil
 	}
-	at, err := parseTime(value)
+	at, err := source.ParseTime(value)
 	if err != nil {
 		return fmt.Errorf("GOVLINT_NOW: %w", err)
 	}

@@ -18,11 +18,18 @@ func Dir(dir string) fs.FS { return folder(dir) }
 
 type folder string
 
-func (f folder) Open(name string) (fs.File, error) {
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
-		name = filepath.Join(string(f), name)
+func (f folder) path(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
 	}
-	file, err := os.Open(name)
+	return filepath.Join(string(f), name)
+}
+
+// Stat does not open the file, which for a pipe would use it up.
+func (f folder) Stat(name string) (fs.FileInfo, error) { return os.Stat(f.path(name)) }
+
+func (f folder) Open(name string) (fs.File, error) {
+	file, err := os.Open(f.path(name))
 	if err != nil {
 		return nil, err
 	}

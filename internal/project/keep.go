@@ -24,6 +24,7 @@ func (l *loader) keepMarks() error {
 	if keep == nil {
 		return nil
 	}
+	l.catalogKey = ""
 	for _, old := range keep.Catalog.Tables() {
 		if now := l.Catalog.Table(old.Ref("")); now != nil {
 			l.Catalog.Add(withMarks(now, old))

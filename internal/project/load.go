@@ -40,6 +40,7 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 		l.loadConfig,
 		l.loadCatalog,
 		// dbt adds its tables to l.Catalog here, before the policies are compiled.
+		l.keepMarks,
 		l.loadPolicies,
 		l.checkContexts,
 	} {
@@ -51,11 +52,11 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 }
 
 // list returns the files that a config key names, each once.
-func (l *loader) list(key string, patterns []string, extensions ...string) ([]string, error) {
+func (l *loader) list(fsys fs.FS, key string, patterns []string, extensions ...string) ([]string, error) {
 	var names []string
 	seen := map[string]bool{}
 	for i, pattern := range patterns {
-		found, err := expand(l.fsys, pattern, extensions...)
+		found, err := expand(fsys, pattern, extensions...)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, source.Errorf(l.configDoc.Position(key, strconv.Itoa(i)), "%s: no file or folder matches %q", key, pattern)
 		} else if err != nil {
@@ -72,7 +73,7 @@ func (l *loader) list(key string, patterns []string, extensions ...string) ([]st
 
 func (l *loader) catalogNames() ([]string, error) {
 	if l.Config.Catalog != nil {
-		return l.list("catalog", l.Config.Catalog, ".yaml", ".yml", ".sql", ".ddl")
+		return l.list(l.fsys, "catalog", l.Config.Catalog, ".yaml", ".yml", ".sql", ".ddl")
 	}
 	name, err := either(l.fsys, "catalog")
 	if name == "" {
@@ -83,24 +84,24 @@ func (l *loader) catalogNames() ([]string, error) {
 
 func (l *loader) policyNames() ([]string, error) {
 	if l.Config.Policies != nil {
-		return l.list("policies", l.Config.Policies, ".yaml", ".yml")
+		return l.list(l.rules(), "policies", l.Config.Policies, ".yaml", ".yml")
 	}
-	if info, err := fs.Stat(l.fsys, "policies"); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+	if info, err := fs.Stat(l.rules(), "policies"); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil, nil
 	}
-	return expand(l.fsys, "policies", ".yaml", ".yml")
+	return expand(l.rules(), "policies", ".yaml", ".yml")
 }
 
 func isYAML(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
 
-func (l *loader) read(names []string) ([]source.File, error) {
+func readAll(fsys fs.FS, names []string) ([]source.File, error) {
 	files := make([]source.File, len(names))
 	for i, name := range names {
 		limit := int64(source.MaxSQL)
 		if isYAML(name) {
 			limit = source.MaxYAML
 		}
-		text, err := source.ReadFile(l.fsys, name, limit)
+		text, err := source.ReadFile(fsys, name, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +124,7 @@ func (l *loader) loadCatalog() (err error) {
 		return nil
 	}
 	if len(files) == 0 {
-		if files, err = l.read(l.CatalogFiles); err != nil {
+		if files, err = readAll(l.fsys, l.CatalogFiles); err != nil {
 			return err
 		}
 	}
@@ -233,7 +234,7 @@ func (l *loader) loadPolicies() error {
 	if err != nil {
 		return err
 	}
-	if l.PolicyFiles, err = l.read(names); err != nil {
+	if l.PolicyFiles, err = readAll(l.rules(), names); err != nil {
 		return err
 	}
 	key := l.keyPolicies()

@@ -15,11 +15,11 @@ import (
 )
 
 func (l *loader) loadConfig() error {
-	name, err := either(l.fsys, "govlint")
+	name, err := either(l.rules(), "govlint")
 	if name == "" {
 		return err
 	}
-	text, err := source.ReadFile(l.fsys, name, source.MaxYAML)
+	text, err := source.ReadFile(l.rules(), name, source.MaxYAML)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (l *loader) loadConfig() error {
 	if err != nil {
 		return err
 	}
-	l.Config, l.configDoc = *config, docs[0]
+	l.Config, l.ConfigFile, l.configDoc = *config, name, docs[0]
 	return l.checkConfig()
 }
 

@@ -3,6 +3,7 @@ package project
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,6 +18,8 @@ import (
 // A Project is a loaded folder.
 type Project struct {
 	Config Config
+	// ConfigFile is the path of govlint.yaml, or "" if there is none.
+	ConfigFile string
 	// Dialect, Database and Schema are settled from the options, the config, dbt and the catalog.
 	Dialect parser.Dialect
 	// DialectAssumed is set when nothing named a dialect.
@@ -46,6 +49,10 @@ type Options struct {
 	DefaultPolicy bool
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
+	// Rules, if set, is where the config and the policies are read from. The classes, tags and
+	// collections of Keep are added to the catalog's. So a change can be held to the rules before it.
+	Rules fs.FS
+	Keep  *Project
 }
 
 // Find returns the nearest folder from dir upward that has govlint.yaml, catalog.yaml or dbt_project.yml.

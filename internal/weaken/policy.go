@@ -62,8 +62,10 @@ func loosens(leaf string) bool {
 		return value == "true"
 	case "enforcementMode":
 		return value != policy.Enforce
-	case "effect", "defaultEffect":
+	case "defaultEffect":
 		return value == "allow"
+	case "rules":
+		return strings.Contains(value, "effect: allow")
 	}
 	return false
 }

@@ -154,7 +154,9 @@ func Waivers(old, now []report.Waiver) []report.Change {
 	return c
 }
 
-func outlasts(until, was time.Time) bool { return !was.IsZero() && (until.IsZero() || until.After(was)) }
+func outlasts(until, was time.Time) bool {
+	return !was.IsZero() && (until.IsZero() || until.After(was))
+}
 
 // Baseline lists the entries that are new, or now last longer.
 func Baseline(path string, old, now []baseline.Entry) []report.Change {

@@ -48,7 +48,7 @@ func Open(dir string) (w *Workspace, found bool, err error) {
 	}
 	w = &Workspace{cwd: cwd, typed: map[string]string{}, foreign: map[string]bool{}}
 	w.Dir = w.abs(dir)
-	w.FS = disk(w.Dir)
+	w.FS = project.Dir(w.Dir)
 	return w, found, nil
 }
 
@@ -103,7 +103,12 @@ func resolved(path string) string {
 }
 
 // Path returns where a name in the project is on the disk.
-func (w *Workspace) Path(name string) string { return disk(w.Dir).path(name) }
+func (w *Workspace) Path(name string) string {
+	if path := filepath.FromSlash(name); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(w.Dir, name)
+}
 
 // Show returns the shown name for a name in the project.
 func (w *Workspace) Show(name string) string {
@@ -182,17 +187,3 @@ func describe(shown string, err error) error {
 	}
 	return fmt.Errorf("%s: %w", shown, err)
 }
-
-// A disk is a folder whose names may lead out of it, as those on a command line do.
-type disk string
-
-func (d disk) path(name string) string {
-	if path := filepath.FromSlash(name); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(string(d), name)
-}
-
-func (d disk) Open(name string) (fs.File, error)          { return os.Open(d.path(name)) }
-func (d disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(d.path(name)) }
-func (d disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.path(name)) }

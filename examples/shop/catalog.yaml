@@ -1,0 +1,15 @@
+# What the columns mean. Their names and types come from schema.sql.
+database: shop
+schema: public
+tables:
+  - name: customers
+    description: One row for each person with an account.
+    columns:
+      - name: email
+        classification: {dataTypeId: pii.contact.email}
+      - name: phone
+        classification: {dataTypeId: pii.contact.phone}
+  - name: payments
+    description: Card payments, as the payment provider reports them.
+  - name: support_tickets
+    description: Messages from customers. The free text can hold anything.

@@ -1,0 +1,26 @@
+dialect: postgres
+catalog: [catalog.yaml, schema.sql]
+default_database: shop
+default_schema: public
+
+rules:
+  mask-required: fail # nothing masks these columns in the database, so the SQL has to
+  ungoverned-table: note
+
+suppressible: [opaque-sql]
+
+contexts:
+  - paths: [reports, rejected]
+    role: analyst
+    purpose: analytics.reporting
+  - paths: [finance]
+    role: finance
+    purpose: analytics.reporting
+  - paths: [support]
+    role: support_agent
+    purpose: operations.support
+  - paths: [marketing]
+    role: marketer
+    purpose: marketing.advertising
+  - paths: [rejected/train_reply_model.sql]
+    purpose: ai.training

@@ -1,0 +1,2 @@
+SELECT avg((p.amount < 0)::int) AS refund_rate
+FROM payments p;

@@ -1,0 +1,3 @@
+SELECT subject, body
+FROM support_tickets
+WHERE closed_at IS NOT NULL;
