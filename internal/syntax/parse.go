@@ -1,7 +1,213 @@
 package syntax
 
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A script is what the statements of one file share.
+type script struct {
+	variables map[string]string // set by psql's \set
+	assigned  []inlineAssignment
+	copyData  bool // rows of data follow the statement
+	embedded  int  // how many strings deep the parser is
+}
+
+// An inlineAssignment is @x := value inside an expression.
+type inlineAssignment struct {
+	variable *Variable
+	value    Expr
+}
+
+// maxEmbedded bounds SQL in strings in strings, each of which is read again.
+const maxEmbedded = 8
+
+var parsers = sync.Pool{New: func() any { return &parser{arena: &arena{}} }}
+
 // Parse splits src into statements and parses each.
 func Parse(d *Dialect, src string) []Unit {
-	span := Span{End: int32(len(src))}
-	return []Unit{{span: span, dialect: d, source: src, err: &Error{Span: span, Message: "this statement is not supported", Unsupported: true}}}
+	if len(src) > MaxFileBytes {
+		return []Unit{{dialect: d, source: src, err: &Error{Message: "the file is larger than the limit of 256 MiB", Unsupported: true}}}
+	}
+	p := newParser(d, src)
+	units := p.units(d)
+	p.release()
+	return units
+}
+
+// Comments lists the comments of src, in order, as the dialect reads them.
+// Those in the body of a routine are included.
+func Comments(d *Dialect, src string) []Span {
+	if len(src) > MaxFileBytes {
+		return nil
+	}
+	p := newParser(d, src)
+	p.keepComments = true
+	p.units(d)
+	comments := p.comments
+	p.release()
+	slices.SortFunc(comments, func(a, b Span) int { return int(a.Start - b.Start) })
+	return comments
+}
+
+func newParser(d *Dialect, src string) *parser {
+	p := parsers.Get().(*parser)
+	p.has, p.words, p.src, p.low = &d.features, d.vocabulary(), src, lowerASCII(src)
+	p.script = &script{}
+	return p
+}
+
+func (p *parser) release() {
+	const keptTokens = 1 << 16
+	if p.served += len(p.src); p.served > arenaBytes {
+		*p.arena = arena{}
+	}
+	if cap(p.toks) <= keptTokens {
+		*p = parser{lexer: lexer{toks: p.toks[:0], open: p.open[:0]}, arena: p.arena}
+		parsers.Put(p)
+	}
+}
+
+func (p *parser) units(d *Dialect) (units []Unit) {
+	p.seek(0)
+	for p.tok.kind != tEOF {
+		if p.tok.kind == tSemicolon || p.tok.kind == tBreak {
+			p.nextStatement()
+			continue
+		}
+		u := p.unit()
+		u.dialect, u.source = d, p.src
+		units = append(units, u)
+	}
+	return units
+}
+
+// nextStatement passes over a terminator, and forgets the tokens before it.
+func (p *parser) nextStatement() {
+	p.prevEnd = p.at.End
+	if p.i+1 == len(p.toks) {
+		p.toks, p.i = p.toks[:0], -1
+	}
+	p.seek(p.i + 1)
+}
+
+// unit parses one top-level statement.
+func (p *parser) unit() (u Unit) {
+	start, first := p.at.Start, p.i
+	p.depth, p.height, p.inBlock, p.inConnect, p.inPattern = 0, height{}, false, false, false
+	defer func() {
+		if r := recover(); r != nil {
+			err, ok := r.(*Error)
+			if !ok {
+				panic(r)
+			}
+			p.recoverFrom(first)
+			u = Unit{span: p.from(start), err: err}
+		}
+	}()
+	if p.tok.kind == tMeta {
+		s := p.metaCommand()
+		return Unit{span: s.Pos(), stmt: s, depth: p.height.chained}
+	}
+	s := p.statement()
+	p.endStatement()
+	u = Unit{span: p.from(start), stmt: s, depth: p.height.chained}
+	p.checkUnit(u)
+	return u
+}
+
+// checkUnit applies the rules that hold for a statement as a whole.
+func (p *parser) checkUnit(u Unit) {
+	if u.span.End-u.span.Start > MaxStatementBytes {
+		p.refuse(Span{u.span.Start, u.span.Start + 1}, lexProblems[badSize])
+	}
+	// Part of a query that only some servers run could change the meaning of the rest.
+	if c := p.conditional; c.Start > u.span.Start && c.Start < u.span.End {
+		Walk(u.stmt, func(n Node) bool {
+			if _, ok := n.(Body); ok && n.Pos().Start < c.Start && c.Start < n.Pos().End {
+				p.refuse(c, "a comment that only some server versions run is not supported inside a query")
+			}
+			return true
+		})
+	}
+	if p.script.copyData {
+		p.script.copyData = false
+		p.passCopyData()
+	}
+}
+
+// endStatement checks that nothing is left of the statement.
+func (p *parser) endStatement() {
+	if !p.atEnd() && (!p.has[optionalSemicolons] || !p.atBatchStatement()) {
+		p.expected("the end of the statement")
+	}
+}
+
+// atBatchStatement reports whether a statement starts here, where none needs a semicolon.
+func (p *parser) atBatchStatement() bool {
+	return p.tok.class&starterWord != 0 || among(p.key, "with throw end else enable disable") || p.queryAt(0) || p.tok.kind == tWord && p.atLabel()
+}
+
+// recoverFrom finds the start of the next statement after an error.
+func (p *parser) recoverFrom(first int) {
+	*p.arena = arena{} // its lists are half built
+	p.script.assigned, p.script.copyData, p.script.embedded = nil, false, 0
+	if p.i == first && p.tok.kind == tMeta {
+		p.nextStatement()
+		return
+	}
+	for !p.atEnd() {
+		if p.i > first && p.tok.class&starterWord != 0 && p.key != "set" && (p.tok.start == 0 || p.low[p.tok.start-1] == '\n') {
+			return
+		}
+		if p.key == "(" && p.tok.match > 0 {
+			p.seek(int(p.tok.match))
+		}
+		p.next()
+	}
+}
+
+// inside reads the current string, and those that continue it, as SQL.
+func (p *parser) inside(read func(inner *parser)) {
+	if p.tok.kind != tString {
+		p.expected("a string")
+	}
+	var text strings.Builder
+	var origin []int32
+	end := 0
+	for p.tok.kind == tString {
+		var part []int32
+		end = p.quotation(p.tok).end
+		text.WriteString(p.quotedText(&part))
+		origin = append(origin, part...)
+		if p.ahead(1).kind == tString && (p.key == "||" && !p.has[logicalSymbols] || p.key == "+" && p.has[equalsAliases]) {
+			p.next()
+		}
+	}
+	origin = append(origin, int32(end))
+	for i, offset := range origin {
+		origin[i] = p.place(offset, offset).Start
+	}
+	p.embed(text.String(), origin, read)
+}
+
+// embed reads text, whose bytes come from the given offsets of the file.
+func (p *parser) embed(text string, origin []int32, read func(inner *parser)) {
+	if p.script.embedded++; p.script.embedded > maxEmbedded {
+		p.refuse(Span{origin[0], origin[0] + 1}, "SQL inside strings is nested deeper than the limit of 8 levels")
+	}
+	has := *p.has // the server reads this text, so no client's commands apply
+	has[metaCommands], has[goBatches], has[delimiterCommand], has[notebookCells] = false, false, false, false
+	inner := &parser{
+		lexer: lexer{has: &has, words: p.words, src: text, low: lowerASCII(text), keepComments: p.keepComments},
+		arena: p.arena, origin: origin, script: p.script, depth: p.depth, height: p.height,
+	}
+	inner.seek(0)
+	read(inner)
+	for _, c := range inner.comments {
+		p.comments = append(p.comments, inner.place(c.Start, c.End))
+	}
+	p.height = inner.height
+	p.script.embedded--
 }

@@ -1,0 +1,287 @@
+package syntax
+
+import "strings"
+
+// createModifiers may stand between CREATE and the kind of object.
+const createModifiers = "or replace alter refresh temp temporary local global unlogged volatile transient secure recursive materialized " +
+	"dynamic external foreign iceberg hybrid event streaming live private snapshot unique clustered nonclustered columnstore fulltext " +
+	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped"
+
+func (p *parser) create() Stmt {
+	start := p.at.Start
+	p.next()
+	x := &Create{}
+	for p.createModifier(x) {
+		continue
+	}
+	switch {
+	case p.key == "table" && p.peek(1) != "function", p.key == "view":
+		x.View = x.View || p.key == "view"
+		p.next()
+		p.noise("if not exists")
+		x.Name = p.objectName()
+		return p.relation(start, x)
+	}
+	return p.createOther(start, x)
+}
+
+func (p *parser) createModifier(x *Create) bool {
+	switch {
+	case p.noise("algorithm = <word>", "sql security <word>"):
+		return true
+	case p.acceptPair("definer", "="):
+		p.inert()
+		for p.tok.kind == tVariable || p.key == "(" || p.key == ")" {
+			p.next()
+		}
+		return true
+	case !among(p.key, createModifiers), p.key == "event" && p.peek(1) != "table", p.key == "aggregate" && p.peek(1) != "function",
+		p.key == "external" && !among(p.peek(1), "table function"), p.key == "foreign" && p.peek(1) != "table":
+		return false
+	}
+	switch p.key {
+	case "temp", "temporary", "volatile":
+		x.Temporary = true
+	case "recursive":
+		x.Recursive = true
+	case "dynamic":
+		x.View = true
+	}
+	p.next()
+	return true
+}
+
+// relation reads a table or a view after its name.
+func (p *parser) relation(start int32, x *Create) *Create {
+	x.Temporary = x.Temporary || isTemporary(x.Name)
+	listed := false
+	for !p.endsDefinition() && x.Query == nil {
+		switch {
+		case p.key == "(" && !p.queryAt(0) && !listed && p.toks[p.i-1].kind != tSymbol && p.listsColumns(x):
+			listed = true
+			p.columnList(x)
+		case p.key == "as" && (p.queryAt(1) || p.peek(1) == "(" && p.peek(2) == "("):
+			p.next()
+			x.Query = p.query()
+		case p.key == "as" && p.peek(1) == "execute":
+			p.unsupported("CREATE TABLE AS EXECUTE")
+		case p.queryAt(0) && p.key != "with" && p.key != "values" && p.key != "from" && p.key != "table" || p.key == "with" && p.atCTE() || p.key == "table" && p.has[indexHints]:
+			x.Query = p.query()
+		default:
+			p.relationOption(x)
+		}
+	}
+	p.phrases(nil, "with [no] data", "with [cascaded|local] check option", "with no schema binding", "with read only")
+	x.Open = x.Query == nil && x.Clone == nil && len(x.Like)+len(x.Parents) == 0 && (!listed || x.Open)
+	if x.View && x.Query == nil && x.Clone == nil && !x.Temporary {
+		p.expected("AS and a query")
+	}
+	x.Span = p.from(start)
+	return x
+}
+
+// listsColumns reports whether the parenthesis holds the columns, rather than an option's value.
+func (p *parser) listsColumns(x *Create) bool {
+	last := p.toks[p.i-1]
+	return p.prevEnd == x.Name.Last().End || last.kind == tString || among(p.text(last), "grants iceberg") || x.Open
+}
+
+func (p *parser) atCTE() bool {
+	return p.peek(1) == "recursive" || p.peek(2) == "as" && p.queryAt(3) && p.peek(3) == "(" && !p.has[optionalSemicolons]
+}
+
+// endsDefinition reports whether DDL ends here, with or without a semicolon.
+func (p *parser) endsDefinition() bool {
+	if !p.has[optionalSemicolons] || p.atEnd() {
+		return p.atEnd()
+	}
+	if p.key == "with" {
+		return p.peek(2) == "as" && p.peek(3) == "(" && !among(p.peek(1), "schemabinding encryption view_metadata")
+	}
+	return p.tok.class&starterWord != 0 || p.key == "end" || p.key == "else"
+}
+
+func (p *parser) relationOption(x *Create) {
+	switch {
+	case p.accept("like"):
+		x.Like = append(x.Like, p.objectName())
+	case p.accept("clone"), p.has[copyClones] && p.accept("copy"), p.noise("as replica|clone of"):
+		x.Clone = p.objectName()
+		var moment []Expr
+		p.tableOption(&TableName{}, &moment)
+	case p.acceptPair("partition", "of"):
+		x.Parents = append(x.Parents, p.objectName())
+	case p.accept("inherits"):
+		p.oneOrList(func() { x.Parents = append(x.Parents, p.objectName()) })
+	case p.key == "of" && p.prevEnd == x.Name.Last().End:
+		p.next()
+		p.name()
+	case p.noise("comment [=] <string>"):
+		x.Comment = p.decode(p.quotation(p.toks[p.i-1]), nil)
+	case p.key == "options" && p.peek(1) == "(":
+		p.next()
+		x.Comment = p.description(x.Comment)
+	case p.key == "partitioned" && p.peek(2) == "(" && isName(p.ahead(3)) && p.ahead(4).kind == tWord:
+		p.advance(2)
+		p.columnList(x) // these columns are declared nowhere else
+	case p.noise("with partition columns"):
+		if p.key == "(" {
+			p.columnList(x)
+		}
+	case p.acceptPair("using", "template"):
+		p.refuse(p.at, "columns that a query computes (USING TEMPLATE) are not supported")
+	case p.key == "(":
+		p.options()
+	case p.key == "from" && p.has[fromFirst], p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && p.text(p.toks[p.i-1]) != "stored" && p.text(p.toks[p.i-1]) != "defined":
+		p.expected("a query")
+	default:
+		p.skip()
+	}
+}
+
+// description reads OPTIONS (...), and gives its description or else the one given.
+func (p *parser) description(text string) string {
+	for n, end := 1, p.pastGroup(0); n < end; n++ {
+		if p.peek(n) == "description" && p.peek(n+1) == "=" && p.ahead(n+2).kind == tString {
+			text = p.decode(p.quotation(p.ahead(n+2)), nil)
+		}
+	}
+	p.options()
+	return text
+}
+
+func (p *parser) columnList(x *Create) {
+	p.expect("(")
+	for p.key != ")" {
+		switch {
+		case p.accept("like"):
+			x.Like = append(x.Like, p.objectName())
+			p.restOfElement()
+		case p.atConstraint():
+			p.restOfElement()
+		default:
+			x.Columns = append(x.Columns, p.columnDef())
+		}
+		if !p.accept(",") {
+			break
+		}
+	}
+	p.expect(")")
+}
+
+// atConstraint tells a constraint or an index from a column that has such a name.
+func (p *parser) atConstraint() bool {
+	next := p.peek(1)
+	switch p.key {
+	case "constraint":
+		return next != "," && next != ")"
+	case "primary", "foreign":
+		return next == "key"
+	case "unique", "check":
+		return next == "(" || p.has[indexHints] || p.has[tableHints] || next == "nulls" || next == "using"
+	case "exclude":
+		return next == "(" || next == "using"
+	case "key", "fulltext", "spatial":
+		return p.has[indexHints]
+	case "index":
+		return p.has[indexHints] || p.has[tableHints] || p.has[stages] && p.peek(2) == "(" && isName(p.ahead(3))
+	case "period":
+		return next == "for"
+	case "not":
+		return next == "null"
+	}
+	return false
+}
+
+func (p *parser) endsElement() bool { return p.key == "," || p.key == ")" || p.endsDefinition() }
+
+func (p *parser) restOfElement() {
+	for !p.endsElement() {
+		p.skip()
+	}
+}
+
+// skip passes over one token or group of DDL that cannot read data.
+func (p *parser) skip() {
+	switch {
+	case p.key == "(":
+		p.options()
+	case p.key == "[":
+		for p.key != "]" {
+			p.inert()
+		}
+		p.next()
+	case p.key == "on" && p.noise("on delete|update [set]"):
+	case p.startsLine(int(p.tok.start)) && p.startsOtherStatement():
+		p.refuse(p.at, "another statement seems to start here; is a semicolon missing before it?")
+	default:
+		p.inert()
+	}
+}
+
+// startsOtherStatement spots statements that read data without the word SELECT.
+func (p *parser) startsOtherStatement() bool {
+	switch p.key {
+	case "insert", "merge":
+		return p.peek(1) == "into"
+	case "delete":
+		return p.peek(1) == "from"
+	case "update":
+		return p.peek(2) == "set" || p.peek(3) == "set" || p.peek(2) == "."
+	case "call", "exec", "unload":
+		return !p.endsItem(1)
+	case "copy":
+		return !among(p.peek(1), "grants tags current") && !p.endsItem(1)
+	}
+	return false
+}
+
+func (p *parser) columnDef() ColumnDef {
+	c := ColumnDef{Name: p.aliasName()}
+	for p.accept(".") { // a field of a struct
+		p.label()
+	}
+	if isName(p.tok) && !p.atColumnOption() {
+		c.Type = p.dataType()
+	}
+	for !p.endsElement() {
+		switch {
+		case p.acceptPair("not", "null"), p.acceptPair("primary", "key"):
+			c.NotNull = true
+		case p.noise("comment [=] <string>"):
+			c.Comment = p.decode(p.quotation(p.toks[p.i-1]), nil)
+		case p.key == "options" && p.peek(1) == "(":
+			p.next()
+			c.Comment = p.description(c.Comment)
+		case p.noise("as identity", "as row|transaction_id|sequence_number start|end"):
+		case p.key == "as" && c.Value == nil:
+			c.Value = p.clause("as")
+		case p.key == "default" && p.peek(1) != "as" && !p.endsItem(1):
+			p.next()
+			p.defaultValue(&c)
+		default:
+			p.skip()
+		}
+	}
+	return c
+}
+
+// defaultValue keeps a default only if it reads something.
+func (p *parser) defaultValue(c *ColumnDef) {
+	value := p.binary(precOther)
+	Walk(value, func(n Node) bool {
+		switch n := n.(type) {
+		case *Subquery, *Dynamic:
+			c.Value = value
+		case *ColumnRef:
+			if key := n.Name.Last().Key; key != "nextval" && key != "sysdate" && !strings.HasPrefix(key, "current_") {
+				c.Value = value
+			}
+		}
+		return true
+	})
+}
+
+func (p *parser) atColumnOption() bool {
+	return among(p.key, "comment options not null default constraint primary unique references check generated masking mask tag projection collate encode")
+}

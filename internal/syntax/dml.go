@@ -1,0 +1,430 @@
+package syntax
+
+// modification reads INSERT, UPDATE, DELETE or MERGE. It gives nil for anything else.
+func (p *parser) modification() Body {
+	switch p.key {
+	case "insert", "replace":
+		return p.insert(nil)
+	case "update":
+		return p.update()
+	case "delete":
+		return p.delete()
+	case "merge":
+		return p.merge()
+	}
+	return nil
+}
+
+func (p *parser) modifiers(limit *[]Expr) {
+	for p.has[insertModifiers] && p.acceptAny("low_priority high_priority delayed quick ignore") {
+		continue
+	}
+	p.top(limit)
+}
+
+// target reads the name of a table that is written, which no function call can be.
+func (p *parser) target() Table {
+	start := p.at.Start
+	if p.has[onlyTables] {
+		p.accept("only")
+	}
+	if p.key == "(" || p.key == ":" || p.tok.kind == tTemplate || p.peek(1) == "(" && among(p.key, "identifier table openquery openrowset opendatasource") {
+		return p.tablePrimary()
+	}
+	t := p.tableName(start, p.objectName())
+	if p.tok.kind == tTemplate || p.key == "." {
+		return p.substitution()
+	}
+	return t
+}
+
+// insert reads INSERT. The tables are given if FROM came first.
+func (p *parser) insert(from []Table) *Insert {
+	start := p.at.Start
+	p.next()
+	x := &Insert{}
+	p.modifiers(&x.Conflict)
+	p.noise("or replace|ignore", "with schema evolution")
+	p.accept("overwrite")
+	p.accept("into")
+	if p.noise("[local] directory <string>", "[local] directory using") {
+		x.Target = p.directory(start)
+	} else {
+		if p.peek(1) != "(" {
+			p.accept("table")
+		}
+		x.Target = p.target()
+		p.insertColumns(x)
+	}
+	x.Returning = p.output()
+	switch {
+	case p.acceptPair("default", "values"):
+	case p.key == "set":
+		x.Set = p.assignments()
+	case p.has[outputClause] && among(p.key, "exec execute"):
+		x.Source = p.executedRows()
+	case from != nil:
+		x.Source = &Query{}
+		s := p.selectBlock(x.Source, from)
+		x.Source.Body = s
+		p.queryClauses(x.Source)
+		x.Source.Span = s.Span
+	default:
+		x.Source = p.query()
+	}
+	if p.key == "as" {
+		x.NewRow = p.tableAlias()
+	}
+	p.onConflict(x)
+	x.Returning = p.returning(x.Returning)
+	x.Span = p.from(start)
+	return x
+}
+
+func (p *parser) directory(start int32) Table {
+	last := p.toks[p.i-1]
+	f := &File{Span: p.from(start)}
+	if last.kind == tString {
+		f.Location = p.decode(p.quotation(last), nil)
+	} else {
+		p.label()
+	}
+	p.phrases(nil, append([]string{"using <word>", "options <options>"}, rowFormat...)...)
+	return f
+}
+
+// executedRows reads the EXEC of INSERT ... EXEC, as a table whose rows are unknown.
+func (p *parser) executedRows() *Query {
+	switch s := p.execute().(type) {
+	case *Wrapped:
+		if q, ok := s.Stmt.(*Query); ok && len(s.Args) == 0 {
+			return q
+		}
+		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: "the rows of a batch", Args: s.Args})
+	case *Opaque:
+		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: s.What, Args: s.Args})
+	default:
+		return p.selectAll(s.Pos(), &Dynamic{Span: s.Pos(), What: "a procedure call"})
+	}
+}
+
+// insertColumns reads what stands between the target and the rows.
+func (p *parser) insertColumns(x *Insert) {
+	for {
+		switch {
+		case p.key == "(" && !p.queryAt(0) && x.Columns == nil:
+			p.next()
+			for ok := p.key != ")"; ok; ok = p.more() {
+				x.Columns = append(x.Columns, p.writtenColumn(&x.Conflict))
+			}
+			p.expect(")")
+		case p.acceptPair("by", "name"):
+			x.ByName = true
+		case p.key == "as" && !p.queryAt(1), p.has[subscriptWords] && p.atBareAlias(), p.has[customOperators] && p.atBareAlias() && p.peek(1) == "(":
+			p.accept("as")
+			x.Target = p.aliased(x.Target, Alias{Name: p.ident()})
+		case p.noise("by position", "with <options>", "partition <options>", "if not exists", "overriding system|user value", "replace using <options>", "options <options>"):
+		case p.anyPhrase(&x.Conflict, "replace where|on <expr>"):
+		default:
+			return
+		}
+	}
+}
+
+// writtenColumn reads a column of an insert list, which may be qualified or have a field or a subscript.
+func (p *parser) writtenColumn(indexes *[]Expr) Ident {
+	column := p.aliasName()
+	for {
+		switch {
+		case p.key == "[":
+			*indexes = append(*indexes, p.subscript()...)
+		case !p.accept("."):
+			return column
+		case p.has[customOperators]:
+			p.label()
+		default:
+			column = p.label()
+		}
+	}
+}
+
+func (p *parser) onConflict(x *Insert) {
+	if p.noise("on duplicate key update") {
+		x.Set = append(x.Set, p.assignmentList()...)
+		return
+	}
+	if !p.acceptPair("on", "conflict") {
+		return
+	}
+	for ok := p.accept("("); ok; {
+		x.Conflict = append(x.Conflict, p.expr())
+		if p.atBareAlias() && p.key != "nulls" {
+			p.name() // an operator class
+		}
+		p.direction()
+		if ok = p.more(); !ok {
+			p.expect(")")
+		}
+	}
+	p.phrases(&x.Conflict, "on constraint <word>", "where <expr>")
+	p.expect("do")
+	if !p.accept("nothing") {
+		p.expect("update")
+		x.Set = p.assignments()
+		x.Where = p.clause("where")
+	}
+}
+
+func (p *parser) assignments() []Assignment {
+	p.expect("set")
+	return p.assignmentList()
+}
+
+func (p *parser) assignmentList() (list []Assignment) {
+	for ok := true; ok; ok = p.more() {
+		var a Assignment
+		start := p.at.Start
+		if p.tok.kind == tVariable {
+			a.Variable = p.variable()
+			if p.key != "=" || !isName(p.ahead(1)) || !isAssignment(p.peek(2)) {
+				a.Value = p.assignedValue(a.Variable)
+				list = append(list, a)
+				continue
+			}
+			p.next() // @x = column = value
+		}
+		p.oneOrList(func() { a.Columns = append(a.Columns, p.assignedColumn(&a.Indexes)) })
+		if name := a.Columns[0]; p.key == "(" && len(name) > 1 { // column.WRITE(...)
+			a.Columns[0], a.Value = name[:len(name)-1], p.call(start, name, nil)
+		} else {
+			a.Value = p.assignedValue(&ColumnRef{Span: p.from(start), Name: name})
+		}
+		list = append(list, a)
+	}
+	return list
+}
+
+func (p *parser) assignedColumn(indexes *[]Expr) Name {
+	name := p.name()
+	for p.key == "[" {
+		*indexes = append(*indexes, p.subscript()...)
+		for p.accept(".") {
+			p.label()
+		}
+	}
+	return name
+}
+
+// output reads OUTPUT, which may stand twice: once with INTO and once without.
+func (p *parser) output() (r *Returning) {
+	for p.has[outputClause] && p.accept("output") {
+		if r == nil {
+			r = &Returning{}
+		}
+		r.Items = append(r.Items, p.itemList()...)
+		if p.key == "into" {
+			r.Into = p.into()
+			if p.key == "(" && !p.queryAt(0) {
+				r.Into.Columns = p.identList()
+			}
+		}
+	}
+	return r
+}
+
+// returning reads the clauses that end a modification.
+func (p *parser) returning(r *Returning) *Returning {
+	p.queryHints()
+	p.noise("assert_rows_modified <const>")
+	if !p.accept("returning") && !p.acceptPair("then", "return") {
+		return r
+	}
+	r = &Returning{}
+	if p.acceptPair("with", "(") {
+		for ok := true; ok; ok = p.more() {
+			p.element(nil, "old|new")
+			p.expect("as")
+			r.Rows = append(r.Rows, p.ident())
+		}
+		p.expect(")")
+	}
+	r.Items = p.itemList()
+	if p.key == "into" {
+		r.Into = p.into()
+	}
+	return r
+}
+
+// rowFilter reads WHERE, ORDER BY and LIMIT.
+func (p *parser) rowFilter(limit *[]Expr) (where Expr, order []Expr) {
+	if !p.noise("where current of [global] <word>", "where current of <const>") {
+		where = p.clause("where")
+	}
+	if p.acceptPair("order", "by") {
+		order = p.orderList()
+	}
+	p.limit(limit)
+	return where, order
+}
+
+func (p *parser) update() *Update {
+	start := p.at.Start
+	p.next()
+	x := &Update{}
+	p.modifiers(&x.Limit)
+	if targets := p.tableList(); len(targets) == 1 {
+		x.Target = targets[0]
+	} else {
+		x.Target = p.crossJoin(targets[0].Pos().Start, targets)
+	}
+	x.Set = p.assignments()
+	x.Returning = p.output()
+	if p.accept("from") {
+		x.From = p.tableList()
+	}
+	x.Where, x.OrderBy = p.rowFilter(&x.Limit)
+	x.Returning = p.returning(x.Returning)
+	x.Span = p.from(start)
+	return x
+}
+
+func (p *parser) delete() *Delete {
+	start := p.at.Start
+	p.next()
+	x := &Delete{}
+	p.modifiers(&x.Limit)
+	p.accept("from")
+	for ok := true; ok; ok = p.accept(",") {
+		x.Targets = append(x.Targets, p.table())
+		p.acceptPair(".", "*")
+	}
+	x.Returning = p.output()
+	if p.accept("from") || p.accept("using") {
+		x.From = p.tableList()
+	}
+	if x.Returning == nil {
+		x.Returning = p.output()
+	}
+	x.Where, x.OrderBy = p.rowFilter(&x.Limit)
+	x.Returning = p.returning(x.Returning)
+	x.Span = p.from(start)
+	return x
+}
+
+func (p *parser) merge() *Merge {
+	start := p.at.Start
+	p.next()
+	x := &Merge{}
+	var top []Expr
+	p.top(&top)
+	p.constants(top)
+	p.noise("with schema evolution")
+	p.accept("into")
+	x.Target = p.tableTail(p.target())
+	p.expect("using")
+	x.Source = p.table()
+	if p.accept("using") {
+		x.Using = p.identList()
+	} else {
+		p.expect("on")
+		x.On = p.expr()
+	}
+	if at := p.at.Start; p.acceptPair("remove", "duplicates") {
+		x.Actions = []MergeAction{{Span: p.from(at), All: &Star{Span: p.from(at)}}}
+	}
+	for p.key == "when" || x.Actions == nil {
+		x.Actions = append(x.Actions, p.mergeAction())
+	}
+	x.Returning = p.returning(p.output())
+	x.Span = p.from(start)
+	return x
+}
+
+func (p *parser) mergeAction() (a MergeAction) {
+	start := p.at.Start
+	p.expect("when")
+	not := p.accept("not")
+	p.expect("matched")
+	a.NoSource = p.acceptPair("by", "source")
+	p.acceptPair("by", "target")
+	a.NoTarget = not && !a.NoSource
+	a.Cond = p.clause("and")
+	p.expect("then")
+	switch at := p.at; {
+	case p.noise("delete", "do nothing"):
+	case p.accept("error"):
+		if p.tok.kind == tString {
+			a.Values = []Expr{p.expr()}
+		}
+	case p.accept("update"):
+		if p.key == "set" && p.peek(1) != "*" {
+			a.Set = p.assignments()
+		} else {
+			p.accept("set")
+			a.All = p.wholeRow(at)
+		}
+	default:
+		p.expect("insert")
+		p.mergeInsert(&a, at)
+	}
+	a.Span = p.from(start)
+	return a
+}
+
+func (p *parser) mergeInsert(a *MergeAction, at Span) {
+	for ok := p.accept("("); ok; {
+		a.Columns = append(a.Columns, p.writtenColumn(&a.Values))
+		if ok = p.more(); !ok {
+			p.expect(")")
+		}
+	}
+	p.constants(a.Values)
+	p.noise("overriding system|user value")
+	switch {
+	case p.acceptPair("default", "values"):
+	case p.accept("values"):
+		a.Values = p.valueRow()
+	default:
+		a.All = p.wholeRow(at)
+	}
+}
+
+// wholeRow reads the ways to say "every column of the source".
+func (p *parser) wholeRow(at Span) *Star {
+	if !p.noise("*|row", "[all] by name|position") && !p.has[fromFirst] {
+		p.expected("SET or VALUES")
+	}
+	return p.starModifiers(at.Start, &Star{})
+}
+
+// multiInsert reads INSERT ALL and INSERT FIRST.
+func (p *parser) multiInsert() Stmt {
+	start := p.at.Start
+	p.noise("insert [overwrite] all|first")
+	x := &MultiInsert{}
+	var when Expr
+	for {
+		switch {
+		case p.key == "when":
+			when = p.clause("when")
+			p.expect("then")
+		case p.accept("else"):
+			when = nil
+		}
+		if p.key != "into" && x.Targets != nil {
+			break
+		}
+		p.expect("into")
+		target := InsertTarget{When: when, Table: p.tableName(p.at.Start, p.objectName())}
+		if p.key == "(" && !p.queryAt(0) {
+			target.Columns = p.identList()
+		}
+		if p.accept("values") {
+			target.Values = p.valueRow()
+		}
+		x.Targets = append(x.Targets, target)
+	}
+	x.Source = p.query()
+	x.Span = p.from(start)
+	return x
+}

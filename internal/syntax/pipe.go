@@ -1,0 +1,138 @@
+package syntax
+
+// pipe reads one |> operator as the query that it abbreviates.
+func (p *parser) pipe() Pipe {
+	p.next()
+	start, at := p.at.Start, p.at
+	input := &PipeInput{Span: at}
+	star := &Star{Span: at}
+	s := &Select{Items: []SelectItem{starItem(star)}, From: []Table{input}}
+	q := &Query{Body: s}
+	keeps := true
+	switch p.key {
+	case "select":
+		p.selectList(q, s)
+		p.pipeWindows(s)
+		keeps = false
+	case "extend", "window":
+		p.next()
+		s.Items = append(s.Items, p.itemList()...)
+		p.pipeWindows(s)
+	case "set", "drop", "rename":
+		p.pipeColumns(star)
+	case "as":
+		p.next()
+		input.Alias.Name = p.ident()
+	case "where":
+		s.Where = p.clause("where")
+	case "aggregate":
+		p.pipeAggregate(s)
+		keeps = false
+	case "distinct":
+		p.next()
+		s.Distinct = true
+	case "order", "limit", "offset", "sort", "cluster", "distribute":
+		p.queryClauses(q)
+	case "tablesample":
+		p.next()
+		q.Limit = p.sample()
+	case "call":
+		s.From[0], keeps = p.pipeCall(input), false
+	case "with":
+		p.unsupported("|> WITH")
+	default:
+		keeps = p.pipeRelation(q, s)
+	}
+	s.Span = p.from(start)
+	q.Span = s.Span
+	return Pipe{Query: q, KeepsAliases: keeps}
+}
+
+func (p *parser) pipeWindows(s *Select) {
+	if p.key == "window" {
+		p.selectClause(s)
+	}
+}
+
+func (p *parser) pipeColumns(star *Star) {
+	kind := p.key
+	p.next()
+	for ok := true; ok; ok = p.more() {
+		start := p.at.Start
+		name := p.name()
+		switch kind {
+		case "drop":
+			star.Exclude = append(star.Exclude, name)
+		case "rename":
+			p.accept("as")
+			star.Rename = append(star.Rename, Rename{From: name, To: p.label()})
+		default:
+			p.expect("=")
+			value := p.expr()
+			star.Replace = append(star.Replace, SelectItem{Span: p.from(start), Expr: value, Alias: name.Last()})
+		}
+	}
+}
+
+// pipeAggregate puts the grouping keys first, as the operator does.
+func (p *parser) pipeAggregate(s *Select) {
+	p.next()
+	var measures []SelectItem
+	for ok := p.key != "group"; ok; ok = p.more() {
+		measures = append(measures, p.item())
+		p.direction()
+	}
+	s.Items = nil
+	for ok := p.noise("group [and] [order] by"); ok; ok = p.more() {
+		start := p.at.Start
+		key := SelectItem{Expr: p.groupKey()}
+		if p.key != "asc" && p.key != "desc" && p.key != "nulls" {
+			p.itemAlias(&key)
+		}
+		key.Span = p.from(start)
+		p.direction()
+		s.GroupBy = append(s.GroupBy, key.Expr)
+		s.Items = appendGroupItems(s.Items, key)
+	}
+	s.Items = append(s.Items, measures...)
+}
+
+// appendGroupItems adds a column for a key, or for each key of a ROLLUP.
+func appendGroupItems(items []SelectItem, key SelectItem) []SelectItem {
+	op, ok := key.Expr.(*Op)
+	if !ok || op.Op != OpList && op.Op != OpTuple || key.Alias.Key != "" {
+		return append(items, key)
+	}
+	for _, arg := range op.Args {
+		items = appendGroupItems(items, SelectItem{Span: arg.Pos(), Expr: arg})
+	}
+	return items
+}
+
+func (p *parser) pipeCall(input *PipeInput) Table {
+	p.next()
+	start := p.at.Start
+	rows := &Subquery{Span: input.Span, Query: p.selectAll(input.Span, input)}
+	call := p.call(start, p.objectName(), rows)
+	return &TableFunc{Span: call.Span, Calls: []*Call{call}, Alias: p.tableAlias()}
+}
+
+// pipeRelation reads a set operation, a join or a reshaping, and reports whether aliases stay visible.
+func (p *parser) pipeRelation(q *Query, s *Select) bool {
+	start := p.at.Start
+	if arm, ok := p.setOperator(); ok {
+		op := &SetOp{First: s}
+		for ; ok; ok = p.more() {
+			arm.Body = p.queryTerm(q)
+			op.Arms = append(op.Arms, arm)
+			p.link()
+		}
+		op.Span, q.Body = p.from(start), op
+		return false
+	}
+	keeps, input := !p.atReshape(), s.From[0]
+	if s.From[0] = p.joins(start, input); s.From[0] == input {
+		p.expected("a pipe operator")
+	}
+	return keeps
+}

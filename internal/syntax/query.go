@@ -1,0 +1,348 @@
+package syntax
+
+// query reads anything that gives rows.
+func (p *parser) query() *Query {
+	outer := p.enter()
+	inConnect := p.inConnect
+	p.inConnect = false
+	start := p.at.Start
+	q := p.queries.alloc()
+	if p.key == "with" {
+		q.With = p.with()
+	}
+	if q.Body = p.modification(); q.Body == nil {
+		q.Body = p.setOperation(q)
+		p.queryClauses(q)
+	}
+	for p.key == "|>" && p.has[pipeSyntax] {
+		q.Pipes = append(q.Pipes, p.pipe())
+		p.link()
+	}
+	q.Span = p.from(start)
+	p.inConnect = inConnect
+	p.wrap()
+	p.leave(outer)
+	return q
+}
+
+// queryGroup reads a query in parentheses.
+func (p *parser) queryGroup() *Query {
+	p.expect("(")
+	q := p.query()
+	p.expect(")")
+	return q
+}
+
+// selectAll makes SELECT * FROM from.
+func (p *parser) selectAll(at Span, from ...Table) *Query {
+	p.wrap()
+	return &Query{Span: at, Body: &Select{Span: at, Items: []SelectItem{starItem(&Star{Span: at})}, From: from}}
+}
+
+func starItem(star *Star) SelectItem { return SelectItem{Span: star.Span, Expr: star} }
+
+func (p *parser) with() *With {
+	p.expect("with")
+	w := &With{Recursive: p.peek(1) != "as" && p.accept("recursive")}
+	if p.noise("xmlnamespaces <options>") && !p.accept(",") {
+		return nil
+	}
+	for ok := true; ok; ok = p.more() && p.key != "select" {
+		if p.peek(1) != "as" && p.peek(1) != "(" && p.accept("recursive") {
+			w.Recursive = true
+		}
+		w.CTEs = append(w.CTEs, p.cte())
+	}
+	return w
+}
+
+func (p *parser) cte() CTE {
+	cte := CTE{Alias: Alias{Name: p.aliasName()}}
+	if p.key == "(" && !p.queryAt(0) {
+		cte.Columns = p.identList()
+	}
+	if p.key != "as" {
+		p.noise("using key <options>", "max recursion level <const>")
+		if cte.Name.Key == "function" && isName(p.tok) {
+			p.unsupported("an inline function")
+		}
+	}
+	if p.key != "(" {
+		p.expect("as")
+	}
+	if p.key == "procedure" {
+		p.unsupported("an anonymous procedure")
+	}
+	if p.key != "(" {
+		p.noise("[not] materialized")
+	}
+	cte.Query = p.queryGroup()
+	if p.key == "search" || p.key == "cycle" {
+		p.searchAndCycle(&cte)
+	}
+	return cte
+}
+
+func (p *parser) searchAndCycle(cte *CTE) {
+	for p.noise("search breadth|depth first by", "cycle") {
+		for ok := true; ok; ok = p.accept(",") {
+			cte.By = append(cte.By, p.ident())
+		}
+		if p.accept("restrict") {
+			continue
+		}
+		p.expect("set")
+		cte.Adds = append(cte.Adds, p.ident())
+		var marks []Expr
+		p.phrase(&marks, "to <operand> default <operand>")
+		p.constants(marks)
+		if p.accept("using") {
+			cte.Adds = append(cte.Adds, p.ident())
+		}
+	}
+}
+
+// constants refuses expressions that could read data, where the tree has no place for them.
+func (p *parser) constants(list []Expr) {
+	for _, x := range list {
+		Walk(x, func(n Node) bool {
+			switch n.(type) {
+			case *ColumnRef, *Subquery, *Star, *Position, *Dynamic:
+				p.refuse(n.Pos(), "only a constant is supported here")
+			}
+			return true
+		})
+	}
+}
+
+func (p *parser) setOperation(q *Query) Body {
+	start := p.at.Start
+	first := p.queryTerm(q)
+	var arms []SetArm
+	for p.tok.class&clauseWord != 0 {
+		arm, ok := p.setOperator()
+		if !ok {
+			break
+		}
+		arm.Body = p.queryTerm(q)
+		arms = append(arms, arm)
+		p.link()
+	}
+	if arms == nil {
+		return first
+	}
+	return &SetOp{Span: p.from(start), First: first, Arms: arms}
+}
+
+// outerSetWords counts the words of FULL OUTER and the like before a set operator.
+func (p *parser) outerSetWords() int {
+	n := 0
+	if p.key == "full" || p.key == "left" || p.key == "inner" {
+		n++
+	}
+	if p.peek(n) == "outer" {
+		n++
+	}
+	if n > 0 && among(p.peek(n), "union intersect except") {
+		return n
+	}
+	return 0
+}
+
+func (p *parser) setOperator() (arm SetArm, ok bool) {
+	n := p.outerSetWords()
+	switch p.peek(n) {
+	case "union":
+	case "intersect":
+		arm.Kind = Intersect
+	case "except", "minus":
+		arm.Kind = Except
+	default:
+		return arm, false
+	}
+	p.advance(n + 1)
+	if arm.All = p.accept("all"); !arm.All {
+		p.accept("distinct")
+	}
+	if p.tok.class == 0 {
+		// A list of columns only narrows the result, so leaving it out hides no read.
+		arm.ByName = p.noise("by name on <options>", "by name", "[strict] corresponding by <options>", "[strict] corresponding")
+	}
+	return arm, true
+}
+
+// queryTerm reads one side of a set operation. TOP goes to the limit of q.
+func (p *parser) queryTerm(q *Query) Body {
+	start := p.at.Start
+	switch {
+	case p.key == "select":
+		return p.selectBlock(q, nil)
+	case p.key == "(":
+		return p.queryGroup()
+	case p.key == "values" || p.key == "value" && p.has[insertModifiers]:
+		return p.values()
+	case p.key == "with":
+		return p.query()
+	case p.accept("table"):
+		table := p.tablePrimary()
+		return p.selectAll(p.from(start), table).Body
+	case p.key == "from" && p.has[fromFirst]:
+		p.next()
+		return p.selectBlock(q, p.tableList())
+	case p.has[pivotStatements] && among(p.key, "pivot pivot_wider"):
+		return p.pivotStatement()
+	case p.has[pivotStatements] && among(p.key, "unpivot pivot_longer"):
+		return p.unpivotStatement()
+	}
+	p.expected("a query")
+	return nil
+}
+
+func (p *parser) values() *Values {
+	start := p.at.Start
+	p.next()
+	values := &Values{}
+	for ok := true; ok; ok = p.more() {
+		if p.peek(1) == "(" {
+			p.accept("row")
+		}
+		if p.key != "(" || p.ahead(p.pastGroup(0)).prec >= precOther && p.ahead(p.pastGroup(0)).kind == tSymbol {
+			values.Rows = append(values.Rows, []Expr{p.value()})
+		} else {
+			values.Rows = append(values.Rows, p.valueRow())
+		}
+	}
+	values.Span = p.from(start)
+	return values
+}
+
+func (p *parser) valueRow() []Expr {
+	if p.queryAt(0) {
+		return []Expr{p.subquery()}
+	}
+	p.expect("(")
+	mark := p.exprs.mark()
+	for ok := p.key != ")"; ok; ok = p.more() {
+		p.exprs.push(p.value())
+		if p.has[distributeBy] {
+			p.noise("as <word>")
+		}
+	}
+	p.expect(")")
+	return p.exprs.take(mark)
+}
+
+// value reads what is written to a column, where DEFAULT is a keyword in every dialect.
+func (p *parser) value() Expr {
+	if p.key == "default" && (p.endsItem(1) || among(p.peek(1), "where when")) {
+		return p.tokenLiteral(Word)
+	}
+	return p.expr()
+}
+
+// queryClauses reads what follows the body of a query.
+func (p *parser) queryClauses(q *Query) {
+	for p.tok.class&clauseWord != 0 {
+		switch p.key {
+		case "order", "sort", "cluster", "distribute":
+			p.next()
+			p.accept("siblings")
+			p.expect("by")
+			if keys := p.orderList(); q.OrderBy == nil {
+				q.OrderBy = keys
+			} else {
+				q.OrderBy = append(q.OrderBy, keys...)
+			}
+		case "into":
+			p.lateInto(q)
+		case "window", "qualify":
+			s, ok := q.Body.(*Select)
+			if !ok || !p.selectClause(s) {
+				return
+			}
+		case "for":
+			if !p.forClause(q) {
+				return
+			}
+		default:
+			if !p.limit(&q.Limit) && !p.noise("lock in share mode", "with rollup") && !p.queryHints() {
+				return
+			}
+		}
+	}
+}
+
+func (p *parser) queryHints() bool { return p.has[tableHints] && p.noise("option <options>") }
+
+// lateInto reads an INTO that follows the other clauses.
+func (p *parser) lateInto(q *Query) {
+	for body := q.Body; ; {
+		switch b := body.(type) {
+		case *SetOp:
+			body = b.First
+		case *Query:
+			body = b.Body
+		case *Select:
+			if b.Into != nil {
+				p.expected("the end of the statement")
+			}
+			b.Into = p.into()
+			return
+		default:
+			p.unsupported("INTO after this kind of query")
+		}
+	}
+}
+
+// limit reads one LIMIT, OFFSET or FETCH clause.
+func (p *parser) limit(limit *[]Expr) bool {
+	switch {
+	case p.accept("limit"):
+		switch {
+		case p.accept("all"):
+		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber:
+			*limit = append(*limit, p.tokenLiteral(Number))
+			p.next()
+		default:
+			*limit = append(*limit, p.exprList()...)
+			if p.tok.kind == tWord {
+				p.noise("percent", "rows examined <const>")
+			}
+		}
+	case p.accept("offset"):
+		*limit = append(*limit, p.expr())
+		p.acceptAny("row rows")
+	case p.key == "fetch" && (!p.has[optionalSemicolons] || among(p.peek(1), "first next") && p.peek(2) != "from"):
+		p.next()
+		p.acceptAny("first next")
+		if p.key != "row" && p.key != "rows" {
+			*limit = append(*limit, p.expr())
+		}
+		p.accept("percent")
+		p.acceptAny("row rows")
+		p.noise("only", "with ties")
+	default:
+		return false
+	}
+	return true
+}
+
+// forClause reads a locking clause, FOR JSON or FOR XML.
+func (p *parser) forClause(q *Query) bool {
+	switch {
+	case p.noise("for update|share", "for no key update", "for key share", "for read only", "for browse"):
+		for ok := p.accept("of"); ok; ok = p.accept(",") {
+			p.name()
+		}
+		p.noise("nowait", "skip locked", "wait <const>")
+	case p.noise("for json|xml"):
+		q.Packed = true
+		for ok := true; ok; ok = p.accept(",") {
+			p.label()
+			p.noise("( [<string>] )", "base64|xsinil|absent")
+		}
+	default:
+		return false
+	}
+	return true
+}

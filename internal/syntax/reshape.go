@@ -1,0 +1,192 @@
+package syntax
+
+func (p *parser) atReshape() bool {
+	if p.tok.class&clauseWord == 0 {
+		return false
+	}
+	return (p.key == "pivot" || p.key == "unpivot" || p.key == "match_recognize") && among(p.peek(1), "( include exclude")
+}
+
+// reshape reads PIVOT, UNPIVOT or MATCH_RECOGNIZE, with its alias.
+func (p *parser) reshape(start int32, t Table) Table {
+	kind := p.key
+	p.next()
+	p.noise("include|exclude nulls")
+	p.expect("(")
+	var span *Span
+	var alias *Alias
+	switch kind {
+	case "pivot":
+		x := p.pivot(t)
+		t, span, alias = x, &x.Span, &x.Alias
+	case "unpivot":
+		x := p.unpivot(t)
+		t, span, alias = x, &x.Span, &x.Alias
+	default:
+		x := p.matchRecognize(t)
+		t, span, alias = x, &x.Span, &x.Alias
+	}
+	p.expect(")")
+	p.wrap()
+	*span, *alias = p.from(start), p.tableAlias()
+	p.tableOptions(t)
+	return t
+}
+
+func (p *parser) pivot(t Table) *Pivot {
+	x := &Pivot{Table: t, Aggregates: p.itemList()}
+	p.expect("for")
+	for ok := true; ok; ok = isName(p.tok) && p.peek(1) == "in" {
+		p.oneOrList(func() { x.For = append(x.For, p.binary(precMatch+1)) })
+		p.expect("in")
+		x.In = append(x.In, p.pivotValues()...)
+	}
+	if p.noise("default on null") {
+		x.Default = p.expr()
+	}
+	if p.acceptPair("group", "by") {
+		x.GroupBy = p.exprList()
+	}
+	return x
+}
+
+func (p *parser) pivotValues() []SelectItem {
+	if p.queryAt(0) {
+		sub := p.subquery()
+		return []SelectItem{{Span: sub.Span, Expr: sub}}
+	}
+	if !p.accept("(") {
+		p.name() // an enum type
+		return nil
+	}
+	var values []SelectItem
+	if !p.accept("any") {
+		values = p.itemList()
+	} else if p.acceptPair("order", "by") {
+		p.orderList() // a pivot reads every column of its input already
+	}
+	p.expect(")")
+	for i, v := range values {
+		// Where a value is written as a name, as in [2024], it is not a column.
+		if ref, ok := v.Expr.(*ColumnRef); ok && len(ref.Name) == 1 && (p.has[bracketNames] || p.has[pivotStatements]) {
+			values[i].Expr = &Literal{Span: ref.Span, Kind: String, Value: ref.Name[0].Name}
+			if v.Alias.Key == "" {
+				values[i].Alias = ref.Name[0]
+			}
+		}
+	}
+	return values
+}
+
+func (p *parser) unpivot(t Table) *Unpivot {
+	x := &Unpivot{Table: t}
+	p.oneOrList(func() { x.Values = append(x.Values, p.label()) })
+	p.expect("for")
+	x.Name = p.label()
+	p.expect("in")
+	p.expect("(")
+	x.In = p.unpivotColumns()
+	p.expect(")")
+	return x
+}
+
+func (p *parser) unpivotColumns() (columns []Expr) {
+	for ok := true; ok; ok = p.more() {
+		columns = append(columns, p.binary(precOther))
+		if p.accept("as") || p.atBareAlias() || p.tok.kind == tString || p.tok.kind == tNumber {
+			if !p.matches(0, "<const>") && !p.matches(0, "<word>") {
+				p.expected("a label")
+			}
+			p.next()
+		}
+	}
+	return columns
+}
+
+func (p *parser) pivotStatement() Body {
+	start := p.at.Start
+	p.next()
+	x := &DynamicPivot{Table: p.table()}
+	if p.accept("on") {
+		for ok := true; ok; ok = p.more() {
+			key := p.binary(precMatch + 1)
+			if p.accept("in") {
+				args := []Expr{key}
+				for _, v := range p.pivotValues() {
+					args = append(args, v.Expr)
+				}
+				key = p.op(key.Pos().Start, OpIn, args...)
+			}
+			x.On = append(x.On, key)
+		}
+	}
+	if p.accept("using") {
+		x.Using = p.itemList()
+	}
+	if p.acceptPair("group", "by") {
+		x.GroupBy = p.exprList()
+	}
+	x.Span = p.from(start)
+	return x
+}
+
+func (p *parser) unpivotStatement() Body {
+	start := p.at.Start
+	x := &Unpivot{Name: syntheticName(p.at, "name")[0], Values: syntheticName(p.at, "value")}
+	p.next()
+	x.Table = p.table()
+	p.expect("on")
+	x.In = p.unpivotColumns()
+	if p.acceptPair("into", "name") {
+		x.Name, x.Values = p.aliasName(), nil
+		p.element(nil, "value|values")
+		for ok := true; ok; ok = p.more() {
+			p.oneOrList(func() { x.Values = append(x.Values, p.aliasName()) })
+		}
+	}
+	x.Span = p.from(start)
+	return p.selectAll(x.Span, x).Body
+}
+
+func (p *parser) matchRecognize(t Table) *MatchRecognize {
+	x := &MatchRecognize{Table: t}
+	inPattern := p.inPattern
+	p.inPattern = true
+	if p.acceptPair("partition", "by") {
+		x.PartitionBy = p.exprList()
+	}
+	if p.acceptPair("order", "by") {
+		x.OrderBy = p.orderList()
+	}
+	if p.accept("measures") {
+		x.Measures = p.itemList()
+	}
+	x.AllRows = p.noise("all rows per match")
+	p.phrases(nil, "one row per match", "show|omit empty matches", "with unmatched rows", "after match skip past last row",
+		"after match skip to next row", "after match skip to first|last <word>", "after match skip to <word>", "initial|seek")
+	p.expect("pattern")
+	end := p.i + p.pastGroup(0)
+	for p.expect("("); p.i < end; {
+		switch {
+		case isName(p.tok) && p.key != "permute":
+			x.Symbols = append(x.Symbols, p.label())
+		case p.tok.kind == tBad && p.low[p.tok.start] == '$':
+			p.next()
+		default:
+			p.inert()
+		}
+	}
+	for ok := p.accept("subset"); ok; ok = p.accept(",") {
+		x.Symbols = append(x.Symbols, p.ident())
+		p.expect("=")
+		p.identList()
+	}
+	for ok := p.accept("define"); ok; ok = p.more() {
+		x.Symbols = append(x.Symbols, p.ident())
+		p.expect("as")
+		x.Defines = append(x.Defines, p.expr())
+	}
+	p.noise("options <options>")
+	p.inPattern = inPattern
+	return x
+}

@@ -1,0 +1,469 @@
+package syntax
+
+import "strings"
+
+func (p *parser) tableList() []Table {
+	mark := p.tables.mark()
+	for ok := true; ok; ok = p.more() {
+		p.tables.push(p.table())
+		p.link()
+	}
+	return p.tables.take(mark)
+}
+
+// table reads one item of FROM with its joins.
+func (p *parser) table() Table {
+	outer := p.enter()
+	start := p.at.Start
+	t := p.joins(start, p.tableFactor())
+	p.leave(outer)
+	return t
+}
+
+func (p *parser) joins(start int32, first Table) Table {
+	if p.tok.class&clauseWord == 0 {
+		return first
+	}
+	mark := p.arena.joins.mark()
+	var open []int // the joins that may yet be given a condition
+	joined := func() Table {
+		if p.arena.joins.mark() == mark {
+			return first
+		}
+		p.wrap()
+		return &Joined{Span: p.from(start), First: first, Joins: p.arena.joins.take(mark)}
+	}
+	for p.tok.class&clauseWord != 0 {
+		if len(open) > 0 && p.atJoinCondition() {
+			p.nestJoin(open[len(open)-1])
+			open = open[:len(open)-1]
+			continue
+		}
+		if p.atReshape() { // it applies to all that is joined so far
+			first, open = p.reshape(start, joined()), nil
+			continue
+		}
+		join, conditional, ok := p.join()
+		if !ok {
+			break
+		}
+		if conditional && join.On == nil && join.Using == nil {
+			open = append(open, p.arena.joins.mark())
+		}
+		p.arena.joins.push(join)
+		p.link()
+	}
+	return joined()
+}
+
+func (p *parser) atJoinCondition() bool {
+	return p.key == "on" && !among(p.peek(1), "conflict duplicate") || p.key == "using" && p.peek(1) == "("
+}
+
+// nestJoin gives a late condition to the join at index i, as in a JOIN b JOIN c ON x ON y.
+func (p *parser) nestJoin(i int) {
+	inner := p.arena.joins.take(i + 1)
+	join := p.arena.joins.stack[i]
+	if inner != nil {
+		p.wrap()
+		join.Table = &Joined{Span: p.from(join.Table.Pos().Start), First: join.Table, Joins: inner}
+	}
+	p.joinCondition(&join)
+	join.Span = p.from(join.Start)
+	p.arena.joins.stack[i] = join
+}
+
+// join reads one join, and says whether its kind takes a condition.
+func (p *parser) join() (join Join, conditional, ok bool) {
+	start := p.at.Start
+	if p.key == "lateral" && p.peek(1) == "view" {
+		p.advance(2)
+		join.Table = p.lateralView()
+		join.Span = p.from(start)
+		return join, false, true
+	}
+	n, conditional := p.joinWords(&join)
+	if n == 0 {
+		return join, false, false
+	}
+	apply := p.peek(n-1) == "apply"
+	p.advance(n)
+	join.Table = p.tableFactor()
+	if derived, ok := join.Table.(*Derived); ok && apply {
+		derived.Lateral = true
+	}
+	if p.accept("match_condition") {
+		join.Match = p.expr()
+	}
+	if !apply && !join.Natural && (conditional || p.has[indexHints] || p.has[distributeBy]) && p.atJoinCondition() {
+		p.joinCondition(&join)
+	}
+	join.Span = p.from(start)
+	return join, conditional && !apply, true
+}
+
+// joinWords counts the words up to and including JOIN, or gives 0.
+func (p *parser) joinWords(join *Join) (n int, conditional bool) {
+	conditional = true
+	for ; n < 6; n++ {
+		switch p.peek(n) {
+		case "join", "straight_join":
+			return n + 1, conditional
+		case "apply":
+			if n == 0 {
+				return 0, false
+			}
+			return n + 1, false
+		case "natural":
+			join.Natural, conditional = true, false
+		case "cross", "positional":
+			conditional = false
+		case "left":
+			join.Kind = LeftJoin
+		case "right":
+			join.Kind = RightJoin
+		case "full":
+			join.Kind = FullJoin
+		case "semi", "anti":
+			if join.Kind == RightJoin {
+				join.Kind = RightSemiJoin
+			} else {
+				join.Kind = SemiJoin
+			}
+		case "inner", "outer", "asof":
+		case "directed", "hash", "loop", "merge", "remote", "lookup", "reduce", "replicate", "redistribute":
+			if n == 0 && p.key != "merge" {
+				return 0, false
+			}
+		default:
+			return 0, false
+		}
+	}
+	return 0, false
+}
+
+func (p *parser) joinCondition(join *Join) {
+	if join.On = p.clause("on"); join.On != nil {
+		return
+	}
+	p.expect("using")
+	join.Using = p.identList()
+	if p.key == "as" && p.has[emptySelect] {
+		p.next()
+		join.UsingAlias = p.ident()
+	}
+}
+
+func (p *parser) lateralView() Table {
+	p.accept("outer")
+	start := p.at.Start
+	f := &TableFunc{Calls: []*Call{p.call(start, p.name(), nil)}}
+	if p.key != "as" && p.atBareAlias() {
+		f.Alias.Name = p.ident()
+	}
+	if p.accept("as") || p.atBareAlias() {
+		for ok := true; ok; ok = p.accept(",") {
+			f.Alias.Columns = append(f.Alias.Columns, p.aliasName())
+		}
+	}
+	f.Span = p.from(start)
+	return f
+}
+
+// tableFactor reads a table with its alias and the clauses that reshape it.
+func (p *parser) tableFactor() Table {
+	start := p.at.Start
+	var prefix Ident
+	if p.has[prefixAliases] && p.peek(1) == ":" {
+		prefix = p.aliasName()
+		p.next()
+	}
+	t := p.tablePrimary()
+	if prefix.Key != "" {
+		t = p.aliased(t, Alias{Name: prefix})
+	}
+	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tString {
+		t = p.tableTail(t)
+	}
+	for p.atReshape() {
+		t = p.reshape(start, t)
+	}
+	return t
+}
+
+// tableTail reads the alias of a table and the options on either side of it.
+func (p *parser) tableTail(t Table) Table {
+	p.tableOptions(t)
+	if alias := p.tableAlias(); alias.Name.Span != (Span{}) || alias.Columns != nil {
+		t = p.aliased(t, alias)
+		p.tableOptions(t)
+	}
+	return t
+}
+
+func (p *parser) tableAlias() (alias Alias) {
+	switch {
+	case p.key == "as" && !p.queryAt(1):
+		if p.next(); p.key != "(" {
+			alias.Name = p.aliasName()
+		}
+	case p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
+		alias.Name = p.aliasName()
+	default:
+		return alias
+	}
+	if p.key == "(" && !p.queryAt(0) && !p.atBareHint() {
+		alias.Columns = p.typedNames()
+	}
+	return alias
+}
+
+// typedNames reads (a, b) or (a int, b text).
+func (p *parser) typedNames() (names []Ident) {
+	p.expect("(")
+	for ok := true; ok; ok = p.more() {
+		names = append(names, p.aliasName())
+		if p.key != "," && p.key != ")" {
+			p.dataType()
+			p.phrases(nil, "collate <name>", "<string>", "as json")
+			if p.tok.kind == tString || p.tok.kind == tNumber { // a path or an ordinal
+				p.next()
+				p.acceptPair("as", "json")
+			}
+		}
+	}
+	p.expect(")")
+	return names
+}
+
+// aliased gives t an alias. A join, or a table that has one, becomes a subquery.
+func (p *parser) aliased(t Table, alias Alias) Table {
+	var slot *Alias
+	switch t := t.(type) {
+	case *TableName:
+		slot = &t.Alias
+	case *Derived:
+		slot = &t.Alias
+	case *TableFunc:
+		slot = &t.Alias
+	case *File:
+		slot = &t.Alias
+	case *Dynamic:
+		return t
+	}
+	if slot != nil && slot.Name.Key == "" {
+		*slot = alias
+		return t
+	}
+	return &Derived{Span: t.Pos(), Query: p.selectAll(t.Pos(), t), Alias: alias}
+}
+
+func (p *parser) tablePrimary() Table {
+	start := p.at.Start
+	switch {
+	case p.key == "(":
+		return p.tableGroup()
+	case p.tok.kind == tStage, p.tok.kind == tString && p.has[stringTables]:
+		return p.file()
+	case p.tok.kind == tTemplate:
+		return p.substitution()
+	case p.key == ":" || p.key == "?" || p.tok.kind == tParameter:
+		return p.parameterTable()
+	case p.key == "{" && p.has[odbcEscapes] && p.peek(1) == "oj":
+		p.advance(2)
+		t := p.table()
+		p.expect("}")
+		return t
+	case p.tok.kind == tWord && (p.tok.class != 0 || p.ahead(1).kind == tWord || p.peek(1) == "("):
+		if t := p.keywordTable(); t != nil {
+			return t
+		}
+	}
+	first := p.tok
+	name := p.objectName()
+	switch {
+	case p.key == "(" && !p.atBareHint():
+		return p.tableFunction(start, name, first)
+	case p.tok.kind == tTemplate && p.touches(0), p.key == "." && p.ahead(1).kind == tTemplate:
+		return p.substitution()
+	case p.has[formatTables] && len(name) == 2 && name[1].Quoted && among(name[0].Key, fileFormats) && strings.ContainsAny(name[1].Name, "/.:"):
+		return &File{Span: p.from(start), Location: name[1].Name}
+	}
+	return p.tableName(start, name)
+}
+
+const fileFormats = "csv json parquet delta orc avro text binaryfile xml iceberg"
+
+func (p *parser) tableName(start int32, name Name) *TableName {
+	t := p.names.alloc()
+	t.Span, t.Name = p.from(start), name
+	switch {
+	case p.tok.kind != tSymbol:
+	case p.key == "*" && p.has[onlyTables]:
+		p.next()
+	case p.key == "@" && p.has[formatTables]:
+		p.noise("@ <word>", "@ <const>")
+	case p.atBareHint():
+		p.options()
+	case p.key == "[" && p.has[dashedNames] || p.key == "[" && p.has[hashNames]: // an element of an array column
+		for p.key == "[" {
+			t.With = append(t.With, p.subscript()...)
+			for p.accept(".") {
+				t.Name = append(t.Name, p.label())
+			}
+		}
+	}
+	return t
+}
+
+func (p *parser) atBareHint() bool {
+	return p.has[tableHints] && p.key == "(" && among(p.peek(1), "nolock readuncommitted readcommitted repeatableread serializable "+
+		"holdlock updlock xlock rowlock paglock tablock tablockx readpast nowait noexpand snapshot index forceseek forcescan")
+}
+
+func (p *parser) tableGroup() Table {
+	start := p.at.Start
+	if p.queryAt(0) || p.has[outputClause] && among(p.peek(1), "insert update delete merge") {
+		q := p.queryGroup()
+		return &Derived{Span: p.from(start), Query: q}
+	}
+	p.next()
+	tables := p.tableList()
+	p.expect(")")
+	if len(tables) == 1 {
+		return tables[0]
+	}
+	return p.crossJoin(start, tables)
+}
+
+func (p *parser) crossJoin(start int32, tables []Table) Table {
+	p.wrap()
+	joined := &Joined{Span: p.from(start), First: tables[0]}
+	for _, t := range tables[1:] {
+		joined.Joins = append(joined.Joins, Join{Span: t.Pos(), Table: t})
+	}
+	return joined
+}
+
+// file reads a stage or a file's name, with its options.
+func (p *parser) file() *File {
+	start := p.at.Start
+	f := &File{Location: p.src[p.tok.start:p.tok.end]}
+	if p.tok.kind == tString {
+		f.Location = p.stringValue()
+	} else {
+		p.next()
+	}
+	if p.key == "(" && p.peek(2) == "=>" {
+		p.options()
+	}
+	f.Span = p.from(start)
+	return f
+}
+
+func (p *parser) parameterTable() Table {
+	start := p.at.Start
+	x := p.primary()
+	if ref, ok := x.(*ColumnRef); ok && p.key != "." {
+		return p.tableName(start, ref.Name)
+	}
+	for p.accept(".") {
+		if p.key == ":" {
+			p.primary()
+		} else {
+			p.label()
+		}
+	}
+	return &Dynamic{Span: p.from(start), What: "a table that is named at run time"}
+}
+
+// keywordTable reads a table that starts with a keyword. It gives nil if the word is only a name.
+func (p *parser) keywordTable() Table {
+	start, next := p.at.Start, p.peek(1)
+	switch {
+	case p.key == "lateral" && next != ".":
+		outer := p.enter()
+		p.next()
+		t := p.tablePrimary()
+		if derived, ok := t.(*Derived); ok {
+			derived.Lateral = true
+		}
+		p.leave(outer)
+		return t
+	case p.key == "values" && p.startsQuery(p.i):
+		values := p.values()
+		return &Derived{Span: values.Span, Query: &Query{Span: values.Span, Body: values}}
+	case p.key == "only" && p.has[onlyTables], p.key == "stream" && p.has[formatTables] && (next == "(" || isName(p.ahead(1)) && p.ahead(1).class&clauseWord == 0):
+		outer := p.enter()
+		p.next()
+		t := p.tablePrimary()
+		p.leave(outer)
+		return t
+	case p.key == "table" && next == "(":
+		return p.tableOf()
+	case p.key == "identifier" && next == "(" && p.has[nameFunction]:
+		name, dynamic := p.nameFunction()
+		if dynamic != nil {
+			return dynamic
+		}
+		return p.tableName(start, name)
+	case p.key == "rows" && next == "from" && p.peek(2) == "(":
+		return p.rowsFrom()
+	case p.key == "unpivot" && p.has[hashNames] && isName(p.ahead(1)): // the attributes of an object, as rows
+		name := Name{p.label()}
+		object := p.operand()
+		return &TableFunc{Span: p.from(start), Calls: []*Call{{Span: p.from(start), Name: name, Args: []Expr{object}}}}
+	}
+	return nil
+}
+
+// objectName reads the name of a table or another object.
+func (p *parser) objectName() Name {
+	switch {
+	case p.has[dashedNames]:
+		return p.dashedName()
+	case p.tok.kind == tVariable && p.has[outputClause]:
+		name := Name{{Span: p.at, Name: p.src[p.tok.start:p.tok.end], Key: strings.ToLower(p.src[p.tok.start:p.tok.end])}}
+		for p.next(); p.accept("."); {
+			name = append(name, p.label())
+		}
+		return name
+	case p.key == "identifier" && p.peek(1) == "(" && p.has[nameFunction]:
+		name, dynamic := p.nameFunction()
+		if dynamic != nil {
+			p.refuse(dynamic.Span, "a name that is computed at run time is not supported here")
+		}
+		return name
+	case !isName(p.tok):
+		p.expected("a table's name")
+	}
+	return p.name()
+}
+
+// dashedName reads my-project.dataset.table_*, in which touching tokens make one part.
+func (p *parser) dashedName() Name {
+	if !isName(p.tok) {
+		p.expected("a table's name")
+	}
+	mark, dotted := p.idents.mark(), false
+	for ok := true; ok; ok = p.accept(".") {
+		if p.tok.kind == tQuoted {
+			p.idents.push(p.label())
+			dotted = true
+			continue
+		}
+		start, from := p.at.Start, p.tok.start
+		if p.tok.kind != tWord && p.tok.kind != tNumber && p.key != "*" {
+			p.expected("a name")
+		}
+		for p.next(); p.touches(0) && (p.tok.kind == tWord || p.tok.kind == tNumber || p.key == "*" || p.key == "-" && p.touches(1)); {
+			p.next()
+		}
+		text := p.src[from:p.toks[p.i-1].end]
+		p.idents.push(Ident{Span: p.from(start), Name: text, Key: strings.ToLower(text)})
+	}
+	if dotted {
+		return splitDots(p.idents.take(mark))
+	}
+	return p.idents.take(mark)
+}
