@@ -10,6 +10,9 @@ func commands(a *app) []*cobra.Command {
 		explainCommand(a),
 		hookCommand(a),
 		lineageCommand(a),
+		policyCommand(a),
+		authorizeCommand(a),
+		coverageCommand(a),
 		versionCommand(a),
 	}
 }

@@ -34,6 +34,9 @@ func SensitiveType(t catalogfile.CustomType) bool {
 	return t.IsPII || t.Sensitivity == "confidential" || t.Sensitivity == "restricted"
 }
 
+// FromName is the reason that ForDefaultPolicy gives for a guess.
+const FromName = "guessed from its name"
+
 // ForDefaultPolicy gives a class to a column that has none, from its tags or else its name, and says which.
 func ForDefaultPolicy(table *resolve.Table, column resolve.Column) (class, why string) {
 	for _, tag := range column.Tags {
@@ -48,5 +51,5 @@ func ForDefaultPolicy(table *resolve.Table, column resolve.Column) (class, why s
 	if class = Guess(table.Name, column.Name, column.Type); class == "" {
 		return "", ""
 	}
-	return class, "guessed from its name"
+	return class, FromName
 }

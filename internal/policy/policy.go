@@ -94,7 +94,7 @@ type Classification struct {
 
 // AccessControl holds role rules and a mask.
 type AccessControl struct {
-	AllowedRoles []string `json:"allowedRoles,omitempty" max:"200" doc:"Only these roles may read."`
+	AllowedRoles []string `json:"allowedRoles,omitzero" max:"200" doc:"Only these roles may read."`
 	DeniedRoles  []string `json:"deniedRoles,omitempty" max:"200" doc:"These roles may not read. PUBLIC is anyone without an allowed role."`
 	Masking      *Masking `json:"masking,omitempty" doc:"A mask on each selected column."`
 }

@@ -1,0 +1,69 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/rows"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// Lint lists what a load lets pass and a steward should know, in order of position: free-text uses,
+// conflicts, policies that have ended or say nothing, and rules that name a column that is not there.
+func Lint(p *project.Project, now time.Time) []*source.Error {
+	policies, purposes := p.Publication.Policies(), policy.Purposes()
+	for _, pol := range policies {
+		purposes = append(purposes, pol.Purposes()...)
+	}
+	var all []*source.Error
+	for _, pol := range policies {
+		all = append(all, pol.Lint(purposes)...)
+		if until := pol.Spec.Validity.EffectiveUntil; !until.IsZero() && !now.Before(until) {
+			all = append(all, source.Errorf(pol.Position("spec.validity.effectiveUntil"), "policy %s ended on %s", pol.Name(), day(until)))
+		}
+		if len(pol.Instructions()) == 0 {
+			all = append(all, source.Errorf(pol.Position("spec"), "policy %s has no rules, so it governs nothing", pol.Name()))
+		}
+	}
+	// One slip may show on thousands of tables: it is told once, for the first.
+	told := map[*policy.Instruction]bool{}
+	for row := range p.Publication.Rows() {
+		if told[row.Instruction] {
+			continue
+		}
+		if message := rowProblem(p.Publication.Catalog(), row); message != "" {
+			told[row.Instruction], all = true, append(all, &source.Error{Position: row.Position(), Message: message})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *source.Error) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
+	return all
+}
+
+func rowProblem(catalog *resolve.Catalog, row *verdict.Row) string {
+	if row.Conflict != nil && row.Decision == verdict.Deny {
+		return fmt.Sprintf("conflict on %s: this denies what policy %s allows, at the same priority and in the same scenario, so every answer asks for review",
+			row.Scope, row.Opponents()[0].Policy.Name())
+	}
+	var named []string
+	switch row.Kind {
+	case policy.KindWindow:
+		named = []string{row.Policy.Spec.AccessWindows.TimeColumn}
+	case policy.KindConsent:
+		for _, rule := range row.Policy.Spec.ConsentRequirements.Rules {
+			named = append(named, rule.BasisColumn)
+		}
+	}
+	for _, column := range named {
+		if table := catalog.Table(row.Scope); !table.Open() && table.Column(column) == nil {
+			return fmt.Sprintf("%s has no column %q%s", table.Ref(""), column, rows.ColumnHint(table, column))
+		}
+	}
+	return ""
+}
