@@ -1,0 +1,28 @@
+# File names choose what is reported, never what is loaded, so one process is enough.
+# verbose shows the warnings of a commit that passes.
+- id: govlint
+  name: govlint
+  description: Check SQL and dbt models against data policies. Builds govlint from source.
+  entry: govlint check
+  language: golang
+  files: &inputs '(?i)\.(sql|ddl|ya?ml|py|csv|baseline)$'
+  require_serial: true
+  verbose: true
+
+- id: govlint-system
+  name: govlint
+  description: The same check, with the govlint that is on PATH.
+  entry: govlint check
+  language: system
+  files: *inputs
+  require_serial: true
+  verbose: true
+
+- id: govlint-project
+  name: govlint (whole project)
+  description: Check the whole project when any YAML file changes. Builds govlint from source.
+  entry: govlint check
+  language: golang
+  files: '(?i)\.(ya?ml|baseline)$'
+  pass_filenames: false
+  verbose: true
