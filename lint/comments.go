@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/baseline"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -34,6 +35,9 @@ func (c *checker) readComments(text string, at *report.Locator, jinja bool) comm
 		return all
 	}
 	var spans []parser.Span
+	for _, span := range syntax.Comments(syntax.Dialects[c.project.Dialect], text) {
+		spans = append(spans, parser.Span(span))
+	}
 	if jinja {
 		spans = append(spans, jinjaComments(text)...)
 	}
