@@ -78,6 +78,13 @@ func (c *Catalog) Add(t *Table) {
 	c.byName[key] = namesakes
 }
 
+func (c *Catalog) remove(t *Table) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key, isIt := strings.ToLower(t.Name), func(o *Table) bool { return o == t }
+	c.tables, c.byName[key] = slices.DeleteFunc(c.tables, isIt), slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
+}
+
 // Tables returns the tables in the order in which they were added.
 func (c *Catalog) Tables() []*Table { return loadAll(c.stubs()) }
 
@@ -112,6 +119,9 @@ func (c *Catalog) Table(ref Ref) *Table {
 	}
 	return nil
 }
+
+// named returns the tables whose own name is key in lower case.
+func (c *Catalog) named(key string) []*Table { return loadAll(c.namedStubs(key)) }
 
 func (c *Catalog) namedStubs(key string) []*Table {
 	if c == nil {

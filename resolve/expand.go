@@ -28,7 +28,7 @@ func (c *Catalog) Expand(read Read) []Upstream {
 	steps, below := []Read{read}, []int{-1}
 	seen := map[fact]bool{}
 	for i := 0; i < len(steps); i++ {
-		for _, up := range c.origins(steps[i]) {
+		for _, up := range origins(steps[i], c.tableAt) {
 			if f := (fact{up.Ref(), up.Transform, up.Use}); !seen[f] {
 				seen[f] = true
 				steps, below = append(steps, up), append(below, i)
@@ -46,30 +46,61 @@ func (c *Catalog) Expand(read Read) []Upstream {
 	return all
 }
 
-// origins takes a read one relation upstream.
-func (c *Catalog) origins(read Read) []Read {
-	origins, listed := read.Table.Rest, false
-	if column := read.Table.Column(read.Column); column != nil && len(column.Origins) > 0 {
-		origins, listed = column.Origins, true
-	} else if column != nil && !column.Declared {
-		return nil
+// tableAt returns the catalog's table, or a stand-in.
+func (c *Catalog) tableAt(ref Ref) *Table {
+	if t := c.Table(ref); t != nil {
+		return t
 	}
+	return &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
+}
+
+// origins takes a read one relation upstream.
+func origins(read Read, tableAt func(Ref) *Table) []Read {
 	var reads []Read
-	for _, o := range origins {
+	add := func(o Origin, byName bool) {
 		up := through(o, read)
-		if up.Table = c.Table(o.Ref); up.Table == nil {
-			up.Table = &Table{Database: o.Database, Schema: o.Schema, Name: o.Table, Unlisted: true}
-		}
-		if o.ByName && !listed {
-			if containsFold(o.Except, read.Column) {
-				continue
-			}
+		up.Table, up.ByName = tableAt(o.Ref), byName && read.ByName
+		if byName {
 			up.Column, up.Except = read.Column, slices.Concat(o.Except, read.Except)
-			if column := up.Table.Column(read.Column); column != nil {
-				up.Column = column.Name
+		}
+		reads = append(reads, withListed(up)...)
+	}
+	column := read.Table.Column(read.Column)
+	if column != nil {
+		for _, o := range column.Origins {
+			add(o, false)
+		}
+	}
+	if column == nil || column.Declared {
+		for _, o := range read.Table.Rest {
+			if !o.ByName || !containsFold(o.Except, read.Column) {
+				add(o, o.ByName)
 			}
 		}
-		reads = append(reads, up)
+	}
+	return reads
+}
+
+// withListed gives a read the catalog's spelling. A star also takes
+// the columns that were listed only after its view was defined.
+func withListed(read Read) []Read {
+	if read.Column != AnyColumn {
+		if column := read.Table.Column(read.Column); column != nil {
+			read.Column = column.Name
+		}
+		read.Except, read.ByName = nil, false
+		return []Read{read}
+	}
+	reads := []Read{read}
+	if keys := read.Table.indexed().keys; len(read.Except) >= len(keys) && slices.Equal(read.Except[len(read.Except)-len(keys):], keys) {
+		return reads
+	}
+	for i := range read.Table.Columns {
+		if name := read.Table.Columns[i].Name; !containsFold(read.Except, name) {
+			listed := read
+			listed.Column, listed.Except, listed.ByName = name, nil, false
+			reads = append(reads, listed)
+		}
 	}
 	return reads
 }

@@ -2,7 +2,10 @@
 // It is pure, and safe for concurrent use.
 package resolve
 
-import "github.com/govlint/govlint/parser"
+import (
+	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/parser"
+)
 
 // Options says what names mean.
 type Options struct {
@@ -16,10 +19,16 @@ type Options struct {
 // Statements resolves the statements of one file, in order: USE, variables and
 // whatever the file creates carry forward. It returns one result for each.
 func Statements(statements []parser.Statement, opts Options) []Statement {
+	r := newResolver(opts)
+	for _, s := range statements {
+		r.findFunctions(syntax.Unit(s).Stmt())
+	}
 	results := make([]Statement, len(statements))
 	for i, s := range statements {
-		results[i] = Statement{Span: s.Span(), Problems: []Problem{{Span: s.Span(), Message: "this statement is not supported"}}}
+		unit := syntax.Unit(s)
+		r.resolveUnit(unit, &results[i], func() { r.statement(nil, unit.Stmt()) })
 	}
+	r.release()
 	return results
 }
 
@@ -27,10 +36,7 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 func Derive(name Ref, outputs []Output) *Table {
 	t := &Table{Database: name.Database, Schema: name.Schema, Name: name.Table, Derived: true}
 	for _, out := range outputs {
-		origins := make([]Origin, len(out.Sources))
-		for i, s := range out.Sources {
-			origins[i] = Origin{Ref: s.Ref(), Transform: s.Transform, Except: s.Except, ByName: s.ByName, Use: s.Use}
-		}
+		origins := originsOf(out.Sources)
 		if out.Name == AnyColumn {
 			t.Partial, t.Rest = true, append(t.Rest, origins...)
 		} else {
@@ -40,10 +46,10 @@ func Derive(name Ref, outputs []Output) *Table {
 	return t
 }
 
-// Define adds the tables and views that DDL files create, before the catalog is in use.
-// Views may come in any order. A table that is already listed keeps its descriptions,
-// tags and classes, and any column that the DDL lacks is reported as Unresolved, with an
-// empty span. Define returns each file's problems. It ignores opts.Catalog.
-func (c *Catalog) Define(files [][]parser.Statement, opts Options) [][]Problem {
-	return make([][]Problem, len(files))
+func originsOf(sources []Read) []Origin {
+	origins := make([]Origin, len(sources))
+	for i, s := range sources {
+		origins[i] = Origin{Ref: s.Ref(), Transform: s.Transform, Except: s.Except, ByName: s.ByName, Use: s.Use}
+	}
+	return origins
 }

@@ -47,6 +47,9 @@ type Table struct {
 	// System is set on an unlisted table of an engine's own catalog, such as information_schema.
 	System bool `json:"-"`
 
+	// scratch marks what a file creates for itself. Reads of it become reads of its origins.
+	scratch bool
+
 	pending   *pendingTable
 	indexOnce sync.Once
 	index     map[string]int32
@@ -102,4 +105,9 @@ func (t *Table) indexed() *Table {
 		}
 	})
 	return t
+}
+
+// setColumns changes a table that nothing else is using yet.
+func (t *Table) setColumns(columns []Column) {
+	t.Columns, t.indexOnce = columns, sync.Once{}
 }

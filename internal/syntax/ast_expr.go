@@ -63,6 +63,8 @@ type Star struct {
 	Each bool
 	// Computed is set when code picks the columns, as in COLUMNS(c -> ...), so any may be meant.
 	Computed bool
+	// Implied is set on the star that stands for the columns of (a JOIN b) AS j, which selects nothing.
+	Implied bool
 }
 
 // A Pattern selects columns by name.

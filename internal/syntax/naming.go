@@ -23,6 +23,8 @@ type Naming struct {
 	AliasesFirst bool
 	// AliasesUnsure is set where the engine's choice between them there depends on more than the name.
 	AliasesUnsure bool
+	// AliasesInOrder lets an alias beat a column inside an expression of ORDER BY.
+	AliasesInOrder bool
 	// WholeRows lets a table alias stand for the row.
 	WholeRows bool
 	// RowsFirst makes such an alias beat a column of the same name.
@@ -39,12 +41,25 @@ type Naming struct {
 	ImplicitLateral bool
 	// ImplicitRecursion lets a CTE name itself without RECURSIVE.
 	ImplicitRecursion bool
+	// ForwardCTEs lets a CTE of WITH RECURSIVE name a later one.
+	ForwardCTEs bool
+	// UsingKeepsPlace leaves a column of USING where the left table has it, and not in front.
+	UsingKeepsPlace bool
+	// UnpivotValuesFirst puts UNPIVOT's values before the column of names.
+	UnpivotValuesFirst bool
+	// ValuesPrefix and ValuesFrom name the columns of VALUES: "column" and 1 give column1.
+	ValuesPrefix string
+	ValuesFrom   int
+	// NamesCasts names a cast of a column after the column.
+	NamesCasts bool
 	// NamesCalls names an output after its function: count(*) gives "count".
 	NamesCalls bool
 	// PlusConcatenates makes + join strings.
 	PlusConcatenates bool
 	// ShortCasts makes a cast to a text type without a length cut the value.
 	ShortCasts bool
+	// WholeChar makes a cast to CHAR without a length keep the whole value.
+	WholeChar bool
 	// TargetsInFrom lets UPDATE and DELETE name their target again in FROM.
 	TargetsInFrom bool
 	// PseudoColumns are the hidden columns and niladic words, in lower case, that a bare name may be.
@@ -54,14 +69,17 @@ type Naming struct {
 var (
 	postgresNaming = Naming{
 		Folding: FoldToLower, DefaultSchema: "public", WholeRows: true, RowFunctions: true, NamesCalls: true,
+		NamesCasts: true, ForwardCTEs: true, ValuesPrefix: "column", ValuesFrom: 1,
 		PseudoColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 	}
 	mysqlNaming = Naming{
 		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true,
+		AliasesInOrder: true, WholeChar: true, ValuesPrefix: "column_",
 		PseudoColumns: []string{"_rowid"},
 	}
 	snowflakeNaming = Naming{
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
+		AliasesInOrder: true, AliasesUnsure: true, ValuesPrefix: "column", ValuesFrom: 1,
 		PseudoColumns: []string{
 			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
@@ -69,26 +87,32 @@ var (
 	}
 	bigqueryNaming = Naming{
 		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, ArrayJoins: true,
+		ForwardCTEs: true, UnpivotValuesFirst: true,
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}
 	databricksNaming = Naming{
 		DefaultSchema: "default", LateralAliases: true, Fields: true,
+		AliasesInOrder: true, AliasesUnsure: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
 		PseudoColumns: []string{"_metadata", "grouping__id"},
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
+		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1,
 		PseudoColumns: []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
 	}
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
+		AliasesInOrder: true, AliasesUnsure: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
 		PseudoColumns: []string{"rowid"},
 	}
 	trinoNaming = Naming{
-		Fields:        true,
+		Fields:         true,
+		AliasesInOrder: true, ValuesPrefix: "_col",
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}
 	tsqlNaming = Naming{
 		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
-		PseudoColumns: []string{"$identity", "$rowguid", "$action", "identitycol", "rowguidcol"},
+		UnpivotValuesFirst: true,
+		PseudoColumns:      []string{"$identity", "$rowguid", "$action", "identitycol", "rowguidcol"},
 	}
 )

@@ -1,0 +1,153 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/govlint/govlint/internal/syntax"
+)
+
+// A callee is the function that a call names.
+type callee struct {
+	builtin
+	name  string // lower case, with its qualifier
+	local bool   // the file defines it
+	// receiver is the column before the dot of a method call.
+	receiver value
+}
+
+func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
+	last := e.Name.Last().Key
+	c := callee{builtin: functionNamed(last), name: dottedKey(e.Name), local: r.functions[last]}
+	qualifier := e.Name[:len(e.Name)-1]
+	if len(qualifier) > 0 && r.naming.Methods {
+		if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
+			c.receiver = r.columnRef(sc, qualifier, syntax.Span{Start: qualifier[0].Start, End: qualifier.Last().End})
+			c.name, qualifier = last, nil
+		}
+	}
+	if c.local || len(qualifier) > 0 && !holdsBuiltins(qualifier.Last().Key) {
+		c.builtin = builtin{effect: changes, opaque: c.opaque && !c.local}
+	}
+	return c
+}
+
+func holdsBuiltins(schema string) bool {
+	return schema == "pg_catalog" || schema == "safe" || schema == "sys" || schema == "builtin" || schema == "net"
+}
+
+func (r *resolver) call(sc *scope, e *syntax.Call) value {
+	f := r.callee(sc, e)
+	switch {
+	case f.opaque:
+		r.opaque(sc, e.Span, fmt.Sprintf("the function %s", f.name), e.Args)
+		return constant
+	case f.name == "values" && r.inserting:
+		return constant // the value being inserted, already counted as written
+	case e.Name.Last().Key == "set_config":
+		r.setConfig(e)
+	}
+	n := function(f.name, f.effect, e.Span)
+	n.local, n.aggregate, n.risky = f.local, f.aggregate, !f.known || f.manyRows
+	if arguments := len(e.Args) + min(int(f.receiver), 1); f.effect == normalises && arguments != 1 {
+		n.effect = changes // trim(x, 'abc') cuts
+	}
+	v := r.add(n)
+	r.arguments(sc, v, f, e)
+	r.aggregated = r.aggregated || f.aggregate || e.Over != nil
+
+	r.steer(sc, v, UseFilter, e.Filter)
+	r.steer(sc, v, UseOrder, e.OrderBy...)
+	if f.lists {
+		r.steer(sc, v, UseOrder, e.Within...)
+	} else {
+		r.steer(sc, v, UseOutput, e.Within...) // percentile_disc and mode return the key itself
+	}
+	if e.Over != nil {
+		r.feed(v, r.window(sc, e.Over), UseOutput)
+	}
+	return v
+}
+
+// arguments feeds a call's arguments into v, each with the use that the function makes of it.
+func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
+	if f.aggregate && e.Over == nil && sc != nil && sc.aliasesFirst {
+		// An aggregate's argument is a column of the rows, even where an alias has its name.
+		sc.aliasesFirst, sc.alsoAliases = false, false
+		defer func() { sc.aliasesFirst = true }()
+	}
+	first, count := 0, len(e.Args)
+	if f.receiver != constant {
+		first, count = 1, count+1
+		r.feed(v, f.receiver, f.useOf(0, count))
+	}
+	var lambdas []*syntax.Lambda
+	for i, arg := range e.Args {
+		switch arg := arg.(type) {
+		case *syntax.Lambda:
+			lambdas = append(lambdas, arg)
+			continue
+		case *syntax.Star:
+			if f.roles == counts && isPlain(arg) {
+				continue
+			}
+		}
+		r.steer(sc, v, f.useOf(first+i, count), arg)
+	}
+	if len(lambdas) == 0 {
+		return
+	}
+	elements := r.add(function(f.name, changes, e.Span))
+	r.nodes[elements].edges = r.nodes[v].edges
+	for _, lambda := range lambdas {
+		r.feed(v, r.lambda(sc, lambda, elements), UseOutput)
+	}
+}
+
+// isPlain reports whether a star is the one of count(*).
+func isPlain(s *syntax.Star) bool {
+	return s.Table == nil && s.Of == nil && !s.Each && s.Like == nil && len(s.Exclude)+len(s.Replace) == 0
+}
+
+// A window is a WINDOW definition. Its keys steer its value.
+type window struct {
+	key   string
+	value value
+}
+
+// defineWindows resolves a WINDOW clause, whose entries may name each other in any order.
+func (r *resolver) defineWindows(sc *scope, windows []syntax.Window) {
+	for _, w := range windows {
+		sc.windows = append(sc.windows, window{w.Name.Key, r.add(node{effect: copies})})
+	}
+}
+
+// fillWindows runs after the select list, whose aliases a window may use.
+func (r *resolver) fillWindows(sc *scope, windows []syntax.Window) {
+	for i := range windows {
+		r.feed(sc.windows[i].value, r.window(sc, &windows[i]), UseOutput)
+	}
+}
+
+func (r *resolver) window(sc *scope, w *syntax.Window) value {
+	v := r.add(node{effect: copies})
+	r.steer(sc, v, UseGroup, w.PartitionBy...)
+	r.steer(sc, v, UseOrder, w.OrderBy...)
+	r.steer(sc, v, UseFilter, w.Frame...)
+	if w.Base.Key == "" {
+		return v
+	}
+	for s := sc; s != nil; s = s.parent {
+		r.spend(len(s.windows))
+		if slices.ContainsFunc(s.windows, func(def window) bool { return def.key == w.Base.Key }) {
+			for _, def := range s.windows {
+				if def.key == w.Base.Key { // names that differ in case alone all count
+					r.feed(v, def.value, UseOutput)
+				}
+			}
+			return v
+		}
+	}
+	r.problem(Unresolved, w.Base.Span, fmt.Sprintf("no window is called %q", w.Base.Name), "Define it in a WINDOW clause.")
+	return v
+}

@@ -1,0 +1,161 @@
+package resolve
+
+import "github.com/govlint/govlint/internal/syntax"
+
+// selectBlock resolves one SELECT, and returns its result and its scope.
+func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scope) {
+	sc := &scope{parent: outer}
+	r.from(sc, s.From)
+	r.defineWindows(sc, s.Windows)
+
+	rel := &relation{columns: make([]column, 0, len(s.Items))}
+	if r.naming.LateralAliases {
+		sc.aliases = rel
+	}
+	for i := range s.Items {
+		before := len(rel.columns)
+		r.aggregated = false
+		r.selectItem(sc, rel, &s.Items[i])
+		if s.GroupByAll && !r.aggregated {
+			r.useColumns(rel.columns[before:], UseGroup)
+		}
+	}
+	r.fillWindows(sc, s.Windows)
+	r.where(sc, s.Where)
+	for _, e := range s.Connect {
+		r.condition(sc, e, true)
+	}
+
+	sc.aliases, sc.aliasesFirst, sc.alsoAliases = rel, r.naming.AliasesFirst, r.naming.AliasesUnsure
+	for _, key := range s.GroupBy {
+		r.key(sc, rel, key, UseGroup)
+	}
+	r.condition(sc, s.Having, false)
+	r.condition(sc, s.Qualify, false)
+	r.distinct(sc, rel, s)
+
+	if s.Into != nil {
+		r.into = append(r.into, s.Into)
+	}
+	if s.AsStruct && len(rel.columns) == 1 {
+		rel.columns = append(rel.columns, r.spareFieldsOf(rel.columns[0].value, s.Span))
+	}
+	return rel, sc
+}
+
+func (r *resolver) distinct(sc *scope, rel *relation, s *syntax.Select) {
+	if s.Distinct && len(s.DistinctOn) == 0 {
+		r.useColumns(rel.columns, UseGroup)
+	}
+	for _, key := range s.DistinctOn {
+		// As in ORDER BY, a bare name means the result's column first.
+		if ref, ok := key.(*syntax.ColumnRef); ok {
+			if v, ok := r.resultNamed(sc, rel, ref.Name, UseOrder); ok {
+				r.use(v, UseGroup)
+				continue
+			}
+		}
+		r.key(sc, rel, key, UseGroup)
+	}
+}
+
+// selectItem adds the columns of one select item to rel.
+func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem) {
+	if star, ok := item.Expr.(*syntax.Star); ok && (item.Alias.Key == "" || star.Each) {
+		rel.columns = append(rel.columns, r.aliasEach(r.star(sc, star), item)...)
+		return
+	}
+	if columns := r.unnestedStruct(sc, item); columns != nil {
+		rel.columns = append(rel.columns, columns...)
+		return
+	}
+	around := r.each
+	each := repetition{}
+	r.each = &each
+	v := r.expr(sc, item.Expr)
+	switch {
+	case each.columns != nil:
+		rel.columns = append(rel.columns, r.aliasEach(r.repeat(sc, item.Expr, v), item)...)
+	case len(item.Aliases) > 0:
+		for _, name := range item.Aliases {
+			rel.columns = append(rel.columns, column{name: name, item: item.Span, value: r.wrap(v, aliasNode(name))})
+		}
+	case item.Alias.Key != "":
+		rel.columns = append(rel.columns, column{name: item.Alias, item: item.Span, value: r.wrap(v, aliasNode(item.Alias))})
+	default:
+		rel.columns = append(rel.columns, column{name: r.nameOf(item.Expr), item: item.Span, value: v})
+		rel.columns = append(rel.columns, r.generatedColumns(item.Expr, v)...)
+	}
+	r.each = around
+	if item.Assign != nil {
+		r.assign(item.Assign.Key, v)
+	}
+}
+
+// nameOf returns the name that the engine gives to an expression without an alias.
+func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
+	switch e := e.(type) {
+	case *syntax.ColumnRef:
+		return e.Name.Last()
+	case *syntax.Field:
+		return e.Name
+	case *syntax.Position:
+		return identOf(r.text[e.Start:e.End])
+	case *syntax.Op:
+		if e.Op == syntax.OpCollate {
+			return r.nameOf(e.Args[0])
+		}
+	case *syntax.Cast:
+		if r.naming.NamesCasts {
+			return r.nameOf(e.X)
+		}
+	}
+	if !r.naming.NamesCalls {
+		return syntax.Ident{}
+	}
+	switch e := e.(type) {
+	case *syntax.Call:
+		return e.Name.Last()
+	case *syntax.Case:
+		if name := r.nameOf(e.Else); name.Key != unnamed.Key {
+			return name
+		}
+		return identOf("case")
+	case *syntax.Subquery:
+		if e.Exists {
+			return identOf("exists")
+		}
+		if s := loneSelect(e.Query); s != nil && len(s.Items) == 1 {
+			if s.Items[0].Alias.Key != "" {
+				return s.Items[0].Alias
+			}
+			return r.nameOf(s.Items[0].Expr)
+		}
+	case *syntax.Literal:
+		if e.Kind == syntax.Word {
+			return identOf(e.Value)
+		}
+	}
+	return unnamed
+}
+
+var unnamed = syntax.Ident{Name: "?column?", Key: "?column?"}
+
+// generatedColumns lets a later query name what a call such as explode(x) or inline(x)
+// adds to a select list under names of its own.
+func (r *resolver) generatedColumns(e syntax.Expr, v value) []column {
+	if call, ok := e.(*syntax.Call); ok && !r.naming.NamesCalls && functionNamed(call.Name.Last().Key).manyRows {
+		return []column{r.spareFieldsOf(v, call.Span)}
+	}
+	return nil
+}
+
+// unnestedStruct expands unnest(x, recursive := true), which gives a column for each field.
+func (r *resolver) unnestedStruct(sc *scope, item *syntax.SelectItem) []column {
+	call, ok := item.Expr.(*syntax.Call)
+	if !ok || call.Name.Last().Key != "unnest" || len(call.Args) < 2 {
+		return nil
+	}
+	v := r.expr(sc, call)
+	return []column{{name: item.Alias, item: item.Span, value: v}, r.spareFieldsOf(v, call.Span)}
+}

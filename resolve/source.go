@@ -1,0 +1,223 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/syntax"
+)
+
+// A source is one item of a FROM clause: a table, or a relation that SQL computed.
+type source struct {
+	alias syntax.Ident
+	// table is set for a table, whose columns become values only as they are named.
+	table  *Table
+	access int32
+	rel    *relation
+	// qualifiers are the database and schema that may stand before an alias that is the table's own name.
+	qualifiers [2]string
+	// joined lists the columns that USING took over.
+	joined []joinedColumn
+
+	unaliased bool
+	// qualifiedOnly hides the columns from stars and bare names: EXCLUDED, inserted, a pattern symbol.
+	qualifiedOnly bool
+	// scratch is set for a table that the file created.
+	scratch *scratchTable
+}
+
+type joinedColumn struct {
+	key string
+	// merged stands in the column's place, in dialects that do not move it to the front.
+	merged *column
+}
+
+func (s *source) joinedAs(key string) *joinedColumn {
+	for i := range s.joined {
+		if s.joined[i].key == key {
+			return &s.joined[i]
+		}
+	}
+	return nil
+}
+
+// A match gathers what a name may mean.
+type match struct {
+	value value
+	found bool
+	// sure is set once the name is certainly taken, so that outer scopes do not count.
+	sure bool
+}
+
+func (g *graph) admit(m *match, v value, sure bool) {
+	if m.found {
+		v = g.either(m.value, v)
+	}
+	*m = match{value: v, found: true, sure: m.sure || sure}
+}
+
+func (r *resolver) baseValue(s *source, name string) value {
+	return r.add(node{effect: isColumn, table: s.table, name: name, access: s.access})
+}
+
+// matchListed looks for name among the columns that s is known to have.
+func (r *resolver) matchListed(m *match, s *source, name syntax.Ident) {
+	if s.table == nil {
+		r.matchIn(m, s.rel, name)
+	} else if i, ok := s.table.indexed().index[name.Key]; ok {
+		r.admit(m, r.baseValue(s, s.table.Columns[i].Name), true)
+	} else if column, ok := r.addedColumns[baseColumn{s.table, name.Key}]; ok {
+		r.admit(m, r.baseValue(s, column), true)
+	}
+}
+
+func (r *resolver) matchIn(m *match, rel *relation, name syntax.Ident) {
+	var exact, loose match
+	rel.named(name.Key, func(c *column) {
+		if c.anyCase || r.sameName(c.name, name) {
+			r.admit(&exact, c.value, true)
+		} else {
+			r.admit(&loose, c.value, false)
+		}
+	})
+	if exact.found {
+		r.admit(m, exact.value, true)
+	} else if loose.found {
+		r.admit(m, loose.value, false)
+	}
+}
+
+// matchUnlisted looks for name among the columns that s may have.
+func (r *resolver) matchUnlisted(m *match, s *source, name syntax.Ident) {
+	if s.table != nil {
+		if s.table.Open() {
+			r.admit(m, r.baseValue(s, r.unlistedName(name)), false)
+		}
+		return
+	}
+	r.spend(len(s.rel.columns))
+	for i := range s.rel.columns {
+		if c := &s.rel.columns[i]; c.unlisted && !containsFold(c.except, name.Key) {
+			r.admit(m, r.wrap(c.value, node{effect: picks, name: r.unlistedName(name)}), false)
+		}
+	}
+}
+
+// unlistedName spells a name that no catalog spells, so that EMAIL and email are one column.
+func (r *resolver) unlistedName(name syntax.Ident) string {
+	if name.Quoted && r.naming.Folding != syntax.IgnoreCase {
+		return name.Name
+	}
+	return name.Key
+}
+
+// sameName reports whether two names that differ at most in letter case are one to the engine.
+func (r *resolver) sameName(a, b syntax.Ident) bool {
+	if r.naming.Folding == syntax.IgnoreCase || !a.Quoted && !b.Quoted {
+		return true
+	}
+	return r.folded(a) == r.folded(b)
+}
+
+func (r *resolver) folded(name syntax.Ident) string {
+	switch {
+	case name.Quoted:
+		return name.Name
+	case r.naming.Folding == syntax.FoldToUpper:
+		return strings.ToUpper(name.Name)
+	}
+	return name.Key
+}
+
+// sameAlias is sameName for table aliases and CTEs.
+func (r *resolver) sameAlias(a, b syntax.Ident) bool {
+	if r.naming.ExactTableAliases {
+		return a.Name == b.Name
+	}
+	return r.sameName(a, b)
+}
+
+// columnsOf returns all of a source's columns. The caller must not change them.
+func (r *resolver) columnsOf(s *source) []column {
+	if s.table == nil {
+		return s.rel.columns
+	}
+	t := s.table.indexed()
+	columns := make([]column, 0, len(t.Columns)+1)
+	for i := range t.Columns {
+		name := syntax.Ident{Name: t.Columns[i].Name, Key: t.keys[i]}
+		columns = append(columns, column{name: name, value: r.baseValue(s, name.Name), floating: t.Partial, anyCase: true})
+	}
+	if t.Open() {
+		rest := r.add(node{effect: isColumn, table: t, name: AnyColumn, except: t.keys, access: s.access})
+		columns = append(columns, column{name: anyName, value: rest, unlisted: true, open: t})
+	}
+	return columns
+}
+
+// visibleColumns returns what a bare star takes from the sources.
+func (r *resolver) visibleColumns(sources []source) []column {
+	var all []column
+	for i := range sources {
+		s := &sources[i]
+		if s.qualifiedOnly {
+			continue
+		}
+		columns := r.columnsOf(s)
+		if len(s.joined) > 0 {
+			columns = r.lessJoined(s, columns)
+		}
+		r.spend(len(columns))
+		if all == nil {
+			all = slices.Clip(columns)
+		} else {
+			all = append(all, columns...)
+		}
+	}
+	return all
+}
+
+func (r *resolver) lessJoined(s *source, columns []column) []column {
+	kept := make([]column, 0, len(columns))
+	for _, c := range columns {
+		switch j := s.joinedAs(c.name.Key); {
+		case c.unlisted:
+			keys := make([]string, len(s.joined))
+			for i := range s.joined {
+				keys[i] = s.joined[i].key
+			}
+			kept = append(kept, r.without(c, keys))
+		case j == nil:
+			kept = append(kept, c)
+		case j.merged != nil:
+			kept = append(kept, *j.merged)
+		}
+	}
+	return kept
+}
+
+// without takes names out of a set of unlisted columns.
+func (g *graph) without(c column, keys []string) column {
+	if len(keys) > 0 {
+		c.value = g.wrap(c.value, node{effect: omits, except: keys})
+		c.except = slices.Concat(c.except, keys)
+	}
+	return c
+}
+
+// columnNames lists what a source is known to have, for suggestions.
+func (s *source) columnNames() []string {
+	var names []string
+	if s.table != nil {
+		for i := range s.table.Columns {
+			names = append(names, s.table.Columns[i].Name)
+		}
+		return names
+	}
+	for _, c := range s.rel.columns {
+		if !c.unlisted {
+			names = append(names, c.name.Name)
+		}
+	}
+	return names
+}

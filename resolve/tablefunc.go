@@ -1,0 +1,171 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/syntax"
+)
+
+// A tableFunc is a built-in whose rows come from its arguments alone.
+type tableFunc struct {
+	// columns are the names that it gives. With none it gives one, called like its alias.
+	columns []string
+	// more is set when the data decides which other columns there are.
+	more bool
+	// file is set when it reads the file that its first argument names.
+	file bool
+}
+
+var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
+	all := map[string]tableFunc{}
+	for names, f := range map[string]tableFunc{
+		"unnest generate_series range regexp_matches regexp_split_to_table string_to_table generate_subscripts " +
+			"json_object_keys jsonb_object_keys jsonb_path_query skeys svals": {more: true},
+		"json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset json_to_record " +
+			"json_to_recordset jsonb_to_record jsonb_to_recordset json_table xmltable json_tuple json_tree inline inline_outer stack " +
+			"parse_url_tuple generator nodes sequence repeat repeat_row openxml variant_explode variant_explode_outer glob " +
+			"aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info": {more: true},
+		"json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": {columns: []string{"value"}},
+		"json_each_text jsonb_each jsonb_each_text each":                                              {columns: []string{"key", "value"}},
+		"json_each":                            {columns: []string{"key", "value"}, more: true},
+		"flatten":                              {columns: []string{"seq", "key", "path", "index", "value", "this"}},
+		"split_to_table strtok_split_to_table": {columns: []string{"seq", "index", "value"}},
+		"openjson":                             {columns: []string{"key", "value", "type"}},
+		"string_split":                         {columns: []string{"value"}, more: true},
+		"explode explode_outer":                {columns: []string{"col"}, more: true},
+		"posexplode posexplode_outer":          {columns: []string{"pos", "col"}, more: true},
+		"read_csv read_csv_auto read_parquet parquet_scan read_json read_json_auto read_ndjson read_xlsx read_text read_blob " +
+			"read_files cloud_files delta_scan iceberg_scan st_read": {file: true},
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = f
+		}
+	}
+	return all
+})
+
+// tableFunction adds a function in FROM to sc. Its arguments may name the tables to its left.
+func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
+	if len(t.Calls) == 0 {
+		r.unsupported(t.Span, "this table function")
+		return
+	}
+	name := t.Calls[0].Name.Last()
+	if tableFunctions()[name.Key].file && len(t.Calls[0].Args) > 0 && !r.functions[name.Key] {
+		r.useAll(sc, UseOutput, t.Calls[0].Args...)
+		at := t.Calls[0].Args[0].Pos()
+		src := r.tableSource(r.tableAt(Ref{Table: strings.Trim(r.text[at.Start:at.End], `'"`)}), t.Span)
+		src.alias = name
+		r.addSource(sc, src, t.Alias)
+		return
+	}
+	if t.Alias.Name.Key != "" {
+		name = t.Alias.Name
+	}
+	var columns []column
+	for _, call := range t.Calls {
+		columns = append(columns, r.callColumns(sc, call, name)...)
+	}
+	all := r.anyOf(columns)
+	spare := slices.ContainsFunc(columns, func(c column) bool { return c.spare })
+	columns = counted(columns)
+
+	names := t.Alias.Columns
+	if len(t.Columns) > 0 {
+		columns, spare = r.declared(t.Columns, all), false
+	}
+	offsets := 0
+	if t.Offset.Key != "" {
+		offsets = 1
+	}
+	if len(names) > len(columns)+offsets && len(t.Columns) == 0 {
+		columns = r.spread(columns, len(names)-offsets, t.Calls[0])
+	}
+	if offsets > 0 {
+		// A position tells how many elements there are, and nothing of their values.
+		position := r.add(function("position", changes, t.Span))
+		r.feed(position, all, UseFilter)
+		columns = append(columns, column{name: t.Offset, item: t.Span, value: position})
+	}
+	if spare && (len(names) == 0 || len(t.Calls) == 1 && len(columns) > len(names)) {
+		columns = append(columns, r.spareFieldsOf(all, t.Span))
+	}
+	r.addSource(sc, source{alias: name, rel: &relation{columns: columns}}, t.Alias)
+}
+
+func (r *resolver) declared(names []syntax.Ident, v value) []column {
+	columns := make([]column, len(names))
+	for i, name := range names {
+		columns[i] = column{name: name, item: name.Span, value: v}
+	}
+	return columns
+}
+
+// callColumns returns the columns of one call. One that has no name of its own takes name.
+func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) []column {
+	f := r.callee(sc, call)
+	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
+	if !f.known && !f.local && !f.opaque {
+		r.opaque(sc, call.Span, fmt.Sprintf("the table function %s", f.name), call.Args)
+		return []column{r.fieldsOf(constant, call.Span)}
+	}
+	if f.local || f.opaque {
+		return []column{r.fieldsOf(r.call(sc, call), call.Span)} // a local body is judged where it is defined
+	}
+	var columns []column
+	if f.name == "unnest" && len(call.Args) > 1 {
+		for _, arg := range call.Args {
+			one := *call
+			one.Args = []syntax.Expr{arg}
+			columns = append(columns, column{name: name, item: call.Span, value: r.call(sc, &one), anyCase: true})
+		}
+		return append(columns, r.spareFieldsOf(r.anyOf(columns), call.Span))
+	}
+	v := r.call(sc, call)
+	for _, own := range shape.columns {
+		columns = append(columns, column{name: syntax.Ident{Name: own, Key: own}, item: call.Span, value: v, anyCase: true})
+	}
+	if len(columns) == 0 {
+		columns = append(columns, column{name: name, item: call.Span, value: v})
+	}
+	if shape.more || !isTableFunc {
+		columns = append(columns, r.spareFieldsOf(v, call.Span))
+	}
+	return columns
+}
+
+// spread widens a function's columns to n, where an array of rows or a map gives several.
+// Leading arrays that the catalog shows to hold single values keep one column each.
+func (r *resolver) spread(columns []column, n int, call *syntax.Call) []column {
+	single := 0
+	for single < len(columns)-1 && r.holdsScalars(columns[single].value) {
+		single++
+	}
+	rest := r.wrap(r.anyOf(columns[single:]), node{effect: shuffles})
+	columns = columns[:single:single]
+	for len(columns) < n {
+		columns = append(columns, column{item: call.Span, value: rest})
+	}
+	return columns
+}
+
+// holdsScalars reports whether v unnests a column whose type is an array of plain values.
+func (g *graph) holdsScalars(v value) bool {
+	for hops := 0; g.nodes[v].effect != isColumn; hops++ {
+		in := g.edges[g.nodes[v].edges]
+		if in.from == constant || in.next != 0 || hops > 0 && g.nodes[v].effect != copies || hops > 16 {
+			return false
+		}
+		v = in.from
+	}
+	c := g.nodes[v].table.Column(g.nodes[v].name)
+	if c == nil {
+		return false
+	}
+	kind := strings.ToLower(c.Type)
+	return (strings.HasPrefix(kind, "array") || strings.HasSuffix(kind, "[]")) &&
+		!strings.Contains(kind, "row") && !strings.Contains(kind, "struct") && !strings.Contains(kind, "map")
+}
