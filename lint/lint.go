@@ -40,6 +40,8 @@ type Options struct {
 	Dialect, Database, Schema string
 	Catalog                   []string
 	FailOn                    string
+	// Target, Vars and Manifest override its dbt key. Vars is a YAML mapping, as dbt takes it.
+	Target, Vars, Manifest string
 	// Context overrides the contexts of govlint.yaml, key by key. Its Now defaults to the clock.
 	Context verdict.Context
 

@@ -50,8 +50,10 @@ func (c *checker) finish(r *Report) {
 		report.Sort(file.Findings)
 		file.Verdict = report.Judge(file.Findings)
 		r.Verdict = r.Verdict.Worse(report.Severity(file.Verdict))
-		if r.Coverage.Total++; !file.Unanalysed {
-			r.Coverage.Analysed++
+		if !file.Aside {
+			if r.Coverage.Total++; !file.Unanalysed {
+				r.Coverage.Analysed++
+			}
 		}
 		if !c.opts.Columns {
 			file.Columns = nil
@@ -59,6 +61,7 @@ func (c *checker) finish(r *Report) {
 	}
 	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
 	foldUngoverned(r.Files)
+	foldSiblings(r.Files)
 	for _, warning := range c.project.Warnings {
 		r.Warnings = append(r.Warnings, warning.Error())
 	}

@@ -42,6 +42,7 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	opts = f.opts
 	p := f.project
 	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
+	opts.Target, opts.Vars, opts.Manifest = p.dbt.Target, p.dbt.Vars, p.dbt.Manifest
 	opts.Paths, opts.Stdin, opts.SkipCrossCheck, opts.Context.Now = paths, a.stdin, !f.crossCheck, a.now()
 	if f.asOf != "" {
 		if opts.Context.AsOf, err = source.ParseTime(f.asOf); err != nil {

@@ -13,6 +13,7 @@ func commands(a *app) []*cobra.Command {
 		policyCommand(a),
 		authorizeCommand(a),
 		coverageCommand(a),
+		traceCommand(a),
 		versionCommand(a),
 	}
 }

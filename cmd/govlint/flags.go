@@ -17,6 +17,7 @@ import (
 type projectFlags struct {
 	dir, dialect, database, schema string
 	catalog                        []string
+	dbt                            project.DBTOptions
 }
 
 // addDir adds --project alone.
@@ -37,11 +38,14 @@ func (f *projectFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.catalog, "catalog", nil, "a catalog `file`, YAML or DDL, in place of the project's (repeatable)")
 	flags.StringVar(&f.database, "default-database", "", "the `database` of table names that have none")
 	flags.StringVar(&f.schema, "default-schema", "", "the `schema` of table names that have none")
+	flags.StringVar(&f.dbt.Target, "target", "", "dbt's target `name` (default: every branch on it is checked)")
+	flags.StringVar(&f.dbt.Vars, "vars", "", "dbt's variables, as a `YAML` mapping")
+	flags.StringVar(&f.dbt.Manifest, "manifest", "", "a dbt manifest `file`, beside the project's files or in place of them")
 	complete(cmd, "dialect", dialects)
 }
 
 func (f *projectFlags) options() project.Options {
-	return project.Options{Dialect: f.dialect, Database: f.database, Schema: f.schema, CacheDir: project.UserCacheDir()}
+	return project.Options{Dialect: f.dialect, Database: f.database, Schema: f.schema, CacheDir: project.UserCacheDir(), DBT: f.dbt}
 }
 
 // load reads the project, without the default policy, and prints its warnings.

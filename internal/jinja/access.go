@@ -14,7 +14,7 @@ func (s *State) Items(v Value) []Value {
 	case *Dict:
 		items = slices.Clone(v.keys)
 	case string:
-		s.charge(len(v))
+		s.Charge(len(v))
 		for _, r := range v {
 			items = append(items, string(r))
 		}
@@ -30,13 +30,13 @@ func (s *State) Items(v Value) []Value {
 	default:
 		s.Fail("cannot loop over %s", describe(v))
 	}
-	s.charge(len(items))
+	s.Charge(len(items))
 	return items
 }
 
 // Attr returns v.name: an attribute or else an item.
 func (s *State) Attr(v Value, name string) Value {
-	s.charge(1)
+	s.Charge(1)
 	var method Func
 	switch v := v.(type) {
 	case *Object:
@@ -70,7 +70,7 @@ func (s *State) Attr(v Value, name string) Value {
 
 // item returns v[key]: an item or else an attribute.
 func (s *State) item(v, key Value) Value {
-	s.charge(1)
+	s.Charge(1)
 	if u, ok := v.(*Unknown); ok {
 		return u.guessing("["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) })
 	}

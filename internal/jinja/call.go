@@ -100,7 +100,7 @@ func (s *State) Call(f Value, a Args) Value {
 	if s.flow == returning {
 		return ""
 	}
-	s.charge(2)
+	s.Charge(2)
 	switch f := f.(type) {
 	case Func:
 		return f(s, a)
@@ -212,7 +212,7 @@ func (s *State) merged(a Args) *Dict {
 // dict reads v as a dict or as a list of pairs.
 func (s *State) dict(v Value) *Dict {
 	if d, ok := v.(*Dict); ok {
-		s.charge(d.Len())
+		s.Charge(d.Len())
 		return d
 	}
 	d := &Dict{}
@@ -240,7 +240,7 @@ func rangeOf(s *State, a Args) Value {
 			s.Fail("a range has more than %d items", longest)
 		}
 	}
-	s.charge(len(l.Items))
+	s.Charge(len(l.Items))
 	return l
 }
 

@@ -5,7 +5,7 @@ func (s *State) exec(body []statement) {
 		if s.depth == 0 {
 			s.at, s.called = body[i].Span, ""
 		}
-		s.charge(2)
+		s.Charge(2)
 		body[i].run(s)
 	}
 }
@@ -83,7 +83,7 @@ func (l *loop) run(s *State, over Value, depth int) {
 	c := &cursor{loop: l, items: l.passes(s, over), depth: depth}
 	var info Value = &Object{Text: "<loop>", Attr: c.attr, Call: c.recurse}
 	for ; c.index < len(c.items) && s.flow == flowing; c.index++ {
-		s.charge(2)
+		s.Charge(2)
 		inner.vars = append(inner.vars[:0], variable{"loop", info}) // what one pass sets, the next does not see
 		s.assign(l.target, c.items[c.index])
 		if s.exec(l.body); s.flow == continuing {

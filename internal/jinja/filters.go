@@ -11,7 +11,7 @@ import (
 type filterFunc func(s *State, v Value, a Args) Value
 
 func (s *State) filter(name string, v Value, a Args) Value {
-	s.charge(1)
+	s.Charge(1)
 	if s.flow == returning {
 		return v
 	}

@@ -50,7 +50,7 @@ func (s *State) changeDict(d *Dict, method string, a Args) Value {
 		return d.Get(key)
 	case "pop":
 		if i := d.find(key); i >= 0 {
-			s.charge(d.Len())
+			s.Charge(d.Len())
 			value = d.values[i]
 			d.remove(i)
 		}

@@ -59,7 +59,7 @@ func (s *State) integer(v Value) int {
 
 // Equal compares as Python's == does.
 func (s *State) Equal(a, b Value) bool {
-	s.charge(1)
+	s.Charge(1)
 	if u, ok := a.(*Unknown); ok {
 		return s.unknownEquals(u, b)
 	}
@@ -69,7 +69,7 @@ func (s *State) Equal(a, b Value) bool {
 	switch a := a.(type) {
 	case string:
 		b, ok := b.(string)
-		s.charge((len(a) + len(b)) / 64)
+		s.Charge((len(a) + len(b)) / 64)
 		return ok && (a == b || s.differentStringsEqual(a, b))
 	case nil:
 		return b == nil
@@ -130,7 +130,7 @@ func label(v Value) string {
 }
 
 func (s *State) order(a, b Value) int {
-	s.charge(1)
+	s.Charge(1)
 	x, isNumber := number(a)
 	if y, ok := number(b); ok && isNumber {
 		return cmp.Compare(x, y)
@@ -174,7 +174,7 @@ func (s *State) contains(container, v Value) bool {
 }
 
 func (s *State) arithmetic(op string, a, b Value) Value {
-	s.charge(1)
+	s.Charge(1)
 	_, leftText := a.(string)
 	_, rightText := b.(string)
 	if op == "~" || op == "+" && (leftText && rightText || (leftText || rightText) && firstUnknown(a, b) != nil) {

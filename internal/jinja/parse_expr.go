@@ -348,7 +348,7 @@ func listExpr(items []expr, tuple bool) expr {
 }
 
 func (s *State) evalAll(items []expr) []Value {
-	s.charge(len(items))
+	s.Charge(len(items))
 	values := make([]Value, len(items))
 	for i, e := range items {
 		values[i] = e(s)

@@ -4,7 +4,7 @@ import "strings"
 
 // predicate applies the test that follows "is".
 func (s *State) predicate(name string, v Value, a Args) bool {
-	s.charge(1)
+	s.Charge(1)
 	other := a.Get(0, "")
 	if op := comparisonNamed(name); op != "" {
 		return s.compare(op, v, other)

@@ -192,8 +192,8 @@ func (s *State) newError(message string) *Error {
 	return e
 }
 
-// charge counts work against MaxSteps.
-func (s *State) charge(steps int) {
+// Charge counts work against MaxSteps.
+func (s *State) Charge(steps int) {
 	if *s.path.steps += steps; *s.path.steps > MaxSteps {
 		s.Fail("the template takes more than %d steps", MaxSteps)
 	}
@@ -204,7 +204,7 @@ func (s *State) reserve(n int) {
 	if n > MaxOutput || n < 0 {
 		s.Fail("the template makes more than %d MiB of text", MaxOutput>>20)
 	}
-	s.charge(1 + n/8)
+	s.Charge(1 + n/8)
 }
 
 // Text is Str, counted against the limits.
@@ -215,7 +215,7 @@ func (s *State) Text(v Value) string {
 }
 
 func (s *State) enter() {
-	s.charge(4)
+	s.Charge(4)
 	if s.depth++; s.depth > MaxDepth {
 		s.Fail("macros or values nest more than %d deep", MaxDepth)
 	}
@@ -227,12 +227,12 @@ func (s *State) write(text string, from piece) {
 	if text == "" {
 		return
 	}
-	s.charge(len(text) / 16)
+	s.Charge(len(text) / 16)
 	if len(s.out)+len(text) > MaxOutput {
 		s.reserve(len(s.out) + len(text))
 	}
 	if s.captures == 0 {
-		s.charge(8)
+		s.Charge(8)
 		from.offset = len(s.out)
 		s.result.pieces = append(s.result.pieces, from)
 	}

@@ -72,7 +72,7 @@ func textQuery(name string) textMethod {
 		return func(s *State, text string, _ Args) Value {
 			lines := &List{}
 			for line := range strings.Lines(text) {
-				s.charge(2)
+				s.Charge(2)
 				lines.Items = append(lines.Items, strings.TrimRight(line, "\r\n"))
 			}
 			return lines
@@ -170,7 +170,7 @@ func (s *State) pad(text string, width int, fill string, align byte) string {
 }
 
 func (s *State) split(text string, a Args, fromRight bool) Value {
-	s.charge(len(text) / 2)
+	s.Charge(len(text) / 2)
 	separator, given := a.Get(0, "sep").(string)
 	parts := strings.Fields(text)
 	if given {

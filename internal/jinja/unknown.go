@@ -112,7 +112,7 @@ func (e *Explorer) Paths() iter.Seq[*Path] {
 func (s *State) Decide(test string, first bool) bool {
 	same := func(c Choice) bool { return c.Test == test }
 	p := s.path
-	s.charge(len(p.Choices))
+	s.Charge(len(p.Choices))
 	if i := slices.IndexFunc(p.Choices, same); i >= 0 {
 		return p.Choices[i].Holds
 	}

@@ -21,6 +21,7 @@ type Config struct {
 	Rules           map[string]string `json:"rules,omitempty" enum:"fail,warn,note,off" doc:"The severity of each rule."`
 	Suppressible    []string          `json:"suppressible,omitempty" doc:"Rules whose failures a comment may silence."`
 	Contexts        []ContextRule     `json:"contexts,omitempty" doc:"Who runs which SQL, and why. Later entries win, key by key."`
+	DBT             DBTConfig         `json:"dbt,omitzero" doc:"How a dbt project is read."`
 }
 
 // A ContextRule gives a context to the files or dbt nodes that it selects. With several

@@ -28,6 +28,9 @@ func (f folder) path(name string) string {
 // Stat does not open the file, which for a pipe would use it up.
 func (f folder) Stat(name string) (fs.FileInfo, error) { return os.Stat(f.path(name)) }
 
+func (f folder) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(f.path(name)) }
+func (f folder) ReadLink(name string) (string, error)   { return os.Readlink(f.path(name)) }
+
 func (f folder) Open(name string) (fs.File, error) {
 	file, err := os.Open(f.path(name))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/catalogfile"
 	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/yamlfile"
@@ -24,7 +25,8 @@ type loader struct {
 	opts      Options
 	configDoc yamlfile.Document
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
-	adapter string
+	adapter  string
+	dbtFiles *reader.Project
 	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.
 	catalogKey string
 }
@@ -38,8 +40,9 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
 	for _, step := range []func() error{
 		l.loadConfig,
+		l.readDBT,
 		l.loadCatalog,
-		// dbt adds its tables to l.Catalog here, before the policies are compiled.
+		l.loadDBT,
 		l.keepMarks,
 		l.loadPolicies,
 		l.checkContexts,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -33,6 +34,8 @@ type Project struct {
 	CatalogFiles []string
 	PolicyFiles  []source.File
 	Publication  *verdict.Publication
+	// DBT is nil unless this is a dbt project.
+	DBT *dbt.Graph
 	// DefaultPolicy is set when the project has no policies and the embedded one stands in.
 	DefaultPolicy bool
 	// Warnings are to be shown, and stop nothing.
@@ -49,6 +52,7 @@ type Options struct {
 	DefaultPolicy bool
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
+	DBT      DBTOptions
 	// Rules, if set, is where the config and the policies are read from. The classes, tags and
 	// collections of Keep are added to the catalog's. So a change can be held to the rules before it.
 	Rules fs.FS

@@ -59,6 +59,8 @@ type File struct {
 	Findings []Finding `json:"findings"`
 	// Columns lists every column that is read, when that is asked for.
 	Columns []Column `json:"columns,omitempty"`
+	// Aside is set on a part of a dbt project that is not a model, and so is not counted in the coverage.
+	Aside bool `json:"-"`
 	// Unanalysed is set when some of the file was not understood.
 	Unanalysed bool `json:"-"`
 	// Inputs are the other files whose change can alter the findings: upstream models, macros, YAML.

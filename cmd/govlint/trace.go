@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/dbt/trace"
+)
+
+func traceCommand(a *app) *cobra.Command {
+	var flags projectFlags
+	format, upstream := "tree", false
+	cmd := &cobra.Command{
+		Use:   "trace NODE COLUMN",
+		Short: "Show where a dbt column goes, or where it comes from",
+		Long: `Follow a column through a dbt project. NODE is a unique_id, a model's name, source.table or a table.
+
+The value arrives where it is a copy, derived, an aggregate, hashed or opaque. It does not
+where it is only counted or is a condition. Models that could not be analysed are listed as unknown.`,
+		Example: `  govlint trace crm.contacts email
+  govlint trace --upstream customers contact --format mermaid`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("name a node and one of its columns, as in: govlint trace crm.contacts email")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			w, p, err := flags.load(a)
+			if err != nil {
+				return err
+			}
+			if p.DBT == nil {
+				return errors.New("there is no dbt_project.yml here; name the project with --project, or a manifest with --manifest")
+			}
+			t, err := trace.Follow(p.DBT, args[0], args[1], upstream, w.Show)
+			if err != nil {
+				return err
+			}
+			return t.Write(a.stdout, format)
+		},
+	}
+	flags.add(cmd)
+	addChoice(cmd, &format, "format", "the output format", trace.Formats()...)
+	cmd.Flags().BoolVar(&upstream, "upstream", false, "follow the column back to its sources")
+	return cmd
+}

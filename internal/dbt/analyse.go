@@ -1,0 +1,316 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/resolve"
+)
+
+// An analysis is one attempt at one node.
+type analysis struct {
+	*builder
+	node    *Node
+	parents []*Node
+	needs   []need
+	// extras are names that the code uses and an open relation may have. They are listed as its
+	// columns, so that a macro which picks columns by name treats them as it would in the warehouse.
+	extras []string
+	again  bool    // extras has grown, so the code must be rendered again
+	opened []*Node // the open relations whose columns were listed
+	fault  *reader.Fault
+}
+
+func (b *builder) newAnalysis(n *Node) *analysis { return &analysis{builder: b, node: n} }
+
+// analyse works out a node's columns, or returns what must be analysed first.
+func (b *builder) analyse(n *Node) []need {
+	switch {
+	case n.same != nil, n.Kind == reader.Operation:
+		return nil
+	case !n.Derived():
+		b.listColumns(n)
+		return nil
+	}
+	a := b.newAnalysis(n)
+	switch {
+	case n.Fault != nil:
+		a.fault = n.Fault
+	case n.Python:
+		a.fault = &reader.Fault{
+			Rule: ruleOpaque, Message: "it is a Python model, and any of its columns may hold any of its inputs",
+			Help: "say what each column holds with meta.govlint.from, or keep governed data out of its inputs", At: n.At.File.Find("def model"),
+		}
+	default:
+		a.analyseCode()
+	}
+	if len(a.needs) > 0 {
+		return a.needs
+	}
+	if a.fault != nil {
+		a.giveUp(a.fault)
+		return nil
+	}
+	if n.Kind == reader.Snapshot {
+		n.addSnapshotColumns()
+	}
+	n.Parents = a.parents
+	b.settle(n)
+	return nil
+}
+
+func (a *analysis) reset() {
+	n := a.node
+	n.Columns, n.index, n.Queries, n.failedInSQL, a.fault, a.again = nil, nil, nil, false, nil, false
+}
+
+func (a *analysis) analyseCode() {
+	n, compiled := a.node, a.node.Compiled()
+	const rounds = 20 // each adds names; real code needs two
+	doubtful := false
+	for round := 0; round == 0 || a.again && len(a.needs) == 0 && round < rounds; round++ {
+		a.reset()
+		seen := map[string]bool{}
+		a.compiler.Render(n.Node, n.Code, a, func(v *compile.Variant) bool {
+			doubtful = doubtful || strings.Contains(v.Text, jinja.UnknownText) || strings.Contains(v.When, "var(")
+			if a.admit(v) && !seen[v.Text] {
+				seen[v.Text] = true
+				a.addVariant(v)
+			}
+			return a.going()
+		})
+		a.dropCommonConditions(len(seen))
+	}
+	if a.again && a.fault == nil {
+		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
+	}
+	if compiled == nil || len(a.needs) > 0 || a.fault == nil && !n.Package.FromManifest {
+		return
+	}
+	// The manifest's SQL stands in for code that fails. For a package whose vars are
+	// not known, it is one more variant: the one with the real values.
+	first, inSQL := a.fault, n.failedInSQL
+	if first != nil || doubtful {
+		a.reset()
+	}
+	if a.admit(compiled) {
+		a.addVariant(compiled)
+	}
+	if n.FromManifest = first != nil && a.fault == nil; a.fault != nil && first != nil {
+		a.fault, n.failedInSQL = first, inSQL
+	}
+}
+
+const helpCatalog = "run dbt docs generate, so that target/catalog.json lists the sources' columns"
+
+func (a *analysis) going() bool { return a.fault == nil && len(a.needs) == 0 && !a.again }
+
+// admit notes what a variant refers to, and reports whether its SQL can be resolved now.
+func (a *analysis) admit(v *compile.Variant) bool {
+	for _, compiled := range v.Nodes {
+		a.ready(a.standIn(compiled), certain)
+	}
+	for _, file := range v.Files {
+		if !slices.Contains(a.node.Files, file) {
+			a.node.Files = append(a.node.Files, file)
+		}
+	}
+	for _, name := range v.Mentioned {
+		a.addExtra(name)
+	}
+	if a.going() {
+		a.fault = v.Fault
+	}
+	return a.going()
+}
+
+func (a *analysis) addExtra(name string) {
+	same := func(extra string) bool { return strings.EqualFold(extra, name) }
+	unlisted := func(n *Node) bool { return n.Column(name) == nil }
+	if name != "" && patternOf(name) == name && !strings.ContainsAny(name, "\"`*.(\n") &&
+		slices.ContainsFunc(a.opened, unlisted) && !slices.ContainsFunc(a.extras, same) {
+		a.extras, a.again = append(a.extras, name), true
+	}
+}
+
+// ready reports whether n's columns are known. If they are not, the analysis will wait for them.
+func (a *analysis) ready(n *Node, how certainty) bool {
+	if n.ID == a.node.ID {
+		return true
+	}
+	if !n.done.Load() {
+		a.needs = append(a.needs, need{n, how})
+		return false
+	}
+	a.addParent(n)
+	return true
+}
+
+func (a *analysis) addParent(n *Node) {
+	if n.ID != a.node.ID && !slices.Contains(a.parents, n) {
+		a.parents = append(a.parents, n)
+	}
+}
+
+// Columns answers adapter.get_columns_in_relation from the graph.
+func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
+	n, _ := a.lookup(refOf(rel))
+	if n == nil {
+		n = a.table(refOf(rel))
+	}
+	if !n.done.Load() && !a.ready(n, certain) { // asking for names reads no data, so n is no parent yet
+		return nil, false
+	}
+	var columns []reader.Column
+	for _, c := range n.Columns {
+		if c.Name != resolve.AnyColumn {
+			columns = append(columns, reader.Column{Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type})
+		}
+	}
+	if n.Rest() == nil && len(columns) > 0 {
+		return columns, true
+	}
+	a.opened = append(a.opened, n)
+	for _, name := range a.extras {
+		if n.Column(name) == nil {
+			columns = append(columns, reader.Column{Name: name})
+		}
+	}
+	return append(columns, reader.Column{Name: jinja.Others}), true
+}
+
+// addVariant adds the columns that one rendering of the model gives.
+func (a *analysis) addVariant(v *compile.Variant) {
+	q := a.resolve(v, v.Text)
+	if q == nil {
+		return
+	}
+	a.checkProblems(q)
+	result := -1
+	for i, s := range q.statements {
+		if len(s.Outputs) > 0 {
+			result = i
+		}
+	}
+	if result < 0 && a.going() {
+		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: a.node.Code.Place()}
+	}
+	if !a.going() {
+		return
+	}
+	for _, out := range q.statements[result].Outputs {
+		a.addOutput(q, out)
+	}
+	a.node.Queries = append(a.node.Queries, q)
+}
+
+// checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.
+func (a *analysis) checkProblems(q *Query) {
+	if len(a.opened) > 0 {
+		for _, name := range q.namesOthersMayHide() {
+			a.addExtra(name)
+		}
+	}
+	for _, s := range q.statements {
+		if len(s.Problems) > 0 && a.going() {
+			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
+		}
+	}
+}
+
+func (a *analysis) addOutput(q *Query, out resolve.Output) {
+	name := patternOf(out.Name)
+	if name != "" && strings.Trim(name, "*") == "" || q.isPlaceholder(out.Span) {
+		name = resolve.AnyColumn
+	} else if name == "" {
+		name = "_col" + jinja.Str(len(a.node.Columns))
+	}
+	c := a.node.add(name)
+	if c.At.File == nil {
+		c.At = q.Place(out.Span)
+	}
+	for _, in := range a.inputsOf(q, out) {
+		in.ByName = in.ByName && name == resolve.AnyColumn
+		c.addInput(in)
+	}
+	if len(c.Inputs) == 1 && !c.Inputs[0].Derived && c.Inputs[0].Node != a.node {
+		if from := c.Inputs[0].Node.Column(c.Inputs[0].Column); from != nil {
+			c.Type = from.Type
+		}
+	}
+	if isPattern(name) { // later models may read it by its real names
+		a.node.add(resolve.AnyColumn)
+	}
+}
+
+// addInput adds an input, unless another variant gave the same.
+func (c *Column) addInput(in Input) {
+	for i := range c.Inputs {
+		old := &c.Inputs[i]
+		if old.Node == in.Node && old.Column == in.Column && old.Use == in.Use && old.Transform == in.Transform &&
+			old.ByName == in.ByName && old.Opaque == in.Opaque && slices.Equal(old.Except, in.Except) && slices.Equal(old.Macros, in.Macros) {
+			old.When = commonConditions(old.When, in.When)
+			return
+		}
+	}
+	c.Inputs = append(c.Inputs, in)
+}
+
+func commonConditions(a, b string) string {
+	others := strings.Split(b, " and ")
+	return strings.Join(slices.DeleteFunc(strings.Split(a, " and "), func(c string) bool { return !slices.Contains(others, c) }), " and ")
+}
+
+// dropCommonConditions clears the conditions when every path gave the same SQL.
+func (a *analysis) dropCommonConditions(variants int) {
+	if variants > 1 {
+		return
+	}
+	for _, c := range a.node.Columns {
+		for i := range c.Inputs {
+			c.Inputs[i].When = ""
+		}
+	}
+}
+
+// giveUp makes the node unknown: any of its columns may carry anything that it was seen to name.
+func (a *analysis) giveUp(fault *reader.Fault) {
+	n, inSQL := a.node, a.node.failedInSQL
+	a.reset()
+	for _, needed := range n.Needs {
+		a.addParent(a.standIn(needed))
+	}
+	for _, named := range a.namedIn(n.At.File.Text[n.At.Start:n.At.End]) {
+		a.addParent(named)
+	}
+	if n.Parents = a.parents; !a.declareLineage() {
+		own := *fault
+		own.At.File = cmp.Or(own.At.File, n.At.File)
+		n.Unknown, n.failedInSQL = &own, inSQL
+		n.add(resolve.AnyColumn)
+	}
+	a.settle(n)
+}
+
+// namedIn finds the nodes that code which cannot be read seems to name as schema.table.
+func (b *builder) namedIn(code string) (nodes []*Node) {
+	words := strings.FieldsFunc(strings.NewReplacer(`"`, "", "`", "").Replace(code), func(r rune) bool {
+		return r < 0x80 && !reader.IsWordByte(byte(r)) && r != '.' && r != '-'
+	})
+	for _, word := range words {
+		if parts := strings.Split(word, "."); len(parts) == 2 || len(parts) == 3 {
+			parts = append([]string{""}, parts...)[len(parts)-2:]
+			written := resolve.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}
+			if sure, _ := b.lookup(written); sure != nil {
+				nodes = append(nodes, sure)
+			} else if len(b.Catalog.Find(written)) > 0 {
+				nodes = append(nodes, b.table(written))
+			}
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,151 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/nearest"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/resolve"
+)
+
+// listColumns gives a source, a seed or an outside table the columns that its descriptions list.
+func (b *builder) listColumns(n *Node) {
+	listed, open := n.Listed, len(n.Listed) == 0 || b.openSources
+	if n.Kind == reader.Seed {
+		if header := n.Header(n.Setting("delimiter")); len(header) > 0 {
+			listed, open = header, false
+		}
+	}
+	for _, c := range listed {
+		n.add(c.Name).Type = c.Type
+	}
+	if n.base != nil && (n.Kind != reader.Seed || open) {
+		open = open && n.base.Open()
+		for _, c := range n.base.Columns {
+			column := n.add(c.Name)
+			column.Type = cmp.Or(column.Type, c.Type)
+		}
+	}
+	for _, doc := range n.docs() {
+		// YAML may be newer than the catalog. It is never newer than a seed's header.
+		if name := docName(doc); name != "" && (open || n.Kind == reader.Source) && !strings.Contains(name, ".") {
+			column := n.add(name)
+			column.Type = cmp.Or(column.Type, doc.Text("data_type"))
+		}
+	}
+	if open {
+		n.add(resolve.AnyColumn)
+	}
+	b.settle(n)
+}
+
+func (n *Node) docs() []reader.Entry {
+	docs := n.Docs
+	for _, twin := range n.twins {
+		docs = slices.Concat(docs, twin.Docs)
+	}
+	return docs
+}
+
+func docName(doc reader.Entry) string { return strings.Trim(doc.Text("name"), "\"` ") }
+
+// settle applies marks to a node whose columns are complete, and makes it ready to be read.
+func (b *builder) settle(n *Node) {
+	for _, doc := range n.docs() {
+		marked, name := b.marksOf(n, doc), docName(doc)
+		c := n.Column(name)
+		if c == nil { // a field of a struct: the whole column is as sensitive as its parts
+			name, _, _ = strings.Cut(name, ".")
+			c = n.Column(name)
+		}
+		switch {
+		case c == nil && n.Rest() != nil && marked.any():
+			c = n.add(name)
+			c.Declared = n.Derived()
+		case c == nil && marked.Sensitive():
+			n.warnings = append(n.warnings, lostMark(n, doc))
+		}
+		if c != nil {
+			c.merge(marked)
+			if description := doc.Text("description"); !strings.Contains(description, "{{") {
+				c.Description = cmp.Or(c.Description, strings.TrimSpace(description))
+			}
+		}
+	}
+	n.shape = n.shapeAs(refOf(n.Queried()))
+}
+
+func lostMark(n *Node, doc reader.Entry) *source.Error {
+	hint := "remove the entry, or move the mark to the column's new name"
+	if near := nearest.Word(docName(doc), n.columnNames()); near != "" {
+		hint = "did you mean " + near + "?"
+	}
+	return source.Errorf(doc.Place().Position(), "%s has no column %s, so this mark protects nothing; %s", n.Label(), docName(doc), hint)
+}
+
+func (n *Node) columnNames() []string {
+	names := make([]string, len(n.Columns))
+	for i, c := range n.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// shapeAs returns the node's columns as a table for the resolver, which need not know their origins.
+func (n *Node) shapeAs(name resolve.Ref) *resolve.Table {
+	t := &resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table, Columns: make([]resolve.Column, 0, len(n.Columns))}
+	for _, c := range n.Columns {
+		if c.Name == resolve.AnyColumn {
+			t.Partial = true
+		} else {
+			t.Columns = append(t.Columns, resolve.Column{Name: c.Name, Type: c.Type})
+		}
+	}
+	return t
+}
+
+// addSnapshotColumns adds the columns in which dbt keeps a row's history.
+func (n *Node) addSnapshotColumns() {
+	names := []string{"dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"}
+	if n.Setting("hard_deletes") == "new_record" {
+		names = append(names, "dbt_is_deleted")
+	}
+	renamed, _ := n.Config.Get("snapshot_meta_column_names").(*jinja.Dict)
+	for _, name := range names {
+		n.add(cmp.Or(reader.Entry{Dict: renamed}.Text(name), name))
+	}
+}
+
+// declareLineage applies meta.govlint.from, by which the user says what the columns of
+// an unknown model hold. It reports whether that covers every documented column.
+func (a *analysis) declareLineage() bool {
+	complete := len(a.node.Docs) > 0
+	for _, doc := range a.node.Docs {
+		meta, _ := compile.ColumnMarks(doc)
+		from, declared := reader.Entry{Dict: meta}.Map("govlint").Lookup("from")
+		var inputs []Input
+		for _, name := range reader.Texts(from) {
+			dot := strings.LastIndexByte(name, '.')
+			i := slices.IndexFunc(a.parents, func(p *Node) bool {
+				return dot > 0 && p.done.Load() && (p.Label() == name[:dot] || p.Name == name[:dot]) && cmp.Or(p.Column(name[dot+1:]), p.Rest()) != nil
+			})
+			if i < 0 {
+				declared = false
+				a.node.warnings = append(a.node.warnings, source.Errorf(doc.Place().Position(), "%s reads no column %s; write model.column", a.node.Label(), name))
+				continue
+			}
+			inputs = append(inputs, Input{
+				Node: a.parents[i], Column: name[dot+1:], Transform: resolve.Transform{Function: "unknown", Derived: true}, At: doc.Place(), Out: doc.Place(),
+			})
+		}
+		if complete = complete && declared; declared {
+			a.node.add(docName(doc)).Inputs = inputs
+		}
+	}
+	return complete
+}

@@ -1,0 +1,217 @@
+// Package compile gives a dbt project's nodes their configuration and relations, and renders their Jinja.
+package compile
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+)
+
+// Placeholders stand for what only a profile or a real run could tell. Those of unknown values have one length.
+const (
+	TargetDatabase = "govlint_target_database"
+	TargetSchema   = "govlint_target_schema"
+	// Queried is printed for a value that a query returns.
+	Queried = jinja.UnknownPrefix + "query"
+	// Harmless is printed for a value that holds no data and names no column, such as the time.
+	Harmless = jinja.UnknownPrefix + "clock"
+)
+
+// Options describe the run that is imagined.
+type Options struct {
+	// Adapter is the warehouse type, such as "snowflake".
+	Adapter string
+	// Target, Database and Schema are unknown when empty.
+	Target, Database, Schema string
+	Vars                     *jinja.Dict
+	// Env holds the only environment variables that templates can see.
+	Env map[string]string
+}
+
+// A Compiler holds a configured project. It is safe for concurrent use.
+type Compiler struct {
+	*reader.Project
+	opts Options
+	// Nodes are the enabled nodes, in order of id.
+	Nodes    []*Node
+	Disabled []*Node
+
+	byName    map[string][]*Node
+	byID      map[string]*Node
+	templates sync.Map // text to func() (*jinja.Template, error)
+	graph     func() jinja.Value
+}
+
+// A Node is a node with its configuration.
+type Node struct {
+	*reader.Node
+	Config   *jinja.Dict
+	Relation Relation
+	Tags     []string
+	Meta     *jinja.Dict
+	Code     *Code // nil unless the node has SQL
+	Hooks    []*Code
+	// Needs lists the nodes that it is known to refer to before it is rendered.
+	Needs []*Node
+
+	enabled    bool
+	references []reference
+}
+
+// Materialized returns how the node is built.
+func (n *Node) Materialized() string { return n.Setting("materialized") }
+
+// Setting returns a config value as text, or "".
+func (n *Node) Setting(key string) string { return text(n.Config.Get(key)) }
+
+// text is jinja.Str, but "" for what is absent.
+func text(v jinja.Value) string {
+	if v == nil || !jinja.Defined(v) {
+		return ""
+	}
+	return jinja.Str(v)
+}
+
+// New configures every node, as dbt parse does.
+func New(project *reader.Project, opts Options) *Compiler {
+	c := &Compiler{Project: project, opts: opts, byName: map[string][]*Node{}, byID: map[string]*Node{}}
+	c.graph = sync.OnceValue(c.buildGraph)
+	all := make([]*Node, len(project.Nodes))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; int(i) < len(all); i = next.Add(1) - 1 {
+				all[i] = c.configure(project.Nodes[i])
+			}
+		})
+	}
+	workers.Wait()
+	for _, n := range all {
+		if !n.enabled {
+			c.Disabled = append(c.Disabled, n)
+			continue
+		}
+		c.Nodes, c.byID[n.ID] = append(c.Nodes, n), n
+		c.byName[n.Name] = append(c.byName[n.Name], n)
+	}
+	for _, n := range c.Nodes {
+		n.Needs = c.needs(n.Package, n.references)
+		if n.Built != nil && n.Package.FromManifest {
+			n.Needs = append(n.Needs, c.withIDs(n.Built.Needs)...)
+		}
+	}
+	return c
+}
+
+func (c *Compiler) withIDs(ids []string) (nodes []*Node) {
+	for _, id := range ids {
+		if n := c.byID[id]; n != nil {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// Exposed returns the nodes that an exposure depends on.
+func (c *Compiler) Exposed(e *reader.Exposure) []*Node {
+	written := scanReferences(strings.Join(reader.Texts(e.Get("depends_on")), "\n"))
+	return append(c.needs(e.Package, written), c.withIDs(e.Needs)...)
+}
+
+// A reference is a call of ref or, with a source, of source.
+type reference struct {
+	pkg, source, name, version string
+}
+
+func (c *Compiler) needs(from *reader.Package, references []reference) (nodes []*Node) {
+	for _, ref := range references {
+		if n := c.find(from, ref); n != nil && !slices.Contains(nodes, n) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+func (ref reference) matches(n *Node) bool {
+	if n.Name != ref.name || n.Kind == reader.Operation {
+		return false
+	}
+	if n.Kind == reader.Source || ref.source != "" {
+		return n.Kind == reader.Source && n.Parent.Text("name") == ref.source
+	}
+	return (ref.pkg == "" || ref.pkg == n.Package.Name) && (n.Version == ref.version || ref.version == "" && n.Latest)
+}
+
+// find looks in the root, then in the package that asks, then anywhere. A flag swaps the first two.
+func (c *Compiler) find(from *reader.Package, ref reference) *Node {
+	order := []*reader.Package{c.Packages[0], from, nil}
+	if flags, _ := order[0].Settings.Get("flags").(*jinja.Dict); flags.Get("require_ref_searches_node_package_before_root") == true {
+		order[0], order[1] = order[1], order[0]
+	}
+	for _, pkg := range order {
+		for _, n := range c.byName[ref.name] {
+			if (pkg == nil || n.Package == pkg) && ref.matches(n) {
+				return n
+			}
+		}
+	}
+	return nil
+}
+
+// scanReferences finds calls of ref and source with constant arguments, in text that cannot be run.
+func scanReferences(code string) (found []reference) {
+	for _, function := range []string{"ref", "source"} {
+		for _, rest := range strings.Split(code, function)[1:] {
+			rest = strings.TrimLeft(rest, " ")
+			end := strings.IndexByte(rest, ')')
+			if !strings.HasPrefix(rest, "(") || end < 0 {
+				continue
+			}
+			var args jinja.Args
+			for arg := range strings.SplitSeq(rest[1:end], ",") {
+				const around = " \t\r\n'\"\\"
+				if name, value, named := strings.Cut(arg, "="); named {
+					args.Named = args.Named.Clone()
+					args.Named.Set(strings.TrimSpace(name), strings.Trim(value, around))
+				} else if arg = strings.Trim(arg, around); arg != "" {
+					args.Positional = append(args.Positional, arg)
+				}
+			}
+			found = append(found, referenceOf(function, args))
+		}
+	}
+	return found
+}
+
+func referenceOf(function string, a jinja.Args) reference {
+	if function == "source" {
+		return reference{source: text(a.Get(0, "source_name")), name: text(a.Get(1, "table_name"))}
+	}
+	ref := reference{name: text(a.Get(0, "model_name")), version: text(a.Or(-1, "version", a.Get(-1, "v")))}
+	if len(a.Positional) > 1 {
+		ref.pkg, ref.name = ref.name, text(a.Positional[1])
+	}
+	return ref
+}
+
+// template parses text that many nodes may share, such as a setting or a hook.
+func (c *Compiler) template(source string) (*jinja.Template, error) {
+	parse, ok := c.templates.Load(source)
+	if !ok {
+		parse, _ = c.templates.LoadOrStore(source, sync.OnceValues(func() (*jinja.Template, error) { return jinja.Parse(source) }))
+	}
+	return parse.(func() (*jinja.Template, error))()
+}
+
+// For returns a compiler that renders the same nodes for another adapter.
+func (c *Compiler) For(adapter string) *Compiler {
+	other := &Compiler{Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID, graph: c.graph}
+	other.opts.Adapter = adapter
+	return other
+}

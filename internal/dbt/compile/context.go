@@ -1,0 +1,351 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/nearest"
+)
+
+// A run is dbt's context for one render.
+type run struct {
+	*Compiler
+	pkg       *reader.Package
+	node      *Node     // nil for a value in YAML
+	warehouse Warehouse // nil in the parse pass, when execute is false
+	path      *jinja.Path
+	names     map[string]jinja.Value // the globals that have been looked up
+	vars      map[string]jinja.Value
+
+	configBranches bool // config() was called after a choice
+	nodes          []*Node
+	queries        []string
+	files          []*reader.File
+	help           string // for the error that ended the render
+}
+
+func (c *Compiler) newRun(pkg *reader.Package, n *Node, warehouse Warehouse) *run {
+	return &run{Compiler: c, pkg: pkg, node: n, warehouse: warehouse, names: map[string]jinja.Value{}}
+}
+
+type (
+	state = jinja.State
+	args  = jinja.Args
+	value = jinja.Value
+)
+
+func function(f jinja.Func) value { return f }
+
+func returning(v value) value { return function(func(*state, args) value { return v }) }
+
+func undefined(name string) value { return jinja.Undefined{Name: name} }
+
+// object returns an object with the given alternating names and attributes.
+func object(name string, attributes ...value) *jinja.Object {
+	d := jinja.NewDict(attributes...)
+	return &jinja.Object{Text: name, Attr: func(_ *state, attr string) value {
+		if v, ok := d.Lookup(attr); ok {
+			return v
+		}
+		return undefined(name + "." + attr)
+	}}
+}
+
+func harmless(name string) *jinja.Unknown { return &jinja.Unknown{Name: name, Text: Harmless} }
+
+// global looks a name up as dbt does: the node's package and the root may override dbt's own.
+func (r *run) global(s *state, name string) value {
+	v, ok := r.names[name]
+	if ok {
+		return v
+	}
+	if v = r.macroIn(s, name, r.pkg, r.Packages[0]); v == nil {
+		v = r.builtin(name)
+	}
+	if v == nil {
+		v = r.namespace(name)
+	}
+	if v == nil {
+		v = r.ownMacro(s, "dbt", name)
+	}
+	if v == nil {
+		v = undefined(name)
+	}
+	r.names[name] = v
+	return v
+}
+
+// builtin returns a member of dbt's context, or nil.
+func (r *run) builtin(name string) value {
+	switch name {
+	case "ref", "source":
+		return function(func(s *state, a args) value { return r.refer(s, referenceOf(name, a)) })
+	case "var":
+		return &jinja.Object{Text: name, Call: r.variable, Attr: object(name, "has_var", function(func(_ *state, a args) value {
+			_, ok := r.findVar(text(a.Get(0, "")))
+			return ok
+		})).Attr}
+	case "env_var":
+		return function(r.envVar)
+	case "target":
+		return r.target()
+	case "execute":
+		return r.warehouse != nil
+	case "adapter":
+		return &jinja.Object{Text: name, Attr: r.adapterAttr}
+	case "api":
+		return r.api()
+	case "builtins":
+		return &jinja.Object{Text: name, Attr: func(_ *state, attr string) value { return cmp.Or(r.builtin(attr), undefined(attr)) }}
+	case "context":
+		return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return withGet(s, attr, r.global) }}
+	case "project_name":
+		return r.Packages[0].Name
+	case "graph":
+		if r.warehouse == nil {
+			return jinja.NewDict("nodes", &jinja.Dict{}, "sources", &jinja.Dict{})
+		}
+		return r.graph()
+	case "render":
+		return function(func(s *state, a args) value { return r.expand(s, a.Get(0, ""), false) })
+	case "run_query", "statement", "load_result":
+		return function(func(s *state, a args) value { return r.query(s, name, a) })
+	}
+	if v := r.nodeBuiltin(name); v != nil {
+		return v
+	}
+	return library(name)
+}
+
+// withGet looks up an attribute of something that also has a mapping's get.
+func withGet(s *state, attr string, lookup func(*state, string) value) value {
+	if attr != "get" {
+		return lookup(s, attr)
+	}
+	return function(func(s *state, a args) value {
+		if v := lookup(s, text(a.Get(0, "name"))); jinja.Defined(v) {
+			return v
+		}
+		return a.Or(1, "default", nil)
+	})
+}
+
+func (r *run) nodeBuiltin(name string) value {
+	n := r.node
+	if n == nil {
+		return nil
+	}
+	switch name {
+	case "this":
+		return r.relationValue(n.Relation, n)
+	case "schema":
+		return n.Relation.Schema
+	case "database":
+		return n.Relation.Database
+	case "model":
+		return nodeValue(n)
+	case "config":
+		return &jinja.Object{Text: name, Call: r.setConfig, Attr: r.configAttr}
+	case "is_incremental":
+		return function(func(s *state, _ args) value {
+			plain := slices.Contains([]string{"", "view", "table", "ephemeral"}, n.Materialized())
+			return r.warehouse != nil && !plain && s.Decide("is_incremental()", false)
+		})
+	}
+	return nil
+}
+
+func (r *run) setConfig(s *state, a args) value {
+	if r.warehouse != nil {
+		return ""
+	}
+	given, _ := a.Get(0, "").(*jinja.Dict)
+	for _, settings := range []*jinja.Dict{given, a.Named} {
+		for key, v := range settings.All() {
+			if key == "enabled" {
+				v = v == nil || s.Truth(jinja.Native(v))
+			}
+			set(r.node.Config, text(key), s.Map(v, func(v value) value { return v }))
+		}
+	}
+	r.configBranches = r.configBranches || r.path != nil && len(r.path.Choices) > 0
+	return ""
+}
+
+func (r *run) configAttr(_ *state, attr string) value {
+	config := r.node.Config
+	meta, _ := config.Get("meta").(*jinja.Dict)
+	switch attr {
+	case "get", "require", "meta_get", "meta_require":
+		return function(func(s *state, a args) value {
+			key := a.Get(0, "name")
+			v := meta.Get(key)
+			if own := config.Get(key); own != nil && !strings.HasPrefix(attr, "meta_") {
+				v = own
+			}
+			if v == nil {
+				return a.Or(1, "default", nil)
+			}
+			return s.Map(v, func(v value) value { return v })
+		})
+	case "set":
+		return function(func(s *state, a args) value {
+			return r.setConfig(s, args{Named: jinja.NewDict(a.Get(0, "name"), a.Get(1, "value"))})
+		})
+	case "persist_relation_docs", "persist_column_docs":
+		return returning(false)
+	case "model":
+		return nodeValue(r.node)
+	}
+	return cmp.Or(config.Get(attr), undefined("config."+attr))
+}
+
+func (r *run) refer(s *state, ref reference) value {
+	if r.warehouse == nil {
+		if r.node != nil {
+			r.node.references = append(r.node.references, ref)
+		}
+		return r.relationValue(Relation{Database: r.database(), Schema: cmp.Or(ref.source, r.schema()), Identifier: ref.name}, nil)
+	}
+	if n := r.find(r.pkg, ref); n != nil {
+		r.nodes = append(r.nodes, n)
+		return r.relationValue(n.Relation, n)
+	}
+	if ref.pkg != "" && r.Package(ref.pkg) == nil && !slices.Contains(r.Missing, ref.pkg) {
+		// A model of another project has no SQL here, and is read as a source is.
+		return r.relationValue(Relation{Database: r.database(), Schema: ref.pkg, Identifier: ref.name}, nil)
+	}
+	r.failReference(s, ref)
+	return nil
+}
+
+func (r *run) failReference(s *state, ref reference) {
+	what := "the model " + ref.name
+	if ref.source != "" {
+		what = "the source " + ref.source + "." + ref.name
+	}
+	if strings.Contains(what, jinja.UnknownPrefix) {
+		r.help = "if the name comes from a variable, pass it with --vars"
+		s.Fail("the name of a model or source is known only in a real run")
+	}
+	if slices.ContainsFunc(r.Disabled, ref.matches) {
+		r.help = "enable it, or pass the variables that do with --vars"
+		s.Raise(what + " is disabled")
+	}
+	names := make([]string, len(r.Nodes))
+	for i, n := range r.Nodes {
+		names[i] = n.Name
+	}
+	r.help = "define it, or correct the name"
+	if near := nearest.Word(ref.name, names); len(r.Missing) > 0 {
+		r.help = r.installHelp()
+	} else if near != "" && near != ref.name {
+		r.help = "did you mean " + near + "?"
+	}
+	s.Fail("%s does not exist", what)
+}
+
+// findVar looks on the command line, in the root project, and then in the package.
+func (r *run) findVar(name string) (value, bool) {
+	if v, ok := r.opts.Vars.Lookup(name); ok {
+		return v, true
+	}
+	for _, pkg := range []*reader.Package{r.Packages[0], r.pkg} {
+		vars, _ := pkg.Settings.Get("vars").(*jinja.Dict)
+		scoped, _ := vars.Get(r.pkg.Name).(*jinja.Dict)
+		if v, ok := scoped.Lookup(name); ok {
+			return v, true
+		}
+		if v, ok := vars.Lookup(name); ok {
+			return v, true
+		}
+	}
+	return nil, false
+}
+
+func (r *run) variable(s *state, a args) value {
+	name := text(a.Get(0, "var_name"))
+	if v, ok := r.vars[name]; ok {
+		return v
+	}
+	v, ok := r.findVar(name)
+	if !ok {
+		return a.Or(1, "default", &jinja.Unknown{Name: "var('" + name + "')"})
+	}
+	if r.vars == nil {
+		r.vars = map[string]value{}
+	}
+	v = r.expand(s, v, false) // a copy, which the template may change
+	r.vars[name] = v
+	return v
+}
+
+// expand renders the Jinja in a value's strings.
+func (r *run) expand(s *state, v value, native bool) value {
+	return s.Map(v, func(v value) value {
+		if !holdsJinja(v, 0) {
+			return v
+		}
+		source := jinja.Str(v)
+		t, err := r.template(source)
+		if err != nil {
+			s.Fail("a setting or variable holds broken Jinja: %v", err)
+		}
+		v = s.Include(t, true)
+		// Printed, an unknown would no longer make tests take both sides.
+		if _, unknown := v.(*jinja.Unknown); native || unknown || strings.Contains(source, "as_") {
+			return v
+		}
+		return jinja.Str(v)
+	})
+}
+
+func (r *run) envVar(_ *state, a args) value {
+	name := text(a.Get(0, "var"))
+	if v, ok := r.opts.Env[name]; ok {
+		return v
+	}
+	return a.Or(1, "default", &jinja.Unknown{Name: "env_var('" + name + "')"})
+}
+
+func (r *run) target() value {
+	known := func(attr, given, guess string) value {
+		if given != "" {
+			return given
+		}
+		return &jinja.Unknown{Name: "target." + attr, Guess: guess}
+	}
+	lookup := func(_ *state, attr string) value {
+		switch attr {
+		case "type":
+			return r.opts.Adapter
+		case "name", "target_name":
+			return known("name", r.opts.Target, "prod")
+		case "schema", "dataset":
+			return known("schema", r.opts.Schema, TargetSchema)
+		case "database", "dbname", "project", "catalog":
+			return known("database", r.opts.Database, TargetDatabase)
+		case "profile_name":
+			return text(r.Packages[0].Settings.Get("profile"))
+		}
+		return harmless("target." + attr)
+	}
+	return &jinja.Object{Text: "target", Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
+}
+
+// query notes a statement that the template runs. Its results are unknown.
+func (r *run) query(s *state, name string, a args) value {
+	switch {
+	case name == "run_query":
+		r.queries = append(r.queries, s.Text(a.Get(0, "sql")))
+	case name == "statement":
+		if a.Caller != nil && r.warehouse != nil {
+			r.queries = append(r.queries, s.Text(s.Call(a.Caller, args{})))
+		}
+		return ""
+	}
+	return &jinja.Unknown{Name: "a query's result", Text: Queried}
+}

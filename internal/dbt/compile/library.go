@@ -1,0 +1,216 @@
+package compile
+
+import (
+	"crypto/md5"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+)
+
+// library returns a member of dbt's context that is the same for every node, or nil.
+func library(name string) value {
+	switch name {
+	case "log", "print", "debug", "write", "store_result", "store_raw_result", "doc":
+		return returning("")
+	case "exceptions":
+		return &jinja.Object{Text: name, Attr: func(_ *state, attr string) value {
+			if strings.HasPrefix(attr, "warn") {
+				return returning("")
+			}
+			return function(func(s *state, a args) value {
+				s.Raise(strings.Join(strings.Fields(text(a.Get(0, "msg"))), " "))
+				return nil
+			})
+		}}
+	case "flags":
+		return object(name, "WHICH", "run", "FULL_REFRESH", harmless("flags.FULL_REFRESH"), "STORE_FAILURES", false, "EMPTY", false)
+	case "invocation_args_dict":
+		return jinja.NewDict("which", "run", "vars", &jinja.Dict{})
+	case "dbt_version":
+		return "1.11.0"
+	case "run_started_at", "invocation_id", "thread_id":
+		return harmless(name)
+	case "results", "selected_resources", "schemas", "database_schemas":
+		return jinja.NewList() // what a run did, which is no data of the warehouse
+	case "modules":
+		return object(name, "re", &jinja.Object{Text: "re", Attr: regexAttr}, "datetime", harmless("datetime"), "pytz", harmless("pytz"),
+			"itertools", object("itertools", "product", function(product), "chain", function(chain)))
+	case "tojson", "toyaml": // JSON is YAML too
+		return function(func(s *state, a args) value { return s.ToJSON(a.Get(0, "value"), s.Truth(a.Get(2, "sort_keys"))) })
+	case "fromjson", "fromyaml":
+		return function(decode)
+	case "set", "set_strict":
+		return function(distinct)
+	case "local_md5":
+		return function(func(s *state, a args) value {
+			sum := md5.Sum([]byte(s.Text(a.Get(0, "value"))))
+			return hex.EncodeToString(sum[:])
+		})
+	}
+	return nil
+}
+
+// distinct makes a set, which here is a list that keeps its order.
+func distinct(s *state, a args) value {
+	seen := &jinja.Dict{}
+	for _, item := range s.Items(a.Get(0, "value")) {
+		seen.Set(item, true)
+	}
+	return jinja.NewList(s.Items(seen)...)
+}
+
+func decode(s *state, a args) value {
+	if u, ok := a.Get(0, "").(*jinja.Unknown); ok {
+		return u
+	}
+	source := s.Text(a.Get(0, "value"))
+	if v, ok := jinja.FromJSON(source); ok {
+		return v
+	}
+	if v, err := reader.ParseValue(source); err == nil {
+		return v
+	}
+	return a.Or(1, "default", nil)
+}
+
+func chain(s *state, a args) value {
+	all := jinja.NewList()
+	for _, v := range a.Positional {
+		all.Items = append(all.Items, s.Items(v)...)
+	}
+	return all
+}
+
+func product(s *state, a args) value {
+	rows := []value{jinja.NewList()}
+	for _, v := range a.Positional {
+		var longer []value
+		for _, row := range rows {
+			for _, item := range s.Items(v) {
+				longer = append(longer, jinja.NewList(append(slices.Clone(s.Items(row)), item)...))
+			}
+		}
+		rows = longer
+	}
+	return jinja.NewList(rows...)
+}
+
+// The flags of Python's re.
+const (
+	ignoreCase = 2
+	multiline  = 8
+	dotAll     = 16
+)
+
+func regexAttr(_ *state, name string) value {
+	switch name {
+	case "I", "IGNORECASE":
+		return ignoreCase
+	case "M", "MULTILINE":
+		return multiline
+	case "S", "DOTALL":
+		return dotAll
+	case "escape":
+		return function(func(s *state, a args) value { return regexp.QuoteMeta(s.Text(a.Get(0, "pattern"))) })
+	case "compile":
+		return function(func(_ *state, compiled args) value {
+			return &jinja.Object{Text: text(compiled.Get(0, "pattern")), Attr: func(_ *state, method string) value {
+				return function(func(s *state, a args) value {
+					a.Positional = append([]value{compiled.Get(0, "pattern")}, a.Positional...)
+					a.Named = a.Named.Clone()
+					a.Named.Set("flags", compiled.Get(1, "flags"))
+					return regexCall(s, method, a)
+				})
+			}}
+		})
+	}
+	return function(func(s *state, a args) value { return regexCall(s, name, a) })
+}
+
+func regexCall(s *state, name string, a args) value {
+	subjectAt, flagsAt := 1, 2
+	if name == "sub" {
+		subjectAt, flagsAt = 2, 4
+	}
+	if u, ok := a.Get(subjectAt, "string").(*jinja.Unknown); ok {
+		return &jinja.Unknown{Name: "re." + name + "(" + u.Name + ")", Text: u.Text}
+	}
+	flags, _ := a.Get(flagsAt, "flags").(int)
+	re, subject := pattern(s, name, s.Text(a.Get(0, "pattern")), flags), s.Text(a.Get(subjectAt, "string"))
+	switch name {
+	case "sub":
+		return substitute(s, re, subject, s.Text(a.Get(1, "repl")))
+	case "split":
+		return jinja.Strings(re.Split(subject, -1))
+	case "findall":
+		all := jinja.NewList()
+		for _, groups := range re.FindAllStringSubmatch(subject, -1) {
+			if len(groups) > 2 {
+				all.Items = append(all.Items, jinja.Strings(groups[1:]))
+			} else {
+				all.Items = append(all.Items, groups[len(groups)-1])
+			}
+		}
+		return all
+	case "match", "search", "fullmatch":
+		return matchValue(re, re.FindStringSubmatch(subject))
+	}
+	s.Fail("modules.re.%s is not supported", name)
+	return nil
+}
+
+func pattern(s *state, function, source string, flags int) *regexp.Regexp {
+	switch function {
+	case "match":
+		source = `\A(?:` + source + `)`
+	case "fullmatch":
+		source = `\A(?:` + source + `)\z`
+	}
+	for flag, letter := range map[int]string{ignoreCase: "i", multiline: "m", dotAll: "s"} {
+		if flags&flag != 0 {
+			source = "(?" + letter + ")" + source
+		}
+	}
+	s.Charge(25 * len(source))
+	re, err := regexp.Compile(source)
+	if err != nil {
+		s.Fail("a regular expression uses look-around, back-references or other syntax that is not supported")
+	}
+	return re
+}
+
+func substitute(s *state, re *regexp.Regexp, subject, replacement string) string {
+	template := strings.ReplaceAll(replacement, "$", "$$")
+	for _, digit := range strings.Split("123456789", "") {
+		template = strings.ReplaceAll(template, `\`+digit, "${"+digit+"}")
+	}
+	var out []byte
+	done := 0
+	for _, match := range re.FindAllStringSubmatchIndex(subject, -1) {
+		if len(out)+strings.Count(template, "${")*(match[1]-match[0]) > jinja.MaxOutput {
+			s.Fail("a substitution makes more than %d MiB of text", jinja.MaxOutput>>20)
+		}
+		out, done = re.ExpandString(append(out, subject[done:match[0]]...), template, subject, match), match[1]
+	}
+	return s.Text(string(out) + subject[done:])
+}
+
+func matchValue(re *regexp.Regexp, groups []string) value {
+	if groups == nil {
+		return nil
+	}
+	return object("<match>", "groups", returning(jinja.Strings(groups[1:])), "group", function(func(s *state, a args) value {
+		i, numbered := a.Or(0, "", 0).(int)
+		if !numbered {
+			i = re.SubexpIndex(text(a.Get(0, "")))
+		}
+		if i < 0 || i >= len(groups) {
+			s.Fail("the match has no such group")
+		}
+		return groups[i]
+	}))
+}

@@ -1,0 +1,154 @@
+package compile
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+)
+
+// Our own macros stand in for dbt's, which live in its Python install, and for dbt_utils in a fresh
+// clone. They pass on the same columns as the originals; they need not run on any warehouse.
+//
+//go:embed macros/*.sql
+var macroFiles embed.FS
+
+var ownPackages = sync.OnceValue(func() map[string]*reader.Package {
+	packages := map[string]*reader.Package{}
+	for _, name := range []string{"dbt", "dbt_utils"} {
+		data, _ := macroFiles.ReadFile("macros/" + name + ".sql") // embedded above
+		packages[name] = &reader.Package{Name: name, Macros: map[string]*reader.Macro{}}
+		packages[name].AddMacros(&reader.File{Text: string(data)})
+	}
+	return packages
+})
+
+// macroIn returns the macro from the first of packages that has it, or nil.
+func (r *run) macroIn(s *state, name string, packages ...*reader.Package) value {
+	for _, pkg := range packages {
+		if pkg == nil || pkg.Macros[name] == nil {
+			continue
+		}
+		macro := pkg.Macros[name]
+		parsed, err := macro.Parsed()
+		if err != nil {
+			s.Fail("the macro %s in %s is broken: %v", name, macro.File.Path, err)
+		}
+		if macro.File.Path != "" && !slices.Contains(r.files, macro.File) {
+			r.files = append(r.files, macro.File)
+		}
+		return parsed
+	}
+	return nil
+}
+
+// namespace returns a package as a value whose attributes are its macros, or nil.
+func (r *run) namespace(name string) value {
+	pkg := r.Package(name)
+	if pkg == nil && ownPackages()[name] == nil {
+		return nil
+	}
+	lookup := func(s *state, attr string) value {
+		var v value
+		if name != "dbt" && (name != "dbt_utils" || !computesFromData(attr)) {
+			v = r.macroIn(s, attr, pkg)
+		}
+		if v == nil && ownPackages()[name] != nil {
+			v = r.ownMacro(s, name, attr)
+		}
+		if v == nil {
+			return undefined(name + "." + attr)
+		}
+		return v
+	}
+	return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
+}
+
+// computesFromData names the macros of dbt_utils that ours replace even when the package is
+// installed: the originals branch at length on what a query returns.
+func computesFromData(name string) bool {
+	switch name {
+	case "get_column_values", "get_single_value", "get_query_results_as_dict", "date_spine", "generate_series":
+		return true
+	}
+	return false
+}
+
+// ownMacro returns our macro for one of dbt's or dbt_utils', unless the root project overrides it.
+func (r *run) ownMacro(s *state, namespace, name string) value {
+	own := ownPackages()
+	if _, plain, direct := strings.Cut(name, "__"); direct {
+		if v := r.macroIn(s, plain, own[namespace], own["dbt"]); v != nil {
+			return v
+		}
+	}
+	if own[namespace].Macros[name] != nil {
+		if v := r.implementation(s, name, r.Packages[0]); v != nil {
+			return v
+		}
+	}
+	// Old versions of dbt_utils had the cross-database macros that are now dbt's.
+	if v := r.macroIn(s, name, own[namespace], own["dbt"]); v != nil {
+		return v
+	}
+	if name == "is_incremental" || name == "run_query" || name == "statement" {
+		return r.builtin(name)
+	}
+	return r.macroIn(s, name, r.Package("dbt"))
+}
+
+// implementation returns a package's version of a dispatched macro for this adapter, or nil.
+func (r *run) implementation(s *state, name string, pkg *reader.Package) value {
+	for _, prefix := range []string{r.opts.Adapter, parentAdapter(r.opts.Adapter), "default"} {
+		if v := r.macroIn(s, prefix+"__"+name, pkg); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func parentAdapter(adapter string) string {
+	switch adapter {
+	case "redshift":
+		return "postgres"
+	case "databricks":
+		return "spark"
+	case "sqlserver", "synapse":
+		return "fabric"
+	}
+	return adapter
+}
+
+func (r *run) dispatch(s *state, a args) value {
+	name, namespace := text(a.Get(0, "macro_name")), text(a.Get(1, "macro_namespace"))
+	packages := []*reader.Package{r.Packages[0], r.Package(namespace)}
+	if namespace == "" {
+		packages = []*reader.Package{r.pkg, r.Packages[0]}
+	}
+	for _, rule := range (reader.Entry{Dict: r.Packages[0].Settings}).List("dispatch") {
+		if rule.Text("macro_namespace") == namespace {
+			packages = nil
+			for _, searched := range reader.Texts(rule.Get("search_order")) {
+				packages = append(packages, r.Package(searched))
+			}
+		}
+	}
+	for _, pkg := range packages {
+		if pkg != nil && pkg.Name != "dbt" {
+			if v := r.implementation(s, name, pkg); v != nil {
+				return v
+			}
+		}
+	}
+	if v := r.macroIn(s, name, ownPackages()[namespace], ownPackages()["dbt"]); v != nil {
+		return v
+	}
+	if v := r.implementation(s, name, r.Package("dbt")); v != nil {
+		return v
+	}
+	s.Fail("no package has a version of the macro %s for %s", name, r.opts.Adapter)
+	return nil
+}

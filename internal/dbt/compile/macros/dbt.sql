@@ -1,0 +1,91 @@
+{# Names #}
+
+{% macro generate_schema_name(custom_schema_name=none, node=none) -%}
+  {{ target.schema }}{% if custom_schema_name is not none %}_{{ custom_schema_name | trim }}{% endif %}
+{%- endmacro %}
+
+{% macro generate_schema_name_for_env(custom_schema_name=none, node=none) -%}
+  {{ custom_schema_name | trim if custom_schema_name is not none and target.name == 'prod' else target.schema }}
+{%- endmacro %}
+
+{% macro generate_database_name(custom_database_name=none, node=none) -%}
+  {{ custom_database_name or target.database }}
+{%- endmacro %}
+
+{% macro generate_alias_name(custom_alias_name=none, node=none) -%}
+  {{ custom_alias_name or node.name ~ ('_v' ~ node.version | replace('.', '_') if node.version else '') }}
+{%- endmacro %}
+
+{# Relations and hooks #}
+
+{% macro load_relation(relation) %}{{ return(adapter.get_relation(relation.database, relation.schema, relation.identifier)) }}{% endmacro %}
+{% macro load_cached_relation(relation) %}{{ return(load_relation(relation)) }}{% endmacro %}
+{% macro get_columns_in_relation(relation) %}{{ return(adapter.get_columns_in_relation(relation)) }}{% endmacro %}
+{% macro make_temp_relation(base_relation, suffix='__dbt_tmp') %}{{ return(base_relation.replace_path(identifier=base_relation.identifier ~ suffix)) }}{% endmacro %}
+{% macro should_full_refresh() %}{{ return(flags.FULL_REFRESH) }}{% endmacro %}
+{% macro set_sql_header(config) %}{% do run_query(caller()) %}{% endmacro %}
+{% macro make_hook_config(sql, inside_transaction) %}{{ return(sql) }}{% endmacro %}
+{% macro before_begin(sql) %}{{ return(sql) }}{% endmacro %}
+{% macro in_transaction(sql) %}{{ return(sql) }}{% endmacro %}
+{% macro after_commit(sql) %}{{ return(sql) }}{% endmacro %}
+{% macro create_table_as(temporary, relation, compiled_code) %}create table {{ relation }} as {{ compiled_code }}{% endmacro %}
+{% macro create_view_as(relation, sql) %}create view {{ relation }} as {{ sql }}{% endmacro %}
+{% macro create_schema(relation) %}{% endmacro %}
+{% macro drop_relation(relation) %}{% endmacro %}
+{% macro drop_relation_if_exists(relation) %}{% endmacro %}
+
+{# Types #}
+
+{% macro type_string() %}{{ return(api.Column.translate_type('string')) }}{% endmacro %}
+{% macro type_timestamp() %}timestamp{% endmacro %}
+{% macro type_float() %}{{ 'float64' if target.type == 'bigquery' else 'float' }}{% endmacro %}
+{% macro type_numeric() %}{{ 'numeric' if target.type == 'bigquery' else 'numeric(28,6)' }}{% endmacro %}
+{% macro type_bigint() %}bigint{% endmacro %}
+{% macro type_int() %}integer{% endmacro %}
+{% macro type_boolean() %}boolean{% endmacro %}
+{% macro cast(field, type) %}cast({{ field }} as {{ type }}){% endmacro %}
+{% macro safe_cast(field, type) %}cast({{ field }} as {{ type }}){% endmacro %}
+{% macro cast_bool_to_text(field) %}cast({{ field }} as {{ dbt.type_string() }}){% endmacro %}
+
+{# Text #}
+
+{% macro concat(fields) %}concat({{ fields | join(', ') }}){% endmacro %}
+{% macro hash(field) %}md5(cast({{ field }} as {{ dbt.type_string() }})){% endmacro %}
+{% macro length(expression) %}length({{ expression }}){% endmacro %}
+{% macro position(substring_text, string_text) %}strpos({{ string_text }}, {{ substring_text }}){% endmacro %}
+{% macro replace(field, old_chars, new_chars) %}replace({{ field }}, {{ old_chars }}, {{ new_chars }}){% endmacro %}
+{% macro right(string_text, length_expression) %}right({{ string_text }}, {{ length_expression }}){% endmacro %}
+{% macro split_part(string_text, delimiter_text, part_number) %}split_part({{ string_text }}, {{ delimiter_text }}, {{ part_number }}){% endmacro %}
+{% macro string_literal(value) %}'{{ value }}'{% endmacro %}
+{% macro escape_single_quotes(expression) %}{{ expression | replace("'", "\\'" if target.type in ('bigquery', 'databricks', 'spark') else "''") }}{% endmacro %}
+
+{# Aggregates and sets #}
+
+{% macro any_value(expression) %}any_value({{ expression }}){% endmacro %}
+{% macro bool_or(expression) %}bool_or({{ expression }}){% endmacro %}
+{% macro listagg(measure, delimiter_text="','", order_by_clause=none, limit_num=none) -%}
+  string_agg({{ measure }}, {{ delimiter_text }}){% if order_by_clause %} within group ({{ order_by_clause }}){% endif %}
+{%- endmacro %}
+{% macro except() %}except{{ ' distinct' if target.type == 'bigquery' }}{% endmacro %}
+{% macro intersect() %}intersect{{ ' distinct' if target.type == 'bigquery' }}{% endmacro %}
+{% macro equals(expr1, expr2) %}(({{ expr1 }}) = ({{ expr2 }}) or (({{ expr1 }}) is null and ({{ expr2 }}) is null)){% endmacro %}
+{% macro array_construct(inputs=[], data_type=none) %}array_construct({{ inputs | join(', ') }}){% endmacro %}
+{% macro array_append(array, new_element) %}array_append({{ array }}, {{ new_element }}){% endmacro %}
+{% macro array_concat(array_1, array_2) %}array_cat({{ array_1 }}, {{ array_2 }}){% endmacro %}
+
+{# Dates. A date part is quoted, so that no dialect takes it for a column. #}
+
+{% macro current_timestamp() %}current_timestamp{% endmacro %}
+{% macro current_timestamp_backcompat() %}current_timestamp{% endmacro %}
+{% macro current_timestamp_in_utc() %}current_timestamp{% endmacro %}
+{% macro current_timestamp_in_utc_backcompat() %}current_timestamp{% endmacro %}
+{% macro snapshot_get_time() %}current_timestamp{% endmacro %}
+{% macro date(year, month, day) %}date_from_parts({{ year }}, {{ month }}, {{ day }}){% endmacro %}
+{% macro dateadd(datepart, interval, from_date_or_timestamp) %}dateadd('{{ datepart | trim("'") }}', {{ interval }}, {{ from_date_or_timestamp }}){% endmacro %}
+{% macro datediff(first_date, second_date, datepart) %}datediff('{{ datepart | trim("'") }}', {{ first_date }}, {{ second_date }}){% endmacro %}
+{% macro date_trunc(datepart, date) %}date_trunc('{{ datepart | trim("'") }}', {{ date }}){% endmacro %}
+{% macro last_day(date, datepart) %}last_day({{ date }}, '{{ datepart | trim("'") }}'){% endmacro %}
+{% macro generate_series(upper_bound) %}select 1 as generated_number{% endmacro %}
+{% macro date_spine(datepart, start_date, end_date) -%}
+  select * from (select {{ dbt.dateadd(datepart, 1, start_date) }} as date_{{ datepart }}) as all_periods where date_{{ datepart }} <= {{ end_date }}
+{%- endmacro %}

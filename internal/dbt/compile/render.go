@@ -1,0 +1,207 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+)
+
+// Code is a node's SQL or one of its hooks.
+type Code struct {
+	template *jinja.Template
+	err      error
+	at       reader.Place
+	// exact is set when the template's spans are those of the file.
+	exact bool
+	// incomplete is set when the parse pass did not get to the end.
+	incomplete bool
+}
+
+// Place returns where the code begins.
+func (c *Code) Place() reader.Place {
+	if c.exact {
+		return reader.Place{File: c.at.File, Span: jinja.Span{Start: c.at.Start, End: c.at.Start}}
+	}
+	return c.at
+}
+
+func (c *Code) place(span jinja.Span) reader.Place {
+	if c.exact {
+		return reader.Place{File: c.at.File, Span: span}
+	}
+	return c.at
+}
+
+func exactCode(at reader.Place) *Code {
+	code := &Code{at: at, exact: true}
+	code.template, code.err = jinja.ParseSpan(at.File.Text, at.Span)
+	code.incomplete = code.err != nil
+	return code
+}
+
+func (c *Compiler) looseCode(source string, at reader.Place) *Code {
+	code := &Code{at: at}
+	code.template, code.err = c.template(source)
+	return code
+}
+
+func (c *Compiler) codeOf(n *Node) *Code {
+	switch {
+	case n.HasCode() && !n.Python:
+		return exactCode(n.At)
+	case n.Kind == reader.Snapshot && !n.Python:
+		return c.looseCode("select * from {{ "+n.Entry.Text("relation")+" }}", n.At)
+	}
+	return nil
+}
+
+func (c *Compiler) hooksOf(n *Node) (hooks []*Code) {
+	for _, hook := range slices.Concat(reader.Items(n.Config.Get("pre-hook")), reader.Items(n.Config.Get("post-hook"))) {
+		if source, ok := hook.(string); ok && strings.HasPrefix(source, `{"`) {
+			if parsed, ok := jinja.FromJSON(source); ok {
+				hook = parsed
+			}
+		}
+		if d, ok := hook.(*jinja.Dict); ok {
+			hook = d.Get("sql")
+		}
+		if source := strings.TrimSpace(text(hook)); source != "" {
+			hooks = append(hooks, c.hookCode(n, source))
+		}
+	}
+	return hooks
+}
+
+// hookCode finds a hook's text in the files that could have given it.
+func (c *Compiler) hookCode(n *Node, source string) *Code {
+	for _, file := range []*reader.File{n.At.File, n.Entry.Place().File, n.Package.File, c.Packages[0].File} {
+		if file == nil {
+			continue
+		}
+		if i := strings.Index(file.Text, source); i >= 0 {
+			return exactCode(reader.Place{File: file, Span: jinja.Span{Start: i, End: i + len(source)}})
+		}
+	}
+	at := n.At.File.Find("post_hook")
+	if at.End == 0 {
+		at = n.At.File.Find("pre_hook")
+	}
+	return c.looseCode(source, at)
+}
+
+// A Warehouse answers for the relations that a template asks about.
+type Warehouse interface {
+	// Columns lists a relation's columns, with jinja.Others for any that are not known.
+	// It returns false if it cannot tell yet, which ends the render.
+	Columns(rel Relation) ([]reader.Column, bool)
+}
+
+// A Variant is the SQL that code gives on one path through its branches.
+type Variant struct {
+	*jinja.Output
+	// When says which path, in words. It is empty when there is only one.
+	When string
+	// Nodes are those that ref and source named.
+	Nodes []*Node
+	// Queries are the statements that the template itself ran.
+	Queries []string
+	// Files are those of the macros that were used.
+	Files []*reader.File
+	Fault *reader.Fault
+	code  *Code
+}
+
+// Place maps a range of the SQL to the author's file, and names the macro that is called there.
+func (v *Variant) Place(start, end int) (reader.Place, string) {
+	if v.code.template == nil { // compiled SQL: the name is the best clue to the line
+		return v.code.at.File.Find(strings.Trim(v.Text[start:end], "\"`")), ""
+	}
+	span, macro := v.Source(start, end)
+	return v.code.place(span), macro
+}
+
+// Compiled returns the manifest's SQL for a node, or nil if there is none that can be trusted.
+func (n *Node) Compiled() *Variant {
+	if n.Built == nil || n.Built.Compiled == "" || n.Built.Doubt != "" || n.Code == nil {
+		return nil
+	}
+	return &Variant{Output: &jinja.Output{Text: n.Built.Compiled}, Nodes: n.Needs, code: &Code{at: n.Code.Place()}}
+}
+
+// Render calls visit with each variant of a node's code until it returns false. A variant with a Fault is the last.
+func (c *Compiler) Render(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
+	if code.err != nil {
+		visit(&Variant{Output: &jinja.Output{}, Fault: c.fault(code, code.err, "unparsed-sql"), code: code})
+		return
+	}
+	var explorer jinja.Explorer
+	var raised *Variant
+	rendered := false
+	for path := range explorer.Paths() {
+		r := c.newRun(n.Package, n, warehouse)
+		out, err := code.template.Render(r.global, path)
+		v := &Variant{Output: out, When: describe(path.Choices), Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
+		if err != nil {
+			if v.Fault = c.fault(code, err, "opaque-sql"); r.help != "" {
+				v.Fault.Rule, v.Fault.Help = "unresolved-name", r.help
+			}
+			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
+				raised = v // dbt builds nothing on this path
+				continue
+			}
+		}
+		if rendered = true; !visit(v) || err != nil {
+			return
+		}
+	}
+	if explorer.Truncated {
+		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &reader.Fault{
+			Rule: "opaque-sql", Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
+			Help: "settle some with --target or --vars, or split the model", At: code.Place(),
+		}})
+	} else if !rendered {
+		visit(raised)
+	}
+}
+
+func describe(choices []jinja.Choice) string {
+	parts := make([]string, len(choices))
+	for i, c := range choices {
+		switch {
+		case c.Holds:
+			parts[i] = c.Test
+		case strings.Contains(c.Test, " == "):
+			parts[i] = strings.Replace(c.Test, " == ", " != ", 1)
+		default:
+			parts[i] = "not " + c.Test
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
+	f := &reader.Fault{Rule: rule, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
+		Help: "mend the template; if dbt accepts it, run dbt compile so that the manifest's SQL can stand in"}
+	e, ok := errors.AsType[*jinja.Error](err)
+	if !ok {
+		return f
+	}
+	f.At = code.place(e.Span)
+	switch {
+	case e.Raised:
+		f.Message, f.Help = "it stops with an error: "+err.Error(), "if it needs a variable, pass it with --vars"
+	case e.Undefined != "" && len(c.Missing) > 0:
+		f.Help = c.installHelp()
+	case e.Undefined != "":
+		f.Help = "define the macro, or install the package that has it with dbt deps"
+	}
+	return f
+}
+
+func (c *Compiler) installHelp() string {
+	return "run dbt deps: these packages are not installed: " + strings.Join(c.Missing, ", ")
+}

@@ -1,0 +1,189 @@
+package dbt
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A write is what a hook, or a statement that a template runs, puts into a column.
+type write struct {
+	to     *Node
+	column string
+	inputs []Input
+}
+
+// applyHooks adds what hooks copy to the lineage of the columns that they write.
+func (b *builder) applyHooks() {
+	writes := make([][]write, len(b.nodes))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, n := range b.nodes {
+		group.Go(func() error {
+			writes[i] = b.newAnalysis(n).hooks()
+			return nil
+		})
+	}
+	_ = group.Wait() // each node keeps its own fault
+	for i, n := range b.nodes {
+		for _, w := range writes[i] {
+			w.apply(n)
+		}
+	}
+}
+
+func (w write) apply(owner *Node) {
+	if w.to.Kind == reader.Table {
+		w.to.Owner, owner.written = cmp.Or(w.to.Owner, owner), append(owner.written, w.to)
+	}
+	var columns []*Column
+	switch c := w.to.Column(w.column); {
+	case w.column == resolve.AnyColumn && w.to.Kind != reader.Table: // the position is not known
+		columns = w.to.Columns
+	case c != nil && !c.Declared:
+		columns = []*Column{c}
+	case w.to.Rest() != nil && w.to.Kind != reader.Table: // those who read it with a star know of no such name
+		columns = []*Column{w.to.Rest()}
+	default:
+		columns = []*Column{w.to.add(w.column)}
+	}
+	for _, in := range w.inputs {
+		for _, c := range columns {
+			in.ByName = in.ByName && w.column == resolve.AnyColumn && len(columns) == 1
+			c.addInput(in)
+		}
+		if in.Node != w.to && !slices.Contains(w.to.Parents, in.Node) {
+			w.to.Parents = append(w.to.Parents, in.Node)
+		}
+	}
+}
+
+func (a *analysis) hooks() (writes []write) {
+	n := a.node
+	run := func(v *compile.Variant, sql string, sideEffect bool) {
+		if !mayMoveData(sql, sideEffect) {
+			return
+		}
+		if q := a.resolve(v, sql); q != nil {
+			for _, s := range q.statements {
+				writes = append(writes, a.writesOf(q, s)...)
+			}
+			n.Queries = append(n.Queries, q)
+		}
+	}
+	for _, q := range slices.Clone(n.Queries) {
+		for _, sql := range q.variant.Queries {
+			run(q.variant, sql, true)
+		}
+	}
+	for _, hook := range n.Hooks {
+		seen := map[string]bool{}
+		a.compiler.Render(n.Node, hook, a, func(v *compile.Variant) bool {
+			for _, compiled := range v.Nodes {
+				a.addParent(a.standIn(compiled))
+			}
+			a.fault = cmp.Or(a.fault, v.Fault)
+			for i, sql := range append([]string{v.Text}, v.Queries...) {
+				if !seen[sql] {
+					seen[sql] = true
+					run(v, sql, i > 0)
+				}
+			}
+			return true
+		})
+	}
+	n.HookFault, n.HookReads = a.fault, a.parents
+	return writes
+}
+
+// mayMoveData keeps grants, masking statements and upkeep from causing noise, even where they do
+// not parse. A query that a template runs for its result moves data only through that result.
+func mayMoveData(sql string, forResult bool) bool {
+	var words []string
+	for i := 0; i < len(sql); i = tokenEnd(sql, i) {
+		if reader.IsWordByte(sql[i]) || sql[i] == ';' {
+			words = append(words, strings.ToLower(sql[i:tokenEnd(sql, i)]))
+		}
+	}
+	for len(words) > 0 {
+		end := slices.Index(words, ";")
+		if end < 0 {
+			end = len(words)
+		}
+		statement := words[:end]
+		words = words[min(end+1, len(words)):]
+		if len(statement) > 0 && !harmless(statement, forResult) {
+			return true
+		}
+	}
+	return false
+}
+
+func harmless(words []string, forResult bool) bool {
+	has := func(signs ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(signs, w) })
+	}
+	switch words[0] {
+	case "grant", "revoke", "comment", "analyze", "vacuum", "optimize", "drop", "truncate", "show", "describe", "desc", "use", "commit", "rollback":
+		return !has("select") || words[0] == "grant" || words[0] == "revoke"
+	case "select", "with":
+		return forResult && !has("into", "insert", "update", "merge")
+	case "alter":
+		return !has("select", "rename", "swap", "as", "using", "attach", "inherit", "append") || slices.Contains(words, "policy") && !has("rename", "swap")
+	case "create":
+		return len(words) > 2 && !has("table", "view", "procedure", "function", "task", "stream", "clone") &&
+			has("index", "statistics", "policy", "schema", "tag", "role")
+	}
+	return false
+}
+
+// writesOf returns what a statement of a hook stores or exports.
+func (a *analysis) writesOf(q *Query, s resolve.Statement) (writes []write) {
+	if len(s.Problems) > 0 {
+		a.fault = cmp.Or(a.fault, q.fault(s.Problems[0]))
+		for _, named := range a.namedIn(q.text(s.Span)) {
+			a.addParent(named)
+		}
+	}
+	for _, change := range s.Changes {
+		if change.Kind != resolve.Defined {
+			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
+				Kind: resolve.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
+			}))
+		}
+	}
+	for _, w := range s.Writes {
+		for _, to := range a.targets(q, w.Table) {
+			writes = append(writes, write{to, patternOf(w.Name), a.inputsOf(q, w.Output)})
+		}
+	}
+	if len(s.Writes) > 0 || len(s.Outputs) == 0 || s.Kind == "select" {
+		return writes
+	}
+	// A table is created, or rows leave the warehouse.
+	targets := []*Node{a.table(resolve.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}
+	if i := slices.IndexFunc(s.Tables, func(t resolve.Access) bool { return t.Written }); i >= 0 {
+		targets = a.targets(q, s.Tables[i].Table)
+	}
+	for _, out := range s.Outputs {
+		for _, to := range targets {
+			writes = append(writes, write{to, cmp.Or(patternOf(out.Name), resolve.AnyColumn), a.inputsOf(q, out)})
+		}
+	}
+	return writes
+}
+
+func (a *analysis) targets(q *Query, t *resolve.Table) []*Node {
+	if nodes := q.nodes[t]; len(nodes) > 0 {
+		return nodes
+	}
+	_, nodes := a.hardCoded(t.Ref(""))
+	return nodes
+}

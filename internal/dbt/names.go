@@ -1,0 +1,172 @@
+package dbt
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/resolve"
+)
+
+func refOf(rel compile.Relation) resolve.Ref {
+	return resolve.Ref{Database: rel.Database, Schema: rel.Schema, Table: rel.Identifier}
+}
+
+func folded(ref resolve.Ref) resolve.Ref {
+	return resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
+}
+
+var placeholders = [...]string{jinja.UnknownText, compile.Queried, compile.Harmless, jinja.Others}
+
+// patternOf writes "*" for the parts of a name that only a real run could tell.
+func patternOf(name string) string {
+	if !strings.Contains(name, "govlint_") && !strings.Contains(name, "GOVLINT_") {
+		return name
+	}
+	for _, p := range placeholders {
+		name = strings.ReplaceAll(strings.ReplaceAll(name, p, "*"), strings.ToUpper(p), "*")
+	}
+	return name
+}
+
+func isPattern(name string) bool { return strings.Contains(name, "*") }
+
+// matches compares a name with another in which "*" stands for any text, in any letter case.
+func matches(pattern, name string) bool {
+	if !isPattern(pattern) {
+		return strings.EqualFold(pattern, name)
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`, "/", "\x00")
+	ok, _ := path.Match(literal.Replace(strings.ToLower(pattern)), strings.ReplaceAll(strings.ToLower(name), "/", "\x00")) // escaped, so well formed
+	return ok
+}
+
+// partPattern is patternOf for a database or schema, which may also hold the target's.
+func partPattern(part string) string {
+	part = strings.ToLower(part)
+	return cmp.Or(patternOf(strings.ReplaceAll(strings.ReplaceAll(part, compile.TargetDatabase, "*"), compile.TargetSchema, "*")), "*")
+}
+
+// known returns a database or schema, or "" if it is not wholly known.
+func known(part string) string {
+	if isPattern(partPattern(part)) {
+		return ""
+	}
+	return part
+}
+
+// indexRelations lets SQL find nodes by their relations. A source that names the
+// relation of another node is that node.
+func (b *builder) indexRelations() {
+	owners := map[resolve.Ref]*Node{}
+	for _, n := range b.nodes { // in order of id, which puts sources last
+		if n.Kind == reader.Operation {
+			continue
+		}
+		key := folded(refOf(n.Queried()))
+		if owner := owners[key]; owner != nil && n.Kind == reader.Source {
+			n.same, owner.twins = owner, append(owner.twins, n)
+			continue
+		}
+		owners[key] = n
+		b.byTable[key.Table] = append(b.byTable[key.Table], n)
+		if n.Built != nil && !strings.EqualFold(n.Built.Identifier, key.Table) {
+			built := strings.ToLower(n.Built.Identifier)
+			b.byTable[built] = append(b.byTable[built], n)
+		}
+	}
+}
+
+// nameRelations gives each node its name in the catalog. A part that depends on the target is
+// left empty, which matches any, unless it is needed to tell two nodes apart.
+func (b *builder) nameRelations() {
+	count := map[resolve.Ref]int{}
+	for _, n := range b.nodes {
+		n.Ref = resolve.Ref{Database: known(n.Relation.Database), Schema: known(n.Relation.Schema), Table: patternOf(n.Relation.Identifier)}
+		if n.base = b.catalogued(n); n.base != nil {
+			n.Ref = n.base.Ref("")
+		}
+		if n.same == nil {
+			count[folded(n.Ref)]++
+		}
+	}
+	taken := map[resolve.Ref]bool{}
+	for _, n := range b.nodes {
+		if n.same != nil {
+			n.Ref = n.same.Ref
+			continue
+		}
+		if count[folded(n.Ref)] > 1 && n.Ref.Schema == "" {
+			n.Ref.Schema = strings.Trim(partPattern(n.Relation.Schema), "*_")
+		}
+		if taken[folded(n.Ref)] {
+			n.Ref.Table = n.ID
+		}
+		taken[folded(n.Ref)] = true
+	}
+}
+
+// catalogued returns the project catalog's one table that is surely the node's, or nil.
+func (b *builder) catalogued(n *Node) *resolve.Table {
+	schema := partPattern(n.Relation.Schema)
+	found := slices.DeleteFunc(b.Catalog.Find(n.Ref), func(t *resolve.Table) bool {
+		return n.Kind != reader.Table && t.Schema != "" && (schema == "*" || !schemaMatches(schema, t.Schema))
+	})
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
+}
+
+// schemaMatches allows for projects that use a custom schema without the target's in front.
+func schemaMatches(pattern, schema string) bool {
+	return matches(pattern, schema) || matches(strings.TrimPrefix(pattern, "*_"), schema)
+}
+
+// lookup finds the node that a table in SQL is or, failing that, those that it may be.
+func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
+	database, schema := partPattern(written.Database), partPattern(written.Schema)
+	candidates := b.byTable[strings.ToLower(written.Table)]
+	if pattern := patternOf(written.Table); isPattern(pattern) {
+		for _, n := range b.nodes {
+			if n.same == nil && n.Kind != reader.Operation && matches(pattern, n.Relation.Identifier) {
+				candidates = append(slices.Clip(candidates), n)
+			}
+		}
+	}
+	is := func(d, s, table string) bool {
+		d = partPattern(d)
+		return strings.EqualFold(table, written.Table) && strings.EqualFold(s, written.Schema) && (matches(d, database) || matches(database, d))
+	}
+	for _, n := range candidates {
+		if rel := n.Queried(); is(rel.Database, rel.Schema, rel.Identifier) || n.Built != nil && is(n.Built.Database, n.Built.Schema, n.Built.Identifier) {
+			return n, nil
+		}
+		if own := partPattern(n.Relation.Schema); n.Materialized() != "ephemeral" && (schemaMatches(own, schema) || matches(schema, own)) {
+			possible = append(possible, n)
+		}
+	}
+	return nil, possible
+}
+
+// table returns the node of a table that SQL names and no node builds.
+func (b *builder) table(written resolve.Ref) *Node {
+	ref := resolve.Ref{Database: known(written.Database), Schema: known(written.Schema), Table: patternOf(written.Table)}
+	n := &Node{Node: &compile.Node{Node: &reader.Node{Kind: reader.Table, Name: ref.Table, Package: b.project.Packages[0]}}, Ref: ref}
+	// One spelling, whichever model names the table first.
+	if n.base, n.Ref = b.catalogued(n), folded(ref); n.base != nil {
+		n.Ref = n.base.Ref("")
+	}
+	if existing, ok := b.outside.Load(folded(n.Ref)); ok {
+		return existing.(*Node)
+	}
+	n.ID, n.Name = "table."+n.Ref.String(), n.Ref.Table
+	b.listColumns(n)
+	n.done.Store(true)
+	existing, _ := b.outside.LoadOrStore(folded(n.Ref), n)
+	return existing.(*Node)
+}

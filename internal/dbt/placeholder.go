@@ -1,0 +1,116 @@
+package dbt
+
+import (
+	"errors"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// An unknown value that stands as an expression becomes a subquery on this table, so that the
+// resolver tells which outputs it reaches. The subquery is no longer than the placeholder, and spans stay true.
+const (
+	placeholderName    = "_u_"
+	placeholderValue   = "_v" // any SQL at all
+	placeholderLiteral = "_q" // a string that holds a query's result
+)
+
+func placeholderTable(opts resolve.Options) *resolve.Table {
+	return &resolve.Table{
+		Database: opts.Database, Schema: opts.Schema, Name: placeholderName,
+		Columns: []resolve.Column{{Name: placeholderValue}, {Name: placeholderLiteral}},
+	}
+}
+
+func subquery(column string) string { return "(select " + column + " from " + placeholderName + ")" }
+
+func (q *Query) isPlaceholder(span parser.Span) bool {
+	return q.text(span) == subquery(placeholderValue)
+}
+
+// A site is a placeholder in SQL, and what to put there, most cautious first.
+type site struct {
+	start, end int
+	options    []string
+}
+
+// parseWithPlaceholders parses SQL. Where the grammar allows no subquery, a placeholder is tried as a number and then as a word.
+func parseWithPlaceholders(d parser.Dialect, sql string) (string, []parser.Statement) {
+	if !strings.Contains(sql, jinja.UnknownPrefix) && !strings.Contains(sql, strings.ToUpper(jinja.UnknownPrefix)) {
+		return sql, parser.Parse(d, sql)
+	}
+	sites := findSites(sql, d == parser.BigQuery || d == parser.Databricks || d == parser.MySQL)
+	const mostTries = 200
+	for try := 0; ; try++ {
+		text := []byte(sql)
+		for _, s := range sites {
+			copy(text[s.start:s.end], s.options[0]+strings.Repeat(" ", s.end-s.start))
+		}
+		parsed := parser.Parse(d, string(text))
+		blamed := -1
+		for _, statement := range slices.Backward(parsed) {
+			if err, ok := errors.AsType[*parser.Error](statement.Err()); ok {
+				blamed = sort.Search(len(sites), func(i int) bool { return sites[i].start > int(err.Span.End) }) - 1
+			}
+		}
+		if blamed < 0 || len(sites[blamed].options) == 1 || try == mostTries {
+			return string(text), parsed
+		}
+		sites[blamed].options = sites[blamed].options[1:]
+	}
+}
+
+// findSites finds the placeholders that stand alone, and the strings that hold a query's result.
+func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
+	previous := ""
+	for i := 0; i < len(sql); {
+		end := tokenEnd(sql, i)
+		token := sql[i:end]
+		lower := strings.ToLower(token)
+		switch {
+		case token[0] <= ' ' || strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*"):
+			lower = previous
+		case token[0] == '\'' || token[0] == '"' && doubleQuotedStrings:
+			if strings.Contains(lower, compile.Queried) {
+				sites = append(sites, site{i, end, []string{subquery(placeholderLiteral), token}})
+			}
+		case slices.Contains([]string{".", "as", "from", "join"}, previous) || strings.HasPrefix(sql[end:], "."):
+		case strings.Trim(strings.ReplaceAll(lower, compile.Harmless, "1"), "0123456789") == "" && len(token) >= len(compile.Harmless):
+			sites = append(sites, site{i, end, []string{"1", token}})
+		case lower == jinja.UnknownText || lower == compile.Queried:
+			sites = append(sites, site{i, end, []string{subquery(placeholderValue), "1", token}})
+		}
+		previous, i = lower, end
+	}
+	return sites
+}
+
+// tokenEnd steps over a word, a comment, a quoted text or one other byte. It need not be exact: the parser has the last word.
+func tokenEnd(sql string, i int) int {
+	through := func(closer string) int {
+		if n := strings.Index(sql[i+1:], closer); n >= 0 {
+			return i + 1 + n + len(closer)
+		}
+		return len(sql)
+	}
+	switch c := sql[i]; {
+	case strings.HasPrefix(sql[i:], "--"):
+		return through("\n")
+	case strings.HasPrefix(sql[i:], "/*"):
+		return through("*/")
+	case c == '\'' || c == '"' || c == '`':
+		return through(string(c))
+	case !reader.IsWordByte(c):
+		return i + 1
+	}
+	for i < len(sql) && reader.IsWordByte(sql[i]) {
+		i++
+	}
+	return i
+}

@@ -1,0 +1,100 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Publishing says how the graph's marks and macros meet the policies.
+type Publishing struct {
+	// Accepted lists, in lower case, the names that policies accept as masks. Any of them may be a macro's.
+	Accepted []string
+	// Class gives the class of a column that is marked as personal data and no more.
+	Class func(table, column string) string
+	// NotSensitive is the class of a column that is marked as harmless, so that nothing is guessed about it.
+	NotSensitive string
+}
+
+// Tables returns the graph as catalog tables, with the origin of every derived column.
+func (g *Graph) Tables(p Publishing) []*resolve.Table {
+	var tables []*resolve.Table
+	for _, n := range g.Nodes {
+		if n.same == nil && n.Kind != reader.Operation && (n.Kind != reader.Table || n.Owner != nil) {
+			tables = append(tables, n.table(p))
+		}
+	}
+	return tables
+}
+
+func (n *Node) table(p Publishing) *resolve.Table {
+	base := cmp.Or(n.base, &resolve.Table{})
+	t := &resolve.Table{
+		Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Parents: base.Parents, Tags: slices.Concat(base.Tags, n.Tags),
+		Description: base.Description, Derived: n.Derived() || base.Derived, Model: n.Derived(), Columns: make([]resolve.Column, 0, len(n.Columns)),
+	}
+	if description := n.Entry.Text("description"); t.Description == "" && !strings.Contains(description, "{{") {
+		t.Description = strings.TrimSpace(description)
+	}
+	if !n.Derived() {
+		t.Rest = base.Rest
+	}
+	for _, c := range n.Columns {
+		origins := p.origins(c)
+		if isPattern(c.Name) { // a query may name it in full, which the catalog does not list
+			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
+		}
+		if c.Name == resolve.AnyColumn {
+			continue
+		}
+		column := *cmp.Or(base.Column(c.Name), &resolve.Column{})
+		if n.Derived() {
+			column.Origins, column.Declared = origins, c.Declared
+		}
+		column.Name, column.Type, column.Description = c.Name, cmp.Or(column.Type, c.Type), cmp.Or(column.Description, c.Description)
+		column.Tags, column.Class = slices.Concat(column.Tags, c.Tags), cmp.Or(column.Class, p.class(n, c))
+		t.Columns = append(t.Columns, column)
+	}
+	return t
+}
+
+func (p Publishing) class(n *Node, c *Column) string {
+	switch {
+	case c.Class != "":
+		return c.Class
+	case slices.Contains(c.Tags, tagPII):
+		return p.Class(n.Name, c.Name)
+	case c.Cleared && !c.Sensitive() && !n.Derived():
+		return p.NotSensitive
+	}
+	return ""
+}
+
+func (p Publishing) origins(c *Column) []resolve.Origin {
+	var origins []resolve.Origin
+	for _, in := range c.Inputs {
+		o := resolve.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
+		if o.Column = in.Column; len(in.Macros) > 0 {
+			if macro := in.AcceptedMacro(p.Accepted); macro != "" {
+				o.Function, o.Concatenated = macro, false
+			}
+		}
+		origins = append(origins, o)
+	}
+	return origins
+}
+
+// AcceptedMacro returns the name among accepted of a macro that masks the input, or "".
+func (in Input) AcceptedMacro(accepted []string) string {
+	for _, macro := range in.Macros {
+		pkg, bare, _ := strings.Cut(strings.ToLower(macro), ".")
+		// A macro that a model defines for itself is nobody's accepted mask.
+		if i := slices.IndexFunc(accepted, func(name string) bool { return name == bare || name == pkg+"."+bare }); i >= 0 && pkg != "this" {
+			return accepted[i]
+		}
+	}
+	return ""
+}

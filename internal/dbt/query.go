@@ -1,0 +1,314 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Query is rendered SQL, resolved against the nodes that it reads.
+type Query struct {
+	variant *compile.Variant
+	// sql is the variant's text with its placeholders made into SQL. For a statement that the
+	// template ran, it is that statement, and aside is set.
+	sql        string
+	aside      bool
+	at         reader.Place // where the code begins
+	statements []resolve.Statement
+	// nodes says what each table is. One that may be any of several has them all.
+	nodes map[*resolve.Table][]*Node
+}
+
+// Place maps a span of the SQL to the author's file.
+func (q *Query) Place(span parser.Span) reader.Place {
+	at, _ := q.place(span)
+	return at
+}
+
+func (q *Query) place(span parser.Span) (reader.Place, string) {
+	if q.aside {
+		return q.at, ""
+	}
+	return q.variant.Place(int(span.Start), int(span.End))
+}
+
+func (q *Query) text(span parser.Span) string { return q.sql[span.Start:span.End] }
+
+// When returns the branch that the query needs, or "".
+func (q *Query) When() string { return q.variant.When }
+
+func (q *Query) fault(p resolve.Problem) *reader.Fault {
+	at, macro := q.place(p.Span)
+	f := &reader.Fault{Rule: p.Kind.String(), Message: p.Message, Help: p.Help, At: at}
+	switch {
+	case patternOf(q.text(p.Span)) != q.text(p.Span):
+		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
+		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
+	case p.Kind == resolve.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
+		f.Help = "select the column in the model that this one reads, or correct the name"
+	}
+	if macro != "" {
+		f.Message += ", in the SQL of macro " + macro
+	}
+	if q.When() != "" {
+		f.Message += ", when " + q.When()
+	}
+	return f
+}
+
+// resolve parses and resolves SQL of a variant. It returns nil if a table's columns are not known yet.
+func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
+	q := &Query{variant: v, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}}
+	q.at.End = q.at.Start
+	var parsed []parser.Statement
+	q.sql, parsed = parseWithPlaceholders(a.dialect, sql)
+	opts := resolve.Options{
+		Catalog: resolve.NewCatalog(), Sources: true,
+		Database: cmp.Or(a.Database, compile.TargetDatabase), Schema: cmp.Or(a.Schema, compile.TargetSchema),
+	}
+	add := func(t *resolve.Table, nodes ...*Node) {
+		opts.Catalog.Add(t)
+		q.nodes[t] = nodes
+	}
+	if q.sql != sql {
+		add(placeholderTable(opts))
+	}
+	for _, compiled := range v.Nodes {
+		if n := a.standIn(compiled); n.shape != nil && n.ID != a.node.ID {
+			add(n.shape, n)
+		}
+	}
+	// Tables that no ref or source gave are found by name, and the SQL is resolved again with their columns.
+	q.statements = resolve.Statements(parsed, opts)
+	found := false
+	for _, s := range q.statements {
+		for _, access := range s.Tables {
+			if t := access.Table; t.Unlisted && opts.Catalog.Table(t.Ref("")) == nil {
+				if strings.Trim(patternOf(t.Name), "*") == "" {
+					a.fault = q.fault(resolve.Problem{Span: access.Span, Kind: resolve.Opaque, Message: "a table's name is known only in a real run"})
+					return nil
+				}
+				if shape, nodes := a.hardCoded(t.Ref("")); shape != nil {
+					add(shape, nodes...)
+					found = true
+				}
+			}
+		}
+	}
+	if len(a.needs) > 0 {
+		return nil
+	}
+	if found {
+		q.statements = resolve.Statements(parsed, opts)
+	}
+	return q
+}
+
+// hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
+func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
+	sure, possible := a.lookup(written)
+	switch {
+	case sure != nil && sure.ID == a.node.ID: // its columns are those of the variants so far
+		return a.node.shapeAs(written), []*Node{a.node}
+	case sure != nil && a.ready(sure, certain):
+		return sure.shapeAs(written), []*Node{sure}
+	case sure != nil:
+		return nil, nil
+	}
+	outside := a.table(written)
+	a.addParent(outside)
+	shape, nodes := outside.shapeAs(written), []*Node{outside}
+	for _, n := range possible {
+		if outside.base != nil && !n.Derived() || n.ID == a.node.ID || slices.Contains(a.node.unrelated, n) || !a.ready(n, guessed) {
+			continue
+		}
+		nodes = append(nodes, n)
+		for _, c := range n.shape.Columns {
+			if shape.Partial && !slices.ContainsFunc(shape.Columns, func(own resolve.Column) bool { return strings.EqualFold(own.Name, c.Name) }) {
+				shape.Columns = append(shape.Columns, c)
+			}
+		}
+	}
+	return shape, nodes
+}
+
+// namesOthersMayHide lists the names that a list of an open relation's columns may have had to
+// supply: those that nothing owns, and those that were put down to some open table.
+func (q *Query) namesOthersMayHide() (names []string) {
+	bare := func(span parser.Span) string {
+		name := q.text(span)
+		return strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "\"`[]")
+	}
+	if !strings.Contains(strings.ToLower(q.sql), jinja.Others) {
+		return nil
+	}
+	for _, s := range q.statements {
+		for _, p := range s.Problems {
+			if p.Kind == resolve.Unresolved {
+				names = append(names, bare(p.Span))
+			}
+		}
+		for _, read := range s.Reads {
+			if read.Table.Column(read.Column) == nil && !strings.Contains(q.text(read.Span), ".") {
+				names = append(names, read.Column)
+			}
+		}
+	}
+	return names
+}
+
+// inputsOf turns the sources of an output into inputs.
+func (a *analysis) inputsOf(q *Query, out resolve.Output) (inputs []Input) {
+	for _, read := range out.Sources {
+		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
+		in.At, in.Macro = q.place(read.Span)
+		if read.Table.Name == placeholderName {
+			inputs = append(inputs, a.placeholderInputs(q, read, in)...)
+			continue
+		}
+		in.Macros = q.macrosAround(read)
+		if strings.EqualFold(read.Column, jinja.Others) {
+			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Clip(a.extras)
+		}
+		for _, n := range q.nodes[read.Table] {
+			for _, in.Column = range n.columnsRead(read.Column) {
+				in.Node = n
+				inputs = append(inputs, in)
+			}
+		}
+	}
+	return inputs
+}
+
+// columnsRead returns the node's columns that a name in SQL may mean.
+func (n *Node) columnsRead(name string) (names []string) {
+	if name == resolve.AnyColumn || strings.EqualFold(name, jinja.Others) {
+		return []string{resolve.AnyColumn}
+	}
+	name = patternOf(name)
+	if c := n.Column(name); c != nil && name != resolve.AnyColumn {
+		return []string{c.Name}
+	}
+	for _, c := range n.Columns {
+		if c.Name != resolve.AnyColumn && (matches(c.Name, name) || matches(name, c.Name)) {
+			names = append(names, c.Name)
+		}
+	}
+	if n.Rest() != nil || len(n.Columns) == 0 {
+		if isPattern(name) {
+			name = resolve.AnyColumn
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// written returns where the author last wrote an output's name: its item, unless that is a star.
+func written(q *Query, out resolve.Output, read resolve.Read) parser.Span {
+	span := out.Span
+	for hop := read.Path; hop != nil && strings.HasSuffix(q.text(out.Span), "*"); hop = hop.Next {
+		if hop.Kind == resolve.HopName || hop.Kind == resolve.HopAlias {
+			span = hop.Span
+		}
+	}
+	return span
+}
+
+// macrosAround names the project's macros whose text holds the first function that changes a value.
+func (q *Query) macrosAround(read resolve.Read) (names []string) {
+	hop := read.Path
+	for hop != nil && (hop.Kind != resolve.HopFunction || !strings.EqualFold(hop.Name, read.Function)) {
+		hop = hop.Next
+	}
+	if hop == nil || q.aside {
+		return nil
+	}
+	text, start, end := q.variant.Text, int(hop.Span.Start), int(hop.Span.End)
+	for _, call := range q.variant.Calls {
+		made := strings.TrimSpace(call.Text)
+		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) {
+			if name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// placeholderInputs returns what an unknown value in an output may hold: what the template's
+// queries return and, since it may also be a column's name, any column that the model reads.
+func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) (inputs []Input) {
+	if read.Use != resolve.UseOutput {
+		return nil
+	}
+	understood := true
+	for _, sql := range q.variant.Queries {
+		if q.aside {
+			break
+		}
+		asked := a.resolve(q.variant, sql)
+		if asked == nil {
+			continue
+		}
+		for _, s := range asked.statements {
+			understood = understood && len(s.Problems) == 0
+			for _, out := range s.Outputs {
+				for _, in := range a.inputsOf(asked, out) {
+					in.Transform, in.At, in.Out, in.ByName = in.Then(at.Transform), at.At, at.Out, false
+					inputs = append(inputs, in)
+				}
+			}
+		}
+	}
+	if read.Column == placeholderValue || !understood {
+		inputs = append(inputs, everything(a.parents, at.At)...)
+	}
+	return inputs
+}
+
+// Statements returns what the query does, with the tables that catalog has for the nodes.
+func (q *Query) Statements(catalog *resolve.Catalog) []resolve.Statement {
+	tables := func(shape *resolve.Table) (found []*resolve.Table) {
+		for _, n := range q.nodes[shape] {
+			if t := catalog.Table(n.Ref); t != nil {
+				found = append(found, t)
+			}
+		}
+		return found
+	}
+	statements := make([]resolve.Statement, len(q.statements))
+	for i, s := range q.statements {
+		statements[i] = resolve.Statement{Span: s.Span, Kind: s.Kind}
+		for _, access := range s.Tables {
+			for _, access.Table = range tables(access.Table) {
+				statements[i].Tables = append(statements[i].Tables, access)
+			}
+		}
+		for _, read := range s.Reads {
+			read.Column, read.Peers = patternOf(read.Column), q.published(read.Peers)
+			for _, read.Table = range tables(read.Table) {
+				statements[i].Reads = append(statements[i].Reads, read)
+			}
+		}
+	}
+	return statements
+}
+
+func (q *Query) published(columns []resolve.Ref) []resolve.Ref {
+	columns = slices.Clone(columns)
+	for shape, nodes := range q.nodes {
+		for i, ref := range columns {
+			if len(nodes) > 0 && shape.Ref(ref.Column) == ref {
+				columns[i] = nodes[0].Ref
+				columns[i].Column = ref.Column
+			}
+		}
+	}
+	return columns
+}

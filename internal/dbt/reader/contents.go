@@ -1,0 +1,267 @@
+package reader
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/source"
+)
+
+// A found file is one in a package's folders of some kind of node, or of macros.
+type found struct {
+	pkg      *Package
+	kind     Kind
+	relative string // to that folder
+	file     *File
+	yaml     Entry
+	fault    *Fault
+}
+
+const macros Kind = "macro"
+
+func (f *found) ext() string  { return strings.ToLower(path.Ext(f.file.Path)) }
+func (f *found) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".yaml" }
+
+func (f *found) wanted() bool {
+	switch f.ext() {
+	case ".sql":
+		return f.kind != Seed
+	case ".py":
+		return f.kind == Model
+	case ".csv":
+		return f.kind == Seed
+	}
+	return f.isYAML()
+}
+
+// allFolders returns the folders that dbt's own files are in, relative to the package.
+func (p *Package) allFolders() []string {
+	folders := slices.Concat(p.folders("analysis-paths", "analyses", "analysis"), p.folders("test-paths", "tests"))
+	for _, kind := range []Kind{Model, Seed, Snapshot, macros} {
+		folders = append(folders, p.foldersOf(kind)...)
+	}
+	return append(folders, p.setting("target-path", "target"), p.setting("packages-install-path", "dbt_packages"))
+}
+
+func (p *Package) foldersOf(kind Kind) []string {
+	fallback := []string{string(kind) + "s"}
+	switch kind { // the keys before dbt 1.0
+	case Model:
+		fallback = p.folders("source-paths", fallback...)
+	case Seed:
+		fallback = p.folders("data-paths", fallback...)
+	}
+	return p.folders(string(kind)+"-paths", fallback...)
+}
+
+func (p *Package) folders(key string, fallback ...string) []string {
+	if p.Settings.Get(key) == nil {
+		return fallback
+	}
+	folders := Texts(p.Settings.Get(key))
+	for i, folder := range folders {
+		folders[i] = slashed(folder)
+	}
+	return folders
+}
+
+func (r *reader) readContents() {
+	var files []*found
+	for _, pkg := range r.Packages {
+		files = append(files, r.list(pkg)...)
+		for _, folder := range pkg.allFolders() {
+			r.folders = append(r.folders, path.Join(pkg.Dir, folder))
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, f := range files {
+		if f.fault == nil {
+			group.Go(func() error {
+				r.load(f)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // each file keeps its own fault
+	for _, f := range files {
+		r.define(f)
+	}
+	r.describe(files)
+	for _, pkg := range r.Packages {
+		r.addOperations(pkg)
+	}
+}
+
+func (r *reader) list(pkg *Package) []*found {
+	var files []*found
+	ignored, seen := r.ignoreList(pkg), map[string]bool{}
+	for _, kind := range []Kind{Model, Snapshot, Seed, macros} {
+		for _, folder := range pkg.foldersOf(kind) {
+			dir := path.Join(pkg.Dir, folder)
+			if !fs.ValidPath(folder) || strings.Contains(folder, "{") || r.escapes(pkg, dir) {
+				r.Faults = append(r.Faults, &Fault{"opaque-sql", fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder),
+					"name a folder inside the project, or make it a local package", pkg.File.Find(folder)})
+				continue
+			}
+			_ = fs.WalkDir(r.fsys, dir, func(name string, d fs.DirEntry, err error) error { // it returns no error of its own
+				if err != nil && !errors.Is(err, fs.ErrNotExist) {
+					r.Faults = append(r.Faults, unreadable(&File{Path: name}, err))
+				}
+				if d == nil || d.IsDir() || strings.ContainsAny(d.Name()[:1], ".#~") {
+					return nil
+				}
+				f := &found{pkg: pkg, kind: kind, relative: strings.TrimPrefix(name, dir+"/"), file: &File{Path: name}}
+				if !f.wanted() || ignored(path.Join(folder, f.relative)) || seen[name] && kind != macros {
+					return nil
+				}
+				if !d.Type().IsRegular() && (d.Type() != fs.ModeSymlink || r.escapes(pkg, name)) {
+					f.fault = unreadable(f.file, errors.New("it is not a file inside the project"))
+				}
+				seen[name], files = true, append(files, f)
+				return nil
+			})
+		}
+	}
+	return files
+}
+
+// escapes reports whether name is a link that leads out of the package.
+func (r *reader) escapes(pkg *Package, name string) bool {
+	for range 16 {
+		target, err := fs.ReadLink(r.fsys, name)
+		if err != nil {
+			return false
+		}
+		inside := path.Join(path.Dir(strings.TrimPrefix(name, pkg.Dir+"/")), slashed(target))
+		if path.IsAbs(slashed(target)) || strings.Contains(target, ":") || !fs.ValidPath(inside) {
+			return true
+		}
+		name = path.Join(pkg.Dir, inside)
+	}
+	return true
+}
+
+func unreadable(file *File, err error) *Fault {
+	return &Fault{"unparsed-sql", "the file cannot be read: " + err.Error(), "make it readable, or list it in .dbtignore", Place{File: file}}
+}
+
+// ignoreList reads .dbtignore, whose patterns are those of .gitignore.
+func (r *reader) ignoreList(pkg *Package) func(string) bool {
+	file, _ := r.readFile(path.Join(pkg.Dir, ".dbtignore"), 1<<20) // most projects have none
+	return func(name string) (ignored bool) {
+		for line := range strings.Lines(file.Text) {
+			pattern, negated := strings.CutPrefix(strings.TrimSuffix(strings.TrimSpace(line), "/"), "!")
+			if pattern == "" || pattern[0] == '#' {
+				continue
+			}
+			if !strings.Contains(pattern, "/") {
+				pattern = "**/" + pattern
+			}
+			if doublestar.MatchUnvalidated(strings.TrimPrefix(pattern, "/")+"{,/**}", name) {
+				ignored = !negated
+			}
+		}
+		return ignored
+	}
+}
+
+func (r *reader) load(f *found) {
+	var err error
+	if f.ext() == ".csv" {
+		f.file.Text, err = r.readHead(f.file.Path)
+	} else {
+		f.file.Text, err = source.ReadFile(r.fsys, f.file.Path, source.MaxYAML)
+	}
+	if err != nil {
+		f.fault = unreadable(f.file, err)
+	} else if f.isYAML() {
+		f.yaml, f.fault = parseYAML(f.file)
+	}
+}
+
+// readHead returns a seed's header. Its rows are data, which govlint has no business keeping.
+func (r *reader) readHead(name string) (string, error) {
+	f, err := r.fsys.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	const longest = 64 << 10
+	text, err := source.Read(io.LimitReader(f, longest), longest)
+	text = strings.TrimLeft(text, "\r\n")
+	for i, quoted := 0, false; i < len(text); i++ {
+		if quoted = quoted != (text[i] == '"'); !quoted && (text[i] == '\n' || text[i] == '\r') {
+			return strings.Clone(text[:i]), err
+		}
+	}
+	return text, err
+}
+
+// Header returns a seed's columns.
+func (n *Node) Header(delimiter string) []Column {
+	r := csv.NewReader(strings.NewReader(n.At.File.Text))
+	r.Comma, r.LazyQuotes = []rune(cmp.Or(delimiter, ","))[0], true
+	names, _ := r.Read() // without a header, the seed's columns are open
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i].Name = strings.TrimSpace(name)
+	}
+	return columns
+}
+
+// define adds what a file of code or data defines.
+func (r *reader) define(f *found) {
+	whole := Place{f.file, jinja.Span{End: len(f.file.Text)}}
+	name := strings.TrimSuffix(path.Base(f.relative), path.Ext(f.relative))
+	switch {
+	case f.fault != nil && (f.isYAML() || f.kind == macros || f.kind == Snapshot):
+		r.Faults = append(r.Faults, f.fault)
+	case f.isYAML():
+	case f.kind == macros:
+		f.pkg.AddMacros(f.file)
+	case f.kind == Snapshot:
+		for _, b := range jinja.Blocks(f.file.Text, "snapshot") {
+			r.addNode(f, Snapshot, Place{f.file, b.Body}, name, b.Name)
+		}
+	default:
+		n := r.addNode(f, f.kind, whole, name)
+		n.Python, n.Fault = f.ext() == ".py", f.fault
+	}
+}
+
+// addNode adds a node whose name is the last of names.
+func (r *reader) addNode(f *found, kind Kind, at Place, names ...string) *Node {
+	n := &Node{Kind: kind, Name: names[len(names)-1], Package: f.pkg, At: at, FQN: []string{f.pkg.Name}}
+	if dir := path.Dir(f.relative); dir != "." {
+		n.FQN = append(n.FQN, strings.Split(dir, "/")...)
+	}
+	n.FQN = append(n.FQN, names...)
+	n.ID = string(kind) + "." + f.pkg.Name + "." + n.Name
+	r.Nodes = append(r.Nodes, n)
+	return n
+}
+
+func (r *reader) addOperations(pkg *Package) {
+	for _, key := range []string{"on-run-start", "on-run-end"} {
+		if hooks := pkg.Settings.Get(key); hooks != nil {
+			name := pkg.Name + "-" + key
+			r.Nodes = append(r.Nodes, &Node{
+				Kind: Operation, ID: "operation." + pkg.Name + "." + name, Name: name, Package: pkg, At: pkg.File.Find(key),
+				Entry: Entry{Dict: jinja.NewDict("config", jinja.NewDict("post-hook", hooks))},
+			})
+		}
+	}
+}

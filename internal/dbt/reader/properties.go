@@ -1,0 +1,146 @@
+package reader
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// describe applies the property files to the nodes, and adds those that only YAML defines.
+func (r *reader) describe(files []*found) {
+	byName := map[string][]*Node{}
+	for _, n := range r.Nodes {
+		byName[n.Name] = append(byName[n.Name], n)
+	}
+	for _, f := range files {
+		if f.isYAML() && f.fault != nil {
+			r.doubt(f, byName)
+		}
+		// A property file may describe a node of another package, but its own package comes first.
+		named := func(name string) []*Node {
+			own := slices.DeleteFunc(slices.Clone(byName[name]), func(n *Node) bool { return n.Package != f.pkg })
+			if len(own) > 0 {
+				return own
+			}
+			return byName[name]
+		}
+		for _, e := range slices.Concat(f.yaml.List("models"), f.yaml.List("seeds"), f.yaml.List("snapshots")) {
+			nodes := named(e.Text("name"))
+			if e.Get("relation") != nil && len(nodes) == 0 {
+				nodes = []*Node{r.addNode(f, Snapshot, e.Place(), e.Text("name"))}
+			}
+			if len(e.List("versions")) > 0 {
+				addVersions(e, named)
+				continue
+			}
+			for _, n := range nodes {
+				if n.Entry.Dict == nil || n.Package == f.pkg {
+					n.Entry = e
+				}
+				n.Docs = append(n.Docs, e.List("columns")...)
+			}
+		}
+		for _, e := range f.yaml.List("sources") {
+			r.addSource(f, e)
+		}
+		for _, e := range f.yaml.List("exposures") {
+			r.Exposures = append(r.Exposures, &Exposure{Entry: e, Package: f.pkg})
+		}
+	}
+	r.applyOverrides()
+}
+
+// doubt marks the models that a broken property file seems to describe.
+func (r *reader) doubt(f *found, byName map[string][]*Node) {
+	indent := -1 // of the outermost entries; deeper ones are columns
+	for line := range strings.Lines(f.file.Text) {
+		before, name, ok := strings.Cut(line, "- name:")
+		if !ok || indent >= 0 && len(before) > indent {
+			continue
+		}
+		indent = len(before)
+		for _, n := range byName[strings.Trim(name, " \t\r\n'\"")] {
+			n.Fault = &Fault{f.fault.Rule, "its properties are in " + f.file.Path + ", which cannot be read", f.fault.Help, Place{File: n.At.File}}
+		}
+	}
+}
+
+func addVersions(model Entry, named func(string) []*Node) {
+	name, versions := model.Text("name"), model.List("versions")
+	latest := cmp.Or(model.Text("latest_version"), slices.MaxFunc(versions, compareVersions).Text("v"))
+	for _, version := range versions {
+		v := version.Text("v")
+		nodes := named(cmp.Or(version.Text("defined_in"), name+"_v"+v))
+		if len(nodes) == 0 && v == latest {
+			nodes = named(name)
+		}
+		for _, n := range nodes {
+			n.Name, n.Version, n.Latest = name, v, v == latest
+			n.ID = "model." + n.Package.Name + "." + name + ".v" + v
+			n.FQN = append(n.FQN[:len(n.FQN)-1], name, "v"+v)
+			n.Entry, n.Parent, n.Docs = version, model, versionColumns(model, version)
+		}
+	}
+}
+
+func compareVersions(a, b Entry) int {
+	x, errX := strconv.ParseFloat(a.Text("v"), 64)
+	y, errY := strconv.ParseFloat(b.Text("v"), 64)
+	if errX != nil || errY != nil {
+		return strings.Compare(a.Text("v"), b.Text("v"))
+	}
+	return cmp.Compare(x, y)
+}
+
+// versionColumns returns the columns that a version inherits, and then its own.
+func versionColumns(model, version Entry) []Entry {
+	inherited := model.List("columns")
+	var own []Entry
+	for _, c := range version.List("columns") {
+		if c.Get("name") != nil {
+			own = append(own, c)
+			continue
+		}
+		include, exclude := Texts(c.Get("include")), Texts(c.Get("exclude"))
+		all := c.Text("include") == "all" || c.Text("include") == "*" || c.Get("include") == nil
+		inherited = slices.DeleteFunc(inherited, func(e Entry) bool {
+			return slices.Contains(exclude, e.Text("name")) || !all && !slices.Contains(include, e.Text("name"))
+		})
+	}
+	return append(inherited, own...)
+}
+
+func (r *reader) addSource(f *found, src Entry) {
+	for _, table := range src.List("tables") {
+		n := r.addNode(f, Source, table.Place(), src.Text("name"), table.Text("name"))
+		n.ID = "source." + f.pkg.Name + "." + src.Text("name") + "." + n.Name
+		n.Entry, n.Parent, n.Docs = table, src, table.List("columns")
+	}
+}
+
+// applyOverrides folds each source that overrides a package's into that one.
+func (r *reader) applyOverrides() {
+	var overrides []*Node
+	r.Nodes = slices.DeleteFunc(r.Nodes, func(n *Node) bool {
+		if n.Kind == Source && r.Package(n.Parent.Text("overrides")) != nil {
+			overrides = append(overrides, n)
+			return true
+		}
+		return false
+	})
+	for _, o := range overrides {
+		for _, n := range r.Nodes {
+			if n.Kind != Source || n.Package.Name != o.Parent.Text("overrides") || n.Parent.Text("name") != o.Parent.Text("name") {
+				continue
+			}
+			n.Parent.Dict = n.Parent.Clone()
+			n.Parent.Update(o.Parent.Dict)
+			if n.Name == o.Name {
+				n.Entry.Dict = n.Entry.Clone()
+				n.Entry.Update(o.Entry.Dict)
+				n.Docs = append(n.Docs, o.Docs...)
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package project
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/source"
+)
+
+// DBTConfig is the dbt key of govlint.yaml.
+type DBTConfig struct {
+	Target   string          `json:"target,omitempty" doc:"The value of target.name; by default every branch on it is checked."`
+	Vars     json.RawMessage `json:"vars,omitempty" doc:"Variables, as dbt's --vars gives them."`
+	Env      []string        `json:"env,omitempty" doc:"The environment variables that env_var may read."`
+	Manifest string          `json:"manifest,omitempty" doc:"A manifest to use in place of target/manifest.json."`
+	Marks    []dbt.Mark      `json:"marks,omitempty" doc:"Your own ways of marking columns."`
+}
+
+// DBTOptions override the dbt key of govlint.yaml.
+type DBTOptions struct {
+	Target, Vars string
+	// Manifest is a path on the disk.
+	Manifest string
+}
+
+// readDBT reads a dbt project, if there is one. It comes before the catalog, whose DDL is in the adapter's dialect.
+func (l *loader) readDBT() (err error) {
+	var opts reader.Options
+	if given := l.opts.DBT.Manifest; given != "" {
+		opts.ManifestFS, opts.Manifest = Dir("."), filepath.ToSlash(given)
+	} else if given := l.Config.DBT.Manifest; given != "" {
+		opts.Manifest = path.Clean(given)
+	}
+	if opts.Manifest == "" && !reader.Present(l.fsys) {
+		return nil
+	}
+	for i, mark := range l.Config.DBT.Marks {
+		if mark.Meta+mark.Tag+mark.PolicyTag == "" {
+			return source.Errorf(l.configDoc.Position("dbt", "marks", strconv.Itoa(i)), "a mark needs meta, tag or policy_tag")
+		}
+	}
+	if l.dbtFiles, err = reader.Read(l.fsys, opts); err == nil {
+		l.adapter = l.dbtFiles.Adapter
+	}
+	return err
+}
+
+// loadDBT adds the models, with their lineage and marks, to the catalog.
+func (l *loader) loadDBT() (err error) {
+	if l.dbtFiles == nil {
+		return nil
+	}
+	config := l.Config.DBT
+	opts := dbt.Options{
+		Dialect: cmp.Or(l.opts.Dialect, l.Config.Dialect), Target: cmp.Or(l.opts.DBT.Target, config.Target),
+		Database: cmp.Or(l.opts.Database, l.Config.DefaultDatabase), Schema: cmp.Or(l.opts.Schema, l.Config.DefaultSchema),
+		Vars: []string{string(config.Vars), l.opts.DBT.Vars}, Env: map[string]string{}, Marks: config.Marks, Catalog: l.Catalog,
+	}
+	if !l.DialectAssumed {
+		opts.Fallback = l.Dialect.String()
+	}
+	for _, name := range config.Env {
+		if value, ok := os.LookupEnv(name); ok {
+			opts.Env[name] = value
+		}
+	}
+	if l.DBT, err = dbt.Analyse(l.dbtFiles, opts); err != nil {
+		return err
+	}
+	l.Dialect, l.DialectAssumed, l.catalogKey = l.DBT.Dialect, l.DBT.DialectFrom == "", ""
+	l.Warnings = append(l.Warnings, l.DBT.Warnings...)
+	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: "not_sensitive"}) {
+		l.Catalog.Add(t)
+	}
+	return nil
+}
+
+// acceptedMasks lists what the policies accept as masks. Their mistakes are reported when they are loaded.
+func (l *loader) acceptedMasks() (names []string) {
+	paths, _ := l.policyNames()
+	files, _ := readAll(l.rules(), paths)
+	policies, _ := parsePolicies(files)
+	for _, p := range slices.Concat(policies...) {
+		if mask := p.Masking(); mask != nil {
+			for _, name := range mask.SatisfiedBy {
+				names = append(names, strings.ToLower(name))
+			}
+		}
+	}
+	return names
+}
+
+// personalClass narrows a mark that says only "personal data" by the column's name.
+func personalClass(table, column string) string {
+	if class := classify.Guess(table, column, ""); strings.HasPrefix(class, "pii.") {
+		return class
+	}
+	return "pii"
+}

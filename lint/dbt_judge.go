@@ -1,0 +1,202 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// A judgement is what there is to say about one node.
+type judgement struct {
+	node     *dbt.Node
+	findings []Finding
+	leaks    []*leak
+	columns  []report.Column
+	// reached is set when the node is not understood and governed data can reach it.
+	reached bool
+}
+
+func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
+	j := &judgement{node: n}
+	owner := cmp.Or(n.Owner, n)
+	if owner.At.File == nil {
+		return j, nil
+	}
+	if n.Unknown != nil {
+		d.judgeFault(j, n.Unknown, n.Label()+" could not be analysed: ", n.Parents)
+	}
+	if n.HookFault != nil {
+		d.judgeFault(j, n.HookFault, "a hook of "+n.Label()+" could not be analysed: ", append([]*dbt.Node{n}, n.HookReads...))
+	}
+	place := project.Place{Path: owner.At.File.Path, Tags: owner.Tags, Exposures: d.exposures[owner]}
+	err := d.judgeQueries(j, place)
+	if who, columns := d.audienceOf(n, place); err == nil && len(columns) > 0 {
+		err = d.judgeAudience(j, who, columns)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.ws.Show(place.Path), err)
+	}
+	return j, nil
+}
+
+// audienceOf returns who reads a node, and the columns that they see. With no columns, nobody is known to.
+func (d *dbtRun) audienceOf(n *dbt.Node, place project.Place) (verdict.Context, []*dbt.Column) {
+	note := annotationOf(n.Meta)
+	who, named := d.project.Config.Audience(place, d.opts.Context)
+	switch {
+	case n.Materialized() == "ephemeral" || !n.Derived() && len(place.Exposures) == 0:
+		return who, nil
+	case note.Get("skip") == true && d.maySkip(n):
+		d.note("dbt: " + n.Label() + " was skipped, as its meta.metatate asks")
+		return who, nil
+	case note.Dict != nil:
+		return annotated(note, who, d.opts.Context, "purpose.allowed_use"), n.Columns
+	case named || n.Owner != nil:
+		return who, n.Columns
+	}
+	leaf := n.Kind == reader.Model && !slices.ContainsFunc(n.Children, func(child *dbt.Node) bool { return child.Kind != reader.Table })
+	if !d.placesChosen && (leaf || n.Setting("access") == "public" || len(place.Exposures) > 0) {
+		return who, n.Columns
+	}
+	return who, slices.DeleteFunc(slices.Clone(n.Columns), func(c *dbt.Column) bool { return !c.Published })
+}
+
+// selectAll returns the statement that shows columns of a node. A read's span starts at its index.
+func (d *dbtRun) selectAll(n *dbt.Node, columns []*dbt.Column) resolve.Statement {
+	table := d.project.Publication.Catalog().Table(n.Ref)
+	if table == nil {
+		table = &resolve.Table{Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Unlisted: true}
+	}
+	s := resolve.Statement{Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}}
+	for i, c := range columns {
+		s.Reads = append(s.Reads, resolve.Read{Table: table, Column: c.Name, Span: parser.Span{Start: int32(i), End: int32(i + 1)}})
+	}
+	return s
+}
+
+func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt.Column) error {
+	statements := []resolve.Statement{d.selectAll(j.node, columns)}
+	result, err := d.project.Publication.Check(statements, who)
+	if err != nil {
+		return err
+	}
+	result.Unchecked.Columns = false // describeRun says it in dbt's terms
+	d.record(result.Unchecked, 0)
+	for _, v := range result.Violations() {
+		if l := d.newLeak(j.node, v, who); l != nil {
+			j.leaks = append(j.leaks, l)
+		}
+	}
+	j.leaks = dropRepeatedMarks(j.leaks)
+	if d.wantsColumns() {
+		j.columns = columnsSeen(statements, result, who, func(span parser.Span) report.Location {
+			return d.locate(placeOf(j.node, columns[span.Start]))
+		})
+	}
+	return nil
+}
+
+// columnsSeen is columns, less the stand-in for the unlisted ones when no rule bears on it.
+func columnsSeen(statements []resolve.Statement, result *verdict.Result, who verdict.Context, at locate) []report.Column {
+	return slices.DeleteFunc(columns(statements, result, who, at), func(c report.Column) bool {
+		return c.Ref.Column == resolve.AnyColumn && !c.Governed
+	})
+}
+
+// placeOf returns where a column is written.
+func placeOf(n *dbt.Node, c *dbt.Column) reader.Place {
+	if c != nil && c.At.File != nil {
+		return c.At
+	}
+	if c != nil && c.MarkAt.File != nil {
+		return c.MarkAt
+	}
+	at := cmp.Or(n.Owner, n).At
+	if n.HasCode() {
+		at.End = at.Start
+	}
+	return at
+}
+
+// judgeQueries judges a node's own SQL, where a context says who runs it or why.
+func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
+	if given := d.project.Config.Context(place, verdict.Context{}); given.Role == "" && given.Purpose == "" {
+		return nil
+	}
+	who := d.project.Config.Context(place, d.opts.Context)
+	for _, q := range j.node.Queries {
+		result, err := d.project.Publication.Check(q.Statements(d.project.Publication.Catalog()), who)
+		if err != nil {
+			return err
+		}
+		result.Unchecked.Columns = false
+		d.record(result.Unchecked, 0)
+		for _, v := range result.Violations() {
+			f := d.finding(&v, func(span parser.Span) report.Location { return d.locate(q.Place(span)) })
+			if !slices.ContainsFunc(j.findings, func(old Finding) bool { return old.Rule == f.Rule && old.Key == f.Key && old.Policy == f.Policy }) {
+				j.findings = append(j.findings, f)
+			}
+		}
+	}
+	return nil
+}
+
+// judgeFault reports what was not understood. It fails if governed data can reach it, and is otherwise a note.
+func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, inputs []*dbt.Node) {
+	f := d.faultFinding(fault, report.Note)
+	f.Message = prefix + f.Message
+	if fault == j.node.HookFault {
+		f.Key.Use = "hook"
+	}
+	if origins := d.governedIn(inputs); len(origins) > 0 {
+		j.reached, f.Severity = true, report.Fail
+		if d.project.DefaultPolicy && f.Rule == rule.OpaqueSQL {
+			f.Severity = report.Warn
+		}
+		f.Label = origins[0] + " can reach it"
+		if len(origins) > 1 {
+			f.Label = fmt.Sprintf("%s and %d more can reach it", origins[0], len(origins)-1)
+		}
+		// A baseline that accepts this must not accept more data flowing in.
+		for _, origin := range origins {
+			f.Covers = append(f.Covers, report.Key{Node: j.node.ID, Origin: origin, Use: f.Key.Use})
+		}
+		f.Affected = len(j.node.Offspring()) - 1
+	}
+	j.findings = append(j.findings, f)
+}
+
+// governedIn names the columns and tables with restricting rules whose data the nodes hold.
+func (d *dbtRun) governedIn(nodes []*dbt.Node) (names []string) {
+	pub := d.project.Publication
+	for _, n := range nodes {
+		if n.Kind == reader.Operation {
+			continue
+		}
+		statements := []resolve.Statement{d.selectAll(n, n.Columns)}
+		result, err := pub.Check(statements, verdict.Context{Now: d.opts.Context.Now})
+		if err != nil {
+			continue // only a context can be at fault, and this one is empty
+		}
+		for _, v := range result.Violations() {
+			if v.Citation != nil {
+				names = append(names, keyName(v.Citation.Scope))
+			}
+		}
+		if u := result.Unchecked; u.Purpose || u.Role || u.Transfer { // there are rules that some audience could break
+			names = append(names, strings.ToLower(n.Ref.Table))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

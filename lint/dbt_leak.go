@@ -1,0 +1,232 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// A leak is a rule that a node breaks by what it shows its audience.
+type leak struct {
+	verdict.Violation
+	node *dbt.Node
+	who  verdict.Context
+	// way leads from the governed column to the node's. It is empty for a rule on the node itself.
+	way []dbt.Link
+	// folded is set when the leak is reported further upstream, and reach lists the nodes folded into this one.
+	folded bool
+	reach  map[*dbt.Node]bool
+}
+
+// newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
+func (d *dbtRun) newLeak(n *dbt.Node, v verdict.Violation, who verdict.Context) *leak {
+	if c := n.Column(v.Ref.Column); v.Rule == rule.MaskRequired && c != nil && c.Masked {
+		return nil
+	}
+	l := &leak{Violation: v, node: n, who: who}
+	if v.Cause == nil || v.Cause.Origin == nil {
+		return l
+	}
+	// What passes through a model that is not understood is reported as that, once.
+	causes := []*verdict.Cause{v.Cause}
+	for i := range v.Citation.Causes {
+		causes = append(causes, &v.Citation.Causes[i])
+	}
+	for _, cause := range causes {
+		if cause.Met {
+			continue
+		}
+		if l.Cause, l.way = cause, nil; cause.Origin != nil {
+			l.way = d.graph.Way(cause.Origin)
+		}
+		if !slices.ContainsFunc(l.way, func(link dbt.Link) bool { return link.Input != nil && link.Input.Opaque && link.Node.Unknown != nil }) {
+			return l
+		}
+	}
+	return nil
+}
+
+// A crossing is one rule broken by one column of one node, for one audience.
+type crossing struct {
+	node                 *dbt.Node
+	column, rule, policy string
+	origin               resolve.Ref
+	who                  verdict.Context
+}
+
+func (l *leak) at(n *dbt.Node, column string) crossing {
+	c := crossing{node: n, rule: l.Rule, who: l.who}
+	if l.Citation != nil {
+		c.policy, c.origin = l.Citation.Policy.Name(), foldRef(l.Citation.Scope)
+	}
+	if l.Ref.Column != "" {
+		c.column = strings.ToLower(column)
+	}
+	return c
+}
+
+// dropRepeatedMarks keeps one leak of a value that is marked at several places on its way: the one from furthest upstream.
+func dropRepeatedMarks(leaks []*leak) []*leak {
+	passed := map[crossing]bool{}
+	for _, l := range leaks {
+		for _, link := range l.way[min(1, len(l.way)):] {
+			c := l.at(l.node, l.Ref.Column)
+			c.origin = link.Node.Ref
+			c.origin.Column = link.Column
+			c.origin = foldRef(c.origin)
+			passed[c] = true
+		}
+	}
+	return slices.DeleteFunc(leaks, func(l *leak) bool {
+		c := l.at(l.node, l.Ref.Column)
+		// A model that reads itself passes its own column.
+		return passed[c] && !slices.ContainsFunc(l.way[min(1, len(l.way)):], func(link dbt.Link) bool {
+			return link.Node == l.way[0].Node && link.Column == l.way[0].Column
+		})
+	})
+}
+
+// foldDownstream reports a leak only where it first reaches its audience, and counts the models after that.
+func foldDownstream(judged []*judgement) {
+	first := map[crossing]*leak{}
+	for _, j := range judged {
+		for _, l := range j.leaks {
+			first[l.at(l.node, l.Ref.Column)] = l
+		}
+	}
+	for _, j := range judged {
+		for _, l := range j.leaks {
+			for _, link := range l.way {
+				// The earlier leak must be nearer to the origin, or two that feed each other would both vanish.
+				if earlier := first[l.at(link.Node, link.Column)]; earlier != nil && link.Node != l.node && len(earlier.way) < len(l.way) && earlier.shows(l) {
+					if earlier.reach == nil {
+						earlier.reach = map[*dbt.Node]bool{}
+					}
+					l.folded, earlier.reach[l.node] = true, true
+					break
+				}
+			}
+		}
+	}
+}
+
+// shows reports whether l exposes as much as a later leak does.
+func (l *leak) shows(later *leak) bool {
+	return l.Verdict >= later.Verdict && (l.Cause == nil || effective(l.Cause).Use == resolve.UseOutput || effective(later.Cause).Use != resolve.UseOutput)
+}
+
+func (d *dbtRun) leakFinding(l *leak) Finding {
+	n := l.node
+	column := n.Column(l.Ref.Column)
+	if column == nil && l.Ref.Column != "" {
+		column = n.Rest()
+	}
+	at := placeOf(n, column)
+	if last := len(l.way) - 1; last > 0 && l.way[last].Input != nil {
+		at = l.way[last].Input.Out
+	}
+	location := d.locate(at)
+	f := d.finding(&l.Violation, func(parser.Span) report.Location { return location })
+	f.Also, f.Lineage, f.Affected, f.Key.Column = nil, nil, len(l.reach), strings.ToLower(l.Ref.Column)
+	var conditions []string
+	for _, link := range l.way {
+		f.Lineage = append(f.Lineage, d.hop(link))
+		if link.Input != nil && link.Input.When != "" && !slices.Contains(conditions, link.Input.When) {
+			conditions = append(conditions, link.Input.When)
+		}
+	}
+	if len(conditions) > 0 {
+		f.Message += " when " + strings.Join(conditions, " and ")
+	}
+	if f.Label != "" && l.Citation != nil {
+		f.Label += "; read by " + cmp.Or(audience(l.who), "anyone")
+	}
+	if l.Ref.Column == "" { // a baseline that accepts the table must not accept one more column
+		for _, c := range n.Columns {
+			f.Covers = append(f.Covers, report.Key{Node: n.ID, Column: strings.ToLower(c.Name), Use: resolve.UseOutput.String()})
+		}
+	}
+	return f
+}
+
+func (d *dbtRun) hop(link dbt.Link) report.Hop {
+	hop, in := report.Hop{Name: link.Node.Label() + "." + link.Column}, link.Input
+	if in == nil {
+		if c := link.Node.Column(link.Column); c != nil && c.MarkAt.File != nil {
+			hop.How, hop.Location = "marked", d.locate(c.MarkAt)
+		} else if link.Node.Kind == reader.Seed || link.Node.Kind == reader.Source {
+			hop.How = string(link.Node.Kind)
+		}
+		return hop
+	}
+	hop.Location = d.locate(in.Out)
+	switch how := in.How(); {
+	case how == dbt.Copy:
+		hop.How = "copied"
+	case how == dbt.Count:
+		hop.How = "counted"
+	case how == dbt.Condition:
+		hop.How = "decides its value"
+	case how == dbt.Opaque || in.Function == "" || in.Function == "operator":
+		hop.How = string(how)
+	default:
+		hop.How = in.Function + "()"
+	}
+	if in.Macro != "" {
+		hop.How += ", in macro " + in.Macro
+	}
+	return hop
+}
+
+// manySiblings is how many models must take the same leaking column before they are shown as one finding.
+const manySiblings = 6
+
+// foldSiblings keeps the first of many findings whose cause is one column of one model upstream of them all.
+// It comes after waivers and the baseline, which must see each. The other files keep their verdicts.
+func foldSiblings(files []File) {
+	type cause struct {
+		rule, policy, origin, through, label string
+		severity                             report.Severity
+	}
+	causeOf := func(file *File, f *Finding) (cause, bool) {
+		if file.Node == "" || f.Origin == nil || len(f.Lineage) < 3 {
+			return cause{}, false
+		}
+		return cause{f.Rule, f.Policy, f.Key.Origin, f.Lineage[len(f.Lineage)-2].Name, f.Label, f.Severity}, true
+	}
+	nodes, reach := map[cause]map[string]bool{}, map[cause]int{}
+	for i := range files {
+		for j := range files[i].Findings {
+			if c, ok := causeOf(&files[i], &files[i].Findings[j]); ok {
+				if nodes[c] == nil {
+					nodes[c] = map[string]bool{}
+				}
+				nodes[c][files[i].Node] = true
+				reach[c] += files[i].Findings[j].Affected
+			}
+		}
+	}
+	shown := map[cause]bool{}
+	for i := range files {
+		kept := files[i].Findings[:0]
+		for _, f := range files[i].Findings {
+			if c, ok := causeOf(&files[i], &f); ok && len(nodes[c]) >= manySiblings {
+				if shown[c] {
+					continue
+				}
+				shown[c], f.Affected = true, reach[c]+len(nodes[c])-1
+				f.Help += "; all of these models take it from " + c.through
+			}
+			kept = append(kept, f)
+		}
+		files[i].Findings = kept
+	}
+}
