@@ -1,0 +1,3 @@
+{% macro pseudonym(column) -%}
+    sha256('{{ env_var("CLINIC_SALT", "development") }}' || lower({{ column }}))
+{%- endmacro %}

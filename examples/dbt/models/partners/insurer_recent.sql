@@ -1,0 +1,2 @@
+select * from {{ ref('insurer_feed') }}
+where visited_on > current_date - 30
