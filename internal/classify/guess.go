@@ -13,6 +13,12 @@ import (
 func Guess(table, column, dataType string) string {
 	l := words()
 	name := l.split(column)
+	for _, s := range l.within[strings.Join(name, "")] {
+		subject := l.subject(table)
+		if s.class.holds&holdingOf(dataType) != 0 && slices.ContainsFunc(s.nouns, func(noun string) bool { return subject == noun || subject == noun+"s" || subject == noun+"es" }) {
+			return s.class.ID
+		}
+	}
 	if len(name) > 1 && l.roles[name[0]]&measure != 0 {
 		return ""
 	}
@@ -40,7 +46,10 @@ const longestEnding = 3
 // fits reports whether an ending has its sense after the words before it, in its table.
 func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
 	if ending[0] == "token" {
-		return !l.is(lastOf(before), plainToken) && (len(before) > 0 || !l.is(l.subject(table), plainToken))
+		if len(before) == 0 {
+			return l.is(l.subject(table), credential|person)
+		}
+		return !l.is(lastOf(before), plainToken)
 	}
 	if s.needs == anything {
 		return true

@@ -16,7 +16,9 @@ type Class struct {
 	always   string // whatever the table
 	personal string // where the column is about a person
 	private  string // unless the column is about an organisation, a place or a thing
-	holds    holding
+	// within gives whole names, after the nouns of the tables in which they have this sense: "nouns: names".
+	within string
+	holds  holding
 }
 
 // A holding says which SQL types can hold a class.
@@ -47,7 +49,8 @@ const (
 var taxonomy = [...]Class{
 	{
 		ID: "pii.contact.email", Description: "An email address", Sensitivity: confidential, holds: text,
-		private: "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses,mail",
+		private:  "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses",
+		personal: "mail", within: "email mail message: from,to,sent from,sent to,reply to,cc,bcc,sender,recipient,recipients",
 	},
 	{
 		ID: "pii.contact.phone", Description: "A telephone or fax number", Sensitivity: confidential, holds: text | number,
@@ -59,6 +62,7 @@ var taxonomy = [...]Class{
 		ID: "pii.contact.address", Description: "A street address", Sensitivity: confidential, holds: text,
 		always:  "home address",
 		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,po box",
+		within:  "address: line,content",
 	},
 	{
 		ID: "pii.contact.postal_code", Description: "The postal code of a person's address", Sensitivity: confidential, holds: text | number,
@@ -80,11 +84,11 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text,
-		always: "user name,login name,screen name,user login", personal: "login,login id,handle",
+		always: "user name,login name,screen name,user login", personal: "login,login id,handle,twitter,facebook,linkedin,instagram,skype,telegram",
 	},
 	{
 		ID: "pii.identity.birth_date", Description: "A date of birth, or a part of one", Sensitivity: confidential, holds: text | number | date,
-		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday",
+		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday,birth month year",
 	},
 	{
 		ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number,
@@ -134,6 +138,7 @@ var taxonomy = [...]Class{
 	{
 		ID: "financial.credit_card", Description: "A payment card's number or security code", Sensitivity: restricted, holds: text | number,
 		always: "credit card,debit card,cc number,cc num,cvv,cvc,card security code,card pan", private: "card number,card no,card num,card token",
+		within: "card: number,pan,last digits,last four,last",
 	},
 	{
 		ID: "financial.bank_account", Description: "A bank account's number", Sensitivity: restricted, holds: text | number,
@@ -157,11 +162,12 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "secret.password", Description: "A password, its hash or its salt", Sensitivity: restricted, holds: text,
-		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes",
+		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed",
 		personal: "pass,salt,pin",
 	},
 	{
 		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
-		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token",
+		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt",
+		within: "session: session id; invitation invite: code; key: hashed key,key hash,key digest",
 	},
 }

@@ -11,18 +11,18 @@ const (
 	// people make a column's name, pay or place personal.
 	people = `actor admin agent applicant assignee attendee author beneficiary borrower buyer candidate
 		child citizen client consumer contact contractor cust customer dependent doctor donor driver emergency emp employee
-		father guarantor guardian guest holder identity individual instructor insured investor kin lead learner manager member
+		father guarantor guardian guest holder identity individual instructor insured investor judge kin lead learner manager member
 		mother nurse owner participant passenger patient payee payer people person personnel physician
 		practitioner profile prospect recipient rep requester resident respondent reviewer rider salesperson sender shopper
-		signer spouse staff student submitter subscriber supervisor teacher traveler user visitor volunteer voter worker`
+		signer spouse staff student submitter subscriber supervisor teacher traveler user visitor volunteer voter worker youth`
 	// addressed are not people, but hold a person's details.
 	addressed = `address bill billing delivery ship shipping`
 	// things have addresses, numbers and names that are not a person's.
 	things = `agency airline airport app application bank base branch brand building business campaign campus carrier category
-		center centre city clinic company contract country county department district domain facility file group hospital
+		center centre city clinic company contract country county department district domain enterprise facility file group hospital
 		host hotel inbox institution item listener location manufacturer memory merchant node office org organisation
-		organization pharmacy plant product project property proxy publisher region repo repository restaurant school
-		server service shipper shop site station store supplier support team terminal vendor venue wallet warehouse web website`
+		organization pharmacy package plant product project property proxy publisher region repo repository restaurant school
+		server service shipper shop site station store supplier support team terminal vendor venue version wallet warehouse web website`
 	// fillers may follow the word that says what a column holds.
 	fillers = `alt alternate amount billing business cell clear encrypted enc four full home last line mobile nbr no normalized
 		nr num number numbers one personal plain primary raw secondary shipping str string text three two txt val value work`
@@ -35,11 +35,14 @@ const (
 		record snapshot staging stg table tbl temp tmp v view vw`
 	// notSecret are tokens that are text, money or bookmarks.
 	notSecret = `completion continuation crypto cursor input next nft output page pagination payment prompt search sync`
+	// credentials are tables in which a bare "token" is a secret, and no mere identifier.
+	credentials = `access account api auth authentication authorization confirmation connection credential device grant integration
+		invitation invite key login oauth permission reset session token verification webhook`
 	// others only help to take apart names that are written as one word.
 	others = `account code created current date default from hash id in modified new old order out status time to type updated`
 )
 
-type role uint8
+type role uint16
 
 const (
 	person role = 1 << iota
@@ -49,6 +52,7 @@ const (
 	measure
 	tableFiller
 	plainToken
+	credential
 	other
 )
 
@@ -66,16 +70,24 @@ const (
 	aPerson
 )
 
+// A scoped is a class, and the nouns of the tables in which a name has it.
+type scoped struct {
+	class *Class
+	nouns []string
+}
+
 type lexicon struct {
 	roles   map[string]role
 	endings map[string]sense // the words of an ending, joined without spaces
+	// within has the classes of whole names that have one only in some tables.
+	within map[string][]scoped
 }
 
 var words = sync.OnceValue(func() *lexicon {
-	l := &lexicon{roles: make(map[string]role, 600), endings: make(map[string]sense, 300)}
+	l := &lexicon{roles: make(map[string]role, 600), endings: make(map[string]sense, 300), within: map[string][]scoped{}}
 	for r, list := range map[role]string{
 		person: people, addressee: addressed, thing: things, filler: fillers, measure: measures,
-		tableFiller: tableFillers, plainToken: notSecret, other: others,
+		tableFiller: tableFillers, plainToken: notSecret, credential: credentials, other: others,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			l.roles[word] |= r
@@ -83,6 +95,12 @@ var words = sync.OnceValue(func() *lexicon {
 	}
 	for i := range taxonomy {
 		c := &taxonomy[i]
+		for group := range strings.FieldsFuncSeq(c.within, func(r rune) bool { return r == ';' }) {
+			nouns, names, _ := strings.Cut(group, ":")
+			for name := range strings.SplitSeq(strings.ReplaceAll(names, " ", ""), ",") {
+				l.within[name] = append(l.within[name], scoped{c, strings.Fields(nouns)})
+			}
+		}
 		for needs, list := range [...]string{anything: c.always, noThing: c.private, aPerson: c.personal} {
 			for ending := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 				l.endings[strings.ReplaceAll(ending, " ", "")] = sense{c, need(needs)}
