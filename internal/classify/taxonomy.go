@@ -77,10 +77,12 @@ var taxonomy = [...]Class{
 	{
 		ID: "pii.identity.first_name", Description: "A first or middle name", Sensitivity: confidential, holds: text,
 		always: "first name,given name,forename,fname,middle name,mname,name first,name middle", personal: "nickname,nick name",
+		within: "patient person people customer user employee contact member: first,middle",
 	},
 	{
 		ID: "pii.identity.last_name", Description: "A family name", Sensitivity: confidential, holds: text,
 		always: "last name,surname,lname,name last", private: "family name",
+		within: "patient person people customer user employee contact member: last,maiden",
 	},
 	{
 		ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text,
@@ -113,7 +115,7 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.demographic.marital_status", Description: "Marital status", Sensitivity: confidential, holds: text | number,
-		private: "marital status",
+		private: "marital status,marital",
 	},
 	{
 		ID: "pii.demographic.ethnicity", Description: "Race, ethnicity or nationality", Sensitivity: restricted, holds: text,
@@ -146,15 +148,17 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "financial.salary", Description: "A person's pay or income", Sensitivity: confidential, holds: text | number,
-		private: "salary,wage,base pay,gross pay,net pay,hourly wage,household income", personal: "income,compensation,pay rate,hourly rate,bonus",
+		private: "salary,wage,base pay,gross pay,net pay,hourly wage,monthly pay,annual pay,household income", personal: "income,compensation,pay rate,hourly rate,bonus",
 	},
 	{
 		ID: "health.diagnosis", Description: "A diagnosis or medical condition", Sensitivity: restricted, holds: text,
 		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes", personal: "disability",
+		within: "allergie diagnose diagnosis: code,description",
 	},
 	{
 		ID: "health.medication", Description: "A person's medication", Sensitivity: restricted, holds: text,
 		personal: "medication,medications,medication name,prescription,drug,drug name",
+		within:   "medication prescription: code,description,drug,drug name",
 	},
 	{
 		ID: "health.record_number", Description: "A medical record or health insurance number", Sensitivity: restricted, holds: text | number,
@@ -168,6 +172,6 @@ var taxonomy = [...]Class{
 	{
 		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
 		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt",
-		within: "session: session id; invitation invite: code; key: hashed key,key hash,key digest",
+		within: "session: session id,session key; invitation invite: code; key: hashed key,key hash,key digest",
 	},
 }

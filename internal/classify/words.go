@@ -10,9 +10,9 @@ import (
 const (
 	// people make a column's name, pay or place personal.
 	people = `actor admin agent applicant assignee attendee author beneficiary borrower buyer candidate
-		child citizen client consumer contact contractor cust customer dependent doctor donor driver emergency emp employee
+		child children citizen client consumer contact contractor cust customer dependent director doctor donor driver emergency emp employee
 		father guarantor guardian guest holder identity individual instructor insured investor judge kin lead learner manager member
-		mother nurse owner participant passenger patient payee payer people person personnel physician
+		mother nurse officer owner participant passenger patient payee people person personnel physician
 		practitioner profile prospect recipient rep requester resident respondent reviewer rider salesperson sender shopper
 		signer spouse staff student submitter subscriber supervisor teacher traveler user visitor volunteer voter worker youth`
 	// addressed are not people, but hold a person's details.
@@ -21,7 +21,7 @@ const (
 	things = `agency airline airport app application bank base branch brand building business campaign campus carrier category
 		center centre city clinic company contract country county department district domain enterprise facility file group hospital
 		host hotel inbox institution item listener location manufacturer memory merchant node office org organisation
-		organization pharmacy package plant product project property proxy publisher region repo repository restaurant school
+		organization pharmacy package partner payer plant product project property proxy publisher region repo repository restaurant school
 		server service shipper shop site station store supplier support team terminal vendor venue version wallet warehouse web website`
 	// fillers may follow the word that says what a column holds.
 	fillers = `alt alternate amount billing business cell clear encrypted enc four full home last line mobile nbr no normalized
@@ -31,7 +31,7 @@ const (
 		masked max min n need needs notify num number pct receive redacted require requires send should show sum
 		total use uses valid validate verify wants`
 	// tableFillers may follow the noun that says what a table's rows are.
-	tableFillers = `archive backup base copy current data detail dim entity fact hist history info information list master raw
+	tableFillers = `archive backup base copy current data detail dim entity fact hist history info information list master profile raw
 		record snapshot staging stg table tbl temp tmp v view vw`
 	// notSecret are tokens that are text, money or bookmarks.
 	notSecret = `completion continuation crypto cursor input next nft output page pagination payment prompt search sync`
