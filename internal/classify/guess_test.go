@@ -1,0 +1,60 @@
+package classify
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/govlint/govlint/internal/testenv"
+)
+
+func TestGuess(t *testing.T) {
+	for want, columns := range map[string]string{
+		"pii.contact.email":             "t.email t.EmailAddress customer.c_email_address t.billing_email_2 emails.cc stores.manager_email",
+		"pii.contact.phone":             "t.homephonenumber t.PHONE_NO contacts.mobile",
+		"pii.contact.address":           "orders.shipping_address_line_1 addresses.line2",
+		"pii.identity.full_name":        "customers.name dim_users.name customer.c_name orders.customer_name user_profiles.display_name",
+		"pii.identity.last_name":        "t.lastName t.surname patients.last",
+		"pii.identity.birth_date":       "t.dob:date t.date_of_birth customer.c_birth_year:integer",
+		"pii.government_id.national_id": "t.ssn t.SSN_last4 employee.nationalidnumber",
+		"technical.ip_address":          "t.last_sign_in_ip",
+		"financial.credit_card":         "t.card_number credit_cards.number",
+		"secret.password":               "users.encrypted_password t.PasswordHash",
+		"secret.token":                  "t.refresh_token oauth_accounts.token",
+		"": `products.name t.email_opt_in t.is_phone_verified t.has_email t.email:boolean t.phone_type t.address_id t.microphone
+			customers.segment_name customers.company_name stores.phone warehouse.w_street_name t.wallet_address t.email_hash t.hashed_email
+			t.next_page_token t.total_tokens comments.token t.password_changed_at t.num_emails t.emails:integer cities.latitude
+			races.race t.mobile t.name t.ship t.last t.`,
+	} {
+		for entry := range strings.FieldsSeq(columns) {
+			name, dataType, _ := strings.Cut(entry, ":")
+			table, column, _ := strings.Cut(name, ".")
+			if got := Guess(table, column, dataType); got != want {
+				t.Errorf("%s: got %q, want %q", entry, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryClassIsDocumentedAndSelected(t *testing.T) {
+	page, err := os.ReadFile(testenv.Root("docs", "classification.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	policies, err := DefaultPolicy(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range Taxonomy() {
+		if row := "| `" + c.ID + "` | " + c.Description + " | " + c.Sensitivity + " |"; !strings.Contains(string(page), row) {
+			t.Errorf("docs/classification.md lacks the row\n%s", row)
+		}
+		selected := false
+		for _, prefix := range policies[0].Spec.Selector.TaxonomyTypes {
+			selected = selected || strings.HasPrefix(c.ID+".", prefix+".")
+		}
+		if !selected {
+			t.Errorf("the default policy does not select %s", c.ID)
+		}
+	}
+}
