@@ -100,6 +100,9 @@ func (p *parser) takesLambda(name Name, n int) bool {
 }
 
 func (p *parser) argument(arrows bool) Expr {
+	if p.key == "variadic" && p.has[assignArguments] {
+		p.next()
+	}
 	start := p.at.Start
 	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.key == "(" {
 		if x := p.specialArgument(arrows); x != nil {

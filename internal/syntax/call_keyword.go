@@ -33,7 +33,7 @@ func argumentPhrases(function string) []string {
 }
 
 // keywordCall reads a function of keywordFunctions as a call of its value operands.
-func (p *parser) keywordCall(start int32, name Name) Expr {
+func (p *parser) keywordCall(start int32, name Name) *Call {
 	function := name[0].Key
 	if function == "date_part" && p.peek(2) != "from" || among(function, "contains freetext identity") && !p.has[tableHints] {
 		return p.call(start, name, nil)

@@ -62,7 +62,7 @@ func (p *parser) insert(from []Table) *Insert {
 	case p.key == "set":
 		x.Set = p.assignments()
 	case p.has[outputClause] && among(p.key, "exec execute"):
-		x.Source = p.executedRows()
+		x.Source = p.rowsOf(p.execute())
 	case from != nil:
 		x.Source = &Query{}
 		s := p.selectBlock(x.Source, from)
@@ -93,11 +93,12 @@ func (p *parser) directory(start int32) Table {
 	return f
 }
 
-// executedRows reads the EXEC of INSERT ... EXEC, as a table whose rows are unknown.
-func (p *parser) executedRows() *Query {
-	switch s := p.execute().(type) {
+// rowsOf gives the rows of dynamic SQL or of a procedure, as a query.
+func (p *parser) rowsOf(s Stmt) *Query {
+	switch s := s.(type) {
 	case *Wrapped:
-		if q, ok := s.Stmt.(*Query); ok && len(s.Args) == 0 {
+		if q, ok := s.Stmt.(*Query); ok {
+			q.Limit = append(q.Limit, s.Args...)
 			return q
 		}
 		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: "the rows of a batch", Args: s.Args})

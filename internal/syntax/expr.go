@@ -84,16 +84,28 @@ func (p *parser) infix(start int32, x Expr) Expr {
 }
 
 // assignment reads the right side of @x := value. Inside an expression the
-// variable cannot be followed, so the value is treated as used at once.
+// variable is not followed, so only a counter or a constant is plain.
 func (p *parser) assignment(start int32, target Expr) Expr {
-	if _, ok := target.(*Variable); !ok {
+	variable, ok := target.(*Variable)
+	if !ok {
 		p.refuse(target.Pos(), "only a variable can stand before :=")
 	}
 	value := p.expr()
-	if v, ok := target.(*Variable); ok {
-		p.script.assigned = append(p.script.assigned, inlineAssignment{v, value})
+	plain := true
+	Walk(value, func(n Node) bool {
+		switch n := n.(type) {
+		case *Variable:
+			plain = plain && n.Key == variable.Key
+		case *ColumnRef, *Subquery, *Dynamic:
+			plain = false
+		}
+		return plain
+	})
+	if plain {
+		return p.op(start, OpOther, target, value)
 	}
-	return p.op(start, OpOther, target, value)
+	p.wrap()
+	return &Dynamic{Span: p.from(start), What: "a value that is put in a variable inside an expression", Args: []Expr{value}}
 }
 
 // chain reads all the operators of one precedence as one flat Op.

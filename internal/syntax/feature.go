@@ -42,25 +42,26 @@ const (
 	notebookCells                    // -- COMMAND ---------- ends a statement
 
 	// Expressions.
-	logicalSymbols  // || is OR, && is AND, and XOR, DIV, MOD and := are operators
-	stringAliases   // SELECT a 'name'; so only dates and times are typed literals
-	typedLiterals   // DATE '2024-01-01'
-	colonPaths      // column:field.field
-	lambdas         // x -> x + 1 in any call
-	listLambdas     // x -> x + 1 in list functions only, since -> also reads JSON
-	bracketLists    // [1, 2] and [x FOR x IN list]
-	braceStructs    // {'a': 1}
-	odbcEscapes     // {d '2024-01-01'}, {fn now()} and {oj a JOIN b ON c}
-	angleTypes      // ARRAY<INT64>[1] and STRUCT<a INT64>(1)
-	hashPositions   // #2
-	columnsStar     // COLUMNS('regexp')
-	nameFunction    // IDENTIFIER('name')
-	priorOperator   // CONNECT BY, PRIOR and the (+) of an outer join
-	subscriptWords  // list[OFFSET(0)]
-	bareIntervals   // INTERVAL n DAY, with any expression as n
-	typeFirstCasts  // CONVERT(type, value)
-	chainedCalls    // (value).f(x)
-	assignArguments // f(name := value)
+	logicalSymbols   // || is OR, && is AND, and XOR, DIV, MOD and := are operators
+	stringAliases    // SELECT a 'name'; so only dates and times are typed literals
+	typedLiterals    // DATE '2024-01-01'
+	colonPaths       // column:field.field
+	lambdas          // x -> x + 1 in any call
+	listLambdas      // x -> x + 1 in list functions only, since -> also reads JSON
+	bracketLists     // [1, 2] and [x FOR x IN list]
+	braceStructs     // {'a': 1}
+	odbcEscapes      // {d '2024-01-01'}, {fn now()} and {oj a JOIN b ON c}
+	angleTypes       // ARRAY<INT64>[1] and STRUCT<a INT64>(1)
+	hashPositions    // #2
+	columnsStar      // COLUMNS('regexp')
+	nameFunction     // IDENTIFIER('name')
+	priorOperator    // CONNECT BY, PRIOR and the (+) of an outer join
+	subscriptWords   // list[OFFSET(0)]
+	bareIntervals    // INTERVAL n DAY, with any expression as n
+	typeFirstCasts   // CONVERT(type, value)
+	chainedCalls     // (value).f(x)
+	approximateCalls // APPROXIMATE count(DISTINCT x)
+	assignArguments  // f(name := value)
 
 	// Queries.
 	trailingCommas  // SELECT a, FROM t
@@ -97,6 +98,8 @@ const (
 	insertModifiers    // INSERT IGNORE, UPDATE LOW_PRIORITY
 	copyClones         // CREATE TABLE a COPY b
 	scriptBlocks       // BEGIN ... END, IF and loops, outside routines too
+	declareSections    // DECLARE a int; b int; BEGIN, and a := 1
+	sandboxedFunctions // a function in another language cannot run SQL
 	stringBodies       // a routine's body is a string
 	usesDatabase       // USE name picks a database rather than a schema
 	usesEither         // USE name may pick either

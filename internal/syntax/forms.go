@@ -127,8 +127,8 @@ func (p *parser) isPrefixOperator(next string) bool {
 		return p.has[logicalSymbols]
 	case "running", "final":
 		return p.inPattern && isName(p.ahead(1)) && p.peek(2) == "("
-	case "variadic":
-		return p.has[assignArguments]
+	case "approximate":
+		return p.has[approximateCalls] && isName(p.ahead(1)) && p.peek(2) == "("
 	case "any", "some", "all":
 		return next == "unnest"
 	}

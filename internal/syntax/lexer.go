@@ -469,7 +469,7 @@ func (l *lexer) dollar() {
 		l.pos++
 		if isDigit(next) {
 			l.number()
-		} else if next != '-' && next != '.' {
+		} else if next != '-' && next != '+' && next != '.' {
 			l.pos--
 			l.bad(badCharacter, l.pos+1)
 		}

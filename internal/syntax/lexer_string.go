@@ -53,7 +53,7 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 		case doubles && l.byteAt(i+1) == c:
 			i++
 		default:
-			if next := l.continuation(i + 1); next > 0 && backslashes && l.has[escapeStrings] {
+			if next := l.continuation(i + 1); next > 0 && kind == tString && l.has[escapeStrings] {
 				i = next
 				continue
 			}
@@ -68,8 +68,8 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 	}
 }
 
-// continuation finds the quote that continues an E'..' string on a later line,
-// still with its escapes. It gives 0 if there is none.
+// continuation finds the quote that continues a string on a later line,
+// with the same escapes. It gives 0 if there is none.
 func (l *lexer) continuation(i int) int {
 	for newline := false; ; i++ {
 		switch c := l.byteAt(i); {

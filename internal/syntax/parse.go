@@ -8,16 +8,11 @@ import (
 
 // A script is what the statements of one file share.
 type script struct {
-	variables map[string]string // set by psql's \set
-	assigned  []inlineAssignment
-	copyData  bool // rows of data follow the statement
-	embedded  int  // how many strings deep the parser is
-}
-
-// An inlineAssignment is @x := value inside an expression.
-type inlineAssignment struct {
-	variable *Variable
-	value    Expr
+	variables         map[string]string // set by psql's \set
+	computesVariables bool              // \gset has run, so any variable may hold anything
+	cursors           map[string]*Query
+	copyData          bool // rows of data follow the statement
+	embedded          int  // how many strings deep the parser is
 }
 
 // maxEmbedded bounds SQL in strings in strings, each of which is read again.
@@ -152,7 +147,7 @@ func (p *parser) atBatchStatement() bool {
 // recoverFrom finds the start of the next statement after an error.
 func (p *parser) recoverFrom(first int) {
 	*p.arena = arena{} // its lists are half built
-	p.script.assigned, p.script.copyData, p.script.embedded = nil, false, 0
+	p.script.copyData, p.script.embedded = false, 0
 	if p.i == first && p.tok.kind == tMeta {
 		p.nextStatement()
 		return
@@ -198,7 +193,7 @@ func (p *parser) embed(text string, origin []int32, read func(inner *parser)) {
 		p.refuse(Span{origin[0], origin[0] + 1}, "SQL inside strings is nested deeper than the limit of 8 levels")
 	}
 	has := *p.has // the server reads this text, so no client's commands apply
-	has[metaCommands], has[goBatches], has[delimiterCommand], has[notebookCells] = false, false, false, false
+	has[metaCommands], has[goBatches], has[notebookCells] = false, false, false
 	inner := &parser{
 		lexer: lexer{has: &has, words: p.words, src: text, low: lowerASCII(text), keepComments: p.keepComments},
 		arena: p.arena, origin: origin, script: p.script, depth: p.depth, height: p.height,

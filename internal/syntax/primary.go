@@ -233,7 +233,7 @@ func (p *parser) parenthesized() Expr {
 func (p *parser) tupleField() Expr {
 	start := p.at.Start
 	x := p.expr()
-	if p.key == "as" && p.has[distributeBy] {
+	if p.key == "as" && (p.has[distributeBy] || p.has[approximateCalls]) {
 		return p.fieldAlias(start, x)
 	}
 	return x

@@ -13,6 +13,14 @@ func (p *parser) query() *Query {
 	if q.Body = p.modification(); q.Body == nil {
 		q.Body = p.setOperation(q)
 		p.queryClauses(q)
+		for q.OrderBy != nil && p.has[topClause] && among(p.key, "union intersect except") { // each side has a TOP and an order
+			left := *q
+			left.Span, left.With = p.from(start), nil
+			*q = Query{With: q.With}
+			q.Body = p.setArms(q, start, &left)
+			p.queryClauses(q)
+			p.wrap()
+		}
 	}
 	for p.key == "|>" && p.has[pipeSyntax] {
 		q.Pipes = append(q.Pipes, p.pipe())
@@ -117,7 +125,10 @@ func (p *parser) constants(list []Expr) {
 
 func (p *parser) setOperation(q *Query) Body {
 	start := p.at.Start
-	first := p.queryTerm(q)
+	return p.setArms(q, start, p.queryTerm(q))
+}
+
+func (p *parser) setArms(q *Query, start int32, first Body) Body {
 	var arms []SetArm
 	for p.tok.class&clauseWord != 0 {
 		arm, ok := p.setOperator()
@@ -180,7 +191,12 @@ func (p *parser) queryTerm(q *Query) Body {
 	case p.key == "(":
 		return p.queryGroup()
 	case p.key == "values" || p.key == "value" && p.has[insertModifiers]:
-		return p.values()
+		values := p.values()
+		if p.has[distributeBy] && (p.key == "as" || p.atBareAlias()) {
+			rows := &Derived{Span: values.Span, Query: &Query{Span: values.Span, Body: values}, Alias: p.tableAlias()}
+			return p.selectAll(p.from(start), rows).Body
+		}
+		return values
 	case p.key == "with":
 		return p.query()
 	case p.accept("table"):

@@ -28,6 +28,9 @@ func (p *parser) selectBlock(q *Query, from []Table) *Select {
 func (p *parser) selectList(q *Query, s *Select) {
 	p.next()
 	p.selectModifiers(q, s)
+	if p.key == "into" && p.inBlock && p.has[declareSections] {
+		s.Into = p.into()
+	}
 	if p.has[emptySelect] && (p.endsList() || p.tok.class&reservedWord != 0 && p.tok.class&formWord == 0) {
 		return
 	}

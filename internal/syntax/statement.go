@@ -1,18 +1,383 @@
 package syntax
 
+import "strings"
+
+// harmlessKinds start statements that read no rows, whatever follows.
+const harmlessKinds = "commit rollback abort savepoint save release start xa lock unlock vacuum analyze analyse reindex cluster checkpoint " +
+	"discard listen unlisten notify deallocate close unset refresh reassign security flush optimize repair msck fsck uncache clear " +
+	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg import detach"
+
 func (p *parser) statement() Stmt {
+	outer := p.enter()
+	s := p.dataStatement()
+	if s == nil && (p.inBlock || p.has[scriptBlocks]) {
+		s = p.procedural()
+	}
+	if s == nil {
+		s = p.definition()
+	}
+	if s == nil {
+		s = p.command()
+	}
+	if p.key == "->>" && p.has[stages] { // the next statement reads this one's result as $1
+		p.next()
+		s = &Block{Body: []Stmt{s, p.statement()}, Span: p.from(s.Pos().Start)}
+		p.wrap()
+	}
+	p.leave(outer)
+	return s
+}
+
+// dataStatement reads a query or a modification. It gives nil for anything else.
+func (p *parser) dataStatement() Stmt {
+	switch p.key {
+	case "select", "with", "values", "table", "(":
+		q := p.query()
+		if p.key == "insert" && p.has[distributeBy] {
+			p.unsupported("WITH before FROM ... INSERT")
+		}
+		return q
+	case "from":
+		if p.has[distributeBy] && p.insertFollows() {
+			return p.insertsFrom()
+		}
+		return p.query()
+	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
+		return p.query()
+	case "insert", "update", "delete", "merge", "replace":
+		if p.has[multiInsert] && (among(p.peek(1), "all first") || p.peek(1) == "overwrite" && among(p.peek(2), "all first")) {
+			return p.multiInsert()
+		}
+		if p.peek(1) == "statistics" && p.has[tableHints] {
+			return p.harmless()
+		}
+		if p.key == "replace" && p.peek(1) == "table" {
+			return p.create()
+		}
+		s, _ := p.modification().(Stmt)
+		return s
+	}
+	return nil
+}
+
+func (p *parser) insertFollows() bool {
+	for n := 1; p.ahead(n).kind > tSemicolon; n++ {
+		if p.peek(n) == "insert" && among(p.peek(n+1), "into overwrite") {
+			return true
+		}
+	}
+	return false
+}
+
+// insertsFrom reads FROM t INSERT ... SELECT ... INSERT ... SELECT ...
+func (p *parser) insertsFrom() Stmt {
+	start := p.at.Start
+	p.next()
+	from := p.tableList()
+	block := &Block{}
+	for p.key == "insert" {
+		block.Body = append(block.Body, p.insert(from))
+	}
+	if block.Body == nil {
+		p.expected("INSERT")
+	}
+	block.Span = p.from(start)
+	return block
+}
+
+// definition reads DDL. It gives nil for anything else.
+func (p *parser) definition() Stmt {
 	switch p.key {
 	case "create":
 		return p.create()
-	case "insert", "update", "delete", "merge", "replace":
-		if p.has[multiInsert] && (among(p.peek(1), "all first") || among(p.peek(2), "all first") && p.peek(1) == "overwrite") {
-			return p.multiInsert()
-		}
-		return p.modification().(Stmt)
+	case "alter":
+		return p.alter()
+	case "drop", "truncate":
+		return p.drop()
+	case "rename":
+		return p.renameTables()
+	case "comment":
+		return p.commentOn()
+	case "grant", "revoke", "deny":
+		return p.grant()
 	}
-	return p.query()
+	return nil
 }
-func (p *parser) createOther(int32, *Create) Stmt { p.unsupported("this statement"); return nil }
-func (p *parser) execute() Stmt                   { p.unsupported("this statement"); return nil }
-func (p *parser) metaCommand() Stmt               { p.unsupported("this statement"); return nil }
-func (p *parser) clientVariable() Expr            { p.unsupported("this statement"); return nil }
+
+// command reads the statements that remain. One of no known kind is an error.
+func (p *parser) command() Stmt {
+	if s := p.transfer(); s != nil {
+		return s
+	}
+	start := p.at.Start
+	switch p.key {
+	case "explain", "describe", "desc":
+		return p.explain()
+	case "set":
+		return p.set()
+	case "reset":
+		if among(p.peek(1), "search_path all") {
+			p.advance(2)
+			return &Use{Span: p.from(start)}
+		}
+		return p.harmless()
+	case "use":
+		return p.use()
+	case "prepare":
+		return p.prepare()
+	case "execute", "exec":
+		return p.execute()
+	case "call":
+		return p.procedureCall()
+	case "do":
+		return p.do()
+	case "declare":
+		p.next()
+		return p.declaration(start)
+	case "fetch", "move":
+		return p.fetch()
+	case "begin", "end", "enable", "disable":
+		return p.harmless()
+	case "show":
+		return p.show()
+	case "handler", "dbcc", "backup", "attach", "pragma", "readtext", "writetext", "updatetext", "get", "source":
+		return p.opaque("the " + strings.ToUpper(p.key) + " statement")
+	case ":":
+		if p.has[metaCommands] {
+			return p.opaque("a statement held in a client's variable")
+		}
+	}
+	if !among(p.key, harmlessKinds) {
+		p.expected("a statement")
+	}
+	return p.harmless()
+}
+
+// harmless reads a statement of a kind that reads no data.
+func (p *parser) harmless() Stmt {
+	start, kind := p.at.Start, p.key
+	p.next()
+	return p.harmlessRest(start, kind)
+}
+
+func (p *parser) harmlessRest(start int32, kind string) Stmt {
+	p.rest()
+	return &Harmless{Span: p.from(start), Kind: kind}
+}
+
+// rest passes over what remains of a statement, in which nothing may read data.
+func (p *parser) rest() {
+	for !p.endsDefinition() && (p.key != "->>" || !p.has[stages]) {
+		p.skip()
+	}
+}
+
+// opaque reads a statement that hides what it reads.
+func (p *parser) opaque(what string) Stmt {
+	start := p.at.Start
+	p.next()
+	p.rest()
+	return &Opaque{Span: p.from(start), What: what}
+}
+
+func (p *parser) show() Stmt {
+	if p.peek(1) == "stats" && p.peek(2) == "for" || among(p.peek(1), "binlog relaylog") {
+		start := p.at.Start
+		p.advance(3)
+		if p.queryAt(0) {
+			return p.wrapped(start, "show", p.queryGroup())
+		}
+		p.rest()
+		return &Opaque{Span: p.from(start), What: "a report that holds values from the data"}
+	}
+	return p.harmless()
+}
+
+func (p *parser) wrapped(start int32, kind string, s Stmt) *Wrapped {
+	p.wrap()
+	return &Wrapped{Span: p.from(start), Kind: kind, Stmt: s}
+}
+
+func (p *parser) grant() Stmt {
+	start, kind := p.at.Start, p.key
+	// The privileges are keywords such as SELECT. They end at ON, TO or FROM.
+	for p.next(); !among(p.key, "on to from"); {
+		if p.key == "(" {
+			p.options()
+		} else if !p.accept("select") {
+			p.inert()
+		}
+	}
+	if p.key == "from" && kind != "revoke" {
+		p.expected("ON or TO")
+	}
+	for !p.endsDefinition() {
+		if !p.noise("with grant option") {
+			p.skip()
+		}
+	}
+	return &Harmless{Span: p.from(start), Kind: kind}
+}
+
+func (p *parser) explain() Stmt {
+	start, kind := p.at.Start, p.key
+	p.next()
+	p.phrases(nil, "<options>", "analyze|analyse|verbose|extended|formatted|codegen|cost|partitions|query|with_recommendations",
+		"format = <word>", "using <word>", "into <const>", "for schema|database <word>")
+	if p.queryAt(0) && (kind == "explain" || p.key != "table") || among(p.key, "insert update delete merge replace create execute declare refresh copy") {
+		return p.wrapped(start, kind, p.statement())
+	}
+	return p.harmlessRest(start, kind)
+}
+
+func (p *parser) use() Stmt {
+	start := p.at.Start
+	p.next()
+	kind := ""
+	if p.ahead(1).kind > tSemicolon && p.peek(1) != "." && !p.has[optionalSemicolons] {
+		if among(p.key, "role warehouse secondary") {
+			return p.harmlessRest(start, "use")
+		}
+		if among(p.key, "database catalog schema namespace") {
+			kind = p.key
+			p.next()
+		}
+	}
+	var name Name
+	if p.tok.kind == tString {
+		name = p.constantName()
+	} else {
+		name = p.objectName()
+	}
+	u := &Use{Span: p.from(start)}
+	switch {
+	case len(name) > 1:
+		u.Database, u.Schemas = name[len(name)-2], name[len(name)-1:]
+	case kind == "catalog" || p.has[usesDatabase] && kind != "schema":
+		u.Database = name[0]
+	default:
+		u.Schemas, u.Either = name, p.has[usesEither]
+	}
+	return u
+}
+
+func (p *parser) set() Stmt {
+	start := p.at.Start
+	p.next()
+	if p.peek(1) != "=" && !p.has[logicalSymbols] {
+		p.acceptAny("session local global")
+	}
+	switch {
+	case p.noise("search_path to|=", "schema [=|to]"):
+		return p.searchPath(start)
+	case p.key == "catalog" && p.has[formatTables]:
+		p.next()
+		database := p.aliasName()
+		return &Use{Span: p.from(start), Database: database}
+	case p.key == "statement":
+		p.unsupported("SET STATEMENT")
+	case p.changesLexing():
+		p.rest()
+		return &Opaque{Span: p.from(start), What: "a setting that changes how later SQL is read"}
+	case p.peek(1) != "=" && p.acceptAny("var variable"), p.atAssignment():
+		return p.setVariables(start)
+	}
+	return p.harmlessRest(start, "set")
+}
+
+// changesLexing spots the settings that move the ends of strings, or turn strings into names.
+func (p *parser) changesLexing() bool {
+	if p.has[optionalSemicolons] {
+		return false
+	}
+	last := p.toks[len(p.toks)-1]
+	text := p.low[p.tok.start:last.start]
+	has := func(part string) bool { return strings.Contains(text, part) }
+	return p.key == "standard_conforming_strings" && !among(strings.Trim(text[len(p.key):], " \t\r\n='"), "on true") && !has("to on") ||
+		has("sql_mode") && (has("ansi") || has("no_backslash_escapes") || has("oracle") || has("mssql")) ||
+		(has("doublequotedidentifiers") || has("escapedstringliterals")) && has("true")
+}
+
+// atAssignment tells SET of a variable from SET of an option.
+func (p *parser) atAssignment() bool {
+	switch {
+	case p.tok.kind == tVariable:
+		return true
+	case !p.has[scriptBlocks] && !p.has[intoVariables] || p.has[optionalSemicolons]:
+		return false
+	case p.has[formatTables] || !p.has[scriptBlocks]:
+		return p.inBlock
+	}
+	n := 1
+	if p.has[logicalSymbols] && among(p.key, "global session local persist persist_only") {
+		n++
+	}
+	return p.key == "(" || isAssignment(p.peek(n)) || p.peek(n) == "."
+}
+
+func (p *parser) searchPath(start int32) Stmt {
+	u := &Use{}
+	for ok := !p.accept("default"); ok; ok = p.accept(",") {
+		switch {
+		case p.tok.kind == tString && p.has[usesEither]:
+			p.inside(func(inner *parser) {
+				for more := !inner.atEnd(); more; more = inner.accept(",") {
+					u.Schemas = append(u.Schemas, inner.name().Last())
+				}
+			})
+		case p.tok.kind == tParameter: // $user
+			p.next()
+		default:
+			u.Schemas = append(u.Schemas, p.aliasName())
+		}
+	}
+	u.Span = p.from(start)
+	return u
+}
+
+func (p *parser) setVariables(start int32) Stmt {
+	var list []Stmt
+	for ok := true; ok; ok = p.accept(",") {
+		at := p.at.Start
+		if p.has[logicalSymbols] && p.noise("names <word> [collate] [<word>]", "names <string>") {
+			continue
+		}
+		if isName(p.ahead(1)) {
+			p.acceptAny("global session local persist persist_only")
+		}
+		option := !p.inBlock && p.has[logicalSymbols] && p.tok.kind != tVariable || strings.HasPrefix(p.low[p.tok.start:], "@@")
+		a := &Assign{}
+		p.oneOrList(func() { a.Names = append(a.Names, p.assignedVariable()) })
+		switch {
+		case p.key == "(": // @x.modify(...)
+			a.Value = p.call(at, syntheticName(p.at, "modify"), &Variable{Span: a.Names[0].Span, Key: a.Names[0].Key})
+		case p.peek(1) == "cursor" && p.has[optionalSemicolons]:
+			p.next()
+			return p.cursor(start, a.Names[0])
+		case option && p.ahead(1).kind == tWord && p.endsItem(2):
+			p.advance(2)
+		default:
+			a.Value = p.assignedValue(&Variable{Span: a.Names[0].Span, Key: a.Names[0].Key})
+		}
+		a.Span = p.from(at)
+		list = append(list, a)
+	}
+	return p.sequence(start, list)
+}
+
+// assignedVariable reads a variable that is written, whole or in part.
+func (p *parser) assignedVariable() Ident {
+	name := p.variableName()
+	for p.accept(".") {
+		p.label()
+	}
+	return name
+}
+
+// sequence makes one statement of several.
+func (p *parser) sequence(start int32, list []Stmt) Stmt {
+	if len(list) == 1 {
+		return list[0]
+	}
+	return &Block{Span: p.from(start), Body: list}
+}

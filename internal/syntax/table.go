@@ -132,7 +132,7 @@ func (p *parser) joinWords(join *Join) (n int, conditional bool) {
 			}
 		case "inner", "outer", "asof":
 		case "directed", "hash", "loop", "merge", "remote", "lookup", "reduce", "replicate", "redistribute":
-			if n == 0 && p.key != "merge" {
+			if n == 0 && p.key != "merge" && p.key != "directed" {
 				return 0, false
 			}
 		default:
@@ -182,7 +182,7 @@ func (p *parser) tableFactor() Table {
 	if prefix.Key != "" {
 		t = p.aliased(t, Alias{Name: prefix})
 	}
-	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tString {
+	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tString || p.key == "(" {
 		t = p.tableTail(t)
 	}
 	for p.atReshape() {
@@ -209,6 +209,7 @@ func (p *parser) tableAlias() (alias Alias) {
 		}
 	case p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
 		alias.Name = p.aliasName()
+	case p.key == "(" && p.has[distributeBy]:
 	default:
 		return alias
 	}
@@ -255,7 +256,10 @@ func (p *parser) aliased(t Table, alias Alias) Table {
 		*slot = alias
 		return t
 	}
-	return &Derived{Span: t.Pos(), Query: p.selectAll(t.Pos(), t), Alias: alias}
+	p.wrap()
+	at := t.Pos()
+	s := &Select{Span: at, Items: []SelectItem{starItem(&Star{Span: at, Implied: true})}, From: []Table{t}}
+	return &Derived{Span: at, Query: &Query{Span: at, Body: s}, Alias: alias}
 }
 
 func (p *parser) tablePrimary() Table {
@@ -434,6 +438,10 @@ func (p *parser) objectName() Name {
 			p.refuse(dynamic.Span, "a name that is computed at run time is not supported here")
 		}
 		return name
+	case p.key == "." && p.has[bracketNames]: // the leading parts are left out
+		for p.accept(".") {
+			continue
+		}
 	case !isName(p.tok):
 		p.expected("a table's name")
 	}

@@ -205,8 +205,13 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		p.finishCall(start, call)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
 		p.refuse(name[0].Span, name[0].Name+" is not supported")
+	case len(name) == 1 && first.class&functionWord != 0:
+		call = p.keywordCall(start, name)
 	default:
 		call = p.call(start, name, nil)
+	}
+	for p.has[tableHints] && p.accept(".") { // a table on the server that the function reaches
+		p.label()
 	}
 	f.Span, f.Calls = p.from(start), []*Call{call}
 	return f

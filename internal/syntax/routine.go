@@ -1,0 +1,256 @@
+package syntax
+
+// parameters reads a parameter list and gives the names in it.
+func (p *parser) parameters() (names []Ident) {
+	p.expect("(")
+	for ok := p.key != ")"; ok; ok = p.accept(",") {
+		names = append(names, p.parameter()...)
+	}
+	p.expect(")")
+	return names
+}
+
+func (p *parser) parameter() (name []Ident) {
+	if !p.endsItem(1) {
+		p.acceptAny("in out inout variadic")
+	}
+	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tVariable {
+		name = append(name, p.variableName())
+	}
+	if p.has[optionalSemicolons] {
+		p.accept("as")
+	}
+	if p.has[angleTypes] && isName(p.tok) {
+		p.dataType()
+	}
+	for !p.endsElement() && (!p.has[optionalSemicolons] || !among(p.key, "as with for")) {
+		if p.has[formatTables] && p.peek(1) == "<" {
+			p.dataType()
+		} else {
+			p.skip()
+		}
+	}
+	return name
+}
+
+// A header is what is known of a routine before its body is read.
+type header struct {
+	procedure bool
+	language  string
+	text      int // the index of the string that holds the body, or 0
+}
+
+// routine reads a function, procedure or macro, from its keyword.
+func (p *parser) routine(start int32) Stmt {
+	h := header{procedure: p.key == "procedure" || p.key == "proc"}
+	p.next()
+	p.noise("if not exists")
+	r := &Routine{Name: p.objectName()}
+	if p.key == "(" {
+		r.Params = p.parameters()
+	}
+	for p.tok.kind == tVariable {
+		r.Params = append(r.Params, p.parameter()...)
+		p.accept(",")
+	}
+	for r.Body == nil && !p.atEnd() {
+		r.Body = p.routineClause(r, &h)
+	}
+	if r.Body == nil {
+		r.Body = p.storedBody(h, p.from(start))
+	} else if _, ok := r.Body.(*Block); !ok {
+		r.Body = &Block{Span: r.Body.Pos(), Body: []Stmt{r.Body}}
+	}
+	r.Span = p.from(start)
+	return r
+}
+
+// routineClause reads one clause of a routine's header, or else gives its body.
+func (p *parser) routineClause(r *Routine, h *header) Stmt {
+	switch {
+	case p.accept("language"):
+		h.language = p.aliasName().Key
+	case p.noise("returns null on null input", "execute|exec as <word> [caller]", "execute|exec as <string>", "sql security <word>", "comment [=] <string>"):
+	case p.accept("returns"):
+		p.returns(r)
+	case p.key == "as" && p.ahead(1).kind == tString && !p.has[prefixAliases]:
+		h.text = p.i + 1
+		p.advance(2)
+	case p.accept("as"):
+		return p.inlineBody(r, h)
+	case p.key == "begin" || p.key == "return" || p.queryAt(0) && p.key == "select":
+		return p.blockStatement()
+	case p.has[delimiterCommand]:
+		if !p.noise("[not] deterministic", "contains|no sql", "reads|modifies sql data", "collate <word>", "soname <string>") {
+			return p.blockStatement()
+		}
+	default:
+		p.skip()
+	}
+	return nil
+}
+
+func (p *parser) returns(r *Routine) {
+	if p.tok.kind == tVariable { // a table variable
+		p.next()
+	}
+	if p.key == "table" && p.peek(1) == "(" && p.has[declareSections] {
+		p.next()
+		r.Params = append(r.Params, p.parameters()...)
+	} else if !p.noise("table <options>") {
+		p.dataType()
+	}
+}
+
+func (p *parser) blockStatement() Stmt {
+	inBlock := p.inBlock
+	p.inBlock = true
+	s := p.statement()
+	p.inBlock = inBlock
+	return s
+}
+
+// inlineBody reads what follows AS, when it is not a string.
+func (p *parser) inlineBody(r *Routine, h *header) Stmt {
+	start := p.at.Start
+	b := &Block{}
+	switch {
+	case p.key == "external" && p.has[optionalSemicolons]:
+		b.Body = []Stmt{p.opaque("a routine in another language")}
+	case p.has[optionalSemicolons]:
+		p.body(b, "")
+	case h.procedure || p.key == "begin" || p.key == "declare":
+		return p.blockStatement()
+	default:
+		for ok := true; ok; ok = p.accept(",") { // a macro may have overloads
+			if len(b.Body)+len(b.Values) > 0 {
+				r.Params = append(r.Params, p.parameters()...)
+				p.expect("as")
+			}
+			if p.accept("table") || p.queryAt(0) && p.key != "(" {
+				b.Body = append(b.Body, p.query())
+			} else {
+				b.Values = append(b.Values, p.expr())
+			}
+		}
+		p.noise("options <options>")
+	}
+	b.Span = p.from(start)
+	return b
+}
+
+// storedBody reads a body that is a string, once its language is known.
+func (p *parser) storedBody(h header, at Span) Stmt {
+	if h.text == 0 || !p.has[stringBodies] || h.language != "" && h.language != "sql" && h.language != "plpgsql" {
+		if !h.procedure && p.has[sandboxedFunctions] {
+			return &Block{Span: at}
+		}
+		return &Opaque{Span: at, What: "a routine in another language"}
+	}
+	end, prevEnd := p.i, p.prevEnd
+	p.seek(h.text)
+	block := &Block{Span: p.at}
+	if h.language == "plpgsql" || h.procedure && p.has[scriptBlocks] {
+		block = p.stringBlock()
+	} else {
+		p.inside(func(inner *parser) {
+			if p.has[scriptBlocks] && !among(inner.key, "select with begin declare") {
+				block.Values = []Expr{inner.expr()}
+				inner.endStatement()
+			}
+			block.Body = inner.statements("")
+		})
+	}
+	p.seek(end)
+	p.prevEnd = prevEnd
+	return block
+}
+
+// trigger reads a trigger, from its keyword.
+func (p *parser) trigger(start int32) Stmt {
+	p.next()
+	p.noise("if not exists")
+	r := &Routine{Name: p.objectName()}
+	for !p.accept("on") {
+		p.inert()
+	}
+	if !p.noise("database", "all server") {
+		r.On = p.objectName()
+	}
+	b := &Block{}
+	switch {
+	case p.has[optionalSemicolons]:
+		for !p.accept("as") {
+			if !p.noise("execute|exec as") {
+				p.inert()
+			}
+		}
+		p.body(b, "")
+	case p.has[delimiterCommand]:
+		p.phrases(nil, "for each row", "follows|precedes <word>")
+		b.Body = []Stmt{p.blockStatement()}
+	default:
+		p.rest()
+	}
+	r.Span = p.from(start)
+	b.Span, r.Body = r.Span, b
+	return r
+}
+
+// rule reads CREATE RULE as a trigger, since its statements see NEW and OLD.
+func (p *parser) rule(start int32) Stmt {
+	p.next()
+	r := &Routine{Name: p.objectName()}
+	if !p.noise("as on select|insert|update|delete to") {
+		return p.harmlessRest(start, "create")
+	}
+	r.On = p.objectName()
+	b := &Block{}
+	p.phrase(&b.Conds, "where <expr>")
+	p.element(nil, "do")
+	p.acceptAny("also instead")
+	switch {
+	case p.accept("nothing"):
+	case p.accept("("):
+		b.Body = p.statements(")")
+		p.next()
+	default:
+		b.Body = []Stmt{p.statement()}
+	}
+	r.Span = p.from(start)
+	b.Span, r.Body = r.Span, b
+	return r
+}
+
+// policy reads a row or masking policy, from the word POLICY.
+func (p *parser) policy(start int32) Stmt {
+	p.next()
+	p.noise("if not exists", "if exists")
+	name := p.objectName()
+	var conds []Expr
+	switch {
+	case p.accept("on"):
+		table := p.tableName(p.at.Start, p.objectName())
+		for !p.endsDefinition() {
+			if !p.noise("for select") && !p.anyPhrase(&conds, "using ( <expr> )", "with check ( <expr> )") {
+				p.skip()
+			}
+		}
+		if conds == nil {
+			break
+		}
+		at := p.from(start)
+		one := SelectItem{Span: at, Expr: p.literal(start, Number, "1")}
+		s := &Select{Span: at, Items: []SelectItem{one}, From: []Table{table}, Where: p.opOf(start, OpOr, conds)}
+		return p.wrapped(start, "create", &Query{Span: at, Body: s})
+	case among(p.key, "as with") && p.peek(1) == "(":
+		p.next()
+		r := &Routine{Name: name, Params: p.parameters()}
+		p.phrases(&conds, "returns <type>", "-> <expr>", "using ( <expr> )")
+		p.rest()
+		r.Span = p.from(start)
+		r.Body = &Block{Span: r.Span, Values: conds}
+		return r
+	}
+	return p.harmlessRest(start, "create")
+}
