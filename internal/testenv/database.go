@@ -27,7 +27,7 @@ func Postgres(t testing.TB) string {
 // MySQL creates an empty database for one test and returns its driver settings.
 func MySQL(t testing.TB) *mysql.Config {
 	t.Helper()
-	admin := Setting(t, "GOVLINT_TEST_MYSQL", "the DSN of a MySQL or MariaDB administrator")
+	admin := Setting(t, "GOVLINT_TEST_MYSQL", "the DSN of a MySQL administrator")
 	config, err := mysql.ParseDSN(admin)
 	if err != nil {
 		t.Fatal(err)

@@ -1,0 +1,67 @@
+package resolve_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+const library = `
+CREATE TABLE lib.people (id int, name text, email text, ssn text, tags text[], prefs jsonb);
+CREATE TABLE lib.loans (id int, person_id int, book_id int, due timestamp, fine numeric);
+CREATE TABLE lib.books (book_id int, title text, price numeric);
+CREATE TABLE lib.cards (id int, pin text);
+CREATE TABLE attic.cards (id int, code text);`
+
+func catalogOf(t testing.TB, dialect parser.Dialect, ddl string) *resolve.Catalog {
+	t.Helper()
+	catalog := resolve.NewCatalog()
+	if problems := catalog.Define([][]parser.Statement{parser.Parse(dialect, ddl)}, resolve.Options{})[0]; len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	return catalog
+}
+
+func resolved(t testing.TB, dialect parser.Dialect, sql string) []resolve.Statement {
+	t.Helper()
+	opts := resolve.Options{Catalog: catalogOf(t, parser.Postgres, library), Schema: "lib", Sources: true}
+	return resolve.Statements(parser.Parse(dialect, sql), opts)
+}
+
+// spell writes a read as table.column, with its use unless that is output, and its function.
+func spell(read resolve.Read) string {
+	text := read.Table.Name + "." + read.Column
+	if read.Use != resolve.UseOutput {
+		text += ":" + read.Use.String()
+	}
+	if read.Function != "" && read.Use == resolve.UseOutput {
+		text += "(" + read.Function + ")"
+	}
+	return text
+}
+
+// facts spells the reads, changes and problems of all statements, sorted.
+func facts(statements []resolve.Statement) string {
+	var all []string
+	for _, s := range statements {
+		for _, read := range s.Reads {
+			all = append(all, spell(read))
+		}
+		for _, p := range s.Problems {
+			all = append(all, "!"+p.Kind.String())
+		}
+		for _, c := range s.Changes {
+			subject := c.Function
+			if c.Table != nil {
+				subject = strings.TrimSuffix(c.Table.Name+"."+c.Column, ".")
+			}
+			all = append(all, fmt.Sprintf("~%s:%s", [...]string{"renamed", "moved", "cloned", "reparented", "defined"}[c.Kind], subject))
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), " ")
+}
