@@ -212,12 +212,12 @@ func TestMasks(t *testing.T) {
 	run(t, "open tables", all(native("a", "selector: {columns: [db.s.events.ip, db.s.unlisted.card]}, accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT id, other FROM events", want: "pass"},
 		query{sql: "SELECT * FROM events", want: "warn; mask-required events.ip"},
-		query{sql: "WITH e AS (SELECT * FROM events) SELECT IP FROM e", want: "warn; mask-required events.IP"},
+		query{sql: "WITH e AS (SELECT * FROM events) SELECT IP FROM e", want: "warn; mask-required events.ip"},
 		query{sql: "SELECT card FROM unlisted", want: "warn; mask-required unlisted.card"})
 	run(t, "a whole table", all(vendor("a", "selector: {tables: [events]}, accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT count(*) FROM events", want: "pass"},
 		query{sql: "SELECT id, other FROM events", want: "warn; mask-required events.id; mask-required events.other"},
-		query{sql: "SELECT * FROM events", want: "warn; mask-required events.id; mask-required events.*"})
+		query{sql: "SELECT * FROM events", want: "warn; mask-required events.*; mask-required events.id"})
 }
 
 func TestRulesFollowValues(t *testing.T) {

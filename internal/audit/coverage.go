@@ -38,7 +38,7 @@ type Gap struct {
 func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 	custom := map[string]bool{}
 	for _, t := range p.CustomTypes {
-		custom[strings.ToLower(t.ID)] = classify.SensitiveType(t)
+		custom[strings.ToLower(t.ID)] = t.Sensitive()
 	}
 	tables := p.Catalog.Tables()
 	c := &Coverage{Tables: len(tables), Unprotected: []Gap{}}

@@ -28,6 +28,11 @@ type CustomType struct {
 	IsPII       bool   `json:"isPii,omitempty" doc:"Whether it is personal data."`
 }
 
+// Sensitive reports whether the type is personal, confidential or restricted.
+func (t CustomType) Sensitive() bool {
+	return t.IsPII || t.Sensitivity == "confidential" || t.Sensitivity == "restricted"
+}
+
 // A Table is a table or view.
 type Table struct {
 	Name        string   `json:"name" required:"true" max:"255" doc:"The bare name."`

@@ -1,38 +1,11 @@
 package classify
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/resolve"
 )
-
-//go:embed default.yaml
-var defaultPolicy string
-
-// DefaultPolicy returns the policy for a project that has none. It also selects the custom types that are sensitive.
-func DefaultPolicy(custom []catalogfile.CustomType) ([]*policy.Policy, error) {
-	policies, err := policy.Parse(source.File{Path: "(default policy)", Text: defaultPolicy})
-	if err != nil {
-		return nil, err
-	}
-	selector := &policies[0].Spec.Selector
-	for _, t := range custom {
-		if SensitiveType(t) {
-			selector.TaxonomyTypes = append(selector.TaxonomyTypes, t.ID)
-		}
-	}
-	return policies, nil
-}
-
-// SensitiveType reports whether a custom type is personal, confidential or restricted.
-func SensitiveType(t catalogfile.CustomType) bool {
-	return t.IsPII || t.Sensitivity == "confidential" || t.Sensitivity == "restricted"
-}
 
 // FromName is the reason that ForDefaultPolicy gives for a guess.
 const FromName = "guessed from its name"

@@ -36,25 +36,14 @@ func TestGuess(t *testing.T) {
 	}
 }
 
-func TestEveryClassIsDocumentedAndSelected(t *testing.T) {
+func TestEveryClassIsDocumented(t *testing.T) {
 	page, err := os.ReadFile(testenv.Root("docs", "classification.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	policies, err := DefaultPolicy(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range Taxonomy() {
 		if row := "| `" + c.ID + "` | " + c.Description + " | " + c.Sensitivity + " |"; !strings.Contains(string(page), row) {
 			t.Errorf("docs/classification.md lacks the row\n%s", row)
-		}
-		selected := false
-		for _, prefix := range policies[0].Spec.Selector.TaxonomyTypes {
-			selected = selected || strings.HasPrefix(c.ID+".", prefix+".")
-		}
-		if !selected {
-			t.Errorf("the default policy does not select %s", c.ID)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/templates"
 	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -271,7 +272,7 @@ func (l *loader) loadPolicies() error {
 }
 
 func (l *loader) useDefaultPolicy() error {
-	policies, err := classify.DefaultPolicy(l.CustomTypes)
+	policies, err := templates.Default(l.CustomTypes)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/resolve"
@@ -78,6 +79,8 @@ func (x *Index) cause(u Unresolved) string {
 			return "no member is in the selector's databases and schemas"
 		}
 		return "the catalog has no such collection" + policy.Hint(u.Ref, ids)
+	case u.Source == ByTaxonomy && classify.Known(u.Ref):
+		return "no selected column has this class; govlint catalog classify proposes classes"
 	case u.Source == ByTaxonomy:
 		return "no selected column has this class" + policy.Hint(u.Ref, x.labels(classOf))
 	case u.list == "tags":
@@ -199,11 +202,7 @@ func (x *Index) dead() []Unresolved {
 	for i := range x.rules {
 		r := &x.rules[i]
 		s := &r.Spec.Selector
-		for j, class := range s.TaxonomyTypes {
-			if reason := x.deadClass(r, class, c); reason != "" {
-				all = append(all, Unresolved{Policy: r.Policy, Source: ByTaxonomy, Ref: class, Reason: reason, list: "taxonomyTypes", index: j})
-			}
-		}
+		all = append(all, x.deadClasses(r, c)...)
 		if s.Targeted() {
 			continue
 		}
@@ -218,6 +217,20 @@ func (x *Index) dead() []Unresolved {
 		}
 	}
 	return all
+}
+
+// deadClasses lets a govlint/v1 policy list classes of the taxonomy that no column has yet, as
+// they are no misspellings. If it lists nothing else, one entry speaks for all.
+func (x *Index) deadClasses(r *rule, c census) []Unresolved {
+	var dead []Unresolved
+	classes := r.Spec.Selector.TaxonomyTypes
+	for j, class := range classes {
+		if reason := x.deadClass(r, class, c); reason != "" {
+			dead = append(dead, Unresolved{Policy: r.Policy, Source: ByTaxonomy, Ref: class, Reason: reason, list: "taxonomyTypes", index: j})
+		}
+	}
+	idle := len(dead) == len(classes)
+	return slices.DeleteFunc(dead, func(u Unresolved) bool { return r.Native() && classify.Known(u.Ref) && (!idle || u.index > 0) })
 }
 
 func (x *Index) deadClass(r *rule, class string, c census) string {

@@ -23,13 +23,3 @@ spec:
         md5_hex, md5_binary, hash, hashbytes, digest, hmac, hmac_sha256, hmac_sha512, crypt, farm_fingerprint,
         xxhash64, fnv_hash, func_sha1, pg_catalog.md5, pg_catalog.sha256, pg_catalog.sha512]
       allowIn: [join, count]
-      rewrite:
-        postgres: "encode(sha256(convert_to({}::text, 'UTF8')), 'hex')"
-        mysql: "sha2({}, 256)"
-        snowflake: "sha2({}::varchar, 256)"
-        bigquery: "to_hex(sha256(cast({} AS string)))"
-        databricks: "sha2(cast({} AS string), 256)"
-        redshift: "sha2({}::varchar(max), 256)"
-        duckdb: "sha256({}::varchar)"
-        trino: "to_hex(sha256(to_utf8(cast({} AS varchar))))"
-        tsql: "hashbytes('SHA2_256', cast({} AS nvarchar(max)))"
