@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/crosscheck"
 	"github.com/govlint/govlint/internal/version"
+	"github.com/govlint/govlint/parser"
 )
 
 func versionCommand(a *app) *cobra.Command {
@@ -15,7 +17,12 @@ func versionCommand(a *app) *cobra.Command {
 		Short: "Print the version, and what this build includes",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.stdout, "govlint %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			postgres := "pg_query_go"
+			if !crosscheck.Covers(parser.Postgres) {
+				postgres = "absent (it needs cgo, and does not build on Windows)"
+			}
+			_, err := fmt.Fprintf(a.stdout, "govlint %s (%s, %s/%s)\ncross-check of postgres: %s\ncross-check of mysql: vitess\n",
+				version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH, postgres)
 			return err
 		},
 	}

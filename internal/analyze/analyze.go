@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/govlint/govlint/internal/crosscheck"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -39,9 +40,26 @@ type Result struct {
 // Resolve parses, cross-checks and resolves sql.
 func Resolve(sql string, catalog *resolve.Catalog, opts Options) Facts {
 	parsed := parser.Parse(opts.Dialect, sql)
-	return Facts{Statements: resolve.Statements(parsed, resolve.Options{
+	facts := Facts{Statements: resolve.Statements(parsed, resolve.Options{
 		Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources,
 	})}
+	if !opts.SkipCrossCheck {
+		facts.add(crosscheck.Check(opts.Dialect, parsed))
+	}
+	return facts
+}
+
+func (f *Facts) add(report crosscheck.Report) {
+	f.EngineRefusals = report.Refusals
+	for _, d := range report.Disagreements {
+		f.Disagreements = append(f.Disagreements, verdict.Violation{
+			Rule: "parser-disagreement", Verdict: verdict.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
+		})
+	}
+	for _, r := range report.Rewordings {
+		p := &f.Statements[r.Statement].Problems[0] // a refused statement has just this one
+		p.Span, p.Message, p.Help = r.Span, r.Message, cmp.Or(r.Help, p.Help)
+	}
 }
 
 // SQL judges sql. It returns an error only for an invalid context.

@@ -53,6 +53,8 @@ type Error struct {
 	Message string
 	// Unsupported marks SQL that may be valid but is past a limit or beyond the parser.
 	Unsupported bool
+	// Grammar marks a fault that the engine's grammar would meet too, unlike one in a string or a template.
+	Grammar bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -66,6 +68,14 @@ type Unit struct {
 	dialect *Dialect
 	source  string
 	depth   int32
+	sent    Sent
+}
+
+// Sent is the text that a client sends to the server for one statement, with the comments around it.
+// It is empty for a command that the client runs itself.
+type Sent struct {
+	Span
+	Semicolon int32 // the offset of the ";" that ends the statement, or 0
 }
 
 // Span covers the statement without its terminator.
@@ -85,3 +95,6 @@ func (u Unit) Source() string { return u.source }
 
 // Depth is how deep the tree would be if no chain were flattened.
 func (u Unit) Depth() int { return int(u.depth) }
+
+// Sent is what the server receives.
+func (u Unit) Sent() Sent { return u.sent }

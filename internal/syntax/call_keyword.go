@@ -35,7 +35,7 @@ func argumentPhrases(function string) []string {
 // keywordCall reads a function of keywordFunctions as a call of its value operands.
 func (p *parser) keywordCall(start int32, name Name) *Call {
 	function := name[0].Key
-	if function == "date_part" && p.peek(2) != "from" || among(function, "contains freetext identity") && !p.has[tableHints] {
+	if function == "date_part" && p.peek(2) != "from" || among(function, "contains freetext identity openrowset") && !p.has[tableHints] {
 		return p.call(start, name, nil)
 	}
 	call := p.calls.alloc()

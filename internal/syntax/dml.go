@@ -28,7 +28,8 @@ func (p *parser) target() Table {
 	if p.has[onlyTables] {
 		p.accept("only")
 	}
-	if p.key == "(" || p.key == ":" || p.tok.kind == tTemplate || p.peek(1) == "(" && among(p.key, "identifier table openquery openrowset opendatasource") {
+	if p.key == "(" || p.key == ":" || p.tok.kind == tTemplate || p.peek(1) == "(" &&
+		(p.has[nameFunction] && among(p.key, "identifier table") || p.has[tableHints] && among(p.key, "openquery openrowset opendatasource")) {
 		return p.tablePrimary()
 	}
 	t := p.tableName(start, p.objectName())

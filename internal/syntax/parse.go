@@ -65,15 +65,31 @@ func (p *parser) release() {
 }
 
 func (p *parser) units(d *Dialect) (units []Unit) {
-	p.seek(0)
-	for p.tok.kind != tEOF {
+	var unsent int32 // where the text starts that no statement has taken
+	for p.seek(0); p.tok.kind != tEOF; {
 		if p.tok.kind == tSemicolon || p.tok.kind == tBreak {
+			if p.tok.kind == tBreak {
+				unsent = p.at.End
+			}
 			p.nextStatement()
 			continue
 		}
+		client := p.tok.kind == tMeta
 		u := p.unit()
 		u.dialect, u.source = d, p.src
+		switch {
+		case client:
+			unsent = u.span.End
+		case p.tok.kind == tSemicolon:
+			u.sent, unsent = Sent{Span{unsent, p.at.End}, p.at.Start}, p.at.End
+		default:
+			u.sent.Span, unsent = Span{unsent, p.at.Start}, p.at.Start
+		}
+		unsent = max(unsent, p.dataEnd)
 		units = append(units, u)
+	}
+	if n := len(units); n > 0 && units[n-1].sent.End == unsent {
+		units[n-1].sent.End = p.at.End
 	}
 	return units
 }

@@ -170,19 +170,19 @@ func (p *parser) queryAt(n int) bool {
 
 // expected reports a syntax error at the current token.
 func (p *parser) expected(what string) {
-	at, found := p.at, "the end of the statement"
+	at, where := p.at, "end of input"
 	switch {
 	case p.tok.kind == tBad:
 		at.End = min(at.End, at.Start+2)
 		panic(&Error{Span: at, Message: lexProblems[p.tok.match], Unsupported: p.tok.match == badSize})
 	case p.key == "{" && among(p.peek(1), "{ % #") || p.key == "{" && p.has[hashComments] && p.byteAt(int(p.tok.end)) == '#':
 		panic(&Error{Span: at, Message: "this looks like a template; check the rendered SQL, or the dbt project that holds it"})
-	case !p.atEnd():
-		found = p.quoteToken()
+	case !p.atEnd() || p.tok.kind == tSemicolon:
+		where = "or near " + p.quoteToken()
 	case p.prevEnd > 0 && p.tok.kind == tEOF:
 		at = Span{p.prevEnd, p.prevEnd}
 	}
-	panic(&Error{Span: at, Message: fmt.Sprintf("expected %s, found %s", what, found)})
+	panic(&Error{Span: at, Message: fmt.Sprintf("syntax error at %s: expected %s", where, what), Grammar: p.origin == nil})
 }
 
 // quoteToken names the current token without repeating a string, which may be data.

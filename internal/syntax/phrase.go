@@ -137,5 +137,6 @@ func (p *parser) inert() {
 	case p.tok.kind == tTemplate && !p.touches(0) && !p.touches(1):
 		p.refuse(p.at, "text that the client substitutes is not supported here")
 	}
+	p.link() // an engine may build a level of its tree for it
 	p.next()
 }

@@ -197,7 +197,7 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		p.documentColumns(f, call)
 		p.phrases(nil, "plan [default] <options>", "error|empty [array] on error")
 		p.finishCall(start, call)
-	case len(name) == 1 && key == "openrowset" && first.class != 0:
+	case len(name) == 1 && key == "openrowset" && first.class != 0 && p.has[tableHints]:
 		p.next()
 		for ok := true; ok; ok = p.accept(",") {
 			call.Args = append(call.Args, p.rowsetArgument())

@@ -1,0 +1,173 @@
+//go:build cgo && !windows
+
+package crosscheck
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	pgquery "github.com/pganalyze/pg_query_go/v6/parser"
+)
+
+var postgres = &grammar{engine: "PostgreSQL", read: readPostgres}
+
+// readPostgres scans the text of the engine's tree, since decoding it would cost five times the parse.
+// A marker that holds `":` cannot occur inside a JSON string, where every quote has a backslash before it.
+func readPostgres(text string, semicolon int, withTree bool) (reading, *refusal) {
+	if !withTree {
+		kinds, err := pgquery.IsUtilityStmt(text)
+		return reading{statements: len(kinds)}, postgresRefusal(text, err)
+	}
+	tree, err := pgquery.ParseToJSON(text)
+	if err != nil {
+		return reading{}, postgresRefusal(text, err)
+	}
+	_, first, found := strings.Cut(tree, `{"stmt":{"`)
+	if !found {
+		return reading{}, nil
+	}
+	read := reading{statements: 1}
+	if strings.Count(text, ";") > min(semicolon, 1) {
+		read.statements += strings.Count(first, `{"stmt":{"`)
+	}
+	if semicolon > 0 {
+		last := first[strings.LastIndexByte(first[:len(first)-len("}]}")], '}'):]
+		read.runsOn = number(last, `"stmt_location":`)+number(last, `"stmt_len":`) != semicolon
+	}
+	if readsData(first) {
+		// FOR UPDATE OF names aliases, and the words in geometry(Point, 4326) are no columns.
+		read.mentions = outside(make([]mention, 0, len(text)/16), first, "lockedRels", appendTables)
+		read.mentions = outside(read.mentions, first, "typmods", appendColumns)
+		if strings.Contains(text, "*") && strings.Contains(first, `A_Star":{}}]}`) { // (value).*
+			read.mentions = append(read.mentions, mention{kind: star})
+		}
+	}
+	return read, nil
+}
+
+// number gives the value of a key in text, or 0, which the engine leaves out.
+func number(text, key string) int {
+	_, rest, _ := strings.Cut(text, key)
+	n, _ := strconv.Atoi(rest[:max(strings.IndexAny(rest, ",}"), 0)])
+	return n
+}
+
+// readsData is given a tree from the name of its root on.
+func readsData(tree string) bool {
+	if strings.HasPrefix(tree, "CopyStmt") {
+		return !strings.Contains(tree, `"is_from":true`)
+	}
+	for _, node := range []string{`SelectStmt":`, `InsertStmt":`, `UpdateStmt":`, `DeleteStmt":`, `MergeStmt":`, `ReturnStmt":`} {
+		if strings.Contains(tree, node) {
+			return true
+		}
+	}
+	return false
+}
+
+// outside calls scan for each part of tree that is outside the arrays under key.
+func outside(list []mention, tree, key string, scan func([]mention, string) []mention) []mention {
+	for {
+		part, rest, found := strings.Cut(tree, key+`":[`)
+		if list = scan(list, part); !found {
+			return list
+		}
+		for depth := 1; depth > 0; {
+			rest = rest[strings.IndexAny(rest, `"[]`):]
+			switch rest[0] {
+			case '"':
+				_, rest = cutString(rest)
+			case '[':
+				depth, rest = depth+1, rest[1:]
+			default:
+				depth, rest = depth-1, rest[1:]
+			}
+		}
+		tree = rest
+	}
+}
+
+func appendTables(list []mention, tree string) []mention {
+	for {
+		var found bool
+		if _, tree, found = strings.Cut(tree, `relname":`); !found {
+			return list
+		}
+		var name string
+		name, tree = cutString(tree)
+		list = append(list, postgresMention(table, name))
+	}
+}
+
+func appendColumns(list []mention, tree string) []mention {
+	for {
+		var found bool
+		if _, tree, found = strings.Cut(tree, `ColumnRef":{"fields":[`); !found {
+			return list
+		}
+		k, name := column, ""
+		for {
+			if tree, found = strings.CutPrefix(tree, `{"String":{"sval":`); !found {
+				break
+			}
+			name, tree = cutString(tree)
+			tree = strings.TrimPrefix(tree[len("}}"):], ",")
+		}
+		if tree, found = strings.CutPrefix(tree, `{"A_Star":{}}`); found {
+			k = star
+		}
+		if !strings.HasPrefix(tree, `],"location":-1`) { // else the engine invented it
+			list = append(list, postgresMention(k, name))
+		}
+	}
+}
+
+func postgresMention(k kind, name string) mention {
+	const longest = 63
+	return mention{kind: k, name: name, cut: len(name) > longest-utf8.UTFMax}
+}
+
+// cutString decodes the JSON string that text starts with.
+func cutString(text string) (value, rest string) {
+	end, escaped := 1, false
+	for ; text[end] != '"'; end++ {
+		if text[end] == '\\' {
+			end, escaped = end+1, true
+		}
+	}
+	value = text[1:end]
+	if escaped {
+		_ = json.Unmarshal([]byte(text[:end+1]), &value) // on an error the name stays escaped, and so disagrees
+	}
+	return value, text[end+1:]
+}
+
+func postgresRefusal(text string, err error) *refusal {
+	if err == nil {
+		return nil
+	}
+	r := &refusal{offset: -1}
+	var fault *pgquery.Error
+	if !errors.As(err, &fault) || fault.Cursorpos < 1 {
+		return r
+	}
+	r.offset = 0
+	for range fault.Cursorpos - 1 { // it counts characters
+		_, size := utf8.DecodeRuneInString(text[r.offset:])
+		r.offset += size
+	}
+	r.message = fault.Message
+	if problem, near, ok := strings.Cut(fault.Message, ` at or near "`); ok {
+		near = strings.TrimSuffix(near, `"`)
+		if strings.ContainsAny(near, "'$") { // it may be data
+			r.message = problem + " at or near a string"
+		} else {
+			r.message = fmt.Sprintf("%s at or near %.40q", problem, near)
+		}
+	}
+	return r
+}
