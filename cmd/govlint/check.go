@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/lint"
@@ -18,21 +17,14 @@ import (
 type checkFlags struct {
 	project    projectFlags
 	opts       lint.Options
-	asOf       string
+	context    contextFlags
 	crossCheck bool
 }
 
 func (f *checkFlags) add(cmd *cobra.Command) {
 	f.project.add(cmd)
-	flags, who := cmd.Flags(), &f.opts.Context
-	flags.StringVar(&who.Role, "role", "", "the `role` that runs the SQL")
-	flags.StringVar(&who.Purpose, "purpose", "", "what the result is for: a `key` such as analytics.reporting")
-	flags.StringVar(&who.Scenario, "scenario", "", "the `scenario` to judge, such as ai.training")
-	flags.StringVar(&f.asOf, "as-of", "", "judge as at this `time`, such as 2026-01-31")
-	flags.StringVar(&who.Operation, "operation", "", "a transfer's `operation`, such as export")
-	flags.StringVar(&who.DestinationSystem, "destination-system", "", "the `system` that receives the data")
-	flags.StringVar(&who.DestinationJurisdiction, "destination-jurisdiction", "", "the `jurisdiction` in which the data lands")
-	flags.StringVar(&who.ConsumerJurisdiction, "consumer-jurisdiction", "", "the `jurisdiction` from which it is read")
+	f.context.add(cmd)
+	flags := cmd.Flags()
 	flags.StringVar(&f.opts.Baseline, "baseline", "", "the baseline `file` (default: govlint.baseline in the project)")
 	flags.IntVar(&f.opts.Jobs, "jobs", 0, "check `n` files at once (default: one a core)")
 	addCrossCheck(cmd, &f.crossCheck)
@@ -43,13 +35,9 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	p := f.project
 	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
 	opts.Target, opts.Vars, opts.Manifest = p.dbt.Target, p.dbt.Vars, p.dbt.Manifest
-	opts.Paths, opts.Stdin, opts.SkipCrossCheck, opts.Context.Now = paths, a.stdin, !f.crossCheck, a.now()
-	if f.asOf != "" {
-		if opts.Context.AsOf, err = source.ParseTime(f.asOf); err != nil {
-			return opts, fmt.Errorf("--as-of: %w", err)
-		}
-	}
-	return opts, nil
+	opts.Paths, opts.Stdin, opts.SkipCrossCheck = paths, a.stdin, !f.crossCheck
+	opts.Context, err = f.context.context(a)
+	return opts, err
 }
 
 func checkCommand(a *app) *cobra.Command {
@@ -123,8 +111,5 @@ func printReport(a *app, r *lint.Report, targets report.Targets, project string)
 	if err := targets.Write(r, a.stdout, a.color, workspace.FromRoot(cwd, project)); err != nil {
 		return err
 	}
-	if r.Failed {
-		return errFindings
-	}
-	return nil
+	return findingsIf(r.Failed)
 }

@@ -3,9 +3,11 @@ package main
 import (
 	"errors"
 	"flag"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -20,15 +22,17 @@ func TestMain(m *testing.M) {
 }
 
 // TestScript runs each archive: a project, command lines and the output that a person sees.
-// Scripts find the repository at $REPO, and have two commands beyond testscript's own:
+// Scripts find the repository at $REPO, and have these commands beyond testscript's own:
 //
 //	status CODE PROGRAM ARG...   run a program, which must exit with CODE
 //	needs PROGRAM...             skip, or under CI fail, unless the programs are installed
+//	shop DIR                     copy examples/shop
+//	replace FILE OLD NEW         edit a file, which must hold OLD
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join("testdata", "script"),
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs, "shop": shop, "replace": replace},
 		Setup: func(env *testscript.Env) error {
 			env.Values["t"] = env.T()
 			env.Setenv("REPO", testenv.Root())
@@ -65,4 +69,16 @@ func needs(ts *testscript.TestScript, _ bool, programs []string) {
 	for _, program := range programs {
 		testenv.Program(ts.Value("t").(testing.TB), program)
 	}
+}
+
+func shop(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(testenv.Root("examples", "shop"))))
+}
+
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
 }
