@@ -146,7 +146,7 @@ func (d *definer) alter(r *resolver, s *syntax.Alter) {
 				return slices.DeleteFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
 			})
 		case syntax.RenameColumn:
-			d.editColumn(t, name, func(c *Column) { c.Name = a.To.Last().Name })
+			d.editColumn(t, name, func(c *Column) { c.Name, c.Spelling = a.To.Last().Name, "" })
 		case syntax.RenameTable:
 			t = d.move(r, t, append(slices.Clone(s.Name[:max(len(s.Name)-len(a.To), 0)]), a.To...))
 		case syntax.MoveTable:
@@ -190,7 +190,7 @@ func (d *definer) comment(r *resolver, s *syntax.Comment) {
 }
 
 func columnFrom(def syntax.ColumnDef, text string) Column {
-	return Column{Name: def.Name.Name, Type: text[def.Type.Start:def.Type.End], Description: def.Comment}
+	return Column{Name: def.Name.Name, Spelling: spelling(def.Name, text), Type: text[def.Type.Start:def.Type.End], Description: def.Comment}
 }
 
 // complete works out a table's columns, after those of the tables that it needs.
@@ -238,7 +238,7 @@ func (r *resolver) defineTable(t *Table, dr *draft) {
 			}
 			for _, c := range model.Columns {
 				if columnIndex(columns, c.Name) < 0 {
-					columns = append(columns, Column{Name: c.Name, Type: c.Type})
+					columns = append(columns, Column{Name: c.Name, Spelling: c.Spelling, Type: c.Type})
 				}
 			}
 		}

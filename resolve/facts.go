@@ -22,6 +22,8 @@ type Statement struct {
 	// Writes are the table columns that are given a value.
 	Writes  []Write
 	Changes []Change
+	// Mentions are filled when Options.Mentions is set. A star's are in the order of its columns.
+	Mentions []Mention
 	// Problems lists what was not understood. With any, the rest is incomplete.
 	Problems []Problem
 }

@@ -14,6 +14,8 @@ type Options struct {
 	Database, Schema string
 	// Sources asks for the sources of each output and write, which verdicts do not need.
 	Sources bool
+	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know.
+	Mentions bool
 }
 
 // Statements resolves the statements of one file, in order: USE, variables and

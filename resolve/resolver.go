@@ -25,6 +25,8 @@ type session struct {
 	naming         *syntax.Naming
 	text           string
 	wantSources    bool
+	wantMentions   bool
+	dialect        *syntax.Dialect
 	path, defaults searchPath
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
@@ -67,7 +69,7 @@ var resolvers = sync.Pool{New: func() any { return new(resolver) }}
 
 func newResolver(opts Options) *resolver {
 	r := resolvers.Get().(*resolver)
-	r.session = session{catalog: opts.Catalog, wantSources: opts.Sources, defaults: searchPath{database: opts.Database}}
+	r.session = session{catalog: opts.Catalog, wantSources: opts.Sources, wantMentions: opts.Mentions, defaults: searchPath{database: opts.Database}}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}
 	}
@@ -91,7 +93,7 @@ func (r *resolver) startStatement() {
 func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 	r.out, r.text, r.naming, r.steps = out, unit.Source(), &unit.Dialect().Naming, 0
 	r.path.assumed, r.defaults.assumed = r.naming.DefaultSchema, r.naming.DefaultSchema
-	out.Span = parser.Span(unit.Span())
+	r.dialect, out.Span = unit.Dialect(), parser.Span(unit.Span())
 	if err := unit.Err(); err != nil {
 		help := "Correct the statement, or check that the dialect is the right one."
 		if err.Unsupported {

@@ -223,6 +223,9 @@ func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value 
 	if fields > 0 {
 		v = r.wrap(v, function("field", changes, at))
 	}
+	if r.wantMentions {
+		r.noteName(sc, name, v, at)
+	}
 	return v
 }
 

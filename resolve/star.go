@@ -15,7 +15,8 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	keep := r.starFilter(e)
 	dropped, partly := r.excluded(sc, e)
 	columns := make([]column, 0, len(taken))
-	for _, c := range taken {
+	owners := r.starOwners(sc, e, len(taken))
+	for at, c := range taken {
 		if c.unlisted {
 			c = r.without(c, dropped)
 		} else if slices.Contains(dropped, c.name.Key) || !keep(c) {
@@ -31,6 +32,9 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 			effect: copies, name: c.name.Name, span: e.Span, hop: HopStar, shown: true,
 			mention: !c.spare && !r.impliedStars && !e.Implied,
 		})
+		if r.wantMentions {
+			r.noteStarColumn(c, e.Span, owners[at])
+		}
 		columns = append(columns, c)
 	}
 	return r.modifyUnlisted(sc, e, columns)

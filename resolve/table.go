@@ -62,6 +62,8 @@ type Column struct {
 	Type        string   `json:"type,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
+	// Spelling is the name as DDL wrote it, where that was in quotes or in mixed case.
+	Spelling string `json:"spelling,omitempty"`
 	// Class is a taxonomy type, such as "pii.contact.email".
 	Class   string   `json:"class,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`

@@ -1,0 +1,105 @@
+// Package fix rewrites SQL so that it complies. It is pure, and safe for concurrent use.
+//
+// Planning only proposes. Each proposal is then applied to a copy, which is parsed, resolved
+// and judged again: it becomes a fix only if its finding is gone and no other has come.
+// Comparing what steers the rows, before and after, tells whether it is safe to apply unseen.
+package fix
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/verdict"
+)
+
+// Options says how SQL is read, and what is done to it.
+type Options struct {
+	analyze.Options
+	// Drop takes a column out of the result, where the default is to wrap it in its policy's rewrite.
+	Drop bool
+	// Only, if set, chooses the violations to fix.
+	Only func(*verdict.Violation) bool
+}
+
+// A Fix clears one violation.
+type Fix struct {
+	Violation verdict.Violation
+	// Edits are in order, do not overlap, and refer to the original text.
+	// Fixes that meet in one place, such as a star, have the same edits.
+	Edits []Edit
+	// Summary says what is done, as in "mask customers.email".
+	Summary string
+	// Caution, if set, says why a person must decide. Such a fix is never in Result.SQL.
+	Caution string
+}
+
+// A Result holds the fixes for a text.
+type Result struct {
+	// SQL is the text after Edits, which are those of every fix without a caution.
+	SQL   string
+	Edits []Edit
+	// Fixes and Unfixed are in order of position. Between them they have every chosen violation.
+	Fixes   []Fix
+	Unfixed []verdict.Violation
+}
+
+// SQL finds the fixes for a text. It returns an error only for an invalid context.
+func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+	judged, err := analyze.SQL(sql, pub, ctx, opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	violations := judged.Violations()
+	f := newFile(sql, pub.Catalog(), opts, judged.Statements)
+	f.judge = func(statements []resolve.Statement) []verdict.Violation {
+		result, _ := pub.Check(statements, ctx) // the context has proved valid
+		return result.Violations()
+	}
+	var goals []*goal
+	for i := range violations {
+		v := &violations[i]
+		if f.known[faultOf(v, v.Statement)] = true; opts.Only == nil || opts.Only(v) {
+			goals = append(goals, newGoal(v, opts))
+		}
+	}
+	r := &Result{}
+	r.Edits = f.solve(goals)
+	r.SQL = Apply(sql, r.Edits)
+	if len(r.Edits) > 0 && !f.confirm(r.SQL, pub, ctx, judged, goals) {
+		// A statement read differently in its file than alone, so nothing that was tried counts.
+		r.SQL, r.Edits = sql, nil
+		for _, g := range goals {
+			g.edits = nil
+		}
+	}
+	for _, g := range goals {
+		if g.edits == nil {
+			r.Unfixed = append(r.Unfixed, *g.violation)
+		} else {
+			r.Fixes = append(r.Fixes, Fix{Violation: *g.violation, Edits: g.edits, Summary: g.summary(), Caution: g.caution})
+		}
+	}
+	return r, nil
+}
+
+// confirm checks the whole fixed text, as its author will.
+func (f *file) confirm(sql string, pub *verdict.Publication, ctx verdict.Context, before *analyze.Result, goals []*goal) bool {
+	after, err := analyze.SQL(sql, pub, ctx, f.opts.Options)
+	if err != nil || len(after.Statements) != len(before.Statements) || after.EngineRefusals > before.EngineRefusals {
+		return false
+	}
+	left := map[fault]bool{}
+	for _, v := range after.Violations() {
+		if left[faultOf(&v, v.Statement)] = true; v.Rule != rule.UngovernedTable && !f.known[faultOf(&v, v.Statement)] {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(goals, func(g *goal) bool { return g.edits != nil && g.caution == "" && left[g.fault] })
+}
+
+// Fixable reports whether a finding of a rule can have a fix at all.
+func Fixable(name string, drop bool) bool {
+	return name == rule.MaskRequired || drop && (name == rule.AccessDenied || name == rule.UseProhibited)
+}

@@ -1,0 +1,172 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A starChange masks or, with no rewrite, drops one column of a star.
+type starChange struct {
+	column *resolve.Mention
+	// name differs from the column's when that stands for all the unlisted ones.
+	name, rewrite string
+}
+
+// nameIn returns, as SQL, the name under which a star's column holds the goal's.
+func (g *goal) nameIn(m *resolve.Mention, d *syntax.Dialect) string {
+	if m == nil || m.Name == resolve.AnyColumn {
+		return d.Spell(g.ref.Column)
+	}
+	return m.Name
+}
+
+func (p *plan) changeStar(star *syntax.Star, m *resolve.Mention, g *goal) bool {
+	change := starChange{m, g.nameIn(m, p.dialect), g.rewrite}
+	i := slices.IndexFunc(p.stars[star], func(old starChange) bool { return old.column == m && old.name == change.name })
+	if i >= 0 {
+		return p.stars[star][i] == change
+	}
+	p.stars[star] = append(p.stars[star], change)
+	return true
+}
+
+// starText returns what takes a star's place. It is empty if no column is left.
+func (p *plan) starText(star *syntax.Star, changes []starChange) (string, bool) {
+	written := p.source(star.Span)
+	end := strings.IndexByte(written, '*') + 1
+	// TABLE t has a star that nobody wrote.
+	if end == 0 || end > 1 && len(star.Table) == 0 || star.Of != nil || star.Each || star.Like != nil || star.Computed || len(star.Rename) > 0 {
+		return "", false
+	}
+	if end < len(written) && (len(star.Exclude)+len(star.Replace) == 0 || len(p.commentsIn(star.Start, star.End)) > 0) {
+		return "", false
+	}
+	columns := p.mentions[star]
+	slices.SortStableFunc(changes, func(a, b starChange) int { return slices.Index(columns, a.column) - slices.Index(columns, b.column) })
+	several := slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m.Qualifier != columns[0].Qualifier })
+	var list []string
+	var ok bool
+	if several {
+		list, ok = p.starOfJoin(star, changes)
+	} else {
+		list, ok = p.starOfTable(star, written[:end], columns, changes)
+	}
+	return strings.Join(list, p.separator(star.Span)), ok
+}
+
+// starOfJoin writes a star for each table, and spells out only those that change.
+func (p *plan) starOfJoin(star *syntax.Star, changes []starChange) (list []string, ok bool) {
+	columns := p.mentions[star]
+	if len(star.Exclude)+len(star.Replace) > 0 || p.joinsByName() || slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m.Qualifier == "" }) {
+		unique := !slices.ContainsFunc(changes, func(c starChange) bool {
+			return slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m != c.column && bareName(m.Name) == bareName(c.name) })
+		})
+		if modified, ok := p.modified(star, "*", changes); ok && unique {
+			return modified, true
+		}
+		return p.spelledOut(star, columns, changes, func(m *resolve.Mention) string { return strings.TrimPrefix(m.Qualifier+".", ".") })
+	}
+	for len(columns) > 0 {
+		n := 1
+		for n < len(columns) && columns[n].Qualifier == columns[0].Qualifier {
+			n++
+		}
+		own := slices.DeleteFunc(slices.Clone(changes), func(c starChange) bool { return !slices.Contains(columns[:n], c.column) })
+		part, ok := p.starOfTable(star, columns[0].Qualifier+".*", columns[:n], own)
+		if !ok {
+			return nil, false
+		}
+		list, columns = append(list, part...), columns[n:]
+	}
+	return list, true
+}
+
+// starOfTable rewrites head, which is * or t.*, for the columns of one table.
+func (p *plan) starOfTable(star *syntax.Star, head string, columns []*resolve.Mention, changes []starChange) ([]string, bool) {
+	if len(changes) == 0 {
+		return []string{head}, true
+	}
+	prefix := strings.TrimSuffix(head, "*")
+	spelled, closed := p.spelledOut(star, columns, changes, func(*resolve.Mention) string { return prefix })
+	if modified, ok := p.modified(star, head, changes); ok && (!closed || len(spelled) > 0) {
+		return modified, true
+	}
+	exclude, _ := p.dialect.StarWords()
+	if closed || exclude == "" {
+		return spelled, closed
+	}
+	// With neither REPLACE nor a list of the columns, the masked ones can only go last.
+	p.warn("it moves the masked column to the end of the star's, since the catalog does not list them all")
+	var dropped []starChange
+	var added []string
+	for _, c := range changes {
+		dropped, added = append(dropped, starChange{column: c.column, name: c.name}), append(added, p.maskedItem(prefix, c))
+	}
+	modified, ok := p.modified(star, head, dropped)
+	return append(modified, added...), ok
+}
+
+func (p *plan) maskedItem(prefix string, c starChange) string {
+	return strings.ReplaceAll(c.rewrite, "{}", prefix+c.name) + p.spelledLike(" AS ") + c.name
+}
+
+// modified uses the dialect's EXCLUDE, EXCEPT or REPLACE, beside those that the star has.
+func (p *plan) modified(star *syntax.Star, head string, changes []starChange) ([]string, bool) {
+	var excluded, replaced []string
+	for _, name := range star.Exclude {
+		excluded = append(excluded, p.text[name[0].Start:name.Last().End])
+	}
+	for _, item := range star.Replace {
+		replaced = append(replaced, p.source(item.Span))
+	}
+	for _, c := range changes {
+		if c.rewrite == "" {
+			excluded = append(excluded, c.name)
+		} else {
+			replaced = append(replaced, p.maskedItem(strings.TrimSuffix(head, "*"), c))
+		}
+	}
+	exclude, replace := p.dialect.StarWords()
+	if len(excluded) > 0 {
+		head += " " + p.spelledLike(exclude) + " (" + strings.Join(excluded, ", ") + ")"
+	}
+	if len(replaced) > 0 {
+		head += " " + p.spelledLike(replace) + " (" + strings.Join(replaced, ", ") + ")"
+	}
+	return []string{head}, (exclude != "" || len(excluded) == 0) && (replace != "" || len(replaced) == 0)
+}
+
+// spelledOut lists the columns, if all are known and each can be named.
+func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes []starChange, prefix func(*resolve.Mention) string) (list []string, ok bool) {
+	changed, seen := map[*resolve.Mention]starChange{}, map[string]bool{}
+	for _, c := range changes {
+		changed[c.column] = c
+	}
+	for _, m := range columns {
+		name := prefix(m) + m.Name
+		if m.Name == resolve.AnyColumn || m.Name == "" || m.Name == "?column?" || seen[name] {
+			return nil, false
+		}
+		seen[name] = true
+		if c, ok := changed[m]; !ok {
+			list = append(list, name)
+		} else if c.rewrite != "" {
+			list = append(list, p.maskedItem(prefix(m), c))
+		}
+	}
+	return list, len(star.Replace) == 0
+}
+
+// separator gives each column a line of its own if the star has one.
+func (p *plan) separator(star syntax.Span) string {
+	before := strings.TrimRight(p.text[:star.Start], " \t")
+	for _, lineEnd := range []string{"\r\n", "\n", "\r"} {
+		if strings.HasSuffix(before, lineEnd) {
+			return "," + lineEnd + p.text[len(before):star.Start]
+		}
+	}
+	return ", "
+}
