@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
 )
@@ -21,8 +22,11 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 	c := callee{builtin: functionNamed(last), name: dottedKey(e.Name), local: r.functions[last]}
 	qualifier := e.Name[:len(e.Name)-1]
 	if len(qualifier) > 0 && r.naming.Methods {
-		if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
-			c.receiver = r.columnRef(sc, qualifier, syntax.Span{Start: qualifier[0].Start, End: qualifier.Last().End})
+		at := syntax.Span{Start: qualifier[0].Start, End: qualifier.Last().End}
+		if key, ok := strings.CutPrefix(qualifier[0].Key, "@"); ok {
+			c.receiver, c.name, qualifier = r.expr(sc, &syntax.Variable{Span: at, Key: key}), last, nil
+		} else if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
+			c.receiver = r.columnRef(sc, qualifier, at)
 			c.name, qualifier = last, nil
 		}
 	}
@@ -36,8 +40,7 @@ func holdsBuiltins(schema string) bool {
 	return schema == "pg_catalog" || schema == "safe" || schema == "sys" || schema == "builtin" || schema == "net"
 }
 
-func (r *resolver) call(sc *scope, e *syntax.Call) value {
-	f := r.callee(sc, e)
+func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	switch {
 	case f.opaque:
 		r.opaque(sc, e.Span, fmt.Sprintf("the function %s", f.name), e.Args)

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/govlint/govlint/internal/syntax"
@@ -12,6 +13,8 @@ type withClause struct {
 	outer     *scope
 	recursive bool
 	byName    map[string]*cte
+	// open is the CTE whose body is being resolved.
+	open *cte
 }
 
 type cte struct {
@@ -21,6 +24,13 @@ type cte struct {
 	// rel is nil until the CTE is resolved or, if it is recursive, until its first arm is.
 	rel     *relation
 	started bool
+	// borrows are the table names in its body that mean something outside it. See captured.
+	borrows []borrowed
+}
+
+type borrowed struct {
+	name syntax.Ident
+	cte  *cte // nil for a table
 }
 
 // defineCTEs resolves each CTE once, whether or not anything reads it.
@@ -50,10 +60,10 @@ func (r *resolver) resolveCTE(c *cte) {
 	if c.with.recursive || r.naming.ImplicitRecursion {
 		self = c
 	}
-	around := r.ctes
-	r.ctes = c.with
+	around, open := r.ctes, c.with.open
+	r.ctes, c.with.open = c.with, c
 	c.rel = r.cteRelation(c.def, r.namedQuery(c.with.outer, c.def.Query, self))
-	r.ctes = around
+	r.ctes, c.with.open = around, open
 	r.cteDepth--
 }
 
@@ -77,9 +87,20 @@ func (r *resolver) cteRelation(def *syntax.CTE, rel *relation) *relation {
 	return &relation{columns: columns}
 }
 
-// cteNamed returns the CTE that a table name means, or nil.
+// cteNamed returns the columns of the CTE that a table name means, or nil.
 func (r *resolver) cteNamed(name syntax.Ident) *relation {
-	var loose *relation
+	c := r.findCTE(name)
+	if r.naming.CTEsCapture {
+		r.checkCapture(name, c)
+	}
+	if c == nil {
+		return nil
+	}
+	return c.rel
+}
+
+func (r *resolver) findCTE(name syntax.Ident) *cte {
+	var loose *cte
 	for with := r.ctes; with != nil; with = with.parent {
 		for c := with.byName[name.Key]; c != nil; c = c.namesake {
 			exact := r.sameAlias(c.def.Name, name)
@@ -87,10 +108,10 @@ func (r *resolver) cteNamed(name syntax.Ident) *relation {
 				r.resolveCTE(c)
 			}
 			if c.rel != nil && exact {
-				return c.rel
+				return c
 			}
-			if loose == nil {
-				loose = c.rel
+			if loose == nil && c.rel != nil {
+				loose = c
 			}
 		}
 	}
@@ -99,4 +120,41 @@ func (r *resolver) cteNamed(name syntax.Ident) *relation {
 		return nil
 	}
 	return loose
+}
+
+// checkCapture reports a use of the CTE c under an inner WITH that redefines a name in c's
+// body. The engine then reads the inner CTE, or the table behind it, against the standard.
+func (r *resolver) checkCapture(name syntax.Ident, c *cte) {
+	for with := r.ctes; with != nil; with = with.parent {
+		if with.open != nil {
+			with.open.borrows = append(with.open.borrows, borrowed{name, c})
+		}
+		if c == nil {
+			continue
+		}
+		if with == c.with {
+			return
+		}
+		if taken, ok := r.captured(c, with); ok {
+			r.problem(Unresolved, name.Span, fmt.Sprintf("%s reads %q, which an inner WITH defines again; the engine may take either", name.Name, taken),
+				"Give the inner CTE another name.")
+		}
+	}
+}
+
+// captured finds a name that inner defines, and that c or a CTE behind it takes from outside.
+func (r *resolver) captured(c *cte, inner *withClause) (string, bool) {
+	seen := map[*cte]bool{c: true}
+	for queue := []*cte{c}; len(queue) > 0; queue = queue[1:] {
+		r.spend(len(queue[0].borrows))
+		for _, b := range queue[0].borrows {
+			if inner.byName[b.name.Key] != nil {
+				return b.name.Name, true
+			}
+			if b.cte != nil && !seen[b.cte] {
+				seen[b.cte], queue = true, append(queue, b.cte)
+			}
+		}
+	}
+	return "", false
 }

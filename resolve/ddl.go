@@ -59,6 +59,9 @@ func nameSpan(name syntax.Name) syntax.Span {
 func (r *resolver) create(outer *scope, s *syntax.Create) {
 	columns := r.createdColumns(outer, s)
 	at := nameSpan(s.Name)
+	if s.Fleeting {
+		defer func() { r.afterwards = append(r.afterwards, func() { r.generation++ }) }()
+	}
 	if s.Query != nil || s.Clone != nil {
 		r.result = counted(columns)
 		r.store(s.Name, s.Temporary, columns, at)

@@ -18,7 +18,7 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 	case *syntax.Op:
 		return r.operator(sc, e)
 	case *syntax.Call:
-		return r.call(sc, e)
+		return r.call(sc, r.callee(sc, e), e)
 	case *syntax.Cast:
 		return r.cast(sc, e)
 	case *syntax.Case:

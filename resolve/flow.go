@@ -42,6 +42,8 @@ type node struct {
 	shown  bool // the node is a hop of a path
 	// mention is set where SQL names a column, which is then read even if nothing uses it.
 	mention bool
+	// whole is set once the last trace came for all of the node, not for one unlisted column.
+	whole bool
 	// risky marks a call that may add rows or have side effects, so it is never unused.
 	risky            bool
 	aggregate, local bool

@@ -91,7 +91,8 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	return all
 })
 
-// opaqueFunctions take a query or a table by name, or read the server's files.
+// opaqueFunctions take a query or a table by name, or read the server's files or logs.
+// One that can stand only in FROM need not be listed: unknown table functions are opaque.
 const opaqueFunctions = `
 query_to_xml query_to_xml_and_xmlschema table_to_xml table_to_xml_and_xmlschema cursor_to_xml
 schema_to_xml schema_to_xml_and_xmlschema database_to_xml database_to_xml_and_xmlschema
@@ -99,8 +100,9 @@ dblink dblink_exec dblink_open dblink_fetch dblink_send_query dblink_get_result 
 crosstab crosstab2 crosstab3 crosstab4 connectby ts_stat ts_rewrite xpath_table
 pg_read_file pg_read_binary_file lo_import lo_get load_file get_raw_page heap_page_items bt_page_items
 pg_logical_slot_get_changes pg_logical_slot_peek_changes
-openquery openrowset opendatasource external_query remote_query result_scan to_query table_changes
-query query_table json_execute_serialized_sql postgres_query postgres_scan mysql_query sqlite_scan sqlite_query`
+openquery openrowset opendatasource external_query remote_query result_scan to_query
+dm_db_stats_histogram fn_dblog fn_dump_dblog fn_full_dblog pg_logical_slot_get_binary_changes pg_logical_slot_peek_binary_changes
+pg_get_wal_block_info`
 
 const aggregateFunctions = `
 sum avg min max any_value arbitrary first last median mode product bit_and bit_or bit_xor bool_and bool_or every
@@ -141,5 +143,5 @@ map map_keys map_values named_struct row struct struct_pack object_construct obj
 from_json get_json_object json_array json_array_length json_build_object json_extract json_extract_array json_extract_path json_extract_path_text
 json_extract_scalar json_extract_string json_format json_object json_parse json_query json_typeof json_unquote json_value jsonb_array_length
 jsonb_build_object jsonb_extract_path jsonb_extract_path_text jsonb_set jsonb_strip_nulls jsonb_typeof parse_json to_json_string try_parse_json
-xpath xmlelement xmlforest value exist
+parse_url url_decode url_encode xpath xmlelement xmlforest value exist
 row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value ratio_to_report prev next classifier match_number`

@@ -65,3 +65,7 @@ func facts(statements []resolve.Statement) string {
 	slices.Sort(all)
 	return strings.Join(slices.Compact(all), " ")
 }
+
+func sorted(facts string) string {
+	return strings.Join(slices.Sorted(strings.FieldsSeq(facts)), " ")
+}

@@ -138,5 +138,13 @@ func (r *resolver) unsupported(at syntax.Span, what string) {
 // opaque reports something that hides its reads. Its arguments may go anywhere.
 func (r *resolver) opaque(sc *scope, at syntax.Span, what string, args []syntax.Expr) {
 	r.problem(Opaque, at, what+" hides which columns are read", "Write the query out, so that it can be checked.")
-	r.useAll(sc, UseOutput, args...)
+	for _, arg := range args {
+		// A name that is no column is a server, a table or a word: OPENQUERY(remote, ...).
+		if ref, ok := arg.(*syntax.ColumnRef); ok {
+			if m, _ := r.lookup(sc, ref.Name); !m.found {
+				continue
+			}
+		}
+		r.useAll(sc, UseOutput, arg)
+	}
 }

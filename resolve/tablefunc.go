@@ -27,7 +27,7 @@ var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
 		"json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset json_to_record " +
 			"json_to_recordset jsonb_to_record jsonb_to_recordset json_table xmltable json_tuple json_tree inline inline_outer stack " +
 			"parse_url_tuple generator nodes sequence repeat repeat_row openxml variant_explode variant_explode_outer glob " +
-			"aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info": {more: true},
+			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info": {more: true},
 		"json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": {columns: []string{"value"}},
 		"json_each_text jsonb_each jsonb_each_text each":                                              {columns: []string{"key", "value"}},
 		"json_each":                            {columns: []string{"key", "value"}, more: true},
@@ -108,23 +108,23 @@ func (r *resolver) declared(names []syntax.Ident, v value) []column {
 func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) []column {
 	f := r.callee(sc, call)
 	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
-	if !f.known && !f.local && !f.opaque {
+	if !f.known && !f.local && !f.opaque && !isSystem(lowered(written(call.Name))) {
 		r.opaque(sc, call.Span, fmt.Sprintf("the table function %s", f.name), call.Args)
 		return []column{r.fieldsOf(constant, call.Span)}
 	}
 	if f.local || f.opaque {
-		return []column{r.fieldsOf(r.call(sc, call), call.Span)} // a local body is judged where it is defined
+		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
 	}
 	var columns []column
 	if f.name == "unnest" && len(call.Args) > 1 {
 		for _, arg := range call.Args {
 			one := *call
 			one.Args = []syntax.Expr{arg}
-			columns = append(columns, column{name: name, item: call.Span, value: r.call(sc, &one), anyCase: true})
+			columns = append(columns, column{name: name, item: call.Span, value: r.call(sc, f, &one), anyCase: true})
 		}
 		return append(columns, r.spareFieldsOf(r.anyOf(columns), call.Span))
 	}
-	v := r.call(sc, call)
+	v := r.call(sc, f, call)
 	for _, own := range shape.columns {
 		columns = append(columns, column{name: syntax.Ident{Name: own, Key: own}, item: call.Span, value: v, anyCase: true})
 	}

@@ -89,7 +89,7 @@ func (r *resolver) tableAt(ref Ref) *Table {
 	if t := r.catalog.Table(ref); t != nil {
 		return t
 	}
-	key := Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
+	key := lowered(ref)
 	t := r.unlisted[key]
 	if t == nil {
 		t = &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true, System: isSystem(key)}
@@ -99,6 +99,10 @@ func (r *resolver) tableAt(ref Ref) *Table {
 		r.unlisted[key] = t
 	}
 	return t
+}
+
+func lowered(ref Ref) Ref {
+	return Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
 }
 
 // storedTable finds a table that the file did not create. It returns nil if the name is ambiguous.

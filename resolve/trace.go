@@ -55,7 +55,7 @@ func (t *tracer) restart() {
 	clear(t.revisits)
 }
 
-func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch }
+func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch && t.nodes[v].whole }
 
 // trace reports each base column that a use of v reaches.
 func (t *tracer) trace(v value, d demand, found func(Read)) {
@@ -88,14 +88,16 @@ func (t *tracer) trace(v value, d demand, found func(Read)) {
 // enter reports whether s asks anything new of n.
 func (t *tracer) enter(n *node, s *step) bool {
 	t.spend(1)
+	whole := s.name == "" || s.name == AnyColumn
 	if n.epoch != t.epoch {
-		n.epoch, n.visit = t.epoch, int32(len(t.visits))
+		n.epoch, n.visit, n.whole = t.epoch, int32(len(t.visits)), whole
 		t.visits = append(t.visits, visit{s.demand, s.except})
 		return true
 	}
-	if s.use == UseUnused && s.name == "" {
+	if s.use == UseUnused && whole && n.whole {
 		return false
 	}
+	n.whole = n.whole || whole
 	i := n.visit
 	if t.visits[i].demand != s.demand {
 		key := visitKey{s.demand, s.at}

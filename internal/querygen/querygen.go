@@ -89,6 +89,10 @@ func (g *generator) name(shadows, taken []string) string {
 	if name := pick(g, shadows...); g.chance(35) && !slices.Contains(taken, name) {
 		return name
 	}
+	return g.freshName()
+}
+
+func (g *generator) freshName() string {
 	g.names++
 	return fmt.Sprintf("%sq%d", g.Prefix, g.names)
 }
@@ -120,6 +124,9 @@ func (g *generator) query(outer *scope, ctes []*cte, want shape) relation {
 	for range 1 + g.rand.IntN(3) {
 		body := g.query(nil, slices.Concat(ctes, own), shape{depth: want.depth - 1})
 		c := &cte{name: g.tableName(taken), columns: body.columns}
+		if !g.Postgres && len(ctes) > 0 {
+			c.name = g.freshName() // MySQL would let it capture names in the outer CTEs
+		}
 		head := c.name
 		if g.chance(20) {
 			c.columns = g.columnList(len(c.columns))

@@ -112,6 +112,7 @@ type Create struct {
 	Name      Name
 	View      bool // a view, a materialized view or a dynamic table
 	Temporary bool
+	Fleeting  bool // ON COMMIT DROP: outside a transaction it is gone at once
 	Recursive bool
 	Columns   []ColumnDef
 	Comment   string

@@ -109,6 +109,8 @@ func (p *parser) relationOption(x *Create) {
 		x.Clone = p.objectName()
 		var moment []Expr
 		p.tableOption(&TableName{}, &moment)
+	case p.noise("on commit drop"):
+		x.Fleeting = true
 	case p.acceptPair("partition", "of"):
 		x.Parents = append(x.Parents, p.objectName())
 	case p.accept("inherits"):

@@ -43,6 +43,8 @@ type Naming struct {
 	ImplicitRecursion bool
 	// ForwardCTEs lets a CTE of WITH RECURSIVE name a later one.
 	ForwardCTEs bool
+	// CTEsCapture looks up the table names in a CTE's body where it is used, not where it is defined.
+	CTEsCapture bool
 	// UsingKeepsPlace leaves a column of USING where the left table has it, and not in front.
 	UsingKeepsPlace bool
 	// UnpivotValuesFirst puts UNPIVOT's values before the column of names.
@@ -73,7 +75,7 @@ var (
 		PseudoColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 	}
 	mysqlNaming = Naming{
-		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true,
+		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true,
 		AliasesInOrder: true, WholeChar: true, ValuesPrefix: "column_",
 		PseudoColumns: []string{"_rowid"},
 	}

@@ -1,0 +1,148 @@
+package resolve_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+func spellOutput(out resolve.Output) string {
+	var sources []string
+	for _, source := range out.Sources {
+		sources = append(sources, spell(source))
+	}
+	slices.Sort(sources)
+	return out.Name + "<" + strings.Join(sources, ",")
+}
+
+func TestOutputsAndWritesHaveTheirSources(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT * FROM loans JOIN books USING (book_id) LIMIT 0":                   "book_id<loans.book_id id<loans.id person_id<loans.person_id due<loans.due fine<loans.fine title<books.title price<books.price",
+		"SELECT name AS a, 1 AS b FROM people UNION ALL SELECT pin, id FROM cards": "a<cards.pin,people.name b<cards.id",
+		"SELECT count(ssn), CASE WHEN id > 1 THEN name END AS c FROM people":       "count<people.ssn:count c<people.id:filter,people.name(case)",
+		"CREATE TEMP TABLE t (a) AS SELECT md5(ssn) FROM people; TABLE t":          "a<people.ssn(md5)",
+		"SELECT *, a AS b FROM elsewhere":                                          "*<elsewhere.* b<elsewhere.a",
+		"INSERT INTO cards SELECT id, ssn FROM people":                             "cards.id<people.id cards.pin<people.ssn",
+		"UPDATE cards SET PIN = left(ssn, 4) FROM people":                          "cards.pin<people.ssn(left)",
+		"INSERT INTO cards SELECT * FROM elsewhere":                                "cards.id<elsewhere.* cards.pin<elsewhere.*",
+	} {
+		statements := resolved(t, parser.Postgres, sql)
+		last := statements[len(statements)-1]
+		var got []string
+		for _, out := range last.Outputs {
+			got = append(got, spellOutput(out))
+		}
+		for _, write := range last.Writes {
+			got = append(got, write.Table.Name+"."+spellOutput(write.Output))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s\n got: %s\nwant: %s", sql, strings.Join(got, " "), want)
+		}
+	}
+}
+
+func TestAReadHasItsPlaceAndPath(t *testing.T) {
+	const sql = "WITH c AS (SELECT lower(p.email) AS contact FROM people p) SELECT * FROM c"
+	read := resolved(t, parser.Postgres, sql)[0].Reads[0]
+	if place := sql[read.Span.Start:read.Span.End]; place != "p.email" {
+		t.Errorf("the read is at %q", place)
+	}
+	var path []string
+	for hop := read.Path; hop != nil; hop = hop.Next {
+		path = append(path, sql[hop.Span.Start:hop.Span.End])
+	}
+	if diff := cmp.Diff([]string{"p.email", "lower(p.email)", "contact", "*"}, path); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAJoinNamesItsPeers(t *testing.T) {
+	reads := resolved(t, parser.Postgres, "SELECT 1 FROM people JOIN (SELECT pin AS k FROM cards) c ON ssn = k")[0].Reads
+	if got := fmt.Sprint(reads[0].Ref(), reads[0].Peers, reads[1].Ref(), reads[1].Peers); got != "lib.cards.pin [lib.people.ssn] lib.people.ssn [lib.cards.pin]" {
+		t.Error(got)
+	}
+}
+
+func TestWhereProvesBounds(t *testing.T) {
+	const day = 24 * time.Hour
+	june := time.Date(2024, 6, 1, 0, 0, 0, 0, time.UTC)
+	for where, want := range map[string][]resolve.Bound{
+		"due >= now() - interval '30 days'":         {{Column: "due", Offset: -30 * day}},
+		"current_date - interval '1 month' < due":   {{Column: "due", Offset: -32 * day}},
+		"due BETWEEN DATE '2024-06-01' AND now()":   {{Column: "due", At: june}, {Column: "due", Upper: true}},
+		"id = 1 AND due < '2024-06-01 02:00:00+02'": {{Column: "due", Upper: true, At: june}},
+		"due > '2024-06-01' OR true":                nil,
+		"NOT due > '2024-06-01'":                    nil,
+		"due + interval '9 years' > now()":          nil,
+		"due > now() + interval '9999999 days'":     nil,
+		"EXISTS (SELECT WHERE due > '2024-06-01')":  nil,
+	} {
+		got := resolved(t, parser.Postgres, "SELECT 1 FROM loans WHERE "+where)[0].Tables[0].Bounds
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s\n%s", where, diff)
+		}
+	}
+}
+
+func TestProblemsSayWhatIsMeant(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT emial FROM people":         `no table here has a column "emial"; did you mean "email"?`,
+		"SELECT peple.id FROM people":      `no table here is called "peple"; did you mean "people"?`,
+		"SELECT sum(id) OVER w FROM loans": `no window is called "w"`,
+		"SELECT 1 FROM cards":              `"cards" may be any of attic.cards, lib.cards`,
+	} {
+		opts := resolve.Options{Catalog: catalogOf(t, parser.Postgres, library)}
+		if got := resolve.Statements(parser.Parse(parser.Postgres, sql), opts)[0].Problems; len(got) != 1 || got[0].Message != want {
+			t.Errorf("%s: %v", sql, got)
+		}
+	}
+}
+
+func chain(n int, link string) string {
+	var sql strings.Builder
+	sql.WriteString("WITH c0 AS (SELECT id, pin FROM cards)")
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&sql, ", c%d AS (%s)", i, strings.ReplaceAll(link, "@", fmt.Sprint("c", i-1)))
+	}
+	return fmt.Sprintf("%s SELECT * FROM c%d", sql.String(), n)
+}
+
+// Each of these would outlast the test's deadline, or its stack, if the work grew faster than the text.
+func TestLongStatements(t *testing.T) {
+	for name, c := range map[string]struct{ sql, want string }{
+		"each CTE read twice": {chain(50, "SELECT * FROM @ UNION ALL SELECT * FROM @"), "cards.id cards.pin"},
+		"long chain":          {chain(20_000, "SELECT * FROM @"), "cards.id cards.pin"},
+		"doubling stars":      {chain(50, "SELECT *, * FROM @"), "!unparsed-sql"},
+		"many arms":           {"SELECT pin FROM cards" + strings.Repeat(" UNION SELECT pin FROM cards", 20_000), "cards.pin cards.pin:group"},
+		"many terms":          {"SELECT id" + strings.Repeat(" + id", 50_000) + " FROM cards", "cards.id(operator)"},
+	} {
+		if got := facts(resolved(t, parser.Postgres, c.sql)); got != c.want {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func FuzzStatements(f *testing.F) {
+	for _, c := range readCases(f) {
+		f.Add(uint8(c.dialect), c.sql)
+	}
+	opts := resolve.Options{Catalog: catalogOf(f, parser.Postgres, library), Schema: "lib", Sources: true}
+	f.Fuzz(func(t *testing.T, dialect uint8, sql string) {
+		parsed := parser.Parse(parser.Dialects()[int(dialect)%len(parser.Dialects())], sql)
+		for _, s := range resolve.Statements(parsed, opts) {
+			for _, read := range s.Reads {
+				if read.Span.Start < 0 || read.Span.Start > read.Span.End || int(read.Span.End) > len(sql) {
+					t.Errorf("%s is read at %v", read.Ref(), read.Span)
+				}
+			}
+		}
+		resolve.NewCatalog().Define([][]parser.Statement{parsed}, resolve.Options{})
+	})
+}
