@@ -62,6 +62,12 @@ linters:
           files: ["${base-path}/mcp/*.go", "!$test"]
           deny:
             - {pkg: github.com/govlint/govlint/lint, desc: the two faces never import each other}
+        quick-start:
+          files: ["!$test"]
+          deny:
+            - {pkg: github.com/mark3labs/mcp-go/server, desc: its validator adds 12 ms to the start of every command}
+            - {pkg: github.com/mark3labs/mcp-go/client, desc: it links mcp-go/server}
+            - {pkg: github.com/santhosh-tekuri/jsonschema, desc: it adds 12 ms to the start of every command}
   exclusions:
     presets: [std-error-handling]
 

@@ -14,6 +14,11 @@ func commands(a *app) []*cobra.Command {
 		authorizeCommand(a),
 		coverageCommand(a),
 		traceCommand(a),
+		mcpCommand(a),
+		serveCommand(a),
+		tokenCommand(a),
+		publishCommand(a),
+		publicationCommand(a),
 		versionCommand(a),
 	}
 }

@@ -163,7 +163,7 @@ func (r *Reader) Requests(ctx context.Context, f RequestFilter) ([]Request, erro
 }
 
 // Submit opens a request. If its subject has one open with the same scope, that
-// one is returned instead, with q's fresher eligibility, and again is true.
+// one is returned instead, with q's fresher eligibility and note, and again is true.
 func (s *Store) Submit(ctx context.Context, q Request) (stored Request, again bool, err error) {
 	err = s.Update(ctx, q.Workspace, func(tx *Tx) error {
 		open, err := tx.Requests(ctx, RequestFilter{Workspace: q.Workspace, Environment: q.Environment, Subject: q.Subject, Status: StatusOpen})
@@ -174,7 +174,10 @@ func (s *Store) Submit(ctx context.Context, q Request) (stored Request, again bo
 			if earlier.Scope.Same(q.Scope) {
 				stored, again = earlier, true
 				stored.Grantable, stored.Reason = q.Grantable, storable(q.Reason)
-				return tx.exec(ctx, "UPDATE requests SET grantable = $2, reason = $3 WHERE id = $1", stored.ID, stored.Grantable, stored.Reason)
+				if q.Note != "" && tx.Workspace.StoreNotes {
+					stored.Note = storable(q.Note)
+				}
+				return tx.exec(ctx, "UPDATE requests SET grantable = $2, reason = $3, note = $4 WHERE id = $1", stored.ID, stored.Grantable, stored.Reason, stored.Note)
 			}
 		}
 		if len(open) >= MaxOpenRequests {

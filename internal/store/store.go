@@ -31,6 +31,8 @@ var (
 	ErrSettled = errors.New("nothing was changed")
 	ErrQuota   = errors.New("the workspace's monthly quota is used up")
 	ErrNewer   = errors.New("the database was written by a newer govlint")
+	// ErrNoProject means that there is no folder to keep a project's own database in.
+	ErrNoProject = errors.New("no project here or above: run govlint init, or name one with --project")
 )
 
 // Config says where the state is.
@@ -60,7 +62,7 @@ type Store struct {
 func ProjectFile(project string) (string, error) {
 	dir := filepath.Join(project, ".govlint")
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-		return "", err
+		return "", fmt.Errorf("%w; --database keeps the state elsewhere", err)
 	}
 	ignore := filepath.Join(dir, ".gitignore")
 	if info, err := os.Stat(ignore); err != nil || info.Size() == 0 {

@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"os"
+	"os/user"
 	"strings"
 	"time"
 )
@@ -73,11 +75,24 @@ func hashSecret(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (t Token) check(now time.Time) error {
-	errs := []error{checkName("the name", t.Name, 100)}
-	if t.Role != "" {
-		errs = append(errs, checkName("the role", t.Role, 64))
+// CheckRole accepts a role that a credential can be bound to, or none.
+func CheckRole(role string) error {
+	if role == "" {
+		return nil
 	}
+	return checkName("the role", role, 64)
+}
+
+// LocalUser names whoever runs this process, for the ledger.
+func LocalUser() string {
+	if u, err := user.Current(); err == nil && checkName("", u.Username, 100) == nil {
+		return u.Username
+	}
+	return fmt.Sprintf("uid %d", os.Getuid())
+}
+
+func (t Token) check(now time.Time) error {
+	errs := []error{checkName("the name", t.Name, 100), CheckRole(t.Role)}
 	if t.Environment == LocalEnvironment {
 		errs = append(errs, fmt.Errorf("environment %q is %w here: it is reserved for govlint mcp", t.Environment, ErrInvalid))
 	}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/tool"
+)
+
+func tokenCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke the server's bearer tokens"}
+	cmd.AddCommand(tokenCreateCommand(a), tokenListCommand(a), tokenRevokeCommand(a))
+	return cmd
+}
+
+func tokenCreateCommand(a *app) *cobra.Command {
+	var flags stateFlags
+	var token store.Token
+	var scopes []string
+	var expires string
+	cmd := &cobra.Command{
+		Use:   "create --name NAME",
+		Short: "Create a token and print it, once",
+		Long: `Create a bearer token for one workspace, one environment and at most one role.
+Standard output gets the token and nothing else. Only its hash is stored.`,
+		Example: "  govlint token create --name reporting-agent --role analyst --scopes read,request --expires 90d",
+		Args:    cobra.NoArgs,
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) (err error) {
+			if token.Scopes, err = parseScopes(scopes); err != nil {
+				return err
+			}
+			if token.ExpiresAt, err = parseMoment("expires", expires, db.Now(), 1); err != nil {
+				return err
+			}
+			token.Place = flags.Place
+			secret, err := db.CreateToken(ctx, &token, store.LocalUser())
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stderr, "Created token %s. It cannot be shown again.\n", token.ID)
+			_, err = fmt.Fprintln(a.stdout, secret)
+			return err
+		}),
+	}
+	flags.addPlace(cmd)
+	cmd.Flags().StringVar(&token.Name, "name", "", "a `name` for the ledger")
+	cmd.Flags().StringSliceVar(&scopes, "scopes", []string{tool.ScopeRead}, "what it may call, a `list` of "+strings.Join(tool.Scopes(), ", "))
+	cmd.Flags().StringVar(&token.Role, "role", "", "the `role` that its holder acts in")
+	cmd.Flags().IntVar(&token.Rate, "rate", store.DefaultRate, "the most `calls` a minute; 0 is no limit")
+	cmd.Flags().StringVar(&expires, "expires", "", "a `time`, or a span such as 90d (default: never)")
+	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
+	return cmd
+}
+
+// parseScopes takes scopes apart by commas or spaces, in any letter case.
+func parseScopes(typed []string) ([]string, error) {
+	scopes := strings.Fields(strings.ToLower(strings.Join(typed, " ")))
+	for _, scope := range scopes {
+		if !slices.Contains(tool.Scopes(), scope) {
+			return nil, fmt.Errorf("unknown scope %q: use %s", scope, strings.Join(tool.Scopes(), ", "))
+		}
+	}
+	slices.Sort(scopes)
+	return slices.Compact(scopes), nil
+}
+
+func tokenListCommand(a *app) *cobra.Command {
+	var flags stateFlags
+	list := listing[store.Token]{
+		none:   "No tokens. govlint token create makes one.",
+		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires"},
+		row: func(t store.Token) []string {
+			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt)}
+		},
+	}
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List a workspace's tokens",
+		Args:  cobra.NoArgs,
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
+			tokens, err := db.Tokens(ctx, flags.Workspace)
+			return list.print(a, tokens, err)
+		}),
+	}
+	flags.addWorkspace(cmd)
+	list.addFormat(cmd)
+	return cmd
+}
+
+func tokenRevokeCommand(a *app) *cobra.Command {
+	var flags stateFlags
+	cmd := &cobra.Command{
+		Use:   "revoke ID|NAME",
+		Short: "End a token, on every replica at once",
+		Args:  cobra.ExactArgs(1),
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
+			token, err := db.RevokeToken(ctx, flags.Workspace, args[0], store.LocalUser())
+			if err == nil {
+				fmt.Fprintf(a.stdout, "Revoked token %s (%s).\n", token.ID, terminal.Safe(token.Name))
+			}
+			return err
+		}),
+	}
+	flags.addWorkspace(cmd)
+	return cmd
+}

@@ -1,0 +1,36 @@
+package server
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// metrics starts counting calls. No label names a workspace or a caller, so the route needs no token.
+func (s *Server) metrics() http.Handler {
+	calls := prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "govlint_tool_calls_total", Help: "Tool calls, by outcome: ok, or an error's code.",
+	}, []string{"tool", "outcome"})
+	seconds := prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "govlint_tool_call_seconds", Help: "Time to answer a tool call, its commit included.", Buckets: prometheus.ExponentialBuckets(0.0005, 2, 14),
+	}, []string{"tool"})
+	commits := prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "govlint_store_commits_total", Help: "Durable transactions, each one flush to disk.",
+	}, func() float64 { return float64(s.store.Commits()) })
+	s.rpc.Box.Observe = func(tool, outcome string, took time.Duration) {
+		calls.WithLabelValues(tool, outcome).Inc()
+		seconds.WithLabelValues(tool).Observe(took.Seconds())
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(calls, seconds, commits, s.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+func newRefusals() *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "govlint_auth_failures_total", Help: "Requests whose token was refused or could not be checked.",
+	}, []string{"code"})
+}

@@ -1,0 +1,143 @@
+// Package mcp serves govlint's tools to AI agents over the Model Context Protocol.
+//
+// The tools answer from a publication of a project's policies, with the evaluator of
+// package verdict, and record each decision in a ledger before they return it.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/publication"
+	"github.com/govlint/govlint/internal/rpc"
+	"github.com/govlint/govlint/internal/server"
+	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/tool"
+	"github.com/govlint/govlint/internal/workspace"
+)
+
+// Options says where the policies and the state are.
+type Options struct {
+	// Project is the project's folder. Empty means the nearest one from the current folder upward.
+	Project string
+	// Database is a postgres:// URL or the path of a SQLite file. Empty means .govlint/state.db in the project.
+	Database string
+	// Now is the clock; nil is the system's.
+	Now func() time.Time
+	// Log gets one record for each call, with nothing of its arguments; nil discards them.
+	Log *slog.Logger
+}
+
+// HTTPOptions says how clients reach the server.
+type HTTPOptions struct {
+	// PublicURL is the scheme and host that clients use. Empty means the listener's.
+	PublicURL string
+	// Hosts are more names that a request's Host may have. IP addresses and localhost always may.
+	Hosts []string
+	// CertFile and KeyFile turn on TLS.
+	CertFile, KeyFile string
+}
+
+// ServeStdio answers one message a line until in or ctx ends. The caller is the
+// local user with role, which may be empty, and the answers follow the project's working files.
+func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, opts Options) error {
+	if err := store.CheckRole(role); err != nil {
+		return err
+	}
+	user := store.LocalUser()
+	caller := &tool.Caller{
+		Place:   store.Place{Workspace: store.DefaultWorkspace, Environment: store.LocalEnvironment},
+		Subject: "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role,
+		Scopes: []string{tool.ScopeRead, tool.ScopeRequest},
+	}
+	return opts.with(ctx, func(h *rpc.Handler, folder *workspace.Workspace, _ bool) error {
+		files, err := h.Box.Publications.Follow(ctx, folder, caller.Place, user, h.Box.Log)
+		if err != nil {
+			return err
+		}
+		h.Box.Current = func(ctx context.Context, _ store.Place) (*publication.Served, error) { return files.Current(ctx) }
+		return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
+	})
+}
+
+// Serve answers HTTP on listener until ctx ends, and closes it. Callers need a bearer token. The project's
+// files are published only if the default environment has no publication yet.
+func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Options) error {
+	defer listener.Close()
+	return opts.with(ctx, func(h *rpc.Handler, folder *workspace.Workspace, found bool) error {
+		if found {
+			if err := publishFirst(ctx, h.Box, folder); err != nil {
+				return err
+			}
+		}
+		return server.Serve(ctx, listener, h, server.Config(web))
+	})
+}
+
+// with opens the store for as long as serve runs. found says whether folder is a project.
+func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *workspace.Workspace, found bool) error) error {
+	folder, found, err := workspace.Open(o.Project)
+	if err != nil {
+		return err
+	}
+	if o.Database == "" {
+		if !found {
+			return store.ErrNoProject
+		}
+		if o.Database, err = store.ProjectFile(folder.Dir); err != nil {
+			return err
+		}
+	}
+	db, err := store.Open(ctx, store.Config{Database: o.Database, Now: o.Now})
+	if err != nil {
+		return err
+	}
+	box := tool.NewBox(db, cmp.Or(o.Log, slog.New(slog.DiscardHandler)), tools())
+	return errors.Join(serve(&rpc.Handler{Box: box, Instructions: instructions}, folder, found), db.Close())
+}
+
+var errPublished = errors.New("the environment has a publication")
+
+func publishFirst(ctx context.Context, box *tool.Box, folder *workspace.Workspace) error {
+	place := store.Place{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
+	vacant := func(r *store.Reader) error {
+		environment, err := r.Environment(ctx, place)
+		if err == nil && environment.Publication != "" {
+			return errPublished
+		}
+		return err
+	}
+	if err := vacant(&box.Store.Reader); errors.Is(err, errPublished) {
+		box.Log.Info("serving what is published; govlint publish sends the working files")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	loaded, err := folder.Load(project.Options{}, nil)
+	if err != nil {
+		return err
+	}
+	for _, warning := range loaded.Warnings {
+		box.Log.Warn(warning.Error())
+	}
+	if len(loaded.Publication.Policies()) == 0 {
+		box.Log.Warn("the project has no policies, so nothing is published; govlint init writes a first one")
+		return nil
+	}
+	// Replicas may start together, so the environment is looked at again under its lock.
+	id, _, err := publication.Publish(ctx, box.Store, place, loaded.Snapshot(), store.LocalUser(), func(tx *store.Tx) error { return vacant(&tx.Reader) })
+	if err == nil {
+		box.Log.Info("published the working files", "environment", place.Environment, "publication", id)
+	} else if !errors.Is(err, errPublished) {
+		return fmt.Errorf("publish the working files: %w", err)
+	}
+	return nil
+}
