@@ -29,6 +29,9 @@ type dbtRun struct {
 	// placesChosen is set when the config names audiences, which then replace the default one.
 	placesChosen bool
 
+	// governedAnywhere names what is governed in the nodes where a trail can start.
+	governedAnywhere func() []string
+
 	locking  sync.Mutex
 	locators map[*reader.File]*report.Locator
 }
@@ -40,6 +43,9 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 		return nil, nil
 	}
 	d := &dbtRun{checker: c, graph: g, exposures: map[*dbt.Node][]string{}, locators: map[*reader.File]*report.Locator{}}
+	d.governedAnywhere = sync.OnceValue(func() []string {
+		return d.governedIn(slices.DeleteFunc(slices.Clone(g.Nodes), func(n *dbt.Node) bool { return n.Derived() && len(n.Docs) == 0 }))
+	})
 	for _, e := range g.Exposures {
 		for _, n := range e.Nodes {
 			d.exposures[n] = append(d.exposures[n], e.Name)

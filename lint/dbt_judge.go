@@ -54,7 +54,7 @@ func (d *dbtRun) audienceOf(n *dbt.Node, place project.Place) (verdict.Context, 
 	note := annotationOf(n.Meta)
 	who, named := d.project.Config.Audience(place, d.opts.Context)
 	switch {
-	case n.Materialized() == "ephemeral" || !n.Derived() && len(place.Exposures) == 0:
+	case n.Materialized() == "ephemeral" || n.Temporary || !n.Derived() && len(place.Exposures) == 0:
 		return who, nil
 	case note.Get("skip") == true && d.maySkip(n):
 		d.note("dbt: " + n.Label() + " was skipped, as its meta.metatate asks")
@@ -158,7 +158,11 @@ func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, in
 	if fault == j.node.HookFault {
 		f.Key.Use = "hook"
 	}
-	if origins := d.governedIn(inputs); len(origins) > 0 {
+	origins := d.governedIn(inputs)
+	if fault.AnyTable && len(origins) == 0 {
+		origins = d.governedAnywhere()
+	}
+	if len(origins) > 0 {
 		j.reached, f.Severity = true, report.Fail
 		if d.project.DefaultPolicy && f.Rule == rule.OpaqueSQL {
 			f.Severity = report.Warn

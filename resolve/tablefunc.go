@@ -55,7 +55,14 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	}
 	name := t.Calls[0].Name.Last()
 	if tableFunctions()[name.Key].file && len(t.Calls[0].Args) > 0 && !r.functions[name.Key] {
-		r.useAll(sc, UseOutput, t.Calls[0].Args...)
+		for i, arg := range t.Calls[0].Args {
+			if op, ok := arg.(*syntax.Op); ok && i > 0 && op.Op == syntax.OpEq && len(op.Args) == 2 {
+				if option, ok := op.Args[0].(*syntax.ColumnRef); ok && len(option.Name) == 1 { // header = true
+					arg = op.Args[1]
+				}
+			}
+			r.useAll(sc, UseOutput, arg)
+		}
 		at := t.Calls[0].Args[0].Pos()
 		src := r.tableSource(r.tableAt(Ref{Table: strings.Trim(r.text[at.Start:at.End], `'"`)}), t.Span)
 		src.alias = name

@@ -20,9 +20,11 @@ type analysis struct {
 	// extras are names that the code uses and an open relation may have. They are listed as its
 	// columns, so that a macro which picks columns by name treats them as it would in the warehouse.
 	extras []string
-	again  bool    // extras has grown, so the code must be rendered again
-	opened []*Node // the open relations whose columns were listed
-	fault  *reader.Fault
+	// samples are values that its queries must return, for the columns that the code reads to exist.
+	samples []string
+	again   bool    // extras or samples has grown, so the code must be rendered again
+	opened  []*Node // the open relations whose columns were listed
+	fault   *reader.Fault
 }
 
 func (b *builder) newAnalysis(n *Node) *analysis { return &analysis{builder: b, node: n} }
@@ -158,7 +160,7 @@ func (a *analysis) addParent(n *Node) {
 
 // Columns answers adapter.get_columns_in_relation from the graph.
 func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
-	n, _ := a.lookup(refOf(rel))
+	n, possible := a.lookup(refOf(rel))
 	if n == nil {
 		n = a.table(refOf(rel))
 	}
@@ -166,17 +168,23 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 		return nil, false
 	}
 	var columns []reader.Column
-	for _, c := range n.Columns {
-		if c.Name != resolve.AnyColumn {
-			columns = append(columns, reader.Column{Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type})
+	listed := map[string]bool{resolve.AnyColumn: true}
+	for _, from := range append([]*Node{n}, a.mayBe(n, refOf(rel), possible)...) {
+		for _, c := range from.Columns {
+			if key := strings.ToLower(c.Name); !listed[key] {
+				listed[key], columns = true, append(columns, reader.Column{Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type})
+			}
 		}
+	}
+	if len(a.needs) > 0 {
+		return nil, false
 	}
 	if n.Rest() == nil && len(columns) > 0 {
 		return columns, true
 	}
 	a.opened = append(a.opened, n)
 	for _, name := range a.extras {
-		if n.Column(name) == nil {
+		if !listed[strings.ToLower(name)] {
 			columns = append(columns, reader.Column{Name: name})
 		}
 	}
@@ -186,10 +194,9 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 // addVariant adds the columns that one rendering of the model gives.
 func (a *analysis) addVariant(v *compile.Variant) {
 	q := a.resolve(v, v.Text)
-	if q == nil {
+	if q == nil || !a.checkProblems(q) {
 		return
 	}
-	a.checkProblems(q)
 	result := -1
 	for i, s := range q.statements {
 		if len(s.Outputs) > 0 {
@@ -209,18 +216,32 @@ func (a *analysis) addVariant(v *compile.Variant) {
 }
 
 // checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.
-func (a *analysis) checkProblems(q *Query) {
+// It reports whether the query is sound. A path that merely leaves text out of a sound query, and so breaks it,
+// is one on which dbt fails too: a list that turns out to be empty, say.
+func (a *analysis) checkProblems(q *Query) bool {
 	if len(a.opened) > 0 {
 		for _, name := range q.namesOthersMayHide() {
 			a.addExtra(name)
 		}
 	}
+	for _, sample := range q.valuesNamed() {
+		if !slices.Contains(a.samples, sample) {
+			a.samples, a.again = append(a.samples, sample), true
+		}
+	}
 	for _, s := range q.statements {
 		if len(s.Problems) > 0 && a.going() {
+			if q.variant.Unlikely && slices.ContainsFunc(a.node.Queries, q.isPartOf) {
+				return false
+			}
 			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
 		}
 	}
+	return a.going()
 }
+
+// Samples answers for the values in a query's result.
+func (a *analysis) Samples() []string { return a.samples }
 
 func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	name := patternOf(out.Name)

@@ -32,6 +32,9 @@ type plan struct {
 	openSources bool
 }
 
+func (p *plan) database() string { return cmp.Or(p.Database, compile.TargetDatabase) }
+func (p *plan) schema() string   { return cmp.Or(p.Schema, compile.TargetSchema) }
+
 type builder struct {
 	plan
 	compiler *compile.Compiler
@@ -46,7 +49,7 @@ type builder struct {
 func (p plan) build() *builder {
 	b := &builder{plan: p, of: map[*compile.Node]*Node{}, byTable: map[string][]*Node{}, outside: &sync.Map{}}
 	b.compiler = compile.New(p.project, compile.Options{
-		Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env,
+		Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset,
 	})
 	for _, compiled := range b.compiler.Nodes {
 		n := &Node{Node: compiled}

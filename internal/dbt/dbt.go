@@ -26,7 +26,9 @@ type Options struct {
 	// Vars are YAML mappings, as dbt's --vars takes. Later ones win.
 	Vars []string
 	// Env holds the only environment variables that templates can see.
-	Env   map[string]string
+	Env map[string]string
+	// Unset names those that are known to have no value.
+	Unset []string
 	Marks []Mark
 	// Catalog describes tables that the project may read. It may be nil.
 	Catalog *resolve.Catalog
@@ -71,6 +73,8 @@ type Node struct {
 	HookReads []*Node
 	// Owner is the node whose hook writes this table.
 	Owner *Node
+	// Temporary is set when that table ends with the session.
+	Temporary bool
 	// Queries are the statements of the node's code and hooks.
 	Queries []*Query
 	// Files are the macro files that the node depends on.

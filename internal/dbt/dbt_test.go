@@ -112,7 +112,7 @@ select {{ var('column') }} as x, {{ run_started_at.year }} as y from {{ ref('stg
 select '{{ run_query("select max(email) from " ~ ref("stg")).rows[0][0] }}' as x`},
 		{name: "a statement that the template runs", want: "leaks.copy.e copy", files: `-- models/a.sql --
 {% do run_query("create table leaks.copy as select email as e from " ~ ref("stg")) %} select 1 as one`},
-		{name: "hooks", want: "a.x copy, audit.log.who copy", files: `-- dbt_project.yml --
+		{name: "hooks", want: "a.x derived, audit.log.who copy", files: `-- dbt_project.yml --
 name: p
 on-run-end: ["insert into audit.log (who) select email from {{ ref('stg') }}", "grant usage on whatever odd syntax to x"]
 models: {p: {a: {+post-hook: [{sql: "update {{ this }} set x = (select email from {{ ref('stg') }})"}]}}}

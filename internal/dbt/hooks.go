@@ -10,6 +10,8 @@ import (
 
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -18,6 +20,32 @@ type write struct {
 	to     *Node
 	column string
 	inputs []Input
+	// temporary is set when the table ends with the session.
+	temporary bool
+}
+
+// A creation is the table or view that a statement creates.
+type creation struct {
+	name      resolve.Ref
+	temporary bool
+}
+
+func creations(parsed []parser.Statement) (found map[int]creation) {
+	for i, s := range parsed {
+		create, ok := syntax.Unit(s).Stmt().(*syntax.Create)
+		if !ok {
+			continue
+		}
+		parts := make([]string, 3, 3+len(create.Name))
+		for _, part := range create.Name {
+			parts = append(parts, part.Name)
+		}
+		if parts = parts[len(parts)-3:]; found == nil {
+			found = map[int]creation{}
+		}
+		found[i] = creation{resolve.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}, create.Temporary}
+	}
+	return found
 }
 
 // applyHooks adds what hooks copy to the lineage of the columns that they write.
@@ -41,6 +69,7 @@ func (b *builder) applyHooks() {
 
 func (w write) apply(owner *Node) {
 	if w.to.Kind == reader.Table {
+		w.to.Temporary = w.temporary && (w.to.Temporary || w.to.Owner == nil)
 		w.to.Owner, owner.written = cmp.Or(w.to.Owner, owner), append(owner.written, w.to)
 	}
 	var columns []*Column
@@ -72,8 +101,8 @@ func (a *analysis) hooks() (writes []write) {
 			return
 		}
 		if q := a.resolve(v, sql); q != nil {
-			for _, s := range q.statements {
-				writes = append(writes, a.writesOf(q, s)...)
+			for i, s := range q.statements {
+				writes = append(writes, a.writesOf(q, s, q.created[i])...)
 			}
 			n.Queries = append(n.Queries, q)
 		}
@@ -107,9 +136,9 @@ func (a *analysis) hooks() (writes []write) {
 // not parse. A query that a template runs for its result moves data only through that result.
 func mayMoveData(sql string, forResult bool) bool {
 	var words []string
-	for i := 0; i < len(sql); i = tokenEnd(sql, i) {
-		if reader.IsWordByte(sql[i]) || sql[i] == ';' {
-			words = append(words, strings.ToLower(sql[i:tokenEnd(sql, i)]))
+	for token := range tokens(sql) {
+		if reader.IsWordByte(token[0]) || token == ";" {
+			words = append(words, strings.ToLower(token))
 		}
 	}
 	for len(words) > 0 {
@@ -145,7 +174,7 @@ func harmless(words []string, forResult bool) bool {
 }
 
 // writesOf returns what a statement of a hook stores or exports.
-func (a *analysis) writesOf(q *Query, s resolve.Statement) (writes []write) {
+func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (writes []write) {
 	if len(s.Problems) > 0 {
 		a.fault = cmp.Or(a.fault, q.fault(s.Problems[0]))
 		for _, named := range a.namedIn(q.text(s.Span)) {
@@ -161,20 +190,25 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement) (writes []write) {
 	}
 	for _, w := range s.Writes {
 		for _, to := range a.targets(q, w.Table) {
-			writes = append(writes, write{to, patternOf(w.Name), a.inputsOf(q, w.Output)})
+			writes = append(writes, write{to, patternOf(w.Name), a.inputsOf(q, w.Output), false})
 		}
 	}
 	if len(s.Writes) > 0 || len(s.Outputs) == 0 || s.Kind == "select" {
 		return writes
 	}
 	// A table is created, or rows leave the warehouse.
-	targets := []*Node{a.table(resolve.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}
+	var targets []*Node
 	if i := slices.IndexFunc(s.Tables, func(t resolve.Access) bool { return t.Written }); i >= 0 {
 		targets = a.targets(q, s.Tables[i].Table)
+	} else if name := created.name; name.Table != "" {
+		name.Database, name.Schema = cmp.Or(name.Database, a.database()), cmp.Or(name.Schema, a.schema())
+		_, targets = a.hardCoded(name)
+	} else {
+		targets = []*Node{a.table(resolve.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}
 	}
 	for _, out := range s.Outputs {
 		for _, to := range targets {
-			writes = append(writes, write{to, cmp.Or(patternOf(out.Name), resolve.AnyColumn), a.inputsOf(q, out)})
+			writes = append(writes, write{to, cmp.Or(patternOf(out.Name), resolve.AnyColumn), a.inputsOf(q, out), created.temporary})
 		}
 	}
 	return writes

@@ -2,7 +2,6 @@ package dbt
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -40,9 +39,15 @@ func matches(pattern, name string) bool {
 	if !isPattern(pattern) {
 		return strings.EqualFold(pattern, name)
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`, "/", "\x00")
-	ok, _ := path.Match(literal.Replace(strings.ToLower(pattern)), strings.ReplaceAll(strings.ToLower(name), "/", "\x00")) // escaped, so well formed
-	return ok
+	parts, name := strings.Split(strings.ToLower(pattern), "*"), strings.ToLower(name)
+	name, ok := strings.CutPrefix(name, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if !ok {
+			break
+		}
+		_, name, ok = strings.Cut(name, part)
+	}
+	return ok && strings.HasSuffix(name, parts[len(parts)-1])
 }
 
 // partPattern is patternOf for a database or schema, which may also hold the target's.
@@ -68,11 +73,20 @@ func (b *builder) indexRelations() {
 			continue
 		}
 		key := folded(refOf(n.Queried()))
-		if owner := owners[key]; owner != nil && n.Kind == reader.Source {
+		owner, built := owners[key], resolve.Ref{}
+		if n.Built != nil { // which knows the target's database and schema
+			built = folded(resolve.Ref{Database: n.Built.Database, Schema: n.Built.Schema, Table: n.Built.Identifier})
+		}
+		if owner == nil && built.Schema == key.Schema && built.Table == key.Table {
+			owner = owners[built]
+		}
+		if owner != nil && n.Kind == reader.Source {
 			n.same, owner.twins = owner, append(owner.twins, n)
 			continue
 		}
-		owners[key] = n
+		if owners[key] = n; built.Table == key.Table && n.Materialized() != "ephemeral" {
+			owners[built] = n
+		}
 		b.byTable[key.Table] = append(b.byTable[key.Table], n)
 		if n.Built != nil && !strings.EqualFold(n.Built.Identifier, key.Table) {
 			built := strings.ToLower(n.Built.Identifier)
@@ -131,26 +145,63 @@ func schemaMatches(pattern, schema string) bool {
 func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
 	database, schema := partPattern(written.Database), partPattern(written.Schema)
 	candidates := b.byTable[strings.ToLower(written.Table)]
-	if pattern := patternOf(written.Table); isPattern(pattern) {
-		for _, n := range b.nodes {
-			if n.same == nil && n.Kind != reader.Operation && matches(pattern, n.Relation.Identifier) {
-				candidates = append(slices.Clip(candidates), n)
-			}
-		}
+	if isPattern(patternOf(written.Table)) {
+		return nil, b.nodesLike(written)
 	}
 	is := func(d, s, table string) bool {
 		d = partPattern(d)
 		return strings.EqualFold(table, written.Table) && strings.EqualFold(s, written.Schema) && (matches(d, database) || matches(database, d))
 	}
+	var exact []*Node
 	for _, n := range candidates {
 		if rel := n.Queried(); is(rel.Database, rel.Schema, rel.Identifier) || n.Built != nil && is(n.Built.Database, n.Built.Schema, n.Built.Identifier) {
-			return n, nil
+			if folded(refOf(rel)) == folded(written) {
+				return n, nil
+			}
+			exact = append(exact, n)
 		}
 		if own := partPattern(n.Relation.Schema); n.Materialized() != "ephemeral" && (schemaMatches(own, schema) || matches(schema, own)) {
 			possible = append(possible, n)
 		}
 	}
-	return nil, possible
+	switch len(exact) {
+	case 0:
+		return nil, possible
+	case 1:
+		return exact[0], nil
+	}
+	return nil, exact // in several databases
+}
+
+// nodesLike returns the nodes that a name which is only partly known may be. That the
+// target's schema could have any name is no evidence here: every model would match.
+func (b *builder) nodesLike(written resolve.Ref) (nodes []*Node) {
+	if anyTable(written) {
+		return nil
+	}
+	table, schema := patternOf(written.Table), patternOf(written.Schema)
+	for _, n := range b.nodes {
+		own := patternOf(n.Relation.Schema)
+		inSchema := matches(schema, own) || matches(schema, strings.TrimPrefix(own, compile.TargetSchema+"_")) || matches(own, schema)
+		if inSchema && n.same == nil && n.Kind != reader.Operation && n.Materialized() != "ephemeral" && matches(table, n.Relation.Identifier) {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+// cataloguedLike returns the catalog's tables that a name which is only partly known may be.
+func (b *builder) cataloguedLike(written resolve.Ref) (nodes []*Node) {
+	pattern, schema := patternOf(written.Table), partPattern(written.Schema)
+	if !isPattern(pattern) || anyTable(written) {
+		return nil
+	}
+	for _, t := range b.Catalog.Tables() {
+		if matches(pattern, t.Name) && (t.Schema == "" || schemaMatches(schema, t.Schema)) {
+			nodes = append(nodes, b.table(t.Ref("")))
+		}
+	}
+	return nodes
 }
 
 // table returns the node of a table that SQL names and no node builds.

@@ -2,6 +2,8 @@ package dbt
 
 import (
 	"errors"
+	"iter"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -113,4 +115,57 @@ func tokenEnd(sql string, i int) int {
 		i++
 	}
 	return i
+}
+
+// tokens yields the words, strings and signs of SQL, without spaces and comments.
+func tokens(sql string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i, end := 0, 0; i < len(sql); i = end {
+			end = tokenEnd(sql, i)
+			if token := sql[i:end]; token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
+				return
+			}
+		}
+	}
+}
+
+// isPartOf reports whether the query is another with some tokens left out.
+func (q *Query) isPartOf(whole *Query) bool {
+	rest := slices.Collect(tokens(q.variant.Text))
+	for token := range tokens(whole.variant.Text) {
+		if len(rest) > 0 && rest[0] == token {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0
+}
+
+// valuesNamed returns the values that would make columns named after a query's result, as
+// by a pivot, have the names that the SQL reads and nothing owns.
+func (q *Query) valuesNamed() (values []string) {
+	var missing []string
+	for _, s := range q.statements {
+		for _, p := range s.Problems {
+			if name := strings.ToLower(q.bareName(p.Span)); p.Kind == resolve.Unresolved && patternOf(name) == name {
+				missing = append(missing, name)
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	shortest := map[string]string{} // the closest fit
+	previous := ""
+	for token := range tokens(strings.ToLower(q.variant.Text)) {
+		prefix, suffix, ok := strings.Cut(strings.Trim(token, "\"`"), compile.Queried)
+		for _, name := range missing {
+			if ok && previous == "as" && len(name) > len(prefix)+len(suffix) && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix) {
+				if value := name[len(prefix) : len(name)-len(suffix)]; shortest[name] == "" || len(value) < len(shortest[name]) {
+					shortest[name] = value
+				}
+			}
+		}
+		previous = token
+	}
+	return slices.Sorted(maps.Values(shortest))
 }

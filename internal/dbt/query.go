@@ -21,6 +21,8 @@ type Query struct {
 	aside      bool
 	at         reader.Place // where the code begins
 	statements []resolve.Statement
+	// created has the table that a statement creates, by the statement's index.
+	created map[int]creation
 	// nodes says what each table is. One that may be any of several has them all.
 	nodes map[*resolve.Table][]*Node
 }
@@ -40,6 +42,12 @@ func (q *Query) place(span parser.Span) (reader.Place, string) {
 
 func (q *Query) text(span parser.Span) string { return q.sql[span.Start:span.End] }
 
+// bareName returns the last part of a column reference, without quotes.
+func (q *Query) bareName(span parser.Span) string {
+	name := q.text(span)
+	return strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "\"`[]")
+}
+
 // When returns the branch that the query needs, or "".
 func (q *Query) When() string { return q.variant.When }
 
@@ -56,7 +64,7 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	if macro != "" {
 		f.Message += ", in the SQL of macro " + macro
 	}
-	if q.When() != "" {
+	if q.When() != "" && q.variant.Unlikely {
 		f.Message += ", when " + q.When()
 	}
 	return f
@@ -68,9 +76,10 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	q.at.End = q.at.Start
 	var parsed []parser.Statement
 	q.sql, parsed = parseWithPlaceholders(a.dialect, sql)
+	q.created = creations(parsed)
 	opts := resolve.Options{
 		Catalog: resolve.NewCatalog(), Sources: true,
-		Database: cmp.Or(a.Database, compile.TargetDatabase), Schema: cmp.Or(a.Schema, compile.TargetSchema),
+		Database: a.database(), Schema: a.schema(),
 	}
 	add := func(t *resolve.Table, nodes ...*Node) {
 		opts.Catalog.Add(t)
@@ -90,8 +99,9 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	for _, s := range q.statements {
 		for _, access := range s.Tables {
 			if t := access.Table; t.Unlisted && opts.Catalog.Table(t.Ref("")) == nil {
-				if strings.Trim(patternOf(t.Name), "*") == "" {
+				if anyTable(t.Ref("")) {
 					a.fault = q.fault(resolve.Problem{Span: access.Span, Kind: resolve.Opaque, Message: "a table's name is known only in a real run"})
+					a.fault.AnyTable = true
 					return nil
 				}
 				if shape, nodes := a.hardCoded(t.Ref("")); shape != nil {
@@ -110,6 +120,11 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	return q
 }
 
+// anyTable reports whether nothing is known of a table's name or of its schema.
+func anyTable(written resolve.Ref) bool {
+	return strings.Trim(patternOf(written.Table), "*") == "" && strings.Trim(partPattern(written.Schema), "*") == ""
+}
+
 // hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
 func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	sure, possible := a.lookup(written)
@@ -124,10 +139,7 @@ func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	outside := a.table(written)
 	a.addParent(outside)
 	shape, nodes := outside.shapeAs(written), []*Node{outside}
-	for _, n := range possible {
-		if outside.base != nil && !n.Derived() || n.ID == a.node.ID || slices.Contains(a.node.unrelated, n) || !a.ready(n, guessed) {
-			continue
-		}
+	for _, n := range a.mayBe(outside, written, possible) {
 		nodes = append(nodes, n)
 		for _, c := range n.shape.Columns {
 			if shape.Partial && !slices.ContainsFunc(shape.Columns, func(own resolve.Column) bool { return strings.EqualFold(own.Name, c.Name) }) {
@@ -138,20 +150,26 @@ func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	return shape, nodes
 }
 
+// mayBe returns those of the possible nodes that a table outside the project may also be, and whose columns are known.
+func (a *analysis) mayBe(outside *Node, written resolve.Ref, possible []*Node) []*Node {
+	if outside.Kind != reader.Table {
+		return nil
+	}
+	return slices.DeleteFunc(append(possible, a.cataloguedLike(written)...), func(n *Node) bool {
+		return outside.base != nil && !n.Derived() || n.ID == a.node.ID || slices.Contains(a.node.unrelated, n) || !a.ready(n, guessed)
+	})
+}
+
 // namesOthersMayHide lists the names that a list of an open relation's columns may have had to
 // supply: those that nothing owns, and those that were put down to some open table.
 func (q *Query) namesOthersMayHide() (names []string) {
-	bare := func(span parser.Span) string {
-		name := q.text(span)
-		return strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "\"`[]")
-	}
 	if !strings.Contains(strings.ToLower(q.sql), jinja.Others) {
 		return nil
 	}
 	for _, s := range q.statements {
 		for _, p := range s.Problems {
 			if p.Kind == resolve.Unresolved {
-				names = append(names, bare(p.Span))
+				names = append(names, q.bareName(p.Span))
 			}
 		}
 		for _, read := range s.Reads {

@@ -157,7 +157,8 @@ func (in *Input) reads(column string) bool {
 	if in.Column != resolve.AnyColumn {
 		return strings.EqualFold(in.Column, column)
 	}
-	return in.Node.Column(column) == nil && !slices.ContainsFunc(in.Except, func(name string) bool { return strings.EqualFold(name, column) })
+	// A hook adds columns to a table after its readers were analysed.
+	return (in.Node.Column(column) == nil || in.Node.Owner != nil) && !slices.ContainsFunc(in.Except, func(name string) bool { return strings.EqualFold(name, column) })
 }
 
 // Upstream returns start and every column that its value comes from or is steered by.

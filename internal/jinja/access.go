@@ -19,10 +19,11 @@ func (s *State) Items(v Value) []Value {
 			items = append(items, string(r))
 		}
 	case *Unknown:
-		if known, ok := v.Guess.(*List); ok {
-			return s.Items(known)
+		switch v.Guess.(type) {
+		case *List, *Dict:
+			return s.Items(v.Guess)
 		}
-		items = []Value{v.derive("[]")}
+		items = v.items()
 	case Undefined:
 		if v.global {
 			s.failUndefined(v)
@@ -55,7 +56,7 @@ func (s *State) Attr(v Value, name string) Value {
 	case string:
 		method = stringMethod(v, name)
 	case *Unknown:
-		return v.guessing("."+name, func(guess Value) Value { return s.Attr(guess, name) })
+		return v.guessing(s, "."+name, func(guess Value) Value { return s.Attr(guess, name) })
 	case Undefined:
 		if v.global {
 			v.Name += "." + name
@@ -72,7 +73,7 @@ func (s *State) Attr(v Value, name string) Value {
 func (s *State) item(v, key Value) Value {
 	s.Charge(1)
 	if u, ok := v.(*Unknown); ok {
-		return u.guessing("["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) })
+		return u.guessing(s, "["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) })
 	}
 	if d, ok := v.(*Dict); ok {
 		if found, ok := s.dictItem(d, key); ok {
@@ -122,7 +123,7 @@ func (s *State) slice(v, from, to, by Value) Value {
 		return v // all of it is the cautious answer
 	}
 	if u, ok := v.(*Unknown); ok {
-		return u.guessing("[:]", func(guess Value) Value { return s.slice(guess, from, to, by) })
+		return u.guessing(s, "[:]", func(guess Value) Value { return s.slice(guess, from, to, by) })
 	}
 	items, step := s.Items(v), 1
 	if by != nil {

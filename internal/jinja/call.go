@@ -111,7 +111,7 @@ func (s *State) Call(f Value, a Args) Value {
 			return f.Call(s, a)
 		}
 	case *Unknown:
-		return f.guessing(s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
+		return f.guessing(s, s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
 	case Undefined:
 		s.failUndefined(f)
 	}
@@ -223,6 +223,9 @@ func (s *State) dict(v Value) *Dict {
 }
 
 func rangeOf(s *State, a Args) Value {
+	for i, v := range a.Positional {
+		a.Positional[i] = guessOf(v)
+	}
 	if u := firstUnknown(a.Positional...); u != nil {
 		return u.derive(" range")
 	}

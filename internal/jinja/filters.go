@@ -32,10 +32,14 @@ func (s *State) filter(name string, v Value, a Args) Value {
 		s.Fail("there is no filter %q", name)
 	}
 	if u, ok := v.(*Unknown); ok {
-		if u.Guess != nil && holdsUnknown(u.text()) && textFilter(name) == nil {
-			return u.derive(" | " + name)
+		suffix := " | " + name
+		if len(a.Positional) > 0 {
+			suffix += s.Text(a.String())
 		}
-		return u.guessing(" | "+name, func(guess Value) Value { return f(s, guess, a) })
+		if u.Guess != nil && holdsUnknown(u.text()) && textFilter(name) == nil {
+			return u.derive(suffix)
+		}
+		return u.guessing(s, suffix, func(guess Value) Value { return f(s, guess, a) })
 	}
 	return f(s, v, a)
 }

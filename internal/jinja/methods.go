@@ -4,7 +4,9 @@ import "slices"
 
 func (s *State) mustOwn(frozen bool) {
 	if frozen {
-		s.Fail("cannot change a value that all models share")
+		e := s.newError("cannot change a value that all models share")
+		e.Frozen = true
+		panic(e)
 	}
 }
 

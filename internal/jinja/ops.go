@@ -25,7 +25,7 @@ func (s *State) Truth(v Value) bool {
 	case *Dict:
 		return v.Len() > 0
 	case *Unknown:
-		return s.Decide(v.Name, v.Guess == nil || s.Truth(v.Guess))
+		return v.filled || s.Decide(v.Name, v.Guess == nil || s.Truth(v.Guess))
 	}
 	return true
 }
@@ -50,7 +50,7 @@ func whole(v Value) (int, bool) {
 }
 
 func (s *State) integer(v Value) int {
-	n, ok := whole(v)
+	n, ok := whole(guessOf(v))
 	if !ok {
 		s.Fail("expected a whole number, found %s", describe(v))
 	}
@@ -165,6 +165,10 @@ func (s *State) contains(container, v Value) bool {
 			return s.Decide("an unlisted column's name holds the text looked for", false)
 		}
 		return strings.Contains(s.Text(c), Str(v))
+	case *List:
+		if u != nil && len(c.Items) > 1 && s.path.minor(u.Name) { // one test, not one for each item
+			return s.Decide(u.Name+" in "+s.Text(c), u.Guess != nil && s.contains(c, u.Guess))
+		}
 	case *Dict:
 		if text, _ := v.(string); u == nil && !strings.EqualFold(text, Others) {
 			return c.find(v) >= 0
@@ -188,7 +192,11 @@ func (s *State) arithmetic(op string, a, b Value) Value {
 	if u := firstUnknown(a, b); op == "+" && (leftList && rightList || u != nil && (leftList || rightList)) {
 		return &List{Items: slices.Concat(s.Items(a), s.Items(b)), tuple: leftList && rightList && left.tuple && right.tuple}
 	} else if u != nil {
-		return u.derive(" " + op + " ...")
+		result := u.combine(s, a, op, b)
+		if x, y := guessOf(a), guessOf(b); firstUnknown(x, y) == nil && op != "/" && op != "//" && op != "%" {
+			result.Guess = s.arithmetic(op, x, y)
+		}
+		return result
 	}
 	if op == "*" && (leftText || leftList) {
 		return s.repeat(a, s.integer(b))
@@ -203,8 +211,8 @@ func (s *State) concat(a, b Value) Value {
 	x, y := Str(a), Str(b)
 	s.reserve(len(x) + len(y))
 	if u := firstUnknown(a, b); u != nil {
-		joined := u.derive(" ~ ...")
-		joined.Guess = x + y
+		joined := u.combine(s, a, "~", b)
+		joined.Guess, joined.filled = x+y, filled(a) || filled(b)
 		return joined
 	}
 	return x + y

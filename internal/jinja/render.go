@@ -12,6 +12,8 @@ const (
 	MaxDepth  = 200        // of macro calls, of nested syntax and of nested values
 	MaxOutput = 16 << 20   // bytes in the output, or in any one string
 	MaxPaths  = 256
+	// MaxCombined is how many of an Explorer's minor tests are tried in every combination.
+	MaxCombined = 5
 )
 
 // A Span is a half-open range of bytes in a template's source.
@@ -27,6 +29,8 @@ type Error struct {
 	Undefined string
 	// Raised is set when the template itself asked to stop.
 	Raised bool
+	// Frozen is set when it tried to change a frozen value.
+	Frozen bool
 }
 
 func (e *Error) Error() string {
@@ -118,7 +122,7 @@ const (
 // An error is always an *Error.
 func Run(globals Globals, path *Path, f func(*State)) (err error) {
 	if path == nil {
-		path = &Path{steps: new(int)}
+		path = &Path{Explorer: &Explorer{}}
 	}
 	defer catch(&err)
 	f(&State{globals: globals, path: path, result: &Output{}, scope: &scope{}})
@@ -194,7 +198,7 @@ func (s *State) newError(message string) *Error {
 
 // Charge counts work against MaxSteps.
 func (s *State) Charge(steps int) {
-	if *s.path.steps += steps; *s.path.steps > MaxSteps {
+	if s.path.steps += steps; s.path.steps > MaxSteps {
 		s.Fail("the template takes more than %d steps", MaxSteps)
 	}
 }

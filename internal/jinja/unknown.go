@@ -1,6 +1,8 @@
 package jinja
 
 import (
+	"fmt"
+	"hash/crc32"
 	"iter"
 	"slices"
 	"strings"
@@ -26,6 +28,10 @@ type Unknown struct {
 	Guess Value
 	// Text is printed when there is no guess. It defaults to UnknownText.
 	Text string
+	// Samples are texts that a loop over the value meets, after the item that stands for any.
+	Samples []string
+	// filled is set on a text that is known not to be empty.
+	filled bool
 }
 
 func (u *Unknown) text() string {
@@ -40,20 +46,63 @@ func (u *Unknown) text() string {
 
 // derive returns the unknown that an operation, written as suffix, makes of u.
 func (u *Unknown) derive(suffix string) *Unknown {
-	const longest = 200 // a loop that feeds an unknown back into itself must not grow its name for ever
-	if len(u.Name)+len(suffix) > longest {
-		suffix = ""
+	name := u.Name + suffix
+	// A loop that feeds an unknown back into itself must not grow its name for ever, yet names must stay distinct.
+	if longest := 200; len(name) > longest {
+		name = fmt.Sprintf("%s...%08x", strings.ToValidUTF8(name[:longest/2], ""), crc32.ChecksumIEEE([]byte(name)))
 	}
-	return &Unknown{Name: u.Name + suffix, Text: u.Text}
+	return &Unknown{Name: name, Text: u.Text, Samples: u.Samples}
+}
+
+// items returns what a loop over u visits. Tests on any of them agree.
+func (u *Unknown) items() []Value {
+	items := make([]Value, 1+len(u.Samples))
+	for i, text := range append([]string{u.Text}, u.Samples...) {
+		item := u.derive("[]")
+		item.Text, item.Samples = text, nil
+		items[i] = item
+	}
+	return items
 }
 
 // guessing is derive for an operation that can also be applied to the guess.
-func (u *Unknown) guessing(suffix string, apply func(Value) Value) *Unknown {
+// The path may have ruled the guess out, so an operation that fails on it only leaves no guess.
+func (u *Unknown) guessing(s *State, suffix string, apply func(Value) Value) *Unknown {
 	d := u.derive(suffix)
-	if u.Guess != nil {
-		d.Guess = apply(u.Guess)
+	if u.Guess == nil {
+		return d
 	}
+	depth := s.depth
+	_ = func() (err error) {
+		defer catch(&err)
+		if guess := apply(u.Guess); Defined(guess) {
+			d.Guess = guess
+		}
+		return nil
+	}()
+	s.depth = depth
+	s.Charge(0) // the limit on steps still holds
 	return d
+}
+
+// combine returns the unknown that an operator gives, when u is one of its operands.
+func (u *Unknown) combine(s *State, a Value, op string, b Value) *Unknown {
+	return (&Unknown{Text: u.Text}).derive(s.Text(label(a) + " " + op + " " + label(b)))
+}
+
+func filled(v Value) bool {
+	if u, ok := v.(*Unknown); ok {
+		return u.filled
+	}
+	return Str(v) != ""
+}
+
+// guessOf returns the guess of an unknown that has one, and any other value as it is.
+func guessOf(v Value) Value {
+	if u, ok := v.(*Unknown); ok && u.Guess != nil {
+		return u.Guess
+	}
+	return v
 }
 
 func firstUnknown(values ...Value) *Unknown {
@@ -69,40 +118,58 @@ func firstUnknown(values ...Value) *Unknown {
 type Choice struct {
 	Test  string
 	Holds bool
+	// Unlikely is set when this is not the side that is taken first.
+	Unlikely bool
 }
 
 // A Path is one way through a template's unknown tests.
 type Path struct {
 	forced  []Choice
+	parent  []Choice // what the path that this one branches off met
 	Choices []Choice // what the render met, in order
-	steps   *int     // shared by the paths of one Explorer
+	*Explorer
 }
+
+// Rewind lets the path be rendered again.
+func (p *Path) Rewind() { p.Choices = nil }
 
 // An Explorer lists the paths through a template. The zero Explorer is ready for use.
 type Explorer struct {
+	// Minor, if not nil, picks out tests. When a path meets more than MaxCombined of them, each
+	// is still taken both ways, with all that it leads to, but not together with every other.
+	Minor func(test string) bool
 	// Truncated is set when there were more than MaxPaths.
 	Truncated bool
 	steps     int
 }
 
-// Paths yields paths until every combination of choices has been rendered.
+func (e *Explorer) minor(test string) bool { return e.Minor != nil && e.Minor(test) }
+
+// Paths yields paths until the combinations of choices have been rendered.
 // The caller renders along each before it asks for the next.
 func (e *Explorer) Paths() iter.Seq[*Path] {
 	return func(yield func(*Path) bool) {
-		queue := [][]Choice{nil}
+		queue, combine := []*Path{{Explorer: e}}, true
 		for i := 0; i < len(queue); i++ {
-			p := &Path{forced: queue[i], steps: &e.steps}
+			p := queue[i]
 			if !yield(p) {
 				return
 			}
+			minors := slices.DeleteFunc(slices.Clone(p.Choices), func(c Choice) bool { return !e.minor(c.Test) })
+			combine = combine && len(minors) <= MaxCombined
+			strayed := slices.ContainsFunc(minors, func(c Choice) bool { return c.Unlikely })
 			for j := len(p.forced); j < len(p.Choices); j++ {
+				test := p.Choices[j].Test
+				if !combine && strayed && e.minor(test) && slices.ContainsFunc(p.parent, func(c Choice) bool { return c.Test == test }) {
+					continue
+				}
 				if len(queue) == MaxPaths {
 					e.Truncated = true
 					break
 				}
 				other := slices.Clone(p.Choices[:j+1])
 				other[j].Holds = !other[j].Holds
-				queue = append(queue, other)
+				queue = append(queue, &Path{forced: other, parent: p.Choices, Explorer: e})
 			}
 		}
 	}
@@ -116,11 +183,12 @@ func (s *State) Decide(test string, first bool) bool {
 	if i := slices.IndexFunc(p.Choices, same); i >= 0 {
 		return p.Choices[i].Holds
 	}
+	holds := first
 	if i := slices.IndexFunc(p.forced, same); i >= 0 {
-		first = p.forced[i].Holds
+		holds = p.forced[i].Holds
 	}
-	p.Choices = append(p.Choices, Choice{test, first})
-	return first
+	p.Choices = append(p.Choices, Choice{test, holds, holds != first})
+	return holds
 }
 
 // unknownEquals decides u == v. Once u has equalled a value it equals no other.
@@ -131,7 +199,7 @@ func (s *State) unknownEquals(u *Unknown, v Value) bool {
 	if bound, ok := s.bound[u.Name]; ok {
 		return s.Equal(bound, v)
 	}
-	if u.Guess != nil && v == nil {
+	if u.Guess != nil && v == nil || u.filled && v == "" {
 		return false
 	}
 	if !s.Decide(u.Name+" == "+repr(v), u.Guess != nil && s.Equal(u.Guess, v)) {

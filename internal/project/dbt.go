@@ -71,6 +71,8 @@ func (l *loader) loadDBT() (err error) {
 	for _, name := range config.Env {
 		if value, ok := os.LookupEnv(name); ok {
 			opts.Env[name] = value
+		} else {
+			opts.Unset = append(opts.Unset, name)
 		}
 	}
 	if l.DBT, err = dbt.Analyse(l.dbtFiles, opts); err != nil {

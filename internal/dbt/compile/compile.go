@@ -31,6 +31,8 @@ type Options struct {
 	Vars                     *jinja.Dict
 	// Env holds the only environment variables that templates can see.
 	Env map[string]string
+	// Unset names those that are known to have no value.
+	Unset []string
 }
 
 // A Compiler holds a configured project. It is safe for concurrent use.
@@ -44,6 +46,7 @@ type Compiler struct {
 	byName    map[string][]*Node
 	byID      map[string]*Node
 	templates sync.Map // text to func() (*jinja.Template, error)
+	decoded   sync.Map // JSON or YAML text to its frozen value
 	graph     func() jinja.Value
 }
 

@@ -158,10 +158,8 @@ func (c *Compiler) parsePass(n *Node) {
 	var chosen *jinja.Dict
 	branches := n.configInBranch()
 	for path := range new(jinja.Explorer).Paths() {
-		n.Config = base.Clone()
-		r := c.newRun(n.Package, n, nil)
-		r.path = path
-		_, err := n.Code.template.Render(r.global, path)
+		n.Config = base
+		r, _, err := c.render(n.Code.template, n, nil, path)
 		n.Code.incomplete = n.Code.incomplete || err != nil
 		switch {
 		case chosen == nil || chosen.Get("enabled") == false:

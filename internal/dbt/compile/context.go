@@ -2,6 +2,9 @@ package compile
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -20,15 +23,43 @@ type run struct {
 	names     map[string]jinja.Value // the globals that have been looked up
 	vars      map[string]jinja.Value
 
+	// private is set once the template has tried to change a shared value, and then gets copies.
+	private bool
+
 	configBranches bool // config() was called after a choice
 	nodes          []*Node
 	queries        []string
 	files          []*reader.File
 	help           string // for the error that ended the render
+	anyTable       bool   // that error is a reference by a name that is not known
 }
 
 func (c *Compiler) newRun(pkg *reader.Package, n *Node, warehouse Warehouse) *run {
 	return &run{Compiler: c, pkg: pkg, node: n, warehouse: warehouse, names: map[string]jinja.Value{}}
+}
+
+// render renders a template in a new run, and once more if it turns out to change shared values.
+func (c *Compiler) render(t *jinja.Template, n *Node, warehouse Warehouse, path *jinja.Path) (*run, *jinja.Output, error) {
+	config := n.Config
+	for private := false; ; private = true {
+		r := c.newRun(n.Package, n, warehouse)
+		if r.path, r.private = path, private; warehouse == nil {
+			n.Config = config.Clone()
+		}
+		out, err := t.Render(r.global, path)
+		if e, ok := errors.AsType[*jinja.Error](err); private || !ok || !e.Frozen {
+			return r, out, err
+		}
+		path.Rewind()
+	}
+}
+
+// shared returns a frozen value as this run may have it.
+func (r *run) shared(s *state, v value) value {
+	if r.private {
+		return s.Map(v, func(v value) value { return v })
+	}
+	return v
 }
 
 type (
@@ -63,7 +94,7 @@ func (r *run) global(s *state, name string) value {
 		return v
 	}
 	if v = r.macroIn(s, name, r.pkg, r.Packages[0]); v == nil {
-		v = r.builtin(name)
+		v = r.builtin(s, name)
 	}
 	if v == nil {
 		v = r.namespace(name)
@@ -79,10 +110,13 @@ func (r *run) global(s *state, name string) value {
 }
 
 // builtin returns a member of dbt's context, or nil.
-func (r *run) builtin(name string) value {
+func (r *run) builtin(s *state, name string) value {
 	switch name {
 	case "ref", "source":
-		return function(func(s *state, a args) value { return r.refer(s, referenceOf(name, a)) })
+		return &jinja.Object{
+			Text: name, Call: func(s *state, a args) value { return r.refer(s, referenceOf(name, a)) },
+			Attr: func(_ *state, attr string) value { return harmless(name + "." + attr) }, // packages reach dbt's own settings this way
+		}
 	case "var":
 		return &jinja.Object{Text: name, Call: r.variable, Attr: object(name, "has_var", function(func(_ *state, a args) value {
 			_, ok := r.findVar(text(a.Get(0, "")))
@@ -99,7 +133,7 @@ func (r *run) builtin(name string) value {
 	case "api":
 		return r.api()
 	case "builtins":
-		return &jinja.Object{Text: name, Attr: func(_ *state, attr string) value { return cmp.Or(r.builtin(attr), undefined(attr)) }}
+		return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return cmp.Or(r.builtin(s, attr), undefined(attr)) }}
 	case "context":
 		return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return withGet(s, attr, r.global) }}
 	case "project_name":
@@ -108,13 +142,16 @@ func (r *run) builtin(name string) value {
 		if r.warehouse == nil {
 			return jinja.NewDict("nodes", &jinja.Dict{}, "sources", &jinja.Dict{})
 		}
-		return r.graph()
+		graph, _ := r.shared(s, r.graph()).(*jinja.Dict)
+		return graph.Clone() // packages keep their caches in it
 	case "render":
 		return function(func(s *state, a args) value { return r.expand(s, a.Get(0, ""), false) })
+	case "fromjson", "fromyaml":
+		return function(r.decode)
 	case "run_query", "statement", "load_result":
 		return function(func(s *state, a args) value { return r.query(s, name, a) })
 	}
-	if v := r.nodeBuiltin(name); v != nil {
+	if v := r.nodeBuiltin(s, name); v != nil {
 		return v
 	}
 	return library(name)
@@ -133,7 +170,7 @@ func withGet(s *state, attr string, lookup func(*state, string) value) value {
 	})
 }
 
-func (r *run) nodeBuiltin(name string) value {
+func (r *run) nodeBuiltin(s *state, name string) value {
 	n := r.node
 	if n == nil {
 		return nil
@@ -146,7 +183,7 @@ func (r *run) nodeBuiltin(name string) value {
 	case "database":
 		return n.Relation.Database
 	case "model":
-		return nodeValue(n)
+		return r.shared(s, nodeValue(n))
 	case "config":
 		return &jinja.Object{Text: name, Call: r.setConfig, Attr: r.configAttr}
 	case "is_incremental":
@@ -227,8 +264,8 @@ func (r *run) failReference(s *state, ref reference) {
 	if ref.source != "" {
 		what = "the source " + ref.source + "." + ref.name
 	}
-	if strings.Contains(what, jinja.UnknownPrefix) {
-		r.help = "if the name comes from a variable, pass it with --vars"
+	if strings.Contains(strings.ToLower(what), jinja.UnknownPrefix) {
+		r.help, r.anyTable = "if the name comes from a variable, pass it with --vars", true
 		s.Fail("the name of a model or source is known only in a real run")
 	}
 	if slices.ContainsFunc(r.Disabled, ref.matches) {
@@ -308,7 +345,12 @@ func (r *run) envVar(_ *state, a args) value {
 	if v, ok := r.opts.Env[name]; ok {
 		return v
 	}
-	return a.Or(1, "default", &jinja.Unknown{Name: "env_var('" + name + "')"})
+	fallback := a.Or(1, "default", nil)
+	if slices.Contains(r.opts.Unset, name) && fallback != nil {
+		return fallback
+	}
+	// Production is where the variable is set, so a test on it takes both sides even when it has a default.
+	return &jinja.Unknown{Name: "env_var('" + name + "')", Guess: fallback}
 }
 
 func (r *run) target() value {
@@ -336,16 +378,25 @@ func (r *run) target() value {
 	return &jinja.Object{Text: "target", Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
 }
 
+// queryResult begins the name of each value that a query returns.
+const queryResult = "the result of query "
+
 // query notes a statement that the template runs. Its results are unknown.
 func (r *run) query(s *state, name string, a args) value {
-	switch {
-	case name == "run_query":
-		r.queries = append(r.queries, s.Text(a.Get(0, "sql")))
-	case name == "statement":
+	key := s.Text(a.Get(0, "name"))
+	switch name {
+	case "run_query":
+		key = s.Text(a.Get(0, "sql"))
+		r.queries = append(r.queries, key)
+	case "statement":
 		if a.Caller != nil && r.warehouse != nil {
 			r.queries = append(r.queries, s.Text(s.Call(a.Caller, args{})))
 		}
 		return ""
 	}
-	return &jinja.Unknown{Name: "a query's result", Text: Queried}
+	result := &jinja.Unknown{Name: fmt.Sprintf("%s%08x", queryResult, crc32.ChecksumIEEE([]byte(key))), Text: Queried}
+	if r.warehouse != nil {
+		result.Samples = r.warehouse.Samples()
+	}
+	return result
 }

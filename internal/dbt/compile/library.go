@@ -41,8 +41,6 @@ func library(name string) value {
 			"itertools", object("itertools", "product", function(product), "chain", function(chain)))
 	case "tojson", "toyaml": // JSON is YAML too
 		return function(func(s *state, a args) value { return s.ToJSON(a.Get(0, "value"), s.Truth(a.Get(2, "sort_keys"))) })
-	case "fromjson", "fromyaml":
-		return function(decode)
 	case "set", "set_strict":
 		return function(distinct)
 	case "local_md5":
@@ -63,18 +61,26 @@ func distinct(s *state, a args) value {
 	return jinja.NewList(s.Items(seen)...)
 }
 
-func decode(s *state, a args) value {
-	if u, ok := a.Get(0, "").(*jinja.Unknown); ok {
+// decode reads JSON or YAML, once for each text: projects keep large tables in macros that every model calls.
+func (r *run) decode(s *state, a args) value {
+	given := a.Get(0, "value")
+	if u, ok := given.(*jinja.Unknown); ok && (u.Guess == nil || strings.Contains(jinja.Str(u), jinja.UnknownPrefix)) {
 		return u
 	}
-	source := s.Text(a.Get(0, "value"))
-	if v, ok := jinja.FromJSON(source); ok {
-		return v
+	source := s.Text(given)
+	if v, ok := r.decoded.Load(source); ok {
+		return r.shared(s, v)
 	}
-	if v, err := reader.ParseValue(source); err == nil {
-		return v
+	v, ok := jinja.FromJSON(source)
+	if !ok {
+		var err error
+		if v, err = reader.ParseValue(source); err != nil {
+			return a.Or(1, "default", nil)
+		}
 	}
-	return a.Or(1, "default", nil)
+	s.Charge(len(source))
+	r.decoded.Store(source, jinja.Freeze(v))
+	return r.shared(s, v)
 }
 
 func chain(s *state, a args) value {
@@ -136,14 +142,19 @@ func regexCall(s *state, name string, a args) value {
 	if name == "sub" {
 		subjectAt, flagsAt = 2, 4
 	}
-	if u, ok := a.Get(subjectAt, "string").(*jinja.Unknown); ok {
-		return &jinja.Unknown{Name: "re." + name + "(" + u.Name + ")", Text: u.Text}
+	u, unknown := a.Get(subjectAt, "string").(*jinja.Unknown)
+	if unknown && (name != "sub" || u.Guess == nil) {
+		return &jinja.Unknown{Name: "re." + name + "(" + text(a.Get(0, "pattern")) + ", " + u.Name + ")", Text: u.Text}
 	}
 	flags, _ := a.Get(flagsAt, "flags").(int)
 	re, subject := pattern(s, name, s.Text(a.Get(0, "pattern")), flags), s.Text(a.Get(subjectAt, "string"))
 	switch name {
 	case "sub":
-		return substitute(s, re, subject, s.Text(a.Get(1, "repl")))
+		result := substitute(s, re, subject, s.Text(a.Get(1, "repl")))
+		if unknown {
+			return &jinja.Unknown{Name: "re.sub(" + u.Name + ")", Text: u.Text, Guess: result}
+		}
+		return result
 	case "split":
 		return jinja.Strings(re.Split(subject, -1))
 	case "findall":

@@ -52,6 +52,9 @@ func (r *run) namespace(name string) value {
 		return nil
 	}
 	lookup := func(s *state, attr string) value {
+		if pkg != nil && pkg.Installed && keepsRecords(name, attr) {
+			return returning("")
+		}
 		var v value
 		if name != "dbt" && (name != "dbt_utils" || !computesFromData(attr)) {
 			v = r.macroIn(s, attr, pkg)
@@ -67,11 +70,18 @@ func (r *run) namespace(name string) value {
 	return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
 }
 
+// keepsRecords names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.
+func keepsRecords(pkg, macro string) bool {
+	return pkg == "elementary" && (strings.HasPrefix(macro, "upload_dbt_") || strings.HasPrefix(macro, "on_run_")) ||
+		pkg == "dbt_artifacts" && macro == "upload_results"
+}
+
 // computesFromData names the macros of dbt_utils that ours replace even when the package is
 // installed: the originals branch at length on what a query returns.
 func computesFromData(name string) bool {
 	switch name {
-	case "get_column_values", "get_single_value", "get_query_results_as_dict", "date_spine", "generate_series":
+	case "get_column_values", "get_single_value", "get_query_results_as_dict", "date_spine", "generate_series", "slugify",
+		"get_relations_by_pattern", "get_relations_by_prefix":
 		return true
 	}
 	return false
@@ -95,7 +105,7 @@ func (r *run) ownMacro(s *state, namespace, name string) value {
 		return v
 	}
 	if name == "is_incremental" || name == "run_query" || name == "statement" {
-		return r.builtin(name)
+		return r.builtin(s, name)
 	}
 	return r.macroIn(s, name, r.Package("dbt"))
 }
@@ -125,7 +135,7 @@ func parentAdapter(adapter string) string {
 func (r *run) dispatch(s *state, a args) value {
 	name, namespace := text(a.Get(0, "macro_name")), text(a.Get(1, "macro_namespace"))
 	packages := []*reader.Package{r.Packages[0], r.Package(namespace)}
-	if namespace == "" {
+	if packages[1] == nil { // dbt searches everywhere for a namespace that is no package
 		packages = []*reader.Package{r.pkg, r.Packages[0]}
 	}
 	for _, rule := range (reader.Entry{Dict: r.Packages[0].Settings}).List("dispatch") {

@@ -48,13 +48,15 @@ func PlainName(name string) bool {
 	return name != "" && (name[0] < '0' || name[0] > '9')
 }
 
-func (c *Compiler) render(rel Relation) string {
+func (c *Compiler) print(rel Relation) string {
 	var parts []string
+	quoting, _ := c.Packages[0].Settings.Get("quoting").(*jinja.Dict)
 	for i, part := range []string{rel.Database, rel.Schema, rel.Identifier} {
 		if part == "" {
 			continue
 		}
-		if c.opts.Adapter != "snowflake" || !PlainName(part) || i == 2 && rel.quoted {
+		// Quotes around a schema or an identifier would fix its case, which only the warehouse knows.
+		if c.opts.Adapter != "snowflake" || !PlainName(part) || i == 2 && rel.quoted || i == 0 && quoting.Get("database") == true {
 			part = c.quote(part)
 		}
 		parts = append(parts, part)
@@ -70,7 +72,7 @@ func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 			rel = n.Queried()
 		}
 	}
-	o := &jinja.Object{Text: r.render(rel), Data: rel}
+	o := &jinja.Object{Text: r.print(rel), Data: rel}
 	lookup := func(_ *state, attr string) value {
 		switch attr {
 		case "database", "project":

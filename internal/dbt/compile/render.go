@@ -98,6 +98,8 @@ type Warehouse interface {
 	// Columns lists a relation's columns, with jinja.Others for any that are not known.
 	// It returns false if it cannot tell yet, which ends the render.
 	Columns(rel Relation) ([]reader.Column, bool)
+	// Samples lists values that queries are taken to return, since the SQL names columns after them.
+	Samples() []string
 }
 
 // A Variant is the SQL that code gives on one path through its branches.
@@ -105,6 +107,8 @@ type Variant struct {
 	*jinja.Output
 	// When says which path, in words. It is empty when there is only one.
 	When string
+	// Unlikely is set on every path but the first.
+	Unlikely bool
 	// Nodes are those that ref and source named.
 	Nodes []*Node
 	// Queries are the statements that the template itself ran.
@@ -138,16 +142,18 @@ func (c *Compiler) Render(n *Node, code *Code, warehouse Warehouse, visit func(*
 		visit(&Variant{Output: &jinja.Output{}, Fault: c.fault(code, code.err, "unparsed-sql"), code: code})
 		return
 	}
-	var explorer jinja.Explorer
+	explorer := jinja.Explorer{Minor: onWarehouse}
 	var raised *Variant
 	rendered := false
 	for path := range explorer.Paths() {
-		r := c.newRun(n.Package, n, warehouse)
-		out, err := code.template.Render(r.global, path)
-		v := &Variant{Output: out, When: describe(path.Choices), Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
+		r, out, err := c.render(code.template, n, warehouse, path)
+		v := &Variant{Output: out, When: describe(path.Choices), Unlikely: rendered, Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
 		if err != nil {
 			if v.Fault = c.fault(code, err, "opaque-sql"); r.help != "" {
 				v.Fault.Rule, v.Fault.Help = "unresolved-name", r.help
+			}
+			if v.Fault.AnyTable = r.anyTable; r.anyTable {
+				v.Fault.Rule = "opaque-sql"
 			}
 			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
 				raised = v // dbt builds nothing on this path
@@ -168,16 +174,31 @@ func (c *Compiler) Render(n *Node, code *Code, warehouse Warehouse, visit func(*
 	}
 }
 
+// onWarehouse reports whether a test is on what the warehouse holds, as opposed to how dbt is run.
+func onWarehouse(test string) bool {
+	return strings.Contains(test, queryResult) ||
+		!slices.ContainsFunc([]string{"target.", "var(", "is_incremental", "flags."}, func(sign string) bool { return strings.Contains(test, sign) })
+}
+
+// describe puts a path in words. It spells out the tests that an author would recognise.
 func describe(choices []jinja.Choice) string {
-	parts := make([]string, len(choices))
-	for i, c := range choices {
+	const onData = "the warehouse's contents call for it"
+	var parts []string
+	for _, c := range choices {
+		part := "not " + c.Test
 		switch {
+		case onWarehouse(c.Test):
+			if !c.Unlikely {
+				continue
+			}
+			part = onData
 		case c.Holds:
-			parts[i] = c.Test
+			part = c.Test
 		case strings.Contains(c.Test, " == "):
-			parts[i] = strings.Replace(c.Test, " == ", " != ", 1)
-		default:
-			parts[i] = "not " + c.Test
+			part = strings.Replace(c.Test, " == ", " != ", 1)
+		}
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
 		}
 	}
 	return strings.Join(parts, " and ")

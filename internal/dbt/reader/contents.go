@@ -112,8 +112,8 @@ func (r *reader) list(pkg *Package) []*found {
 		for _, folder := range pkg.foldersOf(kind) {
 			dir := path.Join(pkg.Dir, folder)
 			if !fs.ValidPath(folder) || strings.Contains(folder, "{") || r.escapes(pkg, dir) {
-				r.Faults = append(r.Faults, &Fault{"opaque-sql", fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder),
-					"name a folder inside the project, or make it a local package", pkg.File.Find(folder)})
+				r.Faults = append(r.Faults, newFault("opaque-sql", fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder),
+					"name a folder inside the project, or make it a local package", pkg.File.Find(folder)))
 				continue
 			}
 			_ = fs.WalkDir(r.fsys, dir, func(name string, d fs.DirEntry, err error) error { // it returns no error of its own
@@ -155,7 +155,7 @@ func (r *reader) escapes(pkg *Package, name string) bool {
 }
 
 func unreadable(file *File, err error) *Fault {
-	return &Fault{"unparsed-sql", "the file cannot be read: " + err.Error(), "make it readable, or list it in .dbtignore", Place{File: file}}
+	return newFault("unparsed-sql", "the file cannot be read: "+err.Error(), "make it readable, or list it in .dbtignore", Place{File: file})
 }
 
 // ignoreList reads .dbtignore, whose patterns are those of .gitignore.

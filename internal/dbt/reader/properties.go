@@ -61,7 +61,7 @@ func (r *reader) doubt(f *found, byName map[string][]*Node) {
 		}
 		indent = len(before)
 		for _, n := range byName[strings.Trim(name, " \t\r\n'\"")] {
-			n.Fault = &Fault{f.fault.Rule, "its properties are in " + f.file.Path + ", which cannot be read", f.fault.Help, Place{File: n.At.File}}
+			n.Fault = newFault(f.fault.Rule, "its properties are in "+f.file.Path+", which cannot be read", f.fault.Help, Place{File: n.At.File})
 		}
 	}
 }

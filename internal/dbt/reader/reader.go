@@ -100,6 +100,12 @@ type Fault struct {
 	Rule          string
 	Message, Help string
 	At            Place
+	// AnyTable is set when the code reads a table whose name could be any.
+	AnyTable bool
+}
+
+func newFault(rule, message, help string, at Place) *Fault {
+	return &Fault{Rule: rule, Message: message, Help: help, At: at}
 }
 
 // A Macro is a macro's text, parsed on first use.
@@ -286,7 +292,7 @@ func (r *reader) findPackages(root *Package) {
 func (r *reader) addPackage(dir string) *Package {
 	pkg, err := r.openPackage(dir)
 	if broken, ok := errors.AsType[*source.Error](err); ok {
-		r.Faults = append(r.Faults, &Fault{"unparsed-sql", broken.Message, "mend the file, or run dbt deps again", Place{File: &File{Path: broken.Path}}})
+		r.Faults = append(r.Faults, newFault("unparsed-sql", broken.Message, "mend the file, or run dbt deps again", Place{File: &File{Path: broken.Path}}))
 	}
 	if err != nil || r.Package(pkg.Name) != nil {
 		return nil

@@ -95,7 +95,7 @@ func parseYAML(file *File) (Entry, *Fault) {
 				at.End = at.Start + len(lines.Line(line))
 			}
 		}
-		return Entry{}, &Fault{"unparsed-sql", "the YAML is broken: " + message, "mend the file: until then its marks and settings are lost", at}
+		return Entry{}, newFault("unparsed-sql", "the YAML is broken: "+message, "mend the file: until then its marks and settings are lost", at)
 	}
 	c := &converter{doc: &document{file, map[*jinja.Dict]jinja.Span{}}, lines: lines}
 	d, _ := jinja.Freeze(c.value(&root)).(*jinja.Dict)

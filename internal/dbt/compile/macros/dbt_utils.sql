@@ -68,8 +68,13 @@
 {% endmacro %}
 {% macro get_single_value(query, default=none) %}{{ return(run_query(query)) }}{% endmacro %}
 {% macro get_query_results_as_dict(query) %}{{ return(run_query(query)) }}{% endmacro %}
-{% macro get_relations_by_pattern() %}{{ return(adapter.list_relations()) }}{% endmacro %}
-{% macro get_relations_by_prefix() %}{{ return(adapter.list_relations()) }}{% endmacro %}
+{% macro get_relations_by_pattern(schema_pattern, table_pattern, exclude='', database=target.database) %}
+  {% set any = 'govlint_unknown_value' %}
+  {{ return([api.Relation.create(database, schema_pattern | replace('%', any), table_pattern | replace('%', any))] if execute else []) }}
+{% endmacro %}
+{% macro get_relations_by_prefix(schema, prefix, exclude='', database=target.database) %}
+  {{ return(dbt_utils.get_relations_by_pattern(schema, prefix ~ '%', exclude, database)) }}
+{% endmacro %}
 
 {# Expressions #}
 
