@@ -29,12 +29,15 @@ type checker struct {
 	baseline []baseline.Entry
 	// trusted is the checker of --policy-ref, or nil. Waivers that its tree lacks cannot turn a run green.
 	trusted *checker
+	stdin   func() (string, error)
 
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
 	unchecked verdict.Unchecked
 	refusals  int
 	notes     []string
+	// shown holds the dbt models that show their audience too much, by node.
+	shown map[string]shownModel
 }
 
 // A result holds the findings of a run, after rule severities and waivers.
@@ -51,7 +54,8 @@ type result struct {
 
 // newChecker loads the project in ws. With trusted, that one's rules take the place of the project's own.
 func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*checker, error) {
-	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}}
+	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}, shown: map[string]shownModel{}}
+	c.stdin = sync.OnceValues(func() (string, error) { return source.Read(opts.Stdin, source.MaxSQL) })
 	load := project.Options{
 		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
 		DefaultPolicy: true, CacheDir: project.UserCacheDir(),

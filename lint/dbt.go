@@ -84,6 +84,7 @@ func (d *dbtRun) file(j *judgement) File {
 		file.Path = at.File.Path
 	}
 	for _, leak := range j.leaks {
+		d.shown[n.ID] = shownModel{n, leak.who}
 		if !leak.folded {
 			file.Findings = append(file.Findings, d.leakFinding(leak))
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -23,7 +22,7 @@ func (c *checker) read(name string) (string, error) {
 	if name != workspace.StdinName {
 		return c.ws.Read(name)
 	}
-	text, err := source.Read(c.opts.Stdin, source.MaxSQL)
+	text, err := c.stdin()
 	if err != nil {
 		return "", fmt.Errorf("standard input: %w", err)
 	}
@@ -48,10 +47,8 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	}
 	at := report.NewLocator(name, text)
 	notes := c.readComments(text, at, false)
-	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
-	if who.Purpose == "" {
-		who.Purpose = notes.purpose
-	}
+	who := c.contextOf(name, notes)
+	file.Size = len(text)
 	judged, err := analyze.SQL(text, c.project.Publication, who, c.analyzeOptions())
 	if err != nil {
 		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
@@ -75,6 +72,15 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	}
 	notes.coverStatements(judged.Statements, at)
 	return file, notes, nil
+}
+
+// contextOf says who runs a file, and why.
+func (c *checker) contextOf(name string, notes comments) verdict.Context {
+	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
+	if who.Purpose == "" {
+		who.Purpose = notes.purpose
+	}
+	return who
 }
 
 // isBinary leaves a stray NUL to the parser, which points at it and checks the other statements.

@@ -57,12 +57,17 @@ type Options struct {
 
 	// Columns asks for every column that is read, and not only for findings.
 	Columns bool
+	// SkipFixes leaves out Finding.Fix, which the first findings otherwise get.
+	SkipFixes bool
 	// SkipCrossCheck leaves out the second parse by PostgreSQL's or MySQL's own grammar.
 	SkipCrossCheck bool
 	// Jobs is how many files are checked at once, by default one a core. It never changes the report.
 	Jobs int
 	// Progress, if set, is called as files are done, from several goroutines.
 	Progress func(done, total int)
+
+	// fixing is set by Fix.
+	fixing *FixOptions
 }
 
 // Check reports on SQL. A mistake in the SQL is a finding; an error means that the job could not be done.

@@ -39,6 +39,13 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 	}
 	pointAtChanges(r, scope, trees)
 	judge.finish(r)
+	if err := judge.addFixes(ctx, r.Files); err != nil {
+		return nil, err
+	}
+	if len(r.Files) > 0 {
+		r.Notes = judge.runNotes()
+	}
+	r.MapPaths(judge.ws.Show)
 	return r, nil
 }
 
@@ -61,14 +68,12 @@ func (c *checker) finish(r *Report) {
 	}
 	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
 	foldUngoverned(r.Files)
-	foldSiblings(r.Files)
+	if c.opts.fixing == nil { // each of them needs its own edit
+		foldSiblings(r.Files)
+	}
 	for _, warning := range c.project.Warnings {
 		r.Warnings = append(r.Warnings, warning.Error())
 	}
-	if len(r.Files) > 0 {
-		r.Notes = c.runNotes()
-	}
-	r.MapPaths(c.ws.Show)
 }
 
 func (c *checker) failOn() report.Severity {

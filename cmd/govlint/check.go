@@ -66,7 +66,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 			if err != nil {
 				return err
 			}
-			opts.Columns = opts.Columns || targets.NeedColumns()
+			opts.Columns, opts.SkipFixes = targets.NeedColumns(), !targets.NeedFixes()
 			progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
 			opts.Progress = progress.Update
 			r, err := lint.Check(cmd.Context(), opts)
@@ -100,10 +100,14 @@ func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-func printReport(a *app, r *lint.Report, targets report.Targets, project string) error {
+func printWarnings(a *app, r *lint.Report) {
 	for _, warning := range r.Warnings {
 		fmt.Fprintln(a.stderr, "govlint: warning:", terminal.Safe(warning))
 	}
+}
+
+func printReport(a *app, r *lint.Report, targets report.Targets, project string) error {
+	printWarnings(a, r)
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err

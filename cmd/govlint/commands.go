@@ -8,6 +8,7 @@ func commands(a *app) []*cobra.Command {
 		baselineCommand(a),
 		checkCommand(a),
 		explainCommand(a),
+		fixCommand(a),
 		hookCommand(a),
 		lineageCommand(a),
 		policyCommand(a),

@@ -32,14 +32,14 @@ type app struct {
 	stdout, stderr io.Writer
 	// now is the clock, which GOVLINT_NOW stops at a given time.
 	now func() time.Time
-	// color is set when stdout shows colour, and interactive when stderr is a terminal.
-	color, interactive bool
+	// screen is set when stdout is a terminal, color when it shows colour, and interactive when stderr is a terminal.
+	screen, color, interactive bool
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{
 		stdin: stdin, stdout: terminal.IgnoreClosedPipe(stdout), stderr: stderr, now: time.Now,
-		color: terminal.Color(stdout), interactive: terminal.Is(stderr),
+		screen: terminal.Is(stdout), color: terminal.Color(stdout), interactive: terminal.Is(stderr),
 	}
 	root := rootCommand(a)
 	root.SetArgs(args)

@@ -21,6 +21,10 @@ type Options struct {
 	Drop bool
 	// Only, if set, chooses the violations to fix.
 	Only func(*verdict.Violation) bool
+	// Caution, if set, may give a reason from outside the text why a violation's fix needs a person.
+	Caution func(*verdict.Violation) string
+	// ResultOnly judges only what reaches the result, as for a dbt model, whose audience sees nothing else.
+	ResultOnly bool
 }
 
 // A Fix clears one violation.
@@ -51,12 +55,15 @@ func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options
 	if err != nil {
 		return nil, err
 	}
-	violations := judged.Violations()
 	f := newFile(sql, pub.Catalog(), opts, judged.Statements)
 	f.judge = func(statements []resolve.Statement) []verdict.Violation {
+		if opts.ResultOnly {
+			statements = resultsOf(statements)
+		}
 		result, _ := pub.Check(statements, ctx) // the context has proved valid
 		return result.Violations()
 	}
+	violations := f.violations(judged)
 	var goals []*goal
 	for i := range violations {
 		v := &violations[i]
@@ -84,6 +91,22 @@ func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options
 	return r, nil
 }
 
+func (f *file) violations(judged *analyze.Result) []verdict.Violation {
+	if f.opts.ResultOnly {
+		return append(f.judge(judged.Statements), judged.Disagreements...)
+	}
+	return judged.Violations()
+}
+
+// resultsOf leaves out the reads that only choose rows.
+func resultsOf(statements []resolve.Statement) []resolve.Statement {
+	statements = slices.Clone(statements)
+	for i := range statements {
+		statements[i].Reads = slices.DeleteFunc(slices.Clone(statements[i].Reads), func(read resolve.Read) bool { return read.Use != resolve.UseOutput })
+	}
+	return statements
+}
+
 // confirm checks the whole fixed text, as its author will.
 func (f *file) confirm(sql string, pub *verdict.Publication, ctx verdict.Context, before *analyze.Result, goals []*goal) bool {
 	after, err := analyze.SQL(sql, pub, ctx, f.opts.Options)
@@ -91,7 +114,7 @@ func (f *file) confirm(sql string, pub *verdict.Publication, ctx verdict.Context
 		return false
 	}
 	left := map[fault]bool{}
-	for _, v := range after.Violations() {
+	for _, v := range f.violations(after) {
 		if left[faultOf(&v, v.Statement)] = true; v.Rule != rule.UngovernedTable && !f.known[faultOf(&v, v.Statement)] {
 			return false
 		}

@@ -63,6 +63,9 @@ func newGoal(v *verdict.Violation, opts Options) *goal {
 			g.strategies = []strategy{(*plan).maskLate, (*plan).maskEarly}
 		}
 	}
+	if opts.ResultOnly {
+		g.allowed = []string{"group", "order"}
+	}
 	return g
 }
 

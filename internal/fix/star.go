@@ -150,7 +150,9 @@ func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes
 		if m.Name == resolve.AnyColumn || m.Name == "" || m.Name == "?column?" || seen[name] {
 			return nil, false
 		}
-		seen[name] = true
+		if seen[name] = true; guessed(m) {
+			p.warn("the catalog does not say whether " + m.Name + " needs its quotes")
+		}
 		if c, ok := changed[m]; !ok {
 			list = append(list, name)
 		} else if c.rewrite != "" {
@@ -158,6 +160,13 @@ func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes
 		}
 	}
 	return list, len(star.Replace) == 0
+}
+
+// guessed reports whether a name is quoted only for its mixed case, in a relation whose SQL may not have quoted it.
+func guessed(m *resolve.Mention) bool {
+	name := strings.Trim(m.Name, `"`)
+	return name != m.Name && name != strings.ToLower(name) && name != strings.ToUpper(name) &&
+		slices.ContainsFunc(m.Sources, func(s resolve.Read) bool { return s.Column == name && s.Table.Derived })
 }
 
 // separator gives each column a line of its own if the star has one.

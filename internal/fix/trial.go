@@ -118,6 +118,9 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 func (f *file) choose(t *tree, g *goal) bool {
 	for _, s := range g.strategies {
 		p := newPlan(t)
+		if f.opts.Caution != nil {
+			p.warn(f.opts.Caution(g.violation))
+		}
 		if !s(p, g) {
 			continue
 		}

@@ -88,7 +88,7 @@ func (f *Finding) Drop(covered func(Location, Key) bool) (all bool) {
 			f.Label = "read here (" + f.Use + ")"
 		}
 		// These describe the place that is gone.
-		f.Lineage, f.Edits = nil, nil
+		f.Lineage = nil
 		f.Location, rest = rest[0].Location, rest[1:]
 	}
 	f.Also = rest
@@ -159,8 +159,10 @@ func (r *Report) MapPaths(rename func(string) string) {
 		for i := range f.Lineage {
 			apply(&f.Lineage[i].Path)
 		}
-		for i := range f.Edits {
-			apply(&f.Edits[i].Path)
+		if f.Fix != nil {
+			for i := range f.Fix.Edits {
+				apply(&f.Fix.Edits[i].Path)
+			}
 		}
 		if f.ChangedAt != nil {
 			apply(&f.ChangedAt.Path)

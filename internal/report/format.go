@@ -14,18 +14,18 @@ type Format struct {
 	Name string
 	// FromRoot is set when the format's readers want paths from the repository's root.
 	FromRoot bool
-	// Columns is set when the format shows File.Columns.
-	Columns bool
-	write   func(*output, *Report) error
+	// Columns is set when the format shows File.Columns, and Fixes when it shows Finding.Fix.
+	Columns, Fixes bool
+	write          func(*output, *Report) error
 }
 
 // Formats lists every format, the default first.
 func Formats() []Format {
 	return []Format{
-		{Name: "text", write: writeText},
+		{Name: "text", Fixes: true, write: writeText},
 		{Name: "table", Columns: true, write: writeTable},
-		{Name: "json", write: writeJSON},
-		{Name: "sarif", FromRoot: true, write: writeSARIF},
+		{Name: "json", Fixes: true, write: writeJSON},
+		{Name: "sarif", FromRoot: true, Fixes: true, write: writeSARIF},
 		{Name: "github", FromRoot: true, write: writeGitHub},
 		{Name: "gitlab", FromRoot: true, write: writeGitLab},
 		{Name: "junit", FromRoot: true, write: writeJUnit},

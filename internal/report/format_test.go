@@ -38,7 +38,7 @@ func awkwardReport() *Report {
 		Rule: "mask-required", Severity: Fail, Message: awkward, Label: awkward, Help: awkward, Policy: awkward, Class: awkward, Location: at,
 		Ref: &resolve.Ref{Table: awkward}, Key: Key{Column: awkward}, Also: []Place{{at, awkward}},
 		Lineage: []Hop{{Name: awkward}, {awkward, awkward, at}}, Source: &PolicySource{Reason: awkward, Steward: awkward, Location: at},
-		Edits: []Edit{{at, awkward}},
+		Fix: &Fix{awkward, awkward, []Edit{{at, awkward}}, []Hunk{{1, []string{awkward}, []string{awkward}}}},
 	}
 	unchecked := f
 	unchecked.Rule = "opaque-sql"

@@ -67,6 +67,10 @@ type File struct {
 	Inputs []string `json:"-"`
 	// Waivers come from the file's comments and a model's meta.
 	Waivers []Waiver `json:"-"`
+	// Size is the length of the SQL in bytes, where it is known.
+	Size int `json:"-"`
+	// Patch is set by a run that fixes, if the file changes.
+	Patch *Patch `json:"-"`
 }
 
 // A Finding is one thing that is wrong, or that could not be checked.
@@ -96,8 +100,7 @@ type Finding struct {
 	Source  *PolicySource `json:"policy_source,omitempty"`
 	// Help says what to do.
 	Help string `json:"help,omitempty"`
-	// Edits clear the finding when all are applied.
-	Edits []Edit `json:"edits,omitempty"`
+	Fix  *Fix   `json:"fix,omitempty"`
 	// Affected counts the further models that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.
@@ -152,12 +155,6 @@ type PolicySource struct {
 	// Reason says why the rule applies here.
 	Reason string `json:"reason,omitempty"`
 	Location
-}
-
-// An Edit replaces a range of a file.
-type Edit struct {
-	Location
-	Text string `json:"text"`
 }
 
 // A Key identifies a finding across runs, in baselines and fingerprints. With the

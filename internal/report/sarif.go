@@ -71,18 +71,36 @@ type sarifResult struct {
 	Locations    []sarifLocation   `json:"locations"`
 	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
 	CodeFlows    []sarifCodeFlow   `json:"codeFlows,omitempty"`
+	Fixes        []sarifFix        `json:"fixes,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
 }
 
 type sarifLocation struct {
 	ID       int `json:"id,omitempty"`
 	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region sarifRegion `json:"region"`
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region"`
 	} `json:"physicalLocation"`
 	Message sarifText `json:"message,omitzero"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+type sarifFix struct {
+	Description sarifText     `json:"description"`
+	Changes     []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	Artifact     sarifArtifact      `json:"artifactLocation"`
+	Replacements []sarifReplacement `json:"replacements"`
+}
+
+type sarifReplacement struct {
+	Deleted  sarifRegion `json:"deletedRegion"`
+	Inserted sarifText   `json:"insertedContent"`
 }
 
 type sarifRegion struct {
@@ -158,7 +176,24 @@ func sarifResultOf(f *Finding, ruleIndex int, fingerprint string) sarifResult {
 	if origin := f.origin(); origin != "" {
 		result.CodeFlows = []sarifCodeFlow{{[]sarifThread{{sarifSteps(f, origin)}}}}
 	}
+	if f.Fix != nil {
+		result.Fixes = []sarifFix{sarifFixOf(f.Fix)}
+	}
 	return result
+}
+
+func sarifFixOf(fix *Fix) sarifFix {
+	var change sarifChange
+	for _, e := range fix.Edits {
+		at := sarifAt(e.Location, "").Physical
+		change.Artifact = at.Artifact
+		change.Replacements = append(change.Replacements, sarifReplacement{at.Region, sarifText{e.Text}})
+	}
+	text := fix.Summary
+	if fix.Caution != "" {
+		text += " (take care: " + fix.Caution + ")"
+	}
+	return sarifFix{sarifText{sarifPlain(text)}, []sarifChange{change}}
 }
 
 // sarifSteps gives a step that has no file, such as a view of the catalog, the place of the one after it.

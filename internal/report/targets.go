@@ -52,6 +52,11 @@ func (ts Targets) NeedColumns() bool {
 	return slices.ContainsFunc(ts, func(t Target) bool { return t.Columns })
 }
 
+// NeedFixes reports whether a format shows Finding.Fix.
+func (ts Targets) NeedFixes() bool {
+	return slices.ContainsFunc(ts, func(t Target) bool { return t.Fixes })
+}
+
 // Write writes every target, even if one fails. It renames the report's paths with fromRoot for those that need it.
 func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(string) string) error {
 	var errs []error

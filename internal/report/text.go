@@ -53,11 +53,14 @@ func safe(text string) string {
 func writeText(o *output, r *Report) error {
 	// A policy's own lines are quoted once; later findings only point to them.
 	quoted := map[Location]bool{}
+	var previous *Finding
 	for f := range r.Findings() {
 		if f.Severity == Note || f.Rule == rule.UngovernedTable {
 			o.brief(f)
 		} else {
 			o.diagnostic(f, quoted)
+			o.fix(f, previous)
+			previous = f
 		}
 		o.line()
 	}
@@ -114,8 +117,20 @@ func (o *output) diagnostic(f *Finding, quoted map[Location]bool) {
 	if f.Help != "" {
 		o.line(o.paint(bold, "fix:"), " ", safe(f.Help))
 	}
-	for _, edit := range f.Edits[:min(len(f.Edits), shownPlaces)] {
-		o.edit(edit)
+}
+
+// fix shows a finding's edits, unless the finding before it had the same.
+func (o *output) fix(f, previous *Finding) {
+	switch {
+	case f.Fix == nil:
+		return
+	case previous != nil && previous.Fix != nil && previous.Path == f.Path && slices.EqualFunc(previous.Fix.Preview, f.Fix.Preview, Hunk.equal):
+		o.line("     (the edit above does this too)")
+	default:
+		o.preview(f.Fix, "", shownLines)
+	}
+	if f.Fix.Caution != "" {
+		o.line(o.paint(bold, "caution:"), " ", safe(f.Fix.Caution), "; govlint fix leaves it to you")
 	}
 }
 
@@ -171,15 +186,6 @@ func (o *output) excerpt(at Location, label string, s style) {
 	o.line(o.paint(blue, number+" |"), strings.TrimRight(" "+before+inside+after, " "))
 	o.line(bar, strings.Repeat(" ", 1+displaywidth.String(before)), o.paint(s, strings.TrimSpace(carets+" "+safe(label))))
 	o.line(bar)
-}
-
-func (o *output) edit(e Edit) {
-	if e.Line == 0 || e.EndLine != e.Line {
-		return
-	}
-	before, inside, after := e.Excerpt.parts()
-	o.line(o.paint(red, fmt.Sprintf("%2d - %s", e.Line, before+inside+after)))
-	o.line(o.paint(green, fmt.Sprintf("%2d + %s", e.Line, before+safe(e.Text)+after)))
 }
 
 // origin says where the value comes from, or "".
@@ -238,6 +244,12 @@ func (o *output) closing(r *Report) {
 		tone = Severity(r.Verdict).style()
 	}
 	o.print(o.paint(tone, safe(r.Summary())))
+	for f := range r.Findings() {
+		if f.Fix != nil && f.Fix.Caution == "" {
+			o.print(" To make the edits: govlint fix --write.")
+			break
+		}
+	}
 	if first, _ := r.gravest(1); len(first) > 0 {
 		o.print(" More: govlint explain ", first[0].Rule)
 	}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/fix"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/lint"
+)
+
+func fixCommand(a *app) *cobra.Command {
+	var flags checkFlags
+	var how lint.FixOptions
+	cmd := &cobra.Command{
+		Use:   "fix [PATH... | -]",
+		Short: "Rewrite SQL so that it complies",
+		Long: `Wrap each column that needs a mask in its policy's rewrite, under its old name, and print the
+change as a diff. A fix is offered only if the new SQL parses and the finding is gone. One that
+could change which rows come back is shown, but never applied.
+
+The exit status is 0 even if findings remain: govlint check is the gate.`,
+		Example: `  govlint fix
+  govlint fix reports/churn.sql --write
+  govlint fix exports --drop --write`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := flags.options(a, args)
+			if err != nil {
+				return err
+			}
+			if how.Write && slices.Contains(args, workspace.Stdin) {
+				return fixFilter(cmd, a, opts, how)
+			}
+			r, err := runFix(cmd, a, opts, how)
+			if err != nil {
+				return err
+			}
+			err = report.WriteFixes(a.stdout, r, report.FixView{Written: how.Write, Screen: a.screen, Color: a.color})
+			fmt.Fprintln(a.stderr, r.FixSummary(how.Write))
+			return err
+		},
+	}
+	flags.add(cmd)
+	set := cmd.Flags()
+	set.BoolVar(&how.Write, "write", false, "replace the files; for standard input, print the fixed SQL")
+	set.BoolVar(&how.Drop, "drop", false, "take the columns out of the result, in place of masking them")
+	set.BoolVar(&flags.opts.NoBaseline, "no-baseline", false, "fix the findings in the baseline too")
+	cmd.MarkFlagsMutuallyExclusive("baseline", "no-baseline")
+	return cmd
+}
+
+func runFix(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) (*lint.Report, error) {
+	progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
+	opts.Progress = progress.Update
+	r, err := lint.Fix(cmd.Context(), opts, how)
+	if progress.Clear(); err == nil {
+		printWarnings(a, r)
+	}
+	return r, err
+}
+
+// fixFilter copies standard input to standard output with its fixes made, as an editor's filter must.
+func fixFilter(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) error {
+	if len(opts.Paths) > 1 {
+		return errors.New("with --write, standard input cannot be fixed together with files")
+	}
+	data, err := io.ReadAll(io.LimitReader(a.stdin, source.MaxSQL+1))
+	if err != nil {
+		return err
+	}
+	opts.Stdin = bytes.NewReader(data)
+	r, err := runFix(cmd, a, opts, how)
+	if err != nil {
+		return err
+	}
+	if p := r.Files[0].Patch; p != nil {
+		if data, err = fix.Encode(p.After, data); err != nil {
+			return fmt.Errorf("standard input: %w", err)
+		}
+	}
+	_, err = a.stdout.Write(data)
+	err = errors.Join(err, report.WriteFixes(a.stderr, r, report.FixView{Written: true}))
+	fmt.Fprintln(a.stderr, r.FixSummary(true))
+	return err
+}

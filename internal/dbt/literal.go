@@ -1,0 +1,22 @@
+package dbt
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Select returns the rendered SQL if it is a model's own query, and not a hook or what a macro ran.
+func (q *Query) Select() (string, bool) {
+	return q.sql, !q.aside && !slices.ContainsFunc(q.statements, func(s resolve.Statement) bool { return s.Kind != "select" })
+}
+
+// Literal finds a span of the SQL in the file at path, if it is written there just so, with no Jinja.
+func (q *Query) Literal(span parser.Span, path string) (parser.Span, bool) {
+	at, macro := q.place(span)
+	if macro != "" || at.File == nil || at.File.Path != path || span.Start == span.End {
+		return parser.Span{}, false
+	}
+	return parser.Span{Start: int32(at.Start), End: int32(at.End)}, at.File.Text[at.Start:at.End] == q.text(span)
+}

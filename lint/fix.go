@@ -1,0 +1,156 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/govlint/govlint/internal/fix"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/verdict"
+)
+
+// Proving a fix costs several checks of its statement, so Check does it only
+// for the first findings: at most this many, in at most this much SQL.
+const (
+	maxFixed      = 500
+	maxFixedBytes = 1 << 20
+)
+
+// FixOptions says what Fix does.
+type FixOptions struct {
+	// Drop takes columns out of results, where the default is to mask them.
+	Drop bool
+	// Write replaces the files: all of them or, on an error, none.
+	Write bool
+}
+
+// Fix is Check with the edits of every finding that has a fix. Each file
+// that the safe ones change has a Patch. The findings are those before it.
+func Fix(ctx context.Context, opts Options, how FixOptions) (*Report, error) {
+	if opts.Staged || opts.Since != "" || opts.PolicyRef != "" {
+		return nil, errors.New("fixes are made to the files in the working tree")
+	}
+	opts.fixing = &how
+	r, err := Check(ctx, opts)
+	if err != nil || !how.Write {
+		return r, err
+	}
+	var changes []workspace.Change
+	for _, file := range r.Files {
+		if p := file.Patch; p != nil && p.Path != "" {
+			data, err := reencode(p)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w; no file was changed", file.Path, err)
+			}
+			changes = append(changes, workspace.Change{Path: p.Path, Data: data})
+		}
+	}
+	if err := workspace.WriteFiles(changes, 0o644); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func reencode(p *report.Patch) ([]byte, error) {
+	original, err := os.ReadFile(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	if text, _ := source.Decode(original); text != p.Before {
+		return nil, errors.New("it changed while it was being fixed")
+	}
+	return fix.Encode(p.After, original)
+}
+
+func (c *checker) dropping() bool { return c.opts.fixing != nil && c.opts.fixing.Drop }
+
+// addFixes gives findings their edits. It comes last, so that none is made for a finding that nobody will see.
+func (c *checker) addFixes(ctx context.Context, files []File) error {
+	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !c.hasRewrites() {
+		return nil
+	}
+	var chosen []*File
+	findings, bytes := 0, 0
+	for i := range files {
+		file, count := &files[i], 0
+		for j := range file.Findings {
+			if fix.Fixable(file.Findings[j].Rule, c.dropping()) {
+				count++
+			}
+		}
+		if count > 0 && (c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes) {
+			chosen, findings, bytes = append(chosen, file), findings+count, bytes+file.Size
+		} else if count > 0 {
+			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
+		}
+	}
+	return c.parallel(ctx, len(chosen), func(i int) error {
+		if chosen[i].Node != "" {
+			return c.fixModel(chosen[i])
+		}
+		return c.fixFile(chosen[i])
+	})
+}
+
+func (c *checker) hasRewrites() bool {
+	return slices.ContainsFunc(c.project.Publication.Policies(), func(p *verdict.Policy) bool {
+		return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
+	})
+}
+
+func (c *checker) fixFile(file *File) error {
+	text, err := c.read(file.Path)
+	if err != nil {
+		return err
+	}
+	type place struct {
+		rule, policy, column string
+		span                 parser.Span
+	}
+	reported := map[place]*Finding{}
+	for i := range file.Findings {
+		f := &file.Findings[i]
+		reported[place{f.Rule, f.Policy, f.Key.Column, f.Span}] = f
+	}
+	findingOf := func(v *verdict.Violation) *Finding {
+		if v.Citation == nil {
+			return nil
+		}
+		return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), v.Span}]
+	}
+	at := report.NewLocator(file.Path, text)
+	r, err := fix.SQL(text, c.project.Publication, c.contextOf(file.Path, c.readComments(text, at, false)), fix.Options{
+		Options: c.analyzeOptions(), Drop: c.dropping(), Only: func(v *verdict.Violation) bool { return findingOf(v) != nil },
+	})
+	if err != nil {
+		return err
+	}
+	for _, made := range r.Fixes {
+		setFix(findingOf(&made.Violation), made, at)
+	}
+	c.setPatch(file, text, r.SQL)
+	return nil
+}
+
+func setFix(f *Finding, made fix.Fix, at *report.Locator) {
+	f.Fix = &report.Fix{Summary: made.Summary, Caution: made.Caution}
+	for _, e := range made.Edits {
+		f.Fix.Edits = append(f.Fix.Edits, report.Edit{Location: at.Locate(e.Span), Text: e.Text})
+	}
+	f.Fix.Preview = at.Preview(f.Fix.Edits)
+}
+
+func (c *checker) setPatch(file *File, before, after string) {
+	if c.opts.fixing == nil || before == after {
+		return
+	}
+	if file.Patch = (&report.Patch{Before: before, After: after}); file.Path != workspace.StdinName {
+		file.Patch.Path = c.ws.Path(file.Path)
+	}
+}
