@@ -1,0 +1,80 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A usage is what one run of a program cost.
+type usage struct {
+	wall   time.Duration
+	peakMB float64
+}
+
+func (u usage) memory() string { return fmt.Sprintf("%.0f MB", u.peakMB) }
+
+// inTurn runs each contender in turn, rounds times after one round to warm up, and returns their median costs.
+func inTurn(rounds int, contenders ...func() usage) []usage {
+	runs := make([][]usage, len(contenders))
+	for range rounds + 1 {
+		for i, run := range contenders {
+			runs[i] = append(runs[i], run())
+		}
+	}
+	medians := make([]usage, len(runs))
+	for i, all := range runs {
+		slices.SortFunc(all[1:], func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = all[1+rounds/2]
+	}
+	return medians
+}
+
+// oneCore times work in this process. The garbage collector shares its one core, and so is counted.
+func oneCore(work func()) func() usage {
+	return func() usage {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+		runtime.GC()
+		start, runs := time.Now(), 0
+		for ; time.Since(start) < 200*time.Millisecond; runs++ {
+			work()
+		}
+		return usage{wall: time.Since(start) / time.Duration(runs)}
+	}
+}
+
+// process times a whole program in dir. It may exit with 1, as govlint does when it has findings.
+func process(dir string, command ...string) func() usage {
+	return func() (u usage) {
+		cmd := exec.Command(must(os.Executable()), append([]string{measureWord}, command...)...)
+		cmd.Dir = dir
+		must(fmt.Sscan(string(output(cmd)), &u.wall, &u.peakMB))
+		return u
+	}
+}
+
+// measureWord makes this program a small parent for another. Linux
+// counts the parent's peak memory at the fork into the child's own.
+const measureWord = "measure-process"
+
+func measure(command []string) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stderr = &stderr
+	start := time.Now()
+	err := cmd.Run()
+	wall := time.Since(start)
+	if exit := (*exec.ExitError)(nil); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != 1 || bytes.Contains(stderr.Bytes(), []byte("Traceback"))) {
+		panic(fmt.Errorf("%s: %w\n%s", cmd, err, &stderr))
+	}
+	fmt.Println(int64(wall), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+}

@@ -1,0 +1,64 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	_ "embed"
+	"encoding/json"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/resolve"
+)
+
+//go:embed sqlglot_peer.py
+var sqlglotScript string
+
+// A sqlglotJob is the input of sqlglot_peer.py.
+type sqlglotJob struct {
+	Task    string                       `json:"task"`
+	Dialect string                       `json:"dialect"`
+	Schema  map[string]map[string]string `json:"schema"`
+	Queries []string                     `json:"queries"`
+}
+
+func schemaOf(catalog *resolve.Catalog) map[string]map[string]string {
+	schema := map[string]map[string]string{}
+	for _, t := range catalog.Tables() {
+		schema[t.Name] = map[string]string{}
+		for _, c := range t.Columns {
+			schema[t.Name][c.Name] = "unknown"
+		}
+	}
+	return schema
+}
+
+// sqlglot returns the command that runs a job, or nil if python3 lacks sqlglot.
+func (b *bench) sqlglot(job sqlglotJob) []string {
+	version, err := exec.Command("python3", "-c", "import sqlglot; print(sqlglot.__version__, end='')").Output()
+	if err != nil {
+		return nil
+	}
+	if peer := "sqlglot " + string(version); !slices.Contains(b.peers, peer) {
+		b.peers = append(b.peers, peer)
+	}
+	dir := b.folder(map[string]string{"peer.py": sqlglotScript, "job.json": string(must(json.Marshal(job)))})
+	return []string{"python3", dir + "/peer.py", dir + "/job.json"}
+}
+
+// besideSQLGlot compares ours with the time that sqlglot reports for a job, which leaves out Python's start.
+func (b *bench) besideSQLGlot(work, beside string, ours func() usage, job sqlglotJob, target goal) {
+	command := b.sqlglot(job)
+	if command == nil {
+		b.missing(work, beside, inTurn(3, ours)[0].wall)
+		return
+	}
+	times := inTurn(3, ours, func() usage {
+		seconds := must(strconv.ParseFloat(strings.TrimSpace(string(output(exec.Command(command[0], command[1:]...)))), 64))
+		return usage{wall: time.Duration(seconds * float64(time.Second))}
+	})
+	b.compare(work, beside, times[0].wall, times[1].wall, target, "")
+}
