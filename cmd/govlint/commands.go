@@ -6,10 +6,12 @@ import "github.com/spf13/cobra"
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		baselineCommand(a),
+		catalogCommand(a),
 		checkCommand(a),
 		explainCommand(a),
 		fixCommand(a),
 		hookCommand(a),
+		initCommand(a),
 		lineageCommand(a),
 		policyCommand(a),
 		authorizeCommand(a),

@@ -29,19 +29,27 @@ func (f *projectFlags) addDir(cmd *cobra.Command) {
 // add adds --project and the flags that override govlint.yaml.
 func (f *projectFlags) add(cmd *cobra.Command) {
 	f.addDir(cmd)
+	f.addDialect(cmd)
+	f.addDefaults(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.catalog, "catalog", nil, "a catalog `file`, YAML or DDL, in place of the project's (repeatable)")
+	flags.StringVar(&f.dbt.Target, "target", "", "dbt's target `name` (default: every branch on it is checked)")
+	flags.StringVar(&f.dbt.Vars, "vars", "", "dbt's variables, as a `YAML` mapping")
+	flags.StringVar(&f.dbt.Manifest, "manifest", "", "a dbt manifest `file`, beside the project's files or in place of them")
+}
+
+func (f *projectFlags) addDialect(cmd *cobra.Command) {
 	var dialects []string
 	for _, d := range parser.Dialects() {
 		dialects = append(dialects, d.String())
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&f.dialect, "dialect", "", "the SQL `dialect`: "+strings.Join(dialects, ", "))
-	flags.StringArrayVar(&f.catalog, "catalog", nil, "a catalog `file`, YAML or DDL, in place of the project's (repeatable)")
-	flags.StringVar(&f.database, "default-database", "", "the `database` of table names that have none")
-	flags.StringVar(&f.schema, "default-schema", "", "the `schema` of table names that have none")
-	flags.StringVar(&f.dbt.Target, "target", "", "dbt's target `name` (default: every branch on it is checked)")
-	flags.StringVar(&f.dbt.Vars, "vars", "", "dbt's variables, as a `YAML` mapping")
-	flags.StringVar(&f.dbt.Manifest, "manifest", "", "a dbt manifest `file`, beside the project's files or in place of them")
+	cmd.Flags().StringVar(&f.dialect, "dialect", "", "the SQL `dialect`: "+strings.Join(dialects, ", "))
 	complete(cmd, "dialect", dialects)
+}
+
+func (f *projectFlags) addDefaults(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.database, "default-database", "", "the `database` of table names that have none")
+	cmd.Flags().StringVar(&f.schema, "default-schema", "", "the `schema` of table names that have none")
 }
 
 func (f *projectFlags) options() project.Options {

@@ -1,7 +1,11 @@
-// Package catalogfile reads catalog.yaml.
+// Package catalogfile reads catalog.yaml, and edits it without losing what people wrote.
 package catalogfile
 
-import "github.com/govlint/govlint/internal/rows"
+import (
+	"strings"
+
+	"github.com/govlint/govlint/internal/rows"
+)
 
 // A Catalog is one document of a catalog file.
 type Catalog struct {
@@ -42,6 +46,8 @@ type Table struct {
 	Tags        []string `json:"tags,omitempty" doc:"Labels that policies can select."`
 	Partial     bool     `json:"partial,omitempty" doc:"Set when the table has columns that are not listed."`
 	Columns     []Column `json:"columns,omitempty" doc:"In the table's order."`
+	Parents     []string `json:"parents,omitempty" doc:"The tables that this one is a partition of, or inherits from. It shares their rules."`
+	Origins     []Origin `json:"origins,omitempty" doc:"Where the columns that have no origins of their own come from, listed or not."`
 }
 
 // A Column is a column of a Table.
@@ -52,6 +58,20 @@ type Column struct {
 	Description    string          `json:"description,omitempty" doc:"What the value means."`
 	Tags           []string        `json:"tags,omitempty" doc:"Labels that policies can select."`
 	Classification *Classification `json:"classification,omitempty" doc:"What kind of data it holds."`
+	Origins        []Origin        `json:"origins,omitempty" doc:"The columns that it is computed from. Their rules follow the value."`
+}
+
+// An Origin is a column that another is computed from.
+type Origin struct {
+	Column       string   `json:"column" required:"true" doc:"[database.][schema.]table.column, or table.* for any. Missing parts are this table's."`
+	Use          string   `json:"use,omitempty" enum:"output,count,filter,join,group,order,unused" doc:"Default output: the value itself arrives."`
+	Function     string   `json:"function,omitempty" doc:"The first function that changes the value, which a mask may accept."`
+	Local        bool     `json:"local,omitempty" doc:"The SQL that uses the function also defines it, so it meets no mask."`
+	Concatenated bool     `json:"concatenated,omitempty" doc:"The value is joined to other text before the function."`
+	Derived      bool     `json:"derived,omitempty" doc:"The value is not a plain copy. A function implies it."`
+	Aggregated   bool     `json:"aggregated,omitempty" doc:"An aggregate is on the way."`
+	ByName       bool     `json:"byName,omitempty" doc:"With table.*: each column keeps its name."`
+	Except       []string `json:"except,omitempty" doc:"With table.*: the columns that are left out."`
 }
 
 // A Classification gives a column its class.
@@ -59,5 +79,13 @@ type Classification struct {
 	DataTypeID  string `json:"dataTypeId,omitempty" max:"255" doc:"A taxonomy type, such as pii.contact.email."`
 	Sensitivity string `json:"sensitivity,omitempty" enum:"public,internal,confidential,restricted" doc:"For people."`
 	IsPII       *bool  `json:"isPii,omitempty" doc:"For people."`
-	Source      string `json:"source,omitempty" doc:"Who said so, such as manual or guess."`
+	Source      string `json:"source,omitempty" doc:"Who said so. Policies do not act on a class whose source is guess."`
 }
+
+// The values of Classification.Source that govlint writes.
+const (
+	guessed  = "guess"
+	accepted = "accepted"
+)
+
+func (c *Classification) isGuess() bool { return c != nil && strings.EqualFold(c.Source, guessed) }

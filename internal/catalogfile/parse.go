@@ -19,6 +19,10 @@ type Contents struct {
 	Tables                      []*resolve.Table
 	Collections                 []rows.Collection
 	CustomTypes                 []CustomType
+
+	guesses    int
+	firstGuess source.Position
+	links      []link
 }
 
 // Parse reads catalog files. The database and schema are for files that set none.
@@ -107,9 +111,25 @@ func (r *reader) addTable(at place, t *Table) {
 		}
 		seen[key] = true
 		table.Columns[i] = resolve.Column{Name: c.Name, Type: c.DataType, Description: c.Description, Tags: c.Tags}
-		if c.Classification != nil {
+		switch {
+		case c.Classification.isGuess():
+			if r.guesses++; r.guesses == 1 {
+				r.firstGuess = at.position("columns", strconv.Itoa(i))
+			}
+		case c.Classification != nil:
 			table.Columns[i].Class = c.Classification.DataTypeID
 		}
 	}
+	r.addLineage(at, t, table)
 	r.Tables = append(r.Tables, table)
+}
+
+// Warnings tells of the guesses that wait for a person, and of lineage that leads astray in the finished catalog.
+func (c *Contents) Warnings(catalog *resolve.Catalog) []*source.Error {
+	all := c.strayLinks(catalog)
+	if c.guesses > 0 {
+		all = append(all, source.Errorf(c.firstGuess,
+			"policies do not act on guessed classes (%d, from here on); review them, then run govlint catalog classify --yes", c.guesses))
+	}
+	return all
 }

@@ -44,7 +44,7 @@ func Sensitive(class string) bool {
 // Known reports whether a name is a class of the taxonomy, or a dotted beginning of one.
 func Known(name string) bool {
 	name = strings.ToLower(name)
-	return name == "sensitive" || slices.ContainsFunc(taxonomy[:], func(c Class) bool { return strings.HasPrefix(c.ID+".", name+".") })
+	return name == tagged || slices.ContainsFunc(taxonomy[:], func(c Class) bool { return strings.HasPrefix(c.ID+".", name+".") })
 }
 
 const (

@@ -23,6 +23,24 @@ func ColumnRef(name string) (resolve.Ref, bool) {
 	return resolve.Ref{Database: p[0], Schema: p[1], Table: p[2], Column: p[3]}, ok
 }
 
+// Join writes the parts of a name so that TableRef and ColumnRef read them back.
+func Join(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		switch {
+		case !strings.ContainsAny(part, ".\"`[") && part == strings.TrimSpace(part):
+			quoted[i] = part
+		case !strings.Contains(part, `"`):
+			quoted[i] = `"` + part + `"`
+		case !strings.Contains(part, "`"):
+			quoted[i] = "`" + part + "`"
+		default:
+			quoted[i] = "[" + part + "]"
+		}
+	}
+	return strings.Join(quoted, ".")
+}
+
 // splitName cuts a name at its dots, and aligns the parts to the right. Quotes keep a part whole.
 func splitName(name string, least, most int) (parts [4]string, ok bool) {
 	n := 0

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -77,6 +78,30 @@ func expand(fsys fs.FS, pattern string, extensions ...string) ([]string, error) 
 		return nil, fs.ErrNotExist
 	}
 	return found, nil
+}
+
+// FilesIn lists the files that a path, a folder or a glob stands for, in the order in which DDL is applied.
+func FilesIn(fsys fs.FS, pattern string, extensions ...string) ([]string, error) {
+	found, err := expand(fsys, pattern, extensions...)
+	slices.SortStableFunc(found, CompareNames)
+	return found, err
+}
+
+// CompareNames orders the numbers in names by value, so that migration V2 comes before V10.
+func CompareNames(a, b string) int {
+	const digits = "0123456789"
+	for a != "" && b != "" {
+		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
+		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		if restA == a || restB == b {
+			x, y, restA, restB = a[:1], b[:1], a[1:], b[1:]
+		}
+		if order := cmp.Or(len(x)-len(y), strings.Compare(x, y)); order != 0 {
+			return order
+		}
+		a, b = restA, restB
+	}
+	return len(a) - len(b)
 }
 
 // maxFolderDepth ends a loop of links.

@@ -39,15 +39,11 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 		fsys = noFiles{}
 	}
 	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
-	for _, step := range []func() error{
-		l.loadConfig,
-		l.readDBT,
-		l.loadCatalog,
-		l.loadDBT,
-		l.keepMarks,
-		l.loadPolicies,
-		l.checkContexts,
-	} {
+	steps := []func() error{l.loadConfig, l.readDBT, l.loadCatalog, l.loadDBT, l.keepMarks}
+	if !opts.SkipPolicies {
+		steps = append(steps, l.loadPolicies, l.checkContexts)
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -55,12 +51,30 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 	return l.Project, nil
 }
 
+// Outline reads only a project's config, and finds its CatalogFiles and its PolicyFiles, without their text.
+// It serves the commands that write those files, and so cannot expect them to load.
+func Outline(fsys fs.FS) (*Project, error) {
+	l := &loader{Project: &Project{}, fsys: fsys}
+	if err := l.loadConfig(); err != nil {
+		return nil, err
+	}
+	var err error
+	if l.CatalogFiles, err = l.catalogNames(); err != nil {
+		return nil, err
+	}
+	names, err := l.policyNames()
+	for _, name := range names {
+		l.PolicyFiles = append(l.PolicyFiles, source.File{Path: name})
+	}
+	return l.Project, err
+}
+
 // list returns the files that a config key names, each once.
 func (l *loader) list(fsys fs.FS, key string, patterns []string, extensions ...string) ([]string, error) {
 	var names []string
 	seen := map[string]bool{}
 	for i, pattern := range patterns {
-		found, err := expand(fsys, pattern, extensions...)
+		found, err := FilesIn(fsys, pattern, extensions...)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, source.Errorf(l.configDoc.Position(key, strconv.Itoa(i)), "%s: no file or folder matches %q", key, pattern)
 		} else if err != nil {
@@ -96,13 +110,14 @@ func (l *loader) policyNames() ([]string, error) {
 	return expand(l.rules(), "policies", ".yaml", ".yml")
 }
 
-func isYAML(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
+// IsYAML tells a catalog's YAML from its DDL.
+func IsYAML(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
 
 func readAll(fsys fs.FS, names []string) ([]source.File, error) {
 	files := make([]source.File, len(names))
 	for i, name := range names {
 		limit := int64(source.MaxSQL)
-		if isYAML(name) {
+		if IsYAML(name) {
 			limit = source.MaxYAML
 		}
 		text, err := source.ReadFile(fsys, name, limit)
@@ -147,7 +162,7 @@ func (l *loader) loadCatalog() (err error) {
 func (l *loader) buildCatalog(files []source.File) error {
 	var yaml, ddl []source.File
 	for _, file := range files {
-		if isYAML(file.Path) {
+		if IsYAML(file.Path) {
 			yaml = append(yaml, file)
 		} else {
 			ddl = append(ddl, file)
@@ -166,7 +181,9 @@ func (l *loader) buildCatalog(files []source.File) error {
 	if err := l.settleDialect(contents.Connector); err != nil {
 		return err
 	}
-	return l.define(ddl, resolve.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
+	err = l.define(ddl, resolve.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
+	l.Warnings = append(l.Warnings, contents.Warnings(l.Catalog)...)
+	return err
 }
 
 func (l *loader) settleDialect(connector string) (err error) {

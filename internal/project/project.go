@@ -50,6 +50,8 @@ type Options struct {
 	Catalog []source.File
 	// DefaultPolicy asks for the embedded policy when the project has none.
 	DefaultPolicy bool
+	// SkipPolicies loads only the config and the catalog. The project then has no Publication.
+	SkipPolicies bool
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions

@@ -18,8 +18,8 @@ import (
 
 // A Document is one YAML document of a file.
 type Document struct {
-	path string
-	root *yaml.Node
+	path        string
+	whole, root *yaml.Node
 	// budget is what the file's documents may still expand to through aliases, in bytes.
 	budget *int
 }
@@ -39,7 +39,7 @@ func Parse(file source.File) ([]Document, error) {
 			return nil, syntaxError(file, err)
 		}
 		if len(node.Content) == 1 && !isNull(node.Content[0]) {
-			docs = append(docs, Document{file.Path, node.Content[0], &budget})
+			docs = append(docs, Document{file.Path, &node, node.Content[0], &budget})
 		}
 	}
 }
@@ -62,6 +62,9 @@ func syntaxError(file source.File, err error) error {
 	}
 	return source.Errorf(at, "invalid YAML: %s", message)
 }
+
+// Node returns the document's own node, with its comments, for editing.
+func (d Document) Node() *yaml.Node { return d.whole }
 
 // Position finds a path of keys and list indexes. It gives the deepest part that exists:
 // a text itself, and otherwise the key.

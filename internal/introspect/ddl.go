@@ -1,0 +1,70 @@
+package introspect
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// maxSample is how many bytes of SQL are tried in each dialect.
+const maxSample = 2 << 20
+
+// GuessDialect returns the dialect that refuses the fewest statements: of several, the first.
+func GuessDialect(texts iter.Seq[string]) parser.Dialect {
+	dialects := parser.Dialects()
+	refused, size := make([]int, len(dialects)), 0
+	for text := range texts {
+		text = text[:min(len(text), maxSample)]
+		for i, dialect := range dialects {
+			for _, s := range parser.Parse(dialect, text) {
+				if s.Err() != nil {
+					// A statement that is cut wrongly may swallow the rest, so size counts too.
+					refused[i] += 1000 + int(s.Span().End-s.Span().Start)
+				}
+			}
+		}
+		if size += len(text); size >= maxSample {
+			break
+		}
+	}
+	return dialects[slices.Index(refused, slices.Min(refused))]
+}
+
+// dialect settles the dialect, from some SQL if need be.
+func (b *builder) dialect(texts iter.Seq[string]) parser.Dialect {
+	if b.opts.Dialect == nil {
+		b.opts.Dialect = new(GuessDialect(texts))
+	}
+	b.Connector = b.opts.Dialect.String()
+	return *b.opts.Dialect
+}
+
+func (b *builder) readDDL(files []source.File) {
+	if len(files) == 0 {
+		return
+	}
+	texts, parsed := make([]string, len(files)), make([][]parser.Statement, len(files))
+	for i, file := range files {
+		texts[i] = file.Text
+	}
+	dialect := b.dialect(slices.Values(texts))
+	for i, text := range texts {
+		parsed[i] = parser.Parse(dialect, text)
+	}
+	catalog := resolve.NewCatalog(b.Tables...)
+	for i, problems := range catalog.Define(parsed, resolve.Options{Database: b.opts.Database, Schema: b.opts.Schema}) {
+		lines := source.NewLines(texts[i])
+		for _, problem := range problems {
+			at := source.Position{Path: files[i].Path}
+			at.Line, at.Column = lines.Locate(int(problem.Span.Start))
+			if problem.Kind == resolve.Unparsed {
+				problem.Message += "; what this statement defines is not imported (it was read as " + dialect.String() + ")"
+			}
+			b.warn("%s: %s", at, problem.Message)
+		}
+	}
+	b.Tables = catalog.Tables()
+}

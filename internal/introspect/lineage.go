@@ -1,0 +1,138 @@
+package introspect
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A definition is the SQL of a view, with or without its CREATE, or, with column, of a generated column.
+type definition struct {
+	table       *resolve.Table
+	column, sql string
+	// schema completes the names in it.
+	schema string
+}
+
+func (b *builder) addColumn(t *resolve.Table, column resolve.Column, generated string) {
+	t.Columns = append(t.Columns, column)
+	if generated != "" {
+		b.definitions = append(b.definitions, definition{table: t, column: column.Name, sql: generated, schema: t.Schema})
+	}
+}
+
+// addLineage resolves each definition on its own, as the source has listed every relation's columns.
+func (b *builder) addLineage() {
+	if len(b.definitions) == 0 {
+		return
+	}
+	texts := make([]string, len(b.definitions))
+	for i, d := range b.definitions {
+		texts[i] = d.sql
+	}
+	dialect := b.dialect(slices.Values(texts))
+	catalog, hidden := resolve.NewCatalog(b.Tables...), []string{}
+	// Tables must not change while SQL is resolved against them.
+	lineage := make([]*resolve.Table, len(b.definitions))
+	for i := range b.definitions {
+		d := &b.definitions[i]
+		if d.sql == "" {
+			hidden = append(hidden, d.table.Ref("").String())
+			continue
+		}
+		derived, problem := d.resolve(catalog, dialect)
+		if problem != "" {
+			b.warn("the lineage of %s is not known (%s), so it is taken to hold any column of the tables that it names", d.table.Ref(d.column), problem)
+			derived = d.assumeWorst(catalog)
+		}
+		lineage[i] = derived
+	}
+	for i, derived := range lineage {
+		if derived != nil {
+			b.definitions[i].apply(derived)
+		}
+	}
+	if len(hidden) > 0 {
+		b.warn("views that came without their SQL have no lineage, so only their own classes and policies apply (%d, such as %s); "+
+			"import as a user who may see their definitions, or from a DDL dump", len(hidden), hidden[0])
+	}
+}
+
+// resolve returns a table with the origins of what is defined, in the order of its columns.
+func (d *definition) resolve(catalog *resolve.Catalog, dialect parser.Dialect) (derived *resolve.Table, problem string) {
+	sql, wanted := d.sql, len(d.table.Columns)
+	if d.column != "" {
+		sql, wanted = "SELECT "+d.sql+" FROM "+quoted(d.table.Name, dialect), 1
+	}
+	statements := resolve.Statements(parser.Parse(dialect, sql), resolve.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true})
+	for _, s := range statements {
+		if len(s.Problems) > 0 {
+			return nil, s.Problems[0].Message
+		}
+	}
+	if len(statements) != 1 {
+		return nil, "its definition is not one statement"
+	}
+	derived = resolve.Derive(d.table.Ref(""), statements[0].Outputs)
+	if derived.Partial || len(derived.Columns) != wanted {
+		return nil, "its definition gives other columns than those listed"
+	}
+	return derived, ""
+}
+
+func quoted(name string, dialect parser.Dialect) string {
+	quote := `"`
+	if dialect == parser.MySQL {
+		quote = "`"
+	}
+	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+}
+
+// assumeWorst lets what is defined hold any column of each table whose name is in its SQL.
+func (d *definition) assumeWorst(catalog *resolve.Catalog) *resolve.Table {
+	named := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(d.sql, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }) {
+		named[strings.ToLower(word)] = true
+	}
+	for _, quote := range []string{`"`, "`"} {
+		for part := range strings.SplitSeq(d.sql, quote) {
+			named[strings.ToLower(part)] = true
+		}
+	}
+	var all []resolve.Origin
+	add := func(ref resolve.Ref) {
+		all = append(all, resolve.Origin{Ref: ref, Transform: resolve.Transform{Function: "unknown", Derived: true}})
+	}
+	for _, word := range slices.Sorted(maps.Keys(named)) {
+		if d.column != "" {
+			if c := d.table.Column(word); c != nil {
+				add(d.table.Ref(c.Name))
+			}
+			continue
+		}
+		for _, t := range catalog.Find(resolve.Ref{Table: word}) {
+			if t != d.table {
+				add(t.Ref(resolve.AnyColumn))
+			}
+		}
+	}
+	if d.column != "" {
+		return &resolve.Table{Columns: []resolve.Column{{Origins: all}}}
+	}
+	return &resolve.Table{Rest: all}
+}
+
+func (d *definition) apply(derived *resolve.Table) {
+	t := d.table
+	t.Derived, t.Rest = true, append(t.Rest, derived.Rest...)
+	for i, c := range derived.Columns {
+		if d.column != "" {
+			i = slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, d.column) })
+		}
+		t.Columns[i].Origins = append(t.Columns[i].Origins, c.Origins...)
+	}
+}

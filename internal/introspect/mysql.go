@@ -1,0 +1,115 @@
+package introspect
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// The three lists are joined here, because a join of information_schema's tables is very slow on MariaDB.
+const (
+	mysqlSchemas = ` WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')`
+	mysqlTables  = `SELECT table_schema, table_name, IF(table_type = 'VIEW', '', COALESCE(table_comment, ''))
+FROM information_schema.tables` + mysqlSchemas + ` %s ORDER BY 1, 2`
+	mysqlViews   = `SELECT table_schema, table_name, COALESCE(view_definition, '') FROM information_schema.views` + mysqlSchemas + ` %s ORDER BY 1, 2`
+	mysqlColumns = `SELECT table_schema, table_name, column_name, column_type, column_comment, COALESCE(generation_expression, '')
+FROM information_schema.columns` + mysqlSchemas + ` %s ORDER BY 1, 2, ordinal_position`
+)
+
+func mysqlConfig(address string) (*mysql.Config, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, errBadURL
+	}
+	config, query := mysql.NewConfig(), u.Query()
+	password, _ := u.User.Password()
+	config.User, config.Passwd = cmp.Or(u.User.Username(), "root"), cmp.Or(password, os.Getenv("MYSQL_PWD"))
+	config.Net, config.Addr, config.DBName = "tcp", u.Host, strings.TrimPrefix(u.Path, "/")
+	if socket := query.Get("socket"); socket != "" {
+		config.Net, config.Addr = "unix", socket
+	}
+	config.TLSConfig, config.Timeout, config.Logger = cmp.Or(query.Get("tls"), "preferred"), connectTimeout, &mysql.NopLogger{}
+	for key := range query {
+		if key != "socket" && key != "tls" {
+			return nil, fmt.Errorf("%w; a mysql:// URL takes only the settings socket and tls", errBadURL)
+		}
+	}
+	return config, nil
+}
+
+func (b *builder) readMySQL(ctx context.Context, address string) error {
+	config, err := mysqlConfig(address)
+	if err != nil {
+		return err
+	}
+	b.Connector, b.opts.Dialect, b.Schema = "mysql", new(parser.MySQL), config.DBName
+	if err := b.queryMySQL(ctx, config); err != nil {
+		return fmt.Errorf("MySQL at %s: %w", cmp.Or(config.Addr, "localhost"), withoutPassword(err, config.Passwd))
+	}
+	return nil
+}
+
+func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	// The driver's own timeout does not cover the greeting, which another kind of server never sends.
+	greeting, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if err := db.PingContext(greeting); err != nil {
+		return err
+	}
+	narrow := ""
+	if config.DBName != "" && len(b.opts.Schemas) == 0 {
+		narrow = "AND table_schema = DATABASE()"
+	}
+	var (
+		schema, name, text string
+		column             resolve.Column
+	)
+	for _, list := range []struct {
+		query string
+		into  []any
+		each  func(*resolve.Table)
+	}{
+		{mysqlTables, []any{&schema, &name, &text}, func(t *resolve.Table) { t.Description = text }},
+		{mysqlViews, []any{&schema, &name, &text}, func(t *resolve.Table) {
+			b.definitions = append(b.definitions, definition{table: t, sql: text, schema: schema})
+		}},
+		{mysqlColumns, []any{&schema, &name, &column.Name, &column.Type, &column.Description, &text}, func(t *resolve.Table) {
+			b.addColumn(t, column, strings.ReplaceAll(text, `\'`, `'`)) // MySQL escapes the expression's quotes
+		}},
+	} {
+		if err := eachRow(ctx, db, fmt.Sprintf(list.query, narrow), list.into, func() { list.each(b.table("", schema, name)) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachRow(ctx context.Context, db *sql.DB, query string, into []any, each func()) error {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		each()
+	}
+	return rows.Err()
+}

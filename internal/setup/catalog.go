@@ -1,0 +1,74 @@
+// Package setup takes a folder from nothing to governed: it writes a first config and
+// policies, imports tables into the catalog, and proposes classes for their columns.
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/workspace"
+)
+
+const (
+	configName  = "govlint.yaml"
+	catalogName = "catalog.yaml"
+
+	catalogHeader = `# The tables, and what their columns hold. Policies select columns by dataTypeId.
+# They ignore a class whose source is guess. To reject a guess, write dataTypeId: none.
+`
+)
+
+// A catalog is a project's catalog files, open for editing.
+type catalog struct {
+	*catalogfile.Editor
+	w     *workspace.Workspace
+	files []source.File
+	// unlisted is set when the config lists catalog files, and not the one that is written.
+	unlisted bool
+}
+
+// openCatalog opens the YAML files of a project's catalog, or a new one if it has none.
+func openCatalog(w *workspace.Workspace, p *project.Project) (*catalog, error) {
+	c := &catalog{w: w}
+	names := slices.DeleteFunc(slices.Clone(p.CatalogFiles), func(name string) bool { return !project.IsYAML(name) })
+	if len(names) == 0 {
+		names, c.unlisted = []string{catalogName}, p.Config.Catalog != nil
+	}
+	for _, name := range names {
+		text, err := source.ReadFile(w.FS, name, source.MaxYAML)
+		if errors.Is(err, fs.ErrNotExist) {
+			text = catalogHeader
+		} else if err != nil {
+			return nil, err
+		}
+		c.files = append(c.files, source.File{Path: name, Text: text})
+	}
+	var err error
+	c.Editor, err = catalogfile.Edit(c.files, p.Config.DefaultDatabase, p.Config.DefaultSchema)
+	return c, err
+}
+
+// save writes the files that changed, each in one step, and says so in the report.
+func (c *catalog) save(r *Report, dryRun bool) error {
+	changed, err := c.Close()
+	if err != nil || dryRun {
+		return err
+	}
+	for _, file := range changed {
+		if err := workspace.WriteFile(c.w.Path(file.Path), []byte(file.Text), 0o644); err != nil {
+			return err
+		}
+		r.Written = append(r.Written, c.w.Show(file.Path))
+	}
+	if c.unlisted && len(changed) > 0 {
+		r.Warnings = append(r.Warnings, "add "+catalogName+" to the catalog: list in "+configName+", or govlint will not read it")
+	}
+	return nil
+}
+
+func byRef(a, b Class) int { return cmp.Compare(a.Ref.String(), b.Ref.String()) }

@@ -1,0 +1,126 @@
+package setup
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/resolve"
+)
+
+const reviewGuesses = "Policies ignore guesses. Correct the wrong ones, then accept the rest with: govlint catalog classify --yes"
+
+// ClassifyOptions say what becomes of the guesses. With neither set they are only listed.
+type ClassifyOptions struct {
+	// Write puts them in the catalog as guesses. Accept puts them there as accepted, with those that were waiting.
+	Write, Accept bool
+}
+
+// Classify proposes classes for a project's columns.
+func Classify(w *workspace.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
+	load.SkipPolicies = true
+	p, err := w.Load(load, nil)
+	if err != nil {
+		return nil, err
+	}
+	files, err := sqlFiles(w, p)
+	if err != nil {
+		return nil, err
+	}
+	proposals, err := propose(w, p, files)
+	if err != nil {
+		return nil, err
+	}
+	c, err := openCatalog(w, p)
+	if err != nil {
+		return nil, err
+	}
+	r, waiting := newReport(), c.Guesses()
+	if opts.Accept {
+		proposals = append(waiting, proposals...)
+	} else {
+		for _, guess := range waiting {
+			r.Classes = append(r.Classes, Class{Proposal: guess})
+		}
+	}
+	c.classify(r, proposals, opts.Accept)
+	if opts.Write || opts.Accept {
+		if err := c.save(r, false); err != nil {
+			return nil, err
+		}
+	}
+	r.sayClassified(opts, len(p.Catalog.Tables()) == 0)
+	return r, nil
+}
+
+func (r *Report) sayClassified(opts ClassifyOptions, noTables bool) {
+	switch {
+	case len(r.Classes) == 0 && noTables:
+		r.say("The catalog has no tables, and no SQL names a column that looks sensitive. Run govlint catalog import first.")
+	case len(r.Classes) == 0:
+		r.say("No column that lacks a class looks sensitive.")
+	case opts.Accept:
+		r.say("Accepted %s.", audit.Count(len(r.Classes), "class", "classes"))
+		r.sayWritten()
+		r.say("govlint coverage shows whether a policy protects each.")
+	case opts.Write:
+		r.sayWritten()
+		r.say(reviewGuesses)
+	default:
+		r.say("%s. Nothing was written: --write puts them in the catalog for review, and --yes accepts them.", audit.Count(len(r.Classes), "guess", "guesses"))
+	}
+}
+
+// classify writes proposals to the editor, and reports those that changed it.
+func (c *catalog) classify(r *Report, proposals []classify.Proposal, accept bool) {
+	for _, proposal := range proposals {
+		if written, ok := c.Classify(proposal, accept); ok {
+			r.Classes = append(r.Classes, Class{written, accept})
+		}
+	}
+	slices.SortStableFunc(r.Classes, byRef)
+}
+
+// sqlFiles lists the plain SQL that a project checks. A dbt project's models are in its catalog already.
+func sqlFiles(w *workspace.Workspace, p *project.Project) ([]string, error) {
+	if p.DBT != nil {
+		return nil, nil
+	}
+	ddl := map[string]bool{}
+	for _, name := range p.CatalogFiles {
+		ddl[name] = true
+	}
+	found, err := w.Select(nil, func(name string) bool { return ddl[name] || p.Config.Excluded(name) || isProject(w, name) })
+	return found.Files(), err
+}
+
+// isProject reports whether a folder holds a project of its own.
+func isProject(w *workspace.Workspace, folder string) bool {
+	return !workspace.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+}
+
+// propose guesses from the catalog's columns, and from those that SQL reads of tables whose columns it lacks.
+func propose(w *workspace.Workspace, p *project.Project, files []string) ([]classify.Proposal, error) {
+	proposer := classify.Proposer{Catalog: p.Catalog}
+	for _, t := range p.Catalog.Tables() {
+		proposer.Table(t)
+	}
+	for _, name := range files {
+		text, err := w.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		facts := analyze.Resolve(text, p.Catalog, analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
+		for _, s := range facts.Statements {
+			for _, read := range s.Reads {
+				if read.Table.Open() && read.Column != resolve.AnyColumn {
+					proposer.Read(read)
+				}
+			}
+		}
+	}
+	return proposer.Proposals, nil
+}

@@ -1,0 +1,27 @@
+# Every key is optional. govlint policy validate checks this file, the catalog and the policies.
+{{if .Dialect}}dialect: {{.Dialect}}{{else}}# dialect: postgres # set this if your SQL is for another engine{{end}}
+{{- if .Catalog}}
+catalog: # DDL gives the columns and views, and YAML says what they hold
+{{- range .Catalog}}
+  - {{.}}
+{{- end}}
+{{- end}}
+
+rules:
+  mask-required: fail # make it warn if the warehouse applies the masks itself
+  ungoverned-table: note
+
+{{if .DBT -}}
+# Who reads which models. Without this, govlint judges the leaves, public models and exposures, for a reader with no role.
+# contexts:
+#   - paths: [models/marts]
+#     audience: {role: analyst}
+#   - tags: [restricted]
+#     audience: {role: privacy_admin}
+{{- else -}}
+# Who runs which SQL, and why. Without this, SQL is judged for a caller with no role.
+# contexts:
+#   - paths: [reports]
+#     role: analyst
+#     purpose: analytics.reporting
+{{- end}}

@@ -1,0 +1,141 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/introspect"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// ImportOptions say what is imported, and how.
+type ImportOptions struct {
+	// Sources are one server's URL, or files as typed.
+	Sources []string
+	// Dialect, Database and Schema override the project's.
+	Dialect, Database, Schema string
+	// Schemas and As mean what they do in introspect.Options.
+	Schemas []string
+	As      string
+	// Accept accepts the classes that are guessed. Prune removes what the source lacks.
+	Accept, Prune, DryRun bool
+}
+
+// Import merges a source's tables into the project's catalog, and proposes classes for their columns.
+func Import(ctx context.Context, w *workspace.Workspace, opts ImportOptions) (*Report, error) {
+	p, err := project.Outline(w.FS)
+	if err != nil {
+		return nil, err
+	}
+	// The source comes first: while a slow server answers, someone may still edit the catalog.
+	var live *introspect.Result
+	reading := introspect.Options{Schemas: opts.Schemas, As: opts.As, SourcesOnly: reader.Present(w.FS)}
+	if slices.ContainsFunc(opts.Sources, introspect.IsURL) {
+		if len(opts.Sources) > 1 {
+			return nil, errors.New("import a server on its own, without other sources")
+		}
+		if live, err = introspect.Server(ctx, opts.Sources[0], reading); err != nil {
+			return nil, err
+		}
+	}
+	c, err := openCatalog(w, p)
+	if err != nil {
+		return nil, err
+	}
+	found := live
+	if found == nil {
+		if found, err = c.readFiles(p, opts, reading); err != nil {
+			return nil, err
+		}
+	}
+	r := newReport()
+	r.Warnings = append(r.Warnings, found.Warnings...)
+	if own, err := parser.DialectNamed(p.Config.Dialect); live != nil && err == nil && own.String() != live.Connector {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the server is %s, but %s says dialect: %s", live.Connector, p.ConfigFile, own))
+	}
+	r.Changes = append(r.Changes, c.Merge(found.Import, opts.Prune)...)
+	proposer := classify.Proposer{Catalog: resolve.NewCatalog(found.Tables...)}
+	for _, t := range found.Tables {
+		proposer.Table(t)
+	}
+	c.classify(r, proposer.Proposals, opts.Accept)
+	if err := c.save(r, opts.DryRun); err != nil {
+		return nil, err
+	}
+	r.sayImported(found.Tables, opts)
+	return r, nil
+}
+
+func (c *catalog) readFiles(p *project.Project, opts ImportOptions, reading introspect.Options) (*introspect.Result, error) {
+	database, schema := c.Defaults()
+	reading.Database, reading.Schema = cmp.Or(opts.Database, database), cmp.Or(opts.Schema, schema)
+	if dialect, err := parser.DialectNamed(cmp.Or(opts.Dialect, p.Config.Dialect, c.Connector())); err == nil {
+		reading.Dialect = &dialect
+	} else if opts.Dialect != "" {
+		return nil, err
+	}
+	var files []source.File
+	for _, path := range opts.Sources {
+		names, err := sourceFiles(c.w, path)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			text, err := c.w.Read(name)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, source.File{Path: c.w.Show(name), Text: text})
+		}
+	}
+	return introspect.Files(files, reading)
+}
+
+// sourceFiles lists a file, or the DDL in a folder.
+func sourceFiles(w *workspace.Workspace, path string) ([]string, error) {
+	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, "@=") {
+		return nil, errors.New("the source is neither a file nor a URL (it is not shown, as it may hold a password); " +
+			"write postgres://user@host/database or mysql://user@host/database")
+	} else if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w", path, inner.Err)
+	}
+	return project.FilesIn(w.FS, w.Name(path), ".sql", ".ddl")
+}
+
+func (r *Report) sayImported(tables []*resolve.Table, opts ImportOptions) {
+	columns, count := 0, map[catalogfile.ChangeKind]int{}
+	for _, t := range tables {
+		columns += len(t.Columns)
+	}
+	for _, c := range r.Changes {
+		count[c.Kind]++
+	}
+	outcome := fmt.Sprintf("%d added, %d changed, %d removed", count[catalogfile.Added], count[catalogfile.Changed], count[catalogfile.Removed])
+	if len(r.Changes) == count[catalogfile.Kept] {
+		outcome = "nothing is new"
+	}
+	r.say("Read %s and %s: %s.", audit.Count(len(tables), "table", "tables"), audit.Count(columns, "column", "columns"), outcome)
+	if r.sayWritten(); opts.DryRun {
+		r.say("Nothing was written.")
+	}
+	if count[catalogfile.Kept] > 0 {
+		r.say("To remove what was kept, import again with --prune. If a column was renamed, first move its class to the new name.")
+	}
+	if len(r.Classes) > 0 && !opts.Accept && !opts.DryRun {
+		r.say(reviewGuesses)
+	}
+}

@@ -1,0 +1,120 @@
+package setup
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/terminal"
+)
+
+// A Report says what a command found, and what it did.
+type Report struct {
+	// Changes are the differences that an import found.
+	Changes []catalogfile.Change `json:"changes"`
+	Classes []Class              `json:"classes"`
+	// Written are the files that were created or changed.
+	Written  []string `json:"written"`
+	Warnings []string `json:"warnings"`
+
+	// before and after are prose, for people.
+	before, after []string
+}
+
+// A Class is a class that is proposed for a column, or that has just been accepted.
+type Class struct {
+	classify.Proposal
+	Accepted bool `json:"accepted"`
+}
+
+func newReport() *Report {
+	return &Report{Changes: []catalogfile.Change{}, Classes: []Class{}, Written: []string{}, Warnings: []string{}}
+}
+
+// maxAdded is how many new tables are listed. A first import may have thousands.
+const maxAdded = 40
+
+// Write prints all but the warnings.
+func (r *Report) Write(w io.Writer) error {
+	var paragraphs [][]string
+	for _, lines := range [][]string{r.before, r.changeLines(), classLines(r.Classes), r.after} {
+		if len(lines) > 0 {
+			paragraphs = append(paragraphs, lines)
+		}
+	}
+	return writeParagraphs(w, paragraphs...)
+}
+
+func writeParagraphs(w io.Writer, paragraphs ...[]string) error {
+	var buffer bytes.Buffer
+	table := tabwriter.NewWriter(&buffer, 0, 0, 2, ' ', 0)
+	for i, lines := range paragraphs {
+		if i > 0 {
+			fmt.Fprintln(table)
+		}
+		for _, line := range lines {
+			fmt.Fprintln(table, terminal.SafeLines(line))
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	var text strings.Builder
+	for line := range strings.Lines(buffer.String()) {
+		text.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// row keeps each cell to its own line and column.
+func row(cells ...string) string {
+	for i := range cells {
+		cells[i] = terminal.Safe(cells[i])
+	}
+	return "\t" + strings.Join(cells, "\t")
+}
+
+func (r *Report) changeLines() []string {
+	var lines []string
+	added := 0
+	for _, c := range r.Changes {
+		if c.Kind == catalogfile.Added && c.Ref.Column == "" {
+			if added++; added > maxAdded {
+				continue
+			}
+		}
+		lines = append(lines, row(string(c.Kind), c.Ref.String(), c.Detail))
+	}
+	if added > maxAdded {
+		lines = append(lines, row(string(catalogfile.Added), audit.Count(added-maxAdded, "more table", "more tables")))
+	}
+	return lines
+}
+
+func classLines(classes []Class) []string {
+	var lines []string
+	for _, c := range classes {
+		state := "guess"
+		if c.Accepted {
+			state = "accepted"
+		}
+		lines = append(lines, row(state, c.Ref.String(), c.Class))
+	}
+	return lines
+}
+
+func (r *Report) say(format string, args ...any) {
+	r.after = append(r.after, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) sayWritten() {
+	if len(r.Written) > 0 {
+		r.say("Wrote %s.", strings.Join(r.Written, ", "))
+	}
+}

@@ -1,0 +1,135 @@
+package setup
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/introspect"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A survey is what a folder's SQL files turn out to be.
+type survey struct {
+	dialect parser.Dialect
+	// schema are the files that define tables, and queries the others.
+	schema, queries []string
+	warnings        []string
+}
+
+// A role is what a SQL file is for.
+type role uint8
+
+const (
+	plain   role = iota // it neither defines a table nor is a query: views, grants, indexes
+	defines             // it creates or alters tables
+	queries             // it returns or copies rows, and so is for checking
+)
+
+func surveyFolder(w *workspace.Workspace, p *project.Project) (*survey, error) {
+	files, err := sqlFiles(w, p)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{dialect: p.Dialect}
+	if p.DialectAssumed && p.DBT == nil {
+		s.dialect = introspect.GuessDialect(func(yield func(string) bool) {
+			for _, name := range files {
+				if text, err := w.Read(name); err == nil && !yield(text) {
+					return
+				}
+			}
+		})
+	}
+	for _, name := range files {
+		text, err := w.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		switch role, problem := roleOf(parser.Parse(s.dialect, text)); {
+		case role == defines && problem != nil:
+			s.warnings = append(s.warnings, fmt.Sprintf("%s is not used as the catalog, since it does not parse as %s: %v", w.Show(name), s.dialect, problem))
+			fallthrough
+		case role != defines || undoes(name):
+			s.queries = append(s.queries, name)
+		default:
+			s.schema = append(s.schema, name)
+		}
+	}
+	slices.SortFunc(s.schema, project.CompareNames)
+	return s, nil
+}
+
+// undoes reports whether a file takes a migration back.
+func undoes(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return base == "down.sql" || strings.HasSuffix(base, ".down.sql") || strings.HasSuffix(base, "_down.sql")
+}
+
+func roleOf(statements []parser.Statement) (found role, problem error) {
+	var visit func(syntax.Stmt)
+	visit = func(s syntax.Stmt) {
+		switch s := s.(type) {
+		case *syntax.Create:
+			if s.Query != nil && !s.View {
+				found = queries
+			} else if !s.View && !s.Temporary {
+				found = max(found, defines)
+			}
+		case *syntax.Alter:
+			if len(s.Actions) > 0 {
+				found = max(found, defines)
+			}
+		case *syntax.Block:
+			for _, inner := range s.Body {
+				visit(inner)
+			}
+		}
+	}
+	for _, s := range statements {
+		if err := s.Err(); err != nil && problem == nil {
+			problem = err
+		} else if err == nil {
+			visit(syntax.Unit(s).Stmt())
+		}
+	}
+	// Dumps and migrations have statements that read nothing, such as SELECT set_config(...), so facts decide.
+	if found == defines && copiesRows(statements) {
+		found = queries
+	}
+	return found, problem
+}
+
+// patterns names the schema files in the config: by their folder where it holds no other SQL, so that later ones count too.
+func (s *survey) patterns() []string {
+	mixed := map[string]bool{".": true}
+	for _, name := range s.queries {
+		for dir := path.Dir(name); !mixed[dir]; dir = path.Dir(dir) {
+			mixed[dir] = true
+		}
+	}
+	var all []string
+	for _, name := range s.schema {
+		pattern := name
+		for dir := path.Dir(name); !mixed[dir] && !strings.ContainsAny(dir, "*?[{"); dir = path.Dir(dir) {
+			pattern = dir + "/**/*" + path.Ext(name)
+		}
+		if !slices.Contains(all, pattern) {
+			all = append(all, pattern)
+		}
+	}
+	return all
+}
+
+// copiesRows reports whether a statement returns a table's values, or writes them elsewhere.
+func copiesRows(statements []parser.Statement) bool {
+	return slices.ContainsFunc(resolve.Statements(statements, resolve.Options{}), func(s resolve.Statement) bool {
+		return s.Kind != "create" && s.Kind != "alter" && s.Kind != "update" &&
+			slices.ContainsFunc(s.Reads, func(r resolve.Read) bool { return r.Use == resolve.UseOutput && !r.Table.System })
+	})
+}
