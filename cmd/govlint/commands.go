@@ -22,6 +22,11 @@ func commands(a *app) []*cobra.Command {
 		tokenCommand(a),
 		publishCommand(a),
 		publicationCommand(a),
+		workspaceCommand(a),
+		environmentCommand(a),
+		requestCommand(a),
+		ledgerCommand(a),
+		backupCommand(a),
 		versionCommand(a),
 	}
 }

@@ -26,5 +26,6 @@ Agents start this command themselves: "govlint mcp config" prints their set-up.`
 	}
 	flags.addDatabase(cmd)
 	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
+	cmd.AddCommand(mcpConfigCommand(a))
 	return cmd
 }

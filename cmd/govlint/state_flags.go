@@ -25,6 +25,8 @@ type stateFlags struct {
 	project  projectFlags
 	database string
 	store.Place
+	// existing refuses to create a database: an empty one would verify, and back up, without complaint.
+	existing bool
 }
 
 // addDatabase adds --project and --database.
@@ -62,7 +64,7 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 				return err
 			}
 		}
-		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now})
+		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now, Existing: f.existing})
 		if err != nil {
 			return err
 		}

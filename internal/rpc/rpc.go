@@ -106,6 +106,8 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 			return called(r.ID, h.Box.Call(ctx, caller, t, r.Params.Arguments), modern)
 		}
 		return reply(badParams, r.ID, "error", fault(mcp.INVALID_PARAMS, "unknown tool"))
+	case r.Method == mcp.MethodPromptsGet, r.Method == mcp.MethodResourcesRead:
+		return reply(badParams, r.ID, "error", fault(mcp.INVALID_PARAMS, "there are no prompts or resources"))
 	case r.Method == mcp.MethodToolsList && r.Params.Cursor != "":
 		return reply(badParams, r.ID, "error", fault(mcp.INVALID_PARAMS, "unknown cursor: the list has one page"))
 	}
@@ -145,18 +147,25 @@ func era(r *request, header http.Header) (modern bool, problem *mcp.JSONRPCError
 // describe answers the methods that speak of the server. It returns nil for any other.
 func (h *Handler) describe(caller *tool.Caller, r *request, modern bool) any {
 	info := mcp.Implementation{Name: "govlint", Version: version.String()}
-	capabilities := mcp.ServerCapabilities{Tools: &struct {
-		ListChanged bool `json:"listChanged,omitempty"`
-	}{}}
+	// Some hosts ask for prompts and resources whatever is declared, so both are offered, empty.
+	var capabilities mcp.ServerCapabilities
+	_ = stdjson.Unmarshal([]byte(`{"tools":{},"prompts":{},"resources":{}}`), &capabilities) // their types have no names
 	var cacheable mcp.CacheableResult
 	if modern {
 		cacheable.SetResultType(mcp.ResultTypeComplete)
 		cacheable.SetCacheHints(listTTL, mcp.CacheScopePrivate) // scopes decide the list
 		cacheable.EnsureResultMeta().SetServerInfo(info)
 	}
+	page := mcp.PaginatedResult{CacheableResult: cacheable}
 	switch {
+	case r.Method == mcp.MethodPromptsList:
+		return mcp.ListPromptsResult{PaginatedResult: page, Prompts: []mcp.Prompt{}}
+	case r.Method == mcp.MethodResourcesList:
+		return mcp.ListResourcesResult{PaginatedResult: page, Resources: []mcp.Resource{}}
+	case r.Method == mcp.MethodResourcesTemplatesList:
+		return mcp.ListResourceTemplatesResult{PaginatedResult: page, ResourceTemplates: []mcp.ResourceTemplate{}}
 	case r.Method == mcp.MethodToolsList:
-		list := mcp.ListToolsResult{PaginatedResult: mcp.PaginatedResult{CacheableResult: cacheable}, Tools: []mcp.Tool{}}
+		list := mcp.ListToolsResult{PaginatedResult: page, Tools: []mcp.Tool{}}
 		for _, t := range h.Box.List(caller) {
 			list.Tools = append(list.Tools, advertise(t))
 		}

@@ -29,6 +29,8 @@ type Filter struct {
 	After, Before int64
 	// Oldest puts the oldest record first, instead of the newest.
 	Oldest bool
+	// Limit, unless it is 0, ends a Scan.
+	Limit int
 }
 
 // conditions builds a WHERE clause and its arguments.
@@ -134,14 +136,14 @@ const scanPage = 1000
 // Scan yields every matching record, a page at a time, and stops after an error.
 func (r *Reader) Scan(ctx context.Context, f Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for {
+		for seen := 0; ; {
 			page, err := r.Records(ctx, f, scanPage)
 			if err != nil {
 				yield(Record{}, err)
 				return
 			}
 			for _, record := range page {
-				if !yield(record, nil) {
+				if seen++; !yield(record, nil) || seen == f.Limit {
 					return
 				}
 			}

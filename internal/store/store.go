@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -35,12 +36,16 @@ var (
 	ErrNoProject = errors.New("no project here or above: run govlint init, or name one with --project")
 )
 
+var errUnused = errors.New("govlint has never written to it")
+
 // Config says where the state is.
 type Config struct {
 	// Database is a postgres:// URL or the path of a SQLite file.
 	Database string
 	// Now is the clock; nil is the system's.
 	Now func() time.Time
+	// Existing refuses a database that govlint has not written to yet.
+	Existing bool
 }
 
 // A Store is safe for concurrent use, and several processes may share its database.
@@ -87,14 +92,14 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	case isURL || config.Database == "" || strings.Contains(config.Database, "dbname="):
 		return nil, errors.New("the database must be a postgres:// URL or the path of a SQLite file")
 	}
-	if err := open(ctx, config.Database); err != nil {
+	if err := open(ctx, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the database: %w", err), s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) openPostgres(ctx context.Context, address string) error {
-	config, err := pgx.ParseConfig(address)
+func (s *Store) openPostgres(ctx context.Context, given Config) error {
+	config, err := pgx.ParseConfig(given.Database)
 	if err != nil {
 		return err
 	}
@@ -112,7 +117,13 @@ func (s *Store) openPostgres(ctx context.Context, address string) error {
 	db.SetMaxOpenConns(16)
 	db.SetMaxIdleConns(16)
 	s.postgres, s.readers, s.writers, s.db = true, db, db, db
-	if s.Ping(ctx) != nil {
+	version, err := s.version(ctx)
+	if err != nil {
+		return err
+	} else if version == 0 && given.Existing {
+		return errUnused
+	}
+	if version < latestVersion() {
 		if err := s.migrateLocked(ctx); err != nil {
 			return err
 		}
@@ -120,10 +131,13 @@ func (s *Store) openPostgres(ctx context.Context, address string) error {
 	return s.ensureDefaults(ctx)
 }
 
-func (s *Store) openSQLite(ctx context.Context, path string) error {
-	path, err := filepath.Abs(path)
+func (s *Store) openSQLite(ctx context.Context, config Config) error {
+	path, err := filepath.Abs(config.Database)
 	if err != nil {
 		return err
+	}
+	if info, err := os.Stat(path); config.Existing && (err != nil || info.Size() == 0) {
+		return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), errUnused))
 	}
 	// Processes that start together take turns to create and upgrade the file.
 	unlock, err := lockedfile.MutexAt(path + ".lock").Lock()

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/export"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/terminal"
+)
+
+func ledgerCommand(a *app) *cobra.Command {
+	cmd := ledgerRecordsCommand(a, "ledger", "List, export and verify the record of every decision", "text")
+	cmd.Example = "  govlint ledger --asset customers.email --outcome fail --since 7d"
+	cmd.AddCommand(
+		ledgerRecordsCommand(a, "list", "List the newest records, as govlint ledger does", "text"),
+		ledgerRecordsCommand(a, "export", "Write all matching records, oldest first", "jsonl"),
+		ledgerCheckpointCommand(a), ledgerVerifyCommand(a),
+	)
+	return cmd
+}
+
+const ledgerPage = 50
+
+func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
+	var flags stateFlags
+	var filter store.Filter
+	var kind, since, until string
+	var limit int
+	list := listing[store.Record]{
+		none:   "No records match.",
+		header: []string{"Seq", "At", "ID", "Kind", "Actor", "Role", "Outcome", "Assets"},
+		row: func(r store.Record) []string {
+			assets := export.Assets(r)
+			if len(r.Assets) > 1 {
+				assets = fmt.Sprintf("%s and %d more", r.Assets[0], len(r.Assets)-1)
+			}
+			return []string{strconv.FormatInt(r.Seq, 10), showTime(r.At), r.ID, string(r.Kind), r.Actor, r.Role, r.Outcome, assets}
+		},
+	}
+	cmd := &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) (err error) {
+			filter.Workspace, filter.Kind, filter.Outcome = flags.Workspace, store.Kind(kind), strings.ToLower(filter.Outcome)
+			if filter.Since, err = parseMoment("since", since, db.Now(), -1); err != nil {
+				return err
+			}
+			if filter.Until, err = parseMoment("until", until, db.Now(), -1); err != nil {
+				return err
+			}
+			if limit < 0 {
+				return errors.New("--limit cannot be negative")
+			}
+			if format == "text" {
+				if limit == 0 {
+					limit = ledgerPage
+				}
+				records, err := db.Records(ctx, filter, limit)
+				return list.print(a, records, err)
+			}
+			filter.Oldest, filter.Limit = true, limit
+			if format == "csv" {
+				return export.CSV(a.stdout, db.Scan(ctx, filter))
+			}
+			return export.JSONL(a.stdout, db.Scan(ctx, filter))
+		}),
+	}
+	flags.addWorkspace(cmd)
+	f := cmd.Flags()
+	f.StringVar(&filter.Environment, "environment", "", "only this `environment`")
+	addChoice(cmd, &kind, "kind", "only this kind", "authorization", "validation", "action")
+	f.StringVar(&filter.Actor, "actor", "", "only this token's or person's `name`")
+	f.StringVar(&filter.Subject, "subject", "", "only this credential's `id`")
+	f.StringVar(&filter.Role, "role", "", "only this `role`")
+	f.StringVar(&filter.Purpose, "purpose", "", "only this `purpose`")
+	f.StringVar(&filter.Outcome, "outcome", "", "only this verdict, decision or `action`, such as fail, deny or published")
+	f.StringVar(&filter.Asset, "asset", "", "only this `table` or table.column")
+	f.StringVar(&since, "since", "", "from this `time`, or this long ago, such as 7d")
+	f.StringVar(&until, "until", "", "before this `time`, or this long ago")
+	f.Int64Var(&filter.After, "after", 0, "only records after this `number`")
+	f.IntVar(&limit, "limit", 0, "the most `records` (default: the newest 50 as text, and otherwise all, oldest first)")
+	addChoice(cmd, &format, "format", "the output", "text", "jsonl", "csv")
+	return cmd
+}
+
+func ledgerCheckpointCommand(a *app) *cobra.Command {
+	flags := stateFlags{existing: true}
+	cmd := &cobra.Command{
+		Use:   "checkpoint",
+		Short: "Print the ledger's head, to keep elsewhere",
+		Long: `Print three lines that commit to every record so far. Kept where the database's administrators
+cannot write, they let "govlint ledger verify" expose a ledger that was rewritten or cut off.`,
+		Example: "  govlint ledger checkpoint >> checkpoints.txt",
+		Args:    cobra.NoArgs,
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
+			head, err := db.Checkpoint(ctx, flags.Workspace)
+			if err == nil {
+				_, err = fmt.Fprint(a.stdout, head)
+			}
+			return err
+		}),
+	}
+	flags.addWorkspace(cmd)
+	return cmd
+}
+
+func ledgerVerifyCommand(a *app) *cobra.Command {
+	flags := stateFlags{existing: true}
+	var path string
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Find an edited, dropped, reordered or cut-off record",
+		Long:  "Hash every record again, and compare with the stored head and any checkpoints. The exit status is 1 if the ledger was altered.",
+		Args:  cobra.NoArgs,
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
+			checkpoints, err := readCheckpoints(path)
+			if err != nil {
+				return err
+			}
+			head, err := db.Verify(ctx, flags.Workspace, checkpoints...)
+			if errors.Is(err, store.ErrTampered) {
+				fmt.Fprintf(a.stdout, "FAILED: %s.\n", terminal.Safe(err.Error()))
+				return errFindings
+			} else if err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stdout, "The ledger is whole: %s, %s.\n",
+				audit.Count(int(head.Size), "record", "records"), audit.Count(len(checkpoints), "checkpoint", "checkpoints"))
+			return nil
+		}),
+	}
+	flags.addWorkspace(cmd)
+	cmd.Flags().StringVar(&path, "checkpoint", "", "a `file` of earlier checkpoints to hold the ledger to")
+	return cmd
+}
+
+func readCheckpoints(path string) ([]store.Checkpoint, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := source.Read(file, source.MaxYAML)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return store.ParseCheckpoints(text)
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/mcpconfig"
+	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/workspace"
+)
+
+func mcpConfigCommand(a *app) *cobra.Command {
+	var flags projectFlags
+	var role, address string
+	cmd := &cobra.Command{
+		Use:   "config CLIENT",
+		Short: "Print the settings that connect an agent",
+		Long: "Print the JSON for one of " + strings.Join(mcpconfig.Names(), ", ") + `.
+It starts govlint in this project or, with --url, reaches a server with the token in $` + mcpconfig.TokenVariable + ".",
+		Example:   "  govlint mcp config claude-code --role analyst > .mcp.json",
+		ValidArgs: mcpconfig.Names(),
+		Args:      cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			client, err := mcpconfig.Named(append(args, "")[0])
+			if err != nil {
+				return err
+			}
+			// Desktop programs have neither the shell's PATH nor its current folder.
+			program, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			var settings []byte
+			if address != "" {
+				settings, err = remoteSettings(client, program, address)
+			} else {
+				settings, err = localSettings(client, program, flags.dir, role)
+			}
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stderr, "Add this to %s:\n", client.File)
+			_, err = fmt.Fprintf(a.stdout, "%s\n", settings)
+			return err
+		},
+	}
+	flags.addDir(cmd)
+	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
+	cmd.Flags().StringVar(&address, "url", "", "the `URL` of a govlint server, whose token sets the role")
+	cmd.MarkFlagsMutuallyExclusive("url", "role")
+	return cmd
+}
+
+func localSettings(client mcpconfig.Client, program, dir, role string) ([]byte, error) {
+	folder, found, err := workspace.Open(dir)
+	if err != nil {
+		return nil, err
+	} else if !found {
+		return nil, store.ErrNoProject
+	}
+	args := []string{"mcp", "--project", folder.Dir}
+	if role != "" {
+		args = append(args, "--role", role)
+	}
+	return client.Local(program, args)
+}
+
+func remoteSettings(client mcpconfig.Client, program, address string) ([]byte, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("--url must look like https://govlint.example.com/mcp")
+	}
+	if strings.Trim(u.Path, "/") == "" {
+		u.Path = "/mcp"
+	}
+	return client.Remote(program, u.String())
+}
