@@ -44,7 +44,9 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 	}
 	d := &dbtRun{checker: c, graph: g, exposures: map[*dbt.Node][]string{}, locators: map[*reader.File]*report.Locator{}}
 	d.governedAnywhere = sync.OnceValue(func() []string {
-		return d.governedIn(slices.DeleteFunc(slices.Clone(g.Nodes), func(n *dbt.Node) bool { return n.Derived() && len(n.Docs) == 0 }))
+		return d.governedIn(slices.DeleteFunc(slices.Clone(g.Nodes), func(n *dbt.Node) bool {
+			return n.Derived() && !slices.ContainsFunc(n.Columns, func(c *dbt.Column) bool { return c.Sensitive() })
+		}))
 	})
 	for _, e := range g.Exposures {
 		for _, n := range e.Nodes {

@@ -79,6 +79,9 @@ func (d *dbtRun) selectAll(n *dbt.Node, columns []*dbt.Column) resolve.Statement
 	}
 	s := resolve.Statement{Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}}
 	for i, c := range columns {
+		if c.Name == resolve.AnyColumn && n.Hollow() {
+			continue
+		}
 		s.Reads = append(s.Reads, resolve.Read{Table: table, Column: c.Name, Span: parser.Span{Start: int32(i), End: int32(i + 1)}})
 	}
 	return s

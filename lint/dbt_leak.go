@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,18 +36,19 @@ func (d *dbtRun) newLeak(n *dbt.Node, v verdict.Violation, who verdict.Context) 
 	if v.Cause == nil || v.Cause.Origin == nil {
 		return l
 	}
-	// What passes through a model that is not understood is reported as that, once.
 	causes := []*verdict.Cause{v.Cause}
 	for i := range v.Citation.Causes {
 		causes = append(causes, &v.Citation.Causes[i])
 	}
 	for _, cause := range causes {
-		if cause.Met {
+		// That a column which is only guessed to be sensitive steers another is too little to speak up about.
+		if cause.Met || v.Citation.Guess != "" && effective(cause).Use != resolve.UseOutput {
 			continue
 		}
 		if l.Cause, l.way = cause, nil; cause.Origin != nil {
 			l.way = d.graph.Way(cause.Origin)
 		}
+		// What passes through a model that is not understood is reported as that, once.
 		if !slices.ContainsFunc(l.way, func(link dbt.Link) bool { return link.Input != nil && link.Input.Opaque && link.Node.Unknown != nil }) {
 			return l
 		}
@@ -228,5 +230,45 @@ func foldSiblings(files []File) {
 			kept = append(kept, f)
 		}
 		files[i].Findings = kept
+	}
+}
+
+// manyOrigins is how many governed columns must meet in one column before they are shown as one finding.
+const manyOrigins = 3
+
+// foldOrigins keeps the first of many findings on one column of a model, since one edit mends them all.
+// Like foldSiblings, it comes after waivers and the baseline.
+func foldOrigins(files []File) {
+	type spot struct {
+		rule, policy, column, label string
+		severity                    report.Severity
+	}
+	spotOf := func(f *Finding) spot { return spot{f.Rule, f.Policy, f.Key.Column, f.Label, f.Severity} }
+	for i := range files {
+		file := &files[i]
+		if file.Node == "" || len(file.Findings) < manyOrigins {
+			continue
+		}
+		origins := map[spot][]string{}
+		for j := range file.Findings {
+			if f := &file.Findings[j]; f.Origin != nil && f.Key.Column != "" {
+				origins[spotOf(f)] = append(origins[spotOf(f)], f.Key.Origin)
+			}
+		}
+		kept, shown := file.Findings[:0], map[spot]bool{}
+		for _, f := range file.Findings {
+			if all := origins[spotOf(&f)]; f.Origin != nil && len(all) >= manyOrigins {
+				if shown[spotOf(&f)] {
+					continue
+				}
+				const named = 5
+				shown[spotOf(&f)] = true
+				if f.Help += "; it also holds " + strings.Join(all[1:min(len(all), 1+named)], ", "); len(all) > 1+named {
+					f.Help += fmt.Sprintf(" and %d more", len(all)-1-named)
+				}
+			}
+			kept = append(kept, f)
+		}
+		file.Findings = kept
 	}
 }

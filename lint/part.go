@@ -69,6 +69,7 @@ func (c *checker) finish(r *Report) {
 	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
 	foldUngoverned(r.Files)
 	if c.opts.fixing == nil { // each of them needs its own edit
+		foldOrigins(r.Files)
 		foldSiblings(r.Files)
 	}
 	for _, warning := range c.project.Warnings {

@@ -3,6 +3,7 @@ package resolve
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // An Upstream is a read that another read implies through derived relations.
@@ -19,31 +20,57 @@ func (c *Catalog) Expand(read Read) []Upstream {
 	if !read.Table.Derived {
 		return nil
 	}
-	type fact struct {
-		Ref
-		Transform
-		use Use
-	}
 	// Breadth first, with a link to the step below, so that long chains cost no stack.
-	steps, below := []Read{read}, []int{-1}
-	seen := map[fact]bool{}
-	for i := 0; i < len(steps); i++ {
-		for _, up := range origins(steps[i], c.tableAt) {
-			if f := (fact{up.Ref(), up.Transform, up.Use}); !seen[f] {
-				seen[f] = true
-				steps, below = append(steps, up), append(below, i)
+	w, _ := walks.Get().(*walk)
+	defer w.release()
+	w.steps, w.below = append(w.steps, read), append(w.below, -1)
+	for i := 0; i < len(w.steps); i++ {
+		for _, up := range origins(w.steps[i], c.tableAt) {
+			if f := (fact{up.Ref(), up.Transform, up.Use}); !w.seen[f] {
+				w.seen[f] = true
+				w.steps, w.below = append(w.steps, up), append(w.below, i)
 			}
 		}
 	}
-	all := make([]Upstream, 0, len(steps)-1)
-	for i := 1; i < len(steps); i++ {
-		up := Upstream{Read: steps[i]}
-		for j := below[i]; j >= 0; j = below[j] {
-			up.Via = append(up.Via, steps[j].Ref())
+	all := make([]Upstream, len(w.steps)-1)
+	for i := range all {
+		var rest []Ref
+		below := w.below[i+1]
+		if below > 0 {
+			rest = all[below-1].Via
 		}
-		all = append(all, up)
+		if all[i].Read = w.steps[i+1]; i > 0 && w.below[i] == below {
+			all[i].Via = all[i-1].Via
+		} else {
+			all[i].Via = slices.Concat([]Ref{w.steps[below].Ref()}, rest)
+		}
 	}
 	return all
+}
+
+type fact struct {
+	Ref
+	Transform
+	use Use
+}
+
+// A walk is the room that Expand works in, which it needs for every column of a model.
+type walk struct {
+	steps []Read
+	below []int
+	seen  map[fact]bool
+}
+
+var walks = sync.Pool{New: func() any { return &walk{seen: map[fact]bool{}} }}
+
+func (w *walk) release() {
+	const roomy = 1 << 12 // clearing a map takes as long as it has ever been large
+	if len(w.steps) < roomy {
+		clear(w.steps)
+		clear(w.seen)
+		w.steps, w.below = w.steps[:0], w.below[:0]
+		walks.Put(w)
+	}
 }
 
 // tableAt returns the catalog's table, or a stand-in.
@@ -116,7 +143,8 @@ func through(o Origin, read Read) Read {
 	default:
 		up.Transform = o.Then(read.Transform)
 		changed := o.Function != "" || o.Concatenated
-		if read.Use == UseJoin && changed || read.Use == UseCount && o.Derived {
+		// A staging model that lower-cases a column does not make every later count of it a test of its value.
+		if read.Use == UseJoin && changed || read.Use == UseCount && (changed || o.Derived && !read.Table.Model) {
 			up.Use, up.Peers = UseFilter, nil
 		}
 	}

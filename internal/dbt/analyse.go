@@ -22,6 +22,8 @@ type analysis struct {
 	extras []string
 	// samples are values that its queries must return, for the columns that the code reads to exist.
 	samples []string
+	// aligned is the one list of names that all opened relations get, when a set operation matches them by position.
+	aligned []string
 	again   bool    // extras or samples has grown, so the code must be rendered again
 	opened  []*Node // the open relations whose columns were listed
 	fault   *reader.Fault
@@ -59,6 +61,9 @@ func (b *builder) analyse(n *Node) []need {
 	}
 	if n.Kind == reader.Snapshot {
 		n.addSnapshotColumns()
+	}
+	if !b.KeepQueries { // those whose templates ran statements are needed with the hooks
+		n.Queries = slices.DeleteFunc(n.Queries, func(q *Query) bool { return len(q.variant.Queries) == 0 })
 	}
 	n.Parents = a.parents
 	b.settle(n)
@@ -182,10 +187,19 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 	if n.Rest() == nil && len(columns) > 0 {
 		return columns, true
 	}
-	a.opened = append(a.opened, n)
-	for _, name := range a.extras {
-		if !listed[strings.ToLower(name)] {
-			columns = append(columns, reader.Column{Name: name})
+	if !slices.Contains(a.opened, n) {
+		a.opened = append(a.opened, n)
+	}
+	if a.aligned != nil {
+		columns, listed = nil, map[string]bool{}
+	}
+	for _, name := range slices.Concat(a.aligned, a.extras) {
+		if key := strings.ToLower(name); !listed[key] {
+			column := reader.Column{Name: strings.ReplaceAll(name, "*", jinja.UnknownText)}
+			if c := n.Column(name); c != nil {
+				column.Type = c.Type
+			}
+			listed[key], columns = true, append(columns, column)
 		}
 	}
 	return append(columns, reader.Column{Name: jinja.Others}), true
@@ -219,6 +233,7 @@ func (a *analysis) addVariant(v *compile.Variant) {
 // It reports whether the query is sound. A path that merely leaves text out of a sound query, and so breaks it,
 // is one on which dbt fails too: a list that turns out to be empty, say.
 func (a *analysis) checkProblems(q *Query) bool {
+	a.align(q)
 	if len(a.opened) > 0 {
 		for _, name := range q.namesOthersMayHide() {
 			a.addExtra(name)
@@ -238,6 +253,22 @@ func (a *analysis) checkProblems(q *Query) bool {
 		}
 	}
 	return a.going()
+}
+
+// align notices a union of lists of columns that are each known in part. In the warehouse they
+// line up, so here each gets the names of all.
+func (a *analysis) align(q *Query) {
+	if a.aligned != nil || len(a.opened) < 2 || !strings.Contains(strings.ToLower(q.sql), "union") {
+		return
+	}
+	a.aligned = []string{}
+	for _, n := range a.opened {
+		for _, c := range n.Columns {
+			if c.Name != resolve.AnyColumn {
+				a.aligned, a.again = append(a.aligned, c.Name), true
+			}
+		}
+	}
 }
 
 // Samples answers for the values in a query's result.

@@ -30,6 +30,8 @@ type Options struct {
 	// Unset names those that are known to have no value.
 	Unset []string
 	Marks []Mark
+	// KeepQueries fills Node.Queries, which take more memory than all the rest.
+	KeepQueries bool
 	// Catalog describes tables that the project may read. It may be nil.
 	Catalog *resolve.Catalog
 }
@@ -75,7 +77,7 @@ type Node struct {
 	Owner *Node
 	// Temporary is set when that table ends with the session.
 	Temporary bool
-	// Queries are the statements of the node's code and hooks.
+	// Queries are the statements of the node's code and hooks, if Options.KeepQueries is set.
 	Queries []*Query
 	// Files are the macro files that the node depends on.
 	Files []*reader.File
@@ -126,6 +128,12 @@ func (n *Node) Column(name string) *Column { return n.index[strings.ToLower(name
 
 // Rest returns the column that stands for the unlisted ones, or nil if there are none.
 func (n *Node) Rest() *Column { return n.index[resolve.AnyColumn] }
+
+// Hollow reports whether the node is open only because some of its names are patterns.
+func (n *Node) Hollow() bool {
+	rest := n.Rest()
+	return rest != nil && len(rest.Inputs) == 0 && n.Code != nil && n.Unknown == nil
+}
 
 // Derived reports whether the node's columns come from other relations.
 func (n *Node) Derived() bool {

@@ -74,7 +74,7 @@ func (w write) apply(owner *Node) {
 	}
 	var columns []*Column
 	switch c := w.to.Column(w.column); {
-	case w.column == resolve.AnyColumn && w.to.Kind != reader.Table: // the position is not known
+	case w.column == resolve.AnyColumn && w.to.Kind != reader.Table, c == nil && w.to.Hollow(): // the position is not known
 		columns = w.to.Columns
 	case c != nil && !c.Declared:
 		columns = []*Column{c}
@@ -127,6 +127,9 @@ func (a *analysis) hooks() (writes []write) {
 			}
 			return true
 		})
+	}
+	if !a.KeepQueries {
+		n.Queries = nil
 	}
 	n.HookFault, n.HookReads = a.fault, a.parents
 	return writes

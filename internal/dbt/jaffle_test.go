@@ -77,7 +77,7 @@ func TestRenderingMatchesDBT(t *testing.T) {
 		dir, manifest, _ := strings.Cut(name, "/artifacts")
 		dir, read := testenv.Shared(t, "dbt", dir), reader.Options{Manifest: "artifacts" + manifest}
 		orders, _ := analyseDir(t, dir, read, Options{}).Find("orders")
-		for _, n := range analyseDir(t, dir, read, Options{Database: orders.Built.Database, Schema: orders.Built.Schema}).Nodes {
+		for _, n := range analyseDir(t, dir, read, Options{Database: orders.Built.Database, Schema: orders.Built.Schema, KeepQueries: true}).Nodes {
 			if n.Built == nil {
 				continue
 			}

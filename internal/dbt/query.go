@@ -192,21 +192,38 @@ func (a *analysis) inputsOf(q *Query, out resolve.Output) (inputs []Input) {
 		}
 		in.Macros = q.macrosAround(read)
 		if strings.EqualFold(read.Column, jinja.Others) {
-			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Clip(a.extras)
+			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Concat(a.aligned, a.extras)
 		}
 		for _, n := range q.nodes[read.Table] {
-			for _, in.Column = range n.columnsRead(read.Column) {
-				in.Node = n
-				inputs = append(inputs, in)
+			for _, name := range n.columnsRead(read.Column) {
+				own := in
+				if own.Node, own.Column = n, name; name == resolve.AnyColumn {
+					own.Except = n.withListed(in.Except)
+				}
+				inputs = append(inputs, own)
 			}
 		}
 	}
 	return inputs
 }
 
+// withListed ends a list of names with those of the node's listed columns, which a read of its rest does not take.
+func (n *Node) withListed(except []string) []string {
+	all := slices.DeleteFunc(slices.Clone(except), func(name string) bool { return n.Column(name) != nil })
+	for _, c := range n.Columns {
+		if c.Name != resolve.AnyColumn {
+			all = append(all, strings.ToLower(c.Name))
+		}
+	}
+	return all
+}
+
 // columnsRead returns the node's columns that a name in SQL may mean.
 func (n *Node) columnsRead(name string) (names []string) {
 	if name == resolve.AnyColumn || strings.EqualFold(name, jinja.Others) {
+		if n.Hollow() {
+			return nil
+		}
 		return []string{resolve.AnyColumn}
 	}
 	name = patternOf(name)
@@ -214,11 +231,11 @@ func (n *Node) columnsRead(name string) (names []string) {
 		return []string{c.Name}
 	}
 	for _, c := range n.Columns {
-		if c.Name != resolve.AnyColumn && (matches(c.Name, name) || matches(name, c.Name)) {
+		if c.Name != resolve.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isPattern(name) && matches(name, c.Name)) {
 			names = append(names, c.Name)
 		}
 	}
-	if n.Rest() != nil || len(n.Columns) == 0 {
+	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.Hollow()) {
 		if isPattern(name) {
 			name = resolve.AnyColumn
 		}

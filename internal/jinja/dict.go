@@ -12,11 +12,13 @@ type Dict struct {
 	frozen       bool
 }
 
-const smallDict = 8
+const smallDict = 48
 
 // NewDict returns a dict of alternating keys and values.
 func NewDict(pairs ...Value) *Dict {
-	d := &Dict{}
+	n := len(pairs) / 2
+	room := make([]Value, 2*n)
+	d := &Dict{keys: room[:0:n], values: room[n:n]}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		d.Set(pairs[i], pairs[i+1])
 	}
@@ -36,6 +38,14 @@ func hashKey(key Value) Value {
 
 func (d *Dict) find(key Value) int {
 	if d == nil {
+		return -1
+	}
+	if name, ok := key.(string); ok && d.index == nil { // nearly every look-up
+		for i, k := range d.keys {
+			if k, ok := k.(string); ok && k == name {
+				return i
+			}
+		}
 		return -1
 	}
 	key = hashKey(key)

@@ -178,7 +178,9 @@ func (s *State) contains(container, v Value) bool {
 }
 
 func (s *State) arithmetic(op string, a, b Value) Value {
-	s.Charge(1)
+	if s.Charge(1); s.flow == returning {
+		return a
+	}
 	_, leftText := a.(string)
 	_, rightText := b.(string)
 	if op == "~" || op == "+" && (leftText && rightText || (leftText || rightText) && firstUnknown(a, b) != nil) {

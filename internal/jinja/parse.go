@@ -10,7 +10,6 @@ import (
 type Template struct {
 	body []statement
 	only expr // set when the template is one {{ expression }}
-	size int
 }
 
 // The parser compiles straight to closures: nothing else needs a tree.
@@ -38,7 +37,7 @@ func ParseSpan(src string, part Span) (t *Template, err error) {
 	defer catch(&err)
 	p := &parser{lexer: lexer{src: src[:part.End], pos: part.Start}}
 	body, _ := p.body()
-	t = &Template{body: body, size: part.End - part.Start}
+	t = &Template{body: body}
 	if len(body) == 1 && strings.HasPrefix(src[body[0].Start:], "{{") {
 		t.only = p.printed
 	}

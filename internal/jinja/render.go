@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // The limits on one template.
@@ -140,11 +141,24 @@ func catch(err *error) {
 	}
 }
 
+// A buffer is the room that a render grows, kept for the next.
+type buffer struct {
+	text   []byte
+	pieces []piece
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
+
 // Render runs the template along path. After an error, the output holds no text.
 func (t *Template) Render(globals Globals, path *Path) (*Output, error) {
 	var out *Output
 	err := Run(globals, path, func(s *State) {
-		out, s.out = s.result, make([]byte, 0, t.size+t.size/4)
+		room, _ := buffers.Get().(*buffer)
+		out, s.out, s.result.pieces = s.result, room.text[:0], room.pieces[:0]
+		defer func() { // after an error too
+			room.text, room.pieces, out.pieces = s.out, out.pieces, slices.Clone(out.pieces)
+			buffers.Put(room)
+		}()
 		s.exec(t.body)
 		out.Text = string(s.out)
 	})

@@ -47,6 +47,7 @@ type Compiler struct {
 	byID      map[string]*Node
 	templates sync.Map // text to func() (*jinja.Template, error)
 	decoded   sync.Map // JSON or YAML text to its frozen value
+	patterns  sync.Map // text to *regexp.Regexp
 	graph     func() jinja.Value
 }
 

@@ -224,21 +224,31 @@ func (c *Compiler) relationOf(n *Node) Relation {
 		rel.quoted = rel.quoted || cmp.Or(n.Entry.Map("quoting").Get("identifier"), n.Parent.Map("quoting").Get("identifier")) == true
 		return rel
 	}
+	r := c.newRun(n.Package, n, nil)
 	return newRelation(
-		cmp.Or(n.Setting("target_database"), c.generated(n, "database", c.database())),
-		cmp.Or(n.Setting("target_schema"), c.generated(n, "schema", c.schema())),
-		c.generated(n, "alias", n.Name))
+		cmp.Or(n.Setting("target_database"), c.generated(n, r, "database", c.database())),
+		cmp.Or(n.Setting("target_schema"), c.generated(n, r, "schema", c.schema())),
+		c.generated(n, r, "alias", n.Name))
 }
 
 // generated names a part of a node's relation with generate_<part>_name.
-func (c *Compiler) generated(n *Node, part, fallback string) string {
-	name, r := "", c.newRun(n.Package, n, nil)
+func (c *Compiler) generated(n *Node, r *run, part, fallback string) string {
+	macro, name := "generate_"+part+"_name", ""
+	if n.Config.Get(part) == nil && n.Version == "" && !c.overridden(n, macro) {
+		return fallback // what dbt's own would give
+	}
 	_ = jinja.Run(r.global, nil, func(s *jinja.State) { // a macro that fails leaves the fallback
 		args := jinja.Args{Positional: []jinja.Value{n.Config.Get(part), r.global(s, "model")}}
-		name = strings.TrimSpace(jinja.Str(s.Call(r.global(s, "generate_"+part+"_name"), args)))
+		name = strings.TrimSpace(jinja.Str(s.Call(r.global(s, macro), args)))
 	})
 	if name == "" || name == "None" {
 		return fallback
 	}
 	return name
+}
+
+// overridden reports whether the project has its own version of one of dbt's macros.
+func (c *Compiler) overridden(n *Node, macro string) bool {
+	root := c.Packages[0].Macros
+	return n.Package.Macros[macro] != nil || root[macro] != nil || slices.ContainsFunc(c.prefixes(), func(p string) bool { return root[p+"__"+macro] != nil })
 }

@@ -3,8 +3,6 @@ package compile
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -29,6 +27,7 @@ type run struct {
 	configBranches bool // config() was called after a choice
 	nodes          []*Node
 	queries        []string
+	schemas        map[string]string // the schema that a listing of tables keeps to, by its result's name
 	files          []*reader.File
 	help           string // for the error that ended the render
 	anyTable       bool   // that error is a reference by a name that is not known
@@ -154,7 +153,7 @@ func (r *run) builtin(s *state, name string) value {
 	if v := r.nodeBuiltin(s, name); v != nil {
 		return v
 	}
-	return library(name)
+	return r.library(name)
 }
 
 // withGet looks up an attribute of something that also has a mapping's get.
@@ -376,27 +375,4 @@ func (r *run) target() value {
 		return harmless("target." + attr)
 	}
 	return &jinja.Object{Text: "target", Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
-}
-
-// queryResult begins the name of each value that a query returns.
-const queryResult = "the result of query "
-
-// query notes a statement that the template runs. Its results are unknown.
-func (r *run) query(s *state, name string, a args) value {
-	key := s.Text(a.Get(0, "name"))
-	switch name {
-	case "run_query":
-		key = s.Text(a.Get(0, "sql"))
-		r.queries = append(r.queries, key)
-	case "statement":
-		if a.Caller != nil && r.warehouse != nil {
-			r.queries = append(r.queries, s.Text(s.Call(a.Caller, args{})))
-		}
-		return ""
-	}
-	result := &jinja.Unknown{Name: fmt.Sprintf("%s%08x", queryResult, crc32.ChecksumIEEE([]byte(key))), Text: Queried}
-	if r.warehouse != nil {
-		result.Samples = r.warehouse.Samples()
-	}
-	return result
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // library returns a member of dbt's context that is the same for every node, or nil.
-func library(name string) value {
+func (r *run) library(name string) value {
 	switch name {
 	case "log", "print", "debug", "write", "store_result", "store_raw_result", "doc":
 		return returning("")
@@ -37,7 +37,7 @@ func library(name string) value {
 	case "results", "selected_resources", "schemas", "database_schemas":
 		return jinja.NewList() // what a run did, which is no data of the warehouse
 	case "modules":
-		return object(name, "re", &jinja.Object{Text: "re", Attr: regexAttr}, "datetime", harmless("datetime"), "pytz", harmless("pytz"),
+		return object(name, "re", &jinja.Object{Text: "re", Attr: r.regexAttr}, "datetime", harmless("datetime"), "pytz", harmless("pytz"),
 			"itertools", object("itertools", "product", function(product), "chain", function(chain)))
 	case "tojson", "toyaml": // JSON is YAML too
 		return function(func(s *state, a args) value { return s.ToJSON(a.Get(0, "value"), s.Truth(a.Get(2, "sort_keys"))) })
@@ -78,7 +78,6 @@ func (r *run) decode(s *state, a args) value {
 			return a.Or(1, "default", nil)
 		}
 	}
-	s.Charge(len(source))
 	r.decoded.Store(source, jinja.Freeze(v))
 	return r.shared(s, v)
 }
@@ -112,7 +111,7 @@ const (
 	dotAll     = 16
 )
 
-func regexAttr(_ *state, name string) value {
+func (r *run) regexAttr(_ *state, name string) value {
 	switch name {
 	case "I", "IGNORECASE":
 		return ignoreCase
@@ -129,15 +128,15 @@ func regexAttr(_ *state, name string) value {
 					a.Positional = append([]value{compiled.Get(0, "pattern")}, a.Positional...)
 					a.Named = a.Named.Clone()
 					a.Named.Set("flags", compiled.Get(1, "flags"))
-					return regexCall(s, method, a)
+					return r.regexCall(s, method, a)
 				})
 			}}
 		})
 	}
-	return function(func(s *state, a args) value { return regexCall(s, name, a) })
+	return function(func(s *state, a args) value { return r.regexCall(s, name, a) })
 }
 
-func regexCall(s *state, name string, a args) value {
+func (r *run) regexCall(s *state, name string, a args) value {
 	subjectAt, flagsAt := 1, 2
 	if name == "sub" {
 		subjectAt, flagsAt = 2, 4
@@ -147,7 +146,13 @@ func regexCall(s *state, name string, a args) value {
 		return &jinja.Unknown{Name: "re." + name + "(" + text(a.Get(0, "pattern")) + ", " + u.Name + ")", Text: u.Text}
 	}
 	flags, _ := a.Get(flagsAt, "flags").(int)
-	re, subject := pattern(s, name, s.Text(a.Get(0, "pattern")), flags), s.Text(a.Get(subjectAt, "string"))
+	re, subject := r.pattern(s, name, s.Text(a.Get(0, "pattern")), flags), s.Text(a.Get(subjectAt, "string"))
+	if re == nil { // look-around and the like, which Go's expressions lack
+		if name == "sub" {
+			s.Fail("a regular expression uses look-around, back-references or other syntax that is not supported")
+		}
+		return &jinja.Unknown{Name: "a match of a regular expression"}
+	}
 	switch name {
 	case "sub":
 		result := substitute(s, re, subject, s.Text(a.Get(1, "repl")))
@@ -174,23 +179,25 @@ func regexCall(s *state, name string, a args) value {
 	return nil
 }
 
-func pattern(s *state, function, source string, flags int) *regexp.Regexp {
+func (r *run) pattern(s *state, function, source string, flags int) *regexp.Regexp {
 	switch function {
 	case "match":
 		source = `\A(?:` + source + `)`
 	case "fullmatch":
 		source = `\A(?:` + source + `)\z`
 	}
-	for flag, letter := range map[int]string{ignoreCase: "i", multiline: "m", dotAll: "s"} {
+	for i, flag := range []int{ignoreCase, multiline, dotAll} {
 		if flags&flag != 0 {
-			source = "(?" + letter + ")" + source
+			source = "(?" + "ims"[i:i+1] + ")" + source
 		}
 	}
-	s.Charge(25 * len(source))
-	re, err := regexp.Compile(source)
-	if err != nil {
-		s.Fail("a regular expression uses look-around, back-references or other syntax that is not supported")
+	s.Charge(25 * len(source)) // whether or not it is cached, so that the limit falls in the same place each time
+	compiled, ok := r.patterns.Load(source)
+	if !ok {
+		re, _ := regexp.Compile(source) // nil says that it is not supported
+		compiled, _ = r.patterns.LoadOrStore(source, re)
 	}
+	re, _ := compiled.(*regexp.Regexp)
 	return re
 }
 

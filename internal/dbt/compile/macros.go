@@ -112,12 +112,17 @@ func (r *run) ownMacro(s *state, namespace, name string) value {
 
 // implementation returns a package's version of a dispatched macro for this adapter, or nil.
 func (r *run) implementation(s *state, name string, pkg *reader.Package) value {
-	for _, prefix := range []string{r.opts.Adapter, parentAdapter(r.opts.Adapter), "default"} {
+	for _, prefix := range r.prefixes() {
 		if v := r.macroIn(s, prefix+"__"+name, pkg); v != nil {
 			return v
 		}
 	}
 	return nil
+}
+
+// prefixes lists what dispatch puts before a macro's name, in the order in which it looks.
+func (c *Compiler) prefixes() []string {
+	return []string{c.opts.Adapter, parentAdapter(c.opts.Adapter), "default"}
 }
 
 func parentAdapter(adapter string) string {

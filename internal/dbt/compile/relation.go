@@ -130,8 +130,8 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 	return undefined("relation." + name)
 }
 
-func relationFrom(a args) Relation {
-	return newRelation(text(a.Get(0, "database")), text(a.Get(1, "schema")), text(a.Get(2, "identifier")))
+func (r *run) relationFrom(a args) Relation {
+	return newRelation(text(a.Get(0, "database")), r.schemaIn(a.Get(1, "schema")), text(a.Get(2, "identifier")))
 }
 
 // asRelation reads a relation object, or a name written out.
@@ -147,7 +147,7 @@ func asRelation(v value) Relation {
 }
 
 func (r *run) api() value {
-	create := function(func(_ *state, a args) value { return r.relationValue(relationFrom(a), nil) })
+	create := function(func(_ *state, a args) value { return r.relationValue(r.relationFrom(a), nil) })
 	column := function(func(_ *state, a args) value {
 		return r.columnValue(reader.Column{Name: text(a.Get(0, "column")), Type: text(a.Get(1, "dtype"))})
 	})
@@ -234,7 +234,7 @@ func (r *run) adapterAttr(_ *state, name string) value {
 		return function(r.columnsOf)
 	case "get_relation":
 		return function(func(s *state, a args) value {
-			rel := relationFrom(a)
+			rel := r.relationFrom(a)
 			if r.node != nil && rel == r.node.Queried() && r.warehouse != nil && !s.Decide("the model has been built before", false) {
 				return nil
 			}
