@@ -2,6 +2,7 @@ package crosscheck
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -118,7 +119,9 @@ func (n names) visit(node syntax.Node) bool {
 	case *syntax.Update:
 		n.assignments(x.Set)
 	case *syntax.Create:
-		n.add(table, x.Name)
+		for _, name := range slices.Concat(x.Like, x.Parents, []syntax.Name{x.Name}) {
+			n.add(table, name)
+		}
 	case *syntax.Routine:
 		n.add(table, x.On)
 	case *syntax.Assign:

@@ -14,7 +14,7 @@ func (p *parser) alter() Stmt {
 		return p.createOther(start, &Create{})
 	case among(p.key, "function procedure routine aggregate macro"):
 		return p.alterRoutine(start)
-	case among(p.key, "schema database"):
+	case among(p.key, "schema database namespace catalog") && (p.key != "catalog" || p.has[formatTables]):
 		return p.alterContainer(start)
 	case p.acceptPair("default", "privileges"):
 		for p.key != "grant" && p.key != "revoke" {
@@ -24,16 +24,16 @@ func (p *parser) alter() Stmt {
 		return &Harmless{Span: p.from(start), Kind: "alter"}
 	case p.key == "session" && p.has[stages] && p.mentions("search_path"):
 		return p.opaque("a change of the search path")
-	case p.key == "task" || p.key == "event" && p.has[delimiterCommand]:
+	case among(p.key, "task alert dataset") || p.key == "event" && p.has[delimiterCommand]:
 		return p.scheduled(start, "as do")
 	case among(p.key, "publication subscription share datashare") && !p.mentions("owner"):
 		return p.opaque("replication or sharing of tables")
 	case p.key == "policy":
 		return p.policy(start)
-	case !among(p.key, inertObjects) && !among(p.key, "trigger rule stream pipe alert masking row model publication subscription"):
+	case !among(p.key, inertObjects) && !among(p.key, "trigger rule stream pipe cortex semantic agent listing aggregation projection join rls masking row model publication subscription"):
 		p.expected("a kind of object, such as TABLE or VIEW")
 	}
-	return p.alterRest(start)
+	return p.inertRest(start, "alter")
 }
 
 // mentions reports whether a word occurs in the rest of the statement.
@@ -46,16 +46,18 @@ func (p *parser) mentions(word string) bool {
 	return false
 }
 
-// alterRest passes over an ALTER that reads no data. Its own SET and DROP start no statement.
-func (p *parser) alterRest(start int32) Stmt {
+// inertRest passes over DDL that reads no data. Its own SET and DROP start no statement.
+func (p *parser) inertRest(start int32, kind string) Stmt {
 	for !p.endsDefinition() || p.has[optionalSemicolons] && p.atAlterAction() {
 		p.skip()
 	}
-	return &Harmless{Span: p.from(start), Kind: "alter"}
+	return &Harmless{Span: p.from(start), Kind: kind}
 }
 
 func (p *parser) atAlterAction() bool {
-	return p.key == "set" && p.ahead(1).kind != tVariable || p.key == "drop" && among(p.peek(1), "member column constraint") || p.key == "rollback"
+	return p.key == "set" && p.ahead(1).kind != tVariable || p.key == "rollback" || p.key == "merge" && p.peek(1) == "range" ||
+		among(p.key, "drop alter") && among(p.peek(1), "member column constraint filter block file value all (") ||
+		among(p.key, "insert update delete") && among(p.peek(-1), "after before")
 }
 
 func (p *parser) alterRoutine(start int32) Stmt {
@@ -69,17 +71,17 @@ func (p *parser) alterRoutine(start int32) Stmt {
 	case p.acceptPair("set", "schema"):
 		name = Name{p.ident(), name.Last()}
 	default:
-		return p.alterRest(start)
+		return p.inertRest(start, "alter")
 	}
 	return &Routine{Span: p.from(start), Name: name, Body: &Block{Span: p.from(start)}}
 }
 
 func (p *parser) alterContainer(start int32) Stmt {
-	database := p.key == "database"
+	database := p.key == "database" || p.key == "catalog"
 	p.next()
 	p.acceptPair("if", "exists")
 	if !isName(p.tok) {
-		return p.alterRest(start)
+		return p.inertRest(start, "alter")
 	}
 	name := p.objectName()
 	switch {
@@ -95,7 +97,7 @@ func (p *parser) alterContainer(start int32) Stmt {
 		table := p.objectName()
 		return &Alter{Span: p.from(start), Name: table, Actions: []Alteration{{Span: p.from(start), Kind: MoveTable, To: name}}}
 	}
-	return p.alterRest(start)
+	return p.inertRest(start, "alter")
 }
 
 func (p *parser) alterRelation(start int32, view bool) Stmt {
@@ -103,14 +105,11 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 	if p.key == "all" {
 		return p.harmlessRest(start, "alter")
 	}
-	target, ok := p.target().(*TableName)
-	if !ok {
-		p.refuse(p.from(start), "a table that is named at run time is not supported here")
-	}
+	name := p.targetName()
 	if view && (p.key == "as" || p.key == "(" || p.key == "with" && p.has[optionalSemicolons]) {
-		return p.relation(start, &Create{Name: target.Name, View: true})
+		return p.relation(start, &Create{Name: name, View: true})
 	}
-	x := &Alter{Name: target.Name}
+	x := &Alter{Name: name}
 	adding := false
 	for ok := true; ok; ok = p.accept(",") {
 		at := p.at.Start
@@ -205,7 +204,9 @@ func (p *parser) alterColumn(x *Alter) {
 	}
 	column := ColumnDef{Name: p.label()}
 	if p.noise("[set] [data] type") {
-		column.Type = p.dataType()
+		if p.key != "using" {
+			column.Type = p.dataType()
+		}
 		p.noise("collate <name>")
 		column.Value = p.clause("using")
 	} else if p.noise("set expression as") {

@@ -74,7 +74,7 @@ func (p *parser) procedural() Stmt {
 func (p *parser) controlFlow(b *Block) bool {
 	switch p.key {
 	case "begin":
-		if p.ahead(1).kind <= tSemicolon && !p.has[optionalSemicolons] || among(p.peek(1), "transaction tran work distributed") || p.peek(1) == "name" && p.peek(2) != ":=" {
+		if p.ahead(1).kind <= tSemicolon && !p.has[optionalSemicolons] || among(p.peek(1), "transaction tran work distributed dialog conversation") || p.peek(1) == "name" && p.peek(2) != ":=" {
 			return false
 		}
 		p.begin(b)
@@ -150,7 +150,7 @@ func (p *parser) ifBlock(b *Block) {
 		}
 	}
 	for p.acceptAny("if elsif elseif") {
-		b.Conds = append(b.Conds, p.expr())
+		b.Conds = append(b.Conds, p.scriptValue())
 		p.expect("then")
 		p.body(b, "elsif elseif else end")
 	}
@@ -204,7 +204,7 @@ func (p *parser) forBlock(b *Block) {
 		b.Row = names[0]
 	}
 	switch cursor := p.script.cursors[p.key]; {
-	case p.queryAt(0) && p.peek(p.pastGroup(0)) != ".":
+	case p.queryAt(0) && p.peek(p.pastGroup(0)) != ".", among(p.key, "insert update delete merge"):
 		b.Rows = p.query()
 	case cursor != nil:
 		if p.next(); p.key == "(" {
@@ -288,7 +288,7 @@ func (p *parser) returnStatement() Stmt {
 		b.Values = p.exprList()
 		p.expect(")")
 	default:
-		b.Values = []Expr{p.expr()}
+		b.Values = []Expr{p.scriptValue()}
 	}
 	b.Span = p.from(start)
 	return b
@@ -315,7 +315,7 @@ func (p *parser) plainAssignment(start int32) Stmt {
 	if s := p.resultSet(start, name[0]); s != nil {
 		return s
 	}
-	if a.Value = p.expr(); !whole {
+	if a.Value = p.scriptValue(); !whole {
 		a.Value = p.opOf(start, OpOther, append(indexes, a.Value))
 	}
 	a.Span = p.from(start)
@@ -407,8 +407,25 @@ func (p *parser) declared(start int32) Stmt {
 		if s := p.resultSet(start, a.Names[0]); s != nil {
 			return s
 		}
-		a.Value = p.expr()
+		a.Value = p.scriptValue()
 	}
 	a.Span = p.from(start)
 	return a
+}
+
+// scriptValue reads an expression of PL/pgSQL, which may be a SELECT without that word.
+func (p *parser) scriptValue() Expr {
+	start := p.at.Start
+	x := p.expr()
+	if p.key != "from" || !p.has[declareSections] {
+		return x
+	}
+	s := &Select{Items: []SelectItem{{Span: p.from(start), Expr: x}}}
+	q := &Query{Body: s}
+	p.selectRest(s)
+	s.Span = p.from(start)
+	p.queryClauses(q)
+	q.Span = p.from(start)
+	p.wrap()
+	return &Subquery{Span: q.Span, Query: q}
 }

@@ -201,14 +201,19 @@ func (p *parser) tableArgument() Expr {
 		source = p.table()
 		p.expect(")")
 	default:
-		name := p.objectName()
-		source = &TableName{Span: p.from(start), Name: name}
+		source = p.tablePrimary()
 	}
 	q := p.selectAll(p.from(start), source)
 	if alias := p.tableAlias(); alias.Name.Key != "" {
 		q = p.selectAll(q.Span, &Derived{Span: q.Span, Query: q, Alias: alias})
 	}
-	p.phrases(&q.OrderBy, "partition|distribute by <expr>", "order|sort by <expr> [asc|desc]", "with single partition", "prune|keep when empty")
+	for p.phrases(nil, "with single partition", "prune|keep when empty"); p.noise("partition|distribute|order|sort by"); {
+		p.oneOrList(func() {
+			q.OrderBy = append(q.OrderBy, p.expr())
+			p.direction()
+		})
+		p.noise("prune|keep when empty")
+	}
 	return &Subquery{Span: p.from(start), Query: q}
 }
 
@@ -223,7 +228,7 @@ func (p *parser) aggregateClauses(call *Call) {
 		case p.acceptPair("group", "by"):
 			call.OrderBy = append(call.OrderBy, p.exprList()...)
 		case p.anyPhrase(&call.OrderBy, "having max|min <expr>", "having <expr>", "limit <const> [,|offset] [<const>]", "limit <expr>"):
-		case p.noise("ignore|respect nulls", "separator <const>", "on overflow error", "on overflow truncate [<string>] with|without count", "copartition <options>"):
+		case p.noise("ignore|respect nulls", "separator <const>", "on overflow error", "on overflow truncate [<string>] with|without count", "copartition <options>", "use model <name>"):
 		default:
 			return
 		}

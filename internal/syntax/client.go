@@ -9,6 +9,10 @@ import (
 const quietCommands = "a c connect cd conninfo echo qecho warn encoding errverbose f g gx gdesc crosstabview watch h help ? if elif else endif " +
 	"l list o out p print pset q quit restrict unrestrict sf sv t timing x z bind password setenv"
 
+// quietLines are the same for the other clients.
+const quietLines = "setvar on connect out error reset listvar xml set define print spool options variables help quit " +
+	"mode header headers timer echo bail changes width maxrows maxwidth nullvalue separator output once tables schema databases open"
+
 // metaCommand reads one of a client's own commands.
 func (p *parser) metaCommand() Stmt {
 	at, from := p.at, int(p.tok.start)+1
@@ -16,6 +20,11 @@ func (p *parser) metaCommand() Stmt {
 	words := append(strings.Fields(line), "")
 	var s Stmt = &Harmless{Span: at, Kind: `\` + words[0]}
 	switch command := strings.ToLower(strings.TrimRight(words[0], "+")); {
+	case p.has[lineCommands]:
+		// A variable is never followed, so what sets one is harmless.
+		if !among(strings.TrimRight(command, ";"), quietLines) || strings.Contains(line, "|") {
+			s = &Opaque{Span: at, What: "a client's command that can run other SQL"}
+		}
 	case !p.has[metaCommands]:
 		s = &Opaque{Span: at, What: "a notebook cell in another language"}
 	case strings.HasPrefix(command, "copy"):

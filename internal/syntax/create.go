@@ -5,7 +5,7 @@ import "strings"
 // createModifiers may stand between CREATE and the kind of object.
 const createModifiers = "or replace alter refresh temp temporary local global unlogged volatile transient secure recursive materialized " +
 	"dynamic external foreign iceberg hybrid event streaming live private snapshot unique clustered nonclustered columnstore fulltext " +
-	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped"
+	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped versioned"
 
 func (p *parser) create() Stmt {
 	start := p.at.Start
@@ -36,7 +36,7 @@ func (p *parser) createModifier(x *Create) bool {
 		}
 		return true
 	case !among(p.key, createModifiers), p.key == "event" && p.peek(1) != "table", p.key == "aggregate" && p.peek(1) != "function",
-		p.key == "external" && !among(p.peek(1), "table function"), p.key == "foreign" && p.peek(1) != "table":
+		p.key == "default" && p.peek(1) != "conversion", p.key == "snapshot" && p.peek(1) != "table", p.key == "external" && !among(p.peek(1), "table function"), p.key == "foreign" && p.peek(1) != "table":
 		return false
 	}
 	switch p.key {
@@ -64,7 +64,9 @@ func (p *parser) relation(start int32, x *Create) *Create {
 			p.next()
 			x.Query = p.query()
 		case p.key == "as" && p.peek(1) == "execute":
-			p.unsupported("CREATE TABLE AS EXECUTE")
+			p.next()
+			p.also(p.execute())
+			x.Open = true
 		case p.queryAt(0) && p.key != "with" && p.key != "values" && p.key != "from" && p.key != "table" || p.key == "with" && p.atCTE() || p.key == "table" && p.has[indexHints]:
 			x.Query = p.query()
 		default:
@@ -131,9 +133,11 @@ func (p *parser) relationOption(x *Create) {
 			p.columnList(x)
 		}
 	case p.acceptPair("using", "template"):
-		p.refuse(p.at, "columns that a query computes (USING TEMPLATE) are not supported")
-	case p.key == "(":
-		p.options()
+		if p.key == "(" {
+			p.skip()
+		} else {
+			p.also(p.query())
+		}
 	case p.key == "from" && p.has[fromFirst], p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && p.text(p.toks[p.i-1]) != "stored" && p.text(p.toks[p.i-1]) != "defined":
 		p.expected("a query")
 	default:
@@ -206,6 +210,8 @@ func (p *parser) restOfElement() {
 // skip passes over one token or group of DDL that cannot read data.
 func (p *parser) skip() {
 	switch {
+	case p.key == "(" && p.tok.odd && p.peek(1) != "values":
+		p.also(p.queryGroup())
 	case p.key == "(":
 		p.options()
 	case p.key == "[":
@@ -255,7 +261,7 @@ func (p *parser) columnDef() ColumnDef {
 		case p.key == "options" && p.peek(1) == "(":
 			p.next()
 			c.Comment = p.description(c.Comment)
-		case p.noise("as identity", "as row|transaction_id|sequence_number start|end"):
+		case p.noise("as identity", "as row|transaction_id|sequence_number|suser_sid|suser_sname start|end"):
 		case p.key == "as" && c.Value == nil:
 			c.Value = p.clause("as")
 		case p.key == "default" && p.peek(1) != "as" && !p.endsItem(1):

@@ -50,7 +50,8 @@ var Dialects = []*Dialect{
 	},
 	{
 		Name: "snowflake", Naming: snowflakeNaming,
-		features: having(slashComments, backslashEscapes, numericEscapes, dollarQuotes, dollarVariables, stages, unicodeSpaces,
+		features: having(slashComments, backslashEscapes, numericEscapes, dollarQuotes, dollarVariables, stages, ampersandVariables, lineCommands,
+			unicodeSpaces,
 			typedLiterals, colonPaths, lambdas, bracketLists, braceStructs, nameFunction, priorOperator, trailingCommas, topClause,
 			starExclude, starReplace, qualifyClause, orderByAll, pivotClauses, rowPatterns, stringTables, intoVariables, multiInsert,
 			scriptBlocks, declareSections, sandboxedFunctions, stringBodies, usesDatabase),
@@ -65,7 +66,7 @@ var Dialects = []*Dialect{
 			backtickNames, dottedQuotes, atVariables, unicodeSpaces, typedLiterals, lambdas, bracketLists, angleTypes, subscriptWords,
 			bareIntervals, chainedCalls, trailingCommas, selectAsStruct, starExcept, starReplace, qualifyClause, fromFirst, pipeSyntax,
 			pivotClauses, rowPatterns, dashedNames, intoVariables, copyClones, scriptBlocks, sandboxedFunctions),
-		reserved: "all asc desc end for limit window", clauses: "do",
+		reserved: "all asc desc end for limit window", clauses: "do assert_rows_modified",
 		values: "true false default current_datetime",
 		wordArguments: "date_diff:2 datetime_diff:2 time_diff:2 timestamp_diff:2 date_trunc:1 datetime_trunc:1 time_trunc:1 " +
 			"timestamp_trunc:1 last_day:1 normalize:1 normalize_and_casefold:1",
@@ -75,7 +76,7 @@ var Dialects = []*Dialect{
 		features: having(nestedComments, continuedComments, backslashEscapes, numericEscapes, rawStrings, doubleQuotedText, dollarQuotes,
 			backtickNames, digitNames, numberSuffixes, substitutions, unicodeSpaces, notebookCells, typedLiterals, colonPaths, lambdas,
 			nameFunction, starExcept, qualifyClause, orderByAll, distributeBy, fromFirst, pipeSyntax, pivotClauses, rowPatterns, semiJoins,
-			formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
+			nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
 		clauses: "minus semi anti sort cluster distribute insert watermark do",
 		values:  "true false current_user", operators: "ilike regexp rlike div",
 		wordArguments: "dateadd:0/3 date_add:0/3 datediff:0/3 date_diff:0/3 timestampadd:0 timestampdiff:0 timediff:0",
@@ -93,7 +94,8 @@ var Dialects = []*Dialect{
 	{
 		Name: "duckdb", Naming: duckdbNaming,
 		features: having(nestedComments, escapeStrings, unicodeEscapes, dollarQuotes, dollarTags, digitSeparators, customOperators,
-			unicodeSpaces, stringAliases, typedLiterals, listLambdas, bracketLists, braceStructs, hashPositions, columnsStar, bareIntervals,
+			unicodeSpaces, lineCommands, nearestJoins, stringAliases, typedLiterals, listLambdas,
+			bracketLists, braceStructs, hashPositions, columnsStar, bareIntervals,
 			chainedCalls, assignArguments, trailingCommas, starExclude, starExcept, starReplace, prefixAliases, qualifyClause, orderByAll, fromFirst,
 			pivotStatements, pivotClauses, semiJoins, stringTables, onlyTables, usesEither, describesData),
 		reserved: postgresReserved + " qualify", clauses: "semi anti asof positional",
@@ -107,7 +109,7 @@ var Dialects = []*Dialect{
 	},
 	{
 		Name: "tsql", Aliases: []string{"mssql", "sqlserver"}, Naming: tsqlNaming,
-		features: having(nestedComments, bracketNames, hashNames, atVariables, dollarWords, substitutions, unicodeSpaces, goBatches,
+		features: having(nestedComments, bracketNames, hashNames, atVariables, dollarWords, substitutions, unicodeSpaces, goBatches, lineCommands,
 			stringAliases, odbcEscapes, typeFirstCasts, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
 			optionalSemicolons, outputClause, scriptBlocks, usesDatabase),
 		reserved: batchStarters + " all asc desc end for option", clauses: "output throw",

@@ -28,15 +28,24 @@ func (p *parser) target() Table {
 	if p.has[onlyTables] {
 		p.accept("only")
 	}
-	if p.key == "(" || p.key == ":" || p.tok.kind == tTemplate || p.peek(1) == "(" &&
+	if p.key == "(" || p.key == ":" || p.atSubstitution() || p.peek(1) == "(" &&
 		(p.has[nameFunction] && among(p.key, "identifier table") || p.has[tableHints] && among(p.key, "openquery openrowset opendatasource")) {
 		return p.tablePrimary()
 	}
-	t := p.tableName(start, p.objectName())
-	if p.tok.kind == tTemplate || p.key == "." {
-		return p.substitution()
+	return p.tableName(start, p.objectName())
+}
+
+// targetName reads the name of a table that is altered or dropped.
+func (p *parser) targetName() Name {
+	switch t := p.target().(type) {
+	case *TableName:
+		return t.Name
+	case *Dynamic:
+		return p.unknownName(t)
+	default:
+		p.refuse(t.Pos(), "only a table's name is supported here")
+		return nil
 	}
-	return t
 }
 
 // insert reads INSERT. The tables are given if FROM came first.

@@ -109,6 +109,11 @@ func (p *parser) execute() Stmt {
 const metadataProcedures = "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_addrolemember sp_droprolemember " +
 	"sp_fulltext_database sp_db_vardecimal_storage_format sp_refreshview sp_recompile sp_updatestats sp_help sp_helptext sp_columns sp_tables sp_spaceused"
 
+// atBatchProcedure spots a call without EXEC. Only the usual prefixes tell one from a mistyped keyword.
+func (p *parser) atBatchProcedure() bool {
+	return isName(p.tok) && p.peek(1) == "." || strings.HasPrefix(p.key, "sp_") || strings.HasPrefix(p.key, "usp_") || strings.HasPrefix(p.key, "xp_")
+}
+
 // batchExecute reads EXEC of a string, of a procedure, or AS a user.
 func (p *parser) batchExecute(start int32) Stmt {
 	if p.key == "as" {
@@ -116,7 +121,9 @@ func (p *parser) batchExecute(start int32) Stmt {
 	}
 	var s Stmt
 	if p.key == "(" && p.peek(p.pastGroup(0)) == "at" {
-		args := p.exprGroup()
+		p.next()
+		args := p.procedureArguments()
+		p.expect(")")
 		p.noise("at [data_source] <name>")
 		return &Opaque{Span: p.from(start), What: "SQL that runs on another server", Args: args}
 	}
@@ -130,7 +137,7 @@ func (p *parser) batchExecute(start int32) Stmt {
 		}
 		s = p.systemProcedure(start, p.objectName())
 	}
-	p.noise("with recompile", "with result sets none|undefined", "with result sets <options>")
+	p.phrases(nil, "with|, recompile", "with|, result sets none|undefined", "with|, result sets <options>")
 	return s
 }
 
@@ -209,6 +216,7 @@ func (p *parser) procedureCall() Stmt {
 	start := p.at.Start
 	p.next()
 	name := p.objectName()
+	p.noise("! <word>")
 	var args []Expr
 	if p.key == "(" {
 		args = p.call(start, name, nil).Args

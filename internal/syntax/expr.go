@@ -1,6 +1,6 @@
 package syntax
 
-func (p *parser) expr() Expr { return p.binary(precAssign) }
+func (p *parser) expr() Expr { return p.binary(precOr) }
 
 // exprList reads a, b, c.
 func (p *parser) exprList() []Expr {
@@ -65,9 +65,6 @@ func (p *parser) infix(start int32, x Expr) Expr {
 		return nil // an alias
 	}
 	switch p.tok.prec {
-	case precAssign:
-		p.next()
-		return p.assignment(start, x)
 	case precIs:
 		return p.isTest(start, x)
 	case precCompare:
@@ -85,11 +82,7 @@ func (p *parser) infix(start int32, x Expr) Expr {
 
 // assignment reads the right side of @x := value. Inside an expression the
 // variable is not followed, so only a counter or a constant is plain.
-func (p *parser) assignment(start int32, target Expr) Expr {
-	variable, ok := target.(*Variable)
-	if !ok {
-		p.refuse(target.Pos(), "only a variable can stand before :=")
-	}
+func (p *parser) assignment(start int32, variable *Variable) Expr {
 	value := p.expr()
 	plain := true
 	Walk(value, func(n Node) bool {
@@ -102,7 +95,7 @@ func (p *parser) assignment(start int32, target Expr) Expr {
 		return plain
 	})
 	if plain {
-		return p.op(start, OpOther, target, value)
+		return p.op(start, OpOther, variable, value)
 	}
 	p.wrap()
 	return &Dynamic{Span: p.from(start), What: "a value that is put in a variable inside an expression", Args: []Expr{value}}

@@ -6,40 +6,42 @@ type feature uint8
 
 // Lexical features.
 const (
-	nestedComments    feature = iota // /* a /* b */ c */
-	hashComments                     // # to the end of the line
-	slashComments                    // // to the end of the line
-	spacedComments                   // -- needs a space after it, and only a line feed ends it
-	continuedComments                // a backslash carries a -- comment over the line's end
-	executedComments                 // /*! code */
-	backslashEscapes                 // 'it\'s'
-	numericEscapes                   // '\x73', '\163' and '\u0073'
-	escapeStrings                    // E'it\'s'
-	unicodeEscapes                   // U&'\0073' and U&"\0073"
-	rawStrings                       // r'\d'
-	rawQuoteEscapes                  // in a raw string, \' does not end the string
-	tripleQuotes                     // '''it's'''
-	doubleQuotedText                 // "text" is a string
-	dollarQuotes                     // $$text$$
-	dollarTags                       // $tag$text$tag$
-	backtickNames                    // `name`
-	dottedQuotes                     // `a.b.c` is three parts of a table's name, and takes backslash escapes
-	bracketNames                     // [name]
-	hashNames                        // #temporary
-	digitNames                       // 1st_place
-	numberSuffixes                   // 1L, 2.5BD
-	digitSeparators                  // 1_000
-	atVariables                      // @name and @@name
-	dollarVariables                  // $name is a session variable, and $1 a column
-	dollarWords                      // $action and $path are names, and $1.50 is money
-	stages                           // @stage/path and file://path
-	substitutions                    // ${name} or $(name), replaced by the client
-	customOperators                  // any run of operator characters is an operator
-	unicodeSpaces                    // a no-break space separates tokens
-	metaCommands                     // psql's \commands and :variables
-	goBatches                        // GO on a line of its own
-	delimiterCommand                 // DELIMITER //
-	notebookCells                    // -- COMMAND ---------- ends a statement
+	nestedComments     feature = iota // /* a /* b */ c */
+	hashComments                      // # to the end of the line
+	slashComments                     // // to the end of the line
+	spacedComments                    // -- needs a space after it, and only a line feed ends it
+	continuedComments                 // a backslash carries a -- comment over the line's end
+	executedComments                  // /*! code */
+	backslashEscapes                  // 'it\'s'
+	numericEscapes                    // '\x73', '\163' and '\u0073'
+	escapeStrings                     // E'it\'s'
+	unicodeEscapes                    // U&'\0073' and U&"\0073"
+	rawStrings                        // r'\d'
+	rawQuoteEscapes                   // in a raw string, \' does not end the string
+	tripleQuotes                      // '''it's'''
+	doubleQuotedText                  // "text" is a string
+	dollarQuotes                      // $$text$$
+	dollarTags                        // $tag$text$tag$
+	backtickNames                     // `name`
+	dottedQuotes                      // `a.b.c` is three parts of a table's name, and takes backslash escapes
+	bracketNames                      // [name]
+	hashNames                         // #temporary
+	digitNames                        // 1st_place
+	numberSuffixes                    // 1L, 2.5BD
+	digitSeparators                   // 1_000
+	atVariables                       // @name and @@name
+	dollarVariables                   // $name is a session variable, and $1 a column
+	dollarWords                       // $action and $path are names, and $1.50 is money
+	stages                            // @stage/path and file://path
+	substitutions                     // ${name} or $(name), replaced by the client
+	ampersandVariables                // &name and <% name %>, likewise
+	customOperators                   // any run of operator characters is an operator
+	unicodeSpaces                     // a no-break space separates tokens
+	metaCommands                      // psql's \commands and :variables
+	lineCommands                      // a line such as :setvar, !set or .mode is for the client
+	goBatches                         // GO on a line of its own
+	delimiterCommand                  // DELIMITER //
+	notebookCells                     // -- COMMAND ---------- ends a statement
 
 	// Expressions.
 	logicalSymbols   // || is OR, && is AND, and XOR, DIV, MOD and := are operators
@@ -83,6 +85,7 @@ const (
 	pivotClauses    // t PIVOT (...) and t UNPIVOT (...)
 	rowPatterns     // MATCH_RECOGNIZE
 	semiJoins       // SEMI JOIN and ANTI JOIN
+	nearestJoins    // JOIN t NEAREST 3 BY DISTANCE x
 	dashedNames     // my-project.dataset.table, and the wildcard table_*
 	stringTables    // FROM 'file.csv'
 	formatTables    // FROM csv.`path`, FROM STREAM t and FROM t@v1

@@ -69,6 +69,11 @@ func (p *parser) parenthesisForm() Expr {
 		if p.peek(p.pastGroup(1)) == "against" {
 			return p.fullText()
 		}
+		if p.has[tableHints] { // a graph pattern names only tables' aliases
+			p.next()
+			p.options()
+			return p.literal(start, Word, "match")
+		}
 	}
 	return nil
 }
@@ -225,7 +230,7 @@ func (p *parser) castCall() Expr {
 	}
 	cast := p.cast(start, x, p.dataType())
 	if p.key != ")" {
-		p.phrases(&cast.With, "format <expr>", "default <expr> on conversion error", "rename|add fields", "collate <word>", "not null", "at time zone <expr>")
+		p.phrases(&cast.With, "format <expr>", "default <expr> on conversion error", "rename|add fields", "collate <word>", "collate <string>", "not null", "at time zone <expr>")
 	}
 	p.expect(")")
 	cast.Span = p.from(start)

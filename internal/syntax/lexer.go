@@ -47,6 +47,7 @@ const (
 	badComment
 	badCharacter
 	badExecutedComment
+	badTemplate
 	badSize
 )
 
@@ -57,6 +58,7 @@ var lexProblems = [...]string{
 	badComment:         "this comment is never closed",
 	badCharacter:       "this character has no meaning in SQL",
 	badExecutedComment: "servers of different versions end this /*! comment in different places",
+	badTemplate:        "this variable is never closed",
 	badSize:            "the statement is larger than the limit of 16 MiB",
 }
 
@@ -74,7 +76,9 @@ type lexer struct {
 	executedEnd int    // where the "*/" of the open /*! comment is, or 0
 	conditional Span   // a /*! comment that only some servers run
 
-	dataEnd int32 // where the last rows of COPY FROM stdin end
+	dataEnd      int32 // where the last rows of COPY FROM stdin end
+	noMoreData   bool  // no line "\." follows
+	hasTemplates bool  // some name so far holds text that the client substitutes
 
 	keepComments bool
 	comments     []Span
@@ -208,6 +212,7 @@ func (l *lexer) scan(first int) {
 		} else {
 			l.word(false)
 		}
+	case l.has[lineCommands] && l.lineCommand(c, len(l.toks) == first):
 	default:
 		l.punctuation(c)
 	}
@@ -248,6 +253,9 @@ func (l *lexer) wordEnd(i int) (end int, odd bool) {
 func (l *lexer) word(first bool) {
 	start := l.pos
 	end, odd := l.wordEnd(start + 1)
+	if l.low[end-1] == '$' && end > start+1 && l.has[substitutions] && (l.byteAt(end) == '{' || l.byteAt(end) == '(') {
+		end--
+	}
 	word := l.low[start:end]
 	if c := l.byteAt(end); len(word) <= 2 && (c == '\'' || c == '"' || c == '&') && l.prefixedString(word, end) {
 		return

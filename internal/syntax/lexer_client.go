@@ -22,6 +22,23 @@ func (l *lexer) batchEnd(end int) bool {
 	return true
 }
 
+// lineCommand reads a line for sqlcmd (:setvar), SnowSQL (!set) or DuckDB's shell (.mode).
+func (l *lexer) lineCommand(c byte, first bool) bool {
+	if c != ':' && c != '!' && c != '.' || !l.startsLine(l.pos) {
+		return false
+	}
+	end, _ := l.wordEnd(l.pos + 1)
+	if word := l.low[l.pos+1 : end]; l.has[goBatches] {
+		if (c != ':' || !among(word, "setvar r on connect out error reset exit quit listvar xml")) && !strings.HasPrefix(l.low[l.pos:], "!!") {
+			return false
+		}
+	} else if !first || c == ':' || word == "" || !isLetter(word[0]) {
+		return false
+	}
+	l.emit(tMeta, l.lineEnd(end))
+	return true
+}
+
 func (l *lexer) changeDelimiter(end int) bool {
 	if !isSpace(l.byteAt(end)) {
 		return false
@@ -85,7 +102,7 @@ func (l *lexer) passCopyData() bool {
 	if rest := strings.TrimSpace(l.low[l.pos:i]); rest != "" && !strings.HasPrefix(rest, "--") {
 		return false
 	}
-	for i < len(l.low) {
+	for i < len(l.low) && !l.noMoreData {
 		end := l.lineEnd(i + 1)
 		if l.low[i+1:end] == `\.` {
 			l.pos, l.dataEnd = end, int32(end)
@@ -93,5 +110,6 @@ func (l *lexer) passCopyData() bool {
 		}
 		i = end
 	}
+	l.noMoreData = true
 	return false
 }

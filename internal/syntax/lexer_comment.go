@@ -91,16 +91,16 @@ func (l *lexer) executedComment() bool {
 	}
 	i++
 	version := l.low[i:l.digits(i)]
+	if l.executedEnd > l.pos {
+		l.bad(badExecutedComment, i)
+		return true
+	}
 	size := strings.Index(l.low[i:], "*/")
 	if version == "999999" || size < 0 { // no server is that new
 		return false
 	}
 	if len(version) < 5 {
 		version = ""
-	}
-	if l.executedEnd > 0 {
-		l.bad(badExecutedComment, i)
-		return true
 	}
 	l.executedEnd = i + size
 	if oneVendor || len(version) > 5 || version >= "50700" {

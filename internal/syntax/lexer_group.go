@@ -37,7 +37,7 @@ func (l *lexer) startsQuery(i int) bool {
 	case "from":
 		return l.has[fromFirst]
 	case "table":
-		return next != "(" && (l.toks[i+1].kind == tWord && l.toks[i+1].prec == precNone || l.toks[i+1].kind == tQuoted)
+		return next != "(" && !l.has[tableHints] && (l.toks[i+1].kind == tWord && l.toks[i+1].prec == precNone || l.toks[i+1].kind == tQuoted)
 	case "values":
 		if l.has[logicalSymbols] && next == "(" && i+3 < len(l.toks) {
 			// VALUES(column) is a function here.

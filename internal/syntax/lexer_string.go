@@ -57,6 +57,7 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 				i = next
 				continue
 			}
+			l.hasTemplates = l.hasTemplates || kind == tQuoted && l.has[substitutions] && strings.Contains(low[l.pos:i], "$")
 			l.emit(kind, i+len(closer))
 			return
 		}

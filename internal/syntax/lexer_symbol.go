@@ -64,28 +64,19 @@ func (l *lexer) dot() {
 }
 
 func (l *lexer) colon() {
-	switch next := l.byteAt(l.pos + 1); {
-	case next == '=' && l.has[logicalSymbols]:
-		l.symbol(2, precAssign)
-	case next == '=' || next == ':':
+	if next := l.byteAt(l.pos + 1); next == '=' || next == ':' {
 		l.symbol(2, precNone)
-	default:
+	} else {
 		l.symbol(1, precNone)
 	}
 }
 
 func (l *lexer) dollar() {
 	next := l.byteAt(l.pos + 1)
-	if l.dollarString() {
+	if l.dollarString() || l.template('$') {
 		return
 	}
 	switch {
-	case l.has[substitutions] && (next == '{' || next == '('):
-		size := strings.IndexAny(l.low[l.pos:], "})\n")
-		if size < 0 {
-			size = len(l.low) - l.pos - 1
-		}
-		l.emit(tTemplate, l.pos+size+1)
 	case l.has[dollarWords] && !isLetter(next):
 		l.pos++
 		if isDigit(next) {
@@ -100,12 +91,9 @@ func (l *lexer) dollar() {
 		l.emit(tParameter, l.digits(l.pos+1))
 	case isLetter(next):
 		end, _ := l.wordEnd(l.pos + 1)
-		switch {
-		case l.has[dollarVariables]:
+		if l.has[dollarVariables] {
 			l.emit(tVariable, end)
-		case l.has[substitutions]:
-			l.emit(tTemplate, end)
-		default:
+		} else {
 			l.emit(tParameter, end)
 		}
 	default:
@@ -121,6 +109,8 @@ func (l *lexer) sigil(c byte) bool {
 		l.word(false)
 	case c == '#' && l.has[hashPositions] && isDigit(next):
 		l.emit(tParameter, l.digits(l.pos+1))
+	case c == '&' || c == '<':
+		return l.template(c)
 	case c == '@' && l.has[stages]:
 		l.stage()
 	case c == '@' && l.has[atVariables]:
@@ -181,7 +171,7 @@ func (l *lexer) operator() {
 }
 
 func fixedOperatorSize(rest string) int {
-	if len(rest) > 2 && among(rest[:3], "<=> ->> >>>") {
+	if len(rest) > 2 && among(rest[:3], "<=> ->> >>> ||=") {
 		return 3
 	}
 	if among(rest[:2], "<= >= <> != == || && << >> -> => |> !< !> ^= ** += -= *= /= %= &= |=") {

@@ -5,7 +5,10 @@ const inertObjects = "index sequence type domain extension role user group login
 	"server foreign tablespace statistics text access transform event warehouse stage file storage api notification security network " +
 	"resource tag secret external connection catalog volume credential location partition xml application database default system session " +
 	"account integration large search vector reservation capacity assignment bloomfilter library certificate master symmetric asymmetric " +
-	"logfile undo instance authorization password authentication sequences privileges owned routine service queue assembly"
+	"logfile undo instance authorization password authentication sequences privileges owned routine service queue assembly " +
+	"availability broker route column message cryptographic endpoint fulltext stoplist remote workload contract primary selective json " +
+	"git image compute failover replication managed streamlit notebook package packages privacy organization namespace recipient provider " +
+	"identity template snapshot backup project reference spatial bi_capacity"
 
 // createOther reads CREATE of anything but a table or a view.
 func (p *parser) createOther(start int32, x *Create) Stmt {
@@ -33,12 +36,14 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		target := p.tableName(p.at.Start, p.objectName())
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)
 		return x
-	case "task", "pipe", "model", "alert":
+	case "task", "pipe", "model", "alert", "cortex", "dataset":
 		return p.scheduled(start, "as then")
 	case "event":
 		if p.peek(1) != "trigger" && p.peek(1) != "session" {
 			return p.scheduled(start, "do")
 		}
+	case "semantic", "agent", "snowflake", "property", "listing", "mcp":
+		return p.opaque("an object that reads tables in a way of its own")
 	case "publication", "subscription", "share", "datashare":
 		p.rest()
 		return &Opaque{Span: p.from(start), What: "replication or sharing of tables"}
@@ -46,7 +51,7 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 	if !among(p.key, inertObjects) {
 		p.expected("a kind of object, such as TABLE or VIEW")
 	}
-	return p.harmlessRest(start, "create")
+	return p.inertRest(start, "create")
 }
 
 // container reads CREATE SCHEMA or DATABASE, which may clone another.
@@ -127,11 +132,7 @@ func (p *parser) drop() Stmt {
 	}
 	p.acceptPair("if", "exists")
 	for ok := true; ok; ok = p.accept(",") {
-		if name, ok := p.target().(*TableName); ok {
-			x.Names = append(x.Names, name.Name)
-		} else {
-			p.refuse(p.from(start), "a table that is named at run time is not supported here")
-		}
+		x.Names = append(x.Names, p.targetName())
 	}
 	p.rest()
 	x.Span = p.from(start)
@@ -145,10 +146,12 @@ func (p *parser) renameTables() Stmt {
 		p.element(nil, "user")
 		return p.harmlessRest(start, "rename")
 	}
+	p.acceptPair("if", "exists")
 	var list []Stmt
 	for ok := true; ok; ok = p.accept(",") {
 		at := p.at.Start
 		name := p.objectName()
+		p.noise("nowait", "wait <const>")
 		p.expect("to")
 		to := p.objectName()
 		list = append(list, &Alter{Span: p.from(start), Name: name, Actions: []Alteration{{Span: p.from(at), Kind: RenameTable, To: to}}})

@@ -11,8 +11,10 @@ type script struct {
 	variables         map[string]string // set by psql's \set
 	computesVariables bool              // \gset has run, so any variable may hold anything
 	cursors           map[string]*Query
-	copyData          bool // rows of data follow the statement
-	embedded          int  // how many strings deep the parser is
+	// aside holds what the current statement does besides its main work, such as a query in an option.
+	aside    []Stmt
+	copyData bool // rows of data follow the statement
+	embedded int  // how many strings deep the parser is
 }
 
 // maxEmbedded bounds SQL in strings in strings, each of which is read again.
@@ -163,7 +165,7 @@ func (p *parser) atBatchStatement() bool {
 // recoverFrom finds the start of the next statement after an error.
 func (p *parser) recoverFrom(first int) {
 	*p.arena = arena{} // its lists are half built
-	p.script.copyData, p.script.embedded = false, 0
+	p.script.copyData, p.script.embedded, p.script.aside = false, 0, nil
 	if p.i == first && p.tok.kind == tMeta {
 		p.nextStatement()
 		return
@@ -209,7 +211,7 @@ func (p *parser) embed(text string, origin []int32, read func(inner *parser)) {
 		p.refuse(Span{origin[0], origin[0] + 1}, "SQL inside strings is nested deeper than the limit of 8 levels")
 	}
 	has := *p.has // the server reads this text, so no client's commands apply
-	has[metaCommands], has[goBatches], has[notebookCells] = false, false, false
+	has[metaCommands], has[lineCommands], has[goBatches], has[notebookCells] = false, false, false, false
 	inner := &parser{
 		lexer: lexer{has: &has, words: p.words, src: text, low: lowerASCII(text), keepComments: p.keepComments},
 		arena: p.arena, origin: origin, script: p.script, depth: p.depth, height: p.height,

@@ -297,7 +297,7 @@ func (p *parser) variableName() Ident {
 func (p *parser) name() Name {
 	mark := p.idents.mark()
 	p.idents.push(p.ident())
-	for p.key == "." && p.peek(1) != "*" && p.ahead(1).kind != tTemplate {
+	for p.key == "." && p.peek(1) != "*" {
 		p.next()
 		if p.key == "." {
 			p.idents.push(Ident{})

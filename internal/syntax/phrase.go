@@ -127,6 +127,9 @@ func (p *parser) options() {
 	p.expect(")")
 }
 
+// beforeNames are words that only a name or a value can follow.
+const beforeNames = "schema database catalog exists table view to from on role user login warehouse volume stage location ="
+
 // inert passes over one token that must not be able to read data.
 func (p *parser) inert() {
 	switch {
@@ -134,8 +137,8 @@ func (p *parser) inert() {
 		p.expected("the rest of the statement")
 	case p.key == "select" || p.key == "(" && p.tok.odd && p.peek(1) != "values":
 		p.refuse(p.at, "a query is not supported here; is a semicolon missing before it?")
-	case p.tok.kind == tTemplate && !p.touches(0) && !p.touches(1):
-		p.refuse(p.at, "text that the client substitutes is not supported here")
+	case p.tok.kind == tTemplate && !p.touches(0) && p.peek(1) != "." && (p.i == 0 || !among(p.peek(-1), beforeNames)):
+		p.also(&Opaque{Span: p.at, What: "text that the client substitutes"}) // it could be any clause
 	}
 	p.link() // an engine may build a level of its tree for it
 	p.next()

@@ -1,5 +1,12 @@
 package syntax
 
+func (p *parser) pipes(q *Query) {
+	for p.key == "|>" && p.has[pipeSyntax] {
+		q.Pipes = append(q.Pipes, p.pipe())
+		p.link()
+	}
+}
+
 // pipe reads one |> operator as the query that it abbreviates.
 func (p *parser) pipe() Pipe {
 	p.next()
@@ -39,7 +46,12 @@ func (p *parser) pipe() Pipe {
 	case "call":
 		s.From[0], keeps = p.pipeCall(input), false
 	case "with":
-		p.unsupported("|> WITH")
+		outer := p.enter()
+		q.With = p.with()
+		p.pipes(q) // only the operators that follow can see these names
+		p.wrap()
+		p.leave(outer)
+		keeps = false
 	default:
 		keeps = p.pipeRelation(q, s)
 	}

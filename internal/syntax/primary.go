@@ -23,6 +23,9 @@ func (p *parser) tokenLiteral(kind LiteralKind) *Literal {
 
 func (p *parser) primary() Expr {
 	start := p.at.Start
+	if p.atSubstitution() {
+		return p.substitution()
+	}
 	switch p.tok.kind {
 	case tWord:
 		if p.tok.class&(formWord|valueWord|reservedWord) != 0 {
@@ -43,11 +46,13 @@ func (p *parser) primary() Expr {
 		}
 		return p.tokenLiteral(Parameter)
 	case tVariable:
-		return p.variable()
+		x := p.variable()
+		if p.has[logicalSymbols] && p.accept(":=") {
+			return p.assignment(start, x)
+		}
+		return x
 	case tStage:
 		return p.tokenLiteral(String)
-	case tTemplate:
-		return p.substitution()
 	case tSymbol:
 		return p.symbolExpr()
 	}
@@ -59,15 +64,6 @@ func (p *parser) variable() *Variable {
 	start := p.at.Start
 	key := p.variableName().Key
 	return &Variable{Span: p.from(start), Key: key}
-}
-
-// substitution reads ${name}, with any name that it is a part of.
-func (p *parser) substitution() *Dynamic {
-	start := p.at.Start
-	for p.next(); p.touches(0) && (p.key == "." || p.tok.kind == tTemplate || p.tok.kind == tWord || p.tok.kind == tQuoted); {
-		p.next()
-	}
-	return &Dynamic{Span: p.from(start), What: "text that the client substitutes"}
 }
 
 func (p *parser) position(start int32, table Name) Expr {
@@ -104,6 +100,9 @@ func (p *parser) named() Expr {
 		}
 		name = p.idents.take(mark)
 	}
+	if p.key == "!" {
+		name = p.instanceMethod(name)
+	}
 	if p.key == "(" && (p.peek(1) != "+" || p.peek(2) != ")") && !(p.has[optionalSemicolons] && p.peek(1) == "select") {
 		return p.callOrTypedLiteral(start, name, first)
 	}
@@ -113,6 +112,15 @@ func (p *parser) named() Expr {
 	ref := p.columns.alloc()
 	ref.Span, ref.Name = p.from(start), name
 	return ref
+}
+
+// instanceMethod reads the !predict of model!predict(...).
+func (p *parser) instanceMethod(name Name) Name {
+	if !p.has[stages] || p.key != "!" || p.peek(2) != "(" {
+		return name
+	}
+	p.next()
+	return append(name, p.label())
 }
 
 func (p *parser) callOrTypedLiteral(start int32, name Name, first token) Expr {

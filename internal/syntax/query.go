@@ -22,10 +22,7 @@ func (p *parser) query() *Query {
 			p.wrap()
 		}
 	}
-	for p.key == "|>" && p.has[pipeSyntax] {
-		q.Pipes = append(q.Pipes, p.pipe())
-		p.link()
-	}
+	p.pipes(q)
 	q.Span = p.from(start)
 	p.inConnect = inConnect
 	p.wrap()
@@ -52,16 +49,35 @@ func starItem(star *Star) SelectItem { return SelectItem{Span: star.Span, Expr: 
 func (p *parser) with() *With {
 	p.expect("with")
 	w := &With{Recursive: p.peek(1) != "as" && p.accept("recursive")}
-	if p.noise("xmlnamespaces <options>") && !p.accept(",") {
-		return nil
+	for p.withPreamble() {
+		if !p.accept(",") && !p.accept("with") {
+			return nil
+		}
 	}
-	for ok := true; ok; ok = p.more() && p.key != "select" {
+	for ok := true; ok; ok = p.more() && p.key != "select" && p.key != "|>" {
 		if p.peek(1) != "as" && p.peek(1) != "(" && p.accept("recursive") {
 			w.Recursive = true
 		}
 		w.CTEs = append(w.CTEs, p.cte())
 	}
 	return w
+}
+
+// withPreamble reads an entry of WITH that is not a query.
+func (p *parser) withPreamble() bool {
+	switch {
+	case p.key == "function" && isName(p.ahead(1)):
+		p.also(p.routine(p.at.Start))
+	case p.key == "session" && isName(p.ahead(1)):
+		var values []Expr
+		for ok := p.accept("session"); ok; ok = p.accept(",") {
+			p.phrase(&values, "<name> = <expr>")
+		}
+		p.constants(values)
+	default:
+		return p.noise("xmlnamespaces <options>") || p.has[tableHints] && p.noise("change_tracking_context <options>")
+	}
+	return true
 }
 
 func (p *parser) cte() CTE {
@@ -71,9 +87,6 @@ func (p *parser) cte() CTE {
 	}
 	if p.key != "as" {
 		p.noise("using key <options>", "max recursion level <const>")
-		if cte.Name.Key == "function" && isName(p.tok) {
-			p.unsupported("an inline function")
-		}
 	}
 	if p.key != "(" {
 		p.expect("as")
@@ -281,7 +294,7 @@ func (p *parser) queryClauses(q *Query) {
 				return
 			}
 		default:
-			if !p.limit(&q.Limit) && !p.noise("lock in share mode", "with rollup") && !p.queryHints() {
+			if !p.limit(&q.Limit) && !p.noise("lock in share mode [nowait]", "with rollup") && !p.queryHints() {
 				return
 			}
 		}
@@ -316,8 +329,8 @@ func (p *parser) limit(limit *[]Expr) bool {
 	case p.accept("limit"):
 		switch {
 		case p.accept("all"):
-		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber:
-			*limit = append(*limit, p.tokenLiteral(Number))
+		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber, p.has[describesData] && p.peek(1) == "%" && (p.endsItem(2) || p.peek(2) == "offset"):
+			*limit = append(*limit, p.primary())
 			p.next()
 		default:
 			*limit = append(*limit, p.exprList()...)

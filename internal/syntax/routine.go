@@ -36,6 +36,7 @@ func (p *parser) parameter() (name []Ident) {
 // A header is what is known of a routine before its body is read.
 type header struct {
 	procedure bool
+	remote    bool // the string is an address
 	language  string
 	text      int // the index of the string that holds the body, or 0
 }
@@ -71,6 +72,8 @@ func (p *parser) routineClause(r *Routine, h *header) Stmt {
 	case p.accept("language"):
 		h.language = p.aliasName().Key
 	case p.noise("returns null on null input", "execute|exec as <word> [caller]", "execute|exec as <string>", "sql security <word>", "comment [=] <string>"):
+	case p.noise("api_integration|service ="):
+		h.remote = true
 	case p.accept("returns"):
 		p.returns(r)
 	case p.key == "as" && p.ahead(1).kind == tString && !p.has[prefixAliases]:
@@ -141,7 +144,7 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 
 // storedBody reads a body that is a string, once its language is known.
 func (p *parser) storedBody(h header, at Span) Stmt {
-	if h.text == 0 || !p.has[stringBodies] || h.language != "" && h.language != "sql" && h.language != "plpgsql" {
+	if h.text == 0 || h.remote || !p.has[stringBodies] || h.language != "" && h.language != "sql" && h.language != "plpgsql" {
 		if !h.procedure && p.has[sandboxedFunctions] {
 			return &Block{Span: at}
 		}
@@ -185,12 +188,17 @@ func (p *parser) trigger(start int32) Stmt {
 				p.inert()
 			}
 		}
-		p.body(b, "")
+		b.Body = []Stmt{p.inlineBody(r, &header{})}
 	case p.has[delimiterCommand]:
 		p.phrases(nil, "for each row", "follows|precedes <word>")
 		b.Body = []Stmt{p.blockStatement()}
 	default:
-		p.rest()
+		for !p.atEnd() && !among(p.key, "insert update delete merge") {
+			p.skip()
+		}
+		if !p.atEnd() {
+			b.Body = []Stmt{p.statement()}
+		}
 	}
 	r.Span = p.from(start)
 	b.Span, r.Body = r.Span, b

@@ -15,14 +15,19 @@ func (p *parser) selectBlock(q *Query, from []Table) *Select {
 	if p.key == "into" {
 		s.Into = p.into()
 	}
-	if from == nil && p.accept("from") && !(p.has[indexHints] && p.peek(1) != "." && p.accept("dual")) {
+	p.selectRest(s)
+	s.Span = p.from(start)
+	return s
+}
+
+// selectRest reads FROM and the clauses after it.
+func (p *parser) selectRest(s *Select) {
+	if s.From == nil && p.accept("from") && !(p.has[indexHints] && p.peek(1) != "." && p.accept("dual")) {
 		s.From = p.tableList()
 	}
 	for p.tok.class&clauseWord != 0 && p.selectClause(s) {
 		continue
 	}
-	s.Span = p.from(start)
-	return s
 }
 
 func (p *parser) selectList(q *Query, s *Select) {
@@ -63,7 +68,8 @@ func (p *parser) selectModifiers(q *Query, s *Select) {
 		case p.key == "top" && p.top(&q.Limit):
 		case p.has[selectAsStruct] && p.noise("as struct|value"):
 			s.AsStruct = true
-		case p.has[selectAsStruct] && p.noise("with differential_privacy|aggregation_threshold options <options>", "with differential_privacy|aggregation_threshold"):
+		case p.has[selectAsStruct] && p.noise("with differential_privacy|aggregation_threshold|anonymization options <options>",
+			"with differential_privacy|aggregation_threshold|anonymization"):
 		case p.has[selectModifiers] && p.acceptAny("high_priority straight_join sql_small_result sql_big_result sql_buffer_result sql_no_cache sql_cache sql_calc_found_rows"):
 		default:
 			return
@@ -78,7 +84,7 @@ func (p *parser) top(limit *[]Expr) bool {
 	p.next()
 	*limit = append(*limit, p.primary())
 	p.accept("percent")
-	p.acceptPair("with", "ties")
+	p.noise("with ties|approximate")
 	return true
 }
 
@@ -129,7 +135,9 @@ func (p *parser) item() (item SelectItem) {
 	switch next := p.peek(1); {
 	case p.tok.kind == tVariable && (next == ":=" || p.has[equalsAliases] && isAssignment(next)):
 		item.Assign = p.variable()
-		item.Expr = p.assignedValue(item.Assign)
+		if item.Expr = p.assignedValue(item.Assign); next == ":=" {
+			p.itemAlias(&item)
+		}
 	case (next == ":" && p.has[prefixAliases] || next == "=" && p.has[equalsAliases]) && (isName(p.tok) || p.tok.kind == tString):
 		item.Alias = p.aliasName()
 		p.next()
@@ -145,7 +153,7 @@ func (p *parser) item() (item SelectItem) {
 }
 
 func isAssignment(symbol string) bool {
-	return symbol == "=" || among(symbol, ":= += -= *= /= %= &= |= ^=")
+	return symbol == "=" || among(symbol, ":= += -= *= /= %= &= |= ^= ||=")
 }
 
 // assignedValue reads "= value", or "+= value", which reads the target too.
@@ -204,7 +212,9 @@ func (p *parser) atBareAlias() bool {
 	case p.tok.class&reservedWord != 0 || p.key == "end" || p.key == "loop" || p.key == "do":
 		return !p.inBlock && p.tok.class&reservedWord == 0 && (p.key != "end" || p.endsItem(1))
 	}
-	return p.endsItem(1) && p.key != "throw" || among(p.peek(1), "where on")
+	return p.endsItem(1) && p.key != "throw" || among(p.peek(1), "where on") ||
+		among(p.peek(1), "join inner left right full cross group order union") && !among(p.key, "left right full inner outer cross natural lateral "+
+			"semi anti asof positional directed straight_join except minus not like between case null returning")
 }
 
 // atLabel reports whether the current word is the target of a GOTO.

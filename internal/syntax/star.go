@@ -16,7 +16,8 @@ func (p *parser) starModifiers(start int32, star *Star) *Star {
 
 func (p *parser) starModifier(star *Star) bool {
 	switch {
-	case p.key == "except" && p.has[starExcept] && p.peek(1) == "(" && !p.queryAt(1), p.key == "exclude" && p.has[starExclude]:
+	case p.key == "except" && p.has[starExcept] && (p.peek(1) == "(" || p.has[columnsStar] && isName(p.ahead(1))) && !p.queryAt(1),
+		p.key == "exclude" && p.has[starExclude]:
 		p.next()
 		p.oneOrList(func() { star.Exclude = append(star.Exclude, p.name()) })
 	case !p.has[starReplace]:

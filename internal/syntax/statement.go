@@ -1,14 +1,18 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // harmlessKinds start statements that read no rows, whatever follows.
 const harmlessKinds = "commit rollback abort savepoint save release start xa lock unlock vacuum analyze analyse reindex cluster checkpoint " +
 	"discard listen unlisten notify deallocate close unset refresh reassign security flush optimize repair msck fsck uncache clear " +
-	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg import detach"
+	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg import detach " +
+	"check stop purge uninstall restart shutdown change setuser lineno cancel"
 
 func (p *parser) statement() Stmt {
-	outer := p.enter()
+	outer, start, aside := p.enter(), p.at.Start, len(p.script.aside)
 	s := p.dataStatement()
 	if s == nil && (p.inBlock || p.has[scriptBlocks]) {
 		s = p.procedural()
@@ -19,6 +23,11 @@ func (p *parser) statement() Stmt {
 	if s == nil {
 		s = p.command()
 	}
+	if len(p.script.aside) > aside {
+		s = &Block{Span: p.from(start), Body: append(slices.Clone(p.script.aside[aside:]), s)}
+		p.script.aside = p.script.aside[:aside]
+		p.wrap()
+	}
 	if p.key == "->>" && p.has[stages] { // the next statement reads this one's result as $1
 		p.next()
 		s = &Block{Body: []Stmt{s, p.statement()}, Span: p.from(s.Pos().Start)}
@@ -27,6 +36,9 @@ func (p *parser) statement() Stmt {
 	p.leave(outer)
 	return s
 }
+
+// also adds s to the work of the current statement. It runs first, outside any query's scope.
+func (p *parser) also(s Stmt) { p.script.aside = append(p.script.aside, s) }
 
 // dataStatement reads a query or a modification. It gives nil for anything else.
 func (p *parser) dataStatement() Stmt {
@@ -140,12 +152,23 @@ func (p *parser) command() Stmt {
 		return p.harmless()
 	case "show":
 		return p.show()
-	case "handler", "dbcc", "backup", "attach", "pragma", "readtext", "writetext", "updatetext", "get", "source":
+	case "analyze", "analyse":
+		if p.has[logicalSymbols] && (p.queryAt(1) && p.peek(1) != "table" || among(p.peek(1), "format update delete")) {
+			return p.explain()
+		}
+	case "add":
+		if among(p.peek(1), "jar jars file files archive archives sensitivity signature counter") {
+			return p.harmless()
+		}
+	case "send", "receive", "binlog", "clone", "handler", "dbcc", "backup", "attach", "pragma", "readtext", "writetext", "updatetext", "get", "source":
 		return p.opaque("the " + strings.ToUpper(p.key) + " statement")
 	case ":":
 		if p.has[metaCommands] {
 			return p.opaque("a statement held in a client's variable")
 		}
+	}
+	if p.has[goBatches] && p.atBatchProcedure() {
+		return p.batchExecute(start)
 	}
 	if !among(p.key, harmlessKinds) {
 		p.expected("a statement")
@@ -181,6 +204,9 @@ func (p *parser) opaque(what string) Stmt {
 }
 
 func (p *parser) show() Stmt {
+	if p.has[describesData] && p.queryAt(1) {
+		return p.explain()
+	}
 	if p.peek(1) == "stats" && p.peek(2) == "for" || among(p.peek(1), "binlog relaylog") {
 		start := p.at.Start
 		p.advance(3)
@@ -208,11 +234,8 @@ func (p *parser) grant() Stmt {
 			p.inert()
 		}
 	}
-	if p.key == "from" && kind != "revoke" {
-		p.expected("ON or TO")
-	}
 	for !p.endsDefinition() {
-		if !p.noise("with grant option") {
+		if !p.noise("with grant option", "s3 , select into s3") {
 			p.skip()
 		}
 	}
@@ -274,8 +297,11 @@ func (p *parser) set() Stmt {
 		p.next()
 		database := p.aliasName()
 		return &Use{Span: p.from(start), Database: database}
-	case p.key == "statement":
-		p.unsupported("SET STATEMENT")
+	case p.key == "statement" && p.has[logicalSymbols]:
+		for !p.accept("for") {
+			p.inert()
+		}
+		return p.statement()
 	case p.changesLexing():
 		p.rest()
 		return &Opaque{Span: p.from(start), What: "a setting that changes how later SQL is read"}
@@ -327,6 +353,9 @@ func (p *parser) searchPath(start int32) Stmt {
 			})
 		case p.tok.kind == tParameter: // $user
 			p.next()
+		case p.key == ":" || p.peek(1) == "(":
+			value := p.exprList()
+			return &Opaque{Span: p.from(start), What: "a search path that is given at run time", Args: value}
 		default:
 			u.Schemas = append(u.Schemas, p.aliasName())
 		}
@@ -354,7 +383,7 @@ func (p *parser) setVariables(start int32) Stmt {
 		case p.peek(1) == "cursor" && p.has[optionalSemicolons]:
 			p.next()
 			return p.cursor(start, a.Names[0])
-		case option && p.ahead(1).kind == tWord && p.endsItem(2):
+		case (option || p.peek(1) == "on") && p.ahead(1).kind == tWord && p.endsItem(2):
 			p.advance(2)
 		default:
 			a.Value = p.assignedValue(&Variable{Span: a.Names[0].Span, Key: a.Names[0].Key})

@@ -94,6 +94,8 @@ func (p *parser) join() (join Join, conditional, ok bool) {
 	}
 	if p.accept("match_condition") {
 		join.Match = p.expr()
+	} else if p.has[nearestJoins] && p.noise("[approx|exact] nearest [<const>] by distance|similarity") {
+		join.Match, conditional = p.expr(), false
 	}
 	if !apply && !join.Natural && (conditional || p.has[indexHints] || p.has[distributeBy]) && p.atJoinCondition() {
 		p.joinCondition(&join)
@@ -196,6 +198,9 @@ func (p *parser) tableTail(t Table) Table {
 	p.tableOptions(t)
 	if alias := p.tableAlias(); alias.Name.Span != (Span{}) || alias.Columns != nil {
 		t = p.aliased(t, alias)
+		if p.atBareHint() {
+			p.options()
+		}
 		p.tableOptions(t)
 	}
 	return t
@@ -269,10 +274,13 @@ func (p *parser) tablePrimary() Table {
 		return p.tableGroup()
 	case p.tok.kind == tStage, p.tok.kind == tString && p.has[stringTables]:
 		return p.file()
-	case p.tok.kind == tTemplate:
+	case p.atSubstitution():
 		return p.substitution()
 	case p.key == ":" || p.key == "?" || p.tok.kind == tParameter:
 		return p.parameterTable()
+	case p.has[tableHints] && p.accept("::"):
+		first := p.tok
+		return p.tableFunction(start, p.name(), first)
 	case p.key == "{" && p.has[odbcEscapes] && p.peek(1) == "oj":
 		p.advance(2)
 		t := p.table()
@@ -284,12 +292,10 @@ func (p *parser) tablePrimary() Table {
 		}
 	}
 	first := p.tok
-	name := p.objectName()
+	name := p.instanceMethod(p.objectName())
 	switch {
 	case p.key == "(" && !p.atBareHint():
 		return p.tableFunction(start, name, first)
-	case p.tok.kind == tTemplate && p.touches(0), p.key == "." && p.ahead(1).kind == tTemplate:
-		return p.substitution()
 	case p.has[formatTables] && len(name) == 2 && name[1].Quoted && among(name[0].Key, fileFormats) && strings.ContainsAny(name[1].Name, "/.:"):
 		return &File{Span: p.from(start), Location: name[1].Name}
 	}
@@ -331,6 +337,9 @@ func (p *parser) tableGroup() Table {
 		q := p.queryGroup()
 		return &Derived{Span: p.from(start), Query: q}
 	}
+	if p.has[fromFirst] && among(p.peek(1), "describe desc show summarize") && !among(p.peek(2), ") . , as join") {
+		return p.report()
+	}
 	p.next()
 	tables := p.tableList()
 	p.expect(")")
@@ -338,6 +347,32 @@ func (p *parser) tableGroup() Table {
 		return tables[0]
 	}
 	return p.crossJoin(start, tables)
+}
+
+// report reads a statement that stands as a table: (DESCRIBE HISTORY t), (SUMMARIZE t).
+func (p *parser) report() Table {
+	start := p.at.Start
+	p.next()
+	name := Name{p.label()}
+	var q *Query
+	switch {
+	case p.queryAt(0) && p.key != "table":
+		q = p.query()
+	case name[0].Key == "summarize":
+		p.accept("table")
+		t := p.table()
+		q = p.selectAll(t.Pos(), t)
+	default:
+		for p.key != ")" {
+			p.inert()
+		}
+	}
+	p.expect(")")
+	at := p.from(start)
+	if q == nil {
+		return &File{Span: at, Location: name[0].Key}
+	}
+	return &TableFunc{Span: at, Calls: []*Call{{Span: at, Name: name, Args: []Expr{&Subquery{Span: q.Span, Query: q}}}}}
 }
 
 func (p *parser) crossJoin(start int32, tables []Table) Table {
@@ -435,9 +470,17 @@ func (p *parser) objectName() Name {
 	case p.key == "identifier" && p.peek(1) == "(" && p.has[nameFunction]:
 		name, dynamic := p.nameFunction()
 		if dynamic != nil {
-			p.refuse(dynamic.Span, "a name that is computed at run time is not supported here")
+			return p.unknownName(dynamic)
 		}
 		return name
+	case p.atSubstitution():
+		return p.unknownName(p.substitution())
+	case p.key == ":" && p.touches(1):
+		t := p.parameterTable()
+		if named, ok := t.(*TableName); ok {
+			return named.Name
+		}
+		return p.unknownName(&Dynamic{Span: t.Pos(), What: "a name that is given at run time"})
 	case p.key == "." && p.has[bracketNames]: // the leading parts are left out
 		for p.accept(".") {
 			continue

@@ -28,6 +28,10 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 		p.next()
 		*kept = append(*kept, p.sample()...)
 	case "at", "before", "end", "changes":
+		if p.has[formatTables] && p.phrase(kept, "changes from version|timestamp|system_version|system_time <operand> [inclusive|exclusive]") {
+			p.phrase(kept, "to version|timestamp|system_version|system_time <operand> [inclusive|exclusive]")
+			return true
+		}
 		return p.moment(t, kept)
 	case "for":
 		return p.anyPhrase(kept, "for system_time|system_version|version|timestamp as of <operand>", "for system time as of <operand>", "for system_time all",
@@ -44,7 +48,11 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 	case "holdlock":
 		return p.has[tableHints] && p.accept("holdlock")
 	case "watermark":
-		return p.has[formatTables] && !p.endsItem(1) && p.phrase(kept, "watermark <expr> delay of <expr>")
+		if !p.has[formatTables] || p.endsItem(1) {
+			return false
+		}
+		p.phrase(kept, "watermark <expr> [as]")
+		p.anyPhrase(kept, "delay of <expr>", "<word> delay of <expr>")
 	case "resample":
 		if p.peek(1) == "(" {
 			p.unsupported("RESAMPLE")
@@ -203,6 +211,13 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 			call.Args = append(call.Args, p.rowsetArgument())
 		}
 		p.finishCall(start, call)
+	case len(name) == 1 && p.has[tableHints] && among(key, "changetable containstable freetexttable semantickeyphrasetable semanticsimilaritytable"):
+		p.expect("(")
+		p.noise("changes|version")
+		t := p.tableName(p.at.Start, p.objectName())
+		call.Args = []Expr{&Subquery{Span: t.Span, Query: p.selectAll(t.Span, t)}} // any column that it names is among these
+		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
+		p.finishCall(start, call)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
 		p.refuse(name[0].Span, name[0].Name+" is not supported")
 	case len(name) == 1 && first.class&functionWord != 0:
@@ -220,6 +235,9 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 // rowsetArgument reads an argument of OPENROWSET, in which a bare name is a setting or a remote table.
 func (p *parser) rowsetArgument() Expr {
 	start := p.at.Start
+	if p.noise("order <options>") {
+		return p.literal(start, Word, "order")
+	}
 	p.noise("bulk", "<word> =")
 	if isName(p.tok) {
 		return p.literal(start, Word, p.name().Last().Key)

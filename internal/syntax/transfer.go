@@ -33,6 +33,8 @@ func (p *parser) transfer() Stmt {
 		}
 		table := p.tablePrimary()
 		return p.wrapped(start, kind, p.selectAll(table.Pos(), table))
+	case p.key == "cache" && p.peek(1) == "index":
+		return p.harmless()
 	case p.accept("cache"):
 		return p.cache(start)
 	case p.noise("bulk insert"):

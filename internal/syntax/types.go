@@ -8,7 +8,7 @@ import (
 // dataType reads a type. The fields of a nested type name no column.
 func (p *parser) dataType() Type {
 	start := p.at.Start
-	if p.tok.kind == tWord && p.tok.class&reservedWord != 0 || p.tok.kind != tWord && p.tok.kind != tQuoted {
+	if p.tok.kind == tWord && p.tok.class&reservedWord != 0 && (p.key != "union" || p.peek(1) != "(") || p.tok.kind != tWord && p.tok.kind != tQuoted {
 		p.expected("a data type")
 	}
 	p.accept("setof")

@@ -17,7 +17,6 @@ const (
 // Precedence of infix and postfix operators, loosest first.
 const (
 	precNone uint8 = iota
-	precAssign
 	precOr
 	precXor
 	precAnd
@@ -133,6 +132,9 @@ func (d *Dialect) vocabulary() *vocabulary {
 		v.mark(functionWord, keywordFunctions)
 		if d.features[pivotClauses] {
 			v.mark(clauseWord, "pivot unpivot")
+		}
+		if d.features[nearestJoins] {
+			v.mark(clauseWord, "nearest approx exact")
 		}
 		if d.features[rowPatterns] {
 			v.mark(clauseWord, "match_recognize")
