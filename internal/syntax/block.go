@@ -56,6 +56,12 @@ func (p *parser) procedural() Stmt {
 		return p.declaration(start)
 	case p.key == "open":
 		return p.openCursor()
+	case p.has[stages] && p.acceptPair("async", "("):
+		s := p.statement()
+		p.expect(")")
+		return s
+	case p.has[stages] && p.key == "await":
+		return p.harmless()
 	case p.key == "perform":
 		p.key = "select"
 		return p.query()
@@ -324,6 +330,9 @@ func (p *parser) plainAssignment(start int32) Stmt {
 
 // resultSet reads a variable's value that is a statement in parentheses.
 func (p *parser) resultSet(start int32, name Ident) Stmt {
+	if p.has[stages] && p.peek(1) == "(" {
+		p.accept("async")
+	}
 	if p.key != "(" || !p.has[stages] || !among(p.peek(1), "execute call show insert update delete merge") {
 		return nil
 	}
@@ -359,7 +368,9 @@ func (p *parser) declareSection() Stmt {
 func (p *parser) declaration(start int32) Stmt {
 	if p.noise("continue|exit|undo handler for") {
 		for ok := true; ok; ok = p.accept(",") {
-			p.noise("sqlstate [value] <string>", "not found", "<word>", "<const>")
+			if !p.noise("sqlstate [value] <string>", "not found") {
+				p.inert()
+			}
 		}
 		return p.statement()
 	}

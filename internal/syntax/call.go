@@ -26,7 +26,7 @@ func (p *parser) call(start int32, name Name, receiver Expr) *Call {
 	case p.toks[open].odd && (p.key != "(" || p.peek(p.pastGroup(0)) != ")") && p.key != "table":
 		q := p.query()
 		p.exprs.push(&Subquery{Span: q.Span, Query: q})
-	case p.key != ")" && p.key != "order" && p.key != "where":
+	case p.key != ")" && (p.key != "order" || p.peek(1) != "by") && p.key != "where":
 		for ok := true; ok; ok = p.more() {
 			if n := p.exprs.mark() - mark; n == wordAt && p.atDatePart() {
 				p.exprs.push(p.datePart())
@@ -120,7 +120,7 @@ func (p *parser) argument(arrows bool) Expr {
 func (p *parser) specialArgument(arrows bool) Expr {
 	start, next := p.at.Start, p.peek(1)
 	switch {
-	case next == "=>" || next == ":=" && p.has[assignArguments]:
+	case next == "=>" || next == ":=" && p.has[assignArguments] || next == "=" && p.depth == p.readerDepth:
 		outer := p.enter()
 		name := p.label()
 		p.next()

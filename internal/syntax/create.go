@@ -63,6 +63,9 @@ func (p *parser) relation(start int32, x *Create) *Create {
 		case p.key == "as" && (p.queryAt(1) || p.peek(1) == "(" && p.peek(2) == "("):
 			p.next()
 			x.Query = p.query()
+		case p.noise("language yaml [comment] [<string>]") && x.View:
+			p.rest()
+			x.Query = p.selectAll(p.from(start), &Dynamic{Span: p.from(start), What: "a view that is defined in YAML"})
 		case p.key == "as" && p.peek(1) == "execute":
 			p.next()
 			p.also(p.execute())
@@ -94,8 +97,8 @@ func (p *parser) atCTE() bool {
 
 // endsDefinition reports whether DDL ends here, with or without a semicolon.
 func (p *parser) endsDefinition() bool {
-	if !p.has[optionalSemicolons] || p.atEnd() {
-		return p.atEnd()
+	if ends := p.atEnd() || p.key == ")"; ends || !p.has[optionalSemicolons] {
+		return ends
 	}
 	if p.key == "with" {
 		return p.peek(2) == "as" && p.peek(3) == "(" && !among(p.peek(1), "schemabinding encryption view_metadata")
@@ -199,7 +202,7 @@ func (p *parser) atConstraint() bool {
 	return false
 }
 
-func (p *parser) endsElement() bool { return p.key == "," || p.key == ")" || p.endsDefinition() }
+func (p *parser) endsElement() bool { return p.key == "," || p.endsDefinition() }
 
 func (p *parser) restOfElement() {
 	for !p.endsElement() {

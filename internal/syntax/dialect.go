@@ -11,10 +11,11 @@ type Dialect struct {
 
 	features features
 	// Each list of words is separated by spaces.
-	reserved  string // never a column's name, beyond commonReserved
-	clauses   string // may name a column, but start a clause where an alias could stand
-	values    string // stand for a value without parentheses, beyond commonValues
-	operators string // infix words, beyond commonOperators
+	reserved   string // never a column's name, beyond commonReserved
+	unreserved string // of commonReserved, but only clause words here
+	clauses    string // may name a column, but start a clause where an alias could stand
+	values     string // stand for a value without parentheses, beyond commonValues
+	operators  string // infix words, beyond commonOperators
 	// wordArguments lists "function:position" for each argument that is a keyword, such as a date part.
 	wordArguments string
 
@@ -77,8 +78,9 @@ var Dialects = []*Dialect{
 			backtickNames, digitNames, numberSuffixes, substitutions, unicodeSpaces, notebookCells, typedLiterals, colonPaths, lambdas,
 			nameFunction, starExcept, qualifyClause, orderByAll, distributeBy, fromFirst, pipeSyntax, pivotClauses, rowPatterns, semiJoins,
 			nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
-		clauses: "minus semi anti sort cluster distribute insert watermark do",
-		values:  "true false current_user", operators: "ilike regexp rlike div",
+		unreserved: "order group",
+		clauses:    "minus semi anti sort cluster distribute insert watermark do",
+		values:     "true false current_user", operators: "ilike regexp rlike div",
 		wordArguments: "dateadd:0/3 date_add:0/3 datediff:0/3 date_diff:0/3 timestampadd:0 timestampdiff:0 timediff:0",
 	},
 	{
@@ -103,7 +105,7 @@ var Dialects = []*Dialect{
 	},
 	{
 		Name: "trino", Aliases: []string{"athena", "presto"}, Naming: trinoNaming,
-		features: having(unicodeEscapes, backtickNames, digitSeparators, typedLiterals, lambdas, bracketLists, rowPatterns, intoVariables),
+		features: having(unicodeEscapes, backtickNames, digitSeparators, typedLiterals, lambdas, bracketLists, groupByAuto, rowPatterns, intoVariables),
 		reserved: "end for",
 		values:   "true false current_user current_role current_catalog current_schema current_path localtime localtimestamp", wordArguments: "normalize:1",
 	},
@@ -112,7 +114,7 @@ var Dialects = []*Dialect{
 		features: having(nestedComments, bracketNames, hashNames, atVariables, dollarWords, substitutions, unicodeSpaces, goBatches, lineCommands,
 			stringAliases, odbcEscapes, typeFirstCasts, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
 			optionalSemicolons, outputClause, scriptBlocks, usesDatabase),
-		reserved: batchStarters + " all asc desc end for option", clauses: "output throw",
+		reserved: batchStarters + " all asc desc end for option", unreserved: "using", clauses: "output throw",
 		values:        "default user current_user session_user system_user $action",
 		wordArguments: "dateadd:0 datediff:0 datediff_big:0 datename:0 datepart:0 datetrunc:0 date_bucket:0",
 	},

@@ -78,6 +78,7 @@ const (
 	equalsAliases   // SELECT name = value, and SELECT @x = value
 	qualifyClause   // QUALIFY
 	orderByAll      // ORDER BY ALL
+	groupByAuto     // GROUP BY AUTO
 	distributeBy    // SORT BY, CLUSTER BY, DISTRIBUTE BY and LATERAL VIEW
 	fromFirst       // FROM t SELECT a, or FROM t alone
 	pipeSyntax      // |> WHERE a

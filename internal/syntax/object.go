@@ -36,7 +36,9 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		target := p.tableName(p.at.Start, p.objectName())
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)
 		return x
-	case "task", "pipe", "model", "alert", "cortex", "dataset":
+	case "model":
+		return p.model(start)
+	case "task", "pipe", "alert", "cortex", "dataset", "flow":
 		return p.scheduled(start, "as then")
 	case "event":
 		if p.peek(1) != "trigger" && p.peek(1) != "session" {
@@ -113,6 +115,31 @@ func (p *parser) scheduled(start int32, before string) Stmt {
 		return &Block{Span: p.from(start), Conds: args}
 	}
 	return &Harmless{Span: p.from(start), Kind: "create"}
+}
+
+// model reads CREATE MODEL, which reads all that it is trained on.
+func (p *parser) model(start int32) Stmt {
+	b := &Block{}
+	for !p.atEnd() {
+		switch {
+		case p.key == "from" && isName(p.ahead(1)) && p.has[hashNames]:
+			p.next()
+			t := p.tableName(p.at.Start, p.objectName())
+			b.Body = append(b.Body, p.selectAll(t.Span, t))
+		case p.key == "as" && p.queryAt(1):
+			p.next()
+			b.Body = append(b.Body, p.query())
+		case p.peek(3) == "as" && p.acceptPair("as", "("): // several named queries
+			for _, cte := range p.ctes(&With{}).CTEs {
+				b.Body = append(b.Body, cte.Query)
+			}
+			p.expect(")")
+		default:
+			p.skip()
+		}
+	}
+	b.Span = p.from(start)
+	return p.wrapped(start, "create", b)
 }
 
 const relationKinds = "[temporary|materialized|foreign|external|dynamic|iceberg|streaming|snapshot|hybrid|event|online|ignore] table|tables|view"

@@ -108,7 +108,7 @@ func (p *parser) nextStatement() {
 // unit parses one top-level statement.
 func (p *parser) unit() (u Unit) {
 	start, first := p.at.Start, p.i
-	p.depth, p.height, p.inBlock, p.inConnect, p.inPattern = 0, height{}, false, false, false
+	p.depth, p.readerDepth, p.height, p.inBlock, p.inConnect, p.inPattern = 0, 0, height{}, false, false, false
 	defer func() {
 		if r := recover(); r != nil {
 			err, ok := r.(*Error)

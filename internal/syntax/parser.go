@@ -29,6 +29,8 @@ type parser struct {
 	inBlock   bool // procedural statements are allowed
 	inConnect bool // PRIOR is an operator
 	inPattern bool // RUNNING and FINAL are prefixes
+	// readerDepth is the depth of the call in which name = value names an argument, or 0.
+	readerDepth int
 }
 
 // A height measures the tallest subtree finished so far: as built, and as it

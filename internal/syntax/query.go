@@ -10,7 +10,13 @@ func (p *parser) query() *Query {
 	if p.key == "with" {
 		q.With = p.with()
 	}
-	if q.Body = p.modification(); q.Body == nil {
+	if q.With != nil && p.key == "from" && p.insertFollows() {
+		inserts := p.insertsFrom()
+		for _, x := range inserts[:len(inserts)-1] {
+			p.also(&Query{Span: p.from(start), With: q.With, Body: x})
+		}
+		q.Body = inserts[len(inserts)-1]
+	} else if q.Body = p.modification(); q.Body == nil {
 		q.Body = p.setOperation(q)
 		p.queryClauses(q)
 		for q.OrderBy != nil && p.has[topClause] && among(p.key, "union intersect except") { // each side has a TOP and an order
@@ -54,6 +60,10 @@ func (p *parser) with() *With {
 			return nil
 		}
 	}
+	return p.ctes(w)
+}
+
+func (p *parser) ctes(w *With) *With {
 	for ok := true; ok; ok = p.more() && p.key != "select" && p.key != "|>" {
 		if p.peek(1) != "as" && p.peek(1) != "(" && p.accept("recursive") {
 			w.Recursive = true
@@ -335,12 +345,14 @@ func (p *parser) limit(limit *[]Expr) bool {
 		default:
 			*limit = append(*limit, p.exprList()...)
 			if p.tok.kind == tWord {
-				p.noise("percent", "rows examined <const>")
+				p.accept("percent")
 			}
 		}
 	case p.accept("offset"):
 		*limit = append(*limit, p.expr())
-		p.acceptAny("row rows")
+		if p.peek(1) != "examined" {
+			p.acceptAny("row rows")
+		}
 	case p.key == "fetch" && (!p.has[optionalSemicolons] || among(p.peek(1), "first next") && p.peek(2) != "from"):
 		p.next()
 		p.acceptAny("first next")
@@ -352,6 +364,9 @@ func (p *parser) limit(limit *[]Expr) bool {
 		p.noise("only", "with ties")
 	default:
 		return false
+	}
+	if p.key == "rows" {
+		p.noise("rows examined <const>")
 	}
 	return true
 }

@@ -254,6 +254,10 @@ func (p *parser) policy(start int32) Stmt {
 	case among(p.key, "as with") && p.peek(1) == "(":
 		p.next()
 		r := &Routine{Name: name, Params: p.parameters()}
+		if p.key == "as" || isName(p.tok) && p.peek(1) == "using" { // an alias for the row
+			p.accept("as")
+			r.Params = append(r.Params, p.ident())
+		}
 		p.phrases(&conds, "returns <type>", "-> <expr>", "using ( <expr> )")
 		p.rest()
 		r.Span = p.from(start)

@@ -255,7 +255,7 @@ func (p *parser) selectClause(s *Select) bool {
 func (p *parser) groupBy(s *Select) {
 	p.next()
 	p.expect("by")
-	if p.key == "all" || p.key == "*" {
+	if p.key == "all" || p.key == "*" || p.key == "auto" && p.has[groupByAuto] && (p.endsItem(1) && p.peek(1) != "," || among(p.peek(1), "having order limit")) {
 		p.next()
 		if p.atEnd() || p.key == ")" || p.key == "|>" || p.tok.class&clauseWord != 0 && p.key != "case" {
 			s.GroupByAll = true

@@ -9,7 +9,7 @@ import (
 const harmlessKinds = "commit rollback abort savepoint save release start xa lock unlock vacuum analyze analyse reindex cluster checkpoint " +
 	"discard listen unlisten notify deallocate close unset refresh reassign security flush optimize repair msck fsck uncache clear " +
 	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg import detach " +
-	"check stop purge uninstall restart shutdown change setuser lineno cancel"
+	"check stop purge uninstall restart shutdown change setuser lineno cancel convert generate sync"
 
 func (p *parser) statement() Stmt {
 	outer, start, aside := p.enter(), p.at.Start, len(p.script.aside)
@@ -44,16 +44,28 @@ func (p *parser) also(s Stmt) { p.script.aside = append(p.script.aside, s) }
 func (p *parser) dataStatement() Stmt {
 	switch p.key {
 	case "select", "with", "values", "table", "(":
-		q := p.query()
-		if p.key == "insert" && p.has[distributeBy] {
-			p.unsupported("WITH before FROM ... INSERT")
-		}
-		return q
-	case "from":
-		if p.has[distributeBy] && p.insertFollows() {
-			return p.insertsFrom()
-		}
 		return p.query()
+	case "from":
+		if !p.insertFollows() {
+			return p.query()
+		}
+		block := &Block{Span: p.at}
+		for _, x := range p.insertsFrom() {
+			block.Body = append(block.Body, x)
+		}
+		block.End = p.prevEnd
+		return block
+	case "apply", "auto":
+		if p.has[formatTables] && among(p.peek(1), "changes cdc") {
+			return p.applyChanges()
+		}
+	case "using":
+		if p.peek(1) == "external" { // declares remote functions, which see only their arguments
+			for !p.queryAt(0) {
+				p.skip()
+			}
+			return p.query()
+		}
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
 		return p.query()
 	case "insert", "update", "delete", "merge", "replace":
@@ -70,31 +82,6 @@ func (p *parser) dataStatement() Stmt {
 		return s
 	}
 	return nil
-}
-
-func (p *parser) insertFollows() bool {
-	for n := 1; p.ahead(n).kind > tSemicolon; n++ {
-		if p.peek(n) == "insert" && among(p.peek(n+1), "into overwrite") {
-			return true
-		}
-	}
-	return false
-}
-
-// insertsFrom reads FROM t INSERT ... SELECT ... INSERT ... SELECT ...
-func (p *parser) insertsFrom() Stmt {
-	start := p.at.Start
-	p.next()
-	from := p.tableList()
-	block := &Block{}
-	for p.key == "insert" {
-		block.Body = append(block.Body, p.insert(from))
-	}
-	if block.Body == nil {
-		p.expected("INSERT")
-	}
-	block.Span = p.from(start)
-	return block
 }
 
 // definition reads DDL. It gives nil for anything else.
@@ -156,11 +143,21 @@ func (p *parser) command() Stmt {
 		if p.has[logicalSymbols] && (p.queryAt(1) && p.peek(1) != "table" || among(p.peek(1), "format update delete")) {
 			return p.explain()
 		}
+	case "attach":
+		if p.peek(2) == "policy" {
+			return p.harmless()
+		}
+		return p.opaque("a database that is attached under a name of its own")
+	case "pragma":
+		if p.peek(2) != "(" || among(p.peek(1), "table_info show threads memory_limit") {
+			return p.harmless()
+		}
+		return p.opaque("the PRAGMA statement")
 	case "add":
 		if among(p.peek(1), "jar jars file files archive archives sensitivity signature counter") {
 			return p.harmless()
 		}
-	case "send", "receive", "binlog", "clone", "handler", "dbcc", "backup", "attach", "pragma", "readtext", "writetext", "updatetext", "get", "source":
+	case "send", "receive", "binlog", "clone", "handler", "dbcc", "backup", "readtext", "writetext", "updatetext", "get", "source":
 		return p.opaque("the " + strings.ToUpper(p.key) + " statement")
 	case ":":
 		if p.has[metaCommands] {

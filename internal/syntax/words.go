@@ -126,6 +126,9 @@ func (d *Dialect) vocabulary() *vocabulary {
 	d.once.Do(func() {
 		v := &vocabulary{keywords: make([]keyword, 1, 256)}
 		v.mark(reservedWord|clauseWord, commonReserved, d.reserved)
+		for word := range strings.FieldsSeq(d.unreserved) {
+			v.add(word).class = clauseWord
+		}
 		v.mark(clauseWord, commonClauses, d.clauses)
 		v.mark(valueWord, commonValues, d.values)
 		v.mark(formWord, formWords)

@@ -1,0 +1,127 @@
+package syntax
+
+import "strings"
+
+// tableOf reads TABLE(f(x)), TABLE('name') or TABLE(name).
+func (p *parser) tableOf() Table {
+	start := p.at.Start
+	if p.queryAt(1) {
+		p.next()
+		return p.tableGroup()
+	}
+	outer := p.enter()
+	p.advance(2)
+	var t Table
+	switch {
+	case p.tok.kind == tString && p.peek(1) == ")":
+		t = p.tableName(start, p.constantName())
+	case isName(p.tok):
+		t = p.tablePrimary()
+	default:
+		args := p.exprList()
+		t = &Dynamic{Span: p.from(start), What: "a table that is named at run time", Args: args}
+	}
+	p.expect(")")
+	p.leave(outer)
+	return t
+}
+
+func (p *parser) rowsFrom() Table {
+	start := p.at.Start
+	p.advance(3)
+	f := &TableFunc{}
+	for ok := true; ok; ok = p.more() {
+		f.Calls = append(f.Calls, p.call(p.at.Start, p.name(), nil))
+		if p.accept("as") {
+			f.Columns = append(f.Columns, p.typedNames()...)
+		}
+	}
+	p.expect(")")
+	f.Span = p.from(start)
+	return f
+}
+
+func (p *parser) tableFunction(start int32, name Name, first token) Table {
+	f := &TableFunc{}
+	call := &Call{Name: name}
+	switch key := name.Last().Key; {
+	case len(name) == 1 && (key == "json_table" || key == "xmltable"):
+		p.next()
+		p.keywordArguments(call, key)
+		p.documentColumns(f, call)
+		p.phrases(nil, "plan [default] <options>", "error|empty [array] on error")
+		p.finishCall(start, call)
+	case len(name) == 1 && key == "openrowset" && first.class != 0 && p.has[tableHints]:
+		p.next()
+		for ok := true; ok; ok = p.accept(",") {
+			call.Args = append(call.Args, p.rowsetArgument())
+		}
+		p.finishCall(start, call)
+	case len(name) == 1 && p.has[tableHints] && among(key, "changetable containstable freetexttable semantickeyphrasetable semanticsimilaritytable"):
+		p.expect("(")
+		p.noise("changes|version")
+		t := p.tableName(p.at.Start, p.objectName())
+		call.Args = []Expr{&Subquery{Span: t.Span, Query: p.selectAll(t.Span, t)}} // any column that it names is among these
+		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
+		p.finishCall(start, call)
+	case len(name) == 1 && among(key, "semantic_view graph_table"):
+		p.refuse(name[0].Span, name[0].Name+" is not supported")
+	case len(name) == 1 && first.class&functionWord != 0:
+		call = p.keywordCall(start, name)
+	case p.has[describesData] && (strings.HasPrefix(key, "read_") || strings.HasSuffix(key, "_scan") || strings.HasPrefix(key, "st_read") || key == "sniff_csv"):
+		outer := p.readerDepth
+		p.readerDepth = p.depth
+		call = p.call(start, name, nil)
+		p.readerDepth = outer
+	default:
+		call = p.call(start, name, nil)
+	}
+	for p.has[tableHints] && p.accept(".") { // a table on the server that the function reaches
+		p.label()
+	}
+	f.Span, f.Calls = p.from(start), []*Call{call}
+	return f
+}
+
+// rowsetArgument reads an argument of OPENROWSET, in which a bare name is a setting or a remote table.
+func (p *parser) rowsetArgument() Expr {
+	start := p.at.Start
+	if p.noise("order <options>") {
+		return p.literal(start, Word, "order")
+	}
+	p.noise("bulk", "<word> =")
+	if isName(p.tok) {
+		return p.literal(start, Word, p.name().Last().Key)
+	}
+	x := p.expr()
+	for p.tok.kind == tSemicolon && p.byteAt(int(p.tok.end)) != '\n' { // 'source';'user';'password'
+		p.next()
+		p.stringValue()
+	}
+	return x
+}
+
+// documentColumns reads the COLUMNS clause of JSON_TABLE or XMLTABLE.
+func (p *parser) documentColumns(f *TableFunc, call *Call) {
+	outer := p.enter()
+	p.expect("columns")
+	grouped := p.accept("(")
+	for ok := true; ok; ok = p.more() {
+		if p.noise("nested [path] <string>") {
+			p.noise("as <word>")
+			p.documentColumns(f, call)
+			continue
+		}
+		f.Columns = append(f.Columns, p.label())
+		if p.acceptPair("for", "ordinality") {
+			continue
+		}
+		p.dataType()
+		phrases := []string{"exists", "path <operand>", "default <operand>", "on empty|error", "not null", "collate <name>"}
+		p.phrases(&call.Args, append(append(phrases, argumentPhrases("json")...), "null")...)
+	}
+	if grouped {
+		p.expect(")")
+	}
+	p.leave(outer)
+}
