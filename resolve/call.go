@@ -51,11 +51,14 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		r.setConfig(e)
 	}
 	n := function(f.name, f.effect, e.Span)
-	n.local, n.aggregate, n.risky = f.local, f.aggregate, !f.known || f.manyRows
+	n.local, n.aggregate = f.local, f.aggregate
 	if arguments := len(e.Args) + min(int(f.receiver), 1); f.effect == normalises && arguments != 1 {
 		n.effect = changes // trim(x, 'abc') cuts
 	}
 	v := r.add(n)
+	if !f.known || f.manyRows {
+		r.risky = append(r.risky, v)
+	}
 	r.arguments(sc, v, f, e)
 	r.aggregated = r.aggregated || f.aggregate || e.Over != nil
 

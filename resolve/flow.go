@@ -29,13 +29,14 @@ const (
 
 type node struct {
 	name   string
-	table  *Table   // isColumn
-	except []string // omits, and isColumn for AnyColumn
+	table  *Table // isColumn
 	span   syntax.Span
-	edges  int32 // the first input, in graph.edges; 0 for none
-	access int32 // isColumn: the mention of the table, in Statement.Tables; -1 for none
-	epoch  int32 // the last trace that came here
-	visit  int32 // and its first visit, in tracer.visits
+	except nameList // omits, and isColumn for AnyColumn
+	base   baseID   // isColumn
+	edges  int32    // the first input, in graph.edges; 0 for none
+	access int32    // isColumn: the mention of the table, in Statement.Tables; -1 for none
+	epoch  int32    // the last trace that came here
+	visit  int32    // and its first visit, in tracer.visits
 
 	effect effect
 	hop    HopKind
@@ -43,9 +44,7 @@ type node struct {
 	// mention is set where SQL names a column, which is then read even if nothing uses it.
 	mention bool
 	// whole is set once the last trace came for all of the node, not for one unlisted column.
-	whole bool
-	// risky marks a call that may add rows or have side effects, so it is never unused.
-	risky            bool
+	whole            bool
 	aggregate, local bool
 }
 
@@ -64,19 +63,24 @@ type sink struct {
 }
 
 type graph struct {
+	numbering
 	nodes []node
 	edges []edge
 	sinks []sink
 	// equalities are the comparisons that are joins if both sides prove to be base columns.
 	equalities [][2]value
-	steps      int
+	// risky are the calls that may add rows or have side effects, and so are never unused.
+	risky []value
+	steps int
+	// room is how many nodes the statement may have.
+	room int
 }
 
 // Stars can multiply: fifty CTEs that each select *, * from the last would
 // have 2^50 columns. These limits are far above any real statement.
 const (
-	maxValues = 4_000_000
-	maxSteps  = 100_000_000
+	spareValues = 500_000 // beyond two for each byte of the statement
+	maxSteps    = 100_000_000
 )
 
 // A limitError unwinds the resolver, and names the limit that was passed.
@@ -86,7 +90,8 @@ func (g *graph) reset() {
 	clear(g.nodes)
 	g.nodes = append(g.nodes[:0], node{effect: changes})
 	g.edges = append(g.edges[:0], edge{})
-	g.sinks, g.equalities = g.sinks[:0], g.equalities[:0]
+	g.sinks, g.equalities, g.risky = g.sinks[:0], g.equalities[:0], g.risky[:0]
+	g.numbering.reset()
 }
 
 func (g *graph) spend(steps int) {
@@ -96,11 +101,18 @@ func (g *graph) spend(steps int) {
 }
 
 func (g *graph) add(n node) value {
-	if len(g.nodes) == maxValues {
-		panic(limitError("it expands to more than 4 million column references"))
+	if len(g.nodes) == cap(g.nodes) {
+		g.grow()
 	}
 	g.nodes = append(g.nodes, n)
 	return value(len(g.nodes) - 1)
+}
+
+func (g *graph) grow() {
+	if len(g.nodes) >= g.room {
+		panic(limitError("its stars expand to more than 500,000 columns"))
+	}
+	g.nodes = append(make([]node, 0, min(2*len(g.nodes), g.room)), g.nodes...)
 }
 
 // feed makes from an input of to.

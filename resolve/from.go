@@ -8,7 +8,13 @@ import (
 
 // from adds the items of a FROM clause to sc.
 func (r *resolver) from(sc *scope, tables []syntax.Table) {
-	sc.sources = slices.Grow(sc.sources, len(tables))
+	count := len(sc.sources) + len(tables)
+	for _, t := range tables {
+		if joined, ok := t.(*syntax.Joined); ok {
+			count += len(joined.Joins)
+		}
+	}
+	sc.sources = append(r.arena.sources.list(count), sc.sources...)
 	for _, t := range tables {
 		r.table(sc, t)
 	}
@@ -88,7 +94,7 @@ func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
 			name = t.Name.Last()
 		}
 		element := r.wrap(r.columnRef(sc, t.Name, t.Span), function("unnest", changes, t.Span))
-		r.nodes[element].risky = true
+		r.risky = append(r.risky, element)
 		columns := []column{{name: name, item: t.Span, value: element}}
 		if t.Offset.Key != "" {
 			columns = append(columns, column{name: t.Offset, item: t.Span, value: element})
@@ -111,7 +117,6 @@ func (r *resolver) namesArray(sc *scope, name syntax.Name) bool {
 
 func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 	start := len(sc.sources)
-	sc.sources = slices.Grow(sc.sources, len(t.Joins)+1)
 	r.table(sc, t.First)
 	for i := range t.Joins {
 		join := &t.Joins[i]

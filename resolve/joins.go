@@ -2,120 +2,136 @@ package resolve
 
 import "slices"
 
-type baseColumn struct {
-	table *Table
-	name  string
+// A joiner works out which base columns a value is, as they stand.
+type joiner struct {
+	// copied holds each answer as a run of columns. It is empty for a value that can be anything else.
+	copied  []baseID
+	answers map[pickedValue]run
+	paired  map[[2]baseID]bool
+	refs    []Ref // the free end of a block that lists of peers are cut from
 }
-
-// bareness remembers which base columns a value is, as they stand.
-type bareness map[pickedValue][]baseColumn
 
 type pickedValue struct {
-	value value
-	name  string
+	value  value
+	column word
 }
 
-// findJoins gives each equality its use, and returns what each joined column is compared with.
+// findJoins gives each equality its use, and each joined column its peers.
 // It waits for the whole graph, since a recursive CTE gains inputs after it is read.
-func (r *resolver) findJoins() map[baseColumn][]Ref {
+func (r *resolver) findJoins() {
 	if len(r.equalities) == 0 {
-		return nil
+		return
 	}
-	peers := make(map[baseColumn][]Ref, 2*len(r.equalities))
-	memo := bareness{}
-	for _, pair := range r.equalities {
-		left, right := r.bare(pair[0], "", memo), r.bare(pair[1], "", memo)
+	r.copied, r.answers, r.paired, r.refs = r.copied[:0], emptied(r.answers), emptied(r.paired), nil
+	for i, pair := range r.equalities {
+		left, right := r.bare(pair[0], noWord), r.bare(pair[1], noWord)
 		use := UseFilter
-		if left != nil && right != nil {
+		if left.end > left.start && right.end > right.start {
 			use = UseJoin
-			r.spend(len(left) * len(right))
-			r.addPeers(peers, left, right)
-			r.addPeers(peers, right, left)
+			r.join(r.copied[left.start:left.end], r.copied[right.start:right.end], len(r.equalities)-i)
 		}
 		r.use(pair[0], use)
 		r.use(pair[1], use)
 	}
-	return peers
 }
 
-func (r *resolver) addPeers(peers map[baseColumn][]Ref, columns, others []baseColumn) {
-	refs := make([]Ref, 0, len(others))
-	for _, o := range others {
-		if !o.table.scratch {
-			refs = append(refs, o.table.Ref(o.name))
-			continue
-		}
-		for _, up := range origins(Read{Table: o.table, Column: o.name}, r.tableAt) {
-			refs = append(refs, up.Ref())
-		}
-	}
-	for _, c := range columns {
-		peers[c] = withPeers(peers[c], refs)
-	}
-}
-
-func withPeers(peers, more []Ref) []Ref {
-	if len(peers) == 0 {
-		return more
-	}
-	for _, p := range more {
-		if !slices.Contains(peers, p) {
-			peers = append(slices.Clip(peers), p) // lists are shared between columns
-		}
-	}
-	return peers
-}
-
-// bare returns the base columns that v is a copy of, or nil if it can be anything else.
-func (r *resolver) bare(v value, name string, memo bareness) []baseColumn {
-	n := &r.nodes[v]
-	switch n.effect {
-	case isColumn:
-		return r.bareColumn(n, name)
-	case picks:
-		name = n.name
-	case copies, omits, normalises:
-	default:
-		return nil
-	}
-	if in := r.edges[n.edges]; in.next == 0 && r.nodes[in.from].effect == isColumn {
-		return r.bareColumn(&r.nodes[in.from], name) // the usual case, not worth remembering
-	}
-	key := pickedValue{v, name}
-	if columns, seen := memo[key]; seen {
-		return columns
-	}
-	memo[key] = nil // a cycle proves nothing
-	var columns []baseColumn
-	for e := n.edges; e != 0; e = r.edges[e].next {
-		if r.edges[e].use != UseOutput {
-			continue
-		}
-		more := r.bare(r.edges[e].from, name, memo)
-		if more == nil {
-			return nil
-		}
-		r.spend(len(columns) * len(more))
-		for _, c := range more {
-			if !slices.Contains(columns, c) {
-				columns = append(columns, c)
+// join makes peers of two sides. At most remaining equalities are left, this one included.
+func (r *resolver) join(left, right []baseID, remaining int) {
+	r.spend(len(left) * len(right))
+	for _, a := range left {
+		for _, b := range right {
+			if pair := [2]baseID{min(a, b), max(a, b)}; !r.paired[pair] {
+				r.paired[pair] = true
+				if len(r.refs) < 2 {
+					r.refs = make([]Ref, 2*min(remaining, 8))
+				}
+				r.addPeer(&r.bases[a], &r.bases[b])
+				if a != b {
+					r.addPeer(&r.bases[b], &r.bases[a])
+				}
 			}
 		}
 	}
-	memo[key] = columns
-	return columns
 }
 
-func (r *resolver) bareColumn(n *node, picked string) []baseColumn {
-	c := baseColumn{n.table, n.name}
-	if c.name == AnyColumn && picked != "" {
-		c.name = picked
+func (r *resolver) addPeer(to, peer *base) {
+	if peer.table.scratch {
+		for _, up := range origins(Read{Table: peer.table, Column: peer.name}, r.tableAt) {
+			to.peers = withPeers(to.peers, []Ref{up.Ref()})
+		}
+		return
 	}
-	if c.table.scratch {
-		ups := origins(Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
-		if len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
-			return nil
+	if to.peers == nil {
+		to.peers, r.refs = r.refs[:0:1], r.refs[1:]
+	}
+	to.peers = append(to.peers, peer.table.Ref(peer.name))
+}
+
+func withPeers(peers, more []Ref) []Ref {
+	for _, p := range more {
+		if !slices.Contains(peers, p) {
+			peers = append(slices.Clip(peers), p) // lists are shared between reads
 		}
 	}
-	return []baseColumn{c}
+	return peers
+}
+
+// bare returns the base columns that v is a copy of.
+func (r *resolver) bare(v value, column word) run {
+	for {
+		n := &r.nodes[v]
+		switch n.effect {
+		case isColumn:
+			return r.bareColumn(r.baseAt(n, column))
+		case picks:
+			column = r.word(n.name)
+		case copies, omits, normalises:
+		default:
+			return run{}
+		}
+		// Only a node with several inputs can be part of a cycle, or is worth remembering.
+		in := r.edges[n.edges]
+		if in.next != 0 || in.use != UseOutput {
+			return r.bareInputs(pickedValue{v, column})
+		}
+		r.spend(1)
+		v = in.from
+	}
+}
+
+func (r *resolver) bareInputs(key pickedValue) run {
+	if columns, seen := r.answers[key]; seen {
+		return columns
+	}
+	r.answers[key] = run{} // a cycle proves nothing
+	var columns []baseID
+	for e := r.nodes[key.value].edges; e != 0; e = r.edges[e].next {
+		if r.edges[e].use != UseOutput {
+			continue
+		}
+		more := r.bare(r.edges[e].from, key.column)
+		if more.end == more.start {
+			return run{}
+		}
+		r.spend(int(more.end - more.start))
+		columns = append(columns, r.copied[more.start:more.end]...)
+	}
+	slices.Sort(columns)
+	r.answers[key] = r.keep(slices.Compact(columns)...)
+	return r.answers[key]
+}
+
+func (r *resolver) bareColumn(id baseID) run {
+	if c := r.bases[id].baseColumn; c.table.scratch {
+		ups := origins(Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
+		if len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
+			return run{}
+		}
+	}
+	return r.keep(id)
+}
+
+func (j *joiner) keep(columns ...baseID) run {
+	j.copied = append(j.copied, columns...)
+	return run{int32(len(j.copied) - len(columns)), int32(len(j.copied))}
 }

@@ -12,11 +12,15 @@ import (
 // A resolver resolves one file. Its state is grouped by how long it lasts.
 type resolver struct {
 	tracer
-	reads, sources readSet
+	gatherer
+	joiner
+	arena arenas
 	session
 	pending
 	block
 	out *Statement
+	// pooled is set when out has the reads of several simple statements.
+	pooled bool
 }
 
 // session lasts for a file.
@@ -31,7 +35,7 @@ type session struct {
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
 
-	unlisted  map[Ref]*Table
+	standIns  map[Ref]*Table
 	scratches map[string][]*scratchTable
 	// generation rises whenever a temporary table may have ceased to exist.
 	generation int
@@ -55,7 +59,7 @@ type pending struct {
 type block struct {
 	ctes *withClause
 	pipe *pipeInput
-	each *repetition
+	each repetition
 	// named collects the column names that are resolved, for PIVOT and its kin.
 	named *[]string
 	// impliedStars is set where a star only hands columns to the next pipe operator.
@@ -78,7 +82,7 @@ func newResolver(opts Options) *resolver {
 }
 
 func (r *resolver) release() {
-	r.session, r.out, r.hops = session{}, nil, nil
+	r.session, r.out = session{}, nil
 	if cap(r.nodes) < 1<<16 { // one huge statement must not pin its memory
 		resolvers.Put(r)
 	}
@@ -86,6 +90,7 @@ func (r *resolver) release() {
 
 func (r *resolver) startStatement() {
 	r.reset()
+	r.arena.reset()
 	r.pending, r.block = pending{}, block{}
 }
 
@@ -108,13 +113,15 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 		case nil:
 		case limitError:
 			r.problem(Unparsed, unit.Span(), "this statement is too large: "+string(cause), "Split it into smaller statements.")
-			r.sources.take()
 		default:
 			panic(cause)
 		}
-		out.Reads = r.reads.take()
+		if r.pooled {
+			out.Reads = merged(out.Reads)
+		}
 		slices.SortStableFunc(out.Tables, func(a, b Access) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	}()
+	r.room, r.pooled = spareValues+2*int(out.Span.End-out.Span.Start), false
 	r.startStatement()
 	work()
 }

@@ -148,6 +148,6 @@ func (r *resolver) assignAll(names []syntax.Ident, columns []column) {
 
 func (r *resolver) matchVariable(m *match, key string) {
 	if v := r.variables.find(key); v != nil {
-		r.admit(m, r.add(node{effect: isColumn, table: v.table, name: variableColumn, access: -1}), true)
+		r.admit(m, r.listedValue(&source{table: v.table, access: -1}, 0), true)
 	}
 }

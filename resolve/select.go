@@ -4,11 +4,13 @@ import "github.com/govlint/govlint/internal/syntax"
 
 // selectBlock resolves one SELECT, and returns its result and its scope.
 func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scope) {
-	sc := &scope{parent: outer}
+	sc := r.arena.scopes.one()
+	sc.parent = outer
 	r.from(sc, s.From)
 	r.defineWindows(sc, s.Windows)
 
-	rel := &relation{columns: make([]column, 0, len(s.Items))}
+	rel := r.arena.relations.one()
+	rel.columns = r.arena.columns.list(len(s.Items))
 	if r.naming.LateralAliases {
 		sc.aliases = rel
 	}
@@ -70,11 +72,10 @@ func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem)
 		return
 	}
 	around := r.each
-	each := repetition{}
-	r.each = &each
+	r.each = repetition{allowed: true}
 	v := r.expr(sc, item.Expr)
 	switch {
-	case each.columns != nil:
+	case r.each.columns != nil:
 		rel.columns = append(rel.columns, r.aliasEach(r.repeat(sc, item.Expr, v), item)...)
 	case len(item.Aliases) > 0:
 		for _, name := range item.Aliases {

@@ -56,8 +56,17 @@ func (g *graph) admit(m *match, v value, sure bool) {
 	*m = match{value: v, found: true, sure: m.sure || sure}
 }
 
-func (r *resolver) baseValue(s *source, name string) value {
-	return r.add(node{effect: isColumn, table: s.table, name: name, access: s.access})
+// listedValue returns the i-th column of a source's table.
+func (g *graph) listedValue(s *source, i int32) value {
+	return g.add(node{effect: isColumn, table: s.table, name: s.table.Columns[i].Name, access: s.access, base: g.listedBase(s.table, i)})
+}
+
+// namedValue returns a column of a source's table, which need not list it.
+func (g *graph) namedValue(s *source, name string) value {
+	if i, ok := s.table.indexed().index[strings.ToLower(name)]; ok {
+		return g.listedValue(s, i)
+	}
+	return g.add(node{effect: isColumn, table: s.table, name: name, access: s.access, base: g.namedBase(s.table, name)})
 }
 
 // matchListed looks for name among the columns that s is known to have.
@@ -65,9 +74,9 @@ func (r *resolver) matchListed(m *match, s *source, name syntax.Ident) {
 	if s.table == nil {
 		r.matchIn(m, s.rel, name)
 	} else if i, ok := s.table.indexed().index[name.Key]; ok {
-		r.admit(m, r.baseValue(s, s.table.Columns[i].Name), true)
+		r.admit(m, r.listedValue(s, i), true)
 	} else if column, ok := r.addedColumns[baseColumn{s.table, name.Key}]; ok {
-		r.admit(m, r.baseValue(s, column), true)
+		r.admit(m, r.namedValue(s, column), true)
 	}
 }
 
@@ -91,7 +100,7 @@ func (r *resolver) matchIn(m *match, rel *relation, name syntax.Ident) {
 func (r *resolver) matchUnlisted(m *match, s *source, name syntax.Ident) {
 	if s.table != nil {
 		if s.table.Open() {
-			r.admit(m, r.baseValue(s, r.unlistedName(name)), false)
+			r.admit(m, r.namedValue(s, r.unlistedName(name)), false)
 		}
 		return
 	}
@@ -143,13 +152,13 @@ func (r *resolver) columnsOf(s *source) []column {
 		return s.rel.columns
 	}
 	t := s.table.indexed()
-	columns := make([]column, 0, len(t.Columns)+1)
+	columns := r.arena.columns.list(len(t.Columns) + 1)
 	for i := range t.Columns {
 		name := syntax.Ident{Name: t.Columns[i].Name, Key: t.keys[i]}
-		columns = append(columns, column{name: name, value: r.baseValue(s, name.Name), floating: t.Partial, anyCase: true})
+		columns = append(columns, column{name: name, value: r.listedValue(s, int32(i)), floating: t.Partial, anyCase: true})
 	}
 	if t.Open() {
-		rest := r.add(node{effect: isColumn, table: t, name: AnyColumn, except: t.keys, access: s.access})
+		rest := r.add(node{effect: isColumn, table: t, name: AnyColumn, except: r.list(t.keys), access: s.access, base: r.namedBase(t, AnyColumn)})
 		columns = append(columns, column{name: anyName, value: rest, unlisted: true, open: t})
 	}
 	return columns
@@ -199,7 +208,7 @@ func (r *resolver) lessJoined(s *source, columns []column) []column {
 // without takes names out of a set of unlisted columns.
 func (g *graph) without(c column, keys []string) column {
 	if len(keys) > 0 {
-		c.value = g.wrap(c.value, node{effect: omits, except: keys})
+		c.value = g.wrap(c.value, node{effect: omits, except: g.list(keys)})
 		c.except = slices.Concat(c.except, keys)
 	}
 	return c

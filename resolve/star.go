@@ -14,7 +14,7 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	taken := r.starTarget(sc, e)
 	keep := r.starFilter(e)
 	dropped, partly := r.excluded(sc, e)
-	columns := make([]column, 0, len(taken))
+	columns := r.arena.columns.list(len(taken))
 	owners := r.starOwners(sc, e, len(taken))
 	for at, c := range taken {
 		if c.unlisted {
@@ -120,7 +120,7 @@ func (r *resolver) excluded(sc *scope, e *syntax.Star) (keys []string, values []
 // sameValue reports whether two lookups found the same column.
 func (g *graph) sameValue(a, b value) bool {
 	x, y := &g.nodes[a], &g.nodes[b]
-	return a == b || x.effect == isColumn && y.effect == isColumn && x.table == y.table && x.access == y.access && x.name == y.name
+	return a == b || x.effect == isColumn && y.effect == isColumn && x.base == y.base && x.access == y.access
 }
 
 func (r *resolver) replacement(sc *scope, item *syntax.SelectItem) column {
@@ -167,14 +167,15 @@ func (r *resolver) modifyUnlisted(sc *scope, e *syntax.Star, columns []column) [
 
 // A repetition is the state of a select item that COLUMNS(...) repeats for each column.
 type repetition struct {
+	allowed bool // in a select item
 	columns []column
 	current int
 }
 
 // starValue returns the value of a star inside an expression.
 func (r *resolver) starValue(sc *scope, e *syntax.Star) value {
-	if e.Each && r.each != nil {
-		each := r.each
+	if e.Each && r.each.allowed {
+		each := &r.each
 		if each.columns == nil {
 			each.columns = counted(r.star(sc, e))
 		}

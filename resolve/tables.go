@@ -90,13 +90,13 @@ func (r *resolver) tableAt(ref Ref) *Table {
 		return t
 	}
 	key := lowered(ref)
-	t := r.unlisted[key]
+	t := r.standIns[key]
 	if t == nil {
 		t = &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true, System: isSystem(key)}
-		if r.unlisted == nil {
-			r.unlisted = map[Ref]*Table{}
+		if r.standIns == nil {
+			r.standIns = map[Ref]*Table{}
 		}
-		r.unlisted[key] = t
+		r.standIns[key] = t
 	}
 	return t
 }
@@ -157,6 +157,9 @@ func (r *resolver) storedSource(name syntax.Name, at syntax.Span) source {
 func (r *resolver) tableSource(t *Table, at syntax.Span) source {
 	if t.System && exposesValues(strings.ToLower(t.Name)) {
 		r.opaque(nil, at, fmt.Sprintf("%s, which holds values sampled from any table,", t.Name), nil)
+	}
+	if r.out.Tables == nil {
+		r.out.Tables = make([]Access, 0, min(8, 1+(r.out.Span.End-r.out.Span.Start)/128)) // a guess that saves regrowing
 	}
 	r.out.Tables = append(r.out.Tables, Access{Table: t, Span: parser.Span(at), Scanned: true})
 	return source{table: t, access: int32(len(r.out.Tables) - 1), qualifiers: [2]string{t.Database, t.Schema}}

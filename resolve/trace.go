@@ -6,26 +6,41 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
+// Tracing is the hot path, so its state holds no pointers: names and lists are numbers.
+
 // A demand is what a trace carries from a use towards the base columns.
 type demand struct {
-	Transform
-	// name is the column wanted from an open table's unlisted ones: "" for any,
-	// and AnyColumn for each under its own name.
-	name string
-	use  Use
+	// column is the one wanted from an open table's unlisted ones: noWord for any,
+	// and anyWord for each under its own name.
+	column word
+	// function and the flags after use are those of a Transform.
+	function word
+	use      Use
+
+	local, concatenated, derived, aggregated bool
 }
+
+// whole reports whether d asks for all that a node holds.
+func (d demand) whole() bool { return d.column == noWord || d.column == anyWord }
 
 type step struct {
 	demand
 	at     value
-	except []string
+	except nameList
 	place  parser.Span // where the read will be reported
-	path   *Hop
+	trail  int32       // the way so far, in tracer.trails; 0 for none
+}
+
+// A trail is a hop of a path. Most are never turned into a Hop.
+type trail struct {
+	at   value
+	next int32
+	hop  int32 // 1 + its place among the hops being made; 0 for none
 }
 
 type visit struct {
 	demand
-	except []string
+	except nameList
 }
 
 type visitKey struct {
@@ -42,53 +57,66 @@ type tracer struct {
 	visits []visit
 	// revisits holds a node's visits after the first, which most nodes never get.
 	revisits map[visitKey]int32
-	hops     []Hop
+	trails   []trail
+	// hits are the steps that reached a base column since the restart.
+	hits []step
 }
 
 // restart forgets which nodes were visited.
 func (t *tracer) restart() {
 	t.epoch++
-	t.visits = t.visits[:0]
-	if len(t.revisits) > 1024 {
-		t.revisits = nil // clearing costs its full size, for each later output
+	t.visits, t.hits, t.trails = t.visits[:0], t.hits[:0], append(t.trails[:0], trail{})
+	t.revisits = emptied(t.revisits)
+}
+
+// emptied clears a map for reuse. Clearing costs its full size each time, so a big one is dropped.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil || len(m) > 256 {
+		return map[K]V{}
 	}
-	clear(t.revisits)
+	if len(m) > 0 {
+		clear(m)
+	}
+	return m
 }
 
 func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch && t.nodes[v].whole }
 
-// trace reports each base column that a use of v reaches.
-func (t *tracer) trace(v value, d demand, found func(Read)) {
-	t.stack = append(t.stack[:0], step{at: v, demand: d})
-	for len(t.stack) > 0 {
-		s := t.stack[len(t.stack)-1]
-		t.stack = t.stack[:len(t.stack)-1]
+// trace adds a hit for each base column that a use of v reaches.
+func (t *tracer) trace(v value, d demand) {
+	stack := append(t.stack[:0], step{at: v, demand: d})
+	for len(stack) > 0 {
+		s := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
 		n := &t.nodes[s.at]
 		if !t.enter(n, &s) || !t.cross(n, &s) {
 			continue
 		}
 		if n.effect == isColumn {
-			found(readAt(n, &s))
+			t.hits = append(t.hits, s)
 		}
 		for e := n.edges; e != 0; e = t.edges[e].next {
 			in := t.edges[e]
 			if in.from == constant {
 				continue
 			}
-			next := s
+			stack = append(stack, s)
+			next := &stack[len(stack)-1]
 			next.at = in.from
 			if in.use != UseOutput && s.use != UseUnused {
 				next.demand = demand{use: in.use}
 			}
-			t.stack = append(t.stack, next)
 		}
+	}
+	if cap(stack) > cap(t.stack) {
+		t.stack = stack
 	}
 }
 
 // enter reports whether s asks anything new of n.
 func (t *tracer) enter(n *node, s *step) bool {
 	t.spend(1)
-	whole := s.name == "" || s.name == AnyColumn
+	whole := s.whole()
 	if n.epoch != t.epoch {
 		n.epoch, n.visit, n.whole = t.epoch, int32(len(t.visits)), whole
 		t.visits = append(t.visits, visit{s.demand, s.except})
@@ -103,9 +131,6 @@ func (t *tracer) enter(n *node, s *step) bool {
 		key := visitKey{s.demand, s.at}
 		var seen bool
 		if i, seen = t.revisits[key]; !seen {
-			if t.revisits == nil {
-				t.revisits = map[visitKey]int32{}
-			}
 			t.revisits[key] = int32(len(t.visits))
 			t.visits = append(t.visits, visit{s.demand, s.except})
 			return true
@@ -113,16 +138,20 @@ func (t *tracer) enter(n *node, s *step) bool {
 	}
 	// A column is left out only if every way here leaves it out.
 	before := &t.visits[i]
-	s.except = common(before.except, s.except)
-	fewer := len(s.except) < len(before.except)
+	shared := common(t.lists[before.except], t.lists[s.except])
+	if len(shared) == len(t.lists[before.except]) {
+		return false
+	}
+	s.except = t.list(shared)
 	before.except = s.except
-	return fewer
+	return true
 }
 
 // cross updates s for the way back through n. It reports whether the way goes on.
 func (t *tracer) cross(n *node, s *step) bool {
 	if n.shown {
-		s.path = t.hop(Hop{Kind: n.hop, Name: n.name, Span: parser.Span(n.span), Next: s.path})
+		t.trails = append(t.trails, trail{at: s.at, next: s.trail})
+		s.trail = int32(len(t.trails) - 1)
 		if n.hop == HopName || n.hop == HopStar && s.place == (parser.Span{}) {
 			s.place = parser.Span(n.span)
 		}
@@ -130,59 +159,40 @@ func (t *tracer) cross(n *node, s *step) bool {
 	switch n.effect {
 	case copies:
 	case picks:
-		s.name, s.except = n.name, nil
+		s.column, s.except = t.word(n.name), 0
 	case isColumn, omits:
-		if s.name != "" && s.name != AnyColumn {
-			return !containsFold(n.except, s.name)
-		}
-		if len(s.except) == 0 {
+		switch {
+		case n.except == 0:
+		case !s.whole():
+			return !containsFold(t.lists[n.except], t.words[s.column])
+		case s.except == 0:
 			s.except = n.except
-		} else {
-			s.except = slices.Concat(s.except, n.except)
+		default:
+			t.spend(len(t.lists[s.except]))
+			s.except = t.list(slices.Concat(t.lists[s.except], t.lists[n.except]))
 		}
 	case shuffles:
-		s.name, s.except = "", nil
+		s.column, s.except = noWord, 0
 	default:
-		s.demand = s.before(n)
-		s.except = nil
+		s.demand, s.except = t.before(n, s.demand), 0
 	}
 	return true
 }
 
-// before returns the demand on the inputs of the function n.
-func (d demand) before(n *node) demand {
+// before returns the demand on the inputs of the function n, as Transform.Then would.
+func (t *tracer) before(n *node, d demand) demand {
 	if d.use == UseUnused {
 		return demand{use: UseUnused}
-	}
-	own := Transform{Derived: true, Aggregated: n.aggregate, Concatenated: n.effect == concatenates}
-	if n.effect == changes {
-		own.Function, own.Local = n.name, n.local
 	}
 	if d.use == UseCount {
 		d.use = UseFilter // only a bare column is counted
 	}
-	return demand{Transform: own.Then(d.Transform), use: d.use}
-}
-
-func readAt(n *node, s *step) Read {
-	read := Read{Table: n.table, Column: n.name, Use: s.use, Transform: s.Transform, Span: s.place, Path: s.path}
-	switch {
-	case n.name != AnyColumn:
-	case s.name == "" || s.name == AnyColumn:
-		read.Except, read.ByName = s.except, s.name == AnyColumn
-	default:
-		read.Column = s.name
+	d.column, d.derived, d.aggregated = noWord, true, d.aggregated || n.aggregate
+	if n.effect == changes {
+		d.function, d.local, d.concatenated = t.word(n.name), n.local, false
 	}
-	return read
-}
-
-// hop allocates from a slab, because a path has a hop for each mention.
-func (t *tracer) hop(h Hop) *Hop {
-	if len(t.hops) == cap(t.hops) {
-		t.hops = make([]Hop, 0, min(len(t.nodes), 1024))
-	}
-	t.hops = append(t.hops, h)
-	return &t.hops[len(t.hops)-1]
+	d.concatenated = d.concatenated || n.effect == concatenates
+	return d
 }
 
 // common returns the names of a that b has too.
