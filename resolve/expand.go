@@ -26,7 +26,7 @@ func (c *Catalog) Expand(read Read) []Upstream {
 	w.steps, w.below = append(w.steps, read), append(w.below, -1)
 	for i := 0; i < len(w.steps); i++ {
 		for _, up := range origins(w.steps[i], c.tableAt) {
-			if f := (fact{up.Ref(), up.Transform, up.Use}); !w.seen[f] {
+			if f := (upstreamKey{up.Ref(), up.Transform, up.Use}); !w.seen[f] {
 				w.seen[f] = true
 				w.steps, w.below = append(w.steps, up), append(w.below, i)
 			}
@@ -48,7 +48,7 @@ func (c *Catalog) Expand(read Read) []Upstream {
 	return all
 }
 
-type fact struct {
+type upstreamKey struct {
 	Ref
 	Transform
 	use Use
@@ -58,10 +58,10 @@ type fact struct {
 type walk struct {
 	steps []Read
 	below []int
-	seen  map[fact]bool
+	seen  map[upstreamKey]bool
 }
 
-var walks = sync.Pool{New: func() any { return &walk{seen: map[fact]bool{}} }}
+var walks = sync.Pool{New: func() any { return &walk{seen: map[upstreamKey]bool{}} }}
 
 func (w *walk) release() {
 	const roomy = 1 << 12 // clearing a map takes as long as it has ever been large
