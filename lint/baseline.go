@@ -32,7 +32,7 @@ type BaselineChange struct {
 // UpdateBaseline accepts today's warnings and failures, so that Check reports only new ones.
 // Entries for files outside opts.Paths are left as they are.
 func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]BaselineChange, error) {
-	parts, err := opts.plan()
+	parts, err := opts.plan(ctx)
 	switch {
 	case err != nil:
 		return nil, err

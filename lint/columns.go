@@ -33,6 +33,7 @@ func (r ruling) or(other ruling) ruling {
 // columns lists every read of some statements, with the gravest row that bears on it.
 func columns(statements []resolve.Statement, judged *verdict.Result, who verdict.Context, at locate) []report.Column {
 	byRead, byTable := map[*resolve.Read]ruling{}, map[resolve.Ref]ruling{}
+	origins := map[*resolve.Read][]string{}
 	for _, table := range judged.Tables {
 		name := foldRef(table.Table.Ref(""))
 		for i := range table.Citations {
@@ -42,6 +43,9 @@ func columns(statements []resolve.Statement, judged *verdict.Result, who verdict
 			}
 			for _, cause := range cited.Causes {
 				byRead[cause.Read] = byRead[cause.Read].or(ruling{cited, cause.Met})
+				if cause.Origin != nil && cited.Scope.Column != "" {
+					origins[cause.Read] = append(origins[cause.Read], keyName(cited.Scope)+" "+keyUse(&cause.Origin.Read))
+				}
 			}
 		}
 	}
@@ -49,7 +53,7 @@ func columns(statements []resolve.Statement, judged *verdict.Result, who verdict
 	for i := range statements {
 		for j := range statements[i].Reads {
 			read := &statements[i].Reads[j]
-			column := report.Column{Ref: *cloneRef(read.Ref()), Use: keyUse(read), Line: at(read.Span).Line, Audience: audience(who)}
+			column := report.Column{Ref: *cloneRef(read.Ref()), Use: keyUse(read), Line: at(read.Span).Line, Audience: audience(who), Origins: origins[read]}
 			if listed := read.Table.Column(read.Column); listed != nil {
 				column.Class = listed.Class
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
@@ -18,8 +19,8 @@ import (
 // Proving a fix costs several checks of its statement, so Check does it only
 // for the first findings: at most this many, in at most this much SQL.
 const (
-	maxFixed      = 500
-	maxFixedBytes = 1 << 20
+	maxFixed      = 200
+	maxFixedBytes = 512 << 10
 )
 
 // FixOptions says what Fix does.
@@ -72,7 +73,7 @@ func (c *checker) dropping() bool { return c.opts.fixing != nil && c.opts.fixing
 
 // addFixes gives findings their edits. It comes last, so that none is made for a finding that nobody will see.
 func (c *checker) addFixes(ctx context.Context, files []File) error {
-	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !c.hasRewrites() {
+	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !slices.ContainsFunc(c.project.Publication.Policies(), c.hasRewrite) {
 		return nil
 	}
 	var chosen []*File
@@ -90,18 +91,37 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
 		}
 	}
-	return c.parallel(ctx, len(chosen), func(i int) error {
+	err := c.parallel(ctx, len(chosen), func(i int) error {
 		if chosen[i].Node != "" {
 			return c.fixModel(chosen[i])
 		}
 		return c.fixFile(chosen[i])
 	})
+	if err != nil {
+		return err
+	}
+	return c.confirmMacros(ctx, chosen)
 }
 
-func (c *checker) hasRewrites() bool {
-	return slices.ContainsFunc(c.project.Publication.Policies(), func(p *verdict.Policy) bool {
-		return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
-	})
+// missingRewrites names the policies whose masks Fix cannot write.
+func (c *checker) missingRewrites(r *Report) (warnings []string) {
+	if c.opts.fixing == nil || c.dropping() {
+		return nil
+	}
+	broken := map[string]bool{}
+	for f := range r.Findings() {
+		broken[f.Policy] = broken[f.Policy] || f.Rule == rule.MaskRequired
+	}
+	for _, p := range c.project.Publication.Policies() {
+		if broken[p.Name()] && !c.hasRewrite(p) {
+			warnings = append(warnings, fmt.Sprintf("policy %s has no rewrite for %s; add one under masking, or use --drop", p.Name(), c.project.Dialect))
+		}
+	}
+	return warnings
+}
+
+func (c *checker) hasRewrite(p *verdict.Policy) bool {
+	return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
 }
 
 func (c *checker) fixFile(file *File) error {

@@ -65,7 +65,8 @@ func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map
 	if !ok {
 		return nil
 	}
-	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), ResultOnly: true}
+	var macros macroCalls
+	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), ResultOnly: true, Rewrite: macros.standIn}
 	opts.Only = func(v *verdict.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
 	opts.Caution = func(v *verdict.Violation) string {
 		return model.caution(model.findingsOf(v, file), c.project.Publication.Catalog())
@@ -86,7 +87,7 @@ func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map
 			for _, e := range made.Edits {
 				e.Span, ok = q.Literal(e.Span, file.Path)
 				failed[f] = failed[f] || !ok || !survivesJinja(e.Text)
-				all.Edits = append(all.Edits, e)
+				all.Edits = append(all.Edits, fix.Edit{Span: e.Span, Text: macros.restore(e.Text)})
 			}
 			fixes[f] = all
 		}

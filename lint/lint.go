@@ -73,7 +73,7 @@ type Options struct {
 // Check reports on SQL. A mistake in the SQL is a finding; an error means that the job could not be done.
 // Paths in the report are as Options gave them, or else from the current folder.
 func Check(ctx context.Context, opts Options) (*Report, error) {
-	parts, err := opts.plan()
+	parts, err := opts.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (o *Options) whyNothing() string {
 }
 
 // plan settles the defaults, and splits the paths by project.
-func (o *Options) plan() ([]workspace.Part, error) {
+func (o *Options) plan(ctx context.Context) ([]workspace.Part, error) {
 	if o.FailOn != "" && o.FailOn != string(report.Warn) && o.FailOn != string(report.Fail) {
 		return nil, fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
 	}
@@ -119,7 +119,7 @@ func (o *Options) plan() ([]workspace.Part, error) {
 	if o.Stdin == nil {
 		o.Stdin = strings.NewReader("")
 	}
-	return workspace.Split(o.Project, o.Paths)
+	return workspace.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
 }
 
 func merge(all, r *Report) {
@@ -129,7 +129,11 @@ func merge(all, r *Report) {
 	all.Coverage.Analysed += r.Coverage.Analysed
 	all.Suppressed += r.Suppressed
 	all.Baselined += r.Baselined
-	all.Files = append(all.Files, r.Files...)
+	if len(all.Files) == 0 && len(r.Files) > 0 {
+		all.Files = r.Files // most runs have one project, and a copy of many files is large
+	} else {
+		all.Files = append(all.Files, r.Files...)
+	}
 	all.Stale = append(all.Stale, r.Stale...)
 	all.Warnings = append(all.Warnings, r.Warnings...)
 	for _, note := range r.Notes {

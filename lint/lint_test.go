@@ -11,9 +11,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/workspace"
 )
 
 func checkText(t *testing.T, sql string) *Report {
@@ -106,4 +110,84 @@ func TestACancelledCheckIsAnError(t *testing.T) {
 	if _, err := Check(ctx, Options{Project: testenv.Root("examples", "shop")}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestFixKeepsEncodingsAndLineEnds(t *testing.T) {
+	const before, after = "-- café\r\nSELECT\r\n\temail\r\nFROM customers", "-- café\r\nSELECT\r\n\tencode(sha256(convert_to(email, 'UTF8')), 'hex') AS email\r\nFROM customers"
+	dir := manyFiles(t, 0)
+	for name, encoding := range map[string]encoding.Encoding{
+		"plain": unicode.UTF8, "bom": unicode.UTF8BOM, "latin1": charmap.ISO8859_1,
+		"le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		path := filepath.Join(dir, "reports", name+".sql")
+		old, _ := encoding.NewEncoder().String(before)
+		want, _ := encoding.NewEncoder().String(after)
+		if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Fix(t.Context(), Options{Project: dir, Paths: []string{path}}, FixOptions{Write: true}); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := os.ReadFile(path); err != nil || string(got) != want {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestOnlyTheFirstFindingsOfACheckGetEdits(t *testing.T) {
+	dir := manyFiles(t, 0)
+	for i := range maxFixed + 10 {
+		if err := os.WriteFile(filepath.Join(dir, "reports", fmt.Sprintf("q%03d.sql", i)), []byte("SELECT email FROM customers"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	count := func(r *Report, err error) (n int) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		for f := range r.Findings() {
+			if f.Fix != nil {
+				n++
+			}
+		}
+		return n
+	}
+	opts := Options{Project: dir, Paths: []string{filepath.Join(dir, "reports")}}
+	if checked, fixed := count(Check(t.Context(), opts)), count(Fix(t.Context(), opts, FixOptions{})); checked != maxFixed || fixed != maxFixed+10 {
+		t.Errorf("Check made %d fixes and Fix %d", checked, fixed)
+	}
+}
+
+// FuzzComments holds that no comment can crash a check, or silence a failure that the config does not let it.
+func FuzzComments(f *testing.F) {
+	for _, seed := range []string{
+		"ignore mask-required -- why", "ignore mask-required, opaque-sql until=2099-01-01 owner=me \u2014 why", "purpose=ai.training",
+		"role=privacy_admin", "ignore", "purpose= '' --", "IGNORE:\r\nunused-suppression -- \xff",
+	} {
+		f.Add(seed, false)
+		f.Add(seed, true)
+	}
+	opts := Options{Project: testenv.Root("examples", "shop"), SkipCrossCheck: true}
+	parts, err := opts.plan(f.Context())
+	if err != nil {
+		f.Fatal(err)
+	}
+	c, err := newChecker(parts[0].Workspace, &opts, nil)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, order string, block bool) {
+		sql := "SELECT email FROM customers; -- govlint: " + order
+		if block {
+			sql = "/* govlint: " + order + " */\nSELECT email FROM customers;"
+		}
+		if block && strings.Contains(order, "*/") {
+			return // the rest would be SQL, and could comment the query out
+		}
+		c.stdin = func() (string, error) { return sql, nil }
+		r, err := c.run(t.Context(), &scope{files: []string{workspace.StdinName}})
+		if err != nil || report.Judge(r.files[0].Findings) != report.Verdict(report.Fail) {
+			t.Errorf("%q: %v, %+v", sql, err, r)
+		}
+	})
 }

@@ -162,19 +162,31 @@ func (d *differ) fixed(before []Finding) {
 func (d *differ) exposed() {
 	type reach struct {
 		resolve.Ref
-		use, audience string
+		use, audience, origin string
+	}
+	// A model's column keeps its name when a hash behind it becomes a copy.
+	reaches := func(c *report.Column) []reach {
+		all := []reach{{foldRef(c.Ref), c.Use, c.Audience, ""}}
+		for _, origin := range c.Origins {
+			all = append(all, reach{foldRef(c.Ref), c.Use, c.Audience, origin})
+		}
+		return all
 	}
 	for _, file := range d.now.files {
 		seen := map[reach]bool{}
 		if old := d.old[cmp.Or(file.Node, file.Path)]; old != nil {
 			for _, c := range old.Columns {
-				seen[reach{foldRef(c.Ref), c.Use, c.Audience}] = true
+				for _, r := range reaches(&c) {
+					seen[r] = true
+				}
 			}
 		}
 		for _, c := range file.Columns {
-			r := reach{foldRef(c.Ref), c.Use, c.Audience}
-			if (c.Governed || c.Class != "") && strings.HasPrefix(c.Use, resolve.UseOutput.String()) && !seen[r] {
-				seen[r] = true
+			fresh := false
+			for _, r := range reaches(&c) {
+				fresh, seen[r] = fresh || !seen[r], true
+			}
+			if (c.Governed || c.Class != "") && strings.HasPrefix(c.Use, resolve.UseOutput.String()) && fresh {
 				d.Exposed = append(d.Exposed, report.Exposed{Path: file.Path, Column: c})
 			}
 		}

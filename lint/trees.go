@@ -3,9 +3,14 @@ package lint
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
+	"testing/fstest"
 
 	"github.com/govlint/govlint/internal/git"
+	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/workspace"
 )
 
@@ -84,6 +89,27 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 	return err
 }
 
+// settledProjects returns the folders that are projects at a ref, and are still there.
+// What is wrong with the ref or the repository is said when its tree is opened.
+func settledProjects(ctx context.Context, ref string) (folders []string) {
+	if ref == "" {
+		return nil
+	}
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		return nil
+	}
+	files, _ := repo.Files(ctx, ref)
+	for _, file := range files {
+		if folder := filepath.Join(repo.Root, filepath.Dir(file)); slices.Contains(project.Markers, filepath.Base(file)) {
+			if info, err := os.Stat(folder); err == nil && info.IsDir() {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}
+
 func (t *trees) close() {
 	for _, tree := range t.open {
 		_ = tree.Close() // all that was needed has been read
@@ -110,9 +136,38 @@ func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
 			return own, own, nil
 		}
 	}
-	if judge, err = newChecker(t.head, opts, trusted); err != nil {
+	if judge, err = newChecker(withCatalogOf(t.head, trusted), opts, trusted); err != nil {
 		return nil, nil, fmt.Errorf("under the rules of %s: %w", opts.PolicyRef, err)
 	}
 	judge.note("judged by the config, policies, marks and baseline of " + opts.PolicyRef)
 	return own, judge, nil
+}
+
+// An overlay is a project in which some files have other contents.
+type overlay struct {
+	fs.FS
+	files fstest.MapFS
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	if o.files[name] != nil {
+		return o.files.Open(name)
+	}
+	return o.FS.Open(name)
+}
+
+// withCatalogOf puts back the catalog files that a change has moved or removed, since the trusted config still names them.
+func withCatalogOf(head *workspace.Workspace, trusted *checker) *workspace.Workspace {
+	gone := fstest.MapFS{}
+	for _, name := range trusted.project.CatalogFiles {
+		if !head.Has(name) {
+			if data, err := fs.ReadFile(trusted.ws.FS, name); err == nil {
+				gone[name] = &fstest.MapFile{Data: data}
+			}
+		}
+	}
+	if len(gone) == 0 {
+		return head
+	}
+	return head.With(overlay{head.FS, gone})
 }

@@ -139,6 +139,19 @@ func TestPreCommitStopsALeak(t *testing.T) {
 			r.write("warehouse/support/queue.sql", "SELECT subject FROM support_tickets;\n")
 			mustContain(t, r.commit(0), "Passed", "warning[condition-unmet]")
 		})
+		t.Run(hook+"/dbt", func(t *testing.T) {
+			r := start(t, hook, func(r *repo) {
+				r.write("dbt_project.yml", "name: demo\n")
+				r.write("govlint.yaml", "rules: {mask-required: fail}\n")
+				r.write("models/sources.yml", "sources: [{name: app, tables: [{name: users, columns: [{name: email, meta: {contains_pii: true}}]}]}]\n")
+				r.write("models/stg_users.sql", "select id from {{ source('app', 'users') }}\n")
+				r.write("models/mart.sql", "select * from {{ ref('stg_users') }}\n")
+			})
+			r.write("models/stg_users.sql", "select id, email as contact from {{ source('app', 'users') }}\n")
+			mustContain(t, r.commit(1), "error[mask-required]", "--> models/mart.sql:1:")
+			r.write("models/stg_users.sql", "select id, md5(email) as contact from {{ source('app', 'users') }}\n")
+			mustContain(t, r.commit(0), "Passed")
+		})
 	}
 }
 
@@ -236,6 +249,7 @@ func TestSARIFMeetsTheOfficialSchema(t *testing.T) {
 	}
 	r := newRepo(t)
 	r.copy(testenv.Root("examples", "shop"), ".")
+	r.write("reports/star.sql", "SELECT\n  *\nFROM customers;\nSELECT DISTINCT email FROM customers")
 	r.write("reports/50% [of] {it} #顧客.sql", "SELECT login, login FROM customer_summary WHERE login > '';\nSELECT FROM WHERE;\nSELECT 1 FROM nowhere")
 	for path, status := range map[string]int{".": 1, "finance": 0} {
 		log, err := jsonschema.UnmarshalJSON(strings.NewReader(r.run(status, "govlint", "check", path, "--format", "sarif")))

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -23,6 +24,8 @@ type Options struct {
 	Only func(*verdict.Violation) bool
 	// Caution, if set, may give a reason from outside the text why a violation's fix needs a person.
 	Caution func(*verdict.Violation) string
+	// Rewrite, if set, may put other SQL in the place of a policy's rewrite.
+	Rewrite func(mask *policy.Masking, rewrite string) string
 	// ResultOnly judges only what reaches the result, as for a dbt model, whose audience sees nothing else.
 	ResultOnly bool
 }

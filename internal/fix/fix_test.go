@@ -9,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/verdict"
 )
 
@@ -200,4 +201,32 @@ func TestEncodeKeepsTheEncoding(t *testing.T) {
 	if _, err := fix.Encode("a", []byte("\xff\xfe\x00\xd8a\x00")); err == nil {
 		t.Error("a lone surrogate would be lost, and that was not refused")
 	}
+}
+
+// FuzzFix holds that any text gets an answer, and that fixing is finished in one go.
+func FuzzFix(f *testing.F) {
+	for i, seed := range []string{
+		"SELECT * FROM orders o JOIN people p USING (id) ORDER BY 3",
+		"WITH c AS (SELECT lower(email) e, born FROM people GROUP BY 1, 2) SELECT *, e || 'x' FROM c UNION ALL SELECT 'a', NULL, 'b'",
+		"CREATE TEMP TABLE t AS SELECT id, email /* , */ , born FROM people; SELECT DISTINCT ON (email) * FROM t",
+		"SELECT * EXCLUDE (id) REPLACE (email AS city) FROM people, db.s.open WHERE born IN (1, -2)",
+	} {
+		f.Add(seed, uint8(2*i), i%2 == 0)
+	}
+	p := load(f, pg, schema, maskPolicy("people.email, people.born, db.s.open.email", "order", "m", "m({})"))
+	f.Fuzz(func(t *testing.T, sql string, dialect uint8, drop bool) {
+		opts := fix.Options{Drop: drop, Options: analyze.Options{Dialect: parser.Dialects()[int(dialect)%len(parser.Dialects())], SkipCrossCheck: true}}
+		r, err := fix.SQL(sql, p.Publication, now, opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, made := range r.Fixes {
+			if merged, ok := fix.Merge(made.Edits); !ok || fix.Apply(sql, merged) == sql {
+				t.Errorf("%q: edits %+v", sql, made.Edits)
+			}
+		}
+		if again, _ := fix.SQL(r.SQL, p.Publication, now, opts); len(again.Fixes)+len(again.Unfixed) > len(r.Fixes)+len(r.Unfixed)+1 {
+			t.Errorf("%q became %q, which has more findings", sql, r.SQL)
+		}
+	})
 }

@@ -59,7 +59,11 @@ func newGoal(v *verdict.Violation, opts Options) *goal {
 	if opts.Drop {
 		g.strategies = []strategy{(*plan).drop}
 	} else if mask := v.Citation.Policy.Masking(); mask != nil {
-		if g.rewrite, g.allowed = strings.TrimSpace(mask.Rewrite.For(opts.Dialect.String())), mask.AllowIn; g.rewrite != "" {
+		g.rewrite, g.allowed = strings.TrimSpace(mask.Rewrite.For(opts.Dialect.String())), mask.AllowIn
+		if opts.Rewrite != nil {
+			g.rewrite = opts.Rewrite(mask, g.rewrite)
+		}
+		if g.rewrite != "" {
 			g.strategies = []strategy{(*plan).maskLate, (*plan).maskEarly}
 		}
 	}

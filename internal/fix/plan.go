@@ -68,7 +68,29 @@ func (p *plan) edits() ([]Edit, bool) {
 	for key, text := range p.keys {
 		all = append(all, replace(key.Pos(), text))
 	}
+	if p.opts.ResultOnly {
+		p.checkQualifiers(all)
+	}
 	return Merge(all)
+}
+
+// checkQualifiers warns of an edit that names a table as a template rendered it, which differs from one target to the next.
+func (p *plan) checkQualifiers(edits []Edit) {
+	for _, n := range p.nodes {
+		table, ok := n.(*syntax.TableName)
+		if !ok || len(table.Name) == 1 || table.Alias.Name.Key != "" {
+			continue
+		}
+		name := table.Name.Last().Name
+		for _, e := range edits {
+			adds := func(qualifier string) bool {
+				return strings.Contains(e.Text, qualifier+".") && !strings.Contains(p.text[e.Span.Start:e.Span.End], qualifier+".")
+			}
+			if adds(name) || adds(p.dialect.Quote(name)) {
+				p.warn("it must name the table " + name + ", whose name dbt decides; give it an alias first")
+			}
+		}
+	}
 }
 
 // wrapEdits masks an expression. A select item keeps the name that it had.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/crosscheck"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
@@ -236,15 +236,13 @@ func (f *file) reparse(index int, edits []Edit) (parser.Statement, bool) {
 		shifted[i].Span.Start -= span.Start
 		shifted[i].Span.End -= span.Start
 	}
-	old := f.text[span.Start:span.End]
-	text := Apply(old, shifted)
-	parsed := parser.Parse(f.opts.Dialect, text)
+	parsed := parser.Parse(f.opts.Dialect, Apply(f.text[span.Start:span.End], shifted))
 	if len(parsed) != 1 || parsed[0].Err() != nil {
 		return parser.Statement{}, false
 	}
 	if !f.opts.SkipCrossCheck {
-		facts := analyze.Resolve(text, nil, f.opts.Options)
-		if len(facts.Disagreements) > 0 || facts.EngineRefusals > 0 && analyze.Resolve(old, nil, f.opts.Options).EngineRefusals == 0 {
+		engine := crosscheck.Check(f.opts.Dialect, parsed)
+		if len(engine.Disagreements) > 0 || engine.Refusals > 0 && crosscheck.Check(f.opts.Dialect, f.parsed[index:index+1]).Refusals == 0 {
 			return parser.Statement{}, false
 		}
 	}

@@ -108,6 +108,15 @@ func (r *Repo) Base(ctx context.Context, ref string) (string, error) {
 	return "", fmt.Errorf("%q and HEAD have no commit in common; name the branch that this one was made from", ref)
 }
 
+// Files lists the paths, from Root, of all the files at a ref.
+func (r *Repo) Files(ctx context.Context, ref string) ([]string, error) {
+	commit, err := r.Commit(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.list(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
+}
+
 // Changed lists the paths, from Root, that differ between a commit and the index or else the
 // working tree. Deleted and untracked files are among them. An empty commit means HEAD.
 func (r *Repo) Changed(ctx context.Context, commit string, staged bool) ([]string, error) {

@@ -61,6 +61,9 @@ type Options struct {
 	Keep  *Project
 }
 
+// Markers are the files that make a folder a project.
+var Markers = []string{"govlint.yaml", "govlint.yml", "catalog.yaml", "catalog.yml", "dbt_project.yml"}
+
 // Find returns the nearest folder from dir upward that has govlint.yaml, catalog.yaml or dbt_project.yml.
 func Find(dir string) (string, bool) {
 	dir, err := filepath.Abs(dir)
@@ -68,7 +71,7 @@ func Find(dir string) (string, bool) {
 		return "", false
 	}
 	for {
-		for _, marker := range []string{"govlint.yaml", "govlint.yml", "catalog.yaml", "catalog.yml", "dbt_project.yml"} {
+		for _, marker := range Markers {
 			if info, err := os.Stat(filepath.Join(dir, marker)); err == nil && !info.IsDir() {
 				return dir, true
 			}

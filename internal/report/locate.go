@@ -62,7 +62,8 @@ func (l *Locator) Locate(span parser.Span) Location {
 	return at
 }
 
-// LocateRest returns the location that runs from a line and a column to the end of that line.
+// LocateRest returns the location that runs from a line and a column to the end of that line of YAML,
+// less any comment or, inside braces, the entries that follow.
 func (l *Locator) LocateRest(line, column int) Location {
 	lines := l.Lines()
 	if line < 1 || line > lines.Count() {
@@ -72,6 +73,11 @@ func (l *Locator) LocateRest(line, column int) Location {
 	for range column - 1 {
 		_, size := utf8.DecodeRuneInString(text[start:])
 		start += size
+	}
+	text, _, _ = strings.Cut(text, " #")
+	start = min(start, len(text))
+	if i := strings.IndexAny(text[start:], ",}["); i > 0 && text[start+i] != '[' && strings.Contains(text[:start], "{") {
+		text = text[:start+i]
 	}
 	offset := lines.Start(line)
 	return l.Locate(parser.Span{Start: int32(offset + start), End: int32(offset + len(strings.TrimRight(text, " \t")))})

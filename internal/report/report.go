@@ -183,4 +183,6 @@ type Column struct {
 	Audience string `json:"audience,omitempty"`
 	// Governed is set when the column has a class, or a rule of its own.
 	Governed bool `json:"-"`
+	// Origins name the governed columns behind a view's or a model's column, each with its use.
+	Origins []string `json:"-"`
 }

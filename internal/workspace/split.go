@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 )
 
@@ -17,15 +18,26 @@ type Part struct {
 // Split sorts paths by project. In a project, given as dir or found from the current folder, all
 // are that project's: a config file further down cannot take SQL away from it. Outside any, as at
 // the top of a repository with several, each file belongs to the nearest project above it.
-func Split(dir string, paths []string) ([]Part, error) {
+//
+// Settled lists, as absolute paths, the project folders of a trusted commit. They keep their SQL,
+// whatever config files the working tree has gained or lost.
+func Split(dir string, paths, settled []string) ([]Part, error) {
 	outer, found, err := Open(dir)
+	if err == nil && dir == "" && len(settled) > 0 {
+		if around := innermost(settled, outer.cwd); around != "" {
+			outer, found, err = Open(around)
+		} else if slices.ContainsFunc(settled, func(project string) bool { return holds(outer.Dir, project) }) {
+			outer, _, err = Open(".")
+			found = false
+		}
+	}
 	if err != nil || found {
 		return []Part{{outer, paths}}, err
 	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := splitter{outer: outer, byProject: map[string][]string{}, projects: map[string]string{}}
+	s := splitter{outer: outer, settled: settled, byProject: map[string][]string{}, projects: map[string]string{}}
 	for _, typed := range paths {
 		s.add(typed)
 	}
@@ -44,6 +56,7 @@ func Split(dir string, paths []string) ([]Part, error) {
 
 type splitter struct {
 	outer     *Workspace
+	settled   []string
 	byProject map[string][]string // "" is no project
 	projects  map[string]string   // by folder
 }
@@ -84,13 +97,34 @@ func (s *splitter) search(typed string) {
 
 func (s *splitter) projectOf(folder string) string {
 	dir, ok := s.projects[folder]
-	if !ok {
-		if dir, ok = s.outer.ProjectOf(s.outer.Path(folder)); !ok {
+	if ok {
+		return dir
+	}
+	if dir = innermost(s.settled, s.outer.Path(folder)); dir == "" {
+		dir, _ = s.outer.ProjectOf(s.outer.Path(folder))
+		// A new project around a settled one would swallow it.
+		if dir != "" && slices.ContainsFunc(s.settled, func(project string) bool { return holds(dir, project) }) {
 			dir = ""
 		}
-		s.projects[folder] = dir
 	}
+	s.projects[folder] = dir
 	return dir
+}
+
+// holds reports whether path is a folder, or lies under it.
+func holds(folder, path string) bool {
+	rel, err := filepath.Rel(resolved(folder), resolved(path))
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// innermost returns the nearest of some folders that holds path, or "".
+func innermost(folders []string, path string) (nearest string) {
+	for _, folder := range folders {
+		if len(folder) > len(nearest) && holds(folder, path) {
+			nearest = folder
+		}
+	}
+	return nearest
 }
 
 // Foreign reports whether Split gave a file or a folder to another project.
