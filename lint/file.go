@@ -125,6 +125,10 @@ func (c *checker) hintDialect(findings []Finding, text string) {
 		f.Help = "this looks like a template; govlint renders Jinja only for the models of a dbt project, so check the rendered SQL"
 		return
 	}
+	if strings.ContainsAny(f.Excerpt.Text, "\u00a0\u200b\u2018\u2019\u201c\u201d") {
+		f.Help = "this line has a no-break or zero-width space or a curly quote, as text copied from a page often does; type it again"
+		return
+	}
 	var others []string
 	for _, d := range parser.Dialects() {
 		if d != c.project.Dialect && !slices.ContainsFunc(parser.Parse(d, text), func(s parser.Statement) bool { return s.Err() != nil }) {
