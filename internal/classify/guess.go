@@ -13,6 +13,10 @@ import (
 func Guess(table, column, dataType string) string {
 	l := words()
 	name := l.split(column)
+	// Older schemas begin each column with the table's name in short, as in wrd_email. It says no more than the table does.
+	if len(name) > 1 && len(name[0]) <= 4 && l.roles[name[0]] == 0 && abbreviates(name[0], l.subject(table)) {
+		name = name[1:]
+	}
 	for _, s := range l.within[strings.Join(name, "")] {
 		subject := l.subject(table)
 		if s.class.holds&holdingOf(dataType) != 0 && slices.ContainsFunc(s.nouns, func(noun string) bool { return subject == noun || subject == noun+"s" || subject == noun+"es" }) {
@@ -38,6 +42,20 @@ func Guess(table, column, dataType string) string {
 		}
 	}
 	return ""
+}
+
+// abbreviates reports whether short is a word's first letter and some of its others, in order.
+func abbreviates(short, word string) bool {
+	if word == "" || short[0] != word[0] {
+		return false
+	}
+	for _, letter := range short {
+		var found bool
+		if _, word, found = strings.Cut(word, string(letter)); !found {
+			return false
+		}
+	}
+	return true
 }
 
 // longestEnding is the most words that an ending has.

@@ -55,39 +55,40 @@ const (
 var taxonomy = [...]Class{
 	{
 		ID: "pii.contact.email", Description: "An email address", Sensitivity: confidential, holds: text,
-		private:  "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses",
-		personal: "mail", within: "email mail message: from,to,sent from,sent to,reply to,cc,bcc,sender,recipient,recipients",
+		private:  "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses,reply to,reply to address,eml,correo,courriel,recipient,recipients",
+		personal: "mail", within: "email mail message: from,to,sent from,sent to,reply to,cc,bcc,sender,from address,to address; email: address",
 	},
 	{
 		ID: "pii.contact.phone", Description: "A telephone or fax number", Sensitivity: confidential, holds: text | number,
 		always:   "msisdn,cellphone,cell phone,mobile phone,home phone",
-		private:  "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp",
-		personal: "mobile,cell",
+		private:  "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp,tele,phn,mob no,telefon,telefono,celular,landline",
+		personal: "mobile,cell,mob,pager",
 	},
 	{
 		ID: "pii.contact.address", Description: "A street address", Sensitivity: confidential, holds: text,
 		always:  "home address",
-		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,po box",
+		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,apt,po box,street address,addr line,strasse,adresse,direccion,endereco",
 		within:  "address: line,content",
 	},
 	{
 		ID: "pii.contact.postal_code", Description: "The postal code of a person's address", Sensitivity: confidential, holds: text | number,
-		private: "zip,zip code,postal code,post code,postal",
+		private: "zip,zip code,postal code,post code,postal,zip cd,postal cd,plz,codigo postal,pincode",
 	},
 	{
 		ID: "pii.identity.full_name", Description: "A person's name", Sensitivity: confidential, holds: text,
-		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name",
-		private:  "full name",
-		personal: "name,display name,legal name,preferred name",
+		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name,next of kin,next kin,emergency contact",
+		private:  "full name,full nm,reply to name",
+		within:   "email mail message: to name",
+		personal: "name,nm,display name,legal name,preferred name",
 	},
 	{
 		ID: "pii.identity.first_name", Description: "A first or middle name", Sensitivity: confidential, holds: text,
-		always: "first name,given name,forename,fname,middle name,mname,name first,name middle", personal: "nickname,nick name",
+		always: "first name,given name,forename,fname,middle name,mname,name first,name middle,first nm,given names,middle initial,vorname,prenom", personal: "nickname,nick name",
 		within: "patient person people customer user employee contact member: first,middle",
 	},
 	{
 		ID: "pii.identity.last_name", Description: "A family name", Sensitivity: confidential, holds: text,
-		always: "last name,surname,lname,name last", private: "family name",
+		always: "last name,surname,lname,sname,name last,last nm,second name,nachname,apellido,apellidos", private: "family name",
 		within: "patient person people customer user employee contact member: last,maiden",
 	},
 	{
@@ -96,11 +97,11 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.identity.birth_date", Description: "A date of birth, or a part of one", Sensitivity: confidential, holds: text | number | date,
-		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday,birth month year",
+		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday,birth month year,month of birth,day of birth,geburtsdatum,fecha nacimiento,date naissance",
 	},
 	{
 		ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number,
-		always:   "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id",
+		always:   "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id,id document number,personal identification number",
 		personal: "sin,ss,nid",
 	},
 	{
@@ -125,7 +126,7 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.demographic.ethnicity", Description: "Race, ethnicity or nationality", Sensitivity: restricted, holds: text,
-		private: "ethnicity,ethnic group,ethnic origin", personal: "race,nationality,citizenship",
+		private: "ethnicity,ethnic group,ethnic origin,ethnic type", personal: "race,nationality,citizenship",
 	},
 	{
 		ID: "pii.demographic.belief", Description: "Religion, politics or sexual orientation", Sensitivity: restricted, holds: text,
@@ -141,7 +142,8 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "technical.device_id", Description: "A device or advertising identifier", Sensitivity: confidential, holds: text,
-		always: "imei,idfa,idfv,gaid,advertising id,device id,device fingerprint", private: "mac address",
+		always: "imei,idfa,idfv,gaid,advertising id,device id,device fingerprint,device token,push token,udid", private: "mac address",
+		within: "session device: fingerprint",
 	},
 	{
 		ID: "financial.credit_card", Description: "A payment card's number or security code", Sensitivity: restricted, holds: text | number,
@@ -150,15 +152,17 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "financial.bank_account", Description: "A bank account's number", Sensitivity: restricted, holds: text | number,
-		always: "iban,bank account,bank acct,routing number,bank ac",
+		always: "iban,bank account,bank acct,routing number,bank ac,sort code",
+		within: "bank: account number,account no",
 	},
 	{
 		ID: "financial.salary", Description: "A person's pay or income", Sensitivity: confidential, holds: text | number,
-		private: "salary,wage,base pay,gross pay,net pay,hourly wage,monthly pay,annual pay,household income", personal: "income,compensation,pay rate,hourly rate,bonus",
+		private: "salary,wage,base pay,gross pay,net pay,hourly wage,monthly pay,annual pay,household income", personal: "income,compensation,pay rate,hourly rate,bonus,pay",
+		within: "salarie salary payroll payslip wage: amount,gross,net",
 	},
 	{
 		ID: "health.diagnosis", Description: "A diagnosis or medical condition", Sensitivity: restricted, holds: text,
-		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes", personal: "disability",
+		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes,diagnoses,allergy,medical notes,medical comment,chief complaint,symptoms", personal: "disability,disability status",
 		within: "allergie diagnose diagnosis: code,description",
 	},
 	{
@@ -172,12 +176,14 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "secret.password", Description: "A password, its hash or its salt", Sensitivity: restricted, holds: text,
-		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed",
+		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed,otp key,totp key,twofa key,mfa key,psalt",
 		personal: "pass,salt,pin",
+		within:   "account credential server host hosting connection login: pass,salt",
 	},
 	{
 		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
-		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt",
-		within: "session: session id,session key; invitation invite: code; key: hashed key,key hash,key digest",
+		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt," +
+			"access hash,license key,licence key,activation key,activation code,verification code,reset key,reset code,reset hash,recovery code,login key,remember key,session cookie,auth cookie",
+		within: "session: id,sid,session id,session key; reset: hash,code,key; code: authorization code; invitation invite: code; key: hashed key,key hash,key digest",
 	},
 }

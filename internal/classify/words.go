@@ -11,10 +11,10 @@ const (
 	// people make a column's name, pay or place personal.
 	people = `actor admin agent applicant assignee attendee author beneficiary borrower buyer candidate
 		child children citizen client consumer contact contractor cust customer dependent director doctor donor driver emergency emp employee
-		father guarantor guardian guest holder identity individual instructor insured investor judge kin lead learner manager member
-		mother nurse officer owner participant passenger patient payee people person personnel physician
+		father guarantor guardian guest holder identity individual instructor insured investor judge kin lead learner manager mbr member
+		mother nurse officer owner participant passenger pat patient payee people person personnel physician
 		practitioner profile prospect recipient rep requester resident respondent reviewer rider salesperson sender shopper
-		signer spouse staff student submitter subscriber supervisor teacher traveler user visitor volunteer voter worker youth`
+		signer spouse staff student submitter subscriber supervisor teacher traveler user usr visitor volunteer voter worker youth`
 	// addressed are not people, but hold a person's details.
 	addressed = `address bill billing delivery ship shipping`
 	// things have addresses, numbers and names that are not a person's.
@@ -22,17 +22,18 @@ const (
 		center centre city clinic company contract country county department district domain enterprise facility file group hospital
 		host hotel inbox institution item listener location manufacturer memory merchant node office org organisation
 		organization pharmacy package partner payer plant product project property proxy publisher region repo repository restaurant school
-		server service shipper shop site station store supplier support team terminal vendor venue version wallet warehouse web website`
+		server service shipper shop site station store supplier support team terminal vendor venue version wallet warehouse web website
+		courier depot factory helpdesk hosting job league library license mailbox outlet room seller smtp university ward`
 	// fillers may follow the word that says what a column holds.
 	fillers = `alt alternate amount billing business cell clear encrypted enc four full home last line mobile nbr no normalized
-		nr num number numbers one personal plain primary raw secondary shipping str string text three two txt val value work`
+		nr num number numbers one other personal plain primary raw secondary shipping str string text three two txt val value work`
 	// measures begin the name of a flag or a figure about the data.
 	measures = `accept accepts allow allows anonymized avg can cnt count disable enable enabled force has hashed hide include is mask
 		masked max min n need needs notify num number pct receive redacted require requires send should show sum
 		total use uses valid validate verify wants`
 	// tableFillers may follow the noun that says what a table's rows are.
 	tableFillers = `archive backup base copy current data detail dim entity fact hist history info information list master profile raw
-		record snapshot staging stg table tbl temp tmp v view vw`
+		log queue record snapshot staging stg table tbl temp tmp v view vw`
 	// notSecret are tokens that are text, money or bookmarks.
 	notSecret = `completion continuation crypto cursor input next nft output page pagination payment prompt search sync`
 	// credentials are tables in which a bare "token" is a secret, and no mere identifier.
