@@ -298,11 +298,15 @@ func (c *call) gap(table *rows.Table) string {
 	if c.pub.fallback || table.Table.Model || table.Table.System {
 		return ""
 	}
-	if len(table.Instructions) == 0 {
+	instructions := table.Instructions
+	if len(instructions) == 0 {
+		instructions = table.Inherited()
+	}
+	if len(instructions) == 0 || c.stranger(table) {
 		return codeNoRows
 	}
 	var governed, lapsed bool
-	for _, in := range table.Instructions {
+	for _, in := range instructions {
 		inForce := in.Policy.InForce(c.instant())
 		if inForce && (c.scenario == "" || c.asked(in)) {
 			return ""
@@ -313,6 +317,13 @@ func (c *call) gap(table *rows.Table) string {
 		return codeLapsed
 	}
 	return ""
+}
+
+// stranger reports whether a table that the catalog lacks is only described, and has a namesake there.
+// A bare name in a selector reaches both, but only the namesake's columns have their classes.
+func (c *call) stranger(table *rows.Table) bool {
+	return table.Table.Unlisted && len(c.pub.Catalog().Find(resolve.Ref{Table: table.Table.Name})) > 0 &&
+		!slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
 }
 
 // restricted reports whether a cited row keeps the table from passing.

@@ -169,6 +169,8 @@ func TestWindows(t *testing.T) {
 		query{from + "at >= $1 AND at <= now()", rolling, denied},
 		query{from + good + " AND id IN (SELECT id FROM people)", rolling, denied},
 		query{"INSERT INTO people (id) VALUES (1)", rolling, "pass"},
+		query{"INSERT INTO people (id) VALUES (1)", ctx{Role: "agent"}, "pass"},
+		query{"DELETE FROM people RETURNING id", rolling, denied},
 		query{from + "at BETWEEN TIMESTAMP '2025-12-01 00:00:00' AND '2026-01-01'::timestamptz", asOf, "pass"},
 		query{from + "at BETWEEN '2025-11-30' AND '2026-01-01'", asOf, denied},
 		query{from + good, asOf, denied})
@@ -239,6 +241,23 @@ func TestRulesFollowValues(t *testing.T) {
 		query{sql: "SELECT table_name FROM information_schema.tables", want: "pass"},
 		query{sql: "SELECT 1 FROM nowhere; SELECT 2 FROM NOWHERE", want: "warn; ungoverned-table nowhere"},
 		query{sql: "SELECT FROM WHERE", want: "fail; unparsed-sql"})
+}
+
+func TestWhatCountsAsGoverned(t *testing.T) {
+	run(t, "a view with rules only from upstream", all(native("a", email+"accessControl: {masking: {type: full}}")),
+		query{sql: "SELECT id FROM directory", want: "pass"},
+		query{sql: "SELECT contact FROM directory", want: "warn; mask-required directory.contact"})
+	run(t, "access rules stay behind", all(native("a", people+"accessControl: {deniedRoles: [x]}")),
+		query{sql: "SELECT id FROM directory", want: "warn; ungoverned-table directory"})
+	run(t, "a namesake outside the catalog", all(native("a", "selector: {tables: [leads]}, "+described)),
+		query{sql: "SELECT email FROM leads", want: "pass"},
+		query{sql: "SELECT email FROM other.leads", want: "warn; ungoverned-table leads"})
+	const shut = "accessControl: {deniedRoles: [PUBLIC]}"
+	run(t, "a whole database", all(native("a", "selector: {databases: [db]}, "+shut)),
+		query{sql: "SELECT 1 FROM unlisted", want: "fail; access-denied unlisted"},
+		query{sql: "SELECT 1 FROM information_schema.tables, pg_class", want: "pass"})
+	run(t, "a system schema by name", all(native("a", "selector: {schemas: [information_schema]}, "+shut)),
+		query{sql: "SELECT 1 FROM information_schema.tables", want: "fail; access-denied tables"})
 }
 
 func TestFindings(t *testing.T) {

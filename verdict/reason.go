@@ -63,7 +63,13 @@ func (c *Citation) description() string {
 	switch c.Kind {
 	case policy.KindContext:
 		context := c.Policy.Metadata.BusinessContext
-		return fmt.Sprintf("its domain is %s, and its owner %s", cmp.Or(context.Domain, "not stated"), cmp.Or(context.Owner, "not stated"))
+		var stated []string
+		for _, fact := range [...][2]string{{"domain", context.Domain}, {"owner", context.Owner}, {"steward", context.Steward}} {
+			if fact[1] != "" {
+				stated = append(stated, "its "+fact[0]+" is "+fact[1])
+			}
+		}
+		return cmp.Or(list(stated, "and"), "it has a business context")
 	case policy.KindLineage:
 		return "it comes from " + c.Policy.Metadata.SourceType
 	case policy.KindClassification:

@@ -18,6 +18,8 @@ func (c *call) window(k *candidate) (Decision, ground, int) {
 	switch {
 	case c.Role == "" && !c.asked(k.row.Instruction), c.Role != "" && len(w.ActorRoles) > 0 && !rows.ContainsFold(w.ActorRoles, c.Role):
 		return 0, otherRole, -1
+	case c.query && !slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned }):
+		return 0, otherRole, -1 // no row is read
 	case c.Purpose == "":
 		return RequireReview, noPurpose, -1
 	case c.Role == "":

@@ -14,7 +14,8 @@ func authorizeCommand(a *app) *cobra.Command {
 		Use:   "authorize TABLE[.COLUMN]",
 		Short: "Ask whether a table or column may be used",
 		Long: `Ask the question of the authorize_use tool from the shell. Without --scenario, the scenario is
-worked out from --use, the transfer flags or --purpose; with none of those it is access.read.
+worked out from --use, the transfer flags or --purpose; with none of those it is masking.display
+for an asset that has a mask, and otherwise access.read.
 
 The exit status is 0 only if the use may go ahead as it is, and 1 otherwise. Nothing is recorded.`,
 		Example: `  govlint authorize customers --purpose marketing.advertising

@@ -3,7 +3,10 @@ package audit
 import (
 	"cmp"
 	"io"
+	"slices"
+	"strings"
 
+	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -23,6 +26,8 @@ type Answer struct {
 	Prohibitions []Requirement `json:"prohibitions"`
 	Rules        []Rule        `json:"rules"`
 	NextActions  []string      `json:"next_actions"`
+	// OtherScenarios have rules that can restrict the asset, and that took no part in the answer.
+	OtherScenarios []string `json:"other_scenarios"`
 }
 
 // A Requirement is an obligation, a condition or a prohibition.
@@ -42,7 +47,7 @@ func Authorize(p *project.Project, name string, ctx verdict.Context) (*Answer, e
 		return nil, err
 	}
 	if ctx == (verdict.Context{Role: ctx.Role, Now: ctx.Now, AsOf: ctx.AsOf}) {
-		ctx.Scenario = "access.read"
+		ctx.Scenario = reading(in.Citations)
 	}
 	a, err := p.Publication.Authorize(in.Asset, ctx)
 	if err != nil {
@@ -52,7 +57,31 @@ func Authorize(p *project.Project, name string, ctx verdict.Context) (*Answer, e
 		Asset: a.Asset, Scenario: a.Scenario, State: a.State, ReasonCode: a.Code, Decision: a.Decision.String(),
 		Reason: cmp.Or(a.Reason, a.Message), CanProceed: a.CanProceed, Rules: rulesOf(a.Citations), NextActions: a.NextActions,
 		Obligations: requirements(a.Obligations), Conditions: requirements(a.Conditions), Prohibitions: requirements(a.Prohibitions),
+		OtherScenarios: otherScenarios(in.Citations, a),
 	}, nil
+}
+
+// reading returns the scenario that says most about a plain read. That of a mask comes first only
+// if no rule is lost by it: the access rules of govlint/v1 policies take part in any scenario.
+func reading(rules []verdict.Citation) string {
+	const read = "access.read"
+	i := slices.IndexFunc(rules, func(c verdict.Citation) bool { return c.Kind == policy.KindMask })
+	if i < 0 || slices.ContainsFunc(rules, func(c verdict.Citation) bool { return c.Scenario == read && !c.Policy.Native() }) {
+		return read
+	}
+	return rules[i].Scenario
+}
+
+func otherScenarios(rules []verdict.Citation, a *verdict.Authorization) []string {
+	others := []string{}
+	for _, rule := range rules {
+		cited := func(c verdict.Citation) bool { return c.Scenario == rule.Scenario }
+		if !rule.Kind.Describes() && rule.Scenario != a.Scenario && !slices.Contains(others, rule.Scenario) && !slices.ContainsFunc(a.Citations, cited) {
+			others = append(others, rule.Scenario)
+		}
+	}
+	slices.Sort(others)
+	return others
 }
 
 func requirements(list []verdict.Requirement) []Requirement {
@@ -89,6 +118,9 @@ func (a *Answer) Write(w io.Writer) error {
 	out.line()
 	for _, action := range a.NextActions {
 		out.line(action)
+	}
+	if len(a.OtherScenarios) > 0 {
+		out.line("It has other rules too. To ask about them, give --scenario " + strings.Join(a.OtherScenarios, " or ") + ".")
 	}
 	return out.flush()
 }

@@ -44,7 +44,10 @@ func (x *Index) compile(table *resolve.Table) *Table {
 		}
 	}
 	for _, t := range x.anywhere {
-		c.hit(t, -1)
+		// An engine's own catalog is harmless, unless a policy names its schema.
+		if !table.System || ContainsFold(t.rule.Spec.Selector.Schemas, table.Schema) {
+			c.hit(t, -1)
+		}
 	}
 	c.hitTags(table.Tags, -1)
 	return c.finish()

@@ -3,6 +3,7 @@ package rows
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/resolve"
@@ -21,6 +22,8 @@ type Table struct {
 	named   []string          // the columns that have rows
 	rest    []*Row            // for any column that is neither listed nor named
 	parents []*Table
+	// inherited is nil unless the table is derived.
+	inherited func() []*policy.Instruction
 }
 
 // Of returns the rows of a table, which need not be in the catalog.
@@ -34,11 +37,46 @@ func (x *Index) Of(table *resolve.Table) *Table {
 		return x.Of(listed).withParents(x.ancestors(table))
 	}
 	t := x.compile(table).withParents(x.ancestors(table))
+	if table.Derived {
+		t.inherited = sync.OnceValue(func() []*policy.Instruction { return x.inherited(table) })
+	}
 	if listed == nil {
 		return t // each statement has its own copy of such a table, so keeping it would only leak
 	}
 	stored, _ := x.tables.LoadOrStore(table, t)
 	return stored.(*Table)
+}
+
+// Inherited lists the instructions that follow values into the columns of a derived table.
+func (t *Table) Inherited() []*policy.Instruction {
+	if t.inherited == nil {
+		return nil
+	}
+	return t.inherited()
+}
+
+func (x *Index) inherited(table *resolve.Table) []*policy.Instruction {
+	var all []*policy.Instruction
+	seen := map[*policy.Instruction]bool{}
+	follow := func(column string) {
+		for _, up := range x.Catalog.Expand(resolve.Read{Table: table, Column: column}) {
+			origin := x.Of(up.Table)
+			rows := slices.Concat(origin.Own, origin.Column(up.Column))
+			if up.Column == resolve.AnyColumn {
+				rows = origin.All()
+			}
+			for _, row := range rows {
+				if (row.Scope.Column != "" || row.Kind.OnUse()) && !seen[row.Instruction] {
+					seen[row.Instruction], all = true, append(all, row.Instruction)
+				}
+			}
+		}
+	}
+	for i := range table.Columns {
+		follow(table.Columns[i].Name)
+	}
+	follow(resolve.AnyColumn)
+	return all
 }
 
 func (x *Index) ancestors(table *resolve.Table) []*Table {
