@@ -36,9 +36,9 @@ func (p *parser) alter() Stmt {
 	return p.inertRest(start, "alter")
 }
 
-// mentions reports whether a word occurs in the rest of the statement.
+// mentions reports whether a word occurs in the rest of the statement. It is not for batches, whose end is far.
 func (p *parser) mentions(word string) bool {
-	for n := 0; p.ahead(n).kind > tSemicolon; n++ {
+	for n := 0; p.ahead(n).kind > tSemicolon && !p.has[optionalSemicolons]; n++ {
 		if p.peek(n) == word {
 			return true
 		}

@@ -42,7 +42,7 @@ func (p *parser) end(kind string) {
 func (p *parser) procedural() Stmt {
 	start := p.at.Start
 	switch {
-	case p.noise("<< <word> >>"), p.tok.kind == tWord && p.peek(1) == ":" && p.noise("<word> :"):
+	case p.noise("<< <word> >>"), p.peek(1) == ":" && !p.has[declareSections] && (p.touches(1) || !p.touches(2)) && p.noise("<word> :"):
 		if p.atEnd() || p.key == "end" {
 			return &Block{Span: p.from(start)}
 		}

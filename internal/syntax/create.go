@@ -248,6 +248,9 @@ func (p *parser) startsOtherStatement() bool {
 }
 
 func (p *parser) columnDef() ColumnDef {
+	if p.has[emptySelect] && !isName(p.tok) {
+		p.expected("a column's name")
+	}
 	c := ColumnDef{Name: p.aliasName()}
 	for p.accept(".") { // a field of a struct
 		p.label()

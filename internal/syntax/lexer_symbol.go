@@ -193,7 +193,10 @@ func customOperatorSize(rest string) int {
 	if !strings.ContainsAny(op, "~!@#%^&|?") {
 		return max(len(strings.TrimRight(op, "+-")), 1)
 	}
-	if among(op, "=? <? >? <=? >=? <>? !=? =%") { // a client's placeholder
+	if size > 1 && op[0] == '?' && among(op[1:], "+ * / = < > <= >= <> != ||") && op != "?||" { // a client's placeholder
+		return 1
+	}
+	if among(op, "=? <? >? <=? >=? <>? !=? +? -? *? /? ||? =% >% <=% >=% <>% !=%") {
 		return size - 1
 	}
 	return size

@@ -244,7 +244,7 @@ func (p *parser) explain() Stmt {
 	p.next()
 	p.phrases(nil, "<options>", "analyze|analyse|verbose|extended|formatted|codegen|cost|partitions|query|with_recommendations",
 		"format = <word>", "using <word>", "into <const>", "for schema|database <word>")
-	if p.queryAt(0) && (kind == "explain" || p.key != "table") || among(p.key, "insert update delete merge replace create execute declare refresh copy") {
+	if p.queryAt(0) && (kind == "explain" || p.key != "table") || among(p.key, "insert update delete merge replace create execute declare prepare refresh copy") {
 		return p.wrapped(start, kind, p.statement())
 	}
 	return p.harmlessRest(start, kind)

@@ -49,7 +49,7 @@ const (
 		"day days d dd dayofmonth dayofweek weekday dow dw dayofweekiso dayofweek_iso weekday_iso dow_iso dw_iso dayofyear yearday doy dy " +
 		"hour hours h hh hr hrs minute minutes mi min mins n second seconds s ss sec secs millisecond milliseconds ms msec msecs " +
 		"msecond mseconds millisec millisecs millisecon microsecond microseconds us usec usecs usecond useconds microsec microsecs mcs " +
-		"nanosecond nanoseconds ns nsec nsecs nanosec nanosecs nsecond nseconds epoch epoch_second epoch_seconds epoch_millisecond " +
+		"picosecond nanosecond nanoseconds ns nsec nsecs nanosec nanosecs nsecond nseconds epoch epoch_second epoch_seconds epoch_millisecond " +
 		"epoch_milliseconds epoch_microsecond epoch_microseconds epoch_nanosecond epoch_nanoseconds timezone timezone_hour " +
 		"timezone_minute tz tzh tzm tzoffset decade decades dec decs century centuries c cent cents millennium millennia mil mils " +
 		"date time datetime timestamp nfc nfd nfkc nfkd sql_tsi_year sql_tsi_quarter sql_tsi_month sql_tsi_week sql_tsi_day " +
