@@ -129,8 +129,12 @@ func (g *gatherer) statement(i int) {
 	if g.Tables == nil {
 		g.Tables = make([]TableResult, 0, min(len(s.Tables), fewTables))
 	}
+	first := make([]mention, len(s.Tables)) // most tables are mentioned once
 	for j := range s.Tables {
 		t := &g.Tables[g.table(s.Tables[j].Table)]
+		if t.mentions == nil {
+			t.mentions = first[j : j : j+1]
+		}
 		t.mentions = append(t.mentions, mention{i, &s.Tables[j]})
 	}
 	for j := range s.Reads {

@@ -2,10 +2,14 @@ package project
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/cache"
@@ -20,8 +24,8 @@ import (
 // cacheFrom is the size in bytes from which a catalog, or a set of policies, is quicker to fetch than to parse.
 const cacheFrom = 32 << 10
 
-// A catalogHeader is the first line of a cached catalog. The next has the tables' names, and then
-// each table has a line, so that a check decodes only the few that it reads.
+// A catalogHeader is the first line of a cached catalog. The next has the tables' names, and the
+// rest is compressed blocks with a line for each table, so that a check decodes only the few that it reads.
 type catalogHeader struct {
 	Dialect          parser.Dialect
 	DialectAssumed   bool
@@ -29,7 +33,10 @@ type catalogHeader struct {
 	Collections      []verdict.Collection
 	CustomTypes      []catalogfile.CustomType
 	Warnings         []*source.Error
+	BlockSizes       []int
 }
+
+const tablesPerBlock = 32
 
 // keyCatalog digests all that the catalog is made from. It returns "" for one that is not to be cached.
 func (l *loader) keyCatalog() string {
@@ -67,37 +74,52 @@ func (l *loader) storeCatalog(files []source.File, warnings []*source.Error) {
 			return // JSON would change its names
 		}
 	}
-	var buf bytes.Buffer
-	out := json.NewEncoder(&buf)
-	err := out.Encode(catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings})
-	tables := l.Catalog.Tables()
-	for _, t := range tables {
-		name := t.Database + "\x00" + t.Schema + "\x00" + t.Name + "\x00"
-		if strings.Contains(name, "\n") || strings.Count(name, "\x00") != 3 {
+	h := catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings, nil}
+	var names, blocks bytes.Buffer
+	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
+	for block := range slices.Chunk(l.Catalog.Tables(), tablesPerBlock) {
+		start := blocks.Len()
+		packer.Reset(&blocks)
+		for _, t := range block {
+			name := t.Database + "\x00" + t.Schema + "\x00" + t.Name + "\x00"
+			if strings.Contains(name, "\n") || strings.Count(name, "\x00") != 3 || json.NewEncoder(packer).Encode(t) != nil {
+				return
+			}
+			names.WriteString(name)
+		}
+		if packer.Close() != nil {
 			return
 		}
-		buf.WriteString(name)
+		h.BlockSizes = append(h.BlockSizes, blocks.Len()-start)
 	}
-	buf.WriteByte('\n')
-	for i := 0; i < len(tables) && err == nil; i++ {
-		err = out.Encode(tables[i])
-	}
-	if err == nil {
-		cache.Dir(l.opts.CacheDir).Put(l.catalogKey, buf.Bytes())
+	if header, err := json.Marshal(h); err == nil {
+		cache.Dir(l.opts.CacheDir).Put(l.catalogKey, bytes.Join([][]byte{header, names.Bytes(), blocks.Bytes()}, newline))
 	}
 }
 
+var newline = []byte{'\n'}
+
+// unpackBlocks returns a function for each block, that gives its lines.
+func unpackBlocks(data []byte, sizes []int) []func() [][]byte {
+	blocks := make([]func() [][]byte, len(sizes))
+	for i, size := range sizes {
+		block := data[:size]
+		data, blocks[i] = data[size:], sync.OnceValue(func() [][]byte {
+			text, _ := io.ReadAll(flate.NewReader(bytes.NewReader(block))) // if it is cut short, its tables do not decode
+			return bytes.Split(text, newline)
+		})
+	}
+	return blocks
+}
+
 func (l *loader) fetchCatalog() bool {
-	lines := bytes.Split(cache.Dir(l.opts.CacheDir).Get(l.catalogKey), []byte{'\n'})
+	sections := bytes.SplitN(cache.Dir(l.opts.CacheDir).Get(l.catalogKey), newline, 3)
 	var h catalogHeader
-	if len(lines) < 3 || json.Unmarshal(lines[0], &h) != nil {
+	if len(sections) < 3 || json.Unmarshal(sections[0], &h) != nil {
 		return false
 	}
-	parts, tables := strings.Split(string(lines[1]), "\x00"), lines[2:len(lines)-1]
-	if len(parts) != 3*len(tables)+1 {
-		return false
-	}
-	names := make([]resolve.Ref, len(tables))
+	parts, blocks := strings.Split(string(sections[1]), "\x00"), unpackBlocks(sections[2], h.BlockSizes)
+	names := make([]resolve.Ref, len(parts)/3)
 	for i := range names {
 		names[i] = resolve.Ref{Database: parts[3*i], Schema: parts[3*i+1], Table: parts[3*i+2]}
 	}
@@ -109,7 +131,7 @@ func (l *loader) fetchCatalog() bool {
 			Schema   string `json:"schema"`
 			Name     string `json:"name"`
 		}{Table: t}
-		if err := json.Unmarshal(tables[i], &into); err != nil {
+		if err := json.Unmarshal(blocks[i/tablesPerBlock]()[i%tablesPerBlock], &into); err != nil {
 			// The entry passed its checksum. Going on would judge a table without its classes.
 			panic(fmt.Sprintf("the cache in %s is damaged; delete it: %v", l.opts.CacheDir, err))
 		}
@@ -128,32 +150,32 @@ type policyEntry struct {
 }
 
 // keyPolicies digests the policy files. It returns "" for ones that are not to be cached.
-func (l *loader) keyPolicies() string {
+func (l *loader) keyPolicies(files []source.File, bigCatalog bool) string {
 	size := 0
-	for _, file := range l.PolicyFiles {
+	for _, file := range files {
 		size += len(file.Text)
 	}
 	// Even a few policies are slow to check against a big catalog.
-	if l.opts.CacheDir == "" || size == 0 || size < cacheFrom && l.catalogKey == "" {
+	if l.opts.CacheDir == "" || size == 0 || size < cacheFrom && !bigCatalog {
 		return ""
 	}
 	key := cache.NewKey("policies")
 	if key == nil {
 		return ""
 	}
-	for _, file := range l.PolicyFiles {
+	for _, file := range files {
 		key.Add(file.Path, file.Text)
 	}
 	return key.String()
 }
 
-func (l *loader) fetchPolicies(key string) *policyEntry {
+func (l *loader) fetchPolicies(key string, files []source.File) *policyEntry {
 	var entry policyEntry
-	if key == "" || json.Unmarshal(cache.Dir(l.opts.CacheDir).Get(key), &entry) != nil || len(entry.Files) != len(l.PolicyFiles) {
+	if key == "" || json.Unmarshal(cache.Dir(l.opts.CacheDir).Get(key), &entry) != nil || len(entry.Files) != len(files) {
 		return nil
 	}
 	for i, policies := range entry.Files {
-		policy.Attach(l.PolicyFiles[i], policies)
+		policy.Attach(files[i], policies)
 	}
 	return &entry
 }

@@ -3,15 +3,11 @@ package project
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
-	"time"
-
-	"github.com/govlint/govlint/internal/testenv"
 )
 
 // bigProject has 30 columns in each table, and one policy, in a file of its own, for every ten tables.
@@ -148,27 +144,13 @@ func BenchmarkLoad(b *testing.B) {
 	}
 }
 
-// BenchmarkWarmCheck runs the whole program on one file, in turn with the shop example and
-// with 300,000 columns and 1,000 policies.
-func BenchmarkWarmCheck(b *testing.B) {
-	program, big, cache := testenv.Binary(b), b.TempDir(), b.TempDir()
-	must(0, os.CopyFS(big, bigProject(10000)))(b)
-	check := func(dir, sql string) time.Duration {
-		cmd := exec.Command(program, "check", "--project", dir, "--role", "analyst", "-")
-		cmd.Env, cmd.Stdin = append(os.Environ(), "GOVLINT_CACHE_DIR="+cache), strings.NewReader(sql)
-		start := time.Now()
-		if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), "mask-required") {
-			b.Fatalf("no finding in %s:\n%s", dir, out)
-		}
-		return time.Since(start)
-	}
-	check(big, "SELECT email FROM t10")
-	var small, large time.Duration
+// BenchmarkWarmLoad is for profiling a load of 300,000 columns and 1,000 policies from the cache.
+func BenchmarkWarmLoad(b *testing.B) {
+	dir, opts := b.TempDir(), Options{CacheDir: b.TempDir()}
+	must(0, os.CopyFS(dir, bigProject(10000)))(b)
+	must(Load(Dir(dir), opts))(b)
+	b.ReportAllocs()
 	for b.Loop() {
-		small += check(testenv.Root("examples", "shop"), "SELECT email FROM customers")
-		large += check(big, "SELECT email FROM t10")
+		must(Load(Dir(dir), opts))(b)
 	}
-	b.ReportMetric(small.Seconds()*1000/float64(b.N), "shop-ms")
-	b.ReportMetric(large.Seconds()*1000/float64(b.N), "big-ms")
-	b.ReportMetric(float64(large)/float64(small), "times-slower")
 }

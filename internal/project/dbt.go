@@ -94,9 +94,8 @@ func (l *loader) loadDBT() (err error) {
 
 // acceptedMasks lists what the policies accept as masks. Their mistakes are reported when they are loaded.
 func (l *loader) acceptedMasks() (names []string) {
-	paths, _ := l.policyNames()
-	files, _ := readAll(l.rules(), paths)
-	policies, _ := parsePolicies(files)
+	read, _ := l.policyFiles()
+	policies, _ := parsePolicies(read.files)
 	for _, p := range slices.Concat(policies...) {
 		if mask := p.Masking(); mask != nil {
 			for _, name := range mask.SatisfiedBy {

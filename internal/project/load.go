@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"slices"
 	"strconv"
 
 	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/templates"
 	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A loader fills in a Project, step by step.
@@ -29,7 +24,8 @@ type loader struct {
 	adapter  string
 	dbtFiles *reader.Project
 	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.
-	catalogKey string
+	catalogKey  string
+	policyFiles func() (policyFiles, error)
 }
 
 // Load reads the project at the root of fsys. A nil fsys is a project without files.
@@ -39,7 +35,7 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 		fsys = noFiles{}
 	}
 	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
-	steps := []func() error{l.loadConfig, l.readDBT, l.loadCatalog, l.loadDBT, l.keepMarks}
+	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.keepMarks}
 	if !opts.SkipPolicies {
 		steps = append(steps, l.loadPolicies, l.checkContexts)
 	}
@@ -248,73 +244,4 @@ func (l *loader) ddlDialect(text string) parser.Dialect {
 		}
 	}
 	return own
-}
-
-func (l *loader) loadPolicies() error {
-	names, err := l.policyNames()
-	if err != nil {
-		return err
-	}
-	if l.PolicyFiles, err = readAll(l.rules(), names); err != nil {
-		return err
-	}
-	key := l.keyPolicies()
-	entry := l.fetchPolicies(key)
-	fetched := entry != nil
-	if !fetched {
-		entry = &policyEntry{}
-		if entry.Files, err = parsePolicies(l.PolicyFiles); err != nil {
-			return err
-		}
-	}
-	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
-	if len(policies) == 0 && l.opts.DefaultPolicy {
-		return l.useDefaultPolicy()
-	}
-	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
-	if l.Publication, err = verdict.Compile(policies, opts); err != nil {
-		return err
-	}
-	if !opts.Verified {
-		entry.Catalog, entry.Warnings = "", l.Publication.Warnings()
-		if l.Publication.Catalog() == l.Catalog {
-			entry.Catalog = l.catalogKey
-		}
-		if key != "" && (!fetched || entry.Catalog != "") {
-			l.storePolicies(key, entry)
-		}
-	}
-	l.Warnings = append(l.Warnings, entry.Warnings...)
-	return nil
-}
-
-func (l *loader) useDefaultPolicy() error {
-	policies, err := templates.Default(l.CustomTypes)
-	if err != nil {
-		return err
-	}
-	opts := l.compileOptions()
-	l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
-	l.Publication, err = verdict.Compile(policies, opts)
-	return err
-}
-
-// parsePolicies returns the policies of each file.
-func parsePolicies(files []source.File) ([][]*verdict.Policy, error) {
-	all := make([][]*verdict.Policy, len(files))
-	var errs yamlfile.Errors
-	for i, file := range files {
-		var err error
-		all[i], err = policy.Parse(file)
-		errs.Add(err)
-	}
-	return all, errs.Err()
-}
-
-func (p *Project) compileOptions() verdict.Options {
-	opts := verdict.Options{Catalog: p.Catalog, Collections: p.Collections}
-	for _, t := range p.CustomTypes {
-		opts.CustomTypes = append(opts.CustomTypes, t.ID)
-	}
-	return opts
 }

@@ -52,7 +52,9 @@ func syntaxError(file source.File, err error) error {
 		line, message, _ = strings.Cut(rest, ": ")
 		at.Line, _ = strconv.Atoi(line)
 	}
-	switch {
+	switch line, cause := pasted(file.Text); {
+	case cause != "" && line <= max(at.Line, 1):
+		at.Line, message = line, cause
 	case strings.Contains(message, "UTF-8"):
 		message += "; save the file as UTF-8"
 	case strings.Contains(message, "unknown anchor"):
@@ -65,6 +67,21 @@ func syntaxError(file source.File, err error) error {
 
 // Node returns the document's own node, with its comments, for editing.
 func (d Document) Node() *yaml.Node { return d.whole }
+
+// pasted finds the first of what a web page or a chat leaves in copied YAML.
+func pasted(text string) (line int, cause string) {
+	for content := range strings.Lines(text) {
+		line++
+		trimmed := strings.TrimLeft(content, " -")
+		switch key, _, spaced := strings.Cut(trimmed, ":\u00a0"); {
+		case strings.HasPrefix(content, "```"):
+			return line, "remove the ``` line, which is Markdown"
+		case strings.HasPrefix(trimmed, "\u00a0"), spaced && !strings.ContainsAny(key, " #"):
+			return line, "this line has a no-break space; retype its spaces"
+		}
+	}
+	return 0, ""
+}
 
 // Position finds a path of keys and list indexes. It gives the deepest part that exists:
 // a text itself, and otherwise the key.

@@ -1,0 +1,107 @@
+package project
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/templates"
+	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/verdict"
+)
+
+// policyFiles are a project's policy files, and their entry in the cache if they have one.
+type policyFiles struct {
+	files []source.File
+	key   string
+	entry *policyEntry
+}
+
+// startPolicies reads the policies while the catalog loads. Only the disk is known to bear two readers.
+func (l *loader) startPolicies() error {
+	l.policyFiles = sync.OnceValues(func() (read policyFiles, err error) {
+		names, err := l.policyNames()
+		if err == nil {
+			read.files, err = readAll(l.rules(), names)
+		}
+		if read.key = l.keyPolicies(read.files, false); read.key != "" {
+			read.entry = l.fetchPolicies(read.key, read.files)
+		}
+		return read, err
+	})
+	if _, disk := l.rules().(folder); disk && !l.opts.SkipPolicies {
+		go l.policyFiles() //nolint:errcheck // loadPolicies gets the same result
+	}
+	return nil
+}
+
+func (l *loader) loadPolicies() error {
+	read, err := l.policyFiles()
+	if err != nil {
+		return err
+	}
+	key, entry := read.key, read.entry
+	if l.PolicyFiles = read.files; key == "" {
+		key = l.keyPolicies(read.files, l.catalogKey != "")
+		entry = l.fetchPolicies(key, read.files)
+	}
+	fetched := entry != nil
+	if !fetched {
+		entry = &policyEntry{}
+		if entry.Files, err = parsePolicies(l.PolicyFiles); err != nil {
+			return err
+		}
+	}
+	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
+	if len(policies) == 0 && l.opts.DefaultPolicy {
+		return l.useDefaultPolicy()
+	}
+	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
+	if l.Publication, err = verdict.Compile(policies, opts); err != nil {
+		return err
+	}
+	if !opts.Verified {
+		entry.Catalog, entry.Warnings = "", l.Publication.Warnings()
+		if l.Publication.Catalog() == l.Catalog {
+			entry.Catalog = l.catalogKey
+		}
+		if key != "" && (!fetched || entry.Catalog != "") {
+			l.storePolicies(key, entry)
+		}
+	}
+	l.Warnings = append(l.Warnings, entry.Warnings...)
+	return nil
+}
+
+func (l *loader) useDefaultPolicy() error {
+	policies, err := templates.Default(l.CustomTypes)
+	if err != nil {
+		return err
+	}
+	opts := l.compileOptions()
+	l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
+	l.Publication, err = verdict.Compile(policies, opts)
+	return err
+}
+
+// parsePolicies returns the policies of each file.
+func parsePolicies(files []source.File) ([][]*verdict.Policy, error) {
+	all := make([][]*verdict.Policy, len(files))
+	var errs yamlfile.Errors
+	for i, file := range files {
+		var err error
+		all[i], err = policy.Parse(file)
+		errs.Add(err)
+	}
+	return all, errs.Err()
+}
+
+func (p *Project) compileOptions() verdict.Options {
+	opts := verdict.Options{Catalog: p.Catalog, Collections: p.Collections}
+	for _, t := range p.CustomTypes {
+		opts.CustomTypes = append(opts.CustomTypes, t.ID)
+	}
+	return opts
+}
