@@ -75,4 +75,5 @@ formatters:
   enable: [gofmt, goimports]
 
 run:
+  build-tags: [bench]
   allow-parallel-runners: true

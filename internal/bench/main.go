@@ -1,7 +1,7 @@
-//go:build linux && cgo
+//go:build bench
 
 // Command bench runs govlint and its peers side by side, and prints the tables of docs/performance.md.
-// Run it from the repository's root, on a quiet machine. A peer that is not installed is said to be missing.
+// It needs Linux and cgo, and its build tag keeps it out of "go install ./...". Run it from the repository's root, on a quiet machine. A peer that is not installed is said to be missing.
 package main
 
 import (
