@@ -44,6 +44,9 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 		}
 		return r.mention(m.value, e.Span)
 	case *syntax.Dynamic:
+		if name := r.nameHeldBy(e); name != nil {
+			return r.columnRef(sc, name, e.Span)
+		}
 		r.opaque(sc, e.Span, e.What, e.Args)
 		return constant
 	default:

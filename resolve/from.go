@@ -46,8 +46,12 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 	case *syntax.MatchRecognize:
 		r.addSource(sc, source{rel: r.matchRecognize(sc, t)}, t.Alias)
 	case *syntax.Dynamic:
+		if name := r.nameHeldBy(t); name != nil {
+			r.table(sc, &syntax.TableName{Span: t.Span, Name: name, Alias: t.Alias})
+			return
+		}
 		r.opaque(sc, t.Span, t.What, t.Args)
-		sc.sources = append(sc.sources, r.unknownSource(t.Span))
+		r.addSource(sc, r.unknownSource(t.Span), t.Alias)
 	default:
 		r.unsupported(t.Pos(), "this table")
 		sc.sources = append(sc.sources, r.unknownSource(t.Pos()))
@@ -95,11 +99,14 @@ func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
 		}
 		element := r.wrap(r.columnRef(sc, t.Name, t.Span), function("unnest", changes, t.Span))
 		r.risky = append(r.risky, element)
-		columns := []column{{name: name, item: t.Span, value: element}}
+		columns := r.knownFields(element, t.Span)
+		if columns == nil || !r.naming.UnnestsRows {
+			columns = []column{{name: name, item: t.Span, value: element}, r.spareFieldsOf(element, t.Span)}
+		}
 		if t.Offset.Key != "" {
 			columns = append(columns, column{name: t.Offset, item: t.Span, value: element})
 		}
-		return source{alias: name, rel: &relation{columns: append(columns, r.spareFieldsOf(element, t.Span))}}
+		return source{alias: name, rel: &relation{columns: columns}}
 	}
 	return r.storedSource(t.Name, t.Span)
 }

@@ -176,15 +176,3 @@ func (g *graph) renamed(rel *relation, names []syntax.Ident) *relation {
 func aliasNode(name syntax.Ident) node {
 	return node{effect: copies, name: name.Name, span: name.Span, hop: HopAlias, shown: true}
 }
-
-// fieldsOf returns unlisted columns, each of which is some part of v.
-func (g *graph) fieldsOf(v value, at syntax.Span) column {
-	return column{name: anyName, item: at, unlisted: true, value: g.wrap(v, function("field", changes, at))}
-}
-
-// spareFieldsOf is fieldsOf for a value that may have no fields.
-func (g *graph) spareFieldsOf(v value, at syntax.Span) column {
-	c := g.fieldsOf(v, at)
-	c.spare = true
-	return c
-}

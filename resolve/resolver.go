@@ -39,6 +39,8 @@ type session struct {
 	scratches map[string][]*scratchTable
 	// generation rises whenever a temporary table may have ceased to exist.
 	generation int
+	// uncertain counts the branches, loops and routines around the statement at hand.
+	uncertain int
 	// addedColumns maps the names that the file gave to columns of stored tables.
 	addedColumns map[baseColumn]string
 	variables    *variables

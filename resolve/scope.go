@@ -82,8 +82,10 @@ func (r *resolver) matchQualified(m *match, s *scope, qualifier syntax.Name, nam
 }
 
 func (s *source) answersTo(qualifier syntax.Name) bool {
-	if s.alias.Key != qualifier.Last().Key {
-		return false
+	if key := qualifier.Last().Key; s.alias.Key != key {
+		// A quoted path, `a.b.c`, goes by the whole of it too.
+		path, ok := strings.CutSuffix(key, s.alias.Key)
+		return ok && s.unaliased && len(qualifier) == 1 && strings.HasSuffix(path, ".")
 	}
 	switch len(qualifier) {
 	case 1:

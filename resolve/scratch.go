@@ -1,8 +1,10 @@
 package resolve
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/syntax"
 )
@@ -16,6 +18,8 @@ type scratchTable struct {
 	// columns are the names as written, since their quoting decides what they match.
 	columns   []syntax.Ident
 	temporary bool
+	// text is the constant string that a variable surely holds, or nil.
+	text *syntax.Literal
 	// generation is session.generation at its creation.
 	generation int
 }
@@ -131,6 +135,7 @@ func (r *resolver) declare(key string) *scratchTable {
 func (r *resolver) assign(key string, v value) {
 	r.use(v, UseOutput)
 	variable := r.declare(key)
+	variable.text = nil
 	r.afterwards = append(r.afterwards, func() { variable.pour(variableColumn, r.sourcesOf(column{value: v})) })
 }
 
@@ -145,6 +150,37 @@ func (r *resolver) assignAll(names []syntax.Ident, columns []column) {
 		}
 	}
 }
+
+// setVariables carries out SET, and remembers a constant that is set outside any branch or loop.
+func (r *resolver) setVariables(outer *scope, s *syntax.Assign) {
+	r.assignAll(s.Names, r.assigned(outer, s.Value, len(s.Names)))
+	if text, ok := s.Value.(*syntax.Literal); ok && text.Kind == syntax.String && len(s.Names) == 1 && r.uncertain == 0 {
+		r.declare(s.Names[0].Key).text = text
+	}
+}
+
+// nameHeldBy returns the name that IDENTIFIER(variable) surely stands for, or nil.
+func (r *resolver) nameHeldBy(e *syntax.Dynamic) syntax.Name {
+	if !e.IsName || len(e.Args) != 1 || r.uncertain > 0 {
+		return nil
+	}
+	v, ok := e.Args[0].(*syntax.Variable)
+	if !ok {
+		return nil
+	}
+	held := r.variables.find(v.Key)
+	if held == nil || held.text == nil || !plainName().MatchString(held.text.Value) {
+		return nil
+	}
+	var name syntax.Name
+	for part := range strings.SplitSeq(held.text.Value, ".") {
+		name = append(name, identOf(part))
+		name[len(name)-1].Span = e.Span
+	}
+	return name
+}
+
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*){0,2}$`) })
 
 func (r *resolver) matchVariable(m *match, key string) {
 	if v := r.variables.find(key); v != nil {

@@ -1,12 +1,17 @@
 package resolve
 
-import "github.com/govlint/govlint/internal/syntax"
+import (
+	"strings"
+
+	"github.com/govlint/govlint/internal/syntax"
+)
 
 // selectBlock resolves one SELECT, and returns its result and its scope.
 func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scope) {
 	sc := r.arena.scopes.one()
 	sc.parent = outer
 	r.from(sc, s.From)
+	r.timeWindows(sc, s.GroupBy)
 	r.defineWindows(sc, s.Windows)
 
 	rel := r.arena.relations.one()
@@ -84,8 +89,7 @@ func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem)
 	case item.Alias.Key != "":
 		rel.columns = append(rel.columns, column{name: item.Alias, item: item.Span, value: r.wrap(v, aliasNode(item.Alias))})
 	default:
-		rel.columns = append(rel.columns, column{name: r.nameOf(item.Expr), item: item.Span, value: v})
-		rel.columns = append(rel.columns, r.generatedColumns(item.Expr, v)...)
+		rel.columns = r.appendUnaliased(rel.columns, item, v)
 	}
 	r.each = around
 	if item.Assign != nil {
@@ -100,6 +104,10 @@ func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
 		return e.Name.Last()
 	case *syntax.Field:
 		return e.Name
+	case *syntax.Dynamic:
+		if name := r.nameHeldBy(e); name != nil {
+			return name.Last()
+		}
 	case *syntax.Position:
 		return identOf(r.text[e.Start:e.End])
 	case *syntax.Op:
@@ -142,13 +150,30 @@ func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
 
 var unnamed = syntax.Ident{Name: "?column?", Key: "?column?"}
 
-// generatedColumns lets a later query name what a call such as explode(x) or inline(x)
-// adds to a select list under names of its own.
-func (r *resolver) generatedColumns(e syntax.Expr, v value) []column {
-	if call, ok := e.(*syntax.Call); ok && !r.naming.NamesCalls && functionNamed(call.Name.Last().Key).manyRows {
-		return []column{r.spareFieldsOf(v, call.Span)}
+// appendUnaliased adds the columns of an item that has no alias. A call such
+// as explode(x) or inline(x) gives columns under names of its own.
+func (r *resolver) appendUnaliased(columns []column, item *syntax.SelectItem, v value) []column {
+	own := column{name: r.nameOf(item.Expr), item: item.Span, value: v}
+	call, ok := item.Expr.(*syntax.Call)
+	if !ok || r.naming.NamesCalls || !functionNamed(call.Name.Last().Key).manyRows {
+		return append(columns, own)
 	}
-	return nil
+	// inline takes apart an array of structs, and unnest a struct alone.
+	if name := call.Name.Last().Key; strings.HasPrefix(name, "inline") || name == "unnest" && r.typeOf(v) == r.typeOf(r.edges[r.nodes[v].edges].from) {
+		if fields := r.knownFields(v, item.Span); fields != nil {
+			return append(columns, fields...)
+		}
+	}
+	return append(columns, own, r.spareFieldsOf(v, call.Span))
+}
+
+// timeWindows makes a column of the struct that GROUP BY window(...) adds.
+func (r *resolver) timeWindows(sc *scope, keys []syntax.Expr) {
+	for _, key := range keys {
+		if call, ok := key.(*syntax.Call); ok && (call.Name[0].Key == "window" || call.Name[0].Key == "session_window") {
+			sc.sources = append(sc.sources, source{rel: &relation{columns: r.declared(call.Name[:1], r.expr(sc, call))}})
+		}
+	}
 }
 
 // unnestedStruct expands unnest(x, recursive := true), which gives a column for each field.

@@ -45,7 +45,7 @@ func (r *resolver) starTarget(sc *scope, e *syntax.Star) []column {
 	table := e.Table
 	if e.Of != nil {
 		if table = r.rowNamed(sc, e.Of); table == nil {
-			return []column{r.fieldsOf(r.expr(sc, e.Of), e.Span)}
+			return r.allFields(r.expr(sc, e.Of), e.Span)
 		}
 	}
 	if len(table) == 0 {
@@ -60,7 +60,7 @@ func (r *resolver) starTarget(sc *scope, e *syntax.Star) []column {
 		return r.columnsOf(src)
 	}
 	if m, _ := r.lookup(sc, table); m.found {
-		return []column{r.fieldsOf(r.columnRef(sc, table, e.Span), e.Span)}
+		return r.allFields(r.columnRef(sc, table, e.Span), e.Span)
 	}
 	r.unknownName(sc, append(slices.Clip(table), anyName), e.Span)
 	return []column{r.fieldsOf(constant, e.Span)}

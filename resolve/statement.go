@@ -30,7 +30,7 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 	case *syntax.Use:
 		r.useNames(s)
 	case *syntax.Assign:
-		r.assignAll(s.Names, r.assigned(outer, s.Value, len(s.Names)))
+		r.setVariables(outer, s)
 	case *syntax.Wrapped:
 		r.wrapped(outer, s)
 	case *syntax.Execute:
@@ -104,6 +104,8 @@ func (r *resolver) wrapped(outer *scope, s *syntax.Wrapped) {
 // perhaps resolves statements that may never run. What they create hides no table afterwards.
 func (r *resolver) perhaps(resolve func()) {
 	before, created := r.generation, len(r.scratches)
+	r.uncertain++
+	defer func() { r.uncertain-- }()
 	resolve()
 	if r.generation == before && (created > 0 || len(r.scratches) > 0) {
 		r.generation++

@@ -48,6 +48,31 @@ func TestOutputsAndWritesHaveTheirSources(t *testing.T) {
 	}
 }
 
+func TestTheCatalogsTypesNameAStructsFields(t *testing.T) {
+	for _, c := range []struct {
+		dialect         parser.Dialect
+		kind, sql, want string
+	}{
+		{parser.BigQuery, "STRUCT<a INT64, b STRUCT<c INT64, d NUMERIC(4, 2)>>", "SELECT x.* FROM t", "a b"},
+		{parser.BigQuery, "ARRAY<STRUCT<a INT64, b INT64>>", "SELECT e.* EXCEPT (a) FROM t, UNNEST(x) e", "b"},
+		{parser.BigQuery, "ARRAY<STRUCT<a INT64, b INT64>>", "SELECT * FROM t, t.x", "x a b"},
+		{parser.BigQuery, "JSON", "SELECT x.* FROM t", "*"},
+		{parser.Databricks, "ARRAY<STRUCT<a: INT, b: INT>>", "SELECT inline(x) FROM t", "a b"},
+		{parser.Trino, "ARRAY(ROW(a int, b int))", "SELECT u.* FROM t, UNNEST(x) u", "a b"},
+		{parser.DuckDB, "STRUCT(a int, b int)", "SELECT unnest(x) FROM t", "a b"},
+		{parser.DuckDB, "STRUCT(a int, b int)[]", "SELECT unnest(x) AS e FROM t", "e"},
+	} {
+		opts := resolve.Options{Catalog: catalogOf(t, c.dialect, "CREATE TABLE t (x "+c.kind+")")}
+		var got []string
+		for _, out := range resolve.Statements(parser.Parse(c.dialect, c.sql), opts)[0].Outputs {
+			got = append(got, out.Name)
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s on %s: %v", c.sql, c.kind, got)
+		}
+	}
+}
+
 func TestAReadHasItsPlaceAndPath(t *testing.T) {
 	const sql = "WITH c AS (SELECT lower(p.email) AS contact FROM people p) SELECT * FROM c"
 	read := resolved(t, parser.Postgres, sql)[0].Reads[0]

@@ -132,6 +132,11 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 		return append(columns, r.spareFieldsOf(r.anyOf(columns), call.Span))
 	}
 	v := r.call(sc, f, call)
+	if f.name == "unnest" && r.naming.UnnestsRows || strings.HasPrefix(f.name, "inline") {
+		if columns = r.knownFields(v, call.Span); columns != nil {
+			return columns
+		}
+	}
 	for _, own := range shape.columns {
 		columns = append(columns, column{name: syntax.Ident{Name: own, Key: own}, item: call.Span, value: v, anyCase: true})
 	}
@@ -148,7 +153,7 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 // Leading arrays that the catalog shows to hold single values keep one column each.
 func (r *resolver) spread(columns []column, n int, call *syntax.Call) []column {
 	single := 0
-	for single < len(columns)-1 && r.holdsScalars(columns[single].value) {
+	for single < len(columns)-1 && r.isScalar(columns[single].value) {
 		single++
 	}
 	rest := r.wrap(r.anyOf(columns[single:]), node{effect: shuffles})
@@ -157,22 +162,4 @@ func (r *resolver) spread(columns []column, n int, call *syntax.Call) []column {
 		columns = append(columns, column{item: call.Span, value: rest})
 	}
 	return columns
-}
-
-// holdsScalars reports whether v unnests a column whose type is an array of plain values.
-func (g *graph) holdsScalars(v value) bool {
-	for hops := 0; g.nodes[v].effect != isColumn; hops++ {
-		in := g.edges[g.nodes[v].edges]
-		if in.from == constant || in.next != 0 || hops > 0 && g.nodes[v].effect != copies || hops > 16 {
-			return false
-		}
-		v = in.from
-	}
-	c := g.nodes[v].table.Column(g.nodes[v].name)
-	if c == nil {
-		return false
-	}
-	kind := strings.ToLower(c.Type)
-	return (strings.HasPrefix(kind, "array") || strings.HasSuffix(kind, "[]")) &&
-		!strings.Contains(kind, "row") && !strings.Contains(kind, "struct") && !strings.Contains(kind, "map")
 }

@@ -110,6 +110,9 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 	switch found := r.candidates(name); len(found) {
 	case 0:
 		ref := written(name)
+		if t := r.decorated(name, at); t != nil {
+			return t
+		}
 		if isSystem(Ref{Table: name.Last().Key}) && len(name) == 1 {
 			return r.tableAt(ref)
 		}
@@ -129,6 +132,23 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 			"Qualify the name, or set default_database and default_schema.")
 		return nil
 	}
+}
+
+// decorated returns the catalog's table behind a name such as orders$20240101 or "orders$files".
+func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
+	plain, suffix, ok := strings.Cut(name.Last().Name, "$")
+	if !ok || !name.Last().Quoted {
+		return nil
+	}
+	found := r.candidates(append(slices.Clone(name[:len(name)-1]), identOf(plain)))
+	switch {
+	case len(found) != 1:
+	case strings.Trim(suffix, "0123456789") == "": // a partition
+		return found[0]
+	case containsFold([]string{"files", "partitions", "manifests", "all_manifests", "entries", "all_entries", "__partitions_summary__"}, suffix):
+		r.opaque(nil, at, fmt.Sprintf("%s, which holds the least and greatest values of %s,", name.Last().Name, plain), nil)
+	}
+	return nil
 }
 
 // storedSource returns the source for a table's name, and records the access.

@@ -195,6 +195,9 @@ type Dynamic struct {
 	Span
 	What string // a noun phrase for the message
 	Args []Expr
+	// IsName is set when the value of Args is the whole name.
+	IsName bool
+	Alias  Alias // of a table
 }
 
 func (*Literal) expr()   {}

@@ -33,6 +33,8 @@ type Naming struct {
 	RowFunctions bool
 	// Fields reads column.field as a struct field.
 	Fields bool
+	// UnnestsRows makes UNNEST of an array of structs give a column for each field.
+	UnnestsRows bool
 	// Methods reads column.f(x) as f(column, x).
 	Methods bool
 	// ArrayJoins lets FROM name an array column: FROM orders o, o.items.
@@ -75,7 +77,7 @@ var (
 		PseudoColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 	}
 	mysqlNaming = Naming{
-		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true,
+		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true, LateralAliases: true,
 		AliasesInOrder: true, WholeChar: true, ValuesPrefix: "column_",
 		PseudoColumns: []string{"_rowid"},
 	}
@@ -88,7 +90,7 @@ var (
 		},
 	}
 	bigqueryNaming = Naming{
-		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, ArrayJoins: true,
+		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ArrayJoins: true,
 		ForwardCTEs: true, UnpivotValuesFirst: true,
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}
@@ -108,7 +110,7 @@ var (
 		PseudoColumns: []string{"rowid"},
 	}
 	trinoNaming = Naming{
-		Fields:         true,
+		Fields: true, UnnestsRows: true,
 		AliasesInOrder: true, ValuesPrefix: "_col",
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}

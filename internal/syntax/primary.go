@@ -344,7 +344,7 @@ func (p *parser) nameFunction() (Name, *Dynamic) {
 	if p.tok.kind != tString || p.peek(1) != ")" {
 		args := p.exprList()
 		p.expect(")")
-		return nil, &Dynamic{Span: p.from(start), What: "a name that is computed at run time", Args: args}
+		return nil, &Dynamic{Span: p.from(start), What: "a name that is computed at run time", Args: args, IsName: true}
 	}
 	name := p.constantName()
 	p.expect(")")

@@ -103,7 +103,7 @@ func (p *parser) aliased(t Table, alias Alias) Table {
 	case *File:
 		slot = &t.Alias
 	case *Dynamic:
-		return t
+		slot = &t.Alias
 	}
 	if slot != nil && slot.Name.Key == "" {
 		*slot = alias

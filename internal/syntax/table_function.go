@@ -19,7 +19,7 @@ func (p *parser) tableOf() Table {
 		t = p.tablePrimary()
 	default:
 		args := p.exprList()
-		t = &Dynamic{Span: p.from(start), What: "a table that is named at run time", Args: args}
+		t = &Dynamic{Span: p.from(start), What: "a table that is named at run time", Args: args, IsName: true}
 	}
 	p.expect(")")
 	p.leave(outer)
