@@ -142,7 +142,7 @@ func (c *checker) hintDialect(findings []Finding, text string) {
 	if c.project.DialectAssumed {
 		f.Message += fmt.Sprintf(" (read as %s; it parses as %s)", c.project.Dialect, names)
 		f.Help = "pass --dialect " + others[0] + ", or set dialect in govlint.yaml"
-	} else if f.Help == "" {
+	} else {
 		f.Help = fmt.Sprintf("this is read as %s, but parses as %s; correct the SQL or the dialect", c.project.Dialect, names)
 	}
 }

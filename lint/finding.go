@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/report"
@@ -26,7 +28,7 @@ type sourceKey struct {
 func (c *checker) finding(v *verdict.Violation, at locate) Finding {
 	f := Finding{
 		Rule: v.Rule, Severity: report.Severity(v.Verdict.String()),
-		Message: v.Message, Label: v.Label, Help: v.Help, Location: at(v.Span),
+		Message: v.Message, Label: v.Label, Help: asClause(v.Help), Location: at(v.Span),
 	}
 	if v.Ref.Table != "" {
 		f.Ref, f.Key.Column = cloneRef(v.Ref), keyName(v.Ref)
@@ -123,7 +125,7 @@ func hops(cause *verdict.Cause, at locate) []report.Hop {
 		}
 	}
 	path := cause.Read.Path
-	if path == nil || path.Next == nil && path.Kind == resolve.HopName {
+	if path == nil || len(all) == 0 && staysInPlace(path) {
 		return all
 	}
 	const longest = 200 // so that a chain of thousands of CTEs does not repeat in every finding
@@ -133,6 +135,24 @@ func hops(cause *verdict.Cause, at locate) []report.Hop {
 		all = append(all, step)
 	}
 	return all
+}
+
+// staysInPlace reports whether a value never leaves the expression that names it, which the excerpt already shows.
+func staysInPlace(path *resolve.Hop) bool {
+	for hop := path; hop != nil; hop = hop.Next {
+		if hop.Kind == resolve.HopStar || hop.Kind == resolve.HopName && hop != path {
+			return false
+		}
+	}
+	return true
+}
+
+// asClause words a sentence as the rest of a diagnostic is: with no capital and no full stop.
+func asClause(sentence string) string {
+	if len(sentence) < 2 || !strings.HasSuffix(sentence, ".") || sentence[0] >= utf8.RuneSelf || unicode.IsUpper(rune(sentence[1])) {
+		return sentence
+	}
+	return strings.ToLower(sentence[:1]) + sentence[1:len(sentence)-1]
 }
 
 func (c *checker) policySource(in *policy.Instruction, reason string) *report.PolicySource {

@@ -103,9 +103,14 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 	return c.confirmMacros(ctx, chosen)
 }
 
-// missingRewrites names the policies whose masks Fix cannot write.
-func (c *checker) missingRewrites(r *Report) (warnings []string) {
-	if c.opts.fixing == nil || c.dropping() {
+// fixWarnings says what about the policies limits Fix.
+func (c *checker) fixWarnings(r *Report) (warnings []string) {
+	switch {
+	case c.opts.fixing == nil:
+		return nil
+	case c.project.DefaultPolicy:
+		return []string{"there are no policies, so these fixes rest on guesses from column names; govlint init writes your own"}
+	case c.dropping():
 		return nil
 	}
 	broken := map[string]bool{}

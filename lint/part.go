@@ -42,7 +42,7 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 	if err := judge.addFixes(ctx, r.Files); err != nil {
 		return nil, err
 	}
-	r.Warnings = append(r.Warnings, judge.missingRewrites(r)...)
+	r.Warnings = append(r.Warnings, judge.fixWarnings(r)...)
 	if len(r.Files) > 0 {
 		r.Notes = judge.runNotes()
 	}

@@ -183,8 +183,8 @@ func (p *plan) repointKeys(block syntax.Node, slots []slot, placed int) bool {
 			}
 			if s.column != nil {
 				p.keys[key] = p.original(s, s.column.Name)
-			} else if position > 0 || s.item.Alias.Key != "" {
-				p.keys[key] = p.source(s.item.Expr.Pos())
+			} else if text := p.source(s.item.Expr.Pos()); text != p.source(key.Pos()) {
+				p.keys[key] = text
 			}
 		} else if earlier := len(slices.DeleteFunc(slices.Clone(gone), func(i int) bool { return i+1 > position })); earlier > 0 {
 			p.keys[key] = strconv.Itoa(position - earlier)

@@ -169,6 +169,7 @@ func TestDrop(t *testing.T) {
 		{pg, "", "SELECT born + 1 AS b, id, city FROM people ORDER BY 3, 2", "SELECT id, city FROM people ORDER BY 2, 1"},
 		{pg, anyUses, "SELECT email AS e, count(*) FROM people GROUP BY 1 ORDER BY e, 2", "SELECT count(*) FROM people GROUP BY email ORDER BY email, 1"},
 		{pg, "", "SELECT id, city FROM people UNION ALL SELECT id, email FROM people", "SELECT id FROM people UNION ALL SELECT id FROM people"},
+		{pg, anyUses, "SELECT a.email, b.id FROM people a, people b ORDER BY email", "SELECT b.id FROM people a, people b ORDER BY a.email"},
 		{pg, "", "SELECT * FROM people", "SELECT id, city FROM people"},
 		{"snowflake", "", "SELECT * FROM people", "SELECT * EXCLUDE (email, born) FROM people"},
 		{"bigquery", "", "SELECT * FROM db.s.open", "SELECT * EXCEPT (email) FROM db.s.open"},
