@@ -1,36 +1,37 @@
 package syntax
 
+import "unsafe"
+
 // A slab hands out nodes and lists from shared chunks, since one allocation
 // for each would cost more than the parsing does.
 type slab[T any] struct {
-	free  []T
+	chunk []T
+	used  int // an index, since moving a slice would pay for a write barrier
 	stack []T // the lists being built, innermost last
-	chunk int
 }
 
 func (s *slab[T]) grow(need int) {
-	s.chunk = min(s.chunk*2+4, 128)
-	s.free = make([]T, max(s.chunk, need))
+	const chunkBytes = 4<<10 - 8 // less the allocator's header
+	var zero T
+	s.chunk, s.used = make([]T, max(min(len(s.chunk)*2+4, chunkBytes/int(unsafe.Sizeof(zero))), need)), 0
 }
 
 // alloc returns a zero node.
 func (s *slab[T]) alloc() *T {
-	if len(s.free) == 0 {
+	if s.used == len(s.chunk) {
 		s.grow(1)
 	}
-	node := &s.free[0]
-	s.free = s.free[1:]
-	return node
+	s.used++
+	return &s.chunk[s.used-1]
 }
 
 // list returns n zero elements. Appending to them copies them.
 func (s *slab[T]) list(n int) []T {
-	if len(s.free) < n {
+	if len(s.chunk)-s.used < n {
 		s.grow(n)
 	}
-	list := s.free[:n:n]
-	s.free = s.free[n:]
-	return list
+	s.used += n
+	return s.chunk[s.used-n : s.used : s.used]
 }
 
 func (s *slab[T]) mark() int { return len(s.stack) }
@@ -66,6 +67,7 @@ type arena struct {
 	names    slab[TableName]
 	selects  slab[Select]
 	queries  slab[Query]
+	cteList  slab[CTE]
 }
 
-const arenaBytes = 64 << 10
+const arenaBytes = 32 << 10

@@ -1,11 +1,9 @@
 package syntax
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 )
 
 type tokenKind uint8
@@ -28,16 +26,21 @@ const (
 	tSymbol
 )
 
-// A token holds no pointer, so that the collector never scans a buffer of them.
+// A token holds no pointer, so that the collector never scans a buffer of them,
+// and has four fields, so that the compiler keeps one in registers.
 type token struct {
+	traits
+	start, end int32
+	// match is the index of the ")" that closes a "(", or 0.
+	match int32
+}
+
+type traits struct {
 	kind  tokenKind
 	prec  uint8
 	class class
-	// odd marks a word that is not ASCII, or a "(" that opens a query.
-	odd        bool
-	start, end int32
-	// match is the index of the ")" that closes a "(", or 0; for a word, its keyword's index.
-	match int32
+	// odd marks a word that is not ASCII, a quotation that may need decoding, or a "(" that opens a query.
+	odd bool
 }
 
 const (
@@ -84,25 +87,6 @@ type lexer struct {
 	comments     []Span
 }
 
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	const ones = 0x0101010101010101
-	b := []byte(s)
-	i := 0
-	for ; i+8 <= len(b); i += 8 {
-		x := binary.LittleEndian.Uint64(b[i:])
-		seven := x & (0x7f * ones)
-		upper := (seven + (0x80-'A')*ones) &^ (seven + (0x80-'Z'-1)*ones) &^ x & (0x80 * ones)
-		binary.LittleEndian.PutUint64(b[i:], x|upper>>2)
-	}
-	for ; i < len(b); i++ {
-		if b[i]-'A' < 26 {
-			b[i] |= 0x20
-		}
-	}
-	return unsafe.String(unsafe.SliceData(b), len(b))
-}
-
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' }
 func isSpace(c byte) bool  { return c == ' ' || c-'\t' < 5 }
@@ -132,20 +116,15 @@ func (l *lexer) text(t token) string {
 }
 
 // emit adds the token that runs from the current position to end.
-func (l *lexer) emit(kind tokenKind, end int) {
-	l.toks = append(l.toks, token{kind: kind, start: int32(l.pos), end: int32(end)})
+func (l *lexer) emit(kind tokenKind, end int) *token {
+	l.toks = append(l.toks, token{traits: traits{kind: kind}, start: int32(l.pos), end: int32(end)})
 	l.pos = end
+	return &l.toks[len(l.toks)-1]
 }
 
-func (l *lexer) symbol(size int, prec uint8) {
-	l.toks = append(l.toks, token{kind: tSymbol, prec: prec, start: int32(l.pos), end: int32(l.pos + size)})
-	l.pos += size
-}
+func (l *lexer) symbol(size int, prec uint8) { l.emit(tSymbol, l.pos+size).prec = prec }
 
-func (l *lexer) bad(problem int32, end int) {
-	l.emit(tBad, end)
-	l.toks[len(l.toks)-1].match = problem
-}
+func (l *lexer) bad(problem int32, end int) { l.emit(tBad, end).match = problem }
 
 // fill appends tokens up to and including the next terminator.
 func (l *lexer) fill() {
@@ -155,6 +134,9 @@ func (l *lexer) fill() {
 		if l.pos-from > MaxStatementBytes && len(l.toks) > first && l.pos-int(l.toks[first].start) > MaxStatementBytes {
 			l.dropOversized(first)
 			return
+		}
+		if l.delimiter == "" && len(l.toks) > first {
+			l.scanCommon()
 		}
 		l.scan(first)
 	}
@@ -175,7 +157,7 @@ func (l *lexer) dropOversized(first int) {
 // refuseAll replaces a statement's tokens with one that reports the problem.
 func (l *lexer) refuseAll(first int, problem, at int32) {
 	last := l.toks[len(l.toks)-1]
-	l.toks = append(l.toks[:first], token{kind: tBad, start: at, end: at + 1, match: problem}, last)
+	l.toks = append(l.toks[:first], token{traits: traits{kind: tBad}, start: at, end: at + 1, match: problem}, last)
 }
 
 // scan reads at most one token or comment.
@@ -269,8 +251,7 @@ func (l *lexer) word(first bool) {
 		l.stage()
 		return
 	}
-	index := *l.words.slot(word)
-	k := &l.words.keywords[index]
-	l.toks = append(l.toks, token{tWord, k.prec, k.class, odd || l.low[start] >= utf8.RuneSelf, int32(start), int32(end), int32(index)})
-	l.pos = end
+	k := l.words.find(word)
+	t := l.emit(tWord, end)
+	t.prec, t.class, t.odd = k.prec, k.class, odd || l.low[start] >= utf8.RuneSelf
 }

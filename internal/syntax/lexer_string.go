@@ -58,7 +58,7 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 				continue
 			}
 			l.hasTemplates = l.hasTemplates || kind == tQuoted && l.has[substitutions] && strings.Contains(low[l.pos:i], "$")
-			l.emit(kind, i+len(closer))
+			l.emit(kind, i+len(closer)).odd = true
 			return
 		}
 	}
@@ -101,7 +101,7 @@ func (l *lexer) dollarString() bool {
 	}
 	tag := l.src[l.pos : i+1]
 	if size := strings.Index(l.src[i+1:], tag); size >= 0 {
-		l.emit(tString, i+1+size+len(tag))
+		l.emit(tString, i+1+size+len(tag)).odd = true
 	} else {
 		l.bad(badString, len(l.src))
 	}

@@ -102,6 +102,12 @@ func (p *parser) ahead(n int) token { return p.toks[min(p.i+n, len(p.toks)-1)] }
 
 func (p *parser) peek(n int) string { return p.text(p.ahead(n)) }
 
+// symbolAt reports whether the token n places on is a symbol that starts with c.
+func (p *parser) symbolAt(n int, c byte) bool {
+	t := &p.toks[min(p.i+n, len(p.toks)-1)]
+	return t.kind == tSymbol && p.low[t.start] == c
+}
+
 // touches reports whether the token n places on follows the one before it with no space.
 func (p *parser) touches(n int) bool {
 	return p.i+n > 0 && p.ahead(n).start == p.ahead(n-1).end && p.ahead(n).kind > tSemicolon
@@ -211,32 +217,37 @@ func isName(t token) bool {
 }
 
 // ident reads a name that is not a reserved word.
-func (p *parser) ident() Ident {
+func (p *parser) ident() (id Ident) {
 	if !isName(p.tok) {
 		p.expected("a name")
 	}
-	return p.label()
-}
-
-// label reads a name where even a reserved word is one: after AS or a dot.
-func (p *parser) label() Ident {
-	t := p.tok
-	if t.kind != tWord {
-		return p.quotedLabel()
-	}
-	id := Ident{Span: p.at, Name: p.src[t.start:t.end], Key: p.key}
-	if t.odd {
-		id.Key = strings.ToLower(id.Name)
-	}
-	p.next()
+	p.readLabel(&id)
 	return id
 }
 
-func (p *parser) quotedLabel() Ident {
-	if p.tok.kind != tQuoted {
+// label reads a name where even a reserved word is one: after AS or a dot.
+func (p *parser) label() (id Ident) {
+	p.readLabel(&id)
+	return id
+}
+
+// readLabel is label for the common paths, which cannot afford to copy the result.
+func (p *parser) readLabel(id *Ident) {
+	switch t := p.tok; {
+	case t.kind == tWord:
+		id.Span, id.Name, id.Key = p.at, p.src[t.start:t.end], p.key
+		if t.odd {
+			id.Key = strings.ToLower(id.Name)
+		}
+	case t.kind != tQuoted:
 		p.expected("a name")
+	case t.odd:
+		*id = p.stringLabel()
+		return
+	default:
+		id.Span, id.Name, id.Key, id.Quoted = p.at, p.src[t.start+1:t.end-1], p.low[t.start+1:t.end-1], true
 	}
-	return p.stringLabel()
+	p.next()
 }
 
 // stringLabel reads a string or a quoted name as a name.
@@ -248,6 +259,10 @@ func (p *parser) stringLabel() Ident {
 
 // quotedText reads one string or quoted name, with its UESCAPE clause.
 func (p *parser) quotedText(origin *[]int32) string {
+	if t := p.tok; !t.odd && origin == nil {
+		p.next()
+		return p.src[t.start+1 : t.end-1]
+	}
 	q := p.quotation(p.tok)
 	p.next()
 	if q.unicode != 0 && p.key == "uescape" && p.ahead(1).kind == tString {
@@ -297,6 +312,11 @@ func (p *parser) variableName() Ident {
 
 // name reads a dotted name.
 func (p *parser) name() Name {
+	if isName(p.tok) && !p.symbolAt(1, '.') {
+		name := p.idents.list(1)
+		p.readLabel(&name[0])
+		return name
+	}
 	mark := p.idents.mark()
 	p.idents.push(p.ident())
 	for p.key == "." && p.peek(1) != "*" {

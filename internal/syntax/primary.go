@@ -79,10 +79,16 @@ func (p *parser) position(start int32, table Name) Expr {
 func (p *parser) named() Expr {
 	start, first := p.at.Start, p.tok
 	var name Name
-	if p.peek(1) != "." {
+	switch {
+	case !p.symbolAt(1, '.'):
 		name = p.idents.list(1)
-		name[0] = p.label()
-	} else {
+		p.readLabel(&name[0])
+	case isName(p.ahead(2)) && !p.symbolAt(3, '.'):
+		name = p.idents.list(2)
+		p.readLabel(&name[0])
+		p.next()
+		p.readLabel(&name[1])
+	default:
 		mark := p.idents.mark()
 		p.idents.push(p.label())
 		for p.key == "." && (p.peek(1) != "." || !p.inBlock || p.has[bracketNames]) {

@@ -64,12 +64,14 @@ func (p *parser) with() *With {
 }
 
 func (p *parser) ctes(w *With) *With {
+	mark := p.cteList.mark()
 	for ok := true; ok; ok = p.more() && p.key != "select" && p.key != "|>" {
 		if p.peek(1) != "as" && p.peek(1) != "(" && p.accept("recursive") {
 			w.Recursive = true
 		}
-		w.CTEs = append(w.CTEs, p.cte())
+		p.cteList.push(p.cte())
 	}
+	w.CTEs = p.cteList.take(mark)
 	return w
 }
 

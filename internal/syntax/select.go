@@ -172,10 +172,13 @@ func (p *parser) assignedValue(target Expr) Expr {
 
 func (p *parser) itemAlias(item *SelectItem) {
 	if p.accept("as") {
-		if p.key == "(" {
+		switch {
+		case p.key == "(":
 			item.Aliases = p.identList()
-		} else {
-			item.Alias = p.aliasName()
+		case p.tok.kind == tString:
+			item.Alias = p.stringLabel()
+		default:
+			p.readLabel(&item.Alias)
 		}
 		return
 	}
