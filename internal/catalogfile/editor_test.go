@@ -2,6 +2,7 @@ package catalogfile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -204,4 +205,34 @@ func TestMisspeltLineageWarns(t *testing.T) {
 	}
 	same(t, fmt.Sprint(read.Warnings(resolve.NewCatalog(read.Tables...))), `[c:3:28: peple is not in the catalog, so no rule follows from it; did you mean "people"?`+
 		` c:3:55: people.emial is not in the catalog, so no rule follows from it; did you mean "email"?]`)
+}
+
+// An edit of any catalog that loads must load too, with every class that it had.
+func FuzzEdit(f *testing.F) {
+	f.Add(written)
+	f.Add("tables:\n- &a {name: a, columns: [{name: email, classification: {dataTypeId: x}}]}\n- {<<: *a, name: people}\n---\n{tables: [], schema: s} # more\n")
+	f.Add("tables: # none\n")
+	f.Add("tables:\n    - name: people\n      description: |\n        Two\n\n        # lines\n      columns: [] # soon\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		classes := func(text string) (all []string, err error) {
+			read, err := Parse([]source.File{{Text: text}}, "", "")
+			for _, table := range read.Tables {
+				for _, c := range table.Columns {
+					if c.Class != "" {
+						all = append(all, strings.ToLower(table.Name+"."+c.Name)+"="+c.Class)
+					}
+				}
+			}
+			slices.Sort(all)
+			return all, err
+		}
+		before, err := classes(text)
+		if err != nil {
+			return
+		}
+		merged, _ := merge(t, text, false, table("s.people id:int email:text"))
+		if after, err := classes(merged); err != nil || !slices.Equal(before, after) {
+			t.Errorf("%v became %v, %v:\n%s", before, after, err, merged)
+		}
+	})
 }

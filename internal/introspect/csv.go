@@ -136,12 +136,13 @@ func cell(cells []string, i int) string {
 	return cells[i]
 }
 
+// position reads a whole number, which a spreadsheet may have written as 2.0.
 func position(text string) (int, error) {
-	whole, fraction, _ := strings.Cut(strings.Replace(text, ",", ".", 1), ".")
-	if strings.Trim(fraction, "0") != "" {
+	n, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
+	if err != nil || n != float64(int(n)) {
 		return 0, strconv.ErrSyntax
 	}
-	return strconv.Atoi(cmp.Or(whole, "0"))
+	return int(n), nil
 }
 
 var systemSchemas = []string{"information_schema", "pg_catalog", "pg_internal", "performance_schema", "mysql", "sys"}

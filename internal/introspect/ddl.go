@@ -36,7 +36,9 @@ func GuessDialect(texts iter.Seq[string]) parser.Dialect {
 // dialect settles the dialect, from some SQL if need be.
 func (b *builder) dialect(texts iter.Seq[string]) parser.Dialect {
 	if b.opts.Dialect == nil {
-		b.opts.Dialect = new(GuessDialect(texts))
+		if b.opts.Dialect = new(GuessDialect(texts)); *b.opts.Dialect == parser.Postgres {
+			return parser.Postgres // it wins every tie, so that is no evidence to record
+		}
 	}
 	b.Connector = b.opts.Dialect.String()
 	return *b.opts.Dialect

@@ -96,3 +96,13 @@ func TestDBTCatalog(t *testing.T) {
 		expect(t, r, err, append(want, r.Warnings...)...)
 	}
 }
+
+func FuzzCSV(f *testing.F) {
+	f.Add(export)
+	f.Add("Title\nTABLE_NAME;COLUMN_NAME;VIEW_DEFINITION\nt;a;\nv;b;select a from t\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if r, err := read("c.csv", text); err == nil && len(r.Tables[0].Columns) == 0 {
+			t.Error("a table without columns")
+		}
+	})
+}
