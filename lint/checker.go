@@ -59,7 +59,7 @@ func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*chec
 	load := project.Options{
 		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
 		DefaultPolicy: true, CacheDir: project.UserCacheDir(),
-		DBT: project.DBTOptions{Target: opts.Target, Vars: opts.Vars, Manifest: opts.Manifest, KeepQueries: opts.fixing != nil},
+		DBT: project.DBTOptions{Target: opts.Target, Vars: opts.Vars, Manifest: opts.Manifest},
 	}
 	rules := ws.FS
 	if trusted != nil {

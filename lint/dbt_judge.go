@@ -137,7 +137,7 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 		return nil
 	}
 	who := d.project.Config.Context(place, d.opts.Context)
-	for _, q := range j.node.Queries {
+	for _, q := range j.node.Queries() {
 		result, err := d.project.Publication.Check(q.Statements(d.project.Publication.Catalog()), who)
 		if err != nil {
 			return err

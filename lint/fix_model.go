@@ -32,7 +32,7 @@ func (c *checker) fixModel(file *File) error {
 		return err
 	}
 	fixes, failed := map[*Finding]fix.Fix{}, map[*Finding]bool{}
-	for _, q := range model.node.Queries {
+	for _, q := range model.node.Queries() {
 		if err := c.fixQuery(model, q, file, fixes, failed); err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func (m shownModel) caution(findings []*Finding, catalog *resolve.Catalog) strin
 		})
 	}
 	for _, child := range m.node.Children {
-		if child.Unknown != nil || slices.ContainsFunc(child.Queries, func(q *dbt.Query) bool { return slices.ContainsFunc(q.Statements(catalog), reads) }) {
+		if child.Unknown != nil || slices.ContainsFunc(child.Queries(), func(q *dbt.Query) bool { return slices.ContainsFunc(q.Statements(catalog), reads) }) {
 			return "it could change the rows of " + child.Label() + ", which reads the column"
 		}
 	}

@@ -62,8 +62,8 @@ func (b *builder) analyse(n *Node) []need {
 	if n.Kind == reader.Snapshot {
 		n.addSnapshotColumns()
 	}
-	if !b.KeepQueries { // those whose templates ran statements are needed with the hooks
-		n.Queries = slices.DeleteFunc(n.Queries, func(q *Query) bool { return len(q.variant.Queries) == 0 })
+	if !n.copy { // those whose templates ran statements are needed with the hooks
+		n.queries = slices.DeleteFunc(n.queries, func(q *Query) bool { return len(q.variant.Queries) == 0 })
 	}
 	n.Parents = a.parents
 	b.settle(n)
@@ -72,7 +72,7 @@ func (b *builder) analyse(n *Node) []need {
 
 func (a *analysis) reset() {
 	n := a.node
-	n.Columns, n.index, n.Queries, n.failedInSQL, a.fault, a.again = nil, nil, nil, false, nil, false
+	n.Columns, n.index, n.queries, n.failedInSQL, a.fault, a.again = nil, nil, nil, false, nil, false
 }
 
 func (a *analysis) analyseCode() {
@@ -226,7 +226,7 @@ func (a *analysis) addVariant(v *compile.Variant) {
 	for _, out := range q.statements[result].Outputs {
 		a.addOutput(q, out)
 	}
-	a.node.Queries = append(a.node.Queries, q)
+	a.node.queries = append(a.node.queries, q)
 }
 
 // checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.
@@ -246,7 +246,7 @@ func (a *analysis) checkProblems(q *Query) bool {
 	}
 	for _, s := range q.statements {
 		if len(s.Problems) > 0 && a.going() {
-			if q.variant.Unlikely && slices.ContainsFunc(a.node.Queries, q.isPartOf) {
+			if q.variant.Unlikely && slices.ContainsFunc(a.node.queries, q.isPartOf) {
 				return false
 			}
 			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true

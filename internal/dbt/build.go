@@ -53,12 +53,21 @@ func (p plan) build() *builder {
 	})
 	for _, compiled := range b.compiler.Nodes {
 		n := &Node{Node: compiled}
+		n.requery = sync.OnceValue(func() []*Query { return b.queriesOf(n) })
 		b.nodes, b.of[compiled] = append(b.nodes, n), n
 	}
 	b.indexRelations()
 	b.nameRelations()
 	b.analyseAll()
 	return b
+}
+
+func (b *builder) queriesOf(n *Node) []*Query {
+	again := &Node{Node: n.Node, Ref: n.Ref, base: n.base, same: n.same}
+	again.copy, again.unrelated = true, n.unrelated
+	b.analyse(again)
+	b.newAnalysis(again).hooks()
+	return again.queries
 }
 
 // standIn returns the node that stands for a compiled one.

@@ -30,8 +30,6 @@ type Options struct {
 	// Unset names those that are known to have no value.
 	Unset []string
 	Marks []Mark
-	// KeepQueries fills Node.Queries, which take more memory than all the rest.
-	KeepQueries bool
 	// Catalog describes tables that the project may read. It may be nil.
 	Catalog *resolve.Catalog
 }
@@ -77,16 +75,15 @@ type Node struct {
 	Owner *Node
 	// Temporary is set when that table ends with the session.
 	Temporary bool
-	// Queries are the statements of the node's code and hooks, if Options.KeepQueries is set.
-	Queries []*Query
 	// Files are the macro files that the node depends on.
 	Files []*reader.File
 	// FromManifest is set when compiled SQL stood in for code that could not be rendered.
 	FromManifest bool
 
-	index map[string]*Column
-	base  *resolve.Table // the project catalog's entry
-	same  *Node          // another node with the same relation, which stands for this one
+	index   map[string]*Column
+	base    *resolve.Table // the project catalog's entry
+	same    *Node          // another node with the same relation, which stands for this one
+	requery func() []*Query
 	schedule
 }
 
@@ -128,6 +125,15 @@ func (n *Node) Column(name string) *Column { return n.index[strings.ToLower(name
 
 // Rest returns the column that stands for the unlisted ones, or nil if there are none.
 func (n *Node) Rest() *Column { return n.index[resolve.AnyColumn] }
+
+// Queries returns the statements of the node's code and hooks. It works them out
+// again, since they take more memory than all the rest and few are ever wanted.
+func (n *Node) Queries() []*Query {
+	if n.requery == nil {
+		return nil
+	}
+	return n.requery()
+}
 
 // Hollow reports whether the node is open only because some of its names are patterns.
 func (n *Node) Hollow() bool {

@@ -104,10 +104,10 @@ func (a *analysis) hooks() (writes []write) {
 			for i, s := range q.statements {
 				writes = append(writes, a.writesOf(q, s, q.created[i])...)
 			}
-			n.Queries = append(n.Queries, q)
+			n.queries = append(n.queries, q)
 		}
 	}
-	for _, q := range slices.Clone(n.Queries) {
+	for _, q := range slices.Clone(n.queries) {
 		for _, sql := range q.variant.Queries {
 			run(q.variant, sql, true)
 		}
@@ -128,8 +128,8 @@ func (a *analysis) hooks() (writes []write) {
 			return true
 		})
 	}
-	if !a.KeepQueries {
-		n.Queries = nil
+	if !n.copy {
+		n.queries = nil
 	}
 	n.HookFault, n.HookReads = a.fault, a.parents
 	return writes

@@ -77,7 +77,7 @@ func TestRenderingMatchesDBT(t *testing.T) {
 		dir, manifest, _ := strings.Cut(name, "/artifacts")
 		dir, read := testenv.Shared(t, "dbt", dir), reader.Options{Manifest: "artifacts" + manifest}
 		orders, _ := analyseDir(t, dir, read, Options{}).Find("orders")
-		for _, n := range analyseDir(t, dir, read, Options{Database: orders.Built.Database, Schema: orders.Built.Schema, KeepQueries: true}).Nodes {
+		for _, n := range analyseDir(t, dir, read, Options{Database: orders.Built.Database, Schema: orders.Built.Schema}).Nodes {
 			if n.Built == nil {
 				continue
 			}
@@ -85,12 +85,12 @@ func TestRenderingMatchesDBT(t *testing.T) {
 				t.Errorf("%s is named %+v, and by dbt %s.%s.%s", n.ID, n.Relation, b.Database, b.Schema, b.Identifier)
 			}
 			// dbt pastes in ephemeral models and what a query returned, and we do neither.
-			if n.Built.Compiled == "" || n.Python || strings.Contains(n.Built.Compiled, "__dbt__cte__") || strings.Contains(n.Queries[0].sql, compile.Queried) {
+			if n.Built.Compiled == "" || n.Python || strings.Contains(n.Built.Compiled, "__dbt__cte__") || strings.Contains(n.Queries()[0].sql, compile.Queried) {
 				continue
 			}
 			compared++
-			if !slices.ContainsFunc(n.Queries, func(q *Query) bool { return strings.TrimSpace(q.variant.Text) == strings.TrimSpace(n.Built.Compiled) }) {
-				t.Errorf("%s: got\n%s\nwant\n%s", n.ID, n.Queries[0].sql, n.Built.Compiled)
+			if !slices.ContainsFunc(n.Queries(), func(q *Query) bool { return strings.TrimSpace(q.variant.Text) == strings.TrimSpace(n.Built.Compiled) }) {
+				t.Errorf("%s: got\n%s\nwant\n%s", n.ID, n.Queries()[0].sql, n.Built.Compiled)
 			}
 		}
 	}

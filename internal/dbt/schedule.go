@@ -23,6 +23,8 @@ type schedule struct {
 	written     []*Node // the tables that its hooks write
 	twins       []*Node // the sources that name its relation
 	listed      bool
+	queries     []*Query
+	copy        bool // of a node, made to get its queries
 	warnings    []*source.Error
 }
 

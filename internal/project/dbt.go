@@ -30,8 +30,6 @@ type DBTOptions struct {
 	Target, Vars string
 	// Manifest is a path on the disk.
 	Manifest string
-	// KeepQueries keeps every model's rendered SQL, which fixes need.
-	KeepQueries bool
 }
 
 // readDBT reads a dbt project, if there is one. It comes before the catalog, whose DDL is in the adapter's dialect.
@@ -66,10 +64,6 @@ func (l *loader) loadDBT() (err error) {
 		Dialect: cmp.Or(l.opts.Dialect, l.Config.Dialect), Target: cmp.Or(l.opts.DBT.Target, config.Target),
 		Database: cmp.Or(l.opts.Database, l.Config.DefaultDatabase), Schema: cmp.Or(l.opts.Schema, l.Config.DefaultSchema),
 		Vars: []string{string(config.Vars), l.opts.DBT.Vars}, Env: map[string]string{}, Marks: config.Marks, Catalog: l.Catalog,
-		KeepQueries: l.opts.DBT.KeepQueries,
-	}
-	for _, entry := range l.Config.Contexts {
-		opts.KeepQueries = opts.KeepQueries || entry.Role != "" || entry.Purpose != ""
 	}
 	if !l.DialectAssumed {
 		opts.Fallback = l.Dialect.String()
