@@ -195,7 +195,7 @@ func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relat
 		if arm.Kind == syntax.Except {
 			role = UseFilter
 		}
-		if arm.ByName {
+		if arm.ByName || r.alignStars && alikeStars(result.columns, right.columns) {
 			r.alignByName(result, right, role)
 		} else {
 			r.align(result.columns, right.columns, func(to column, from value) { r.feed(to.value, from, role) })
@@ -214,6 +214,21 @@ func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relat
 		uncompared = uncompared[:0]
 	}
 	return result
+}
+
+// alikeStars reports whether two lists both hold a star over an open table, and the same names beside it.
+func alikeStars(a, b []column) bool {
+	beside := func(columns []column) (names []string, open bool) {
+		for _, c := range columns {
+			if open = open || c.unlisted; !c.unlisted && !c.floating {
+				names = append(names, c.name.Key)
+			}
+		}
+		return names, open
+	}
+	left, leftOpen := beside(a)
+	right, rightOpen := beside(b)
+	return leftOpen && rightOpen && slices.Equal(left, right) && !slices.Contains(left, "")
 }
 
 // alignByName merges from into result by column name, and adds the columns that result lacks.

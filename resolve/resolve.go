@@ -16,6 +16,9 @@ type Options struct {
 	Sources bool
 	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know.
 	Mentions bool
+	// AlignStars takes the stars in a set operation to line up by name when the order of
+	// their columns is not known. Without it, any such column may land in any other.
+	AlignStars bool
 }
 
 // Statements resolves the statements of one file, in order: USE, variables and

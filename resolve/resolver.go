@@ -25,6 +25,7 @@ type resolver struct {
 
 // session lasts for a file.
 type session struct {
+	alignStars     bool
 	catalog        *Catalog
 	naming         *syntax.Naming
 	text           string
@@ -75,7 +76,7 @@ var resolvers = sync.Pool{New: func() any { return new(resolver) }}
 
 func newResolver(opts Options) *resolver {
 	r := resolvers.Get().(*resolver)
-	r.session = session{catalog: opts.Catalog, wantSources: opts.Sources, wantMentions: opts.Mentions, defaults: searchPath{database: opts.Database}}
+	r.session = session{catalog: opts.Catalog, wantSources: opts.Sources, wantMentions: opts.Mentions, alignStars: opts.AlignStars, defaults: searchPath{database: opts.Database}}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}
 	}

@@ -62,8 +62,8 @@ func (b *builder) analyse(n *Node) []need {
 	if n.Kind == reader.Snapshot {
 		n.addSnapshotColumns()
 	}
-	if !n.copy { // those whose templates ran statements are needed with the hooks
-		n.queries = slices.DeleteFunc(n.queries, func(q *Query) bool { return len(q.variant.Queries) == 0 })
+	if !n.copy { // those that do more than select are needed with the hooks
+		n.queries = slices.DeleteFunc(n.queries, func(q *Query) bool { return len(q.variant.Queries) == 0 && len(q.statements) == 1 })
 	}
 	n.Parents = a.parents
 	b.settle(n)
@@ -84,8 +84,8 @@ func (a *analysis) analyseCode() {
 		seen := map[string]bool{}
 		a.compiler.Render(n.Node, n.Code, a, func(v *compile.Variant) bool {
 			doubtful = doubtful || strings.Contains(v.Text, jinja.UnknownText) || strings.Contains(v.When, "var(")
-			if a.admit(v) && !seen[v.Text] {
-				seen[v.Text] = true
+			if key := strings.Join(append([]string{v.Text}, v.Queries...), ";"); a.admit(v) && !seen[key] {
+				seen[key] = true
 				a.addVariant(v)
 			}
 			return a.going()
@@ -211,20 +211,17 @@ func (a *analysis) addVariant(v *compile.Variant) {
 	if q == nil || !a.checkProblems(q) {
 		return
 	}
-	result := -1
+	found := false
 	for i, s := range q.statements {
-		if len(s.Outputs) > 0 {
-			result = i
+		if q.isResult(i) {
+			found = true
+			for _, out := range s.Outputs {
+				a.addOutput(q, out)
+			}
 		}
 	}
-	if result < 0 && a.going() {
+	if !found && a.going() {
 		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: a.node.Code.Place()}
-	}
-	if !a.going() {
-		return
-	}
-	for _, out := range q.statements[result].Outputs {
-		a.addOutput(q, out)
 	}
 	a.node.queries = append(a.node.queries, q)
 }
@@ -250,6 +247,7 @@ func (a *analysis) checkProblems(q *Query) bool {
 				return false
 			}
 			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
+			a.fault.AnyTable = s.Problems[0].Kind == resolve.Opaque
 		}
 	}
 	return a.going()
@@ -271,6 +269,12 @@ func (a *analysis) align(q *Query) {
 	}
 }
 
+// Knows answers adapter.get_relation.
+func (a *analysis) Knows(rel compile.Relation) bool {
+	sure, possible := a.lookup(refOf(rel))
+	return sure != nil || len(possible) > 0
+}
+
 // Samples answers for the values in a query's result.
 func (a *analysis) Samples() []string { return a.samples }
 
@@ -288,6 +292,12 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	for _, in := range a.inputsOf(q, out) {
 		in.ByName = in.ByName && name == resolve.AnyColumn
 		c.addInput(in)
+	}
+	if strings.Contains(strings.ToLower(out.Name), compile.Queried) { // its name is data too
+		inputs, _ := a.queriedInputs(q, Input{Transform: resolve.Transform{Derived: true}, At: c.At, Out: c.At})
+		for _, in := range inputs {
+			c.addInput(in)
+		}
 	}
 	if len(c.Inputs) == 1 && !c.Inputs[0].Derived && c.Inputs[0].Node != a.node {
 		if from := c.Inputs[0].Node.Column(c.Inputs[0].Column); from != nil {
@@ -341,27 +351,37 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 	}
 	if n.Parents = a.parents; !a.declareLineage() {
 		own := *fault
-		own.At.File = cmp.Or(own.At.File, n.At.File)
+		own.At.File, own.AnyTable = cmp.Or(own.At.File, n.At.File), own.AnyTable || len(n.Parents) == 0 && !n.Package.Installed
 		n.Unknown, n.failedInSQL = &own, inSQL
 		n.add(resolve.AnyColumn)
 	}
 	a.settle(n)
 }
 
-// namedIn finds the nodes that code which cannot be read seems to name as schema.table.
-func (b *builder) namedIn(code string) (nodes []*Node) {
-	words := strings.FieldsFunc(strings.NewReplacer(`"`, "", "`", "").Replace(code), func(r rune) bool {
+// namedIn finds the nodes that code which cannot be read seems to name: as schema.table, or after FROM or JOIN.
+func (a *analysis) namedIn(code string) (nodes []*Node) {
+	words := strings.FieldsFunc(strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace(code), func(r rune) bool {
 		return r < 0x80 && !reader.IsWordByte(byte(r)) && r != '.' && r != '-'
 	})
-	for _, word := range words {
-		if parts := strings.Split(word, "."); len(parts) == 2 || len(parts) == 3 {
-			parts = append([]string{""}, parts...)[len(parts)-2:]
-			written := resolve.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}
-			if sure, _ := b.lookup(written); sure != nil {
-				nodes = append(nodes, sure)
-			} else if len(b.Catalog.Find(written)) > 0 {
-				nodes = append(nodes, b.table(written))
-			}
+	for i, word := range words {
+		parts := strings.Split(word, ".")
+		afterFrom := i > 0 && (strings.EqualFold(words[i-1], "from") || strings.EqualFold(words[i-1], "join"))
+		if len(parts) > 3 || len(parts) == 1 && !afterFrom {
+			continue
+		}
+		parts = append([]string{"", a.schema()}, parts...)
+		written := resolve.Ref{Schema: parts[len(parts)-2], Table: parts[len(parts)-1]}
+		if len(parts) == 5 {
+			written.Database = parts[2]
+		}
+		sure, possible := a.lookup(written)
+		switch {
+		case sure != nil && (len(parts) > 3 || sure.Kind == reader.Source):
+			nodes = append(nodes, sure)
+		case len(a.Catalog.Find(resolve.Ref{Schema: known(written.Schema), Table: written.Table})) > 0:
+			nodes = append(nodes, a.table(written))
+		case afterFrom: // but no model, since a CTE is often named after one
+			nodes = append(nodes, slices.DeleteFunc(possible, func(n *Node) bool { return n.Kind != reader.Source })...)
 		}
 	}
 	return nodes

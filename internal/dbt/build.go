@@ -57,6 +57,7 @@ func (p plan) build() *builder {
 		b.nodes, b.of[compiled] = append(b.nodes, n), n
 	}
 	b.indexRelations()
+	b.findLikes()
 	b.nameRelations()
 	b.analyseAll()
 	return b

@@ -96,34 +96,43 @@ func (w write) apply(owner *Node) {
 
 func (a *analysis) hooks() (writes []write) {
 	n := a.node
+	seen := map[string]bool{}
 	run := func(v *compile.Variant, sql string, sideEffect bool) {
-		if !mayMoveData(sql, sideEffect) {
+		if seen[sql] {
+			return
+		}
+		seen[sql] = true
+		// Only the parser can tell where one statement ends and the next begins.
+		if a.dialect != parser.TSQL && !strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";") && !mayMoveData(sql, sideEffect) {
 			return
 		}
 		if q := a.resolve(v, sql); q != nil {
 			for i, s := range q.statements {
-				writes = append(writes, a.writesOf(q, s, q.created[i])...)
+				if mayMoveData(q.text(s.Span), sideEffect) {
+					writes = append(writes, a.writesOf(q, s, q.created[i])...)
+				}
 			}
 			n.queries = append(n.queries, q)
 		}
 	}
 	for _, q := range slices.Clone(n.queries) {
+		for i, s := range q.statements {
+			if !q.isResult(i) {
+				writes = append(writes, a.writesOf(q, s, q.created[i])...)
+			}
+		}
 		for _, sql := range q.variant.Queries {
 			run(q.variant, sql, true)
 		}
 	}
 	for _, hook := range n.Hooks {
-		seen := map[string]bool{}
 		a.compiler.Render(n.Node, hook, a, func(v *compile.Variant) bool {
 			for _, compiled := range v.Nodes {
 				a.addParent(a.standIn(compiled))
 			}
 			a.fault = cmp.Or(a.fault, v.Fault)
 			for i, sql := range append([]string{v.Text}, v.Queries...) {
-				if !seen[sql] {
-					seen[sql] = true
-					run(v, sql, i > 0)
-				}
+				run(v, sql, i > 0)
 			}
 			return true
 		})
@@ -185,7 +194,12 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (wr
 		}
 	}
 	for _, change := range s.Changes {
-		if change.Kind != resolve.Defined {
+		if change.Kind == resolve.Defined && (len(s.Reads) > 0 || isHash(change.Function)) {
+			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
+				Kind: resolve.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
+				Help: "pass the function its data as arguments, and give it a name of its own",
+			}))
+		} else if change.Kind != resolve.Defined {
 			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
 				Kind: resolve.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
 			}))

@@ -95,6 +95,24 @@ func (b *builder) indexRelations() {
 	}
 }
 
+// findLikes notices the sources that name another node's schema and table, where only the target could tell the two apart.
+func (b *builder) findLikes() {
+	for _, n := range b.nodes {
+		if n.Kind != reader.Source || n.same != nil {
+			continue
+		}
+		database, schema := partPattern(n.Relation.Database), partPattern(n.Relation.Schema)
+		for _, other := range b.byTable[strings.ToLower(n.Relation.Identifier)] {
+			theirs, there := partPattern(other.Relation.Schema), partPattern(other.Relation.Database)
+			// Two sources in one file are different on purpose.
+			if other != n && other.Materialized() != "ephemeral" && other.At.File != n.At.File && theirs != "*" && schemaMatches(theirs, schema) &&
+				(matches(there, database) || matches(database, there)) {
+				n.likes = append(n.likes, other)
+			}
+		}
+	}
+}
+
 // nameRelations gives each node its name in the catalog. A part that depends on the target is
 // left empty, which matches any, unless it is needed to tell two nodes apart.
 func (b *builder) nameRelations() {

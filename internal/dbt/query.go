@@ -42,6 +42,15 @@ func (q *Query) place(span parser.Span) (reader.Place, string) {
 
 func (q *Query) text(span parser.Span) string { return q.sql[span.Start:span.End] }
 
+// isResult reports whether a statement gives the model's rows: any SELECT or, without one, the last that has columns.
+func (q *Query) isResult(i int) bool {
+	if s := &q.statements[i]; s.Kind == "select" || len(s.Outputs) == 0 {
+		return len(s.Outputs) > 0
+	}
+	return !slices.ContainsFunc(q.statements[i+1:], func(s resolve.Statement) bool { return len(s.Outputs) > 0 }) &&
+		!slices.ContainsFunc(q.statements, func(s resolve.Statement) bool { return s.Kind == "select" && len(s.Outputs) > 0 })
+}
+
 // bareName returns the last part of a column reference, without quotes.
 func (q *Query) bareName(span parser.Span) string {
 	name := q.text(span)
@@ -78,7 +87,7 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	q.sql, parsed = parseWithPlaceholders(a.dialect, sql)
 	q.created = creations(parsed)
 	opts := resolve.Options{
-		Catalog: resolve.NewCatalog(), Sources: true,
+		Catalog: resolve.NewCatalog(), Sources: true, AlignStars: true,
 		Database: a.database(), Schema: a.schema(),
 	}
 	add := func(t *resolve.Table, nodes ...*Node) {
@@ -90,7 +99,11 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	}
 	for _, compiled := range v.Nodes {
 		if n := a.standIn(compiled); n.shape != nil && n.ID != a.node.ID {
-			add(n.shape, n)
+			if also := a.mayBe(n, resolve.Ref{}, nil); len(also) > 0 {
+				add(n.shapeWith(n.shape.Ref(""), also), append([]*Node{n}, also...)...)
+			} else {
+				add(n.shape, n)
+			}
 		}
 	}
 	// Tables that no ref or source gave are found by name, and the SQL is resolved again with their columns.
@@ -138,26 +151,33 @@ func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	}
 	outside := a.table(written)
 	a.addParent(outside)
-	shape, nodes := outside.shapeAs(written), []*Node{outside}
-	for _, n := range a.mayBe(outside, written, possible) {
-		nodes = append(nodes, n)
-		for _, c := range n.shape.Columns {
-			if shape.Partial && !slices.ContainsFunc(shape.Columns, func(own resolve.Column) bool { return strings.EqualFold(own.Name, c.Name) }) {
-				shape.Columns = append(shape.Columns, c)
+	also := a.mayBe(outside, written, possible)
+	return outside.shapeWith(written, also), append([]*Node{outside}, also...)
+}
+
+// mayBe returns those of the possible nodes that a source or an outside table may also be, once their columns are known.
+func (a *analysis) mayBe(n *Node, written resolve.Ref, possible []*Node) []*Node {
+	if n.Kind == reader.Table {
+		possible = slices.Concat(possible, a.cataloguedLike(written))
+	} else {
+		possible = slices.Clone(n.likes)
+	}
+	return slices.DeleteFunc(possible, func(other *Node) bool {
+		return n.base != nil && !other.Derived() || other.ID == a.node.ID || slices.Contains(a.node.unrelated, other) || !a.ready(other, guessed)
+	})
+}
+
+// shapeWith is shapeAs for a node that may also be others. If it is open, it gains their columns.
+func (n *Node) shapeWith(name resolve.Ref, others []*Node) *resolve.Table {
+	shape, added := n.shapeAs(name), map[string]bool{}
+	for _, other := range others {
+		for _, c := range other.shape.Columns {
+			if key := strings.ToLower(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
+				shape.Columns, added[key] = append(shape.Columns, c), true
 			}
 		}
 	}
-	return shape, nodes
-}
-
-// mayBe returns those of the possible nodes that a table outside the project may also be, and whose columns are known.
-func (a *analysis) mayBe(outside *Node, written resolve.Ref, possible []*Node) []*Node {
-	if outside.Kind != reader.Table {
-		return nil
-	}
-	return slices.DeleteFunc(append(possible, a.cataloguedLike(written)...), func(n *Node) bool {
-		return outside.base != nil && !n.Derived() || n.ID == a.node.ID || slices.Contains(a.node.unrelated, n) || !a.ready(n, guessed)
-	})
+	return shape
 }
 
 // namesOthersMayHide lists the names that a list of an open relation's columns may have had to
@@ -194,7 +214,11 @@ func (a *analysis) inputsOf(q *Query, out resolve.Output) (inputs []Input) {
 		if strings.EqualFold(read.Column, jinja.Others) {
 			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Concat(a.aligned, a.extras)
 		}
-		for _, n := range q.nodes[read.Table] {
+		nodes := q.nodes[read.Table]
+		if strings.Contains(strings.ToLower(read.Column), jinja.UnknownText) && read.Table.Column(read.Column) == nil {
+			nodes = a.parents // the resolver gave the name to an open table, but it may be a listed one of any
+		}
+		for _, n := range nodes {
 			for _, name := range n.columnsRead(read.Column) {
 				own := in
 				if own.Node, own.Column = n, name; name == resolve.AnyColumn {
@@ -267,7 +291,7 @@ func (q *Query) macrosAround(read resolve.Read) (names []string) {
 	text, start, end := q.variant.Text, int(hop.Span.Start), int(hop.Span.End)
 	for _, call := range q.variant.Calls {
 		made := strings.TrimSpace(call.Text)
-		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) {
+		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !escapes(call.Args) {
 			if name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name; !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -276,13 +300,45 @@ func (q *Query) macrosAround(read resolve.Read) (names []string) {
 	return names
 }
 
+// escapes reports whether an argument could close a bracket, a string or a line that the macro opened around it.
+func escapes(args jinja.Args) bool {
+	values := slices.Clone(args.Positional)
+	for _, v := range args.Named.All() {
+		values = append(values, v)
+	}
+	for _, v := range values {
+		for _, text := range reader.Texts(v) {
+			depth, last := 0, ""
+			for token := range tokens(text + " ;") {
+				if depth += strings.Count(token[:1], "(") - strings.Count(token[:1], ")"); depth < 0 {
+					return true
+				}
+				last = token
+			}
+			if depth != 0 || last != ";" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // placeholderInputs returns what an unknown value in an output may hold: what the template's
 // queries return and, since it may also be a column's name, any column that the model reads.
-func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) (inputs []Input) {
+func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) []Input {
 	if read.Use != resolve.UseOutput {
 		return nil
 	}
-	understood := true
+	inputs, understood := a.queriedInputs(q, at)
+	if read.Column == placeholderValue || !understood {
+		inputs = append(inputs, everything(a.parents, at.At)...)
+	}
+	return inputs
+}
+
+// queriedInputs returns what the template's own queries return, and whether they were understood.
+func (a *analysis) queriedInputs(q *Query, at Input) (inputs []Input, understood bool) {
+	understood = true
 	for _, sql := range q.variant.Queries {
 		if q.aside {
 			break
@@ -301,10 +357,7 @@ func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) (inp
 			}
 		}
 	}
-	if read.Column == placeholderValue || !understood {
-		inputs = append(inputs, everything(a.parents, at.At)...)
-	}
-	return inputs
+	return inputs, understood
 }
 
 // Statements returns what the query does, with the tables that catalog has for the nodes.

@@ -22,6 +22,7 @@ type schedule struct {
 	failedInSQL bool
 	written     []*Node // the tables that its hooks write
 	twins       []*Node // the sources that name its relation
+	likes       []*Node // the nodes whose relation a source's may be, for some target
 	listed      bool
 	queries     []*Query
 	copy        bool // of a node, made to get its queries

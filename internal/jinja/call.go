@@ -124,7 +124,7 @@ func (m *Macro) call(s *State, a Args) Value {
 	s.scope, s.macro = &scope{parent: m.scope, vars: make([]variable, 0, len(m.params)+2)}, m
 	s.enter()
 	m.bind(s, a)
-	var result Value = s.capture(m.body)
+	result := s.captureValue(m.body)
 	if s.flow == returning {
 		result = s.returned
 	}
@@ -135,7 +135,7 @@ func (m *Macro) call(s *State, a Args) Value {
 	}
 	if text, ok := result.(string); ok && text != "" {
 		s.reserve(len(text))
-		s.result.Calls = append(s.result.Calls, Call{m, text})
+		s.result.Calls = append(s.result.Calls, Call{m, a, text})
 	}
 	return result
 }

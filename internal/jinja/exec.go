@@ -13,6 +13,9 @@ func (s *State) exec(body []statement) {
 func printValue(e expr, tag Span) func(*State) {
 	return func(s *State) {
 		if v := e(s); s.flow == flowing {
+			if u, ok := v.(*Unknown); ok {
+				s.printed = u
+			}
 			s.write(Str(v), piece{source: tag, macro: s.called})
 		}
 	}

@@ -164,8 +164,11 @@ func (s *State) contains(container, v Value) bool {
 		if strings.EqualFold(c, Others) {
 			return s.Decide("an unlisted column's name holds the text looked for", false)
 		}
-		return strings.Contains(s.Text(c), Str(v))
+		return strings.Contains(s.Text(c), Str(v)) || s.mayHold(c, Str(v))
 	case *List:
+		if u != nil && len(u.Among) > 0 && !slices.ContainsFunc(u.Among, func(one Value) bool { return !s.contains(c, one) }) {
+			return true
+		}
 		if u != nil && len(c.Items) > 1 && s.path.minor(u.Name) { // one test, not one for each item
 			return s.Decide(u.Name+" in "+s.Text(c), u.Guess != nil && s.contains(c, u.Guess))
 		}

@@ -281,7 +281,7 @@ func (p *parser) setStatement() func(*State) {
 	}
 	apply := p.filterChain(func(_ *State, v Value) Value { return v })
 	body := p.block("endset")
-	return func(s *State) { s.assign(t, apply(s, s.capture(body))) }
+	return func(s *State) { s.assign(t, apply(s, s.captureValue(body))) }
 }
 
 func (p *parser) withStatement() func(*State) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 )
 
@@ -57,6 +58,7 @@ type Output struct {
 // A Call is a macro and the text that it gave.
 type Call struct {
 	Macro *Macro
+	Args  Args
 	Text  string
 }
 
@@ -105,6 +107,7 @@ type State struct {
 	depth   int
 	// captures counts the macros and blocks that are collecting output as a value.
 	captures int
+	printed  *Unknown // the last one
 	flow     flow
 	returned Value
 }
@@ -177,7 +180,7 @@ func (s *State) Include(t *Template, native bool) Value {
 		v = t.only(s)
 		s.captures--
 	} else {
-		v = s.capture(t.body)
+		v = s.captureValue(t.body)
 	}
 	s.scope, s.flow = outer, flowing
 	s.leave()
@@ -265,6 +268,16 @@ func (s *State) capture(body []statement) string {
 	s.captures--
 	text := string(s.out[start:])
 	s.out = s.out[:start]
+	return text
+}
+
+// captureValue is capture, except that an unknown which is printed on its own stays unknown.
+func (s *State) captureValue(body []statement) Value {
+	s.printed = nil
+	text := s.capture(body)
+	if u := s.printed; u != nil && u.Guess != nil && strings.TrimSpace(text) == strings.TrimSpace(u.text()) {
+		return &Unknown{Name: u.Name, Guess: text, Text: u.Text, filled: u.filled}
+	}
 	return text
 }
 

@@ -194,9 +194,9 @@ func affix(has func(string, string) bool) textMethod {
 			return s.Decide("an unlisted column's name holds the text looked for", false)
 		}
 		if options, ok := a.Get(0, "").(*List); ok {
-			return slices.ContainsFunc(s.Items(options), func(v Value) bool { return has(text, Str(v)) })
+			return slices.ContainsFunc(s.Items(options), func(v Value) bool { return has(text, Str(v)) || s.mayHold(text, Str(v)) })
 		}
-		return has(text, Str(a.Get(0, "")))
+		return has(text, Str(a.Get(0, ""))) || s.mayHold(text, Str(a.Get(0, "")))
 	}
 }
 

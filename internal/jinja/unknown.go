@@ -14,6 +14,8 @@ const (
 	UnknownPrefix = "govlint_unknown_"
 	// UnknownText is what an Unknown prints unless it says otherwise.
 	UnknownText = UnknownPrefix + "value"
+	// NamePrefix begins a word that stands for a name which only a real run could tell.
+	NamePrefix = "govlint_target_"
 	// Others is the name that stands for the rest of a list of names that is only partly known.
 	// It equals no other string; what it is compared with is reported in Output.Mentioned.
 	Others = "govlint_other_columns"
@@ -30,6 +32,8 @@ type Unknown struct {
 	Text string
 	// Samples are texts that a loop over the value meets, after the item that stands for any.
 	Samples []string
+	// Among, unless empty, lists all that the value can be.
+	Among []Value
 	// filled is set on a text that is known not to be empty.
 	filled bool
 }
@@ -191,6 +195,16 @@ func (s *State) Decide(test string, first bool) bool {
 	return holds
 }
 
+// pick decides which of its possible values an unknown has.
+func (s *State) pick(u *Unknown) Value {
+	for _, v := range u.Among[1:] {
+		if s.Decide(u.Name+" == "+repr(v), false) {
+			return v
+		}
+	}
+	return u.Among[0]
+}
+
 // unknownEquals decides u == v. Once u has equalled a value it equals no other.
 func (s *State) unknownEquals(u *Unknown, v Value) bool {
 	if other, ok := v.(*Unknown); ok {
@@ -198,6 +212,9 @@ func (s *State) unknownEquals(u *Unknown, v Value) bool {
 	}
 	if bound, ok := s.bound[u.Name]; ok {
 		return s.Equal(bound, v)
+	}
+	if len(u.Among) > 0 {
+		return s.Equal(s.pick(u), v)
 	}
 	if u.Guess != nil && v == nil || u.filled && v == "" {
 		return false
@@ -222,8 +239,23 @@ func (s *State) differentStringsEqual(a, b string) bool {
 		s.mention(a)
 	case a != "" && b != "" && (holdsUnknown(a) || holdsUnknown(b)):
 		return s.Decide("a computed text has the expected value", false)
+	case standsForName(a) != standsForName(b) && isName(a) && isName(b):
+		return s.Decide(strings.ToLower(min(a, b)+" is "+max(a, b)), false)
 	}
 	return false
+}
+
+func isName(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < 0x80 && !isWord(byte(r)) && r != '-' })
+}
+
+func standsForName(text string) bool {
+	return (strings.Contains(text, NamePrefix) || strings.Contains(text, "GOVLINT_TARGET_")) && isName(text)
+}
+
+// mayHold decides whether a name that is not wholly known holds a word that it does not show.
+func (s *State) mayHold(name, word string) bool {
+	return standsForName(name) && isName(word) && !standsForName(word) && s.Decide(strings.ToLower(name+" holds "+word), false)
 }
 
 func holdsUnknown(text string) bool {

@@ -14,8 +14,8 @@ import (
 
 // Placeholders stand for what only a profile or a real run could tell. Those of unknown values have one length.
 const (
-	TargetDatabase = "govlint_target_database"
-	TargetSchema   = "govlint_target_schema"
+	TargetDatabase = jinja.NamePrefix + "database"
+	TargetSchema   = jinja.NamePrefix + "schema"
 	// Queried is printed for a value that a query returns.
 	Queried = jinja.UnknownPrefix + "query"
 	// Harmless is printed for a value that holds no data and names no column, such as the time.

@@ -36,7 +36,7 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 		c.cascade(n, root)
 	}
 	if n.HasCode() {
-		n.references = append(n.references, n.scanned()...)
+		n.references = append(n.references, c.scanned(n)...)
 	}
 	n.enabled = n.Config.Get("enabled") != false || n.Package.FromManifest && c.Packages[0].FromManifest
 	if n.enabled {
@@ -49,12 +49,23 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 	return n
 }
 
-// scanned returns the references in code that the parse pass could not run to its end.
-func (n *Node) scanned() []reference {
-	if n.Python || n.Code == nil || n.Code.incomplete {
-		return scanReferences(n.At.File.Text[n.At.Start:n.At.End])
+// scanned returns the references in code that the parse pass could not run to its end, and in the macros that it names.
+func (c *Compiler) scanned(n *Node) (found []reference) {
+	if !n.Python && n.Code != nil && !n.Code.incomplete {
+		return nil
 	}
-	return nil
+	seen := map[*reader.Macro]bool{nil: true}
+	for queue := []string{n.At.File.Text[n.At.Start:n.At.End]}; len(queue) > 0; queue = queue[1:] {
+		found = append(found, scanReferences(queue[0])...)
+		for word := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return r < 0x80 && !reader.IsWordByte(byte(r)) }) {
+			for _, macro := range []*reader.Macro{n.Package.Macros[word], n.Package.Macros["default__"+word], c.Packages[0].Macros[word]} {
+				if !seen[macro] && !n.Python {
+					seen[macro], queue = true, append(queue, macro.Text)
+				}
+			}
+		}
+	}
+	return found
 }
 
 func (c *Compiler) cascade(n *Node, pkg *reader.Package) {
@@ -83,7 +94,11 @@ func (c *Compiler) setWritten(n *Node, key string, v jinja.Value) {
 	switch key {
 	case "enabled":
 		v = c.MayHold(n.Package, v)
-	case "schema", "database", "alias", "dataset", "project", "catalog", "materialized", "tags", "meta", "access",
+	case "materialized":
+		if holdsJinja(v, 0) {
+			v = c.mostRevealing(n.Package, v)
+		}
+	case "schema", "database", "alias", "dataset", "project", "catalog", "tags", "meta", "access",
 		"target_schema", "target_database", "delimiter":
 		v = c.Evaluate(n.Package, v)
 	}
@@ -93,8 +108,8 @@ func (c *Compiler) setWritten(n *Node, key string, v jinja.Value) {
 // set merges a value into a config: tags and hooks add up, and meta merges by key.
 func set(config *jinja.Dict, key string, v jinja.Value) {
 	switch {
-	case isHook(key), key == "tags":
-		key = strings.ReplaceAll(key, "_", "-")
+	case isHook(key), key == "tags", key == "sql_header":
+		key = strings.ReplaceAll(key, "_hook", "-hook")
 		v = jinja.NewList(slices.Concat(reader.Items(config.Get(key)), reader.Items(v))...)
 	case key == "meta":
 		before, _ := config.Get(key).(*jinja.Dict)
@@ -151,15 +166,25 @@ func (c *Compiler) MayHold(pkg *reader.Package, v jinja.Value) bool {
 	return false
 }
 
+// mostRevealing renders a materialization for every target.
+func (c *Compiler) mostRevealing(pkg *reader.Package, written jinja.Value) (most jinja.Value) {
+	most = "ephemeral"
+	for path := range new(jinja.Explorer).Paths() {
+		r, v := c.newRun(pkg, nil, nil), written
+		_ = jinja.Run(r.global, path, func(s *jinja.State) { v = r.expand(s, v, true) }) // what cannot be rendered stays as written
+		most = revealing(most, strings.TrimSpace(text(v)))
+	}
+	return most
+}
+
 // parsePass renders a node without a warehouse, for its config() calls and its references.
 // The config is that of the first path on which the node is enabled, with the hooks of all.
 func (c *Compiler) parsePass(n *Node) {
 	base := n.Config
 	var chosen *jinja.Dict
-	branches := n.configInBranch()
-	for path := range new(jinja.Explorer).Paths() {
+	for path := range (&jinja.Explorer{Minor: onWarehouse}).Paths() {
 		n.Config = base
-		r, _, err := c.render(n.Code.template, n, nil, path)
+		_, _, err := c.render(n.Code.template, n, nil, path)
 		n.Code.incomplete = n.Code.incomplete || err != nil
 		switch {
 		case chosen == nil || chosen.Get("enabled") == false:
@@ -167,30 +192,32 @@ func (c *Compiler) parsePass(n *Node) {
 		case n.Config.Get("enabled") != false:
 			mergeAlternative(chosen, n.Config)
 		}
-		if branches = branches || r.configBranches; err != nil || !branches {
+		// While dbt parses, the warehouse is not asked.
+		if !slices.ContainsFunc(path.Choices, func(c jinja.Choice) bool { return !onWarehouse(c.Test) }) && chosen.Get("enabled") != false {
 			break
 		}
 	}
 	n.Config = chosen
 }
 
-// configInBranch reports whether a config() call may follow a statement, and so be on a path not yet taken.
-func (n *Node) configInBranch() bool {
-	code := n.At.File.Text[n.At.Start:n.At.End]
-	return strings.Contains(code[:max(0, strings.LastIndex(code, "config("))], "{%")
+// revealing returns whichever materialization has more to check: an ephemeral
+// model has no readers, and an incremental one has a second branch.
+func revealing(a, b jinja.Value) jinja.Value {
+	if a == "ephemeral" || b == "incremental" {
+		return b
+	}
+	return a
 }
 
 func mergeAlternative(config, other *jinja.Dict) {
-	for _, key := range []string{"pre-hook", "post-hook", "tags"} {
+	for _, key := range []string{"pre-hook", "post-hook", "sql_header", "tags"} {
 		for _, item := range reader.Items(other.Get(key)) {
 			if !slices.Contains(reader.Texts(config.Get(key)), jinja.Str(item)) {
 				set(config, key, item)
 			}
 		}
 	}
-	if other.Get("materialized") == "incremental" {
-		config.Set("materialized", "incremental")
-	}
+	config.Set("materialized", revealing(config.Get("materialized"), other.Get("materialized")))
 }
 
 // readPythonConfig reads the constant arguments of dbt.config(), which are written as Jinja's would be.

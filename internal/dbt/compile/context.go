@@ -15,22 +15,20 @@ import (
 type run struct {
 	*Compiler
 	pkg       *reader.Package
-	node      *Node     // nil for a value in YAML
-	warehouse Warehouse // nil in the parse pass, when execute is false
-	path      *jinja.Path
+	node      *Node                  // nil for a value in YAML
+	warehouse Warehouse              // nil in the parse pass, when execute is false
 	names     map[string]jinja.Value // the globals that have been looked up
 	vars      map[string]jinja.Value
 
 	// private is set once the template has tried to change a shared value, and then gets copies.
 	private bool
 
-	configBranches bool // config() was called after a choice
-	nodes          []*Node
-	queries        []string
-	schemas        map[string]string // the schema that a listing of tables keeps to, by its result's name
-	files          []*reader.File
-	help           string // for the error that ended the render
-	anyTable       bool   // that error is a reference by a name that is not known
+	nodes    []*Node
+	queries  []string
+	schemas  map[string]string // the schema that a listing of tables keeps to, by its result's name
+	files    []*reader.File
+	help     string // for the error that ended the render
+	anyTable bool   // that error is a reference by a name that is not known
 }
 
 func (c *Compiler) newRun(pkg *reader.Package, n *Node, warehouse Warehouse) *run {
@@ -42,7 +40,7 @@ func (c *Compiler) render(t *jinja.Template, n *Node, warehouse Warehouse, path 
 	config := n.Config
 	for private := false; ; private = true {
 		r := c.newRun(n.Package, n, warehouse)
-		if r.path, r.private = path, private; warehouse == nil {
+		if r.private = private; warehouse == nil {
 			n.Config = config.Clone()
 		}
 		out, err := t.Render(r.global, path)
@@ -207,7 +205,6 @@ func (r *run) setConfig(s *state, a args) value {
 			set(r.node.Config, text(key), s.Map(v, func(v value) value { return v }))
 		}
 	}
-	r.configBranches = r.configBranches || r.path != nil && len(r.path.Choices) > 0
 	return ""
 }
 

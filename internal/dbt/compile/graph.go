@@ -36,9 +36,10 @@ func (c *Compiler) buildGraph() value {
 
 // nodeValue returns a node as the manifest has it.
 func nodeValue(n *Node) *jinja.Dict {
-	config := jinja.NewDict("enabled", true, "materialized", "view", "schema", nil, "database", nil, "alias", nil,
+	config := jinja.NewDict("enabled", true, "schema", nil, "database", nil, "alias", nil,
 		"tags", jinja.NewList(), "meta", &jinja.Dict{})
 	config.Update(n.Config)
+	config.Set("materialized", cmp.Or(n.Materialized(), map[reader.Kind]string{reader.Seed: "seed", reader.Snapshot: "snapshot"}[n.Kind], "view"))
 	columns := &jinja.Dict{}
 	for _, doc := range n.Docs {
 		meta, tags := ColumnMarks(doc)

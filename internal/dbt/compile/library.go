@@ -27,14 +27,20 @@ func (r *run) library(name string) value {
 			})
 		}}
 	case "flags":
-		return object(name, "WHICH", "run", "FULL_REFRESH", harmless("flags.FULL_REFRESH"), "STORE_FAILURES", false, "EMPTY", false)
+		return object(name, "WHICH", command(), "FULL_REFRESH", harmless("flags.FULL_REFRESH"), "STORE_FAILURES", false, "EMPTY", false)
 	case "invocation_args_dict":
-		return jinja.NewDict("which", "run", "vars", &jinja.Dict{})
+		return jinja.NewDict("which", command(), "vars", &jinja.Dict{})
 	case "dbt_version":
 		return "1.11.0"
-	case "run_started_at", "invocation_id", "thread_id":
+	case "run_started_at", "invocation_id", "thread_id", "dbt_metadata_envs", "selected_resources", "metric", "validation":
 		return harmless(name)
-	case "results", "selected_resources", "schemas", "database_schemas":
+	case "function":
+		return function(func(_ *state, a args) value { return r.schema() + "." + text(a.Get(len(a.Positional)-1, "")) })
+	case "try_or_compiler_error":
+		return function(func(s *state, a args) value {
+			return s.Call(a.Get(1, "func"), args{Positional: a.Positional[min(2, len(a.Positional)):], Named: a.Named})
+		})
+	case "results", "schemas", "database_schemas":
 		return jinja.NewList() // what a run did, which is no data of the warehouse
 	case "modules":
 		return object(name, "re", &jinja.Object{Text: "re", Attr: r.regexAttr}, "datetime", harmless("datetime"), "pytz", harmless("pytz"),
@@ -50,6 +56,11 @@ func (r *run) library(name string) value {
 		})
 	}
 	return nil
+}
+
+// command is one of the two that build models.
+func command() value {
+	return &jinja.Unknown{Name: "flags.WHICH", Guess: "run", Among: []value{"run", "build"}}
 }
 
 // distinct makes a set, which here is a list that keeps its order.

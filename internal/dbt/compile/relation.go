@@ -238,7 +238,10 @@ func (r *run) adapterAttr(_ *state, name string) value {
 			if r.node != nil && rel == r.node.Queried() && r.warehouse != nil && !s.Decide("the model has been built before", false) {
 				return nil
 			}
-			return r.relationValue(rel, nil) // taken to exist, since only then does data flow
+			if r.warehouse != nil && !r.warehouse.Knows(rel) && !s.Decide(r.print(rel)+" exists", true) {
+				return nil
+			}
+			return r.relationValue(rel, nil)
 		})
 	case "check_schema_exists":
 		return returning(true)

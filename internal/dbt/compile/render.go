@@ -60,7 +60,7 @@ func (c *Compiler) codeOf(n *Node) *Code {
 }
 
 func (c *Compiler) hooksOf(n *Node) (hooks []*Code) {
-	for _, hook := range slices.Concat(reader.Items(n.Config.Get("pre-hook")), reader.Items(n.Config.Get("post-hook"))) {
+	for _, hook := range slices.Concat(reader.Items(n.Config.Get("sql_header")), reader.Items(n.Config.Get("pre-hook")), reader.Items(n.Config.Get("post-hook"))) {
 		if source, ok := hook.(string); ok && strings.HasPrefix(source, `{"`) {
 			if parsed, ok := jinja.FromJSON(source); ok {
 				hook = parsed
@@ -98,6 +98,8 @@ type Warehouse interface {
 	// Columns lists a relation's columns, with jinja.Others for any that are not known.
 	// It returns false if it cannot tell yet, which ends the render.
 	Columns(rel Relation) ([]reader.Column, bool)
+	// Knows reports whether a relation is one of the project's, and so is taken to exist.
+	Knows(rel Relation) bool
 	// Samples lists values that queries are taken to return, since the SQL names columns after them.
 	Samples() []string
 }

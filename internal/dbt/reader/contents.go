@@ -27,11 +27,22 @@ type found struct {
 	file     *File
 	yaml     Entry
 	fault    *Fault
+
+	jinjaEndings bool
 }
 
 const macros Kind = "macro"
 
-func (f *found) ext() string  { return strings.ToLower(path.Ext(f.file.Path)) }
+// name returns the file's name, less a Jinja ending where the project allows one.
+func (f *found) name() string {
+	name := path.Base(f.relative)
+	if ext := path.Ext(name); f.jinjaEndings && (ext == ".j2" || ext == ".jinja" || ext == ".jinja2") {
+		return strings.TrimSuffix(name, ext)
+	}
+	return name
+}
+
+func (f *found) ext() string  { return strings.ToLower(path.Ext(f.name())) }
 func (f *found) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".yaml" }
 
 func (f *found) wanted() bool {
@@ -107,6 +118,7 @@ func (r *reader) readContents() {
 
 func (r *reader) list(pkg *Package) []*found {
 	var files []*found
+	jinjaEndings := Entry{Dict: r.Packages[0].Settings}.Map("flags").Get("allow_jinja_file_extensions") == true
 	ignored, seen := r.ignoreList(pkg), map[string]bool{}
 	for _, kind := range []Kind{Model, Snapshot, Seed, macros} {
 		for _, folder := range pkg.foldersOf(kind) {
@@ -123,7 +135,7 @@ func (r *reader) list(pkg *Package) []*found {
 				if d == nil || d.IsDir() || strings.ContainsAny(d.Name()[:1], ".#~") {
 					return nil
 				}
-				f := &found{pkg: pkg, kind: kind, relative: strings.TrimPrefix(name, dir+"/"), file: &File{Path: name}}
+				f := &found{pkg: pkg, kind: kind, relative: strings.TrimPrefix(name, dir+"/"), file: &File{Path: name}, jinjaEndings: jinjaEndings}
 				if !f.wanted() || ignored(path.Join(folder, f.relative)) || seen[name] && kind != macros {
 					return nil
 				}
@@ -225,7 +237,7 @@ func (n *Node) Header(delimiter string) []Column {
 // define adds what a file of code or data defines.
 func (r *reader) define(f *found) {
 	whole := Place{f.file, jinja.Span{End: len(f.file.Text)}}
-	name := strings.TrimSuffix(path.Base(f.relative), path.Ext(f.relative))
+	name := strings.TrimSuffix(f.name(), path.Ext(f.name()))
 	switch {
 	case f.fault != nil && (f.isYAML() || f.kind == macros || f.kind == Snapshot):
 		r.Faults = append(r.Faults, f.fault)
