@@ -151,7 +151,8 @@ func (c *checker) fixFile(file *File) error {
 	}
 	at := report.NewLocator(file.Path, text)
 	r, err := fix.SQL(text, c.project.Publication, c.contextOf(file.Path, c.readComments(text, at, false)), fix.Options{
-		Options: c.analyzeOptions(), Drop: c.dropping(), Only: func(v *verdict.Violation) bool { return findingOf(v) != nil },
+		Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil,
+		Only: func(v *verdict.Violation) bool { return findingOf(v) != nil },
 	})
 	if err != nil {
 		return err

@@ -66,7 +66,7 @@ func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map
 		return nil
 	}
 	var macros macroCalls
-	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), ResultOnly: true, Rewrite: macros.standIn}
+	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
 	opts.Only = func(v *verdict.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
 	opts.Caution = func(v *verdict.Violation) string {
 		return model.caution(model.findingsOf(v, file), c.project.Publication.Catalog())

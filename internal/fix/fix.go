@@ -26,6 +26,8 @@ type Options struct {
 	Caution func(*verdict.Violation) string
 	// Rewrite, if set, may put other SQL in the place of a policy's rewrite.
 	Rewrite func(mask *policy.Masking, rewrite string) string
+	// Quick gives up early on a text whose fixes are slow to prove.
+	Quick bool
 	// ResultOnly judges only what reaches the result, as for a dbt model, whose audience sees nothing else.
 	ResultOnly bool
 }

@@ -1,6 +1,7 @@
 package fix_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -142,6 +143,17 @@ func TestWrites(t *testing.T) {
 			"held: CREATE TEMP TABLE t AS SELECT m(email) AS email FROM people; SELECT 1 FROM t WHERE email = 'a'",
 		},
 	})
+}
+
+func TestALongScriptIsFixedInFull(t *testing.T) {
+	var sql strings.Builder
+	sql.WriteString("SET search_path = public; CREATE TABLE log (n int);\n")
+	for i := range 1500 {
+		fmt.Fprintf(&sql, "INSERT INTO log VALUES (1); CREATE TEMP TABLE t%d AS SELECT email FROM people; SELECT email FROM t%[1]d;\n", i)
+	}
+	if got := strings.Count(outcome(t, pg, "", sql.String(), false), "m(email)"); got != 1500 {
+		t.Errorf("%d masks, want one for each table", got)
+	}
 }
 
 func TestStars(t *testing.T) {

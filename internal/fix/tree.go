@@ -62,25 +62,30 @@ func (t *tree) add(n syntax.Node) {
 
 // itemsOf returns the select list of a SELECT, a RETURNING clause or a star's REPLACE.
 func itemsOf(n syntax.Node) []syntax.SelectItem {
-	var returning *syntax.Returning
 	switch n := n.(type) {
 	case *syntax.Select:
 		return n.Items
 	case *syntax.Star:
 		return n.Replace
+	}
+	if returning := returningOf(n); returning != nil {
+		return returning.Items
+	}
+	return nil
+}
+
+func returningOf(n syntax.Node) *syntax.Returning {
+	switch n := n.(type) {
 	case *syntax.Insert:
-		returning = n.Returning
+		return n.Returning
 	case *syntax.Update:
-		returning = n.Returning
+		return n.Returning
 	case *syntax.Delete:
-		returning = n.Returning
+		return n.Returning
 	case *syntax.Merge:
-		returning = n.Returning
+		return n.Returning
 	}
-	if returning == nil {
-		return nil
-	}
-	return returning.Items
+	return nil
 }
 
 func (t *tree) source(span syntax.Span) string { return t.text[span.Start:span.End] }

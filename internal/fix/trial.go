@@ -12,11 +12,15 @@ import (
 	"github.com/govlint/govlint/verdict"
 )
 
-// A trial resolves one statement with those that it bears on, so a long script of
-// temporary tables costs the square of its length. The bytes tried in one file are bounded.
+// A trial resolves one statement with those that it bears on, so a long script in which
+// all are linked costs the square of its length. The work on one file is bounded, in bytes of SQL.
 const (
 	leastBudget   = 32 << 20
+	quickBudget   = 1 << 20
 	budgetPerByte = 50
+	// Resolving a statement, or a column of its star, costs about as much as this much text.
+	statementCost = 100
+	readCost      = 10
 )
 
 // A file is a text that is being fixed.
@@ -26,46 +30,20 @@ type file struct {
 	opts    Options
 	parsed  []parser.Statement
 	before  []resolve.Statement
-	// stateful lists the statements that can change what later ones mean.
-	stateful []int
-	judge    func([]resolve.Statement) []verdict.Violation
-	known    map[fault]bool
-	budget   int
+	script  *script
+	judge   func([]resolve.Statement) []verdict.Violation
+	known   map[fault]bool
+	budget  int
 	// comments is filled when first needed.
 	comments []syntax.Span
 }
 
 func newFile(sql string, catalog *resolve.Catalog, opts Options, before []resolve.Statement) *file {
-	return &file{text: sql, catalog: catalog, opts: opts, before: before, known: map[fault]bool{}, budget: leastBudget + budgetPerByte*len(sql)}
-}
-
-func (f *file) parse() {
-	f.parsed = parser.Parse(f.opts.Dialect, f.text)
-	defined := false
-	for i, s := range f.parsed {
-		switch syntax.Unit(s).Stmt().(type) {
-		case nil, *syntax.Harmless, *syntax.Comment:
-			continue
-		case *syntax.Query, *syntax.Insert, *syntax.Update, *syntax.Delete, *syntax.Merge:
-			// A write matters later only if its table may be one that the file made.
-			if !assigns(syntax.Unit(s).Stmt()) && (!defined || len(f.before[i].Writes) == 0 && f.before[i].Kind == "select") {
-				continue
-			}
-		}
-		_, uses := syntax.Unit(s).Stmt().(*syntax.Use)
-		f.stateful, defined = append(f.stateful, i), defined || !uses
+	f := &file{text: sql, catalog: catalog, opts: opts, before: before, known: map[fault]bool{}, budget: leastBudget + budgetPerByte*len(sql)}
+	if opts.Quick {
+		f.budget = quickBudget
 	}
-}
-
-// assigns reports whether a query fills a table or a variable.
-func assigns(s syntax.Stmt) (found bool) {
-	syntax.Walk(s, func(n syntax.Node) bool {
-		if block, ok := n.(*syntax.Select); ok {
-			found = found || block.Into != nil || slices.ContainsFunc(block.Items, func(item syntax.SelectItem) bool { return item.Assign != nil })
-		}
-		return !found
-	})
-	return found
+	return f
 }
 
 func (f *file) resolve(statements []parser.Statement, mentions bool) []resolve.Statement {
@@ -80,7 +58,8 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 	if len(goals) == 0 {
 		return nil
 	}
-	f.parse()
+	f.parsed = parser.Parse(f.opts.Dialect, f.text)
+	f.script = newScript(f.parsed)
 	facts := f.resolve(f.parsed, true)
 	byStatement := map[int][]*goal{}
 	for _, g := range goals {
@@ -116,6 +95,9 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 
 // choose gives a goal its first safe fix, or else the first that works. It reports whether it is safe.
 func (f *file) choose(t *tree, g *goal) bool {
+	if f.budget < 0 {
+		return false
+	}
 	for _, s := range g.strategies {
 		p := newPlan(t)
 		if f.opts.Caution != nil {
@@ -184,7 +166,7 @@ type outcome struct {
 // try returns nil unless the plan parses, reaches the goals and brings no new fault.
 func (f *file) try(p *plan, goals ...*goal) *outcome {
 	edits, ok := p.edits()
-	if !ok || len(edits) == 0 || f.budget < 0 {
+	if !ok || len(edits) == 0 {
 		return nil
 	}
 	changed, ok := f.reparse(p.index, edits)
@@ -192,15 +174,13 @@ func (f *file) try(p *plan, goals ...*goal) *outcome {
 		return nil
 	}
 	o := &outcome{edits: edits, caution: p.caution, left: map[fault]bool{}}
-	earlier, isStateful := slices.BinarySearch(f.stateful, p.index)
-	for i := p.index + 1; isStateful && i < len(f.parsed); i++ {
-		o.later = append(o.later, i)
-	}
-	indexes := slices.Concat(f.stateful[:earlier], []int{p.index}, o.later)
+	before, later := f.script.around(p.index)
+	earlier, indexes := len(before), slices.Concat(before, []int{p.index}, later)
+	o.later = later
 	statements := make([]parser.Statement, len(indexes))
 	for i, index := range indexes {
 		statements[i] = f.parsed[index]
-		f.budget -= int(statements[i].Span().End - statements[i].Span().Start)
+		f.budget -= statementCost + readCost*len(f.before[index].Reads) + int(statements[i].Span().End-statements[i].Span().Start)
 	}
 	statements[earlier] = changed
 	after := f.resolve(statements, false)
