@@ -1,0 +1,98 @@
+package introspect
+
+import (
+	"database/sql"
+	"encoding/csv"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// documentedQuery returns the export query under a heading of docs/catalog.md.
+func documentedQuery(t *testing.T, heading string) string {
+	t.Helper()
+	page, err := os.ReadFile(testenv.Root("docs", "catalog.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := regexp.MustCompile("(?s)### " + heading + "[^#]*?```sql(.*?)```").FindSubmatch(page)
+	if found == nil {
+		t.Fatalf("docs/catalog.md has no query for %s", heading)
+	}
+	return string(found[1])
+}
+
+func TestDocumentedQueriesNameWhatIsRead(t *testing.T) {
+	for heading, dialect := range map[string]parser.Dialect{
+		"PostgreSQL": parser.Postgres, "MySQL": parser.MySQL, "Snowflake": parser.Snowflake, "BigQuery": parser.BigQuery,
+		"Databricks": parser.Databricks, "Redshift": parser.Redshift, "DuckDB": parser.DuckDB, "Trino": parser.Trino, "SQL Server": parser.TSQL,
+	} {
+		var names []string
+		for _, output := range resolve.Statements(parser.Parse(dialect, documentedQuery(t, heading)), resolve.Options{Sources: true})[0].Outputs {
+			names = append(names, output.Name)
+		}
+		if h, ok := readHeader(names); !ok || min(h.schema, h.position, h.dataType, h.definition) < 0 {
+			t.Errorf("%s: a field is missing from %q", heading, names)
+		}
+	}
+}
+
+func TestDocumentedQueriesRun(t *testing.T) {
+	for _, server := range []struct {
+		heading, driver string
+		dialect         parser.Dialect
+		dsn             func(*testing.T) string
+	}{
+		{"PostgreSQL", "pgx", parser.Postgres, func(t *testing.T) string { return testenv.Postgres(t) }},
+		{"MySQL", "mysql", parser.MySQL, func(t *testing.T) string { return testenv.MySQL(t).FormatDSN() }},
+	} {
+		t.Run(server.heading, func(t *testing.T) {
+			dsn := server.dsn(t)
+			execute(t, server.driver, dsn, "CREATE TABLE people (id int, email text)")
+			execute(t, server.driver, dsn, "CREATE VIEW contacts AS SELECT id, md5(email) AS k FROM people WHERE email <> 'a,\"b'")
+			text := exportCSV(t, server.driver, dsn, documentedQuery(t, server.heading))
+			r, err := Files([]source.File{{Path: "columns.csv", Text: text}}, Options{Dialect: &server.dialect})
+			expect(t, r, err, "contacts: id<people.id k<md5:people.email", "people: id email")
+		})
+	}
+}
+
+func exportCSV(t *testing.T, driver, dsn, query string) string {
+	t.Helper()
+	db, err := sql.Open(driver, dsn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	rows, err := db.QueryContext(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rows.Close()
+	names, _ := rows.Columns()
+	records, into := [][]string{names}, make([]any, len(names))
+	for i := range into {
+		into[i] = new(sql.NullString)
+	}
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			t.Fatal(err)
+		}
+		record := make([]string, len(into))
+		for i, value := range into {
+			record[i] = value.(*sql.NullString).String
+		}
+		records = append(records, record)
+	}
+	var text strings.Builder
+	if err := csv.NewWriter(&text).WriteAll(records); err != nil || rows.Err() != nil {
+		t.Fatal(err, rows.Err())
+	}
+	return text.String()
+}
