@@ -55,10 +55,10 @@ func TestDocumentedQueriesRun(t *testing.T) {
 		t.Run(server.heading, func(t *testing.T) {
 			dsn := server.dsn(t)
 			execute(t, server.driver, dsn, "CREATE TABLE people (id int, email text)")
-			execute(t, server.driver, dsn, "CREATE VIEW contacts AS SELECT id, md5(email) AS k FROM people WHERE email <> 'a,\"b'")
+			execute(t, server.driver, dsn, "CREATE VIEW contacts AS SELECT id, reverse(email) AS k FROM people WHERE email <> 'a,\"b'")
 			text := exportCSV(t, server.driver, dsn, documentedQuery(t, server.heading))
 			r, err := Files([]source.File{{Path: "columns.csv", Text: text}}, Options{Dialect: &server.dialect})
-			expect(t, r, err, "contacts: id<people.id k<md5:people.email", "people: id email")
+			expect(t, r, err, "contacts: id<people.id k<reverse:people.email", "people: id email")
 		})
 	}
 }
