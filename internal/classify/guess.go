@@ -13,9 +13,13 @@ import (
 func Guess(table, column, dataType string) string {
 	l := words()
 	name := l.split(column)
-	// Older schemas begin each column with the table's name in short, as in wrd_email. It says no more than the table does.
+	// Older schemas put the table's name in short on each column, as in wrd_email or email_mem. It says no more than the table does.
 	if len(name) > 1 && len(name[0]) <= 4 && l.roles[name[0]] == 0 && abbreviates(name[0], l.subject(table)) {
 		name = name[1:]
+	} else if last := lastOf(name); len(name) > 1 && len(last) == 3 && l.roles[last] == 0 && strings.HasPrefix(l.subject(table), last) {
+		name = name[:len(name)-1]
+	} else if l.is(last, follows) {
+		name = append([]string{last}, name[:len(name)-1]...)
 	}
 	for _, s := range l.within[strings.Join(name, "")] {
 		subject := l.subject(table)
@@ -98,7 +102,7 @@ func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
 // subject returns the noun that says what a table's rows are.
 func (l *lexicon) subject(table string) string {
 	name := l.split(table)
-	for len(name) > 1 && l.is(lastOf(name), tableFiller) {
+	for len(name) > 1 && l.is(lastOf(name), tableFiller) && !l.is(lastOf(name), thing) {
 		name = name[:len(name)-1]
 	}
 	return lastOf(name)

@@ -55,53 +55,58 @@ const (
 var taxonomy = [...]Class{
 	{
 		ID: "pii.contact.email", Description: "An email address", Sensitivity: confidential, holds: text,
-		private:  "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses,reply to,reply to address,eml,correo,courriel,recipient,recipients",
+		private:  "email,e mail,email address,e mail address,email addr,mail address,email id,emails,email addresses,reply to,reply to address,eml,correo,correo electronico,courriel,adresse mail,recipient,recipients",
 		personal: "mail", within: "email mail message: from,to,sent from,sent to,reply to,cc,bcc,sender,from address,to address; email: address",
 	},
 	{
 		ID: "pii.contact.phone", Description: "A telephone or fax number", Sensitivity: confidential, holds: text | number,
-		always:   "msisdn,cellphone,cell phone,mobile phone,home phone",
-		private:  "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp,tele,phn,mob no,telefon,telefono,celular,landline",
+		always: "msisdn,cellphone,cell phone,mobile phone,home phone",
+		private: "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp,tele,phn,mob no,landline," +
+			"telefon,telefono,telefone,celular,gsm,telepon,telp,no hp,nomor hp",
 		personal: "mobile,cell,mob,pager",
 	},
 	{
 		ID: "pii.contact.address", Description: "A street address", Sensitivity: confidential, holds: text,
 		always:  "home address",
-		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,apt,po box,street address,addr line,strasse,adresse,direccion,endereco",
+		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,apt,po box,street address,addr line,strasse,adresse,direccion,domicilio,endereco,logradouro,indirizzo,alamat",
 		within:  "address: line,content",
 	},
 	{
 		ID: "pii.contact.postal_code", Description: "The postal code of a person's address", Sensitivity: confidential, holds: text | number,
-		private: "zip,zip code,postal code,post code,postal,zip cd,postal cd,plz,codigo postal,pincode",
+		private: "zip,zip code,postal code,post code,postal,zip cd,postal cd,plz,codigo postal,code postal,cep,kode pos,pincode",
 	},
 	{
 		ID: "pii.identity.full_name", Description: "A person's name", Sensitivity: confidential, holds: text,
-		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name,next of kin,next kin,emergency contact",
+		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name,next of kin,next kin,emergency contact,nama lengkap,nombre completo,nome completo",
 		private:  "full name,full nm,reply to name",
 		within:   "email mail message: to name",
-		personal: "name,nm,display name,legal name,preferred name",
+		personal: "name,nm,display name,legal name,preferred name,nama,nombre,nome",
 	},
 	{
 		ID: "pii.identity.first_name", Description: "A first or middle name", Sensitivity: confidential, holds: text,
-		always: "first name,given name,forename,fname,middle name,mname,name first,name middle,first nm,given names,middle initial,vorname,prenom", personal: "nickname,nick name",
+		always: "first name,given name,forename,fname,middle name,mname,name first,name middle,first nm,given names,middle initial,vorname,prenom,nombres", personal: "nickname,nick name",
 		within: "patient person people customer user employee contact member: first,middle",
 	},
 	{
 		ID: "pii.identity.last_name", Description: "A family name", Sensitivity: confidential, holds: text,
-		always: "last name,surname,lname,sname,name last,last nm,second name,nachname,apellido,apellidos", private: "family name",
+		always:  "last name,surname,lname,sname,name last,last nm,second name,nachname,apellido,apellidos,apellido paterno,apellido materno,cognome,sobrenome",
+		private: "family name", personal: "nom",
 		within: "patient person people customer user employee contact member: last,maiden",
 	},
 	{
 		ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text,
-		always: "user name,login name,screen name,user login", personal: "login,login id,handle,twitter,facebook,linkedin,instagram,skype,telegram",
+		always: "user name,login name,screen name,user login", personal: "login,login id,handle,twitter,facebook,linkedin,instagram,skype,telegram,pseudo",
+		within: "account credential: login,encrypted login",
 	},
 	{
 		ID: "pii.identity.birth_date", Description: "A date of birth, or a part of one", Sensitivity: confidential, holds: text | number | date,
-		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday,birth month year,month of birth,day of birth,geburtsdatum,fecha nacimiento,date naissance",
+		always: "birth date,date of birth,dob,birth day,birth year,birth month,year of birth,birth dt,born on,born at,date birth,birth datetime,bday,birth month year,month of birth,day of birth," +
+			"geburtsdatum,fecha nacimiento,fecha de nacimiento,date naissance,date de naissance,data nascimento,tanggal lahir,tgl lahir",
 	},
 	{
 		ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number,
-		always:   "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id,id document number,personal identification number",
+		always: "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id,id document number,personal identification number," +
+			"aadhar,cedula,cnic,curp,dni,ktp,nik,nric,pesel",
 		personal: "sin,ss,nid",
 	},
 	{
@@ -118,11 +123,11 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.demographic.gender", Description: "Sex or gender", Sensitivity: confidential, holds: text | number,
-		private: "gender,sex,gender identity",
+		private: "gender,sex,gender identity,sexe,sexo,geschlecht,jenis kelamin",
 	},
 	{
 		ID: "pii.demographic.marital_status", Description: "Marital status", Sensitivity: confidential, holds: text | number,
-		private: "marital status,marital",
+		private: "marital status,marital,civil status,estado civil",
 	},
 	{
 		ID: "pii.demographic.ethnicity", Description: "Race, ethnicity or nationality", Sensitivity: restricted, holds: text,
@@ -130,7 +135,7 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.demographic.belief", Description: "Religion, politics or sexual orientation", Sensitivity: restricted, holds: text,
-		private: "religion,sexual orientation,political affiliation",
+		private: "religion,sexual orientation,political affiliation,agama",
 	},
 	{
 		ID: "pii.location.coordinates", Description: "Where a person is or lives", Sensitivity: confidential, holds: text | number,
@@ -176,7 +181,8 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "secret.password", Description: "A password, its hash or its salt", Sensitivity: restricted, holds: text,
-		always:   "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed,otp key,totp key,twofa key,mfa key,psalt",
+		always: "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed,otp key,totp key,twofa key,mfa key,psalt," +
+			"otp code,two factor code,contrasena,mdp,mot de passe,passwort,senha",
 		personal: "pass,salt,pin",
 		within:   "account credential server host hosting connection login: pass,salt",
 	},
@@ -184,6 +190,6 @@ var taxonomy = [...]Class{
 		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
 		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt," +
 			"access hash,license key,licence key,activation key,activation code,verification code,reset key,reset code,reset hash,recovery code,login key,remember key,session cookie,auth cookie",
-		within: "session: id,sid,session id,session key; reset: hash,code,key; code: authorization code; invitation invite: code; key: hashed key,key hash,key digest",
+		within: "session: id,sid,session id,session key; reset: hash,code,key; code: authorization code; invitation invite: code; key: hashed key,key hash,key digest; subscription: auth",
 	},
 }

@@ -14,16 +14,22 @@ const (
 		father guarantor guardian guest holder identity individual instructor insured investor judge kin lead learner manager mbr member
 		mother nurse officer owner participant passenger pat patient payee people person personnel physician
 		practitioner profile prospect recipient rep requester resident respondent reviewer rider salesperson sender shopper
-		signer spouse staff student submitter subscriber supervisor teacher traveler user usr visitor volunteer voter worker youth`
+		signer spouse staff student submitter subscriber supervisor teacher traveler user usr visitor volunteer voter worker youth
+		advisor adviser alumni athlete caregiver coach debtor engineer husband intern lawyer lecturer mentor parent player receiver referee
+		referrer reporter speaker technician tenant therapist trainee trainer tutor wife witness`
+	// foreignPeople follow the noun in their languages, as in email_cliente.
+	foreignPeople = `aluno alumno cliente contacto contato empleado estudiante funcionario paciente persona pessoa usuario
+		employe etudiant membre utilisateur anggota ayah guru ibu karyawan mahasiswa pasien pegawai pelanggan penerima siswa`
 	// addressed are not people, but hold a person's details.
 	addressed = `address bill billing delivery ship shipping`
 	// things have addresses, numbers and names that are not a person's.
-	things = `agency airline airport app application bank base branch brand building business campaign campus carrier category
+	things = `agency airline airport app bank base branch brand building business campaign campus carrier category
 		center centre city clinic company contract country county department district domain enterprise facility file group hospital
 		host hotel inbox institution item listener location manufacturer memory merchant node office org organisation
 		organization pharmacy package partner payer plant product project property proxy publisher region repo repository restaurant school
 		server service shipper shop site station store supplier support team terminal vendor venue version wallet warehouse web website
-		courier depot factory helpdesk hosting job league library license mailbox outlet room seller smtp university ward`
+		courier depot factory helpdesk hosting job league library license mailbox outlet room seller smtp university ward
+		college empresa entreprise firm geolocation lists postcode proveedor router scan target vulnerability zipcode`
 	// fillers may follow the word that says what a column holds.
 	fillers = `alt alternate amount billing business cell clear encrypted enc four full home last line mobile nbr no normalized
 		nr num number numbers one other personal plain primary raw secondary shipping str string text three two txt val value work`
@@ -40,13 +46,14 @@ const (
 	credentials = `access account api auth authentication authorization confirmation connection credential device grant integration
 		invitation invite key login oauth permission reset session token verification webhook`
 	// others only help to take apart names that are written as one word.
-	others = `account code created current date default from hash id in modified new old order out status time to type updated`
+	others = `account code created current date default from hash id in legacy modified new old order out status temp time to type updated`
 )
 
 type role uint16
 
 const (
 	person role = 1 << iota
+	follows
 	addressee
 	thing
 	filler
@@ -87,7 +94,7 @@ type lexicon struct {
 var words = sync.OnceValue(func() *lexicon {
 	l := &lexicon{roles: make(map[string]role, 600), endings: make(map[string]sense, 300), within: map[string][]scoped{}}
 	for r, list := range map[role]string{
-		person: people, addressee: addressed, thing: things, filler: fillers, measure: measures,
+		person: people, person | follows: foreignPeople, addressee: addressed, thing: things, filler: fillers, measure: measures,
 		tableFiller: tableFillers, plainToken: notSecret, credential: credentials, other: others,
 	} {
 		for word := range strings.FieldsSeq(list) {
