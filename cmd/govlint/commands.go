@@ -17,6 +17,7 @@ func commands(a *app) []*cobra.Command {
 		authorizeCommand(a),
 		coverageCommand(a),
 		traceCommand(a),
+		reportCommand(a),
 		mcpCommand(a),
 		serveCommand(a),
 		tokenCommand(a),

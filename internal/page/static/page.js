@@ -1,0 +1,88 @@
+// @ts-check
+"use strict";
+
+/**
+ * Narrows the page to the items that hold every word typed.
+ * @param {HTMLInputElement} input
+ */
+function searchWith(input) {
+  /** @type {NodeListOf<HTMLElement>} */
+  const groups = document.querySelectorAll("[data-group]");
+  const index = [...groups].map((group) => {
+    /** @type {NodeListOf<HTMLElement>} */
+    const items = group.querySelectorAll("[data-item]");
+    return { group, items: [...items].map((item) => ({ item, text: "" })) };
+  });
+  const search = () => {
+    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    let total = 0;
+    for (const { group, items } of index) {
+      let found = 0;
+      for (const entry of items) {
+        entry.text ||= `${entry.item.dataset.item} ${entry.item.textContent}`.toLowerCase();
+        entry.item.hidden = !words.every((word) => entry.text.includes(word));
+        found += Number(!entry.item.hidden);
+      }
+      group.hidden = words.length > 0 && found === 0;
+      total += found;
+    }
+    document.body.classList.toggle("searching", words.length > 0);
+    const status = document.getElementById("found");
+    if (status) {
+      status.textContent = words.length === 0 ? "" : total === 0 ? "Nothing matches." : total === 1 ? "1 match" : `${total} matches`;
+    }
+  };
+  input.hidden = false;
+  input.addEventListener("input", search);
+  // A link's target may be among what the search hides.
+  document.addEventListener("click", (event) => {
+    if (input.value && event.target instanceof Element && event.target.closest('a[href^="#"]')) {
+      input.value = "";
+      search();
+    }
+  });
+}
+
+/** Opens the folded item that the address names. */
+function openTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+}
+
+/**
+ * Sends a form once, and keeps what was typed in this tab, in case the session has ended.
+ * @param {HTMLFormElement} form
+ */
+function guard(form) {
+  /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement>} */
+  const fields = form.querySelectorAll("[data-keep]");
+  const key = (/** @type {string} */ name) => `${location.pathname} ${name}`;
+  for (const field of fields) {
+    if (new URLSearchParams(location.search).has("resumed")) field.value = sessionStorage.getItem(key(field.name)) ?? field.value;
+    sessionStorage.removeItem(key(field.name));
+  }
+  let sentAt = -Infinity;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < 2000) return event.preventDefault();
+    sentAt = event.timeStamp;
+    for (const field of fields) sessionStorage.setItem(key(field.name), field.value);
+  });
+}
+
+const filter = document.getElementById("filter");
+if (filter instanceof HTMLInputElement) searchWith(filter);
+for (const form of document.forms) if (form.method === "post") guard(form);
+openTarget();
+addEventListener("hashchange", openTarget);
+
+document.addEventListener("keydown", (event) => {
+  const at = event.target;
+  const typing = at instanceof HTMLInputElement || at instanceof HTMLTextAreaElement || at instanceof HTMLSelectElement;
+  const search = document.querySelector('input[type="search"]');
+  if (event.key === "/" && !typing && search instanceof HTMLInputElement) {
+    event.preventDefault();
+    search.focus();
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && at instanceof HTMLTextAreaElement && at.name === "sql") {
+    at.form?.requestSubmit();
+  }
+});
