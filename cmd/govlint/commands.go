@@ -26,6 +26,7 @@ func commands(a *app) []*cobra.Command {
 		workspaceCommand(a),
 		environmentCommand(a),
 		requestCommand(a),
+		stewardCommand(a),
 		ledgerCommand(a),
 		backupCommand(a),
 		versionCommand(a),

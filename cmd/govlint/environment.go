@@ -3,15 +3,17 @@ package main
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/audit"
 	"github.com/govlint/govlint/internal/store"
 )
 
 func environmentCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "environment", Short: "Manage a workspace's environments, each of which serves one publication"}
-	cmd.AddCommand(environmentCreateCommand(a), environmentListCommand(a))
+	cmd.AddCommand(environmentCreateCommand(a), environmentListCommand(a), environmentSetCommand(a))
 	return cmd
 }
 
@@ -37,9 +39,9 @@ func environmentCreateCommand(a *app) *cobra.Command {
 func environmentListCommand(a *app) *cobra.Command {
 	var flags stateFlags
 	list := listing[store.Environment]{
-		header: []string{"Name", "Publication", "Created"},
+		header: []string{"Name", "Publication", "Approvers", "Created"},
 		row: func(e store.Environment) []string {
-			return []string{e.Environment, e.Publication, showTime(e.CreatedAt)}
+			return []string{e.Environment, e.Publication, strconv.Itoa(e.Approvers), showTime(e.CreatedAt)}
 		},
 	}
 	cmd := &cobra.Command{
@@ -53,5 +55,27 @@ func environmentListCommand(a *app) *cobra.Command {
 	}
 	flags.addWorkspace(cmd)
 	list.addFormat(cmd)
+	return cmd
+}
+
+func environmentSetCommand(a *app) *cobra.Command {
+	var flags stateFlags
+	var approvers int
+	cmd := &cobra.Command{
+		Use:   "set NAME --approvers N",
+		Short: "Say how many stewards must approve a draft in an environment",
+		Args:  cobra.ExactArgs(1),
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
+			flags.Environment = args[0]
+			err := db.SetApprovers(ctx, flags.Place, approvers, store.LocalUser())
+			if err == nil {
+				fmt.Fprintf(a.stdout, "A draft in %s now needs %s.\n", args[0], audit.Count(approvers, "approver", "different approvers"))
+			}
+			return err
+		}),
+	}
+	flags.addWorkspace(cmd)
+	cmd.Flags().IntVar(&approvers, "approvers", 0, "the `number` of different stewards, 1 or 2")
+	_ = cmd.MarkFlagRequired("approvers") // fails only for a flag that does not exist
 	return cmd
 }

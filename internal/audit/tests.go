@@ -52,7 +52,7 @@ func RunTests(p *project.Project, names []string, now time.Time) (TestResults, e
 		for i, test := range pol.Tests {
 			at := pol.Position("tests." + strconv.Itoa(i))
 			r := TestResult{Policy: pol.Name(), Name: test.Name, Path: at.Path, Line: at.Line, Expect: test.Expect}
-			r.Got, r.Details = runTest(p, test, now)
+			r.Got, r.Details = RunTest(p, test, now)
 			r.Passed = r.Got == r.Expect
 			results = append(results, r)
 		}
@@ -60,7 +60,8 @@ func RunTests(p *project.Project, names []string, now time.Time) (TestResults, e
 	return results, nil
 }
 
-func runTest(p *project.Project, test policy.Test, now time.Time) (got string, details []string) {
+// RunTest returns the verdict on one test, or "error", and the findings behind it.
+func RunTest(p *project.Project, test policy.Test, now time.Time) (got string, details []string) {
 	ctx := verdict.Context{Role: test.Role, Purpose: test.Purpose, Scenario: test.Scenario, Now: now}
 	if err := p.Publication.Validate(ctx); err != nil {
 		return "error", []string{err.Error()}

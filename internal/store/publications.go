@@ -37,6 +37,7 @@ type Origin string
 const (
 	FromFiles    Origin = "files"
 	FromRollback Origin = "rollback"
+	FromDraft    Origin = "draft"
 )
 
 // A Release is one step in an environment's history.

@@ -51,15 +51,17 @@ type Environment struct {
 	// Publication is empty until the first release.
 	Publication string    `json:"publication"`
 	CreatedAt   time.Time `json:"created_at"`
+	// Approvers is how many different stewards must approve a draft.
+	Approvers int `json:"approvers"`
 }
 
 const (
-	environmentsOf    = "SELECT workspace, name, publication, created_at FROM environments WHERE workspace = $1"
+	environmentsOf    = "SELECT workspace, name, publication, created_at, approvers FROM environments WHERE workspace = $1"
 	environmentByName = environmentsOf + " AND name = $2"
 )
 
 func scanEnvironment(row scanner) (e Environment, err error) {
-	err = row.Scan(&e.Workspace, &e.Environment, &e.Publication, (*millis)(&e.CreatedAt))
+	err = row.Scan(&e.Workspace, &e.Environment, &e.Publication, (*millis)(&e.CreatedAt), &e.Approvers)
 	return e, err
 }
 
