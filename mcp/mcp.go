@@ -63,7 +63,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 		if err != nil {
 			return err
 		}
-		h.Box.Current = func(ctx context.Context, _ store.Place) (*publication.Served, error) { return files.Current(ctx) }
+		h.Box.Current = func(ctx context.Context, _ *tool.Caller) (*publication.Served, error) { return files.Current(ctx) }
 		return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
 	})
 }

@@ -86,7 +86,7 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request) (*tool.Calle
 // bearer returns store.ErrNotFound for a secret that stands for no one.
 func (s *Server) bearer(ctx context.Context, secret string) (*tool.Caller, error) {
 	t, err := s.store.Authenticate(ctx, secret)
-	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: "token", Name: t.Name, Role: t.Role, Scopes: t.Scopes, Rate: t.Rate}, err
+	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: "token", Name: t.Name, Role: t.Role, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}, err
 }
 
 // refuse gives the errors that HTTP has a status for their status and headers.

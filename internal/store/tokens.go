@@ -31,6 +31,8 @@ type Token struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+	// Serving is its environment's publication, which Authenticate reads in the same query.
+	Serving string `json:"-"`
 }
 
 // A State says whether a token or an exception can be used.
@@ -58,15 +60,21 @@ func (t Token) State(now time.Time) State { return stateAt(now, t.ExpiresAt, t.R
 
 const (
 	tokenColumns  = "id, workspace, environment, name, role, scopes, rate, created_at, expires_at, revoked_at"
-	tokenBySecret = "SELECT " + tokenColumns + " FROM tokens WHERE secret_hash = $1"
+	tokenBySecret = "SELECT " + tokenColumns + `, (SELECT publication FROM environments e WHERE e.workspace = t.workspace AND e.name = t.environment)
+		FROM tokens t WHERE secret_hash = $1`
 )
 
 func scanToken(row scanner) (t Token, err error) {
-	var scopes string
-	err = row.Scan(&t.ID, &t.Workspace, &t.Environment, &t.Name, &t.Role, &scopes, &t.Rate,
-		(*millis)(&t.CreatedAt), (*millis)(&t.ExpiresAt), (*millis)(&t.RevokedAt))
-	t.Scopes = strings.Fields(scopes)
+	err = t.scan(row)
 	return t, err
+}
+
+func (t *Token) scan(row scanner, more ...any) error {
+	var scopes string
+	err := row.Scan(append([]any{&t.ID, &t.Workspace, &t.Environment, &t.Name, &t.Role, &scopes, &t.Rate,
+		(*millis)(&t.CreatedAt), (*millis)(&t.ExpiresAt), (*millis)(&t.RevokedAt)}, more...)...)
+	t.Scopes = strings.Fields(scopes)
+	return err
 }
 
 // hashSecret needs no salt or stretching, because secrets are 130 random bits.
@@ -138,7 +146,8 @@ func (s *Store) CreateToken(ctx context.Context, t *Token, by string) (string, e
 // or revoked one is ErrNotFound. Nothing is cached, so a revocation holds on
 // every replica at once.
 func (r *Reader) Authenticate(ctx context.Context, secret string) (Token, error) {
-	t, err := scanToken(r.row(ctx, tokenBySecret, hashSecret(secret)))
+	var t Token
+	err := t.scan(r.row(r.brief(ctx), tokenBySecret, hashSecret(secret)), &t.Serving)
 	if err == nil && t.State(r.Now()) != Active {
 		return Token{}, fmt.Errorf("token %w", ErrNotFound)
 	}

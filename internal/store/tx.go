@@ -29,6 +29,14 @@ type Reader struct {
 // Now is the store's clock, at the precision that it stores.
 func (r *Reader) Now() time.Time { return r.clock().UTC().Truncate(time.Millisecond) }
 
+// brief is the context for a look-up by key. SQLite's ends by itself, and watching a context would cost it two goroutines.
+func (r *Reader) brief(ctx context.Context) context.Context {
+	if r.postgres {
+		return ctx
+	}
+	return context.WithoutCancel(ctx)
+}
+
 // statement returns the prepared form of query, or nil.
 func (r *Reader) statement(ctx context.Context, query string) *sql.Stmt {
 	stmt := r.prepared[query]

@@ -83,7 +83,7 @@ func (r *Reader) Environments(ctx context.Context, workspace string) ([]Environm
 
 // Environment returns one environment.
 func (r *Reader) Environment(ctx context.Context, place Place) (Environment, error) {
-	e, err := scanEnvironment(r.row(ctx, environmentByName, place.Workspace, place.Environment))
+	e, err := scanEnvironment(r.row(r.brief(ctx), environmentByName, place.Workspace, place.Environment))
 	return e, missing(err, "environment", place.Environment)
 }
 

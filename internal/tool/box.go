@@ -22,7 +22,7 @@ type Box struct {
 	Publications *publication.Cache
 	Log          *slog.Logger
 	// Current finds the publication for a call.
-	Current func(context.Context, store.Place) (*publication.Served, error)
+	Current func(context.Context, *Caller) (*publication.Served, error)
 	// Observe, if set, is told of each call: "ok", or its error's code.
 	Observe   func(tool, outcome string, took time.Duration)
 	PublicURL string
@@ -35,11 +35,18 @@ type Box struct {
 // NewBox returns a box that answers from each caller's environment.
 func NewBox(db *store.Store, log *slog.Logger, tools []*Tool) *Box {
 	b := &Box{Store: db, Publications: publication.NewCache(db), Log: log, tools: tools, byName: map[string]*Tool{}}
-	b.Current, b.limiter.buckets = b.Publications.Current, map[string]*rate.Limiter{}
+	b.Current, b.limiter.buckets = b.published, map[string]*rate.Limiter{}
 	for _, t := range tools {
 		b.byName[t.Name], b.byName[strings.ReplaceAll(t.Name, "_", "-")] = t, t
 	}
 	return b
+}
+
+func (b *Box) published(ctx context.Context, caller *Caller) (*publication.Served, error) {
+	if caller.Serving != "" {
+		return b.Publications.Get(ctx, caller.Workspace, caller.Serving)
+	}
+	return b.Publications.Current(ctx, caller.Place)
 }
 
 // Find returns the tool with a name or its hyphenated alias, or nil.
@@ -135,7 +142,7 @@ func (b *Box) run(ctx context.Context, t *Tool, call *Call, handle handler) (out
 			output, err = nil, InternalError.Because(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
 		}
 	}()
-	if call.Served, err = b.Current(ctx, call.Place); err != nil {
+	if call.Served, err = b.Current(ctx, call.Caller); err != nil {
 		return nil, ReadFailed.Because(err)
 	}
 	answer, err := handle(ctx, call)

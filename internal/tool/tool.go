@@ -36,6 +36,8 @@ type Caller struct {
 	Scopes     []string
 	// Rate is in calls a minute; 0 is no limit.
 	Rate int
+	// Serving is the environment's publication, if that was read along with the credential.
+	Serving string
 }
 
 // Can reports whether the caller holds a scope.
