@@ -80,3 +80,7 @@ func metered(t testing.TB, server *mcptest.Server) (calls int64) {
 	}
 	return calls
 }
+
+func databaseBytes(path string) string {
+	return string(must(os.ReadFile(path))) + string(must(os.ReadFile(path+"-wal")))
+}

@@ -104,10 +104,8 @@ func (c *Client) Do(method, path, body string, headers ...string) (Response, err
 		return Response{}, err
 	}
 	defer response.Body.Close()
-	var text strings.Builder
-	text.Grow(int(max(response.ContentLength, 0)))
-	_, err = io.Copy(&text, response.Body)
-	return Response{response.StatusCode, response.Header, JSON(text.String())}, err
+	text, err := io.ReadAll(response.Body)
+	return Response{response.StatusCode, response.Header, JSON(text)}, err
 }
 
 // Post is Send for a request that must get a response.

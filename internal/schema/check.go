@@ -34,8 +34,8 @@ func (n *node) check(v reflect.Value) error {
 		}
 		return n.count.check("length", float64(v.Len()))
 	case kind == reflect.Map:
-		for _, value := range v.Seq2() {
-			if err := n.elem.check(value); err != nil {
+		for entries := v.MapRange(); entries.Next(); {
+			if err := n.elem.check(entries.Value()); err != nil {
 				return err
 			}
 		}
