@@ -18,7 +18,9 @@ import (
 
 const listTools = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 
-func parsed(text mcptest.JSON) any { return must(jsonschema.UnmarshalJSON(strings.NewReader(string(text)))) }
+func parsed(text mcptest.JSON) any {
+	return must(jsonschema.UnmarshalJSON(strings.NewReader(string(text))))
+}
 
 func compile(schema mcptest.JSON) *jsonschema.Schema {
 	compiler := jsonschema.NewCompiler()

@@ -111,4 +111,3 @@ func TestInvalidInputIsNotMetered(t *testing.T) {
 	longest := "select 1 -- " + strings.Repeat("é", 100_000-12)
 	agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":" %s "}`, longest, strings.Repeat("é", 320)).Want(t, "verdict", "pass")
 }
-

@@ -68,6 +68,9 @@ func (p *Process) Restart() {
 	p.t.Fatalf("the server did not start (%v): %s", p.Stop(os.Kill), p.Logged())
 }
 
+// PID identifies the running process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Logged returns the log so far.
 func (p *Process) Logged() string {
 	p.t.Helper()

@@ -81,12 +81,21 @@ type Server struct {
 func newServer(t testing.TB, dir, database string) *Server {
 	t.Helper()
 	s := &Server{Project: dir, Database: database, Log: new(Log), t: t}
-	var err error
-	s.Store, err = store.Open(t.Context(), store.Config{Database: database, Now: s.Now})
-	Check(t, err)
-	t.Cleanup(func() { _ = s.Store.Close() }) // the test may have stopped the database
+	s.OpenStore()
+	t.Cleanup(s.CloseStore)
 	return s
 }
+
+// OpenStore connects Store, after CloseStore.
+func (s *Server) OpenStore() {
+	s.t.Helper()
+	db, err := store.Open(s.t.Context(), store.Config{Database: s.Database, Now: s.Now})
+	Check(s.t, err)
+	s.Store = db
+}
+
+// CloseStore leaves the database to the server alone.
+func (s *Server) CloseStore() { _ = s.Store.Close() } // the test may have stopped the database
 
 // Start serves a project in this process until the test ends.
 func Start(t testing.TB, dir, database string) *Server {

@@ -40,10 +40,11 @@ func fault(code int, message string) *mcp.JSONRPCErrorDetails {
 func parse(data []byte) (*request, *mcp.JSONRPCErrorDetails) {
 	r := new(request)
 	err := json.Unmarshal(data, r)
-	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && jsontext.Pointer("/params/arguments").Contains(e.JSONPointer) {
-		// A repeated key among the arguments is for the tool to refuse.
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && strings.HasPrefix(string(e.JSONPointer), "/params/arguments/") {
+		// A repeated key or bad UTF-8 among the arguments is for the tool to refuse, in its turn.
 		r = new(request)
 		err = json.Unmarshal(data, r, lenient)
+		r.Params.Arguments = jsontext.Value("null")
 	}
 	if err != nil {
 		return diagnose(data, err)
