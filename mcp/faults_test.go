@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -265,7 +264,7 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 		mcptest.Check(t, os.WriteFile(checkpoint, []byte(mcptest.Run(t, "ledger", "checkpoint", "--database", database)), 0o600))
 
 		during, restored := gather(agent), filepath.Join(t.TempDir(), "backup")
-		if strings.HasPrefix(database, "postgres") {
+		if isPostgres(database) {
 			dump := restored
 			restored = testenv.Postgres(t)
 			must(exec.Command(mcptest.PostgresProgram(t, "pg_dump"), "--format=custom", "--file", dump, database).Output())
