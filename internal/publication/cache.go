@@ -3,6 +3,7 @@ package publication
 import (
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/singleflight"
 
@@ -14,6 +15,9 @@ const (
 	cacheBudget = 64 << 20
 	minWeight   = 256 << 10
 )
+
+// loadTimeout frees the callers that share a load from a database that hangs.
+const loadTimeout = 30 * time.Second
 
 // A Cache keeps compiled publications. They never change, so it is never stale.
 type Cache struct {
@@ -57,7 +61,9 @@ func (c *Cache) Get(ctx context.Context, workspace, id string) (*Served, error) 
 	}
 	loaded, err, _ := c.loading.Do(workspace+"/"+id, func() (any, error) {
 		// Others may be waiting for this load, so one caller's leaving must not end it.
-		stored, err := c.store.Publication(context.WithoutCancel(ctx), workspace, id)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
+		defer cancel()
+		stored, err := c.store.Publication(ctx, workspace, id)
 		if err != nil {
 			return nil, err
 		}

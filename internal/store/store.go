@@ -100,8 +100,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 func (s *Store) openPostgres(ctx context.Context, given Config) error {
 	config, err := pgx.ParseConfig(given.Database)
-	if err != nil {
-		return err
+	if err != nil { // its text quotes the URL, and hides the password only if the URL is nearly right
+		return errors.New("cannot parse its URL: write postgres://USER:PASSWORD@HOST:PORT/NAME with the password percent-encoded, and check settings such as sslmode and sslrootcert")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
@@ -116,6 +116,7 @@ func (s *Store) openPostgres(ctx context.Context, given Config) error {
 	}))
 	db.SetMaxOpenConns(16)
 	db.SetMaxIdleConns(16)
+	db.SetConnMaxLifetime(5 * time.Minute) // after a switchover, the old primary may stay up and refuse only writes
 	s.postgres, s.readers, s.writers, s.db = true, db, db, db
 	version, err := s.version(ctx)
 	if err != nil {
