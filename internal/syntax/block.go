@@ -412,7 +412,7 @@ func (p *parser) declared(start int32) Stmt {
 	case !among(p.key, "default := =") && !p.atEnd():
 		p.accept("constant")
 		p.dataType()
-		p.phrases(nil, "collate <name>", "collate <string>", "not null")
+		p.phrases(nil, "collate <name>", "collate <string>", "[not] null")
 	}
 	if p.acceptAny("default := =") {
 		if s := p.resultSet(start, a.Names[0]); s != nil {

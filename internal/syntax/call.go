@@ -130,6 +130,9 @@ func (p *parser) specialArgument(arrows bool) Expr {
 		return &Named{Span: p.from(start), Name: name, Value: value}
 	case arrows && p.atLambda(), p.key == "lambda" && p.has[listLambdas] && isName(p.ahead(1)) && among(p.peek(2), ", :"):
 		return p.lambda()
+	case p.key == "type" && next == "object" && p.has[stages]:
+		p.next()
+		return p.literal(start, Word, p.dataType().Key)
 	case p.tok.class == 0 && !p.has[subscriptWords] && p.key != "descriptor":
 		return nil
 	case p.key == "table" && (next == "(" || isName(p.ahead(1)) && p.ahead(1).prec == precNone):
@@ -227,7 +230,9 @@ func (p *parser) aggregateClauses(call *Call) {
 			call.Filter = p.clause("where")
 		case p.acceptPair("group", "by"):
 			call.OrderBy = append(call.OrderBy, p.exprList()...)
-		case p.anyPhrase(&call.OrderBy, "having max|min <expr>", "having <expr>", "limit <const> [,|offset] [<const>]", "limit <expr>"):
+		case p.anyPhrase(&call.OrderBy, "having max|min <expr>", "having <expr>", "limit <const> [,|offset] [<const>]", "limit <expr>",
+			"clamped between <operand> and <operand>"):
+		case p.has[tableHints] && p.phrase(&call.Args, "parameters <expr>"):
 		case p.noise("ignore|respect nulls", "separator <const>", "on overflow error", "on overflow truncate [<string>] with|without count", "copartition <options>", "use model <name>"):
 		default:
 			return

@@ -6,7 +6,7 @@ import "strings"
 const keywordFunctions = "extract position substring substr mid overlay trim char chr weight_string parse try_parse identity ceil floor treat " +
 	"xmlelement xmlattributes xmlforest xmlpi xmlparse xmlroot xmlserialize xmlexists xmlnamespaces xmltable " +
 	"json json_object json_objectagg json_array json_arrayagg json_query json_value json_exists json_serialize json_table " +
-	"contains freetext openrowset column_get column_create column_add date_part"
+	"contains freetext openrowset column_get column_create column_add date_part object_transform"
 
 // argumentPhrases gives the clauses that may follow an argument of a function.
 func argumentPhrases(function string) []string {
@@ -24,6 +24,8 @@ func argumentPhrases(function string) []string {
 		return []string{"passing by ref|value <expr>", "passing <expr>", "by ref|value", "as <word>", "preserve|strip whitespace"}
 	case function == "weight_string":
 		return []string{"as <type>", "level <const> [asc|desc] [reverse]"}
+	case function == "object_transform":
+		return []string{"keep|set <expr>"}
 	case function == "char", function == "chr":
 		return []string{"using <word>"}
 	case function == "ceil", function == "floor":

@@ -5,7 +5,7 @@ import "strings"
 // createModifiers may stand between CREATE and the kind of object.
 const createModifiers = "or replace alter refresh temp temporary local global unlogged volatile transient secure recursive materialized " +
 	"dynamic external foreign iceberg hybrid event streaming live private snapshot unique clustered nonclustered columnstore fulltext " +
-	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped versioned"
+	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped versioned protected"
 
 func (p *parser) create() Stmt {
 	start := p.at.Start
@@ -36,7 +36,7 @@ func (p *parser) createModifier(x *Create) bool {
 		}
 		return true
 	case !among(p.key, createModifiers), p.key == "event" && p.peek(1) != "table", p.key == "aggregate" && p.peek(1) != "function",
-		p.key == "default" && p.peek(1) != "conversion", p.key == "snapshot" && p.peek(1) != "table", p.key == "external" && !among(p.peek(1), "table function"), p.key == "foreign" && p.peek(1) != "table":
+		p.key == "default" && p.peek(1) != "conversion", p.key == "snapshot" && p.peek(1) != "table", p.key == "external" && !among(p.peek(1), "table function view protected"), p.key == "foreign" && p.peek(1) != "table":
 		return false
 	}
 	switch p.key {
@@ -103,7 +103,7 @@ func (p *parser) endsDefinition() bool {
 	if p.key == "with" {
 		return p.peek(2) == "as" && p.peek(3) == "(" && !among(p.peek(1), "schemabinding encryption view_metadata")
 	}
-	return p.tok.class&starterWord != 0 || p.key == "end" || p.key == "else"
+	return p.tok.class&starterWord != 0 || p.key == "end" || p.key == "else" || p.key == "copy" && p.peek(1) == "into"
 }
 
 func (p *parser) relationOption(x *Create) {

@@ -105,7 +105,8 @@ var Dialects = []*Dialect{
 	},
 	{
 		Name: "trino", Aliases: []string{"athena", "presto"}, Naming: trinoNaming,
-		features: having(unicodeEscapes, backtickNames, digitSeparators, typedLiterals, lambdas, bracketLists, groupByAuto, rowPatterns, intoVariables),
+		features: having(unicodeEscapes, backtickNames, digitSeparators, typedLiterals, lambdas, bracketLists, groupByAuto, rowPatterns, intoVariables,
+			dollarQuotes, sandboxedFunctions, tableBranches),
 		reserved: "end for",
 		values:   "true false current_user current_role current_catalog current_schema current_path localtime localtimestamp", wordArguments: "normalize:1",
 	},

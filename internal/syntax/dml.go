@@ -135,7 +135,10 @@ func (p *parser) insertColumns(x *Insert) {
 			p.accept("as")
 			x.Target = p.aliased(x.Target, Alias{Name: p.ident()})
 		case p.noise("by position", "with <options>", "partition <options>", "if not exists", "overriding system|user value", "replace using <options>", "options <options>"):
-		case p.anyPhrase(&x.Conflict, "replace where|on <expr>"):
+		case p.noise("replace where|on"):
+			p.beforeQuery = true
+			x.Conflict = append(x.Conflict, p.expr())
+			p.beforeQuery = false
 		default:
 			return
 		}
@@ -179,7 +182,10 @@ func (p *parser) onConflict(x *Insert) {
 	}
 	p.phrases(&x.Conflict, "on constraint <word>", "where <expr>")
 	p.expect("do")
-	if !p.accept("nothing") {
+	if p.accept("select") {
+		p.noise("for update|share", "for no key update", "for key share")
+		x.Where = p.clause("where")
+	} else if !p.accept("nothing") {
 		p.expect("update")
 		x.Set = p.assignments()
 		x.Where = p.clause("where")

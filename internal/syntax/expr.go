@@ -309,6 +309,12 @@ func (p *parser) operand() Expr {
 				return x
 			}
 			x = p.path(start, x)
+		case "!": // MODEL(name, version)!method(...), whose first arguments are no columns
+			if model, ok := x.(*Call); !ok || !p.has[stages] || model.Name[0].Key != "model" || !allNames(model.Args) {
+				return x
+			}
+			p.next()
+			x = p.call(start, Name{x.(*Call).Name[0], p.label()}, nil)
 		case "(":
 			if !p.has[priorOperator] || !p.noise("( + )") {
 				return x
@@ -318,6 +324,15 @@ func (p *parser) operand() Expr {
 		}
 	}
 	return x
+}
+
+func allNames(list []Expr) bool {
+	for _, x := range list {
+		if _, ok := x.(*ColumnRef); !ok {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *parser) castSuffix(start int32, x Expr) Expr {

@@ -90,6 +90,7 @@ const (
 	dashedNames     // my-project.dataset.table, and the wildcard table_*
 	stringTables    // FROM 'file.csv'
 	formatTables    // FROM csv.`path`, FROM STREAM t and FROM t@v1
+	tableBranches   // INSERT INTO t@branch
 	tableHints      // t WITH (NOLOCK), t (NOLOCK) and OPTION (...)
 	indexHints      // USE INDEX (i), PARTITION (p) and FROM DUAL
 	onlyTables      // FROM ONLY t, and FROM t *

@@ -93,6 +93,19 @@ func (p *parser) prefixForm(next string) Expr {
 		}
 	case "interval":
 		return p.interval()
+	case "match":
+		n := 2
+		for p.peek(n) == "," || p.peek(n) == "." {
+			n += 2
+		}
+		if p.has[indexHints] && p.peek(n) == "against" && p.peek(n+1) == "(" {
+			return p.fullText()
+		}
+	case "operator":
+		if p.has[customOperators] && next == "(" && p.peek(3) == "." && p.ahead(4).kind == tSymbol {
+			p.noise("operator <options>")
+			return p.op(start, OpOther, p.binary(precUnary))
+		}
 	case "array", "struct", "range", "map":
 		return p.constructor(next)
 	case "timestamp", "time", "double", "character", "char", "national", "nchar", "bit":
@@ -367,7 +380,8 @@ func (p *parser) withExpr() Expr {
 func (p *parser) fullText() Expr {
 	start := p.at.Start
 	name := Name{p.label()}
-	args := p.exprGroup()
+	var args []Expr
+	p.oneOrList(func() { args = append(args, p.exprList()...) })
 	p.phrase(&args, "against ( <operand>")
 	p.phrases(nil, "in natural language mode", "in boolean mode", "with query expansion")
 	p.expect(")")

@@ -63,6 +63,11 @@ func (p *parser) join() (join Join, conditional, ok bool) {
 		return join, false, true
 	}
 	n, conditional := p.joinWords(&join)
+	if p.key == "lateral" && p.has[stages] && p.peek(2) == "(" { // the comma before it may be left out
+		join.Table = p.tableFactor()
+		join.Span = p.from(start)
+		return join, false, true
+	}
 	if n == 0 {
 		return join, false, false
 	}
@@ -113,7 +118,7 @@ func (p *parser) joinWords(join *Join) (n int, conditional bool) {
 				join.Kind = SemiJoin
 			}
 		case "inner", "outer", "asof":
-		case "directed", "hash", "loop", "merge", "remote", "lookup", "reduce", "replicate", "redistribute":
+		case "directed", "hash", "loop", "merge", "remote", "local", "lookup", "reduce", "replicate", "redistribute":
 			if n == 0 && p.key != "merge" && p.key != "directed" {
 				return 0, false
 			}

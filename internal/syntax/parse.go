@@ -108,7 +108,7 @@ func (p *parser) nextStatement() {
 // unit parses one top-level statement.
 func (p *parser) unit() (u Unit) {
 	start, first := p.at.Start, p.i
-	p.depth, p.readerDepth, p.height, p.inBlock, p.inConnect, p.inPattern = 0, 0, height{}, false, false, false
+	p.depth, p.readerDepth, p.height, p.inBlock, p.inConnect, p.inPattern, p.beforeQuery = 0, 0, height{}, false, false, false, false
 	defer func() {
 		if r := recover(); r != nil {
 			err, ok := r.(*Error)
@@ -159,7 +159,8 @@ func (p *parser) endStatement() {
 
 // atBatchStatement reports whether a statement starts here, where none needs a semicolon.
 func (p *parser) atBatchStatement() bool {
-	return p.tok.class&starterWord != 0 || among(p.key, "with throw end else enable disable") || p.queryAt(0) || p.tok.kind == tWord && p.atLabel()
+	return p.tok.class&starterWord != 0 || among(p.key, "with throw end else enable disable") || p.queryAt(0) || p.tok.kind == tWord && p.atLabel() ||
+		p.key == "copy" && p.peek(1) == "into"
 }
 
 // recoverFrom finds the start of the next statement after an error.

@@ -29,6 +29,8 @@ type parser struct {
 	inBlock   bool // procedural statements are allowed
 	inConnect bool // PRIOR is an operator
 	inPattern bool // RUNNING and FINAL are prefixes
+	// beforeQuery is set in an expression that a query in parentheses may follow.
+	beforeQuery bool
 	// readerDepth is the depth of the call in which name = value names an argument, or 0.
 	readerDepth int
 }

@@ -32,6 +32,9 @@ func (p *parser) pipe() Pipe {
 		input.Alias.Name = p.ident()
 	case "where":
 		s.Where = p.clause("where")
+	case "assert": // its message can show values, so they count as a filter too
+		p.next()
+		s.Where = p.opOf(start, OpOther, p.exprList())
 	case "aggregate":
 		p.pipeAggregate(s)
 		keeps = false

@@ -109,7 +109,7 @@ func (p *parser) named() Expr {
 	if p.key == "!" {
 		name = p.instanceMethod(name)
 	}
-	if p.key == "(" && (p.peek(1) != "+" || p.peek(2) != ")") && !(p.has[optionalSemicolons] && p.peek(1) == "select") {
+	if p.key == "(" && (p.peek(1) != "+" || p.peek(2) != ")") && !(p.has[optionalSemicolons] && p.peek(1) == "select") && !(p.beforeQuery && p.tok.odd && !p.touches(0)) {
 		return p.callOrTypedLiteral(start, name, first)
 	}
 	if p.tok.kind == tString && p.startsTypedLiteral(name.Last().Key) {

@@ -19,7 +19,8 @@ func (p *parser) query() *Query {
 	} else if q.Body = p.modification(); q.Body == nil {
 		q.Body = p.setOperation(q)
 		p.queryClauses(q)
-		for q.OrderBy != nil && p.has[topClause] && among(p.key, "union intersect except") { // each side has a TOP and an order
+		// Each side may have a TOP and an order, or a lock.
+		for (q.OrderBy != nil && p.has[topClause] || p.has[indexHints]) && among(p.key, "union intersect except") {
 			left := *q
 			left.Span, left.With = p.from(start), nil
 			*q = Query{With: q.With}
@@ -80,6 +81,8 @@ func (p *parser) withPreamble() bool {
 	switch {
 	case p.key == "function" && isName(p.ahead(1)):
 		p.also(p.routine(p.at.Start))
+	case p.has[stages] && p.noise("<word> as model <name>"):
+		p.noise("version <word>")
 	case p.key == "session" && isName(p.ahead(1)):
 		var values []Expr
 		for ok := p.accept("session"); ok; ok = p.accept(",") {
@@ -102,9 +105,6 @@ func (p *parser) cte() CTE {
 	}
 	if p.key != "(" {
 		p.expect("as")
-	}
-	if p.key == "procedure" {
-		p.unsupported("an anonymous procedure")
 	}
 	if p.key != "(" {
 		p.noise("[not] materialized")
@@ -214,7 +214,12 @@ func (p *parser) queryTerm(q *Query) Body {
 	case p.key == "select":
 		return p.selectBlock(q, nil)
 	case p.key == "(":
-		return p.queryGroup()
+		group := p.queryGroup()
+		if p.key == "as" && p.peek(2) == "|>" {
+			rows := &Derived{Span: p.from(start), Query: group, Alias: p.tableAlias()}
+			return p.selectAll(p.from(start), rows).Body
+		}
+		return group
 	case p.key == "values" || p.key == "value" && p.has[insertModifiers]:
 		values := p.values()
 		if p.has[distributeBy] && (p.key == "as" || p.atBareAlias()) {
@@ -306,7 +311,7 @@ func (p *parser) queryClauses(q *Query) {
 				return
 			}
 		default:
-			if !p.limit(&q.Limit) && !p.noise("lock in share mode [nowait]", "with rollup") && !p.queryHints() {
+			if !p.limit(&q.Limit) && !p.noise("lock in share mode [nowait]", "with rollup", "procedure analyse <options>") && !p.queryHints() {
 				return
 			}
 		}
@@ -355,8 +360,9 @@ func (p *parser) limit(limit *[]Expr) bool {
 		if p.peek(1) != "examined" {
 			p.acceptAny("row rows")
 		}
-	case p.key == "fetch" && (!p.has[optionalSemicolons] || among(p.peek(1), "first next") && p.peek(2) != "from"):
+	case p.key == "fetch" && (!p.has[optionalSemicolons] || among(p.peek(1), "first next approx approximate") && !among(p.peek(2), "from into")):
 		p.next()
+		p.acceptAny("approx approximate")
 		p.acceptAny("first next")
 		if p.key != "row" && p.key != "rows" {
 			*limit = append(*limit, p.expr())

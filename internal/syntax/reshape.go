@@ -1,13 +1,15 @@
 package syntax
 
+import "cmp"
+
 func (p *parser) atReshape() bool {
 	if p.tok.class&clauseWord == 0 {
 		return false
 	}
-	return (p.key == "pivot" || p.key == "unpivot" || p.key == "match_recognize") && among(p.peek(1), "( include exclude")
+	return (p.key == "pivot" || p.key == "unpivot" || p.key == "match_recognize" || p.key == "resample") && among(p.peek(1), "( include exclude")
 }
 
-// reshape reads PIVOT, UNPIVOT or MATCH_RECOGNIZE, with its alias.
+// reshape reads PIVOT, UNPIVOT, RESAMPLE or MATCH_RECOGNIZE, with its alias.
 func (p *parser) reshape(start int32, t Table) Table {
 	kind := p.key
 	p.next()
@@ -22,15 +24,48 @@ func (p *parser) reshape(start int32, t Table) Table {
 	case "unpivot":
 		x := p.unpivot(t)
 		t, span, alias = x, &x.Span, &x.Alias
+	case "resample":
+		x := p.resample(start, t)
+		t, span, alias = x, &x.Span, &x.Alias
 	default:
 		x := p.matchRecognize(t)
 		t, span, alias = x, &x.Span, &x.Alias
 	}
 	p.expect(")")
 	p.wrap()
-	*span, *alias = p.from(start), p.tableAlias()
+	*span = p.from(start)
+	if given := p.tableAlias(); given.Name.Key != "" || given.Columns != nil {
+		*alias = given
+	}
 	p.tableOptions(t)
 	return t
+}
+
+// resample gives the rows of t under their old name, ordered by the keys, with the columns that describe each bucket.
+func (p *parser) resample(start int32, t Table) *Derived {
+	s := &Select{Items: []SelectItem{starItem(&Star{Span: t.Pos(), Implied: true})}, From: []Table{t}}
+	x := &Derived{Query: &Query{Body: s}}
+	switch t := t.(type) {
+	case *TableName:
+		x.Alias.Name = cmp.Or(t.Alias.Name, t.Name.Last())
+	case *Derived:
+		x.Alias.Name = t.Alias.Name
+	}
+	p.expect("using")
+	time := p.expr()
+	x.Query.OrderBy = []Expr{time}
+	p.phrases(&x.Query.OrderBy, "increment by <expr>", "partition by <expr>", ", <expr>")
+	for ok := p.accept("metadata_columns"); ok; ok = p.more() {
+		at := p.at.Start
+		call := p.call(at, p.name(), time)
+		item := SelectItem{Expr: call, Alias: call.Name.Last()}
+		p.itemAlias(&item)
+		item.Span = p.from(at)
+		s.Items = append(s.Items, item)
+	}
+	s.Span = p.from(start)
+	x.Query.Span = s.Span
+	return x
 }
 
 func (p *parser) pivot(t Table) *Pivot {

@@ -46,7 +46,36 @@ func (p *parser) routine(start int32) Stmt {
 	h := header{procedure: p.key == "procedure" || p.key == "proc"}
 	p.next()
 	p.noise("if not exists")
-	r := &Routine{Name: p.objectName()}
+	return p.routineRest(start, p.objectName(), h)
+}
+
+// anonymousProcedure reads WITH name AS PROCEDURE ... CALL name(...).
+func (p *parser) anonymousProcedure() Stmt {
+	start := p.at.Start
+	p.next()
+	name := p.ident()
+	p.advance(2)
+	b := &Block{Body: []Stmt{p.routineRest(start, Name{name}, header{procedure: true})}}
+	if p.key == "," {
+		p.unsupported("a CTE beside an anonymous procedure")
+	}
+	if p.key != "call" {
+		p.expected("CALL")
+	}
+	if p.peek(1) == name.Key && p.peek(2) == "(" {
+		p.advance(2)
+		b.Values = p.fields()
+		p.usingArguments()
+	} else {
+		b.Body = append(b.Body, p.procedureCall())
+	}
+	b.Span = p.from(start)
+	return b
+}
+
+// routineRest reads a routine after its name.
+func (p *parser) routineRest(start int32, name Name, h header) Stmt {
+	r := &Routine{Name: name}
 	if p.key == "(" {
 		r.Params = p.parameters()
 	}
@@ -54,7 +83,8 @@ func (p *parser) routine(start int32) Stmt {
 		r.Params = append(r.Params, p.parameter()...)
 		p.accept(",")
 	}
-	for r.Body == nil && !p.atEnd() {
+	// A routine in a WITH clause is followed by the statement that uses it.
+	for r.Body == nil && !p.atEnd() && (h.text != p.i-1 || !p.has[sandboxedFunctions] || !among(p.key, "call select with ,")) {
 		r.Body = p.routineClause(r, &h)
 	}
 	if r.Body == nil {
@@ -157,7 +187,7 @@ func (p *parser) storedBody(h header, at Span) Stmt {
 		block = p.stringBlock()
 	} else {
 		p.inside(func(inner *parser) {
-			if p.has[scriptBlocks] && !among(inner.key, "select with begin declare") {
+			if p.has[scriptBlocks] && !inner.atEnd() && !among(inner.key, "select with begin declare") {
 				block.Values = []Expr{inner.expr()}
 				inner.endStatement()
 			}

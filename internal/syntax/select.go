@@ -25,6 +25,9 @@ func (p *parser) selectRest(s *Select) {
 	if s.From == nil && p.accept("from") && !(p.has[indexHints] && p.peek(1) != "." && p.accept("dual")) {
 		s.From = p.tableList()
 	}
+	if n := len(s.From) - 1; p.key == "lateral" && n >= 0 { // FROM came first, and other statements may share it
+		s.From = append(s.From[:n:n], p.joins(s.From[n].Pos().Start, s.From[n]))
+	}
 	for p.tok.class&clauseWord != 0 && p.selectClause(s) {
 		continue
 	}
@@ -84,7 +87,7 @@ func (p *parser) top(limit *[]Expr) bool {
 	p.next()
 	*limit = append(*limit, p.primary())
 	p.accept("percent")
-	p.noise("with ties|approximate")
+	p.noise("with ties|approximate|approx")
 	return true
 }
 
@@ -182,6 +185,10 @@ func (p *parser) itemAlias(item *SelectItem) {
 		}
 		return
 	}
+	if p.key == "(" && p.has[distributeBy] && !p.queryAt(0) {
+		item.Aliases = p.identList()
+		return
+	}
 	if _, star := item.Expr.(*Star); star && !p.has[columnsStar] || p.key == "exclude" && p.has[starExclude] && !p.endsItem(1) {
 		return
 	}
@@ -272,11 +279,11 @@ func (p *parser) groupBy(s *Select) {
 		if p.has[indexHints] {
 			p.direction()
 		}
+		if p.key == "with" {
+			p.noise("with rollup|cube", "with ( distributed_agg )")
+		}
 	}
 	s.GroupBy = p.exprs.take(mark)
-	if p.key == "with" {
-		p.noise("with rollup|cube", "with ( distributed_agg )")
-	}
 }
 
 func (p *parser) groupKey() Expr {

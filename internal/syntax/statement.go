@@ -43,7 +43,12 @@ func (p *parser) also(s Stmt) { p.script.aside = append(p.script.aside, s) }
 // dataStatement reads a query or a modification. It gives nil for anything else.
 func (p *parser) dataStatement() Stmt {
 	switch p.key {
-	case "select", "with", "values", "table", "(":
+	case "select", "values", "table", "(":
+		return p.query()
+	case "with":
+		if p.has[stages] && p.peek(2) == "as" && p.peek(3) == "procedure" {
+			return p.anonymousProcedure()
+		}
 		return p.query()
 	case "from":
 		if !p.insertFollows() {
@@ -71,6 +76,9 @@ func (p *parser) dataStatement() Stmt {
 	case "insert", "update", "delete", "merge", "replace":
 		if p.has[multiInsert] && (among(p.peek(1), "all first") || p.peek(1) == "overwrite" && among(p.peek(2), "all first")) {
 			return p.multiInsert()
+		}
+		if p.peek(1) == "bulk" && p.has[tableHints] {
+			return p.transfer()
 		}
 		if p.peek(1) == "statistics" && p.has[tableHints] {
 			return p.harmless()

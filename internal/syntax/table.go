@@ -159,7 +159,7 @@ func (p *parser) tableName(start int32, name Name) *TableName {
 	case p.tok.kind != tSymbol:
 	case p.key == "*" && p.has[onlyTables]:
 		p.next()
-	case p.key == "@" && p.has[formatTables]:
+	case p.key == "@" && (p.has[formatTables] || p.has[tableBranches]):
 		p.noise("@ <word>", "@ <const>")
 	case p.key == "@" && p.has[hashNames] && len(name) == 1 && p.touches(0): // database@namespace.schema.table
 		p.next()

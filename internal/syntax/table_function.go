@@ -65,7 +65,8 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
 		p.finishCall(start, call)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
-		p.refuse(name[0].Span, name[0].Name+" is not supported")
+		p.options()
+		return &Dynamic{Span: p.from(start), What: "a query of a semantic view or a graph"}
 	case len(name) == 1 && first.class&functionWord != 0:
 		call = p.keywordCall(start, name)
 	case p.has[describesData] && (strings.HasPrefix(key, "read_") || strings.HasSuffix(key, "_scan") || strings.HasPrefix(key, "st_read") || key == "sniff_csv"):
@@ -77,7 +78,9 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		call = p.call(start, name, nil)
 	}
 	for p.has[tableHints] && p.accept(".") { // a table on the server that the function reaches
-		p.label()
+		if p.key != "." {
+			p.label()
+		}
 	}
 	f.Span, f.Calls = p.from(start), []*Call{call}
 	return f
@@ -86,7 +89,7 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 // rowsetArgument reads an argument of OPENROWSET, in which a bare name is a setting or a remote table.
 func (p *parser) rowsetArgument() Expr {
 	start := p.at.Start
-	if p.noise("order <options>") {
+	if p.noise("order <options> [unique]") {
 		return p.literal(start, Word, "order")
 	}
 	p.noise("bulk", "<word> =")

@@ -53,11 +53,6 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 		}
 		p.phrase(kept, "watermark <expr> [as]")
 		p.anyPhrase(kept, "delay of <expr>", "<word> delay of <expr>")
-	case "resample":
-		if p.peek(1) == "(" {
-			p.unsupported("RESAMPLE")
-		}
-		return false
 	default:
 		return false
 	}

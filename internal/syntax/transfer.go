@@ -6,6 +6,8 @@ func (p *parser) transfer() Stmt {
 	switch {
 	case p.acceptPair("copy", "into"):
 		return p.copyInto(start)
+	case p.key == "copy" && p.peek(1) == "job" && among(p.peek(2), "list show alter drop run"):
+		return p.harmless()
 	case p.accept("copy"):
 		return p.copyTable(start)
 	case p.accept("unload"):
@@ -37,7 +39,7 @@ func (p *parser) transfer() Stmt {
 		return p.harmless()
 	case p.accept("cache"):
 		return p.cache(start)
-	case p.noise("bulk insert"):
+	case p.noise("bulk insert", "insert bulk"):
 		return p.load(start, p.objectName())
 	case p.key == "load" && among(p.peek(1), "data xml"):
 		for p.noise("load data|xml"); !p.noise("into [temp|temporary] [table]", "overwrite into table", "overwrite"); {

@@ -13,7 +13,8 @@ func (p *parser) dataType() Type {
 	}
 	p.accept("setof")
 	t := Type{Key: p.label().Key}
-	for p.key == "." && p.has[stringBodies] && !p.has[colonPaths] || p.key == "." && among(t.Key, "dbo sys main") || p.key == "." && p.has[bracketNames] {
+	for p.key == "." && p.has[stringBodies] && !p.has[colonPaths] || p.key == "." && among(t.Key, "dbo sys main") || p.key == "." && p.has[bracketNames] ||
+		p.key == "." && p.has[describesData] && p.peek(2) != "(" {
 		p.next()
 		t.Key = p.label().Key
 	}

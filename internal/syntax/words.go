@@ -40,7 +40,7 @@ const (
 	commonOperators = "or and is in not like between at collate"
 	formWords       = "null not case cast try_cast safe_cast exists interval array struct row any some all map columns identifier " +
 		"prior connect_by_root binary next nextval previous timestamp time double character char national nchar bit range match " +
-		"grouping collation convert try_convert running final with lambda variadic unique approximate"
+		"grouping collation convert try_convert running final with lambda variadic unique approximate operator"
 	batchStarters = "select insert update delete merge create alter drop truncate declare set exec execute if while begin commit rollback save " +
 		"print raiserror return goto break continue waitfor use grant deny revoke open close fetch deallocate bulk dbcc backup restore " +
 		"checkpoint kill reconfigure revert readtext writetext updatetext setuser shutdown"
