@@ -30,6 +30,9 @@ type checker struct {
 	// trusted is the checker of --policy-ref, or nil. Waivers that its tree lacks cannot turn a run green.
 	trusted *checker
 	stdin   func() (string, error)
+	// foldEarly drops repeated findings on ungoverned tables as files are done.
+	foldEarly  bool
+	ungoverned ungoverned
 
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
@@ -132,6 +135,9 @@ func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
 		}
 		if err == nil {
 			c.settle(&r.files[i], notes, r)
+		}
+		if c.foldEarly {
+			c.ungoverned.thin(&r.files[i], i)
 		}
 		return err
 	})

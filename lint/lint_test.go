@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +70,30 @@ func TestJobsNeverChangeTheReport(t *testing.T) {
 		} else if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%d jobs:\n%s", jobs, diff)
 		}
+	}
+}
+
+func TestAnUngovernedTableIsReportedOnce(t *testing.T) {
+	dir := t.TempDir()
+	files := map[string]string{
+		"schema.sql": "CREATE TABLE log (n int); CREATE TABLE people (email text)", "govlint.yaml": "catalog: [schema.sql]",
+		"policies/p.yaml": "{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: p}, spec: {selector: {tables: [people]}, accessControl: {deniedRoles: [x]}}}",
+	}
+	for i := range 50 {
+		files[fmt.Sprintf("q%02d.sql", i)] = "SELECT n FROM log"
+	}
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := Check(t.Context(), Options{Project: dir, Jobs: 8})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if all := slices.Collect(r.Findings()); len(all) != 1 || filepath.Base(all[0].Path) != "q00.sql" || all[0].Affected != 49 || r.Files[49].Verdict != "warn" {
+		t.Errorf("got %.2000s", encode(t, r))
 	}
 }
 

@@ -3,12 +3,9 @@ package lint
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/workspace"
-	"github.com/govlint/govlint/resolve"
 )
 
 // checkPart checks one project's share of the paths.
@@ -26,6 +23,7 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 	if err != nil {
 		return nil, err
 	}
+	judge.foldEarly = judge.canFoldEarly()
 	result, err := judge.run(ctx, scope)
 	if err != nil {
 		return nil, err
@@ -56,7 +54,7 @@ func (c *checker) finish(r *Report) {
 	for i := range r.Files {
 		file := &r.Files[i]
 		report.Sort(file.Findings)
-		file.Verdict = report.Judge(file.Findings)
+		file.Verdict = report.Judge(file.Findings).Worse(file.Folded)
 		r.Verdict = r.Verdict.Worse(report.Severity(file.Verdict))
 		if !file.Aside {
 			if r.Coverage.Total++; !file.Unanalysed {
@@ -68,7 +66,7 @@ func (c *checker) finish(r *Report) {
 		}
 	}
 	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
-	foldUngoverned(r.Files)
+	c.ungoverned.fold(r.Files)
 	if c.opts.fixing == nil { // each of them needs its own edit
 		foldOrigins(r.Files)
 		foldSiblings(r.Files)
@@ -80,34 +78,4 @@ func (c *checker) finish(r *Report) {
 
 func (c *checker) failOn() report.Severity {
 	return report.Severity(cmp.Or(c.opts.FailOn, c.project.Config.FailOn, string(report.Fail)))
-}
-
-// foldUngoverned keeps the first finding about each ungoverned table. The other files keep their verdicts.
-func foldUngoverned(files []File) {
-	shown, counts := map[resolve.Ref]bool{}, map[resolve.Ref]int{}
-	ungoverned := func(f *Finding) (resolve.Ref, bool) {
-		if f.Rule != rule.UngovernedTable || f.Ref == nil {
-			return resolve.Ref{}, false
-		}
-		return foldRef(*f.Ref), true
-	}
-	for f := range (&Report{Files: files}).Findings() {
-		if table, ok := ungoverned(f); ok {
-			counts[table]++
-		}
-	}
-	for i := range files {
-		findings := files[i].Findings
-		for j := range findings {
-			if table, ok := ungoverned(&findings[j]); ok {
-				findings[j].Affected = counts[table] - 1
-			}
-		}
-		files[i].Findings = slices.DeleteFunc(findings, func(f Finding) bool {
-			table, ok := ungoverned(&f)
-			repeated := ok && shown[table]
-			shown[table] = true
-			return repeated
-		})
-	}
 }

@@ -29,7 +29,7 @@ func (s Severity) word() string {
 
 // Worse returns the verdict after one more finding.
 func (v Verdict) Worse(s Severity) Verdict {
-	if s != Note && s.AtLeast(Severity(v)) {
+	if s.AtLeast(Warn) && s.AtLeast(Severity(v)) {
 		return Verdict(s)
 	}
 	return v

@@ -67,6 +67,8 @@ type File struct {
 	Inputs []string `json:"-"`
 	// Waivers come from the file's comments and a model's meta.
 	Waivers []Waiver `json:"-"`
+	// Folded is the gravest severity among findings that were left out, since another file has the same.
+	Folded Severity `json:"-"`
 	// Size is the length of the SQL in bytes, where it is known.
 	Size int `json:"-"`
 	// Patch is set by a run that fixes, if the file changes.

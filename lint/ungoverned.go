@@ -1,0 +1,94 @@
+package lint
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/resolve"
+)
+
+// An ungoverned keeps only the first finding about each ungoverned table. The other files keep their verdicts.
+type ungoverned struct {
+	mu     sync.Mutex
+	tables map[resolve.Ref]*sightings
+}
+
+// sightings holds the earliest file known to report a table, and how many findings on it were dropped.
+type sightings struct{ first, dropped int }
+
+// canFoldEarly reports whether nothing that follows a run needs every file's own findings on ungoverned tables.
+// Those can outnumber all others, and so set a large run's memory.
+func (c *checker) canFoldEarly() bool {
+	if c.opts.Since != "" || slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return e.Rule == rule.UngovernedTable }) {
+		return false
+	}
+	// The baseline knows a renamed file by all its findings but the notes.
+	return len(c.baseline) == 0 || c.project.Config.Rules[rule.UngovernedTable] == string(report.Note)
+}
+
+// thin drops the findings that an earlier file is known to have too. Files may come in any order.
+func (u *ungoverned) thin(file *File, index int) {
+	before := len(file.Findings)
+	if !slices.ContainsFunc(file.Findings, func(f Finding) bool { return isUngoverned(&f) }) {
+		return
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	file.Findings = slices.DeleteFunc(file.Findings, func(f Finding) bool {
+		if !isUngoverned(&f) {
+			return false
+		}
+		seen := u.of(&f, index)
+		if index <= seen.first {
+			seen.first = index
+			return false
+		}
+		seen.dropped++
+		file.Folded = f.Severity
+		return true
+	})
+	if len(file.Findings) < before {
+		file.Findings = append([]Finding{}, file.Findings...) // lets go of the room that they took
+	}
+}
+
+// fold finishes the job when all files are done, and counts what was dropped.
+func (u *ungoverned) fold(files []File) {
+	shown := map[*sightings]bool{}
+	for i := range files {
+		files[i].Findings = slices.DeleteFunc(files[i].Findings, func(f Finding) bool {
+			if !isUngoverned(&f) {
+				return false
+			}
+			seen := u.of(&f, i)
+			if shown[seen] {
+				seen.dropped++
+				return true
+			}
+			shown[seen] = true
+			return false
+		})
+	}
+	for f := range (&Report{Files: files}).Findings() {
+		if isUngoverned(f) {
+			f.Affected = u.of(f, 0).dropped
+		}
+	}
+}
+
+func isUngoverned(f *Finding) bool { return f.Rule == rule.UngovernedTable && f.Ref != nil }
+
+// of returns the sightings of a finding's table. If there are none, they start at the file with this index.
+func (u *ungoverned) of(f *Finding, index int) *sightings {
+	table := foldRef(*f.Ref)
+	if u.tables == nil {
+		u.tables = map[resolve.Ref]*sightings{}
+	}
+	if u.tables[table] == nil {
+		u.tables[table] = &sightings{first: index}
+	}
+	return u.tables[table]
+}
