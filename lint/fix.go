@@ -27,7 +27,7 @@ const (
 type FixOptions struct {
 	// Drop takes columns out of results, where the default is to mask them.
 	Drop bool
-	// Write replaces the files: all of them or, on an error, none.
+	// Write replaces the files, but none until all the new texts are on disk.
 	Write bool
 }
 
@@ -52,7 +52,7 @@ func Fix(ctx context.Context, opts Options, how FixOptions) (*Report, error) {
 			changes = append(changes, workspace.Change{Path: p.Path, Data: data})
 		}
 	}
-	if err := workspace.WriteFiles(changes, 0o644); err != nil {
+	if err := workspace.WriteFiles(ctx, changes, 0o644); err != nil {
 		return nil, err
 	}
 	return r, nil

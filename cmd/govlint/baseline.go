@@ -32,8 +32,7 @@ Give the same role and purpose flags that the check is run with.`,
 			if err != nil {
 				return err
 			}
-			progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
-			opts.Progress = progress.Update
+			progress := showProgress(a, &opts)
 			changes, err := lint.UpdateBaseline(cmd.Context(), opts, how)
 			progress.Clear()
 			for _, c := range changes {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,8 +68,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 				return err
 			}
 			opts.Columns, opts.SkipFixes = targets.NeedColumns(), !targets.NeedFixes()
-			progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
-			opts.Progress = progress.Update
+			progress := showProgress(a, &opts)
 			r, err := lint.Check(cmd.Context(), opts)
 			progress.Clear()
 			if err != nil {
@@ -88,6 +88,13 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 	set.BoolVar(&flags.opts.NoBaseline, "no-baseline", false, "report the findings in the baseline too")
 	cmd.MarkFlagsMutuallyExclusive("baseline", "no-baseline")
 	return cmd
+}
+
+// showProgress reports on a run, unless someone may be typing its SQL at the same terminal.
+func showProgress(a *app, opts *lint.Options) *terminal.Progress {
+	progress := terminal.NewProgress(a.stderr, a.interactive && !slices.Contains(opts.Paths, workspace.Stdin), "checked")
+	opts.Progress = progress.Update
+	return progress
 }
 
 // refuseEmpty keeps a CI variable that is not set from quietly changing what is checked.

@@ -2,17 +2,20 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/lint"
 )
@@ -39,8 +42,17 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 			if how.Write && slices.Contains(args, workspace.Stdin) {
 				return fixFilter(cmd, a, opts, how)
 			}
+			if how.Write {
+				// Dying between two renames would fix some files and leave temporary ones. A second signal still ends it at once.
+				ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+				defer stop()
+				context.AfterFunc(ctx, stop)
+				cmd.SetContext(ctx)
+			}
 			r, err := runFix(cmd, a, opts, how)
-			if err != nil {
+			if errors.Is(err, context.Canceled) {
+				return errors.New("interrupted; no file was changed")
+			} else if err != nil {
 				return err
 			}
 			err = report.WriteFixes(a.stdout, r, report.FixView{Written: how.Write, Screen: a.screen, Color: a.color})
@@ -58,8 +70,7 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 }
 
 func runFix(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) (*lint.Report, error) {
-	progress := terminal.NewProgress(a.stderr, a.interactive, "checked")
-	opts.Progress = progress.Update
+	progress := showProgress(a, &opts)
 	r, err := lint.Fix(cmd.Context(), opts, how)
 	if progress.Clear(); err == nil {
 		printWarnings(a, r)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,40 +14,50 @@ const (
 	clearLine     = "\r\x1b[K"
 )
 
-// A Progress keeps a count up to date on one line of a terminal. It is safe for concurrent use.
+// A Progress keeps one line of a terminal up to date. It is safe for concurrent use.
 type Progress struct {
-	w       io.Writer
-	verb    string
-	visible bool
-
-	mu    sync.Mutex
-	next  time.Time
-	shown bool
+	done, total atomic.Int64
+	stop        chan struct{}
+	drawing     sync.WaitGroup
 }
 
-// NewProgress returns a counter that reads like "checked 10 of 200". Unless visible, it writes nothing.
+// NewProgress starts a line that reads like "checked 10 of 200, 3 s". It runs by the clock, so
+// work that cannot be counted, such as loading a project, shows too. Unless visible, it writes nothing.
 func NewProgress(w io.Writer, visible bool, verb string) *Progress {
-	return &Progress{w: w, verb: verb, visible: visible, next: time.Now().Add(progressDelay)}
+	p := &Progress{stop: make(chan struct{})}
+	if visible {
+		p.drawing.Go(func() { p.draw(w, verb) })
+	}
+	return p
 }
 
-// Update shows a count, if one is due.
+func (p *Progress) draw(w io.Writer, verb string) {
+	start := time.Now()
+	for wait := progressDelay; ; wait = progressEvery {
+		select {
+		case <-p.stop:
+			if wait != progressDelay {
+				fmt.Fprint(w, clearLine)
+			}
+			return
+		case <-time.After(wait):
+		}
+		state := "working"
+		if done, total := p.done.Load(), p.total.Load(); done < total {
+			state = fmt.Sprintf("%s %d of %d", verb, done, total)
+		}
+		fmt.Fprintf(w, "%s%s, %d s", clearLine, state, time.Since(start)/time.Second)
+	}
+}
+
+// Update sets the count.
 func (p *Progress) Update(done, total int) {
-	if !p.visible {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if now := time.Now(); !now.Before(p.next) {
-		p.next, p.shown = now.Add(progressEvery), true
-		fmt.Fprintf(p.w, "%s%s %d of %d", clearLine, p.verb, done, total)
-	}
+	p.done.Store(int64(done))
+	p.total.Store(int64(total))
 }
 
-// Clear removes the line.
+// Clear removes the line. It must be called once.
 func (p *Progress) Clear() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.shown {
-		fmt.Fprint(p.w, clearLine)
-	}
+	close(p.stop)
+	p.drawing.Wait()
 }

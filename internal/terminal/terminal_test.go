@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -37,16 +38,25 @@ func TestAClosedPipeIsNoError(t *testing.T) {
 
 func TestProgressShowsOnlyInLongRunsOnATerminal(t *testing.T) {
 	for _, c := range []struct {
-		visible bool
-		due     time.Duration
-		want    string
-	}{{true, time.Hour, ""}, {false, 0, ""}, {true, 0, clearLine + "checked 1 of 2" + clearLine}} {
-		var out strings.Builder
-		p := NewProgress(&out, c.visible, "checked")
-		p.next = time.Now().Add(c.due)
-		p.Update(1, 2)
-		if p.Clear(); out.String() != c.want {
-			t.Errorf("%+v: got %q", c, out.String())
-		}
+		visible     bool
+		done, total int
+		takes       time.Duration
+		want        string
+	}{
+		{true, 1, 2, progressDelay / 2, ""},
+		{false, 1, 2, time.Minute, ""},
+		{true, 1, 2, 1050 * time.Millisecond, "checked 1 of 2, 1 s"},
+		{true, 0, 0, 2050 * time.Millisecond, "working, 2 s"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var out strings.Builder
+			p := NewProgress(&out, c.visible, "checked")
+			p.Update(c.done, c.total)
+			time.Sleep(c.takes)
+			p.Clear()
+			if got := out.String(); c.want == "" && got != "" || c.want != "" && !strings.HasSuffix(got, clearLine+c.want+clearLine) {
+				t.Errorf("%+v: got %q", c, got)
+			}
+		})
 	}
 }
