@@ -64,12 +64,14 @@ var taxonomy = [...]Class{
 		private: "phone,telephone,tel,fax,phones,mobile number,mobile no,cell number,contact number,contact no,whatsapp,tele,phn,mob no,landline," +
 			"telefon,telefono,telefone,celular,gsm,telepon,telp,no hp,nomor hp",
 		personal: "mobile,cell,mob,pager",
+		within:   "phone telephone telefono fax: number,numero; patient customer employee student member doctor user: contact; sms call: from,to",
 	},
 	{
 		ID: "pii.contact.address", Description: "A street address", Sensitivity: confidential, holds: text,
-		always:  "home address",
-		private: "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,apt,po box,street address,addr line,strasse,adresse,direccion,domicilio,endereco,logradouro,indirizzo,alamat",
-		within:  "address: line,content",
+		always:   "home address",
+		personal: "residence",
+		private:  "address,addr,street,street name,street number,house number,house no,address line,street line,apartment,apt,po box,street address,addr line,strasse,adresse,direccion,domicilio,endereco,logradouro,indirizzo,alamat",
+		within:   "address: line,content",
 	},
 	{
 		ID: "pii.contact.postal_code", Description: "The postal code of a person's address", Sensitivity: confidential, holds: text | number,
@@ -79,7 +81,7 @@ var taxonomy = [...]Class{
 		ID: "pii.identity.full_name", Description: "A person's name", Sensitivity: confidential, holds: text,
 		always:   "maiden name,card holder,card holder name,name on card,account holder,account holder name,contact person,real name,birth name,next of kin,next kin,emergency contact,nama lengkap,nombre completo,nome completo",
 		private:  "full name,full nm,reply to name",
-		within:   "email mail message: to name",
+		within:   "email mail message: to name,from name; address: name",
 		personal: "name,nm,display name,legal name,preferred name,nama,nombre,nome",
 	},
 	{
@@ -95,7 +97,8 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text,
-		always: "user name,login name,screen name,user login", personal: "login,login id,handle,twitter,facebook,linkedin,instagram,skype,telegram,pseudo",
+		always: "user name,login name,screen name,user login", personal: "login,login id,handle,twitter,facebook,linkedin,instagram,skype,telegram,pseudo," +
+			"apple id,discord id,facebook id,fb id,github id,google id,linkedin id,telegram id,twitter id,wechat",
 		within: "account credential: login,encrypted login",
 	},
 	{
@@ -106,8 +109,8 @@ var taxonomy = [...]Class{
 	{
 		ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number,
 		always: "ssn,social security,national id,national insurance,social insurance,national identification,nino,aadhaar,cpf,id card,identity card,government id,id document number,personal identification number," +
-			"aadhar,cedula,cnic,curp,dni,ktp,nik,nric,pesel",
-		personal: "sin,ss,nid",
+			"personal id,identity number,identity document,aadhar,cedula,cnic,curp,dni,documento identidad,ktp,nik,nric,pesel",
+		personal: "sin,ss,nid,nic,nin,id number,id no",
 	},
 	{
 		ID: "pii.government_id.passport", Description: "A passport number", Sensitivity: restricted, holds: text | number,
@@ -119,11 +122,11 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "pii.government_id.tax_id", Description: "A person's tax number", Sensitivity: restricted, holds: text,
-		always: "taxpayer id,itin", personal: "tax id,tax number,tin",
+		always: "taxpayer id,itin", personal: "tax id,tax number,tin,pan number,pan no,npwp,rfc,nif",
 	},
 	{
 		ID: "pii.demographic.gender", Description: "Sex or gender", Sensitivity: confidential, holds: text | number,
-		private: "gender,sex,gender identity,sexe,sexo,geschlecht,jenis kelamin",
+		private: "gender,sex,gender identity,sexe,sexo,geschlecht,jenis kelamin", personal: "genero",
 	},
 	{
 		ID: "pii.demographic.marital_status", Description: "Marital status", Sensitivity: confidential, holds: text | number,
@@ -147,49 +150,54 @@ var taxonomy = [...]Class{
 	},
 	{
 		ID: "technical.device_id", Description: "A device or advertising identifier", Sensitivity: confidential, holds: text,
-		always: "imei,idfa,idfv,gaid,advertising id,device id,device fingerprint,device token,push token,udid", private: "mac address",
-		within: "session device: fingerprint",
+		always: "imei,idfa,idfv,gaid,advertising id,device id,device fingerprint,device token,push token,udid,fcm token,apns token", private: "mac address",
+		within: "session device: fingerprint; device: token,key,identifier",
 	},
 	{
 		ID: "financial.credit_card", Description: "A payment card's number or security code", Sensitivity: restricted, holds: text | number,
-		always: "credit card,debit card,cc number,cc num,cvv,cvc,card security code,card pan", private: "card number,card no,card num,card token",
+		always: "credit card,debit card,cc number,cc num,cvv,cvc,card security code,card pan,card last,cc last,last four", private: "card number,card no,card num,card token",
 		within: "card: number,pan,last digits,last four,last",
 	},
 	{
 		ID: "financial.bank_account", Description: "A bank account's number", Sensitivity: restricted, holds: text | number,
-		always: "iban,bank account,bank acct,routing number,bank ac,sort code",
-		within: "bank: account number,account no",
+		always: "iban,bank account,bank acct,routing number,bank ac,sort code,clabe,rekening",
+		within: "bank employee beneficiary payee payout: account number,account no",
 	},
 	{
 		ID: "financial.salary", Description: "A person's pay or income", Sensitivity: confidential, holds: text | number,
-		private: "salary,wage,base pay,gross pay,net pay,hourly wage,monthly pay,annual pay,household income", personal: "income,compensation,pay rate,hourly rate,bonus,pay",
+		private: "salary,wage,base pay,gross pay,net pay,hourly wage,monthly pay,annual pay,household income,gaji,salaire,salario,sueldo", personal: "income,compensation,pay rate,hourly rate,bonus,pay",
 		within: "salarie salary payroll payslip wage: amount,gross,net",
 	},
 	{
 		ID: "health.diagnosis", Description: "A diagnosis or medical condition", Sensitivity: restricted, holds: text,
-		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes,diagnoses,allergy,medical notes,medical comment,chief complaint,symptoms", personal: "disability,disability status",
-		within: "allergie diagnose diagnosis: code,description",
+		private: "diagnosis,diagnosis code,diagnosis description,icd code,medical condition,medical history,allergies,blood type,blood group,clinical notes,diagnoses,allergy,medical notes,medical comment,chief complaint,symptoms," +
+			"chronic conditions,disease code,disease name,family history,health condition,health conditions,illness,medical conditions,surgeries,surgical history",
+		personal: "disability,disability status,disease",
+		within:   "allergie diagnose diagnosis: code,description,allergen,reaction",
 	},
 	{
 		ID: "health.medication", Description: "A person's medication", Sensitivity: restricted, holds: text,
+		always:   "current medication,current medications",
 		personal: "medication,medications,medication name,prescription,drug,drug name",
 		within:   "medication prescription: code,description,drug,drug name",
 	},
 	{
 		ID: "health.record_number", Description: "A medical record or health insurance number", Sensitivity: restricted, holds: text | number,
-		always: "mrn,medical record number,nhs number,medicare number,medicaid number,medicare id,medicaid id,health insurance number",
+		always: "mrn,medical record number,nhs number,medicare number,medicaid number,medicare id,medicaid id,health insurance number,insurance number,insurance no",
+		within: "patient: card number,card no,membership number,policy number",
 	},
 	{
 		ID: "secret.password", Description: "A password, its hash or its salt", Sensitivity: restricted, holds: text,
 		always: "password,passwd,pwd,passphrase,passcode,password hash,password digest,password salt,pass hash,pwd hash,security answer,recovery codes,backup codes,otp,totp seed,otp seed,otp key,totp key,twofa key,mfa key,psalt," +
 			"otp code,two factor code,contrasena,mdp,mot de passe,passwort,senha",
 		personal: "pass,salt,pin",
-		within:   "account credential server host hosting connection login: pass,salt",
+		within:   "account credential server host hosting connection login: pass,salt; otp verification: code",
 	},
 	{
 		ID: "secret.token", Description: "A token, key or other credential", Sensitivity: restricted, holds: text,
 		always: "secret,api key,secret key,private key,access key,encryption key,signing key,auth key,session key,credentials,token,token digest,token hash,jwt," +
-			"access hash,license key,licence key,activation key,activation code,verification code,reset key,reset code,reset hash,recovery code,login key,remember key,session cookie,auth cookie",
+			"access hash,license key,licence key,activation key,activation code,verification code,reset key,reset code,reset hash,recovery code,login key,remember key,session cookie,auth cookie," +
+			"app key,consumer key,maps key,server key,webhook key",
 		within: "session: id,sid,session id,session key; reset: hash,code,key; code: authorization code; invitation invite: code; key: hashed key,key hash,key digest; subscription: auth",
 	},
 }

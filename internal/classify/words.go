@@ -31,10 +31,10 @@ const (
 		courier depot factory helpdesk hosting job league library license mailbox outlet room seller smtp university ward
 		college empresa entreprise firm geolocation lists postcode proveedor router scan target vulnerability zipcode`
 	// fillers may follow the word that says what a column holds.
-	fillers = `alt alternate amount billing business cell clear encrypted enc four full home last line mobile nbr no normalized
-		nr num number numbers one other personal plain primary raw secondary shipping str string text three two txt val value work`
+	fillers = `alt alternate amount billing business cell clear encrypted enc four from full home last line mobile nbr no normalized
+		nr num number numbers one other personal plain primary raw secondary shipping str string text three to two txt val value work`
 	// measures begin the name of a flag or a figure about the data.
-	measures = `accept accepts allow allows anonymized avg can cnt count disable enable enabled force has hashed hide include is mask
+	measures = `accept accepts allow allowed allows anonymized avg can cnt count disable enable enabled force has hashed hide include is mask
 		masked max min n need needs notify num number pct receive redacted require requires send should show sum
 		total use uses valid validate verify wants`
 	// tableFillers may follow the noun that says what a table's rows are.
@@ -46,7 +46,7 @@ const (
 	credentials = `access account api auth authentication authorization confirmation connection credential device grant integration
 		invitation invite key login oauth permission reset session token verification webhook`
 	// others only help to take apart names that are written as one word.
-	others = `account code created current date default from hash id in legacy modified new old order out status temp time to type updated`
+	others = `account code created current date default hash id in legacy modified new old order out status temp time type updated`
 )
 
 type role uint16
