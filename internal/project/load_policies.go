@@ -54,6 +54,11 @@ func (l *loader) loadPolicies() error {
 			return err
 		}
 	}
+	for i, policies := range entry.Files {
+		if len(policies) == 0 { // a file that was cut short must not lift its rules in silence
+			l.Warnings = append(l.Warnings, source.Errorf(source.Position{Path: read.files[i].Path}, "the file has no policy; restore it, or remove it"))
+		}
+	}
 	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
 	if len(policies) == 0 && l.opts.DefaultPolicy {
 		return l.useDefaultPolicy()
