@@ -141,7 +141,8 @@ func (s *selection) condition() string {
 	case n < 38 && s.want.depth > 0:
 		return s.value() + " > ( " + s.subquery() + " )"
 	case n >= 88:
-		return "( " + s.condition() + pick(s.generator, " AND ", " OR ") + s.condition() + " )"
+		// Without IS TRUE, PostgreSQL would fold a OR (a AND b) to a, and ask no privilege for b.
+		return "( ( " + s.condition() + pick(s.generator, " ) AND ( ", " ) IS TRUE OR ( ") + s.condition() + " ) )"
 	case n >= 75:
 		return s.column(s.scope) + " IS NULL"
 	}
