@@ -51,6 +51,7 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 		}
 	}
 	r.matchVariable(&m, name[0].Key)
+	m.found = m.found || r.naming.Fields && slices.Contains(r.naming.PseudoColumns, name[0].Key)
 	return m, len(name) - 1
 }
 

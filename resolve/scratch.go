@@ -169,13 +169,21 @@ func (r *resolver) nameHeldBy(e *syntax.Dynamic) syntax.Name {
 		return nil
 	}
 	held := r.variables.find(v.Key)
-	if held == nil || held.text == nil || !plainName().MatchString(held.text.Value) {
+	if held == nil || held.text == nil {
+		return nil
+	}
+	return plainlyNamed(held.text.Value, e.Span)
+}
+
+// plainlyNamed returns the name that text spells without quotes, or nil.
+func plainlyNamed(text string, at syntax.Span) syntax.Name {
+	if !plainName().MatchString(text) {
 		return nil
 	}
 	var name syntax.Name
-	for part := range strings.SplitSeq(held.text.Value, ".") {
+	for part := range strings.SplitSeq(text, ".") {
 		name = append(name, identOf(part))
-		name[len(name)-1].Span = e.Span
+		name[len(name)-1].Span = at
 	}
 	return name
 }

@@ -54,6 +54,11 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 		return
 	}
 	name := t.Calls[0].Name.Last()
+	if table := r.tableNamedBy(t.Calls[0]); table != nil {
+		r.useAll(sc, UseFilter, t.Calls[0].Args[1:]...)
+		r.table(sc, &syntax.TableName{Span: t.Span, Name: table, Alias: t.Alias})
+		return
+	}
 	if tableFunctions()[name.Key].file && len(t.Calls[0].Args) > 0 && !r.functions[name.Key] {
 		for i, arg := range t.Calls[0].Args {
 			if op, ok := arg.(*syntax.Op); ok && i > 0 && op.Op == syntax.OpEq && len(op.Args) == 2 {
@@ -103,6 +108,35 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	r.addSource(sc, source{alias: name, rel: &relation{columns: columns}}, t.Alias)
 }
 
+// tableNamedBy returns the table whose rows a call returns, where a constant names it.
+func (r *resolver) tableNamedBy(call *syntax.Call) syntax.Name {
+	name := dottedKey(call.Name)
+	if name != "table_changes" && name != "query_table" || len(call.Args) == 0 || r.functions[name] {
+		return nil
+	}
+	if text, ok := call.Args[0].(*syntax.Literal); ok && text.Kind == syntax.String {
+		return plainlyNamed(text.Value, text.Span)
+	}
+	return nil
+}
+
+// takesTables reports whether a built-in is given its rows as a table or a query, and reads no others.
+func takesTables(call *syntax.Call) bool {
+	hasTable := slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool {
+		if named, ok := arg.(*syntax.Named); ok {
+			arg = named.Value
+		}
+		_, ok := arg.(*syntax.Subquery)
+		return ok
+	})
+	if len(call.Name) == 2 {
+		return hasTable && (call.Name[0].Key == "ml" || call.Name[0].Key == "ai")
+	}
+	return hasTable && slices.Contains([]string{
+		"ai_forecast", "appends", "changes", "exclude_columns", "gap_fill", "range_sessionize", "vector_search",
+	}, dottedKey(call.Name))
+}
+
 func (r *resolver) declared(names []syntax.Ident, v value) []column {
 	columns := make([]column, len(names))
 	for i, name := range names {
@@ -115,12 +149,12 @@ func (r *resolver) declared(names []syntax.Ident, v value) []column {
 func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) []column {
 	f := r.callee(sc, call)
 	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
-	if !f.known && !f.local && !f.opaque && !isSystem(lowered(written(call.Name))) {
+	if f.local || f.opaque || takesTables(call) {
+		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
+	}
+	if !f.known && !isSystem(lowered(written(call.Name))) {
 		r.opaque(sc, call.Span, fmt.Sprintf("the table function %s", f.name), call.Args)
 		return []column{r.fieldsOf(constant, call.Span)}
-	}
-	if f.local || f.opaque {
-		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
 	}
 	var columns []column
 	if f.name == "unnest" && len(call.Args) > 1 {

@@ -97,7 +97,7 @@ var (
 	databricksNaming = Naming{
 		DefaultSchema: "default", LateralAliases: true, Fields: true,
 		AliasesInOrder: true, AliasesUnsure: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
-		PseudoColumns: []string{"_metadata", "grouping__id"},
+		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp"},
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
@@ -117,6 +117,6 @@ var (
 	tsqlNaming = Naming{
 		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
 		UnpivotValuesFirst: true,
-		PseudoColumns:      []string{"$identity", "$rowguid", "$action", "identitycol", "rowguidcol"},
+		PseudoColumns:      []string{"$action"},
 	}
 )
