@@ -56,6 +56,6 @@ apiVersion: govlint/v1
 kind: DataPolicy
 metadata: {name: staff-only}
 spec:
-  selector: {schemas: [tpc.public]}
+  selector: {databases: [tpc], schemas: [public]}
   accessControl: {deniedRoles: [contractor]}
 `
