@@ -7,8 +7,11 @@ package lint
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -76,6 +79,9 @@ func Check(ctx context.Context, opts Options) (*Report, error) {
 	parts, err := opts.plan(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := os.Stat(opts.Baseline); opts.Baseline != "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("baseline %s: no such file; govlint baseline writes one", opts.Baseline)
 	}
 	all := &Report{Verdict: report.Pass, Files: []File{}}
 	for _, part := range parts {

@@ -86,6 +86,9 @@ func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
 	if _, err := r.run(ctx, "rev-parse", "--verify", "--quiet", "refs/remotes/origin/"+ref); err == nil {
 		return "", fmt.Errorf("unknown git ref %q; did you mean origin/%s?", ref, ref)
 	}
+	if base, _, isRange := strings.Cut(ref, ".."); isRange && base != "" {
+		return "", fmt.Errorf("%q is a range; name only the base, as in %s", ref, base)
+	}
 	if r.shallow(ctx) {
 		return "", fmt.Errorf("this shallow clone does not have %q; %s", ref, deepen)
 	}
