@@ -70,19 +70,21 @@ func (b *bench) storeRows(engine, database string, target goal, driver, bareSour
 // ledgerRows shows that a call costs the same in a longer ledger, and that reading all of one grows with it.
 func ledgerRows(b *bench) {
 	var calls, verify, export [2]usage
+	var disk string
 	for i, size := range []int{20_000, 200_000} {
 		database := filepath.Join(b.folder(nil), "state.db")
 		s := b.serve(database)
 		new(load).of(s, 1)()
 		s.stop()
 		growLedger(database, size)
+		disk = fmt.Sprintf("%d bytes each on disk", must(os.Stat(database)).Size()/int64(size))
 		verify[i] = inTurn(1, process(b.scratch, b.binary, "ledger", "verify", "--database", database))[0]
 		export[i] = inTurn(1, process(b.scratch, b.binary, "ledger", "export", "--database", database))[0]
 		s = b.serve(database)
 		calls[i] = inTurn(1, new(load).of(s, 32))[0]
 		s.stop()
 	}
-	b.grew("ledger, one durable call: 20,000 to 200,000 records", calls[0], calls[1])
+	b.grew("ledger, one durable call: 20,000 to 200,000 records, "+disk, calls[0], calls[1])
 	b.grew("`ledger verify`: the same", verify[0], verify[1])
 	b.grew("`ledger export`: the same", export[0], export[1])
 }
@@ -137,22 +139,25 @@ func numberAfter(label string, text []byte) float64 {
 	return must(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + label + `\s+(\S+)`).FindSubmatch(text)[1]), 64))
 }
 
-func (s *server) commits() float64 {
+// spent returns the server's commits and seconds of CPU so far.
+func (s *server) spent() (commits, cpu float64) {
 	response := must(http.Get("http://" + s.address + "/metrics")) //nolint:bodyclose // closed below, through must
 	defer response.Body.Close()
-	return numberAfter("govlint_store_commits_total", must(io.ReadAll(response.Body)))
+	metrics := must(io.ReadAll(response.Body))
+	return numberAfter("govlint_store_commits_total", metrics), numberAfter("process_cpu_seconds_total", metrics)
 }
 
 // A load gathers the calls of several rounds.
 type load struct {
-	waits   []time.Duration
-	commits float64
+	waits        []time.Duration
+	commits, cpu float64
 }
 
 // of returns a round, whose wall time is that between two answers.
 func (l *load) of(s *server, clients int) func() usage {
 	return func() usage {
-		before, start := s.commits(), time.Now()
+		commitsBefore, cpuBefore := s.spent()
+		start := time.Now()
 		waits := make([][]time.Duration, clients)
 		var all sync.WaitGroup
 		for i := range waits {
@@ -161,7 +166,8 @@ func (l *load) of(s *server, clients int) func() usage {
 		all.Wait()
 		round := slices.Concat(waits...)
 		u := usage{time.Since(start) / time.Duration(len(round)), numberAfter("VmHWM:", must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))) / 1024}
-		l.waits, l.commits = append(l.waits, round...), l.commits+s.commits()-before
+		commits, cpu := s.spent()
+		l.waits, l.commits, l.cpu = append(l.waits, round...), l.commits+commits-commitsBefore, l.cpu+cpu-cpuBefore
 		return u
 	}
 }
@@ -169,7 +175,8 @@ func (l *load) of(s *server, clients int) func() usage {
 func (l *load) String() string {
 	slices.Sort(l.waits)
 	n := len(l.waits)
-	return fmt.Sprintf("p50 %s, p99 %s, %.2f fsyncs a call", brief(l.waits[n/2]), brief(l.waits[n*99/100]), l.commits/float64(n))
+	return fmt.Sprintf("p50 %s, p99 %s, %.2f fsyncs and %s of CPU a call",
+		brief(l.waits[n/2]), brief(l.waits[n*99/100]), l.commits/float64(n), brief(time.Duration(l.cpu*1e9/float64(n))))
 }
 
 // callUntil is one client. It writes to a bare connection, since it shares the server's cores.
