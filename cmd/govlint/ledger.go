@@ -31,7 +31,7 @@ func ledgerCommand(a *app) *cobra.Command {
 const ledgerPage = 50
 
 func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
-	var flags stateFlags
+	flags := stateFlags{existing: true}
 	var filter store.Filter
 	var kind, since, until string
 	var limit int

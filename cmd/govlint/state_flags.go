@@ -25,7 +25,7 @@ type stateFlags struct {
 	project  projectFlags
 	database string
 	store.Place
-	// existing refuses to create a database: an empty one would verify, and back up, without complaint.
+	// existing refuses to create a database: an empty one would verify, export and back up without complaint.
 	existing bool
 }
 
