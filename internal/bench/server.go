@@ -23,6 +23,8 @@ import (
 	"sync"
 	"time"
 
+	"modernc.org/sqlite"
+
 	"github.com/govlint/govlint/internal/store"
 )
 
@@ -34,6 +36,7 @@ const (
 )
 
 func serverRows(b *bench) {
+	must(sqlite.Fdatasync(true)) // the bare inserts flush as the store does
 	b.storeRows("SQLite", filepath.Join(b.folder(nil), "state.db"), 1.5, "sqlite",
 		"file:"+filepath.Join(b.folder(nil), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
 	if admin := os.Getenv("GOVLINT_TEST_POSTGRES"); admin != "" {

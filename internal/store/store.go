@@ -20,7 +20,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/rogpeppe/go-internal/lockedfile"
-	_ "modernc.org/sqlite" // the "sqlite" driver
+	"modernc.org/sqlite"
 )
 
 // Errors that callers tell apart. Any other means that the database failed.
@@ -149,6 +149,8 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 	if err := createPrivate(path); err != nil {
 		return err
 	}
+	// As SQLite's usual builds do: it is as durable, and spares a commit the flush of the file's times.
+	_, _ = sqlite.Fdatasync(true) // where there is none, SQLite has the system's own way
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	common := source.String() + "?_pragma=busy_timeout(10000)"
 	if s.readers, err = sql.Open("sqlite", common+"&_pragma=query_only(1)"); err != nil {
