@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/crosscheck"
+	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -38,8 +39,19 @@ type Result struct {
 }
 
 // Resolve parses, cross-checks and resolves sql.
-func Resolve(sql string, catalog *resolve.Catalog, opts Options) Facts {
-	parsed := parser.Parse(opts.Dialect, sql)
+func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
+	syntax.Lend(syntax.Dialects[opts.Dialect], sql, func(units []syntax.Unit) {
+		parsed := make([]parser.Statement, len(units))
+		for i, u := range units {
+			parsed[i] = parser.Statement(u)
+		}
+		facts = factsOf(parsed, catalog, opts)
+	})
+	return facts
+}
+
+// factsOf keeps nothing of the trees but their strings.
+func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) Facts {
 	facts := Facts{Statements: resolve.Statements(parsed, resolve.Options{
 		Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources,
 	})}

@@ -19,8 +19,8 @@ const (
 
 // A mention is a table, column or star in an engine's tree.
 type mention struct {
-	kind kind
 	name string // unqualified
+	kind kind
 	// cut is set when the engine may have shortened the name.
 	cut bool
 }
@@ -57,6 +57,9 @@ func (n names) release() {
 }
 
 func (n names) has(m mention) bool {
+	if n[m.name]&m.kind != 0 { // most names are in lower case already
+		return true
+	}
 	key := strings.ToLower(m.name)
 	if n[key]&m.kind != 0 {
 		return true

@@ -39,9 +39,7 @@ func readPostgres(text string, semicolon int, withTree bool) (reading, *refusal)
 		read.runsOn = number(last, `"stmt_location":`)+number(last, `"stmt_len":`) != semicolon
 	}
 	if readsData(first) {
-		// FOR UPDATE OF names aliases, and the words in geometry(Point, 4326) are no columns.
-		read.mentions = outside(make([]mention, 0, len(text)/16), first, "lockedRels", appendTables)
-		read.mentions = outside(read.mentions, first, "typmods", appendColumns)
+		read.mentions = mentionsIn(make([]mention, 0, len(text)/20), first)
 		if strings.Contains(text, "*") && strings.Contains(first, `A_Star":{}}]}`) { // (value).*
 			read.mentions = append(read.mentions, mention{kind: star})
 		}
@@ -69,26 +67,43 @@ func readsData(tree string) bool {
 	return false
 }
 
-// outside calls scan for each part of tree that is outside the arrays under key.
-func outside(list []mention, tree, key string, scan func([]mention, string) []mention) []mention {
+// mentionsIn goes from one "[" to the next, since few bytes are one and a search for a single byte is fastest.
+func mentionsIn(list []mention, tree string) []mention {
+	unread := tree // what has not been searched for tables
 	for {
-		part, rest, found := strings.Cut(tree, key+`":[`)
-		if list = scan(list, part); !found {
-			return list
+		i := strings.IndexByte(tree, '[')
+		if i < 0 {
+			return appendTables(list, unread)
 		}
-		for depth := 1; depth > 0; {
-			rest = rest[strings.IndexAny(rest, `"[]`):]
-			switch rest[0] {
-			case '"':
-				_, rest = cutString(rest)
-			case '[':
-				depth, rest = depth+1, rest[1:]
-			default:
-				depth, rest = depth-1, rest[1:]
-			}
+		key := tree[:i]
+		tree = tree[i+1:]
+		switch {
+		case strings.HasSuffix(key, `ColumnRef":{"fields":`):
+			list, tree = appendColumn(list, tree)
+		case strings.HasSuffix(key, `typmods":`): // the words in geometry(Point, 4326) are no columns
+			tree = pastArray(tree)
+		case strings.HasSuffix(key, `lockedRels":`): // FOR UPDATE OF names aliases
+			list = appendTables(list, unread[:len(unread)-len(tree)])
+			tree = pastArray(tree)
+			unread = tree
 		}
-		tree = rest
 	}
+}
+
+// pastArray is given the text after a "[", and returns that after its "]".
+func pastArray(rest string) string {
+	for depth := 1; depth > 0; {
+		rest = rest[strings.IndexAny(rest, `"[]`):]
+		switch rest[0] {
+		case '"':
+			_, rest = cutString(rest)
+		case '[':
+			depth, rest = depth+1, rest[1:]
+		default:
+			depth, rest = depth-1, rest[1:]
+		}
+	}
+	return rest
 }
 
 func appendTables(list []mention, tree string) []mention {
@@ -103,27 +118,23 @@ func appendTables(list []mention, tree string) []mention {
 	}
 }
 
-func appendColumns(list []mention, tree string) []mention {
+// appendColumn reads the fields of one ColumnRef.
+func appendColumn(list []mention, tree string) (_ []mention, rest string) {
+	k, name, found := column, "", false
 	for {
-		var found bool
-		if _, tree, found = strings.Cut(tree, `ColumnRef":{"fields":[`); !found {
-			return list
+		if tree, found = strings.CutPrefix(tree, `{"String":{"sval":`); !found {
+			break
 		}
-		k, name := column, ""
-		for {
-			if tree, found = strings.CutPrefix(tree, `{"String":{"sval":`); !found {
-				break
-			}
-			name, tree = cutString(tree)
-			tree = strings.TrimPrefix(tree[len("}}"):], ",")
-		}
-		if tree, found = strings.CutPrefix(tree, `{"A_Star":{}}`); found {
-			k = star
-		}
-		if !strings.HasPrefix(tree, `],"location":-1`) { // else the engine invented it
-			list = append(list, postgresMention(k, name))
-		}
+		name, tree = cutString(tree)
+		tree = strings.TrimPrefix(tree[len("}}"):], ",")
 	}
+	if tree, found = strings.CutPrefix(tree, `{"A_Star":{}}`); found {
+		k = star
+	}
+	if !strings.HasPrefix(tree, `],"location":-1`) { // else the engine invented it
+		list = append(list, postgresMention(k, name))
+	}
+	return list, tree
 }
 
 func postgresMention(k kind, name string) mention {

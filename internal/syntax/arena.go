@@ -7,13 +7,25 @@ import "unsafe"
 type slab[T any] struct {
 	chunk []T
 	used  int // an index, since moving a slice would pay for a write barrier
+	spent int // how many were in the chunks before this one
 	stack []T // the lists being built, innermost last
 }
 
 func (s *slab[T]) grow(need int) {
 	const chunkBytes = 4<<10 - 8 // less the allocator's header
 	var zero T
+	s.spent += s.used
 	s.chunk, s.used = make([]T, max(min(len(s.chunk)*2+4, chunkBytes/int(unsafe.Sizeof(zero))), need)), 0
+}
+
+// reuse takes back all that was handed out, and makes room for as much again in one chunk.
+func (s *slab[T]) reuse() {
+	if s.spent > 0 {
+		s.chunk = make([]T, (s.spent+s.used)*3/2)
+	} else {
+		clear(s.chunk[:s.used])
+	}
+	s.used, s.spent = 0, 0
 }
 
 // alloc returns a zero node.
@@ -68,6 +80,15 @@ type arena struct {
 	selects  slab[Select]
 	queries  slab[Query]
 	cteList  slab[CTE]
+}
+
+func (a *arena) reuse() {
+	for _, s := range [...]interface{ reuse() }{
+		&a.exprs, &a.idents, &a.items, &a.tables, &a.joins, &a.whens, &a.literals, &a.columns,
+		&a.ops, &a.calls, &a.casts, &a.names, &a.selects, &a.queries, &a.cteList,
+	} {
+		s.reuse()
+	}
 }
 
 const arenaBytes = 32 << 10

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -74,6 +75,24 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%s: the next statement is hidden", name)
 		} else if err := units[0].Err(); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Message, c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+// A lent tree must not show what its memory held before, nor harm a tree that Parse gave.
+func TestLendGivesTheSameTrees(t *testing.T) {
+	for _, d := range Dialects {
+		probes := loadProbes(t, d)
+		kept := make([][]Unit, len(probes))
+		for i, p := range probes {
+			kept[i] = Parse(d, p.sql)
+		}
+		for i, p := range probes {
+			Lend(d, p.sql, func(lent []Unit) {
+				if !reflect.DeepEqual(lent, kept[i]) {
+					t.Errorf("%s %s: the lent tree differs", d.Name, p.id)
+				}
+			})
 		}
 	}
 }
