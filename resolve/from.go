@@ -25,6 +25,7 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 	case *syntax.TableName:
 		r.useAll(sc.parent, UseFilter, t.With...)
 		r.addSource(sc, r.namedSource(sc, t), t.Alias)
+		r.useAll(sc, UseFilter, t.Keys...)
 	case *syntax.Joined:
 		r.joined(sc, t)
 	case *syntax.Derived:

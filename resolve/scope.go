@@ -216,7 +216,9 @@ func (r *resolver) row(src *source, at syntax.Span) value {
 func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value {
 	m, fields := r.lookup(sc, name)
 	if !m.found {
-		r.unknownName(sc, name, at)
+		if sequence := len(name) > 1 && name.Last().Key == "nextval" && r.sourceNamed(sc, name[:len(name)-1]) == nil; !sequence {
+			r.unknownName(sc, name, at)
+		}
 		return constant
 	}
 	if r.named != nil {

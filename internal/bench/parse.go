@@ -9,6 +9,7 @@ import (
 	pgquery "github.com/pganalyze/pg_query_go/v6"
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -20,8 +21,9 @@ func each(queries []string, do func(sql string)) func() usage {
 	})
 }
 
+// parsing gives each tree back, as govlint's commands do and as the C parser does.
 func parsing(d parser.Dialect, queries []string) func() usage {
-	return each(queries, func(sql string) { parser.Parse(d, sql) })
+	return each(queries, func(sql string) { syntax.Lend(syntax.Dialects[d], sql, func([]syntax.Unit) {}) })
 }
 
 func throughput(queries []string, u usage) string {
@@ -37,9 +39,11 @@ func parseRows(b *bench) {
 	work := fmt.Sprintf("Parse %d TPC-H and TPC-DS queries, one core", len(queries))
 	times := inTurn(7, parsing(parser.Postgres, queries),
 		each(queries, func(sql string) { must(pgquery.IsUtilityStmt(sql)) }),
-		each(queries, func(sql string) { must(pgquery.Parse(sql)) }))
+		each(queries, func(sql string) { must(pgquery.Parse(sql)) }),
+		each(queries, func(sql string) { parser.Parse(parser.Postgres, sql) }))
 	b.compare(work, "PostgreSQL's raw C parser (`IsUtilityStmt`)", times[0].wall, times[1].wall, 1, throughput(queries, times[0]))
 	b.compare("The same", "pg_query_go `Parse`", times[0].wall, times[2].wall, 10, "")
+	b.compare("The same by `parser.Parse`, whose trees the collector frees", "PostgreSQL's raw C parser", times[3].wall, times[1].wall, 1, throughput(queries, times[3]))
 
 	vitess := must(sqlparser.New(sqlparser.Options{}))
 	queries = slices.DeleteFunc(b.queries(parser.MySQL), func(sql string) bool {

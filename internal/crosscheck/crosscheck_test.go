@@ -65,7 +65,7 @@ func TestDisagreement(t *testing.T) {
 		sql, want        string
 	}{
 		{parser.Postgres, parser.MySQL, "select a # ssn\nfrom t", `finds the column "ssn"`},
-		{parser.Postgres, parser.MySQL, `select 'a\', t.* from t --'`, `finds the table "t"`},
+		{parser.Postgres, parser.MySQL, `select 'a\', 1 from t --'`, `finds the table "t"`},
 		{parser.Postgres, parser.MySQL, `select count(*), 'a\', *, '' --'` + "\nfrom t", "finds a star"},
 		{parser.Postgres, parser.MySQL, `select 'a\'; select ssn from t --'`, "ends this statement elsewhere"},
 		{parser.Postgres, parser.MySQL, "select 1 --1;", "ends this statement elsewhere"},

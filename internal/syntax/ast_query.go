@@ -134,6 +134,7 @@ type TableName struct {
 	Alias  Alias
 	Offset Ident  // WITH OFFSET, AT index
 	With   []Expr // time travel, sampling and the like
+	Keys   []Expr // computed from its own rows: WATERMARK
 }
 
 // A Derived is a subquery, VALUES list or aliased join in FROM.

@@ -54,7 +54,8 @@ func (p *parser) resample(start int32, t Table) *Derived {
 	p.expect("using")
 	time := p.expr()
 	x.Query.OrderBy = []Expr{time}
-	p.phrases(&x.Query.OrderBy, "increment by <expr>", "partition by <expr>", ", <expr>")
+	p.phrase(&x.Query.Limit, "increment by <expr>")
+	p.phrases(&x.Query.OrderBy, "partition by <expr>", ", <expr>")
 	for ok := p.accept("metadata_columns"); ok; ok = p.more() {
 		at := p.at.Start
 		call := p.call(at, p.name(), time)

@@ -51,7 +51,11 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 		if !p.has[formatTables] || p.endsItem(1) {
 			return false
 		}
-		p.phrase(kept, "watermark <expr> [as]")
+		keys := kept
+		if name, ok := t.(*TableName); ok {
+			keys = &name.Keys
+		}
+		p.phrase(keys, "watermark <expr> [as]")
 		p.anyPhrase(kept, "delay of <expr>", "<word> delay of <expr>")
 	default:
 		return false

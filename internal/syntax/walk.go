@@ -107,7 +107,7 @@ func (w walker) expr(x Expr) {
 func (w walker) table(t Table) {
 	switch t := t.(type) {
 	case *TableName:
-		each(w, t.With)
+		each(w, t.With, t.Keys)
 	case *Derived:
 		w.query(t.Query)
 	case *TableFunc:
