@@ -30,7 +30,7 @@ linters:
       # Data flows one way: parser, resolve, verdict, then lint or mcp, then cmd.
       rules:
         pure-core:
-          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/syntax/*.go", "!$test"]
+          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "${base-path}/internal/syntax/*.go", "!$test"]
           deny:
             - {pkg: os, desc: the core touches no files}
             - {pkg: net, desc: the core touches no network}
@@ -41,16 +41,18 @@ linters:
           deny:
             - {pkg: github.com/govlint/govlint/resolve, desc: resolve builds on parser}
             - {pkg: github.com/govlint/govlint/verdict, desc: verdict builds on parser}
+            - {pkg: github.com/govlint/govlint/internal/evaluator, desc: verdict builds on parser}
         resolve:
           files: ["${base-path}/resolve/*.go", "!$test"]
           deny:
             - {pkg: github.com/govlint/govlint/verdict, desc: verdict builds on resolve}
+            - {pkg: github.com/govlint/govlint/internal/evaluator, desc: verdict builds on resolve}
         verdict:
-          files: ["${base-path}/verdict/*.go", "!$test"]
+          files: ["${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "!$test"]
           deny:
             - {pkg: github.com/govlint/govlint/internal/syntax, desc: "verdict reads resolved facts, never syntax"}
         below-the-faces:
-          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/syntax/*.go", "${base-path}/internal/project/*.go", "${base-path}/internal/analyze/*.go", "${base-path}/internal/fix/*.go", "${base-path}/internal/dbt/*.go", "!$test"]
+          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "${base-path}/internal/syntax/*.go", "${base-path}/internal/project/*.go", "${base-path}/internal/analyze/*.go", "${base-path}/internal/fix/*.go", "${base-path}/internal/dbt/*.go", "!$test"]
           deny:
             - {pkg: github.com/govlint/govlint/lint, desc: both faces share this package}
             - {pkg: github.com/govlint/govlint/mcp, desc: both faces share this package}

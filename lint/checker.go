@@ -14,11 +14,11 @@ import (
 
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/workspace"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A checker judges the SQL of one tree under one set of rules.
@@ -36,7 +36,7 @@ type checker struct {
 
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
-	unchecked verdict.Unchecked
+	unchecked evaluator.Unchecked
 	refusals  int
 	notes     []string
 	// shown holds the dbt models that show their audience too much, by node.
@@ -171,8 +171,8 @@ func (c *checker) parallel(ctx context.Context, n int, do func(i int) error) err
 }
 
 // record keeps what a judgement has to say about the run as a whole.
-func (c *checker) record(unchecked verdict.Unchecked, refusals int) {
-	if unchecked == (verdict.Unchecked{}) && refusals == 0 {
+func (c *checker) record(unchecked evaluator.Unchecked, refusals int) {
+	if unchecked == (evaluator.Unchecked{}) && refusals == 0 {
 		return
 	}
 	c.mu.Lock()

@@ -3,6 +3,7 @@ package lint
 import (
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -10,7 +11,7 @@ import (
 
 // A ruling is a cited row as it bears on one read.
 type ruling struct {
-	*verdict.Citation
+	*evaluator.Citation
 	// met is set when this read satisfies a mask that another may break.
 	met bool
 }
@@ -31,7 +32,7 @@ func (r ruling) or(other ruling) ruling {
 }
 
 // columns lists every read of some statements, with the gravest row that bears on it.
-func columns(statements []resolve.Statement, judged *verdict.Result, who verdict.Context, at locate) []report.Column {
+func columns(statements []resolve.Statement, judged *evaluator.Result, who verdict.Context, at locate) []report.Column {
 	byRead, byTable := map[*resolve.Read]ruling{}, map[resolve.Ref]ruling{}
 	origins := map[*resolve.Read][]string{}
 	for _, table := range judged.Tables {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
@@ -110,7 +111,7 @@ func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt
 }
 
 // columnsSeen is columns, less the stand-in for the unlisted ones when no rule bears on it.
-func columnsSeen(statements []resolve.Statement, result *verdict.Result, who verdict.Context, at locate) []report.Column {
+func columnsSeen(statements []resolve.Statement, result *evaluator.Result, who verdict.Context, at locate) []report.Column {
 	return slices.DeleteFunc(columns(statements, result, who, at), func(c report.Column) bool {
 		return c.Ref.Column == resolve.AnyColumn && !c.Governed
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/parser"
@@ -17,7 +18,7 @@ import (
 
 // A leak is a rule that a node breaks by what it shows its audience.
 type leak struct {
-	verdict.Violation
+	evaluator.Violation
 	node *dbt.Node
 	who  verdict.Context
 	// way leads from the governed column to the node's. It is empty for a rule on the node itself.
@@ -28,7 +29,7 @@ type leak struct {
 }
 
 // newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
-func (d *dbtRun) newLeak(n *dbt.Node, v verdict.Violation, who verdict.Context) *leak {
+func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who verdict.Context) *leak {
 	if c := n.Column(v.Ref.Column); v.Rule == rule.MaskRequired && c != nil && c.Masked {
 		return nil
 	}
@@ -36,7 +37,7 @@ func (d *dbtRun) newLeak(n *dbt.Node, v verdict.Violation, who verdict.Context) 
 	if v.Cause == nil || v.Cause.Origin == nil {
 		return l
 	}
-	causes := []*verdict.Cause{v.Cause}
+	causes := []*evaluator.Cause{v.Cause}
 	for i := range v.Citation.Causes {
 		causes = append(causes, &v.Citation.Causes[i])
 	}

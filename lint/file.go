@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
@@ -101,7 +102,7 @@ func nameAtFault(text string) string {
 }
 
 // deniedColumns gives a finding on a whole table a key for each column, so that a baseline does not excuse one more.
-func deniedColumns(v *verdict.Violation, statements []resolve.Statement, node string) []report.Key {
+func deniedColumns(v *evaluator.Violation, statements []resolve.Statement, node string) []report.Key {
 	if v.Ref.Column != "" || v.Rule != rule.AccessDenied && v.Rule != rule.UseProhibited {
 		return nil
 	}

@@ -7,11 +7,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A locate function finds a span of the checked SQL in the file that its author edits.
@@ -25,7 +25,7 @@ type sourceKey struct {
 
 // finding words a violation. The caller sets Key.Node. Names are
 // copied, since a slice of the SQL would keep its whole file in memory.
-func (c *checker) finding(v *verdict.Violation, at locate) Finding {
+func (c *checker) finding(v *evaluator.Violation, at locate) Finding {
 	f := Finding{
 		Rule: v.Rule, Severity: report.Severity(v.Verdict.String()),
 		Message: v.Message, Label: v.Label, Help: asClause(v.Help), Location: at(v.Span),
@@ -57,7 +57,7 @@ func (c *checker) finding(v *verdict.Violation, at locate) Finding {
 }
 
 // effective returns the read of the governed column itself, which may lie behind a view.
-func effective(cause *verdict.Cause) *resolve.Read {
+func effective(cause *evaluator.Cause) *resolve.Read {
 	if cause.Origin != nil {
 		return &cause.Origin.Read
 	}
@@ -86,7 +86,7 @@ func keyUse(read *resolve.Read) string {
 }
 
 // otherPlaces lists the further reads in the statement that break the same row.
-func otherPlaces(v *verdict.Violation, at locate) []report.Place {
+func otherPlaces(v *evaluator.Violation, at locate) []report.Place {
 	type mention struct {
 		span parser.Span
 		use  string
@@ -96,7 +96,7 @@ func otherPlaces(v *verdict.Violation, at locate) []report.Place {
 	first := mention{v.Span, keyUse(effective(v.Cause))}
 	// Causes are in order of statement, and a script may have very many.
 	causes := v.Citation.Causes
-	start, _ := slices.BinarySearchFunc(causes, v.Statement, func(c verdict.Cause, i int) int { return cmp.Compare(c.Statement, i) })
+	start, _ := slices.BinarySearchFunc(causes, v.Statement, func(c evaluator.Cause, i int) int { return cmp.Compare(c.Statement, i) })
 	for i := start; i < len(causes) && causes[i].Statement == v.Statement; i++ {
 		if causes[i].Met {
 			continue
@@ -117,7 +117,7 @@ func otherPlaces(v *verdict.Violation, at locate) []report.Place {
 }
 
 // hops tells the way from the governed column to its use. A column that is used where it is named has none.
-func hops(cause *verdict.Cause, at locate) []report.Hop {
+func hops(cause *evaluator.Cause, at locate) []report.Hop {
 	var all []report.Hop
 	if cause.Origin != nil {
 		for _, via := range cause.Origin.Via {

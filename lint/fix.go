@@ -7,13 +7,13 @@ import (
 	"os"
 	"slices"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 // Proving a fix costs several checks of its statement, so Check does it only
@@ -125,7 +125,7 @@ func (c *checker) fixWarnings(r *Report) (warnings []string) {
 	return warnings
 }
 
-func (c *checker) hasRewrite(p *verdict.Policy) bool {
+func (c *checker) hasRewrite(p *evaluator.Policy) bool {
 	return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
 }
 
@@ -143,7 +143,7 @@ func (c *checker) fixFile(file *File) error {
 		f := &file.Findings[i]
 		reported[place{f.Rule, f.Policy, f.Key.Column, f.Span}] = f
 	}
-	findingOf := func(v *verdict.Violation) *Finding {
+	findingOf := func(v *evaluator.Violation) *Finding {
 		if v.Citation == nil {
 			return nil
 		}
@@ -152,7 +152,7 @@ func (c *checker) fixFile(file *File) error {
 	at := report.NewLocator(file.Path, text)
 	r, err := fix.SQL(text, c.project.Publication, c.contextOf(file.Path, c.readComments(text, at, false)), fix.Options{
 		Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil,
-		Only: func(v *verdict.Violation) bool { return findingOf(v) != nil },
+		Only: func(v *evaluator.Violation) bool { return findingOf(v) != nil },
 	})
 	if err != nil {
 		return err

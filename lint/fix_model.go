@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/jinja"
 	"github.com/govlint/govlint/internal/report"
@@ -67,8 +68,8 @@ func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map
 	}
 	var macros macroCalls
 	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
-	opts.Only = func(v *verdict.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
-	opts.Caution = func(v *verdict.Violation) string {
+	opts.Only = func(v *evaluator.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
+	opts.Caution = func(v *evaluator.Violation) string {
 		return model.caution(model.findingsOf(v, file), c.project.Publication.Catalog())
 	}
 	r, err := fix.SQL(sql, c.project.Publication, model.who, opts)
@@ -101,7 +102,7 @@ func survivesJinja(text string) bool {
 }
 
 // findingsOf returns the findings on a model's columns that a violation in its SQL is behind.
-func (m shownModel) findingsOf(v *verdict.Violation, file *File) (found []*Finding) {
+func (m shownModel) findingsOf(v *evaluator.Violation, file *File) (found []*Finding) {
 	for i := range file.Findings {
 		f := &file.Findings[i]
 		if v.Citation == nil || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || foldRef(*f.Origin) != foldRef(v.Citation.Scope) {

@@ -1,164 +1,132 @@
 package verdict
 
 import (
-	"iter"
+	"maps"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/google/uuid"
-
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
+// A Policy is one document of a policy file. Only ParsePolicies makes one.
+type Policy struct{ parsed *policy.Policy }
+
+// Name returns the policy's metadata.name.
+func (p Policy) Name() string { return p.parsed.Name() }
+
+// ParsePolicies reads the policies in the text of a YAML file. The path is for messages.
+func ParsePolicies(path, text string) ([]Policy, error) {
+	parsed, err := policy.Parse(source.File{Path: path, Text: text})
+	var policies []Policy
+	for _, p := range parsed {
+		policies = append(policies, Policy{p})
+	}
+	return policies, err
+}
+
 // Options is what a publication is compiled with, besides its policies.
 type Options struct {
-	Catalog     *resolve.Catalog
-	Collections []Collection
-	// CustomTypes are the ids of the catalog's "custom." types.
+	// Catalog may be nil. It must not change afterwards.
+	Catalog *resolve.Catalog
+	// Collections maps the ids that policies select to the names of tables.
+	Collections map[string][]string
+	// CustomTypes are the ids of the catalog's "custom." classes.
 	CustomTypes []string
-	// ID names the publication. The ids of rows derive from it and, if it is a UUID, share its first eight digits.
-	ID string
-	// Verified says that an earlier Compile of the same policies and catalog succeeded, and returned
-	// that catalog unchanged. The selectors are then not checked again, which spares a lazy catalog.
-	Verified bool
-	// Guess gives a class, and where it came from, to a column that has none. It marks the
-	// policies as a fallback: no table is ungoverned, and opaque SQL only warns.
-	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
 }
 
 // A Publication is a set of policies compiled against a catalog. It never changes.
-type Publication struct {
-	id                  string
-	policies            []*Policy
-	index               *rows.Index
-	fallback            bool
-	purposes, scenarios []string
-	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
-	sorted func() []*resolve.Table
-	byID   func() map[uuid.UUID]*Row
-}
+type Publication struct{ compiled *evaluator.Publication }
 
-// ParsePolicies reads the policies in the text of a YAML file. The path is for messages.
-func ParsePolicies(path, text string) ([]*Policy, error) {
-	return policy.Parse(source.File{Path: path, Text: text})
-}
-
-// Compile checks policies against each other and the catalog, which must not change afterwards.
-func Compile(policies []*Policy, opts Options) (*Publication, error) {
-	p := &Publication{
-		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Guess != nil,
-		purposes: policy.Purposes(), scenarios: policy.Scenarios(),
+// Compile checks policies against each other and the catalog.
+func Compile(policies []Policy, opts Options) (*Publication, error) {
+	parsed := make([]*policy.Policy, len(policies))
+	for i, p := range policies {
+		parsed[i] = p.parsed
 	}
-	p.sorted, p.byID = sync.OnceValue(p.sortTables), sync.OnceValue(p.indexRows)
-	slices.SortStableFunc(p.policies, func(a, b *Policy) int { return strings.Compare(a.Name(), b.Name()) })
-	var errs yamlfile.Errors
-	for i, pol := range p.policies {
-		if i > 0 && p.policies[i-1].Name() == pol.Name() {
-			errs.Addf(pol.Position("metadata.name"), "the policy name %q is already used at %s", pol.Name(), p.policies[i-1].Position("metadata.name"))
-		}
-		p.purposes = append(p.purposes, pol.Purposes()...)
-		for _, move := range pol.Extensions.ScenarioMap {
-			p.scenarios = append(p.scenarios, move.ScenarioKey)
-		}
+	with := evaluator.Options{Catalog: opts.Catalog, CustomTypes: opts.CustomTypes}
+	for _, id := range slices.Sorted(maps.Keys(opts.Collections)) {
+		with.Collections = append(with.Collections, evaluator.Collection{ID: id, Members: slices.Clone(opts.Collections[id])})
 	}
-	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
-	var err error
-	p.index, err = rows.NewIndex(p.policies, rows.Options{
-		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, Guess: opts.Guess,
-	})
-	if errs.Add(err); len(errs) > 0 {
-		return nil, errs.Err()
+	compiled, err := evaluator.Compile(parsed, with)
+	if err != nil {
+		return nil, err
 	}
-	return p, nil
+	return &Publication{compiled}, nil
 }
-
-func distinct(keys []string) []string {
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// ID returns Options.ID.
-func (p *Publication) ID() string { return p.id }
 
 // Catalog returns the catalog to resolve SQL with: the one given, and the tables that policies declare.
-func (p *Publication) Catalog() *resolve.Catalog { return p.index.Catalog }
-
-// Policies returns the policies in order of name.
-func (p *Publication) Policies() []*Policy { return slices.Clone(p.policies) }
+func (p *Publication) Catalog() *resolve.Catalog { return p.compiled.Catalog() }
 
 // Warnings lists selector entries that reach nothing, unknown mask types and new scenarios.
-// It reads the whole catalog.
-func (p *Publication) Warnings() []*source.Error {
-	if p.fallback {
-		return nil
-	}
-	all := p.index.Warnings()
-	for _, pol := range p.policies {
-		all = append(all, pol.Warnings()...)
+func (p *Publication) Warnings() []error {
+	var all []error
+	for _, warning := range p.compiled.Warnings() {
+		all = append(all, warning)
 	}
 	return all
 }
 
-// Rows yields every row, table by table. It compiles the whole catalog.
-func (p *Publication) Rows() iter.Seq[*Row] {
-	return func(yield func(*Row) bool) {
-		for _, table := range p.sorted() {
-			for _, row := range p.index.Of(table).All() {
-				own := row.Scope == table.Ref(row.Scope.Column) // and not a parent's
-				if own && !yield(row) {
-					return
-				}
-			}
+// A Result is the judgement of some statements.
+type Result struct {
+	Verdict Verdict
+	// Violations are all that keeps the verdict from Pass, in order of position.
+	Violations []Violation
+}
+
+// A Violation is one thing to tell the author of the SQL.
+type Violation struct {
+	// Rule is a name such as "mask-required" or "unparsed-sql".
+	Rule    string
+	Verdict Verdict
+	// Statement is an index into the statements that were checked, and Span a place in their text.
+	Statement int
+	Span      parser.Span
+	// Ref is the queried table or column. It is zero for SQL that was not understood.
+	Ref resolve.Ref
+	// Policy and Decision are those of the rule at fault, if there is one.
+	Policy   string
+	Decision Decision
+	// Message says what is wrong, Why gives the policy's side, and Help says what to do.
+	Message, Why, Help string
+}
+
+// Check judges statements, which pool their findings. A statement with Problems fails.
+func (p *Publication) Check(statements []resolve.Statement, ctx Context) (*Result, error) {
+	judged, err := p.compiled.Check(statements, ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Verdict: judged.Verdict}
+	for _, v := range judged.Violations() {
+		violation := Violation{Rule: v.Rule, Verdict: v.Verdict, Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
+		if v.Citation != nil {
+			violation.Policy, violation.Decision = v.Citation.Policy.Name(), v.Citation.Decision
 		}
+		result.Violations = append(result.Violations, violation)
 	}
+	return result, nil
 }
 
-func (p *Publication) sortTables() []*resolve.Table {
-	tables := p.Catalog().Tables()
-	slices.SortFunc(tables, func(a, b *resolve.Table) int { return rows.CompareRefs(a.Ref(""), b.Ref("")) })
-	return tables
+// An Authorization says whether a table or column may be used.
+type Authorization struct {
+	// Decision is the strictest that a rule gives, or zero if the policies say too little. Only Allow lets the use go ahead as it is.
+	Decision Decision
+	Reason   string
+	// NextActions tell the caller what to do.
+	NextActions []string
 }
 
-func (p *Publication) indexRows() map[uuid.UUID]*Row {
-	byID := map[uuid.UUID]*Row{}
-	for row := range p.Rows() {
-		byID[p.uuid("row", row)] = row
+// Authorize asks about a table or column under the scenario that ctx gives or implies.
+func (p *Publication) Authorize(asset resolve.Ref, ctx Context) (*Authorization, error) {
+	a, err := p.compiled.Authorize(asset, ctx)
+	if err != nil {
+		return nil, err
 	}
-	return byID
-}
-
-// RowID returns the UUID of a row in this publication.
-func (p *Publication) RowID(row *Row) string { return p.uuid("row", row).String() }
-
-// ConflictID returns the UUID of a row's conflict group, or "".
-func (p *Publication) ConflictID(row *Row) string {
-	if row.Conflict == nil {
-		return ""
+	if a.State == evaluator.NotEnough {
+		return &Authorization{Reason: a.Message, NextActions: a.NextActions}, nil
 	}
-	return p.uuid("conflict", row.Conflict.Rows[0]).String()
-}
-
-// uuid begins like the publication's, so that an old id leads to its publication without a table of all rows.
-func (p *Publication) uuid(kind string, row *Row) uuid.UUID {
-	s := row.Scope
-	id := policy.UUID(kind, p.id, row.Policy.Name(), row.Key, s.Database, s.Schema, s.Table, s.Column)
-	if own, err := uuid.Parse(p.id); err == nil {
-		copy(id[:4], own[:4])
-	}
-	return id
-}
-
-// Explain finds a row by its id. The Citation's Row is nil if there is none.
-func (p *Publication) Explain(rowID string) (Citation, Status) {
-	id, err := uuid.Parse(rowID)
-	if err != nil || p.byID()[id] == nil {
-		return Citation{}, Status{}
-	}
-	cited := compiled(p.byID()[id])
-	return cited[0], statusOf(cited, &cited[0])
+	return &Authorization{a.Decision, a.Reason, a.NextActions}, nil
 }

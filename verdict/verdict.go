@@ -1,66 +1,45 @@
 // Package verdict judges what SQL reads against data policies.
 //
-// Policies and a catalog compile to a Publication: rows, one for each rule and asset. A call
-// selects rows by asset, time and scenario, evaluates them for its role and purpose, and ranks
-// them. The package is pure, and safe for concurrent use.
+// Policies and a catalog compile to a Publication, which judges resolved statements for a role and a
+// purpose. The package is pure, and safe for concurrent use.
 package verdict
 
-import (
-	"errors"
-	"time"
-
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/rows"
-)
+import "github.com/govlint/govlint/internal/evaluator"
 
 type (
-	// A Policy is one document of a policy file, field for field.
-	Policy = policy.Policy
-	// A Row is one rule of a policy on one table or column, as compiled.
-	Row = rows.Row
-	// A Collection is a named set of tables that policies can select.
-	Collection = rows.Collection
-	// A Decision is what a row says. The zero Decision is none, and a smaller one is stricter.
-	Decision = policy.Decision
+	// A Verdict says whether SQL may run. A greater one is worse.
+	Verdict = evaluator.Verdict
+	// A Decision is what one rule says. The zero Decision is none, and a smaller one is stricter.
+	Decision = evaluator.Decision
+	// A Context says who asks, what for, and when. Only Now, the clock, is required.
+	//
+	// Role, Purpose and Scenario are keys, and Use is free text from which a missing Scenario is worked out.
+	// Operation, DestinationSystem, DestinationJurisdiction and ConsumerJurisdiction describe a transfer.
+	// AsOf, if set, is the instant that the caller asks about.
+	Context = evaluator.Context
+)
+
+// The verdicts.
+const (
+	Pass = evaluator.Pass
+	Warn = evaluator.Warn
+	Fail = evaluator.Fail
 )
 
 // The decisions, strictest first.
 const (
-	Deny          = policy.Deny
-	RequireReview = policy.RequireReview
-	MaskFull      = policy.MaskFull
-	MaskPartial   = policy.MaskPartial
-	Conditional   = policy.Conditional
-	Retain        = policy.Retain
-	LogOnly       = policy.LogOnly
-	Allow         = policy.Allow
+	Deny          = evaluator.Deny
+	RequireReview = evaluator.RequireReview
+	MaskFull      = evaluator.MaskFull
+	MaskPartial   = evaluator.MaskPartial
+	Conditional   = evaluator.Conditional
+	Retain        = evaluator.Retain
+	LogOnly       = evaluator.LogOnly
+	Allow         = evaluator.Allow
 )
-
-// A Verdict says whether SQL may run. A greater one is worse.
-type Verdict uint8
-
-// The verdicts.
-const (
-	Pass Verdict = iota
-	Warn
-	Fail
-)
-
-func (v Verdict) String() string { return [...]string{"pass", "warn", "fail"}[v] }
-
-// A Context says who asks, what for, and when. Only Now is required.
-type Context struct {
-	Role, Purpose, Scenario string
-	// Use is free text from which the scenario is worked out when Scenario is empty.
-	Use string
-	// Operation and the three after it describe a transfer.
-	Operation, DestinationSystem, DestinationJurisdiction, ConsumerJurisdiction string
-	// Now is the clock. AsOf, if set, is the instant that the caller asks about.
-	Now, AsOf time.Time
-}
 
 // The errors of calls. They come wrapped, with the name at fault and the nearest valid one.
 var (
-	ErrInvalidContext = errors.New("invalid context")
-	ErrAssetNotFound  = errors.New("not in the catalog")
+	ErrInvalidContext = evaluator.ErrInvalidContext
+	ErrAssetNotFound  = evaluator.ErrAssetNotFound
 )

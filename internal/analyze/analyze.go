@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/crosscheck"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -27,7 +28,7 @@ type Options struct {
 type Facts struct {
 	Statements []resolve.Statement
 	// Disagreements are the "parser-disagreement" violations. Each fails.
-	Disagreements []verdict.Violation
+	Disagreements []evaluator.Violation
 	// EngineRefusals counts the statements that govlint accepts and the engine's grammar does not.
 	EngineRefusals int
 }
@@ -35,7 +36,7 @@ type Facts struct {
 // A Result is the judgement of a text. Its Verdict counts the disagreements.
 type Result struct {
 	Facts
-	*verdict.Result
+	*evaluator.Result
 }
 
 // Resolve parses, cross-checks and resolves sql.
@@ -64,7 +65,7 @@ func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) 
 func (f *Facts) add(report crosscheck.Report) {
 	f.EngineRefusals = report.Refusals
 	for _, d := range report.Disagreements {
-		f.Disagreements = append(f.Disagreements, verdict.Violation{
+		f.Disagreements = append(f.Disagreements, evaluator.Violation{
 			Rule: "parser-disagreement", Verdict: verdict.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
 		})
 	}
@@ -75,7 +76,7 @@ func (f *Facts) add(report crosscheck.Report) {
 }
 
 // SQL judges sql. It returns an error only for an invalid context.
-func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
 	facts := Resolve(sql, pub.Catalog(), opts)
 	judged, err := pub.Check(facts.Statements, ctx)
 	if err != nil {
@@ -88,10 +89,10 @@ func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options
 }
 
 // Violations lists the evaluator's violations and the disagreements, in order of position.
-func (r *Result) Violations() []verdict.Violation {
+func (r *Result) Violations() []evaluator.Violation {
 	all := append(r.Result.Violations(), r.Disagreements...)
 	if len(r.Disagreements) > 0 {
-		slices.SortStableFunc(all, func(a, b verdict.Violation) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+		slices.SortStableFunc(all, func(a, b evaluator.Violation) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
@@ -108,10 +109,10 @@ type NoAuthorization struct {
 	Asked
 }
 
-func authorize(s *publication.Served, asset resolve.Ref, ctx verdict.Context) (*verdict.Authorization, error) {
+func authorize(s *publication.Served, asset resolve.Ref, ctx verdict.Context) (*evaluator.Authorization, error) {
 	a, err := s.Publication.Authorize(asset, ctx)
 	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
-		return &verdict.Authorization{Status: unpublished(s, ctx.Now), Asset: asset, Scenario: ctx.Scenario, Blocked: true}, nil
+		return &evaluator.Authorization{Status: unpublished(s, ctx.Now), Asset: asset, Scenario: ctx.Scenario, Blocked: true}, nil
 	}
 	return a, err
 }
@@ -139,15 +140,15 @@ func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, e
 		return nil, err
 	}
 	switch a.State {
-	case verdict.NotEnough:
+	case evaluator.NotEnough:
 		return &NoAuthorization{notEnough(a.Status), orNull(a.Scenario), asked}, nil
-	case verdict.ReviewRequired:
+	case evaluator.ReviewRequired:
 		return &AuthorizationToReview{Review{a.State, a.Code}, a.Decision.String(), decided, conflictOf(s, a.Conflict), asked}, nil
 	}
 	return &Authorization{answered, a.Decision.String(), s.Publication.RowID(a.Winner), decided, obligationsOf(a.Obligations), prohibitionsOf(a.Prohibitions), asked}, nil
 }
 
-func decide(s *publication.Served, a *verdict.Authorization, exceptions []SatisfiedException) Decided {
+func decide(s *publication.Served, a *evaluator.Authorization, exceptions []SatisfiedException) Decided {
 	var applied string
 	if len(exceptions) > 0 {
 		a.Waive()
@@ -164,7 +165,7 @@ func decide(s *publication.Served, a *verdict.Authorization, exceptions []Satisf
 	}
 }
 
-func requestScope(a *verdict.Authorization, ctx verdict.Context) store.Scope {
+func requestScope(a *evaluator.Authorization, ctx verdict.Context) store.Scope {
 	return store.Scope{
 		Role: ctx.Role, Asset: scopeOf(a.Asset).Asset(), Scenario: a.Scenario, Purpose: ctx.Purpose, Operation: ctx.Operation,
 		DestinationSystem: ctx.DestinationSystem, DestinationJurisdiction: ctx.DestinationJurisdiction, ConsumerJurisdiction: ctx.ConsumerJurisdiction,

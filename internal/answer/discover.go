@@ -7,11 +7,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 const defaultPage = 100
@@ -56,7 +56,7 @@ type GovernedAsset struct {
 
 // Discover lists a page of a workspace's publication.
 func Discover(s *publication.Served, workspace string, in *DiscoverInput, now time.Time) (any, error) {
-	filter := verdict.Filter{Database: in.Database, Schema: in.Schema, Domain: in.Domain, Sensitivity: in.Sensitivity, ComplianceTag: in.ComplianceTag, PII: in.PII}
+	filter := evaluator.Filter{Database: in.Database, Schema: in.Schema, Domain: in.Domain, Sensitivity: in.Sensitivity, ComplianceTag: in.ComplianceTag, PII: in.PII}
 	if in.Cursor != nil {
 		var parts [4]string
 		_, names, _ := strings.Cut(in.Cursor.Last, ":")

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 // ExplainInput names one earlier answer or rule.
@@ -60,7 +60,7 @@ type ExplainedRuleToReview struct {
 
 // Replayed is the part that both kinds of ledger answer have.
 type Replayed struct {
-	State      verdict.State    `json:"answer_state" enum:"answered,review_required,not_enough_published_state"`
+	State      evaluator.State  `json:"answer_state" enum:"answered,review_required,not_enough_published_state"`
 	Code       *string          `json:"reason_code"`
 	Provenance LedgerProvenance `json:"provenance"`
 }
@@ -151,7 +151,7 @@ func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error
 		if explained == nil {
 			continue
 		}
-		if explained.Current = s.ID == call.Served.ID; status.State == verdict.ReviewRequired {
+		if explained.Current = s.ID == call.Served.ID; status.State == evaluator.ReviewRequired {
 			return &ExplainedRuleToReview{Review{status.State, status.Code}, *explained}, nil
 		}
 		return &ExplainedRule{answered, *explained}, nil
@@ -160,7 +160,7 @@ func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error
 }
 
 // ExplainRule puts the row with a decision id in words, or returns nil. It leaves Current unset.
-func ExplainRule(s *publication.Served, id string) (*Explained, verdict.Status) {
+func ExplainRule(s *publication.Served, id string) (*Explained, evaluator.Status) {
 	cited, status := s.Publication.Explain(id)
 	if cited.Row == nil {
 		return nil, status
@@ -198,7 +198,7 @@ func Replay(record *store.Record, current string) (any, error) {
 		replayed.Provenance.Publication = &RecordedPublication{record.Publication, stampOrNull(d.PublishedAt), record.Publication == current}
 	}
 	outcome := &record.Outcome
-	if d.State == verdict.NotEnough {
+	if d.State == evaluator.NotEnough {
 		outcome = nil
 	}
 	if record.Kind == store.KindValidation {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/verdict"
@@ -100,17 +101,17 @@ type BusinessContext struct {
 	Purpose *string `json:"purpose" len:"1,2000"`
 }
 
-func inspect(s *publication.Served, asset AssetRef, ctx verdict.Context) (*verdict.Inspection, Inspected, error) {
+func inspect(s *publication.Served, asset AssetRef, ctx verdict.Context) (*evaluator.Inspection, Inspected, error) {
 	found, err := s.Publication.Inspect(asset.ref(), ctx)
 	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
-		found = &verdict.Inspection{Status: unpublished(s, ctx.Now), Asset: asset.ref(), Scenario: ctx.Scenario}
+		found = &evaluator.Inspection{Status: unpublished(s, ctx.Now), Asset: asset.ref(), Scenario: ctx.Scenario}
 	} else if err != nil {
 		return nil, Inspected{}, err
 	}
 	return found, Inspected{scopeOf(found.Asset), orNull(found.Scenario), Stamp(ctx.Now)}, nil
 }
 
-func contested(s *publication.Served, found *verdict.Inspection) Contested {
+func contested(s *publication.Served, found *evaluator.Inspection) Contested {
 	return Contested{conflictOf(s, found.Conflict), Next{found.NextActions}, publicationOf(s)}
 }
 
@@ -120,9 +121,9 @@ func InspectRules(s *publication.Served, in *RulesInput, now time.Time) (any, er
 	switch {
 	case err != nil:
 		return nil, err
-	case found.State == verdict.NotEnough:
+	case found.State == evaluator.NotEnough:
 		return &NothingInspected{notEnough(found.Status), what}, nil
-	case found.State == verdict.ReviewRequired:
+	case found.State == evaluator.ReviewRequired:
 		return &RulesToReview{Review{found.State, found.Code}, what, instructionsOf(s, found.Citations), contested(s, found)}, nil
 	}
 	return &Rules{answered, what, instructionsOf(s, found.Citations), publicationOf(s)}, nil
@@ -137,9 +138,9 @@ func InspectContext(s *publication.Served, in *ContextInput, now time.Time) (any
 	switch {
 	case err != nil:
 		return nil, err
-	case found.State == verdict.NotEnough:
+	case found.State == evaluator.NotEnough:
 		return &NothingInspected{notEnough(found.Status), what}, nil
-	case found.State == verdict.ReviewRequired:
+	case found.State == evaluator.ReviewRequired:
 		return &ContextToReview{Review{found.State, found.Code}, what, instructionsOf(s, found.Citations), contested(s, found)}, nil
 	}
 	out := &DecisionContext{answered, what, found.Citations[0].Decision.String(), nil, instructionsOf(s, found.Citations), publicationOf(s)}
@@ -177,7 +178,7 @@ type Masking struct {
 	Exempt []string `json:"exempt_roles" len:"1,255"`
 }
 
-func maskingOf(facts verdict.Facts) *Masking {
+func maskingOf(facts evaluator.Facts) *Masking {
 	if facts.Masking == nil {
 		return nil
 	}

@@ -3,9 +3,9 @@ package answer
 import (
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/verdict"
 )
 
 // An Instruction is one cited row.
@@ -60,7 +60,7 @@ type Conflict struct {
 	Sources []Instruction `json:"sources" items:"1"`
 }
 
-func instructionOf(s *publication.Served, c *verdict.Citation) Instruction {
+func instructionOf(s *publication.Served, c *evaluator.Citation) Instruction {
 	p, version := c.Policy, s.Version(c.Policy)
 	in := Instruction{
 		ID: s.Publication.RowID(c.Row), Key: c.Key, Family: c.Family(), Scenario: c.Scenario, Lane: policy.Lane(c.Scenario),
@@ -82,7 +82,7 @@ func instructionOf(s *publication.Served, c *verdict.Citation) Instruction {
 	return in
 }
 
-func instructionsOf(s *publication.Served, cited []verdict.Citation) []Instruction {
+func instructionsOf(s *publication.Served, cited []evaluator.Citation) []Instruction {
 	all := make([]Instruction, len(cited))
 	for i := range cited {
 		all[i] = instructionOf(s, &cited[i])
@@ -90,7 +90,7 @@ func instructionsOf(s *publication.Served, cited []verdict.Citation) []Instructi
 	return all
 }
 
-func conflictOf(s *publication.Served, cited []verdict.Citation) *Conflict {
+func conflictOf(s *publication.Served, cited []evaluator.Citation) *Conflict {
 	if len(cited) == 0 {
 		return nil
 	}

@@ -9,20 +9,20 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/internal/version"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A Detail is what a ledger record keeps of an authorization or a validation,
 // beside the record's own fields. It is a stored format: keys are only ever added.
 type Detail struct {
-	State       verdict.State `json:"state"`
-	Code        string        `json:"reason_code,omitzero"`
-	ActorKind   string        `json:"actor_kind"`
-	Evaluator   string        `json:"evaluator"`
-	PublishedAt time.Time     `json:"published_at,omitzero"`
+	State       evaluator.State `json:"state"`
+	Code        string          `json:"reason_code,omitzero"`
+	ActorKind   string          `json:"actor_kind"`
+	Evaluator   string          `json:"evaluator"`
+	PublishedAt time.Time       `json:"published_at,omitzero"`
 	// Scenario is the one that was evaluated, and Asked the key that the call gave, if any.
 	Scenario     string `json:"scenario,omitzero"`
 	Asked        string `json:"asked_scenario,omitzero"`
@@ -46,7 +46,7 @@ func DetailOf(record *store.Record) (d Detail, err error) {
 	return d, err
 }
 
-func newDetail(call *tool.Call, in *Situation, status verdict.Status, scenario string) *Detail {
+func newDetail(call *tool.Call, in *Situation, status evaluator.Status, scenario string) *Detail {
 	d := &Detail{
 		State: status.State, Code: status.Code, ActorKind: call.Kind, Evaluator: clip(version.String(), 64), PublishedAt: call.Served.At,
 		Scenario: scenario, Asked: in.Scenario, Operation: in.Operation, Consumer: in.Consumer,
@@ -77,7 +77,7 @@ func newRecord(call *tool.Call, id string, kind store.Kind, in *Situation, outco
 	}, err
 }
 
-func authorizationRecord(call *tool.Call, id string, in *Situation, a *verdict.Authorization, decided *Decided) (*store.Record, error) {
+func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator.Authorization, decided *Decided) (*store.Record, error) {
 	d := newDetail(call, in, a.Status, a.Scenario)
 	for i := range decided.Instructions {
 		d.Cited = append(d.Cited, decided.Instructions[i].ID)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
@@ -71,11 +72,11 @@ type Submitted struct {
 
 // NotEligible says why no request was opened.
 type NotEligible struct {
-	State    string        `json:"state" enum:"not_eligible"`
-	Code     string        `json:"reason_code" enum:"use_not_blocked,open_request_limit"`
-	Source   Source        `json:"source"`
-	Answer   verdict.State `json:"evaluated_answer_state" enum:"answered,review_required,not_enough_published_state"`
-	Decision *string       `json:"evaluated_decision" len:"1,64"`
+	State    string          `json:"state" enum:"not_eligible"`
+	Code     string          `json:"reason_code" enum:"use_not_blocked,open_request_limit"`
+	Source   Source          `json:"source"`
+	Answer   evaluator.State `json:"evaluated_answer_state" enum:"answered,review_required,not_enough_published_state"`
+	Decision *string         `json:"evaluated_decision" len:"1,64"`
 }
 
 // RequestAccess answers request_access.
@@ -108,7 +109,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 }
 
 // askAgain puts a recorded question to the present publication.
-func askAgain(call *tool.Call, record *store.Record) (*verdict.Authorization, verdict.Context, error) {
+func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, verdict.Context, error) {
 	d, err := DetailOf(record)
 	if err != nil {
 		return nil, verdict.Context{}, err
@@ -122,8 +123,8 @@ func askAgain(call *tool.Call, record *store.Record) (*verdict.Authorization, ve
 	asset := AssetRef(record.Assets[0]).ref()
 	a, err := authorize(call.Served, asset, question)
 	if errors.Is(err, verdict.ErrInvalidContext) {
-		status := verdict.Status{State: verdict.NotEnough, Message: "No published policy names this purpose any longer."}
-		return &verdict.Authorization{Status: status, Asset: asset, Scenario: d.Scenario, Blocked: true}, question, nil
+		status := evaluator.Status{State: evaluator.NotEnough, Message: "No published policy names this purpose any longer."}
+		return &evaluator.Authorization{Status: status, Asset: asset, Scenario: d.Scenario, Blocked: true}, question, nil
 	}
 	return a, question, err
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/verdict"
 )
 
 // An Obligation is something to do with the data.
@@ -96,7 +96,7 @@ type windowForm struct {
 	Purpose string `json:"matched_purpose_key"`
 }
 
-func projectionOf(r *verdict.Requirement) *Projection {
+func projectionOf(r *evaluator.Requirement) *Projection {
 	spec := &r.Row.Policy.Spec
 	switch r.Kind {
 	case "mask":
@@ -127,7 +127,7 @@ func projectionOf(r *verdict.Requirement) *Projection {
 	return nil
 }
 
-func obligationsOf(all []verdict.Requirement) (out []Obligation) {
+func obligationsOf(all []evaluator.Requirement) (out []Obligation) {
 	for _, r := range all {
 		o := Obligation{r.Kind, clip(scopeOf(r.Row.Scope).Asset().String(), 512), nil, r.Row.Policy.DisplayName(), projectionOf(&r)}
 		if r.Row.Kind == policy.KindMask {
@@ -139,7 +139,7 @@ func obligationsOf(all []verdict.Requirement) (out []Obligation) {
 }
 
 // conditionsOf credits exception with each condition that is satisfied.
-func conditionsOf(all []verdict.Requirement, exception string) (out []Condition) {
+func conditionsOf(all []evaluator.Requirement, exception string) (out []Condition) {
 	for _, r := range all {
 		c := Condition{r.Kind, orNull(r.Role), r.Text, orNull(r.SatisfiedBy), r.Row.Policy.DisplayName(), r.Satisfied, nil, projectionOf(&r)}
 		if r.Satisfied {
@@ -150,7 +150,7 @@ func conditionsOf(all []verdict.Requirement, exception string) (out []Condition)
 	return out
 }
 
-func prohibitionsOf(all []verdict.Requirement) (out []Prohibition) {
+func prohibitionsOf(all []evaluator.Requirement) (out []Prohibition) {
 	for _, r := range all {
 		out = append(out, Prohibition{r.Kind, r.Text, r.Row.Policy.DisplayName()})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
@@ -67,15 +68,15 @@ func evaluationOf(ctx verdict.Context) Evaluation {
 
 // Answered begins an answer in that state.
 type Answered struct {
-	State verdict.State `json:"state" enum:"answered"`
+	State evaluator.State `json:"state" enum:"answered"`
 }
 
-var answered = Answered{verdict.Answered}
+var answered = Answered{evaluator.Answered}
 
 // Review begins an answer that a person must look at. Its last two codes extend the contract.
 type Review struct {
-	State verdict.State `json:"state" enum:"review_required"`
-	Code  string        `json:"reason_code" enum:"decision_requires_review,conflicted_published_state,consent_context_required,access_window_context_required"`
+	State evaluator.State `json:"state" enum:"review_required"`
+	Code  string          `json:"reason_code" enum:"decision_requires_review,conflicted_published_state,consent_context_required,access_window_context_required"`
 }
 
 // Next tells the caller what to do.
@@ -85,7 +86,7 @@ type Next struct {
 
 // NotEnough begins an answer that nothing published can give.
 type NotEnough struct {
-	State      verdict.State      `json:"state" enum:"not_enough_published_state"`
+	State      evaluator.State    `json:"state" enum:"not_enough_published_state"`
 	Code       string             `json:"reason_code" enum:"no_current_publication,no_published_instruction_state,unresolved_published_target,scenario_unresolved,not_currently_effective"`
 	Message    string             `json:"message" len:"1,300"`
 	Unresolved []UnresolvedTarget `json:"unresolved_targets"`
@@ -101,7 +102,7 @@ type UnresolvedTarget struct {
 	Reason string  `json:"reason" enum:"no_match,empty_collection,unknown_type,stale_member"`
 }
 
-func notEnough(status verdict.Status) NotEnough {
+func notEnough(status evaluator.Status) NotEnough {
 	n := NotEnough{State: status.State, Code: status.Code, Message: status.Message, Next: Next{status.NextActions}}
 	for _, u := range status.Unresolved {
 		n.Unresolved = append(n.Unresolved, UnresolvedTarget{u.Policy.DisplayName(), nil, u.Source.String(), clip(u.Ref, 255), u.Reason})
@@ -110,7 +111,7 @@ func notEnough(status verdict.Status) NotEnough {
 }
 
 // unpublished returns the evaluator's word on a publication without policies.
-func unpublished(s *publication.Served, now time.Time) verdict.Status {
+func unpublished(s *publication.Served, now time.Time) evaluator.Status {
 	result, _ := s.Publication.Check(nil, verdict.Context{Now: now}) // the context is valid
 	_, status := result.Findings()
 	return status

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // QueryInput asks whether SQL may run.
@@ -75,7 +75,7 @@ type NoValidation struct {
 
 // A Preview is the answer of validate_query_context before the ledger gives it ids.
 type Preview struct {
-	verdict.Status
+	evaluator.Status
 	Judged
 	Checked
 	// Result has the violations and their places. It is set even when the SQL is refused.
@@ -96,15 +96,15 @@ func PreviewQuery(s *publication.Served, in *QueryInput, role string, now time.T
 			return p, err
 		}
 	}
-	var findings []verdict.Finding
-	if findings, p.Status = p.Result.Findings(); p.State == verdict.NotEnough {
+	var findings []evaluator.Finding
+	if findings, p.Status = p.Result.Findings(); p.State == evaluator.NotEnough {
 		return p, nil
 	}
 	p.Judged = Judged{p.Result.Verdict.String(), make([]Finding, len(findings)), publicationOf(s)}
 	for i, f := range findings {
 		summary := FindingSummary{Ref: scopeOf(f.Ref), Status: "evaluated", Code: orNull(f.Code), Decision: orNull(f.Decision.String())}
 		if f.Code != "" {
-			summary.Status = string(verdict.NotEnough)
+			summary.Status = string(evaluator.NotEnough)
 		}
 		p.Findings[i] = Finding{summary, orNull(f.Reason), instructionsOf(s, f.Citations), conflictOf(s, f.Conflict)}
 	}
@@ -141,9 +141,9 @@ func unknown(a resolve.Access, statement string) bool {
 // Answer returns the preview in the shape of its state.
 func (p *Preview) Answer() any {
 	switch p.State {
-	case verdict.NotEnough:
+	case evaluator.NotEnough:
 		return &NoValidation{notEnough(p.Status), p.Checked}
-	case verdict.ReviewRequired:
+	case evaluator.ReviewRequired:
 		return &ValidationToReview{Review{p.State, p.Code}, p.Judged, Next{p.NextActions}, p.Checked}
 	}
 	return &Validation{answered, p.Judged, p.Checked}

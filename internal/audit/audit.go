@@ -11,6 +11,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/terminal"
@@ -19,7 +20,7 @@ import (
 )
 
 // inspect finds the table or, failing that, the column that a dotted name stands for.
-func inspect(p *project.Project, name string, ctx verdict.Context) (*verdict.Inspection, error) {
+func inspect(p *project.Project, name string, ctx verdict.Context) (*evaluator.Inspection, error) {
 	var refs []resolve.Ref
 	for _, parse := range []func(string) (resolve.Ref, bool){policy.TableRef, policy.ColumnRef} {
 		if ref, ok := parse(name); ok {

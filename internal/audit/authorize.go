@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/resolve"
@@ -14,18 +15,18 @@ import (
 
 // An Answer says whether an asset may be used.
 type Answer struct {
-	Asset        resolve.Ref   `json:"asset"`
-	Scenario     string        `json:"scenario_key,omitempty"`
-	State        verdict.State `json:"state"`
-	ReasonCode   string        `json:"reason_code,omitempty"`
-	Decision     string        `json:"decision,omitempty"`
-	Reason       string        `json:"reason"`
-	CanProceed   bool          `json:"can_proceed_now"`
-	Obligations  []Requirement `json:"obligations"`
-	Conditions   []Requirement `json:"conditions"`
-	Prohibitions []Requirement `json:"prohibitions"`
-	Rules        []Rule        `json:"rules"`
-	NextActions  []string      `json:"next_actions"`
+	Asset        resolve.Ref     `json:"asset"`
+	Scenario     string          `json:"scenario_key,omitempty"`
+	State        evaluator.State `json:"state"`
+	ReasonCode   string          `json:"reason_code,omitempty"`
+	Decision     string          `json:"decision,omitempty"`
+	Reason       string          `json:"reason"`
+	CanProceed   bool            `json:"can_proceed_now"`
+	Obligations  []Requirement   `json:"obligations"`
+	Conditions   []Requirement   `json:"conditions"`
+	Prohibitions []Requirement   `json:"prohibitions"`
+	Rules        []Rule          `json:"rules"`
+	NextActions  []string        `json:"next_actions"`
 	// OtherScenarios have rules that can restrict the asset, and that took no part in the answer.
 	OtherScenarios []string `json:"other_scenarios"`
 }
@@ -63,19 +64,19 @@ func Authorize(p *project.Project, name string, ctx verdict.Context) (*Answer, e
 
 // reading returns the scenario that says most about a plain read. That of a mask comes first only
 // if no rule is lost by it: the access rules of govlint/v1 policies take part in any scenario.
-func reading(rules []verdict.Citation) string {
+func reading(rules []evaluator.Citation) string {
 	const read = "access.read"
-	i := slices.IndexFunc(rules, func(c verdict.Citation) bool { return c.Kind == policy.KindMask })
-	if i < 0 || slices.ContainsFunc(rules, func(c verdict.Citation) bool { return c.Scenario == read && !c.Policy.Native() }) {
+	i := slices.IndexFunc(rules, func(c evaluator.Citation) bool { return c.Kind == policy.KindMask })
+	if i < 0 || slices.ContainsFunc(rules, func(c evaluator.Citation) bool { return c.Scenario == read && !c.Policy.Native() }) {
 		return read
 	}
 	return rules[i].Scenario
 }
 
-func otherScenarios(rules []verdict.Citation, a *verdict.Authorization) []string {
+func otherScenarios(rules []evaluator.Citation, a *evaluator.Authorization) []string {
 	others := []string{}
 	for _, rule := range rules {
-		cited := func(c verdict.Citation) bool { return c.Scenario == rule.Scenario }
+		cited := func(c evaluator.Citation) bool { return c.Scenario == rule.Scenario }
 		if !rule.Kind.Describes() && rule.Scenario != a.Scenario && !slices.Contains(others, rule.Scenario) && !slices.ContainsFunc(a.Citations, cited) {
 			others = append(others, rule.Scenario)
 		}
@@ -84,7 +85,7 @@ func otherScenarios(rules []verdict.Citation, a *verdict.Authorization) []string
 	return others
 }
 
-func requirements(list []verdict.Requirement) []Requirement {
+func requirements(list []evaluator.Requirement) []Requirement {
 	all := make([]Requirement, len(list))
 	for i, r := range list {
 		all[i] = Requirement{r.Kind, r.Row.Policy.Name(), r.Text}

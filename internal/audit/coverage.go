@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/rows"
@@ -64,7 +65,7 @@ func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 	return c, nil
 }
 
-func (c *Coverage) count(gap Gap, in *verdict.Inspection) {
+func (c *Coverage) count(gap Gap, in *evaluator.Inspection) {
 	c.Sensitive++
 	switch {
 	case in.Facts.Masking != nil:
@@ -78,7 +79,7 @@ func (c *Coverage) count(gap Gap, in *verdict.Inspection) {
 }
 
 // restricts reports whether a row can stand in a reader's way. A list of what is allowed does, for all that it leaves out.
-func restricts(c verdict.Citation) bool {
+func restricts(c evaluator.Citation) bool {
 	switch c.Kind {
 	case policy.KindTraining, policy.KindInference:
 		return c.Decision == verdict.Deny

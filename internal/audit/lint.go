@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/rows"
@@ -46,7 +47,7 @@ func Lint(p *project.Project, now time.Time) []*source.Error {
 	return all
 }
 
-func rowProblem(catalog *resolve.Catalog, row *verdict.Row) string {
+func rowProblem(catalog *resolve.Catalog, row *evaluator.Row) string {
 	if row.Conflict != nil && row.Decision == verdict.Deny {
 		return fmt.Sprintf("conflict on %s: this denies what policy %s allows, at the same priority and in the same scenario, so every answer asks for review",
 			row.Scope, row.Opponents()[0].Policy.Name())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/rows"
@@ -42,7 +43,7 @@ type Outcome struct {
 	Reasons []string `json:"reasons,omitempty"`
 }
 
-func rulesOf(cited []verdict.Citation) []Rule {
+func rulesOf(cited []evaluator.Citation) []Rule {
 	all := make([]Rule, len(cited))
 	for i, c := range cited {
 		all[i] = Rule{c.Policy.Name(), c.Key, c.Scenario, c.Scope, c.Decision.String(), c.Reason()}
@@ -74,14 +75,14 @@ func Show(p *project.Project, name string, ctx verdict.Context) (*Sheet, error) 
 		if err != nil {
 			return nil, err
 		}
-		s.Roles = addOutcome(s.Roles, role, result, func(verdict.Violation) bool { return true })
+		s.Roles = addOutcome(s.Roles, role, result, func(evaluator.Violation) bool { return true })
 	}
 	for _, purpose := range purposesIn(in.Citations) {
 		result, err := p.Publication.Check(query, verdict.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})
 		if err != nil {
 			return nil, err
 		}
-		s.Purposes = addOutcome(s.Purposes, purpose, result, func(v verdict.Violation) bool { return v.Citation != nil && v.Citation.Kind.OnUse() })
+		s.Purposes = addOutcome(s.Purposes, purpose, result, func(v evaluator.Violation) bool { return v.Citation != nil && v.Citation.Kind.OnUse() })
 	}
 	return s, nil
 }
@@ -98,7 +99,7 @@ func selectAll(table *resolve.Table, column string) []resolve.Statement {
 	return []resolve.Statement{s}
 }
 
-func rolesIn(cited []verdict.Citation) []string {
+func rolesIn(cited []evaluator.Citation) []string {
 	var named []string
 	for _, c := range cited {
 		switch c.Kind {
@@ -124,7 +125,7 @@ func rolesIn(cited []verdict.Citation) []string {
 }
 
 // purposesIn returns the purposes worth asking about: none, unless a rule is about use.
-func purposesIn(cited []verdict.Citation) []string {
+func purposesIn(cited []evaluator.Citation) []string {
 	var named []string
 	onUse := false
 	for _, c := range cited {
@@ -139,7 +140,7 @@ func purposesIn(cited []verdict.Citation) []string {
 }
 
 // addOutcome files a role or purpose with the others that the same rules treat the same way.
-func addOutcome(all []Outcome, who string, result *verdict.Result, counts func(verdict.Violation) bool) []Outcome {
+func addOutcome(all []Outcome, who string, result *evaluator.Result, counts func(evaluator.Violation) bool) []Outcome {
 	worst, reasons := verdict.Pass, []string(nil)
 	for _, v := range result.Violations() {
 		if !counts(v) {

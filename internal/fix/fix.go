@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/resolve"
@@ -21,9 +22,9 @@ type Options struct {
 	// Drop takes a column out of the result, where the default is to wrap it in its policy's rewrite.
 	Drop bool
 	// Only, if set, chooses the violations to fix.
-	Only func(*verdict.Violation) bool
+	Only func(*evaluator.Violation) bool
 	// Caution, if set, may give a reason from outside the text why a violation's fix needs a person.
-	Caution func(*verdict.Violation) string
+	Caution func(*evaluator.Violation) string
 	// Rewrite, if set, may put other SQL in the place of a policy's rewrite.
 	Rewrite func(mask *policy.Masking, rewrite string) string
 	// Quick gives up early on a text whose fixes are slow to prove.
@@ -34,7 +35,7 @@ type Options struct {
 
 // A Fix clears one violation.
 type Fix struct {
-	Violation verdict.Violation
+	Violation evaluator.Violation
 	// Edits are in order, do not overlap, and refer to the original text.
 	// Fixes that meet in one place, such as a star, have the same edits.
 	Edits []Edit
@@ -51,17 +52,17 @@ type Result struct {
 	Edits []Edit
 	// Fixes and Unfixed are in order of position. Between them they have every chosen violation.
 	Fixes   []Fix
-	Unfixed []verdict.Violation
+	Unfixed []evaluator.Violation
 }
 
 // SQL finds the fixes for a text. It returns an error only for an invalid context.
-func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
 	judged, err := analyze.SQL(sql, pub, ctx, opts.Options)
 	if err != nil {
 		return nil, err
 	}
 	f := newFile(sql, pub.Catalog(), opts, judged.Statements)
-	f.judge = func(statements []resolve.Statement) []verdict.Violation {
+	f.judge = func(statements []resolve.Statement) []evaluator.Violation {
 		if opts.ResultOnly {
 			statements = resultsOf(statements)
 		}
@@ -96,7 +97,7 @@ func SQL(sql string, pub *verdict.Publication, ctx verdict.Context, opts Options
 	return r, nil
 }
 
-func (f *file) violations(judged *analyze.Result) []verdict.Violation {
+func (f *file) violations(judged *analyze.Result) []evaluator.Violation {
 	if f.opts.ResultOnly {
 		return append(f.judge(judged.Statements), judged.Disagreements...)
 	}
@@ -113,7 +114,7 @@ func resultsOf(statements []resolve.Statement) []resolve.Statement {
 }
 
 // confirm checks the whole fixed text, as its author will.
-func (f *file) confirm(sql string, pub *verdict.Publication, ctx verdict.Context, before *analyze.Result, goals []*goal) bool {
+func (f *file) confirm(sql string, pub *evaluator.Publication, ctx verdict.Context, before *analyze.Result, goals []*goal) bool {
 	after, err := analyze.SQL(sql, pub, ctx, f.opts.Options)
 	if err != nil || len(after.Statements) != len(before.Statements) || after.EngineRefusals > before.EngineRefusals {
 		return false

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A fault identifies a violation across versions of a text.
@@ -15,7 +15,7 @@ type fault struct {
 	ref          resolve.Ref
 }
 
-func faultOf(v *verdict.Violation, statement int) fault {
+func faultOf(v *evaluator.Violation, statement int) fault {
 	f := fault{statement: statement, rule: v.Rule, ref: v.Ref}
 	if v.Citation != nil {
 		f.policy = v.Citation.Policy.Name()
@@ -29,7 +29,7 @@ type strategy func(*plan, *goal) bool
 // A goal is a column to be masked or dropped in one statement.
 type goal struct {
 	fault
-	violation *verdict.Violation
+	violation *evaluator.Violation
 	// rewrite has {} in place of the column. It is empty for a drop.
 	rewrite string
 	// broken are the reads that break the rule, and allowed the uses that the mask accepts raw.
@@ -44,13 +44,13 @@ type goal struct {
 	reordered bool
 }
 
-func newGoal(v *verdict.Violation, opts Options) *goal {
+func newGoal(v *evaluator.Violation, opts Options) *goal {
 	g := &goal{fault: faultOf(v, v.Statement), violation: v}
 	if !Fixable(v.Rule, opts.Drop) || v.Cause == nil || v.Ref.Column == "" || v.Ref.Column == resolve.AnyColumn {
 		return g
 	}
 	causes := v.Citation.Causes
-	start, _ := slices.BinarySearchFunc(causes, v.Statement, func(c verdict.Cause, i int) int { return c.Statement - i })
+	start, _ := slices.BinarySearchFunc(causes, v.Statement, func(c evaluator.Cause, i int) int { return c.Statement - i })
 	for i := start; i < len(causes) && causes[i].Statement == v.Statement; i++ {
 		if !causes[i].Met {
 			g.broken = append(g.broken, causes[i].Read)

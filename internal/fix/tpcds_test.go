@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/testenv"
@@ -54,7 +55,7 @@ func TestTPCDS(t *testing.T) {
 		least   float64
 	}{{"", false, 0.9}, {"join, count", false, 0.9}, {anyUses, false, 0.95}, {anyUses, true, 0.5}} {
 		p := load(t, pg, ddl, maskPolicy(personal, mode.allowIn, "sha256", sha256))
-		masks := func(v *verdict.Violation) bool { return v.Rule == rule.MaskRequired }
+		masks := func(v *evaluator.Violation) bool { return v.Rule == rule.MaskRequired }
 		var findings, offered, safe int
 		for line := range strings.Lines(readShared(t, "corpus", "reads", "tpcds.jsonl")) {
 			var query struct{ ID, SQL string }
@@ -79,7 +80,7 @@ func TestTPCDS(t *testing.T) {
 						t.Errorf("%s, %s: %v\n%s", query.ID, f.Summary, err, fixed)
 					}
 					after, _ := analyze.SQL(fixed, p.Publication, now, analyze.Options{})
-					if slices.ContainsFunc(after.Violations(), func(v verdict.Violation) bool { return v.Ref == f.Violation.Ref || v.Verdict == verdict.Fail }) {
+					if slices.ContainsFunc(after.Violations(), func(v evaluator.Violation) bool { return v.Ref == f.Violation.Ref || v.Verdict == verdict.Fail }) {
 						t.Errorf("%s, %s: the finding is still there\n%s", query.ID, f.Summary, fixed)
 					}
 				}

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/crosscheck"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A trial resolves one statement with those that it bears on, so a long script in which
@@ -31,7 +31,7 @@ type file struct {
 	parsed  []parser.Statement
 	before  []resolve.Statement
 	script  *script
-	judge   func([]resolve.Statement) []verdict.Violation
+	judge   func([]resolve.Statement) []evaluator.Violation
 	known   map[fault]bool
 	budget  int
 	// comments is filled when first needed.

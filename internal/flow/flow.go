@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/resolve"
@@ -59,7 +60,7 @@ func (s *Step) Breach() bool {
 
 // A Map follows columns through one publication. It is not safe for concurrent use.
 type Map struct {
-	pub     *verdict.Publication
+	pub     *evaluator.Publication
 	now     time.Time
 	links   links
 	readers map[resolve.Ref][]reader
@@ -72,7 +73,7 @@ type reader struct {
 }
 
 // New indexes a publication and, if there are any, the columns that checked files read.
-func New(pub *verdict.Publication, files []report.File, now time.Time) *Map {
+func New(pub *evaluator.Publication, files []report.File, now time.Time) *Map {
 	m := &Map{pub, now, linksOf(pub.Catalog()), map[resolve.Ref][]reader{}}
 	for i := range files {
 		for j := range files[i].Columns {
@@ -102,7 +103,7 @@ func (m *Map) Follow(source resolve.Ref) *Flow {
 	masked := func(way resolve.Transform) bool {
 		met, ok := known[way]
 		if !ok && len(f.Masks) > 0 {
-			met = !slices.ContainsFunc(m.masks(root, way), func(c verdict.Citation) bool { return c.Decision != verdict.Allow })
+			met = !slices.ContainsFunc(m.masks(root, way), func(c evaluator.Citation) bool { return c.Decision != verdict.Allow })
 			known[way] = met
 		}
 		return met
@@ -114,7 +115,7 @@ func (m *Map) Follow(source resolve.Ref) *Flow {
 }
 
 // masks asks the evaluator what the source's own masks make of its value, taken one way by someone without a role.
-func (m *Map) masks(root *Step, way resolve.Transform) (masks []verdict.Citation) {
+func (m *Map) masks(root *Step, way resolve.Transform) (masks []evaluator.Citation) {
 	result, err := m.pub.Check([]resolve.Statement{{
 		Tables: []resolve.Access{{Table: root.table, Scanned: true}},
 		Reads:  []resolve.Read{{Table: root.table, Column: root.Ref.Column, Transform: way}},
@@ -133,8 +134,8 @@ func (m *Map) masks(root *Step, way resolve.Transform) (masks []verdict.Citation
 }
 
 // metUpstream reports whether a mask was met before the value got to root, which then has nothing left to hide from it.
-func metUpstream(root *Step, mask verdict.Citation) bool {
-	return mask.Decision == verdict.Allow && fold(mask.Scope) != fold(root.Ref) && !slices.ContainsFunc(mask.Causes, func(c verdict.Cause) bool {
+func metUpstream(root *Step, mask evaluator.Citation) bool {
+	return mask.Decision == verdict.Allow && fold(mask.Scope) != fold(root.Ref) && !slices.ContainsFunc(mask.Causes, func(c evaluator.Cause) bool {
 		return c.Origin == nil || c.Origin.Function == c.Read.Function
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // Sensitive returns, in order of name, the flow of each column that has a sensitive class or a rule
@@ -21,7 +21,7 @@ func (m *Map) Sensitive() []*Flow {
 			}
 		}
 	}
-	for asset := range m.pub.Assets(verdict.Filter{}) {
+	for asset := range m.pub.Assets(evaluator.Filter{}) {
 		if asset.Ref.Column != "" && asset.Ref.Column != resolve.AnyColumn {
 			sources[fold(asset.Ref)] = asset.Ref
 		}

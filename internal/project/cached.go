@@ -14,11 +14,11 @@ import (
 
 	"github.com/govlint/govlint/internal/cache"
 	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // cacheFrom is the size in bytes from which a catalog, or a set of policies, is quicker to fetch than to parse.
@@ -30,7 +30,7 @@ type catalogHeader struct {
 	Dialect          parser.Dialect
 	DialectAssumed   bool
 	Database, Schema string
-	Collections      []verdict.Collection
+	Collections      []evaluator.Collection
 	CustomTypes      []catalogfile.CustomType
 	Warnings         []*source.Error
 	BlockSizes       []int
@@ -143,7 +143,7 @@ func (l *loader) fetchCatalog() bool {
 
 // A policyEntry holds the policies of each file, and what came of compiling them against one catalog.
 type policyEntry struct {
-	Files [][]*verdict.Policy
+	Files [][]*evaluator.Policy
 	// Catalog is that catalog's key, or empty if they must be checked again.
 	Catalog  string
 	Warnings []*source.Error

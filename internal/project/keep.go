@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // rules is where the config and the policies are read from.
@@ -33,7 +33,7 @@ func (l *loader) keepMarks() error {
 		}
 	}
 	for _, old := range keep.Collections {
-		if i := slices.IndexFunc(l.Collections, func(c verdict.Collection) bool { return c.ID == old.ID }); i >= 0 {
+		if i := slices.IndexFunc(l.Collections, func(c evaluator.Collection) bool { return c.ID == old.ID }); i >= 0 {
 			l.Collections[i].Members = union(l.Collections[i].Members, old.Members)
 		} else {
 			l.Collections = append(l.Collections, old)

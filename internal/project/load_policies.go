@@ -5,11 +5,11 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/templates"
 	"github.com/govlint/govlint/internal/yamlfile"
-	"github.com/govlint/govlint/verdict"
 )
 
 // policyFiles are a project's policy files, and their entry in the cache if they have one.
@@ -64,7 +64,7 @@ func (l *loader) loadPolicies() error {
 		return l.useDefaultPolicy()
 	}
 	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
-	if l.Publication, err = verdict.Compile(policies, opts); err != nil {
+	if l.Publication, err = evaluator.Compile(policies, opts); err != nil {
 		return err
 	}
 	if !opts.Verified {
@@ -87,13 +87,13 @@ func (l *loader) useDefaultPolicy() error {
 	}
 	opts := l.compileOptions()
 	l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
-	l.Publication, err = verdict.Compile(policies, opts)
+	l.Publication, err = evaluator.Compile(policies, opts)
 	return err
 }
 
 // parsePolicies returns the policies of each file.
-func parsePolicies(files []source.File) ([][]*verdict.Policy, error) {
-	all := make([][]*verdict.Policy, len(files))
+func parsePolicies(files []source.File) ([][]*evaluator.Policy, error) {
+	all := make([][]*evaluator.Policy, len(files))
 	var errs yamlfile.Errors
 	for i, file := range files {
 		var err error
@@ -103,8 +103,8 @@ func parsePolicies(files []source.File) ([][]*verdict.Policy, error) {
 	return all, errs.Err()
 }
 
-func (p *Project) compileOptions() verdict.Options {
-	opts := verdict.Options{Catalog: p.Catalog, Collections: p.Collections}
+func (p *Project) compileOptions() evaluator.Options {
+	opts := evaluator.Options{Catalog: p.Catalog, Collections: p.Collections}
 	for _, t := range p.CustomTypes {
 		opts.CustomTypes = append(opts.CustomTypes, t.ID)
 	}

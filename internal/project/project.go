@@ -10,10 +10,10 @@ import (
 
 	"github.com/govlint/govlint/internal/catalogfile"
 	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A Project is a loaded folder.
@@ -28,12 +28,12 @@ type Project struct {
 	Database, Schema string
 	// Catalog holds what the files define. Resolve SQL with Publication.Catalog, which adds what policies declare.
 	Catalog     *resolve.Catalog
-	Collections []verdict.Collection
+	Collections []evaluator.Collection
 	CustomTypes []catalogfile.CustomType
 	// CatalogFiles are the paths of the catalog's YAML and DDL.
 	CatalogFiles []string
 	PolicyFiles  []source.File
-	Publication  *verdict.Publication
+	Publication  *evaluator.Publication
 	// DBT is nil unless this is a dbt project.
 	DBT *dbt.Graph
 	// DefaultPolicy is set when the project has no policies and the embedded one stands in.

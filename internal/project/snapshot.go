@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // snapshotVersion rises when a release could misread a snapshot. Stored snapshots of every version must stay readable.
@@ -27,7 +27,7 @@ type Snapshot struct {
 	Schema      string                   `json:"schema,omitempty"`
 	Policies    []source.File            `json:"policies,omitempty"`
 	Tables      []*resolve.Table         `json:"tables,omitempty"`
-	Collections []verdict.Collection     `json:"collections,omitempty"`
+	Collections []evaluator.Collection   `json:"collections,omitempty"`
 	CustomTypes []catalogfile.CustomType `json:"custom_types,omitempty"`
 }
 
@@ -93,7 +93,7 @@ func (s *Snapshot) Compile(id string) (*Project, error) {
 	}
 	opts := p.compileOptions()
 	opts.ID = id
-	if p.Publication, err = verdict.Compile(slices.Concat(policies...), opts); err != nil {
+	if p.Publication, err = evaluator.Compile(slices.Concat(policies...), opts); err != nil {
 		return nil, err
 	}
 	p.Warnings = p.Publication.Warnings()

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 type changes []report.Change
@@ -128,7 +128,7 @@ func (c *changes) marks(old, now *project.Project) {
 	}
 	for _, was := range old.Collections {
 		var members []string
-		if i := slices.IndexFunc(now.Collections, func(is verdict.Collection) bool { return is.ID == was.ID }); i >= 0 {
+		if i := slices.IndexFunc(now.Collections, func(is evaluator.Collection) bool { return is.ID == was.ID }); i >= 0 {
 			members = now.Collections[i].Members
 		}
 		for _, member := range missing(was.Members, members) {

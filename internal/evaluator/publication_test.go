@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"fmt"
@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 func TestTargets(t *testing.T) {
@@ -75,7 +75,7 @@ func TestLoadMessages(t *testing.T) {
 	}
 }
 
-func inspect(t *testing.T, p *project.Project, name string, c ctx) *verdict.Inspection {
+func inspect(t *testing.T, p *project.Project, name string, c ctx) *evaluator.Inspection {
 	t.Helper()
 	c.Now = now
 	in, err := p.Publication.Inspect(asset(name), c)
@@ -114,19 +114,19 @@ func TestFactsAndAssets(t *testing.T) {
 	equal(t, "another column's policy is left out", mail.Facts.Classification.Sensitivity, "internal")
 	equal(t, "context whatever the scenario", mail.BusinessContext.Domain, "People")
 	equal(t, "pii", mail.Facts.PII && !ssn.Facts.PII, true)
-	equal(t, "a review ranks first", ssn.State, verdict.ReviewRequired)
-	equal(t, "ungoverned", inspect(t, p, "events", ctx{}).Facts, verdict.Facts{})
+	equal(t, "a review ranks first", ssn.State, evaluator.ReviewRequired)
+	equal(t, "ungoverned", inspect(t, p, "events", ctx{}).Facts, evaluator.Facts{})
 
 	no := false
 	for _, c := range []struct {
-		filter verdict.Filter
+		filter evaluator.Filter
 		want   string
 	}{
-		{verdict.Filter{}, "leads people people.ssn people_2026 people_2026.ssn"},
-		{verdict.Filter{After: asset("people")}, "people.ssn people_2026 people_2026.ssn"},
-		{verdict.Filter{Sensitivity: "internal", PII: &no}, "leads"},
-		{verdict.Filter{Domain: "people", ComplianceTag: "gdpr", After: asset("people_2026")}, "people_2026.ssn"},
-		{verdict.Filter{Schema: "archive"}, ""},
+		{evaluator.Filter{}, "leads people people.ssn people_2026 people_2026.ssn"},
+		{evaluator.Filter{After: asset("people")}, "people.ssn people_2026 people_2026.ssn"},
+		{evaluator.Filter{Sensitivity: "internal", PII: &no}, "leads"},
+		{evaluator.Filter{Domain: "people", ComplianceTag: "gdpr", After: asset("people_2026")}, "people_2026.ssn"},
+		{evaluator.Filter{Schema: "archive"}, ""},
 	} {
 		var got []string
 		for a := range p.Publication.Assets(c.filter) {
@@ -137,7 +137,7 @@ func TestFactsAndAssets(t *testing.T) {
 }
 
 func TestIDs(t *testing.T) {
-	publish := func(policies ...string) *verdict.Publication {
+	publish := func(policies ...string) *evaluator.Publication {
 		snapshot := load(t, policies...).Snapshot()
 		data, err := snapshot.Encode()
 		if err != nil {

@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A trial is a random set of policies, and random calls to put to it.
@@ -114,7 +114,7 @@ func TestViolationsExplainTheVerdict(t *testing.T) {
 		for range 40 {
 			_, sql := r.query()
 			c := r.context()
-			result, worst := check(t, p, sql, c), verdict.Pass
+			result, worst := check(t, p, sql, c), evaluator.Pass
 			for _, v := range result.Violations() {
 				if worst = max(worst, v.Verdict); v.Message == "" || v.Help == "" || v.Span.End == 0 {
 					t.Errorf("incomplete: %+v", v)
@@ -136,9 +136,9 @@ func TestADenyIsNeverLost(t *testing.T) {
 			if c.Role != "b" && c.Purpose != "marketing.advertising" {
 				continue
 			}
-			least := verdict.Fail
+			least := evaluator.Fail
 			if version == policy.Vendor && c.Role != "b" && (c.Scenario == "purpose.allowed_use" || c.Scenario == "consent.required") {
-				least = verdict.Warn // the ban may be only named
+				least = evaluator.Warn // the ban may be only named
 			}
 			a := authorize(t, p, "people", c)
 			a.Waive()

@@ -1,4 +1,4 @@
-package verdict
+package evaluator
 
 import (
 	"slices"

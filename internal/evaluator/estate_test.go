@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"fmt"
@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
-type ctx = verdict.Context
+type ctx = evaluator.Context
 
 var now = time.Date(2026, 7, 30, 0, 0, 0, 0, time.UTC)
 
@@ -120,7 +120,7 @@ func asset(name string) resolve.Ref {
 	return resolve.Ref{Database: "db", Schema: "s", Table: table, Column: column}
 }
 
-func authorize(t fataler, p *project.Project, name string, c ctx) *verdict.Authorization {
+func authorize(t fataler, p *project.Project, name string, c ctx) *evaluator.Authorization {
 	t.Helper()
 	c.Now = now
 	a, err := p.Publication.Authorize(asset(name), c)

@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"encoding/json"

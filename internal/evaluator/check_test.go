@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/testenv"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A query is SQL, by default one that reads no governed column, and the summary that it must get.
@@ -121,12 +121,12 @@ func TestSkippedBanIsNamed(t *testing.T) {
 		r := check(t, p, "SELECT id FROM people", asks)
 		findings, _ := r.Findings()
 		a := authorize(t, p, "people", asks)
-		equal(t, "verdict", r.Verdict, verdict.Warn)
+		equal(t, "verdict", r.Verdict, evaluator.Warn)
 		equal(t, "waivable", a.Waivable, false)
 		for _, text := range []string{findings[0].Reason, r.Violations()[0].Message, strings.Join(a.NextActions, " ")} {
 			equal(t, text, strings.Contains(text, "prohibits marketing.advertising"), true)
 		}
-		equal(t, "native verdict", check(t, load(t, native("a", spec)), "SELECT id FROM people", asks).Verdict, verdict.Fail)
+		equal(t, "native verdict", check(t, load(t, native("a", spec)), "SELECT id FROM people", asks).Verdict, evaluator.Fail)
 	}
 }
 
@@ -283,8 +283,8 @@ people.ssn mask_full mask@ssn
 events. not_currently_effective
 directory. mask_full mask@email
 directory.contact mask_full mask@email`)
-	equal(t, "verdict", r.Verdict, verdict.Fail)
-	equal(t, "state", status.State, verdict.Answered)
+	equal(t, "verdict", r.Verdict, evaluator.Fail)
+	equal(t, "state", status.State, evaluator.Answered)
 
 	_, status = check(t, p, "SELECT 1", ctx{Scenario: "ai.trianing"}).Findings()
 	equal(t, "misspelt scenario", status.Code, "scenario_unresolved")
@@ -294,9 +294,9 @@ directory.contact mask_full mask@email`)
 
 func TestUnchecked(t *testing.T) {
 	p := load(t, vendor("a", people+"usage: {permittedUses: [analytics]}, transferGovernance: {}, accessWindows: {timeColumn: at, rules: [{purposeKey: fraud.detection, type: rolling, lookbackDays: 1}]}"))
-	equal(t, "no context", check(t, p, "SELECT id FROM people", ctx{}).Unchecked, verdict.Unchecked{Purpose: true, Role: true, Transfer: true})
-	equal(t, "with context", check(t, p, "SELECT id FROM people", ctx{Role: "a", Purpose: "fraud.detection"}).Unchecked, verdict.Unchecked{})
-	equal(t, "another table", check(t, p, "SELECT id FROM leads", ctx{}).Unchecked, verdict.Unchecked{})
+	equal(t, "no context", check(t, p, "SELECT id FROM people", ctx{}).Unchecked, evaluator.Unchecked{Purpose: true, Role: true, Transfer: true})
+	equal(t, "with context", check(t, p, "SELECT id FROM people", ctx{Role: "a", Purpose: "fraud.detection"}).Unchecked, evaluator.Unchecked{})
+	equal(t, "another table", check(t, p, "SELECT id FROM leads", ctx{}).Unchecked, evaluator.Unchecked{})
 }
 
 func TestSampleEstate(t *testing.T) {

@@ -1,4 +1,4 @@
-package verdict_test
+package evaluator_test
 
 import (
 	"errors"
@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/evaluator"
 )
 
 // answer is a decision or a reason code, followed by what is required.
-func answer(a *verdict.Authorization) string {
+func answer(a *evaluator.Authorization) string {
 	text := strings.TrimSpace(a.Decision.String() + " " + a.Code)
 	for _, r := range slices.Concat(a.Obligations, a.Conditions, a.Prohibitions) {
 		text += "; " + strings.TrimSpace(r.Kind+" "+r.Role)
@@ -94,11 +94,11 @@ func TestInvalidCalls(t *testing.T) {
 		is    error
 		says  string
 	}{
-		{"people", ctx{Now: now, Purpose: "ai.trainng"}, verdict.ErrInvalidContext, `"ai.training"`},
-		{"people", ctx{Now: now, Scenario: "AI.training"}, verdict.ErrInvalidContext, `"ai.training"`},
-		{"people", ctx{}, verdict.ErrInvalidContext, "Now"},
-		{"peeple", ctx{Now: now}, verdict.ErrAssetNotFound, `"people"`},
-		{"people.emial", ctx{Now: now}, verdict.ErrAssetNotFound, `"email"`},
+		{"people", ctx{Now: now, Purpose: "ai.trainng"}, evaluator.ErrInvalidContext, `"ai.training"`},
+		{"people", ctx{Now: now, Scenario: "AI.training"}, evaluator.ErrInvalidContext, `"ai.training"`},
+		{"people", ctx{}, evaluator.ErrInvalidContext, "Now"},
+		{"peeple", ctx{Now: now}, evaluator.ErrAssetNotFound, `"people"`},
+		{"people.emial", ctx{Now: now}, evaluator.ErrAssetNotFound, `"email"`},
 	} {
 		if _, err := pub.Authorize(asset(c.asset), c.ctx); !errors.Is(err, c.is) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s %+v: got %v, want %v that says %s", c.asset, c.ctx, err, c.is, c.says)

@@ -1,0 +1,159 @@
+package evaluator
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/rows"
+	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Options is what a publication is compiled with, besides its policies.
+type Options struct {
+	Catalog     *resolve.Catalog
+	Collections []Collection
+	// CustomTypes are the ids of the catalog's "custom." types.
+	CustomTypes []string
+	// ID names the publication. The ids of rows derive from it and, if it is a UUID, share its first eight digits.
+	ID string
+	// Verified says that an earlier Compile of the same policies and catalog succeeded, and returned
+	// that catalog unchanged. The selectors are then not checked again, which spares a lazy catalog.
+	Verified bool
+	// Guess gives a class, and where it came from, to a column that has none. It marks the
+	// policies as a fallback: no table is ungoverned, and opaque SQL only warns.
+	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
+}
+
+// A Publication is a set of policies compiled against a catalog. It never changes.
+type Publication struct {
+	id                  string
+	policies            []*Policy
+	index               *rows.Index
+	fallback            bool
+	purposes, scenarios []string
+	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
+	sorted func() []*resolve.Table
+	byID   func() map[uuid.UUID]*Row
+}
+
+// Compile checks policies against each other and the catalog, which must not change afterwards.
+func Compile(policies []*Policy, opts Options) (*Publication, error) {
+	p := &Publication{
+		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Guess != nil,
+		purposes: policy.Purposes(), scenarios: policy.Scenarios(),
+	}
+	p.sorted, p.byID = sync.OnceValue(p.sortTables), sync.OnceValue(p.indexRows)
+	slices.SortStableFunc(p.policies, func(a, b *Policy) int { return strings.Compare(a.Name(), b.Name()) })
+	var errs yamlfile.Errors
+	for i, pol := range p.policies {
+		if i > 0 && p.policies[i-1].Name() == pol.Name() {
+			errs.Addf(pol.Position("metadata.name"), "the policy name %q is already used at %s", pol.Name(), p.policies[i-1].Position("metadata.name"))
+		}
+		p.purposes = append(p.purposes, pol.Purposes()...)
+		for _, move := range pol.Extensions.ScenarioMap {
+			p.scenarios = append(p.scenarios, move.ScenarioKey)
+		}
+	}
+	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
+	var err error
+	p.index, err = rows.NewIndex(p.policies, rows.Options{
+		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, Guess: opts.Guess,
+	})
+	if errs.Add(err); len(errs) > 0 {
+		return nil, errs.Err()
+	}
+	return p, nil
+}
+
+func distinct(keys []string) []string {
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// ID returns Options.ID.
+func (p *Publication) ID() string { return p.id }
+
+// Catalog returns the catalog to resolve SQL with: the one given, and the tables that policies declare.
+func (p *Publication) Catalog() *resolve.Catalog { return p.index.Catalog }
+
+// Policies returns the policies in order of name.
+func (p *Publication) Policies() []*Policy { return slices.Clone(p.policies) }
+
+// Warnings lists selector entries that reach nothing, unknown mask types and new scenarios.
+// It reads the whole catalog.
+func (p *Publication) Warnings() []*source.Error {
+	if p.fallback {
+		return nil
+	}
+	all := p.index.Warnings()
+	for _, pol := range p.policies {
+		all = append(all, pol.Warnings()...)
+	}
+	return all
+}
+
+// Rows yields every row, table by table. It compiles the whole catalog.
+func (p *Publication) Rows() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for _, table := range p.sorted() {
+			for _, row := range p.index.Of(table).All() {
+				own := row.Scope == table.Ref(row.Scope.Column) // and not a parent's
+				if own && !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *Publication) sortTables() []*resolve.Table {
+	tables := p.Catalog().Tables()
+	slices.SortFunc(tables, func(a, b *resolve.Table) int { return rows.CompareRefs(a.Ref(""), b.Ref("")) })
+	return tables
+}
+
+func (p *Publication) indexRows() map[uuid.UUID]*Row {
+	byID := map[uuid.UUID]*Row{}
+	for row := range p.Rows() {
+		byID[p.uuid("row", row)] = row
+	}
+	return byID
+}
+
+// RowID returns the UUID of a row in this publication.
+func (p *Publication) RowID(row *Row) string { return p.uuid("row", row).String() }
+
+// ConflictID returns the UUID of a row's conflict group, or "".
+func (p *Publication) ConflictID(row *Row) string {
+	if row.Conflict == nil {
+		return ""
+	}
+	return p.uuid("conflict", row.Conflict.Rows[0]).String()
+}
+
+// uuid begins like the publication's, so that an old id leads to its publication without a table of all rows.
+func (p *Publication) uuid(kind string, row *Row) uuid.UUID {
+	s := row.Scope
+	id := policy.UUID(kind, p.id, row.Policy.Name(), row.Key, s.Database, s.Schema, s.Table, s.Column)
+	if own, err := uuid.Parse(p.id); err == nil {
+		copy(id[:4], own[:4])
+	}
+	return id
+}
+
+// Explain finds a row by its id. The Citation's Row is nil if there is none.
+func (p *Publication) Explain(rowID string) (Citation, Status) {
+	id, err := uuid.Parse(rowID)
+	if err != nil || p.byID()[id] == nil {
+		return Citation{}, Status{}
+	}
+	cited := compiled(p.byID()[id])
+	return cited[0], statusOf(cited, &cited[0])
+}
