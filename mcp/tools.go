@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/govlint/govlint/internal/answer"
+	"github.com/govlint/govlint/internal/author"
 	"github.com/govlint/govlint/internal/tool"
 )
 
@@ -14,10 +15,10 @@ When blocked, follow next_actions: rewrite the query, or call request_access and
 
 // tools lists every tool, in the order that clients see.
 func tools() []*tool.Tool {
-	return []*tool.Tool{
+	return append([]*tool.Tool{
 		discoverContext(), getDecisionContext(), inspectDataMeaning(), inspectGovernanceRules(),
 		authorizeUse(), validateQueryContext(), explainWhy(), requestAccess(), checkRequest(),
-	}
+	}, author.Tools()...)
 }
 
 func discoverContext() *tool.Tool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/approval"
 	"github.com/govlint/govlint/internal/audit"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
@@ -17,11 +18,14 @@ var errLocalEnvironment = errors.New(`the environment "local" follows the workin
 
 func publishCommand(a *app) *cobra.Command {
 	var flags stateFlags
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "publish",
 		Short: "Publish the project's policies and catalog to the server",
 		Long: `Snapshot the project's files, and point an environment at the snapshot. Running servers answer
-from it at their next call. Ids from earlier publications stay explainable.`,
+from it at their next call. Ids from earlier publications stay explainable.
+
+It refuses to undo an approved draft that the files lack: govlint pull writes that to them.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
 			if flags.Environment == store.LocalEnvironment {
@@ -35,7 +39,10 @@ from it at their next call. Ids from earlier publications stay explainable.`,
 			if policies == 0 {
 				return errors.New("the project has no policies to publish; govlint init writes a first one")
 			}
-			id, changed, err := publication.Publish(ctx, db, flags.Place, p.Snapshot(), store.LocalUser(), nil)
+			guard := func(tx *store.Tx) error {
+				return approval.Guard(ctx, tx, flags.Place, p.PolicyFiles, force, store.LocalUser())
+			}
+			id, changed, err := publication.Publish(ctx, db, flags.Place, p.Snapshot(), store.LocalUser(), guard)
 			if err != nil {
 				return err
 			}
@@ -48,6 +55,7 @@ from it at their next call. Ids from earlier publications stay explainable.`,
 		}),
 	}
 	flags.addPlace(cmd)
+	cmd.Flags().BoolVar(&force, "force", false, "publish even if that undoes an approved draft")
 	return cmd
 }
 

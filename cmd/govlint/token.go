@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,15 +17,13 @@ import (
 
 func tokenCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke the server's bearer tokens"}
-	cmd.AddCommand(tokenCreateCommand(a), tokenListCommand(a), tokenRevokeCommand(a))
+	cmd.AddCommand(tokenCreateCommand(a), credentialListCommand(a, "token", (*store.Store).Tokens),
+		credentialRevokeCommand(a, "token", "End a token, on every replica at once", (*store.Store).RevokeToken))
 	return cmd
 }
 
 func tokenCreateCommand(a *app) *cobra.Command {
-	var flags stateFlags
-	var token store.Token
-	var scopes []string
-	var expires string
+	var flags credentialFlags
 	cmd := &cobra.Command{
 		Use:   "create --name NAME",
 		Short: "Create a token and print it, once",
@@ -32,14 +31,11 @@ func tokenCreateCommand(a *app) *cobra.Command {
 Standard output gets the token and nothing else. Only its hash is stored.`,
 		Example: "  govlint token create --name reporting-agent --role analyst --scopes read,request --expires 90d",
 		Args:    cobra.NoArgs,
-		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) (err error) {
-			if token.Scopes, err = parseScopes(scopes); err != nil {
+		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
+			token, err := flags.credential(db.Now())
+			if err != nil {
 				return err
 			}
-			if token.ExpiresAt, err = parseMoment("expires", expires, db.Now(), 1); err != nil {
-				return err
-			}
-			token.Place = flags.Place
 			secret, err := db.CreateToken(ctx, &token, store.LocalUser())
 			if err != nil {
 				return err
@@ -49,14 +45,35 @@ Standard output gets the token and nothing else. Only its hash is stored.`,
 			return err
 		}),
 	}
-	flags.addPlace(cmd)
-	cmd.Flags().StringVar(&token.Name, "name", "", "a `name` for the ledger")
-	cmd.Flags().StringSliceVar(&scopes, "scopes", []string{tool.ScopeRead}, "what it may call, a `list` of "+strings.Join(tool.Scopes(), ", "))
-	cmd.Flags().StringVar(&token.Role, "role", "", "the `role` that its holder acts in")
-	cmd.Flags().IntVar(&token.Rate, "rate", store.DefaultRate, "the most `calls` a minute; 0 is no limit")
-	cmd.Flags().StringVar(&expires, "expires", "", "a `time`, or a span such as 90d (default: never)")
-	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
+	flags.add(cmd)
 	return cmd
+}
+
+// credentialFlags describe a new token or client.
+type credentialFlags struct {
+	stateFlags
+	token   store.Token
+	scopes  []string
+	expires string
+}
+
+func (f *credentialFlags) add(cmd *cobra.Command) {
+	f.addPlace(cmd)
+	cmd.Flags().StringVar(&f.token.Name, "name", "", "a `name` for the ledger")
+	cmd.Flags().StringSliceVar(&f.scopes, "scopes", []string{tool.ScopeRead}, "what it may call, a `list` of "+strings.Join(tool.Scopes(), ", "))
+	cmd.Flags().StringVar(&f.token.Role, "role", "", "the `role` that its holder acts in")
+	cmd.Flags().IntVar(&f.token.Rate, "rate", store.DefaultRate, "the most `calls` a minute; 0 is no limit")
+	cmd.Flags().StringVar(&f.expires, "expires", "", "a `time`, or a span such as 90d (default: never)")
+	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
+}
+
+func (f *credentialFlags) credential(now time.Time) (token store.Token, err error) {
+	token = f.token
+	token.Place = f.Place
+	if token.Scopes, err = parseScopes(f.scopes); err == nil {
+		token.ExpiresAt, err = parseMoment("expires", f.expires, now, 1)
+	}
+	return token, err
 }
 
 // parseScopes takes scopes apart by commas or spaces, in any letter case.
@@ -71,10 +88,10 @@ func parseScopes(typed []string) ([]string, error) {
 	return slices.Compact(scopes), nil
 }
 
-func tokenListCommand(a *app) *cobra.Command {
+func credentialListCommand(a *app, kind string, all func(*store.Store, context.Context, string) ([]store.Token, error)) *cobra.Command {
 	var flags stateFlags
 	list := listing[store.Token]{
-		none:   "No tokens. govlint token create makes one.",
+		none:   fmt.Sprintf("No %ss. govlint %[1]s create makes one.", kind),
 		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires"},
 		row: func(t store.Token) []string {
 			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt)}
@@ -82,10 +99,10 @@ func tokenListCommand(a *app) *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List a workspace's tokens",
+		Short: "List a workspace's " + kind + "s",
 		Args:  cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
-			tokens, err := db.Tokens(ctx, flags.Workspace)
+			tokens, err := all(db, ctx, flags.Workspace)
 			return list.print(a, tokens, err)
 		}),
 	}
@@ -94,16 +111,16 @@ func tokenListCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func tokenRevokeCommand(a *app) *cobra.Command {
+func credentialRevokeCommand(a *app, kind, short string, revoke func(*store.Store, context.Context, string, string, string) (store.Token, error)) *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
 		Use:   "revoke ID|NAME",
-		Short: "End a token, on every replica at once",
+		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
-			token, err := db.RevokeToken(ctx, flags.Workspace, args[0], store.LocalUser())
+			token, err := revoke(db, ctx, flags.Workspace, args[0], store.LocalUser())
 			if err == nil {
-				fmt.Fprintf(a.stdout, "Revoked token %s (%s).\n", token.ID, terminal.Safe(token.Name))
+				fmt.Fprintf(a.stdout, "Revoked %s %s (%s).\n", kind, token.ID, terminal.Safe(token.Name))
 			}
 			return err
 		}),

@@ -17,8 +17,8 @@ import (
 const (
 	maxFlips  = 200
 	maxProbes = 200_000
-	// otherRole stands for every role that neither version of the policy names.
-	otherRole = "(any other)"
+	// OtherRole stands for every role that neither version of the policy names.
+	OtherRole = "(any other)"
 )
 
 // effect selects each column that the policy reaches, before or after, as each role and for each purpose that it names.
@@ -28,15 +28,26 @@ func (t *Trial) effect(ctx context.Context, e *Effect, now time.Time) error {
 	}
 	roles, purposes := audiences(Named(t.before, t.draft.Policy), Named(t.After, t.draft.Policy))
 	var looser, stricter []Flip
-	for i, column := range t.touched() {
-		if e.Incomplete = (i+1)*len(roles)*len(purposes) > maxProbes; e.Incomplete {
+	probes := 0
+	for _, column := range t.touched() {
+		// Another policy may keep out all but a few roles, and then only they see a difference.
+		admitted := t.admitted(column, roles, now)
+		if probes += (len(roles) + len(admitted)) * len(purposes); probes > maxProbes {
+			e.Incomplete = true
 			break
 		}
-		for _, role := range roles {
+		var usual []Flip
+		for i, role := range slices.Concat(roles, admitted) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			for _, flip := range t.flips(column, role, purposes, now) {
+			flips := t.flips(column, role, purposes, now)
+			if role == OtherRole {
+				usual = flips
+			} else if i >= len(roles) && slices.EqualFunc(flips, usual, sameChange) {
+				continue
+			}
+			for _, flip := range flips {
 				list := &stricter
 				if e.ColumnFlips++; flip.Looser() {
 					list, e.Looser = &looser, e.Looser+1
@@ -54,6 +65,29 @@ func (t *Trial) effect(ctx context.Context, e *Effect, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+func sameChange(a, b Flip) bool {
+	return a.Purpose == b.Purpose && a.Before == b.Before && a.After == b.After
+}
+
+// admitted lists the roles, beyond those that are known, which the policies on a column name.
+func (t *Trial) admitted(column resolve.Ref, known []string, now time.Time) (roles []string) {
+	result := judge(t.After, column, verdict.Context{Role: OtherRole, Now: now})
+	if result == nil {
+		return nil
+	}
+	for _, table := range result.Tables {
+		for _, citation := range table.Citations {
+			for _, role := range rolesOf(citation.Policy) {
+				if role = strings.ToLower(role); !slices.Contains(known, role) {
+					roles = with(roles, role)
+				}
+			}
+		}
+	}
+	slices.Sort(roles)
+	return roles
 }
 
 // flips leaves out a purpose that flips as having none does, which comes first.
@@ -74,17 +108,24 @@ func (t *Trial) flips(column resolve.Ref, role string, purposes []string, now ti
 
 // probe returns the verdict on selecting one column, or "error" for a table or purpose that the project does not know.
 func probe(p *project.Project, column resolve.Ref, asked verdict.Context) string {
+	if result := judge(p, column, asked); result != nil {
+		return result.Verdict.String()
+	}
+	return "error"
+}
+
+func judge(p *project.Project, column resolve.Ref, asked verdict.Context) *verdict.Result {
 	table := p.Publication.Catalog().Table(column)
 	if table == nil {
-		return "error"
+		return nil
 	}
 	result, err := p.Publication.Check([]resolve.Statement{{
 		Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}, Reads: []resolve.Read{{Table: table, Column: column.Column}},
 	}}, asked)
 	if err != nil {
-		return "error"
+		return nil
 	}
-	return result.Verdict.String()
+	return result
 }
 
 // touched lists the columns that the policy reaches before or after. A rule on a table counts for all of its columns.
@@ -105,7 +146,7 @@ func (t *Trial) touched() []resolve.Ref {
 
 // audiences returns the roles and purposes that the versions name, after "" for none.
 func audiences(versions ...*policy.Policy) (roles, purposes []string) {
-	roles, purposes = []string{"", otherRole}, []string{""}
+	roles, purposes = []string{"", OtherRole}, []string{""}
 	for _, pol := range versions {
 		if pol != nil {
 			roles, purposes = append(roles, rolesOf(pol)...), append(purposes, purposesOf(pol)...)

@@ -75,6 +75,15 @@ func Find(files []source.File, name string) source.File {
 	return source.File{Path: file.Path, Text: strings.TrimSpace(strings.ReplaceAll(file.Text[s.start:s.end], "\r\n", "\n")) + "\n"}
 }
 
+// Published is Find, but gives a new policy the path that it would get.
+func Published(files []source.File, name string) source.File {
+	found := Find(files, name)
+	if found.Path == "" {
+		found.Path = path.Join(folder(files), fileName(name))
+	}
+	return found
+}
+
 // Place returns the file that holds text as the named policy: the one that has the policy now,
 // or else a new one beside the others. Other policies in that file stay byte for byte.
 func Place(files []source.File, name, text string) source.File {

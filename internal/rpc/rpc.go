@@ -41,6 +41,8 @@ type Reply struct {
 	Status int
 	// Refused is set when the one message was a tool call that failed.
 	Refused *tool.Error
+	// Envelope is that failure in its tool's own shape, if it has one.
+	Envelope []byte
 }
 
 // Handle answers a message. header is nil over stdio.
@@ -210,5 +212,5 @@ func called(id jsontext.Value, result tool.Result, modern bool) Reply {
 	if modern {
 		body = append(body, `,"resultType":"complete"`...)
 	}
-	return Reply{Body: append(body, "}}"...), Status: http.StatusOK, Refused: result.Err}
+	return Reply{Body: append(body, "}}"...), Status: http.StatusOK, Refused: result.Err, Envelope: result.Output}
 }

@@ -49,7 +49,10 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	reply := s.rpc.Handle(ctx, caller, r.Header, body)
 	if e := reply.Refused; e != nil && (e.Code == tool.InsufficientScope || e.Code == tool.RateLimited) {
-		reply = s.refuse(w, r, e)
+		envelope := reply.Envelope
+		if reply = s.refuse(w, r, e); envelope != nil {
+			reply.Body = envelope
+		}
 	}
 	send(w, reply)
 }
@@ -85,15 +88,23 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request) (*tool.Calle
 
 // bearer returns store.ErrNotFound for a secret that stands for no one.
 func (s *Server) bearer(ctx context.Context, secret string) (*tool.Caller, error) {
+	if strings.HasPrefix(secret, store.AccessPrefix) {
+		t, err := s.store.AuthenticateAccess(ctx, secret, s.resource())
+		return callerOf(t, "client"), err
+	}
 	t, err := s.store.Authenticate(ctx, secret)
-	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: "token", Name: t.Name, Role: t.Role, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}, err
+	return callerOf(t, "token"), err
+}
+
+func callerOf(t store.Token, kind string) *tool.Caller {
+	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}
 }
 
 // refuse gives the errors that HTTP has a status for their status and headers.
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, e *tool.Error) rpc.Reply {
 	challenge := func(problem, scope string) {
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer %sresource_metadata=%q, scope=%q",
-			problem, s.public.String()+"/.well-known/oauth-protected-resource"+mcpPath, scope))
+			problem, s.public.String()+resourceMetadataPath+mcpPath, scope))
 	}
 	status := http.StatusUnauthorized
 	switch {
@@ -107,9 +118,9 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, e *tool.Error) r
 		status = http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", "1")
 	case r.Header.Get("Authorization") == "":
-		challenge("", tool.ScopeRead)
+		challenge("", allScopes())
 	default:
-		challenge(`error="invalid_token", `, tool.ScopeRead)
+		challenge(`error="invalid_token", `, allScopes())
 	}
 	return rpc.Reply{Body: e.JSON(), Status: status}
 }

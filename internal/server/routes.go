@@ -16,6 +16,7 @@ const mcpPath = "/mcp"
 func (s *Server) routes(_ context.Context) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc(mcpPath, s.serveMCP)
+	s.routeOAuth(mux)
 
 	// Probes come under any name, and learn nothing of a workspace.
 	outer := http.NewServeMux()

@@ -118,22 +118,27 @@ func (t Token) check(now time.Time) error {
 
 // CreateToken stores t, filling in its id, and returns the secret, which cannot be shown again.
 func (s *Store) CreateToken(ctx context.Context, t *Token, by string) (string, error) {
+	return s.createCredential(ctx, "token", TokenPrefix, t, by)
+}
+
+// createCredential adds a token or a client. Each kind has a table, of the same columns.
+func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *Token, by string) (string, error) {
 	t.ID, t.CreatedAt = NewID(), s.Now()
 	if err := t.check(t.CreatedAt); err != nil {
 		return "", err
 	}
-	secret := TokenPrefix + rand.Text()
+	secret := prefix + rand.Text()
 	err := s.Update(ctx, t.Workspace, func(tx *Tx) error {
 		if _, err := tx.Environment(ctx, t.Place); err != nil {
 			return err
 		}
 		scopes := strings.Join(t.Scopes, " ")
-		err := tx.exec(ctx, "INSERT INTO tokens (secret_hash, "+tokenColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0)",
+		err := tx.exec(ctx, "INSERT INTO "+kind+"s (secret_hash, "+tokenColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0)",
 			hashSecret(secret), t.ID, t.Workspace, t.Environment, t.Name, t.Role, scopes, t.Rate, millis(t.CreatedAt), millis(t.ExpiresAt))
 		if err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: t.Environment, Did: "token_created", Target: t.ID,
+		return tx.Log(ctx, Action{By: by, Environment: t.Environment, Did: kind + "_created", Target: t.ID,
 			Detail: fmt.Sprintf("name %q, role %q, scopes %s", t.Name, t.Role, scopes)})
 	})
 	if err != nil {
@@ -160,9 +165,13 @@ func (r *Reader) Tokens(ctx context.Context, workspace string) ([]Token, error) 
 }
 
 // RevokeToken ends the token with this id or, if just one is active, this name.
-func (s *Store) RevokeToken(ctx context.Context, workspace, idOrName, by string) (token Token, err error) {
+func (s *Store) RevokeToken(ctx context.Context, workspace, idOrName, by string) (Token, error) {
+	return s.revokeCredential(ctx, "token", workspace, idOrName, by)
+}
+
+func (s *Store) revokeCredential(ctx context.Context, kind, workspace, idOrName, by string) (token Token, err error) {
 	err = s.Update(ctx, workspace, func(tx *Tx) error {
-		named, err := list(ctx, &tx.Reader, scanToken, "SELECT "+tokenColumns+" FROM tokens WHERE workspace = $1 AND (id = $2 OR name = $2)", workspace, storable(idOrName))
+		named, err := list(ctx, &tx.Reader, scanToken, "SELECT "+tokenColumns+" FROM "+kind+"s WHERE workspace = $1 AND (id = $2 OR name = $2)", workspace, storable(idOrName))
 		if err != nil {
 			return err
 		}
@@ -174,17 +183,17 @@ func (s *Store) RevokeToken(ctx context.Context, workspace, idOrName, by string)
 		}
 		switch {
 		case len(named) == 0:
-			return fmt.Errorf("a token with that id or name was %w", ErrNotFound) // it may be a pasted secret, so no echo
+			return fmt.Errorf("a %s with that id or name was %w", kind, ErrNotFound) // it may be a pasted secret, so no echo
 		case len(active) == 0:
-			return fmt.Errorf("token %q is already %s: %w", idOrName, named[0].State(tx.Now()), ErrSettled)
+			return fmt.Errorf("%s %q is already %s: %w", kind, idOrName, named[0].State(tx.Now()), ErrSettled)
 		case len(active) > 1:
-			return fmt.Errorf("the name %q is %w here, since several tokens have it: give one of the ids %s", idOrName, ErrInvalid, strings.Join(active, ", "))
+			return fmt.Errorf("the name %q is %w here, since several %ss have it: give one of the ids %s", idOrName, ErrInvalid, kind, strings.Join(active, ", "))
 		}
 		token.RevokedAt = tx.Now()
-		if err := tx.exec(ctx, "UPDATE tokens SET revoked_at = $2 WHERE id = $1", token.ID, millis(token.RevokedAt)); err != nil {
+		if err := tx.exec(ctx, "UPDATE "+kind+"s SET revoked_at = $2 WHERE id = $1", token.ID, millis(token.RevokedAt)); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: token.Environment, Did: "token_revoked", Target: token.ID, Detail: fmt.Sprintf("name %q", token.Name)})
+		return tx.Log(ctx, Action{By: by, Environment: token.Environment, Did: kind + "_revoked", Target: token.ID, Detail: fmt.Sprintf("name %q", token.Name)})
 	})
 	return token, err
 }

@@ -22,8 +22,18 @@ const (
 	ScopeRequest = "request"
 )
 
+// The scopes of the authoring tools. None implies another.
+const (
+	ScopeAgentRead           = "agent.read"
+	ScopeAgentTest           = "agent.test"
+	ScopeAgentDraft          = "agent.draft"
+	ScopeAgentRequestPublish = "agent.request_publish"
+)
+
 // Scopes lists what a credential can be given.
-func Scopes() []string { return []string{ScopeRead, ScopeRequest} }
+func Scopes() []string {
+	return []string{ScopeRead, ScopeRequest, ScopeAgentRead, ScopeAgentTest, ScopeAgentDraft, ScopeAgentRequestPublish}
+}
 
 // A Caller is who a credential stands for. No argument of a call can change it.
 type Caller struct {
