@@ -37,7 +37,8 @@ func (p *parser) joins(start int32, first Table) Table {
 }
 
 func (p *parser) atJoinCondition() bool {
-	return p.key == "on" && !among(p.peek(1), "conflict duplicate") || p.key == "using" && p.peek(1) == "("
+	upsert := p.peek(1) == "conflict" && among(p.peek(2), "( on do") || p.peek(1) == "duplicate" && p.peek(2) == "key"
+	return p.key == "on" && !upsert || p.key == "using" && p.peek(1) == "("
 }
 
 // nestJoin gives a late condition to the join at index i, as in a JOIN b JOIN c ON x ON y.

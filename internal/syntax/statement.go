@@ -74,7 +74,7 @@ func (p *parser) dataStatement() Stmt {
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
 		return p.query()
 	case "insert", "update", "delete", "merge", "replace":
-		if p.has[multiInsert] && (among(p.peek(1), "all first") || p.peek(1) == "overwrite" && among(p.peek(2), "all first")) {
+		if p.has[multiInsert] && p.key == "insert" && (among(p.peek(1), "all first") || p.peek(1) == "overwrite" && among(p.peek(2), "all first")) {
 			return p.multiInsert()
 		}
 		if p.peek(1) == "bulk" && p.has[tableHints] {
@@ -250,12 +250,29 @@ func (p *parser) grant() Stmt {
 func (p *parser) explain() Stmt {
 	start, kind := p.at.Start, p.key
 	p.next()
+	if kind != "explain" && p.has[formatTables] && !p.queryAt(2) && p.noise("[table] extended|formatted") {
+		return p.describeTable(start, kind)
+	}
 	p.phrases(nil, "<options>", "analyze|analyse|verbose|extended|formatted|codegen|cost|partitions|query|with_recommendations",
 		"format = <word>", "using <word>", "into <const>", "for schema|database <word>")
 	if p.queryAt(0) && (kind == "explain" || p.key != "table") || among(p.key, "insert update delete merge replace create execute declare prepare refresh copy") {
 		return p.wrapped(start, kind, p.statement())
 	}
 	return p.harmlessRest(start, kind)
+}
+
+// describeTable reads what follows DESCRIBE EXTENDED. Given a column, it shows its least and greatest values.
+func (p *parser) describeTable(start int32, kind string) Stmt {
+	table := p.tableName(p.at.Start, p.objectName())
+	if p.noise("partition <options>"); !isName(p.tok) {
+		return p.harmlessRest(start, kind)
+	}
+	at := p.at.Start
+	column := &ColumnRef{Name: p.name()}
+	column.Span = p.from(at)
+	s := &Select{Span: p.from(start), Items: []SelectItem{{Span: column.Span, Expr: column}}, From: []Table{table}}
+	p.rest()
+	return p.wrapped(start, kind, &Query{Span: s.Span, Body: s})
 }
 
 func (p *parser) use() Stmt {

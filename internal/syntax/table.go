@@ -300,6 +300,11 @@ func (p *parser) keywordTable() Table {
 			return dynamic
 		}
 		return p.tableName(start, name)
+	case p.key == "directory" && next == "(" && p.ahead(2).kind == tStage: // a listing of the stage's files
+		p.advance(2)
+		f := p.file()
+		p.expect(")")
+		return f
 	case p.key == "rows" && next == "from" && p.peek(2) == "(":
 		return p.rowsFrom()
 	case p.key == "unpivot" && p.has[hashNames] && isName(p.ahead(1)): // the attributes of an object, as rows

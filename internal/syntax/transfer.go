@@ -75,9 +75,8 @@ func (p *parser) cache(start int32) Stmt {
 // copyTable reads COPY after its keyword.
 func (p *parser) copyTable(start int32) Stmt {
 	if p.acceptPair("from", "database") {
-		name := p.objectName()
 		p.rest()
-		return &Relocate{Span: p.from(start), Name: name, Database: true}
+		return &Opaque{Span: p.from(start), What: "a copy of a whole database"}
 	}
 	if p.key == "files" && p.peek(1) == "into" {
 		return p.opaque("a copy of staged files")
