@@ -55,6 +55,9 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	if arguments := len(e.Args) + min(int(f.receiver), 1); f.effect == normalises && arguments != 1 {
 		n.effect = changes // trim(x, 'abc') cuts
 	}
+	if f.name == "nullif" && f.known && len(e.Args) == 2 && isEmptyString(e.Args[1]) {
+		n.effect = keeps // the usual way to tidy blanks; any other value would single out rows
+	}
 	v := r.add(n)
 	if !f.known || f.manyRows {
 		r.risky = append(r.risky, v)
@@ -156,4 +159,9 @@ func (r *resolver) window(sc *scope, w *syntax.Window) value {
 	}
 	r.problem(Unresolved, w.Base.Span, fmt.Sprintf("no window is called %q", w.Base.Name), "Define it in a WINDOW clause.")
 	return v
+}
+
+func isEmptyString(e syntax.Expr) bool {
+	literal, ok := e.(*syntax.Literal)
+	return ok && literal.Kind == syntax.String && literal.Value == ""
 }
