@@ -57,6 +57,9 @@ func (q *Query) bareName(span parser.Span) string {
 	return strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "\"`[]")
 }
 
+// SQL returns the query as it was rendered.
+func (q *Query) SQL() string { return q.sql }
+
 // When returns the branch that the query needs, or "".
 func (q *Query) When() string { return q.variant.When }
 
