@@ -125,11 +125,13 @@ func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
 		}
 		models = s.choose(all)
 	}
-	r.files = append(make([]File, len(s.files), len(s.files)+len(models)), models...)
+	names, nested := c.nestedProjects(s.files)
+	models = append(models, nested...)
+	r.files = append(make([]File, len(names), len(names)+len(models)), models...)
 	err := c.parallel(ctx, len(r.files), func(i int) (err error) {
 		var notes comments
-		if i < len(s.files) {
-			r.files[i], notes, err = c.checkFile(s.files[i])
+		if i < len(names) {
+			r.files[i], notes, err = c.checkFile(names[i])
 		} else {
 			notes, err = c.modelComments(&r.files[i])
 		}

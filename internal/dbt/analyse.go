@@ -72,7 +72,7 @@ func (b *builder) analyse(n *Node) []need {
 
 func (a *analysis) reset() {
 	n := a.node
-	n.Columns, n.index, n.queries, n.failedInSQL, a.fault, a.again = nil, nil, nil, false, nil, false
+	n.Columns, n.index, n.queries, n.failedInSQL, n.excused, a.fault, a.again = nil, nil, nil, false, nil, nil, false
 }
 
 func (a *analysis) analyseCode() {
@@ -163,48 +163,6 @@ func (a *analysis) addParent(n *Node) {
 	}
 }
 
-// Columns answers adapter.get_columns_in_relation from the graph.
-func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
-	n, possible := a.lookup(refOf(rel))
-	if n == nil {
-		n = a.table(refOf(rel))
-	}
-	if !n.done.Load() && !a.ready(n, certain) { // asking for names reads no data, so n is no parent yet
-		return nil, false
-	}
-	var columns []reader.Column
-	listed := map[string]bool{resolve.AnyColumn: true}
-	for _, from := range append([]*Node{n}, a.mayBe(n, refOf(rel), possible)...) {
-		for _, c := range from.Columns {
-			if key := strings.ToLower(c.Name); !listed[key] {
-				listed[key], columns = true, append(columns, reader.Column{Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type})
-			}
-		}
-	}
-	if len(a.needs) > 0 {
-		return nil, false
-	}
-	if n.Rest() == nil && len(columns) > 0 {
-		return columns, true
-	}
-	if !slices.Contains(a.opened, n) {
-		a.opened = append(a.opened, n)
-	}
-	if a.aligned != nil {
-		columns, listed = nil, map[string]bool{}
-	}
-	for _, name := range slices.Concat(a.aligned, a.extras) {
-		if key := strings.ToLower(name); !listed[key] {
-			column := reader.Column{Name: strings.ReplaceAll(name, "*", jinja.UnknownText)}
-			if c := n.Column(name); c != nil {
-				column.Type = c.Type
-			}
-			listed[key], columns = true, append(columns, column)
-		}
-	}
-	return append(columns, reader.Column{Name: jinja.Others}), true
-}
-
 // addVariant adds the columns that one rendering of the model gives.
 func (a *analysis) addVariant(v *compile.Variant) {
 	q := a.resolve(v, v.Text)
@@ -246,11 +204,25 @@ func (a *analysis) checkProblems(q *Query) bool {
 			if q.variant.Unlikely && slices.ContainsFunc(a.node.queries, q.isPartOf) {
 				return false
 			}
+			if a.cannotBuild(q, s) {
+				a.node.excused = q.fault(s.Problems[0])
+				continue
+			}
 			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
 			a.fault.AnyTable = s.Problems[0].Kind == resolve.Opaque
 		}
 	}
 	return a.going()
+}
+
+// cannotBuild reports whether a statement is on a branch for another environment, and names columns which surely
+// do not exist. Projects keep such branches for linters. What it does read still counts.
+func (a *analysis) cannotBuild(q *Query, s resolve.Statement) bool {
+	listed := func(n *Node) bool { return len(n.Listed) > 0 || n.base != nil } // by a catalog, which may be old
+	return q.variant.Unlikely && strings.Contains(q.When(), "env_var(") && len(a.node.queries) > 0 &&
+		!slices.ContainsFunc(s.Problems, func(p resolve.Problem) bool {
+			return p.Kind != resolve.Unresolved || patternOf(q.text(p.Span)) != q.text(p.Span)
+		}) && !slices.ContainsFunc(a.parents, func(n *Node) bool { return n.Reaches(listed) })
 }
 
 // align notices a union of lists of columns that are each known in part. In the warehouse they
@@ -268,15 +240,6 @@ func (a *analysis) align(q *Query) {
 		}
 	}
 }
-
-// Knows answers adapter.get_relation.
-func (a *analysis) Knows(rel compile.Relation) bool {
-	sure, possible := a.lookup(refOf(rel))
-	return sure != nil || len(possible) > 0
-}
-
-// Samples answers for the values in a query's result.
-func (a *analysis) Samples() []string { return a.samples }
 
 func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	name := patternOf(out.Name)

@@ -95,6 +95,10 @@ func (b *builder) finish() *Graph {
 		if key := folded(n.Ref); g.byRef[key] == nil && n.Kind != reader.Operation {
 			g.byRef[key] = cmp.Or(n.same, n)
 		}
+		if n.excused != nil && n.Reaches(func(up *Node) bool { return up.grown }) {
+			n.Unknown = n.excused
+			n.add(resolve.AnyColumn)
+		}
 		if n.Unknown != nil {
 			rest := n.Rest()
 			rest.Inputs = append(rest.Inputs, everything(n.Parents, n.Unknown.At)...)

@@ -81,7 +81,7 @@ func (w write) apply(owner *Node) {
 	case w.to.Rest() != nil && w.to.Kind != reader.Table: // those who read it with a star know of no such name
 		columns = []*Column{w.to.Rest()}
 	default:
-		columns = []*Column{w.to.add(w.column)}
+		columns, w.to.grown = []*Column{w.to.add(w.column)}, true
 	}
 	for _, in := range w.inputs {
 		for _, c := range columns {

@@ -20,9 +20,11 @@ type schedule struct {
 	unrelated   []*Node
 	shape       *resolve.Table // its columns under the name that ref and source print
 	failedInSQL bool
-	written     []*Node // the tables that its hooks write
-	twins       []*Node // the sources that name its relation
-	likes       []*Node // the nodes whose relation a source's may be, for some target
+	excused     *reader.Fault // a column that one branch names and nothing has, unless a hook adds it
+	grown       bool          // a hook adds a column
+	written     []*Node       // the tables that its hooks write
+	twins       []*Node       // the sources that name its relation
+	likes       []*Node       // the nodes whose relation a source's may be, for some target
 	listed      bool
 	queries     []*Query
 	copy        bool // of a node, made to get its queries

@@ -140,6 +140,21 @@ func (m *Macro) call(s *State, a Args) Value {
 	return result
 }
 
+// Forward returns a function that takes m's arguments and passes all of them on to target, in order and with m's defaults.
+func (m *Macro) Forward(target Value) Func {
+	return func(s *State, a Args) Value {
+		outer := s.scope
+		s.scope = &scope{parent: m.scope}
+		m.bind(s, a)
+		all := Args{Named: a.Named, Caller: a.Caller}
+		for _, v := range s.scope.vars[:len(m.params)] {
+			all.Positional = append(all.Positional, v.value)
+		}
+		all.Positional, s.scope = append(all.Positional, a.from(len(m.params)).Positional...), outer
+		return s.Call(target, all)
+	}
+}
+
 func (m *Macro) bind(s *State, a Args) {
 	for i, p := range m.params {
 		v := a.Get(i, p.name)

@@ -110,6 +110,9 @@ func New(project *reader.Project, opts Options) *Compiler {
 			n.Needs = append(n.Needs, c.withIDs(n.Built.Needs)...)
 		}
 	}
+	for _, n := range c.Disabled {
+		n.Needs = c.needs(n.Package, n.references)
+	}
 	return c
 }
 

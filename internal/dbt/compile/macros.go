@@ -97,7 +97,9 @@ func (r *run) ownMacro(s *state, namespace, name string) value {
 	}
 	if own[namespace].Macros[name] != nil {
 		if v := r.implementation(s, name, r.Packages[0]); v != nil {
-			return v
+			if ours, ok := r.macroIn(s, name, own[namespace]).(*jinja.Macro); ok {
+				return ours.Forward(v)
+			}
 		}
 	}
 	// Old versions of dbt_utils had the cross-database macros that are now dbt's.

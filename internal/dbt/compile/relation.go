@@ -232,6 +232,13 @@ func (r *run) adapterAttr(_ *state, name string) value {
 		return function(func(_ *state, a args) value { return a.Get(0, "identifier") })
 	case "get_columns_in_relation":
 		return function(r.columnsOf)
+	case "get_column_schema_from_query":
+		return function(func(s *state, a args) value {
+			return r.columnList(s, func() ([]reader.Column, bool) {
+				query := &jinja.Output{Text: s.Text(a.Get(0, "sql"))}
+				return r.warehouse.Selected(&Variant{Output: query, Nodes: r.nodes, code: &Code{at: r.node.At}})
+			})
+		})
 	case "get_relation":
 		return function(func(s *state, a args) value {
 			rel := r.relationFrom(a)
@@ -254,13 +261,17 @@ func (r *run) adapterAttr(_ *state, name string) value {
 }
 
 func (r *run) columnsOf(s *state, a args) value {
+	return r.columnList(s, func() ([]reader.Column, bool) { return r.warehouse.Columns(asRelation(a.Get(0, "relation"))) })
+}
+
+func (r *run) columnList(s *state, ask func() ([]reader.Column, bool)) value {
 	list := jinja.NewList()
 	if r.warehouse == nil {
 		return list
 	}
-	columns, ok := r.warehouse.Columns(asRelation(a.Get(0, "relation")))
+	columns, ok := ask()
 	if !ok {
-		s.Fail("the columns of a relation are not known yet")
+		s.Fail("the columns of a relation or a query cannot be worked out")
 	}
 	for _, column := range columns {
 		list.Items = append(list.Items, r.columnValue(column))

@@ -98,6 +98,8 @@ type Warehouse interface {
 	// Columns lists a relation's columns, with jinja.Others for any that are not known.
 	// It returns false if it cannot tell yet, which ends the render.
 	Columns(rel Relation) ([]reader.Column, bool)
+	// Selected is Columns for the result of a query.
+	Selected(query *Variant) ([]reader.Column, bool)
 	// Knows reports whether a relation is one of the project's, and so is taken to exist.
 	Knows(rel Relation) bool
 	// Samples lists values that queries are taken to return, since the SQL names columns after them.

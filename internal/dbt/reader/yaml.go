@@ -78,16 +78,30 @@ func Texts(v jinja.Value) []string {
 // ParseValue reads YAML or JSON text.
 func ParseValue(text string) (jinja.Value, error) {
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+	if err := unmarshal(text, &root); err != nil {
 		return nil, err
 	}
 	return (&converter{}).value(&root), nil
 }
 
+// unmarshal also takes a question mark in an unquoted value inside brackets, as in {url: /a?b=1}.
+// YAML and dbt allow it and the library does not, so another character stands in while it parses.
+func unmarshal(text string, root *yaml.Node) error {
+	const standIn = "\uE03F"
+	err := yaml.Unmarshal([]byte(text), root)
+	if err == nil || !strings.Contains(text, "?") || yaml.Unmarshal([]byte(strings.ReplaceAll(text, "?", standIn)), root) != nil {
+		return err
+	}
+	for queue := []*yaml.Node{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Content...) {
+		queue[0].Value = strings.ReplaceAll(queue[0].Value, standIn, "?")
+	}
+	return nil
+}
+
 func parseYAML(file *File) (Entry, *Fault) {
 	var root yaml.Node
 	lines := source.NewLines(file.Text)
-	if err := yaml.Unmarshal([]byte(file.Text), &root); err != nil {
+	if err := unmarshal(file.Text, &root); err != nil {
 		message, at := strings.TrimPrefix(err.Error(), "yaml: "), Place{File: file}
 		if number, rest, ok := strings.Cut(strings.TrimPrefix(message, "line "), ": "); ok {
 			if line, err := strconv.Atoi(number); err == nil {

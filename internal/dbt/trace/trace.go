@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/dbt"
+	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/source"
 )
@@ -16,6 +17,8 @@ type Trace struct {
 	Downstream []*Step   `json:"downstream,omitzero"`
 	Upstream   []*Step   `json:"upstream,omitzero"`
 	Unknown    []Unknown `json:"unknown"`
+	// Disabled lists the nodes that would read a relation which holds the value, if they were enabled.
+	Disabled []string `json:"disabled,omitempty"`
 
 	root *Step
 }
@@ -103,11 +106,21 @@ func Follow(g *dbt.Graph, name, column string, upstream bool, show func(string) 
 	return t, nil
 }
 
-// listUnknown lists the nodes that the value arrives at and that could not be analysed, or whose hooks could not.
+// listUnknown lists the nodes that the value arrives at and that could not be analysed, or whose hooks could not,
+// and those that it would arrive at but are disabled.
 func (t *Trace) listUnknown(g *dbt.Graph, steps []*dbt.Step) {
 	holds := map[*dbt.Node]bool{}
 	for _, step := range steps {
 		holds[step.Node] = holds[step.Node] || step.How.Arrives()
+	}
+	ids := map[string]bool{}
+	for n, holding := range holds {
+		ids[n.ID] = holding && t.Downstream != nil
+	}
+	for _, n := range g.Disabled {
+		if slices.ContainsFunc(n.Needs, func(read *compile.Node) bool { return ids[read.ID] }) {
+			t.Disabled = append(t.Disabled, n.ID)
+		}
 	}
 	for _, n := range g.Nodes {
 		switch {

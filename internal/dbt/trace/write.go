@@ -53,6 +53,9 @@ func (t *Trace) tree(w io.Writer) {
 	for _, u := range t.Unknown {
 		fmt.Fprintln(w, terminal.Safe("unknown: "+u.Node+": "+u.Reason))
 	}
+	for _, id := range t.Disabled {
+		fmt.Fprintln(w, terminal.Safe("not followed: "+id+" is disabled; if a variable enables it, pass that with --vars"))
+	}
 }
 
 func (s *Step) mark() string {

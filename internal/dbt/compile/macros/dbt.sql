@@ -31,6 +31,18 @@
 {% macro create_table_as(temporary, relation, compiled_code) %}create table {{ relation }} as {{ compiled_code }}{% endmacro %}
 {% macro create_view_as(relation, sql) %}create view {{ relation }} as {{ sql }}{% endmacro %}
 {% macro create_schema(relation) %}{% endmacro %}
+{% macro get_create_table_as_sql(temporary, relation, sql) %}create table {{ relation }} as {{ sql }}{% endmacro %}
+{% macro get_create_view_as_sql(relation, sql) %}create view {{ relation }} as {{ sql }}{% endmacro %}
+{% macro get_or_create_relation(database, schema, identifier, type) %}
+  {{ return([adapter.get_relation(database, schema, identifier) is not none, api.Relation.create(database, schema, identifier)]) }}
+{% endmacro %}
+{% macro get_columns_in_query(select_sql) %}{{ return(get_column_schema_from_query(select_sql) | map(attribute='name') | list) }}{% endmacro %}
+{% macro get_column_schema_from_query(select_sql, select_sql_header=none) %}{{ return(adapter.get_column_schema_from_query(select_sql)) }}{% endmacro %}
+{% macro get_empty_subquery_sql(select_sql, select_sql_header=none) %}select * from ({{ select_sql }}) as emptied where 1 = 0{% endmacro %}
+{% macro check_schema_exists(information_schema, schema) %}{{ return(run_query('select 1')) }}{% endmacro %}
+{% macro register_upstream_external_models() %}{% endmacro %}
+{% macro truncate_relation(relation) %}{% endmacro %}
+{% macro drop_schema(relation) %}{% endmacro %}
 {% macro drop_relation(relation) %}{% endmacro %}
 {% macro drop_relation_if_exists(relation) %}{% endmacro %}
 
@@ -85,6 +97,9 @@
 {% macro datediff(first_date, second_date, datepart) %}datediff('{{ datepart | trim("'") }}', {{ first_date }}, {{ second_date }}){% endmacro %}
 {% macro date_trunc(datepart, date) %}date_trunc('{{ datepart | trim("'") }}', {{ date }}){% endmacro %}
 {% macro last_day(date, datepart) %}last_day({{ date }}, '{{ datepart | trim("'") }}'){% endmacro %}
+{% macro py_current_timestring() %}{{ return(run_started_at) }}{% endmacro %}
+{% macro get_intervals_between(start_date, end_date, datepart) %}{{ return(1) }}{% endmacro %}
+{% macro get_powers_of_two(upper_bound) %}{{ return(1) }}{% endmacro %}
 {% macro generate_series(upper_bound) %}select 1 as generated_number{% endmacro %}
 {% macro date_spine(datepart, start_date, end_date) -%}
   select * from (select {{ dbt.dateadd(datepart, 1, start_date) }} as date_{{ datepart }}) as all_periods where date_{{ datepart }} <= {{ end_date }}

@@ -59,6 +59,11 @@
   select * from {{ relation }} as deduplicated order by row_number() over (partition by {{ partition_by }} order by {{ order_by }})
 {% endmacro %}
 
+{% macro nullcheck(cols) %}
+  {% for column in cols %}nullif({{ column.name }}, '') as {{ column.name }}{{ ',' if not loop.last }}{% endfor %}
+{% endmacro %}
+{% macro nullcheck_table(relation) %}select {{ dbt_utils.nullcheck(adapter.get_columns_in_relation(relation)) }} from {{ relation }}{% endmacro %}
+
 {% macro group_by(n) %}group by {{ range(1, n + 1) | join(',') }}{% endmacro %}
 
 {# Values that only the warehouse has #}
