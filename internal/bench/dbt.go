@@ -1,4 +1,4 @@
-//go:build linux && cgo
+//go:build bench
 
 package main
 
