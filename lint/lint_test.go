@@ -97,6 +97,12 @@ func TestAnUngovernedTableIsReportedOnce(t *testing.T) {
 	}
 }
 
+func TestACopyIsReportedAtItsTable(t *testing.T) {
+	if f := checkText(t, "COPY customers TO STDOUT").Files[0].Findings[0]; f.Column != 6 || f.EndColumn != 15 {
+		t.Errorf("at %+v", f.Location)
+	}
+}
+
 func TestEncodingsGiveTheSameFindings(t *testing.T) {
 	sql := "-- café\nSELECT 'é😀', email\nFROM customers; -- govlint: ignore opaque-sql -- why\n"
 	plain := checkText(t, sql)

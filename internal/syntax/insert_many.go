@@ -18,7 +18,7 @@ func (p *parser) multiInsert() Stmt {
 			break
 		}
 		p.expect("into")
-		target := InsertTarget{When: when, Table: p.tableName(p.at.Start, p.objectName())}
+		target := InsertTarget{When: when, Table: p.namedTable()}
 		if p.key == "(" && !p.queryAt(0) {
 			target.Columns = p.identList()
 		}

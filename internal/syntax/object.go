@@ -33,7 +33,7 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		p.next()
 		x.Name, x.View = p.objectName(), true
 		p.expect("for")
-		target := p.tableName(p.at.Start, p.objectName())
+		target := p.namedTable()
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)
 		return x
 	case "model":
@@ -124,7 +124,7 @@ func (p *parser) model(start int32) Stmt {
 		switch {
 		case p.key == "from" && isName(p.ahead(1)) && p.has[hashNames]:
 			p.next()
-			t := p.tableName(p.at.Start, p.objectName())
+			t := p.namedTable()
 			b.Body = append(b.Body, p.selectAll(t.Span, t))
 		case p.key == "as" && p.queryAt(1):
 			p.next()
@@ -202,4 +202,10 @@ func (p *parser) commentOn() Stmt {
 	}
 	x.Span = p.from(start)
 	return x
+}
+
+// namedTable reads a table's name.
+func (p *parser) namedTable() *TableName {
+	start := p.at.Start // among the arguments below, Go may read it after the name
+	return p.tableName(start, p.objectName())
 }

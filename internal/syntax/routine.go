@@ -268,7 +268,7 @@ func (p *parser) policy(start int32) Stmt {
 	var conds []Expr
 	switch {
 	case p.accept("on"):
-		table := p.tableName(p.at.Start, p.objectName())
+		table := p.namedTable()
 		for !p.endsDefinition() {
 			if !p.noise("for select") && !p.anyPhrase(&conds, "using ( <expr> )", "with check ( <expr> )") {
 				p.skip()

@@ -31,7 +31,8 @@ func (p *parser) rowsFrom() Table {
 	p.advance(3)
 	f := &TableFunc{}
 	for ok := true; ok; ok = p.more() {
-		f.Calls = append(f.Calls, p.call(p.at.Start, p.name(), nil))
+		at := p.at.Start
+		f.Calls = append(f.Calls, p.call(at, p.name(), nil))
 		if p.accept("as") {
 			f.Columns = append(f.Columns, p.typedNames()...)
 		}
@@ -60,7 +61,7 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 	case len(name) == 1 && p.has[tableHints] && among(key, "changetable containstable freetexttable semantickeyphrasetable semanticsimilaritytable"):
 		p.expect("(")
 		p.noise("changes|version")
-		t := p.tableName(p.at.Start, p.objectName())
+		t := p.namedTable()
 		call.Args = []Expr{&Subquery{Span: t.Span, Query: p.selectAll(t.Span, t)}} // any column that it names is among these
 		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
 		p.finishCall(start, call)

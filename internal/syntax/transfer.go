@@ -88,7 +88,7 @@ func (p *parser) copyTable(start int32) Stmt {
 		if isName(p.ahead(1)) && p.peek(1) != "to" {
 			p.accept("binary")
 		}
-		table := p.tableName(p.at.Start, p.objectName())
+		table := p.namedTable()
 		var items []SelectItem
 		if p.key == "(" {
 			for _, column := range p.identList() {
