@@ -106,7 +106,7 @@ func (f *Finding) anchor() Location {
 // headline is the message for a reader who sees only the anchor.
 func (f *Finding) headline() string {
 	if f.ChangedAt != nil {
-		return f.Message + " (at " + f.Location.where() + ")"
+		return f.Message + " (at " + f.where() + ")"
 	}
 	return f.Message
 }

@@ -148,7 +148,7 @@ func TestBigReportsKeepFailuresWithinLimits(t *testing.T) {
 func TestCaretsFollowDisplayWidth(t *testing.T) {
 	long := strings.Repeat("é", 5000)
 	for before, want := range map[string]string{
-		"\t'顧客', ": " 1 |     '顧客', email" + " x\n   |             ^^^^^ here\n",
+		"\t'顧客', ": " 1 |     '顧客', email" + " x\n   |             ^^^^^ here\n", //nolint:gocritic // the key is SQL
 		long:       " 1 | ..." + long[:lead] + "email x\n   | " + strings.Repeat(" ", 3+lead/2) + "^^^^^ here\n",
 	} {
 		at := NewLocator("q.sql", before+"email x\r\n").Locate(parser.Span{Start: int32(len(before)), End: int32(len(before) + 5)})

@@ -67,7 +67,7 @@ func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(s
 		}
 		for _, t := range group {
 			if t.Path == "" {
-				errs = append(errs, t.Format.Write(stdout, r, color))
+				errs = append(errs, t.Write(stdout, r, color))
 			} else {
 				errs = append(errs, t.writeFile(r))
 			}
