@@ -9,13 +9,13 @@ import (
 
 	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/draft"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/templates"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 type account struct {
@@ -134,7 +134,7 @@ type sources struct {
 
 func listCatalogSources(_ context.Context, call *tool.Call, in *sourcesInput) (*sources, error) {
 	out := &sources{Dialect: call.Served.Dialect.String()}
-	out.Collections = each(call.Served.Collections, func(c verdict.Collection) string { return fromCatalog.name("collection", c.ID) })
+	out.Collections = each(call.Served.Collections, func(c evaluator.Collection) string { return fromCatalog.name("collection", c.ID) })
 	differs := func(asked, name string) bool { return asked != "" && !strings.EqualFold(asked, name) }
 	// A snapshot's tables are in order of name, so those of a schema are together.
 	tables := slices.DeleteFunc(slices.Clone(call.Served.Source.Tables), func(t *resolve.Table) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/answer"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/verdict"
@@ -66,7 +67,7 @@ func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggest
 		Fixes: each(fixed.Fixes, func(f fix.Fix) Fix {
 			return Fix{fromPolicy.wrap("fix", f.Summary), f.Caution == "", fromPolicy.wrap("caution", f.Caution)}
 		}),
-		Remaining: each(after.Violations(), func(v verdict.Violation) Remainder {
+		Remaining: each(after.Violations(), func(v evaluator.Violation) Remainder {
 			return Remainder{v.Rule, fromPolicy.wrap("finding", v.Message), fromPolicy.wrap("help", v.Help)}
 		}),
 	}

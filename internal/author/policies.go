@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/draft"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 // Paged is the input of a long list.
@@ -37,7 +37,7 @@ type Policy struct {
 	InForce     bool   `json:"in_force"`
 }
 
-func policyOf(call *tool.Call, p *verdict.Policy) Policy {
+func policyOf(call *tool.Call, p *evaluator.Policy) Policy {
 	return Policy{fromPolicy.name("name", p.Name()), fromPolicy.wrap("description", p.Metadata.Description), call.Served.Version(p).Number, p.Mode(), p.InForce(call.Now)}
 }
 
@@ -66,7 +66,7 @@ func listPolicies(ctx context.Context, call *tool.Call, in *Paged) (*policyList,
 	policies, morePolicies := page(*in, call.Served.Publication.Policies())
 	return &policyList{
 		Publication: call.Served.ID, Next: cmp.Or(moreDrafts, morePolicies),
-		Policies: each(policies, func(p *verdict.Policy) Policy { return policyOf(call, p) }),
+		Policies: each(policies, func(p *evaluator.Policy) Policy { return policyOf(call, p) }),
 		Drafts: each(drafts, func(d store.Draft) DraftEntry {
 			return DraftEntry{d.ID, fromPolicy.name("name", d.Policy), fromDraft.wrap("summary", d.Summary), d.Subject == call.Subject, d.Revision, string(d.Status)}
 		}),
@@ -87,7 +87,7 @@ func (r *PolicyRef) Validate() error {
 	return nil
 }
 
-func published(call *tool.Call, name string) (*verdict.Policy, error) {
+func published(call *tool.Call, name string) (*evaluator.Policy, error) {
 	if p := draft.Named(call.Served.Project, name); p != nil {
 		return p, nil
 	}

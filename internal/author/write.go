@@ -12,10 +12,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/govlint/govlint/internal/draft"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/templates"
 	"github.com/govlint/govlint/internal/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 // The limits of a draft. Sizes are in bytes.
@@ -58,7 +58,7 @@ func createDraft(ctx context.Context, call *tool.Call, in *createInput) (*drafte
 func startingText(call *tool.Call, in *createInput, published string) (string, error) {
 	const first = "abcdefghijklmnopqrstuvwxyz0123456789"
 	name := strings.ToLower(in.Policy)
-	namesake := slices.ContainsFunc(call.Served.Publication.Policies(), func(p *verdict.Policy) bool { return strings.EqualFold(p.Name(), name) })
+	namesake := slices.ContainsFunc(call.Served.Publication.Policies(), func(p *evaluator.Policy) bool { return strings.EqualFold(p.Name(), name) })
 	switch {
 	case published != "" && in.Template != "":
 		return "", refuse(validationError, "A policy of this name is published, and its draft starts from it. Leave template out, or choose a new name.")

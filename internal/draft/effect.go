@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/rows"
@@ -114,7 +115,7 @@ func probe(p *project.Project, column resolve.Ref, asked verdict.Context) string
 	return "error"
 }
 
-func judge(p *project.Project, column resolve.Ref, asked verdict.Context) *verdict.Result {
+func judge(p *project.Project, column resolve.Ref, asked verdict.Context) *evaluator.Result {
 	table := p.Publication.Catalog().Table(column)
 	if table == nil {
 		return nil
