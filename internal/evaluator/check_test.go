@@ -326,3 +326,26 @@ func TestSampleEstate(t *testing.T) {
 	}
 	equal(t, "the note", check(t, p, region, ctx{}).Unchecked.Purpose, true)
 }
+
+func TestConflictsInAQuery(t *testing.T) {
+	p := load(t,
+		vendor("low-allow", people+"accessControl: {allowedRoles: [hr]}"), vendor("low-deny", people+"accessControl: {deniedRoles: [hr]}"),
+		vendor("high-allow", people+"priority: 900, usage: {permittedUses: [ai]}"), vendor("high-deny", people+"priority: 900, usage: {prohibitedUses: [ai]}"))
+	r := check(t, p, "SELECT id FROM people", ctx{Role: "hr", Purpose: "ai.evaluation"})
+	findings, status := r.Findings()
+	var sides []string
+	for _, c := range findings[0].Conflict {
+		sides = append(sides, c.Policy.Name())
+	}
+	equal(t, "the first-ranked group", strings.Join(sides, " "), "high-deny high-allow")
+	equal(t, "decision", findings[0].Decision, evaluator.RequireReview)
+	equal(t, "state", status.Code, "conflicted_published_state")
+	equal(t, "the deny holds", r.Verdict, evaluator.Fail)
+
+	mask := func(name, function string) string {
+		return native(name, email+"accessControl: {masking: {type: hash, satisfiedBy: [sha256, "+function+"]}}")
+	}
+	run(t, "two masks must both be met", all(mask("a", "md5"), mask("b", "sha512")),
+		query{sql: "SELECT md5(email) FROM people", want: masked},
+		query{sql: "SELECT sha256(email) FROM people", want: "pass"})
+}
