@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,8 +54,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(stderr, "govlint:", terminal.SafeLines(err.Error()))
+	fmt.Fprintln(stderr, "govlint:", terminal.SafeLines(hidePasswords(err.Error())))
 	return int(errTrouble)
+}
+
+// hidePasswords covers a database's URL that was typed where a path or a command goes, and that the error repeats.
+func hidePasswords(message string) string {
+	return regexp.MustCompile(`(\w\w:[/\\]+[^\s:/@]*:)\S*(@)|(password=)[^\s&"]+`).ReplaceAllString(message, "$1$3***$2")
 }
 
 func rootCommand(a *app) *cobra.Command {
