@@ -146,7 +146,8 @@ tables:
 
 func TestEditChangesOnePlaceOfAnAlias(t *testing.T) {
 	got, _ := merge(t, "tables:\n  - &a {name: a, columns: [{name: x, tags: [t]}]}\n  - {<<: *a, name: b}\n", false, table("s.a x:int"), table("s.b x:text"))
-	same(t, got[strings.Index(got, "  - "):], "  - {name: a, columns: [{name: x, tags: [t], dataType: int}]}\n  - {name: b, columns: [{name: x, tags: [t], dataType: text}]}\n")
+	_, tables, _ := strings.Cut(got, "tables:\n")
+	same(t, tables, "  - {name: a, columns: [{name: x, tags: [t], dataType: int}]}\n  - {name: b, columns: [{name: x, tags: [t], dataType: text}]}\n")
 }
 
 func TestImportReadsBackTheSame(t *testing.T) {

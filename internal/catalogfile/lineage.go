@@ -83,7 +83,8 @@ func (c *Contents) strayLinks(catalog *resolve.Catalog) []*source.Error {
 	searched := map[resolve.Ref]bool{}
 	for _, l := range c.links {
 		name := resolve.Ref{Database: l.ref.Database, Schema: l.ref.Schema, Table: l.ref.Table}
-		table, hint := catalog.Table(name), ""
+		table := catalog.Table(name)
+		var hint string
 		switch {
 		case len(all) == maxStrays:
 			return all

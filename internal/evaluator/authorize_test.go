@@ -57,7 +57,7 @@ func TestAuthorize(t *testing.T) {
 		{"but a native deny holds there", all(native("a", people+"accessControl: {allowedRoles: [hr]}")), ctx{Scenario: "ai.training", Role: "ops"}, "deny; deny_decision"},
 		{"lapsed", all(vendor("a", permit+expired)), ads, "not_currently_effective"},
 		{"a dead entry names the table", all(vendor("a", "selector: {columns: [db.s.people.emial]}, "+described)), ads, "unresolved_published_target"},
-		{"a scenario of the project's own", all(vendor("a", ban+moved(bannedKey, "sharing.press"))), ctx{Scenario: "sharing.press"}, "deny; prohibited_use"},
+		{"a scenario of the project's own", all(vendor("a", ban+moved("sharing.press"))), ctx{Scenario: "sharing.press"}, "deny; prohibited_use"},
 		{"a purpose of the project's own", all(vendor("a", people+"usage: {permittedUses: [care.treatment]}")), ctx{Purpose: "care.treatment"}, "allow"},
 		{"an unknown scenario", all(vendor("a", permit)), ctx{Scenario: "sharing.press"}, "scenario_unresolved"},
 		{"no policies", nil, ads, "no_current_publication"},

@@ -87,7 +87,7 @@ func TestPurposes(t *testing.T) {
 	run(t, "free text needs a person only when asked", all(vendor("a", people+"usage: {prohibitedUses: [outreach]}")),
 		query{ctx: reports, want: "pass"},
 		query{ctx: ctx{Scenario: "purpose.allowed_use", Purpose: reports.Purpose}, want: review})
-	run(t, "a moved family bans one activity", all(vendor("a", people+"usage: {prohibitedUses: [ai, sharing.external]}"+moved(bannedKey, "ai.automated_decisioning"))),
+	run(t, "a moved family bans one activity", all(vendor("a", people+"usage: {prohibitedUses: [ai, sharing.external]}"+moved("ai.automated_decisioning"))),
 		query{ctx: ctx{Purpose: "ai.inference"}, want: "pass"},
 		query{ctx: ctx{Purpose: "sharing.external"}, want: barred},
 		query{ctx: ctx{Scenario: "ai.automated_decisioning", Purpose: reports.Purpose}, want: barred})
@@ -114,7 +114,7 @@ func TestPurposes(t *testing.T) {
 
 func TestSkippedBanIsNamed(t *testing.T) {
 	spec := people + "usage: {permittedUses: [analytics], prohibitedUses: [marketing]}, consentRequirements: {rules: [{purposeKey: marketing.advertising, basisColumn: id}]}" +
-		moved(bannedKey, "purpose.prohibited_use")
+		moved("purpose.prohibited_use")
 	for _, scenario := range []string{"purpose.allowed_use", "consent.required"} {
 		asks := ctx{Scenario: scenario, Purpose: "marketing.advertising"}
 		p := load(t, vendor("a", spec))

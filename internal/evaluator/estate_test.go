@@ -65,8 +65,9 @@ const (
 	expired   = ", validity: {effectiveUntil: 2025-01-01}"
 )
 
-func moved(key, scenario string) string {
-	return fmt.Sprintf("| extensions: {scenarioMap: {%q: {scenarioKey: %s}}}", key, scenario)
+// moved files the ban on uses under another scenario.
+func moved(scenario string) string {
+	return fmt.Sprintf("| extensions: {scenarioMap: {%q: {scenarioKey: %s}}}", bannedKey, scenario)
 }
 
 func tryLoad(policies ...string) (*project.Project, error) {

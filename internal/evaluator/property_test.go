@@ -29,7 +29,7 @@ func (r trial) policy(name string) string {
 			"accessControl: {masking: {type: "+r.pick("partial", "hash", "custom.x")+", exemptRoles: ["+role+"]}}",
 			"rowFilter: {rules: [{roles: ["+role+"], expression: x}]}",
 			"usage: {permittedUses: ["+use+"]}", "usage: {prohibitedUses: ["+use+"]}",
-			"usage: {prohibitedUses: ["+use+"]}"+moved(bannedKey, r.pick("purpose.prohibited_use", "ai.training")),
+			"usage: {prohibitedUses: ["+use+"]}"+moved(r.pick("purpose.prohibited_use", "ai.training")),
 			"aiGovernance: {allowTraining: "+r.pick("true", "false")+", requiresAnonymization: "+r.pick("true", "false")+"}",
 			"transferGovernance: {defaultEffect: "+r.pick("allow", "deny", "conditional")+"}",
 			"consentRequirements: {rules: [{purposeKey: marketing.advertising, basisColumn: id}]}",
@@ -130,7 +130,7 @@ func TestADenyIsNeverLost(t *testing.T) {
 	forEstates(t, func(t *testing.T, r trial, policies []string, _ *project.Project) {
 		version := r.pick(policy.Native, policy.Vendor)
 		p := load(t, append(policies, policyText(version, "deny", people+"priority: "+r.pick("0", "500")+
-			", validity: {effectiveFrom: 2026-01-01}, accessControl: {deniedRoles: [b]}, usage: {prohibitedUses: [marketing]}"+moved(bannedKey, "purpose.prohibited_use")))...)
+			", validity: {effectiveFrom: 2026-01-01}, accessControl: {deniedRoles: [b]}, usage: {prohibitedUses: [marketing]}"+moved("purpose.prohibited_use")))...)
 		for range 40 {
 			c := r.context()
 			if c.Role != "b" && c.Purpose != "marketing.advertising" {

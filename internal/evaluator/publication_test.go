@@ -57,8 +57,8 @@ func TestLoadMessages(t *testing.T) {
 		{native("a", selects("schemas: [archive], tables: [leads]")), "outside the selector's databases and schemas"},
 		{native("a", selects("tables: [db.s.peeple]")), `warning: policies/00.yaml:4:28: "db.s.peeple" declares a table that the catalog lacks; did you mean "people"?`},
 		{native("a", email+"accessControl: {masking: {type: hsah}}"), `did you mean "hash"?`},
-		{native("a", people+"usage: {prohibitedUses: [marketting]}"), `did you mean "marketing"?`},
-		{native("a", people+"usage: {prohibitedUses: [ai]}"+moved(bannedKey, "ai.trainin")), `known only to this project; did you mean "ai.training"?`},
+		{native("a", people+"usage: {prohibitedUses: [marketng]}"), `did you mean "marketing"?`},
+		{native("a", people+"usage: {prohibitedUses: [ai]}"+moved("ai.trainin")), `known only to this project; did you mean "ai.training"?`},
 		{native("a", people+described) + "---\n" + native("a", people+described), `error: policies/00.yaml:9:18: the policy name "a" is already used at policies/00.yaml:3:18`},
 	} {
 		p, err := tryLoad(c.policy)

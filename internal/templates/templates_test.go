@@ -42,7 +42,7 @@ func load(t *testing.T, name string, dialect parser.Dialect) *project.Project {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if warnings := append(p.Warnings, audit.Lint(p, now)...); len(warnings) > 0 {
+	if warnings := slices.Concat(p.Warnings, audit.Lint(p, now)); len(warnings) > 0 {
 		t.Errorf("%s: %v", name, warnings)
 	}
 	return p

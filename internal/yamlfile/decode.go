@@ -88,9 +88,10 @@ func (d *decoder) expect(node *yaml.Node, kind yaml.Kind, f *field, what string)
 
 func (d *decoder) mismatch(node *yaml.Node, f *field, what string) {
 	found := fmt.Sprintf("%.60q", node.Value)
-	if node.Kind == yaml.SequenceNode {
+	switch node.Kind {
+	case yaml.SequenceNode:
 		found = "a list"
-	} else if node.Kind == yaml.MappingNode {
+	case yaml.MappingNode:
 		found = "keys and values"
 	}
 	d.fail(node, "%s must be %s, not %s", f.key, what, found)
