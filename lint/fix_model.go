@@ -28,6 +28,12 @@ func (c *checker) fixModel(file *File) error {
 	if !ok || model.node.Unknown != nil || model.node.FromManifest || !workspace.IsSQL(file.Path) || !c.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
 		return nil
 	}
+	// Each try at a fix follows every column to its sources again, which a check cannot afford in a vast graph.
+	const mostUpstream = 200
+	if c.opts.fixing == nil && len(model.node.Ancestry()) > mostUpstream {
+		c.note("edits are not shown for models that are built from very many others; govlint fix makes them")
+		return nil
+	}
 	text, err := c.ws.Read(file.Path)
 	if err != nil {
 		return err

@@ -37,17 +37,18 @@ func (p *plan) schema() string   { return cmp.Or(p.Schema, compile.TargetSchema)
 
 type builder struct {
 	plan
-	compiler *compile.Compiler
-	nodes    []*Node
-	of       map[*compile.Node]*Node
-	byTable  map[string][]*Node // by lower-case identifier
-	outside  *sync.Map          // resolve.Ref, in lower case, to the *Node of a table that no node builds
-	warnings []*source.Error
+	compiler  *compile.Compiler
+	nodes     []*Node
+	of        map[*compile.Node]*Node
+	byTable   map[string][]*Node // by lower-case identifier
+	outside   *sync.Map          // resolve.Ref, in lower case, to the *Node of a table that no node builds
+	relations *sync.Map          // compile.Relation to whether it is one of the project's
+	warnings  []*source.Error
 }
 
 // build works out every node's columns. Hooks wait for finish, since they change none.
 func (p plan) build() *builder {
-	b := &builder{plan: p, of: map[*compile.Node]*Node{}, byTable: map[string][]*Node{}, outside: &sync.Map{}}
+	b := &builder{plan: p, of: map[*compile.Node]*Node{}, byTable: map[string][]*Node{}, outside: &sync.Map{}, relations: &sync.Map{}}
 	b.compiler = compile.New(p.project, compile.Options{
 		Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset,
 	})

@@ -24,7 +24,8 @@ type Query struct {
 	// created has the table that a statement creates, by the statement's index.
 	created map[int]creation
 	// nodes says what each table is. One that may be any of several has them all.
-	nodes map[*resolve.Table][]*Node
+	nodes    map[*resolve.Table][]*Node
+	escaping map[int]bool // by the index of a macro call
 }
 
 // Place maps a span of the SQL to the author's file.
@@ -84,7 +85,7 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 
 // resolve parses and resolves SQL of a variant. It returns nil if a table's columns are not known yet.
 func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
-	q := &Query{variant: v, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}}
+	q := &Query{variant: v, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}}
 	q.at.End = q.at.Start
 	var parsed []parser.Statement
 	q.sql, parsed = parseWithPlaceholders(a.dialect, sql)
@@ -292,15 +293,25 @@ func (q *Query) macrosAround(read resolve.Read) (names []string) {
 		return nil
 	}
 	text, start, end := q.variant.Text, int(hop.Span.Start), int(hop.Span.End)
-	for _, call := range q.variant.Calls {
+	for i, call := range q.variant.Calls {
 		made := strings.TrimSpace(call.Text)
-		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !escapes(call.Args) {
+		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !q.callEscapes(i) {
 			if name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name; !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
 	return names
+}
+
+// callEscapes is escapes, worked out once for each call: one macro may write a whole model from long arguments.
+func (q *Query) callEscapes(i int) bool {
+	found, known := q.escaping[i]
+	if !known {
+		found = escapes(q.variant.Calls[i].Args)
+		q.escaping[i] = found
+	}
+	return found
 }
 
 // escapes reports whether an argument could close a bracket, a string or a line that the macro opened around it.

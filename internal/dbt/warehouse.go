@@ -80,8 +80,12 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 
 // Knows answers adapter.get_relation.
 func (a *analysis) Knows(rel compile.Relation) bool {
-	sure, possible := a.lookup(refOf(rel))
-	return sure != nil || len(possible) > 0
+	known, asked := a.relations.Load(rel)
+	if !asked { // a thousand sources may share a table's name
+		sure, possible := a.lookup(refOf(rel))
+		known, _ = a.relations.LoadOrStore(rel, sure != nil || len(possible) > 0)
+	}
+	return known == true
 }
 
 // Samples answers for the values in a query's result.
