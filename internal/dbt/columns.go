@@ -116,8 +116,20 @@ func (n *Node) addSnapshotColumns() {
 		names = append(names, "dbt_is_deleted")
 	}
 	renamed, _ := n.Config.Get("snapshot_meta_column_names").(*jinja.Dict)
+	// dbt pastes updated_at into its SQL as an expression over the snapshot's columns.
+	var times []Input
+	for word := range tokens(n.Setting("updated_at")) {
+		if name := strings.Trim(word, "\"`"); reader.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
+			for _, column := range n.columnsRead(name) {
+				times = append(times, Input{Node: n, Column: column, Transform: resolve.Transform{Derived: true}, At: n.Code.Place(), Out: n.Code.Place()})
+			}
+		}
+	}
 	for _, name := range names {
-		n.add(cmp.Or(reader.Entry{Dict: renamed}.Text(name), name))
+		c := n.add(cmp.Or(reader.Entry{Dict: renamed}.Text(name), name))
+		if name == "dbt_updated_at" || strings.HasPrefix(name, "dbt_valid_") {
+			c.Inputs = append(c.Inputs, times...)
+		}
 	}
 }
 

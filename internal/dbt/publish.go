@@ -44,6 +44,7 @@ func (n *Node) table(p Publishing) *resolve.Table {
 	}
 	for _, c := range n.Columns {
 		origins := p.origins(c)
+		t.Derived = t.Derived || len(origins) > 0 // a hook may write into a seed or a source
 		if isPattern(c.Name) { // a query may name it in full, which the catalog does not list
 			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
 		}
@@ -53,6 +54,8 @@ func (n *Node) table(p Publishing) *resolve.Table {
 		column := *cmp.Or(base.Column(c.Name), &resolve.Column{})
 		if n.Derived() {
 			column.Origins, column.Declared = origins, c.Declared
+		} else {
+			column.Origins = slices.Concat(column.Origins, origins)
 		}
 		column.Name, column.Type, column.Description = c.Name, cmp.Or(column.Type, c.Type), cmp.Or(column.Description, c.Description)
 		column.Tags, column.Class = slices.Concat(column.Tags, c.Tags), cmp.Or(column.Class, p.class(n, c))

@@ -244,7 +244,10 @@ func (r *run) refer(s *state, ref reference) value {
 		return r.relationValue(Relation{Database: r.database(), Schema: cmp.Or(ref.source, r.schema()), Identifier: ref.name}, nil)
 	}
 	if n := r.find(r.pkg, ref); n != nil {
-		r.nodes = append(r.nodes, n)
+		if r.nodes = append(r.nodes, n); n.Kind == reader.Source && r.holdsSQL(n) {
+			r.help, r.anyTable = "give the source a plain name, or set its quoting to true", true
+			s.Fail("the name of the source %s.%s is pasted into the query without quotes, and is more than a name", ref.source, ref.name)
+		}
 		return r.relationValue(n.Relation, n)
 	}
 	if ref.pkg != "" && r.Package(ref.pkg) == nil && !slices.Contains(r.Missing, ref.pkg) {

@@ -64,6 +64,18 @@ func (c *Compiler) print(rel Relation) string {
 	return strings.Join(parts, ".")
 }
 
+// holdsSQL reports whether dbt would print a source's name in a way that lets it be read as SQL.
+func (c *Compiler) holdsSQL(n *Node) bool {
+	for key, part := range map[string]string{"database": n.Relation.Database, "schema": n.Relation.Schema, "identifier": n.Relation.Identifier} {
+		setting := cmp.Or(n.Entry.Map("quoting").Get(key), n.Parent.Map("quoting").Get(key), value(c.opts.Adapter != "snowflake"))
+		quoted := setting != false || key == "identifier" && n.Relation.quoted
+		if strings.Contains(part, c.quote("")[:1]) || !quoted && (strings.ContainsAny(part, " \t\n(,;/") || strings.Contains(part, "--")) {
+			return true
+		}
+	}
+	return false
+}
+
 // relationValue returns dbt's Relation object. The node is nil unless it is known.
 func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 	materialized := ""
