@@ -120,7 +120,8 @@ func appendTables(list []mention, tree string) []mention {
 
 // appendColumn reads the fields of one ColumnRef.
 func appendColumn(list []mention, tree string) (_ []mention, rest string) {
-	k, name, found := column, "", false
+	var found bool
+	k, name := column, ""
 	for {
 		if tree, found = strings.CutPrefix(tree, `{"String":{"sval":`); !found {
 			break

@@ -130,11 +130,19 @@ func (p *parser) specialArgument(arrows bool) Expr {
 		return &Named{Span: p.from(start), Name: name, Value: value}
 	case arrows && p.atLambda(), p.key == "lambda" && p.has[listLambdas] && isName(p.ahead(1)) && among(p.peek(2), ", :"):
 		return p.lambda()
+	case p.tok.class == 0 && !p.has[subscriptWords] && p.key != "descriptor" && p.key != "type":
+		return nil
+	}
+	return p.objectArgument(next)
+}
+
+// objectArgument reads a table, a query, a model or a type, if one is there.
+func (p *parser) objectArgument(next string) Expr {
+	start := p.at.Start
+	switch {
 	case p.key == "type" && next == "object" && p.has[stages]:
 		p.next()
 		return p.literal(start, Word, p.dataType().Key)
-	case p.tok.class == 0 && !p.has[subscriptWords] && p.key != "descriptor":
-		return nil
 	case p.key == "table" && (next == "(" || isName(p.ahead(1)) && p.ahead(1).prec == precNone):
 		return p.tableArgument()
 	case p.key == "select" || p.key == "with" && next != "(":

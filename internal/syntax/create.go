@@ -70,7 +70,7 @@ func (p *parser) relation(start int32, x *Create) *Create {
 			p.next()
 			p.also(p.execute())
 			x.Open = true
-		case p.queryAt(0) && p.key != "with" && p.key != "values" && p.key != "from" && p.key != "table" || p.key == "with" && p.atCTE() || p.key == "table" && p.has[indexHints]:
+		case p.atBareQuery():
 			x.Query = p.query()
 		default:
 			p.relationOption(x)
@@ -83,6 +83,19 @@ func (p *parser) relation(start int32, x *Create) *Create {
 	}
 	x.Span = p.from(start)
 	return x
+}
+
+// atBareQuery tells a query with no AS before it from an option that starts with the same word.
+func (p *parser) atBareQuery() bool {
+	switch p.key {
+	case "with":
+		return p.atCTE()
+	case "table":
+		return p.has[indexHints]
+	case "values", "from":
+		return false
+	}
+	return p.queryAt(0)
 }
 
 // listsColumns reports whether the parenthesis holds the columns, rather than an option's value.

@@ -96,20 +96,19 @@ func (l *lexer) metaCommandEnd() int {
 }
 
 // passCopyData passes over the rows that follow COPY FROM stdin, up to the line "\.".
-// It reports false, and stays, if they have no end or if SQL follows on the same line.
-func (l *lexer) passCopyData() bool {
+// It stays if they have no end or if SQL follows on the same line.
+func (l *lexer) passCopyData() {
 	i := l.lineEnd(l.pos)
 	if rest := strings.TrimSpace(l.low[l.pos:i]); rest != "" && !strings.HasPrefix(rest, "--") {
-		return false
+		return
 	}
 	for i < len(l.low) && !l.noMoreData {
 		end := l.lineEnd(i + 1)
 		if l.low[i+1:end] == `\.` {
 			l.pos, l.dataEnd = end, int32(end)
-			return true
+			return
 		}
 		i = end
 	}
 	l.noMoreData = true
-	return false
 }

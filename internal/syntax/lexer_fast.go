@@ -50,6 +50,13 @@ func plainEnd(low string, i, limit int) int {
 	return i
 }
 
+func digitsEnd(low string, i, limit int) int {
+	for i < limit && isDigit(low[i]) {
+		i++
+	}
+	return i
+}
+
 // endsPlainly marks the bytes before which a word or a number needs no second look.
 var endsPlainly = [256]bool{' ': true, '\n': true, '\r': true, '\t': true, ',': true, '(': true, ')': true, '=': true, ';': true}
 
@@ -94,10 +101,7 @@ func (l *lexer) scanCommon() {
 			}
 			l.emit(tString, i+1)
 		case isDigit(c):
-			for i++; i < limit && isDigit(low[i]); {
-				i++
-			}
-			if !endsPlainly[low[i]] {
+			if i = digitsEnd(low, i+1, limit); !endsPlainly[low[i]] {
 				return
 			}
 			l.emit(tNumber, i)

@@ -109,7 +109,7 @@ func (p *parser) named() Expr {
 	if p.key == "!" {
 		name = p.instanceMethod(name)
 	}
-	if p.key == "(" && (p.peek(1) != "+" || p.peek(2) != ")") && !(p.has[optionalSemicolons] && p.peek(1) == "select") && !(p.beforeQuery && p.tok.odd && !p.touches(0)) {
+	if p.key == "(" && p.opensArguments() {
 		return p.callOrTypedLiteral(start, name, first)
 	}
 	if p.tok.kind == tString && p.startsTypedLiteral(name.Last().Key) {
@@ -118,6 +118,13 @@ func (p *parser) named() Expr {
 	ref := p.columns.alloc()
 	ref.Span, ref.Name = p.from(start), name
 	return ref
+}
+
+// opensArguments tells a call from a column before an outer join's (+), or before a query.
+func (p *parser) opensArguments() bool {
+	outerJoin := p.peek(1) == "+" && p.peek(2) == ")"
+	query := p.has[optionalSemicolons] && p.peek(1) == "select" || p.beforeQuery && p.tok.odd && !p.touches(0)
+	return !outerJoin && !query
 }
 
 // instanceMethod reads the !predict of model!predict(...).

@@ -22,7 +22,7 @@ func (p *parser) selectBlock(q *Query, from []Table) *Select {
 
 // selectRest reads FROM and the clauses after it.
 func (p *parser) selectRest(s *Select) {
-	if s.From == nil && p.accept("from") && !(p.has[indexHints] && p.peek(1) != "." && p.accept("dual")) {
+	if s.From == nil && p.accept("from") && (!p.has[indexHints] || p.peek(1) == "." || !p.accept("dual")) {
 		s.From = p.tableList()
 	}
 	if n := len(s.From) - 1; p.key == "lateral" && n >= 0 { // FROM came first, and other statements may share it
@@ -288,7 +288,7 @@ func (p *parser) groupBy(s *Select) {
 
 func (p *parser) groupKey() Expr {
 	start := p.at.Start
-	if !(p.peek(1) == "(" && (p.accept("rollup") || p.accept("cube"))) && !p.acceptPair("grouping", "sets") {
+	if sets := p.peek(1) == "(" && p.acceptAny("rollup cube") || p.acceptPair("grouping", "sets"); !sets {
 		return p.expr()
 	}
 	outer := p.enter()

@@ -147,6 +147,13 @@ func (p *parser) command() Stmt {
 		return p.harmless()
 	case "show":
 		return p.show()
+	}
+	return p.utility()
+}
+
+// utility reads the statements that are mostly just harmless or opaque.
+func (p *parser) utility() Stmt {
+	switch p.key {
 	case "analyze", "analyse":
 		if p.has[logicalSymbols] && (p.queryAt(1) && p.peek(1) != "table" || among(p.peek(1), "format update delete")) {
 			return p.explain()
@@ -173,7 +180,7 @@ func (p *parser) command() Stmt {
 		}
 	}
 	if p.has[goBatches] && p.atBatchProcedure() {
-		return p.batchExecute(start)
+		return p.batchExecute(p.at.Start)
 	}
 	if !among(p.key, harmlessKinds) {
 		p.expected("a statement")

@@ -165,7 +165,7 @@ func (p *parser) tableName(start int32, name Name) *TableName {
 		p.next()
 		p.label()
 		p.expect(".")
-		t.Name = append(name, p.name()...)
+		t.Name = append(t.Name, p.name()...)
 		t.Span = p.from(start)
 	case p.atBareHint():
 		p.options()
