@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/internal/version"
@@ -118,4 +119,19 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*store.Recor
 	record, err := newRecord(call, p.ID, store.KindValidation, &in.Situation, p.Verdict, d)
 	record.Assets = assets
 	return record, err
+}
+
+// Reason words an authorization again, from the publication that gave it, since the ledger
+// keeps no text. It is empty for other records, and if this build would decide otherwise.
+func Reason(s *publication.Served, record *store.Record, d *Detail) string {
+	if record.Kind != store.KindAuthorization {
+		return ""
+	}
+	in := d.situation(record)
+	in.Scenario = cmp.Or(d.Scenario, d.Asked)
+	a, err := s.Publication.Authorize(AssetRef(record.Assets[0]).ref(), in.context("", record.Role, record.At))
+	if err != nil || cmp.Or(a.Decision.String(), string(a.State)) != record.Outcome {
+		return ""
+	}
+	return cmp.Or(a.Reason, a.Message)
 }

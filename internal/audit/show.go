@@ -63,6 +63,11 @@ func Show(p *project.Project, name string, ctx verdict.Context) (*Sheet, error) 
 	if err != nil {
 		return nil, err
 	}
+	return SheetOf(p, in, ctx)
+}
+
+// SheetOf is Show for an asset that has been inspected.
+func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) (*Sheet, error) {
 	s := &Sheet{Asset: in.Asset, Description: in.Description, Type: in.Type, Rules: rulesOf(in.Citations), Purposes: []Outcome{}}
 	table := p.Publication.Catalog().Table(in.Asset)
 	if column := table.Column(in.Asset.Column); column != nil {

@@ -21,6 +21,8 @@ func functions() template.FuncMap {
 			return humanize.Comma(int64(n)) + " " + counted
 		},
 		"words":   words,
+		"reason":  reason,
+		"diff":    diffLines,
 		"tone":    tone,
 		"join":    func(items []string) string { return strings.Join(items, ", ") },
 		"short":   func(id string) string { return id[:min(len(id), 8)] },
@@ -54,10 +56,36 @@ func tone(key any) string {
 	switch words(key) {
 	case "pass", "allow", "active", "exception granted", "approved", "published":
 		return "pass"
-	case "fail", "deny", "denied", "rejected", "revoked":
+	case "fail", "deny", "denied", "rejected", "revoked", "error":
 		return "fail"
 	case "warn", "full mask", "partial mask", "needs review", "conditional", "retain", "open", "pending approval", "policy change required", "stale":
 		return "warn"
 	}
 	return "quiet"
+}
+
+// reason words the decision that begins a text such as "mask_full by contact-details".
+func reason(text string) string {
+	if decision, policy, ok := strings.Cut(text, " by "); ok && !strings.Contains(decision, " ") {
+		return words(decision) + ", by " + policy
+	}
+	return text
+}
+
+// A diffLine is a line of a unified diff. Its Sign is "+", "-", " ", or "@" between hunks.
+type diffLine struct{ Sign, Text string }
+
+func diffLines(unified string) (lines []diffLine) {
+	inHunk := false
+	for line := range strings.Lines(unified) {
+		if line = strings.TrimRight(line, "\r\n"); strings.HasPrefix(line, "@@") {
+			if inHunk {
+				lines = append(lines, diffLine{"@", ""})
+			}
+			inHunk = true
+		} else if inHunk && line != "" && line[0] != '\\' {
+			lines = append(lines, diffLine{line[:1], line[1:]})
+		}
+	}
+	return lines
 }

@@ -9,14 +9,21 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/govlint/govlint/internal/steward"
 )
 
 const mcpPath = "/mcp"
 
-func (s *Server) routes(_ context.Context) (http.Handler, error) {
+func (s *Server) routes(ctx context.Context) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc(mcpPath, s.serveMCP)
 	s.routeOAuth(mux)
+	page, err := steward.New(ctx, s.store, s.publications, s.public, s.log)
+	if err != nil {
+		return nil, err
+	}
+	mux.Handle("/", page)
 
 	// Probes come under any name, and learn nothing of a workspace.
 	outer := http.NewServeMux()

@@ -1,0 +1,28 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Session returns what a session of the steward's page holds. One that has ended is ErrNotFound.
+func (r *Reader) Session(ctx context.Context, hash string) (body []byte, err error) {
+	err = r.row(ctx, "SELECT body FROM sessions WHERE token_hash = $1 AND expires_at > $2", hash, millis(r.Now())).Scan(&body)
+	return body, missing(err, "session", hash)
+}
+
+// SaveSession keeps a session for a while, and forgets those that have ended.
+func (s *Store) SaveSession(ctx context.Context, hash string, body []byte, lifetime time.Duration) error {
+	return s.transact(ctx, func(tx *Tx) error {
+		if err := tx.exec(ctx, "DELETE FROM sessions WHERE expires_at <= $1", millis(tx.Now())); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `INSERT INTO sessions (token_hash, body, expires_at) VALUES ($1, $2, $3)
+			ON CONFLICT (token_hash) DO UPDATE SET body = excluded.body`, hash, body, millis(tx.Now().Add(lifetime)))
+	})
+}
+
+// EndSession forgets a session.
+func (s *Store) EndSession(ctx context.Context, hash string) error {
+	return s.transact(ctx, func(tx *Tx) error { return tx.exec(ctx, "DELETE FROM sessions WHERE token_hash = $1", hash) })
+}
