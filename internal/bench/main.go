@@ -24,7 +24,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"catalog", catalogRows},
-		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows},
+		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
 	}
 }
 
