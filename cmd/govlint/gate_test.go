@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -101,7 +102,7 @@ func sourceRepo(t *testing.T) (url, rev string) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || strings.Contains(" bin dist node_modules testdata ", " "+entry.Name()+" ")):
+		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || slices.Contains([]string{"bin", "dist", "node_modules", "testdata"}, entry.Name())):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && name != ".git" && name != "govlint":
 			r.write(name, readFile(t, testenv.Root(name)))

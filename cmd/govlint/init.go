@@ -69,5 +69,5 @@ func (a *app) confirm(show func(io.Writer) error, question string) (bool, error)
 	fmt.Fprint(a.stderr, question, " [Y/n] ")
 	answer, ended := bufio.NewReader(a.stdin).ReadString('\n')
 	fmt.Fprintln(a.stderr)
-	return ended == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(answer))), nil
+	return ended == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(answer))), nil //nolint:gocritic // any start of "yes" will do
 }

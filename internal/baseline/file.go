@@ -55,7 +55,7 @@ func Parse(path, text string) ([]Entry, error) {
 	for number := 1; number <= lines.Count(); number++ {
 		var err error
 		switch line := strings.TrimSpace(lines.Line(number)); {
-		case line == "" || strings.Contains("\n"+header, "\n"+line+"\n"):
+		case line == "" || strings.Contains("\n"+header, "\n"+line+"\n"): //nolint:gocritic // it looks for the line in the header
 		case isConflictMarker(line):
 			err = errors.New("this is a merge conflict marker; keep the lines of both sides, delete the markers, then run govlint baseline --prune")
 		case strings.HasPrefix(line, versionPrefix):

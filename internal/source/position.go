@@ -38,7 +38,7 @@ func (e *Error) Error() string {
 	if e.Path == "" {
 		return e.Message
 	}
-	return e.Position.String() + ": " + e.Message
+	return e.String() + ": " + e.Message
 }
 
 // stride is the distance between the character counts that Lines keeps, so that
