@@ -27,7 +27,7 @@ func Guess(table, column, dataType string) string {
 			return s.class.ID
 		}
 	}
-	if len(name) > 1 && l.roles[name[0]]&measure != 0 {
+	if len(name) > 1 && l.roles[name[0]]&measure != 0 || slices.Contains(name, "allow") {
 		return ""
 	}
 	for end := len(name); end > 0; end-- {
@@ -72,6 +72,9 @@ func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
 			return l.is(l.subject(table), credential|person)
 		}
 		return !l.is(lastOf(before), plainToken)
+	}
+	if len(ending) == 1 && ending[0] == "login" && len(lastOf(before)) > 2 && !l.is(lastOf(before), person) { // last_login is an event
+		return false
 	}
 	if s.needs == anything {
 		return true

@@ -17,7 +17,7 @@ func TestGuess(t *testing.T) {
 		"pii.identity.last_name":        "t.lastName t.surname patients.last",
 		"pii.identity.birth_date":       "t.dob:date t.date_of_birth customer.c_birth_year:integer",
 		"pii.government_id.national_id": "t.ssn t.SSN_last4 employee.nationalidnumber",
-		"pii.identity.username":         "users.facebook_id",
+		"pii.identity.username":         "users.facebook_id users.login customer.c_login t.user_login",
 		"health.record_number":          "patients.card_number",
 		"technical.ip_address":          "t.last_sign_in_ip",
 		"financial.credit_card":         "t.card_number credit_cards.number t.card_last4",
@@ -26,7 +26,7 @@ func TestGuess(t *testing.T) {
 		"": `products.name t.email_opt_in t.is_phone_verified t.has_email t.email:boolean t.phone_type t.address_id t.microphone
 			customers.segment_name customers.company_name stores.phone warehouse.w_street_name t.wallet_address t.email_hash t.hashed_email
 			t.next_page_token t.total_tokens comments.token t.password_changed_at t.num_emails t.emails:integer cities.latitude
-			orders.number customers.preferred_contact pages.facebook_id t.email_valid_to subscriber_lists.name productos.nombre members.email_opt targets.ip WARD.WRD_EMAIL sessions.id:bigint events.session_id races.race t.mobile t.name t.ship t.last t.`,
+			users.last_login users.country_name t.cors_allow_credentials orders.number customers.preferred_contact pages.facebook_id t.email_valid_to subscriber_lists.name productos.nombre members.email_opt targets.ip WARD.WRD_EMAIL sessions.id:bigint events.session_id races.race t.mobile t.name t.ship t.last t.`,
 	} {
 		for entry := range strings.FieldsSeq(columns) {
 			name, dataType, _ := strings.Cut(entry, ":")
