@@ -11,6 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/parser"
@@ -73,6 +74,7 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 	}
 	exposed, err := d.judgeExposures()
 	d.describeRun(judged)
+	d.noteIdleAudiences()
 	return slices.Concat(files, exposed, d.brokenFiles()), err
 }
 
@@ -196,5 +198,18 @@ func (d *dbtRun) describeRun(judged []*judgement) {
 	}
 	if open > 0 && d.project.DefaultPolicy {
 		d.note("dbt: the columns of " + report.Count(open, "source table") + " are known only where YAML or SQL names them; dbt docs generate lists the rest")
+	}
+}
+
+// noteIdleAudiences speaks up for a misspelt path or a lost tag, which would leave models unjudged.
+func (d *dbtRun) noteIdleAudiences() {
+	var places []project.Place
+	for _, n := range d.graph.Nodes {
+		if n.At.File != nil {
+			places = append(places, project.Place{Path: n.At.File.Path, Tags: n.Tags, Exposures: d.exposures[n]})
+		}
+	}
+	for _, number := range d.project.Config.IdleAudiences(places) {
+		d.note(fmt.Sprintf("dbt: entry %d of contexts has an audience and selects no model; check its paths, tags and exposures", number))
 	}
 }

@@ -83,6 +83,14 @@ func TestDBTOrdinaryModelsPass(t *testing.T) {
 	})
 }
 
+func TestAnAudienceThatSelectsNoModelIsNoted(t *testing.T) {
+	r := checkDBT(t, []txtar.File{{Name: "govlint.yaml", Data: []byte("contexts: [{paths: [models], audience: {role: a}}, {tags: [typo], audience: {role: b}}]")}})
+	notes := strings.Join(r.Notes, "\n")
+	if !strings.Contains(notes, "entry 2 of contexts") || strings.Contains(notes, "entry 1 of contexts") {
+		t.Errorf("got %q", r.Notes)
+	}
+}
+
 func TestGeneratedDBTProject(t *testing.T) {
 	dir := t.TempDir()
 	if err := generate.Project(dir, 100); err != nil {

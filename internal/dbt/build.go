@@ -82,7 +82,7 @@ func (b *builder) finish() *Graph {
 	b.applyHooks()
 	g := &Graph{Project: b.project, Dialect: b.dialect, Nodes: slices.Clone(b.nodes), Disabled: b.compiler.Disabled}
 	g.Warnings = slices.Concat(b.project.Warnings, b.warnings)
-	for i := 0; i < len(g.Nodes); i++ { //nolint:intrange // tables are appended as they are met
+	for i := 0; i < len(g.Nodes); i++ { // tables are appended as they are met
 		n := g.Nodes[i]
 		for _, met := range slices.Concat(n.Parents, n.HookReads, n.written) {
 			if met.Kind == reader.Table && !met.listed {

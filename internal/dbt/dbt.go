@@ -222,7 +222,7 @@ func (n *Node) Offspring() []*Node { return closure(n, func(n *Node) []*Node { r
 
 func closure(start *Node, next func(*Node) []*Node) []*Node {
 	all, seen := []*Node{start}, map[*Node]bool{start: true}
-	for i := 0; i < len(all); i++ { //nolint:intrange // the list grows on the way
+	for i := 0; i < len(all); i++ { // the list grows on the way
 		for _, n := range next(all[i]) {
 			if !seen[n] {
 				seen[n], all = true, append(all, n)

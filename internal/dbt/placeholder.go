@@ -120,9 +120,9 @@ func tokenEnd(sql string, i int) int {
 // tokens yields the words, strings and signs of SQL, without spaces and comments.
 func tokens(sql string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for i, end := 0, 0; i < len(sql); i = end {
-			end = tokenEnd(sql, i)
-			if token := sql[i:end]; token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
+		for i := 0; i < len(sql); {
+			token := sql[i:tokenEnd(sql, i)]
+			if i += len(token); token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
 				return
 			}
 		}

@@ -45,7 +45,7 @@ func (n *Node) table(p Publishing) *resolve.Table {
 	for _, c := range n.Columns {
 		origins := p.origins(c)
 		t.Derived = t.Derived || len(origins) > 0 // a hook may write into a seed or a source
-		if isPattern(c.Name) { // a query may name it in full, which the catalog does not list
+		if isPattern(c.Name) {                    // a query may name it in full, which the catalog does not list
 			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
 		}
 		if c.Name == resolve.AnyColumn {

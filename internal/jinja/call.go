@@ -201,7 +201,7 @@ func builtin(name string) Func {
 		}
 	case "joiner":
 		return func(_ *State, a Args) Value {
-			var next Value = ""
+			next := Value("")
 			return Func(func(*State, Args) Value {
 				v := next
 				next = a.Or(0, "sep", ", ")

@@ -197,11 +197,7 @@ func (s *State) arithmetic(op string, a, b Value) Value {
 	if u := firstUnknown(a, b); op == "+" && (leftList && rightList || u != nil && (leftList || rightList)) {
 		return &List{Items: slices.Concat(s.Items(a), s.Items(b)), tuple: leftList && rightList && left.tuple && right.tuple}
 	} else if u != nil {
-		result := u.combine(s, a, op, b)
-		if x, y := guessOf(a), guessOf(b); firstUnknown(x, y) == nil && op != "/" && op != "//" && op != "%" {
-			result.Guess = s.arithmetic(op, x, y)
-		}
-		return result
+		return s.unknownArithmetic(u, op, a, b)
 	}
 	if op == "*" && (leftText || leftList) {
 		return s.repeat(a, s.integer(b))
@@ -210,6 +206,15 @@ func (s *State) arithmetic(op string, a, b Value) Value {
 		return s.repeat(b, s.integer(a))
 	}
 	return s.calculate(op, a, b)
+}
+
+// unknownArithmetic applies an operator to the guesses too, unless it could divide by zero.
+func (s *State) unknownArithmetic(u *Unknown, op string, a, b Value) Value {
+	result := u.combine(s, a, op, b)
+	if x, y := guessOf(a), guessOf(b); firstUnknown(x, y) == nil && op != "/" && op != "//" && op != "%" {
+		result.Guess = s.arithmetic(op, x, y)
+	}
+	return result
 }
 
 func (s *State) concat(a, b Value) Value {

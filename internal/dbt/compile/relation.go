@@ -124,7 +124,7 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 			return r.relationValue(Relation{Database: rel.Database, Schema: "information_schema", Identifier: text(a.Get(0, "view_name"))}, nil)
 		})
 	case "include", "incorporate", "replace_path":
-		return function(func(s *state, a args) value {
+		return function(func(_ *state, a args) value {
 			changed, given := rel, a.Named
 			if name == "incorporate" {
 				given, _ = a.Named.Get("path").(*jinja.Dict)
