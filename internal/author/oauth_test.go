@@ -82,6 +82,7 @@ func TestTokenRequestsThatAreRefused(t *testing.T) {
 		{400, "invalid_request", inForm(c) + "&state=" + strings.Repeat("x", 20<<10), "", ""},
 		{400, "invalid_request", inForm(c), "Content-Type", "application/json"},
 		{400, "invalid_request", inForm(c), "Authorization", "Basic YTpi"},
+		{400, "invalid_request", inForm(c), "Host", "192.0.2.1"}, // plain HTTP, and not by a loopback name
 		{403, "invalid_request", inForm(c), "Origin", "https://other.example.com"},
 	} {
 		var headers []string

@@ -1,6 +1,7 @@
 package author_test
 
 import (
+	"database/sql"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/mcptest"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/templates"
+	"github.com/govlint/govlint/internal/testenv"
 )
 
 func count(answers []mcptest.JSON, path, value string) (n int) {
@@ -60,6 +62,22 @@ func TestAWriteHappensOnce(t *testing.T) {
 		equal(t, "winners", count(rivals, "data.revision", "5"), 1)
 		equal(t, "losers", count(rivals, "error.code", "REVISION_CONFLICT"), 5)
 	})
+}
+
+func TestAFailedWriteCanBeRepeated(t *testing.T) {
+	w := newWorld(t, testenv.Postgres(t))
+	db := must(sql.Open("pgx", w.Database))
+	defer db.Close()
+	must(db.Exec("CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''full''; END'"))
+	const create = `{"policy_name":"once","idempotency_key":"k"}`
+	for when, code := range map[string]string{"IMMEDIATE": "UNAVAILABLE", "DEFERRED": "OUTCOME_UNKNOWN"} {
+		must(db.Exec("CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON idempotency_keys INITIALLY " + when + " FOR EACH ROW EXECUTE FUNCTION fail()"))
+		w.agent.Call("create_draft", create).Want(t, "error.code", code)
+		must(db.Exec("DROP TRIGGER fail ON idempotency_keys"))
+	}
+	w.agent.Call("create_draft", create).Want(t, "data.deduplicated", "false")
+	equal(t, "drafts", len(w.agent.Call("list_policies", `{}`).At("data.drafts").List()), 1)
+	equal(t, "records", w.recorded("draft_created"), 1)
 }
 
 func TestRefusedWritesChangeNothing(t *testing.T) {

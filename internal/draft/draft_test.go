@@ -2,6 +2,7 @@ package draft_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
-	"pgregory.net/rapid"
 
 	"github.com/govlint/govlint/internal/draft"
 	"github.com/govlint/govlint/internal/project"
@@ -18,6 +18,7 @@ import (
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/resolve"
 )
 
 func must[T any](value T, err error) T {
@@ -77,9 +78,13 @@ spec:
 
 // No text that an agent writes may change the YAML around it, or start another policy.
 func TestTextStaysText(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\n", "\r", "---", "...", " ", "\t", "a", ": ", "#", "'", `"`, "\x00", "\u0085", "\u2028", "\ufeff", "&x", "*x", "<<", "null", "é", "😀", "# From govlint draft "})
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "text"), "")
+	pieces := []string{"\n", "\r", "---", "...", " ", "\t", "a", ": ", "#", "'", `"`, "\x00", "\u0085", "\u2028", "\ufeff", "&x", "*x", "<<", "null", "é", "😀", "# From govlint draft "}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		text := ""
+		for range 1 + random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))]
+		}
 		quoted := must(json.Marshal(text))
 		policy, err := draft.Apply(must(draft.Blank("p")), "p", edit("metadata", fmt.Sprintf(`{"tags":[%s],"description":%[1]s}`, quoted)))
 		if err != nil {
@@ -96,7 +101,7 @@ func TestTextStaysText(t *testing.T) {
 		if err != nil || got.Metadata.Description != text || !slices.Equal(got.Metadata.Tags, []string{text}) {
 			t.Fatalf("%q came back as %q (%v) from\n%s", text, got, err, file.Text)
 		}
-	})
+	}
 }
 
 func TestPlace(t *testing.T) {
@@ -164,5 +169,29 @@ func TestLinesAreTheDraftsOwn(t *testing.T) {
 		if findings[0].Stage != stage || findings[0].Line != 11 {
 			t.Errorf("%s: got %+v", body, findings)
 		}
+	}
+}
+
+// BenchmarkReview masks a class that each table has one column of.
+func BenchmarkReview(b *testing.B) {
+	for _, tables := range []int{1000, 10_000} {
+		snapshot := &project.Snapshot{Version: 1, Dialect: "postgres"}
+		for i := range tables {
+			table := &resolve.Table{Database: "d", Schema: "s", Name: fmt.Sprint("t", i), Columns: []resolve.Column{{Name: "email", Class: "pii.contact.email"}}}
+			for j := range 19 {
+				table.Columns = append(table.Columns, resolve.Column{Name: fmt.Sprint("c", j)})
+			}
+			snapshot.Tables = append(snapshot.Tables, table)
+		}
+		served := must(publication.Compile(store.Published{Snapshot: must(snapshot.Encode())}))
+		edits := slices.Concat(edit("selector", `{"taxonomyTypes":["pii"]}`), edit("access_control", `{"masking":{"type":"hash","exemptRoles":["admin"]}}`))
+		d := &store.Draft{ID: "id", Policy: "p", Text: must(draft.Apply(must(draft.Blank("p")), "p", edits))}
+		b.Run(fmt.Sprint(tables, " tables"), func(b *testing.B) {
+			for b.Loop() {
+				if e := must(draft.Try(served, d).Review(b.Context(), nil, time.Now())).Effect; e.ColumnFlips != tables || len(e.Columns) != 200 {
+					b.Fatalf("%d flips, of which %d are listed", e.ColumnFlips, len(e.Columns))
+				}
+			}
+		})
 	}
 }

@@ -57,7 +57,7 @@ func Try(served *publication.Served, d *store.Draft) *Trial {
 }
 
 func (t *Trial) fail(stage, code string, err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only a list at the top is taken apart
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, inner := range joined.Unwrap() {
 			t.fail(stage, code, inner)
 		}
