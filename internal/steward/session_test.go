@@ -35,7 +35,7 @@ func TestOnlyASessionOpensThePage(t *testing.T) {
 	agent.post("/requests/"+id, "action", "grant", "until", "2999-01-01").want(http.StatusOK, "Sign in")
 	agent.post("/signin", "name", "report-writer", "password", o.agent.Token).want(http.StatusForbidden, "name or password is wrong")
 	agent.get("/.well-known/openid-configuration").want(http.StatusNotFound)
-	o.agent.Call("check_request", `{"request_id":%q}`, id).Want(t, "request_status", "open")
+	o.agent.Call("check_request", `{"request_id":%q}`, id).Want(t, "status", "open")
 }
 
 func TestSessionsHoldOnEveryReplicaUntilTheyEnd(t *testing.T) {
@@ -119,7 +119,7 @@ func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
 			t.Errorf("the policy is %q", policy)
 		}
 	}
-	o.agent.Call("check_request", `{"request_id":%q}`, id).Want(t, "request_status", "open")
+	o.agent.Call("check_request", `{"request_id":%q}`, id).Want(t, "status", "open")
 }
 
 func TestAStewardIsBlindToOtherWorkspaces(t *testing.T) {
