@@ -6,13 +6,13 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/govlint/govlint/internal/collector"
 )
 
 func main() {
 	// A reader that leaves early, as "| head" does, must not replace the exit code with a signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-	}
+	collector.Pace()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

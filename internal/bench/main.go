@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/pprof"
+
+	"github.com/govlint/govlint/internal/collector"
 )
 
 // A group measures some rows of the table.
@@ -41,6 +43,7 @@ func main() {
 		measure(os.Args[2:])
 		return
 	}
+	collector.Pace() // as in the binary; the peers in this process get it too
 	only := flag.String("only", "", "run only the groups that match this pattern")
 	corpus := flag.String("corpus", "../shared/corpus/reads", "the folder with tpch.jsonl and tpcds.jsonl")
 	profile := flag.String("cpuprofile", "", "write a profile of this process to a file")
