@@ -44,7 +44,7 @@ func (f file) Audience() string {
 	if len(f.Columns) == 0 {
 		return ""
 	}
-	return f.Columns[0].Audience
+	return cmp.Or(f.Columns[0].Audience, "anyone")
 }
 
 // Breach reports whether the file's reader gets a column that a mask or a ban keeps from them.

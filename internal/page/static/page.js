@@ -15,18 +15,22 @@ function searchWith(input) {
   });
   const search = () => {
     const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-    let total = 0;
+    /** @type {Set<HTMLElement>} */
+    const found = new Set(); // groups nest, so an item may be in two
     for (const { group, items } of index) {
-      let found = 0;
+      /** @type {HTMLElement[]} */
+      const matches = [];
       for (const entry of items) {
         entry.text ||= `${entry.item.dataset.item} ${entry.item.textContent}`.toLowerCase();
         entry.item.hidden = !words.every((word) => entry.text.includes(word));
-        found += Number(!entry.item.hidden);
+        if (!entry.item.hidden) matches.push(entry.item);
       }
-      group.hidden = words.length > 0 && found === 0;
-      total += found;
+      group.hidden = words.length > 0 && matches.length === 0;
+      if (words.length > 0 && matches.length <= 3) matches.forEach(unfold);
+      for (const item of matches) found.add(item);
     }
     document.body.classList.toggle("searching", words.length > 0);
+    const total = found.size;
     const status = document.getElementById("found");
     if (status) {
       status.textContent = words.length === 0 ? "" : total === 0 ? "Nothing matches." : total === 1 ? "1 match" : `${total} matches`;
@@ -43,10 +47,15 @@ function searchWith(input) {
   });
 }
 
+/** @param {HTMLElement | null} item */
+function unfold(item) {
+  const folded = item?.closest("details");
+  if (folded) folded.open = true;
+}
+
 /** Opens the folded item that the address names. */
 function openTarget() {
-  const target = document.getElementById(location.hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+  unfold(document.getElementById(location.hash.slice(1)));
 }
 
 /**
