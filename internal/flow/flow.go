@@ -147,7 +147,7 @@ func (m *Map) ways(root *Step, masked func(resolve.Transform) bool) []*Step {
 		resolve.Transform
 	}
 	steps, seen := []*Step{root}, map[key]bool{{Ref: fold(root.Ref)}: true}
-	for i := 0; i < len(steps); i++ { //nolint:intrange // the list grows on the way
+	for i := 0; i < len(steps); i++ { // the list grows on the way
 		from := steps[i]
 		m.links.each(from.table, from.Ref.Column, func(t *resolve.Table, column string, change resolve.Transform) {
 			way := from.Then(change)

@@ -133,7 +133,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 		today := o.Now().UTC().Format(time.DateOnly)
 		pages := []screen{ana.get("/ledger?q=Customers.Email&role=Analyst&outcome=warn&since=2020-01-01&until=" + today)}
 		var ids []string
-		for i := 0; i < len(pages); i++ { //nolint:intrange // the list grows on the way
+		for i := 0; i < len(pages); i++ { // the list grows on the way
 			ids = append(ids, pages[i].all(`href="/ledger/([^"]*)"`)...)
 			if older := pages[i].first(`rel="next" href="([^"]*)"`); older != "" {
 				pages = append(pages, ana.get(older))
