@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +15,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/govlint/govlint/internal/approval"
 	"github.com/govlint/govlint/internal/mcptest"
+	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/tool"
 )
 
 var keep = flag.String("keep", "", "store today's databases under this `name` in testdata/stored, for later releases to open")
@@ -25,7 +30,19 @@ type memory struct {
 	Token, Revoked string
 	Checkpoint     string
 	Calls          []rememberedCall
+	// First is the publication that was served first.
+	First string
+	// The OAuth client wrote the drafts. Its access token is good for Resource alone.
+	ClientID, ClientSecret, Access, Resource string
+	ClientCalls                              []rememberedCall
+	// Session is the cookie of the steward ana, and Pending a draft that she alone has approved.
+	Session, Pending string
 }
+
+const (
+	stewardPassword = "a long enough password"
+	aboutDraft      = `{"draft_id":%q}`
+)
 
 type rememberedCall struct {
 	Tool, Arguments string
@@ -56,12 +73,34 @@ func TestStoredDatabasesOpenWhole(t *testing.T) {
 					agent.Call(c.Tool, c.Arguments).Want(t, c.Want...)
 				}
 				equal(t, "a revoked token", agent.Post(ping, "Authorization", "Bearer "+m.Revoked).Status, 401)
-				must(server.Store.Rollback(t.Context(), mcptest.Production, "", "operator"))
+				resumeAuthoring(t, server, &m)
+				must(server.Store.Rollback(t.Context(), mcptest.Production, m.First, "operator"))
 				agent.Call("validate_query_context", maskedQuery).Want(t, "findings.0.decision", "mask_partial")
 				must(server.Store.Verify(t.Context(), store.DefaultWorkspace, must(store.ParseCheckpoints(m.Checkpoint))...))
 			})
 		})
 	}
+}
+
+// resumeAuthoring finishes what keepAuthoring left half done.
+func resumeAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
+	ctx, author := t.Context(), server.Mint(m.ClientID, m.ClientSecret)
+	equal(t, "the access token's client", must(server.Store.AuthenticateAccess(ctx, m.Access, m.Resource)).ID, m.ClientID)
+	for _, c := range m.ClientCalls {
+		author.Call(c.Tool, c.Arguments).Want(t, c.Want...)
+	}
+	cookie := "govlint_session_" + must(url.Parse(server.URL)).Port() + "=" + m.Session
+	shown := must(author.Do(http.MethodGet, "/drafts/"+m.Pending, "", "Authorization", "", "Cookie", cookie)).Body
+	equal(t, "the session opens the stored review", strings.Contains(string(shown), "totals"), true)
+	author.Call("test_policy", aboutDraft, m.Pending).Want(t, "data.passed", "true", "data.tests.1.passed", "true")
+
+	approve(t, server, "ben", m.Pending, 3)
+	author.Call("get_approval_handoff", aboutDraft, m.Pending).Want(t, "data.status", "PUBLISHED")
+}
+
+func approve(t *testing.T, server *mcptest.Server, name, draft string, revision int) {
+	steward := must(server.Store.SignIn(t.Context(), store.DefaultWorkspace, name, stewardPassword))
+	must(approval.Service{Store: server.Store, Publications: publication.NewCache(server.Store)}.Approve(t.Context(), steward, draft, revision))
 }
 
 func isPostgres(database string) bool { return strings.HasPrefix(database, "postgres") }
@@ -84,6 +123,52 @@ func restore(t *testing.T, dump []byte, database string) {
 	must(db.ExecContext(t.Context(), string(dump)))
 }
 
+// recall makes a call, and keeps what its answer has at some paths.
+func recall(agent *mcptest.Client, tool, arguments string, paths ...string) rememberedCall {
+	answer, call := agent.Call(tool, arguments), rememberedCall{Tool: tool, Arguments: arguments}
+	for _, path := range paths {
+		if answer.Get(path) == "" {
+			agent.T.Fatalf("%s is missing from %s", path, answer)
+		}
+		call.Want = append(call.Want, path, answer.Get(path))
+	}
+	return call
+}
+
+// keepAuthoring leaves one draft published, and one with a sample that waits for its second approval.
+func keepAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
+	ctx, client := t.Context(), store.Token{Place: mcptest.Production, Name: "author", Scopes: tool.Scopes()}
+	m.ClientSecret = must(server.Store.CreateClient(ctx, &client, "operator"))
+	author := server.Mint(client.ID, m.ClientSecret)
+	m.ClientID, m.Access, m.Resource = client.ID, author.Token, server.URL+"/mcp"
+	for _, name := range []string{"ana", "ben"} {
+		must(server.Store.AddSteward(ctx, store.DefaultWorkspace, name, stewardPassword, "operator"))
+	}
+	form := url.Values{"name": {"ana"}, "password": {stewardPassword}}
+	browser := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	signedIn, err := browser.PostForm(server.URL+"/signin", form)
+	mcptest.Check(t, err)
+	defer signedIn.Body.Close()
+	m.Session = signedIn.Cookies()[0].Value
+
+	published := author.Propose("no-interns")
+	approve(t, server, "ana", published, 2)
+	mcptest.Check(t, server.Store.SetApprovers(ctx, mcptest.Production, 2, "operator"))
+	m.Pending = author.Draft("still-no-interns")
+	sample := fmt.Sprintf(`{"idempotency_key":"1","draft_id":%q,"expected_revision":2,"name":"totals","sql":"select total from orders","role":"intern","expect":"fail"}`, m.Pending)
+	author.Data(author.Call("put_sample", sample))
+	report := author.Data(author.Call("dry_run", aboutDraft, m.Pending)).Get("report_id")
+	author.Submit(m.Pending)
+	approve(t, server, "ana", m.Pending, 3)
+	m.ClientCalls = []rememberedCall{
+		recall(author, "put_sample", sample, "data.deduplicated"),
+		recall(author, "get_policy", fmt.Sprintf(aboutDraft, m.Pending), "data.draft.revision", "data.samples.0.name"),
+		recall(author, "get_test_report", fmt.Sprintf(`{"report_id":%q}`, report), "data.passed", "data.stale", "data.tests.1.name"),
+		recall(author, "get_approval_handoff", fmt.Sprintf(aboutDraft, m.Pending), "data.status", "data.approved_by.0", "data.blockers.0"),
+		recall(author, "get_approval_handoff", fmt.Sprintf(aboutDraft, published), "data.status", "data.publication_id"),
+	}
+}
+
 func keepDatabase(t *testing.T, database string) {
 	ctx, server := t.Context(), mcptest.Start(t, estate(t), database)
 	agent, revoked := server.Agent(analyst), server.Agent(analyst)
@@ -93,14 +178,10 @@ func keepDatabase(t *testing.T, database string) {
 	edit(t, server.Project, "type: partial", "type: full")
 	server.Publish(mcptest.Production)
 
-	m := memory{At: server.Now().UTC(), Token: agent.Token, Revoked: revoked.Token}
+	m := memory{At: server.Now().UTC(), Token: agent.Token, Revoked: revoked.Token, First: validation.Get("publication.publication_id")}
+	keepAuthoring(t, server, &m)
 	remember := func(tool, arguments string, paths ...string) {
-		answer, call := agent.Call(tool, arguments), rememberedCall{Tool: tool, Arguments: arguments}
-		for _, path := range paths {
-			equal(t, path+" is missing", answer.Get(path) == "", false)
-			call.Want = append(call.Want, path, answer.Get(path))
-		}
-		m.Calls = append(m.Calls, call)
+		m.Calls = append(m.Calls, recall(agent, tool, arguments, paths...))
 	}
 	remember("explain_why", fmt.Sprintf(`{"kind":"authorization","authorization_id":%q}`, authorization), "decision", "cited_decision_ids.0", "provenance.evaluated_at")
 	remember("explain_why", fmt.Sprintf(`{"kind":"validation","validation_id":%q}`, validation.Get("validation_id")), "verdict", "findings.0.finding_id", "query_fingerprint")

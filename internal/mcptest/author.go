@@ -2,6 +2,8 @@ package mcptest
 
 import (
 	"crypto/rand"
+	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/govlint/govlint/internal/store"
@@ -13,6 +15,17 @@ func (s *Server) Author(token store.Token) *Client {
 	s.t.Helper()
 	token.Scopes = tool.Scopes()
 	return s.Agent(token)
+}
+
+// Mint returns an agent with a new access token of an OAuth client.
+func (s *Server) Mint(id, secret string) *Client {
+	s.t.Helper()
+	c := &Client{T: s.t, URL: s.URL, Subject: id}
+	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {id}, "client_secret": {secret}}
+	response, err := c.Do(http.MethodPost, "/oauth/token", form.Encode(), "Authorization", "", "Content-Type", "application/x-www-form-urlencoded")
+	Check(s.t, err)
+	c.Token = response.Body.Want(s.t, "token_type", "Bearer").Get("access_token")
+	return c
 }
 
 // Write is Call with a new idempotency key.

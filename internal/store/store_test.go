@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -130,6 +132,29 @@ func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
 		after, _ := os.ReadFile(f.config.Database)
 		equal(t, "file unchanged", string(after) == string(before), true)
 		equal(t, "workspaces", len(must(f.Workspaces(f.ctx))), 0)
+	})
+}
+
+func TestTheFirstFormatIsUpgraded(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, database string) {
+		old := &Store{Reader: Reader{postgres: strings.HasPrefix(database, "postgres")}}
+		if old.postgres {
+			old.writers = must(sql.Open("pgx", database))
+		} else {
+			old.writers = must(sql.Open("sqlite", (&url.URL{Scheme: "file", Path: database}).String()))
+		}
+		const first = "0001_initial.sql"
+		check(t, old.migrate(t.Context(), fstest.MapFS{first: {Data: must(fs.ReadFile(migrations(), first))}}))
+		must(old.writers.ExecContext(t.Context(), `INSERT INTO workspaces (name, quota, created_at) VALUES ('emea', 7, 1);
+			INSERT INTO environments (workspace, name, created_at) VALUES ('emea', 'staging', 1)`))
+		check(t, old.Close())
+
+		f := newFixture(t, database)
+		check(t, f.Ping(f.ctx))
+		equal(t, "quota", must(f.FindWorkspace(f.ctx, "emea")).Quota, 7)
+		equal(t, "approvers", must(f.Environment(f.ctx, Place{"emea", "staging"})).Approvers, 1)
+		must(f.CreateClient(f.ctx, &Token{Place: Place{"emea", "staging"}, Name: "author", Scopes: []string{"read"}}, "ana"))
+		must(f.Verify(f.ctx, "emea"))
 	})
 }
 
