@@ -84,7 +84,8 @@ func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch && t
 
 // trace adds a hit for each base column that a use of v reaches.
 func (t *tracer) trace(v value, d demand) {
-	stack := append(t.stack[:0], step{at: v, demand: d})
+	stack := t.stack[:0]
+	stack = append(stack, step{at: v, demand: d})
 	for len(stack) > 0 {
 		s := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]

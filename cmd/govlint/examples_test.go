@@ -57,33 +57,30 @@ func TestDocsExamples(t *testing.T) {
 	testenv.Program(t, "bash")
 	const mark = "\x1e"
 	ran := 0
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*/README.md"} {
-		pages, _ := filepath.Glob(testenv.Root(pattern))
-		for _, page := range pages {
-			examples := examplesIn(readFile(t, page))
-			if ran += len(examples); len(examples) == 0 {
-				continue
-			}
-			name, _ := filepath.Rel(testenv.Root(), page)
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				r := newRepo(t)
-				r.copy(testenv.Root("examples"), "examples")
-				script := ""
-				for _, e := range examples {
-					script += fmt.Sprintf("%s\nprintf '%s%%d%[2]s' $?\n", strings.ReplaceAll(e.command, "go run ./cmd/govlint", "govlint"), mark)
-				}
-				results := strings.Split(r.run(0, "bash", "--noprofile", "--norc", "-c", script), mark)
-				if len(results) != 2*len(examples)+1 {
-					t.Fatalf("the shell stopped early:\n%q", results)
-				}
-				for i, e := range examples {
-					if output, status := results[2*i], results[2*i+1]; status != e.status || !e.matches(output) {
-						t.Errorf("$ %s\nexits %s, want %s; it prints:\n%s\nthe page has:\n%s", e.command, status, e.status, output, strings.Join(e.output, "\n"))
-					}
-				}
-			})
+	for _, page := range manualPages() {
+		examples := examplesIn(readFile(t, page))
+		if ran += len(examples); len(examples) == 0 {
+			continue
 		}
+		name, _ := filepath.Rel(testenv.Root(), page)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRepo(t)
+			r.copy(testenv.Root("examples"), "examples")
+			script := ""
+			for _, e := range examples {
+				script += fmt.Sprintf("%s\nprintf '%s%%d%[2]s' $?\n", strings.ReplaceAll(e.command, "go run ./cmd/govlint", "govlint"), mark)
+			}
+			results := strings.Split(r.run(0, "bash", "--noprofile", "--norc", "-c", script), mark)
+			if len(results) != 2*len(examples)+1 {
+				t.Fatalf("the shell stopped early:\n%q", results)
+			}
+			for i, e := range examples {
+				if output, status := results[2*i], results[2*i+1]; status != e.status || !e.matches(output) {
+					t.Errorf("$ %s\nexits %s, want %s; it prints:\n%s\nthe page has:\n%s", e.command, status, e.status, output, strings.Join(e.output, "\n"))
+				}
+			}
+		})
 	}
 	if ran == 0 {
 		t.Error("no page has an example")
