@@ -37,6 +37,9 @@ func (r *resolver) bound(sc *scope, subject, limit syntax.Expr, upper bool) {
 		return
 	}
 	when, ok := r.moment(limit)
+	if ok && r.naming.ColumnsBeatWords {
+		ok = r.clockIsClock(sc, limit)
+	}
 	if !ok {
 		return
 	}
@@ -55,6 +58,18 @@ func (r *resolver) bound(sc *scope, subject, limit syntax.Expr, upper bool) {
 	}
 	access := &r.out.Tables[n.access]
 	access.Bounds = append(access.Bounds, b)
+}
+
+// clockIsClock reports whether no column takes the place of current_date, or its like, in e.
+func (r *resolver) clockIsClock(sc *scope, e syntax.Expr) bool {
+	taken := false
+	syntax.Walk(e, func(n syntax.Node) bool {
+		if word, ok := n.(*syntax.Literal); ok && word.Kind == syntax.Word && !taken {
+			_, taken = r.columnBehind(sc, word.Value, word.Span)
+		}
+		return true
+	})
+	return !taken
 }
 
 func (r *resolver) moment(e syntax.Expr) (moment, bool) {

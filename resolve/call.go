@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
@@ -27,13 +28,44 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 			c.receiver, c.name, qualifier = r.expr(sc, &syntax.Variable{Span: at, Key: key}), last, nil
 		} else if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
 			c.receiver = r.columnRef(sc, qualifier, at)
-			c.name, qualifier = last, nil
+			if qualifier = nil; !slices.ContainsFunc(e.Args, isComputed) {
+				c.name = last // else the qualifier may as well be a schema, with a function of its own
+			}
 		}
 	}
 	if c.local || len(qualifier) > 0 && !holdsBuiltins(qualifier.Last().Key) {
-		c.builtin = builtin{effect: changes, opaque: c.opaque && !c.local}
+		c.builtin = builtin{effect: changes, opaque: c.opaque} // a namesake may be just one more overload
+	}
+	switch {
+	case imitates(e.Name):
+		c.builtin, c.name = builtin{effect: changes, opaque: c.opaque}, strconv.QuoteToASCII(dotted(e.Name))
+	case !c.known:
+	case len(e.Args) == 1 && (last == "isnull" || last == "isnotnull"):
+		c.effect, c.roles = changes, nullTestsFirst
+	case last == "mask" && mayKeepCharacters(e.Args):
+		c.name = "mask-with-null"
 	}
 	return c
+}
+
+func isComputed(e syntax.Expr) bool {
+	literal, ok := e.(*syntax.Literal)
+	return !ok || literal.Kind == syntax.Parameter
+}
+
+// mayKeepCharacters reports whether mask(text, upper, lower, digit, other) may be given NULL, which leaves
+// the letters or digits as they are.
+func mayKeepCharacters(args []syntax.Expr) bool {
+	for i, arg := range args {
+		hides := i >= 1 && i <= 3
+		if named, ok := arg.(*syntax.Named); ok {
+			arg, hides = named.Value, slices.Contains([]string{"upperchar", "lowerchar", "digitchar"}, named.Name.Key)
+		}
+		if hides && (isComputed(arg) || isNull(arg)) {
+			return true
+		}
+	}
+	return false
 }
 
 func holdsBuiltins(schema string) bool {
@@ -61,6 +93,9 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	v := r.add(n)
 	if !f.known || f.manyRows {
 		r.risky = append(r.risky, v)
+	}
+	if f.roles == counts && (e.Distinct || strings.HasPrefix(f.name, "approx")) {
+		r.distinctCounts = append(r.distinctCounts, v)
 	}
 	r.arguments(sc, v, f, e)
 	r.aggregated = r.aggregated || f.aggregate || e.Over != nil

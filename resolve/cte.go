@@ -108,6 +108,7 @@ func (r *resolver) findCTE(name syntax.Ident) *cte {
 				r.resolveCTE(c)
 			}
 			if c.rel != nil && exact {
+				r.doubt(loose, name)
 				return c
 			}
 			if loose == nil && c.rel != nil {
@@ -117,9 +118,17 @@ func (r *resolver) findCTE(name syntax.Ident) *cte {
 	}
 	// Whether letter case matters is often a server setting. If it does, a table is meant.
 	if loose != nil && len(r.catalog.named(name.Key)) > 0 {
+		r.doubt(loose, name)
 		return nil
 	}
 	return loose
+}
+
+// doubt takes all of a CTE to be shown, when name passes it over for a difference in case that some servers ignore.
+func (r *resolver) doubt(c *cte, name syntax.Ident) {
+	if c != nil && (r.naming.ExactTableAliases || !sameButForASCIICase(c.def.Name.Name, name.Name)) {
+		r.useColumns(c.rel.columns, UseOutput)
+	}
 }
 
 // checkCapture reports a use of the CTE c under an inner WITH that redefines a name in c's

@@ -59,6 +59,9 @@ func nameSpan(name syntax.Name) syntax.Span {
 func (r *resolver) create(outer *scope, s *syntax.Create) {
 	columns := r.createdColumns(outer, s)
 	at := nameSpan(s.Name)
+	if s.Synonym {
+		r.nameFunction(s.Name)
+	}
 	if s.Fleeting {
 		defer func() { r.afterwards = append(r.afterwards, func() { r.generation++ }) }()
 	}
@@ -168,11 +171,19 @@ func (r *resolver) change(kind ChangeKind, at syntax.Span, t *Table, column stri
 }
 
 func (r *resolver) alter(outer *scope, s *syntax.Alter) {
-	if len(s.Actions) == 0 {
+	if len(s.Actions) == 0 && !s.Reorders {
 		return
 	}
 	t, scratch := r.existing(s.Name), r.scratchNamed(s.Name)
+	if s.Reorders {
+		r.reorder(t)
+	}
 	for _, a := range s.Actions {
+		if r.naming.SharedNames && t != nil && t.Unlisted && a.Kind == syntax.RenameTable {
+			r.nameFunction(a.To)
+		} else if r.naming.SharedNames && t != nil && t.Unlisted && a.Kind == syntax.MoveTable {
+			r.nameFunction(s.Name)
+		}
 		switch a.Kind {
 		case syntax.AddColumn, syntax.RenameColumn:
 			r.alterColumn(t, scratch, a)
@@ -192,8 +203,28 @@ func (r *resolver) alter(outer *scope, s *syntax.Alter) {
 				r.change(Reparented, a.Span, r.existing(a.To), "")
 			}
 		case syntax.DropColumn:
+			r.reorder(t)
 		}
 	}
+}
+
+// reorder forgets where the columns of a stored table stand.
+func (r *resolver) reorder(t *Table) {
+	if r.reordered == nil {
+		r.reordered = map[*Table]bool{}
+	}
+	r.reordered[t] = true
+}
+
+// nameFunction records that a function is, or may be, given a name.
+func (r *resolver) nameFunction(name syntax.Name) {
+	r.out.Changes = append(r.out.Changes, Change{Kind: Defined, Span: parser.Span(nameSpan(name)), Function: dottedKey(name)})
+}
+
+// cascades reports whether a DROP may take along things that it does not name.
+func (r *resolver) cascades(at syntax.Span) bool {
+	text := strings.ToLower(r.text[at.Start:at.End])
+	return strings.Contains(text, "cascade") || strings.Contains(text, "owned")
 }
 
 // alterColumn adds a column, or a new name for one.
@@ -248,6 +279,9 @@ func (r *resolver) relocate(s *syntax.Relocate) {
 }
 
 func (r *resolver) drop(s *syntax.Drop) {
+	if !s.Truncate && r.cascades(s.Span) {
+		r.generation++
+	}
 	for _, name := range s.Names {
 		scratch := r.scratchNamed(name)
 		if s.Truncate {

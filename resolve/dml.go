@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
@@ -25,6 +26,9 @@ func (r *resolver) target(sc *scope, t syntax.Table) {
 func (r *resolver) markWritten(src *source) {
 	if src.table != nil {
 		r.out.Tables[src.access].Written = true
+		if src.table.System && strings.EqualFold(src.table.Name, "pg_settings") {
+			r.opaque(nil, syntax.Span(r.out.Tables[src.access].Span), "a setting that may change how later SQL is read", nil)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
@@ -11,8 +12,14 @@ import (
 // expr returns the value of e, which may be nil.
 func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 	switch e := e.(type) {
-	case nil, *syntax.Literal:
+	case nil:
 		return constant
+	case *syntax.Literal:
+		if e.Kind != syntax.Word {
+			return constant
+		}
+		v, _ := r.columnBehind(sc, e.Value, e.Span)
+		return v
 	case *syntax.ColumnRef:
 		return r.columnRef(sc, e.Name, e.Span)
 	case *syntax.Op:
@@ -101,16 +108,22 @@ func (r *resolver) operator(sc *scope, e *syntax.Op) value {
 }
 
 func (r *resolver) cast(sc *scope, e *syntax.Cast) value {
-	does := changes
-	if len(e.With) == 0 && r.holdsAnyText(e) {
+	if len(e.With) > 0 {
+		return r.apply(sc, function("cast", changes, e.Span), append([]syntax.Expr{e.X}, e.With...)...)
+	}
+	in, does := r.expr(sc, e.X), changes
+	if in == constant {
+		return constant
+	}
+	if r.holdsAnyText(e, in) {
 		does = normalises
 	}
-	return r.apply(sc, function("cast", does, e.Span), append([]syntax.Expr{e.X}, e.With...)...)
+	return r.wrap(in, function("cast", does, e.Span))
 }
 
 // holdsAnyText reports whether a cast is to text or binary and cannot shorten its value.
-func (r *resolver) holdsAnyText(e *syntax.Cast) bool {
-	if e.Type.Array {
+func (r *resolver) holdsAnyText(e *syntax.Cast, in value) bool {
+	if e.Type.Array || e.Type.Own && e.Type.Key != "citext" || r.functions[e.Type.Key] {
 		return false
 	}
 	switch strings.TrimPrefix(e.Type.Key, "pg_catalog.") {
@@ -126,7 +139,11 @@ func (r *resolver) holdsAnyText(e *syntax.Cast) bool {
 	if e.Type.Size == 0 {
 		return !r.naming.ShortCasts
 	}
-	return e.Type.Size < 0 || e.Type.Size >= longText
+	if e.Type.Size < 0 || e.Type.Size >= longText {
+		return true
+	}
+	length, err := strconv.Atoi(typeArguments(r.typeOf(in), "varchar", "nvarchar", "character varying", "char", "nchar", "character", "string"))
+	return err == nil && length <= int(e.Type.Size)
 }
 
 // longText is the length from which a cast is taken to keep the whole value.
@@ -159,6 +176,9 @@ func (r *resolver) field(sc *scope, e *syntax.Field) value {
 	if table := r.rowNamed(sc, e.X); table != nil {
 		return r.columnRef(sc, append(slices.Clip(table), e.Name), e.Span)
 	}
+	if r.naming.RowFunctions && functionNamed(e.Name.Key).opaque {
+		r.opaque(sc, e.Span, "the function "+e.Name.Key, nil)
+	}
 	return r.apply(sc, function("field", changes, e.Span), e.X)
 }
 
@@ -186,6 +206,9 @@ func (r *resolver) position(sc *scope, e *syntax.Position) value {
 	} else {
 		for s := sc; s != nil && columns == nil; s = s.parent {
 			columns = r.visibleColumns(s.sources)
+			if slices.ContainsFunc(s.sources, func(src source) bool { return len(src.joined) > 0 }) {
+				return r.mention(r.anyOf(columns), e.Span) // engines may count both sides of USING
+			}
 		}
 	}
 	v, ok := r.nth(columns, e.N)

@@ -71,6 +71,9 @@ func (r *resolver) addSource(sc *scope, src source, alias syntax.Alias) {
 	if len(alias.Columns) > 0 {
 		src.rel, src.table = r.renamed(&relation{columns: r.columnsOf(&src)}, alias.Columns), nil
 	}
+	if r.naming.NumbersTwins && src.table == nil {
+		src.rel = r.numberTwins(src.rel)
+	}
 	sc.sources = append(sc.sources, src)
 }
 
@@ -137,7 +140,11 @@ func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 			earlier := &scope{parent: sc.parent, sources: sc.sources[:start], doubtful: true}
 			on = &scope{parent: earlier, sources: sc.sources[start:]}
 		}
+		if r.naming.AliasesInJoins {
+			r.joinItems = r.items
+		}
 		r.condition(on, join.On, true)
+		r.joinItems = nil
 		r.useAll(on, UseFilter, join.Match)
 
 		names := join.Using
@@ -182,6 +189,8 @@ func (r *resolver) commonNames(left, right []source, at syntax.Span) []syntax.Id
 func (r *resolver) using(left, right []source, names []syntax.Ident, kind syntax.JoinKind) []column {
 	merged := make([]column, len(names))
 	for i, name := range names {
+		r.refuseTwins(left, name)
+		r.refuseTwins(right, name)
 		a := r.columnRef(&scope{sources: left}, syntax.Name{name}, name.Span)
 		b := r.columnRef(&scope{sources: right}, syntax.Name{name}, name.Span)
 		r.equal(a, b)

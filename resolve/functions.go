@@ -71,7 +71,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	}
 	mark(scalarFunctions, func(*builtin) {})
 	mark(aggregateFunctions, func(b *builtin) { b.aggregate = true })
-	mark("lower upper lcase ucase trim btrim", func(b *builtin) { b.effect = normalises })
+	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string", func(b *builtin) { b.effect = normalises })
 	mark("coalesce ifnull nvl isnull convert_to to_utf8", func(b *builtin) { b.effect = keeps })
 	mark("concat concat_ws", func(b *builtin) { b.effect = concatenates })
 	mark("count count_big approx_count_distinct approx_distinct", func(b *builtin) { b.roles, b.aggregate = counts, true })
@@ -83,7 +83,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("grouping grouping_id", func(b *builtin) { b.roles, b.aggregate = groups, true })
 	mark("listagg string_agg array_agg arrayagg group_concat collect_list", func(b *builtin) { b.lists, b.aggregate = true, true })
 	mark("row_to_json to_json to_jsonb json_agg jsonb_agg array_agg concat hstore record_out record_send quote_literal quote_nullable "+
-		"json_build_array jsonb_build_array", func(b *builtin) { b.takesRow = true })
+		"json_build_array jsonb_build_array json_agg_strict jsonb_agg_strict any_value hash_record", func(b *builtin) { b.takesRow = true })
 	mark(opaqueFunctions, func(b *builtin) { b.opaque = true })
 	for name := range tableFunctions() {
 		mark(name, func(b *builtin) { b.manyRows = true })
@@ -102,7 +102,8 @@ pg_read_file pg_read_binary_file lo_import lo_get load_file get_raw_page heap_pa
 pg_logical_slot_get_changes pg_logical_slot_peek_changes
 openquery openrowset opendatasource external_query remote_query result_scan to_query
 dm_db_stats_histogram fn_dblog fn_dump_dblog fn_full_dblog pg_logical_slot_get_binary_changes pg_logical_slot_peek_binary_changes
-pg_get_wal_block_info`
+pg_get_wal_block_info pg_background_launch pg_background_result sqlite_scan sqlite_query sqlite_attach
+system$clustering_information setvariable`
 
 const aggregateFunctions = `
 sum avg min max any_value arbitrary first last median mode product bit_and bit_or bit_xor bool_and bool_or every
@@ -144,4 +145,20 @@ from_json get_json_object json_array json_array_length json_build_object json_ex
 json_extract_scalar json_extract_string json_format json_object json_parse json_query json_typeof json_unquote json_value jsonb_array_length
 jsonb_build_object jsonb_extract_path jsonb_extract_path_text jsonb_set jsonb_strip_nulls jsonb_typeof parse_json to_json_string try_parse_json
 parse_url url_decode url_encode xpath xmlelement xmlforest value exist
+to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery ts_rank ts_rank_cd ts_headline similarity word_similarity
+jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first jsonb_pretty json_strip_nulls json_array_append json_contains json_keys
+json_length json_set json_insert json_remove json_replace json_valid json_type json_exists json_size json_query_array json_value_array json_extract_string_array
+json_extract_array_element_text json_serialize json_modify isjson is_valid_json check_json lax_string lax_int64 lax_float64 lax_bool int64 float64 bool
+as_array as_boolean as_char as_date as_double as_integer as_number as_object as_varchar is_array is_null_value is_object strip_null_value get_ignore_case
+to_object object_insert object_delete object_pick variant_get try_variant_get try_element_at try_to_time try_to_timestamp_ltz try_to_timestamp_ntz try_to_timestamp_tz
+try_to_binary try_base64_decode_string base64_decode_string base64_decode_binary hex_decode_string sha1_hex sha1_binary sha2_binary md5_number_lower64 func_sha1
+regexp_substr_all regexp_full_match regexp_split regexp_position rlike like ilike jarowinkler_similarity jaro_winkler_similarity levenshtein_distance edit_distance
+difference metaphone dmetaphone strtok_to_array string_split_regex str_split str_to_map strip_accents normalize_and_casefold find_in_set field elt
+safe_convert_bytes_to_string codepoint to_code_points strcmp num_nulls num_nonnulls array_compact array_except array_intersect array_intersection array_union
+array_max array_min array_reverse array_prepend arrays_overlap arrays_zip sort_array list_sort list_distinct list_concat list_aggregate map_from_entries map_entries
+int bigint double float decimal boolean time_slice time_bucket date_bin date_bucket timestamp_bucket make_timestamptz make_time timestamp_from_parts time_diff
+time_trunc timeadd dayofweekiso day_of_week day_of_month day_of_year weekiso yearofweek yearweek to_days from_days from_iso8601_date from_iso8601_timestamp
+to_iso8601 unix_millis unix_micros epoch_ms to_unix_timestamp clock_timestamp justify_interval sysutcdatetime utc_timestamp datediff_big switchoffset
+url_extract_host url_extract_path url_extract_parameter host reg_domain public_suffix inet_aton inet_ntoa parse_ip
+st_x st_y st_point st_makepoint st_geogpoint st_distance st_dwithin st_contains st_within st_intersects st_astext st_setsrid st_transform st_area haversine
 row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value ratio_to_report prev next classifier match_number`

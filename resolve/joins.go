@@ -19,6 +19,7 @@ type pickedValue struct {
 // findJoins gives each equality its use, and each joined column its peers.
 // It waits for the whole graph, since a recursive CTE gains inputs after it is read.
 func (r *resolver) findJoins() {
+	r.findGuesses()
 	if len(r.equalities) == 0 {
 		return
 	}
@@ -33,6 +34,46 @@ func (r *resolver) findJoins() {
 		r.use(pair[0], use)
 		r.use(pair[1], use)
 	}
+}
+
+// findGuesses makes a filter of each distinct count that takes in more than columns:
+// one of a value and a guess at it, in a UNION, tells whether they are equal.
+func (r *resolver) findGuesses() {
+	for _, count := range r.distinctCounts {
+		for e := r.nodes[count].edges; e != 0; e = r.edges[e].next {
+			if in := &r.edges[e]; in.use == UseCount && !r.onlyColumns(in.from) {
+				in.use = UseFilter
+			}
+		}
+	}
+}
+
+// onlyColumns reports whether v is always a copy of a column, or NULL.
+func (r *resolver) onlyColumns(v value) bool {
+	seen := map[value]bool{}
+	for stack := []value{v}; len(stack) > 0; {
+		v, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		r.spend(1)
+		switch n := &r.nodes[v]; {
+		case seen[v]:
+		case n.effect == isColumn:
+			if n.table.scratch && len(origins(Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
+				return false
+			}
+		case n.effect >= normalises:
+			if n.name != nullName {
+				return false
+			}
+		default:
+			seen[v] = true
+			for e := n.edges; e != 0; e = r.edges[e].next {
+				if r.edges[e].use == UseOutput {
+					stack = append(stack, r.edges[e].from)
+				}
+			}
+		}
+	}
+	return true
 }
 
 // join makes peers of two sides. At most remaining equalities are left, this one included.

@@ -60,7 +60,13 @@ func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relat
 		sc = &scope{parent: outer, sources: []source{{rel: rel}}}
 	}
 	sc.aliases, sc.aliasesFirst, sc.alsoAliases = rel, r.naming.AliasesFirst, r.naming.AliasesInOrder
+	_, combined := q.Body.(*syntax.SetOp)
 	for _, key := range q.OrderBy {
+		if ref, ok := key.(*syntax.ColumnRef); ok && combined && len(ref.Name) > 1 {
+			if m, _ := r.lookup(sc, ref.Name); !m.found { // it may keep the qualifier that it has in the first arm
+				key = &syntax.ColumnRef{Span: ref.Span, Name: ref.Name[len(ref.Name)-1:]}
+			}
+		}
 		r.key(sc, rel, key, UseOrder)
 	}
 	r.useAll(outer, UseFilter, q.Limit...)
@@ -96,6 +102,8 @@ func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 	case *syntax.Star:
 		if isPlain(key) {
 			r.useColumns(result.columns, use)
+			v, _ := r.columnBehind(sc, "all", key.Span)
+			r.use(v, use)
 			return
 		}
 	case *syntax.Op:

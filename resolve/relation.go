@@ -23,6 +23,8 @@ type column struct {
 	floating bool
 	// anyCase marks a name from the catalog, which does not say whether it was quoted.
 	anyCase bool
+	// nameless marks a computed column without an alias, whose name is at best a guess.
+	nameless bool
 }
 
 var anyName = syntax.Ident{Name: AnyColumn, Key: AnyColumn}
@@ -152,7 +154,7 @@ func (g *graph) renamed(rel *relation, names []syntax.Ident) *relation {
 	columns := slices.Clone(rel.columns)
 	known := min(placed(columns), len(names))
 	for i, name := range names[:known] {
-		columns[i].name, columns[i].anyCase = name, false
+		columns[i].name, columns[i].anyCase, columns[i].nameless = name, false, false
 		columns[i].value = g.wrap(columns[i].value, aliasNode(name))
 	}
 	if known == len(names) {

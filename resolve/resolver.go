@@ -45,8 +45,13 @@ type session struct {
 	// addedColumns maps the names that the file gave to columns of stored tables.
 	addedColumns map[baseColumn]string
 	variables    *variables
-	functions    map[string]bool
 	prepared     map[string]bool
+	// functions are the names that the file gives to functions, and bodies those that it also defines.
+	functions, bodies map[string]bool
+	// triggers lists the tables whose triggers run a function.
+	triggers map[string][]syntax.Name
+	// reordered holds the tables whose columns are no longer where the catalog has them.
+	reordered map[*Table]bool
 }
 
 // pending lasts for one simple statement.
@@ -56,6 +61,10 @@ type pending struct {
 	// afterwards is the work that needs the finished graph.
 	afterwards []func()
 	cteDepth   int
+	// distinctCounts are the calls that count different values.
+	distinctCounts []value
+	// anyNameless is set once a select list has a computed column without an alias.
+	anyNameless bool
 }
 
 // block lasts for one query.
@@ -63,6 +72,8 @@ type block struct {
 	ctes *withClause
 	pipe *pipeInput
 	each repetition
+	// items is the select list at hand, and joinItems the same while ON may use its aliases.
+	items, joinItems []syntax.SelectItem
 	// named collects the column names that are resolved, for PIVOT and its kin.
 	named *[]string
 	// impliedStars is set where a star only hands columns to the next pipe operator.

@@ -51,6 +51,9 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 		}
 	}
 	r.matchVariable(&m, name[0].Key)
+	if name[len(name)-2].Key == "session" {
+		r.matchVariable(&m, name.Last().Key)
+	}
 	m.found = m.found || r.naming.Fields && slices.Contains(r.naming.PseudoColumns, name[0].Key)
 	return m, len(name) - 1
 }
@@ -70,6 +73,12 @@ func (r *resolver) matchQualified(m *match, s *scope, qualifier syntax.Name, nam
 			r.admit(&own, r.row(src, name.Span), true)
 		default:
 			r.matchUnlisted(&own, src, name)
+			if r.naming.RowFunctions && r.bodies[name.Key] {
+				r.admit(&own, r.row(src, name.Span), false)
+			}
+			if r.anyNameless && src.rel != nil && madeByEngine(name) {
+				r.matchNameless(&own, src.rel)
+			}
 		}
 		if !own.found && slices.Contains(r.naming.PseudoColumns, name.Key) {
 			own.found = true
@@ -106,8 +115,8 @@ func (r *resolver) lookupBare(sc *scope, name syntax.Ident) match {
 		return m
 	}
 	if src := r.sourceNamed(sc, syntax.Name{name}); src != nil && r.naming.WholeRows {
-		if !src.unaliased {
-			m = match{} // an open table hardly has a column called like its alias
+		if !src.unaliased && (len(name.Key) <= 2 || len(sc.sources) == 1 && sc.parent == nil) {
+			m = match{} // the row covers its own table, and no other has a column called c or t1
 		}
 		r.admit(&m, r.row(src, name.Span), true)
 		return m
@@ -120,11 +129,24 @@ func (r *resolver) lookupBare(sc *scope, name syntax.Ident) match {
 // lookupColumn finds an unqualified column. Until something surely has
 // the name, everything that may have it is read.
 func (r *resolver) lookupColumn(sc *scope, name syntax.Ident) match {
-	var all match
+	var all, nameless match
 	for s := sc; s != nil && !all.sure; s = s.parent {
-		if m := r.lookupIn(s, name); m.found {
+		m := r.lookupIn(s, name)
+		if m.found {
 			r.admit(&all, m.value, m.sure && !s.doubtful)
 		}
+		if m.sure || !r.anyNameless {
+			continue
+		}
+		for i := range s.sources {
+			r.matchNameless(&nameless, s.sources[i].rel)
+		}
+		if s.aliases != nil && name.Quoted && madeByEngine(name) {
+			r.matchNameless(&nameless, s.aliases)
+		}
+	}
+	if nameless.found && (all.found || madeByEngine(name)) {
+		r.admit(&all, nameless.value, false)
 	}
 	return all
 }
@@ -215,6 +237,9 @@ func (r *resolver) row(src *source, at syntax.Span) value {
 // columnRef resolves a name in a value position.
 func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value {
 	m, fields := r.lookup(sc, name)
+	if !m.sure && r.joinItems != nil && len(name) == 1 {
+		r.matchJoinAlias(&m, sc, name[0])
+	}
 	if !m.found {
 		if sequence := len(name) > 1 && name.Last().Key == "nextval" && r.sourceNamed(sc, name[:len(name)-1]) == nil; !sequence {
 			r.unknownName(sc, name, at)

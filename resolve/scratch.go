@@ -34,12 +34,23 @@ func (r *resolver) scratchNamed(name syntax.Name) *scratchTable {
 			continue
 		}
 		// It hides a table of the catalog only while it surely exists and surely is meant.
-		sure := s.temporary && inTemp && s.generation == r.generation && r.sameAlias(s.name, name.Last())
+		sure := s.temporary && inTemp && s.generation == r.generation && r.sameAlias(s.name, name.Last()) && r.searchedFirst(s, ref)
 		if sure || len(r.candidates(name)) == 0 || len(name) > 1 && !s.temporary && len(within(r.candidates(name), full.Database, full.Schema)) == 0 {
 			return s
 		}
 	}
 	return nil
+}
+
+// searchedFirst reports whether every engine looks for ref where the temporary table s is, before
+// anywhere else. Some keep such a table in a schema, and some let the search path demote it.
+func (r *resolver) searchedFirst(s *scratchTable, ref Ref) bool {
+	if ref.Schema != "" {
+		return !slices.ContainsFunc(r.catalog.named(s.name.Key), func(t *Table) bool { return strings.EqualFold(t.Schema, ref.Schema) })
+	}
+	here := r.path.complete(ref)
+	demoted := len(r.path.schemas) > 1 && containsFold(r.path.schemas[1:], "pg_temp")
+	return !demoted && (strings.EqualFold(s.ref.Schema, "pg_temp") || lowered(s.ref) == lowered(here))
 }
 
 func (r *resolver) addScratch(name syntax.Name, s *scratchTable) {

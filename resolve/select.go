@@ -10,7 +10,9 @@ import (
 func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scope) {
 	sc := r.arena.scopes.one()
 	sc.parent = outer
+	r.items = s.Items
 	r.from(sc, s.From)
+	r.items = nil
 	r.timeWindows(sc, s.GroupBy)
 	r.defineWindows(sc, s.Windows)
 
@@ -26,6 +28,10 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 		if s.GroupByAll && !r.aggregated {
 			r.useColumns(rel.columns[before:], UseGroup)
 		}
+	}
+	if s.GroupByAll {
+		v, _ := r.columnBehind(sc, "all", s.Span)
+		r.use(v, UseGroup)
 	}
 	r.fillWindows(sc, s.Windows)
 	r.where(sc, s.Where)
@@ -79,6 +85,9 @@ func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem)
 	around := r.each
 	r.each = repetition{allowed: true}
 	v := r.expr(sc, item.Expr)
+	if isNull(item.Expr) {
+		v = r.add(node{effect: changes, name: nullName})
+	}
 	switch {
 	case r.each.columns != nil:
 		rel.columns = append(rel.columns, r.aliasEach(r.repeat(sc, item.Expr, v), item)...)
@@ -114,16 +123,26 @@ func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
 		if e.Op == syntax.OpCollate {
 			return r.nameOf(e.Args[0])
 		}
-	case *syntax.Cast:
-		if r.naming.NamesCasts {
-			return r.nameOf(e.X)
+		if name := r.operatorName(e); name.Key != "" {
+			return name
 		}
+	case *syntax.Cast:
+		if !r.naming.NamesCasts {
+			break
+		}
+		if name := r.nameOf(e.X); name != unnamed {
+			return name
+		}
+		return identOf(e.Type.Key)
 	}
 	if !r.naming.NamesCalls {
 		return syntax.Ident{}
 	}
 	switch e := e.(type) {
 	case *syntax.Call:
+		if e.Name[0].Key == "trim" {
+			return identOf("btrim")
+		}
 		return e.Name.Last()
 	case *syntax.Case:
 		if name := r.nameOf(e.Else); name.Key != unnamed.Key {
@@ -148,12 +167,46 @@ func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
 	return unnamed
 }
 
+// operatorName names a path, a subscript or a constructor, where the engine does.
+func (r *resolver) operatorName(e *syntax.Op) syntax.Ident {
+	switch {
+	case r.naming.NamesCalls && e.Op == syntax.OpList:
+		return identOf("array")
+	case r.naming.NamesCalls && e.Op == syntax.OpTuple:
+		return identOf("row")
+	case e.Op != syntax.OpOther || len(e.Args) == 0 || e.Args[0].Pos().End >= e.End:
+		return syntax.Ident{}
+	}
+	rest := r.text[e.Args[0].Pos().End:e.End]
+	if r.naming.NamesCalls && rest[0] == '[' {
+		return r.nameOf(e.Args[0])
+	}
+	if r.naming.NamesPaths && rest[0] == ':' && plainName().MatchString(rest[1:]) {
+		return identOf(rest[strings.LastIndexAny(rest, ":.")+1:])
+	}
+	return syntax.Ident{}
+}
+
+// nullName names the node of a select item that is NULL.
+const nullName = "null"
+
+func isNull(e syntax.Expr) bool {
+	if cast, ok := e.(*syntax.Cast); ok && len(cast.With) == 0 {
+		e = cast.X
+	}
+	literal, ok := e.(*syntax.Literal)
+	return ok && literal.Kind == syntax.Null
+}
+
 var unnamed = syntax.Ident{Name: "?column?", Key: "?column?"}
 
 // appendUnaliased adds the columns of an item that has no alias. A call such
 // as explode(x) or inline(x) gives columns under names of its own.
 func (r *resolver) appendUnaliased(columns []column, item *syntax.SelectItem, v value) []column {
 	own := column{name: r.nameOf(item.Expr), item: item.Span, value: v}
+	if _, named := item.Expr.(*syntax.ColumnRef); !named {
+		own.nameless, r.anyNameless = true, true
+	}
 	call, ok := item.Expr.(*syntax.Call)
 	if !ok || r.naming.NamesCalls || !functionNamed(call.Name.Last().Key).manyRows {
 		return append(columns, own)

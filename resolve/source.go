@@ -123,9 +123,9 @@ func (r *resolver) unlistedName(name syntax.Ident) string {
 // sameName reports whether two names that differ at most in letter case are one to the engine.
 func (r *resolver) sameName(a, b syntax.Ident) bool {
 	if r.naming.Folding == syntax.IgnoreCase || !a.Quoted && !b.Quoted {
-		return true
+		return a.Name == b.Name || sameButForASCIICase(a.Name, b.Name)
 	}
-	return r.folded(a) == r.folded(b)
+	return r.folded(a) == r.folded(b) && sameButForASCIICase(a.Name, b.Name)
 }
 
 func (r *resolver) folded(name syntax.Ident) string {
@@ -152,10 +152,11 @@ func (r *resolver) columnsOf(s *source) []column {
 		return s.rel.columns
 	}
 	t := s.table.indexed()
+	floating := t.Partial || r.reordered[t]
 	columns := r.arena.columns.list(len(t.Columns) + 1)
 	for i := range t.Columns {
 		name := syntax.Ident{Name: t.Columns[i].Name, Key: t.keys[i]}
-		columns = append(columns, column{name: name, value: r.listedValue(s, int32(i)), floating: t.Partial, anyCase: true})
+		columns = append(columns, column{name: name, value: r.listedValue(s, int32(i)), floating: floating, anyCase: true})
 	}
 	if t.Open() {
 		rest := r.add(node{effect: isColumn, table: t, name: AnyColumn, except: r.list(t.keys), access: s.access, base: r.namedBase(t, AnyColumn)})

@@ -13,6 +13,7 @@ import (
 func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	taken := r.starTarget(sc, e)
 	keep := r.starFilter(e)
+	r.refuseModifiedTwins(sc, e)
 	dropped, partly := r.excluded(sc, e)
 	columns := r.arena.columns.list(len(taken))
 	owners := r.starOwners(sc, e, len(taken))
@@ -38,6 +39,21 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 		columns = append(columns, c)
 	}
 	return r.modifyUnlisted(sc, e, columns)
+}
+
+func (r *resolver) refuseModifiedTwins(sc *scope, e *syntax.Star) {
+	if sc == nil {
+		return
+	}
+	for _, name := range e.Exclude {
+		r.refuseTwins(sc.sources, name.Last())
+	}
+	for i := range e.Replace {
+		r.refuseTwins(sc.sources, e.Replace[i].Alias)
+	}
+	for _, rename := range e.Rename {
+		r.refuseTwins(sc.sources, rename.From.Last())
+	}
 }
 
 // starTarget returns the columns that a star starts from.
@@ -72,7 +88,7 @@ func (r *resolver) starFilter(e *syntax.Star) func(column) bool {
 	case e.Computed:
 	case e.Only != nil:
 		return func(c column) bool {
-			return slices.ContainsFunc(e.Only, func(name syntax.Ident) bool { return name.Key == c.name.Key })
+			return c.nameless || slices.ContainsFunc(e.Only, func(name syntax.Ident) bool { return name.Key == c.name.Key })
 		}
 	case e.Like != nil:
 		pattern, err := regexp.Compile(e.Like.Regexp)
@@ -87,7 +103,7 @@ func (r *resolver) starFilter(e *syntax.Star) func(column) bool {
 					return true
 				}
 			}
-			return false
+			return c.nameless
 		}
 	}
 	return func(column) bool { return true }

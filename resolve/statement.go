@@ -1,10 +1,10 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
-	"github.com/govlint/govlint/parser"
 )
 
 // statement resolves s and adds what it does to r.out. In a trigger, outer has its rows.
@@ -46,7 +46,7 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 	case *syntax.Opaque:
 		r.opaque(outer, s.Span, s.What, s.Args)
 	case *syntax.Harmless:
-		if endsTemporaryTables(s.Kind) {
+		if endsTemporaryTables(s.Kind) || s.Kind == "drop" && r.cascades(s.Span) {
 			r.generation++
 		}
 	case *syntax.Comment:
@@ -59,7 +59,7 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 // endsTemporaryTables reports whether a kind of statement can make temporary tables vanish.
 func endsTemporaryTables(kind string) bool {
 	switch kind {
-	case "rollback", "abort", "commit", "end", "discard", "connect", "c", `\c`, `\connect`:
+	case "rollback", "abort", "commit", "end", "discard", "connect", "c", `\c`, `\connect`, `\elif`, `\else`, `\endif`:
 		return true
 	}
 	return false
@@ -117,8 +117,13 @@ const blockVariables = "found sqlerrm sqlstate sqlcode new old tg_op tg_name tg_
 	"tg_table_name tg_table_schema tg_argv tg_nargs tg_event tg_tag"
 
 func (r *resolver) script(outer *scope, s *syntax.Block) {
+	for _, name := range [...]string{"found", "sqlerrm", "sqlstate"} {
+		r.declare(name)
+	}
 	r.useAll(outer, UseFilter, s.Conds...)
-	r.useAll(outer, UseOutput, s.Values...)
+	if !r.returnsTriggerRow(s) {
+		r.useAll(outer, UseOutput, s.Values...)
+	}
 	if s.Rows != nil {
 		rows := r.query(outer, s.Rows)
 		r.assign(s.Row.Key, r.anyOf(rows.columns))
@@ -133,9 +138,18 @@ func (r *resolver) script(outer *scope, s *syntax.Block) {
 	})
 }
 
+// returnsTriggerRow reports whether s is RETURN NEW or RETURN OLD, which only lets the change go ahead.
+func (r *resolver) returnsTriggerRow(s *syntax.Block) bool {
+	if len(s.Values) != 1 || len(r.triggers) == 0 || !r.naming.RowFunctions {
+		return false
+	}
+	text := strings.Join(strings.Fields(strings.ToLower(r.text[s.Start:s.End])), "")
+	return slices.Contains([]string{"returnnew", "returnold", "returncoalesce(new,old)"}, strings.TrimSuffix(text, ";"))
+}
+
 func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(s.Name) > 0 && len(s.On) == 0 {
-		r.out.Changes = append(r.out.Changes, Change{Kind: Defined, Span: parser.Span(nameSpan(s.Name)), Function: dottedKey(s.Name)})
+		r.nameFunction(s.Name)
 	}
 	around, path := r.variables, r.path
 	r.variables = &variables{parent: around}
@@ -151,7 +165,16 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(s.On) > 0 && s.Body != nil {
 		outer = r.triggerRows(outer, s.On)
 	}
-	r.perhaps(func() { r.statement(outer, s.Body) })
+	var tables []syntax.Name
+	if len(s.Name) > 0 && len(s.On) == 0 {
+		tables = r.triggers[s.Name.Last().Key]
+	}
+	for _, table := range tables {
+		r.perhaps(func() { r.statement(r.triggerRows(outer, table), s.Body) })
+	}
+	if len(tables) == 0 {
+		r.perhaps(func() { r.statement(outer, s.Body) })
+	}
 	r.variables, r.path = around, path
 }
 
@@ -207,15 +230,19 @@ func kindOf(s syntax.Stmt, text string) string {
 	return strings.ToLower(text)
 }
 
-// findFunctions notes the name of each function that s defines.
+// findFunctions notes the name of each function that s defines, and which of them its triggers run.
 func (r *resolver) findFunctions(s syntax.Stmt) {
 	switch s := s.(type) {
 	case *syntax.Routine:
+		if r.functions == nil {
+			r.functions, r.bodies, r.triggers = map[string]bool{}, map[string]bool{}, map[string][]syntax.Name{}
+		}
 		if len(s.Name) > 0 && len(s.On) == 0 {
-			if r.functions == nil {
-				r.functions = map[string]bool{}
-			}
-			r.functions[s.Name.Last().Key] = true
+			key := s.Name.Last().Key
+			r.functions[key], r.bodies[key] = true, r.bodies[key] || !s.Borrowed
+		}
+		if len(s.On) > 0 && len(s.Runs) > 0 {
+			r.triggers[s.Runs.Last().Key] = append(r.triggers[s.Runs.Last().Key], s.On)
 		}
 		r.findFunctions(s.Body)
 	case *syntax.Wrapped:

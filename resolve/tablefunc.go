@@ -27,7 +27,7 @@ var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
 		"json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset json_to_record " +
 			"json_to_recordset jsonb_to_record jsonb_to_recordset json_table xmltable json_tuple json_tree inline inline_outer stack " +
 			"parse_url_tuple generator nodes sequence repeat repeat_row openxml variant_explode variant_explode_outer glob " +
-			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info": {more: true},
+			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info pragma_database_size pragma_version": {more: true},
 		"json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": {columns: []string{"value"}},
 		"json_each_text jsonb_each jsonb_each_text each":                                              {columns: []string{"key", "value"}},
 		"json_each":                            {columns: []string{"key", "value"}, more: true},
@@ -38,6 +38,7 @@ var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
 		"explode explode_outer":                {columns: []string{"col"}, more: true},
 		"posexplode posexplode_outer":          {columns: []string{"pos", "col"}, more: true},
 		"read_csv read_csv_auto read_parquet parquet_scan read_json read_json_auto read_ndjson read_xlsx read_text read_blob " +
+			"read_ndjson_auto read_json_objects read_ndjson_objects read_avro parquet_metadata parquet_schema sniff_csv " +
 			"read_files cloud_files delta_scan iceberg_scan st_read": {file: true},
 	} {
 		for name := range strings.FieldsSeq(names) {
@@ -130,10 +131,11 @@ func takesTables(call *syntax.Call) bool {
 		return ok
 	})
 	if len(call.Name) == 2 {
-		return hasTable && (call.Name[0].Key == "ml" || call.Name[0].Key == "ai")
+		modelAlone := []string{"forecast", "explain_forecast", "evaluate", "training_info", "confusion_matrix", "roc_curve"}
+		return (hasTable || slices.Contains(modelAlone, call.Name[1].Key)) && (call.Name[0].Key == "ml" || call.Name[0].Key == "ai")
 	}
 	return hasTable && slices.Contains([]string{
-		"ai_forecast", "appends", "changes", "exclude_columns", "gap_fill", "range_sessionize", "vector_search",
+		"ai_forecast", "appends", "changes", "exclude_columns", "gap_fill", "predict", "range_sessionize", "vector_search",
 	}, dottedKey(call.Name))
 }
 
@@ -149,7 +151,7 @@ func (r *resolver) declared(names []syntax.Ident, v value) []column {
 func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) []column {
 	f := r.callee(sc, call)
 	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
-	if f.local || f.opaque || takesTables(call) {
+	if r.bodies[call.Name.Last().Key] || f.opaque || takesTables(call) {
 		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
 	}
 	if !f.known && !isSystem(lowered(written(call.Name))) {

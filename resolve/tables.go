@@ -136,14 +136,15 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 
 // decorated returns the catalog's table behind a name such as orders$20240101 or "orders$files".
 func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
-	plain, suffix, ok := strings.Cut(name.Last().Name, "$")
-	if !ok || !name.Last().Quoted {
+	cut := strings.IndexAny(name.Last().Name, "$@")
+	if cut < 0 || !name.Last().Quoted {
 		return nil
 	}
+	plain, suffix := name.Last().Name[:cut], name.Last().Name[cut+1:]
 	found := r.candidates(append(slices.Clone(name[:len(name)-1]), identOf(plain)))
 	switch {
 	case len(found) != 1:
-	case strings.Trim(suffix, "0123456789") == "": // a partition
+	case strings.Trim(suffix, "0123456789-") == "", containsFold([]string{"data", "__null__", "__unpartitioned__"}, suffix): // a partition or a snapshot
 		return found[0]
 	case containsFold([]string{"files", "partitions", "manifests", "all_manifests", "entries", "all_entries", "__partitions_summary__"}, suffix):
 		r.opaque(nil, at, fmt.Sprintf("%s, which holds the least and greatest values of %s,", name.Last().Name, plain), nil)
@@ -264,10 +265,17 @@ func (r *resolver) setConfig(call *syntax.Call) {
 		return
 	}
 	setting, known := call.Args[0].(*syntax.Literal)
+	path, ok := call.Args[1].(*syntax.Literal)
 	if known && setting.Kind == syntax.String && !strings.EqualFold(setting.Value, "search_path") {
+		given := "sjis" // a value that is not known may be the worst
+		if ok {
+			given = strings.ToLower(path.Value)
+		}
+		if syntax.ChangesLexing(strings.ToLower(setting.Value), given) {
+			r.opaque(nil, call.Span, "a setting that changes how later SQL is read", nil)
+		}
 		return
 	}
-	path, ok := call.Args[1].(*syntax.Literal)
 	if !known || !ok || setting.Kind != syntax.String || path.Kind != syntax.String {
 		r.opaque(nil, call.Span, "a search path that is computed", nil)
 		return

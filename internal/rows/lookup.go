@@ -2,6 +2,7 @@ package rows
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/resolve"
@@ -72,9 +73,18 @@ func (x *Index) note(entry Unresolved, reason string) {
 // declare adds the tables that only policies know of to a copy of the catalog, as open tables.
 func (x *Index) declare() {
 	x.Catalog = resolve.NewCatalog(x.Catalog.Tables()...)
+	added := map[*resolve.Table]bool{}
 	for _, entry := range x.declared {
-		if name := entry.Name; x.Catalog.Table(name) == nil {
-			x.Catalog.Add(&resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table})
+		name := entry.Name
+		t := x.Catalog.Table(name)
+		if t == nil {
+			t = &resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table}
+			x.Catalog.Add(t)
+			added[t] = true
+		}
+		// A column that is listed is surely its table's, and no longer perhaps any open table's.
+		if added[t] && name.Column != "" && !slices.ContainsFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, name.Column) }) {
+			t.Columns, t.Partial = append(t.Columns, resolve.Column{Name: name.Column}), true
 		}
 	}
 	// One policy may use the short name of a table that another declares.

@@ -73,7 +73,7 @@ func (p *parser) alterRoutine(start int32) Stmt {
 	default:
 		return p.inertRest(start, "alter")
 	}
-	return &Routine{Span: p.from(start), Name: name, Body: &Block{Span: p.from(start)}}
+	return &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
 }
 
 func (p *parser) alterContainer(start int32) Stmt {
@@ -123,6 +123,7 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 			p.alteration(x)
 		}
 		p.restOfElement()
+		x.Reorders = x.Reorders || p.peek(-1) == "first" || p.peek(-2) == "after"
 		for i := before; i < len(x.Actions); i++ {
 			x.Actions[i].Span = p.from(at)
 		}

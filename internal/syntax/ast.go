@@ -45,6 +45,8 @@ type Type struct {
 	Key   string // the leading words in lower case: "character varying", "struct"
 	Size  int    // the first number in parentheses; 0 for none, -1 for MAX
 	Array bool
+	// Own is set for a type in a schema that users can write to.
+	Own bool
 }
 
 // An Error says why a statement was refused.

@@ -114,6 +114,7 @@ type Create struct {
 	Temporary bool
 	Fleeting  bool // ON COMMIT DROP: outside a transaction it is gone at once
 	Recursive bool
+	Synonym   bool // a view, unless what it names is a function
 	Columns   []ColumnDef
 	Comment   string
 	Query     *Query // AS ...
@@ -145,6 +146,8 @@ type Alter struct {
 	Span
 	Name    Name
 	Actions []Alteration
+	// Reorders is set when a column is put FIRST or AFTER another.
+	Reorders bool
 }
 
 // An Alteration is one action of an Alter.
@@ -238,6 +241,9 @@ type Routine struct {
 	Name   Name
 	Params []Ident // Key has no sigil
 	On     Name    // a trigger's table
+	Runs   Name    // the function that a trigger executes
+	// Borrowed is set when the name is given to something that is defined elsewhere.
+	Borrowed bool
 	// Body is a Block. It is Opaque where the routine is in another language and can run SQL.
 	Body Stmt
 }

@@ -33,6 +33,8 @@ func (p *parser) metaCommand() Stmt {
 		p.script.setVariable(words[1], strings.TrimSpace(strings.TrimSpace(line[len("set"):])[len(words[1]):]))
 	case among(command, "gset prompt getenv"):
 		p.script.computesVariables = true
+	case command == "encoding" && endsInBackslash(strings.ToLower(line)):
+		s = &Opaque{Span: at, What: "a setting that changes how later SQL is read"}
 	case command == "gexec":
 		s = &Opaque{Span: at, What: `SQL that a query generates (\gexec)`}
 	case among(command, "i ir include include_relative"):

@@ -11,15 +11,18 @@ func (p *parser) create() Stmt {
 	start := p.at.Start
 	p.next()
 	x := &Create{}
+	global := false
 	for p.createModifier(x) {
-		continue
+		global = global || p.peek(-1) == "global"
 	}
 	switch {
 	case p.key == "table" && p.peek(1) != "function", p.key == "view":
 		x.View = x.View || p.key == "view"
 		p.next()
 		p.noise("if not exists")
-		x.Name = p.objectName()
+		if x.Name = p.objectName(); global && p.has[formatTables] && len(x.Name) == 1 {
+			x.Name = append(syntheticName(x.Name[0].Span, "global_temp"), x.Name[0])
+		}
 		return p.relation(start, x)
 	}
 	return p.createOther(start, x)

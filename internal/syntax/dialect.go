@@ -32,7 +32,7 @@ const (
 var Dialects = []*Dialect{
 	{
 		Name: "postgres", Aliases: []string{"postgresql"}, Naming: postgresNaming,
-		features: having(nestedComments, escapeStrings, unicodeEscapes, dollarQuotes, dollarTags, digitSeparators,
+		features: having(nestedComments, escapeStrings, unicodeEscapes, dollarQuotes, dollarTags, digitSeparators, cutNames,
 			customOperators, metaCommands, typedLiterals, assignArguments, emptySelect, onlyTables, declareSections, stringBodies),
 		reserved: postgresReserved, values: postgresValues + " system_user",
 		operators:     "ilike similar isnull notnull overlaps operator",

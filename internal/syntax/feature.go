@@ -26,6 +26,7 @@ const (
 	dottedQuotes                      // `a.b.c` is three parts of a table's name, and takes backslash escapes
 	bracketNames                      // [name]
 	hashNames                         // #temporary
+	cutNames                          // a name ends after 63 bytes
 	digitNames                        // 1st_place
 	numberSuffixes                    // 1L, 2.5BD
 	digitSeparators                   // 1_000

@@ -128,6 +128,9 @@ func (p *parser) prefixForm(next string) Expr {
 		}
 	default:
 		if p.isPrefixOperator(next) {
+			if p.accept("binary") {
+				return p.cast(start, p.binary(precUnary), Type{Key: "binary"})
+			}
 			p.next()
 			return p.op(start, OpOther, p.binary(precUnary))
 		}

@@ -66,6 +66,16 @@ type Naming struct {
 	WholeChar bool
 	// TargetsInFrom lets UPDATE and DELETE name their target again in FROM.
 	TargetsInFrom bool
+	// ColumnsBeatWords lets a column called current_date, or all, take the place of the keyword.
+	ColumnsBeatWords bool
+	// AliasesInJoins lets ON use an alias of the select list.
+	AliasesInJoins bool
+	// NumbersTwins renames a subquery's second column of a name: id, id_1.
+	NumbersTwins bool
+	// NamesPaths names a:b.c after its last part.
+	NamesPaths bool
+	// SharedNames puts functions among the tables, so that what renames one renames the other.
+	SharedNames bool
 	// PseudoColumns are the hidden columns and niladic words, in lower case, that a bare name may be.
 	PseudoColumns []string
 }
@@ -83,7 +93,7 @@ var (
 	}
 	snowflakeNaming = Naming{
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
-		AliasesInOrder: true, AliasesUnsure: true, ValuesPrefix: "column", ValuesFrom: 1,
+		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1,
 		PseudoColumns: []string{
 			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
@@ -91,13 +101,13 @@ var (
 	}
 	bigqueryNaming = Naming{
 		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ArrayJoins: true,
-		ForwardCTEs: true, UnpivotValuesFirst: true,
+		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true,
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}
 	databricksNaming = Naming{
-		DefaultSchema: "default", LateralAliases: true, Fields: true,
+		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true,
 		AliasesInOrder: true, AliasesUnsure: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
-		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp"},
+		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user", "user", "_rescued_data"},
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
@@ -107,7 +117,7 @@ var (
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
 		AliasesInOrder: true, AliasesUnsure: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
-		PseudoColumns: []string{"rowid"},
+		ColumnsBeatWords: true, NumbersTwins: true, PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
 		Fields: true, UnnestsRows: true,
@@ -116,7 +126,7 @@ var (
 	}
 	tsqlNaming = Naming{
 		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
-		UnpivotValuesFirst: true,
-		PseudoColumns:      []string{"$action"},
+		UnpivotValuesFirst: true, SharedNames: true,
+		PseudoColumns: []string{"$action"},
 	}
 )

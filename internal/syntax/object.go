@@ -19,6 +19,11 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 	switch p.key {
 	case "function", "procedure", "proc", "macro":
 		return p.routine(start)
+	case "aggregate", "domain": // both can be called, and a domain gives its argument back
+		p.next()
+		name := p.objectName()
+		p.rest()
+		return &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
 	case "trigger":
 		return p.trigger(start)
 	case "rule":
@@ -31,7 +36,7 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		return p.stream(start, x)
 	case "synonym":
 		p.next()
-		x.Name, x.View = p.objectName(), true
+		x.Name, x.View, x.Synonym = p.objectName(), true, true
 		p.expect("for")
 		target := p.namedTable()
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)

@@ -241,15 +241,45 @@ func (p *parser) readLabel(id *Ident) {
 		if t.odd {
 			id.Key = strings.ToLower(id.Name)
 		}
+		if t.odd || len(id.Name) > longestName {
+			p.settle(id)
+		}
 	case t.kind != tQuoted:
 		p.expected("a name")
 	case t.odd:
 		*id = p.stringLabel()
+		p.settle(id)
 		return
 	default:
 		id.Span, id.Name, id.Key, id.Quoted = p.at, p.src[t.start+1:t.end-1], p.low[t.start+1:t.end-1], true
+		p.settle(id)
 	}
 	p.next()
+}
+
+// longestName is the most bytes of a name that count, where names are cut.
+const longestName = 63
+
+// settle gives a name the spelling under which the engine looks it up.
+func (p *parser) settle(id *Ident) {
+	name := id.Name
+	switch {
+	case p.has[cutNames] && len(name) > longestName:
+		name = strings.ToValidUTF8(name[:longestName], "")
+	case p.has[bracketNames]: // the default collations ignore width and trailing spaces
+		name = strings.Map(narrow, strings.TrimRight(name, " "))
+	}
+	if name != id.Name && name != "" {
+		id.Name, id.Key = name, strings.ToLower(name)
+	}
+}
+
+// narrow turns a full-width form into its ASCII character.
+func narrow(c rune) rune {
+	if c >= '！' && c <= '～' {
+		return c - '！' + '!'
+	}
+	return c
 }
 
 // stringLabel reads a string or a quoted name as a name.

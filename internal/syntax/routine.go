@@ -224,7 +224,11 @@ func (p *parser) trigger(start int32) Stmt {
 		b.Body = []Stmt{p.blockStatement()}
 	default:
 		for !p.atEnd() && !among(p.key, "insert update delete merge") {
-			p.skip()
+			if p.noise("execute function|procedure") {
+				r.Runs = p.objectName()
+			} else {
+				p.skip()
+			}
 		}
 		if !p.atEnd() {
 			b.Body = []Stmt{p.statement()}

@@ -340,19 +340,6 @@ func (p *parser) set() Stmt {
 	return p.harmlessRest(start, "set")
 }
 
-// changesLexing spots the settings that move the ends of strings, or turn strings into names.
-func (p *parser) changesLexing() bool {
-	if p.has[optionalSemicolons] {
-		return false
-	}
-	last := p.toks[len(p.toks)-1]
-	text := p.low[p.tok.start:last.start]
-	has := func(part string) bool { return strings.Contains(text, part) }
-	return p.key == "standard_conforming_strings" && !among(strings.Trim(text[len(p.key):], " \t\r\n='"), "on true") && !has("to on") ||
-		has("sql_mode") && (has("ansi") || has("no_backslash_escapes") || has("oracle") || has("mssql")) ||
-		(has("doublequotedidentifiers") || has("escapedstringliterals")) && has("true")
-}
-
 // atAssignment tells SET of a variable from SET of an option.
 func (p *parser) atAssignment() bool {
 	switch {

@@ -65,6 +65,8 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		call.Args = []Expr{&Subquery{Span: t.Span, Query: p.selectAll(t.Span, t)}} // any column that it names is among these
 		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
 		p.finishCall(start, call)
+	case len(name) == 1 && key == "predict" && p.has[tableHints] && p.peek(2) == "=":
+		return p.prediction(start, call)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
 		p.options()
 		return &Dynamic{Span: p.from(start), What: "a query of a semantic view or a graph"}
@@ -128,4 +130,19 @@ func (p *parser) documentColumns(f *TableFunc, call *Call) {
 		p.expect(")")
 	}
 	p.leave(outer)
+}
+
+// prediction reads PREDICT(MODEL = m, DATA = t AS d) with its alias. The rows of t stand beside the predicted columns.
+func (p *parser) prediction(start int32, call *Call) Table {
+	outer := p.enter()
+	p.expect("(")
+	p.phrase(&call.Args, "model = <expr> ,")
+	p.expect("data")
+	p.expect("=")
+	data := p.tableTail(p.namedTable())
+	p.noise(", runtime = <word>")
+	call.Args = append(call.Args, &Subquery{Span: data.Pos(), Query: p.selectAll(data.Pos(), data)})
+	p.finishCall(start, call)
+	p.leave(outer)
+	return p.crossJoin(start, []Table{data, p.tableTail(&TableFunc{Span: p.from(start), Calls: []*Call{call}})})
 }

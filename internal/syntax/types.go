@@ -16,6 +16,7 @@ func (p *parser) dataType() Type {
 	for p.key == "." && p.has[stringBodies] && !p.has[colonPaths] || p.key == "." && among(t.Key, "dbo sys main") || p.key == "." && p.has[bracketNames] ||
 		p.key == "." && p.has[describesData] && p.peek(2) != "(" {
 		p.next()
+		t.Own = !among(t.Key, "pg_catalog sys main")
 		t.Key = p.label().Key
 	}
 	for p.tok.kind == tWord && continuesType(t.Key, p.key) {
