@@ -221,8 +221,9 @@ func (c *call) consider(k *candidate, out *outcome) {
 		out.unchecked.Role = out.unchecked.Role || row.Kind == policy.KindWindow && c.Role == ""
 		return
 	}
-	// An as-of time may show other rules, but not hide what is denied or masked today.
-	if current || cite.Decision == Deny || cite.Decision != Allow && (row.Decision == Deny || row.Kind == policy.KindMask) {
+	// An as-of time may show other rules, but not hide what is denied or masked today, nor any restriction of our own format.
+	binding := row.Decision == Deny || row.Kind == policy.KindMask || row.Policy.Native() && cite.Decision != LogOnly
+	if current || cite.Decision == Deny || cite.Decision != Allow && binding {
 		cite.guard = !selected
 		out.cited = append(out.cited, cite)
 	}

@@ -139,6 +139,14 @@ func TestValidity(t *testing.T) {
 		query{want: "pass"}, query{ctx: ctx{AsOf: year(2020)}, want: denied})
 	run(t, "as-of does not lift a mask", all(base, native("a", email+"accessControl: {masking: {type: full}}, validity: {effectiveFrom: 2026-01-01}")),
 		query{sql: "SELECT email FROM people", ctx: ctx{AsOf: year(2020)}, want: masked})
+	for _, restriction := range []string{"rowFilter: {rules: [{roles: [ops], expression: id = 1}]}", "usage: {permittedUses: [fraud]}",
+		"consentRequirements: {rules: [{purposeKey: research.general, basisColumn: id}]}"} {
+		p, now := load(t, base, native("a", people+restriction+", validity: {effectiveFrom: 2026-01-01}")), ctx{Role: "ops", Purpose: "research.general"}
+		today := summary(check(t, p, "SELECT city FROM people", now))
+		now.AsOf = year(2020)
+		equal(t, "as-of does not lift "+restriction, summary(check(t, p, "SELECT city FROM people", now)), today)
+		equal(t, restriction+" restricts", strings.HasPrefix(today, "warn"), true)
+	}
 	run(t, "as-of does not revive a grant", all(native("a", deny+described), native("b", people+"accessControl: {allowedRoles: [old]}"+expired)),
 		query{ctx: ctx{Role: "old", AsOf: year(2020)}, want: denied})
 	run(t, "nothing in force", all(native("a", people+described+expired)), query{want: noPolicy})
