@@ -158,7 +158,11 @@ func (v *visit) signIn() error {
 		workspace = workspaces[0]
 	}
 	peer, _, _ := net.SplitHostPort(v.r.RemoteAddr) // peers without a port share one allowance
-	wait, forgive := v.throttle.try(peer, workspace+"\x00"+name, time.Now())
+	allowances, err := v.allowances(peer, workspace, name)
+	if err != nil {
+		return err
+	}
+	wait, forgive := v.throttle.try(allowances, v.store.Now())
 	if wait > 0 {
 		seconds := int(math.Ceil(wait.Seconds()))
 		v.w.Header().Set("Retry-After", strconv.Itoa(seconds))
@@ -179,6 +183,7 @@ func (v *visit) signIn() error {
 	}
 	v.sessions.Put(v.ctx, stewardKey, steward.ID)
 	v.sessions.Put(v.ctx, stampKey, steward.Stamp)
+	v.rememberBrowser(steward)
 	v.log.Info("a steward signed in", "workspace", steward.Workspace, "steward", steward.Name, "peer", peer)
 	return v.redirect(v.next())
 }

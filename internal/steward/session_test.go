@@ -97,16 +97,42 @@ func TestSignInIsThrottledAndItsCookieGuarded(t *testing.T) {
 	if s := p.post("/signin", "name", "ANA", "password", password).want(http.StatusTooManyRequests, "Too many tries"); s.header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
-	p.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	for range 7 { // a right password uses up no try
-		cookie := p.post("/signin", "name", "ben", "password", password).want(http.StatusSeeOther).header.Get("Set-Cookie")
-		if !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") {
-			t.Errorf("the cookie is %s", cookie)
+	for range 6 { // a right password uses up no try
+		p := visitor(t, o.URL)
+		p.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		cookies := p.post("/signin", "name", "ben", "password", password).want(http.StatusSeeOther).header.Values("Set-Cookie")
+		if all := strings.Join(cookies, "\n"); len(cookies) != 2 || strings.Count(all, "HttpOnly; SameSite=") != 2 {
+			t.Errorf("the cookies are %s", all)
 		}
 	}
 	if log := o.Log.String(); strings.Contains(log, password) || strings.Contains(log, "mistyped") {
 		t.Error("a password is in the log")
 	}
+}
+
+func TestAStrangerCannotLockOutAKnownBrowser(t *testing.T) {
+	o := newOffice(t, mcptest.SQLite(t))
+	ana, ben, stranger := o.signIn("ana"), o.signIn("ben"), visitor(t, o.URL)
+	try := func(p *person, password string, status int) {
+		t.Helper()
+		p.post("/signout")
+		p.post("/signin", "name", "ana", "password", password).want(status)
+	}
+	for range 40 { // past the account's allowance, and that of the address which all share
+		stranger.post("/signin", "name", "ana", "password", "a guess")
+	}
+	try(stranger, password, http.StatusTooManyRequests)
+	try(ben, password, http.StatusTooManyRequests)
+	account, err := o.Store.StewardNamed(t.Context(), store.DefaultWorkspace, "ana")
+	mcptest.Check(t, err)
+	stranger.header.Set("Cookie", "govlint_known_"+account.ID+"=made.up")
+	try(stranger, password, http.StatusTooManyRequests)
+	try(ana, password, http.StatusOK)
+
+	for range 5 {
+		try(ana, "a guess", http.StatusForbidden)
+	}
+	try(ana, password, http.StatusTooManyRequests)
 }
 
 func TestAFormFromAnotherSiteIsRefused(t *testing.T) {

@@ -55,7 +55,8 @@ func (r *Reader) Steward(ctx context.Context, id string) (Steward, error) {
 	return s, missing(err, "steward", id)
 }
 
-func (r *Reader) stewardNamed(ctx context.Context, workspace, name string) (Steward, error) {
+// StewardNamed returns the steward with a name, in any letter case.
+func (r *Reader) StewardNamed(ctx context.Context, workspace, name string) (Steward, error) {
 	s, err := scanSteward(r.row(ctx, stewardsWhere+"workspace = $1 AND name = $2", storable(workspace), stewardName(name)))
 	return s, missing(err, "steward", name)
 }
@@ -68,7 +69,7 @@ var decoy = sync.OnceValue(func() string {
 
 // SignIn returns the steward with this name and password, or ErrSignIn.
 func (r *Reader) SignIn(ctx context.Context, workspace, name, password string) (Steward, error) {
-	s, err := r.stewardNamed(ctx, workspace, name)
+	s, err := r.StewardNamed(ctx, workspace, name)
 	if errors.Is(err, ErrNotFound) {
 		s.hash = decoy()
 	} else if err != nil {
@@ -96,7 +97,7 @@ func (s *Store) AddSteward(ctx context.Context, workspace, name, password, by st
 		return Steward{}, err
 	}
 	return added, s.Update(ctx, workspace, func(tx *Tx) error {
-		if _, err := tx.stewardNamed(ctx, workspace, name); err == nil {
+		if _, err := tx.StewardNamed(ctx, workspace, name); err == nil {
 			return fmt.Errorf("steward %q %w", added.Name, ErrExists)
 		} else if !errors.Is(err, ErrNotFound) {
 			return err
@@ -127,7 +128,7 @@ func (s *Store) RemoveSteward(ctx context.Context, workspace, name, by string) e
 
 func (s *Store) changeSteward(ctx context.Context, workspace, name string, action Action, statement string, args ...any) error {
 	return s.Update(ctx, workspace, func(tx *Tx) error {
-		steward, err := tx.stewardNamed(ctx, workspace, name)
+		steward, err := tx.StewardNamed(ctx, workspace, name)
 		if err != nil {
 			return err
 		}
