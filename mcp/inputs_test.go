@@ -111,3 +111,10 @@ func TestInvalidInputIsNotMetered(t *testing.T) {
 	longest := "select 1 -- " + strings.Repeat("é", 100_000-12)
 	agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":" %s "}`, longest, strings.Repeat("é", 320)).Want(t, "verdict", "pass")
 }
+
+func TestNullArgumentsAreNone(t *testing.T) {
+	agent := mcptest.Start(t, estate(t), mcptest.SQLite(t)).Agent(analyst)
+	agent.Call("discover_context", "null").Want(t, "state", "answered")
+	agent.Call("discover_context", `{"limit":1,"limit":2}`).Want(t, "error.code", "invalid_parameters")
+	agent.Call("check_request", "null").Want(t, "error.code", "invalid_parameters")
+}

@@ -44,7 +44,7 @@ func parse(data []byte) (*request, *mcp.JSONRPCErrorDetails) {
 		// A repeated key or bad UTF-8 among the arguments is for the tool to refuse, in its turn.
 		r = new(request)
 		err = json.Unmarshal(data, r, lenient)
-		r.Params.Arguments = jsontext.Value("null")
+		r.Params.Arguments = jsontext.Value("false")
 	}
 	if err != nil {
 		return diagnose(data, err)

@@ -105,7 +105,7 @@ func (b *Box) call(ctx context.Context, caller *Caller, t *Tool, arguments jsont
 	if !caller.Can(t.Scope) {
 		return nil, &Error{Code: InsufficientScope, Message: InsufficientScope.Error(), Scope: t.Scope}
 	}
-	if len(arguments) == 0 {
+	if len(arguments) == 0 || arguments.Kind() == 'n' { // clients in Go write a nil map as null
 		arguments = jsontext.Value("{}")
 	}
 	handle, err := t.bind(arguments)
