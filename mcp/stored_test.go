@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,7 +150,7 @@ func keepAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
 	signedIn, err := browser.PostForm(server.URL+"/signin", form)
 	mcptest.Check(t, err)
 	defer signedIn.Body.Close()
-	m.Session = signedIn.Cookies()[0].Value
+	m.Session = signedIn.Cookies()[slices.IndexFunc(signedIn.Cookies(), func(c *http.Cookie) bool { return c.Path == "/" })].Value
 
 	published := author.Propose("no-interns")
 	approve(t, server, "ana", published, 2)

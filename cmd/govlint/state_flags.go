@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,9 +26,12 @@ type stateFlags struct {
 	project  projectFlags
 	database string
 	store.Place
-	// existing refuses to create a database: an empty one would verify, export and back up without complaint.
+	// existing refuses to create even the project's own database: an empty one would verify, export and back up without complaint.
 	existing bool
 }
+
+// founders are the commands that may be the first to use a database.
+var founders = []string{"create", "add", "set", "publish"}
 
 // addDatabase adds --project and --database.
 func (f *stateFlags) addDatabase(cmd *cobra.Command) {
@@ -53,6 +57,8 @@ func (f *stateFlags) address() string { return cmp.Or(f.database, os.Getenv("GOV
 func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		address := f.address()
+		// A mistyped address must not look like a database with nothing in it.
+		existing := f.existing || address != "" && !slices.Contains(founders, cmd.Name())
 		if address == "" {
 			folder, found, err := workspace.Open(f.project.dir)
 			if err != nil {
@@ -64,7 +70,7 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 				return err
 			}
 		}
-		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now, Existing: f.existing})
+		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now, Existing: existing})
 		if err != nil {
 			return err
 		}

@@ -166,16 +166,28 @@ func (r *Reader) LatestReport(ctx context.Context, draft string) (Report, error)
 // A Receipt is the first result of a write that an idempotency key names. Result is JSON.
 type Receipt struct{ Tool, InputHash, Result string }
 
-// Receipts lists what a subject has done under a key.
+// receiptLifetime is how long a write can be repeated. An action that was prepared and never sent is kept as long.
+const receiptLifetime = 30 * 24 * time.Hour
+
+// Receipts lists what a subject has lately done under a key.
 func (r *Reader) Receipts(ctx context.Context, workspace, subject, key string) ([]Receipt, error) {
 	return list(ctx, r, func(row scanner) (p Receipt, err error) {
 		err = row.Scan(&p.Tool, &p.InputHash, &p.Result)
 		return p, err
-	}, "SELECT tool, input_hash, result FROM idempotency_keys WHERE workspace = $1 AND subject = $2 AND name = $3", workspace, subject, key)
+	}, "SELECT tool, input_hash, result FROM idempotency_keys WHERE workspace = $1 AND subject = $2 AND name = $3 AND created_at > $4",
+		workspace, subject, key, millis(r.Now().Add(-receiptLifetime)))
 }
 
-// AddReceipt stores a result in the transaction that produced it.
+// AddReceipt stores a result in the transaction that produced it, and forgets what has outlived receiptLifetime.
 func (tx *Tx) AddReceipt(ctx context.Context, subject, key string, p Receipt) error {
+	for _, prune := range []string{
+		"DELETE FROM idempotency_keys WHERE workspace = $1 AND created_at <= $2",
+		"DELETE FROM proposals WHERE requested_at = 0 AND prepared_at <= $2 AND (SELECT workspace FROM drafts WHERE id = draft) = $1",
+	} {
+		if err := tx.exec(ctx, prune, tx.Workspace.Name, millis(tx.Now().Add(-receiptLifetime))); err != nil {
+			return err
+		}
+	}
 	return tx.exec(ctx, "INSERT INTO idempotency_keys (workspace, subject, name, tool, input_hash, result, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
 		tx.Workspace.Name, subject, key, p.Tool, p.InputHash, p.Result, millis(tx.Now()))
 }

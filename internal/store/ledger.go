@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -125,6 +126,11 @@ func (r *Record) assetNames() []string {
 
 func hourOf(t time.Time) int64 { return t.Unix() / 3600 }
 
+// A span holds the numbers of an hour's first and last records.
+type span struct{ first, last int64 }
+
+func (s span) with(seq int64) span { return span{cmp.Or(s.first, seq), seq} }
+
 var (
 	insertRecord = bulkInsert{"ledger (" + searchColumns + ", hash, body)", 14}
 	insertAsset  = bulkInsert{"ledger_assets (workspace, name, seq)", 3}
@@ -144,7 +150,7 @@ func (tx *Tx) append(ctx context.Context, records ...*Record) error {
 	workspace := tx.Workspace.Name
 	rows := make([]any, 0, len(records)*insertRecord.width)
 	var assets []any
-	hours := map[int64][2]int64{}
+	hours := map[int64]span{}
 	for _, r := range records {
 		r.Format, r.Workspace, r.Seq = RecordFormat, workspace, tx.tree.size+1
 		body, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
@@ -159,11 +165,7 @@ func (tx *Tx) append(ctx context.Context, records ...*Record) error {
 		for _, name := range r.assetNames() {
 			assets = append(assets, workspace, name, r.Seq)
 		}
-		span, seen := hours[hourOf(r.At)]
-		if !seen {
-			span[0] = r.Seq
-		}
-		hours[hourOf(r.At)] = [2]int64{span[0], r.Seq}
+		hours[hourOf(r.At)] = hours[hourOf(r.At)].with(r.Seq)
 	}
 	if err := tx.insert(ctx, insertRecord, rows); err != nil {
 		return err
@@ -171,8 +173,8 @@ func (tx *Tx) append(ctx context.Context, records ...*Record) error {
 	if err := tx.insert(ctx, insertAsset, assets); err != nil {
 		return err
 	}
-	for hour, span := range hours {
-		if err := tx.exec(ctx, markHour, workspace, hour, span[0], span[1]); err != nil {
+	for hour, s := range hours {
+		if err := tx.exec(ctx, markHour, workspace, hour, s.first, s.last); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,7 @@ func TestTreeAgreesWithAFullLog(t *testing.T) {
 
 func TestVerifyFindsTampering(t *testing.T) {
 	const swap = "UPDATE ledger SET seq = %d WHERE seq = %d"
-	wipe := []string{"DELETE FROM ledger", "DELETE FROM ledger_assets", "UPDATE workspaces SET ledger_size = 0, ledger_tree = NULL"}
+	wipe := []string{"DELETE FROM ledger", "DELETE FROM ledger_assets", "DELETE FROM ledger_hours", "UPDATE workspaces SET ledger_size = 0, ledger_tree = NULL"}
 	eachStore(t, func(t *testing.T, f *fixture) {
 		fill := func(n int) {
 			f.sql(wipe...)
@@ -85,15 +85,17 @@ func TestVerifyFindsTampering(t *testing.T) {
 			}
 		}
 		for want, statements := range map[string][]string{
-			"record 2 was edited":          {"UPDATE ledger SET body = replace(body, 'fail', 'pass') WHERE seq = 2"},
-			"search columns of record 2":   {"UPDATE ledger SET outcome = 'pass' WHERE seq = 2"},
-			"record 3 is missing":          {"DELETE FROM ledger WHERE seq = 3"},
-			"records 4 to 5 are missing":   {"DELETE FROM ledger WHERE seq > 3"},
-			"record 3 was moved":           {fmt.Sprintf(swap, 9, 2), fmt.Sprintf(swap, 2, 3), fmt.Sprintf(swap, 3, 9)},
-			"its head covers only 3":       {"UPDATE workspaces SET ledger_size = 3"},
-			"head is damaged":              {"UPDATE workspaces SET ledger_size = 4"},
-			"do not add up":                {"UPDATE workspaces SET ledger_size = 3", "DELETE FROM ledger WHERE seq > 3"},
-			"index of assets does not mat": {"DELETE FROM ledger_assets WHERE seq = 2"},
+			"record 2 was edited":           {"UPDATE ledger SET body = replace(body, 'fail', 'pass') WHERE seq = 2"},
+			"search columns of record 2":    {"UPDATE ledger SET outcome = 'pass' WHERE seq = 2"},
+			"record 3 is missing":           {"DELETE FROM ledger WHERE seq = 3"},
+			"records 4 to 5 are missing":    {"DELETE FROM ledger WHERE seq > 3"},
+			"record 3 was moved":            {fmt.Sprintf(swap, 9, 2), fmt.Sprintf(swap, 2, 3), fmt.Sprintf(swap, 3, 9)},
+			"its head covers only 3":        {"UPDATE workspaces SET ledger_size = 3"},
+			"head is damaged":               {"UPDATE workspaces SET ledger_size = 4"},
+			"do not add up":                 {"UPDATE workspaces SET ledger_size = 3", "DELETE FROM ledger WHERE seq > 3"},
+			"index of times does not match": {"UPDATE ledger_hours SET first_seq = 2"},
+			"its index of times":            {"DELETE FROM ledger_hours"},
+			"index of assets does not mat":  {"DELETE FROM ledger_assets WHERE seq = 2"},
 		} {
 			fill(5)
 			f.sql(statements...)

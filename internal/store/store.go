@@ -163,6 +163,13 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	if version == 0 {
+		if err := s.checkVacant(ctx); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		} else if config.Existing {
+			return fmt.Errorf("%s: %w", path, errUnused)
+		}
+	}
 	s.writers, err = sql.Open("sqlite", common+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
 		"&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)")
 	if err != nil {
@@ -181,6 +188,16 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 		return err
 	}
 	return s.ensureDefaults(ctx)
+}
+
+// checkVacant keeps govlint's tables, and its journal mode, out of another program's SQLite file.
+func (s *Store) checkVacant(ctx context.Context) error {
+	var foreign bool
+	err := s.row(ctx, "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE tbl_name NOT IN ($1, 'sqlite_sequence'))", versionTable).Scan(&foreign)
+	if foreign {
+		return errors.New("it holds another program's tables: give govlint a file of its own")
+	}
+	return err
 }
 
 // createPrivate makes the file before SQLite does, which would let others read

@@ -183,7 +183,16 @@ func TestInterruptedMigrationLeavesTheOldFormatWhole(t *testing.T) {
 func TestOpenNamesWhatIsWrong(t *testing.T) {
 	text := filepath.Join(t.TempDir(), "notes.txt")
 	check(t, os.WriteFile(text, []byte(strings.Repeat("not a database\n", 20)), 0o600))
+	foreign := filepath.Join(t.TempDir(), "app.db")
+	app := must(sql.Open("sqlite", foreign))
+	must(app.ExecContext(t.Context(), "CREATE TABLE mine (a)"))
+	check(t, app.Close())
+	before := string(must(os.ReadFile(foreign)))
+	defer func() {
+		equal(t, "the other program's file is unchanged", string(must(os.ReadFile(foreign))) == before, true)
+	}()
 	for database, want := range map[string]string{
+		foreign:                                  "another program's tables",
 		"mysql://u:hunter2@localhost/db":         "postgres:// URL",
 		"dbname=x password=hunter2":              "postgres:// URL",
 		"postgres://u:hunter2@localhost:nope/db": "cannot parse",
@@ -326,5 +335,53 @@ func TestRequestLife(t *testing.T) {
 		check(t, err)
 		equal(t, "resubmitted after expiry", again, false)
 		equal(t, "status", must(desk.Withdraw(f.ctx, fresh.ID)).Status, StatusWithdrawn)
+	})
+}
+
+func TestOldReceiptsAndUnsentActionsAreForgotten(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		write := func(key string) {
+			check(t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error { return tx.AddReceipt(f.ctx, "agent", key, Receipt{Tool: "put_sample"}) }))
+		}
+		rows := func(table string) (n int) {
+			check(t, f.row(f.ctx, "SELECT count(*) FROM "+table).Scan(&n))
+			return n
+		}
+		check(t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error {
+			return errors.Join(tx.SaveDraft(f.ctx, &Draft{ID: "d", Place: production}),
+				tx.SaveProposal(f.ctx, &Proposal{ID: "unsent", Draft: "d", PreparedAt: epoch}),
+				tx.SaveProposal(f.ctx, &Proposal{ID: "sent", Draft: "d", PreparedAt: epoch, RequestedAt: epoch}))
+		}))
+		write("old")
+		write("used again")
+		f.wait(receiptLifetime - time.Millisecond)
+		write("new")
+		equal(t, "receipts just in time", len(must(f.Receipts(f.ctx, DefaultWorkspace, "agent", "old"))), 1)
+		equal(t, "proposals just in time", rows("proposals"), 2)
+
+		f.wait(time.Millisecond)
+		equal(t, "receipts too late", len(must(f.Receipts(f.ctx, DefaultWorkspace, "agent", "old"))), 0)
+		write("used again")
+		equal(t, "stored receipts", rows("idempotency_keys"), 2)
+		fails(t, "the unsent action", errOf(f.Proposal(f.ctx, "d", "unsent")), ErrNotFound)
+		must(f.Proposal(f.ctx, "d", "sent"))
+	})
+}
+
+func TestAClientHoldsOnlySoManyAccessTokens(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		client := Token{Place: production, Name: "author", Scopes: []string{"read"}}
+		must(f.CreateClient(f.ctx, &client, "ana"))
+		issue := func() error {
+			_, _, err := f.IssueAccess(f.ctx, client, "https://example.com/mcp", client.Scopes)
+			return err
+		}
+		check(t, issue())
+		must(f.writers.ExecContext(f.ctx, `WITH RECURSIVE n(i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < $1)
+			INSERT INTO access_tokens SELECT CAST(i AS TEXT), client, resource, scopes, expires_at FROM n, access_tokens`, MaxAccessTokens))
+		check(t, issue())
+		fails(t, "one too many", issue(), ErrTooManyTokens)
+		f.wait(accessLifetime)
+		check(t, issue())
 	})
 }

@@ -88,7 +88,7 @@ func (r *Reader) Verify(ctx context.Context, workspace string, checkpoints ...Ch
 	if last > head.Size {
 		return head, tampered("it holds record %d, but its head covers only %d", last, head.Size)
 	}
-	v := verifier{workspace: workspace, expected: map[int64][]tlog.Hash{}, assets: map[string]int64{}}
+	v := verifier{workspace: workspace, expected: map[int64][]tlog.Hash{}, assets: map[string]int64{}, hours: map[int64]span{}}
 	for _, c := range checkpoints {
 		if c.Workspace != workspace {
 			return head, fmt.Errorf("the checkpoint is of workspace %q, not %q", c.Workspace, workspace)
@@ -113,6 +113,9 @@ func (r *Reader) Verify(ctx context.Context, workspace string, checkpoints ...Ch
 	} else if root != head.Root {
 		return head, tampered("its records do not add up to its head")
 	}
+	if err := v.checkHours(ctx, r); err != nil {
+		return head, err
+	}
 	return head, v.checkAssets(ctx, r, head.Size)
 }
 
@@ -122,6 +125,7 @@ type verifier struct {
 	tree      tree
 	expected  map[int64][]tlog.Hash // roots by size
 	assets    map[string]int64      // for each name, the sum of its records' numbers
+	hours     map[int64]span
 }
 
 func (v *verifier) next(row scanner) (struct{}, error) {
@@ -153,6 +157,7 @@ func (v *verifier) check(columns []any, hash, body []byte) error {
 	for _, name := range record.assetNames() {
 		v.assets[name] += seq
 	}
+	v.hours[hourOf(record.At)] = v.hours[hourOf(record.At)].with(seq)
 	if err := v.tree.add(leaf); err != nil {
 		return err
 	}
@@ -164,6 +169,22 @@ func (v *verifier) check(columns []any, hash, body []byte) error {
 		}
 	}
 	return nil
+}
+
+// checkHours finds a record that was hidden from searches by time. A span may have grown since the head was read.
+func (v *verifier) checkHours(ctx context.Context, r *Reader) error {
+	_, err := list(ctx, r, func(row scanner) (hour int64, err error) {
+		var stored span
+		err = row.Scan(&hour, &stored.first, &stored.last)
+		if seen := v.hours[hour]; stored.first <= seen.first && seen.last <= stored.last {
+			delete(v.hours, hour)
+		}
+		return hour, err
+	}, "SELECT hour, first_seq, last_seq FROM ledger_hours WHERE workspace = $1", v.workspace)
+	if err == nil && len(v.hours) > 0 {
+		return tampered("its index of times does not match its records")
+	}
+	return err
 }
 
 // checkAssets finds a record that was hidden from searches by asset.

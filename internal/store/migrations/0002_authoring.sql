@@ -93,6 +93,7 @@ CREATE TABLE proposals (
     in_files     BOOLEAN NOT NULL
 );
 CREATE INDEX proposals_result ON proposals (result) WHERE result <> '';
+CREATE INDEX proposals_unsent ON proposals (prepared_at) WHERE requested_at = 0;
 
 CREATE TABLE approvals (
     proposal    TEXT NOT NULL REFERENCES proposals,
@@ -112,3 +113,4 @@ CREATE TABLE idempotency_keys (
     created_at BIGINT NOT NULL,
     PRIMARY KEY (workspace, subject, name, tool)
 );
+CREATE INDEX idempotency_keys_created ON idempotency_keys (workspace, created_at);
