@@ -27,7 +27,7 @@ func Guess(table, column, dataType string) string {
 			return s.class.ID
 		}
 	}
-	if len(name) > 1 && l.roles[name[0]]&measure != 0 || slices.Contains(name, "allow") {
+	if len(name) > 1 && l.roles[name[0]]&measure != 0 || slices.ContainsFunc(name, func(word string) bool { return l.roles[word]&flag != 0 }) {
 		return ""
 	}
 	for end := len(name); end > 0; end-- {
@@ -36,12 +36,16 @@ func Guess(table, column, dataType string) string {
 			if !ok {
 				continue
 			}
+			// An amount is the value of a salary, but only what a card or an account has paid.
+			if slices.Contains(name[end:], "amount") && s.class.ID != "financial.salary" {
+				return ""
+			}
 			if s.class.holds&holdingOf(dataType) != 0 && l.fits(s, name[:start], name[start:end], table) {
 				return s.class.ID
 			}
 			return ""
 		}
-		if l.roles[name[end-1]]&filler == 0 {
+		if l.roles[name[end-1]]&filler == 0 && name[end-1] != "amount" {
 			break
 		}
 	}
@@ -88,6 +92,9 @@ func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
 		owner := lastOf(before)
 		if ending[len(ending)-1] != "name" && !l.is(owner, person|addressee|thing) {
 			owner = ""
+		}
+		if owner == "agent" {
+			return !slices.Contains(before, "user") && slices.ContainsFunc(slices.Concat(before[:len(before)-1], l.split(table)), func(word string) bool { return l.is(word, hasAgents) })
 		}
 		if owner == "" {
 			return l.is(l.subject(table), person) || l.is(l.subject(table), addressee) && strings.HasPrefix(s.class.ID, "pii.location")

@@ -31,12 +31,16 @@ const (
 		courier depot factory helpdesk hosting job league library license mailbox outlet room seller smtp university ward
 		college empresa entreprise firm geolocation lists postcode proveedor router scan target vulnerability zipcode`
 	// fillers may follow the word that says what a column holds.
-	fillers = `alt alternate amount billing business cell clear encrypted enc four from full home last line mobile nbr no normalized
+	fillers = `alt alternate billing business cell clear encrypted enc four from full home last line mobile nbr no normalized
 		nr num number numbers one other personal plain primary raw secondary shipping str string text three to two txt val value work`
 	// measures begin the name of a flag or a figure about the data.
 	measures = `accept accepts allow allowed allows anonymized avg can cnt count disable enable enabled force has hashed hide include is mask
 		masked max min n need needs notify num number pct receive redacted require requires send should show sum
 		total use uses valid validate verify wants`
+	// flags make a name a question about the data wherever they stand, as in smtp_has_password.
+	flags = `allow enable has is require`
+	// staffed are tables in which an agent is a person, and not a browser or a program.
+	staffed = `agent booking broker call case chat claim commission conversation lead listing policy sale support ticket`
 	// tableFillers may follow the noun that says what a table's rows are.
 	tableFillers = `archive backup base copy current data detail dim entity fact hist history info information list master profile raw
 		log queue record snapshot staging stg table tbl temp tmp v view vw`
@@ -46,7 +50,7 @@ const (
 	credentials = `access account api auth authentication authorization confirmation connection credential device grant integration
 		invitation invite key login oauth permission reset session token verification webhook`
 	// others only help to take apart names that are written as one word.
-	others = `account code created current date default hash id in legacy modified new old order out status temp time type updated`
+	others = `account amount code created current date default empty hash id in legacy modified new not null old order out status temp time type updated`
 )
 
 type role uint16
@@ -58,6 +62,8 @@ const (
 	thing
 	filler
 	measure
+	flag
+	hasAgents
 	tableFiller
 	plainToken
 	credential
@@ -94,7 +100,7 @@ type lexicon struct {
 var words = sync.OnceValue(func() *lexicon {
 	l := &lexicon{roles: make(map[string]role, 600), endings: make(map[string]sense, 300), within: map[string][]scoped{}}
 	for r, list := range map[role]string{
-		person: people, person | follows: foreignPeople, addressee: addressed, thing: things, filler: fillers, measure: measures,
+		person: people, person | follows: foreignPeople, addressee: addressed, thing: things, filler: fillers, measure: measures, flag: flags, hasAgents: staffed,
 		tableFiller: tableFillers, plainToken: notSecret, credential: credentials, other: others,
 	} {
 		for word := range strings.FieldsSeq(list) {
