@@ -155,26 +155,42 @@ func (e *Editor) Defaults() (database, schema string) {
 }
 
 // Close returns the new text of each file that was changed, once it has made sure that they all still load.
+// The editor is then spent.
 func (e *Editor) Close() ([]source.File, error) {
 	var all, changed []source.File
 	for _, f := range e.files {
-		src := f.File
+		outline := f.File
 		if f.changed {
-			var err error
-			if src.Text, err = f.encode(); err != nil {
+			text, err := f.encode(true)
+			if err == nil {
+				// The columns have been read back, table by table. Parsing them all at once would take forty times their size.
+				f.dropColumns()
+				outline.Text, err = f.encode(false)
+			}
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", f.Path, err)
 			}
-			changed = append(changed, src)
+			changed = append(changed, source.File{Path: f.Path, Text: text})
 		}
-		all = append(all, src)
+		all = append(all, outline)
 	}
 	if len(changed) == 0 {
 		return nil, nil
 	}
-	database, schema := e.database, e.schema
-	*e = Editor{} // a big catalog's nodes need not be held twice
-	if _, err := Parse(all, database, schema); err != nil {
-		return nil, fmt.Errorf("nothing was written, since the result would not load: %w", err)
+	if _, err := Parse(all, e.database, e.schema); err != nil {
+		return nil, unloadable(err)
 	}
 	return changed, nil
+}
+
+func unloadable(err error) error {
+	return fmt.Errorf("nothing was written, since the result would not load: %w", err)
+}
+
+func (f *file) dropColumns() {
+	for _, doc := range f.documents {
+		for _, table := range doc.tables().Content {
+			unset(table, "columns")
+		}
+	}
 }

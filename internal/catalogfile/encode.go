@@ -2,31 +2,38 @@ package catalogfile
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/govlint/govlint/internal/source"
 )
 
-// encode returns the file's text, with the line ends that it had.
-func (f *file) encode() (string, error) {
+// encode returns the file's text, with the line ends that it had. With readBack, it makes sure that each table loads.
+func (f *file) encode(readBack bool) (string, error) {
 	var out strings.Builder
 	lines := strings.Split(f.lines(), "\n")
 	for i, doc := range f.documents {
 		if i > 0 {
 			out.WriteString("---\n")
 		}
-		if err := doc.encode(&out, lines); err != nil {
+		if err := doc.encode(&out, lines, readBack); err != nil {
 			return "", err
 		}
 	}
+	text := out.String()
 	if strings.Contains(f.Text, "\r\n") {
-		return strings.ReplaceAll(out.String(), "\n", "\r\n"), nil
+		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return out.String(), nil
+	if len(text) > source.MaxYAML {
+		return "", unloadable(fmt.Errorf("the limit for a YAML file is %d MiB; import only the schemas that you need, with --schema", source.MaxYAML>>20))
+	}
+	return text, nil
 }
 
 // encode writes the tables one by one, since the YAML library keeps every event of a document until its end.
-func (d *document) encode(out *strings.Builder, lines []string) error {
+func (d *document) encode(out *strings.Builder, lines []string, readBack bool) error {
 	list := d.tables()
 	tables, marker := list.Content, rand.Text()
 	if d.root.Style, list.Style = 0, 0; len(tables) > 0 {
@@ -38,6 +45,7 @@ func (d *document) encode(out *strings.Builder, lines []string) error {
 		}
 	}
 	frame, err := marshal(d.whole)
+	list.Content = tables
 	if err != nil {
 		return err
 	}
@@ -47,6 +55,11 @@ func (d *document) encode(out *strings.Builder, lines []string) error {
 		chunk, err := marshal(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{table}})
 		if err != nil {
 			return err
+		}
+		if readBack {
+			if _, err := Parse([]source.File{{Text: "tables:\n" + chunk}}, "", ""); err != nil {
+				return unloadable(err)
+			}
 		}
 		if i > 0 && afterBlank(table, lines) && !strings.HasSuffix(out.String(), "\n\n") {
 			out.WriteByte('\n')

@@ -43,12 +43,13 @@ type merger struct {
 	*Editor
 	prune   bool
 	changes []Change
+	texts   map[string]*yaml.Node
 }
 
 // Merge brings an import's tables, columns, types and lineage into the catalog, and leaves what people wrote.
 // What the import lacks goes only with prune, but for a column that has no more than a name and a type.
 func (e *Editor) Merge(in Import, prune bool) []Change {
-	m := merger{Editor: e, prune: prune}
+	m := merger{Editor: e, prune: prune, texts: map[string]*yaml.Node{}}
 	m.adoptDefaults(in)
 	// An entry with a short name means the table of the default schema, if there is one.
 	_, schema := e.Defaults()
@@ -179,9 +180,12 @@ func (m *merger) mergeColumns(t *entry, table *resolve.Table) {
 	columns, nodes := make([]Column, 0, len(table.Columns)), make([]*yaml.Node, 0, len(table.Columns))
 	last, reordered := -1, false
 	for _, c := range table.Columns {
-		key, column, node := strings.ToLower(c.Name), Column{Name: c.Name}, mapping(yaml.FlowStyle, "name", c.Name)
+		key, column := strings.ToLower(c.Name), Column{Name: c.Name, DataType: c.Type}
+		var node *yaml.Node
 		i, listed := places[key]
-		if listed {
+		if !listed {
+			node = m.newColumn(c)
+		} else {
 			column, node, reordered, last = t.Columns[i], list.Content[i], reordered || i < last, i
 			delete(places, key)
 		}
@@ -203,6 +207,21 @@ func (m *merger) mergeColumns(t *entry, table *resolve.Table) {
 		}
 	}
 	t.Columns, list.Content = columns, nodes
+}
+
+// newColumn shares all nodes but the name's: each is 150 bytes, and a warehouse can have a million columns.
+func (m *merger) newColumn(c resolve.Column) *yaml.Node {
+	shared := func(value string) *yaml.Node {
+		if m.texts[value] == nil {
+			m.texts[value] = text(value)
+		}
+		return m.texts[value]
+	}
+	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: []*yaml.Node{shared("name"), text(c.Name)}}
+	if c.Type != "" {
+		node.Content = append(node.Content, shared("dataType"), shared(c.Type))
+	}
+	return node
 }
 
 // mergeColumn says what it changed.
