@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -89,4 +90,23 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A folder that moves renames every file in it at once.
+func TestEachOldNameServesOneRenamedFile(t *testing.T) {
+	const files = 20000
+	key := func(folder string, i int) report.Key {
+		return report.Key{Node: folder + strconv.Itoa(i), Column: "t.c" + strconv.Itoa(i%2), Use: "output"}
+	}
+	var entries []Entry
+	for i := range files {
+		entries = append(entries, Entry{ID: ID{"mask-required", key("old/", i)}})
+	}
+	set := NewSet(entries, time.Time{}, func(string) bool { return false })
+	for i := files; i >= 0; i-- { // one more than there were
+		findings := []report.Finding{{Rule: "mask-required", Severity: report.Fail, Key: key("new/", i)}}
+		if set.Follow(findings); set.Silences(&findings[0]) != (i > 0) {
+			t.Fatalf("file %d takes over from %s", i, set.Was(findings[0].Key.Node))
+		}
+	}
 }

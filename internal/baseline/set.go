@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -13,8 +12,10 @@ type Set struct {
 	entries []Entry
 	byID    map[ID]int
 	used    map[ID]bool
-	// left lists the nodes that have entries and no longer exist; moved maps a node to the one it took over from.
-	left  []string
+	// left lists, for an ID without its node, the nodes that have it and no longer exist.
+	left map[ID][]string
+	// moved maps a node to the one that it took over from, which is then taken.
+	taken map[string]bool
 	moved map[string]string
 	nodes map[string]bool
 	now   time.Time
@@ -22,37 +23,57 @@ type Set struct {
 
 // NewSet returns a set of entries. exists tells whether a file or a model is still there.
 func NewSet(entries []Entry, now time.Time, exists func(node string) bool) *Set {
-	s := &Set{entries: entries, byID: map[ID]int{}, used: map[ID]bool{}, moved: map[string]string{}, nodes: map[string]bool{}, now: now}
+	s := &Set{
+		entries: entries, byID: map[ID]int{}, used: map[ID]bool{}, nodes: map[string]bool{}, now: now,
+		left: map[ID][]string{}, taken: map[string]bool{}, moved: map[string]string{},
+	}
+	gone := map[string]bool{}
 	for i, e := range entries {
 		// A merge can leave two lines for one finding. One that expires is the more careful.
 		if old, ok := s.byID[e.ID]; !ok || e.Until.After(entries[old].Until) {
 			s.byID[e.ID] = i
 		}
-		s.nodes[e.Node] = true
+		if !s.nodes[e.Node] {
+			s.nodes[e.Node], gone[e.Node] = true, !exists(e.Node)
+		}
+		if id := e.ID; gone[e.Node] {
+			id.Node = ""
+			s.left[id] = append(s.left[id], e.Node)
+		}
 	}
-	s.left = slices.DeleteFunc(slices.Sorted(maps.Keys(s.nodes)), exists)
 	return s
 }
 
 // Follow notices that a file was renamed: it has no entries, and those of
 // one that is gone cover all its findings. Each old name serves once.
 func (s *Set) Follow(findings []report.Finding) {
-	findings = slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Severity == report.Note })
-	if len(findings) == 0 || s.nodes[findings[0].Key.Node] {
+	if len(s.left) == 0 || len(findings) == 0 || s.nodes[findings[0].Key.Node] {
 		return
 	}
-	i := slices.IndexFunc(s.left, func(old string) bool {
-		return !slices.ContainsFunc(findings, func(f report.Finding) bool {
-			return slices.ContainsFunc(f.Keys(), func(key report.Key) bool {
-				key.Node = old
-				_, ok := s.byID[ID{f.Rule, key}]
-				return !ok
-			})
-		})
-	})
-	if i >= 0 {
-		s.moved[findings[0].Key.Node] = s.left[i]
-		s.left = slices.Delete(s.left, i, i+1)
+	var needed []ID
+	for _, f := range findings {
+		for _, key := range f.Keys() {
+			if key.Node = ""; f.Severity != report.Note {
+				needed = append(needed, ID{f.Rule, key})
+			}
+		}
+	}
+	if len(needed) == 0 {
+		return
+	}
+	rarest := slices.MinFunc(needed, func(a, b ID) int { return len(s.left[a]) - len(s.left[b]) })
+	for len(s.left[rarest]) > 0 && s.taken[s.left[rarest][0]] {
+		s.left[rarest] = s.left[rarest][1:]
+	}
+	for _, old := range s.left[rarest] {
+		if !s.taken[old] && !slices.ContainsFunc(needed, func(id ID) bool {
+			id.Node = old
+			_, ok := s.byID[id]
+			return !ok
+		}) {
+			s.moved[findings[0].Key.Node], s.taken[old] = old, true
+			return
+		}
 	}
 }
 
@@ -101,10 +122,4 @@ func (s *Set) Silences(f *report.Finding) bool {
 // Unused returns the entries that no finding has needed.
 func (s *Set) Unused() []Entry {
 	return slices.DeleteFunc(slices.Clone(s.entries), func(e Entry) bool { return s.used[e.ID] })
-}
-
-// Gone reports whether a node no longer exists, under any name that was noticed.
-func (s *Set) Gone(node string) bool {
-	_, found := slices.BinarySearch(s.left, node)
-	return found
 }
