@@ -56,7 +56,7 @@ func TestMistakes(t *testing.T) {
 		{head + "---\nkind: DataPolicy\n", `p.yaml:7:1: the file needs the key "apiVersion"`},
 		{"- a", "the file must be keys and values, not a list"},
 		{bomb, "aliases expand past the limit"},
-		{head + "  usage: &u {<<: *u}", "aliases expand past the limit"},
+		{head + "  usage: &u {<<: *u}", "aliases nest past the limit"},
 	} {
 		if _, err := parse(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s\n got %v\nwant %s", c[0], err, c[1])

@@ -43,8 +43,11 @@ func (d *decoder) spend(node *yaml.Node, depth int) bool {
 		return false
 	}
 	if *d.budget -= 2 + len(node.Value); *d.budget < 0 || depth > maxDepth {
-		*d.budget = -1
-		d.fail(node, "aliases expand past the limit: ten times the file's size, and %d levels", maxDepth)
+		if *d.budget = -1; depth > maxDepth {
+			d.fail(node, "values or aliases nest past the limit of %d levels", maxDepth)
+		} else {
+			d.fail(node, "aliases expand past the limit: ten times the file's size")
+		}
 		return false
 	}
 	return true
