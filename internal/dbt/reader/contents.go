@@ -227,6 +227,10 @@ func (n *Node) Header(delimiter string) []Column {
 	r := csv.NewReader(strings.NewReader(n.At.File.Text))
 	r.Comma, r.LazyQuotes = []rune(cmp.Or(delimiter, ","))[0], true
 	names, _ := r.Read() // without a header, the seed's columns are open
+	// So they are under a title, or another delimiter: a name that is then not found would end a value's trail.
+	if slices.Contains(names, "") || len(names) == 1 && strings.ContainsAny(strings.TrimSpace(names[0]), " \t;|=:`#") {
+		return nil
+	}
 	columns := make([]Column, len(names))
 	for i, name := range names {
 		columns[i].Name = strings.TrimSpace(name)
