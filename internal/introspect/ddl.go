@@ -50,7 +50,7 @@ func (b *builder) readDDL(files []source.File) {
 	}
 	texts, parsed := make([]string, len(files)), make([][]parser.Statement, len(files))
 	for i, file := range files {
-		texts[i] = file.Text
+		texts[i] = source.WithoutRollback(file.Text)
 	}
 	dialect := b.dialect(slices.Values(texts))
 	for i, text := range texts {

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/govlint/govlint/internal/source"
 )
 
 // Dir returns a folder as a file system that, unlike os.DirFS, lets a config name paths above it.
@@ -81,8 +83,10 @@ func expand(fsys fs.FS, pattern string, extensions ...string) ([]string, error) 
 }
 
 // FilesIn lists the files that a path, a folder or a glob stands for, in the order in which DDL is applied.
+// It leaves out a migration's way back, unless the path names that very file.
 func FilesIn(fsys fs.FS, pattern string, extensions ...string) ([]string, error) {
 	found, err := expand(fsys, pattern, extensions...)
+	found = slices.DeleteFunc(found, func(name string) bool { return name != pattern && source.IsRollback(name) })
 	slices.SortStableFunc(found, CompareNames)
 	return found, err
 }

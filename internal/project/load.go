@@ -205,7 +205,8 @@ func (l *loader) define(files []source.File, opts resolve.Options) error {
 	}
 	parsed := make([][]parser.Statement, len(files))
 	for i, file := range files {
-		parsed[i] = parser.Parse(l.ddlDialect(file.Text), file.Text)
+		text := source.WithoutRollback(file.Text)
+		parsed[i] = parser.Parse(l.ddlDialect(text), text)
 	}
 	var errs yamlfile.Errors
 	for i, problems := range l.Catalog.Define(parsed, opts) {

@@ -276,7 +276,6 @@ func (s *starter) sayNext(hadCatalog bool) {
 	step("govlint baseline", "accept today's findings, so that only new ones fail")
 	step("govlint hook install", "check before each commit")
 	s.say("\nIn CI, run:")
-	step("govlint check --format github", "in GitHub Actions, for annotations on the pull request")
-	step("govlint check --format gitlab", "in GitLab, for a Code Quality report")
+	step("govlint check --since origin/main --policy-ref origin/main", "a change cannot then excuse itself; add --format github or gitlab")
 	s.say("\nFor more policies, give govlint init --template any of: %s", strings.Join(templates.Names()[1:], ", "))
 }

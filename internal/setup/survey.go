@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/introspect"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/parser"
@@ -51,11 +52,15 @@ func surveyFolder(w *workspace.Workspace, p *project.Project) (*survey, error) {
 		if err != nil {
 			return nil, err
 		}
-		switch role, problem := roleOf(parser.Parse(s.dialect, text)); {
+		role, problem := roleOf(parser.Parse(s.dialect, source.WithoutRollback(text)))
+		if isMigration(name) {
+			role = defines
+		}
+		switch {
 		case role == defines && problem != nil:
 			s.warnings = append(s.warnings, fmt.Sprintf("%s is not used as the catalog, since it does not parse as %s: %v", w.Show(name), s.dialect, problem))
 			fallthrough
-		case role != defines || undoes(name):
+		case role != defines || source.IsRollback(name):
 			s.queries = append(s.queries, name)
 		default:
 			s.schema = append(s.schema, name)
@@ -65,10 +70,11 @@ func surveyFolder(w *workspace.Workspace, p *project.Project) (*survey, error) {
 	return s, nil
 }
 
-// undoes reports whether a file takes a migration back.
-func undoes(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return base == "down.sql" || strings.HasSuffix(base, ".down.sql") || strings.HasSuffix(base, "_down.sql")
+// isMigration reports whether a file lies in a folder of migrations, where all files shape the tables.
+func isMigration(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
+		return folder == "migrations" || folder == "migration" || folder == "migrate"
+	})
 }
 
 func roleOf(statements []parser.Statement) (found role, problem error) {
@@ -109,7 +115,8 @@ func roleOf(statements []parser.Statement) (found role, problem error) {
 func (s *survey) patterns() []string {
 	mixed := map[string]bool{".": true}
 	for _, name := range s.queries {
-		for dir := path.Dir(name); !mixed[dir]; dir = path.Dir(dir) {
+		undoes := isMigration(name) && source.IsRollback(name) // a glob leaves it out
+		for dir := path.Dir(name); !mixed[dir] && !undoes; dir = path.Dir(dir) {
 			mixed[dir] = true
 		}
 	}
@@ -117,7 +124,9 @@ func (s *survey) patterns() []string {
 	for _, name := range s.schema {
 		pattern := name
 		for dir := path.Dir(name); !mixed[dir] && !strings.ContainsAny(dir, "*?[{"); dir = path.Dir(dir) {
-			pattern = dir + "/**/*" + path.Ext(name)
+			if pattern = dir + "/**/*" + path.Ext(name); isMigration(name) && !isMigration(dir) {
+				break // queries may yet be put beside the migrations
+			}
 		}
 		if !slices.Contains(all, pattern) {
 			all = append(all, pattern)
