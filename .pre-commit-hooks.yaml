@@ -5,7 +5,7 @@
   description: Check SQL and dbt models against data policies. Builds govlint from source.
   entry: govlint check
   language: golang
-  files: &inputs '(?i)\.(sql|ddl|ya?ml|py|csv|baseline)$'
+  files: &inputs '(?i)\.((p|pg|my|t)?sql|ddl|dml|hql|ya?ml|py|csv|baseline)$'
   require_serial: true
   verbose: true
 

@@ -27,6 +27,8 @@ type checker struct {
 	ws       *workspace.Workspace
 	project  *project.Project
 	baseline []baseline.Entry
+	// catalog holds the names of the catalog's files.
+	catalog map[string]bool
 	// trusted is the checker of --policy-ref, or nil. Waivers that its tree lacks cannot turn a run green.
 	trusted *checker
 	stdin   func() (string, error)
@@ -73,6 +75,7 @@ func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*chec
 	if c.project, err = ws.Load(load, opts.Catalog); err != nil {
 		return nil, err
 	}
+	c.catalog = setOf(c.project.CatalogFiles)
 	if err := c.project.Publication.Validate(opts.Context); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (c *checker) read(name string) (string, error) {
 
 // checkFile judges a file of plain SQL.
 func (c *checker) checkFile(name string) (File, comments, error) {
-	file := File{Path: name}
+	file := File{Path: name, Aside: c.catalog[name]}
 	text, err := c.read(name)
 	if err != nil {
 		return file, comments{}, err
@@ -50,12 +50,18 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	notes := c.readComments(text, at, false)
 	who := c.contextOf(name, notes)
 	file.Size = len(text)
-	judged, err := analyze.SQL(text, c.project.Publication, who, c.analyzeOptions())
+	opts := c.analyzeOptions()
+	opts.SkipCrossCheck = opts.SkipCrossCheck || file.Aside
+	judged, err := analyze.SQL(text, c.project.Publication, who, opts)
 	if err != nil {
 		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 	}
-	c.record(judged.Unchecked, judged.EngineRefusals)
 	violations := judged.Violations()
+	if file.Aside {
+		violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool { return !c.countsInCatalog(&v, judged.Statements) })
+	} else {
+		c.record(judged.Unchecked, judged.EngineRefusals)
+	}
 	file.Findings = make([]Finding, len(violations))
 	for i := range violations {
 		f := c.finding(&violations[i], at.Locate)
@@ -68,11 +74,24 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 		file.Findings[i] = f
 	}
 	c.hintDialect(file.Findings, text)
-	if c.wantsColumns() {
+	if c.wantsColumns() && !file.Aside {
 		file.Columns = columns(judged.Statements, judged.Result, who, at.Locate)
 	}
 	notes.coverStatements(judged.Statements, at)
 	return file, notes, nil
+}
+
+// countsInCatalog picks what is reported in the catalog's own DDL: a migration that copies or exports rows.
+// What it defines is judged where it is read, and its names may be those of an earlier schema.
+func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolve.Statement) bool {
+	switch kind := statements[v.Statement].Kind; {
+	case v.Rule == rule.UngovernedTable || rule.Unchecked(v.Rule) && v.Rule != rule.OpaqueSQL:
+		return false
+	case kind == "create" || kind == "alter":
+		// The catalog has taken in the old renames and masks, but a new one can part a column from its rules.
+		return v.Rule == rule.ReviewRequired && c.opts.Since != ""
+	}
+	return true
 }
 
 // contextOf says who runs a file, and why.
@@ -132,7 +151,10 @@ func (c *checker) hintDialect(findings []Finding, text string) {
 	}
 	var others []string
 	for _, d := range parser.Dialects() {
-		if d != c.project.Dialect && !slices.ContainsFunc(parser.Parse(d, text), func(s parser.Statement) bool { return s.Err() != nil }) {
+		if !slices.ContainsFunc(parser.Parse(d, text), func(s parser.Statement) bool { return s.Err() != nil }) {
+			if d == c.project.Dialect { // it is past a limit of the resolver's, in any dialect
+				return
+			}
 			others = append(others, d.String())
 		}
 	}

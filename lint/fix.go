@@ -85,6 +85,9 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 				count++
 			}
 		}
+		if c.catalog[file.Path] { // a migration that has run must not change
+			continue
+		}
 		if count > 0 && (c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes) {
 			chosen, findings, bytes = append(chosen, file), findings+count, bytes+file.Size
 		} else if count > 0 {

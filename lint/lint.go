@@ -71,6 +71,8 @@ type Options struct {
 
 	// fixing is set by Fix.
 	fixing *FixOptions
+	// checked, if set, is given each project's checker once it is done.
+	checked func(*checker)
 }
 
 // Check reports on SQL. A mistake in the SQL is a finding; an error means that the job could not be done.
@@ -103,9 +105,9 @@ func (o *Options) whyNothing() string {
 	case o.Staged:
 		return "no SQL was checked: nothing that is staged affects any"
 	case len(o.Paths) > 0:
-		return "no SQL was checked: the paths hold no .sql files, or only excluded ones"
+		return "no SQL was checked: the paths hold no SQL files, or only excluded ones"
 	}
-	return "no SQL was checked: the project has no .sql files, or only excluded ones"
+	return "no SQL was checked: the project has no SQL files, or only excluded ones"
 }
 
 // plan settles the defaults, and splits the paths by project.

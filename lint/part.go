@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/workspace"
@@ -45,6 +46,9 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 		r.Notes = judge.runNotes()
 	}
 	r.MapPaths(judge.ws.Show)
+	if opts.checked != nil {
+		opts.checked(judge)
+	}
 	return r, nil
 }
 
@@ -71,6 +75,7 @@ func (c *checker) finish(r *Report) {
 		foldOrigins(r.Files)
 		foldSiblings(r.Files)
 	}
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool { return c.catalog[f.Path] && f.Aside && len(f.Findings) == 0 })
 	for _, warning := range c.project.Warnings {
 		r.Warnings = append(r.Warnings, warning.Error())
 	}

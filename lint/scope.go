@@ -1,10 +1,12 @@
 package lint
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/workspace"
 )
 
@@ -32,20 +34,21 @@ func (c *checker) definesRules(name string) bool {
 			return true
 		}
 	}
-	return slices.Contains([]string{p.ConfigFile, "dbt_project.yml", c.baselineName()}, name) || slices.Contains(p.CatalogFiles, name)
+	return slices.Contains([]string{p.ConfigFile, "dbt_project.yml", c.baselineName()}, name) || c.catalog[name]
 }
 
 // scope works out what paths, as typed, ask for.
 func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	staged := c.opts.Staged && c.opts.Since == ""
-	catalog := setOf(c.project.CatalogFiles)
 	skip := func(name string) bool {
-		return catalog[name] || c.ws.Foreign(name) || c.project.Config.Excluded(name) || workspace.IsSQL(name) && !trees.tracks(name)
+		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || c.project.Config.Excluded(name) || workspace.IsSQL(name) && !trees.tracks(name)
 	}
 	selected, err := c.ws.Select(paths, skip)
 	if err != nil {
 		return nil, err
 	}
+	c.noteUnsearched(selected)
+	selected.Found = append(selected.Found, c.hidden(selected.Folders, trees.tracked, skip)...)
 	if staged {
 		selected = c.narrow(selected, trees.changed)
 	}
@@ -58,14 +61,14 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 		selected.Found, selected.Folders = append(selected.Found, whole.Found...), whole.Folders
 	}
 	s := &scope{touched: map[string]bool{}, folders: selected.Folders}
-	s.whole = slices.ContainsFunc(s.folders, func(folder string) bool { return within(".", folder) })
+	s.whole = withinAny(".", s.folders)
 	if selected.Stdin {
 		s.files = append(s.files, workspace.StdinName)
 	}
 	for _, name := range selected.Files() {
 		switch {
-		case isInput(name) || c.owned(name):
-			if !slices.ContainsFunc(s.folders, func(folder string) bool { return within(name, folder) }) {
+		case isInput(name) || c.owned(name) && !c.wasPlain(name):
+			if !withinAny(name, s.folders) {
 				s.touched[name] = true
 			}
 		case !skip(name):
@@ -75,19 +78,55 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	return s, nil
 }
 
+// noteUnsearched says what a search has passed over that its reader may expect it to obey.
+func (c *checker) noteUnsearched(s workspace.Selection) {
+	for _, link := range s.Links {
+		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
+	}
+	for _, config := range s.Configs {
+		if folder := path.Dir(config); !c.ws.Has(path.Join(folder, "dbt_project.yml")) { // that one is a finding
+			c.note(c.ws.Show(config) + " was not read, since this project's rules judge all its SQL; to use it, give --project " + c.ws.Show(folder))
+		}
+	}
+}
+
+// hidden returns the SQL that a change commits, wherever in the folders it lies. A search
+// leaves out what looks like a tool's, and a change could give its own files that look.
+func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []string {
+	rules := cmp.Or(c.trusted, c).project
+	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
+		ofDBT := rules.DBT != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
+		return !workspace.IsSQL(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
+	})
+}
+
+// wasPlain reports whether SQL lies in a folder that was not dbt's under the trusted rules.
+// A change could otherwise hide it by calling it a macro, or a disabled model.
+func (c *checker) wasPlain(name string) bool {
+	if c.trusted == nil || c.trusted.owned(name) || !workspace.IsSQL(name) {
+		return false
+	}
+	top, _, nested := strings.Cut(name, "/")
+	return (!nested || c.trusted.ws.Has(top)) && (c.trusted.project.DBT == nil || !c.isNode(name))
+}
+
+func (c *checker) isNode(name string) bool {
+	return slices.ContainsFunc(c.project.DBT.Nodes, func(n *dbt.Node) bool { return n.At.File != nil && n.At.File.Path == name })
+}
+
 // narrow keeps of a selection what is staged.
 func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Selection {
 	staged := workspace.Selection{Stdin: all.Stdin}
 	listed := setOf(all.Files())
 	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, workspace.IsSQL)
 	for _, name := range changed {
-		inFolder := slices.ContainsFunc(all.Folders, func(folder string) bool { return within(name, folder) })
+		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
 		switch {
 		case listed[name] || c.definesRules(name) || inFolder && isInput(name) && c.ws.Has(name):
 			staged.Named = append(staged.Named, name)
 		case !inFolder || c.ws.Has(name):
-		case ext == ".yaml" || ext == ".yml" || name == c.baselineName() || c.owned(name) || ext == ".sql" && hasDDL:
+		case ext == ".yaml" || ext == ".yml" || name == c.baselineName() || c.owned(name) || workspace.IsSQL(name) && hasDDL:
 			// What a deleted file defined is no longer known, so anything may have changed.
 			return all
 		}
@@ -101,6 +140,10 @@ func within(name, folder string) bool {
 		return !strings.HasPrefix(name, path.Join("..", folder)+"/") && !path.IsAbs(name)
 	}
 	return name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+func withinAny(name string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(name, folder) })
 }
 
 func (s *scope) wantsModels() bool { return len(s.folders) > 0 || len(s.touched) > 0 }
@@ -118,7 +161,7 @@ func (s *scope) choose(models []File) []File {
 	}
 	var chosen []File
 	for _, model := range models {
-		wanted := reaches(model.Path) || slices.ContainsFunc(s.folders, func(folder string) bool { return within(model.Path, folder) })
+		wanted := reaches(model.Path) || withinAny(model.Path, s.folders)
 		for _, input := range model.Inputs {
 			wanted = reaches(input) || wanted
 		}

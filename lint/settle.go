@@ -2,14 +2,11 @@ package lint
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/govlint/govlint/internal/baseline"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/parser"
 )
 
 // settle applies the project's severities and the file's waivers to its findings.
@@ -24,13 +21,13 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 	if r.raw != nil || notes.purpose != "" {
 		c.remember(r, file, notes.purpose)
 	}
-	used := make([]bool, len(file.Waivers))
+	waivers := indexWaivers(file.Waivers)
 	suppressed := 0
 	kept := file.Findings[:0]
 	for i := range file.Findings {
 		switch f := &file.Findings[i]; {
 		case !c.weigh(f):
-		case len(file.Waivers) > 0 && c.waive(file, f, used):
+		case len(file.Waivers) > 0 && c.waive(waivers, f):
 			suppressed++
 		default:
 			kept = append(kept, *f)
@@ -41,7 +38,7 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 			Rule: rule.UnusedSuppression, Severity: report.Note, Message: "nothing here breaks " + w.Rule + ", so the suppression can go",
 			Label: "silences nothing", Help: "remove it", Location: w.Location, Key: report.Key{Node: node, Column: w.Rule},
 		}
-		if !used[i] && !report.Expired(w.Until, c.opts.Context.Now) && c.weigh(&f) {
+		if !waivers.used[i] && !report.Expired(w.Until, c.opts.Context.Now) && c.weigh(&f) {
 			kept = append(kept, f)
 		}
 	}
@@ -89,40 +86,4 @@ func (c *checker) weigh(f *Finding) bool {
 		f.Severity = report.Severity(level)
 	}
 	return level != "off"
-}
-
-// waive reports whether waivers silence every place of a finding, and marks those that apply as used.
-func (c *checker) waive(file *File, f *Finding, used []bool) bool {
-	var refusal string
-	all := f.Drop(func(at report.Location, key report.Key) bool {
-		for i, w := range file.Waivers {
-			inside := w.Covers == parser.Span{} || at.Path == w.Path && w.Covers.Start <= at.Span.Start && at.Span.Start <= w.Covers.End
-			if w.Rule != f.Rule || !inside || w.Column != "" && !strings.EqualFold(w.Column, key.Column) || report.Expired(w.Until, c.opts.Context.Now) {
-				continue
-			}
-			used[i] = true
-			if refusal = c.refuse(&w, f); refusal == "" {
-				return true
-			}
-		}
-		return false
-	})
-	if refusal != "" {
-		f.Help = strings.TrimPrefix(f.Help+"; "+refusal, "; ")
-	}
-	return all
-}
-
-// refuse says why a waiver may not silence a finding, or returns "".
-func (c *checker) refuse(w *report.Waiver, f *Finding) string {
-	switch {
-	case slices.Contains(c.project.Config.Suppressible, f.Rule):
-	case f.Severity == report.Fail:
-		return "the suppression has no effect on a failure unless govlint.yaml lists " + f.Rule + " under suppressible"
-	case c.trusted != nil && f.Severity.AtLeast(c.failOn()):
-		if text, err := c.trusted.ws.Read(w.Path); err != nil || !strings.Contains(text, w.Reason) {
-			return "the suppression has no effect until " + c.opts.PolicyRef + " has it too"
-		}
-	}
-	return ""
 }

@@ -29,7 +29,7 @@ func compare(ctx context.Context, t *trees, paths []string, own, judge *checker,
 		judge.note("the project does not load at " + diff.Ref + ", so every finding counts as new: " + problem)
 		return diff, nil
 	}
-	s, err := base.earlierScope(paths)
+	s, err := base.earlierScope(paths, t)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func compare(ctx context.Context, t *trees, paths []string, own, judge *checker,
 }
 
 // earlierScope is scope without the paths that the checker's tree does not have yet.
-func (c *checker) earlierScope(paths []string) (*scope, error) {
+func (c *checker) earlierScope(paths []string, t *trees) (*scope, error) {
 	kept := slices.DeleteFunc(slices.Clone(paths), func(typed string) bool {
 		_, err := c.ws.Select([]string{typed}, func(string) bool { return true })
 		return typed == workspace.Stdin || err != nil
@@ -68,7 +68,7 @@ func (c *checker) earlierScope(paths []string) (*scope, error) {
 	if len(kept) == 0 && len(paths) > 0 {
 		return &scope{}, nil
 	}
-	return c.scope(kept, &trees{})
+	return c.scope(kept, &trees{tracked: t.tracked})
 }
 
 // A differ works out the parts of a Diff.

@@ -21,6 +21,8 @@ type trees struct {
 	baseCommit        string
 	// changed names the files that differ from base or else, when staged, from HEAD.
 	changed []string
+	// tracked are the changed files that git keeps. With only rules, they are those that differ from it.
+	tracked []string
 	index   *git.Tree
 	open    []*git.Tree
 }
@@ -61,12 +63,12 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 		}
 		t.index = t.open[0]
 	}
+	var rulesCommit string
 	if opts.PolicyRef != "" {
-		commit, err := repo.Commit(ctx, opts.PolicyRef)
-		if err != nil {
+		if rulesCommit, err = repo.Commit(ctx, opts.PolicyRef); err != nil {
 			return err
 		}
-		if t.rules, err = at(commit); err != nil {
+		if t.rules, err = at(rulesCommit); err != nil {
 			return err
 		}
 	}
@@ -78,14 +80,23 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 			return err
 		}
 	}
+	names := func(paths []string, err error) ([]string, error) {
+		for i, path := range paths {
+			name, _ := filepath.Rel(dir, path) // both are relative to the root
+			paths[i] = filepath.ToSlash(name)
+		}
+		return paths, err
+	}
 	if !opts.Staged && opts.Since == "" {
-		return nil
+		t.tracked, err = names(repo.Changed(ctx, rulesCommit, false))
+		return err
 	}
-	changed, err := repo.Changed(ctx, t.baseCommit, opts.Staged)
-	for _, path := range changed {
-		name, _ := filepath.Rel(dir, path) // both are relative to the root
-		t.changed = append(t.changed, filepath.ToSlash(name))
+	t.tracked, err = names(repo.Changed(ctx, t.baseCommit, opts.Staged))
+	var untracked []string
+	if err == nil && !opts.Staged {
+		untracked, err = names(repo.Untracked(ctx))
 	}
+	t.changed = slices.Concat(t.tracked, untracked)
 	return err
 }
 

@@ -47,7 +47,7 @@ Columns that look sensitive get a class that is marked as a guess, unless --yes 
   govlint catalog import --dialect snowflake columns.csv`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, _, err := workspace.Open(flags.dir)
+			w, err := workspace.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ a class keeps it; dataTypeId: none says that it holds nothing sensitive.
 Policies ignore a guess until it is accepted.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			w, _, err := workspace.Open(flags.dir)
+			w, err := workspace.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}

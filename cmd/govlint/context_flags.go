@@ -1,13 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/verdict"
 )
 
@@ -48,7 +48,7 @@ func writeAs(a *app, format string, result interface{ Write(io.Writer) error }) 
 	if format == "text" {
 		return result.Write(a.stdout)
 	}
-	out := json.NewEncoder(a.stdout)
+	out := terminal.JSON(a.stdout)
 	out.SetIndent("", "  ")
 	return out.Encode(result)
 }

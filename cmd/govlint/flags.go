@@ -64,10 +64,14 @@ func (f *projectFlags) load(a *app) (*workspace.Workspace, *project.Project, err
 // loadFor is load for a command that takes paths: outside any project, it takes that of the first path.
 func (f *projectFlags) loadFor(a *app, paths []string) (*workspace.Workspace, *project.Project, error) {
 	w, found, err := workspace.Open(f.dir)
-	if err == nil && !found && len(paths) > 0 {
+	switch {
+	case err != nil || found:
+	case len(paths) > 0:
 		if dir, ok := w.ProjectOf(paths[0]); ok {
 			w, _, err = workspace.Open(dir)
 		}
+	case len(f.catalog) == 0 && f.dbt.Manifest == "":
+		w, err = workspace.OpenOne("")
 	}
 	if err != nil {
 		return nil, nil, err

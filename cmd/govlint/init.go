@@ -38,7 +38,7 @@ The templates are starting points, not legal advice:
   govlint init --template no-ai-training --template retention`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			w, _, err := workspace.Open(flags.dir)
+			w, err := workspace.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}

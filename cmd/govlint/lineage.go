@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/lineage"
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/workspace"
 )
 
@@ -63,7 +63,7 @@ The exit status is 2 if a statement was not understood. The rest is still listed
 
 func printLineage(a *app, listing *lineage.Listing, format string) (err error) {
 	if format == "json" {
-		err = json.NewEncoder(a.stdout).Encode(listing)
+		err = terminal.JSON(a.stdout).Encode(listing)
 	} else {
 		err = listing.WriteText(a.stdout)
 	}

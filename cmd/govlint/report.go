@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/htmlreport"
 	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/lint"
@@ -34,10 +33,15 @@ The exit status is 0 once the file is written, whatever it reports. Gate with "g
 			if output != "-" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(output))) {
 				return fmt.Errorf("--output %s: the name must end in .html, or be - for standard output", output)
 			}
-			page, summary, err := renderReport(cmd, a, &flags)
+			opts, err := flags.options(a, nil)
 			if err != nil {
 				return err
 			}
+			r, page, err := lint.HTML(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			printWarnings(a, r)
 			if output == "-" {
 				_, err = a.stdout.Write(page)
 				return err
@@ -48,7 +52,7 @@ The exit status is 0 once the file is written, whatever it reports. Gate with "g
 			if err := workspace.WriteFile(output, page, 0o644); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.stderr, "Wrote %s. %s\n", terminal.Safe(output), summary)
+			fmt.Fprintf(a.stderr, "Wrote %s. %s\n", terminal.Safe(output), r.Summary())
 			return nil
 		},
 	}
@@ -57,30 +61,4 @@ The exit status is 0 once the file is written, whatever it reports. Gate with "g
 	cmd.Flags().BoolVar(&flags.opts.NoBaseline, "no-baseline", false, "report the findings in the baseline too")
 	cmd.MarkFlagsMutuallyExclusive("baseline", "no-baseline")
 	return cmd
-}
-
-func renderReport(cmd *cobra.Command, a *app, flags *checkFlags) (page []byte, summary string, err error) {
-	opts, err := flags.options(a, nil)
-	if err != nil {
-		return nil, "", err
-	}
-	opts.Columns = true
-	r, err := lint.Check(cmd.Context(), opts)
-	if err != nil {
-		return nil, "", err
-	}
-	printWarnings(a, r)
-	folder, _, err := workspace.Open(opts.Project)
-	if err != nil {
-		return nil, "", err
-	}
-	load := flags.project.options()
-	load.DefaultPolicy = true
-	p, err := folder.Load(load, opts.Catalog)
-	if err != nil {
-		return nil, "", err
-	}
-	r.MapPaths(folder.Name) // the reader has the repository, and not this working folder
-	page, err = htmlreport.Render(filepath.Base(folder.Dir), p, r, opts.Context.Now)
-	return page, r.Summary(), err
 }

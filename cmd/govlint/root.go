@@ -38,8 +38,9 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	output := &terminal.Output{To: stdout}
 	a := &app{
-		stdin: stdin, stdout: terminal.IgnoreClosedPipe(stdout), stderr: stderr, now: time.Now,
+		stdin: stdin, stdout: output, stderr: stderr, now: time.Now,
 		screen: terminal.Is(stdout), color: terminal.Color(stdout), interactive: terminal.Is(stderr),
 	}
 	root := rootCommand(a)
@@ -47,6 +48,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	err := a.setClock(os.Getenv("GOVLINT_NOW"))
 	if err == nil {
 		err = root.ExecuteContext(ctx)
+	}
+	if lost := output.Err(); lost != nil && (err == nil || errors.Is(err, errFindings)) {
+		err = lost // whichever command it was, its result did not arrive
 	}
 	if err == nil {
 		return 0

@@ -121,7 +121,7 @@ func (r *Repo) Files(ctx context.Context, ref string) ([]string, error) {
 }
 
 // Changed lists the paths, from Root, that differ between a commit and the index or else the
-// working tree. Deleted and untracked files are among them. An empty commit means HEAD.
+// working tree. Deleted files are among them. An empty commit means HEAD.
 func (r *Repo) Changed(ctx context.Context, commit string, staged bool) ([]string, error) {
 	args := []string{"diff", "--name-only", "--no-renames", "--no-ext-diff", "-z"}
 	if staged {
@@ -130,12 +130,12 @@ func (r *Repo) Changed(ctx context.Context, commit string, staged bool) ([]strin
 	if commit != "" {
 		args = append(args, commit)
 	}
-	paths, err := r.list(ctx, append(args, "--")...)
-	if err != nil || staged {
-		return paths, err
-	}
-	untracked, err := r.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return append(paths, untracked...), err
+	return r.list(ctx, append(args, "--")...)
+}
+
+// Untracked lists the paths, from Root, of the files that git neither keeps nor ignores.
+func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
+	return r.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
 // Rel returns the path from Root, with slashes, of an existing folder.

@@ -53,17 +53,40 @@ func withMarks(now, old *resolve.Table) *resolve.Table {
 		Tags: union(now.Tags, old.Tags), Columns: slices.Clone(now.Columns), Parents: union(now.Parents, old.Parents),
 		Partial: now.Open(), Derived: now.Derived, Model: now.Model, Rest: now.Rest,
 	}
+	// Rules follow a value along its origins. A model's are worked out from SQL that is itself checked; any other's are only claimed.
+	claimed := !now.Model && !old.Model
+	if claimed {
+		t.Derived, t.Rest = t.Derived || old.Derived, withOrigins(t.Rest, old.Rest)
+	}
 	for _, was := range old.Columns {
 		switch i := slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
 		case i >= 0:
 			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
+			if claimed {
+				t.Columns[i].Origins = withOrigins(t.Columns[i].Origins, was.Origins)
+			}
 		// The warehouse may still have a column that the catalog has dropped, and a star would return it.
 		case !now.Derived || now.Open() && (was.Class != "" || len(was.Tags) > 0):
-			was.Origins, was.Declared = nil, now.Derived
+			if was.Declared = now.Derived; now.Derived || !claimed {
+				was.Origins = nil
+			}
 			t.Columns = append(t.Columns, was)
 		}
 	}
 	return t
+}
+
+func withOrigins(list, old []resolve.Origin) []resolve.Origin {
+	return slices.Concat(list, LostOrigins(old, list))
+}
+
+// LostOrigins returns those of old that now lacks, or has with another function or use.
+func LostOrigins(old, now []resolve.Origin) []resolve.Origin {
+	return slices.DeleteFunc(slices.Clone(old), func(was resolve.Origin) bool {
+		return slices.ContainsFunc(now, func(is resolve.Origin) bool {
+			return is.Ref == was.Ref && is.Transform == was.Transform && is.Use == was.Use && is.ByName == was.ByName && slices.Equal(is.Except, was.Except)
+		})
+	})
 }
 
 func union[T comparable](list, more []T) []T {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/terminal"
 )
 
 // A Format is a way of writing a report.
@@ -78,21 +80,22 @@ func (o *output) line(parts ...string) {
 }
 
 func (o *output) json() *json.Encoder {
-	enc := json.NewEncoder(o)
+	enc := terminal.JSON(o)
 	enc.SetEscapeHTML(false)
 	return enc
 }
 
 // writeJSON writes one file a line, so that a big report is never in memory twice.
 func writeJSON(o *output, r *Report) error {
-	head, err := json.Marshal(struct {
+	var head strings.Builder
+	err := terminal.JSON(&head).Encode(struct {
 		*Report
 		Files []File `json:"files,omitempty"`
 	}{Report: r})
 	if err != nil {
 		return err
 	}
-	o.line(string(head[:len(head)-1]), `,"files":[`)
+	o.line(strings.TrimSuffix(head.String(), "}\n"), `,"files":[`)
 	enc := o.json()
 	for i, file := range r.Files {
 		if i > 0 {

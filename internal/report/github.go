@@ -13,7 +13,7 @@ func writeGitHub(o *output, r *Report) error {
 	command := func(level, title string, at Location, lines ...string) {
 		var where string
 		if at.Path != "" {
-			where = "file=" + property.Replace(at.Path) + ","
+			where = "file=" + safe(property.Replace(at.Path)) + ","
 		}
 		if at.Line > 0 {
 			where += fmt.Sprintf("line=%d,endLine=%d,", at.Line, at.EndLine)

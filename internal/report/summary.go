@@ -24,8 +24,8 @@ func (r *Report) Summary() string {
 			found = append(found, Count(counts[s], fresh+s.word()))
 		}
 	}
-	unit := "file"
-	if slices.ContainsFunc(r.Files, func(f File) bool { return f.Node != "" }) {
+	unit := "file" // a model is one too
+	if slices.ContainsFunc(r.Files, func(f File) bool { return f.Node != "" }) && !slices.ContainsFunc(r.Files, func(f File) bool { return f.Node == "" && !f.Aside }) {
 		unit = "model"
 	}
 	text := cmp.Or(strings.Join(found, ", "), "No "+fresh+"findings") + " in " + Count(r.Coverage.Total, unit)

@@ -2,12 +2,16 @@
 package terminal
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"unicode"
 	"unicode/utf8"
@@ -57,16 +61,48 @@ func unsafe(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// IgnoreClosedPipe returns a writer that drops its output once w's reader has gone.
-func IgnoreClosedPipe(w io.Writer) io.Writer { return pipe{w} }
+// JSON returns an encoder that also escapes the control characters that encoding/json lets through.
+func JSON(w io.Writer) *json.Encoder { return json.NewEncoder(jsonWriter{w}) }
 
-type pipe struct{ w io.Writer }
+// A jsonWriter is given whole values, in which such characters can stand only inside strings.
+type jsonWriter struct{ w io.Writer }
 
-func (p pipe) Write(b []byte) (int, error) {
+func (j jsonWriter) Write(value []byte) (int, error) {
+	for rest := value; ; {
+		i := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && unsafe(r) })
+		if i < 0 {
+			_, err := j.w.Write(rest)
+			return len(value), err
+		}
+		r, size := utf8.DecodeRune(rest[i:])
+		if _, err := fmt.Fprintf(j.w, `%s\u%04x`, rest[:i], r); err != nil {
+			return 0, err
+		}
+		rest = rest[i+size:]
+	}
+}
+
+// An Output drops what is written once its reader has gone, and remembers any other failure.
+type Output struct {
+	To     io.Writer
+	failed atomic.Pointer[error]
+}
+
+func (o *Output) Write(b []byte) (int, error) {
 	const windowsPipeClosing = syscall.Errno(232)
-	n, err := p.w.Write(b)
+	n, err := o.To.Write(b)
 	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(err, windowsPipeClosing) {
 		return len(b), nil
+	} else if err != nil {
+		o.failed.CompareAndSwap(nil, new(err))
 	}
 	return n, err
+}
+
+// Err returns the first failure, or nil.
+func (o *Output) Err() error {
+	if err := o.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
 }

@@ -27,11 +27,11 @@ func TestAClosedPipeIsNoError(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Close()
-	if _, err := IgnoreClosedPipe(w).Write([]byte("x")); err != nil {
+	if _, err := (&Output{To: w}).Write([]byte("x")); err != nil {
 		t.Error(err)
 	}
 	w.Close()
-	if _, err := IgnoreClosedPipe(w).Write([]byte("x")); err == nil {
+	if _, err := (&Output{To: w}).Write([]byte("x")); err == nil {
 		t.Error("other errors must come through")
 	}
 }
@@ -58,5 +58,12 @@ func TestProgressShowsOnlyInLongRunsOnATerminal(t *testing.T) {
 				t.Errorf("%+v: got %q", c, got)
 			}
 		})
+	}
+}
+
+func TestJSONEscapesWhatATerminalObeys(t *testing.T) {
+	var out strings.Builder
+	if err := JSON(&out).Encode("é\x1b\u009b\u202e."); err != nil || out.String() != `"é\u001b\u009b\u202e."`+"\n" {
+		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

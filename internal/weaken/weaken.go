@@ -61,7 +61,7 @@ func (c *changes) config(before, after *project.Project) {
 	if old.FailOn == string(report.Warn) && now.FailOn != old.FailOn {
 		c.add("config", path, "warnings no longer fail the check")
 	}
-	// A file of the catalog is not checked as SQL.
+	// What a file of the catalog defines is not checked as SQL.
 	for _, name := range missing(after.CatalogFiles, before.CatalogFiles) {
 		if !slices.Equal(old.Catalog, now.Catalog) && old.Catalog != nil {
 			c.add("config", path, "%s is now part of the catalog", name)
@@ -109,6 +109,9 @@ func (c *changes) marks(old, now *project.Project) {
 		for _, tag := range missing(was.Tags, is.Tags) {
 			c.add("mark", "", "table %s loses its tag %s", was.Ref(""), tag)
 		}
+		if !was.Model {
+			c.lineage(was, is, old.Catalog)
+		}
 		for _, column := range was.Columns {
 			if column.Class == "" && len(column.Tags) == 0 {
 				continue
@@ -133,6 +136,21 @@ func (c *changes) marks(old, now *project.Project) {
 		}
 		for _, member := range missing(was.Members, members) {
 			c.add("mark", "", "%s leaves the collection %s", member, was.ID)
+		}
+	}
+}
+
+// lineage lists the columns of a view that no longer claim to hold a classified value as they did.
+func (c *changes) lineage(was, is *resolve.Table, catalog *resolve.Catalog) {
+	for _, column := range was.Columns {
+		if len(column.Origins) == 0 || is.Derived && !is.Open() && is.Column(column.Name) == nil {
+			continue
+		}
+		for _, origin := range project.LostOrigins(column.Origins, cmp.Or(is.Column(column.Name), &resolve.Column{}).Origins) {
+			from := cmp.Or(catalog.Table(origin.Ref), &resolve.Table{})
+			if held := from.Column(origin.Column); origin.Use == resolve.UseOutput && held != nil && held.Class != "" {
+				c.add("mark", "", "column %s no longer comes from %s as it did", was.Ref(column.Name), origin.Ref)
+			}
 		}
 	}
 }

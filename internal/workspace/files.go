@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -26,7 +25,9 @@ type Selection struct {
 	Found []string
 	// Folders are the folders that arguments name.
 	Folders []string
-	Stdin   bool
+	// Links lead to folders outside the project, and Configs are those of projects further down. A search obeys neither.
+	Links, Configs []string
+	Stdin          bool
 }
 
 // Files returns the named and the found files in order, each once.
@@ -72,9 +73,14 @@ func (w *Workspace) Select(args []string, skip func(name string) bool) (Selectio
 }
 
 func (w *Workspace) search(s *Selection, folder string, skip func(string) bool) error {
-	return w.walk(folder, skip, func(name string) {
-		if IsSQL(name) {
+	return w.walk(folder, skip, func(name string, link bool) {
+		switch base := path.Base(name); {
+		case IsSQL(name):
 			s.Found = append(s.Found, name)
+		case link && base[0] != '.' && w.isFolder(name) && !holds(w.Dir, w.Path(name)):
+			s.Links = append(s.Links, name)
+		case name != base && (base == "govlint.yaml" || base == "govlint.yml"):
+			s.Configs = append(s.Configs, name)
 		}
 	})
 }
@@ -83,11 +89,11 @@ func (w *Workspace) search(s *Selection, folder string, skip func(string) bool) 
 func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(arg))
 	if !doublestar.ValidatePattern(pattern) {
-		return fmt.Errorf("%s: no such file, and not a valid glob", arg)
+		return describe(arg, errors.New("no such file, and not a valid glob"))
 	}
 	folder, matched := w.Name(base), false
 	anyKind := path.Ext(pattern) != "" && path.Ext(pattern) != ".*"
-	err := w.walk(folder, func(string) bool { return false }, func(name string) {
+	err := w.walk(folder, func(string) bool { return false }, func(name string, _ bool) {
 		rel := strings.TrimPrefix(name, folder+"/")
 		if IsSQL(name) && doublestar.MatchUnvalidated(pattern+"/**", rel) || (anyKind || IsSQL(name)) && doublestar.MatchUnvalidated(pattern, rel) {
 			if matched = true; !skip(name) {
@@ -96,24 +102,24 @@ func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error
 		}
 	})
 	if err == nil && !matched {
-		err = fmt.Errorf("%s: no SQL file matches", arg)
+		err = describe(arg, errors.New("no SQL file matches"))
 	}
 	return err
 }
 
-func (w *Workspace) walk(folder string, skip func(string) bool, visit func(name string)) error {
+func (w *Workspace) walk(folder string, skip func(string) bool, visit func(name string, link bool)) error {
 	return fs.WalkDir(w.FS, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return describe(w.Show(name), err)
 		case entry.IsDir():
-			if name != folder && (w.generated(name) || skip(name)) {
+			if name != folder && (w.generated(name) && !w.holdsSettled(name) || skip(name)) {
 				return fs.SkipDir
 			}
 		// Editors and macOS leave lock files and resource forks beside the real ones.
 		case !strings.HasPrefix(entry.Name(), ".#") && !strings.HasPrefix(entry.Name(), "._") && !skip(name):
 			if entry.Type()&^fs.ModeSymlink == 0 {
-				visit(name)
+				visit(name, entry.Type() != 0)
 			}
 		}
 		return nil
@@ -126,7 +132,9 @@ func (w *Workspace) generated(folder string) bool {
 	case "node_modules", "dbt_packages", "dbt_modules":
 		return true
 	case "target":
-		return folder == base || w.Has(path.Join(folder, "../dbt_project.yml"))
+		return slices.ContainsFunc([]string{"dbt_project.yml", "pom.xml", "build.sbt", "Cargo.toml"}, func(maker string) bool {
+			return w.Has(path.Join(folder, "..", maker))
+		})
 	default:
 		return base[0] == '.' || w.Has(path.Join(folder, "pyvenv.cfg"))
 	}
@@ -138,5 +146,12 @@ func (w *Workspace) Has(name string) bool {
 	return err == nil
 }
 
-// IsSQL reports whether a name ends in .sql, in any letter case.
-func IsSQL(name string) bool { return strings.EqualFold(path.Ext(name), ".sql") }
+func (w *Workspace) isFolder(name string) bool {
+	info, err := fs.Stat(w.FS, name)
+	return err == nil && info.IsDir()
+}
+
+// IsSQL reports whether a name has one of the extensions of SQL, in any letter case.
+func IsSQL(name string) bool {
+	return slices.Contains([]string{".sql", ".ddl", ".dml", ".psql", ".pgsql", ".mysql", ".tsql", ".hql"}, strings.ToLower(path.Ext(name)))
+}

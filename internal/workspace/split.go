@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Part is one project's share of a command line.
@@ -37,7 +39,8 @@ func Split(dir string, paths, settled []string) ([]Part, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	s := splitter{outer: outer, settled: settled, byProject: map[string][]string{}, projects: map[string]string{}}
+	outer.settled = settled
+	s := splitter{outer: outer, byProject: map[string][]string{}, projects: map[string]string{}}
 	for _, typed := range paths {
 		s.add(typed)
 	}
@@ -56,7 +59,6 @@ func Split(dir string, paths, settled []string) ([]Part, error) {
 
 type splitter struct {
 	outer     *Workspace
-	settled   []string
 	byProject map[string][]string // "" is no project
 	projects  map[string]string   // by folder
 }
@@ -83,7 +85,7 @@ func (s *splitter) search(typed string) {
 		folder := name
 		if IsSQL(name) {
 			folder = path.Dir(name)
-		} else if info, err := fs.Stat(s.outer.FS, name); err != nil || !info.IsDir() {
+		} else if !s.outer.isFolder(name) {
 			return true
 		}
 		dir := s.projectOf(folder)
@@ -100,10 +102,10 @@ func (s *splitter) projectOf(folder string) string {
 	if ok {
 		return dir
 	}
-	if dir = innermost(s.settled, s.outer.Path(folder)); dir == "" {
+	if dir = innermost(s.outer.settled, s.outer.Path(folder)); dir == "" {
 		dir, _ = s.outer.ProjectOf(s.outer.Path(folder))
 		// A new project around a settled one would swallow it.
-		if dir != "" && slices.ContainsFunc(s.settled, func(project string) bool { return holds(dir, project) }) {
+		if dir != "" && s.outer.holdsSettled(dir) {
 			dir = ""
 		}
 	}
@@ -127,5 +129,36 @@ func innermost(folders []string, path string) (nearest string) {
 	return nearest
 }
 
-// Foreign reports whether Split gave a file or a folder to another project.
-func (w *Workspace) Foreign(name string) bool { return w.foreign[name] }
+func (w *Workspace) holdsSettled(folder string) bool {
+	return slices.ContainsFunc(w.settled, func(project string) bool { return holds(w.Path(folder), project) })
+}
+
+// Foreign reports whether Split gave a file or a folder, or one above it, to another project.
+func (w *Workspace) Foreign(name string) bool {
+	for ; len(w.foreign) > 0 && name != path.Dir(name); name = path.Dir(name) {
+		if w.foreign[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// OpenOne is Open for a command that works on one project. Above projects, it asks which is meant:
+// an empty answer would mislead, and a new project there would take their SQL away from their rules.
+func OpenOne(dir string) (*Workspace, error) {
+	w, found, err := Open(dir)
+	if err != nil || found {
+		return w, err
+	}
+	parts, err := Split("", nil, nil)
+	var below []string
+	for _, part := range parts {
+		if part.Dir != w.Dir {
+			below = append(below, part.Show("."))
+		}
+	}
+	if len(below) > 0 {
+		return nil, fmt.Errorf("this folder is not a project, but holds %s; choose one with --project, or give --project . for this folder itself", strings.Join(below, ", "))
+	}
+	return w, err
+}

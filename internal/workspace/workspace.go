@@ -13,6 +13,7 @@ import (
 
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/terminal"
 )
 
 // A Workspace is a project's folder, seen from the current one.
@@ -26,6 +27,8 @@ type Workspace struct {
 	typed map[string]string
 	// foreign holds the files and folders that belong to projects further down.
 	foreign map[string]bool
+	// settled are the folders of projects that a search must reach.
+	settled []string
 }
 
 // Open returns the project in dir. Given "", it returns the nearest one from the
@@ -164,7 +167,7 @@ func (w *Workspace) showError(err error) error {
 func (w *Workspace) showMistake(e *source.Error) *source.Error {
 	shown := *e
 	if shown.Path != "" {
-		shown.Path = w.Show(shown.Path)
+		shown.Path = terminal.Safe(w.Show(shown.Path))
 	}
 	return &shown
 }
@@ -185,5 +188,5 @@ func describe(shown string, err error) error {
 	} else if errors.Is(err, source.ErrTooLarge) {
 		err = errors.Unwrap(err)
 	}
-	return fmt.Errorf("%s: %w", shown, err)
+	return fmt.Errorf("%s: %w", terminal.Safe(shown), err)
 }
