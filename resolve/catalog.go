@@ -12,6 +12,49 @@ type Catalog struct {
 	mu     sync.RWMutex
 	tables []*Table
 	byName map[string][]*Table
+	// bySchema files again the tables that have many namesakes, as with a schema for each tenant.
+	bySchema map[schemaKey][]*Table
+}
+
+// A schemaKey is a schema and a table, in lower case.
+type schemaKey struct{ schema, table string }
+
+// fewNamesakes is how many tables of one name are quicker to search than to file.
+const fewNamesakes = 8
+
+// file adds a table of a new name, whose own part is key in lower case.
+func (c *Catalog) file(key string, t *Table) {
+	namesakes := append(c.byName[key], t) //nolint:gocritic // stored on the next line
+	c.tables, c.byName[key] = append(c.tables, t), namesakes
+	if len(namesakes) <= fewNamesakes {
+		return
+	}
+	if c.bySchema == nil {
+		c.bySchema = map[schemaKey][]*Table{}
+	}
+	if len(namesakes) > fewNamesakes+1 {
+		namesakes = namesakes[len(namesakes)-1:]
+	}
+	for _, t := range namesakes {
+		at := schemaKey{strings.ToLower(t.Schema), key}
+		if !slices.Contains(c.bySchema[at], t) {
+			c.bySchema[at] = append(c.bySchema[at], t)
+		}
+	}
+}
+
+// exactly returns the table of a name, perhaps not loaded yet, or nil. The caller holds the lock.
+func (c *Catalog) exactly(key, database, schema string) *Table {
+	namesakes := c.byName[key]
+	if len(namesakes) > fewNamesakes {
+		namesakes = c.bySchema[schemaKey{strings.ToLower(schema), key}]
+	}
+	for _, t := range namesakes {
+		if strings.EqualFold(t.Database, database) && strings.EqualFold(t.Schema, schema) {
+			return t
+		}
+	}
+	return nil
 }
 
 // NewCatalog returns a catalog of the given tables.
@@ -26,13 +69,13 @@ func NewCatalog(tables ...*Table) *Catalog {
 // LazyCatalog returns a catalog of tables with distinct names, each of which is read only when it is
 // first looked up: load is then called, once, to fill in all but the name of the i-th table.
 func LazyCatalog(names []Ref, load func(i int, t *Table)) *Catalog {
-	c := &Catalog{tables: make([]*Table, len(names)), byName: make(map[string][]*Table, len(names))}
+	c := &Catalog{tables: make([]*Table, 0, len(names)), byName: make(map[string][]*Table, len(names))}
 	tables, pending := make([]Table, len(names)), make([]pendingTable, len(names))
 	for i, name := range names {
 		t, key := &tables[i], strings.ToLower(name.Table)
 		pending[i].index, pending[i].load = i, load
 		t.Database, t.Schema, t.Name, t.pending = name.Database, name.Schema, name.Table, &pending[i]
-		c.tables[i], c.byName[key] = t, append(c.byName[key], t)
+		c.file(key, t)
 	}
 	return c
 }
@@ -63,19 +106,17 @@ func (c *Catalog) Add(t *Table) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	key := strings.ToLower(t.Name)
-	namesakes := c.byName[key]
-	i := slices.IndexFunc(namesakes, func(old *Table) bool {
-		return strings.EqualFold(old.Database, t.Database) && strings.EqualFold(old.Schema, t.Schema)
-	})
-	if i < 0 {
-		c.tables = append(c.tables, t)
-		c.byName[key] = append(namesakes, t)
+	old := c.exactly(key, t.Database, t.Schema)
+	if old == nil {
+		c.file(key, t)
 		return
 	}
-	c.tables[slices.Index(c.tables, namesakes[i])] = t
-	namesakes = slices.Clone(namesakes) // a reader may still hold the old list
-	namesakes[i] = t
-	c.byName[key] = namesakes
+	c.byName[key] = slices.Clone(c.byName[key]) // a reader may still hold the old list
+	for _, list := range [][]*Table{c.tables, c.byName[key], c.bySchema[schemaKey{strings.ToLower(old.Schema), key}]} {
+		if i := slices.Index(list, old); i >= 0 {
+			list[i] = t
+		}
+	}
 }
 
 func (c *Catalog) remove(t *Table) {
@@ -83,6 +124,9 @@ func (c *Catalog) remove(t *Table) {
 	defer c.mu.Unlock()
 	key, isIt := strings.ToLower(t.Name), func(o *Table) bool { return o == t }
 	c.tables, c.byName[key] = slices.DeleteFunc(c.tables, isIt), slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
+	if at := (schemaKey{strings.ToLower(t.Schema), key}); c.bySchema[at] != nil {
+		c.bySchema[at] = slices.DeleteFunc(c.bySchema[at], isIt)
+	}
 }
 
 // Tables returns the tables in the order in which they were added.
@@ -112,12 +156,16 @@ func (c *Catalog) Find(ref Ref) []*Table {
 
 // Table returns the table with exactly ref's database, schema and name, in any letter case, or nil.
 func (c *Catalog) Table(ref Ref) *Table {
-	for _, t := range c.namedStubs(strings.ToLower(ref.Table)) {
-		if strings.EqualFold(t.Database, ref.Database) && strings.EqualFold(t.Schema, ref.Schema) {
-			return t.loaded()
-		}
+	if c == nil {
+		return nil
 	}
-	return nil
+	c.mu.RLock()
+	t := c.exactly(strings.ToLower(ref.Table), ref.Database, ref.Schema)
+	c.mu.RUnlock()
+	if t == nil {
+		return nil
+	}
+	return t.loaded()
 }
 
 // named returns the tables whose own name is key in lower case.

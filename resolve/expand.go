@@ -16,33 +16,38 @@ type Upstream struct {
 // Expand follows a read of a derived relation to every column upstream of it, those of
 // other derived relations included. Each has the use and transform of the whole way,
 // and the place of the read. A read of a plain table has none.
-func (c *Catalog) Expand(read Read) []Upstream {
+func (c *Catalog) Expand(read Read) []Upstream { return c.expand(read, nil) }
+
+// expand leaves out what the sieve, if there is one, does not want.
+func (c *Catalog) expand(read Read, sieve *Sieve) []Upstream {
 	if !read.Table.Derived {
 		return nil
 	}
 	// Breadth first, with a link to the step below, so that long chains cost no stack.
 	w, _ := walks.Get().(*walk)
 	defer w.release()
-	w.steps, w.below = append(w.steps, read), append(w.below, -1)
+	w.steps = append(w.steps, stride{Read: read, below: -1})
+	found := 0
 	for i := 0; i < len(w.steps); i++ {
-		for _, up := range origins(w.steps[i], c.tableAt) {
-			if f := (upstreamKey{up.Ref(), up.Transform, up.Use}); !w.seen[f] {
-				w.seen[f] = true
-				w.steps, w.below = append(w.steps, up), append(w.below, i)
+		w.next = appendOrigins(w.next[:0], w.steps[i].Read, c.tableAt)
+		for j := range w.next {
+			up := &w.next[j]
+			worth := sieve.worth(up.Table, up.Column)
+			if worth == barren {
+				continue
+			}
+			if key := (upstreamKey{up.Ref(), up.Transform, up.Use}); !w.seen[key] {
+				w.seen[key], w.steps = true, append(w.steps, stride{Read: *up, below: i, wanted: worth == wanted})
+				if worth == wanted {
+					found++
+				}
 			}
 		}
 	}
-	all := make([]Upstream, len(w.steps)-1)
-	for i := range all {
-		var rest []Ref
-		below := w.below[i+1]
-		if below > 0 {
-			rest = all[below-1].Via
-		}
-		if all[i].Read = w.steps[i+1]; i > 0 && w.below[i] == below {
-			all[i].Via = all[i-1].Via
-		} else {
-			all[i].Via = slices.Concat([]Ref{w.steps[below].Ref()}, rest)
+	all := make([]Upstream, 0, found)
+	for i := range w.steps {
+		if s := &w.steps[i]; s.wanted {
+			all = append(all, Upstream{s.Read, w.via(s.below)})
 		}
 	}
 	return all
@@ -56,19 +61,42 @@ type upstreamKey struct {
 
 // A walk is the room that Expand works in, which it needs for every column of a model.
 type walk struct {
-	steps []Read
-	below []int
+	steps []stride
+	next  []Read
 	seen  map[upstreamKey]bool
 }
 
+type stride struct {
+	Read
+	below  int
+	wanted bool
+	via    []Ref
+}
+
 var walks = sync.Pool{New: func() any { return &walk{seen: map[upstreamKey]bool{}} }}
+
+// via returns the columns from a step down to the first. The step's origins share the list.
+func (w *walk) via(from int) []Ref {
+	s := &w.steps[from]
+	if s.via == nil {
+		length := 0
+		for i := from; i >= 0; i = w.steps[i].below {
+			length++
+		}
+		s.via = make([]Ref, 0, length)
+		for i := from; i >= 0; i = w.steps[i].below {
+			s.via = append(s.via, w.steps[i].Ref())
+		}
+	}
+	return s.via
+}
 
 func (w *walk) release() {
 	const roomy = 1 << 12 // clearing a map takes as long as it has ever been large
 	if len(w.steps) < roomy {
 		clear(w.steps)
 		clear(w.seen)
-		w.steps, w.below = w.steps[:0], w.below[:0]
+		w.steps = w.steps[:0]
 		walks.Put(w)
 	}
 }
@@ -81,16 +109,15 @@ func (c *Catalog) tableAt(ref Ref) *Table {
 	return &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
 }
 
-// origins takes a read one relation upstream.
-func origins(read Read, tableAt func(Ref) *Table) []Read {
-	var reads []Read
+// appendOrigins takes a read one relation upstream.
+func appendOrigins(reads []Read, read Read, tableAt func(Ref) *Table) []Read {
 	add := func(o Origin, byName bool) {
 		up := through(o, read)
 		up.Table, up.ByName = tableAt(o.Ref), byName && read.ByName
 		if byName {
 			up.Column, up.Except = read.Column, slices.Concat(o.Except, read.Except)
 		}
-		reads = append(reads, withListed(up)...)
+		reads = appendWithListed(reads, up)
 	}
 	column := read.Table.Column(read.Column)
 	if column != nil {
@@ -108,17 +135,17 @@ func origins(read Read, tableAt func(Ref) *Table) []Read {
 	return reads
 }
 
-// withListed gives a read the catalog's spelling. A star also takes
+// appendWithListed gives a read the catalog's spelling. A star also takes
 // the columns that were listed only after its view was defined.
-func withListed(read Read) []Read {
+func appendWithListed(reads []Read, read Read) []Read {
 	if read.Column != AnyColumn {
 		if column := read.Table.Column(read.Column); column != nil {
 			read.Column = column.Name
 		}
 		read.Except, read.ByName = nil, false
-		return []Read{read}
+		return append(reads, read)
 	}
-	reads := []Read{read}
+	reads = append(reads, read)
 	if keys := read.Table.indexed().keys; len(read.Except) >= len(keys) && slices.Equal(read.Except[len(read.Except)-len(keys):], keys) {
 		return reads
 	}

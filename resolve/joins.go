@@ -97,7 +97,7 @@ func (r *resolver) join(left, right []baseID, remaining int) {
 
 func (r *resolver) addPeer(to, peer *base) {
 	if peer.table.scratch {
-		for _, up := range origins(Read{Table: peer.table, Column: peer.name}, r.tableAt) {
+		for _, up := range appendOrigins(nil, Read{Table: peer.table, Column: peer.name}, r.tableAt) {
 			to.peers = withPeers(to.peers, []Ref{up.Ref()})
 		}
 		return
@@ -164,7 +164,7 @@ func (r *resolver) bareInputs(key pickedValue) run {
 
 func (r *resolver) bareColumn(id baseID) run {
 	if c := r.bases[id].baseColumn; c.table.scratch {
-		ups := origins(Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
+		ups := appendOrigins(nil, Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
 		if len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
 			return run{}
 		}

@@ -97,12 +97,17 @@ func (b *builder) indexRelations() {
 
 // findLikes notices the sources that name another node's schema and table, where only the target could tell the two apart.
 func (b *builder) findLikes() {
+	byTable := map[string]*namesakes{}
 	for _, n := range b.nodes {
 		if n.Kind != reader.Source || n.same != nil {
 			continue
 		}
-		database, schema := partPattern(n.Relation.Database), partPattern(n.Relation.Schema)
-		for _, other := range b.byTable[strings.ToLower(n.Relation.Identifier)] {
+		database, schema, table := partPattern(n.Relation.Database), partPattern(n.Relation.Schema), strings.ToLower(n.Relation.Identifier)
+		if byTable[table] == nil {
+			byTable[table] = fileBySchema(b.byTable[table])
+		}
+		for _, i := range slices.Sorted(slices.Values(slices.Concat(byTable[table].known[schema], byTable[table].vague))) {
+			other := b.byTable[table][i]
 			theirs, there := partPattern(other.Relation.Schema), partPattern(other.Relation.Database)
 			// Two sources in one file are different on purpose.
 			if other != n && other.Materialized() != "ephemeral" && other.At.File != n.At.File && theirs != "*" && schemaMatches(theirs, schema) &&
@@ -111,6 +116,24 @@ func (b *builder) findLikes() {
 			}
 		}
 	}
+}
+
+// namesakes holds positions in a list of nodes with one table name: by schema where that is wholly known.
+type namesakes struct {
+	known map[string][]int
+	vague []int
+}
+
+func fileBySchema(nodes []*Node) *namesakes {
+	filed := &namesakes{known: map[string][]int{}}
+	for i, n := range nodes {
+		if schema := partPattern(n.Relation.Schema); isPattern(schema) {
+			filed.vague = append(filed.vague, i)
+		} else {
+			filed.known[schema] = append(filed.known[schema], i)
+		}
+	}
+	return filed
 }
 
 // nameRelations gives each node its name in the catalog. A part that depends on the target is

@@ -199,7 +199,7 @@ func foldName(t *resolve.Table) resolve.Ref {
 func (g *gatherer) read(statement int, read *resolve.Read) {
 	at := g.table(read.Table)
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
-	upstream := g.index.Catalog.Expand(*read)
+	upstream := g.call.pub.upstream.Expand(*read)
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)
 		cause := Cause{Statement: statement, Read: read, Origin: &upstream[i], column: read.Column}
@@ -212,6 +212,23 @@ func (g *gatherer) read(statement int, read *resolve.Read) {
 	}
 }
 
+// bearsOn reports whether read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
+func (p *Publication) bearsOn(table *resolve.Table, column string) bool {
+	t := p.index.Of(table)
+	if slices.ContainsFunc(t.Own, func(row *Row) bool { return row.Kind.OnUse() }) {
+		return true
+	}
+	if column == resolve.AnyColumn {
+		return p.guessesBehind(table) || len(t.Names()) > 0
+	}
+	return len(t.Column(column)) > 0
+}
+
+// guessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
+func (p *Publication) guessesBehind(table *resolve.Table) bool {
+	return p.fallback && !table.Derived && !table.System
+}
+
 // columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
 func (g *gatherer) columnRows(at int, table *rows.Table, cause Cause) {
 	read := cause.effective()
@@ -221,7 +238,7 @@ func (g *gatherer) columnRows(at int, table *rows.Table, cause Cause) {
 		}
 		return
 	}
-	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.fallback && !read.Table.Derived && !read.Table.System
+	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.guessesBehind(read.Table)
 	for _, name := range table.Names() {
 		if read.Table.Column(name) != nil || rows.ContainsFold(read.Except, name) {
 			continue

@@ -33,10 +33,12 @@ type Options struct {
 
 // A Publication is a set of policies compiled against a catalog. It never changes.
 type Publication struct {
-	id                  string
-	policies            []*Policy
-	index               *rows.Index
-	fallback            bool
+	id       string
+	policies []*Policy
+	index    *rows.Index
+	fallback bool
+	// upstream expands a read to the columns that bear on a verdict.
+	upstream            *resolve.Sieve
 	purposes, scenarios []string
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolve.Table
@@ -69,6 +71,7 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	if errs.Add(err); len(errs) > 0 {
 		return nil, errs.Err()
 	}
+	p.upstream = p.index.Catalog.Sieve(p.bearsOn)
 	return p, nil
 }
 

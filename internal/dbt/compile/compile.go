@@ -43,7 +43,7 @@ type Compiler struct {
 	Nodes    []*Node
 	Disabled []*Node
 
-	byName    map[string][]*Node
+	byName    map[reference][]*Node // by source and name alone
 	byID      map[string]*Node
 	templates sync.Map // text to func() (*jinja.Template, error)
 	decoded   sync.Map // JSON or YAML text to its frozen value
@@ -83,7 +83,7 @@ func text(v jinja.Value) string {
 
 // New configures every node, as dbt parse does.
 func New(project *reader.Project, opts Options) *Compiler {
-	c := &Compiler{Project: project, opts: opts, byName: map[string][]*Node{}, byID: map[string]*Node{}}
+	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
 	c.graph = sync.OnceValue(c.buildGraph)
 	all := make([]*Node, len(project.Nodes))
 	var next atomic.Int64
@@ -102,7 +102,11 @@ func New(project *reader.Project, opts Options) *Compiler {
 			continue
 		}
 		c.Nodes, c.byID[n.ID] = append(c.Nodes, n), n
-		c.byName[n.Name] = append(c.byName[n.Name], n)
+		key := reference{name: n.Name}
+		if n.Kind == reader.Source {
+			key.source = n.Parent.Text("name")
+		}
+		c.byName[key] = append(c.byName[key], n)
 	}
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
@@ -162,7 +166,7 @@ func (c *Compiler) find(from *reader.Package, ref reference) *Node {
 		order[0], order[1] = order[1], order[0]
 	}
 	for _, pkg := range order {
-		for _, n := range c.byName[ref.name] {
+		for _, n := range c.byName[reference{source: ref.source, name: ref.name}] {
 			if (pkg == nil || n.Package == pkg) && ref.matches(n) {
 				return n
 			}

@@ -1,0 +1,114 @@
+package resolve
+
+import "sync"
+
+// A Sieve expands reads for a caller that wants few of the columns upstream. It remembers
+// which columns lead to none of those, and does not walk them again. It is safe for
+// concurrent use. Its catalog must not change.
+type Sieve struct {
+	catalog *Catalog
+	wants   func(*Table, string) bool
+	mu      sync.RWMutex
+	known   map[tableColumn]worth
+}
+
+type tableColumn struct {
+	table  *Table
+	column string
+}
+
+type worth uint8
+
+const (
+	barren   worth = iota // not wanted, nor is anything upstream of it
+	onTheWay              // to a column that is wanted
+	wanted
+)
+
+// Sieve returns a sieve for the columns of which wants is true. One may be AnyColumn.
+func (c *Catalog) Sieve(wants func(table *Table, column string) bool) *Sieve {
+	return &Sieve{catalog: c, wants: wants, known: map[tableColumn]worth{}}
+}
+
+// Expand returns those of the catalog's Expand that are wanted, in the same order and by the same ways.
+func (s *Sieve) Expand(read Read) []Upstream { return s.catalog.expand(read, s) }
+
+// worth says what a column has to offer. Without a sieve, every one is wanted.
+func (s *Sieve) worth(table *Table, column string) worth {
+	if s == nil {
+		return wanted
+	}
+	at := tableColumn{table, column}
+	if w, ok := s.recall(at); ok {
+		return w
+	}
+	switch {
+	case at.listed():
+		return s.survey(at)
+	case s.wants(table, column):
+		return wanted
+	}
+	return onTheWay // perhaps: the walk will see
+}
+
+// listed reports whether the catalog has the column. No other is remembered, since queries can make up any number.
+func (at tableColumn) listed() bool {
+	return !at.table.Unlisted && (at.column == AnyColumn || at.table.Column(at.column) != nil)
+}
+
+func (s *Sieve) recall(at tableColumn) (worth, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	w, ok := s.known[at]
+	return w, ok
+}
+
+// survey settles a column and all that is upstream of it and not yet known. A star is taken
+// to except nothing, which can only keep more. Columns may feed each other in a cycle.
+func (s *Sieve) survey(start tableColumn) worth {
+	type visit struct {
+		tableColumn
+		worth   worth
+		readers []int
+	}
+	visits, index := []visit{{tableColumn: start}}, map[tableColumn]int{start: 0}
+	var fruitful []int
+	var ups []Read
+	for i := 0; i < len(visits); i++ {
+		at, w := visits[i].tableColumn, barren
+		ups = appendOrigins(ups[:0], Read{Table: at.table, Column: at.column}, s.catalog.tableAt)
+		for j := range ups {
+			up := tableColumn{ups[j].Table, ups[j].Column}
+			if known, ok := s.recall(up); ok {
+				w = max(w, min(known, onTheWay))
+				continue
+			}
+			k, met := index[up]
+			if !met {
+				k, index[up], visits = len(visits), len(visits), append(visits, visit{tableColumn: up})
+			}
+			visits[k].readers = append(visits[k].readers, i)
+		}
+		if s.wants(at.table, at.column) {
+			w = wanted
+		}
+		if visits[i].worth = w; w != barren {
+			fruitful = append(fruitful, i)
+		}
+	}
+	for i := 0; i < len(fruitful); i++ { // the list grows on the way
+		for _, reader := range visits[fruitful[i]].readers {
+			if visits[reader].worth == barren {
+				visits[reader].worth, fruitful = onTheWay, append(fruitful, reader)
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range visits {
+		if v.listed() {
+			s.known[v.tableColumn] = v.worth
+		}
+	}
+	return visits[0].worth
+}
