@@ -43,6 +43,8 @@ type checker struct {
 	notes     []string
 	// shown holds the dbt models that show their audience too much, by node.
 	shown map[string]shownModel
+	// uncommented holds the dbt models whose files need not be read again for comments.
+	uncommented map[string]bool
 }
 
 // A result holds the findings of a run, after rule severities and waivers.

@@ -31,7 +31,7 @@ type comments struct {
 // readComments finds comments with the dialect's own lexer, so that a string cannot pose as one.
 func (c *checker) readComments(text string, at *report.Locator, jinja bool) comments {
 	var all comments
-	if !strings.Contains(text, "ovlint") && !strings.Contains(text, "ovLint") && !strings.Contains(text, "OVLINT") {
+	if !mayHoldDirective(text) {
 		return all
 	}
 	var spans []parser.Span
@@ -47,6 +47,10 @@ func (c *checker) readComments(text string, at *report.Locator, jinja bool) comm
 		}
 	}
 	return all
+}
+
+func mayHoldDirective(text string) bool {
+	return strings.Contains(text, "ovlint") || strings.Contains(text, "ovLint") || strings.Contains(text, "OVLINT")
 }
 
 func jinjaComments(text string) []parser.Span {
@@ -193,7 +197,7 @@ func (all *comments) coverStatements(statements []resolve.Statement, at *report.
 // modelComments reads the comments of a dbt model. One that stands alone
 // covers the rest of the model or, if it is indented, the next line.
 func (c *checker) modelComments(model *File) (comments, error) {
-	if !workspace.IsSQL(model.Path) || !c.ws.Has(model.Path) {
+	if c.uncommented[model.Path] || !workspace.IsSQL(model.Path) || !c.ws.Has(model.Path) {
 		return comments{}, nil
 	}
 	text, err := c.ws.Read(model.Path)

@@ -49,6 +49,7 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 			return n.Derived() && !slices.ContainsFunc(n.Columns, func(c *dbt.Column) bool { return c.Sensitive() })
 		}))
 	})
+	c.uncommented = make(map[string]bool, len(g.Nodes))
 	for _, e := range g.Exposures {
 		for _, n := range e.Nodes {
 			d.exposures[n] = append(d.exposures[n], e.Name)
@@ -86,6 +87,9 @@ func (d *dbtRun) file(j *judgement) File {
 	}
 	if at := cmp.Or(n.Owner, n).At; at.File != nil {
 		file.Path = at.File.Path
+		if n.Kind == reader.Model && n.Fault == nil && n.Built == nil { // its text is the file's
+			d.uncommented[file.Path] = !mayHoldDirective(at.File.Text)
+		}
 	}
 	for _, leak := range j.leaks {
 		d.shown[n.ID] = shownModel{n, leak.who}

@@ -9,7 +9,9 @@ import (
 
 // traceUses turns the graph's uses into the statement's reads.
 func (r *resolver) traceUses() {
-	r.findJoins()
+	if r.findJoins(); r.skipReads {
+		return
+	}
 	r.restart()
 	for _, s := range r.sinks {
 		r.trace(s.value, demand{use: s.use})

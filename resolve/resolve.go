@@ -14,6 +14,8 @@ type Options struct {
 	Database, Schema string
 	// Sources asks for the sources of each output and write, which verdicts do not need.
 	Sources bool
+	// SkipReads leaves Reads empty, for a caller that wants only the sources. No verdict can rest on such a result.
+	SkipReads bool
 	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know.
 	Mentions bool
 	// AlignStars takes the stars in a set operation to line up by name when the order of

@@ -30,6 +30,7 @@ type session struct {
 	naming         *syntax.Naming
 	text           string
 	wantSources    bool
+	skipReads      bool
 	wantMentions   bool
 	dialect        *syntax.Dialect
 	path, defaults searchPath
@@ -87,7 +88,10 @@ var resolvers = sync.Pool{New: func() any { return new(resolver) }}
 
 func newResolver(opts Options) *resolver {
 	r := resolvers.Get().(*resolver)
-	r.session = session{catalog: opts.Catalog, wantSources: opts.Sources, wantMentions: opts.Mentions, alignStars: opts.AlignStars, defaults: searchPath{database: opts.Database}}
+	r.session = session{
+		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
+		wantSources: opts.Sources, skipReads: opts.SkipReads, wantMentions: opts.Mentions, alignStars: opts.AlignStars,
+	}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}
 	}

@@ -27,6 +27,8 @@ type analysis struct {
 	again   bool    // extras or samples has grown, so the code must be rendered again
 	opened  []*Node // the open relations whose columns were listed
 	fault   *reader.Fault
+	// columnsOnly is set when nobody will ask what else the queries read.
+	columnsOnly bool
 }
 
 func (b *builder) newAnalysis(n *Node) *analysis { return &analysis{builder: b, node: n} }
@@ -41,6 +43,7 @@ func (b *builder) analyse(n *Node) []need {
 		return nil
 	}
 	a := b.newAnalysis(n)
+	a.columnsOnly = !n.copy
 	switch {
 	case n.Fault != nil:
 		a.fault = n.Fault
@@ -172,7 +175,9 @@ func (a *analysis) addVariant(v *compile.Variant) {
 	found := false
 	for i, s := range q.statements {
 		if q.isResult(i) {
-			found = true
+			if found = true; a.node.index == nil {
+				a.node.index, a.node.Columns = make(map[string]*Column, len(s.Outputs)), make([]*Column, 0, len(s.Outputs))
+			}
 			for _, out := range s.Outputs {
 				a.addOutput(q, out)
 			}
@@ -252,7 +257,11 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	if c.At.File == nil {
 		c.At = q.Place(out.Span)
 	}
-	for _, in := range a.inputsOf(q, out) {
+	inputs := a.inputsOf(q, out)
+	if c.Inputs == nil && len(inputs) > 0 {
+		c.Inputs = inputs[:0] // sifted in place
+	}
+	for _, in := range inputs {
 		in.ByName = in.ByName && name == resolve.AnyColumn
 		c.addInput(in)
 	}
@@ -286,6 +295,9 @@ func (c *Column) addInput(in Input) {
 }
 
 func commonConditions(a, b string) string {
+	if a == b {
+		return a
+	}
 	others := strings.Split(b, " and ")
 	return strings.Join(slices.DeleteFunc(strings.Split(a, " and "), func(c string) bool { return !slices.Contains(others, c) }), " and ")
 }

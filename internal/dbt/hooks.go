@@ -2,14 +2,12 @@ package dbt
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/parallel"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -51,15 +49,7 @@ func creations(parsed []parser.Statement) (found map[int]creation) {
 // applyHooks adds what hooks copy to the lineage of the columns that they write.
 func (b *builder) applyHooks() {
 	writes := make([][]write, len(b.nodes))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, n := range b.nodes {
-		group.Go(func() error {
-			writes[i] = b.newAnalysis(n).hooks()
-			return nil
-		})
-	}
-	_ = group.Wait() // each node keeps its own fault
+	parallel.Each(len(b.nodes), func(i int) { writes[i] = b.newAnalysis(b.nodes[i]).hooks() })
 	for i, n := range b.nodes {
 		for _, w := range writes[i] {
 			w.apply(n)

@@ -66,10 +66,10 @@ func (m *Marked) merge(other Marked) {
 func (b *builder) marksOf(n *Node, doc reader.Entry) Marked {
 	m := Marked{MarkAt: doc.Place()}
 	setting := func(key string) jinja.Value {
-		if v := doc.Map("config").Get(key); v != nil {
+		if v := doc.Map("config").Field(key); v != nil {
 			return v
 		}
-		return doc.Get(key)
+		return doc.Field(key)
 	}
 	meta, tags := compile.ColumnMarks(doc)
 	if databricks, ok := setting("databricks_tags").(*jinja.Dict); ok {

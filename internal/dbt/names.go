@@ -39,15 +39,13 @@ func matches(pattern, name string) bool {
 	if !isPattern(pattern) {
 		return strings.EqualFold(pattern, name)
 	}
-	parts, name := strings.Split(strings.ToLower(pattern), "*"), strings.ToLower(name)
-	name, ok := strings.CutPrefix(name, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if !ok {
-			break
-		}
+	part, pattern, _ := strings.Cut(strings.ToLower(pattern), "*")
+	name, ok := strings.CutPrefix(strings.ToLower(name), part)
+	for ok && isPattern(pattern) {
+		part, pattern, _ = strings.Cut(pattern, "*")
 		_, name, ok = strings.Cut(name, part)
 	}
-	return ok && strings.HasSuffix(name, parts[len(parts)-1])
+	return ok && strings.HasSuffix(name, pattern)
 }
 
 // partPattern is patternOf for a database or schema, which may also hold the target's.
@@ -72,6 +70,7 @@ func (b *builder) indexRelations() {
 		if n.Kind == reader.Operation {
 			continue
 		}
+		n.inSchema = partPattern(n.Relation.Schema)
 		key := folded(refOf(n.Queried()))
 		owner, built := owners[key], resolve.Ref{}
 		if n.Built != nil { // which knows the target's database and schema
@@ -102,13 +101,13 @@ func (b *builder) findLikes() {
 		if n.Kind != reader.Source || n.same != nil {
 			continue
 		}
-		database, schema, table := partPattern(n.Relation.Database), partPattern(n.Relation.Schema), strings.ToLower(n.Relation.Identifier)
+		database, schema, table := partPattern(n.Relation.Database), n.inSchema, strings.ToLower(n.Relation.Identifier)
 		if byTable[table] == nil {
 			byTable[table] = fileBySchema(b.byTable[table])
 		}
 		for _, i := range slices.Sorted(slices.Values(slices.Concat(byTable[table].known[schema], byTable[table].vague))) {
 			other := b.byTable[table][i]
-			theirs, there := partPattern(other.Relation.Schema), partPattern(other.Relation.Database)
+			theirs, there := other.inSchema, partPattern(other.Relation.Database)
 			// Two sources in one file are different on purpose.
 			if other != n && other.Materialized() != "ephemeral" && other.At.File != n.At.File && theirs != "*" && schemaMatches(theirs, schema) &&
 				(matches(there, database) || matches(database, there)) {
@@ -127,10 +126,10 @@ type namesakes struct {
 func fileBySchema(nodes []*Node) *namesakes {
 	filed := &namesakes{known: map[string][]int{}}
 	for i, n := range nodes {
-		if schema := partPattern(n.Relation.Schema); isPattern(schema) {
+		if isPattern(n.inSchema) {
 			filed.vague = append(filed.vague, i)
 		} else {
-			filed.known[schema] = append(filed.known[schema], i)
+			filed.known[n.inSchema] = append(filed.known[n.inSchema], i)
 		}
 	}
 	return filed
@@ -190,8 +189,8 @@ func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
 		return nil, b.nodesLike(written)
 	}
 	is := func(d, s, table string) bool {
-		d = partPattern(d)
-		return strings.EqualFold(table, written.Table) && strings.EqualFold(s, written.Schema) && (matches(d, database) || matches(database, d))
+		return strings.EqualFold(s, written.Schema) && strings.EqualFold(table, written.Table) &&
+			(matches(partPattern(d), database) || matches(database, partPattern(d)))
 	}
 	var exact []*Node
 	for _, n := range candidates {
@@ -201,7 +200,7 @@ func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
 			}
 			exact = append(exact, n)
 		}
-		if own := partPattern(n.Relation.Schema); n.Materialized() != "ephemeral" && (schemaMatches(own, schema) || matches(schema, own)) {
+		if own := n.inSchema; n.Materialized() != "ephemeral" && (schemaMatches(own, schema) || matches(schema, own)) {
 			possible = append(possible, n)
 		}
 	}

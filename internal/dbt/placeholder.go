@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -42,29 +43,45 @@ type site struct {
 	options    []string
 }
 
-// parseWithPlaceholders parses SQL. Where the grammar allows no subquery, a placeholder is tried as a number and then as a word.
-func parseWithPlaceholders(d parser.Dialect, sql string) (string, []parser.Statement) {
+// lend parses SQL for a caller that is done with the trees when use returns.
+func lend(d parser.Dialect, sql string, use func([]parser.Statement)) {
+	syntax.Lend(syntax.Dialects[d], sql, func(units []syntax.Unit) {
+		parsed := make([]parser.Statement, len(units))
+		for i, u := range units {
+			parsed[i] = parser.Statement(u)
+		}
+		use(parsed)
+	})
+}
+
+// parseWithPlaceholders lends use the SQL as it was parsed, and its trees. Where the
+// grammar allows no subquery, a placeholder is tried as a number and then as a word.
+func parseWithPlaceholders(d parser.Dialect, sql string, use func(string, []parser.Statement)) {
 	if !strings.Contains(sql, jinja.UnknownPrefix) && !strings.Contains(sql, strings.ToUpper(jinja.UnknownPrefix)) {
-		return sql, parser.Parse(d, sql)
+		lend(d, sql, func(parsed []parser.Statement) { use(sql, parsed) })
+		return
 	}
 	sites := findSites(sql, d == parser.BigQuery || d == parser.Databricks || d == parser.MySQL)
 	const mostTries = 200
-	for try := 0; ; try++ {
+	for try, done := 0, false; !done; try++ {
 		text := []byte(sql)
 		for _, s := range sites {
 			copy(text[s.start:s.end], s.options[0]+strings.Repeat(" ", s.end-s.start))
 		}
-		parsed := parser.Parse(d, string(text))
-		blamed := -1
-		for _, statement := range slices.Backward(parsed) {
-			if err, ok := errors.AsType[*parser.Error](statement.Err()); ok {
-				blamed = sort.Search(len(sites), func(i int) bool { return sites[i].start > int(err.Span.End) }) - 1
+		tried := string(text)
+		lend(d, tried, func(parsed []parser.Statement) {
+			blamed := -1
+			for _, statement := range slices.Backward(parsed) {
+				if err, ok := errors.AsType[*parser.Error](statement.Err()); ok {
+					blamed = sort.Search(len(sites), func(i int) bool { return sites[i].start > int(err.Span.End) }) - 1
+				}
 			}
-		}
-		if blamed < 0 || len(sites[blamed].options) == 1 || try == mostTries {
-			return string(text), parsed
-		}
-		sites[blamed].options = sites[blamed].options[1:]
+			if done = blamed < 0 || len(sites[blamed].options) == 1 || try == mostTries; done {
+				use(tried, parsed)
+			} else {
+				sites[blamed].options = sites[blamed].options[1:]
+			}
+		})
 	}
 }
 

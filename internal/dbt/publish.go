@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/parallel"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -13,7 +14,7 @@ import (
 type Publishing struct {
 	// Accepted lists, in lower case, the names that policies accept as masks. Any of them may be a macro's.
 	Accepted []string
-	// Class gives the class of a column that is marked as personal data and no more.
+	// Class gives the class of a column that is marked as personal data and no more. It is called concurrently.
 	Class func(table, column string) string
 	// NotSensitive is the class of a column that is marked as harmless, so that nothing is guessed about it.
 	NotSensitive string
@@ -21,12 +22,11 @@ type Publishing struct {
 
 // Tables returns the graph as catalog tables, with the origin of every derived column.
 func (g *Graph) Tables(p Publishing) []*resolve.Table {
-	var tables []*resolve.Table
-	for _, n := range g.Nodes {
-		if n.same == nil && n.Kind != reader.Operation && (n.Kind != reader.Table || n.Owner != nil) {
-			tables = append(tables, n.table(p))
-		}
-	}
+	nodes := slices.DeleteFunc(slices.Clone(g.Nodes), func(n *Node) bool {
+		return n.same != nil || n.Kind == reader.Operation || n.Kind == reader.Table && n.Owner == nil
+	})
+	tables := make([]*resolve.Table, len(nodes))
+	parallel.Each(len(nodes), func(i int) { tables[i] = nodes[i].table(p) })
 	return tables
 }
 
@@ -77,7 +77,7 @@ func (p Publishing) class(n *Node, c *Column) string {
 }
 
 func (p Publishing) origins(c *Column) []resolve.Origin {
-	var origins []resolve.Origin
+	origins := slices.Grow([]resolve.Origin(nil), len(c.Inputs))
 	for _, in := range c.Inputs {
 		o := resolve.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
 		if o.Column = in.Column; len(in.Macros) > 0 {

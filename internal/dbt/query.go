@@ -84,15 +84,20 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 }
 
 // resolve parses and resolves SQL of a variant. It returns nil if a table's columns are not known yet.
-func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
-	q := &Query{variant: v, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}}
+func (a *analysis) resolve(v *compile.Variant, sql string) (q *Query) {
+	parseWithPlaceholders(a.dialect, sql, func(text string, parsed []parser.Statement) { q = a.resolveParsed(v, sql, text, parsed) })
+	return q
+}
+
+// resolveParsed keeps nothing of the trees but their strings. They are those of text, which is sql without placeholders.
+func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []parser.Statement) *Query {
+	q := &Query{variant: v, sql: text, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}}
 	q.at.End = q.at.Start
-	var parsed []parser.Statement
-	q.sql, parsed = parseWithPlaceholders(a.dialect, sql)
 	q.created = creations(parsed)
 	opts := resolve.Options{
 		Catalog: resolve.NewCatalog(), Sources: true, AlignStars: true,
 		Database: a.database(), Schema: a.schema(),
+		SkipReads: a.columnsOnly && len(parsed) == 1 && len(a.opened) == 0, // namesOthersMayHide needs them
 	}
 	add := func(t *resolve.Table, nodes ...*Node) {
 		opts.Catalog.Add(t)
@@ -206,7 +211,8 @@ func (q *Query) namesOthersMayHide() (names []string) {
 }
 
 // inputsOf turns the sources of an output into inputs.
-func (a *analysis) inputsOf(q *Query, out resolve.Output) (inputs []Input) {
+func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
+	inputs := make([]Input, 0, len(out.Sources))
 	for _, read := range out.Sources {
 		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
 		in.At, in.Macro = q.place(read.Span)
@@ -322,6 +328,9 @@ func escapes(args jinja.Args) bool {
 	}
 	for _, v := range values {
 		for _, text := range reader.Texts(v) {
+			if !strings.ContainsAny(text, "()'\"`*") && !strings.Contains(text, "--") {
+				continue
+			}
 			depth, last := 0, ""
 			for token := range tokens(text + " ;") {
 				if depth += strings.Count(token[:1], "(") - strings.Count(token[:1], ")"); depth < 0 {

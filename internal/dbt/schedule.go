@@ -26,6 +26,7 @@ type schedule struct {
 	twins       []*Node       // the sources that name its relation
 	likes       []*Node       // the nodes whose relation a source's may be, for some target
 	listed      bool
+	inSchema    string // the partPattern of its schema
 	queries     []*Query
 	copy        bool // of a node, made to get its queries
 	warnings    []*source.Error
@@ -48,7 +49,7 @@ const (
 // analyseAll analyses the nodes in parallel, each after those that it reads. What a node
 // reads is fully known only once it is rendered, so an analysis may stop and ask for more.
 func (b *builder) analyseAll() {
-	work, results := make(chan *Node, len(b.nodes)), make(chan *Node)
+	work, results := make(chan *Node, len(b.nodes)), make(chan *Node, len(b.nodes))
 	defer close(work)
 	for range runtime.GOMAXPROCS(0) {
 		go func() {

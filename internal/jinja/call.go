@@ -11,17 +11,20 @@ type Args struct {
 
 // Get returns the argument at position i or, failing that, with the given name; else Undefined.
 // A negative i allows only the name.
-func (a Args) Get(i int, name string) Value { return a.Or(i, name, Undefined{Name: name}) }
+func (a Args) Get(i int, name string) Value {
+	if i >= 0 && i < len(a.Positional) {
+		return a.Positional[i]
+	}
+	return a.Or(i, name, Undefined{Name: name})
+}
 
 // Or is Get with a default.
 func (a Args) Or(i int, name string, fallback Value) Value {
 	if i >= 0 && i < len(a.Positional) {
 		return a.Positional[i]
 	}
-	if a.Named != nil {
-		if v, ok := a.Named.Lookup(name); ok {
-			return v
-		}
+	if at := a.Named.findName(name); at >= 0 {
+		return a.Named.values[at]
 	}
 	return fallback
 }

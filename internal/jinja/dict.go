@@ -36,17 +36,27 @@ func hashKey(key Value) Value {
 	return printedKey(Str(key))
 }
 
-func (d *Dict) find(key Value) int {
+func (d *Dict) findName(name string) int {
 	if d == nil {
 		return -1
 	}
-	if name, ok := key.(string); ok && d.index == nil { // nearly every look-up
-		for i, k := range d.keys {
-			if k, ok := k.(string); ok && k == name {
-				return i
-			}
+	if d.index != nil {
+		if i, ok := d.index[name]; ok {
+			return i
 		}
 		return -1
+	}
+	for i, k := range d.keys {
+		if k, ok := k.(string); ok && k == name {
+			return i
+		}
+	}
+	return -1
+}
+
+func (d *Dict) find(key Value) int {
+	if name, ok := key.(string); ok || d == nil { // nearly every look-up
+		return d.findName(name)
 	}
 	key = hashKey(key)
 	if d.index == nil {
@@ -78,6 +88,14 @@ func (d *Dict) Lookup(key Value) (Value, bool) {
 func (d *Dict) Get(key Value) Value {
 	v, _ := d.Lookup(key)
 	return v
+}
+
+// Field is Get for a name, which it need not copy to the heap.
+func (d *Dict) Field(name string) Value {
+	if i := d.findName(name); i >= 0 {
+		return d.values[i]
+	}
+	return nil
 }
 
 // Set gives key a value.

@@ -154,16 +154,28 @@ var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // Render runs the template along path. After an error, the output holds no text.
 func (t *Template) Render(globals Globals, path *Path) (*Output, error) {
+	return t.render(globals, path, true)
+}
+
+// Rehearse is Render for a caller that wants only what the template calls. The output holds no text.
+func (t *Template) Rehearse(globals Globals, path *Path) (*Output, error) {
+	return t.render(globals, path, false)
+}
+
+func (t *Template) render(globals Globals, path *Path, keep bool) (*Output, error) {
 	var out *Output
 	err := Run(globals, path, func(s *State) {
 		room, _ := buffers.Get().(*buffer)
 		out, s.out, s.result.pieces = s.result, room.text[:0], room.pieces[:0]
 		defer func() { // after an error too
-			room.text, room.pieces, out.pieces = s.out, out.pieces, slices.Clone(out.pieces)
+			if room.text, room.pieces, out.pieces = s.out, out.pieces, nil; keep {
+				out.pieces = slices.Clone(room.pieces)
+			}
 			buffers.Put(room)
 		}()
-		s.exec(t.body)
-		out.Text = string(s.out)
+		if s.exec(t.body); keep {
+			out.Text = string(s.out)
+		}
 	})
 	return out, err
 }

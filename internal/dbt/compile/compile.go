@@ -2,14 +2,13 @@
 package compile
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/parallel"
 )
 
 // Placeholders stand for what only a profile or a real run could tell. Those of unknown values have one length.
@@ -65,13 +64,20 @@ type Node struct {
 
 	enabled    bool
 	references []reference
+	// materialized is set once Config is final, since every look-up of a table asks for it.
+	materialized *string
 }
 
 // Materialized returns how the node is built.
-func (n *Node) Materialized() string { return n.Setting("materialized") }
+func (n *Node) Materialized() string {
+	if n.materialized != nil {
+		return *n.materialized
+	}
+	return n.Setting("materialized")
+}
 
 // Setting returns a config value as text, or "".
-func (n *Node) Setting(key string) string { return text(n.Config.Get(key)) }
+func (n *Node) Setting(key string) string { return text(n.Config.Field(key)) }
 
 // text is jinja.Str, but "" for what is absent.
 func text(v jinja.Value) string {
@@ -86,16 +92,7 @@ func New(project *reader.Project, opts Options) *Compiler {
 	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
 	c.graph = sync.OnceValue(c.buildGraph)
 	all := make([]*Node, len(project.Nodes))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(all); i = next.Add(1) - 1 {
-				all[i] = c.configure(project.Nodes[i])
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(len(all), func(i int) { all[i] = c.configure(project.Nodes[i]) })
 	for _, n := range all {
 		if !n.enabled {
 			c.Disabled = append(c.Disabled, n)

@@ -45,6 +45,7 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 		n.Relation = c.relationOf(n)
 		n.Hooks = c.hooksOf(n)
 		jinja.Freeze(n.Config)
+		n.materialized = new(n.Materialized())
 	}
 	return n
 }

@@ -40,10 +40,11 @@ func (c *Compiler) render(t *jinja.Template, n *Node, warehouse Warehouse, path 
 	config := n.Config
 	for private := false; ; private = true {
 		r := c.newRun(n.Package, n, warehouse)
+		render := t.Render
 		if r.private = private; warehouse == nil {
-			n.Config = config.Clone()
+			n.Config, render = config.Clone(), t.Rehearse
 		}
-		out, err := t.Render(r.global, path)
+		out, err := render(r.global, path)
 		if e, ok := errors.AsType[*jinja.Error](err); private || !ok || !e.Frozen {
 			return r, out, err
 		}

@@ -8,14 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/parallel"
 	"github.com/govlint/govlint/internal/source"
 )
 
@@ -96,17 +95,11 @@ func (r *reader) readContents() {
 			r.folders = append(r.folders, path.Join(pkg.Dir, folder))
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, f := range files {
-		if f.fault == nil {
-			group.Go(func() error {
-				r.load(f)
-				return nil
-			})
+	parallel.Each(len(files), func(i int) {
+		if files[i].fault == nil {
+			r.load(files[i])
 		}
-	}
-	_ = group.Wait() // each file keeps its own fault
+	})
 	for _, f := range files {
 		r.define(f)
 	}

@@ -23,7 +23,7 @@ type document struct {
 
 // Text returns a scalar as text, and "" for anything else.
 func (e Entry) Text(key string) string {
-	switch v := e.Get(key).(type) {
+	switch v := e.Field(key).(type) {
 	case string, int, float64, bool:
 		return jinja.Str(v)
 	}
@@ -32,14 +32,14 @@ func (e Entry) Text(key string) string {
 
 // Map returns a nested mapping.
 func (e Entry) Map(key string) Entry {
-	d, _ := e.Get(key).(*jinja.Dict)
+	d, _ := e.Field(key).(*jinja.Dict)
 	return Entry{d, e.doc}
 }
 
 // List returns the mappings in a list.
 func (e Entry) List(key string) []Entry {
 	var entries []Entry
-	for _, item := range Items(e.Get(key)) {
+	for _, item := range Items(e.Field(key)) {
 		if d, ok := item.(*jinja.Dict); ok {
 			entries = append(entries, Entry{d, e.doc})
 		}
