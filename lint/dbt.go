@@ -32,6 +32,7 @@ type dbtRun struct {
 
 	// governedAnywhere names what is governed in the nodes where a trail can start.
 	governedAnywhere func() []string
+	governed         sync.Map // *dbt.Node to a func() []string that names what is governed in it
 
 	locking  sync.Mutex
 	locators map[*reader.File]*report.Locator

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
@@ -186,24 +187,28 @@ func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, in
 
 // governedIn names the columns and tables with restricting rules whose data the nodes hold.
 func (d *dbtRun) governedIn(nodes []*dbt.Node) (names []string) {
-	pub := d.project.Publication
 	for _, n := range nodes {
-		if n.Kind == reader.Operation {
-			continue
+		if n.Kind != reader.Operation { // many unknown models may read one node
+			once, _ := d.governed.LoadOrStore(n, sync.OnceValue(func() []string { return d.governedInNode(n) }))
+			names = append(names, once.(func() []string)()...)
 		}
-		statements := []resolve.Statement{d.selectAll(n, n.Columns)}
-		result, err := pub.Check(statements, verdict.Context{Now: d.opts.Context.Now})
-		if err != nil {
-			continue // only a context can be at fault, and this one is empty
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (d *dbtRun) governedInNode(n *dbt.Node) (names []string) {
+	result, err := d.project.Publication.Check([]resolve.Statement{d.selectAll(n, n.Columns)}, verdict.Context{Now: d.opts.Context.Now})
+	if err != nil {
+		return nil // only a context can be at fault, and this one is empty
+	}
+	for _, v := range result.Violations() {
+		if v.Citation != nil {
+			names = append(names, keyName(v.Citation.Scope))
 		}
-		for _, v := range result.Violations() {
-			if v.Citation != nil {
-				names = append(names, keyName(v.Citation.Scope))
-			}
-		}
-		if u := result.Unchecked; u.Purpose || u.Role || u.Transfer { // there are rules that some audience could break
-			names = append(names, strings.ToLower(n.Ref.Table))
-		}
+	}
+	if u := result.Unchecked; u.Purpose || u.Role || u.Transfer { // there are rules that some audience could break
+		names = append(names, strings.ToLower(n.Ref.Table))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -31,7 +31,13 @@ func (c *Catalog) Sieve(wants func(table *Table, column string) bool) *Sieve {
 }
 
 // Expand returns those of the catalog's Expand that are wanted, in the same order and by the same ways.
-func (s *Sieve) Expand(read Read) []Upstream { return s.catalog.expand(read, s) }
+func (s *Sieve) Expand(read Read) []Upstream {
+	at := tableColumn{read.Table, read.Column}
+	if !read.Table.Derived || at.listed() && s.catalog.Table(read.Ref()) == read.Table && s.worth(at.table, at.column) == barren {
+		return nil
+	}
+	return s.catalog.expand(read, s)
+}
 
 // worth says what a column has to offer. Without a sieve, every one is wanted.
 func (s *Sieve) worth(table *Table, column string) worth {
@@ -51,7 +57,8 @@ func (s *Sieve) worth(table *Table, column string) worth {
 	return onTheWay // perhaps: the walk will see
 }
 
-// listed reports whether the catalog has the column. No other is remembered, since queries can make up any number.
+// listed reports whether the catalog has the column. Only what is upstream
+// of such a one is remembered, since queries can make up any number of names.
 func (at tableColumn) listed() bool {
 	return !at.table.Unlisted && (at.column == AnyColumn || at.table.Column(at.column) != nil)
 }
@@ -106,7 +113,7 @@ func (s *Sieve) survey(start tableColumn) worth {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, v := range visits {
-		if v.listed() {
+		if !v.table.Unlisted { // a stand-in is made anew each time
 			s.known[v.tableColumn] = v.worth
 		}
 	}
