@@ -57,7 +57,7 @@ func (r *resolver) onlyColumns(v value) bool {
 		switch n := &r.nodes[v]; {
 		case seen[v]:
 		case n.effect == isColumn:
-			if n.table.scratch && len(origins(Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
+			if n.table.scratch && len(appendOrigins(nil, Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
 				return false
 			}
 		case n.effect >= normalises:

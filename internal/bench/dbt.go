@@ -3,9 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 
 	"github.com/govlint/govlint/internal/dbt/generate"
 	"github.com/govlint/govlint/internal/project"
@@ -31,9 +33,9 @@ func dbtRows(b *bench) {
 		b.missing(hookWork, warm, ours[1].wall)
 	} else {
 		theirs := b.dbtProject(models) // a copy, so that govlint meets no manifest
-		times := inTurn(1, full, dbtParse(theirs, "--no-partial-parse"))
+		times := around(full, dbtParse(theirs, "--no-partial-parse"))
 		b.compare(work, cold, times[0].wall, times[1].wall, 60, times[0].memory())
-		times = inTurn(3, hook, func() usage {
+		times = around(hook, func() usage {
 			path := theirs + "/" + changed
 			check(os.WriteFile(path, append(must(os.ReadFile(path)), "-- edited\n"...), 0o600))
 			return dbtParse(theirs)()
@@ -42,10 +44,25 @@ func dbtRows(b *bench) {
 		manifest := must(os.ReadFile(theirs + "/target/manifest.json"))
 		b.peers = append(b.peers, "dbt-core "+string(regexp.MustCompile(`"dbt_version": ?"([^"]+)"`).FindSubmatch(manifest)[1]))
 	}
-	b.besideSQLGlot(work, "sqlglot lineage on its compiled SQL", full, lineageJob(dir), 30)
+	const lineage = "sqlglot lineage on its compiled SQL"
+	if command := b.sqlglot(lineageJob(dir)); command == nil {
+		b.missing(work, lineage, ours[0].wall)
+	} else {
+		times := around(full, selfTimed(command))
+		b.compare(work, lineage, times[0].wall, times[1].wall, 30, "")
+	}
 
 	times := inTurn(3, full, process(b.dbtProject(10*models), b.binary, "check"))
 	b.grew("dbt models: 1,000 to 10,000", times[0], times[1])
+}
+
+// around is inTurn for a peer that takes so long that one run is a fair sample. Ours is the median of runs on both sides of it.
+func around(ours, slow func() usage) []usage {
+	runs := []usage{ours(), ours(), ours()}
+	theirs := slow()
+	runs = append(runs, ours(), ours(), ours(), ours())
+	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
+	return []usage{runs[len(runs)/2], theirs}
 }
 
 // dbtParse times dbt parse. Unlike govlint's, its every status but 0 is a failure.

@@ -56,9 +56,14 @@ func (b *bench) besideSQLGlot(work, beside string, ours func() usage, job sqlglo
 		b.missing(work, beside, inTurn(3, ours)[0].wall)
 		return
 	}
-	times := inTurn(3, ours, func() usage {
+	times := inTurn(3, ours, selfTimed(command))
+	b.compare(work, beside, times[0].wall, times[1].wall, target, "")
+}
+
+// selfTimed runs a command that prints the seconds that its work took.
+func selfTimed(command []string) func() usage {
+	return func() usage {
 		seconds := must(strconv.ParseFloat(strings.TrimSpace(string(output(exec.Command(command[0], command[1:]...)))), 64))
 		return usage{wall: time.Duration(seconds * float64(time.Second))}
-	})
-	b.compare(work, beside, times[0].wall, times[1].wall, target, "")
+	}
 }

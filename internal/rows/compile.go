@@ -36,6 +36,9 @@ type column struct {
 // compile returns the rows of a table, without those of its parents.
 func (x *Index) compile(table *resolve.Table) *Table {
 	c := x.compiler(table, table.Columns)
+	if x.opts.Guess != nil {
+		c.out.guessed = &guesses{}
+	}
 	for _, t := range x.byName[strings.ToLower(table.Name)] {
 		if t.ref.Column == "" {
 			c.hit(t, -1)

@@ -21,6 +21,7 @@ type Table struct {
 	columns map[string][]*Row // by lower-case name
 	named   []string          // the columns that have rows
 	rest    []*Row            // for any column that is neither listed nor named
+	guessed *guesses          // nil unless the index guesses
 	parents []*Table
 	// inherited is nil unless the table is derived.
 	inherited func() []*policy.Instruction
@@ -149,7 +150,32 @@ func (t *Table) ownColumn(name string) []*Row {
 	if !guess || name == resolve.AnyColumn {
 		return t.rest
 	}
-	return slices.Concat(t.rest, t.index.compiler(t.Table, []resolve.Column{{Name: name}}).finish().columns[key])
+	return t.guessed.of(name, func() []*Row {
+		return slices.Concat(t.rest, t.index.compiler(t.Table, []resolve.Column{{Name: name}}).finish().columns[key])
+	})
+}
+
+// guesses keeps the rows of unlisted columns, since one of a source may be upstream of a thousand models.
+type guesses struct {
+	sync.Mutex
+	rows map[string][]*Row
+}
+
+func (g *guesses) of(name string, guess func() []*Row) []*Row {
+	const most = 1 << 10 // queries can make up any number of names
+	g.Lock()
+	defer g.Unlock()
+	rows, known := g.rows[name]
+	if known {
+		return rows
+	}
+	if rows = guess(); len(rows) > 0 && len(g.rows) < most {
+		if g.rows == nil {
+			g.rows = map[string][]*Row{}
+		}
+		g.rows[name] = rows
+	}
+	return rows
 }
 
 // Names lists the columns that have rows, and resolve.AnyColumn if unlisted ones do.
