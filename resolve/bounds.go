@@ -46,7 +46,7 @@ func (r *resolver) bound(sc *scope, subject, limit syntax.Expr, upper bool) {
 	// Without its parents: a subquery's WHERE does not limit the outer query's table.
 	m, fields := r.lookup(&scope{sources: sc.sources}, ref.Name)
 	n := r.nodes[m.value]
-	if n.effect != isColumn || n.access < 0 || fields > 0 {
+	if n.effect != isColumn || n.access < 0 || fields > 0 || r.reordered[n.table] { // a column that was dropped may be back with other values
 		return
 	}
 	b := Bound{Column: n.name, Upper: upper, Offset: when.earliest}

@@ -48,6 +48,11 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 	return c
 }
 
+// isBare reports whether a call has only its arguments: no window, filter or order.
+func isBare(e *syntax.Call) bool {
+	return e.Over == nil && e.Filter == nil && len(e.OrderBy)+len(e.Within) == 0
+}
+
 func isComputed(e syntax.Expr) bool {
 	literal, ok := e.(*syntax.Literal)
 	return !ok || literal.Kind == syntax.Parameter
@@ -79,6 +84,8 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		return constant
 	case f.name == "values" && r.inserting:
 		return constant // the value being inserted, already counted as written
+	case (f.name == "struct" || f.name == "struct_pack") && f.known && f.receiver == constant && isRecord(e.Args) && isBare(e):
+		return r.record(sc, function(f.name, changes, e.Span), e.Args)
 	case e.Name.Last().Key == "set_config":
 		r.setConfig(e)
 	}
@@ -94,7 +101,7 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	if !f.known || f.manyRows {
 		r.risky = append(r.risky, v)
 	}
-	if f.roles == counts && (e.Distinct || strings.HasPrefix(f.name, "approx")) {
+	if f.roles == counts && (e.Distinct || f.name != "count" && f.name != "count_big") {
 		r.distinctCounts = append(r.distinctCounts, v)
 	}
 	r.arguments(sc, v, f, e)
@@ -109,6 +116,8 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	}
 	if e.Over != nil {
 		r.feed(v, r.window(sc, e.Over), UseOutput)
+	} else if f.picksRows && !e.Distinct {
+		r.carryRecord(v)
 	}
 	return v
 }

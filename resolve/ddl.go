@@ -175,6 +175,9 @@ func (r *resolver) alter(outer *scope, s *syntax.Alter) {
 		return
 	}
 	t, scratch := r.existing(s.Name), r.scratchNamed(s.Name)
+	if scratch == nil {
+		r.mayLose(s.Name)
+	}
 	if s.Reorders {
 		r.reorder(t)
 	}
@@ -284,11 +287,21 @@ func (r *resolver) drop(s *syntax.Drop) {
 	}
 	for _, name := range s.Names {
 		scratch := r.scratchNamed(name)
-		if s.Truncate {
+		switch {
+		case s.Truncate:
 			r.touch(name)
-		} else if scratch != nil {
+		case scratch != nil:
 			r.dropScratch(scratch)
+		default:
+			r.mayLose(name)
 		}
+	}
+}
+
+// mayLose stops the file's own tables from hiding any, when name may be a longer spelling of one of them.
+func (r *resolver) mayLose(name syntax.Name) {
+	if len(r.scratches[name.Last().Key]) > 0 {
+		r.generation++
 	}
 }
 

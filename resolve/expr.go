@@ -25,6 +25,11 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 	case *syntax.Op:
 		return r.operator(sc, e)
 	case *syntax.Call:
+		if r.naming.RowFunctions {
+			if name := r.fieldCall(sc, e); name != nil {
+				return r.columnRef(sc, name, e.Span)
+			}
+		}
 		return r.call(sc, r.callee(sc, e), e)
 	case *syntax.Cast:
 		return r.cast(sc, e)
@@ -99,6 +104,16 @@ func (r *resolver) operator(sc *scope, e *syntax.Op) value {
 		v := r.add(function("operator", changes, e.Span))
 		r.steer(sc, v, UseCount, e.Args...)
 		return v
+	case e.Op == syntax.OpList && isRecord(e.Args):
+		return r.record(sc, function("operator", changes, e.Span), e.Args)
+	case e.Op == syntax.OpAssign:
+		v := r.expr(sc, e.Args[1])
+		if variable, ok := e.Args[0].(*syntax.Variable); ok {
+			r.assign(variable.Key, v)
+		}
+		return v
+	case e.Op == syntax.OpOther && r.naming.Fields && r.isSubscript(e):
+		return r.element(sc, e)
 	case e.Op == syntax.OpCollate:
 		return r.apply(sc, node{effect: normalises}, e.Args...)
 	case e.Op == syntax.OpConcat, e.Op == syntax.OpAdd && r.naming.PlusConcatenates:
@@ -143,7 +158,7 @@ func (r *resolver) holdsAnyText(e *syntax.Cast, in value) bool {
 		return true
 	}
 	length, err := strconv.Atoi(typeArguments(r.typeOf(in), "varchar", "nvarchar", "character varying", "char", "nchar", "character", "string"))
-	return err == nil && length <= int(e.Type.Size)
+	return err == nil && length <= e.Type.Size
 }
 
 // longText is the length from which a cast is taken to keep the whole value.
@@ -179,7 +194,11 @@ func (r *resolver) field(sc *scope, e *syntax.Field) value {
 	if r.naming.RowFunctions && functionNamed(e.Name.Key).opaque {
 		r.opaque(sc, e.Span, "the function "+e.Name.Key, nil)
 	}
-	return r.apply(sc, function("field", changes, e.Span), e.X)
+	whole := r.expr(sc, e.X)
+	if v, ok := r.recordField(whole, e.Name); ok || whole == constant {
+		return v
+	}
+	return r.wrap(whole, function("field", changes, e.Span))
 }
 
 // rowNamed returns the table's name if e is a whole row, as in (t).name and (t.*).name.

@@ -70,7 +70,7 @@ func (u Use) String() string {
 type Transform struct {
 	// Function is the first function that changes the value: lower case, with its
 	// qualifier. It is "cast", "case" or "operator" for those. Casts to text or binary
-	// that cannot shorten the value, lower, upper, one-argument trim, coalesce,
+	// that cannot shorten the value, lower, upper, one-argument trims, coalesce,
 	// nullif with an empty string and concatenation do not count as changes.
 	Function string `json:"function,omitempty"`
 	// Local is set when the checked SQL defines Function itself.

@@ -96,11 +96,14 @@ func (g *graph) knownFields(v value, at syntax.Span) []column {
 }
 
 // allFields returns what a star takes from the struct v.
-func (g *graph) allFields(v value, at syntax.Span) []column {
-	if columns := g.knownFields(v, at); columns != nil {
+func (r *resolver) allFields(v value, at syntax.Span) []column {
+	if columns := r.recordOf(v); columns != nil {
 		return columns
 	}
-	return []column{g.fieldsOf(v, at)}
+	if columns := r.knownFields(v, at); columns != nil {
+		return columns
+	}
+	return []column{r.fieldsOf(v, at)}
 }
 
 // fieldsOf returns unlisted columns, each of which is some part of v.

@@ -14,6 +14,7 @@ type builtin struct {
 	known     bool
 	aggregate bool
 	lists     bool // WITHIN GROUP only orders its input
+	picksRows bool // gives whole values of its first argument
 	manyRows  bool
 	takesRow  bool // t.f can mean f(t)
 	opaque    bool // takes a query or a table by name
@@ -74,7 +75,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string", func(b *builtin) { b.effect = normalises })
 	mark("coalesce ifnull nvl isnull convert_to to_utf8", func(b *builtin) { b.effect = keeps })
 	mark("concat concat_ws", func(b *builtin) { b.effect = concatenates })
-	mark("count count_big approx_count_distinct approx_distinct", func(b *builtin) { b.roles, b.aggregate = counts, true })
+	mark("count count_big approx_count_distinct approx_distinct hll", func(b *builtin) { b.roles, b.aggregate = counts, true })
 	mark("count_if countif", func(b *builtin) { b.roles, b.aggregate = tests, true })
 	mark("if iff iif", func(b *builtin) { b.roles = testsFirst })
 	mark("nvl2", func(b *builtin) { b.roles = nullTestsFirst })
@@ -84,6 +85,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("listagg string_agg array_agg arrayagg group_concat collect_list", func(b *builtin) { b.lists, b.aggregate = true, true })
 	mark("row_to_json to_json to_jsonb json_agg jsonb_agg array_agg concat hstore record_out record_send quote_literal quote_nullable "+
 		"json_build_array jsonb_build_array json_agg_strict jsonb_agg_strict any_value hash_record", func(b *builtin) { b.takesRow = true })
+	mark("array_agg any_value max_by min_by arg_max arg_min", func(b *builtin) { b.picksRows = true })
 	mark(opaqueFunctions, func(b *builtin) { b.opaque = true })
 	for name := range tableFunctions() {
 		mark(name, func(b *builtin) { b.manyRows = true })

@@ -61,6 +61,44 @@ func (r *resolver) matchJoinAlias(m *match, sc *scope, name syntax.Ident) {
 	r.joinItems, r.out.Problems = items, r.out.Problems[:problems] // the select list reports its own
 }
 
+// seesResultOnly reports whether e has no part that may look at the rows behind the result:
+// a subquery, a window, a clause of an aggregate, or a function that may be an aggregate.
+func (r *resolver) seesResultOnly(e syntax.Expr) bool {
+	plain := true
+	syntax.Walk(e, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Subquery:
+			plain = false
+		case *syntax.Call:
+			key := n.Name[0].Key
+			plain = plain && len(n.Name) == 1 && functionNamed(key).known && !r.functions[key] && isBare(n)
+		}
+		return plain
+	})
+	return plain
+}
+
+// groupsByAliasedName reports whether a column that has the name of an alias may be a key of the groups.
+func groupsByAliasedName(s *syntax.Select) bool {
+	aliases := map[string]bool{}
+	for i := range s.Items {
+		aliases[s.Items[i].Alias.Key] = true
+	}
+	var isKey func(syntax.Expr) bool
+	isKey = func(e syntax.Expr) bool {
+		switch e := e.(type) {
+		case *syntax.ColumnRef:
+			return aliases[e.Name.Last().Key]
+		case *syntax.Op:
+			return (e.Op == syntax.OpList || e.Op == syntax.OpTuple) && slices.ContainsFunc(e.Args, isKey)
+		case *syntax.Star, *syntax.Position:
+			return true
+		}
+		return false
+	}
+	return slices.ContainsFunc(s.GroupBy, isKey) || slices.ContainsFunc(s.Items, func(item syntax.SelectItem) bool { return isKey(item.Expr) })
+}
+
 // refuseTwins reports a name that picks columns by its letters alone, if a table has two that differ only in case.
 func (r *resolver) refuseTwins(sources []source, name syntax.Ident) {
 	for i := range sources {

@@ -67,6 +67,9 @@ func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relat
 				key = &syntax.ColumnRef{Span: ref.Span, Name: ref.Name[len(ref.Name)-1:]}
 			}
 		}
+		if r.naming.AliasesWinOrder {
+			sc.aliasesFirst = r.seesResultOnly(key)
+		}
 		r.key(sc, rel, key, UseOrder)
 	}
 	r.useAll(outer, UseFilter, q.Limit...)
@@ -97,7 +100,9 @@ func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 		return
 	case *syntax.Position:
 		if v, ok := r.nth(result.columns, key.N); ok && key.Table == nil && use == UseOrder {
-			r.use(v, use) // some engines count the result's columns here, some the table's
+			if r.use(v, use); r.text[key.Start] == '#' {
+				return // #2 counts the result's columns here, while $2 may count the table's
+			}
 		}
 	case *syntax.Star:
 		if isPlain(key) {

@@ -49,8 +49,8 @@ type session struct {
 	prepared     map[string]bool
 	// functions are the names that the file gives to functions, and bodies those that it also defines.
 	functions, bodies map[string]bool
-	// triggers lists the tables whose triggers run a function.
-	triggers map[string][]syntax.Name
+	// triggers lists the triggers that run a function.
+	triggers map[string][]*syntax.Routine
 	// reordered holds the tables whose columns are no longer where the catalog has them.
 	reordered map[*Table]bool
 }
@@ -62,6 +62,8 @@ type pending struct {
 	// afterwards is the work that needs the finished graph.
 	afterwards []func()
 	cteDepth   int
+	// records holds the fields of each row or struct that the statement makes.
+	records map[value][]column
 	// distinctCounts are the calls that count different values.
 	distinctCounts []value
 	// anyNameless is set once a select list has a computed column without an alias.

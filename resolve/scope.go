@@ -228,7 +228,9 @@ func (r *resolver) sourceNamed(sc *scope, name syntax.Name) *source {
 // row returns a source's whole row as one value.
 func (r *resolver) row(src *source, at syntax.Span) value {
 	v := r.add(function("row", changes, at))
-	for _, c := range r.columnsOf(src) {
+	columns := r.columnsOf(src)
+	r.noteRecord(v, columns)
+	for _, c := range columns {
 		r.feed(v, r.wrap(c.value, node{effect: copies, name: c.name.Name, span: at, hop: HopStar, shown: true}), UseOutput)
 	}
 	return v
@@ -248,6 +250,13 @@ func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value 
 	}
 	if r.named != nil {
 		*r.named = append(*r.named, name[len(name)-1-fields].Key)
+	}
+	for ; fields > 0; fields-- {
+		field, ok := r.recordField(m.value, name[len(name)-fields])
+		if !ok {
+			break
+		}
+		m.value = field
 	}
 	v := r.mention(m.value, at)
 	if fields > 0 {

@@ -43,7 +43,11 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 	for _, key := range s.GroupBy {
 		r.key(sc, rel, key, UseGroup)
 	}
+	if s.Having != nil && r.naming.AliasesWinHaving {
+		sc.aliasesFirst = r.seesResultOnly(s.Having) && !groupsByAliasedName(s)
+	}
 	r.condition(sc, s.Having, false)
+	sc.aliasesFirst = r.naming.AliasesFirst
 	r.condition(sc, s.Qualify, false)
 	r.distinct(sc, rel, s)
 
@@ -75,7 +79,11 @@ func (r *resolver) distinct(sc *scope, rel *relation, s *syntax.Select) {
 // selectItem adds the columns of one select item to rel.
 func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem) {
 	if star, ok := item.Expr.(*syntax.Star); ok && (item.Alias.Key == "" || star.Each) {
-		rel.columns = append(rel.columns, r.aliasEach(r.star(sc, star), item)...)
+		columns := r.aliasEach(r.star(sc, star), item)
+		if len(item.Aliases) > 0 {
+			columns = r.renamed(&relation{columns: columns}, item.Aliases).columns
+		}
+		rel.columns = append(rel.columns, columns...)
 		return
 	}
 	if columns := r.unnestedStruct(sc, item); columns != nil {

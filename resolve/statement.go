@@ -59,7 +59,7 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 // endsTemporaryTables reports whether a kind of statement can make temporary tables vanish.
 func endsTemporaryTables(kind string) bool {
 	switch kind {
-	case "rollback", "abort", "commit", "end", "discard", "connect", "c", `\c`, `\connect`, `\elif`, `\else`, `\endif`:
+	case "rollback", "abort", "discard", "connect", "c", `\c`, `\connect`, `\elif`, `\else`, `\endif`:
 		return true
 	}
 	return false
@@ -163,16 +163,16 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 		r.declare(s.Name.Last().Key) // it qualifies the parameters
 	}
 	if len(s.On) > 0 && s.Body != nil {
-		outer = r.triggerRows(outer, s.On)
+		outer = r.triggerRows(outer, s)
 	}
-	var tables []syntax.Name
+	var triggers []*syntax.Routine
 	if len(s.Name) > 0 && len(s.On) == 0 {
-		tables = r.triggers[s.Name.Last().Key]
+		triggers = r.triggers[s.Name.Last().Key]
 	}
-	for _, table := range tables {
-		r.perhaps(func() { r.statement(r.triggerRows(outer, table), s.Body) })
+	for _, trigger := range triggers {
+		r.perhaps(func() { r.statement(r.triggerRows(outer, trigger), s.Body) })
 	}
-	if len(tables) == 0 {
+	if len(triggers) == 0 {
 		r.perhaps(func() { r.statement(outer, s.Body) })
 	}
 	r.variables, r.path = around, path
@@ -180,23 +180,21 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 
 // triggerRows makes the changed rows of a trigger's table visible, as NEW and OLD
 // and as the tables inserted and deleted.
-func (r *resolver) triggerRows(outer *scope, table syntax.Name) *scope {
-	t := r.existing(table)
+func (r *resolver) triggerRows(outer *scope, trigger *syntax.Routine) *scope {
+	t := r.existing(trigger.On)
 	if t == nil {
 		return outer
 	}
 	sc := &scope{parent: outer}
-	src := r.tableSource(t, nameSpan(table))
+	src := r.tableSource(t, nameSpan(trigger.On))
 	r.out.Tables[src.access].Scanned = false
 	for _, name := range []string{"new", "old"} {
 		src.alias, src.unaliased, src.qualifiedOnly = identOf(name), true, true
 		sc.sources = append(sc.sources, src)
 	}
-	for _, name := range []string{"inserted", "deleted"} {
-		for _, earlier := range r.scratches[name] {
-			r.dropScratch(earlier)
-		}
-		r.addScratch(syntax.Name{identOf(name)}, &scratchTable{table: t, temporary: true})
+	for _, name := range append([]syntax.Ident{identOf("inserted"), identOf("deleted")}, trigger.Changed...) {
+		delete(r.scratches, name.Key)
+		r.addScratch(syntax.Name{name}, &scratchTable{table: t, temporary: true})
 	}
 	return sc
 }
@@ -235,14 +233,14 @@ func (r *resolver) findFunctions(s syntax.Stmt) {
 	switch s := s.(type) {
 	case *syntax.Routine:
 		if r.functions == nil {
-			r.functions, r.bodies, r.triggers = map[string]bool{}, map[string]bool{}, map[string][]syntax.Name{}
+			r.functions, r.bodies, r.triggers = map[string]bool{}, map[string]bool{}, map[string][]*syntax.Routine{}
 		}
 		if len(s.Name) > 0 && len(s.On) == 0 {
 			key := s.Name.Last().Key
 			r.functions[key], r.bodies[key] = true, r.bodies[key] || !s.Borrowed
 		}
 		if len(s.On) > 0 && len(s.Runs) > 0 {
-			r.triggers[s.Runs.Last().Key] = append(r.triggers[s.Runs.Last().Key], s.On)
+			r.triggers[s.Runs.Last().Key] = append(r.triggers[s.Runs.Last().Key], s)
 		}
 		r.findFunctions(s.Body)
 	case *syntax.Wrapped:

@@ -27,7 +27,8 @@ var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
 		"json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset json_to_record " +
 			"json_to_recordset jsonb_to_record jsonb_to_recordset json_table xmltable json_tuple json_tree inline inline_outer stack " +
 			"parse_url_tuple generator nodes sequence repeat repeat_row openxml variant_explode variant_explode_outer glob " +
-			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info pragma_database_size pragma_version": {more: true},
+			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info pragma_database_size pragma_version " +
+			"infer_schema sql_keywords fn_my_permissions fn_listextendedproperty ts_debug": {more: true},
 		"json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": {columns: []string{"value"}},
 		"json_each_text jsonb_each jsonb_each_text each":                                              {columns: []string{"key", "value"}},
 		"json_each":                            {columns: []string{"key", "value"}, more: true},

@@ -283,6 +283,9 @@ func (g *gatherer) threatened(change *resolve.Change) *Policy {
 		all = table.All()
 	} else {
 		all = slices.Concat(table.Column(change.Column), table.Own)
+		for _, up := range g.index.Catalog.Expand(resolve.Read{Table: change.Table, Column: change.Column}) {
+			all = append(all, g.index.Of(up.Table).Column(up.Column)...)
+		}
 	}
 	for _, row := range all {
 		// A policy that is yet to start would miss the data too.

@@ -357,3 +357,9 @@ func TestConflictsInAQuery(t *testing.T) {
 		query{sql: "SELECT md5(email) FROM people", want: masked},
 		query{sql: "SELECT sha256(email) FROM people", want: "pass"})
 }
+
+func TestRenamingAViewsColumnNeedsReviewWhenItHoldsAGovernedOne(t *testing.T) {
+	run(t, "view", all(native("a", email+"accessControl: {masking: {type: hash}}")),
+		query{sql: "ALTER VIEW directory RENAME COLUMN contact TO town", want: "warn; review-required directory.contact"},
+		query{sql: "ALTER VIEW directory RENAME COLUMN city TO town", want: "pass"})
+}

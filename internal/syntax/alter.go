@@ -204,14 +204,17 @@ func (p *parser) alterColumn(x *Alter) {
 		return
 	}
 	column := ColumnDef{Name: p.label()}
-	if p.noise("[set] [data] type") {
+	switch {
+	case p.noise("[set] [data] type"):
 		if p.key != "using" {
 			column.Type = p.dataType()
 		}
 		p.noise("collate <name>")
 		column.Value = p.clause("using")
-	} else if p.noise("set expression as") {
+	case p.noise("set expression as"):
 		column.Value = p.expr()
+	case p.has[indexHints] && p.peek(2) == "(" && p.acceptPair("set", "default"):
+		p.defaultValue(&column)
 	}
 	p.acceptAny("set drop")
 	x.Actions = appendRewrite(x.Actions, column)

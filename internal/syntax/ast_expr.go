@@ -102,6 +102,7 @@ const (
 	OpTuple   // (a, b) and ROW(a, b)
 	OpList    // array, map and struct constructors; ROLLUP, CUBE and GROUPING SETS
 	OpCollate // the operand alone
+	OpAssign  // a Variable, then the value that it is given
 )
 
 // An Op applies an operator. A chain of operators of one precedence is one Op.

@@ -242,6 +242,8 @@ type Routine struct {
 	Params []Ident // Key has no sigil
 	On     Name    // a trigger's table
 	Runs   Name    // the function that a trigger executes
+	// Changed are the names under which that function sees the changed rows, as tables.
+	Changed []Ident
 	// Borrowed is set when the name is given to something that is defined elsewhere.
 	Borrowed bool
 	// Body is a Block. It is Opaque where the routine is in another language and can run SQL.

@@ -35,6 +35,9 @@ func (p *parser) call(start int32, name Name, receiver Expr) *Call {
 			}
 		}
 	}
+	if p.has[tableHints] && among(name.Last().Key, "value query exist nodes modify") {
+		p.xqueryColumns(open + 1)
+	}
 	call.Args = p.exprs.take(mark)
 	return p.finishCall(start, call)
 }

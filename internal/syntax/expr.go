@@ -80,25 +80,9 @@ func (p *parser) infix(start int32, x Expr) Expr {
 	return p.chain(start, x)
 }
 
-// assignment reads the right side of @x := value. Inside an expression the
-// variable is not followed, so only a counter or a constant is plain.
+// assignment reads the right side of @x := value, inside an expression.
 func (p *parser) assignment(start int32, variable *Variable) Expr {
-	value := p.expr()
-	plain := true
-	Walk(value, func(n Node) bool {
-		switch n := n.(type) {
-		case *Variable:
-			plain = plain && n.Key == variable.Key
-		case *ColumnRef, *Subquery, *Dynamic:
-			plain = false
-		}
-		return plain
-	})
-	if plain {
-		return p.op(start, OpOther, variable, value)
-	}
-	p.wrap()
-	return &Dynamic{Span: p.from(start), What: "a value that is put in a variable inside an expression", Args: []Expr{value}}
+	return p.op(start, OpAssign, variable, p.expr())
 }
 
 // chain reads all the operators of one precedence as one flat Op.

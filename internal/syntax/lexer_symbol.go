@@ -222,6 +222,10 @@ func (l *lexer) precedence(op string) uint8 {
 			return precAnd
 		}
 		return precOther
+	case "!": // the first half of "! ="
+		if l.has[equalsAliases] {
+			return precCompare
+		}
 	case "=>":
 		return precNone
 	case "->>":

@@ -25,6 +25,9 @@ type Naming struct {
 	AliasesUnsure bool
 	// AliasesInOrder lets an alias beat a column inside an expression of ORDER BY.
 	AliasesInOrder bool
+	// AliasesWinHaving and AliasesWinOrder are set where an alias surely beats a column there,
+	// outside aggregates and subqueries, unless the rows are grouped by that column.
+	AliasesWinHaving, AliasesWinOrder bool
 	// WholeRows lets a table alias stand for the row.
 	WholeRows bool
 	// RowsFirst makes such an alias beat a column of the same name.
@@ -88,7 +91,7 @@ var (
 	}
 	mysqlNaming = Naming{
 		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true, LateralAliases: true,
-		AliasesInOrder: true, WholeChar: true, ValuesPrefix: "column_",
+		AliasesInOrder: true, AliasesWinHaving: true, WholeChar: true, ValuesPrefix: "column_",
 		PseudoColumns: []string{"_rowid"},
 	}
 	snowflakeNaming = Naming{
@@ -106,7 +109,7 @@ var (
 	}
 	databricksNaming = Naming{
 		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true,
-		AliasesInOrder: true, AliasesUnsure: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
+		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, AliasesWinOrder: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
 		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user", "user", "_rescued_data"},
 	}
 	redshiftNaming = Naming{
@@ -116,12 +119,12 @@ var (
 	}
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
-		AliasesInOrder: true, AliasesUnsure: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
+		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
 		ColumnsBeatWords: true, NumbersTwins: true, PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
 		Fields: true, UnnestsRows: true,
-		AliasesInOrder: true, ValuesPrefix: "_col",
+		AliasesInOrder: true, AliasesWinOrder: true, ValuesPrefix: "_col",
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}
 	tsqlNaming = Naming{

@@ -329,8 +329,11 @@ func (p *parser) braces() Expr {
 			fields = append(fields, p.expr())
 			continue
 		}
-		at := p.at.Start
+		at, computed := p.at.Start, p.has[colonPaths] && p.tok.kind != tString
 		name := p.aliasName()
+		if computed { // only a string is a key as it stands
+			fields = append(fields, &ColumnRef{Span: name.Span, Name: Name{name}})
+		}
 		p.next()
 		value := p.expr()
 		fields = append(fields, &Named{Span: p.from(at), Name: name, Value: value})

@@ -224,9 +224,12 @@ func (p *parser) trigger(start int32) Stmt {
 		b.Body = []Stmt{p.blockStatement()}
 	default:
 		for !p.atEnd() && !among(p.key, "insert update delete merge") {
-			if p.noise("execute function|procedure") {
+			switch {
+			case p.noise("execute function|procedure"):
 				r.Runs = p.objectName()
-			} else {
+			case p.noise("old|new table [as]"):
+				r.Changed = append(r.Changed, p.label())
+			default:
 				p.skip()
 			}
 		}
