@@ -1,7 +1,6 @@
 package evaluator_test
 
 import (
-	"encoding/json"
 	"os"
 	"testing"
 	"testing/fstest"
@@ -27,17 +26,8 @@ func BenchmarkCheck(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	file, err := os.Open(testenv.Shared(b, "corpus", "reads", "tpcds.jsonl"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
 	var queries [][]resolve.Statement
-	for cases := json.NewDecoder(file); cases.More(); {
-		var c struct{ SQL string }
-		if err := cases.Decode(&c); err != nil {
-			b.Fatal(err)
-		}
+	for _, c := range testenv.Corpus(b, "reads/tpcds.jsonl") {
 		queries = append(queries, analyze.Resolve(c.SQL, p.Catalog, analyze.Options{Schema: "s", SkipCrossCheck: true}).Statements)
 	}
 	b.ReportAllocs()

@@ -2,11 +2,9 @@ package fix_test
 
 import (
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/govlint/govlint/internal/analyze"
@@ -57,11 +55,7 @@ func TestTPCDS(t *testing.T) {
 		p := load(t, pg, ddl, maskPolicy(personal, mode.allowIn, "sha256", sha256))
 		masks := func(v *evaluator.Violation) bool { return v.Rule == rule.MaskRequired }
 		var findings, offered, safe int
-		for line := range strings.Lines(readShared(t, "corpus", "reads", "tpcds.jsonl")) {
-			var query struct{ ID, SQL string }
-			if err := json.Unmarshal([]byte(line), &query); err != nil {
-				t.Fatal(err)
-			}
+		for _, query := range testenv.Corpus(t, "reads/tpcds.jsonl") {
 			r, err := fix.SQL(query.SQL, p.Publication, now, fix.Options{Drop: mode.drop, Only: masks})
 			if err != nil {
 				t.Fatal(err)

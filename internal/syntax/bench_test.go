@@ -1,10 +1,14 @@
 package syntax
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/govlint/govlint/internal/testenv"
+)
 
 // BenchmarkParse is for profiling. internal/bench compares the parser with its peers.
 func BenchmarkParse(b *testing.B) {
-	cases, size := corpusCases(b, "reads/tpc*.jsonl"), 0
+	cases, size := testenv.Corpus(b, "reads/tpc*.jsonl"), 0
 	for _, c := range cases {
 		size += len(c.SQL)
 	}

@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,32 +35,8 @@ func mustParse(t *testing.T, d *Dialect, id, sql string) {
 // invalidCase has a comma before FROM, which the engine refuses too.
 const invalidCase = "trino/athena/select_cast_withtimezone/1"
 
-type corpusCase struct{ ID, Dialect, SQL string }
-
-func corpusCases(t testing.TB, pattern string) (cases []corpusCase) {
-	t.Helper()
-	files, err := filepath.Glob(filepath.Join(testenv.Shared(t, "corpus"), pattern))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range bytes.Lines(data) {
-			var c corpusCase
-			if err := json.Unmarshal(line, &c); err != nil {
-				t.Fatal(err)
-			}
-			cases = append(cases, c)
-		}
-	}
-	return cases
-}
-
 func TestCorpusParses(t *testing.T) {
-	for _, c := range corpusCases(t, "*/*.jsonl") {
+	for _, c := range testenv.Corpus(t, "*/*.jsonl") {
 		if c.ID != invalidCase {
 			mustParse(t, dialectNamed(t, c.Dialect), c.ID, c.SQL)
 		}
