@@ -66,6 +66,8 @@ type Node struct {
 	references []reference
 	// materialized is set once Config is final, since every look-up of a table asks for it.
 	materialized *string
+	// value is the frozen nodeValue. It may be called only once every node is configured.
+	value func() jinja.Value
 }
 
 // Materialized returns how the node is built.
@@ -107,6 +109,7 @@ func New(project *reader.Project, opts Options) *Compiler {
 	}
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
+		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(n)) })
 		if n.Built != nil && n.Package.FromManifest {
 			n.Needs = append(n.Needs, c.withIDs(n.Built.Needs)...)
 		}

@@ -181,7 +181,10 @@ func (r *run) nodeBuiltin(s *state, name string) value {
 	case "database":
 		return n.Relation.Database
 	case "model":
-		return r.shared(s, nodeValue(n))
+		if r.warehouse == nil { // its config may still change
+			return r.shared(s, nodeValue(n))
+		}
+		return r.shared(s, n.value())
 	case "config":
 		return &jinja.Object{Text: name, Call: r.setConfig, Attr: r.configAttr}
 	case "is_incremental":

@@ -14,9 +14,9 @@ func (c *Compiler) buildGraph() value {
 	nodes, sources, exposures := &jinja.Dict{}, &jinja.Dict{}, &jinja.Dict{}
 	for _, n := range c.Nodes {
 		if n.Kind == reader.Source {
-			sources.Set(n.ID, nodeValue(n))
+			sources.Set(n.ID, n.value())
 		} else {
-			nodes.Set(n.ID, nodeValue(n))
+			nodes.Set(n.ID, n.value())
 		}
 	}
 	for _, e := range c.Exposures {
