@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -40,9 +39,6 @@ server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets 
 			if err != nil {
 				return err
 			}
-			// The live heap is a few megabytes, so without this the collector would run every few dozen calls.
-			// It is never written to, and takes no memory itself.
-			defer runtime.KeepAlive(make([]byte, 16<<20))
 			log := slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: threshold}))
 			return mcp.Serve(ctx, listener, web, mcp.Options{Project: flags.project.dir, Database: flags.address(), Now: a.now, Log: log})
 		},

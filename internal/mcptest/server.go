@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/crypto/bcrypt"
+
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
@@ -89,7 +91,7 @@ func newServer(t testing.TB, dir, database string) *Server {
 // OpenStore connects Store, after CloseStore.
 func (s *Server) OpenStore() {
 	s.t.Helper()
-	db, err := store.Open(s.t.Context(), store.Config{Database: s.Database, Now: s.Now})
+	db, err := store.Open(s.t.Context(), store.Config{Database: s.Database, Now: s.Now, PasswordCost: bcrypt.MinCost})
 	Check(s.t, err)
 	s.Store = db
 }

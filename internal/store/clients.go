@@ -74,11 +74,15 @@ func (s *Store) IssueAccess(ctx context.Context, client Token, resource string, 
 	})
 }
 
+const accessBySecret = `SELECT c.id, c.workspace, c.environment, c.name, c.role, a.scopes, c.rate, c.created_at, c.expires_at, c.revoked_at, e.publication
+	FROM access_tokens a JOIN clients c ON c.id = a.client JOIN environments e ON e.workspace = c.workspace AND e.name = c.environment
+	WHERE a.secret_hash = $1 AND a.resource = $2 AND a.expires_at > $3`
+
 // AuthenticateAccess is Authenticate for an access token. It returns the token's client, with the token's scopes.
-func (r *Reader) AuthenticateAccess(ctx context.Context, secret, resource string) (Token, error) {
-	var client Token
-	err := client.scan(r.row(r.brief(ctx), `SELECT c.id, c.workspace, c.environment, c.name, c.role, a.scopes, c.rate, c.created_at, c.expires_at, c.revoked_at, e.publication
-		FROM access_tokens a JOIN clients c ON c.id = a.client JOIN environments e ON e.workspace = c.workspace AND e.name = c.environment
-		WHERE a.secret_hash = $1 AND a.resource = $2 AND a.expires_at > $3`, hashSecret(secret), resource, millis(r.Now())), &client.Serving)
-	return r.ifActive(client, err)
+func (s *Store) AuthenticateAccess(ctx context.Context, secret, resource string) (Token, error) {
+	hash := hashSecret(secret)
+	return s.ifActive(s.share(ctx, hash+" for "+resource, func(ctx context.Context) (client Token, err error) {
+		err = client.scan(s.row(ctx, accessBySecret, hash, resource, millis(s.Now())), &client.Serving)
+		return client, err
+	}))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 )
 
@@ -37,8 +38,8 @@ func (s *Store) Commits() int64 { return s.commits.Load() }
 
 const (
 	maxGroup = 512
-	// commitTimeout fails the waiting calls when the database hangs.
-	commitTimeout = 15 * time.Second
+	// sharedTimeout fails the waiting calls when the database hangs.
+	sharedTimeout = 15 * time.Second
 
 	sumUsage = "SELECT CAST(coalesce(sum(calls), 0) AS BIGINT) FROM usage WHERE workspace = $1 AND month = $2"
 	addUsage = `INSERT INTO usage (workspace, month, subject, tool, actor, calls) VALUES ($1, $2, $3, $4, $5, $6)
@@ -75,6 +76,7 @@ func (s *Store) Commit(ctx context.Context, workspace string, charge Charge, rec
 // drain commits a workspace's queue, group by group, until it is empty.
 func (s *Store) drain(workspace string) {
 	for {
+		runtime.Gosched() // the calls that are ready to run may share this commit, and a lone one does not wait
 		s.mu.Lock()
 		queue := s.queues[workspace]
 		if len(queue) == 0 {
@@ -100,14 +102,18 @@ func (s *Store) drain(workspace string) {
 	}
 }
 
+// forMany is the context for work that several calls wait for, which one's leaving must not end.
+func (s *Store) forMany(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx = context.WithoutCancel(ctx); s.postgres {
+		return context.WithTimeout(ctx, sharedTimeout)
+	}
+	return ctx, func() {} // SQLite has its busy timeout, and watching a context costs it a goroutine per statement
+}
+
 // commitGroup writes as many entries as the quota admits, and returns that number.
 func (s *Store) commitGroup(workspace string, group []*entry) (int, error) {
-	ctx := context.Background()
-	if s.postgres { // SQLite has its busy timeout, and watching a context costs it a goroutine per statement
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, commitTimeout)
-		defer cancel()
-	}
+	ctx, cancel := s.forMany(context.Background())
+	defer cancel()
 	err := s.Update(ctx, workspace, func(tx *Tx) error {
 		month := Month(tx.Now())
 		if quota := tx.Workspace.Quota; quota > 0 {

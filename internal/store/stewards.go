@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -63,7 +64,7 @@ func (r *Reader) StewardNamed(ctx context.Context, workspace, name string) (Stew
 
 // decoy is compared with for an unknown name, which then takes as long as a known one.
 var decoy = sync.OnceValue(func() string {
-	hash, _ := hashPassword(rand.Text()) // its length is within bounds
+	hash, _ := hashPassword(rand.Text(), 0) // its length is within bounds
 	return hash
 })
 
@@ -81,18 +82,18 @@ func (r *Reader) SignIn(ctx context.Context, workspace, name, password string) (
 	return s, nil
 }
 
-func hashPassword(password string) (string, error) {
+func hashPassword(password string, cost int) (string, error) {
 	if utf8.RuneCountInString(password) < minPassword || len(password) > maxPassword {
 		return "", fmt.Errorf("the password is %w: use at least %d characters, and at most %d bytes", ErrInvalid, minPassword, maxPassword)
 	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), cmp.Or(cost, bcrypt.DefaultCost))
 	return string(hash), err
 }
 
 // AddSteward creates an account. Its name is kept in lower case.
 func (s *Store) AddSteward(ctx context.Context, workspace, name, password, by string) (Steward, error) {
 	added := Steward{ID: NewID(), Workspace: workspace, Name: stewardName(name), CreatedAt: s.Now(), Stamp: rand.Text()}
-	hash, err := hashPassword(password)
+	hash, err := hashPassword(password, s.passwordCost)
 	if err := errors.Join(checkName("the name", added.Name, 100), err); err != nil {
 		return Steward{}, err
 	}
@@ -113,7 +114,7 @@ func (s *Store) AddSteward(ctx context.Context, workspace, name, password, by st
 
 // SetPassword replaces a steward's password and stamp.
 func (s *Store) SetPassword(ctx context.Context, workspace, name, password, by string) error {
-	hash, err := hashPassword(password)
+	hash, err := hashPassword(password, s.passwordCost)
 	if err != nil {
 		return err
 	}

@@ -46,6 +46,8 @@ type Config struct {
 	Now func() time.Time
 	// Existing refuses a database that govlint has not written to yet.
 	Existing bool
+	// PasswordCost is bcrypt's cost for new passwords; 0 is its default.
+	PasswordCost int
 }
 
 // A Store is safe for concurrent use, and several processes may share its database.
@@ -56,8 +58,11 @@ type Store struct {
 	// prepared holds the writers' statements of every call; pgx caches its own.
 	prepared map[string]*sql.Stmt
 
+	passwordCost int
+
 	mu      sync.Mutex
 	queues  map[string][]*entry // by workspace; a key is present while its committer runs
+	lookups map[string]*lookup  // those that have not begun
 	running sync.WaitGroup
 	commits atomic.Int64
 }
@@ -80,7 +85,7 @@ func ProjectFile(project string) (string, error) {
 
 // Open connects to the database, creating or upgrading its tables.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{queues: map[string][]*entry{}}
+	s := &Store{queues: map[string][]*entry{}, lookups: map[string]*lookup{}, passwordCost: config.PasswordCost}
 	s.clock = config.Now
 	if s.clock == nil {
 		s.clock = time.Now
@@ -170,8 +175,9 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 			return fmt.Errorf("%s: %w", path, errUnused)
 		}
 	}
+	// Most of a commit is the last page of each index, which a rarer checkpoint copies less often.
 	s.writers, err = sql.Open("sqlite", common+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)")
+		"&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(67108864)")
 	if err != nil {
 		return err
 	}
@@ -184,7 +190,7 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 	if s.prepared, err = prepare(ctx, s.writers, lockWorkspace, insertRecord.one(), insertAsset.one(), markHour, saveTree, addUsage, sumUsage); err != nil {
 		return err
 	}
-	if s.Reader.prepared, err = prepare(ctx, s.readers, tokenBySecret, environmentByName); err != nil {
+	if s.Reader.prepared, err = prepare(ctx, s.readers, tokenBySecret, accessBySecret, environmentByName); err != nil {
 		return err
 	}
 	return s.ensureDefaults(ctx)

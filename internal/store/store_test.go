@@ -287,6 +287,46 @@ func TestTokens(t *testing.T) {
 	})
 }
 
+func TestASharedLookupIsNeverOlderThanItsCaller(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		begun, finish := make(chan struct{}), make(chan struct{})
+		var group sync.WaitGroup
+		defer group.Wait()
+		defer close(finish)
+		group.Go(func() {
+			must(f.share(f.ctx, "secret", func(context.Context) (Token, error) {
+				close(begun)
+				<-finish
+				return Token{Name: "before the revocation"}, nil
+			}))
+		})
+		<-begun
+		ctx, cancel := context.WithTimeout(f.ctx, 10*time.Second)
+		defer cancel()
+		fails(t, "a later caller", errOf(f.share(ctx, "secret", func(context.Context) (Token, error) { return Token{}, ErrNotFound })), ErrNotFound)
+	})
+}
+
+func TestCallersWhoLeaveOrHoldOtherTokensDisturbNoLookup(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		gone, leave := context.WithCancel(f.ctx)
+		leave()
+		var group sync.WaitGroup
+		for _, name := range []string{"a", "b"} {
+			secret := must(f.CreateToken(f.ctx, &Token{Place: production, Name: name, Scopes: []string{"read"}}, "ana"))
+			for range 50 {
+				group.Go(func() { _, _ = f.Authenticate(gone, secret) })
+				group.Go(func() {
+					token, err := f.Authenticate(f.ctx, secret)
+					equal(t, "the error", err, nil)
+					equal(t, "the token", token.Name, name)
+				})
+			}
+		}
+		group.Wait()
+	})
+}
+
 func TestRequestLife(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		submit := func(table string, grantable bool) (Request, bool, error) {

@@ -150,10 +150,13 @@ func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *To
 // Authenticate returns the active token with this secret. An unknown, expired
 // or revoked one is ErrNotFound. Nothing is cached, so a revocation holds on
 // every replica at once.
-func (r *Reader) Authenticate(ctx context.Context, secret string) (Token, error) {
-	var t Token
-	err := t.scan(r.row(r.brief(ctx), tokenBySecret, hashSecret(secret)), &t.Serving)
-	if err == nil && t.State(r.Now()) != Active {
+func (s *Store) Authenticate(ctx context.Context, secret string) (Token, error) {
+	hash := hashSecret(secret)
+	t, err := s.share(ctx, hash, func(ctx context.Context) (t Token, err error) {
+		err = t.scan(s.row(ctx, tokenBySecret, hash), &t.Serving)
+		return t, err
+	})
+	if err == nil && t.State(s.Now()) != Active {
 		return Token{}, fmt.Errorf("token %w", ErrNotFound)
 	}
 	return t, missing(err, "token", "")

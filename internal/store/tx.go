@@ -150,7 +150,10 @@ type bulkInsert struct {
 	width int
 }
 
-func (b bulkInsert) one() string { return b.query(1) }
+// one is SQLite's form. Its driver looks each $n up by name, but not a ?.
+func (b bulkInsert) one() string {
+	return "INSERT INTO " + b.into + " VALUES (?" + strings.Repeat(",?", b.width-1) + ")"
+}
 
 func (b bulkInsert) query(rows int) string {
 	query := []byte("INSERT INTO " + b.into + " VALUES (")
