@@ -80,7 +80,7 @@ func (c *checker) rebuildBaseline(r *result, s *scope, how BaselineOptions) ([]b
 	for _, file := range r.files {
 		set.Follow(file.Findings)
 		for _, f := range file.Findings {
-			for _, key := range f.Keys() {
+			for _, key := range report.Keys(&f) {
 				id := baseline.ID{Rule: f.Rule, Key: key}
 				entry, old := set.Find(f.Rule, key)
 				if seen[id] || !old && (how.Prune || f.Severity == report.Note) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/govlint/govlint/internal/htmlreport"
+	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/workspace"
 )
 
@@ -25,7 +26,7 @@ func HTML(ctx context.Context, opts Options) (*Report, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	r.MapPaths(folder.Name) // the reader has the repository, and not this working folder
+	report.MapPaths(r, folder.Name) // the reader has the repository, and not this working folder
 	page, err := htmlreport.Render(filepath.Base(folder.Dir), judge.project, r, judge.opts.Context.Now)
 	return r, page, err
 }

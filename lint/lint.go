@@ -23,6 +23,7 @@ import (
 
 type (
 	// A Report is the result of a check. It encodes as the output of "govlint check --format json".
+	// Fields that the JSON leaves out are working state, and may change; File.Patch is the exception.
 	Report = report.Report
 	// A File is a SQL file or a dbt model, with its findings.
 	File = report.File
@@ -131,7 +132,7 @@ func (o *Options) plan(ctx context.Context) ([]workspace.Part, error) {
 }
 
 func merge(all, r *Report) {
-	all.Verdict = all.Verdict.Worse(report.Severity(r.Verdict))
+	all.Verdict = report.Worse(all.Verdict, report.Severity(r.Verdict))
 	all.Failed = all.Failed || r.Failed
 	all.Coverage.Total += r.Coverage.Total
 	all.Coverage.Analysed += r.Coverage.Analysed

@@ -45,7 +45,7 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 	if len(r.Files) > 0 {
 		r.Notes = judge.runNotes()
 	}
-	r.MapPaths(judge.ws.Show)
+	report.MapPaths(r, judge.ws.Show)
 	if opts.checked != nil {
 		opts.checked(judge)
 	}
@@ -58,8 +58,8 @@ func (c *checker) finish(r *Report) {
 	for i := range r.Files {
 		file := &r.Files[i]
 		report.Sort(file.Findings)
-		file.Verdict = report.Judge(file.Findings).Worse(file.Folded)
-		r.Verdict = r.Verdict.Worse(report.Severity(file.Verdict))
+		file.Verdict = report.Worse(report.Judge(file.Findings), file.Folded)
+		r.Verdict = report.Worse(r.Verdict, report.Severity(file.Verdict))
 		if !file.Aside {
 			if r.Coverage.Total++; !file.Unanalysed {
 				r.Coverage.Analysed++

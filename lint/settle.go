@@ -55,7 +55,7 @@ func (c *checker) remember(r *result, file *File, purpose string) {
 	r.purposes[file.Path] = purpose
 	for i := range file.Findings {
 		if f := &file.Findings[i]; r.raw != nil {
-			for _, key := range f.Keys() {
+			for _, key := range report.Keys(f) {
 				r.raw[baseline.ID{Rule: f.Rule, Key: key}] = true
 			}
 		}

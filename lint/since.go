@@ -100,7 +100,7 @@ func (d *differ) flips() {
 func (d *differ) accepted() []baseline.Entry {
 	gravest := map[baseline.ID]report.Severity{}
 	for f := range (&Report{Files: d.now.files}).Findings() {
-		for _, key := range f.Keys() {
+		for _, key := range report.Keys(f) {
 			if id := (baseline.ID{Rule: f.Rule, Key: key}); f.Severity.AtLeast(gravest[id]) {
 				gravest[id] = f.Severity
 			}
@@ -108,7 +108,7 @@ func (d *differ) accepted() []baseline.Entry {
 	}
 	var entries []baseline.Entry
 	for f := range (&Report{Files: d.then.files}).Findings() {
-		for _, key := range f.Keys() {
+		for _, key := range report.Keys(f) {
 			if id := (baseline.ID{Rule: f.Rule, Key: key}); f.Severity.AtLeast(gravest[id]) {
 				entries = append(entries, baseline.Entry{ID: id})
 			}
@@ -149,7 +149,7 @@ func (d *differ) fixed(before []Finding) {
 	}
 	for _, f := range before {
 		old := d.old[f.Key.Node]
-		remains := slices.ContainsFunc(f.Keys(), func(key report.Key) bool {
+		remains := slices.ContainsFunc(report.Keys(&f), func(key report.Key) bool {
 			key.Node = cmp.Or(today[key.Node], key.Node)
 			return d.now.raw[baseline.ID{Rule: f.Rule, Key: key}]
 		})

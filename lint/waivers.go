@@ -52,7 +52,7 @@ func (x *waiverIndex) covering(at report.Location) []int {
 // waive reports whether waivers silence every place of a finding, and marks those that apply as used.
 func (c *checker) waive(waivers waiverIndex, f *Finding) bool {
 	var refusal string
-	all := f.Drop(func(at report.Location, key report.Key) bool {
+	all := report.Drop(f, func(at report.Location, key report.Key) bool {
 		for _, i := range waivers.covering(at) {
 			w := &waivers.all[i]
 			if w.Rule != f.Rule || w.Column != "" && !strings.EqualFold(w.Column, key.Column) || report.Expired(w.Until, c.opts.Context.Now) {

@@ -19,7 +19,7 @@ type Upstream struct {
 func (c *Catalog) Expand(read Read) []Upstream { return c.expand(read, nil) }
 
 // expand leaves out what the sieve, if there is one, does not want.
-func (c *Catalog) expand(read Read, sieve *Sieve) []Upstream {
+func (c *Catalog) expand(read Read, sieve *sieve) []Upstream {
 	if !read.Table.Derived {
 		return nil
 	}

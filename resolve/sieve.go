@@ -2,10 +2,8 @@ package resolve
 
 import "sync"
 
-// A Sieve expands reads for a caller that wants few of the columns upstream. It remembers
-// which columns lead to none of those, and does not walk them again. It is safe for
-// concurrent use. Its catalog must not change.
-type Sieve struct {
+// A sieve remembers which columns lead to none that is wanted, and does not walk them again.
+type sieve struct {
 	catalog *Catalog
 	wants   func(*Table, string) bool
 	mu      sync.RWMutex
@@ -25,13 +23,14 @@ const (
 	wanted
 )
 
-// Sieve returns a sieve for the columns of which wants is true. One may be AnyColumn.
-func (c *Catalog) Sieve(wants func(table *Table, column string) bool) *Sieve {
-	return &Sieve{catalog: c, wants: wants, known: map[tableColumn]worth{}}
+// Sieve returns a faster Expand that gives only the columns of which wants is true, in the same
+// order and by the same ways. One may be AnyColumn. The function is safe for concurrent use,
+// and the catalog must not change afterwards.
+func (c *Catalog) Sieve(wants func(table *Table, column string) bool) func(Read) []Upstream {
+	return (&sieve{catalog: c, wants: wants, known: map[tableColumn]worth{}}).expand
 }
 
-// Expand returns those of the catalog's Expand that are wanted, in the same order and by the same ways.
-func (s *Sieve) Expand(read Read) []Upstream {
+func (s *sieve) expand(read Read) []Upstream {
 	at := tableColumn{read.Table, read.Column}
 	if !read.Table.Derived || at.listed() && s.catalog.Table(read.Ref()) == read.Table && s.worth(at.table, at.column) == barren {
 		return nil
@@ -40,7 +39,7 @@ func (s *Sieve) Expand(read Read) []Upstream {
 }
 
 // worth says what a column has to offer. Without a sieve, every one is wanted.
-func (s *Sieve) worth(table *Table, column string) worth {
+func (s *sieve) worth(table *Table, column string) worth {
 	if s == nil {
 		return wanted
 	}
@@ -63,7 +62,7 @@ func (at tableColumn) listed() bool {
 	return !at.table.Unlisted && (at.column == AnyColumn || at.table.Column(at.column) != nil)
 }
 
-func (s *Sieve) recall(at tableColumn) (worth, bool) {
+func (s *sieve) recall(at tableColumn) (worth, bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	w, ok := s.known[at]
@@ -72,7 +71,7 @@ func (s *Sieve) recall(at tableColumn) (worth, bool) {
 
 // survey settles a column and all that is upstream of it and not yet known. A star is taken
 // to except nothing, which can only keep more. Columns may feed each other in a cycle.
-func (s *Sieve) survey(start tableColumn) worth {
+func (s *sieve) survey(start tableColumn) worth {
 	type visit struct {
 		tableColumn
 		worth   worth

@@ -48,7 +48,7 @@ func TestASieveGivesWhatExpandWould(t *testing.T) {
 			for _, column := range columns {
 				read := resolve.Read{Table: table, Column: column}
 				want := slices.DeleteFunc(catalog.Expand(read), func(up resolve.Upstream) bool { return !picked[up.Ref()] })
-				if got := sieve.Expand(read); len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
+				if got := sieve(read); len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 					t.Fatalf("seed %d, %s:\n got %+v\nwant %+v", seed, read.Ref(), got, want)
 				}
 				found += len(want)
@@ -69,7 +69,7 @@ func TestASieveAsksAboutABarrenColumnOnce(t *testing.T) {
 	}
 	sieve := catalog.Sieve(func(*resolve.Table, string) bool { asked++; return false })
 	for _, table := range catalog.Tables() {
-		sieve.Expand(resolve.Read{Table: table, Column: "a"})
+		sieve(resolve.Read{Table: table, Column: "a"})
 	}
 	if asked != depth+1 {
 		t.Errorf("it asked %d times about %d columns", asked, depth+1)

@@ -56,7 +56,7 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 				return err
 			}
 			err = report.WriteFixes(a.stdout, r, report.FixView{Written: how.Write, Screen: a.screen, Color: a.color})
-			fmt.Fprintln(a.stderr, r.FixSummary(how.Write))
+			fmt.Fprintln(a.stderr, report.FixSummary(r, how.Write))
 			return err
 		},
 	}
@@ -99,6 +99,6 @@ func fixFilter(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOption
 	}
 	_, err = a.stdout.Write(data)
 	err = errors.Join(err, report.WriteFixes(a.stderr, r, report.FixView{Written: true}))
-	fmt.Fprintln(a.stderr, r.FixSummary(true))
+	fmt.Fprintln(a.stderr, report.FixSummary(r, true))
 	return err
 }

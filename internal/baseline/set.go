@@ -52,7 +52,7 @@ func (s *Set) Follow(findings []report.Finding) {
 	}
 	var needed []ID
 	for _, f := range findings {
-		for _, key := range f.Keys() {
+		for _, key := range report.Keys(&f) {
 			if key.Node = ""; f.Severity != report.Note {
 				needed = append(needed, ID{f.Rule, key})
 			}
@@ -109,7 +109,7 @@ func (s *Set) Silences(f *report.Finding) bool {
 		return ok
 	}
 	fresh := slices.DeleteFunc(slices.Clone(f.Covers), func(key report.Key) bool { return covered(f.Location, key) })
-	all := f.Drop(covered)
+	all := report.Drop(f, covered)
 	switch {
 	case !expired.IsZero():
 		f.Message += " (its waiver in the baseline ran out on " + expired.Format(time.DateOnly) + ")"

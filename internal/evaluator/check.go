@@ -199,7 +199,7 @@ func foldName(t *resolve.Table) resolve.Ref {
 func (g *gatherer) read(statement int, read *resolve.Read) {
 	at := g.table(read.Table)
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
-	upstream := g.call.pub.upstream.Expand(*read)
+	upstream := g.call.pub.upstream(*read)
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)
 		cause := Cause{Statement: statement, Read: read, Origin: &upstream[i], column: read.Column}

@@ -51,7 +51,7 @@ func (c *call) sharesMask(row *Row, peers []resolve.Ref) bool {
 		if read.Table == nil {
 			read.Table = &resolve.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
 		}
-		if !masked(read) && !slices.ContainsFunc(c.pub.upstream.Expand(read), func(up resolve.Upstream) bool { return masked(up.Read) }) {
+		if !masked(read) && !slices.ContainsFunc(c.pub.upstream(read), func(up resolve.Upstream) bool { return masked(up.Read) }) {
 			return false
 		}
 	}

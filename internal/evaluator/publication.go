@@ -38,7 +38,7 @@ type Publication struct {
 	index    *rows.Index
 	fallback bool
 	// upstream expands a read to the columns that bear on a verdict.
-	upstream            *resolve.Sieve
+	upstream            func(resolve.Read) []resolve.Upstream
 	purposes, scenarios []string
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolve.Table

@@ -28,7 +28,7 @@ func (s Severity) word() string {
 }
 
 // Worse returns the verdict after one more finding.
-func (v Verdict) Worse(s Severity) Verdict {
+func Worse(v Verdict, s Severity) Verdict {
 	if s.AtLeast(Warn) && s.AtLeast(Severity(v)) {
 		return Verdict(s)
 	}
@@ -39,7 +39,7 @@ func (v Verdict) Worse(s Severity) Verdict {
 func Judge(findings []Finding) Verdict {
 	v := Pass
 	for i := range findings {
-		v = v.Worse(findings[i].Severity)
+		v = Worse(v, findings[i].Severity)
 	}
 	return v
 }
@@ -52,7 +52,7 @@ func Sort(findings []Finding) {
 }
 
 // Keys returns every key that a baseline needs to silence the finding.
-func (f *Finding) Keys() []Key {
+func Keys(f *Finding) []Key {
 	keys := []Key{f.Key}
 	for _, place := range f.Also {
 		if key := f.keyAt(place); !slices.Contains(keys, key) {
@@ -70,7 +70,7 @@ func (f *Finding) keyAt(place Place) Key {
 
 // Drop takes the places that are covered out of the finding, and reports whether
 // that was all of them. If only others remain, the finding moves to the first of those.
-func (f *Finding) Drop(covered func(Location, Key) bool) (all bool) {
+func Drop(f *Finding, covered func(Location, Key) bool) (all bool) {
 	first := covered(f.Location, f.Key)
 	var rest []Place
 	for _, place := range f.Also {
@@ -139,7 +139,7 @@ func (r *Report) gravest(limit int) (shown []*Finding, omitted int) {
 }
 
 // MapPaths renames every path in the report.
-func (r *Report) MapPaths(rename func(string) string) {
+func MapPaths(r *Report, rename func(string) string) {
 	renamed := map[string]string{"": ""}
 	apply := func(path *string) {
 		to, ok := renamed[*path]

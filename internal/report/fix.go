@@ -149,7 +149,7 @@ func (o *output) diff(diff string, screen bool) {
 }
 
 // FixSummary says what became of the warnings and failures.
-func (r *Report) FixSummary(written bool) string {
+func FixSummary(r *Report, written bool) string {
 	var fixed, held, none, files int
 	for _, file := range r.Files {
 		if file.Patch != nil {

@@ -63,7 +63,7 @@ func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(s
 	for _, rooted := range []bool{false, true} {
 		group := slices.DeleteFunc(slices.Clone(ts), func(t Target) bool { return t.FromRoot != rooted })
 		if rooted && len(group) > 0 {
-			r.MapPaths(fromRoot)
+			MapPaths(r, fromRoot)
 		}
 		for _, t := range group {
 			if t.Path == "" {
