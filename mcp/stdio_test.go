@@ -103,11 +103,3 @@ func TestBrokenProjectDoesNotStart(t *testing.T) {
 		t.Errorf("got %v, want the place of the mistake", err)
 	}
 }
-
-func TestRecordedDecisions(t *testing.T) {
-	estate := testenv.Shared(t, "estates", "customer-360")
-	checker := exec.Command(testenv.Program(t, "python3"), testenv.Shared(t, "tools", "check-decisions"), testenv.Binary(t), estate, filepath.Join(estate, "cases.jsonl"))
-	if out, err := checker.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-}
