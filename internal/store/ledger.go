@@ -111,13 +111,19 @@ func (r *Record) searchValues() []any {
 
 func fold(name string) string { return storable(strings.ToLower(name)) }
 
+// indexed cuts a name to what PostgreSQL's indexes take, about 2700 bytes a row. A search then compares the whole name.
+func indexed(name string) string {
+	const longest = 2000
+	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
+}
+
 // assetNames returns the record's keys in ledger_assets.
 func (r *Record) assetNames() []string {
 	var names []string
 	for _, a := range r.Assets {
-		names = append(names, fold(a.Table))
+		names = append(names, indexed(fold(a.Table)))
 		if a.Column != "" {
-			names = append(names, fold(a.Table+"."+a.Column))
+			names = append(names, indexed(fold(a.Table+"."+a.Column)))
 		}
 	}
 	slices.Sort(names)

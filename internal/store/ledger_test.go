@@ -233,3 +233,21 @@ func BenchmarkPage(b *testing.B) {
 		}
 	}
 }
+
+// SQL can name a column of any length, and one record that the database refused would fail all in its commit.
+func TestANameTooLongForAnIndexIsRecordedAndFound(t *testing.T) {
+	eachStore(t, func(t *testing.T, f *fixture) {
+		var stem string
+		for range 200 { // random, since PostgreSQL compresses a key
+			stem += "é" + NewID()[19:]
+		}
+		records := []*Record{f.record("pass"), f.record("pass")}
+		for i, record := range records {
+			record.Assets[0].Column = fmt.Sprint(stem, i)
+			check(t, f.Commit(f.ctx, DefaultWorkspace, call, record))
+		}
+		found := must(f.Records(f.ctx, Filter{Workspace: DefaultWorkspace, Asset: "orders." + stem + "1"}, 10))
+		equal(t, "only that record is found", len(found) == 1 && found[0].ID == records[1].ID, true)
+		check(t, errOf(f.Verify(f.ctx, DefaultWorkspace)))
+	})
+}

@@ -96,15 +96,15 @@ func (r *Reader) assetName(ctx context.Context, workspace, dotted string) (strin
 	parts := strings.Split(dotted, ".")
 	last := len(parts) - 1
 	if last == 0 {
-		return dotted, nil
+		return indexed(dotted), nil
 	}
-	column := parts[last-1] + "." + parts[last]
+	column := indexed(parts[last-1] + "." + parts[last])
 	var known bool
 	err := r.row(ctx, "SELECT EXISTS (SELECT 1 FROM ledger_assets WHERE workspace = $1 AND name = $2)", workspace, column).Scan(&known)
 	if known || last == 3 {
 		return column, err
 	}
-	return parts[last], err
+	return indexed(parts[last]), err
 }
 
 func (r *Reader) narrowByTime(ctx context.Context, f *Filter, where *conditions) error {
