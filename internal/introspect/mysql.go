@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"strings"
@@ -33,7 +34,8 @@ func mysqlConfig(address string) (*mysql.Config, error) {
 	config, query := mysql.NewConfig(), u.Query()
 	password, _ := u.User.Password()
 	config.User, config.Passwd = cmp.Or(u.User.Username(), "root"), cmp.Or(password, os.Getenv("MYSQL_PWD"))
-	config.Net, config.Addr, config.DBName = "tcp", u.Host, strings.TrimPrefix(u.Path, "/")
+	config.Net, config.DBName = "tcp", strings.TrimPrefix(u.Path, "/")
+	config.Addr = net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), cmp.Or(u.Port(), "3306")) // the driver would bracket [::1] twice
 	if socket := query.Get("socket"); socket != "" {
 		config.Net, config.Addr = "unix", socket
 	}
@@ -53,7 +55,7 @@ func (b *builder) readMySQL(ctx context.Context, address string) error {
 	}
 	b.Connector, b.opts.Dialect, b.Schema = "mysql", new(parser.MySQL), config.DBName
 	if err := b.queryMySQL(ctx, config); err != nil {
-		return fmt.Errorf("MySQL at %s: %w", cmp.Or(config.Addr, "localhost"), withoutPassword(err, config.Passwd))
+		return fmt.Errorf("MySQL at %s: %w", config.Addr, withoutPassword(err, config.Passwd))
 	}
 	return nil
 }
