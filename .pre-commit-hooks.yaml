@@ -1,11 +1,11 @@
-# File names choose what is reported, never what is loaded, so one process is enough.
+# File names choose what is reported, never what is loaded, so one process at a time is enough.
 # verbose shows the warnings of a commit that passes.
 - id: govlint
   name: govlint
   description: Check SQL and dbt models against data policies. Builds govlint from source.
   entry: govlint check
   language: golang
-  files: &inputs '(?i)\.((p|pg|my|t)?sql|ddl|dml|hql|ya?ml|py|csv|baseline)$'
+  files: &inputs '(?i)\.((p|pg|my|t)?sql|ddl|dml|hql|ya?ml|py|csv|baseline|dbtignore)$|(^|/)(models|macros|snapshots)/.*\.sql\.(j2|jinja2?)$'
   require_serial: true
   verbose: true
 

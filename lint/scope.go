@@ -23,7 +23,7 @@ type scope struct {
 
 // isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
 func isInput(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".baseline"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".baseline", ".dbtignore"}, strings.ToLower(path.Ext(name)))
 }
 
 // definesRules reports whether a change to a file can alter the verdict of any SQL.
@@ -123,10 +123,10 @@ func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Se
 		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
 		switch {
-		case listed[name] || c.definesRules(name) || inFolder && isInput(name) && c.ws.Has(name):
+		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !workspace.IsSQL(name)) && c.ws.Has(name):
 			staged.Named = append(staged.Named, name)
 		case !inFolder || c.ws.Has(name):
-		case ext == ".yaml" || ext == ".yml" || name == c.baselineName() || c.owned(name) || workspace.IsSQL(name) && hasDDL:
+		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || workspace.IsSQL(name) && hasDDL:
 			// What a deleted file defined is no longer known, so anything may have changed.
 			return all
 		}
