@@ -198,6 +198,9 @@ func (d *dbtRun) describeRun(judged []*judgement) {
 	if compiled > 0 {
 		d.note("dbt: the manifest's SQL stood in for " + report.Count(compiled, "model") + " that could not be rendered")
 	}
+	if custom := g.CustomMaterializations(); len(custom) > 0 {
+		d.note("dbt: the SQL of these custom materializations was not checked, only that of their models: " + strings.Join(custom, ", "))
+	}
 	if missing := g.Project.Missing; len(missing) > 0 {
 		d.note("dbt: not installed: " + strings.Join(missing, ", ") + "; run dbt deps to have their models and macros checked")
 	}

@@ -63,10 +63,10 @@ func (d *dbtRun) audienceOf(n *dbt.Node, place project.Place) (verdict.Context, 
 		return who, nil
 	case note.Dict != nil:
 		return annotated(note, who, d.opts.Context, "purpose.allowed_use"), n.Columns
-	case named || n.Owner != nil:
+	case named || n.Owner != nil || n.Kind == reader.Test:
 		return who, n.Columns
 	}
-	leaf := n.Kind == reader.Model && !slices.ContainsFunc(n.Children, func(child *dbt.Node) bool { return child.Kind != reader.Table })
+	leaf := n.Kind == reader.Model && !slices.ContainsFunc(n.Children, func(child *dbt.Node) bool { return child.Kind != reader.Table && child.Kind != reader.Test })
 	if !d.placesChosen && (leaf || n.Setting("access") == "public" || len(place.Exposures) > 0) {
 		return who, n.Columns
 	}

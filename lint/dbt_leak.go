@@ -152,6 +152,9 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 	if f.Label != "" && l.Citation != nil {
 		f.Label += "; read by " + cmp.Or(audience(l.who), "anyone")
 	}
+	if n.Kind == reader.Test {
+		f.Help = "this test stores its failing rows: set store_failures_as: ephemeral on it, or give it an audience that may read them"
+	}
 	if l.Ref.Column == "" { // a baseline that accepts the table must not accept one more column
 		for _, c := range n.Columns {
 			f.Covers = append(f.Covers, report.Key{Node: n.ID, Column: strings.ToLower(c.Name), Use: resolve.UseOutput.String()})

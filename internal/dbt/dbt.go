@@ -143,7 +143,7 @@ func (n *Node) Hollow() bool {
 
 // Derived reports whether the node's columns come from other relations.
 func (n *Node) Derived() bool {
-	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Owner != nil
+	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Owner != nil
 }
 
 // Label returns the short name by which people know the node.
@@ -230,4 +230,17 @@ func closure(start *Node, next func(*Node) []*Node) []*Node {
 		}
 	}
 	return all
+}
+
+// CustomMaterializations names those that models are built with and the project or a package defines. Their SQL is not analysed.
+func (g *Graph) CustomMaterializations() (names []string) {
+	for _, pkg := range g.Project.Packages {
+		for _, name := range pkg.Materializations {
+			uses := func(n *Node) bool { return n.Kind == reader.Model && cmp.Or(n.Materialized(), "view") == name }
+			if pkg.Name != "dbt" && !slices.Contains(names, name) && slices.ContainsFunc(g.Nodes, uses) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

@@ -160,6 +160,40 @@ models: [{name: a, columns: [{name: x, meta: {govlint: {from: stg.email}}}, {nam
 		{name: "a dialect that only the SQL tells", want: "a.x derived", files: `-- models/a.sql --
 select email:host::string as x from {{ ref('stg') }} qualify row_number() over (order by id) = 1`},
 		{name: "files as Windows saves them", want: "a.email copy", files: "-- models/a.sql --\n\ufeff{{ config(\r\n tags='x') -}}\r\nselect email from {{ ref('stg') }}\r\n"},
+		{name: "dbt's own tests, stored", files: `-- dbt_project.yml --
+{name: p, tests: {p: {+store_failures: "{{ target.name == 'ci' }}"}}}
+-- models/stg.yml --
+models:
+  - name: stg
+    columns:
+      - {name: id, tests: [not_null, unique]}
+      - name: email
+        quote: true
+        data_tests:
+          - {unique: {config: {where: "id > 0"}}}
+          - {test_name: accepted_values, name: known, arguments: {values: [a]}}
+          - {relationships: {to: "source('raw', 'users')", field: email}}`,
+			want: "known.value_field copy, not_null_stg_id.email copy, relationships_stg_email__email__source_raw_users_.from_field copy, unique_stg_email.unique_field copy"},
+		{name: "a project's own tests, stored", want: "odd.e copy, source_shows_raw_users_email.v derived", files: `-- tests/generic/shows.sql --
+{% test shows(model, of) %}{{ config(store_failures=true) }} select lower({{ of }}) as v from {{ model }}{% endtest %}
+-- models/sources.yml --
+sources: [{name: raw, tables: [{name: users, data_tests: [{shows: {of: email}}, {shows: {name: quiet, of: email, store_failures: false}}]}]}]
+-- tests/odd.sql --
+{% if target.name == 'ci' %}{{ config(store_failures_as='view') }}{% endif %} select email as e from {{ ref('stg') }}
+-- tests/unstored.sql --
+select email from {{ ref('stg') }}`},
+		{name: "a stored test on each version", want: "a.v1.e copy, not_null_a_v1_id.e copy", files: `-- models/a_v1.sql --
+select id, email as e from {{ ref('stg') }}
+-- models/a_v2.sql --
+select id from {{ ref('stg') }}
+-- models/a.yml --
+models: [{name: a, versions: [{v: 1}, {v: 2}], data_tests: [{not_null: {column_name: id, store_failures: true}}]}]`},
+		{name: "a stored test that only the manifest has", want: "kept.unique_field copy", files: `-- packages.yml --
+packages: [{package: someone/lib}]
+-- target/manifest.json --
+{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "adapter_type": "postgres"}, "nodes": {
+ "test.lib.kept.1": {"name": "kept", "resource_type": "test", "package_name": "lib", "config": {"store_failures": true},
+  "test_metadata": {"name": "unique", "namespace": null, "kwargs": {"column_name": "email", "model": "{{ get_where_subquery(ref('stg')) }}"}}}}}`},
 		{name: "ignored files", files: "-- .dbtignore --\nold/\n-- models/old/a.sql --\nselect email from {{ ref('stg') }}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

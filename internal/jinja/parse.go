@@ -191,6 +191,9 @@ func (p *parser) statement(word string, tag Span) func(*State) {
 		m := p.macroBody(p.name(), "endmacro", nil)
 		p.defined = m
 		return func(s *State) { s.scope.set(m.Name, m.closure(s.scope)) }
+	case "test": // dbt's own tag
+		p.defined = p.macroBody("test_"+p.name(), "endtest", nil)
+		return func(*State) {}
 	case "call":
 		return p.callStatement(tag)
 	case "filter":

@@ -38,7 +38,7 @@ type Options struct {
 type Compiler struct {
 	*reader.Project
 	opts Options
-	// Nodes are the enabled nodes, in order of id.
+	// Nodes are the enabled nodes, in order of id. Of the tests, they have those that store their failing rows.
 	Nodes    []*Node
 	Disabled []*Node
 
@@ -97,7 +97,9 @@ func New(project *reader.Project, opts Options) *Compiler {
 	parallel.Each(len(all), func(i int) { all[i] = c.configure(project.Nodes[i]) })
 	for _, n := range all {
 		if !n.enabled {
-			c.Disabled = append(c.Disabled, n)
+			if n.Kind != reader.Test {
+				c.Disabled = append(c.Disabled, n)
+			}
 			continue
 		}
 		c.Nodes, c.byID[n.ID] = append(c.Nodes, n), n
@@ -107,6 +109,7 @@ func New(project *reader.Project, opts Options) *Compiler {
 		}
 		c.byName[key] = append(c.byName[key], n)
 	}
+	c.dropIdleTests()
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
 		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(n)) })
@@ -150,7 +153,7 @@ func (c *Compiler) needs(from *reader.Package, references []reference) (nodes []
 }
 
 func (ref reference) matches(n *Node) bool {
-	if n.Name != ref.name || n.Kind == reader.Operation {
+	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test {
 		return false
 	}
 	if n.Kind == reader.Source || ref.source != "" {

@@ -14,20 +14,18 @@ import (
 func (c *Compiler) configure(written *reader.Node) *Node {
 	n := &Node{Node: written, Config: &jinja.Dict{}}
 	n.Relation = Relation{Database: c.database(), Schema: c.schema(), Identifier: n.Name}
-	c.cascade(n, n.Package)
-	for _, e := range []reader.Entry{n.Parent, n.Entry} {
-		for _, key := range []string{"meta", "tags", "access"} {
-			if v := e.Get(key); v != nil {
-				c.setWritten(n, key, v)
-			}
-		}
-		for key, v := range e.Map("config").All() {
-			c.setWritten(n, text(key), v)
-		}
+	if n.Kind == reader.Test {
+		n.Config.Set("schema", auditSchema)
 	}
+	c.cascade(n, n.Package)
+	c.setProperties(n)
 	n.Code = c.codeOf(n)
 	if n.Code != nil && n.Code.template != nil {
 		c.parsePass(n)
+	}
+	if n.Generic != nil { // its YAML wins over its macro
+		c.setProperties(n)
+		n.references = append(n.references, scanReferences(jinja.Str(n.Generic.Args))...)
 	}
 	if n.Python {
 		c.readPythonConfig(n)
@@ -39,7 +37,7 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 		n.references = append(n.references, c.scanned(n)...)
 	}
 	n.enabled = n.Config.Get("enabled") != false || n.Package.FromManifest && c.Packages[0].FromManifest
-	if n.enabled {
+	if n.enabled = n.enabled && (n.Kind != reader.Test || n.mayStore()); n.enabled {
 		n.Tags = slices.Compact(slices.Sorted(slices.Values(reader.Texts(n.Config.Get("tags")))))
 		n.Meta, _ = n.Config.Get("meta").(*jinja.Dict)
 		n.Relation = c.relationOf(n)
@@ -48,6 +46,19 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 		n.materialized = new(n.Materialized())
 	}
 	return n
+}
+
+func (c *Compiler) setProperties(n *Node) {
+	for _, e := range []reader.Entry{n.Parent, n.Entry} {
+		for _, key := range []string{"meta", "tags", "access"} {
+			if v := e.Get(key); v != nil {
+				c.setWritten(n, key, v)
+			}
+		}
+		for key, v := range e.Map("config").All() {
+			c.setWritten(n, text(key), v)
+		}
+	}
 }
 
 // scanned returns the references in code that the parse pass could not run to its end, and in the macros that it names.
@@ -71,6 +82,9 @@ func (c *Compiler) scanned(n *Node) (found []reference) {
 
 func (c *Compiler) cascade(n *Node, pkg *reader.Package) {
 	level, _ := pkg.Settings.Get(string(n.Kind) + "s").(*jinja.Dict)
+	if n.Kind == reader.Test && level == nil {
+		level, _ = pkg.Settings.Get("data_tests").(*jinja.Dict)
+	}
 	for i := 0; level != nil; i++ {
 		for k, v := range level.All() {
 			key, plus := strings.CutPrefix(text(k), "+")
@@ -95,12 +109,14 @@ func (c *Compiler) setWritten(n *Node, key string, v jinja.Value) {
 	switch key {
 	case "enabled":
 		v = c.MayHold(n.Package, v)
-	case "materialized":
+	case "store_failures":
+		v = v != nil && c.MayHold(n.Package, v)
+	case "materialized", "store_failures_as":
 		if holdsJinja(v, 0) {
 			v = c.mostRevealing(n.Package, v)
 		}
 	case "schema", "database", "alias", "dataset", "project", "catalog", "tags", "meta", "access",
-		"target_schema", "target_database", "delimiter":
+		"target_schema", "target_database", "delimiter", "where":
 		v = c.Evaluate(n.Package, v)
 	}
 	set(n.Config, key, v)
@@ -217,6 +233,9 @@ func mergeAlternative(config, other *jinja.Dict) {
 				set(config, key, item)
 			}
 		}
+	}
+	if stores(other) {
+		config.Set("store_failures_as", "table")
 	}
 	config.Set("materialized", revealing(config.Get("materialized"), other.Get("materialized")))
 }

@@ -187,6 +187,10 @@ func (r *run) nodeBuiltin(s *state, name string) value {
 		return r.shared(s, n.value())
 	case "config":
 		return &jinja.Object{Text: name, Call: r.setConfig, Attr: r.configAttr}
+	case testArguments:
+		if n.Generic != nil {
+			return r.argumentsOf(s, n.Generic)
+		}
 	case "is_incremental":
 		return function(func(s *state, _ args) value {
 			plain := slices.Contains([]string{"", "view", "table", "ephemeral"}, n.Materialized())

@@ -15,7 +15,7 @@ func (c *Compiler) buildGraph() value {
 	for _, n := range c.Nodes {
 		if n.Kind == reader.Source {
 			sources.Set(n.ID, n.value())
-		} else {
+		} else if n.Kind != reader.Test { // macros expect fields of a test that nodeValue lacks
 			nodes.Set(n.ID, n.value())
 		}
 	}
@@ -39,7 +39,7 @@ func nodeValue(n *Node) *jinja.Dict {
 	config := jinja.NewDict("enabled", true, "schema", nil, "database", nil, "alias", nil,
 		"tags", jinja.NewList(), "meta", &jinja.Dict{})
 	config.Update(n.Config)
-	config.Set("materialized", cmp.Or(n.Materialized(), map[reader.Kind]string{reader.Seed: "seed", reader.Snapshot: "snapshot"}[n.Kind], "view"))
+	config.Set("materialized", cmp.Or(n.Materialized(), map[reader.Kind]string{reader.Seed: "seed", reader.Snapshot: "snapshot", reader.Test: "test"}[n.Kind], "view"))
 	columns := &jinja.Dict{}
 	for _, doc := range n.Docs {
 		meta, tags := ColumnMarks(doc)

@@ -53,6 +53,8 @@ func (c *Compiler) codeOf(n *Node) *Code {
 	switch {
 	case n.HasCode() && !n.Python:
 		return exactCode(n.At)
+	case n.Generic != nil:
+		return c.looseCode("{{ "+n.Generic.Macro+"(**"+testArguments+") }}", n.At)
 	case n.Kind == reader.Snapshot && !n.Python:
 		return c.looseCode("select * from {{ "+n.Entry.Text("relation")+" }}", n.At)
 	}

@@ -55,7 +55,11 @@ type record struct {
 	Compiled    string   `json:"compiled_code"`
 	CompiledSQL string   `json:"compiled_sql"`
 	MacroSQL    string   `json:"macro_sql"`
-	DependsOn   struct {
+	Test        *struct {
+		Name, Namespace string
+		Kwargs          json.RawMessage
+	} `json:"test_metadata"`
+	DependsOn struct {
 		Nodes, Macros []string
 	} `json:"depends_on"`
 
@@ -214,13 +218,21 @@ func decoded(raw json.RawMessage) jinja.Value {
 	return v
 }
 
+// storesFailures needs only one setting, since dbt has folded store_failures_as into it.
+func (rec *record) storesFailures() bool {
+	var config struct {
+		Stores bool `json:"store_failures"`
+	}
+	return json.Unmarshal(rec.Config, &config) == nil && config.Stores
+}
+
 func (r *reader) adopt(id string, rec *record, pkg *Package) {
 	file := &File{path.Join(pkg.Dir, slashed(rec.Path)), cmp.Or(rec.RawCode, rec.RawSQL, rec.MacroSQL)}
 	if strings.HasPrefix(id, "macro.") {
 		pkg.AddMacros(file)
 		return
 	}
-	if !slices.Contains([]Kind{Model, Seed, Snapshot, Source, Operation, "exposure"}, rec.Kind) {
+	if !slices.Contains([]Kind{Model, Seed, Snapshot, Source, Operation, Test, "exposure"}, rec.Kind) || rec.Kind == Test && !rec.storesFailures() {
 		return
 	}
 	doc := &document{file: file}
@@ -240,6 +252,11 @@ func (r *reader) adopt(id string, rec *record, pkg *Package) {
 		n.Parent = Entry{jinja.NewDict("name", rec.SourceName, "meta", decoded(rec.SourceMeta)), doc}
 	case Operation:
 		e.Set("config", jinja.NewDict("post-hook", file.Text))
+	case Test:
+		if rec.Test != nil {
+			args, _ := jinja.Freeze(decoded(rec.Test.Kwargs)).(*jinja.Dict)
+			n.Generic = &Generic{Macro: strings.TrimPrefix(rec.Test.Namespace+".test_"+rec.Test.Name, "."), Args: args}
+		}
 	}
 	if v := decoded(rec.Version); v != nil {
 		n.Version, n.Latest = jinja.Str(v), bytes.Equal(bytes.Trim(rec.Version, `"`), bytes.Trim(rec.Latest, `"`))

@@ -30,7 +30,12 @@ type found struct {
 	jinjaEndings bool
 }
 
-const macros Kind = "macro"
+// The folders of these kinds give no nodes, but dbt reads the YAML in them too.
+const (
+	macros    Kind = "macro"
+	analyses  Kind = "analysis"
+	functions Kind = "function"
+)
 
 // name returns the file's name, less a Jinja ending where the project allows one.
 func (f *found) name() string {
@@ -44,10 +49,16 @@ func (f *found) name() string {
 func (f *found) ext() string  { return strings.ToLower(path.Ext(f.name())) }
 func (f *found) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".yaml" }
 
+func (f *found) stem() string { return strings.TrimSuffix(f.name(), path.Ext(f.name())) }
+func (f *found) whole() Place { return Place{f.file, jinja.Span{End: len(f.file.Text)}} }
+
+// definesTests reports whether a file in a folder of tests holds generic ones.
+func (f *found) definesTests() bool { return strings.HasPrefix(f.relative, "generic/") }
+
 func (f *found) wanted() bool {
 	switch f.ext() {
 	case ".sql":
-		return f.kind != Seed
+		return f.kind != Seed && f.kind != analyses && (f.kind != Test || !strings.HasPrefix(f.relative, "fixtures/"))
 	case ".py":
 		return f.kind == Model
 	case ".csv":
@@ -58,8 +69,8 @@ func (f *found) wanted() bool {
 
 // allFolders returns the folders that dbt's own files are in, relative to the package.
 func (p *Package) allFolders() []string {
-	folders := slices.Concat(p.folders("analysis-paths", "analyses", "analysis"), p.folders("test-paths", "tests"))
-	for _, kind := range []Kind{Model, Seed, Snapshot, macros} {
+	folders := p.folders("analysis-paths", "analyses", "analysis")
+	for _, kind := range []Kind{Model, Seed, Snapshot, macros, Test} {
 		folders = append(folders, p.foldersOf(kind)...)
 	}
 	return append(folders, p.setting("target-path", "target"), p.setting("packages-install-path", "dbt_packages"))
@@ -67,8 +78,10 @@ func (p *Package) allFolders() []string {
 
 func (p *Package) foldersOf(kind Kind) []string {
 	fallback := []string{string(kind) + "s"}
-	switch kind { // the keys before dbt 1.0
-	case Model:
+	switch kind {
+	case analyses:
+		fallback = []string{"analyses"}
+	case Model: // this key and the next are from before dbt 1.0
 		fallback = p.folders("source-paths", fallback...)
 	case Seed:
 		fallback = p.folders("data-paths", fallback...)
@@ -104,6 +117,8 @@ func (r *reader) readContents() {
 		r.define(f)
 	}
 	r.describe(files)
+	r.addTests(files)
+	r.findFunctions(files)
 	for _, pkg := range r.Packages {
 		r.addOperations(pkg)
 	}
@@ -113,12 +128,16 @@ func (r *reader) list(pkg *Package) []*found {
 	var files []*found
 	jinjaEndings := Entry{Dict: r.Packages[0].Settings}.Map("flags").Get("allow_jinja_file_extensions") == true
 	ignored, seen := r.ignoreList(pkg), map[string]bool{}
-	for _, kind := range []Kind{Model, Snapshot, Seed, macros} {
+	for _, kind := range []Kind{Model, Snapshot, Seed, macros, Test, analyses, functions} {
 		for _, folder := range pkg.foldersOf(kind) {
 			dir := path.Join(pkg.Dir, folder)
 			if !fs.ValidPath(folder) || strings.Contains(folder, "{") || r.escapes(pkg, dir) {
-				r.Faults = append(r.Faults, newFault("opaque-sql", fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder),
-					"name a folder inside the project, or make it a local package", pkg.File.Find(folder)))
+				message := fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder)
+				if kind == Test || kind == analyses || kind == functions { // no model is in it
+					r.warn(pkg.File.Path, "%s", message)
+				} else {
+					r.Faults = append(r.Faults, newFault("opaque-sql", message, "name a folder inside the project, or make it a local package", pkg.File.Find(folder)))
+				}
 				continue
 			}
 			_ = fs.WalkDir(r.fsys, dir, func(name string, d fs.DirEntry, err error) error { // it returns no error of its own
@@ -233,20 +252,24 @@ func (n *Node) Header(delimiter string) []Column {
 
 // define adds what a file of code or data defines.
 func (r *reader) define(f *found) {
-	whole := Place{f.file, jinja.Span{End: len(f.file.Text)}}
-	name := strings.TrimSuffix(f.name(), path.Ext(f.name()))
+	name := f.stem()
 	switch {
+	case f.kind == functions: // before dbt 1.11, a folder of this name may be another tool's
 	case f.fault != nil && (f.isYAML() || f.kind == macros || f.kind == Snapshot):
 		r.Faults = append(r.Faults, f.fault)
 	case f.isYAML():
 	case f.kind == macros:
 		f.pkg.AddMacros(f.file)
+	case f.kind == Test:
+		if f.definesTests() {
+			f.pkg.addBlocks(f.file, "test", "test_")
+		}
 	case f.kind == Snapshot:
 		for _, b := range jinja.Blocks(f.file.Text, "snapshot") {
 			r.addNode(f, Snapshot, Place{f.file, b.Body}, name, b.Name)
 		}
 	default:
-		n := r.addNode(f, f.kind, whole, name)
+		n := r.addNode(f, f.kind, f.whole(), name)
 		n.Python, n.Fault = f.ext() == ".py", f.fault
 	}
 }
@@ -271,6 +294,25 @@ func (r *reader) addOperations(pkg *Package) {
 				Kind: Operation, ID: "operation." + pkg.Name + "." + name, Name: name, Package: pkg, At: pkg.File.Find(key),
 				Entry: Entry{Dict: jinja.NewDict("config", jinja.NewDict("post-hook", hooks))},
 			})
+		}
+	}
+}
+
+// findFunctions notes the bodies of declared functions that can read no table. They are
+// expressions over their arguments, and would not pass as plain SQL.
+func (r *reader) findFunctions(files []*found) {
+	declared := map[string]bool{}
+	for _, f := range files {
+		for _, e := range f.yaml.List("functions") {
+			declared[e.Text("name")] = true
+		}
+	}
+	for _, f := range files {
+		if f.kind == functions && f.ext() == ".sql" && f.fault == nil && declared[f.stem()] {
+			body := &File{Text: strings.ToLower(f.file.Text)}
+			if body.Find("from").End == 0 && body.Find("table").End == 0 && !strings.Contains(body.Text, "{") {
+				r.functions = append(r.functions, f.file.Path)
+			}
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (r *reader) attach(m *manifest) (stale []string) {
 
 // HasCode reports whether At is the node's SQL or Python.
 func (n *Node) HasCode() bool {
-	return n.Kind == Model || n.Kind == Snapshot && n.Entry.Get("relation") == nil
+	return n.Kind == Model || n.Kind == Snapshot && n.Entry.Get("relation") == nil || n.Kind == Test && n.Generic == nil
 }
 
 func sameText(a, b string) bool {

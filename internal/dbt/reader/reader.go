@@ -35,7 +35,7 @@ type Project struct {
 	Faults   []*Fault
 	Warnings []*source.Error
 
-	folders []string
+	folders, functions []string
 }
 
 // A Package is a folder with a dbt_project.yml.
@@ -44,6 +44,8 @@ type Package struct {
 	File      *File
 	Settings  *jinja.Dict
 	Macros    map[string]*Macro
+	// Materializations names those that the package defines.
+	Materializations []string
 	// Installed is set on a package that the user does not edit here.
 	Installed bool
 	// FromManifest is set when only the manifest knows the package, so that its vars are not known.
@@ -115,11 +117,23 @@ type Macro struct {
 	Parsed func() (*jinja.Macro, error)
 }
 
-// AddMacros adds the macros that a file defines.
+// AddMacros adds the macros, generic tests and materializations that a file defines.
 func (p *Package) AddMacros(file *File) {
-	for _, b := range jinja.Blocks(file.Text, "macro") {
+	p.addBlocks(file, "macro", "")
+	if strings.Contains(file.Text, "endtest") {
+		p.addBlocks(file, "test", "test_")
+	}
+	if strings.Contains(file.Text, "endmaterialization") {
+		for _, b := range jinja.Blocks(file.Text, "materialization") {
+			p.Materializations = append(p.Materializations, b.Name)
+		}
+	}
+}
+
+func (p *Package) addBlocks(file *File, tag, prefix string) {
+	for _, b := range jinja.Blocks(file.Text, tag) {
 		text := file.Text[b.Whole.Start:b.Whole.End]
-		p.Macros[b.Name] = &Macro{file, text, sync.OnceValues(func() (*jinja.Macro, error) {
+		p.Macros[prefix+b.Name] = &Macro{file, text, sync.OnceValues(func() (*jinja.Macro, error) {
 			m, err := jinja.ParseMacro(text)
 			if err == nil {
 				m.Package = p.Name
@@ -139,10 +153,11 @@ const (
 	Snapshot  Kind = "snapshot"
 	Source    Kind = "source"
 	Operation Kind = "operation"
+	Test      Kind = "test"
 	Table     Kind = "table"
 )
 
-// A Node is a model, seed, snapshot, source table or on-run hook, as written.
+// A Node is a model, seed, snapshot, source table, on-run hook or data test, as written.
 type Node struct {
 	Kind     Kind
 	ID, Name string
@@ -155,6 +170,8 @@ type Node struct {
 	// At is where the node is defined: for a model or a snapshot block, its code.
 	At     Place
 	Python bool
+	// Generic is set on a test that has no file of its own.
+	Generic *Generic
 	// Entry is the node's YAML, and Parent that of its source or its unversioned model.
 	Entry, Parent Entry
 	Docs          []Entry // the YAML of its columns
@@ -207,6 +224,7 @@ func Read(fsys fs.FS, opts Options) (*Project, error) {
 			return nil, err
 		}
 		r.Packages = []*Package{root}
+		r.readVars(root)
 		r.findPackages(root)
 		r.readContents()
 	} else if opts.Manifest == "" {
@@ -234,7 +252,7 @@ func (p *Project) Package(name string) *Package {
 
 // Owns reports whether a file is in one of the folders that dbt reads or writes, and so is not plain SQL.
 func (p *Project) Owns(name string) bool {
-	return slices.ContainsFunc(p.folders, func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") })
+	return slices.Contains(p.functions, name) || slices.ContainsFunc(p.folders, func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") })
 }
 
 func (r *reader) readFile(name string, limit int64) (*File, error) {
@@ -256,6 +274,29 @@ func (r *reader) openPackage(dir string) (*Package, error) {
 		return nil, source.Errorf(source.Position{Path: file.Path}, "the project has no name")
 	}
 	return &Package{Name: name, Dir: dir, File: file, Settings: doc.Dict, Macros: map[string]*Macro{}}, nil
+}
+
+// readVars takes the root's variables from vars.yml, where dbt allows them in place of dbt_project.yml.
+func (r *reader) readVars(root *Package) {
+	file, err := r.readFile("vars.yml", source.MaxYAML)
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	doc, fault := parseYAML(file)
+	if err != nil {
+		fault = unreadable(file, err)
+	}
+	// With variables in both, dbt either stops or is too old to read this file.
+	if (Entry{Dict: root.Settings}).Map("vars").Len() > 0 {
+		return
+	}
+	if fault != nil {
+		r.Faults = append(r.Faults, fault)
+	} else if vars := doc.Map("vars").Dict; vars != nil {
+		root.Settings = root.Settings.Clone()
+		root.Settings.Set("vars", vars)
+		jinja.Freeze(root.Settings)
+	}
 }
 
 // setting returns a path or a name from dbt_project.yml, unless it is computed.

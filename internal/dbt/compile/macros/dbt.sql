@@ -46,6 +46,19 @@
 {% macro drop_relation(relation) %}{% endmacro %}
 {% macro drop_relation_if_exists(relation) %}{% endmacro %}
 
+{# Data tests. Only those that store their failing rows are rendered. #}
+
+{% macro should_store_failures() %}{{ return(true) }}{% endmacro %}
+{% macro get_where_subquery(relation) %}
+  {{ return('(select * from ' ~ relation ~ ' where ' ~ config.get('where') ~ '\n) dbt_subquery' if config.get('where') else relation) }}
+{% endmacro %}
+{% macro test_not_null(model, column_name) %}select * from {{ model }} where ({{ column_name }}) is null{% endmacro %}
+{% macro test_unique(model, column_name) %}select {{ column_name }} as unique_field, count(*) as n_records from {{ model }} group by {{ column_name }}{% endmacro %}
+{% macro test_accepted_values(model, column_name, values, quote=true) -%}
+  select {{ column_name }} as value_field, count(*) as n_records from {{ model }} group by {{ column_name }}
+{%- endmacro %}
+{% macro test_relationships(model, column_name, to, field) %}select {{ column_name }} as from_field from {{ model }}{% endmacro %}
+
 {# Types #}
 
 {% macro type_string() %}{{ return(api.Column.translate_type('string')) }}{% endmacro %}
