@@ -9,30 +9,6 @@ import (
 	"github.com/govlint/govlint/resolve"
 )
 
-// maxSample is how many bytes of SQL are tried in each dialect.
-const maxSample = 2 << 20
-
-// GuessDialect returns the dialect that refuses the fewest statements: of several, the first.
-func GuessDialect(texts iter.Seq[string]) parser.Dialect {
-	dialects := parser.Dialects()
-	refused, size := make([]int, len(dialects)), 0
-	for text := range texts {
-		text = text[:min(len(text), maxSample)]
-		for i, dialect := range dialects {
-			for _, s := range parser.Parse(dialect, text) {
-				if s.Err() != nil {
-					// A statement that is cut wrongly may swallow the rest, so size counts too.
-					refused[i] += 1000 + int(s.Span().End-s.Span().Start)
-				}
-			}
-		}
-		if size += len(text); size >= maxSample {
-			break
-		}
-	}
-	return dialects[slices.Index(refused, slices.Min(refused))]
-}
-
 // dialect settles the dialect, from some SQL if need be.
 func (b *builder) dialect(texts iter.Seq[string]) parser.Dialect {
 	if b.opts.Dialect == nil {

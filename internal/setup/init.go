@@ -165,7 +165,7 @@ func (s *starter) describe(found *survey) {
 		line += ", defined in " + strings.Join(found.patterns(), ", ")
 	}
 	s.before = append(s.before, line+".", "The dialect is "+found.dialect.String()+".")
-	if s.p.DialectAssumed {
+	if s.p.DialectAssumed || found.guessed {
 		s.before[1] = "The dialect is taken to be " + found.dialect.String() + "; --dialect sets another."
 	}
 	if marked > 0 {

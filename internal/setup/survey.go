@@ -18,6 +18,8 @@ import (
 // A survey is what a folder's SQL files turn out to be.
 type survey struct {
 	dialect parser.Dialect
+	// guessed is set when only the SQL says which dialect it is.
+	guessed bool
 	// schema are the files that define tables, and queries the others.
 	schema, queries []string
 	warnings        []string
@@ -37,8 +39,8 @@ func surveyFolder(w *workspace.Workspace, p *project.Project) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{dialect: p.Dialect}
-	if p.DialectAssumed && p.DBT == nil {
+	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.DBT == nil}
+	if s.guessed {
 		s.dialect = introspect.GuessDialect(func(yield func(string) bool) {
 			for _, name := range files {
 				if text, err := w.Read(name); err == nil && !yield(text) {
