@@ -84,6 +84,9 @@ func readJSON[T any](fsys fs.FS, name string) (*T, error) {
 	}
 	v := new(T)
 	err = json.Unmarshal([]byte(text), v)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = json.Unmarshal([]byte(quoteNonFinite(text)), v)
+	}
 	// A field of another type than expected is left empty, and the rest is still decoded.
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || mismatch.Field == "") {
 		return nil, fmt.Errorf("%s is not a dbt artifact: %w", name, err)
