@@ -45,6 +45,8 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		return p.model(start)
 	case "task", "pipe", "alert", "cortex", "dataset", "flow":
 		return p.scheduled(start, "as then")
+	case "widget": // a notebook's input, which shows the rows of its query
+		return p.scheduled(start, "choices")
 	case "event":
 		if p.peek(1) != "trigger" && p.peek(1) != "session" {
 			return p.scheduled(start, "do")
