@@ -39,8 +39,10 @@ type checker struct {
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
 	unchecked evaluator.Unchecked
-	refusals  int
 	notes     []string
+	// refusals counts the statements that only the second parser refuses.
+	refusals     int
+	firstRefusal report.Location
 	// shown holds the dbt models that show their audience too much, by node.
 	shown map[string]shownModel
 	// uncommented holds the dbt models whose files need not be read again for comments.
@@ -178,8 +180,8 @@ func (c *checker) parallel(ctx context.Context, n int, do func(i int) error) err
 }
 
 // record keeps what a judgement has to say about the run as a whole.
-func (c *checker) record(unchecked evaluator.Unchecked, refusals int) {
-	if unchecked == (evaluator.Unchecked{}) && refusals == 0 {
+func (c *checker) record(unchecked evaluator.Unchecked) {
+	if unchecked == (evaluator.Unchecked{}) {
 		return
 	}
 	c.mu.Lock()
@@ -187,7 +189,20 @@ func (c *checker) record(unchecked evaluator.Unchecked, refusals int) {
 	u := &c.unchecked
 	u.Purpose, u.Role = u.Purpose || unchecked.Purpose, u.Role || unchecked.Role
 	u.Transfer, u.Columns = u.Transfer || unchecked.Transfer, u.Columns || unchecked.Columns
-	c.refusals += refusals
+}
+
+// recordRefusals counts what only the second parser refuses in a file. Files come in any order.
+func (c *checker) recordRefusals(facts *analyze.Facts, at *report.Locator) {
+	if facts.EngineRefusals == 0 {
+		return
+	}
+	first := at.Locate(facts.FirstRefusal)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.refusals == 0 || first.Path < c.firstRefusal.Path {
+		c.firstRefusal = first
+	}
+	c.refusals += facts.EngineRefusals
 }
 
 // note adds a remark about the run, once.
@@ -222,8 +237,8 @@ func (c *checker) runNotes() []string {
 		notes = append(notes, "not checked: "+strings.Join(gaps, "; "))
 	}
 	if c.refusals > 0 {
-		notes = append(notes, fmt.Sprintf("%s's own grammar refuses %s that govlint accepted and checked; is the dialect right?",
-			c.project.Dialect, report.Count(c.refusals, "statement")))
+		notes = append(notes, fmt.Sprintf("the second parser for %s refuses %s that govlint accepted and checked, first at %s:%d; if the engine does too, look for a typo or another dialect",
+			c.project.Dialect, report.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
 	}
 	return notes
 }

@@ -96,7 +96,7 @@ func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt
 		return err
 	}
 	result.Unchecked.Columns = false // describeRun says it in dbt's terms
-	d.record(result.Unchecked, 0)
+	d.record(result.Unchecked)
 	for _, v := range result.Violations() {
 		if l := d.newLeak(j.node, v, who); l != nil {
 			j.leaks = append(j.leaks, l)
@@ -145,7 +145,7 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 			return err
 		}
 		result.Unchecked.Columns = false
-		d.record(result.Unchecked, 0)
+		d.record(result.Unchecked)
 		for _, v := range result.Violations() {
 			f := d.finding(&v, func(span parser.Span) report.Location { return d.locate(q.Place(span)) })
 			if !slices.ContainsFunc(j.findings, func(old Finding) bool { return old.Rule == f.Rule && old.Key == f.Key && old.Policy == f.Policy }) {

@@ -60,7 +60,8 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	if file.Aside {
 		violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool { return !c.countsInCatalog(&v, judged.Statements) })
 	} else {
-		c.record(judged.Unchecked, judged.EngineRefusals)
+		c.record(judged.Unchecked)
+		c.recordRefusals(&judged.Facts, at)
 	}
 	file.Findings = make([]Finding, len(violations))
 	for i := range violations {
@@ -134,7 +135,7 @@ func deniedColumns(v *evaluator.Violation, statements []resolve.Statement, node 
 	return keys
 }
 
-// hintDialect tells the first syntax error of a file what would make it go away.
+// hintDialect says what would make a file's syntax errors go away.
 func (c *checker) hintDialect(findings []Finding, text string) {
 	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == rule.UnparsedSQL })
 	if i < 0 || len(text) > maxGuessed {
@@ -167,5 +168,10 @@ func (c *checker) hintDialect(findings []Finding, text string) {
 		f.Help = "pass --dialect " + others[0] + ", or set dialect in govlint.yaml"
 	} else {
 		f.Help = fmt.Sprintf("this is read as %s, but parses as %s; correct the SQL or the dialect", c.project.Dialect, names)
+	}
+	for j := i + 1; j < len(findings); j++ {
+		if findings[j].Rule == rule.UnparsedSQL {
+			findings[j].Help = f.Help
+		}
 	}
 }

@@ -299,6 +299,8 @@ func (r *resolver) unknownName(sc *scope, name syntax.Name, at syntax.Span) {
 	}
 	if meant := nearest.Word(word, candidates); meant != "" {
 		message += fmt.Sprintf("; did you mean %q?", meant)
+	} else if len(name) == 1 && r.text[at.Start] == '"' {
+		help = "Double quotes make a name; write text in single quotes. " + help
 	}
 	r.problem(Unresolved, at, message, help)
 }

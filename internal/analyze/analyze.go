@@ -31,6 +31,8 @@ type Facts struct {
 	Disagreements []evaluator.Violation
 	// EngineRefusals counts the statements that govlint accepts and the engine's grammar does not.
 	EngineRefusals int
+	// FirstRefusal is the first of them.
+	FirstRefusal parser.Span
 }
 
 // A Result is the judgement of a text. Its Verdict counts the disagreements.
@@ -63,7 +65,7 @@ func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) 
 }
 
 func (f *Facts) add(report crosscheck.Report) {
-	f.EngineRefusals = report.Refusals
+	f.EngineRefusals, f.FirstRefusal = report.Refusals, report.FirstRefusal
 	for _, d := range report.Disagreements {
 		f.Disagreements = append(f.Disagreements, evaluator.Violation{
 			Rule: "parser-disagreement", Verdict: verdict.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,

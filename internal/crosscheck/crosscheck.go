@@ -36,6 +36,8 @@ type Report struct {
 	Rewordings []Finding
 	// Refusals counts the statements that only the engine refuses.
 	Refusals int
+	// FirstRefusal is the first of them.
+	FirstRefusal parser.Span
 }
 
 // A grammar is an engine's parser.
@@ -104,7 +106,9 @@ func (g *grammar) check(report *Report, index int, u syntax.Unit) {
 			report.Rewordings = append(report.Rewordings, f)
 		}
 	case refused != nil:
-		report.Refusals++
+		if report.Refusals++; report.Refusals == 1 {
+			report.FirstRefusal = parser.Statement(u).Span()
+		}
 	default:
 		if f, ok := g.compare(u, read); ok {
 			f.Statement, f.Help = index, "simplify the quoting or comments of this statement, and report it as a bug in govlint"
