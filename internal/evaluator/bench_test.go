@@ -6,12 +6,12 @@ import (
 	"testing/fstest"
 
 	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/collector"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/testenv"
-	"github.com/govlint/govlint/resolve"
 )
 
-// BenchmarkCheck is for profiling: it judges one resolved TPC-DS query in each round.
+// BenchmarkCheck is for profiling: it parses, resolves and judges the TPC-DS queries in each round.
 func BenchmarkCheck(b *testing.B) {
 	schema, err := os.ReadFile(testenv.Shared(b, "corpus", "reads", "schemas", "tpcds.sql"))
 	if err != nil {
@@ -26,14 +26,14 @@ func BenchmarkCheck(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	var queries [][]resolve.Statement
-	for _, c := range testenv.Corpus(b, "reads/tpcds.jsonl") {
-		queries = append(queries, analyze.Resolve(c.SQL, p.Catalog, analyze.Options{Schema: "s", SkipCrossCheck: true}).Statements)
-	}
+	queries := testenv.Corpus(b, "reads/tpcds.jsonl")
+	collector.Pace()
 	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		if _, err := p.Publication.Check(queries[i%len(queries)], ctx{Role: "analyst", Now: now}); err != nil {
-			b.Fatal(err)
+	for b.Loop() {
+		for _, q := range queries {
+			if _, err := analyze.SQL(q.SQL, p.Publication, ctx{Role: "analyst", Now: now}, analyze.Options{Schema: "s", SkipCrossCheck: true}); err != nil {
+				b.Fatal(err)
+			}
 		}
 	}
 }
