@@ -113,7 +113,7 @@ var Dialects = []*Dialect{
 	{
 		Name: "tsql", Aliases: []string{"mssql", "sqlserver"}, Naming: tsqlNaming,
 		features: having(nestedComments, bracketNames, hashNames, atVariables, dollarWords, substitutions, unicodeSpaces, goBatches, lineCommands,
-			stringAliases, odbcEscapes, typeFirstCasts, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
+			stringAliases, odbcEscapes, typeFirstCasts, updateTests, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
 			optionalSemicolons, outputClause, scriptBlocks, usesDatabase),
 		reserved: batchStarters + " all asc desc end for option", unreserved: "using", clauses: "output throw",
 		values:        "default user current_user session_user system_user $action",

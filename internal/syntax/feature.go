@@ -62,6 +62,7 @@ const (
 	subscriptWords   // list[OFFSET(0)]
 	bareIntervals    // INTERVAL n DAY, with any expression as n
 	typeFirstCasts   // CONVERT(type, value)
+	updateTests      // UPDATE(a) asks whether a trigger's statement sets a column
 	chainedCalls     // (value).f(x)
 	approximateCalls // APPROXIMATE count(DISTINCT x)
 	assignArguments  // f(name := value)

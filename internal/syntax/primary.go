@@ -144,6 +144,12 @@ func (p *parser) callOrTypedLiteral(start int32, name Name, first token) Expr {
 	if first.kind == tQuoted && p.has[dottedQuotes] {
 		name = splitDots(name)
 	}
+	if p.has[updateTests] && len(name) == 1 && first.kind == tWord && name[0].Key == "update" {
+		p.expect("(")
+		p.label() // its value is not read
+		p.expect(")")
+		return &Literal{Span: p.from(start), Kind: Word, Value: "update"}
+	}
 	if len(name) == 1 && first.class&functionWord != 0 {
 		return p.keywordCall(start, name)
 	}
