@@ -35,7 +35,9 @@ func forStranger(peer, account string) []allowance {
 }
 
 // forKnown returns the allowance of a browser that has, which nobody else can use up.
-func forKnown(proof string) []allowance { return []allowance{{"browser " + proof, 5, 30 * time.Second}} }
+func forKnown(proof string) []allowance {
+	return []allowance{{"browser " + proof, 5, 30 * time.Second}}
+}
 
 // A throttle slows the guessing of passwords.
 type throttle struct {
