@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
@@ -172,7 +173,7 @@ func ExplainRule(s *publication.Served, id string) (*Explained, evaluator.Status
 	}
 	words := fmt.Sprintf("%s Version %d of policy %s reaches %s through %s. Before any role or purpose is applied, it decides %s in scenario %s.",
 		in.Reason, in.Provenance.Number, in.Provenance.Name, in.Scope.Asset(), via, in.Decision, in.Scenario)
-	return &Explained{Explanation: clip(strings.Join(append([]string{words}, status.NextActions...), " "), 4000), Record: in, Publication: publicationOf(s)}, status
+	return &Explained{Explanation: prose.Clip(strings.Join(append([]string{words}, status.NextActions...), " "), 4000), Record: in, Publication: publicationOf(s)}, status
 }
 
 // ownRecord makes another's record look exactly like an unknown one.

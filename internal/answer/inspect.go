@@ -7,6 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/verdict"
@@ -191,7 +192,7 @@ func InspectMeaning(s *publication.Served, in *MeaningInput, now time.Time) (any
 	if err != nil {
 		return nil, err
 	}
-	m := &Meaning{scopeOf(found.Asset), orNull(clip(found.Description, 4000)), orNull(clip(found.Type, 255)), nil, found.Facts.PII, maskingOf(found.Facts)}
+	m := &Meaning{scopeOf(found.Asset), orNull(prose.Clip(found.Description, 4000)), orNull(prose.Clip(found.Type, 255)), nil, found.Facts.PII, maskingOf(found.Facts)}
 	if c := found.Facts.Classification; c != nil {
 		m.Classification = &Classification{c.Sensitivity, c.Category, orNull(c.Subcategory)}
 	}

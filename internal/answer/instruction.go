@@ -5,6 +5,7 @@ import (
 
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/publication"
 )
 
@@ -71,7 +72,7 @@ func instructionOf(s *publication.Served, c *evaluator.Citation) Instruction {
 		Source: c.Paths[0].Source.String(), ConflictStatus: "none", ConflictGroup: orNull(s.Publication.ConflictID(c.Row)),
 	}
 	for _, path := range c.Paths {
-		in.Paths = append(in.Paths, ResolutionPath{path.Source.String(), orNull(clip(path.Ref, 255))})
+		in.Paths = append(in.Paths, ResolutionPath{path.Source.String(), orNull(prose.Clip(path.Ref, 255))})
 	}
 	if c.Conflict != nil {
 		in.ConflictStatus = "conflicted"

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
@@ -49,7 +50,7 @@ func DetailOf(record *store.Record) (d Detail, err error) {
 
 func newDetail(call *tool.Call, in *Situation, status evaluator.Status, scenario string) *Detail {
 	d := &Detail{
-		State: status.State, Code: status.Code, ActorKind: call.Kind, Evaluator: clip(version.String(), 64), PublishedAt: call.Served.At,
+		State: status.State, Code: status.Code, ActorKind: call.Kind, Evaluator: prose.Clip(version.String(), 64), PublishedAt: call.Served.At,
 		Scenario: scenario, Asked: in.Scenario, Operation: in.Operation, Consumer: in.Consumer,
 	}
 	if in.Destination != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 )
 
 // An Obligation is something to do with the data.
@@ -129,7 +130,7 @@ func projectionOf(r *evaluator.Requirement) *Projection {
 
 func obligationsOf(all []evaluator.Requirement) (out []Obligation) {
 	for _, r := range all {
-		o := Obligation{r.Kind, clip(scopeOf(r.Row.Scope).Asset().String(), 512), nil, r.Row.Policy.DisplayName(), projectionOf(&r)}
+		o := Obligation{r.Kind, prose.Clip(scopeOf(r.Row.Scope).Asset().String(), 512), nil, r.Row.Policy.DisplayName(), projectionOf(&r)}
 		if r.Row.Kind == policy.KindMask {
 			o.Method = orNull(r.Row.Policy.Masking().Type)
 		}

@@ -5,10 +5,10 @@ package answer
 import (
 	"cmp"
 	"time"
-	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/resolve"
@@ -105,7 +105,7 @@ type UnresolvedTarget struct {
 func notEnough(status evaluator.Status) NotEnough {
 	n := NotEnough{State: status.State, Code: status.Code, Message: status.Message, Next: Next{status.NextActions}}
 	for _, u := range status.Unresolved {
-		n.Unresolved = append(n.Unresolved, UnresolvedTarget{u.Policy.DisplayName(), nil, u.Source.String(), clip(u.Ref, 255), u.Reason})
+		n.Unresolved = append(n.Unresolved, UnresolvedTarget{u.Policy.DisplayName(), nil, u.Source.String(), prose.Clip(u.Ref, 255), u.Reason})
 	}
 	return n
 }
@@ -139,12 +139,4 @@ func orEmpty(text *string) string {
 		return ""
 	}
 	return *text
-}
-
-// clip shortens text that a policy or the catalog may make longer than the contract allows.
-func clip(text string, limit int) string {
-	if utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	return string([]rune(text)[:limit-1]) + "…"
 }

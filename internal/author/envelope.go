@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/tool"
 	"github.com/govlint/govlint/verdict"
@@ -81,7 +82,7 @@ func (s spec) explain(e *tool.Error) problem {
 	case e.Code == tool.InsufficientScope:
 		return problem{forbiddenScope, "This tool needs the scope " + e.Scope + "."}
 	case e.Code == tool.InvalidParameters && errors.Is(e, verdict.ErrInvalidContext), e.Code == tool.InvalidParameters && !s.takesSQL && e.Cause != nil:
-		return problem{validationError, "The arguments do not fit: " + clip(strings.TrimPrefix(e.Cause.Error(), "validating root: "), 400)}
+		return problem{validationError, "The arguments do not fit: " + prose.Clip(strings.TrimPrefix(e.Cause.Error(), "validating root: "), 400)}
 	case e.Code == tool.InvalidParameters:
 		return problem{validationError, "The arguments do not fit the tool's input schema."}
 	case errors.Is(e, store.ErrNotFound):
@@ -92,13 +93,6 @@ func (s spec) explain(e *tool.Error) problem {
 		return problem{unavailable, "The state could not be read or written, and nothing was changed. Try again shortly."}
 	}
 	return problem{tool.Code(strings.ToUpper(string(e.Code))), e.Message}
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
 }
 
 // none is the input of a tool that takes nothing.

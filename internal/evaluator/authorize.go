@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -115,7 +116,7 @@ func (a *Authorization) decide(cited []Citation) {
 
 // require lists what one cited row asks of the caller.
 func (a *Authorization) require(c *Citation) {
-	r := Requirement{Row: c.Row, Text: clip(c.Reason(), maxRequirement)}
+	r := Requirement{Row: c.Row, Text: prose.Clip(c.Reason(), maxRequirement)}
 	switch c.Decision {
 	case MaskFull, MaskPartial:
 		r.Kind = "mask"
@@ -134,7 +135,7 @@ func (a *Authorization) require(c *Citation) {
 		}
 		a.Prohibitions = append(a.Prohibitions, r)
 	case Conditional:
-		r.SatisfiedBy = clip(sentence(c.help()), maxRequirement)
+		r.SatisfiedBy = prose.Clip(prose.Sentence(c.help()), maxRequirement)
 		a.Conditions = append(a.Conditions, c.conditions(r)...)
 	}
 }
@@ -197,7 +198,7 @@ func (a *Authorization) Waive() {
 	}
 	review := a.State == ReviewRequired
 	if review {
-		a.Conditions = []Requirement{{Kind: needsApproval, Row: a.Winner, Text: clip(a.Reason, maxRequirement), SatisfiedBy: "A steward granted an exception."}}
+		a.Conditions = []Requirement{{Kind: needsApproval, Row: a.Winner, Text: prose.Clip(a.Reason, maxRequirement), SatisfiedBy: "A steward granted an exception."}}
 	}
 	a.CanProceed = !slices.ContainsFunc(a.Citations, func(c Citation) bool {
 		// A review answer lists no conditions, but its other rows still set them.

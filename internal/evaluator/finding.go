@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -47,7 +48,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 		}
 		if rev, ok := changed[foldName(t.Table)]; ok && f.Decision != Deny {
 			message, _ := rev.words()
-			f.Code, f.Decision, f.Reason = "", RequireReview, clip(message, maxReason)
+			f.Code, f.Decision, f.Reason = "", RequireReview, prose.Clip(message, maxReason)
 		}
 		findings = append(append(findings, f), columnFindings(t)...)
 	}
@@ -60,7 +61,7 @@ func (r *Result) tableFinding(t *TableResult) Finding {
 		f.Code, f.Decision, f.Reason = t.gap, 0, ""
 	}
 	if len(t.skipped) > 0 {
-		f.Reason = clip(r.call.skippedBan(t.skipped[0])+" "+f.Reason, maxReason)
+		f.Reason = prose.Clip(r.call.skippedBan(t.skipped[0])+" "+f.Reason, maxReason)
 	}
 	return f
 }

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 )
 
 // The lengths, in characters, that answers promise not to pass.
@@ -22,7 +21,7 @@ const (
 
 // Reason says why the row decides as it does, in at most 2,000 characters.
 func (c Citation) Reason() string {
-	return clip(fmt.Sprintf("Policy %s on %s: %s.", c.Policy.Name(), c.Scope, strings.TrimSuffix(c.why(), ".")), maxReason)
+	return prose.Clip(fmt.Sprintf("Policy %s on %s: %s.", c.Policy.Name(), c.Scope, strings.TrimSuffix(c.why(), ".")), maxReason)
 }
 
 // why is the policy's side of the matter, as a clause.
@@ -37,7 +36,7 @@ func (c *Citation) why() string {
 		return c.whyUse()
 	case policy.KindRowFilter:
 		rule := c.filter()
-		return fmt.Sprintf("%s may see only the rows where %s", list(rule.Roles, "and"), rule.Expression)
+		return fmt.Sprintf("%s may see only the rows where %s", prose.List(rule.Roles, "and"), rule.Expression)
 	case policy.KindWindow:
 		return c.whyWindow()
 	case policy.KindConsent:
@@ -69,7 +68,7 @@ func (c *Citation) description() string {
 				stated = append(stated, "its "+fact[0]+" is "+fact[1])
 			}
 		}
-		return cmp.Or(list(stated, "and"), "it has a business context")
+		return cmp.Or(prose.List(stated, "and"), "it has a business context")
 	case policy.KindLineage:
 		return "it comes from " + c.Policy.Metadata.SourceType
 	case policy.KindClassification:
@@ -105,12 +104,12 @@ func (c *Citation) whyMask() string {
 	case c.call != nil && c.call.Role != "":
 		return fmt.Sprintf("%s, and role %s is not exempt", needs, c.call.Role)
 	}
-	return fmt.Sprintf("%s unless the role is %s", needs, list(mask.ExemptRoles, "or"))
+	return fmt.Sprintf("%s unless the role is %s", needs, prose.List(mask.ExemptRoles, "or"))
 }
 
 func (c *Citation) whyRole() string {
 	if c.Kind == policy.KindAllowedRole {
-		only := fmt.Sprintf("only %s may read it", list(c.Policy.Spec.AccessControl.AllowedRoles, "and"))
+		only := fmt.Sprintf("only %s may read it", prose.List(c.Policy.Spec.AccessControl.AllowedRoles, "and"))
 		switch c.ground {
 		case noRole:
 			return only + ", and no role was given"
@@ -130,7 +129,7 @@ func (c *Citation) whyRole() string {
 }
 
 func (c *Citation) whyUse() string {
-	uses := list(c.Uses(), "or")
+	uses := prose.List(c.Uses(), "or")
 	if c.Kind == policy.KindPermitted {
 		switch c.ground {
 		case listed:
@@ -274,9 +273,9 @@ func maskHelp(mask *policy.Masking) string {
 	if len(mask.SatisfiedBy) == 0 {
 		return "leave the column out, or make sure that the " + mask.Type + " mask is applied"
 	}
-	help := "pass the column through " + list(mask.SatisfiedBy[:min(3, len(mask.SatisfiedBy))], "or") + ", or leave it out"
+	help := "pass the column through " + prose.List(mask.SatisfiedBy[:min(3, len(mask.SatisfiedBy))], "or") + ", or leave it out"
 	if len(mask.AllowIn) > 0 {
-		help += "; raw, it is accepted in a " + list(mask.AllowIn, "or")
+		help += "; raw, it is accepted in a " + prose.List(mask.AllowIn, "or")
 	}
 	return help
 }
@@ -297,11 +296,11 @@ func conflictPolicies(row *Row) string {
 	for _, member := range row.Conflict.Rows {
 		names = append(names, member.Policy.Name())
 	}
-	return list(slices.Compact(names), "and")
+	return prose.List(slices.Compact(names), "and")
 }
 
 func conflictReason(row *Row) string {
-	return clip(fmt.Sprintf("Policies %s contradict each other on %s in scenario %s.", conflictPolicies(row), row.Scope, row.Scenario), maxReason)
+	return prose.Clip(fmt.Sprintf("Policies %s contradict each other on %s in scenario %s.", conflictPolicies(row), row.Scope, row.Scenario), maxReason)
 }
 
 func conflictHelp(row *Row) string {
@@ -316,24 +315,4 @@ func steward(p *Policy) string { return cmp.Or(p.Steward(), "the steward of "+p.
 
 func stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
-// list joins words as prose does.
-func list(words []string, conjunction string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
-}
-
-func sentence(clause string) string {
-	first, size := utf8.DecodeRuneInString(clause)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
-}
-
-func action(clause string) string { return clip(sentence(clause), maxAction) }
-
-func clip(text string, limit int) string {
-	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	return string([]rune(text)[:limit-1]) + "…"
-}
+func action(clause string) string { return prose.Clip(prose.Sentence(clause), maxAction) }

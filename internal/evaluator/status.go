@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/rows"
 )
 
@@ -44,7 +45,7 @@ type Status struct {
 }
 
 func notEnough(code, message, next string) Status {
-	return Status{State: NotEnough, Code: code, Message: clip(message, maxMessage), NextActions: []string{action(next)}}
+	return Status{State: NotEnough, Code: code, Message: prose.Clip(message, maxMessage), NextActions: []string{action(next)}}
 }
 
 // statusOf returns the status of an answer that cites rows, one of which decides.

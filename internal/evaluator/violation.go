@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/prose"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -187,7 +188,7 @@ func (r *Result) foldPurposes(all []Violation) []Violation {
 		kept = append(kept, v)
 	}
 	if first >= 0 {
-		kept[first].Message = fmt.Sprintf("scenario %s needs a purpose to judge %s", r.Scenario, list(distinct(tables), "and"))
+		kept[first].Message = fmt.Sprintf("scenario %s needs a purpose to judge %s", r.Scenario, prose.List(distinct(tables), "and"))
 	}
 	return kept
 }

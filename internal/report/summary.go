@@ -135,3 +135,15 @@ func (f *Finding) details() []string {
 	}
 	return lines
 }
+
+// Count writes a number with its noun, as in "1 file" and "2 files".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

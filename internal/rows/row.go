@@ -56,7 +56,7 @@ type Collection struct {
 // Concerns reports whether the row says something about a column, which a
 // table row does not if its policy reached the table only through other columns.
 func (r *Row) Concerns(column string) bool {
-	return len(r.through) == 0 || slices.ContainsFunc(r.through, func(name string) bool { return strings.EqualFold(name, column) })
+	return len(r.through) == 0 || ContainsFold(r.through, column)
 }
 
 // Compare ranks two rows that have the given decisions.
