@@ -35,7 +35,6 @@ require (
 	golang.org/x/time v0.16.0
 	golang.org/x/tools v0.53.0
 	modernc.org/sqlite v1.64.0
-	pgregory.net/rapid v1.3.0
 	vitess.io/vitess v0.24.4
 )
 
