@@ -48,7 +48,7 @@ type entry struct {
 // Edit opens catalog files, of which there must be at least one. It may be empty.
 func Edit(files []source.File, database, schema string) (*Editor, error) {
 	e := &Editor{database: database, schema: schema, byName: map[resolve.Ref]*entry{}, namesakes: map[string][]*entry{}}
-	r := reader{database: database, schema: schema, seen: map[name]place{}}
+	r := newReader(database, schema)
 	for _, src := range files {
 		f := &file{File: src}
 		docs, err := yamlfile.Parse(source.File{Path: f.Path, Text: f.lines()}) // the library misplaces comments that end in CRLF

@@ -2,9 +2,11 @@ package catalogfile
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
@@ -23,12 +25,13 @@ type Contents struct {
 	guesses    int
 	firstGuess source.Position
 	links      []link
+	misspelt   []*source.Error
 }
 
 // Parse reads catalog files. The database and schema are for files that set none.
 // Its error joins a *source.Error for each mistake.
 func Parse(files []source.File, database, schema string) (*Contents, error) {
-	r := reader{database: database, schema: schema, seen: map[name]place{}}
+	r := newReader(database, schema)
 	for _, file := range files {
 		docs, err := yamlfile.Parse(file)
 		r.errs.Add(err)
@@ -47,7 +50,12 @@ type reader struct {
 	Contents
 	database, schema string
 	seen             map[name]place
+	classes          map[string]bool
 	errs             yamlfile.Errors
+}
+
+func newReader(database, schema string) reader {
+	return reader{database: database, schema: schema, seen: map[name]place{}, classes: map[string]bool{}}
 }
 
 // A name must be unique in its list.
@@ -118,15 +126,28 @@ func (r *reader) addTable(at place, t *Table) {
 			}
 		case c.Classification != nil:
 			table.Columns[i].Class = c.Classification.DataTypeID
+			r.checkClass(at, i, c.Classification.DataTypeID)
 		}
 	}
 	r.addLineage(at, t, table)
 	r.Tables = append(r.Tables, table)
 }
 
-// Warnings tells of the guesses that wait for a person, and of lineage that leads astray in the finished catalog.
+// checkClass warns of a misspelt class at its first column, since no policy would select it.
+func (r *reader) checkClass(table place, column int, class string) {
+	if r.classes[class] {
+		return
+	}
+	r.classes[class] = true
+	if meant := classify.Meant(class); meant != "" {
+		r.misspelt = append(r.misspelt, source.Errorf(table.position("columns", strconv.Itoa(column)),
+			"the class %q is not in the taxonomy, so policies may miss its columns; did you mean %q?", class, meant))
+	}
+}
+
+// Warnings tells of misspelt classes, of the guesses that wait for a person, and of lineage that leads astray in the finished catalog.
 func (c *Contents) Warnings(catalog *resolve.Catalog) []*source.Error {
-	all := c.strayLinks(catalog)
+	all := slices.Concat(c.misspelt, c.strayLinks(catalog))
 	if c.guesses > 0 {
 		all = append(all, source.Errorf(c.firstGuess,
 			"policies do not act on guessed classes (%d, from here on); review them, then run govlint catalog classify --yes", c.guesses))

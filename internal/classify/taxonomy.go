@@ -4,6 +4,8 @@ package classify
 import (
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // A Class is a type in the taxonomy.
@@ -45,6 +47,18 @@ func Sensitive(class string) bool {
 func Known(name string) bool {
 	name = strings.ToLower(name)
 	return name == tagged || slices.ContainsFunc(taxonomy[:], func(c Class) bool { return strings.HasPrefix(c.ID+".", name+".") })
+}
+
+// Meant returns the class that a name misses by a letter or two, or "". Names further off are a project's own.
+func Meant(name string) string {
+	if !Known(name) {
+		for _, c := range taxonomy {
+			if levenshtein.ComputeDistance(strings.ToLower(name), c.ID) <= 2 {
+				return c.ID
+			}
+		}
+	}
+	return ""
 }
 
 const (

@@ -1,0 +1,28 @@
+package catalogfile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/source"
+)
+
+func TestAMisspeltClassIsWarnedOfOnce(t *testing.T) {
+	contents, err := catalogfile.Parse([]source.File{{Path: "catalog.yaml", Text: `tables:
+  - name: users
+    columns:
+      - {name: phone, classification: {dataTypeId: pi.contact.phone}}
+      - {name: fax, classification: {dataTypeId: pi.contact.phone}}
+      - {name: email, classification: {dataTypeId: PII.contact.email}}
+      - {name: spent, classification: {dataTypeId: financial.revenue}}
+      - {name: note, classification: {dataTypeId: none}}
+`}}, "", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := contents.Warnings(nil)
+	if len(got) != 1 || !strings.HasPrefix(got[0].Error(), "catalog.yaml:4:") || !strings.HasSuffix(got[0].Error(), `did you mean "pii.contact.phone"?`) {
+		t.Errorf("got %v", got)
+	}
+}
