@@ -62,7 +62,7 @@ func TestInputsAgreeWithTheContract(t *testing.T) {
 			continue
 		}
 		schema := contract(t, e.tool, "input")
-		for _, arguments := range variations(e.arguments) {
+		for _, arguments := range variations(e.arguments)[1:] { // null as a whole is no arguments, as tested below
 			tried++
 			valid := schema.Validate(parsed(arguments)) == nil
 			if valid && inProseOnly(arguments, e.arguments) {
