@@ -22,7 +22,7 @@ type Statement struct {
 	// Writes are the table columns that are given a value.
 	Writes  []Write
 	Changes []Change
-	// Mentions are filled when Options.Mentions is set. A star's are in the order of its columns.
+	// Mentions are filled when Options.Mentions is set, unless the statement is thousands of steps deep. A star's are in the order of its columns.
 	Mentions []Mention
 	// Problems lists what was not understood. With any, the rest is incomplete.
 	Problems []Problem

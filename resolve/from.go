@@ -168,6 +168,7 @@ func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 // have is compared too, and has no peer that could make that a join.
 func (r *resolver) commonNames(left, right []source, at syntax.Span) []syntax.Ident {
 	sides := [2]*relation{{columns: r.visibleColumns(left)}, {columns: r.visibleColumns(right)}}
+	r.spend(20 * len(sides[0].columns)) // each join copies and indexes all that came before
 	var names []syntax.Ident
 	for i, side := range sides {
 		other := sides[1-i]

@@ -25,6 +25,11 @@ func (r *resolver) noteMention(c column, at syntax.Span, name string, owner *sou
 		m.Qualifier = r.spell(owner.alias)
 	}
 	r.afterwards = append(r.afterwards, func() {
+		// Each is traced on its own, so a very deep chain would cost the square of its length.
+		if r.steps > 5_000_000+200*len(r.out.Mentions) {
+			r.out.Mentions = nil
+			return
+		}
 		m.Sources = r.sourcesOf(c)
 		r.out.Mentions = append(r.out.Mentions, m)
 	})

@@ -41,6 +41,11 @@ func (r *resolver) sourcesOf(c column) []Read {
 	}
 	r.restart()
 	r.trace(c.value, d)
+	if r.wantMentions {
+		for i := range r.hits {
+			r.hits[i].trail = 0
+		}
+	}
 	return r.gather()
 }
 
@@ -141,6 +146,9 @@ func (g *graph) baseAt(n *node, column word) baseID {
 	return n.base
 }
 
+// hopSteps is the price of a hop, which is kept, so that the limit on steps bounds memory too.
+const hopSteps = 10
+
 // makeHops makes the paths of the facts, which share their ends.
 func (r *resolver) makeHops() []Hop {
 	count := int32(0)
@@ -150,6 +158,7 @@ func (r *resolver) makeHops() []Hop {
 			r.trails[t].hop = count
 		}
 	}
+	r.spend(hopSteps * int(count))
 	hops := make([]Hop, count)
 	for _, t := range r.trails {
 		if t.hop != 0 {

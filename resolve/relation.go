@@ -98,6 +98,7 @@ func (g *graph) anyOf(columns []column) value {
 
 // nth returns the value at a position that starts at 1, if there can be one.
 func (g *graph) nth(columns []column, n int) (value, bool) {
+	g.spend(len(columns))
 	columns = counted(columns)
 	switch known := placed(columns); {
 	case n >= 1 && n <= known:

@@ -16,7 +16,7 @@ type Options struct {
 	Sources bool
 	// SkipReads leaves Reads empty, for a caller that wants only the sources. No verdict can rest on such a result.
 	SkipReads bool
-	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know.
+	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know. Sources then have no paths.
 	Mentions bool
 	// AlignStars takes the stars in a set operation to line up by name when the order of
 	// their columns is not known. Without it, any such column may land in any other.

@@ -60,6 +60,7 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 
 // matchQualified looks for qualifier.name in one scope.
 func (r *resolver) matchQualified(m *match, s *scope, qualifier syntax.Name, name syntax.Ident) (found bool) {
+	r.spend(len(s.sources))
 	for i := range s.sources {
 		src := &s.sources[i]
 		if !src.answersTo(qualifier) {

@@ -12,6 +12,7 @@ import (
 // star returns the columns that a star stands for, after its modifiers.
 func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	taken := r.starTarget(sc, e)
+	r.spend(len(taken) * (len(e.Exclude) + len(e.Replace) + len(e.Rename) + len(e.Only)))
 	keep := r.starFilter(e)
 	r.refuseModifiedTwins(sc, e)
 	dropped, partly := r.excluded(sc, e)

@@ -171,3 +171,25 @@ func FuzzStatements(f *testing.F) {
 		resolve.NewCatalog().Define([][]parser.Statement{parsed}, resolve.Options{})
 	})
 }
+
+// Each of these costs the square of its length.
+func TestCostlyStatementsAreRefused(t *testing.T) {
+	many := func(n int, format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i+1)
+		}
+		return text.String()
+	}
+	for name, sql := range map[string]string{
+		"joins":     "SELECT 1 FROM cards" + many(15_000, " JOIN books b%[1]d ON b%[1]d.price = 0"),
+		"natural":   "SELECT 1 FROM cards" + many(4000, " NATURAL JOIN (SELECT 1 AS c%[1]d) s%[1]d"),
+		"positions": "SELECT 0" + many(11_000, ", %d") + " ORDER BY 1" + many(11_000, ", %d"),
+		"excluded":  "SELECT * EXCLUDE (c0" + many(11_000, ", c%d") + ") FROM (SELECT 0 AS c0" + many(11_000, ", 0 AS c%d") + ")",
+	} {
+		problems := resolved(t, parser.Snowflake, sql)[0].Problems
+		if len(problems) != 1 || !strings.Contains(problems[0].Message, "100 million steps") {
+			t.Errorf("%s: got %.200v", name, problems)
+		}
+	}
+}

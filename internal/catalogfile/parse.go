@@ -139,9 +139,8 @@ func (r *reader) checkClass(table place, column int, class string) {
 		return
 	}
 	r.classes[class] = true
-	if meant := classify.Meant(class); meant != "" {
-		r.misspelt = append(r.misspelt, source.Errorf(table.position("columns", strconv.Itoa(column)),
-			"the class %q is not in the taxonomy, so policies may miss its columns; did you mean %q?", class, meant))
+	if doubt := classify.Misspelt(class); doubt != "" {
+		r.misspelt = append(r.misspelt, source.Errorf(table.position("columns", strconv.Itoa(column)), "%s", doubt))
 	}
 }
 

@@ -2,6 +2,7 @@
 package classify
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,12 +50,12 @@ func Known(name string) bool {
 	return name == tagged || slices.ContainsFunc(taxonomy[:], func(c Class) bool { return strings.HasPrefix(c.ID+".", name+".") })
 }
 
-// Meant returns the class that a name misses by a letter or two, or "". Names further off are a project's own.
-func Meant(name string) string {
+// Misspelt returns a warning for a name that misses a class by a letter or two, or "". Names further off are a project's own.
+func Misspelt(name string) string {
 	if !Known(name) {
 		for _, c := range taxonomy {
 			if levenshtein.ComputeDistance(strings.ToLower(name), c.ID) <= 2 {
-				return c.ID
+				return fmt.Sprintf("the class %q is not in the taxonomy, so policies may miss its columns; did you mean %q?", name, c.ID)
 			}
 		}
 	}

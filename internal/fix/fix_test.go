@@ -156,6 +156,20 @@ func TestALongScriptIsFixedInFull(t *testing.T) {
 	}
 }
 
+func TestAChainOfCTEsIsFixedUnlessAbsurdlyDeep(t *testing.T) {
+	for depth, fixed := range map[int]bool{1500: true, 20_000: false} {
+		var sql strings.Builder
+		sql.WriteString("WITH c0 AS (SELECT id, email FROM people)")
+		for i := range depth {
+			fmt.Fprintf(&sql, ", c%d AS (SELECT * FROM c%d)", i+1, i)
+		}
+		fmt.Fprintf(&sql, " SELECT email FROM c%d", depth)
+		if got := outcome(t, "snowflake", "", sql.String(), false); strings.Contains(got, "SELECT m(email) AS email FROM") != fixed {
+			t.Errorf("%d deep: got %.40s", depth, got)
+		}
+	}
+}
+
 func TestStars(t *testing.T) {
 	run(t, false, []example{
 		{pg, "", "SELECT * FROM people", "SELECT id, m(email) AS email, m(born) AS born, city FROM people"},

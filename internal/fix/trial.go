@@ -66,7 +66,7 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 		byStatement[g.statement] = append(byStatement[g.statement], g)
 	}
 	for _, i := range slices.Sorted(maps.Keys(byStatement)) {
-		if syntax.Unit(f.parsed[i]).Stmt() == nil {
+		if len(facts[i].Mentions) == 0 {
 			continue
 		}
 		t := newTree(f, i, &facts[i])

@@ -80,6 +80,11 @@ func (l *loader) loadDBT() (err error) {
 	}
 	l.Dialect, l.DialectAssumed, l.catalogKey = l.DBT.Dialect, l.DBT.DialectFrom == "", ""
 	l.Warnings = append(l.Warnings, l.DBT.Warnings...)
+	for i, mark := range l.Config.DBT.Marks {
+		if doubt := classify.Misspelt(mark.Class); doubt != "" {
+			l.Warnings = append(l.Warnings, source.Errorf(l.configDoc.Position("dbt", "marks", strconv.Itoa(i), "class"), "%s", doubt))
+		}
+	}
 	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: "not_sensitive"}) {
 		l.Catalog.Add(t)
 	}

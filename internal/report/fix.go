@@ -51,15 +51,15 @@ func (l *Locator) Preview(edits []Edit) (hunks []Hunk) {
 		if len(lines.Line(first.Line)) > 2*longLine {
 			start = max(start, charStart(l.text, max(0, int(first.Span.Start)-lead)))
 		}
-		text := l.text[start:first.Span.Start] + first.Text
+		text := []byte(l.text[start:first.Span.Start] + first.Text)
 		for ; n < len(edits) && edits[n].Line == edits[n-1].EndLine && int(edits[n].Span.Start)-done < 2*longLine; n++ {
-			text, done = text+l.text[done:edits[n].Span.Start]+edits[n].Text, int(edits[n].Span.End)
+			text, done = append(text, l.text[done:edits[n].Span.Start]+edits[n].Text...), int(edits[n].Span.End)
 		}
 		end := done
 		if last := edits[n-1]; last.EndColumn > 1 || last.EndLine == last.Line { // else whole lines were removed
 			end = max(done, charStart(l.text, min(done+longLine, lines.Start(last.EndLine)+len(lines.Line(last.EndLine)))))
 		}
-		hunks = append(hunks, Hunk{first.Line, splitLines(l.text[start:end]), splitLines(text + l.text[done:end])})
+		hunks = append(hunks, Hunk{first.Line, splitLines(l.text[start:end]), splitLines(string(text) + l.text[done:end])})
 		edits = edits[n:]
 	}
 	return hunks
