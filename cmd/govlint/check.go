@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -31,8 +34,13 @@ func (f *checkFlags) add(cmd *cobra.Command) {
 	addCrossCheck(cmd, &f.crossCheck)
 }
 
+// cores also gives Go's scheduler one processor more than that. With none idle, it wakes
+// another thread during each call into PostgreSQL's parser, which costs a tenth of a big check.
+var cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+
 func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err error) {
 	opts = f.opts
+	opts.Jobs = cmp.Or(opts.Jobs, cores())
 	p := f.project
 	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
 	opts.Target, opts.Vars, opts.Manifest = p.dbt.Target, p.dbt.Vars, p.dbt.Manifest
