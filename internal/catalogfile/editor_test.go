@@ -213,6 +213,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add(written)
 	f.Add("tables:\n- &a {name: a, columns: [{name: email, classification: {dataTypeId: x}}]}\n- {<<: *a, name: people}\n---\n{tables: [], schema: s} # more\n")
 	f.Add("tables: # none\n")
+	f.Add("tables:\n- {name: a, columns: }\n- {name: b, columns: [{name: c, tags: , classification: }]}\n")
 	f.Add("tables:\n    - name: people\n      description: |\n        Two\n\n        # lines\n      columns: [] # soon\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		classes := func(text string) (all []string, err error) {

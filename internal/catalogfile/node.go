@@ -112,6 +112,9 @@ func expand(n *yaml.Node) {
 	for _, c := range n.Content {
 		expand(c)
 	}
+	if n.Style&yaml.FlowStyle != 0 {
+		walk(n, spellNull)
+	}
 	if n.Kind != yaml.MappingNode {
 		return
 	}
@@ -128,6 +131,13 @@ func expand(n *yaml.Node) {
 				}
 			}
 		}
+	}
+}
+
+// spellNull fills an empty value, which the library would write between braces as an empty string.
+func spellNull(n *yaml.Node) {
+	if n.Value == "" && n.ShortTag() == "!!null" {
+		n.Value = "null"
 	}
 }
 

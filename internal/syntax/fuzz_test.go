@@ -56,6 +56,7 @@ func FuzzParse(f *testing.F) {
 			f.Add(uint8(i), p.sql)
 		}
 	}
+	f.Add(uint8(0), "\\echo \x00\nSELECT 1")
 	f.Fuzz(func(t *testing.T, dialect uint8, sql string) {
 		d := Dialects[int(dialect)%len(Dialects)]
 		if err := checkShape(d, sql); err != nil {

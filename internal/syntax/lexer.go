@@ -157,6 +157,9 @@ func (l *lexer) dropOversized(first int) {
 // refuseAll replaces a statement's tokens with one that reports the problem.
 func (l *lexer) refuseAll(first int, problem, at int32) {
 	last := l.toks[len(l.toks)-1]
+	if last.start <= at && at < last.end { // the problem is in a client's command, which goes too
+		last.kind, last.start = tBreak, at+1
+	}
 	l.toks = append(l.toks[:first], token{traits: traits{kind: tBad}, start: at, end: at + 1, match: problem}, last)
 }
 
