@@ -21,7 +21,7 @@ func (b *bench) tpcFiles(n int) string {
 
 func fileRows(b *bench) {
 	dir := b.tpcFiles(10_000)
-	times := inTurn(3, process(dir, b.binary, "check", "--jobs", "2"), process(dir, b.binary, "check", "--jobs", "1"),
+	times := inTurn(9, process(dir, b.binary, "check", "--jobs", "2"), process(dir, b.binary, "check", "--jobs", "1"),
 		process(b.tpcFiles(1000), b.binary, "check", "--jobs", "2"))
 	b.compare("`govlint check` on 10,000 TPC files, whole process, two jobs", "`--jobs 1`", times[0].wall, times[1].wall, 1.7, times[0].memory())
 	b.grew("files: 1,000 to 10,000", times[2], times[0])
