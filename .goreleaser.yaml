@@ -12,7 +12,7 @@ builds:
     env:
       - CGO_ENABLED=1
       - CC={{ if eq .Arch "arm64" }}aarch64-linux-gnu-gcc{{ else }}gcc{{ end }}
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
   # cgo for macOS needs Apple's SDK, and pg_query_go is not built for Windows.
@@ -21,7 +21,7 @@ builds:
     goos: [darwin, windows]
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
