@@ -73,6 +73,7 @@ func TestAnInterruptedFixChangesAllFilesOrNone(t *testing.T) {
 }
 
 func TestAWriteThatFailsLosesNothing(t *testing.T) {
+	testenv.Program(t, "sh")
 	r := leaks(t, 3)
 	r.write("reports/long.sql", leak+strings.Repeat("-- more than the disk will take\n", 200))
 	r.write("govlint.baseline", "")

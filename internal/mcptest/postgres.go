@@ -36,7 +36,7 @@ func OwnPostgres(t testing.TB) *Postgres {
 	p := &Postgres{"postgres://postgres@/postgres?host=" + url.QueryEscape(dir), t, dir}
 	initdb := p.command("initdb", "--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8")
 	if os.Getuid() == 0 {
-		Check(t, exec.Command("chown", "postgres", dir).Run())
+		Check(t, exec.Command(testenv.Program(t, "chown"), "postgres", dir).Run())
 	}
 	p.run(initdb)
 	p.Start()
