@@ -257,3 +257,41 @@ func FuzzFix(f *testing.F) {
 		}
 	})
 }
+
+// A trial for each column would use up the budget long before the last.
+func TestWideStatement(t *testing.T) {
+	const width = 1500
+	columns := func(format string) string {
+		list := make([]string, width)
+		for i := range list {
+			list[i] = strings.ReplaceAll(format, "#", fmt.Sprint(i))
+		}
+		return strings.Join(list, ", ")
+	}
+	p := load(t, pg, "CREATE TABLE t ("+columns("c# text")+")", maskPolicy(columns("t.c#"), "join", "m", "m({})"))
+	masked := "SELECT " + columns("m(c#) AS c#") + " FROM t"
+	const filter = " WHERE c700 = 'x'"
+	for _, e := range []struct{ sql, want, held string }{
+		{"SELECT * FROM t", masked, ""},
+		{"SELECT " + columns("c#") + " FROM t", masked, ""},
+		{"SELECT " + columns("c#") + " FROM t" + filter, strings.Replace(masked, "m(c700) AS c700", "c700", 1) + filter, "mask t.c700"},
+	} {
+		r, err := fix.SQL(e.sql, p.Publication, now, fix.Options{Options: analyze.Options{Dialect: p.Dialect}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var held string
+		for _, f := range r.Fixes {
+			if f.Caution != "" {
+				held += f.Summary
+			}
+		}
+		if r.SQL != e.want || len(r.Fixes) != width || held != e.held {
+			t.Fatalf("%.20s: %d fixes, held %q, and the text is right: %v", e.sql, len(r.Fixes), held, r.SQL == e.want)
+		}
+		// A listed column's fix changes that column alone.
+		if got, want := fix.Apply(e.sql, r.Fixes[0].Edits), strings.Replace(e.sql, "c0,", "m(c0) AS c0,", 1); want != e.sql && got != want {
+			t.Errorf("the first fix gives %.80s", got)
+		}
+	}
+}

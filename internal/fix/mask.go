@@ -71,6 +71,10 @@ func groupKeys(keys []syntax.Expr) (all []syntax.Expr) {
 
 // keepKeys points the keys that name a masked result column back at the raw value, where the policy allows that.
 func (p *plan) keepKeys(block *syntax.Select, g *goal, masked map[slot]bool) bool {
+	order := p.orderOf(block)
+	if len(order)+len(block.GroupBy)+len(block.DistinctOn) == 0 {
+		return true
+	}
 	slots, placed := p.slots(block)
 	for i, s := range slots {
 		if !masked[s] {
@@ -88,7 +92,7 @@ func (p *plan) keepKeys(block *syntax.Select, g *goal, masked map[slot]bool) boo
 		if g.allows(resolve.UseGroup) {
 			keys = groupKeys(block.GroupBy)
 		}
-		switch order := p.orderOf(block); {
+		switch {
 		case block.Distinct: // it can be ordered only by what it returns
 			if slices.ContainsFunc(order, func(e syntax.Expr) bool { return p.holds(e, g) && !p.refersTo(e, key, position) }) {
 				return false

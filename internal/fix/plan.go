@@ -29,6 +29,14 @@ func newPlan(t *tree) *plan {
 	return &plan{tree: t, wraps: map[syntax.Expr]string{}, stars: map[*syntax.Star][]starChange{}, keys: map[syntax.Expr]string{}, dropped: map[syntax.Node][]int{}}
 }
 
+// pursue adds a strategy's changes for a goal, with any caution from outside the text.
+func (p *plan) pursue(s strategy, g *goal) bool {
+	if p.opts.Caution != nil {
+		p.warn(p.opts.Caution(g.violation))
+	}
+	return s(p, g)
+}
+
 func (p *plan) warn(caution string) {
 	if p.caution == "" {
 		p.caution = caution

@@ -23,6 +23,9 @@ const (
 	readCost      = 10
 )
 
+// fewGoals is how many goals of a statement are still tried one by one.
+const fewGoals = 16
+
 // A file is a text that is being fixed.
 type file struct {
 	text    string
@@ -70,13 +73,8 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 			continue
 		}
 		t := newTree(f, i, &facts[i])
-		var safe []*goal
-		for _, g := range byStatement[i] {
-			if g.edits == nil && f.choose(t, g) {
-				safe = append(safe, g)
-			}
-		}
-		joint := f.combine(t, safe)
+		open := slices.DeleteFunc(byStatement[i], func(g *goal) bool { return g.edits != nil })
+		joint := f.combine(t, f.chooseAll(t, open))
 		if joint == nil {
 			continue
 		}
@@ -93,6 +91,40 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 	return all
 }
 
+// chooseAll gives goals their fixes, and returns those whose fix is safe. A trial for each
+// would cost the square of a wide statement, so many are tried at once, and halved on failure.
+func (f *file) chooseAll(t *tree, goals []*goal) (safe []*goal) {
+	switch half := len(goals) / 2; {
+	case len(goals) <= fewGoals:
+		return slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return !f.choose(t, g) })
+	case f.chooseFirst(t, goals):
+		return goals
+	default:
+		return slices.Concat(f.chooseAll(t, goals[:half]), f.chooseAll(t, goals[half:]))
+	}
+}
+
+// chooseFirst gives each goal its first strategy, if that is safe for all of them together.
+func (f *file) chooseFirst(t *tree, goals []*goal) bool {
+	p := newPlan(t)
+	if f.budget < 0 || slices.ContainsFunc(goals, func(g *goal) bool { return !p.pursue(g.strategies[0], g) || p.caution != "" }) {
+		return false
+	}
+	o := f.try(p, goals...)
+	if o == nil || o.caution != "" || o.reordered {
+		return false
+	}
+	for _, g := range goals {
+		g.chosen, g.edits = g.strategies[0], o.edits
+		if own := newPlan(t); len(o.edits) > 1 && g.chosen(own, g) {
+			if edits, _ := own.edits(); len(edits) > 0 {
+				g.edits = edits
+			}
+		}
+	}
+	return true
+}
+
 // choose gives a goal its first safe fix, or else the first that works. It reports whether it is safe.
 func (f *file) choose(t *tree, g *goal) bool {
 	if f.budget < 0 {
@@ -100,10 +132,7 @@ func (f *file) choose(t *tree, g *goal) bool {
 	}
 	for _, s := range g.strategies {
 		p := newPlan(t)
-		if f.opts.Caution != nil {
-			p.warn(f.opts.Caution(g.violation))
-		}
-		if !s(p, g) {
+		if !p.pursue(s, g) {
 			continue
 		}
 		if o := f.try(p, g); o != nil && (g.edits == nil || o.caution == "") {
