@@ -158,6 +158,22 @@ func TestPreCommitStopsALeak(t *testing.T) {
 	}
 }
 
+func TestPreCommitPassesAFileNamedLikeAFlag(t *testing.T) {
+	testenv.Program(t, "pre-commit")
+	t.Parallel()
+	r := newRepo(t)
+	r.env = append(r.env, "PRE_COMMIT_HOME="+t.TempDir())
+	r.write(".pre-commit-config.yaml", `repos:
+- repo: local
+  hooks: [{id: g, name: g, language: system, entry: govlint check, files: sql$, args: [--fail-on, warn, --catalog=catalog.yaml]}]
+`)
+	r.write("catalog.yaml", readFile(t, testenv.Root("examples", "shop", "catalog.yaml")))
+	r.write("-x.sql", leak)
+	r.write("--baseline=y.sql", leak)
+	r.run(0, "git", "add", "-A")
+	mustContain(t, r.run(1, "pre-commit", "run"), "--> -x.sql:1:12", "--> --baseline=y.sql:1:12")
+}
+
 func TestActionScript(t *testing.T) {
 	testenv.Program(t, "bash")
 	var action struct {

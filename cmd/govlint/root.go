@@ -44,7 +44,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		screen: terminal.Is(stdout), color: terminal.Color(stdout), interactive: terminal.Is(stderr),
 	}
 	root := rootCommand(a)
-	root.SetArgs(args)
+	root.SetArgs(asPreCommitMeans(args))
 	err := a.setClock(os.Getenv("GOVLINT_NOW"))
 	if err == nil {
 		err = root.ExecuteContext(ctx)

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// asPreCommitMeans keeps a file named like -x.sql from being read as a flag. pre-commit puts its
+// file names after the user's own arguments, each once, and has no way to put "--" between the two.
+func asPreCommitMeans(args []string) []string {
+	if os.Getenv("PRE_COMMIT") == "" {
+		return args
+	}
+	args, seen := slices.Clone(args), map[string]bool{}
+	for i, arg := range slices.Backward(args) {
+		if info, err := os.Lstat(arg); err != nil || info.IsDir() || filepath.Ext(arg) == "" || seen[arg] {
+			break
+		}
+		if seen[arg] = true; strings.HasPrefix(arg, "-") {
+			args[i] = "./" + arg
+		}
+	}
+	return args
+}
