@@ -88,6 +88,9 @@ func (s *State) item(v, key Value) Value {
 	switch v.(type) {
 	case *List, string:
 		if isIndex {
+			if text, _ := v.(string); placeholderIn(text) != "" {
+				return Veiled(text).derive("[" + Str(i) + "]")
+			}
 			items := s.indexable(v)
 			if i < 0 {
 				i += len(items)
@@ -149,13 +152,20 @@ func (s *State) slice(v, from, to, by Value) Value {
 		return min(max(i, lowest), highest)
 	}
 	var picked []Value
-	for i, end := bound(from, start), bound(to, stop); step > 0 && i < end || step < 0 && i > end; i += step {
+	start = bound(from, start)
+	for i, end := start, bound(to, stop); step > 0 && i < end || step < 0 && i > end; i += step {
 		picked = append(picked, items[i])
 	}
 	if l, ok := v.(*List); ok {
+		if len(picked) < len(items) && endsInOthers(items) { // the real order is not known
+			if start == 0 {
+				return v
+			}
+			picked = []Value{&Unknown{Name: "a column that is picked by its position"}}
+		}
 		return &List{Items: picked, tuple: l.tuple}
 	}
-	return s.join(picked, "")
+	return Uncut(Str(v), s.join(picked, ""))
 }
 
 func (s *State) join(items []Value, separator string) string {

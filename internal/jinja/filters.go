@@ -73,7 +73,7 @@ func textFilter(name string) filterFunc {
 	default:
 		return nil
 	}
-	return func(s *State, v Value, a Args) Value { return method(s, s.Text(v), a) }
+	return func(s *State, v Value, a Args) Value { return s.onText(method, name, s.Text(v), a) }
 }
 
 func indent(s *State, text string, a Args) Value {

@@ -39,6 +39,7 @@ var language = [][2]string{
 	{`{% set l = [] %}{% for x in 'abc' %}{% do l.append(x) %}{% endfor %}{% do l.extend([1]) %}{{ l }}`, `['a', 'b', 'c', 1]`},
 	{`{% for k, v in {'z': 1, 'a': 2}.items() %}{{ k }}{{ v }}{{ ',' if not loop.last }}{% endfor %}`, `z1,a2`},
 	{`{% for x in range(9) if x is odd %}{% if x == 3 %}{% continue %}{% elif x > 5 %}{% break %}{% endif %}{{ x }}/{{ loop.length }} {% endfor %}`, `1/4 5/4 `},
+	{`{% if false %}{% set x = 1 %}{% endif %}{% for i in [1] %}{% endfor %}[{{ x }}{{ i }}{% for y in x %}{% endfor %}]`, `[]`},
 	{`{% for x in [] %}a{% else %}b{% endfor %}`, `b`},
 	{`{% for x in [[1, [2]], 3] recursive %}{{ loop(x) if x is iterable else x ~ loop.depth }}{% endfor %}`, `122331`},
 	{`{% set x = 1 %}{% for i in [1, 2] %}{{ x }}{% set x = 5 %}{% endfor %}{{ x }}`, `111`},
@@ -159,6 +160,30 @@ func TestNamesComparedWithOthersAreReported(t *testing.T) {
 	out, err := render(`{{ 'ssn' in ['id', '` + Others + `'] }}{{ '` + Others + `' | upper in {'email': 1} }}`)
 	if err != nil || out.Text != "FalseFalse" || !slices.Equal(out.Mentioned, []string{"ssn", "email"}) {
 		t.Errorf("got %+v, %v", out, err)
+	}
+}
+
+func TestPlaceholdersAreNeverCut(t *testing.T) {
+	const schema = NamePrefix + "schema"
+	for src, want := range map[string]string{
+		`o[3:]`:                            UnknownText,
+		`o[0]`:                             UnknownText,
+		`o.split('_')[1]`:                  UnknownText,
+		`o | replace('property_', '')`:     UnknownText,
+		`o | title`:                        UnknownText,
+		`o.find('x')`:                      UnknownText,
+		`('x_' ~ o)[2:]`:                   Others,
+		`('"' ~ o ~ '"').replace('"', '')`: Others,
+		`o | trim`:                         Others,
+		`s[:-4]`:                           schema,
+		`(s ~ '_marts').split('_')`:        "['" + schema + "', 'marts']",
+		`(s ~ '_marts').replace(s, 'a')`:   "a_marts",
+		`['a', 'b', o][:1] | length`:       "3",
+		`['a', 'b', o][1:] | join`:         UnknownText,
+	} {
+		if out, err := render("{% set o, s = '" + Others + "', '" + schema + "' %}{{ " + src + " }}"); err != nil || out.Text != want {
+			t.Errorf("%s: got %+v, %v; want %s", src, out, err, want)
+		}
 	}
 }
 

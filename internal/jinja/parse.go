@@ -27,6 +27,8 @@ type parser struct {
 	printed expr   // of the last {{ }}
 	macro   *Macro // whose body is being parsed
 	defined *Macro // the last one finished
+	// assigned has the names that a set or a for has given a value so far.
+	assigned map[string]bool
 }
 
 // Parse parses a template. An error is always an *Error.
@@ -239,6 +241,7 @@ func (p *parser) forStatement() func(*State) {
 		l.filter = p.expr()
 	}
 	l.recursive = p.accept("recursive")
+	p.declare(l.target)
 	p.close()
 	var word string
 	if l.body, word = p.body("else", "endfor"); word == "else" {
@@ -275,8 +278,21 @@ func (p *parser) targets() target {
 	}
 }
 
+func (p *parser) declare(t target) {
+	if p.assigned == nil {
+		p.assigned = map[string]bool{}
+	}
+	if t.name != "" && t.attr == "" {
+		p.assigned[t.name] = true
+	}
+	for _, part := range t.parts {
+		p.declare(part)
+	}
+}
+
 func (p *parser) setStatement() func(*State) {
 	t := p.targets()
+	defer p.declare(t) // not before its value, which may read a global of the same name
 	if p.accept("=") {
 		e := p.tuple(p.expr)
 		p.close()
@@ -347,7 +363,7 @@ func (p *parser) callStatement(tag Span) func(*State) {
 	var callee expr
 	var args arguments
 	caller := p.macroBody("caller", "endcall", func() {
-		callee = variableExpr(p.name())
+		callee = p.variable(p.name())
 		for p.accept(".") {
 			callee = attrExpr(callee, p.name())
 		}

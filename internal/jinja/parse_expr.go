@@ -221,7 +221,7 @@ func (p *parser) word(name string) expr {
 			p.macro.variadic = true
 		}
 	}
-	return variableExpr(name)
+	return p.variable(name)
 }
 
 func (p *parser) postfix(e expr) expr {
@@ -337,7 +337,19 @@ func (p *parser) predicate() func(*State, Value) Value {
 
 func constant(v Value) expr { return func(*State) Value { return v } }
 
-func variableExpr(name string) expr { return func(s *State) Value { return s.lookup(name) } }
+// variable reads a name. One that the template sets in a branch that was not taken is its own, and prints nothing.
+func (p *parser) variable(name string) expr {
+	if !p.assigned[name] {
+		return func(s *State) Value { return s.lookup(name) }
+	}
+	return func(s *State) Value {
+		v := s.lookup(name)
+		if u, ok := v.(Undefined); ok && u.global && u.Name == name {
+			return Undefined{Name: name}
+		}
+		return v
+	}
+}
 
 func attrExpr(e expr, name string) expr { return func(s *State) Value { return s.Attr(e(s), name) } }
 

@@ -17,7 +17,14 @@ func stringMethod(text, name string) Func {
 	if method == nil {
 		return nil
 	}
-	return func(s *State, a Args) Value { return method(s, s.Text(text), a) }
+	return func(s *State, a Args) Value { return s.onText(method, name, s.Text(text), a) }
+}
+
+func (s *State) onText(method textMethod, name, text string, a Args) Value {
+	if p := placeholderIn(text); p != "" {
+		return s.onName(method, name, text, p, a)
+	}
+	return method(s, text, a)
 }
 
 func plain(f func(string) string) textMethod {

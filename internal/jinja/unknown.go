@@ -79,7 +79,7 @@ func (u *Unknown) guessing(s *State, suffix string, apply func(Value) Value) *Un
 	depth := s.depth
 	_ = func() (err error) {
 		defer catch(&err)
-		if guess := apply(u.Guess); Defined(guess) {
+		if guess := apply(u.Guess); Defined(guess) && firstUnknown(guess) == nil {
 			d.Guess = guess
 		}
 		return nil

@@ -1,0 +1,91 @@
+package jinja
+
+import "strings"
+
+// placeholderIn returns the first placeholder in a name, which may be in quotes.
+// It returns "" for a name without one, and for any longer text, such as SQL.
+func placeholderIn(text string) string {
+	const longest = 256 // more than any warehouse allows
+	if len(text) < len(NamePrefix) || len(text) > longest || !strings.Contains(text, "govlint_") && !strings.Contains(text, "GOVLINT_") ||
+		!isName(strings.Trim(text, "\"`")) {
+		return ""
+	}
+	for start := range len(text) {
+		for _, prefix := range []string{Others, UnknownPrefix, NamePrefix} {
+			end := start + len(prefix)
+			if end > len(text) || !strings.EqualFold(text[start:end], prefix) {
+				continue
+			}
+			for prefix != Others && end < len(text) && text[end]|0x20 >= 'a' && text[end]|0x20 <= 'z' {
+				end++
+			}
+			return text[start:end]
+		}
+	}
+	return ""
+}
+
+// remnant returns what stands for a part of a placeholder. A part of an unlisted name is no longer that name.
+func remnant(placeholder string) string {
+	if strings.EqualFold(placeholder, Others) {
+		return UnknownText
+	}
+	return placeholder
+}
+
+// Uncut returns the result of an operation on a name, unless that cut into a placeholder.
+// The pieces would pass for a real name, and so end the trail of whatever the placeholder stands for.
+func Uncut(name, result string) string {
+	p := placeholderIn(name)
+	if p == "" || strings.Contains(result, strings.ToLower(p)) || strings.Contains(result, strings.ToUpper(p)) {
+		return result
+	}
+	return remnant(p)
+}
+
+// Veiled returns a name that is not wholly known as an unknown, and nil for any other text.
+func Veiled(text string) *Unknown {
+	if p := placeholderIn(text); p != "" {
+		return &Unknown{Name: "a name that only a real run has", Text: remnant(p)}
+	}
+	return nil
+}
+
+// onName applies a string method to a name that holds the placeholder p.
+func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
+	const standIn = "\ue000" // no name has it, and no method changes it
+	switch name {
+	case "lower", "upper", "casefold", "startswith", "endswith", "format", "join":
+		return method(s, text, a)
+	case "split", "rsplit", "partition":
+		if standsForName(text) { // the parts around the target's name are known
+			return s.Map(method(s, strings.ReplaceAll(text, p, standIn), a), func(v Value) Value { return strings.ReplaceAll(Str(v), standIn, p) })
+		}
+	case "replace", "removeprefix", "removesuffix":
+		old := Str(a.Get(0, "old"))
+		if placeholderIn(old) != "" {
+			return method(s, text, a)
+		}
+		if strings.EqualFold(p, Others) && isName(old) { // an unlisted name may hold it
+			return remnant(p)
+		}
+	}
+	if result, ok := method(s, text, a).(string); ok {
+		return Uncut(text, result)
+	}
+	return Veiled(text).derive("." + name + a.String())
+}
+
+// endsInOthers reports whether a list of names, or of columns, is only partly known.
+func endsInOthers(items []Value) bool {
+	if len(items) == 0 {
+		return false
+	}
+	switch last := items[len(items)-1].(type) {
+	case string:
+		return strings.EqualFold(last, Others)
+	case *Object:
+		return strings.Contains(strings.ToLower(last.Text), Others)
+	}
+	return false
+}
