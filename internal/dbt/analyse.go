@@ -122,7 +122,7 @@ func (a *analysis) going() bool { return a.fault == nil && len(a.needs) == 0 && 
 // admit notes what a variant refers to, and reports whether its SQL can be resolved now.
 func (a *analysis) admit(v *compile.Variant) bool {
 	for _, compiled := range v.Nodes {
-		a.ready(a.standIn(compiled), certain)
+		a.ready(a.asRead(a.standIn(compiled)), certaintyOf(compiled))
 	}
 	for _, file := range v.Files {
 		if !slices.Contains(a.node.Files, file) {

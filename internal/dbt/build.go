@@ -61,6 +61,9 @@ func (p plan) build() *builder {
 	b.findLikes()
 	b.nameRelations()
 	b.analyseAll()
+	for _, n := range b.nodes {
+		b.dropStubs(n)
+	}
 	return b
 }
 

@@ -116,21 +116,30 @@ func (n *Node) addSnapshotColumns() {
 		names = append(names, "dbt_is_deleted")
 	}
 	renamed, _ := n.Config.Get("snapshot_meta_column_names").(*jinja.Dict)
-	// dbt pastes updated_at into its SQL as an expression over the snapshot's columns.
-	var times []Input
-	for word := range tokens(n.Setting("updated_at")) {
-		if name := strings.Trim(word, "\"`"); reader.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
-			for _, column := range n.columnsRead(name) {
-				times = append(times, Input{Node: n, Column: column, Transform: resolve.Transform{Derived: true}, At: n.Code.Place(), Out: n.Code.Place()})
-			}
-		}
+	times := n.readBySetting("updated_at", resolve.Transform{Derived: true})
+	hashed := resolve.Transform{Function: "md5", Concatenated: true, Derived: true}
+	inputs := map[string][]Input{
+		"dbt_scd_id":     slices.Concat(n.readBySetting("unique_key", hashed), n.readBySetting("updated_at", hashed)),
+		"dbt_updated_at": times, "dbt_valid_from": times, "dbt_valid_to": times,
 	}
 	for _, name := range names {
 		c := n.add(cmp.Or(reader.Entry{Dict: renamed}.Text(name), name))
-		if name == "dbt_updated_at" || strings.HasPrefix(name, "dbt_valid_") {
-			c.Inputs = append(c.Inputs, times...)
+		for _, in := range inputs[name] {
+			c.addInput(in)
 		}
 	}
+}
+
+// readBySetting returns the snapshot's own columns in a setting, which dbt pastes into its SQL as expressions.
+func (n *Node) readBySetting(key string, how resolve.Transform) (inputs []Input) {
+	for word := range tokens(strings.Join(reader.Texts(n.Config.Field(key)), "\n,")) {
+		if name := strings.Trim(word, "\"`"); reader.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
+			for _, column := range n.columnsRead(name) {
+				inputs = append(inputs, Input{Node: n, Column: column, Transform: how, At: n.Code.Place(), Out: n.Code.Place()})
+			}
+		}
+	}
+	return inputs
 }
 
 // declareLineage applies meta.govlint.from, by which the user says what the columns of

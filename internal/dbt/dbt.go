@@ -118,6 +118,8 @@ type Input struct {
 	Macro string
 	// Out is where the column that takes it is written.
 	Out reader.Place
+	// ahead is set on a star over a node whose columns were not known yet, which so takes the listed ones too.
+	ahead bool
 }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.

@@ -3,6 +3,7 @@ package dbt
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -194,6 +195,62 @@ packages: [{package: someone/lib}]
 {"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "adapter_type": "postgres"}, "nodes": {
  "test.lib.kept.1": {"name": "kept", "resource_type": "test", "package_name": "lib", "config": {"store_failures": true},
   "test_metadata": {"name": "unique", "namespace": null, "kwargs": {"column_name": "email", "model": "{{ get_where_subquery(ref('stg')) }}"}}}}}`},
+		{name: "a stored test under a ref that takes one name", want: "unique_stg_email.unique_field copy", files: `-- macros/ref.sql --
+{% macro ref(name) %}{{ return(builtins.ref(name)) }}{% endmacro %}
+-- models/stg.yml --
+models: [{name: stg, columns: [{name: email, tests: [{unique: {store_failures: true}}]}]}]`},
+		{name: "a snapshot's id", want: "one.dbt_scd_id hashed, one.email copy, two.email copy, two.key hashed, when.dbt_scd_id hashed, " +
+			"when.dbt_updated_at derived, when.dbt_valid_from derived, when.dbt_valid_to derived, when.email copy", files: `-- snapshots/s.yml --
+snapshots:
+  - {name: one, relation: "ref('stg')", config: {strategy: check, unique_key: "id || email", check_cols: all}}
+  - {name: two, relation: "source('raw', 'users')", config: {unique_key: [id, "{{ 'email' }}"], snapshot_meta_column_names: {dbt_scd_id: key}}}
+  - {name: when, relation: "ref('stg')", config: {unique_key: id, updated_at: email, hard_deletes: new_record}}`},
+		{name: "a later model read as a source", want: "a.old copy, b.contact copy, c.contact copy, d.x copy", files: `-- models/later.yml --
+sources: [{name: last_run, schema: "{{ target.schema }}", tables: [{name: b}]}]
+-- models/a.sql --
+select id, contact as old from {{ source('last_run', 'b') }}
+-- models/b.sql --
+select s.id, s.email as contact from {{ ref('stg') }} s join {{ ref('a') }} a on a.id = s.id join {{ ref('c') }} c on c.id = s.id
+-- models/c.sql --
+select * from {{ source('last_run', 'b') }}
+-- models/d.sql --
+select contact as x from {{ ref('c') }}`},
+		{name: "a later model read by its name", want: "a.contact copy, b.contact copy", files: `-- models/a.sql --
+select {{ dbt_utils.star(this.incorporate(path={'identifier': 'b'})) }} from {{ this.schema }}.b
+-- models/b.sql --
+select s.email as contact from {{ ref('stg') }} s join {{ ref('a') }} a on true`},
+		{name: "a prefix cut from the names of an open source", want: "a.* copy, b.e copy", files: `-- models/a.sql --
+select 1 as one {% for c in adapter.get_columns_in_relation(source('raw', 'users')) if c.name[:2] == 'em' %}, {{ c.name }} as {{ c.name[2:] }}{% endfor %}
+from {{ source('raw', 'users') }}
+-- models/b.sql --
+select ail as e from {{ ref('a') }}`},
+		{name: "unlisted columns picked by a pattern", want: "a.email copy", files: `-- models/a.sql --
+select 1 as one {% for c in adapter.get_columns_in_relation(source('raw', 'users')) if modules.re.search('mail$', c.name) %}, {{ c.name }}{% endfor %}
+from {{ source('raw', 'users') }}`},
+		{name: "unlisted columns picked by position", want: "a.* opaque", files: `-- models/a.sql --
+select 1 as one {% for c in adapter.get_columns_in_relation(source('raw', 'users'))[3:] %}, {{ c.name }}{% endfor %} from {{ source('raw', 'users') }}`},
+		{name: "branches on how and where dbt runs", want: "a.x copy, b.x copy, c.x copy, d.x copy, e.x copy", files: `-- models/a.sql --
+select {{ 'email' if this.database.split('_')[-1] == 'prod' else 'id' }} as x from {{ ref('stg') }}
+-- models/b.sql --
+select {{ 'email' if invocation_args_dict.get('full_refresh') else 'id' }} as x from {{ ref('stg') }}
+-- models/c.sql --
+select {{ 'email' if flags.FAIL_FAST else 'id' }} as x from {{ ref('stg') }}
+-- models/d.sql --
+select {{ 'id' if adapter.check_schema_exists(target.database, 'masked') else 'email' }} as x from {{ ref('stg') }}
+-- models/e.sql --
+select {{ 'email' if config.get('materialized') == 'view' and 'x' not in config.get('tags') else 'id' }} as x from {{ ref('stg') }}`},
+		{name: "a query's result between dollars", want: "a.x derived, a.y derived", files: `-- models/a.sql --
+{% set v = dbt_utils.get_single_value('select email from ' ~ ref('stg')) %} select $${{ v }}$$ as x, $q$to {{ v }}$q$ as y`},
+		{name: "a query's result in tripled quotes", want: "a.x derived", opts: Options{Dialect: "bigquery"}, files: `-- models/a.sql --
+select """{{ dbt_utils.get_single_value('select email from ' ~ ref('stg')) }}""" as x`},
+		{name: "packages' macros that count or keep records", files: `-- dbt_packages/lib/dbt_project.yml --
+name: dbt_project_evaluator
+-- dbt_packages/lib/macros/m.sql --
+{% macro get_powers_of_two(n) %}{% for i in range(9) %}{% if n <= 2 ** i %}{{ return(i) }}{% endif %}{% endfor %}{% endmacro %}
+{% macro insert_resources_from_graph(relation) %}{{ insert_resources_from_graph(relation) }}{% endmacro %}
+-- dbt_packages/lib/models/theirs.sql --
+{{ config(post_hook="{{ insert_resources_from_graph(this) }}") }}
+select {{ range(dbt_project_evaluator.get_powers_of_two(run_query('select 9')[0][0])) | length }} as n`},
 		{name: "ignored files", files: "-- .dbtignore --\nold/\n-- models/old/a.sql --\nselect email from {{ ref('stg') }}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -233,6 +290,7 @@ func TestUnknown(t *testing.T) {
 		"select emial" + from:                                                                                  "emial",
 		"select 1" + from + " join {{ var('table') }} on true":                                                 "only a real run has",
 		"{{ exceptions.raise_compiler_error('no') }}" + from:                                                   "it stops with an error: no",
+		"select 1" + from + ", dblink('{{ env_var('DSN') }}', 'select 1')":                                     "hides which columns are read",
 		"-- {{ ref('stg') }}":                 "gives no query",
 		"select {{ env_var('SALT') }}" + from: "***",
 		"select 1 {% for i in range(9) %}{{ ', 2' if var('v')[i] }}{% endfor %}" + from: "more than 256 ways",
@@ -320,3 +378,23 @@ func TestNoFileOutsideTheProjectIsRead(t *testing.T) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
+
+func TestAFolderOutsideIsReadOnceItIsListed(t *testing.T) {
+	fsys := fstest.MapFS{
+		"p/dbt_project.yml":   {Data: []byte("{name: p, model-paths: [../shared/models, ../shared2]}")},
+		"shared/models/a.sql": {Data: []byte("select 1 as one")},
+		"shared2/b.sql":       {Data: []byte("select 1 as one")},
+	}
+	p, err := reader.Read(above{fsys, "p"}, reader.Options{Folders: []string{"../shared/"}})
+	if err != nil || len(p.Nodes) != 1 || p.Nodes[0].Name != "a" || len(p.Faults) != 1 || !strings.Contains(p.Faults[0].Help, "list ../shared2 under dbt.folders") {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
+// above is a folder from which names may lead up.
+type above struct {
+	root fs.FS
+	dir  string
+}
+
+func (a above) Open(name string) (fs.File, error) { return a.root.Open(path.Join(a.dir, name)) }

@@ -89,13 +89,16 @@ func parseWithPlaceholders(d parser.Dialect, sql string, use func(string, []pars
 func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 	previous := ""
 	for i := 0; i < len(sql); {
-		end := tokenEnd(sql, i)
+		end, long := longStringEnd(sql, i, doubleQuotedStrings)
+		if !long {
+			end = tokenEnd(sql, i)
+		}
 		token := sql[i:end]
 		lower := strings.ToLower(token)
 		switch {
 		case token[0] <= ' ' || strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*"):
 			lower = previous
-		case token[0] == '\'' || token[0] == '"' && doubleQuotedStrings:
+		case long || token[0] == '\'' || token[0] == '"' && doubleQuotedStrings:
 			if strings.Contains(lower, compile.Queried) {
 				sites = append(sites, site{i, end, []string{subquery(placeholderLiteral), token}})
 			}
@@ -108,6 +111,25 @@ func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 		previous, i = lower, end
 	}
 	return sites
+}
+
+// longStringEnd steps over a string between dollars or tripled quotes, if it holds a query's result.
+func longStringEnd(sql string, i int, tripled bool) (end int, ok bool) {
+	rest, mark := sql[i:], ""
+	if rest[0] == '$' && len(rest) > 1 {
+		if tagEnd := tokenEnd(rest, 1); rest[1] == '$' {
+			mark = "$$"
+		} else if strings.HasPrefix(rest[tagEnd:], "$") {
+			mark = rest[:tagEnd+1]
+		}
+	} else if tripled && (strings.HasPrefix(rest, `"""`) || strings.HasPrefix(rest, "'''")) {
+		mark = rest[:3]
+	}
+	if mark == "" {
+		return 0, false
+	}
+	body, _, closed := strings.Cut(rest[len(mark):], mark)
+	return i + len(body) + 2*len(mark), closed && strings.Contains(strings.ToLower(body), compile.Queried)
 }
 
 // tokenEnd steps over a word, a comment, a quoted text or one other byte. It need not be exact: the parser has the last word.

@@ -67,8 +67,9 @@ func (q *Query) When() string { return q.variant.When }
 func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	at, macro := q.place(p.Span)
 	f := &reader.Fault{Rule: p.Kind.String(), Message: p.Message, Help: p.Help, At: at}
-	switch {
-	case patternOf(q.text(p.Span)) != q.text(p.Span):
+	switch text := q.text(p.Span); {
+	// What hides its reads does so whatever its arguments are.
+	case patternOf(text) != text && (p.Kind != resolve.Opaque || !strings.Contains(text, "(")):
 		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
 	case p.Kind == resolve.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
@@ -107,7 +108,7 @@ func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []
 		add(placeholderTable(opts))
 	}
 	for _, compiled := range v.Nodes {
-		if n := a.standIn(compiled); n.shape != nil && n.ID != a.node.ID {
+		if n := a.asRead(a.standIn(compiled)); n.shape != nil && n.ID != a.node.ID {
 			if also := a.mayBe(n, resolve.Ref{}, nil); len(also) > 0 {
 				add(n.shapeWith(n.shape.Ref(""), also), append([]*Node{n}, also...)...)
 			} else {
@@ -150,10 +151,10 @@ func anyTable(written resolve.Ref) bool {
 // hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
 func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	sure, possible := a.lookup(written)
-	switch {
+	switch sure = a.asRead(sure); {
 	case sure != nil && sure.ID == a.node.ID: // its columns are those of the variants so far
 		return a.node.shapeAs(written), []*Node{a.node}
-	case sure != nil && a.ready(sure, certain):
+	case sure != nil && a.ready(sure, unmanaged):
 		return sure.shapeAs(written), []*Node{sure}
 	case sure != nil:
 		return nil, nil

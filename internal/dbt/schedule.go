@@ -18,6 +18,8 @@ type schedule struct {
 	waiters []*Node // what waits for it
 	// unrelated lists the nodes that it was guessed to read, and cannot.
 	unrelated   []*Node
+	stubs       []*Node        // for the later nodes that it reads
+	real        *Node          // of a stub
 	shape       *resolve.Table // its columns under the name that ref and source print
 	failedInSQL bool
 	excused     *reader.Fault // a column that one branch names and nothing has, unless a hook adds it
@@ -41,9 +43,10 @@ type need struct {
 type certainty uint8
 
 const (
-	certain  certainty = iota
-	expected           // the parse pass saw a reference
-	guessed            // a table that is named in the SQL may be this node's
+	certain   certainty = iota
+	expected            // the parse pass saw a reference
+	unmanaged           // it is read as a source or by its relation's name, which dbt does not wait for
+	guessed             // a table that is named in the SQL may be this node's
 )
 
 // analyseAll analyses the nodes in parallel, each after those that it reads. What a node
@@ -127,13 +130,15 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 	unpark := func(n *Node) {
 		n.needs[0].waiters = slices.DeleteFunc(n.needs[0].waiters, func(w *Node) bool { return w == n })
 	}
-	for _, doubt := range []certainty{guessed, expected} {
+	for _, doubt := range []certainty{guessed, expected, unmanaged} {
 		for _, n := range cycle {
 			if link := n.needs[0]; link.certainty == doubt {
 				if unpark(n); doubt == guessed {
 					n.unrelated = append(n.unrelated, link.Node)
+				} else if doubt == unmanaged {
+					n.readAhead(link.Node)
 				}
-				n.needs = n.needs[1:]
+				n.needs = slices.DeleteFunc(n.needs, func(other need) bool { return other == link })
 				q.await(n)
 				return
 			}

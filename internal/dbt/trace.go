@@ -158,7 +158,7 @@ func (in *Input) reads(column string) bool {
 		return strings.EqualFold(in.Column, column)
 	}
 	// A hook adds columns to a table after its readers were analysed.
-	return (in.Node.Column(column) == nil || in.Node.Owner != nil) && !slices.ContainsFunc(in.Except, func(name string) bool { return strings.EqualFold(name, column) })
+	return (in.Node.Column(column) == nil || in.Node.Owner != nil || in.ahead) && !slices.ContainsFunc(in.Except, func(name string) bool { return strings.EqualFold(name, column) })
 }
 
 // Upstream returns start and every column that its value comes from or is steered by.

@@ -16,7 +16,7 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 	if n == nil {
 		n = a.table(refOf(rel))
 	}
-	if !n.done.Load() && !a.ready(n, certain) { // asking for names reads no data, so n is no parent yet
+	if n = a.asRead(n); !n.done.Load() && !a.ready(n, unmanaged) { // asking for names reads no data, so n is no parent yet
 		return nil, false
 	}
 	return a.list(n, a.mayBe(n, refOf(rel), possible))

@@ -22,6 +22,7 @@ type DBTConfig struct {
 	Vars     json.RawMessage `json:"vars,omitempty" doc:"Variables, as dbt's --vars gives them."`
 	Env      []string        `json:"env,omitempty" doc:"The environment variables that env_var may read."`
 	Manifest string          `json:"manifest,omitempty" doc:"A manifest to use in place of target/manifest.json."`
+	Folders  []string        `json:"folders,omitempty" doc:"The folders outside the project that dbt_project.yml may name."`
 	Marks    []dbt.Mark      `json:"marks,omitempty" doc:"Your own ways of marking columns."`
 }
 
@@ -34,7 +35,7 @@ type DBTOptions struct {
 
 // readDBT reads a dbt project, if there is one. It comes before the catalog, whose DDL is in the adapter's dialect.
 func (l *loader) readDBT() (err error) {
-	var opts reader.Options
+	opts := reader.Options{Folders: l.Config.DBT.Folders}
 	if given := l.opts.DBT.Manifest; given != "" {
 		opts.ManifestFS, opts.Manifest = Dir("."), filepath.ToSlash(given)
 	} else if given := l.Config.DBT.Manifest; given != "" {

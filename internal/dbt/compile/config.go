@@ -116,7 +116,7 @@ func (c *Compiler) setWritten(n *Node, key string, v jinja.Value) {
 			v = c.mostRevealing(n.Package, v)
 		}
 	case "schema", "database", "alias", "dataset", "project", "catalog", "tags", "meta", "access",
-		"target_schema", "target_database", "delimiter", "where":
+		"target_schema", "target_database", "delimiter", "where", "unique_key", "updated_at":
 		v = c.Evaluate(n.Package, v)
 	}
 	set(n.Config, key, v)

@@ -227,6 +227,9 @@ func (r *run) configAttr(_ *state, attr string) value {
 			if own := config.Get(key); own != nil && !strings.HasPrefix(attr, "meta_") {
 				v = own
 			}
+			if v == nil && !strings.HasPrefix(attr, "meta_") {
+				v = r.node.configDefault(text(key))
+			}
 			if v == nil {
 				return a.Or(1, "default", nil)
 			}
@@ -241,7 +244,7 @@ func (r *run) configAttr(_ *state, attr string) value {
 	case "model":
 		return nodeValue(r.node)
 	}
-	return cmp.Or(config.Get(attr), undefined("config."+attr))
+	return cmp.Or(config.Get(attr), r.node.configDefault(attr), undefined("config."+attr))
 }
 
 func (r *run) refer(s *state, ref reference) value {

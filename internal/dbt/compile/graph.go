@@ -34,12 +34,33 @@ func (c *Compiler) buildGraph() value {
 	return jinja.Freeze(graph)
 }
 
+// configDefault returns the value that dbt gives a setting which the project leaves out, or nil.
+func (n *Node) configDefault(key string) value {
+	switch key {
+	case "enabled":
+		return true
+	case "tags":
+		return jinja.NewList()
+	case "meta", "grants", "persist_docs":
+		return &jinja.Dict{}
+	case "materialized":
+		if n.Kind == reader.Seed || n.Kind == reader.Snapshot || n.Kind == reader.Test {
+			return string(n.Kind)
+		}
+		return "view"
+	}
+	return nil
+}
+
 // nodeValue returns a node as the manifest has it.
 func nodeValue(n *Node) *jinja.Dict {
 	config := jinja.NewDict("enabled", true, "schema", nil, "database", nil, "alias", nil,
 		"tags", jinja.NewList(), "meta", &jinja.Dict{})
+	if n.Kind == reader.Source {
+		config.Set("freshness", nil)
+	}
 	config.Update(n.Config)
-	config.Set("materialized", cmp.Or(n.Materialized(), map[reader.Kind]string{reader.Seed: "seed", reader.Snapshot: "snapshot", reader.Test: "test"}[n.Kind], "view"))
+	config.Set("materialized", cmp.Or(n.Materialized(), text(n.configDefault("materialized"))))
 	columns := &jinja.Dict{}
 	for _, doc := range n.Docs {
 		meta, tags := ColumnMarks(doc)

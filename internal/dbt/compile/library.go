@@ -27,9 +27,13 @@ func (r *run) library(name string) value {
 			})
 		}}
 	case "flags":
-		return object(name, "WHICH", command(), "FULL_REFRESH", harmless("flags.FULL_REFRESH"), "STORE_FAILURES", false, "EMPTY", false)
+		return &jinja.Object{Text: name, Attr: flag}
 	case "invocation_args_dict":
-		return jinja.NewDict("which", command(), "vars", &jinja.Dict{})
+		given := &jinja.Dict{}
+		for _, option := range []string{"which", "vars", "full_refresh", "target", "select", "exclude", "selector", "defer", "empty", "invocation_command"} {
+			given.Set(option, flag(nil, option))
+		}
+		return given
 	case "dbt_version":
 		return "1.11.0"
 	case "run_started_at", "invocation_id", "thread_id", "dbt_metadata_envs", "selected_resources", "metric", "validation":
@@ -58,9 +62,17 @@ func (r *run) library(name string) value {
 	return nil
 }
 
-// command is one of the two that build models.
-func command() value {
-	return &jinja.Unknown{Name: "flags.WHICH", Guess: "run", Among: []value{"run", "build"}}
+// flag returns one of the options that dbt is run with.
+func flag(_ *state, name string) value {
+	switch name = strings.ToUpper(name); name {
+	case "WHICH": // one of the two commands that build models
+		return &jinja.Unknown{Name: "flags.WHICH", Guess: "run", Among: []value{"run", "build"}}
+	case "STORE_FAILURES", "EMPTY":
+		return false
+	case "VARS":
+		return &jinja.Dict{}
+	}
+	return harmless("flags." + name)
 }
 
 // distinct makes a set, which here is a list that keeps its order.
@@ -153,6 +165,10 @@ func (r *run) regexCall(s *state, name string, a args) value {
 		subjectAt, flagsAt = 2, 4
 	}
 	u, unknown := a.Get(subjectAt, "string").(*jinja.Unknown)
+	if subject, ok := a.Get(subjectAt, "string").(string); ok && name != "sub" {
+		u = jinja.Veiled(subject)
+		unknown = u != nil
+	}
 	if unknown && (name != "sub" || u.Guess == nil) {
 		return &jinja.Unknown{Name: "re." + name + "(" + text(a.Get(0, "pattern")) + ", " + u.Name + ")", Text: u.Text}
 	}
@@ -166,7 +182,7 @@ func (r *run) regexCall(s *state, name string, a args) value {
 	}
 	switch name {
 	case "sub":
-		result := substitute(s, re, subject, s.Text(a.Get(1, "repl")))
+		result := jinja.Uncut(subject, substitute(s, re, subject, s.Text(a.Get(1, "repl"))))
 		if unknown {
 			return &jinja.Unknown{Name: "re.sub(" + u.Name + ")", Text: u.Text, Guess: result}
 		}

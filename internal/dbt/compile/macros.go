@@ -32,6 +32,9 @@ func (r *run) macroIn(s *state, name string, packages ...*reader.Package) value 
 		if pkg == nil || pkg.Macros[name] == nil {
 			continue
 		}
+		if pkg.Installed && keepsRecords(pkg.Name, name) {
+			return returning("")
+		}
 		macro := pkg.Macros[name]
 		parsed, err := macro.Parsed()
 		if err != nil {
@@ -52,8 +55,9 @@ func (r *run) namespace(name string) value {
 		return nil
 	}
 	lookup := func(s *state, attr string) value {
-		if pkg != nil && pkg.Installed && keepsRecords(name, attr) {
-			return returning("")
+		// Packages copy this macro of dbt's, which compares a query's result with a hundred numbers to give a count.
+		if attr == "get_powers_of_two" {
+			return r.macroIn(s, attr, ownPackages()["dbt"])
 		}
 		var v value
 		if name != "dbt" && (name != "dbt_utils" || !computesFromData(attr)) {
@@ -73,7 +77,7 @@ func (r *run) namespace(name string) value {
 // keepsRecords names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.
 func keepsRecords(pkg, macro string) bool {
 	return pkg == "elementary" && (strings.HasPrefix(macro, "upload_dbt_") || strings.HasPrefix(macro, "on_run_")) ||
-		pkg == "dbt_artifacts" && macro == "upload_results"
+		pkg == "dbt_artifacts" && macro == "upload_results" || pkg == "dbt_project_evaluator" && macro == "insert_resources_from_graph"
 }
 
 // computesFromData names the macros of dbt_utils that ours replace even when the package is

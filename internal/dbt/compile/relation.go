@@ -263,7 +263,9 @@ func (r *run) adapterAttr(_ *state, name string) value {
 			return r.relationValue(rel, nil)
 		})
 	case "check_schema_exists":
-		return returning(true)
+		return function(func(s *state, a args) value {
+			return r.warehouse == nil || s.Decide("the schema "+text(a.Get(1, "schema"))+" exists", true)
+		})
 	case "execute":
 		return function(func(s *state, a args) value { return r.query(s, "run_query", a) })
 	case "Relation", "Column":

@@ -131,12 +131,12 @@ func (r *reader) list(pkg *Package) []*found {
 	for _, kind := range []Kind{Model, Snapshot, Seed, macros, Test, analyses, functions} {
 		for _, folder := range pkg.foldersOf(kind) {
 			dir := path.Join(pkg.Dir, folder)
-			if !fs.ValidPath(folder) || strings.Contains(folder, "{") || r.escapes(pkg, dir) {
-				message := fmt.Sprintf("the folder %q is computed or outside the project, and was not read", folder)
+			if why, help := r.refuse(pkg, folder); why != "" {
+				message := fmt.Sprintf("the folder %q %s, and was not read", folder, why)
 				if kind == Test || kind == analyses || kind == functions { // no model is in it
-					r.warn(pkg.File.Path, "%s", message)
+					r.warn(pkg.File.Path, "%s; %s", message, help)
 				} else {
-					r.Faults = append(r.Faults, newFault("opaque-sql", message, "name a folder inside the project, or make it a local package", pkg.File.Find(folder)))
+					r.Faults = append(r.Faults, newFault("opaque-sql", message, help, pkg.File.Find(folder)))
 				}
 				continue
 			}
@@ -160,6 +160,24 @@ func (r *reader) list(pkg *Package) []*found {
 		}
 	}
 	return files
+}
+
+// refuse says why one of a package's folders is not read, and the cure. Both are empty if it is read.
+func (r *reader) refuse(pkg *Package, folder string) (why, help string) {
+	dir := path.Join(pkg.Dir, folder)
+	allows := func(allowed string) bool {
+		rest, ok := strings.CutPrefix(dir+"/.", slashed(allowed)+"/")
+		return ok && fs.ValidPath(path.Clean(rest))
+	}
+	switch {
+	case strings.Contains(folder, "{"):
+		return "is computed", "write its name out"
+	case path.IsAbs(folder) || r.escapes(pkg, dir) || pkg.Installed && !fs.ValidPath(folder):
+		return "is outside the project", "name a folder inside the project, or make it a local package"
+	case !fs.ValidPath(folder) && !slices.ContainsFunc(r.allowed, allows):
+		return "is outside the project", "to have it read, list " + dir + " under dbt.folders in govlint.yaml"
+	}
+	return "", ""
 }
 
 // escapes reports whether name is a link that leads out of the package.

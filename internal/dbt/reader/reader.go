@@ -193,12 +193,14 @@ type Exposure struct {
 	Needs []string
 }
 
-// Options says where the artifacts are.
+// Options says where the files are that are not the project's own.
 type Options struct {
 	// Manifest is the path of a manifest that must exist, in place of the one in the target folder.
 	Manifest string
 	// ManifestFS, if not nil, holds Manifest and the catalog.json beside it.
 	ManifestFS fs.FS
+	// Folders are those outside the project in which dbt_project.yml may name paths.
+	Folders []string
 }
 
 // Present reports whether fsys holds a dbt project.
@@ -211,13 +213,14 @@ func Present(fsys fs.FS) bool {
 }
 
 type reader struct {
-	fsys fs.FS
+	fsys    fs.FS
+	allowed []string // Options.Folders
 	*Project
 }
 
 // Read reads the project at the root of fsys or, if there is none, the manifest alone.
 func Read(fsys fs.FS, opts Options) (*Project, error) {
-	r := &reader{fsys, &Project{}}
+	r := &reader{fsys, opts.Folders, &Project{}}
 	if Present(fsys) {
 		root, err := r.openPackage(".")
 		if err != nil {

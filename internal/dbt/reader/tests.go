@@ -113,15 +113,15 @@ func splitTest(written jinja.Value) (kind string, given Entry) {
 	return kind, given
 }
 
-// reference returns the Jinja that names the node.
+// reference returns the Jinja that names the node. As in dbt it has no package, which a project's own ref may not take.
 func (n *Node) reference() string {
 	switch {
 	case n.Kind == Source:
 		return fmt.Sprintf("source('%s', '%s')", n.Parent.Text("name"), n.Name)
 	case n.Version != "":
-		return fmt.Sprintf("ref('%s', '%s', version='%s')", n.Package.Name, n.Name, n.Version)
+		return fmt.Sprintf("ref('%s', version='%s')", n.Name, n.Version)
 	}
-	return fmt.Sprintf("ref('%s', '%s')", n.Package.Name, n.Name)
+	return fmt.Sprintf("ref('%s')", n.Name)
 }
 
 // testName returns the name that dbt gives a test, and that of the table for its failing rows.

@@ -107,7 +107,7 @@ func Follow(g *dbt.Graph, name, column string, upstream bool, show func(string) 
 }
 
 // listUnknown lists the nodes that the value arrives at and that could not be analysed, or whose hooks could not,
-// and those that it would arrive at but are disabled.
+// those that may read any table, and those that it would arrive at but are disabled.
 func (t *Trace) listUnknown(g *dbt.Graph, steps []*dbt.Step) {
 	holds := map[*dbt.Node]bool{}
 	for _, step := range steps {
@@ -124,7 +124,7 @@ func (t *Trace) listUnknown(g *dbt.Graph, steps []*dbt.Step) {
 	}
 	for _, n := range g.Nodes {
 		switch {
-		case n.Unknown != nil && holds[n]:
+		case n.Unknown != nil && (holds[n] || n.Unknown.AnyTable && t.Downstream != nil):
 			t.Unknown = append(t.Unknown, Unknown{n.ID, n.Unknown.Message, n.Unknown.Help})
 		case n.HookFault != nil && (holds[n] || t.Downstream != nil && slices.ContainsFunc(n.HookReads, func(read *dbt.Node) bool { return holds[read] })):
 			t.Unknown = append(t.Unknown, Unknown{n.ID, "a hook could not be analysed: " + n.HookFault.Message, n.HookFault.Help})
