@@ -124,10 +124,11 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 
 // arguments feeds a call's arguments into v, each with the use that the function makes of it.
 func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
-	if f.aggregate && e.Over == nil && sc != nil && sc.aliasesFirst {
+	if f.aggregate && e.Over == nil && sc != nil && sc.aliasesFirst && !r.naming.AliasesFirst {
 		// An aggregate's argument is a column of the rows, even where an alias has its name.
+		also := sc.alsoAliases
 		sc.aliasesFirst, sc.alsoAliases = false, false
-		defer func() { sc.aliasesFirst = true }()
+		defer func() { sc.aliasesFirst, sc.alsoAliases = true, also }()
 	}
 	first, count := 0, len(e.Args)
 	if f.receiver != constant {
@@ -141,7 +142,7 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 			lambdas = append(lambdas, arg)
 			continue
 		case *syntax.Star:
-			if f.roles == counts && isPlain(arg) {
+			if f.roles == counts && isPlain(arg) && !e.Distinct && count == 1 {
 				continue
 			}
 		}

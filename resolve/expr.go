@@ -243,5 +243,5 @@ func (r *resolver) lambda(sc *scope, e *syntax.Lambda, input value) value {
 	for _, name := range e.Params {
 		params.columns = append(params.columns, column{name: name, value: input})
 	}
-	return r.expr(&scope{parent: sc, sources: []source{{rel: params}}}, e.Body)
+	return r.expr(&scope{parent: sc, sources: []source{{rel: params}}, parameters: true}, e.Body)
 }

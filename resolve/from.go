@@ -153,8 +153,9 @@ func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 		}
 		switch join.Kind {
 		case syntax.SemiJoin:
-			r.using(sc.sources[start:middle], sc.sources[middle:], names, join.Kind)
-			sc.sources = sc.sources[:middle]
+			right := len(sc.sources) - middle
+			r.mergeColumns(sc, start, middle, names, join) // its keys move to the front all the same
+			sc.sources = sc.sources[:len(sc.sources)-right]
 		case syntax.RightSemiJoin:
 			r.using(sc.sources[start:middle], sc.sources[middle:], names, join.Kind)
 			sc.sources = slices.Delete(sc.sources, start, middle)

@@ -13,6 +13,7 @@ type builtin struct {
 
 	known     bool
 	aggregate bool
+	gathers   bool // a plain or a window function in most engines, but an aggregate in some
 	lists     bool // WITHIN GROUP only orders its input
 	picksRows bool // gives whole values of its first argument
 	manyRows  bool
@@ -72,6 +73,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	}
 	mark(scalarFunctions, func(*builtin) {})
 	mark(aggregateFunctions, func(b *builtin) { b.aggregate = true })
+	mark("first_value last_value checksum", func(b *builtin) { b.gathers = true })
 	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string", func(b *builtin) { b.effect = normalises })
 	mark("coalesce ifnull nvl isnull convert_to to_utf8", func(b *builtin) { b.effect = keeps })
 	mark("concat concat_ws", func(b *builtin) { b.effect = concatenates })
@@ -105,7 +107,7 @@ pg_logical_slot_get_changes pg_logical_slot_peek_changes
 openquery openrowset opendatasource external_query remote_query result_scan to_query
 dm_db_stats_histogram fn_dblog fn_dump_dblog fn_full_dblog pg_logical_slot_get_binary_changes pg_logical_slot_peek_binary_changes
 pg_get_wal_block_info pg_background_launch pg_background_result sqlite_scan sqlite_query sqlite_attach
-system$clustering_information setvariable`
+system$clustering_information system$query_reference finetune search_preview agent_run data_agent_run setvariable`
 
 const aggregateFunctions = `
 sum avg min max any_value arbitrary first last median mode product bit_and bit_or bit_xor bool_and bool_or every

@@ -71,7 +71,8 @@ func (r *resolver) seesResultOnly(e syntax.Expr) bool {
 			plain = false
 		case *syntax.Call:
 			key := n.Name[0].Key
-			plain = plain && len(n.Name) == 1 && functionNamed(key).known && !r.functions[key] && isBare(n)
+			f := functionNamed(key)
+			plain = plain && len(n.Name) == 1 && f.known && !f.gathers && !r.functions[key] && isBare(n)
 		}
 		return plain
 	})

@@ -93,7 +93,7 @@ func loneSelect(q *syntax.Query) *syntax.Select {
 func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 	switch key := key.(type) {
 	case *syntax.Literal:
-		if n, err := strconv.Atoi(key.Value); err == nil && key.Kind == syntax.Number {
+		if n, ok := key.Ordinal(); ok {
 			v, _ := r.nth(result.columns, n)
 			r.use(v, use)
 		}
@@ -112,6 +112,10 @@ func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 			return
 		}
 	case *syntax.Op:
+		if key.Op == syntax.OpCollate && !isComputed(key.Args[0]) {
+			r.key(sc, result, key.Args[0], use)
+			return
+		}
 		if use == UseGroup && (key.Op == syntax.OpList || key.Op == syntax.OpTuple) {
 			for _, part := range key.Args {
 				r.key(sc, result, part, use)
@@ -209,7 +213,9 @@ func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relat
 			role = UseFilter
 		}
 		if arm.ByName || r.alignStars && alikeStars(result.columns, right.columns) {
+			width := len(result.columns)
 			r.alignByName(result, right, role)
+			r.narrow(result, width, right, &arm)
 		} else {
 			r.align(result.columns, right.columns, func(to column, from value) { r.feed(to.value, from, role) })
 		}
@@ -271,4 +277,33 @@ func (r *resolver) alignByName(result, from *relation, role Use) {
 		c.value = merged
 		result.columns = append(result.columns, c)
 	}
+}
+
+// narrow leaves the columns that a set operation by name keeps. The first width came from its left side.
+func (r *resolver) narrow(result *relation, width int, right *relation, arm *syntax.SetArm) {
+	switch {
+	case arm.On != nil:
+		*result = relation{columns: r.keptColumns(result, arm.On)}
+	case arm.Keeps == syntax.AllColumns:
+	case slices.ContainsFunc(counted(result.columns), func(c column) bool { return c.unlisted || c.nameless }):
+		for i := range result.columns {
+			result.columns[i].floating = true // any of them may be gone
+		}
+	default:
+		*result = relation{columns: slices.DeleteFunc(slices.Clone(result.columns[:width]), func(c column) bool {
+			var m match
+			r.matchIn(&m, right, c.name)
+			r.matchUnlisted(&m, &source{rel: right}, c.name)
+			return arm.Keeps == syntax.SharedColumns && !m.found && !c.unlisted
+		})}
+	}
+}
+
+func (r *resolver) keptColumns(rel *relation, names []syntax.Ident) []column {
+	sc := &scope{sources: []source{{rel: rel}}}
+	columns := make([]column, len(names))
+	for i, name := range names {
+		columns[i] = column{name: name, item: name.Span, value: r.wrap(r.columnRef(sc, syntax.Name{name}, name.Span), node{effect: copies})}
+	}
+	return columns
 }

@@ -63,6 +63,14 @@ func (r *resolver) recordField(v value, name syntax.Ident) (value, bool) {
 	return m.value, m.found
 }
 
+// mayHaveField reports whether v may be a struct with a field of that name.
+func (r *resolver) mayHaveField(v value, name syntax.Ident) bool {
+	if fields := r.recordOf(v); fields != nil {
+		return slices.ContainsFunc(fields, func(c column) bool { return c.unlisted || c.name.Key == name.Key })
+	}
+	return v != constant
+}
+
 // carryRecord makes a record of the function v, if the one value that flows into it is a record.
 // Each field goes through the function, and is steered by whatever steers it.
 func (r *resolver) carryRecord(v value) {

@@ -99,6 +99,10 @@ func (g *graph) anyOf(columns []column) value {
 // nth returns the value at a position that starts at 1, if there can be one.
 func (g *graph) nth(columns []column, n int) (value, bool) {
 	g.spend(len(columns))
+	// Spare columns that do exist, such as the value of an exploded map, push the rest along.
+	if spare := slices.IndexFunc(columns, func(c column) bool { return c.spare }); spare >= 0 && n > spare {
+		return g.anyOf(columns[min(spare, placed(columns)):]), true
+	}
 	columns = counted(columns)
 	switch known := placed(columns); {
 	case n >= 1 && n <= known:

@@ -97,15 +97,40 @@ func (r *resolver) pivot(sc *scope, t *syntax.Pivot) *relation {
 	}
 	for _, item := range t.In {
 		for i, cell := range cells {
-			name := pivotName(item)
-			if i < len(t.Aggregates) && t.Aggregates[i].Alias.Key != "" && len(cells) > 1 {
-				name += "_" + t.Aggregates[i].Alias.Name
+			alias := ""
+			if i < len(t.Aggregates) && (len(cells) > 1 || r.naming.PivotNames != syntax.AliasAmongSeveral) {
+				alias = t.Aggregates[i].Alias.Name
 			}
-			columns = append(columns, column{name: identOf(name), item: item.Span, value: cell, anyCase: true})
+			_, plain := item.Expr.(*syntax.Literal)
+			guessed := !plain && item.Alias.Key == "" || alias == "" && len(cells) > 1
+			columns = append(columns, column{name: identOf(r.cellName(item, alias)), item: item.Span, value: cell, anyCase: true, nameless: guessed})
 		}
 	}
-	// Engines spell the new names in many ways: 'a', a, total_a, a_total, _1.
+	// A name that was guessed wrong may be any of the new columns.
 	return &relation{columns: append(columns, column{name: anyName, item: t.Span, unlisted: true, spare: true, value: all})}
+}
+
+// cellName names the column for one value of a pivot, and the aggregate that has the given alias.
+func (r *resolver) cellName(item syntax.SelectItem, alias string) string {
+	name := pivotName(item)
+	literal, written := item.Expr.(*syntax.Literal)
+	written = written && item.Alias.Key == ""
+	if r.naming.PivotNames == syntax.AliasBeforeValue {
+		if written && literal.Kind == syntax.Number {
+			name = strings.NewReplacer("-", "minus_", ".", "_point_").Replace(name)
+		}
+		if alias != "" || written && literal.Kind == syntax.Number && !strings.HasPrefix(name, "minus_") {
+			return alias + "_" + name
+		}
+		return name
+	}
+	if alias != "" {
+		name += "_" + alias
+	}
+	if r.naming.PivotNames == syntax.AliasInsideQuotes && written && literal.Kind == syntax.String {
+		return "'" + name + "'"
+	}
+	return name
 }
 
 func pivotName(item syntax.SelectItem) string {
@@ -158,7 +183,9 @@ func (r *resolver) unpivot(sc *scope, t *syntax.Unpivot) source {
 			}
 			taken := r.keyColumns(input, keys)
 			for i, c := range taken {
-				starred = append(starred, c.name.Key)
+				if starred = append(starred, c.name.Key); !t.KeepsNulls {
+					r.use(c.value, UseCount)
+				}
 				for j := range values {
 					if i == j || len(taken) != len(values) {
 						r.feed(values[j].value, c.value, UseOutput)

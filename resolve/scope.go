@@ -21,6 +21,8 @@ type scope struct {
 	alsoAliases bool
 	// doubtful is set when the engine may not see these sources, and look further out.
 	doubtful bool
+	// parameters is set for the scope of a lambda.
+	parameters bool
 }
 
 // lookup finds what a dotted name means. It reports nothing, and marks nothing as read.
@@ -29,6 +31,18 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 	if len(name) == 1 {
 		return r.lookupBare(sc, name[0]), 0
 	}
+	m, fields = r.lookupDotted(sc, name)
+	if sc != nil && sc.aliases != nil && r.naming.Fields && (sc.aliasesFirst || sc.alsoAliases) {
+		// The first part may as well be an alias of a struct.
+		var alias match
+		if r.matchIn(&alias, sc.aliases, name[0]); alias.found && alias.value != m.value && r.mayHaveField(alias.value, name[1]) {
+			r.admit(&m, alias.value, false)
+		}
+	}
+	return m, fields
+}
+
+func (r *resolver) lookupDotted(sc *scope, name syntax.Name) (m match, fields int) {
 	for s := sc; s != nil && !m.sure; s = s.parent {
 		r.spend(len(s.sources))
 		for n := min(len(name)-1, 3); n > 0 && !m.sure; n-- {
@@ -37,9 +51,15 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 			}
 		}
 		if !m.found && (r.naming.Fields || r.naming.Methods) {
-			if r.matchListedIn(&m, s.sources, name[0]); m.found {
-				return m, len(name) - 1
+			if r.matchListedIn(&m, s.sources, name[0]); !m.found {
+				continue
 			}
+			if s.parameters && r.naming.TablesBeatParameters && r.sourceNamed(s, name[:1]) != nil {
+				if column, _ := r.lookupDotted(s.parent, name); column.found {
+					r.admit(&m, column.value, true)
+				}
+			}
+			return m, len(name) - 1
 		}
 	}
 	switch {

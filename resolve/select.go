@@ -39,10 +39,8 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 		r.condition(sc, e, true)
 	}
 
-	sc.aliases, sc.aliasesFirst, sc.alsoAliases = rel, r.naming.AliasesFirst, r.naming.AliasesUnsure
-	for _, key := range s.GroupBy {
-		r.key(sc, rel, key, UseGroup)
-	}
+	r.groupBy(sc, rel, s)
+	sc.aliasesFirst = r.naming.AliasesFirst
 	if s.Having != nil && r.naming.AliasesWinHaving {
 		sc.aliasesFirst = r.seesResultOnly(s.Having) && !groupsByAliasedName(s)
 	}
@@ -58,6 +56,23 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 		rel.columns = append(rel.columns, r.spareFieldsOf(rel.columns[0].value, s.Span))
 	}
 	return rel, sc
+}
+
+// groupBy records the keys of GROUP BY, and lets the later clauses see the aliases of rel.
+// Where an alias beats a column, it does so only as a whole key: lower(x) reads the column x.
+func (r *resolver) groupBy(sc *scope, rel *relation, s *syntax.Select) {
+	if s.GroupsInput {
+		sc.aliases = nil
+		r.useAll(sc, UseGroup, s.GroupBy...)
+		return
+	}
+	sc.aliases, sc.alsoAliases = rel, r.naming.AliasesUnsure
+	for _, key := range s.GroupBy {
+		r.key(sc, rel, key, UseGroup)
+		if tuple, ok := key.(*syntax.Op); ok && tuple.Op == syntax.OpTuple && r.naming.AliasesFirst {
+			r.useAll(sc, UseGroup, key) // a struct, not a list of keys
+		}
+	}
 }
 
 func (r *resolver) distinct(sc *scope, rel *relation, s *syntax.Select) {

@@ -1,5 +1,10 @@
 package syntax
 
+import (
+	"strconv"
+	"strings"
+)
+
 // An Expr is a value expression. Parentheses leave no node.
 type Expr interface {
 	Pos() Span
@@ -26,6 +31,15 @@ type Literal struct {
 	Span
 	Kind  LiteralKind
 	Value string // a String decoded, a Word in lower case, others as written
+}
+
+// Ordinal returns the whole number by which a key of GROUP BY or ORDER BY picks a column.
+func (l *Literal) Ordinal() (int, bool) {
+	if l.Kind != Number {
+		return 0, false
+	}
+	n, err := strconv.Atoi(strings.ReplaceAll(l.Value, "_", ""))
+	return n, err == nil
 }
 
 // A Variable is a script or session variable written with a sigil: @x, $x, :x in a block.

@@ -47,9 +47,11 @@ type Select struct {
 	Connect    []Expr // START WITH and CONNECT BY
 	GroupBy    []Expr
 	GroupByAll bool
-	Having     Expr
-	Windows    []Window
-	Qualify    Expr
+	// GroupsInput is set where no key can be an alias of the select list: |> AGGREGATE.
+	GroupsInput bool
+	Having      Expr
+	Windows     []Window
+	Qualify     Expr
 }
 
 // A SelectItem is one entry of a select list.
@@ -92,8 +94,20 @@ type SetArm struct {
 	Kind   SetKind
 	All    bool
 	ByName bool // BY NAME and CORRESPONDING
+	Keeps  KeptColumns
+	On     []Ident // the result's columns, if they are listed
 	Body   Body
 }
+
+// KeptColumns says which columns a set operation by name gives.
+type KeptColumns uint8
+
+// The choices of columns.
+const (
+	AllColumns KeptColumns = iota
+	LeftColumns
+	SharedColumns
+)
 
 // Values is a VALUES list.
 type Values struct {
@@ -113,6 +127,7 @@ type DynamicPivot struct {
 
 // A Pipe is one |> operator, as the query that it abbreviates. Inside Query, the
 // rows so far are the table *PipeInput: |> EXTEND e is SELECT *, e FROM PipeInput.
+// That query has no pipes of its own, and its With serves the later operators.
 type Pipe struct {
 	Query *Query
 	// KeepsAliases is set when the input's table aliases stay visible afterwards.
@@ -221,6 +236,8 @@ type Unpivot struct {
 	Name   Ident
 	In     []Expr // each a ColumnRef, an OpTuple of them, a Star or an expression
 	Alias  Alias
+	// KeepsNulls is set by INCLUDE NULLS. Without it, a null value gives no row.
+	KeepsNulls bool
 }
 
 // A MatchRecognize finds patterns in rows.

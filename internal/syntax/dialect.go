@@ -77,7 +77,7 @@ var Dialects = []*Dialect{
 		features: having(nestedComments, continuedComments, backslashEscapes, numericEscapes, rawStrings, doubleQuotedText, dollarQuotes,
 			backtickNames, digitNames, numberSuffixes, substitutions, unicodeSpaces, notebookCells, typedLiterals, colonPaths, lambdas,
 			nameFunction, starExcept, qualifyClause, orderByAll, distributeBy, fromFirst, pipeSyntax, pivotClauses, rowPatterns, semiJoins,
-			nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
+			stepwiseSet, nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
 		unreserved: "order group",
 		clauses:    "minus semi anti sort cluster distribute insert watermark do",
 		values:     "true false current_user", operators: "ilike regexp rlike div",

@@ -84,6 +84,7 @@ const (
 	distributeBy    // SORT BY, CLUSTER BY, DISTRIBUTE BY and LATERAL VIEW
 	fromFirst       // FROM t SELECT a, or FROM t alone
 	pipeSyntax      // |> WHERE a
+	stepwiseSet     // in |> SET a = 1, b = a, the second value sees the first
 	pivotStatements // PIVOT t ON a
 	pivotClauses    // t PIVOT (...) and t UNPIVOT (...)
 	rowPatterns     // MATCH_RECOGNIZE

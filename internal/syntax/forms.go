@@ -358,6 +358,23 @@ func (p *parser) identifierExpr() Expr {
 	return &ColumnRef{Span: p.from(start), Name: name}
 }
 
+// qualifiedIdentifier reads t.IDENTIFIER(...), from its parenthesis.
+func (p *parser) qualifiedIdentifier(start int32, qualifier Name) Expr {
+	p.seek(p.i - 1)
+	x := p.identifierExpr()
+	switch x := x.(type) {
+	case *ColumnRef:
+		x.Start, x.Name = start, slices.Concat(qualifier, x.Name)
+	case *Call:
+		x.Start, x.Name = start, slices.Concat(qualifier, x.Name)
+	case *Star:
+		x.Start, x.Table = start, slices.Concat(qualifier, x.Table)
+	case *Dynamic:
+		x.Start, x.IsName = start, false
+	}
+	return x
+}
+
 // withExpr reads WITH(a AS x, b AS y, result) as one lambda applied for each name.
 func (p *parser) withExpr() Expr {
 	start := p.at.Start

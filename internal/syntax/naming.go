@@ -10,6 +10,17 @@ const (
 	FoldToUpper         // unquoted names are upper case, quoted ones exact
 )
 
+// PivotNames says how PIVOT names the column for max(x) AS m and the value 'a'.
+type PivotNames uint8
+
+// The ways in which dialects name pivoted columns.
+const (
+	AliasAmongSeveral PivotNames = iota // a_m if there are several aggregates, and else a
+	AliasAfterValue                     // a_m
+	AliasBeforeValue                    // m_a; without an alias, 1 gives _1
+	AliasInsideQuotes                   // 'a_m', quotes included
+)
+
 // Naming is the part of a Dialect that says what a name means.
 type Naming struct {
 	Folding Folding
@@ -19,7 +30,7 @@ type Naming struct {
 	DefaultSchema string
 	// LateralAliases lets a select item, and WHERE, use an earlier item's alias.
 	LateralAliases bool
-	// AliasesFirst makes an alias beat a column in GROUP BY, HAVING and QUALIFY.
+	// AliasesFirst makes an alias beat a column as a key of GROUP BY, and anywhere in HAVING, QUALIFY and ORDER BY.
 	AliasesFirst bool
 	// AliasesUnsure is set where the engine's choice between them there depends on more than the name.
 	AliasesUnsure bool
@@ -36,6 +47,8 @@ type Naming struct {
 	RowFunctions bool
 	// Fields reads column.field as a struct field.
 	Fields bool
+	// TablesBeatParameters reads t.a in a lambda as a column of the table t, even if t is a parameter.
+	TablesBeatParameters bool
 	// UnnestsRows makes UNNEST of an array of structs give a column for each field.
 	UnnestsRows bool
 	// Methods reads column.f(x) as f(column, x).
@@ -54,6 +67,7 @@ type Naming struct {
 	UsingKeepsPlace bool
 	// UnpivotValuesFirst puts UNPIVOT's values before the column of names.
 	UnpivotValuesFirst bool
+	PivotNames         PivotNames
 	// ValuesPrefix and ValuesFrom name the columns of VALUES: "column" and 1 give column1.
 	ValuesPrefix string
 	ValuesFrom   int
@@ -96,15 +110,16 @@ var (
 	}
 	snowflakeNaming = Naming{
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
-		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1,
+		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasInsideQuotes,
 		PseudoColumns: []string{
 			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
+			"metadata$file_content_key", "metadata$file_last_modified", "metadata$start_scan_time", "metadata$row_last_commit_time",
 		},
 	}
 	bigqueryNaming = Naming{
 		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ArrayJoins: true,
-		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true,
+		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, PivotNames: AliasBeforeValue,
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}
 	databricksNaming = Naming{
@@ -114,13 +129,14 @@ var (
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
-		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1,
+		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasAfterValue,
 		PseudoColumns: []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
 	}
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
-		ColumnsBeatWords: true, NumbersTwins: true, PseudoColumns: []string{"rowid", "user", "session_user"},
+		ColumnsBeatWords: true, NumbersTwins: true, TablesBeatParameters: true, PivotNames: AliasAfterValue,
+		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
 		Fields: true, UnnestsRows: true,

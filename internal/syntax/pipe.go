@@ -2,21 +2,26 @@ package syntax
 
 func (p *parser) pipes(q *Query) {
 	for p.key == "|>" && p.has[pipeSyntax] {
-		q.Pipes = append(q.Pipes, p.pipe())
+		p.next()
+		operator := p.key
+		q.Pipes = append(q.Pipes, p.pipe(operator))
 		p.link()
+		for operator == "set" && p.has[stepwiseSet] && p.key == "," {
+			q.Pipes = append(q.Pipes, p.pipe(operator))
+			p.link()
+		}
 	}
 }
 
 // pipe reads one |> operator as the query that it abbreviates.
-func (p *parser) pipe() Pipe {
-	p.next()
+func (p *parser) pipe(operator string) Pipe {
 	start, at := p.at.Start, p.at
 	input := &PipeInput{Span: at}
 	star := &Star{Span: at}
 	s := &Select{Items: []SelectItem{starItem(star)}, From: []Table{input}}
 	q := &Query{Body: s}
 	keeps := true
-	switch p.key {
+	switch operator {
 	case "select":
 		p.selectList(q, s)
 		p.pipeWindows(s)
@@ -26,7 +31,7 @@ func (p *parser) pipe() Pipe {
 		s.Items = append(s.Items, p.itemList()...)
 		p.pipeWindows(s)
 	case "set", "drop", "rename":
-		p.pipeColumns(star)
+		p.pipeColumns(operator, star)
 	case "as":
 		p.next()
 		input.Alias.Name = p.ident()
@@ -49,12 +54,7 @@ func (p *parser) pipe() Pipe {
 	case "call":
 		s.From[0], keeps = p.pipeCall(input), false
 	case "with":
-		outer := p.enter()
 		q.With = p.with()
-		p.pipes(q) // only the operators that follow can see these names
-		p.wrap()
-		p.leave(outer)
-		keeps = false
 	default:
 		keeps = p.pipeRelation(q, s)
 	}
@@ -69,10 +69,9 @@ func (p *parser) pipeWindows(s *Select) {
 	}
 }
 
-func (p *parser) pipeColumns(star *Star) {
-	kind := p.key
+func (p *parser) pipeColumns(kind string, star *Star) {
 	p.next()
-	for ok := true; ok; ok = p.more() {
+	for ok := true; ok; ok = (kind != "set" || !p.has[stepwiseSet]) && p.more() {
 		start := p.at.Start
 		name := p.name()
 		switch kind {
@@ -97,10 +96,10 @@ func (p *parser) pipeAggregate(s *Select) {
 		measures = append(measures, p.item())
 		p.direction()
 	}
-	s.Items = nil
+	s.Items, s.GroupsInput = nil, true
 	for ok := p.noise("group [and] [order] by"); ok; ok = p.more() {
 		start := p.at.Start
-		key := SelectItem{Expr: p.groupKey()}
+		key := SelectItem{Expr: inputPositions(p.groupKey())}
 		if p.key != "asc" && p.key != "desc" && p.key != "nulls" {
 			p.itemAlias(&key)
 		}
@@ -110,6 +109,23 @@ func (p *parser) pipeAggregate(s *Select) {
 		s.Items = appendGroupItems(s.Items, key)
 	}
 	s.Items = append(s.Items, measures...)
+}
+
+// inputPositions makes each number among the keys of AGGREGATE stand for a column of its input.
+func inputPositions(key Expr) Expr {
+	switch key := key.(type) {
+	case *Literal:
+		if n, ok := key.Ordinal(); ok {
+			return &Position{Span: key.Span, N: n}
+		}
+	case *Op:
+		if key.Op == OpList || key.Op == OpTuple {
+			for i, arg := range key.Args {
+				key.Args[i] = inputPositions(arg)
+			}
+		}
+	}
+	return key
 }
 
 // appendGroupItems adds a column for a key, or for each key of a ROLLUP.

@@ -141,6 +141,9 @@ func (p *parser) callOrTypedLiteral(start int32, name Name, first token) Expr {
 		p.options() // varchar(3) 'abc'
 		return p.typedLiteral(start, Type{Span: p.from(start), Key: name.Last().Key})
 	}
+	if len(name) > 1 && p.has[nameFunction] && p.peek(-1) == "identifier" {
+		return p.qualifiedIdentifier(start, name[:len(name)-1])
+	}
 	if first.kind == tQuoted && p.has[dottedQuotes] {
 		name = splitDots(name)
 	}

@@ -196,15 +196,31 @@ func (p *parser) setOperator() (arm SetArm, ok bool) {
 	default:
 		return arm, false
 	}
+	side := p.key
 	p.advance(n + 1)
 	if arm.All = p.accept("all"); !arm.All {
 		p.accept("distinct")
 	}
 	if p.tok.class == 0 {
-		// A list of columns only narrows the result, so leaving it out hides no read.
-		arm.ByName = p.noise("by name on <options>", "by name", "[strict] corresponding by <options>", "[strict] corresponding")
+		p.byName(&arm, side)
 	}
 	return arm, true
+}
+
+// byName reads BY NAME or CORRESPONDING. side is the first word of the operator.
+func (p *parser) byName(arm *SetArm, side string) {
+	shared := side == "inner" || p.key == "corresponding" && side != "full" && side != "outer"
+	if arm.ByName = p.noise("by name", "[strict] corresponding"); !arm.ByName {
+		return
+	}
+	if side == "left" {
+		arm.Keeps = LeftColumns
+	} else if shared {
+		arm.Keeps = SharedColumns
+	}
+	if p.acceptAny("on by") {
+		arm.On = p.identList()
+	}
 }
 
 // queryTerm reads one side of a set operation. TOP goes to the limit of q.

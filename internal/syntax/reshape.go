@@ -13,6 +13,7 @@ func (p *parser) atReshape() bool {
 func (p *parser) reshape(start int32, t Table) Table {
 	kind := p.key
 	p.next()
+	keepsNulls := p.key == "include"
 	p.noise("include|exclude nulls")
 	p.expect("(")
 	var span *Span
@@ -23,6 +24,7 @@ func (p *parser) reshape(start int32, t Table) Table {
 		t, span, alias = x, &x.Span, &x.Alias
 	case "unpivot":
 		x := p.unpivot(t)
+		x.KeepsNulls = keepsNulls
 		t, span, alias = x, &x.Span, &x.Alias
 	case "resample":
 		x := p.resample(start, t)
