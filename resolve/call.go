@@ -84,8 +84,10 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		return constant
 	case f.name == "values" && r.inserting:
 		return constant // the value being inserted, already counted as written
-	case (f.name == "struct" || f.name == "struct_pack") && f.known && f.receiver == constant && isRecord(e.Args) && isBare(e):
-		return r.record(sc, function(f.name, changes, e.Span), e.Args)
+	case f.name == "struct" || f.name == "struct_pack" || f.name == "named_struct":
+		if fields := constructedFields(f, e); fields != nil {
+			return r.record(sc, function(f.name, changes, e.Span), fields)
+		}
 	case e.Name.Last().Key == "set_config":
 		r.setConfig(e)
 	}

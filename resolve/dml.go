@@ -211,7 +211,7 @@ func (r *resolver) insert(outer *scope, s *syntax.Insert) *relation {
 		if s.ByName {
 			r.writeByName(&to, rows.columns)
 		} else {
-			r.writeRows(&to, s.Columns, rows.columns, s.Source.Span)
+			r.writeRows(&to, r.insertedColumns(&to, s), rows.columns, s.Source.Span)
 		}
 		sc.parent = from
 	}
@@ -230,6 +230,22 @@ func (r *resolver) insert(outer *scope, s *syntax.Insert) *relation {
 	r.inserting = false
 	sc.parent = outer
 	return r.returning(sc, sc.sources, s.Returning)
+}
+
+// insertedColumns returns the columns that an INSERT's rows fill, or nil for all.
+func (r *resolver) insertedColumns(to *source, s *syntax.Insert) (names []syntax.Ident) {
+	if len(s.Columns) > 0 || len(s.Fixed) == 0 {
+		return s.Columns
+	}
+	for _, c := range r.columnsOf(to) {
+		if c.unlisted || c.floating {
+			return nil
+		}
+		if !slices.ContainsFunc(s.Fixed, func(fixed syntax.Ident) bool { return fixed.Key == c.name.Key }) {
+			names = append(names, c.name)
+		}
+	}
+	return names
 }
 
 // insertedRows resolves an INSERT's query. It also returns the scope around

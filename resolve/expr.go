@@ -181,10 +181,15 @@ func (r *resolver) subquery(sc *scope, e *syntax.Subquery) value {
 	if e.Exists {
 		return constant
 	}
-	if columns := counted(rel.columns); len(columns) == 1 {
+	columns := counted(rel.columns)
+	if len(columns) == 1 {
 		return r.wrap(r.anyOf(columns), node{effect: keeps})
 	}
-	return r.wrap(r.anyOf(rel.columns), function("row", changes, e.Span))
+	row := r.wrap(r.anyOf(rel.columns), function("row", changes, e.Span))
+	if s := loneSelect(e.Query); s != nil && s.AsStruct && e.Query.Pipes == nil {
+		r.noteRecord(row, rel.columns)
+	}
+	return row
 }
 
 func (r *resolver) field(sc *scope, e *syntax.Field) value {

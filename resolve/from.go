@@ -51,6 +51,12 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 			r.table(sc, &syntax.TableName{Span: t.Span, Name: name, Alias: t.Alias})
 			return
 		}
+		if table := r.tableEnding(t); table != nil {
+			src := r.tableSource(table, t.Span)
+			src.alias, src.unaliased = identOf(table.Name), true
+			r.addSource(sc, src, t.Alias)
+			return
+		}
 		r.opaque(sc, t.Span, t.What, t.Args)
 		r.addSource(sc, r.unknownSource(t.Span), t.Alias)
 	default:

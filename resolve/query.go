@@ -53,7 +53,8 @@ type pipeInput struct {
 func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relation, *scope) {
 	var rel *relation
 	var sc *scope
-	if s := loneSelect(q); s != nil {
+	s := loneSelect(q)
+	if s != nil {
 		rel, sc = r.selectBlock(outer, s)
 	} else {
 		rel = r.body(outer, q.Body, self)
@@ -73,6 +74,9 @@ func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relat
 		r.key(sc, rel, key, UseOrder)
 	}
 	r.useAll(outer, UseFilter, q.Limit...)
+	if s != nil {
+		rel = r.valueTable(s, rel)
+	}
 	return rel, sc
 }
 
@@ -156,7 +160,7 @@ func (r *resolver) body(outer *scope, body syntax.Body, self *cte) *relation {
 	switch body := body.(type) {
 	case *syntax.Select:
 		rel, _ := r.selectBlock(outer, body)
-		return rel
+		return r.valueTable(body, rel)
 	case *syntax.Query:
 		return r.namedQuery(outer, body, self)
 	case *syntax.SetOp:

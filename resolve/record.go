@@ -23,6 +23,49 @@ func isRecord(args []syntax.Expr) bool {
 	})
 }
 
+// constructedFields returns the fields of a call that builds a struct, or nil unless each has a known name.
+func constructedFields(f callee, e *syntax.Call) []syntax.Expr {
+	switch {
+	case !f.known || f.receiver != constant || !isBare(e):
+	case f.name == "named_struct":
+		return pairedFields(e.Args)
+	case isRecord(e.Args):
+		return e.Args
+	}
+	return nil
+}
+
+// pairedFields returns the fields of named_struct('a', x, 'b', y), or nil unless each name is a constant.
+func pairedFields(args []syntax.Expr) (fields []syntax.Expr) {
+	for pair := range slices.Chunk(args, 2) {
+		name, ok := pair[0].(*syntax.Literal)
+		if !ok || name.Kind != syntax.String || len(pair) < 2 {
+			return nil
+		}
+		if _, many := pair[1].(*syntax.Star); many {
+			return nil
+		}
+		fields = append(fields, &syntax.Named{Name: identOf(name.Value), Value: pair[1]})
+	}
+	return fields
+}
+
+// valueTable returns the result of a SELECT. After AS VALUE, the fields of a record are its columns.
+func (r *resolver) valueTable(s *syntax.Select, rel *relation) *relation {
+	if !s.AsValue || len(counted(rel.columns)) != 1 {
+		return rel
+	}
+	fields := slices.Clone(r.recordOf(rel.columns[0].value))
+	if fields == nil {
+		return rel
+	}
+	for i := range fields {
+		fields[i].item = rel.columns[0].item
+		fields[i].value = r.wrap(fields[i].value, node{effect: copies, name: fields[i].name.Name, span: fields[i].item, hop: HopStar, shown: true})
+	}
+	return &relation{columns: fields}
+}
+
 // record returns the value of such a constructor, which is the function n.
 func (r *resolver) record(sc *scope, n node, args []syntax.Expr) value {
 	v, fields := r.add(n), make([]column, 0, len(args))

@@ -48,6 +48,38 @@ func TestOutputsAndWritesHaveTheirSources(t *testing.T) {
 	}
 }
 
+func TestColumnsTakeTheEnginesNamesAndPlaces(t *testing.T) {
+	const pivot = "SELECT * FROM (SELECT name, ssn FROM people) PIVOT "
+	for _, c := range []struct {
+		dialect   parser.Dialect
+		sql, want string
+	}{
+		{parser.BigQuery, pivot + "(max(ssn) FOR name IN ('a', 1, -1.5, 'b' AS c))", "a _1 minus_1_point_5 c"},
+		{parser.BigQuery, pivot + "(max(ssn) m, min(ssn) n FOR name IN ('a', 1))", "m_a n_a m_1 n_1"},
+		{parser.Snowflake, pivot + "(max(ssn) FOR name IN ('a', 1, 'b' AS c))", "'a' 1 c"},
+		{parser.Snowflake, pivot + "(max(ssn) AS m FOR name IN ('a'))", "'a_m'"},
+		{parser.Databricks, pivot + "(max(ssn) AS m FOR name IN ('a'))", "a"},
+		{parser.Databricks, pivot + "(max(ssn) AS m, min(ssn) AS n FOR name IN ('a'))", "a_m a_n"},
+		{parser.DuckDB, pivot + "(max(ssn) AS m FOR name IN ('a'))", "a_m"},
+		{parser.Redshift, pivot + "(max(ssn) AS m FOR name IN ('a'))", "a_m"},
+		{parser.BigQuery, "SELECT AS VALUE any_value(c) FROM cards c", "id pin"},
+		{parser.BigQuery, "SELECT (SELECT AS STRUCT b.* EXCEPT (price)).* FROM books b", "book_id title"},
+		{parser.Databricks, "INSERT INTO books PARTITION (title = 'a', price) SELECT 1, 2", "book_id price"},
+	} {
+		s := resolved(t, c.dialect, c.sql)[0]
+		var got []string
+		for _, out := range s.Outputs {
+			got = append(got, out.Name)
+		}
+		for _, write := range s.Writes {
+			got = append(got, write.Name)
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: %s\n got: %s\nwant: %s", c.dialect, c.sql, strings.Join(got, " "), c.want)
+		}
+	}
+}
+
 func TestTheCatalogsTypesNameAStructsFields(t *testing.T) {
 	for _, c := range []struct {
 		dialect         parser.Dialect

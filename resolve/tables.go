@@ -134,6 +134,46 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 	}
 }
 
+// tableEnding returns the one table of the catalog that IDENTIFIER(:catalog || '.sales.orders') can name, or nil.
+// Whatever the parameters hold, the whole must be a name, so it ends as the last string does.
+func (r *resolver) tableEnding(e *syntax.Dynamic) *Table {
+	if !e.IsName || len(e.Args) != 1 {
+		return nil
+	}
+	joined, ok := e.Args[0].(*syntax.Op)
+	if !ok || joined.Op != syntax.OpConcat {
+		return nil
+	}
+	ending := ""
+	for _, arg := range joined.Args {
+		part, ok := arg.(*syntax.Literal)
+		switch {
+		case ok && part.Kind == syntax.String:
+			ending += part.Value
+		case ok && part.Kind == syntax.Parameter:
+			ending = ""
+		default:
+			return nil
+		}
+	}
+	_, ending, _ = strings.Cut(ending, ".")
+	name := plainlyNamed(ending, e.Span)
+	if name == nil || len(r.scratches[name.Last().Key]) > 0 {
+		return nil
+	}
+	ref := written(name)
+	found := slices.DeleteFunc(slices.Clone(r.catalog.named(name.Last().Key)), func(t *Table) bool {
+		return !partMatches(t.Database, ref.Database) || !partMatches(t.Schema, ref.Schema)
+	})
+	if len(found) != 1 {
+		return nil
+	}
+	if r.complete != nil {
+		r.complete(found[0])
+	}
+	return found[0]
+}
+
 // decorated returns the catalog's table behind a name such as orders$20240101 or "orders$files".
 func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
 	cut := strings.IndexAny(name.Last().Name, "$@")

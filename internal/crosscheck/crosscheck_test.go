@@ -133,3 +133,11 @@ func TestEngineOnlyRefusalsAreCounted(t *testing.T) {
 		t.Errorf("got %+v, want 2 refusals", r)
 	}
 }
+
+func TestSetWithColonEqualsIsCompared(t *testing.T) {
+	for _, sql := range []string{"SET @d := now()", "set @a:=':=', @b := (select @c := max(a) from t), @e = 1", "update t set a := b"} {
+		if r := Check(parser.MySQL, parser.Parse(parser.MySQL, sql)); r.Refusals != 0 || r.Disagreements != nil {
+			t.Errorf("%s: got %+v, want nothing", sql, r)
+		}
+	}
+}

@@ -28,6 +28,10 @@ func readMySQL(text string, semicolon int, withTree bool) (read reading, refused
 		return read, refused
 	}
 	s, err := p.ParseStrictDDL(text)
+	if err != nil && strings.Contains(text, ":=") {
+		text = withPlainSet(p, text)
+		s, err = p.ParseStrictDDL(text)
+	}
 	if errors.Is(err, sqlparser.ErrMultipleStatements) || errors.Is(err, sqlparser.ErrEmpty) {
 		var all []sqlparser.Statement
 		if all, err = p.ParseMultipleIgnoreEmpty(text); err == nil && len(all) != 1 {
@@ -44,6 +48,25 @@ func readMySQL(text string, semicolon int, withTree bool) (read reading, refused
 		read.mentions = mysqlMentions(s)
 	}
 	return read, nil
+}
+
+// withPlainSet respells SET @a := 1, which vitess lacks, as SET @a = 1. Nothing moves.
+func withPlainSet(p *sqlparser.Parser, text string) string {
+	plain, tokens := []byte(text), p.NewStringTokenizer(text)
+	inSet, depth := false, 0
+	for token, _ := tokens.Scan(); token != 0 && token != sqlparser.LEX_ERROR; token, _ = tokens.Scan() {
+		switch {
+		case token == sqlparser.SET:
+			inSet = true
+		case token == '(':
+			depth++
+		case token == ')':
+			depth--
+		case token == sqlparser.ASSIGNMENT_OPT && inSet && depth == 0 && strings.HasSuffix(text[:min(tokens.Pos, len(text))], ":="):
+			plain[tokens.Pos-2] = ' '
+		}
+	}
+	return string(plain)
 }
 
 // commentedOut reports whether the semicolon that ends text is inside a line comment.

@@ -40,6 +40,7 @@ type Select struct {
 	Distinct   bool
 	DistinctOn []Expr
 	AsStruct   bool // SELECT AS STRUCT and AS VALUE
+	AsValue    bool
 	Items      []SelectItem
 	Into       *Into
 	From       []Table

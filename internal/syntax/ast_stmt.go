@@ -26,6 +26,7 @@ type Insert struct {
 	Span
 	Target    Table // usually a *TableName; a *File for INSERT OVERWRITE DIRECTORY
 	Columns   []Ident
+	Fixed     []Ident // the columns that PARTITION (day = '2024-01-01') fills
 	ByName    bool
 	Source    *Query       // nil for DEFAULT VALUES
 	Conflict  []Expr       // the ON CONFLICT target and its predicate; REPLACE WHERE

@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // statements reads statements up to one of the closing words, or to the end of the batch if there are none.
 func (p *parser) statements(closers string) (list []Stmt) {
 	for {
@@ -270,7 +272,10 @@ func (p *parser) simpleStatement(b *Block) bool {
 		}
 		p.rest()
 	default:
-		return false
+		if !p.has[stages] || !p.inBlock || !strings.HasPrefix(p.key, "system$") || p.peek(1) != "(" {
+			return false
+		}
+		b.Values = append(b.Values, p.expr()) // SYSTEM$LOG_INFO(...) needs no CALL
 	}
 	return true
 }

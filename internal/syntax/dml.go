@@ -134,7 +134,13 @@ func (p *parser) insertColumns(x *Insert) {
 		case p.key == "as" && !p.queryAt(1), p.has[subscriptWords] && p.atBareAlias(), p.has[customOperators] && p.atBareAlias() && p.peek(1) == "(":
 			p.accept("as")
 			x.Target = p.aliased(x.Target, Alias{Name: p.ident()})
-		case p.noise("by position", "with <options>", "partition <options>", "if not exists", "overriding system|user value", "replace using <options>", "options <options>"):
+		case p.key == "partition" && p.peek(1) == "(" && !p.queryAt(1):
+			p.next()
+			x.Fixed = p.fixedPartitions()
+		case p.noise("replace using ("):
+			x.Conflict = append(x.Conflict, p.exprList()...)
+			p.expect(")")
+		case p.noise("by position", "with <options>", "if not exists", "overriding system|user value", "options <options>"):
 		case p.noise("replace where|on"):
 			p.beforeQuery = true
 			x.Conflict = append(x.Conflict, p.expr())
@@ -143,6 +149,20 @@ func (p *parser) insertColumns(x *Insert) {
 			return
 		}
 	}
+}
+
+// fixedPartitions reads (day = '2024-01-01', region), and gives the columns that have a value.
+func (p *parser) fixedPartitions() (fixed []Ident) {
+	end := p.i + p.pastGroup(0)
+	for p.expect("("); p.i < end-1; {
+		if isName(p.tok) && p.peek(1) == "=" {
+			fixed = append(fixed, p.label())
+		} else {
+			p.inert()
+		}
+	}
+	p.expect(")")
+	return fixed
 }
 
 // writtenColumn reads a column of an insert list, which may be qualified or have a field or a subscript.

@@ -50,7 +50,11 @@ func (p *parser) usingArguments() (args []Expr) {
 				p.assignedVariable()
 			}
 		case p.accept("using"):
-			p.oneOrList(func() { args = append(args, p.argument(false)) })
+			if p.key == "(" && (p.queryAt(0) || p.peek(p.pastGroup(0)) == "as" || p.ahead(p.pastGroup(0)).prec != precNone) {
+				args = append(args, p.argument(false))
+			} else {
+				p.oneOrList(func() { args = append(args, p.argument(false)) })
+			}
 			for p.accept(",") {
 				args = append(args, p.argument(false))
 			}

@@ -54,7 +54,9 @@ func (p *parser) parenthesisForm() Expr {
 		return p.opOf(start, OpTuple, p.fields())
 	case "struct":
 		p.next()
-		return p.opOf(start, OpList, p.fields())
+		fields := namedFields(p.fields())
+		p.wrap()
+		return p.opOf(start, OpList, fields)
 	case "columns":
 		if p.has[columnsStar] {
 			return p.columnsStar()
@@ -165,6 +167,16 @@ func (p *parser) fields() []Expr {
 	}
 	p.expect(")")
 	return p.exprs.take(mark)
+}
+
+// namedFields gives each column of STRUCT(a, t.b) the name that its field takes from it.
+func namedFields(fields []Expr) []Expr {
+	for i, field := range fields {
+		if ref, ok := field.(*ColumnRef); ok {
+			fields[i] = &Named{Span: ref.Span, Name: ref.Name.Last(), Value: ref}
+		}
+	}
+	return fields
 }
 
 func (p *parser) constructor(next string) Expr {

@@ -33,6 +33,8 @@ type parser struct {
 	beforeQuery bool
 	// readerDepth is the depth of the call in which name = value names an argument, or 0.
 	readerDepth int
+	// results names the rows of each statement before a ->>, where they are known.
+	results []Name
 }
 
 // A height measures the tallest subtree finished so far: as built, and as it

@@ -56,8 +56,9 @@ func (p *parser) anonymousProcedure() Stmt {
 	name := p.ident()
 	p.advance(2)
 	b := &Block{Body: []Stmt{p.routineRest(start, Name{name}, header{procedure: true})}}
-	if p.key == "," {
-		p.unsupported("a CTE beside an anonymous procedure")
+	var with *With
+	if p.accept(",") {
+		with = p.ctes(&With{})
 	}
 	if p.key != "call" {
 		p.expected("CALL")
@@ -70,6 +71,11 @@ func (p *parser) anonymousProcedure() Stmt {
 		b.Body = append(b.Body, p.procedureCall())
 	}
 	b.Span = p.from(start)
+	if with != nil { // only the arguments can read the CTEs
+		b.Body = append(b.Body, &Query{Span: b.Span, With: with, Body: &Values{Span: b.Span, Rows: [][]Expr{b.Values}}})
+		b.Values = nil
+		p.wrap()
+	}
 	return b
 }
 

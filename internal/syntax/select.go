@@ -70,7 +70,7 @@ func (p *parser) selectModifiers(q *Query, s *Select) {
 			p.next()
 		case p.key == "top" && p.top(&q.Limit):
 		case p.has[selectAsStruct] && p.noise("as struct|value"):
-			s.AsStruct = true
+			s.AsStruct, s.AsValue = true, p.peek(-1) == "value"
 		case p.has[selectAsStruct] && p.noise("with differential_privacy|aggregation_threshold|anonymization options <options>",
 			"with differential_privacy|aggregation_threshold|anonymization"):
 		case p.has[selectModifiers] && p.acceptAny("high_priority straight_join sql_small_result sql_big_result sql_buffer_result sql_no_cache sql_cache sql_calc_found_rows"):

@@ -28,10 +28,8 @@ func (p *parser) statement() Stmt {
 		p.script.aside = p.script.aside[:aside]
 		p.wrap()
 	}
-	if p.key == "->>" && p.has[stages] { // the next statement reads this one's result as $1
-		p.next()
-		s = &Block{Body: []Stmt{s, p.statement()}, Span: p.from(s.Pos().Start)}
-		p.wrap()
+	if p.key == "->>" && p.has[stages] {
+		s = p.flow(s)
 	}
 	p.leave(outer)
 	return s

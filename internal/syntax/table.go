@@ -212,6 +212,10 @@ func (p *parser) report() Table {
 	switch {
 	case p.queryAt(0) && p.key != "table":
 		q = p.query()
+	case p.has[formatTables] && !p.queryAt(2) && p.noise("[table] extended|formatted"):
+		if column, ok := p.describeTable(start, "describe").(*Wrapped); ok {
+			q, _ = column.Stmt.(*Query)
+		}
 	case name[0].Key == "summarize":
 		p.accept("table")
 		t := p.table()
@@ -259,6 +263,9 @@ func (p *parser) parameterTable() Table {
 	x := p.primary()
 	if ref, ok := x.(*ColumnRef); ok && p.key != "." {
 		return p.tableName(start, ref.Name)
+	}
+	if back, ok := x.(*Position); ok && p.earlierResult(back.N) != nil {
+		return p.tableName(start, p.earlierResult(back.N))
 	}
 	for p.accept(".") {
 		if p.key == ":" {
