@@ -23,7 +23,7 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 	c := callee{builtin: functionNamed(last), name: dottedKey(e.Name), local: r.functions[last]}
 	qualifier := e.Name[:len(e.Name)-1]
 	if len(qualifier) > 0 && r.naming.Methods {
-		at := syntax.Span{Start: qualifier[0].Start, End: qualifier.Last().End}
+		at := syntax.Span{Start: qualifier[0].Start, End: max(qualifier.Last().End, qualifier[0].End)} // the last part of a..f() is empty
 		if key, ok := strings.CutPrefix(qualifier[0].Key, "@"); ok {
 			c.receiver, c.name, qualifier = r.expr(sc, &syntax.Variable{Span: at, Key: key}), last, nil
 		} else if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
@@ -144,7 +144,7 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 			lambdas = append(lambdas, arg)
 			continue
 		case *syntax.Star:
-			if f.roles == counts && isPlain(arg) && !e.Distinct && count == 1 {
+			if f.roles == counts && isPlain(arg) && countsRows(e) {
 				continue
 			}
 		}
@@ -158,6 +158,12 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 	for _, lambda := range lambdas {
 		r.feed(v, r.lambda(sc, lambda, elements), UseOutput)
 	}
+}
+
+// countsRows reports whether the star of a count stands for the row. Beside DISTINCT or another value, it stands for each column.
+func countsRows(e *syntax.Call) bool {
+	_, option := e.Args[len(e.Args)-1].(*syntax.Named)
+	return !e.Distinct && (len(e.Args) == 1 || option)
 }
 
 // isPlain reports whether a star is the one of count(*).

@@ -43,6 +43,8 @@ type node struct {
 	shown  bool // the node is a hop of a path
 	// mention is set where SQL names a column, which is then read even if nothing uses it.
 	mention bool
+	// element marks the whole and the fields of an array's element that may or may not be a struct.
+	element bool
 	// whole is set once the last trace came for all of the node, not for one unlisted column.
 	whole            bool
 	aggregate, local bool

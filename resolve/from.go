@@ -109,8 +109,10 @@ func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
 		}
 		element := r.wrap(r.columnRef(sc, t.Name, t.Span), function("unnest", changes, t.Span))
 		r.risky = append(r.risky, element)
-		columns := r.knownFields(element, t.Span)
-		if columns == nil || !r.naming.UnnestsRows {
+		var columns []column
+		if r.naming.ValueTables {
+			columns = r.elementColumns(element, name, false, t.Span)
+		} else {
 			columns = []column{{name: name, item: t.Span, value: element}, r.spareFieldsOf(element, t.Span)}
 		}
 		if t.Offset.Key != "" {

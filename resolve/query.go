@@ -120,7 +120,7 @@ func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 			r.key(sc, result, key.Args[0], use)
 			return
 		}
-		if use == UseGroup && (key.Op == syntax.OpList || key.Op == syntax.OpTuple) {
+		if use == UseGroup && (key.Sets || key.Op == syntax.OpTuple) {
 			for _, part := range key.Args {
 				r.key(sc, result, part, use)
 			}

@@ -50,15 +50,12 @@ func pairedFields(args []syntax.Expr) (fields []syntax.Expr) {
 	return fields
 }
 
-// valueTable returns the result of a SELECT. After AS VALUE, the fields of a record are its columns.
+// valueTable returns the result of a SELECT. After AS VALUE, the fields of the value are its columns.
 func (r *resolver) valueTable(s *syntax.Select, rel *relation) *relation {
 	if !s.AsValue || len(counted(rel.columns)) != 1 {
 		return rel
 	}
-	fields := slices.Clone(r.recordOf(rel.columns[0].value))
-	if fields == nil {
-		return rel
-	}
+	fields := slices.Clone(r.allFields(rel.columns[0].value, rel.columns[0].item))
 	for i := range fields {
 		fields[i].item = rel.columns[0].item
 		fields[i].value = r.wrap(fields[i].value, node{effect: copies, name: fields[i].name.Name, span: fields[i].item, hop: HopStar, shown: true})
@@ -147,13 +144,27 @@ func (r *resolver) isSubscript(e *syntax.Op) bool {
 	if len(e.Args) != 2 {
 		return false
 	}
-	call, ok := e.Args[0].(*syntax.Call)
-	return ok && call.Name[0].Key == "array_agg" && call.End < e.End && r.text[call.End] == '['
+	switch array := e.Args[0].(type) {
+	case *syntax.Call:
+		return array.Name[0].Key == "array_agg" && array.End < e.End && r.text[array.End] == '['
+	case *syntax.ColumnRef:
+		return len(r.records) > 0 && array.End < e.End && r.text[array.End] == '['
+	}
+	return false
+}
+
+// gathered reports whether v is a copy of what array_agg gives. A subscript of a lone struct would take a field.
+func (r *resolver) gathered(v value) bool {
+	for r.nodes[v].effect == copies && r.edges[r.nodes[v].edges].next == 0 {
+		r.spend(1)
+		v = r.edges[r.nodes[v].edges].from
+	}
+	return r.nodes[v].aggregate && r.nodes[v].name == "array_agg"
 }
 
 func (r *resolver) element(sc *scope, e *syntax.Op) value {
 	v := r.apply(sc, function("operator", changes, e.Span), e.Args...)
-	if position, ok := e.Args[1].(*syntax.Literal); ok && position.Kind == syntax.Number {
+	if position, ok := e.Args[1].(*syntax.Literal); ok && position.Kind == syntax.Number && r.gathered(r.edges[r.nodes[v].edges].from) {
 		r.carryRecord(v)
 	}
 	return v

@@ -141,6 +141,9 @@ func (r *resolver) nameOf(e syntax.Expr) syntax.Ident {
 			return name.Last()
 		}
 	case *syntax.Position:
+		if r.pipe != nil && e.N >= 1 && e.N <= placed(r.pipe.rel.columns) { // a key of AGGREGATE
+			return r.pipe.rel.columns[e.N-1].name
+		}
 		return identOf(r.text[e.Start:e.End])
 	case *syntax.Op:
 		if e.Op == syntax.OpCollate {
@@ -240,7 +243,18 @@ func (r *resolver) appendUnaliased(columns []column, item *syntax.SelectItem, v 
 			return append(columns, fields...)
 		}
 	}
-	return append(columns, own, r.spareFieldsOf(v, call.Span))
+	var names []string
+	if key := call.Name.Last().Key; strings.Contains(key, "explode") {
+		names = tableFunctions()[key].columns
+	}
+	for _, name := range names {
+		own.name = identOf(name)
+		columns = append(columns, own)
+	}
+	if names == nil {
+		columns = append(columns, own)
+	}
+	return append(columns, r.spareFieldsOf(v, call.Span))
 }
 
 // timeWindows makes a column of the struct that GROUP BY window(...) adds.

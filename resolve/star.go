@@ -12,13 +12,17 @@ import (
 // star returns the columns that a star stands for, after its modifiers.
 func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	taken := r.starTarget(sc, e)
+	owners := r.starOwners(sc, e, len(taken))
+	qualified := len(e.Table) > 0 || e.Of != nil
 	r.spend(len(taken) * (len(e.Exclude) + len(e.Replace) + len(e.Rename) + len(e.Only)))
 	keep := r.starFilter(e)
 	r.refuseModifiedTwins(sc, e)
 	dropped, partly := r.excluded(sc, e)
 	columns := r.arena.columns.list(len(taken))
-	owners := r.starOwners(sc, e, len(taken))
 	for at, c := range taken {
+		if r.naming.ValueTables && r.nodes[c.value].element && !takesElement(&c, qualified) {
+			continue
+		}
 		if c.unlisted {
 			c = r.without(c, dropped)
 		} else if slices.Contains(dropped, c.name.Key) || !keep(c) {

@@ -64,6 +64,15 @@ func TestColumnsTakeTheEnginesNamesAndPlaces(t *testing.T) {
 		{parser.Redshift, pivot + "(max(ssn) AS m FOR name IN ('a'))", "a_m"},
 		{parser.BigQuery, "SELECT AS VALUE any_value(c) FROM cards c", "id pin"},
 		{parser.BigQuery, "SELECT (SELECT AS STRUCT b.* EXCEPT (price)).* FROM books b", "book_id title"},
+		{parser.BigQuery, "SELECT AS VALUE prefs FROM people", "*"},
+		{parser.BigQuery, "SELECT e.* FROM people, UNNEST(prefs) e", "*"},
+		{parser.BigQuery, "SELECT e.* FROM people p, p.prefs e", "*"},
+		{parser.BigQuery, "SELECT * FROM cards, UNNEST(pin) e", "id pin e *"},
+		{parser.BigQuery, "SELECT * FROM cards, UNNEST(pin)", "id pin *"},
+		{parser.BigQuery, "SELECT * FROM cards, UNNEST(SPLIT(pin)) e WITH OFFSET", "id pin e OFFSET"},
+		{parser.BigQuery, "SELECT * FROM UNNEST([STRUCT(1 AS a, 2 AS b), (3, 4)])", "a b"},
+		{parser.BigQuery, "SELECT * FROM UNNEST(ARRAY(SELECT AS STRUCT * FROM cards))", "id pin"},
+		{parser.Databricks, "SELECT posexplode(tags) FROM people", "pos col"},
 		{parser.Databricks, "INSERT INTO books PARTITION (title = 'a', price) SELECT 1, 2", "book_id price"},
 	} {
 		s := resolved(t, c.dialect, c.sql)[0]

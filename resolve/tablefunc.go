@@ -85,6 +85,7 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	}
 	all := r.anyOf(columns)
 	spare := slices.ContainsFunc(columns, func(c column) bool { return c.spare })
+	element := spare && r.nodes[columns[0].value].element
 	columns = counted(columns)
 
 	names := t.Alias.Columns
@@ -106,6 +107,7 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	}
 	if spare && (len(names) == 0 || len(t.Calls) == 1 && len(columns) > len(names)) {
 		columns = append(columns, r.spareFieldsOf(all, t.Span))
+		r.nodes[columns[len(columns)-1].value].element = element
 	}
 	r.addSource(sc, source{alias: name, rel: &relation{columns: columns}}, t.Alias)
 }
@@ -167,6 +169,12 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 			columns = append(columns, column{name: name, item: call.Span, value: r.call(sc, f, &one), anyCase: true})
 		}
 		return append(columns, r.spareFieldsOf(r.anyOf(columns), call.Span))
+	}
+	if f.name == "unnest" && r.naming.ValueTables && len(call.Args) == 1 {
+		if columns = r.listedRows(sc, call); columns != nil {
+			return columns
+		}
+		return r.elementColumns(r.call(sc, f, call), name, r.holdsScalars(call.Args[0]), call.Span)
 	}
 	v := r.call(sc, f, call)
 	if f.name == "unnest" && r.naming.UnnestsRows || strings.HasPrefix(f.name, "inline") {

@@ -271,6 +271,15 @@ func exposesValues(table string) bool {
 
 // useNames carries out USE and SET search_path.
 func (r *resolver) useNames(s *syntax.Use) {
+	if s.Computed != nil {
+		name, named := r.nameHeldBy(s.Computed), *s
+		if name == nil {
+			r.opaque(nil, s.Computed.Span, s.Computed.What, nil)
+			name = syntax.Name{identOf("?")}
+		}
+		s = &named
+		s.Pick(name)
+	}
 	if s.Database.Key == "" && len(s.Schemas) == 0 {
 		r.path = r.defaults
 		return

@@ -123,6 +123,7 @@ const (
 type Op struct {
 	Span
 	Op   Operator
+	Sets bool // the OpList is ROLLUP, CUBE or GROUPING SETS
 	Args []Expr
 }
 

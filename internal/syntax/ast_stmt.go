@@ -215,6 +215,21 @@ type Use struct {
 	Schemas  []Ident
 	// Either is set when the one name in Schemas may be a database too.
 	Either bool
+	// Computed holds the name in USE IDENTIFIER($name), and PicksDatabase says what a single part of it means.
+	Computed      *Dynamic
+	PicksDatabase bool
+}
+
+// Pick sets the database, the schema or both to a name.
+func (u *Use) Pick(name Name) {
+	switch {
+	case len(name) > 1:
+		u.Database, u.Schemas, u.Either = name[len(name)-2], name[len(name)-1:], false
+	case u.PicksDatabase:
+		u.Database, u.Either = name[0], false
+	default:
+		u.Schemas = name
+	}
 }
 
 // An Assign declares or sets variables: DECLARE, SET, LET, :=. Names have no sigil in Key.

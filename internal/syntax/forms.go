@@ -114,7 +114,9 @@ func (p *parser) prefixForm(next string) Expr {
 		return p.longTypedLiteral(next)
 	case "grouping":
 		if p.acceptPair("grouping", "sets") {
-			return p.opOf(start, OpList, p.exprGroup())
+			sets := p.opOf(start, OpList, p.exprGroup())
+			sets.Sets = true
+			return sets
 		}
 	case "collation":
 		if p.acceptPair("collation", "for") {

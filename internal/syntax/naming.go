@@ -51,6 +51,8 @@ type Naming struct {
 	TablesBeatParameters bool
 	// UnnestsRows makes UNNEST of an array of structs give a column for each field.
 	UnnestsRows bool
+	// ValueTables makes a row of UNNEST the element itself, so that only a struct has columns.
+	ValueTables bool
 	// Methods reads column.f(x) as f(column, x).
 	Methods bool
 	// ArrayJoins lets FROM name an array column: FROM orders o, o.items.
@@ -118,7 +120,7 @@ var (
 		},
 	}
 	bigqueryNaming = Naming{
-		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ArrayJoins: true,
+		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ValueTables: true, ArrayJoins: true,
 		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, PivotNames: AliasBeforeValue,
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}

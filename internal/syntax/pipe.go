@@ -1,5 +1,10 @@
 package syntax
 
+import (
+	"slices"
+	"strconv"
+)
+
 func (p *parser) pipes(q *Query) {
 	for p.key == "|>" && p.has[pipeSyntax] {
 		p.next()
@@ -41,7 +46,7 @@ func (p *parser) pipe(operator string) Pipe {
 		p.next()
 		s.Where = p.opOf(start, OpOther, p.exprList())
 	case "aggregate":
-		p.pipeAggregate(s)
+		p.pipeAggregate(q, s)
 		keeps = false
 	case "distinct":
 		p.next()
@@ -89,24 +94,37 @@ func (p *parser) pipeColumns(kind string, star *Star) {
 }
 
 // pipeAggregate puts the grouping keys first, as the operator does.
-func (p *parser) pipeAggregate(s *Select) {
+func (p *parser) pipeAggregate(q *Query, s *Select) {
 	p.next()
 	var measures []SelectItem
+	var sorting []int
 	for ok := p.key != "group"; ok; ok = p.more() {
-		measures = append(measures, p.item())
+		if measures = append(measures, p.item()); among(p.key, "asc desc") {
+			sorting = append(sorting, len(measures))
+		}
 		p.direction()
 	}
+	sortBy := func(at Span, place int) {
+		q.OrderBy = append(q.OrderBy, &Literal{Span: at, Kind: Number, Value: strconv.Itoa(place)})
+	}
 	s.Items, s.GroupsInput = nil, true
+	sorted := p.peek(1) == "and"
 	for ok := p.noise("group [and] [order] by"); ok; ok = p.more() {
-		start := p.at.Start
+		start, before := p.at.Start, len(s.Items)
 		key := SelectItem{Expr: inputPositions(p.groupKey())}
 		if p.key != "asc" && p.key != "desc" && p.key != "nulls" {
 			p.itemAlias(&key)
 		}
 		key.Span = p.from(start)
-		p.direction()
 		s.GroupBy = append(s.GroupBy, key.Expr)
 		s.Items = appendGroupItems(s.Items, key)
+		for i := before; i < len(s.Items) && (sorted || among(p.key, "asc desc")); i++ {
+			sortBy(key.Span, i+1)
+		}
+		p.direction()
+	}
+	for _, place := range sorting {
+		sortBy(measures[place-1].Span, len(s.Items)+place)
 	}
 	s.Items = append(s.Items, measures...)
 }
@@ -119,7 +137,7 @@ func inputPositions(key Expr) Expr {
 			return &Position{Span: key.Span, N: n}
 		}
 	case *Op:
-		if key.Op == OpList || key.Op == OpTuple {
+		if key.Sets || key.Op == OpTuple {
 			for i, arg := range key.Args {
 				key.Args[i] = inputPositions(arg)
 			}
@@ -131,13 +149,25 @@ func inputPositions(key Expr) Expr {
 // appendGroupItems adds a column for a key, or for each key of a ROLLUP.
 func appendGroupItems(items []SelectItem, key SelectItem) []SelectItem {
 	op, ok := key.Expr.(*Op)
-	if !ok || op.Op != OpList && op.Op != OpTuple || key.Alias.Key != "" {
+	if !ok || !op.Sets && op.Op != OpTuple || key.Alias.Key != "" {
 		return append(items, key)
 	}
 	for _, arg := range op.Args {
-		items = appendGroupItems(items, SelectItem{Span: arg.Pos(), Expr: arg})
+		// Several sets may hold one column.
+		if recent := items[max(len(items)-maxGroupingKeys, 0):]; !slices.ContainsFunc(recent, func(item SelectItem) bool { return sameColumn(item.Expr, arg) }) {
+			items = appendGroupItems(items, SelectItem{Span: arg.Pos(), Expr: arg})
+		}
 	}
 	return items
+}
+
+// maxGroupingKeys is more than any engine allows in grouping sets, and keeps the search for a repeated one short.
+const maxGroupingKeys = 128
+
+func sameColumn(a, b Expr) bool {
+	x, isColumn := a.(*ColumnRef)
+	y, ok := b.(*ColumnRef)
+	return isColumn && ok && slices.EqualFunc(x.Name, y.Name, func(a, b Ident) bool { return a.Key == b.Key })
 }
 
 func (p *parser) pipeCall(input *PipeInput) Table {

@@ -224,7 +224,7 @@ func (p *parser) atBareAlias() bool {
 	}
 	return p.endsItem(1) && p.key != "throw" || among(p.peek(1), "where on") ||
 		among(p.peek(1), "join inner left right full cross group order union") && !among(p.key, "left right full inner outer cross natural lateral "+
-			"semi anti asof positional directed straight_join except minus not like between case null returning")
+			"semi anti asof positional directed straight_join except minus not like between case null returning set")
 }
 
 // atLabel reports whether the current word is the target of a GOTO.
@@ -299,6 +299,7 @@ func (p *parser) groupKey() Expr {
 	}
 	p.expect(")")
 	x := p.opOf(start, OpList, keys)
+	x.Sets = true
 	p.leave(outer)
 	return x
 }

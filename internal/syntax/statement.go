@@ -293,21 +293,16 @@ func (p *parser) use() Stmt {
 			p.next()
 		}
 	}
-	var name Name
-	if p.tok.kind == tString {
-		name = p.constantName()
-	} else {
-		name = p.objectName()
-	}
-	u := &Use{Span: p.from(start)}
+	u := &Use{Either: p.has[usesEither], PicksDatabase: kind == "catalog" || p.has[usesDatabase] && kind != "schema"}
 	switch {
-	case len(name) > 1:
-		u.Database, u.Schemas = name[len(name)-2], name[len(name)-1:]
-	case kind == "catalog" || p.has[usesDatabase] && kind != "schema":
-		u.Database = name[0]
+	case p.tok.kind == tString:
+		u.Pick(p.constantName())
+	case p.has[dollarVariables] && p.key == "identifier" && p.peek(1) == "(" && p.ahead(2).kind == tVariable:
+		_, u.Computed = p.nameFunction()
 	default:
-		u.Schemas, u.Either = name, p.has[usesEither]
+		u.Pick(p.objectName())
 	}
+	u.Span = p.from(start)
 	return u
 }
 
