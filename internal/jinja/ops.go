@@ -126,6 +126,9 @@ func label(v Value) string {
 	if u, ok := v.(*Unknown); ok {
 		return u.Name
 	}
+	if text, ok := v.(string); ok && len(text) > longestName { // SQL that is being built, which is slow to quote
+		return shortened(text)
+	}
 	return repr(v)
 }
 
@@ -226,6 +229,26 @@ func (s *State) concat(a, b Value) Value {
 		return joined
 	}
 	return x + y
+}
+
+// concatAll copies each part once: a macro may wrap a long expression hundreds of times.
+func (s *State) concatAll(parts []Value) Value {
+	if firstUnknown(parts...) != nil || s.flow == returning {
+		v := parts[0]
+		for _, part := range parts[1:] {
+			v = s.arithmetic("~", v, part)
+		}
+		return v
+	}
+	texts, size := make([]string, len(parts)), 0
+	for i, part := range parts {
+		texts[i] = Str(part)
+		if size += len(texts[i]); size > MaxOutput {
+			break
+		}
+	}
+	s.reserve(size)
+	return strings.Join(texts, "")
 }
 
 func (s *State) repeat(v Value, n int) Value {

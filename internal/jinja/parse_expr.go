@@ -142,6 +142,13 @@ func (p *parser) binary(lowest int) expr {
 	if steps == nil {
 		return first
 	}
+	if len(steps) > 1 && !slices.ContainsFunc(steps, func(st step) bool { return st.op != "~" }) {
+		parts := []expr{first}
+		for _, st := range steps {
+			parts = append(parts, st.right)
+		}
+		return func(s *State) Value { return s.concatAll(s.evalAll(parts)) }
+	}
 	return func(s *State) Value {
 		v := first(s)
 		for _, st := range steps {

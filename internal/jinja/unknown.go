@@ -50,12 +50,17 @@ func (u *Unknown) text() string {
 
 // derive returns the unknown that an operation, written as suffix, makes of u.
 func (u *Unknown) derive(suffix string) *Unknown {
-	name := u.Name + suffix
-	// A loop that feeds an unknown back into itself must not grow its name for ever, yet names must stay distinct.
-	if longest := 200; len(name) > longest {
-		name = fmt.Sprintf("%s...%08x", strings.ToValidUTF8(name[:longest/2], ""), crc32.ChecksumIEEE([]byte(name)))
+	return &Unknown{Name: shortened(u.Name + suffix), Text: u.Text, Samples: u.Samples}
+}
+
+const longestName = 200
+
+// shortened keeps a loop that feeds an unknown back into itself from growing its name for ever. Names stay distinct.
+func shortened(name string) string {
+	if len(name) <= longestName {
+		return name
 	}
-	return &Unknown{Name: name, Text: u.Text, Samples: u.Samples}
+	return fmt.Sprintf("%s...%08x", strings.ToValidUTF8(name[:longestName/2], ""), crc32.ChecksumIEEE([]byte(name)))
 }
 
 // items returns what a loop over u visits. Tests on any of them agree.
