@@ -123,6 +123,12 @@ func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Se
 		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
 		switch {
+		case !inFolder && withinAny(".", all.Folders) && (c.owned(name) || isInput(name) && c.isPackage(path.Dir(name))):
+			// A local package, or a shared folder, beside the project.
+			if !c.ws.Has(name) {
+				return all
+			}
+			staged.Named = append(staged.Named, name)
 		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !workspace.IsSQL(name)) && c.ws.Has(name):
 			staged.Named = append(staged.Named, name)
 		case !inFolder || c.ws.Has(name):
