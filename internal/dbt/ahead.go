@@ -1,6 +1,7 @@
 package dbt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,13 @@ func (b *builder) dropStubs(n *Node) {
 		}
 		c.Inputs = inputs
 	}
+	for _, q := range n.queries { // kept for the statements that write
+		for _, nodes := range q.nodes {
+			for i, read := range nodes {
+				nodes[i] = cmp.Or(read.real, read)
+			}
+		}
+	}
 	n.stubs = nil
 }
 
@@ -63,7 +71,7 @@ func (b *builder) withoutStub(in Input) (inputs []Input) {
 		c := in.Node.add(in.Column)
 		for _, doc := range in.Node.docs() {
 			if strings.EqualFold(docName(doc), c.Name) {
-				c.merge(b.marksOf(in.Node, doc))
+				c.merge(b.marksOf(in.Node.Package, doc))
 			}
 		}
 	}

@@ -59,6 +59,9 @@ func (b *builder) analyse(n *Node) []need {
 		return a.needs
 	}
 	if a.fault != nil {
+		if kind := n.Materialized(); n.failedInSQL && a.fault.Rule == ruleUnparsed && !isPlainMaterialization(kind) {
+			a.fault.Help = "if the materialization " + kind + " takes something other than a query, say what each column holds with meta.govlint.from"
+		}
 		a.giveUp(a.fault)
 		return nil
 	}
@@ -71,6 +74,13 @@ func (b *builder) analyse(n *Node) []need {
 	n.Parents = a.parents
 	b.settle(n)
 	return nil
+}
+
+// isPlainMaterialization reports whether dbt or an adapter has it, and gives it a query.
+func isPlainMaterialization(kind string) bool {
+	return slices.Contains([]string{
+		"", "view", "table", "incremental", "ephemeral", "snapshot", "test", "materialized_view", "dynamic_table", "streaming_table", "external",
+	}, kind)
 }
 
 func (a *analysis) reset() {
@@ -95,6 +105,9 @@ func (a *analysis) analyseCode() {
 		})
 		a.dropCommonConditions(len(seen))
 	}
+	if a.going() && len(n.Columns) == 0 {
+		a.fault = n.noQuery()
+	}
 	if a.again && a.fault == nil {
 		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
 	}
@@ -109,6 +122,9 @@ func (a *analysis) analyseCode() {
 	}
 	if a.admit(compiled) {
 		a.addVariant(compiled)
+	}
+	if a.going() && len(n.Columns) == 0 {
+		a.fault = n.noQuery()
 	}
 	if n.FromManifest = first != nil && a.fault == nil; a.fault != nil && first != nil {
 		a.fault, n.failedInSQL = first, inSQL
@@ -183,10 +199,15 @@ func (a *analysis) addVariant(v *compile.Variant) {
 			}
 		}
 	}
-	if !found && a.going() {
-		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: a.node.Code.Place()}
+	// A branch with no SQL at all builds nothing. It is often the one on which the model disables itself.
+	if !found && a.going() && len(q.statements) > 0 {
+		a.fault = a.node.noQuery()
 	}
 	a.node.queries = append(a.node.queries, q)
+}
+
+func (n *Node) noQuery() *reader.Fault {
+	return &reader.Fault{Rule: ruleOpaque, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: n.Code.Place()}
 }
 
 // checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.
@@ -224,7 +245,7 @@ func (a *analysis) checkProblems(q *Query) bool {
 // do not exist. Projects keep such branches for linters. What it does read still counts.
 func (a *analysis) cannotBuild(q *Query, s resolve.Statement) bool {
 	listed := func(n *Node) bool { return len(n.Listed) > 0 || n.base != nil } // by a catalog, which may be old
-	return q.variant.Unlikely && strings.Contains(q.When(), "env_var(") && len(a.node.queries) > 0 &&
+	return q.variant.Unlikely && strings.Contains(q.When(), "env_var(") && len(a.node.Columns) > 0 &&
 		!slices.ContainsFunc(s.Problems, func(p resolve.Problem) bool {
 			return p.Kind != resolve.Unresolved || patternOf(q.text(p.Span)) != q.text(p.Span)
 		}) && !slices.ContainsFunc(a.parents, func(n *Node) bool { return n.Reaches(listed) })

@@ -114,6 +114,7 @@ func (b *builder) finish() *Graph {
 		b.redact(n.Unknown)
 		b.redact(n.HookFault)
 	}
+	g.Warnings = slices.Concat(g.Warnings, b.strayMarks(), wholeMarks(b.nodes))
 	for _, e := range b.project.Exposures {
 		if !b.compiler.MayHold(e.Package, e.Map("config").Get("enabled")) {
 			continue

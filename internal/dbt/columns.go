@@ -57,7 +57,7 @@ func docName(doc reader.Entry) string { return strings.Trim(doc.Text("name"), "\
 // settle applies marks to a node whose columns are complete, and makes it ready to be read.
 func (b *builder) settle(n *Node) {
 	for _, doc := range n.docs() {
-		marked, name := b.marksOf(n, doc), docName(doc)
+		marked, name := b.marksOf(n.Package, doc), docName(doc)
 		c := n.Column(name)
 		if c == nil { // a field of a struct: the whole column is as sensitive as its parts
 			name, _, _ = strings.Cut(name, ".")

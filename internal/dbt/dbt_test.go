@@ -251,6 +251,11 @@ name: dbt_project_evaluator
 -- dbt_packages/lib/models/theirs.sql --
 {{ config(post_hook="{{ insert_resources_from_graph(this) }}") }}
 select {{ range(dbt_project_evaluator.get_powers_of_two(run_query('select 9')[0][0])) | length }} as n`},
+		{name: "a branch on which the model disables itself", want: "a.email copy, b.email copy", files: `-- models/a.sql --
+{% if target.name == 'ci' %}select email from {{ ref('stg') }}{% else %} -- off
+{{ config(enabled=false) }}{% endif %}
+-- models/b.sql --
+{% if var('on') %}select email from {{ ref('stg') }}{% endif %}`},
 		{name: "ignored files", files: "-- .dbtignore --\nold/\n-- models/old/a.sql --\nselect email from {{ ref('stg') }}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -291,6 +296,9 @@ func TestUnknown(t *testing.T) {
 		"select 1" + from + " join {{ var('table') }} on true":                                                 "only a real run has",
 		"{{ exceptions.raise_compiler_error('no') }}" + from:                                                   "it stops with an error: no",
 		"select 1" + from + ", dblink('{{ env_var('DSN') }}', 'select 1')":                                     "hides which columns are read",
+		"select 1" + from + " where true and {{ 'id > 0' if target.name == 'ci' }}":                            "when target.name != 'ci'",
+		"{{ config(materialized='semantic_view') }} tables (s as {{ ref('stg') }})":                            "if the materialization semantic_view takes",
+		"select {{ dbt_utils.star(this) }}" + from:                                                             "a list that only the warehouse has",
 		"-- {{ ref('stg') }}":                 "gives no query",
 		"select {{ env_var('SALT') }}" + from: "***",
 		"select 1 {% for i in range(9) %}{{ ', 2' if var('v')[i] }}{% endfor %}" + from: "more than 256 ways",
@@ -321,6 +329,8 @@ sources:
           - {name: merged, meta: {<<: *pii}}
           - {name: word, config: {meta: {pii: yes}}}
           - {name: tag, tags: PII}
+          - {name: health, tags: [PHI]}
+          - {name: unset, policy_tags: ["{{ var('id', none) }}"]}
           - {name: level, meta: {sensitivity: Restricted}}
           - {name: open, meta: {sensitivity: public}}
           - {name: typed, meta: {classification: pii.contact.email}}
@@ -343,12 +353,40 @@ models: [{name: stg, columns: [{name: emails, tags: [pii]}]}]`, Options{Marks: [
 	if diff := cmp.Diff(map[string]string{
 		"merged": marked, "word": marked, "tag": marked, "level": marked, "open": plain, "typed": marked + " pii.contact.email",
 		"masked": "true true", "cleared": plain, "overruled": marked, "bigquery": "true true secret", "databricks": marked,
-		"own": marked + " health", "record": marked, "*": plain,
+		"health": marked, "unset": "true true", "own": marked + " health", "record": marked, "*": plain,
 	}, got); diff != "" {
 		t.Error(diff)
 	}
 	if len(g.Warnings) != 1 || !strings.Contains(g.Warnings[0].Error(), "stg has no column emails, so this mark protects nothing; did you mean email?") {
 		t.Errorf("warnings: %v", g.Warnings)
+	}
+}
+
+func TestMarksInVariables(t *testing.T) {
+	g := analyseFiles(t, `-- dbt_project.yml --
+{name: p, vars: {id: taxonomies/1/policyTags/2, tag: pii}}
+-- models/stg.yml --
+models: [{name: stg, columns: [{name: email, policy_tags: ['{{ var("id") }}']}, {name: country, tags: '{{ var("tag") }}'}]}]`,
+		Options{Marks: []Mark{{PolicyTag: "policyTags/2", Class: "secret"}}})
+	if n, _ := g.Find("stg"); n.Column("email").Class != "secret" || !n.Column("country").Sensitive() {
+		t.Errorf("got %+v and %+v", n.Column("email").Marked, n.Column("country").Marked)
+	}
+}
+
+func TestMarksThatProtectNothing(t *testing.T) {
+	const marked = "columns: [{name: email, tags: [pii]}]"
+	for yaml, want := range map[string]string{
+		"models: [{name: stgs, " + marked + "}]":                                      "no model, seed or snapshot stgs, so the marks on its columns protect nothing; did you mean stg?",
+		"models: [{name: gone, columns: [{name: id}]}]":                               "",
+		"models: [{name: stg, config: {meta: {contains_pii: true}}}]":                 "stg is marked as sensitive as a whole",
+		"models: [{name: stg, meta: {contains_pii: true}, " + marked + "}]":           "",
+		"models: [{name: stg, meta: {contains_pii: false}}]":                          "",
+		"sources: [{name: s, meta: {pii: true}, tables: [{name: a}, {name: other}]}]": "s.a (and 1 more) is marked",
+	} {
+		got := analyseFiles(t, "-- models/m.yml --\n"+yaml, Options{}).Warnings
+		if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0].Error(), want)) {
+			t.Errorf("%s: got %v, want %q", yaml, got, want)
+		}
 	}
 }
 

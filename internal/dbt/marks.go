@@ -63,7 +63,7 @@ func (m *Marked) merge(other Marked) {
 	}
 }
 
-func (b *builder) marksOf(n *Node, doc reader.Entry) Marked {
+func (b *builder) marksOf(pkg *reader.Package, doc reader.Entry) Marked {
 	m := Marked{MarkAt: doc.Place()}
 	setting := func(key string) jinja.Value {
 		if v := doc.Map("config").Field(key); v != nil {
@@ -75,16 +75,21 @@ func (b *builder) marksOf(n *Node, doc reader.Entry) Marked {
 	if databricks, ok := setting("databricks_tags").(*jinja.Dict); ok {
 		meta.Update(databricks)
 	}
-	meta, _ = b.compiler.Evaluate(n.Package, meta).(*jinja.Dict)
+	meta, _ = b.compiler.Evaluate(pkg, meta).(*jinja.Dict)
+	tags = b.rendered(pkg, tags)
 	for _, tag := range tags {
-		if m.tag(tag); strings.EqualFold(tag, tagPII) || strings.EqualFold(tag, tagSensitive) {
-			m.tag(strings.ToLower(tag))
+		m.tag(tag)
+		switch strings.ToLower(tag) {
+		case tagPII:
+			m.tag(tagPII)
+		case tagSensitive, "phi", "pci", "secret":
+			m.tag(tagSensitive)
 		}
 	}
 	for key, v := range meta.All() {
 		m.readMeta(strings.ToLower(jinja.Str(key)), v)
 	}
-	policyTags := reader.Texts(setting("policy_tags"))
+	policyTags := b.rendered(pkg, reader.Texts(setting("policy_tags")))
 	if len(policyTags) > 0 || setting("column_mask") != nil {
 		m.Masked = true
 		m.tag(tagSensitive)
@@ -96,6 +101,18 @@ func (b *builder) marksOf(n *Node, doc reader.Entry) Marked {
 		}
 	}
 	return m
+}
+
+// rendered evaluates the Jinja in tags: the ids of policy tags are often kept in variables.
+func (b *builder) rendered(pkg *reader.Package, tags []string) (all []string) {
+	for _, tag := range tags {
+		if texts := reader.Texts(b.compiler.Evaluate(pkg, tag)); len(texts) > 0 {
+			all = append(all, texts...)
+		} else { // another target may have it
+			all = append(all, tag)
+		}
+	}
+	return all
 }
 
 // readMeta applies the conventions that teams already have.

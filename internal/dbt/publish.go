@@ -70,7 +70,9 @@ func (p Publishing) class(n *Node, c *Column) string {
 		return c.Class
 	case slices.Contains(c.Tags, tagPII):
 		return p.Class(n.Name, c.Name)
-	case c.Cleared && !c.Sensitive() && !n.Derived():
+	case c.Sensitive(): // a mark is no guess, so a policy that selects by class must see it
+		return tagSensitive
+	case c.Cleared && !n.Derived():
 		return p.NotSensitive
 	}
 	return ""

@@ -68,6 +68,9 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	at, macro := q.place(p.Span)
 	f := &reader.Fault{Rule: p.Kind.String(), Message: p.Message, Help: p.Help, At: at}
 	switch text := q.text(p.Span); {
+	case p.Kind == resolve.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
+		f.Rule, f.Message = ruleOpaque, "it takes its columns from a list that only the warehouse has"
+		f.Help = "name the columns in the model or, if they are a source's, " + helpCatalog
 	// What hides its reads does so whatever its arguments are.
 	case patternOf(text) != text && (p.Kind != resolve.Opaque || !strings.Contains(text, "(")):
 		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
@@ -78,7 +81,7 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	if macro != "" {
 		f.Message += ", in the SQL of macro " + macro
 	}
-	if q.When() != "" && q.variant.Unlikely {
+	if q.When() != "" {
 		f.Message += ", when " + q.When()
 	}
 	return f

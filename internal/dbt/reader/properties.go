@@ -34,6 +34,9 @@ func (r *reader) describe(files []*found) {
 				addVersions(e, named)
 				continue
 			}
+			if len(nodes) == 0 && !f.pkg.Installed {
+				r.Strays = append(r.Strays, Stray{e, f.pkg})
+			}
 			for _, n := range nodes {
 				if n.Entry.Dict == nil || n.Package == f.pkg {
 					n.Entry = e

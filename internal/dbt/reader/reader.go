@@ -23,6 +23,8 @@ type Project struct {
 	Packages  []*Package
 	Nodes     []*Node
 	Exposures []*Exposure
+	// Strays are the entries of property files that describe no file.
+	Strays []Stray
 	// Missing names the packages that are asked for and not installed.
 	Missing []string
 	// PackageList is the file that asks for packages, or nil.
@@ -191,6 +193,12 @@ type Exposure struct {
 	Package *Package
 	// Needs holds unique ids, when the exposure comes from a manifest.
 	Needs []string
+}
+
+// A Stray is the YAML of a model, seed or snapshot that has no file.
+type Stray struct {
+	Entry
+	Package *Package
 }
 
 // Options says where the files are that are not the project's own.
