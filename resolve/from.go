@@ -232,7 +232,7 @@ func (r *resolver) mergeColumns(sc *scope, start, middle int, names []syntax.Ide
 			if r.naming.UsingKeepsPlace && !inPlace && j < middle {
 				r.matchListedIn(&m, sc.sources[j:j+1], merged[i].name)
 			}
-			taken := joinedColumn{key: merged[i].name.Key}
+			taken := joinedColumn{key: merged[i].name.Key, join: join.Start}
 			if m.found {
 				taken.merged, inPlace = &merged[i], true
 			}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ type joinedColumn struct {
 	key string
 	// merged stands in the column's place, in dialects that do not move it to the front.
 	merged *column
+	// join is where the last join that took it starts in the text.
+	join int32
 }
 
 func (s *source) joinedAs(key string) *joinedColumn {
@@ -204,6 +207,28 @@ func (r *resolver) lessJoined(s *source, columns []column) []column {
 		}
 	}
 	return kept
+}
+
+// keysFirst returns a source's columns with those of USING in front, the last join's first.
+func (r *resolver) keysFirst(s *source) []column {
+	keys := slices.Clone(s.joined)
+	slices.SortStableFunc(keys, func(a, b joinedColumn) int { return cmp.Compare(b.join, a.join) })
+	place := func(c column) int {
+		r.spend(len(keys))
+		if i := slices.IndexFunc(keys, func(k joinedColumn) bool { return k.key == c.name.Key }); i >= 0 {
+			return i
+		}
+		return len(keys)
+	}
+	columns := slices.Clone(r.columnsOf(s))
+	slices.SortStableFunc(columns, func(a, b column) int { return cmp.Compare(place(a), place(b)) })
+	// A key that is not listed goes in front too, and the order of several joins' keys depends on their sides.
+	if keys[0].join != keys[len(keys)-1].join || placed(columns) < len(columns) {
+		for i := range columns {
+			columns[i].floating = true
+		}
+	}
+	return columns
 }
 
 // without takes names out of a set of unlisted columns.

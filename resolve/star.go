@@ -78,6 +78,9 @@ func (r *resolver) starTarget(sc *scope, e *syntax.Star) []column {
 		return nil
 	}
 	if src := r.sourceNamed(sc, table); src != nil {
+		if r.naming.UsingLeadsStars && len(src.joined) > 0 {
+			return r.keysFirst(src)
+		}
 		return r.columnsOf(src)
 	}
 	if m, _ := r.lookup(sc, table); m.found {

@@ -165,7 +165,14 @@ func (p *parser) fields() []Expr {
 	p.expect("(")
 	mark := p.exprs.mark()
 	for ok := p.key != ")"; ok; ok = p.more() {
-		p.exprs.push(p.argument(false))
+		start := p.at.Start
+		field := p.argument(false)
+		if p.has[distributeBy] && isName(p.tok) { // an alias without AS
+			name := p.label()
+			p.wrap()
+			field = &Named{Span: p.from(start), Name: name, Value: field}
+		}
+		p.exprs.push(field)
 	}
 	p.expect(")")
 	return p.exprs.take(mark)

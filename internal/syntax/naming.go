@@ -67,6 +67,8 @@ type Naming struct {
 	CTEsCapture bool
 	// UsingKeepsPlace leaves a column of USING where the left table has it, and not in front.
 	UsingKeepsPlace bool
+	// UsingLeadsStars puts the columns of USING in front for t.* too.
+	UsingLeadsStars bool
 	// UnpivotValuesFirst puts UNPIVOT's values before the column of names.
 	UnpivotValuesFirst bool
 	PivotNames         PivotNames
@@ -125,7 +127,7 @@ var (
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
 	}
 	databricksNaming = Naming{
-		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true,
+		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true, UsingLeadsStars: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, AliasesWinOrder: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
 		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user", "user", "_rescued_data"},
 	}
