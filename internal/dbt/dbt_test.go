@@ -299,6 +299,7 @@ func TestUnknown(t *testing.T) {
 		"select 1" + from + " where true and {{ 'id > 0' if target.name == 'ci' }}":                            "when target.name != 'ci'",
 		"{{ config(materialized='semantic_view') }} tables (s as {{ ref('stg') }})":                            "if the materialization semantic_view takes",
 		"select {{ dbt_utils.star(this) }}" + from:                                                             "a list that only the warehouse has",
+		"select 1 {% for c in adapter.get_columns_in_relation(source('raw', 'users')) %}{{ ', ' ~ c.name if not loop.first }}{% endfor %} from {{ source('raw', 'users') }}": "by their position",
 		"-- {{ ref('stg') }}":                 "gives no query",
 		"select {{ env_var('SALT') }}" + from: "***",
 		"select 1 {% for i in range(9) %}{{ ', 2' if var('v')[i] }}{% endfor %}" + from: "more than 256 ways",

@@ -161,7 +161,7 @@ func (s *State) slice(v, from, to, by Value) Value {
 			if start == 0 {
 				return v
 			}
-			picked = []Value{&Unknown{Name: "a column that is picked by its position"}}
+			picked = []Value{anyColumn()}
 		}
 		return &List{Items: picked, tuple: l.tuple}
 	}

@@ -25,11 +25,16 @@ func printValue(e expr, tag Span) func(*State) {
 type branch struct {
 	test expr
 	body []statement
+	// drops is set where a test on the loop's position leads to leaving the item out.
+	drops bool
 }
 
 func (s *State) branch(branches []branch) {
 	for _, b := range branches {
 		if b.test == nil || s.Truth(b.test(s)) {
+			if b.drops {
+				s.dropByPosition()
+			}
 			s.exec(b.body)
 			return
 		}
@@ -83,8 +88,8 @@ func (l *loop) run(s *State, over Value, depth int) {
 	outer := s.scope
 	inner := &scope{parent: outer, vars: make([]variable, 0, 4)}
 	s.scope = inner
-	c := &cursor{loop: l, items: l.passes(s, over), depth: depth}
-	var info Value = &Object{Text: "<loop>", Attr: c.attr, Call: c.recurse}
+	c := &cursor{loop: l, items: l.passes(s, over), depth: depth, vague: isVague(over)}
+	var info Value = &Object{Text: "<loop>", Attr: c.attr, Call: c.recurse, Data: c}
 	for ; c.index < len(c.items) && s.flow == flowing; c.index++ {
 		s.Charge(2)
 		inner.vars = append(inner.vars[:0], variable{"loop", info}) // what one pass sets, the next does not see
@@ -126,6 +131,7 @@ type cursor struct {
 	items        []Value
 	index, depth int
 	last         Value // the arguments of the last call of changed
+	vague        bool  // the items' order and number are not known
 }
 
 func (c *cursor) attr(_ *State, name string) Value {

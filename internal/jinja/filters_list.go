@@ -14,11 +14,11 @@ func listFilter(name string) filterFunc {
 			return s.join(s.pluck(v, a.Or(1, "attribute", nil)), Str(a.Or(0, "d", "")))
 		}
 	case "first":
-		return func(s *State, v Value, _ Args) Value { return itemAt(s.indexable(v), 0) }
+		return func(s *State, v Value, _ Args) Value { return pickedItem(v, itemAt(s.indexable(v), 0)) }
 	case "last":
 		return func(s *State, v Value, _ Args) Value {
 			items := s.indexable(v)
-			return itemAt(items, len(items)-1)
+			return pickedItem(v, itemAt(items, len(items)-1))
 		}
 	case "reverse":
 		return func(s *State, v Value, _ Args) Value { return s.slice(v, nil, nil, -1) }

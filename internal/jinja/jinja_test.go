@@ -187,6 +187,32 @@ func TestPlaceholdersAreNeverCut(t *testing.T) {
 	}
 }
 
+func TestPositionsInAPartlyKnownListDropNothing(t *testing.T) {
+	const all = "a," + Others
+	for src, want := range map[string]string{
+		`{% for c in l %}{{ c }}{% if not loop.last %},{% endif %}{% endfor %}`:                     all,
+		`{% for c in l %}{{ ',' if not loop.first }}{{ c }}{% endfor %}`:                            all,
+		`{% for c in l %}{% if loop.first %}{{ c }}{% else %},{{ c }}{% endif %}{% endfor %}`:       all,
+		`{% for c in l %}{{ c if loop.last else c ~ ',' }}{% endfor %}`:                             all,
+		`{% set by = ',' %}{% for c in l %}{{ c }}{{ by if not loop.last }}{% endfor %}`:            all,
+		`{% for c in l %}{% for i in [1, 2] %}{{ c if loop.first }}{% endfor %},{% endfor %}`:       all + ",",
+		`{% for i in range(l | length) %}{{ l[i] }},{% endfor %}`:                                   all + ",",
+		`{% for c in l %}{% if loop.index > 5 %}{% break %}{% endif %}{{ c }},{% endfor %}`:         all + ",",
+		`{% for c in ['a', 'b'] %}{% if not loop.first %}{{ c }}{% endif %}{% endfor %}`:            "b",
+		`{{ l[0] }} {{ l.0 }} {{ l[-1] }} {{ l | first }} {{ l | last }} {{ ['a', 'b'] | first }}`:  strings.Repeat(UnknownText+" ", 5) + "a",
+		`{% for c in l %}{% if not loop.first %}{{ c }}{% endif %}{% endfor %}`:                     "",
+		`{% for c in l %}{{ c if loop.index < 2 }}{% endfor %}`:                                     "",
+		`{% for c in l %}{{ 'null' if loop.first else c }}{% endfor %}`:                             "",
+		`{% for c in l %}{% set n = c | upper %}{% if loop.index0 %}{{ n }}{% endif %}{% endfor %}`: "",
+		`{% for c in l %}{% if loop.first %}{% continue %}{% endif %}{{ c }}{% endfor %}`:           "",
+	} {
+		out, err := render("{% set l = ['a', '" + Others + "'] %}" + src)
+		if e, _ := errors.AsType[*Error](err); (e != nil && e.Unordered) != (want == "") || out.Text != want {
+			t.Errorf("%s: got %q, %v; want %q", src, out.Text, err, want)
+		}
+	}
+}
+
 func TestBlocks(t *testing.T) {
 	const src = "{# {% macro no() %} #}{%- macro a(x) -%}A{% macro inner() %}{% endmacro %}{%- endmacro %}\n{% macro b() %}{{ ! }}{% endmacro %}"
 	blocks := Blocks(src, "macro")

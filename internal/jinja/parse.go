@@ -29,6 +29,7 @@ type parser struct {
 	defined *Macro // the last one finished
 	// assigned has the names that a set or a for has given a value so far.
 	assigned map[string]bool
+	loops    []openLoop
 }
 
 // Parse parses a template. An error is always an *Error.
@@ -207,7 +208,9 @@ func (p *parser) statement(word string, tag Span) func(*State) {
 	case "raw":
 		return p.rawStatement(tag)
 	case "break", "continue":
-		p.close()
+		if p.close(); len(p.loops) > 0 {
+			p.loops[len(p.loops)-1].jump++
+		}
 		to := breaking
 		if word == "continue" {
 			to = continuing
@@ -220,16 +223,23 @@ func (p *parser) statement(word string, tag Span) func(*State) {
 
 func (p *parser) ifStatement() func(*State) {
 	var branches []branch
+	var arms []mentions
+	positional := false
 	for word := "elif"; word != "endif"; {
 		var b branch
-		if word == "elif" {
-			b.test = p.tuple(p.expr)
+		if word == "elif" && p.watch(func() { b.test = p.tuple(p.expr) }).position > 0 {
+			positional = true
 		}
 		p.close()
-		b.body, word = p.body("elif", "else", "endif")
+		arms = append(arms, p.watch(func() { b.body, word = p.body("elif", "else", "endif") }))
 		branches = append(branches, b)
 	}
-	p.close()
+	if p.close(); positional {
+		branches, arms = append(branches, branch{}), append(arms, mentions{}) // in case there is no else
+		for i, arm := range arms {
+			branches[i].drops = dropsItem(arm, arms...)
+		}
+	}
 	return func(s *State) { s.branch(branches) }
 }
 
@@ -241,10 +251,12 @@ func (p *parser) forStatement() func(*State) {
 		l.filter = p.expr()
 	}
 	l.recursive = p.accept("recursive")
+	p.loops = append(p.loops, openLoop{own: map[string]bool{}})
 	p.declare(l.target)
 	p.close()
 	var word string
-	if l.body, word = p.body("else", "endfor"); word == "else" {
+	l.body, word = p.body("else", "endfor")
+	if p.loops = p.loops[:len(p.loops)-1]; word == "else" {
 		l.otherwise = p.block("endfor")
 	} else {
 		p.close()
@@ -283,7 +295,9 @@ func (p *parser) declare(t target) {
 		p.assigned = map[string]bool{}
 	}
 	if t.name != "" && t.attr == "" {
-		p.assigned[t.name] = true
+		if p.assigned[t.name] = true; len(p.loops) > 0 {
+			p.loops[len(p.loops)-1].own[t.name] = true
+		}
 	}
 	for _, part := range t.parts {
 		p.declare(part)

@@ -32,21 +32,34 @@ func (p *parser) tuple(item func() expr) expr {
 func (p *parser) expr() expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	p.nest()
-	e := p.or()
-	for p.accept("if") {
+	var e expr
+	for first := p.watch(func() { e = p.or() }); p.accept("if"); {
 		p.nest()
-		then, test, otherwise := e, p.or(), constant(Undefined{})
-		if p.accept("else") {
-			otherwise = p.expr()
-		}
-		e = func(s *State) Value {
-			if s.Truth(test(s)) {
-				return then(s)
-			}
-			return otherwise(s)
-		}
+		e = p.conditional(e, first)
 	}
 	return e
+}
+
+// conditional parses what follows the if of "then if test else otherwise".
+func (p *parser) conditional(then expr, first mentions) expr {
+	var test expr
+	var second mentions
+	otherwise := constant(Undefined{})
+	positional := p.watch(func() { test = p.or() }).position > 0
+	if p.accept("else") {
+		second = p.watch(func() { otherwise = p.expr() })
+	}
+	thenDrops, otherwiseDrops := positional && dropsItem(first, second), positional && dropsItem(second, first)
+	return func(s *State) Value {
+		arm, drops := otherwise, otherwiseDrops
+		if s.Truth(test(s)) {
+			arm, drops = then, thenDrops
+		}
+		if drops {
+			s.dropByPosition()
+		}
+		return arm(s)
+	}
 }
 
 func (p *parser) or() expr  { return p.logical("or", true, p.and) }
@@ -237,7 +250,7 @@ func (p *parser) postfix(e expr) expr {
 		switch {
 		case p.accept("."):
 			if p.tok.kind == tokNumber {
-				e = itemExpr(e, constant(p.numberValue()))
+				e = fixedItemExpr(e, constant(p.numberValue()))
 			} else {
 				e = attrExpr(e, p.name())
 			}
@@ -254,6 +267,7 @@ func (p *parser) postfix(e expr) expr {
 
 func (p *parser) subscript(e expr) expr {
 	var parts []expr
+	fixed := p.tok.kind == tokNumber || p.is("-")
 	for more := true; more && len(parts) < 3; more = p.accept(":") {
 		part := constant(nil)
 		if !p.is(":") && !p.is("]") {
@@ -262,8 +276,10 @@ func (p *parser) subscript(e expr) expr {
 		parts = append(parts, part)
 	}
 	p.expect("]")
-	if len(parts) == 1 {
-		return itemExpr(e, parts[0])
+	if len(parts) == 1 && fixed {
+		return fixedItemExpr(e, parts[0])
+	} else if len(parts) == 1 {
+		return func(s *State) Value { return s.item(e(s), parts[0](s)) }
 	}
 	parts = append(parts, constant(nil))
 	return func(s *State) Value { return s.slice(e(s), parts[0](s), parts[1](s), parts[2](s)) }
@@ -346,7 +362,7 @@ func constant(v Value) expr { return func(*State) Value { return v } }
 
 // variable reads a name. One that the template sets in a branch that was not taken is its own, and prints nothing.
 func (p *parser) variable(name string) expr {
-	if !p.assigned[name] {
+	if p.noteVariable(name); !p.assigned[name] {
 		return func(s *State) Value { return s.lookup(name) }
 	}
 	return func(s *State) Value {
@@ -360,7 +376,12 @@ func (p *parser) variable(name string) expr {
 
 func attrExpr(e expr, name string) expr { return func(s *State) Value { return s.Attr(e(s), name) } }
 
-func itemExpr(e, key expr) expr { return func(s *State) Value { return s.item(e(s), key(s)) } }
+func fixedItemExpr(e, index expr) expr {
+	return func(s *State) Value {
+		v := e(s)
+		return pickedItem(v, s.item(v, index(s)))
+	}
+}
 
 func listExpr(items []expr, tuple bool) expr {
 	return func(s *State) Value { return &List{Items: s.evalAll(items), tuple: tuple} }

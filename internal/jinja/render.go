@@ -33,6 +33,8 @@ type Error struct {
 	Raised bool
 	// Frozen is set when it tried to change a frozen value.
 	Frozen bool
+	// Unordered is set when it depends on the order of a list that is only partly known.
+	Unordered bool
 }
 
 func (e *Error) Error() string {

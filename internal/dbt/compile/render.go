@@ -221,6 +221,8 @@ func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
 	switch {
 	case e.Raised:
 		f.Message, f.Help = "it stops with an error: "+err.Error(), "if it needs a variable, pass it with --vars"
+	case e.Unordered:
+		f.Message, f.Help = err.Error(), "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
 	case e.Undefined != "" && len(c.Missing) > 0:
 		f.Help = c.installHelp()
 	case e.Undefined != "":
