@@ -46,11 +46,12 @@ func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who verdict.Context
 		if cause.Met || v.Citation.Guess != "" && effective(cause).Use != resolve.UseOutput {
 			continue
 		}
-		if l.Cause, l.way = cause, nil; cause.Origin != nil {
-			l.way = d.graph.Way(cause.Origin)
+		if l.Cause = cause; cause.Origin == nil {
+			return l
 		}
 		// What passes through a model that is not understood is reported as that, once.
-		if !slices.ContainsFunc(l.way, func(link dbt.Link) bool { return link.Input != nil && link.Input.Opaque && link.Node.Unknown != nil }) {
+		if !d.graph.Presumed(cause.Origin) {
+			l.way = d.graph.Way(cause.Origin)
 			return l
 		}
 	}

@@ -29,7 +29,7 @@ func (c *Catalog) expand(read Read, sieve *sieve) []Upstream {
 	w.steps = append(w.steps, stride{Read: read, below: -1})
 	found := 0
 	for i := 0; i < len(w.steps); i++ {
-		w.next = appendOrigins(w.next[:0], w.steps[i].Read, c.tableAt)
+		w.next = appendOriginsAmong(w.next[:0], w.steps[i].Read, sieve.restOf(&w.steps[i].Read, w.seen), c.tableAt)
 		for j := range w.next {
 			up := &w.next[j]
 			worth := sieve.worth(up.Table, up.Column)
@@ -111,6 +111,11 @@ func (c *Catalog) tableAt(ref Ref) *Table {
 
 // appendOrigins takes a read one relation upstream.
 func appendOrigins(reads []Read, read Read, tableAt func(Ref) *Table) []Read {
+	return appendOriginsAmong(reads, read, read.Table.Rest, tableAt)
+}
+
+// appendOriginsAmong is appendOrigins with only a part of the table's Rest.
+func appendOriginsAmong(reads []Read, read Read, rest []Origin, tableAt func(Ref) *Table) []Read {
 	add := func(o Origin, byName bool) {
 		up := through(o, read)
 		up.Table, up.ByName = tableAt(o.Ref), byName && read.ByName
@@ -126,7 +131,7 @@ func appendOrigins(reads []Read, read Read, tableAt func(Ref) *Table) []Read {
 		}
 	}
 	if column == nil || column.Declared {
-		for _, o := range read.Table.Rest {
+		for _, o := range rest {
 			if !o.ByName || !containsFold(o.Except, read.Column) {
 				add(o, o.ByName)
 			}

@@ -1,6 +1,9 @@
 package resolve
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A sieve remembers which columns lead to none that is wanted, and does not walk them again.
 type sieve struct {
@@ -8,6 +11,7 @@ type sieve struct {
 	wants   func(*Table, string) bool
 	mu      sync.RWMutex
 	known   map[tableColumn]worth
+	rests   sync.Map // of *Table to *splitRest
 }
 
 type tableColumn struct {
@@ -82,7 +86,7 @@ func (s *sieve) survey(start tableColumn) worth {
 	var ups []Read
 	for i := 0; i < len(visits); i++ {
 		at, w := visits[i].tableColumn, barren
-		ups = appendOrigins(ups[:0], Read{Table: at.table, Column: at.column}, s.catalog.tableAt)
+		ups = s.appendSurveyed(ups[:0], at)
 		for j := range ups {
 			up := tableColumn{ups[j].Table, ups[j].Column}
 			if known, ok := s.recall(up); ok {
@@ -95,7 +99,7 @@ func (s *sieve) survey(start tableColumn) worth {
 			}
 			visits[k].readers = append(visits[k].readers, i)
 		}
-		if s.wants(at.table, at.column) {
+		if at.column != sharedRest && s.wants(at.table, at.column) {
 			w = wanted
 		}
 		if visits[i].worth = w; w != barren {
@@ -117,4 +121,73 @@ func (s *sieve) survey(start tableColumn) worth {
 		}
 	}
 	return visits[0].worth
+}
+
+// A splitRest is a table's Rest, in which an origin either keeps a column's name or is shared by every unlisted
+// column. A model that could not be analysed has thousands of shared ones, so they are gone through only once.
+type splitRest struct {
+	named, shared []Origin
+	// useful returns the Rest without the shared origins that are barren.
+	useful func() []Origin
+}
+
+// sharedRest stands, as a column, for the shared origins of its table. No name holds a NUL.
+const sharedRest = "\x00"
+
+// split returns the Rest that a column comes from, or nil if it has origins of its own only.
+func (s *sieve) split(at tableColumn) *splitRest {
+	if len(at.table.Rest) == 0 {
+		return nil
+	}
+	if column := at.table.Column(at.column); column != nil && !column.Declared {
+		return nil
+	}
+	known, ok := s.rests.Load(at.table)
+	if !ok {
+		known, _ = s.rests.LoadOrStore(at.table, s.newSplit(at.table))
+	}
+	rest, _ := known.(*splitRest)
+	return rest
+}
+
+func (s *sieve) newSplit(table *Table) *splitRest {
+	without := func(drop func(Origin) bool) []Origin { return slices.DeleteFunc(slices.Clone(table.Rest), drop) }
+	isBarren := func(o Origin) bool {
+		ups := appendOriginsAmong(nil, Read{Table: table, Column: sharedRest}, []Origin{o}, s.catalog.tableAt)
+		return !slices.ContainsFunc(ups, func(up Read) bool { return s.worth(up.Table, up.Column) != barren })
+	}
+	return &splitRest{
+		named:  without(func(o Origin) bool { return !o.ByName }),
+		shared: without(func(o Origin) bool { return o.ByName }),
+		useful: sync.OnceValue(func() []Origin { return without(func(o Origin) bool { return !o.ByName && isBarren(o) }) }),
+	}
+}
+
+// restOf returns the part of a table's Rest that could give a walk something that it has not seen.
+func (s *sieve) restOf(read *Read, seen map[upstreamKey]bool) []Origin {
+	if s == nil {
+		return read.Table.Rest
+	}
+	rest := s.split(tableColumn{read.Table, read.Column})
+	if rest == nil {
+		return nil
+	}
+	key := upstreamKey{read.Table.Ref(sharedRest), read.Transform, read.Use}
+	if seen[key] {
+		return rest.named
+	}
+	seen[key] = true
+	return rest.useful()
+}
+
+// appendSurveyed is appendOrigins with one sharedRest in place of the shared origins.
+func (s *sieve) appendSurveyed(ups []Read, at tableColumn) []Read {
+	read, rest := Read{Table: at.table, Column: at.column}, s.split(at)
+	switch {
+	case rest == nil:
+		return appendOrigins(ups, read, s.catalog.tableAt)
+	case at.column == sharedRest:
+		return appendOriginsAmong(ups, read, rest.shared, s.catalog.tableAt)
+	}
+	return append(appendOriginsAmong(ups, read, rest.named, s.catalog.tableAt), Read{Table: at.table, Column: sharedRest})
 }

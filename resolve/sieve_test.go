@@ -76,6 +76,28 @@ func TestASieveAsksAboutABarrenColumnOnce(t *testing.T) {
 	}
 }
 
+// Every column of a model that could not be analysed has all of its parents' columns as origins.
+func TestASieveGoesThroughSharedOriginsOnce(t *testing.T) {
+	const width = 300
+	raw, unknown, mart := &resolve.Table{Name: "raw"}, &resolve.Table{Name: "unknown", Derived: true}, &resolve.Table{Name: "mart", Derived: true}
+	for i := range width {
+		name := fmt.Sprint("c", i)
+		unknown.Rest = append(unknown.Rest, resolve.Origin{Ref: raw.Ref(name)})
+		mart.Columns = append(mart.Columns, resolve.Column{Name: name, Origins: []resolve.Origin{{Ref: unknown.Ref(name)}}})
+	}
+	asked := 0
+	// The catalog lacks raw, so nothing is remembered about its columns one by one.
+	sieve := resolve.NewCatalog(unknown, mart).Sieve(func(*resolve.Table, string) bool { asked++; return false })
+	for _, c := range mart.Columns {
+		if got := sieve(resolve.Read{Table: mart, Column: c.Name}); len(got) > 0 {
+			t.Fatalf("%s: %+v", c.Name, got)
+		}
+	}
+	if asked > 3*width {
+		t.Errorf("it asked %d times about %d columns", asked, 3*width)
+	}
+}
+
 func TestACatalogTellsManyNamesakesApart(t *testing.T) {
 	catalog := resolve.NewCatalog()
 	for _, description := range []string{"old", "new"} {

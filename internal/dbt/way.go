@@ -36,15 +36,49 @@ func (g *Graph) NodeOf(t *resolve.Table) *Node {
 
 // Way turns the way that the catalog found for a value into the project's own terms.
 func (g *Graph) Way(up *resolve.Upstream) []Link {
-	var way []Link
-	for i, ref := range append([]resolve.Ref{up.Ref()}, up.Via...) {
-		link := Link{Node: g.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table}), Column: ref.Column}
-		if i > 0 {
-			link.Input = link.Node.inputFrom(link.Column, way[i-1], up.Use)
-		}
+	way := append(make([]Link, 0, 1+len(up.Via)), g.linkAt(up.Ref()))
+	for i, ref := range up.Via {
+		link := g.linkAt(ref)
+		link.Input = link.Node.inputFrom(link.Column, way[i], up.Use)
 		way = append(way, link)
 	}
 	return way
+}
+
+func (g *Graph) linkAt(ref resolve.Ref) Link {
+	column := ref.Column
+	ref.Column = ""
+	n := g.byRef[folded(ref)]
+	if n == nil {
+		n = g.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})
+	}
+	return Link{Node: n, Column: column}
+}
+
+// Presumed reports whether a way is there only because a model on it could not be analysed.
+func (g *Graph) Presumed(up *resolve.Upstream) bool {
+	from := g.linkAt(up.Ref())
+	for _, ref := range up.Via {
+		link := g.linkAt(ref)
+		if link.Node.Unknown != nil && link.Node.presumes(link.Column, from, up.Use) {
+			return true
+		}
+		from = link
+	}
+	return false
+}
+
+// presumes reports whether a column takes another by an opaque input. Those come last, and may be thousands.
+func (n *Node) presumes(column string, from Link, use resolve.Use) bool {
+	for in, name := range n.Sources(column) {
+		if in.Opaque {
+			return true
+		}
+		if in.Node == from.Node && strings.EqualFold(name, from.Column) {
+			return n.inputFrom(column, from, use).Opaque
+		}
+	}
+	return false
 }
 
 // inputFrom returns the input by which a column takes another. Of several, it
