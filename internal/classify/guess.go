@@ -80,6 +80,9 @@ func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
 	if len(ending) == 1 && ending[0] == "login" && len(lastOf(before)) > 2 && !l.is(lastOf(before), person) { // last_login is an event
 		return false
 	}
+	if len(ending) == 1 && strings.HasPrefix(ending[0], "addr") && slices.ContainsFunc(before, func(word string) bool { return l.is(word, onChain) }) {
+		return false
+	}
 	if s.needs == anything {
 		return true
 	}

@@ -27,6 +27,7 @@ func TestGuess(t *testing.T) {
 		"": `page_views.agent_name tickets.user_agent_name config.saml_isnotempty_private_key t.smtp_has_password orders.credit_card_amount
 			products.name t.email_opt_in t.is_phone_verified t.has_email t.email:boolean t.phone_type t.address_id t.microphone
 			customers.segment_name customers.company_name stores.phone warehouse.w_street_name t.wallet_address t.email_hash t.hashed_email
+			t.token_bought_address t.call_trace_address t.poolAddress t.buyToken t.erc20token t.underlying_token
 			t.next_page_token t.total_tokens comments.token t.password_changed_at t.num_emails t.emails:integer cities.latitude
 			users.last_login users.country_name t.cors_allow_credentials orders.number customers.preferred_contact pages.facebook_id t.email_valid_to subscriber_lists.name productos.nombre members.email_opt targets.ip WARD.WRD_EMAIL sessions.id:bigint events.session_id races.race t.mobile t.name t.ship t.last t.`,
 	} {

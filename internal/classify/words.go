@@ -45,7 +45,10 @@ const (
 	tableFillers = `archive backup base copy current data detail dim entity fact hist history info information list master profile raw
 		log queue record snapshot staging stg table tbl temp tmp v view vw`
 	// notSecret are tokens that are text, money or bookmarks.
-	notSecret = `completion continuation crypto cursor input next nft output page pagination payment prompt search sync`
+	notSecret = `completion continuation crypto cursor input next nft output page pagination payment prompt search sync
+		balance base bought buy collateral dst erc from lp maker native pool quote sell sold src swap taker to underlying wrapped`
+	// notPostal have addresses on a blockchain.
+	notPostal = `bridge collateral delegator lp miner mint nft oracle pair pool proposer token trace trx validator vault`
 	// credentials are tables in which a bare "token" is a secret, and no mere identifier.
 	credentials = `access account api auth authentication authorization confirmation connection credential device grant integration
 		invitation invite key login oauth permission reset session token verification webhook`
@@ -66,6 +69,7 @@ const (
 	hasAgents
 	tableFiller
 	plainToken
+	onChain
 	credential
 	other
 )
@@ -101,7 +105,7 @@ var words = sync.OnceValue(func() *lexicon {
 	l := &lexicon{roles: make(map[string]role, 600), endings: make(map[string]sense, 300), within: map[string][]scoped{}}
 	for r, list := range map[role]string{
 		person: people, person | follows: foreignPeople, addressee: addressed, thing: things, filler: fillers, measure: measures, flag: flags, hasAgents: staffed,
-		tableFiller: tableFillers, plainToken: notSecret, credential: credentials, other: others,
+		tableFiller: tableFillers, plainToken: notSecret, onChain: notPostal, credential: credentials, other: others,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			l.roles[word] |= r

@@ -53,10 +53,11 @@ func (in Input) How() How {
 }
 
 func isHash(function string) bool {
-	name := function[strings.LastIndexByte(function, '.')+1:]
-	return slices.Contains(strings.Fields(
-		"md5 md5_hex md5_binary sha sha1 sha1_hex sha2 sha2_hex sha2_binary sha224 sha256 sha384 sha512 hash hashbytes digest hmac farm_fingerprint xxhash64 fnv_hash"), name)
+	return slices.Contains(hashes, function[strings.LastIndexByte(function, '.')+1:])
 }
+
+var hashes = strings.Fields(
+	"md5 md5_hex md5_binary sha sha1 sha1_hex sha2 sha2_hex sha2_binary sha224 sha256 sha384 sha512 hash hashbytes digest hmac farm_fingerprint xxhash64 fnv_hash")
 
 // A Step is a column that a trace reaches.
 type Step struct {
