@@ -35,7 +35,7 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 		}
 		r.addSource(sc, source{rel: r.query(outer, t.Query)}, t.Alias)
 	case *syntax.TableFunc:
-		r.tableFunction(sc, t)
+		r.seeingAliases(func() { r.tableFunction(sc, t) })
 	case *syntax.File:
 		r.addSource(sc, r.tableSource(r.tableAt(Ref{Table: t.Location}), t.Span), t.Alias)
 	case *syntax.PipeInput:
@@ -148,11 +148,7 @@ func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 			earlier := &scope{parent: sc.parent, sources: sc.sources[:start], doubtful: true}
 			on = &scope{parent: earlier, sources: sc.sources[start:]}
 		}
-		if r.naming.AliasesInJoins {
-			r.joinItems = r.items
-		}
-		r.condition(on, join.On, true)
-		r.joinItems = nil
+		r.seeingAliases(func() { r.condition(on, join.On, true) })
 		r.useAll(on, UseFilter, join.Match)
 
 		names := join.Using

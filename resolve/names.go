@@ -47,7 +47,17 @@ func (r *resolver) columnBehind(sc *scope, word string, at syntax.Span) (value, 
 	return r.wrap(m.value, node{effect: copies, name: word, span: at, hop: HopName, shown: true, mention: true}), true
 }
 
-// matchJoinAlias looks for a name of ON among the aliases of the select list, which is not resolved yet.
+// seeingAliases resolves a part of FROM in which the dialect may let the select list's aliases be named.
+func (r *resolver) seeingAliases(resolve func()) {
+	around := r.joinItems
+	if r.naming.AliasesInJoins {
+		r.joinItems = r.items
+	}
+	resolve()
+	r.joinItems = around
+}
+
+// matchJoinAlias looks for a name in FROM among the aliases of the select list, which is not resolved yet.
 func (r *resolver) matchJoinAlias(m *match, sc *scope, name syntax.Ident) {
 	items := r.joinItems
 	r.spend(len(items))

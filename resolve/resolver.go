@@ -75,7 +75,7 @@ type block struct {
 	ctes *withClause
 	pipe *pipeInput
 	each repetition
-	// items is the select list at hand, and joinItems the same while ON may use its aliases.
+	// items is the select list at hand, and joinItems the same while FROM may use its aliases.
 	items, joinItems []syntax.SelectItem
 	// named collects the column names that are resolved, for PIVOT and its kin.
 	named *[]string

@@ -10,9 +10,10 @@ import (
 func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scope) {
 	sc := r.arena.scopes.one()
 	sc.parent = outer
+	around := r.items
 	r.items = s.Items
 	r.from(sc, s.From)
-	r.items = nil
+	r.items = around
 	r.timeWindows(sc, s.GroupBy)
 	r.defineWindows(sc, s.Windows)
 

@@ -30,7 +30,7 @@ func (p *parser) alter() Stmt {
 		return p.opaque("replication or sharing of tables")
 	case p.key == "policy":
 		return p.policy(start)
-	case !among(p.key, inertObjects) && !among(p.key, "trigger rule stream pipe cortex semantic agent listing aggregation projection join rls masking row model publication subscription share datashare"):
+	case !among(p.key, inertObjects) && !among(p.key, "trigger rule stream pipe cortex semantic agent snowflake listing aggregation projection join rls masking row model publication subscription share datashare"):
 		p.expected("a kind of object, such as TABLE or VIEW")
 	}
 	return p.inertRest(start, "alter")

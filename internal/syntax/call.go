@@ -18,7 +18,7 @@ func (p *parser) call(start int32, name Name, receiver Expr) *Call {
 	p.expect("(")
 	if p.tok.class != 0 {
 		call.Distinct = p.accept("distinct")
-		if p.key == "all" && !p.endsItem(1) {
+		if p.key == "all" && !p.endsItem(1) && p.peek(1) != "." {
 			p.next()
 		}
 	}
@@ -84,11 +84,21 @@ func (p *parser) argumentCount(n int) int {
 
 func (p *parser) atDatePart() bool {
 	next := p.peek(1)
-	return (next == "," || next == ")" || next == "(" && p.key == "week" && p.has[subscriptWords]) && among(p.key, dateParts)
+	return (next == "," || next == ")" || next == "(" && p.key == "week" && p.has[subscriptWords]) && among(p.unquoted(), dateParts)
+}
+
+// unquoted returns the key of a word, in quotes or not.
+func (p *parser) unquoted() string {
+	if p.tok.kind == tQuoted && !p.tok.odd {
+		return p.low[p.tok.start+1 : p.tok.end-1]
+	}
+	return p.key
 }
 
 func (p *parser) datePart() Expr {
+	key := p.unquoted()
 	part := p.tokenLiteral(Word)
+	part.Value = key
 	p.noise("( monday|tuesday|wednesday|thursday|friday|saturday|sunday )")
 	return part
 }

@@ -65,6 +65,7 @@ const (
 	updateTests      // UPDATE(a) asks whether a trigger's statement sets a column
 	chainedCalls     // (value).f(x)
 	approximateCalls // APPROXIMATE count(DISTINCT x)
+	softKeywords     // a keyword names a table or a column where it can mean nothing else: from = to
 	assignArguments  // f(name := value)
 
 	// Queries.
@@ -89,6 +90,7 @@ const (
 	pivotClauses    // t PIVOT (...) and t UNPIVOT (...)
 	rowPatterns     // MATCH_RECOGNIZE
 	semiJoins       // SEMI JOIN and ANTI JOIN
+	qualifiedUsing  // JOIN b USING (a.id), which means USING (id)
 	nearestJoins    // JOIN t NEAREST 3 BY DISTANCE x
 	dashedNames     // my-project.dataset.table, and the wildcard table_*
 	stringTables    // FROM 'file.csv'

@@ -6,7 +6,7 @@ import "slices"
 // the word is only a name here.
 func (p *parser) keywordExpr() Expr {
 	next := p.peek(1)
-	if next == "." && p.key != "not" && p.tok.class&reservedWord == 0 {
+	if next == "." && p.key != "not" && p.tok.class&reservedWord == 0 || p.atSoftKeyword() {
 		return nil
 	}
 	if p.tok.class&valueWord != 0 && next != "(" {
@@ -23,6 +23,11 @@ func (p *parser) keywordExpr() Expr {
 		p.expected("an expression")
 	}
 	return x
+}
+
+// atSoftKeyword reports whether a reserved word is followed by what only a name can be.
+func (p *parser) atSoftKeyword() bool {
+	return p.has[softKeywords] && p.tok.class&reservedWord != 0 && among(p.peek(1), ". = == <> != < <= > >= , ) as")
 }
 
 // parenthesisForm reads a keyword that is followed by "(".

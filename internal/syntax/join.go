@@ -135,6 +135,10 @@ func (p *parser) joinCondition(join *Join) {
 		return
 	}
 	p.expect("using")
+	if p.has[qualifiedUsing] && p.key == "(" {
+		p.oneOrList(func() { join.Using = append(join.Using, p.name().Last()) })
+		return
+	}
 	join.Using = p.identList()
 	if p.key == "as" && p.has[emptySelect] {
 		p.next()

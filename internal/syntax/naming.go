@@ -89,7 +89,7 @@ type Naming struct {
 	TargetsInFrom bool
 	// ColumnsBeatWords lets a column called current_date, or all, take the place of the keyword.
 	ColumnsBeatWords bool
-	// AliasesInJoins lets ON use an alias of the select list.
+	// AliasesInJoins lets ON, and the arguments of a table function, use an alias of the select list.
 	AliasesInJoins bool
 	// NumbersTwins renames a subquery's second column of a name: id, id_1.
 	NumbersTwins bool
@@ -116,7 +116,7 @@ var (
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasInsideQuotes,
 		PseudoColumns: []string{
-			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlcode", "sqlerrm", "sqlstate",
+			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlid", "sqlfound", "sqlnotfound", "activity_count", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
 			"metadata$file_content_key", "metadata$file_last_modified", "metadata$start_scan_time", "metadata$row_last_commit_time",
 		},

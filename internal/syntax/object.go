@@ -8,7 +8,7 @@ const inertObjects = "index sequence type domain extension role user group login
 	"logfile undo instance authorization password authentication sequences privileges owned routine service queue assembly " +
 	"availability broker route column message cryptographic endpoint fulltext stoplist remote workload contract primary selective json " +
 	"git image compute failover replication managed streamlit notebook package packages privacy organization namespace recipient provider " +
-	"identity template snapshot backup project reference spatial bi_capacity"
+	"identity template snapshot backup project reference spatial bi_capacity dbt"
 
 // createOther reads CREATE of anything but a table or a view.
 func (p *parser) createOther(start int32, x *Create) Stmt {

@@ -66,7 +66,7 @@ func (p *parser) selectModifiers(q *Query, s *Select) {
 			if s.Distinct = !p.accept("on"); !s.Distinct {
 				s.DistinctOn = p.exprGroup()
 			}
-		case p.key == "all" && !p.endsItem(1):
+		case p.key == "all" && !p.endsItem(1) && p.peek(1) != ".":
 			p.next()
 		case p.key == "top" && p.top(&q.Limit):
 		case p.has[selectAsStruct] && p.noise("as struct|value"):

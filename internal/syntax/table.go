@@ -60,7 +60,7 @@ func (p *parser) tableAlias() (alias Alias) {
 		if p.next(); p.key != "(" {
 			alias.Name = p.aliasName()
 		}
-	case p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
+	case p.has[softKeywords] && p.key == "in" && among(p.peek(1), "on ) where join left inner"), p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
 		alias.Name = p.aliasName()
 	case p.key == "(" && p.has[distributeBy]:
 	default:
