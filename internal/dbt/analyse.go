@@ -347,7 +347,9 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 	}
 	if n.Parents = a.parents; !a.declareLineage() {
 		own := *fault
-		own.At.File, own.AnyTable = cmp.Or(own.At.File, n.At.File), own.AnyTable || len(n.Parents) == 0 && !n.Package.Installed
+		// dbt skips an empty file, so that reads nothing.
+		skipped := n.Fault == nil && !n.Package.FromManifest && strings.TrimSpace(n.At.File.Text) == ""
+		own.At.File, own.AnyTable = cmp.Or(own.At.File, n.At.File), own.AnyTable || len(n.Parents) == 0 && !n.Package.Installed && !skipped
 		n.Unknown, n.failedInSQL = &own, inSQL
 		n.add(resolve.AnyColumn)
 	}

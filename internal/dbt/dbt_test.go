@@ -256,6 +256,7 @@ select {{ range(dbt_project_evaluator.get_powers_of_two(run_query('select 9')[0]
 {{ config(enabled=false) }}{% endif %}
 -- models/b.sql --
 {% if var('on') %}select email from {{ ref('stg') }}{% endif %}`},
+		{name: "tabs after the last line of YAML", files: "-- models/stg.yml --\nmodels:\n  - name: stg\n\t\t\n"},
 		{name: "ignored files", files: "-- .dbtignore --\nold/\n-- models/old/a.sql --\nselect email from {{ ref('stg') }}"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -315,6 +316,15 @@ func TestUnknown(t *testing.T) {
 		}
 		if !slices.ContainsFunc(traced(t, g, "raw.users", "email"), func(s *Step) bool { return s.Node == a && s.How == Opaque }) {
 			t.Errorf("%s: the trail ends before the unknown model", files)
+		}
+	}
+}
+
+func TestAnEmptyModelReadsNothing(t *testing.T) {
+	g := analyseFiles(t, "-- models/empty.sql --\n\n-- models/broken.sql --\nselect (", Options{Dialect: "duckdb"})
+	for name, anyTable := range map[string]bool{"empty": false, "broken": true} {
+		if n, _ := g.Find(name); n.Unknown == nil || n.Unknown.AnyTable != anyTable {
+			t.Errorf("%s: %+v", name, n.Unknown)
 		}
 	}
 }

@@ -90,6 +90,7 @@ const (
 	pivotClauses    // t PIVOT (...) and t UNPIVOT (...)
 	rowPatterns     // MATCH_RECOGNIZE
 	semiJoins       // SEMI JOIN and ANTI JOIN
+	aliasedValues   // (VALUES (1) AS t (a)), with the alias inside
 	qualifiedUsing  // JOIN b USING (a.id), which means USING (id)
 	nearestJoins    // JOIN t NEAREST 3 BY DISTANCE x
 	dashedNames     // my-project.dataset.table, and the wildcard table_*

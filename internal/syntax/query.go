@@ -238,7 +238,7 @@ func (p *parser) queryTerm(q *Query) Body {
 		return group
 	case p.key == "values" || p.key == "value" && p.has[insertModifiers]:
 		values := p.values()
-		if p.has[distributeBy] && (p.key == "as" || p.atBareAlias()) {
+		if p.has[aliasedValues] && (p.key == "as" || p.atBareAlias()) {
 			rows := &Derived{Span: values.Span, Query: &Query{Span: values.Span, Body: values}, Alias: p.tableAlias()}
 			return p.selectAll(p.from(start), rows).Body
 		}

@@ -56,7 +56,7 @@ func (p *parser) tableTail(t Table) Table {
 
 func (p *parser) tableAlias() (alias Alias) {
 	switch {
-	case p.key == "as" && !p.queryAt(1):
+	case p.key == "as" && (!p.queryAt(1) || p.peek(2) == "on"):
 		if p.next(); p.key != "(" {
 			alias.Name = p.aliasName()
 		}

@@ -101,7 +101,7 @@ func unmarshal(text string, root *yaml.Node) error {
 func parseYAML(file *File) (Entry, *Fault) {
 	var root yaml.Node
 	lines := source.NewLines(file.Text)
-	if err := unmarshal(file.Text, &root); err != nil {
+	if err := unmarshal(strings.TrimRight(file.Text, " \t\r\n"), &root); err != nil { // as dbt does, which allows tabs there
 		message, at := strings.TrimPrefix(err.Error(), "yaml: "), Place{File: file}
 		if number, rest, ok := strings.Cut(strings.TrimPrefix(message, "line "), ": "); ok {
 			if line, err := strconv.Atoi(number); err == nil {
