@@ -2,8 +2,10 @@ package jinja
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -110,7 +112,17 @@ func (l *lexer) operator() {
 	l.pos++
 }
 
+var radixNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:0x(_?[0-9a-f])+|0o(_?[0-7])+|0b(_?[01])+)`)
+})
+
 func (l *lexer) number() {
+	if l.src[l.pos] == '0' {
+		if text := radixNumber().FindString(l.src[l.pos:]); text != "" {
+			l.pos += len(text)
+			return
+		}
+	}
 	digits := func(c byte) bool { return isDigit(c) || c == '_' }
 	index := l.pos > 0 && l.src[l.pos-1] == '.' // as in rows.0.1
 	l.skip(digits)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -223,6 +224,14 @@ func (p *parser) numberValue() Value {
 	p.next()
 	if n, err := strconv.Atoi(text); err == nil {
 		return n
+	}
+	if radixNumber().MatchString(text) {
+		n, _ := new(big.Int).SetString(text, 0)
+		if n.IsInt64() {
+			return int(n.Int64())
+		}
+		f, _ := n.Float64()
+		return f
 	}
 	f, _ := strconv.ParseFloat(text, 64) // out of range gives infinity, as in Python
 	return f
