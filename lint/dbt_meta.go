@@ -106,7 +106,7 @@ func (d *dbtRun) assetsOf(e *dbt.Exposure, asset reader.Entry) []*dbt.Node {
 		nodes = append(nodes, d.graph.NodeOf(t))
 	}
 	if len(nodes) == 0 { // an asset that nothing describes is reported as ungoverned
-		nodes = append(nodes, d.graph.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table}))
+		nodes = append(nodes, d.graph.NodeAt(ref))
 	}
 	return nodes
 }

@@ -34,6 +34,14 @@ func (g *Graph) NodeOf(t *resolve.Table) *Node {
 	return n
 }
 
+// NodeAt is NodeOf for a table that is known only by its name.
+func (g *Graph) NodeAt(ref resolve.Ref) *Node {
+	if n := g.byRef[folded(ref)]; n != nil {
+		return n
+	}
+	return g.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})
+}
+
 // Way turns the way that the catalog found for a value into the project's own terms.
 func (g *Graph) Way(up *resolve.Upstream) []Link {
 	way := append(make([]Link, 0, 1+len(up.Via)), g.linkAt(up.Ref()))
@@ -45,15 +53,7 @@ func (g *Graph) Way(up *resolve.Upstream) []Link {
 	return way
 }
 
-func (g *Graph) linkAt(ref resolve.Ref) Link {
-	column := ref.Column
-	ref.Column = ""
-	n := g.byRef[folded(ref)]
-	if n == nil {
-		n = g.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})
-	}
-	return Link{Node: n, Column: column}
-}
+func (g *Graph) linkAt(ref resolve.Ref) Link { return Link{Node: g.NodeAt(ref), Column: ref.Column} }
 
 // Presumed reports whether a way is there only because a model on it could not be analysed.
 func (g *Graph) Presumed(up *resolve.Upstream) bool {
