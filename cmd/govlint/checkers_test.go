@@ -16,6 +16,7 @@ func TestOutsideCheckers(t *testing.T) {
 	lines := []string{
 		"check-verdicts estates/clinic estates/clinic/cases.jsonl",
 		"check-decisions estates/customer-360 estates/customer-360/cases.jsonl",
+		"check-cases cases/defaults", "check-cases cases/misses",
 		"check-trace dbt/jaffle_shop", "check-trace dbt/jaffle_shop --artifacts",
 		"check-trace dbt/jaffle_shop/pitfalls", "check-trace dbt/jaffle_shop/pitfalls --artifacts",
 	}
