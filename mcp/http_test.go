@@ -48,7 +48,7 @@ func TestBadRequestsGetTheirAnswerAndTheServerLivesOn(t *testing.T) {
 		"deep":                {strings.Repeat("[", 500_000), nil, 400, "error.code", "-32700"},
 		"a number":            {"7", nil, 400, "error.code", "-32600"},
 		"null id":             {`{"jsonrpc":"2.0","id":null,"method":"ping"}`, nil, 400, "error.code", "-32600"},
-		"fractional id":       {`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, nil, 400, "id", "null"},
+		"fractional id":       {`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, nil, 400, "id", ""},
 		"large id":            {`{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}`, nil, 200, "id", "9007199254740993"},
 		"text id":             {`{"jsonrpc":"2.0","id":"ping","method":"ping"}`, nil, 200, "id", "ping"},
 		"two methods":         {`{"jsonrpc":"2.0","id":1,"method":"ping","method":"tools/list"}`, nil, 400, "error.code", "-32600"},
@@ -69,6 +69,7 @@ func TestBadRequestsGetTheirAnswerAndTheServerLivesOn(t *testing.T) {
 			response := agent.Post(c.body, c.headers...)
 			equal(t, "status", response.Status, c.status)
 			response.Body.Want(t, c.path, c.want)
+			equal(t, "has a null id", strings.Contains(string(response.Body), `"id":null`), false)
 			equal(t, "challenged", strings.Contains(response.Header.Get("WWW-Authenticate"), `resource_metadata="`+server.URL), c.status == 401)
 		})
 	}

@@ -2,11 +2,14 @@ package author_test
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/base64"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -148,6 +151,40 @@ func TestBridge(t *testing.T) {
 	for remote, why := range map[string]string{"http://govlint.invalid/mcp": "must be https", "localhost:8765": "a server's URL", w.URL: "GOVLINT_CLIENT_ID"} {
 		contains(t, bridge.Serve(t.Context(), strings.NewReader(""), io.Discard, remote, bridge.Credential{}, nil).Error(), why)
 	}
+}
+
+func TestBridgeSendsWhatTheProtocolAsks(t *testing.T) {
+	w := start(t)
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(w.URL)))
+	resources, versions := make(chan string, 10), make(chan string, 10)
+	// The bridge knows the server by the proxy's address, which is not its public URL.
+	proxy := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		body := must(io.ReadAll(r.Body))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		switch r.URL.Path {
+		case "/oauth/token":
+			resources <- must(url.ParseQuery(string(body))).Get("resource")
+		case "/mcp":
+			versions <- r.Header.Get("Mcp-Protocol-Version")
+		}
+		if bytes.Contains(body, []byte("foreign")) {
+			r.Header.Set("Origin", "https://example.com")
+		}
+		forward.ServeHTTP(out, r)
+	}))
+	defer proxy.Close()
+	send := bridged(t, proxy.URL, w.client("agent.read"))
+
+	send(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}`).Want(t, "result.protocolVersion", "2025-06-18")
+	equal(t, "resource", <-resources, w.URL+"/mcp")
+	equal(t, "version before it is settled", <-versions, "")
+	send(`{"jsonrpc":"2.0","id":2,"method":"ping"}`).Want(t, "result", "{}")
+	equal(t, "version", <-versions, "2025-06-18")
+
+	send(`{"jsonrpc":"2.0","id":"foreign","method":"ping"}`).Want(t, "id", "foreign", "error.code", "-32600")
+	send(`{"jsonrpc":"2.0","id":null,"method":"ping"}`).Want(t, "id", "", "error.code", "-32600")
+	proxy.Close()
+	send(`not JSON`).Want(t, "id", "", "error.code", "-32603")
 }
 
 func TestRetryAfterALostAnswer(t *testing.T) {

@@ -36,6 +36,8 @@ type bridge struct {
 	log    *slog.Logger
 	// renew is when Token has to be replaced.
 	renew time.Time
+	// version is the one that initialize settled on. From 2026-07-28 each message names its own.
+	version string
 }
 
 // Serve passes each line of in to the server at remote, and writes its answers to out, until in or ctx ends.
@@ -73,47 +75,91 @@ type head struct {
 	} `json:"params"`
 }
 
-func (h *head) header() http.Header {
+func (b *bridge) header(h *head) http.Header {
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	if version := h.Params.Meta.Version; version != "" {
-		header.Set(mcp.HeaderProtocolVersion, version)
-		header.Set(mcp.HeaderMethod, string(h.Method))
-		if name := cmp.Or(h.Params.Name, h.Params.URI); name != "" {
-			header.Set(mcp.HeaderName, name)
+	header.Set("Authorization", "Bearer "+b.Token)
+	version := h.Params.Meta.Version
+	if version == "" {
+		if b.version != "" && h.Method != mcp.MethodInitialize {
+			header.Set(mcp.HeaderProtocolVersion, b.version)
 		}
+		return header
+	}
+	header.Set(mcp.HeaderProtocolVersion, version)
+	header.Set(mcp.HeaderMethod, string(h.Method))
+	if name, _ := mcp.EncodeHeaderValue(cmp.Or(h.Params.Name, h.Params.URI)); name != "" {
+		header.Set(mcp.HeaderName, name)
 	}
 	return header
 }
 
+// A reply is what the bridge reads of the server's answer, which need not be JSON-RPC.
+type reply struct {
+	JSONRPC string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id"`
+	OK      *bool          `json:"ok"`
+	Result  struct {
+		Version string `json:"protocolVersion"`
+	} `json:"result"`
+	Error struct {
+		Code    jsontext.Value `json:"code"`
+		Message string         `json:"message"`
+	} `json:"error"`
+}
+
 func (b *bridge) answer(ctx context.Context, message []byte) []byte {
 	var h head
-	notice := json.Unmarshal(message, &h, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) == nil && (h.ID == nil || h.Method == "")
-	status, body, err := b.exchange(ctx, &h, message)
-	var reply struct {
-		JSONRPC string `json:"jsonrpc"`
-		OK      *bool  `json:"ok"`
-		Error   struct {
-			Message string `json:"message"`
-		} `json:"error"`
+	err := json.Unmarshal(message, &h, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	notice := err == nil && (h.ID == nil || h.Method == "")
+	if !rpc.ValidID(h.ID) {
+		h.ID = nil
 	}
-	known := json.Unmarshal(body, &reply) == nil || status == http.StatusOK && body.Kind() == '['
+	body, err := b.relay(ctx, &h, message)
+	if err != nil {
+		b.log.Error("the message was not answered", "error", err)
+		body = encode(response{JSONRPC: mcp.JSONRPC_VERSION, ID: h.ID, Error: &fault{mcp.INTERNAL_ERROR, err.Error()}})
+	}
+	if notice {
+		return nil
+	}
+	return body
+}
+
+// relay returns the server's answer to a message as one line of JSON-RPC, or nil if there is none.
+func (b *bridge) relay(ctx context.Context, h *head, message []byte) ([]byte, error) {
+	status, body, err := b.exchange(ctx, h, message)
+	if err != nil || status == http.StatusAccepted {
+		return nil, err
+	}
+	notMCP := func() error {
+		return fmt.Errorf("%s/mcp answered with status %d, and not in MCP: %.200q", b.server, status, string(body))
+	}
+	if body.Compact() != nil {
+		return nil, notMCP()
+	}
+	if status == http.StatusOK && body.Kind() == '[' {
+		return body, nil
+	}
+	var r reply
+	if json.Unmarshal(body, &r) != nil {
+		return nil, notMCP()
+	}
+	if h.Method == mcp.MethodInitialize && r.Result.Version != "" {
+		b.version = r.Result.Version
+	}
 	switch {
-	case err != nil:
-	case status == http.StatusAccepted || notice && reply.JSONRPC != "":
-		return nil
-	case known && (reply.JSONRPC != "" || body.Kind() == '[') && body.Compact() == nil:
-		return body
-	case reply.Error.Message == "":
-		err = fmt.Errorf("%s/mcp answered with status %d, and not in MCP: %.200q", b.server, status, string(body))
-	case h.Method == mcp.MethodToolsCall && !notice && body.Compact() == nil:
-		return h.refusal(body, reply.OK != nil)
-	default:
-		err = errors.New(reply.Error.Message)
+	case r.JSONRPC != "" && (rpc.ValidID(r.ID) || r.Error.Message == ""):
+		return body, nil
+	case r.JSONRPC != "": // refused unread, so the server had no id to give, and the client waits for its own
+		code := mcp.INTERNAL_ERROR
+		_ = json.Unmarshal(r.Error.Code, &code)
+		return encode(response{JSONRPC: mcp.JSONRPC_VERSION, ID: h.ID, Error: &fault{code, r.Error.Message}}), nil
+	case r.Error.Message == "":
+		return nil, notMCP()
+	case h.Method == mcp.MethodToolsCall && h.ID != nil:
+		return h.refusal(body, r.OK != nil), nil
 	}
-	if b.log.Error("the message was not answered", "error", err); notice {
-		return nil
-	}
-	return encode(response{JSONRPC: mcp.JSONRPC_VERSION, ID: h.ID, Error: &fault{mcp.INTERNAL_ERROR, err.Error()}})
+	return nil, errors.New(r.Error.Message)
 }
 
 // exchange sends a message. It sends it again only after a 401, which the server gives before reading anything.
@@ -124,9 +170,7 @@ func (b *bridge) exchange(ctx context.Context, h *head, message []byte) (status 
 				return 0, nil, fmt.Errorf("get an access token: %w", err)
 			}
 		}
-		header := h.header()
-		header.Set("Authorization", "Bearer "+b.Token)
-		if status, body, err = b.post(ctx, "/mcp", header, string(message)); err != nil {
+		if status, body, err = b.send(ctx, http.MethodPost, "/mcp", b.header(h), string(message)); err != nil {
 			return 0, nil, fmt.Errorf("%w; the call may or may not have been carried out, so repeat a write only with the same idempotency_key", err)
 		}
 		if status != http.StatusUnauthorized || b.ClientID == "" {
@@ -138,8 +182,8 @@ func (b *bridge) exchange(ctx context.Context, h *head, message []byte) (status 
 }
 
 func (b *bridge) mint(ctx context.Context) error {
-	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {b.ClientID}, "client_secret": {b.Secret}}
-	status, body, err := b.post(ctx, "/oauth/token", http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, form.Encode())
+	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {b.ClientID}, "client_secret": {b.Secret}, "resource": {b.resource(ctx)}}
+	status, body, err := b.send(ctx, http.MethodPost, "/oauth/token", http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, form.Encode())
 	if err != nil {
 		return err
 	}
@@ -155,8 +199,21 @@ func (b *bridge) mint(ctx context.Context) error {
 	return nil
 }
 
-func (b *bridge) post(ctx context.Context, path string, header http.Header, body string) (int, jsontext.Value, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.server+path, strings.NewReader(body))
+// resource names the server that a token is asked for (RFC 8707). The server's metadata has its public URL,
+// which may differ from the one that reaches it from here.
+func (b *bridge) resource(ctx context.Context) string {
+	var metadata struct {
+		Resource string `json:"resource"`
+	}
+	status, body, err := b.send(ctx, http.MethodGet, "/.well-known/oauth-protected-resource/mcp", http.Header{}, "")
+	if err != nil || status != http.StatusOK || json.Unmarshal(body, &metadata) != nil || metadata.Resource == "" {
+		return b.server + "/mcp"
+	}
+	return metadata.Resource
+}
+
+func (b *bridge) send(ctx context.Context, method, path string, header http.Header, body string) (int, jsontext.Value, error) {
+	request, err := http.NewRequestWithContext(ctx, method, b.server+path, strings.NewReader(body))
 	if err != nil {
 		return 0, nil, err
 	}

@@ -9,7 +9,7 @@ import (
 // A response is one that the bridge words itself.
 type response struct {
 	JSONRPC string         `json:"jsonrpc"`
-	ID      jsontext.Value `json:"id"`
+	ID      jsontext.Value `json:"id,omitzero"`
 	Result  *toolError     `json:"result,omitzero"`
 	Error   *fault         `json:"error,omitzero"`
 }

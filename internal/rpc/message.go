@@ -49,7 +49,7 @@ func parse(data []byte) (*request, *mcp.JSONRPCErrorDetails) {
 	if err != nil {
 		return diagnose(data, err)
 	}
-	if r.ID != nil && !validID(r.ID) && r.Method != "" {
+	if r.ID != nil && !ValidID(r.ID) && r.Method != "" {
 		return new(request), fault(mcp.INVALID_REQUEST, "the id must be a string or an integer")
 	}
 	if r.JSONRPC != mcp.JSONRPC_VERSION || r.Method == "" && r.Result == nil && r.Error == nil {
@@ -65,7 +65,7 @@ func diagnose(data []byte, err error) (*request, *mcp.JSONRPCErrorDetails) {
 	var head struct {
 		ID jsontext.Value `json:"id"`
 	}
-	_ = json.Unmarshal(data, &head, lenient) // without an id, the reply's is null
+	_ = json.Unmarshal(data, &head, lenient) // the reply has an id only if this finds one
 	r := &request{ID: head.ID}
 	if e, ok := errors.AsType[*json.SemanticError](err); ok && strings.HasPrefix(string(e.JSONPointer), "/params") {
 		return r, fault(mcp.INVALID_PARAMS, "a parameter has the wrong type")
@@ -73,7 +73,8 @@ func diagnose(data []byte, err error) (*request, *mcp.JSONRPCErrorDetails) {
 	return r, fault(mcp.INVALID_REQUEST, "not a JSON-RPC 2.0 request")
 }
 
-func validID(id jsontext.Value) bool {
+// ValidID reports whether id is one that MCP allows: a string or an integer.
+func ValidID(id jsontext.Value) bool {
 	if id.Kind() == '"' {
 		return id.IsValid()
 	}
@@ -81,11 +82,15 @@ func validID(id jsontext.Value) bool {
 	return err == nil && n == float64(int64(n))
 }
 
-// frame begins a response, up to the value of member.
+// frame begins a response, up to the value of member. Where JSON-RPC has a null id, MCP has none.
 func frame(out []byte, id jsontext.Value, member string) []byte {
-	if !validID(id) {
-		id = jsontext.Value("null")
+	out = append(out, `{"jsonrpc":"2.0",`...)
+	if ValidID(id) {
+		out = append(out, `"id":`...)
+		out = append(out, id...)
+		out = append(out, ',')
 	}
-	out = append(append(out, `{"jsonrpc":"2.0","id":`...), id...)
-	return append(append(append(out, `,"`...), member...), `":`...)
+	out = append(out, '"')
+	out = append(out, member...)
+	return append(out, `":`...)
 }
