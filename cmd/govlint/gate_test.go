@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -235,6 +237,7 @@ func pullRequest(t *testing.T) *repo {
 func TestGitLabSnippet(t *testing.T) {
 	testenv.Program(t, "bash")
 	var pipeline map[string]struct {
+		Rules     []struct{ If string }
 		Script    []string
 		Artifacts struct{ Reports map[string]string }
 	}
@@ -242,8 +245,24 @@ func TestGitLabSnippet(t *testing.T) {
 		t.Fatal(err)
 	}
 	job, r := pipeline["govlint"], pullRequest(t)
+	script := strings.Join(job.Script, "\n")
+	issues := func() []string {
+		return regexp.MustCompile(`"fingerprint":"[^"]+"`).FindAllString(r.read(job.Artifacts.Reports["codequality"]), -1)
+	}
+
+	// The target branch has findings, and makes its report without failing.
+	mustContain(t, fmt.Sprint(job.Rules), "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH")
+	r.run(0, "git", "checkout", "-q", "origin/main")
+	r.run(0, "bash", "-ec", script)
+	old := issues()
+	r.run(0, "git", "checkout", "-q", "-")
+
 	r.env = append(r.env, "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main")
-	r.run(1, "bash", "-ec", strings.Join(job.Script, "\n"))
+	r.run(1, "bash", "-ec", script)
+	added := slices.DeleteFunc(issues(), func(issue string) bool { return slices.Contains(old, issue) })
+	if len(old) == 0 || len(added) != 1 || len(issues()) != len(old)+1 {
+		t.Errorf("GitLab would not show one new finding and none fixed: %q became %q", old, issues())
+	}
 	mustContain(t, r.read(job.Artifacts.Reports["codequality"]), `"location":{"path":"warehouse/reports/new.sql","lines":{"begin":1}}`)
 	mustContain(t, r.read(job.Artifacts.Reports["junit"]), `failures="1"`)
 }

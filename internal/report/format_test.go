@@ -89,7 +89,10 @@ func TestSARIFMeetsGitHubsRules(t *testing.T) {
 		}
 	}
 	for _, r := range run.Results {
-		prints[r.Fingerprints["primaryLocationLineHash"]] = true
+		prints[r.Fingerprints["govlintFinding/v1"]] = true
+		if _, ok := r.Fingerprints["primaryLocationLineHash"]; ok {
+			t.Error("the line's hash is for the upload action to fill in")
+		}
 		at := r.Locations[0].Physical
 		if uri, err := url.Parse(at.Artifact.URI); err != nil || uri.IsAbs() || strings.TrimPrefix(uri.Path, "./") != awkward+".sql" {
 			t.Errorf("uri %s: %v", at.Artifact.URI, err)

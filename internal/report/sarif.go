@@ -18,6 +18,9 @@ const (
 	maxSteps   = 1000
 )
 
+// fingerprintKey is not primaryLocationLineHash. GitHub's upload action works that one out, and warns of any other value.
+const fingerprintKey = "govlintFinding/v1"
+
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
 	Version string     `json:"version"`
@@ -149,7 +152,7 @@ func sarifResultOf(f *Finding, ruleIndex int, fingerprint string) sarifResult {
 	result := sarifResult{
 		RuleID: f.Rule, RuleIndex: ruleIndex, Level: f.Severity.word(),
 		Locations:    []sarifLocation{sarifAt(f.anchor(), "")},
-		Fingerprints: map[string]string{"primaryLocationLineHash": fingerprint},
+		Fingerprints: map[string]string{fingerprintKey: fingerprint},
 	}
 	lines := describe(append([]string{f.headline()}, f.details()...), sarifPlain)
 	// GitHub shows a related location only when the message links to it.
