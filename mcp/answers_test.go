@@ -139,7 +139,7 @@ func (r *tour) authorizing() {
 
 func (r *tour) validating() {
 	r.query("select 1", "", "verdict", "pass", "findings", "[]")
-	r.query("select c.email from customers c", `,"default_database":"shop","default_schema":"public","on_behalf_of":"ana"`, "verdict", "warn", "findings.1.ref.column", "email")
+	r.query("select c.email from customers c", `,"default_database":"shop","default_schema":"public","on_behalf_of":"ana"`, "verdict", "fail", "findings.1.ref.column", "email")
 	r.query("select 1; select salary from payroll", "", "verdict", "fail")
 	r.query("select id from scratch", "", "verdict", "warn", "findings.0.status", "not_enough_published_state")
 	r.query("select body from tickets", `,"use":"train a model"`, "state", "review_required", "findings.0.conflict.sources.0.conflict_status", "conflicted")
@@ -147,9 +147,9 @@ func (r *tour) validating() {
 	r.query("select id from orders", `,"scenario_key":"residency.cross_border_transfer","operation":"share","destination":{"system":"s3","jurisdiction":"US"},`+
 		`"consumer_jurisdiction":"EU","data_access_context":{"as_of":"2026-01-01T00:00:00Z"}`, "verdict", "fail")
 	r.query("select id from orders", `,"use":"something"`, "reason_code", "scenario_unresolved", "verdict", "")
-	r.query("create table copied as select email from customers; select email from copied", "", "verdict", "warn")
+	r.query("create table copied as select email from customers; select email from copied", "", "verdict", "fail")
 	r.query("select table_name from information_schema.tables", "", "verdict", "pass")
-	r.query("-- govlint: ignore mask-required -- trust me\nselect email from customers", "", "verdict", "warn")
+	r.query("-- govlint: ignore mask-required -- trust me\nselect email from customers", "", "verdict", "fail")
 	for _, sql := range []string{"selec 1", "-- nothing", "call run()", "select 1; select (", "select nope from orders; do $$ begin execute x; end $$", "select '\\u0000'\x00"} {
 		r.call("validate_query_context", `{"sql":`+strings.ReplaceAll(fmt.Sprintf("%q", sql), `\x00`, `\u0000`)+`}`, "error.code", "query_parse_failed")
 	}

@@ -19,7 +19,7 @@ func TestToolsSeeTheDBTGraph(t *testing.T) {
 	server := mcptest.Start(t, dir, mcptest.SQLite(t))
 	agent := server.Agent(analyst)
 	for _, answer := range []mcptest.JSON{agent.Call(validate, leaking), startLocal(t, dir, "analyst").call(validate, leaking)} {
-		answer.Want(t, "verdict", "warn", "findings.1.ref.column", "reference", "findings.1.decision", "mask_full",
+		answer.Want(t, "verdict", "fail", "findings.1.ref.column", "reference", "findings.1.decision", "mask_full",
 			origin+"schema", "raw", origin+"table", "owners", origin+"column", "email")
 	}
 	agent.Call(validate, hashed).Want(t, "verdict", "pass", origin+"table", "owners", origin+"column", "email")

@@ -42,5 +42,5 @@ func ExampleServeStdio() {
 	}
 	answer := reply.Result.StructuredContent
 	fmt.Println(answer.Verdict, answer.Findings[0].Decision)
-	// Output: warn mask_full
+	// Output: fail mask_full
 }

@@ -225,12 +225,12 @@ func TestReplicasAgree(t *testing.T) {
 		atA.Call(tool, arguments).Want(t, want...)
 		atB.Call(tool, arguments).Want(t, want...)
 	}
-	both("validate_query_context", maskedQuery, "verdict", "warn")
+	both("validate_query_context", maskedQuery, "verdict", "fail")
 	edit(t, dir, "[support]", "[analyst]")
 	operate("publish")
 	both("validate_query_context", maskedQuery, "verdict", "pass")
 	operate("publication", "rollback")
-	both("validate_query_context", maskedQuery, "verdict", "warn")
+	both("validate_query_context", maskedQuery, "verdict", "fail")
 
 	blocked := atA.Call("authorize_use", `{%s}`, exportOrders).Get("authorization_id")
 	request := atB.Call("request_access", fromAuthorization, blocked).Get("request_id")
@@ -276,7 +276,7 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 
 		second := mcptest.Start(t, t.TempDir(), restored)
 		agent.URL = second.URL
-		agent.Call("validate_query_context", maskedQuery).Want(t, "verdict", "warn")
+		agent.Call("validate_query_context", maskedQuery).Want(t, "verdict", "fail")
 		earlier.explainAll(t, second, agent)
 		mcptest.Run(t, "ledger", "verify", "--database", restored, "--checkpoint", checkpoint)
 	})

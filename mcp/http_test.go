@@ -150,7 +150,7 @@ func TestEachAcceptedCallIsMeteredOnce(t *testing.T) {
 		equal(t, "metered past the quota", metered(t, server), int64(len(calls)))
 		equal(t, "the ledger", must(server.Store.Checkpoint(t.Context(), store.DefaultWorkspace)), before)
 		server.Wait(32 * 24 * time.Hour)
-		agent.Call("validate_query_context", maskedQuery).Want(t, "verdict", "warn")
+		agent.Call("validate_query_context", maskedQuery).Want(t, "verdict", "fail")
 	})
 }
 
@@ -159,7 +159,7 @@ func TestNoTextOrSecretIsKeptOrEchoed(t *testing.T) {
 	agent := server.Agent(analyst)
 	id := agent.Call("authorize_use", `{"asset":%s,"use":"export zebra","on_behalf_of":"ana@example.com"}`, orders).Get("authorization_id")
 	answers := fmt.Sprint(
-		agent.Call("validate_query_context", `{"sql":"select email as zebra from customers where region = 'zebra'","use":"zebra report"}`).Want(t, "verdict", "warn"),
+		agent.Call("validate_query_context", `{"sql":"select email as zebra from customers where region = 'zebra'","use":"zebra report"}`).Want(t, "verdict", "fail"),
 		agent.Call("validate_query_context", `{"sql":"select zebra from customers"}`),
 		agent.Call("validate_query_context", `{"sql":"zebra"}`),
 		agent.Call("validate_query_context", `{"sql":["zebra"],"zebra":1}`),

@@ -89,7 +89,7 @@ func TestAnExceptionServesOnlyWhatWasGranted(t *testing.T) {
 	present(strings.Replace(exportOrders, `"orders"`, `"orders","column":"total"`, 1), "not_verified")
 	present(exportOrders+`,"purpose_key":"analytics.reporting"`, "not_verified")
 	present(exportOrders+`,"consumer_jurisdiction":"EU"`, "not_verified")
-	agent.Call("validate_query_context", `{"sql":"select id from orders","operation":"export","destination":{"jurisdiction":"US"}}`).Want(t, "verdict", "warn")
+	agent.Call("validate_query_context", `{"sql":"select id from orders","operation":"export","destination":{"jurisdiction":"US"}}`).Want(t, "verdict", "fail")
 
 	edit(t, server.Project, "effect: conditional, operations: [export], requiresApproval: true, requiredRole: privacy", "effect: deny, operations: [export]")
 	server.Publish(mcptest.Production)

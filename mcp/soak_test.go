@@ -53,7 +53,7 @@ func soakRound(b *testing.B, server *mcptest.Server, n int) {
 	server.Publish(mcptest.Production)
 	agent := server.Agent(store.Token{Role: "analyst", Rate: 1000})
 	for i := range 10 {
-		agent.Call("validate_query_context", `{"sql":"select email as e%d from customers where id = %d"}`, n, i).Want(b, "verdict", "warn")
+		agent.Call("validate_query_context", `{"sql":"select email as e%d from customers where id = %d"}`, n, i).Want(b, "verdict", "fail")
 	}
 	agent.Call("validate_query_context", `{"sql":"select * from missing_%d"}`, n).Want(b, "error.code", "query_unresolved_identifier")
 	agent.Call("discover_context", `{}`).Want(b, "state", "answered")

@@ -46,7 +46,7 @@ func (l *local) call(tool, arguments string, values ...any) mcptest.JSON {
 func TestStdioFollowsTheWorkingFiles(t *testing.T) {
 	dir := estate(t)
 	agent := startLocal(t, dir, "analyst")
-	first := agent.call("validate_query_context", maskedQuery).Want(t, "verdict", "warn")
+	first := agent.call("validate_query_context", maskedQuery).Want(t, "verdict", "fail")
 	edit(t, dir, "[support]", "[analyst]") // the same size
 	agent.call("validate_query_context", maskedQuery).Want(t, "verdict", "pass")
 
@@ -64,7 +64,7 @@ func TestStdioFollowsTheWorkingFiles(t *testing.T) {
 	equal(t, "load errors logged", strings.Count(agent.end(), "ban.yaml"), 1)
 
 	const explain = `{"kind":"validation","validation_id":%q}`
-	startLocal(t, dir, "ANALYST").call("explain_why", explain, first.Get("validation_id")).Want(t, "verdict", "warn", "provenance.actor.kind", "local")
+	startLocal(t, dir, "ANALYST").call("explain_why", explain, first.Get("validation_id")).Want(t, "verdict", "fail", "provenance.actor.kind", "local")
 	startLocal(t, dir, "support").call("explain_why", explain, first.Get("validation_id")).Want(t, "error.code", "asset_not_found")
 }
 
@@ -78,7 +78,7 @@ func TestProcessesShareAProject(t *testing.T) {
 	for _, agent := range agents {
 		all.Go(func() {
 			for range 25 {
-				agent.call("validate_query_context", maskedQuery).Want(t, "verdict", "warn")
+				agent.call("validate_query_context", maskedQuery).Want(t, "verdict", "fail")
 			}
 		})
 	}

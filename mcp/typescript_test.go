@@ -41,7 +41,7 @@ func story(t *testing.T, dir string, target mcptest.Target) {
 	agent.Call("inspect_data_meaning", `{"ref":%s}`, email).Want(t, "pii", "true")
 	rule := agent.Call("inspect_governance_rules", `{"asset":%s}`, email).Get("rules.0.decision_id")
 	agent.Call("explain_why", `{"kind":"decision","decision_id":%q}`, rule).Want(t, "current", "true")
-	agent.Call("validate_query_context", `{"sql":"select email from customers"}`).Want(t, "verdict", "warn")
+	agent.Call("validate_query_context", `{"sql":"select email from customers"}`).Want(t, "verdict", "fail")
 	agent.Call("validate_query_context", `{"sql":"select from from"}`).Want(t, "error.code", "query_parse_failed")
 	agent.Call("authorize_use", needsConsent).Want(t, "conditions.0.projection.kind", "consent")
 

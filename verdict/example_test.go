@@ -36,7 +36,7 @@ spec:
 	for _, v := range result.Violations {
 		fmt.Println(v.Verdict, v.Rule, v.Policy+":", v.Message)
 	}
-	// Output: warn mask-required email-masking: column customers.email must be masked
+	// Output: fail mask-required email-masking: column customers.email must be masked
 }
 
 func ExamplePublication_Authorize() {

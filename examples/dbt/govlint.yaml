@@ -1,7 +1,6 @@
 dialect: duckdb
 
 rules:
-  mask-required: fail
   ungoverned-table: note
 
 contexts:

@@ -5,6 +5,7 @@ default_schema: public
 
 rules:
   mask-required: fail # nothing masks these columns in the database, so the SQL has to
+  condition-unmet: warn
   ungoverned-table: note
 
 suppressible: [opaque-sql]

@@ -20,6 +20,7 @@ const libraryPolicies = `apiVersion: govlint/v1
 kind: DataPolicy
 metadata: {name: addresses}
 spec:
+  enforcementMode: monitor
   selector: {columns: [people.email]}
   accessControl:
     masking: {type: hash, satisfiedBy: [abs], allowIn: [join, count]}

@@ -50,7 +50,7 @@ func story(t *testing.T, database, sdk string, bridged bool) {
 	data("list_catalog_sources", `{"table":"orders"}`).Want(t, "tables.0.columns.0.name", "id")
 	data("list_runs", `{}`).Want(t, "runs.0.run_id", run1)
 	data("get_run", `{"run_id":%q}`, run1).Want(t, "outcome", "pass", "steps.0.asset", "shop.public.orders")
-	data("suggest_query_fix", `{"sql":"select email from customers"}`).Want(t, "verdict_before", "warn", "verdict_after", "pass")
+	data("suggest_query_fix", `{"sql":"select email from customers"}`).Want(t, "verdict_before", "fail", "verdict_after", "pass")
 
 	id := data("create_draft", `{"policy_name":"no-interns","idempotency_key":"1"}`).Get("draft_id")
 	data("validate_draft", aboutDraft, id).Want(t, "valid", "false")

@@ -172,8 +172,8 @@ func TestRunsArePagedAndRedacted(t *testing.T) {
 	w.agent.Draft("no-interns")
 	w.agent.Call("list_runs", `{"limit":1}`).Want(t, "data.runs.0.run_id", second, "data.more", "true")
 	w.agent.Call("list_runs", `{"before":%q}`, second).Want(t, "data.runs.0.run_id", first, "data.more", "false")
-	w.agent.Call("list_runs", `{"asset":"customers.email","outcome":"warn"}`).Want(t, "data.runs.0.run_id", first, "data.runs.1", "")
-	if run := w.agent.Call("get_run", `{"run_id":%q}`, first).Want(t, "data.outcome", "warn"); strings.Contains(string(run), "canary") {
+	w.agent.Call("list_runs", `{"asset":"customers.email","outcome":"fail"}`).Want(t, "data.runs.0.run_id", first, "data.runs.1", "")
+	if run := w.agent.Call("get_run", `{"run_id":%q}`, first).Want(t, "data.outcome", "fail"); strings.Contains(string(run), "canary") {
 		t.Errorf("the run is not redacted: %s", run)
 	}
 	w.agent.Call("list_policies", `{"limit":1}`).Want(t, "data.policies.0.policy_name", "card-numbers", "data.next_offset", "1")

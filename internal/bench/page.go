@@ -26,7 +26,7 @@ func pageRows(b *bench) {
 	for _, page := range []struct{ what, inShort, inLong string }{
 		{"the newest records", "", ""},
 		{"halfway back", "before=" + strconv.Itoa(small/2), "before=" + strconv.Itoa(large/2)},
-		{"searched by column, role and outcome", "q=customers.email&role=analyst&outcome=warn", "q=customers.email&role=analyst&outcome=warn"},
+		{"searched by column, role and outcome", "q=customers.email&role=analyst&outcome=fail", "q=customers.email&role=analyst&outcome=fail"},
 		{"searched for a record at the far end", "outcome=steward_added", "outcome=steward_added"},
 	} {
 		times := inTurn(101, long.page(page.inLong), short.page(page.inShort))

@@ -139,13 +139,13 @@ func TestFlips(t *testing.T) {
 		want        draft.Flip
 	}{
 		{"downstream, through a view", "contact-details", edit("selector", `{"columns":["customers.phone"]}`),
-			draft.Flip{Subject: "shop.public.customer_summary.login", Role: draft.OtherRole, Before: "warn", After: "pass"}},
+			draft.Flip{Subject: "shop.public.customer_summary.login", Role: draft.OtherRole, Before: "fail", After: "pass"}},
 		{"for the one role that another policy lets in", "card-numbers", edit("selector", `{"columns":["payments.amount"]}`),
-			draft.Flip{Subject: "shop.public.payments.card_number", Role: "finance", Before: "warn", After: "pass"}},
+			draft.Flip{Subject: "shop.public.payments.card_number", Role: "finance", Before: "fail", After: "pass"}},
 		{"for one purpose", "support-tickets", edit("ai_governance", `{"allowTraining":true}`),
 			draft.Flip{Subject: "shop.public.support_tickets.body", Role: draft.OtherRole, Purpose: "ai.training", Before: "fail", After: "pass"}},
 		{"of a test that the draft removes", "contact-details", slices.Concat(edit("tests", `{}`), edit("access_control", `{}`)),
-			draft.Flip{Subject: "removed test contact-details: analysts may not list them", Role: "analyst", Before: "warn", After: "pass"}},
+			draft.Flip{Subject: "removed test contact-details: analysts may not list them", Role: "analyst", Before: "fail", After: "pass"}},
 	} {
 		e := review(t, c.policy, c.edits).Effect
 		if !slices.Contains(slices.Concat(e.Queries, e.Columns), c.want) || e.Looser == 0 || len(e.Weakenings) == 0 {

@@ -74,13 +74,6 @@ type mention struct {
 	access    *resolve.Access
 }
 
-// A review is DDL that could take data away from a policy.
-type review struct {
-	statement int
-	change    *resolve.Change
-	policy    *Policy
-}
-
 // Check judges statements, which pool their findings. A statement with Problems fails.
 func (p *Publication) Check(statements []resolve.Statement, ctx Context) (*Result, error) {
 	c, err := p.newCall(ctx)
@@ -143,10 +136,7 @@ func (g *gatherer) statement(i int) {
 		}
 	}
 	for j := range s.Changes {
-		if pol := g.threatened(&s.Changes[j]); pol != nil {
-			g.reviews = append(g.reviews, review{i, &s.Changes[j], pol})
-			g.Verdict = max(g.Verdict, Warn)
-		}
+		g.change(i, &s.Changes[j])
 	}
 	for _, problem := range s.Problems {
 		g.Verdict = max(g.Verdict, g.call.pub.problemVerdict(problem))
@@ -270,32 +260,6 @@ func (g *gatherer) reach(at int, table *rows.Table, row *Row, cause Cause) {
 		g.byRow[key] = i
 	}
 	t.reached[i].causes = append(t.reached[i].causes, cause)
-}
-
-// threatened returns a policy that a change could take data away from, or nil.
-func (g *gatherer) threatened(change *resolve.Change) *Policy {
-	if change.Kind == resolve.Defined {
-		return g.call.pub.acceptsFunction(change.Function)
-	}
-	table := g.index.Of(change.Table)
-	var all []*Row
-	if change.Column == "" {
-		all = table.All()
-	} else {
-		all = slices.Concat(table.Column(change.Column), table.Own)
-		for _, up := range g.index.Catalog.Expand(resolve.Read{Table: change.Table, Column: change.Column}) {
-			all = append(all, g.index.Of(up.Table).Column(up.Column)...)
-		}
-	}
-	for _, row := range all {
-		// A policy that is yet to start would miss the data too.
-		until := row.Policy.Spec.Validity.EffectiveUntil
-		if (until.IsZero() || g.call.Now.Before(until)) && (change.Column == "" || row.Scope.Column != "" || row.DependsOn(change.Column)) {
-			g.table(change.Table)
-			return row.Policy
-		}
-	}
-	return nil
 }
 
 func (r *Result) judge(t *TableResult) {

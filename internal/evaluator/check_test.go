@@ -32,7 +32,7 @@ func run(t *testing.T, name string, policies []string, queries ...query) {
 func all(policies ...string) []string { return policies }
 
 const (
-	masked   = "warn; mask-required people.email"
+	masked   = "fail; mask-required people.email"
 	denied   = "fail; access-denied people"
 	barred   = "fail; use-prohibited people"
 	review   = "warn; review-required people"
@@ -53,7 +53,7 @@ func TestRoles(t *testing.T) {
 	run(t, "native", all(native("a", people+"accessControl: {allowedRoles: [hr, ops]}")),
 		query{ctx: ctx{Role: "guest"}, want: denied},
 		query{ctx: ctx{Role: "guest", Scenario: "ai.inference"}, want: denied},
-		query{want: review})
+		query{want: "fail; review-required people"})
 	run(t, "public", all(vendor("a", people+"accessControl: {allowedRoles: [hr], deniedRoles: [PUBLIC]}")),
 		query{ctx: ctx{Role: "hr"}, want: "pass"},
 		query{ctx: ctx{Role: "guest"}, want: denied})
@@ -71,7 +71,7 @@ func TestRoles(t *testing.T) {
 		query{ctx: ctx{Role: "hr"}, want: "pass"},
 		query{ctx: ctx{Role: "hr", Scenario: "access.row_filter"}, want: unmet},
 		query{ctx: ctx{Role: "ops", Scenario: "ai.inference"}, want: "pass"})
-	run(t, "native row filter", all(native("a", filter)), query{ctx: ctx{Role: "ops", Scenario: "ai.inference"}, want: unmet})
+	run(t, "native row filter", all(native("a", filter)), query{ctx: ctx{Role: "ops", Scenario: "ai.inference"}, want: "fail; condition-unmet people"})
 }
 
 func TestPurposes(t *testing.T) {
@@ -99,7 +99,7 @@ func TestPurposes(t *testing.T) {
 		query{ctx: ctx{Scenario: "ai.inference"}, want: "pass"},
 		query{ctx: ctx{Use: "fine-tune a model"}, want: barred},
 		query{ctx: ctx{Use: "have a look"}, want: "warn; review-required"})
-	run(t, "native ai", all(native("a", ai)), query{sql: "SELECT md5(city) FROM people", ctx: ctx{Scenario: "ai.inference"}, want: unmet})
+	run(t, "native ai", all(native("a", ai)), query{sql: "SELECT md5(city) FROM people", ctx: ctx{Scenario: "ai.inference"}, want: "fail; condition-unmet people"})
 	run(t, "consent", all(vendor("a", people+"consentRequirements: {rules: [{purposeKey: analytics.reporting, basisColumn: id}]}")),
 		query{want: "pass"}, query{ctx: reports, want: unmet}, query{ctx: ads, want: "pass"},
 		query{ctx: ctx{Scenario: "consent.required", Purpose: ads.Purpose}, want: review})
@@ -145,7 +145,7 @@ func TestValidity(t *testing.T) {
 		today := summary(check(t, p, "SELECT city FROM people", now))
 		now.AsOf = year(2020)
 		equal(t, "as-of does not lift "+restriction, summary(check(t, p, "SELECT city FROM people", now)), today)
-		equal(t, restriction+" restricts", strings.HasPrefix(today, "warn"), true)
+		equal(t, restriction+" restricts", strings.HasPrefix(today, "fail"), true)
 	}
 	run(t, "as-of does not revive a grant", all(native("a", deny+described), native("b", people+"accessControl: {allowedRoles: [old]}"+expired)),
 		query{ctx: ctx{Role: "old", AsOf: year(2020)}, want: denied})
@@ -214,16 +214,16 @@ func TestMasks(t *testing.T) {
 		query{sql: "SELECT 1 FROM people p JOIN leads l ON p.email = l.note", want: masked},
 		query{sql: "SELECT 1 FROM people p JOIN directory d ON p.email = d.contact", want: "pass"},
 		query{sql: "SELECT email FROM people; SELECT md5(email) FROM people; SELECT email FROM people", want: masked + "; mask-required people.email"},
-		query{sql: "CREATE FUNCTION md5(v text) RETURNS text LANGUAGE sql RETURN v; SELECT md5(email) FROM people", want: "warn; review-required; mask-required people.email"})
+		query{sql: "CREATE FUNCTION md5(v text) RETURNS text LANGUAGE sql RETURN v; SELECT md5(email) FROM people", want: "fail; review-required; mask-required people.email"})
 	run(t, "partial", mask("partial"),
 		query{sql: "SELECT gov.hide(email) FROM people", want: "pass"},
 		query{sql: "SELECT gov.hide(email || 'padding') FROM people", want: masked})
-	run(t, "custom", mask("custom.vault"), query{sql: "SELECT email FROM people", want: "warn; review-required people.email"})
+	run(t, "custom", mask("custom.vault"), query{sql: "SELECT email FROM people", want: "fail; review-required people.email"})
 	run(t, "open tables", all(native("a", "selector: {columns: [db.s.events.ip, db.s.unlisted.card]}, accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT id, other FROM events", want: "pass"},
-		query{sql: "SELECT * FROM events", want: "warn; mask-required events.ip"},
-		query{sql: "WITH e AS (SELECT * FROM events) SELECT IP FROM e", want: "warn; mask-required events.ip"},
-		query{sql: "SELECT card FROM unlisted", want: "warn; mask-required unlisted.card"})
+		query{sql: "SELECT * FROM events", want: "fail; mask-required events.ip"},
+		query{sql: "WITH e AS (SELECT * FROM events) SELECT IP FROM e", want: "fail; mask-required events.ip"},
+		query{sql: "SELECT card FROM unlisted", want: "fail; mask-required unlisted.card"})
 	run(t, "a whole table", all(vendor("a", "selector: {tables: [events]}, accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT count(*) FROM events", want: "pass"},
 		query{sql: "SELECT id, other FROM events", want: "warn; mask-required events.id; mask-required events.other"},
@@ -237,13 +237,13 @@ func TestRulesFollowValues(t *testing.T) {
 		native("mask", email+"accessControl: {masking: {type: hash, satisfiedBy: [md5]}}"),
 		native("table", people+"accessControl: {allowedRoles: [hr]}, aiGovernance: {allowTraining: false}")),
 		query{sql: "SELECT city, hashed FROM directory", want: "pass"},
-		query{sql: "SELECT contact, hashed FROM directory", want: "warn; mask-required directory.contact"},
+		query{sql: "SELECT contact, hashed FROM directory", want: "fail; mask-required directory.contact"},
 		query{sql: "SELECT hashed FROM directory", ctx: ctx{Purpose: "ai.training"}, want: "fail; use-prohibited directory.hashed"},
 		query{sql: "SELECT id FROM people_2026", ctx: ctx{Role: "guest"}, want: "fail; access-denied people_2026"},
-		query{sql: "SELECT email FROM people_2026", ctx: hr, want: "warn; mask-required people_2026.email"},
-		query{sql: "ALTER TABLE people RENAME COLUMN email TO e", ctx: hr, want: "warn; review-required people.email"},
+		query{sql: "SELECT email FROM people_2026", ctx: hr, want: "fail; mask-required people_2026.email"},
+		query{sql: "ALTER TABLE people RENAME COLUMN email TO e", ctx: hr, want: "fail; review-required people.email"},
 		query{sql: "ALTER TABLE people RENAME COLUMN city TO c", ctx: hr, want: "pass"},
-		query{sql: "ALTER TABLE people SET SCHEMA other", ctx: hr, want: review},
+		query{sql: "ALTER TABLE people SET SCHEMA other", ctx: hr, want: "fail; review-required people"},
 		query{sql: "ALTER TABLE leads RENAME TO l", want: "pass"},
 		query{sql: "SELECT 1", want: "pass"},
 		query{sql: "SELECT table_name FROM information_schema.tables", want: "pass"},
@@ -254,7 +254,7 @@ func TestRulesFollowValues(t *testing.T) {
 func TestWhatCountsAsGoverned(t *testing.T) {
 	run(t, "a view with rules only from upstream", all(native("a", email+"accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT id FROM directory", want: "pass"},
-		query{sql: "SELECT contact FROM directory", want: "warn; mask-required directory.contact"})
+		query{sql: "SELECT contact FROM directory", want: "fail; mask-required directory.contact"})
 	run(t, "access rules stay behind", all(native("a", people+"accessControl: {deniedRoles: [x]}")),
 		query{sql: "SELECT id FROM directory", want: "warn; ungoverned-table directory"})
 	run(t, "a namesake outside the catalog", all(native("a", "selector: {tables: [leads]}, "+described)),
@@ -360,6 +360,6 @@ func TestConflictsInAQuery(t *testing.T) {
 
 func TestRenamingAViewsColumnNeedsReviewWhenItHoldsAGovernedOne(t *testing.T) {
 	run(t, "view", all(native("a", email+"accessControl: {masking: {type: hash}}")),
-		query{sql: "ALTER VIEW directory RENAME COLUMN contact TO town", want: "warn; review-required directory.contact"},
+		query{sql: "ALTER VIEW directory RENAME COLUMN contact TO town", want: "fail; review-required directory.contact"},
 		query{sql: "ALTER VIEW directory RENAME COLUMN city TO town", want: "pass"})
 }

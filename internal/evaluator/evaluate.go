@@ -44,17 +44,6 @@ const (
 	contested // a conflicted row that would otherwise be dropped
 )
 
-// Verdict returns what the row alone makes of a query.
-func (c Citation) Verdict() Verdict {
-	switch {
-	case c.Decision == Deny && c.Policy.Mode() == policy.Enforce:
-		return Fail
-	case c.Decision < LogOnly || c.Conflict != nil:
-		return Warn
-	}
-	return Pass
-}
-
 // evaluate gives a row's decision for the call. The zero decision drops the row.
 func (c *call) evaluate(k *candidate) Citation {
 	row := k.row

@@ -47,7 +47,7 @@ func (r *Result) Violations() []Violation {
 		}
 	}
 	for _, rev := range r.reviews {
-		v := Violation{Rule: "review-required", Verdict: Warn, Statement: rev.statement, Span: rev.change.Span}
+		v := Violation{Rule: "review-required", Verdict: rev.verdict, Statement: rev.statement, Span: rev.change.Span}
 		if v.Message, v.Help = rev.words(); rev.change.Table != nil {
 			v.Ref = rev.change.Table.Ref(rev.change.Column)
 		}
@@ -60,17 +60,6 @@ func (r *Result) Violations() []Violation {
 		return cmp.Or(cmp.Compare(a.Statement, b.Statement), cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(b.Verdict, a.Verdict))
 	})
 	return r.foldPurposes(all)
-}
-
-func (rev review) words() (message, help string) {
-	change := rev.change
-	if change.Kind == resolve.Defined {
-		return fmt.Sprintf("function %s takes a name that policy %s accepts as a mask", change.Function, rev.policy.Name()),
-			"ask " + steward(rev.policy) + " to review what it does"
-	}
-	verb := [...]string{resolve.Renamed: "renaming", resolve.Moved: "moving", resolve.Cloned: "cloning", resolve.Reparented: "changing the parent of"}[change.Kind]
-	return fmt.Sprintf("%s %s can take its data out from under policy %s", verb, subject(change.Table.Ref(change.Column)), rev.policy.Name()),
-		"update the catalog and the policy in the same change, and ask " + steward(rev.policy) + " to review it"
 }
 
 func (r *Result) tableViolations(t *TableResult) []Violation {

@@ -100,7 +100,7 @@ func TestLinkedFoldersAndPathsAbove(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir, _ := Find(filepath.Join(root, "app", "policies"))
-	if got := judge(t, must(Load(Dir(dir), Options{}))(t), "SELECT email FROM people"); got != "warn; mask-required email" {
+	if got := judge(t, must(Load(Dir(dir), Options{}))(t), "SELECT email FROM people"); got != "fail; mask-required email" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -3,11 +3,10 @@ package rule
 // All returns every rule, in the order of the docs.
 func All() []Rule {
 	return []Rule{{
-		Name: MaskRequired, Severity: "warn",
+		Name: MaskRequired, Severity: "fail",
 		Summary: "A masked column is read raw.",
 		Why: "Filtering, sorting or grouping by a value gives it away as surely as returning it, so every use counts unless " +
-			"the policy's `allowIn` accepts it. The rule only warns by default, since a warehouse may apply the mask itself. " +
-			"A gate should set `mask-required: fail` under `rules`.",
+			"the policy's `allowIn` accepts it. A policy that is not enforced only warns, as does a guess in a project without policies.",
 		Fix: "Drop the column, pass it through a function in the policy's `satisfiedBy`, or run the SQL under an exempt role.",
 		Bad: "SELECT email FROM customers;", Good: "SELECT mask_email(email) FROM customers;",
 	}, {
@@ -28,19 +27,19 @@ func All() []Rule {
 		Flags: "--purpose ai.training",
 		Bad:   "SELECT body FROM support_tickets;", Good: "SELECT name FROM products;",
 	}, {
-		Name: ReviewRequired, Severity: "warn",
+		Name: ReviewRequired, Severity: "fail",
 		Summary: "A person has to decide.",
 		Why: "The policies neither allow nor deny: the role or purpose that a rule needs is missing, the purpose is not among " +
 			"the permitted ones, or DDL renames, moves or clones governed data away from its rules.",
 		Fix: "Give the missing role or purpose. Otherwise have the steward review the change, and update the policy with it.",
 		Bad: "ALTER TABLE customers RENAME COLUMN email TO contact;", Good: "ALTER TABLE customers ADD COLUMN locale text;",
 	}, {
-		Name: PolicyConflict, Severity: "warn",
+		Name: PolicyConflict, Severity: "fail",
 		Summary: "Two policies contradict each other.",
 		Why:     "One allows what another of the same rank denies, and govlint does not pick a side.",
 		Fix:     "Narrow one policy's selector, or give one a clearly higher `priority`.",
 	}, {
-		Name: ConditionUnmet, Severity: "warn",
+		Name: ConditionUnmet, Severity: "fail",
 		Summary: "The read is allowed only on a condition.",
 		Why:     "A row filter, consent, an approval, anonymization or a retention period applies, and the SQL does not show that it is met.",
 		Fix:     "Meet the condition. If the warehouse or a process already does, say so in a suppression comment.",

@@ -8,7 +8,6 @@ catalog: # DDL gives the columns and views, and YAML says what they hold
 {{- end}}
 
 rules:
-  mask-required: fail # make it warn if the warehouse applies the masks itself
   ungoverned-table: note
 
 {{if .DBT -}}

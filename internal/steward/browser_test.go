@@ -52,7 +52,7 @@ func tryTheWorkbench(b *tab, o *office) {
 	b.signIn("ana")
 	b.press("Check") // what was typed is still there
 	b.see("customers.email must be masked", "role analyst is not exempt")
-	if got := b.eval(`[...document.querySelectorAll("mark")].map(m => m.className + " " + m.innerText)`); got != "warn c.email,pass c.phone" {
+	if got := b.eval(`[...document.querySelectorAll("mark")].map(m => m.className + " " + m.innerText)`); got != "fail c.email,pass c.phone" {
 		b.t.Errorf("the marks are %s", got)
 	}
 	b.inspect("workbench")
@@ -73,7 +73,7 @@ func approveAsTwo(b *tab, o *office) {
 	b.inspect("draft")
 	b.press("Approve revision")
 	b.see("A second steward must approve it", "1 of 2 approvals")
-	o.agent.Call("validate_query_context", query).Want(b.t, "verdict", "warn")
+	o.agent.Call("validate_query_context", query).Want(b.t, "verdict", "fail")
 	b.press("Sign out")
 	b.open(o.URL + "/drafts/" + id)
 	b.signIn("ben")

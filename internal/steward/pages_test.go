@@ -66,14 +66,14 @@ func TestAStaleTabApprovesNothing(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	ana, ben := o.signIn("ana"), o.signIn("ben")
 	path := "/drafts/" + o.propose("Open up")
-	tab := ana.get(path).want(http.StatusOK, "This lets more through", "-       exemptRoles: [support_agent", "analysts may list them", "warn → pass looser")
+	tab := ana.get(path).want(http.StatusOK, "This lets more through", "-       exemptRoles: [support_agent", "analysts may list them", "fail → pass looser")
 	ana.post(path, "action", "approve", "request", tab.first(`name="request" value="([^"]*)"`), "revision", "99").want(http.StatusConflict, "not 99")
 	write(t, o.Project, "policies/order-exports.yaml", strings.Replace(transferPolicy, "CH, ", "", 1))
 	o.Publish(mcptest.Production)
 	ana.answer(tab, "approve").want(http.StatusConflict, "something else was published")
 	ben.answer(tab, "reject", "reason", "Ask\r\nagain").want(http.StatusOK, "is rejected", "Ask\nagain")
 	ana.answer(tab, "reject").want(http.StatusConflict, "already rejected, by ben")
-	o.agent.Call("validate_query_context", `{"sql":"select email from customers"}`).Want(t, "verdict", "warn")
+	o.agent.Call("validate_query_context", `{"sql":"select email from customers"}`).Want(t, "verdict", "fail")
 	ana.get("/publications/production/2").want(http.StatusOK, "-       - {effect: conditional, destinationJurisdictions: [UK, CH, US]")
 }
 
@@ -89,7 +89,7 @@ func TestMarkupShowsAsText(t *testing.T) {
 	o.agent = o.Agent(store.Token{Name: markup, Role: "analyst"})
 	o.addSteward("default", markup)
 	sql := fmt.Sprintf("SELECT %s, '%s' FROM %[1]s -- \u202e", quoted, strings.ReplaceAll(markup, "'", "''"))
-	o.agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":%q}`, sql, markup).Want(t, "verdict", "warn")
+	o.agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":%q}`, sql, markup).Want(t, "verdict", "fail")
 	steward := o.signIn(markup)
 	screens := []screen{
 		steward.post("/requests/"+o.ask("US", markup), "action", "deny"),
@@ -131,7 +131,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 
 		ana := o.signIn("ana")
 		today := o.Now().UTC().Format(time.DateOnly)
-		pages := []screen{ana.get("/ledger?q=Customers.Email&role=Analyst&outcome=warn&since=2020-01-01&until=" + today)}
+		pages := []screen{ana.get("/ledger?q=Customers.Email&role=Analyst&outcome=fail&since=2020-01-01&until=" + today)}
 		var ids []string
 		for i := 0; i < len(pages); i++ { // the list grows on the way
 			ids = append(ids, pages[i].all(`href="/ledger/([^"]*)"`)...)
@@ -160,11 +160,11 @@ func TestTheWorkbenchMarksFixesAndRecordsNothing(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	ana := o.signIn("ana")
 	before := len(o.records(store.Filter{}))
-	s := ana.post("/workbench", "role", "analyst", "sql", "\uFEFFSELECT 'é', email, count(phone)\r\nFROM customers GROUP BY 1, 2").want(http.StatusOK, "Verdict warn", "+ SELECT 'é', encode(sha256(")
-	if got := fmt.Sprint(s.all(`<mark class="warn"[^>]*>([^<]*)`)[0], s.all(`<mark class="pass"[^>]*>([^<]*)`)); got != "email[phone]" {
+	s := ana.post("/workbench", "role", "analyst", "sql", "\uFEFFSELECT 'é', email, count(phone)\r\nFROM customers GROUP BY 1, 2").want(http.StatusOK, "Verdict fail", "+ SELECT 'é', encode(sha256(")
+	if got := fmt.Sprint(s.all(`<mark class="fail"[^>]*>([^<]*)`)[0], s.all(`<mark class="pass"[^>]*>([^<]*)`)); got != "email[phone]" {
 		t.Errorf("the marks are %s", got)
 	}
-	if answer := s.first(`(?s)id="answer"[^>]*>([^<]*)`); !strings.Contains(answer, `"verdict": "warn"`) || strings.Contains(answer, "validation_id") || strings.Contains(answer, "finding_id") {
+	if answer := s.first(`(?s)id="answer"[^>]*>([^<]*)`); !strings.Contains(answer, `"verdict": "fail"`) || strings.Contains(answer, "validation_id") || strings.Contains(answer, "finding_id") {
 		t.Errorf("the answer is %s", answer)
 	}
 	ana.post("/workbench", "sql", "SELECT emial FROM customers").want(http.StatusOK, "query_unresolved_identifier", "email")

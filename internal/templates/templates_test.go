@@ -74,7 +74,11 @@ func TestRewriteMeetsItsMask(t *testing.T) {
 			load(t, templates.PaymentCards, dialect): "card",
 			load(t, templates.HealthData, dialect):   "illness",
 		} {
-			if raw, fixed := judge(t, p, column, verdict.Context{}), judge(t, p, rewrite(p, column), verdict.Context{}); raw != verdict.Warn || fixed != verdict.Pass {
+			want := verdict.Fail
+			if p == fallback {
+				want = verdict.Warn // it only guesses
+			}
+			if raw, fixed := judge(t, p, column, verdict.Context{}), judge(t, p, rewrite(p, column), verdict.Context{}); raw != want || fixed != verdict.Pass {
 				t.Errorf("%s: %s gets %s, and %s gets %s", dialect, column, raw, rewrite(p, column), fixed)
 			}
 		}
@@ -113,13 +117,13 @@ func TestTemplatesDoWhatTheySay(t *testing.T) {
 		{templates.HealthData, "illness", verdict.Context{Role: "clinician"}, verdict.Pass},
 		{templates.HealthData, "illness", verdict.Context{Role: "clinician", Purpose: "ai.training"}, verdict.Fail},
 		{"no-ai-training", "email", verdict.Context{Purpose: "analytics.reporting"}, verdict.Pass},
-		{"no-ai-training", "email", verdict.Context{Purpose: "ai.inference"}, verdict.Warn},
+		{"no-ai-training", "email", verdict.Context{Purpose: "ai.inference"}, verdict.Fail},
 		{"no-ai-training", "email", verdict.Context{Purpose: "ai.training"}, verdict.Fail},
 		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "EU"}, verdict.Pass},
-		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "US"}, verdict.Warn},
+		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "US"}, verdict.Fail},
 		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "XX"}, verdict.Fail},
 		{"retention", "email", verdict.Context{}, verdict.Pass},
-		{"retention", "email", verdict.Context{Scenario: "retention.lifecycle"}, verdict.Warn},
+		{"retention", "email", verdict.Context{Scenario: "retention.lifecycle"}, verdict.Fail},
 	} {
 		if got := judge(t, load(t, c.name, parser.Postgres), c.column, c.ctx); got != c.want {
 			t.Errorf("%s %+v: got %s, want %s", c.name, c.ctx, got, c.want)

@@ -18,5 +18,5 @@ spec:
       rewrite: "encode(sha256(convert_to({}, 'UTF8')), 'hex')"
 tests:
   - {name: analysts may count addresses, sql: SELECT count(DISTINCT email) FROM customers, role: analyst, expect: pass}
-  - {name: analysts may not list them, sql: SELECT email FROM customers, role: analyst, expect: warn}
+  - {name: analysts may not list them, sql: SELECT email FROM customers, role: analyst, expect: fail}
   - {name: support may, sql: SELECT email FROM customers, role: support_agent, expect: pass}

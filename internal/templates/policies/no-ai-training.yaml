@@ -2,6 +2,6 @@
   aiGovernance:
     allowTraining: false
     allowInference: true
-    requiresAnonymization: true # no SQL meets this condition, so such a query warns
+    requiresAnonymization: true # no SQL meets this condition, so such a query fails
   usage:
     prohibitedUses: [ai.third_party_export]

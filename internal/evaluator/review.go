@@ -1,0 +1,86 @@
+package evaluator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/govlint/govlint/resolve"
+)
+
+// A review is DDL that could take data away from a policy.
+type review struct {
+	statement int
+	change    *resolve.Change
+	policy    *Policy
+	verdict   Verdict
+}
+
+// change asks for a review of DDL that could take data away from a policy.
+func (g *gatherer) change(statement int, change *resolve.Change) {
+	pol, verdict := g.threatened(change)
+	if pol == nil {
+		return
+	}
+	g.reviews = append(g.reviews, review{statement, change, pol, verdict})
+	g.Verdict = max(g.Verdict, verdict)
+}
+
+// threatened returns the policy with most to lose by a change, if any, and the verdict that it gives.
+func (g *gatherer) threatened(change *resolve.Change) (*Policy, Verdict) {
+	pub := g.call.pub
+	if change.Kind == resolve.Defined {
+		if pol := pub.acceptsFunction(change.Function); pol != nil {
+			return pol, pub.unmet(pol)
+		}
+		return nil, Pass
+	}
+	var gravest *Policy
+	worst := Pass
+	for _, row := range g.rowsChanged(change) {
+		// A policy that is yet to start would miss the data too.
+		until := row.Policy.Spec.Validity.EffectiveUntil
+		if !until.IsZero() && !g.call.Now.Before(until) {
+			continue
+		}
+		verdict := Warn
+		if !row.Kind.Describes() {
+			verdict = pub.unmet(row.Policy)
+		}
+		if verdict > worst {
+			gravest, worst = row.Policy, verdict
+		}
+	}
+	if gravest != nil {
+		g.table(change.Table)
+	}
+	return gravest, worst
+}
+
+// rowsChanged returns the rows that depend on the table or column of a change.
+func (g *gatherer) rowsChanged(change *resolve.Change) []*Row {
+	table := g.index.Of(change.Table)
+	if change.Column == "" {
+		return table.All()
+	}
+	all := slices.Clone(table.Column(change.Column))
+	for _, row := range table.Own {
+		if row.DependsOn(change.Column) {
+			all = append(all, row)
+		}
+	}
+	for _, up := range g.index.Catalog.Expand(resolve.Read{Table: change.Table, Column: change.Column}) {
+		all = append(all, g.index.Of(up.Table).Column(up.Column)...)
+	}
+	return all
+}
+
+func (rev review) words() (message, help string) {
+	change := rev.change
+	if change.Kind == resolve.Defined {
+		return fmt.Sprintf("function %s takes a name that policy %s accepts as a mask", change.Function, rev.policy.Name()),
+			"ask " + steward(rev.policy) + " to review what it does"
+	}
+	verb := [...]string{resolve.Renamed: "renaming", resolve.Moved: "moving", resolve.Cloned: "cloning", resolve.Reparented: "changing the parent of"}[change.Kind]
+	return fmt.Sprintf("%s %s can take its data out from under policy %s", verb, subject(change.Table.Ref(change.Column)), rev.policy.Name()),
+		"update the catalog and the policy in the same change, and ask " + steward(rev.policy) + " to review it"
+}
