@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/baseline"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/workspace"
@@ -61,7 +62,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 			continue
 		}
 		entries, change := c.rebuildBaseline(result, scope, how)
-		if err := workspace.WriteFile(c.ws.Path(c.baselineName()), []byte(baseline.Format(entries)), 0o644); err != nil {
+		if err := atomicfile.Write(c.ws.Path(c.baselineName()), []byte(baseline.Format(entries)), 0o644); err != nil {
 			return changes, err
 		}
 		changes = append(changes, change)

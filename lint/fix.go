@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/report"
@@ -42,17 +43,17 @@ func Fix(ctx context.Context, opts Options, how FixOptions) (*Report, error) {
 	if err != nil || !how.Write {
 		return r, err
 	}
-	var changes []workspace.Change
+	var changes []atomicfile.File
 	for _, file := range r.Files {
 		if p := file.Patch; p != nil && p.Path != "" {
 			data, err := reencode(p)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w; no file was changed", file.Path, err)
 			}
-			changes = append(changes, workspace.Change{Path: p.Path, Data: data})
+			changes = append(changes, atomicfile.File{Path: p.Path, Data: data})
 		}
 	}
-	if err := workspace.WriteFiles(ctx, changes, 0o644); err != nil {
+	if err := atomicfile.WriteAll(ctx, changes, 0o644); err != nil {
 		return nil, err
 	}
 	return r, nil

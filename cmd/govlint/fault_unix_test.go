@@ -87,8 +87,27 @@ func TestAWriteThatFailsLosesNothing(t *testing.T) {
 	if after := r.read("govlint.baseline"); after != before {
 		t.Errorf("the baseline became %q", after)
 	}
+	r.write("out.sarif", "the last report")
 	mustContain(t, r.run(2, "sh", "-c", "ulimit -f 0; exec govlint check finance --output sarif=out.sarif"), "out.sarif: file too large")
+	if after := r.read("out.sarif"); after != "the last report" {
+		t.Errorf("the report became %q", after)
+	}
+	mustContain(t, r.run(2, "sh", "-c", "ulimit -f 1; exec govlint publish"), "the disk is full")
 	mustContain(t, r.run(2, "sh", "-c", "ulimit -f 0; exec govlint check finance >out.txt"), "file too large")
+}
+
+func TestSetUpThatCannotWriteLeavesNoFile(t *testing.T) {
+	testenv.Program(t, "sh")
+	r := newRepo(t)
+	r.write("schema.sql", "CREATE TABLE customers (id int, email text);")
+	for _, command := range []string{"init --yes", "hook install"} {
+		mustContain(t, r.run(2, "sh", "-c", "ulimit -f 0; exec govlint "+command), "file too large; no file was changed")
+	}
+	for _, name := range []string{"govlint.yaml", "catalog.yaml", "policies", ".git/hooks/pre-commit"} {
+		if _, err := os.Stat(filepath.Join(r.dir, name)); err == nil {
+			t.Errorf("%s was left behind", name)
+		}
+	}
 }
 
 func TestAClosedPipeKeepsTheExitStatus(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/lint"
 )
 
@@ -49,7 +49,7 @@ The exit status is 0 once the file is written, whatever it reports. Gate with "g
 			if err := os.MkdirAll(filepath.Dir(output), 0o750); err != nil {
 				return err
 			}
-			if err := workspace.WriteFile(output, page, 0o644); err != nil {
+			if err := atomicfile.Write(output, page, 0o644); err != nil {
 				return err
 			}
 			fmt.Fprintf(a.stderr, "Wrote %s. %s\n", terminal.Safe(output), r.Summary())

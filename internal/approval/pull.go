@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/draft"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/source"
@@ -44,7 +45,7 @@ func Pull(ctx context.Context, folder *workspace.Workspace, files []source.File,
 		return nil, fmt.Errorf("the files have edits of their own to policies that approved drafts change, so nothing was written:%s\n"+
 			"Commit them, run govlint pull --force, and make them again", strings.Join(conflicts, ""))
 	}
-	var writes []workspace.Change
+	var writes []atomicfile.File
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		path := folder.Path(name)
 		original, err := os.ReadFile(path)
@@ -60,7 +61,7 @@ func Pull(ctx context.Context, folder *workspace.Workspace, files []source.File,
 		if err != nil {
 			return nil, err
 		}
-		writes = append(writes, workspace.Change{Path: path, Data: data})
+		writes = append(writes, atomicfile.File{Path: path, Data: data})
 	}
-	return pulled, workspace.WriteFiles(ctx, writes, 0o644)
+	return pulled, atomicfile.WriteAll(ctx, writes, 0o644)
 }

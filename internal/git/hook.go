@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/govlint/govlint/internal/atomicfile"
 )
 
 const hookHeader = "#!/bin/sh\n# Written by govlint hook install, which may replace it.\n"
@@ -52,7 +54,7 @@ func (r *Repo) InstallHook(ctx context.Context, binary, project string) (string,
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return "", err
 	}
-	if err := os.WriteFile(path, []byte(script), 0o755); err != nil {
+	if err := atomicfile.Write(path, []byte(script), 0o755); err != nil {
 		return "", err
 	}
 	return path, os.Chmod(path, 0o755) // git passes over a hook that has lost its execute bit

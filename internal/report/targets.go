@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/atomicfile"
 )
 
 // A Target is a format and the file that it goes to. An empty Path is standard output.
@@ -76,14 +79,13 @@ func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(s
 	return errors.Join(errs...)
 }
 
-// writeFile writes in place, since the path may be a pipe or a file that CI is watching.
 func (t Target) writeFile(r *Report) error {
+	var content bytes.Buffer
+	if err := t.Write(&content, r, false); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(t.Path), 0o750); err != nil {
 		return err
 	}
-	f, err := os.Create(t.Path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(t.Write(f, r, false), f.Close())
+	return atomicfile.Write(t.Path, content.Bytes(), 0o666)
 }

@@ -4,10 +4,12 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/catalogfile"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/source"
@@ -53,17 +55,19 @@ func openCatalog(w *workspace.Workspace, p *project.Project) (*catalog, error) {
 	return c, err
 }
 
-// save writes the files that changed, each in one step, and says so in the report.
+// save writes the files that changed, all or none, and says so in the report.
 func (c *catalog) save(r *Report, dryRun bool) error {
 	changed, err := c.Close()
 	if err != nil || dryRun {
 		return err
 	}
+	var files []atomicfile.File
 	for _, file := range changed {
-		if err := workspace.WriteFile(c.w.Path(file.Path), []byte(file.Text), 0o644); err != nil {
-			return err
-		}
+		files = append(files, atomicfile.File{Path: c.w.Path(file.Path), Data: []byte(file.Text)})
 		r.Written = append(r.Written, c.w.Show(file.Path))
+	}
+	if err := atomicfile.WriteAll(context.Background(), files, 0o644); err != nil {
+		return err
 	}
 	if c.unlisted && len(changed) > 0 {
 		r.Warnings = append(r.Warnings, "add "+catalogName+" to the catalog: list in "+configName+", or govlint will not read it")

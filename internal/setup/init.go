@@ -1,8 +1,8 @@
 package setup
 
 import (
+	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/govlint/govlint/internal/atomicfile"
 	"github.com/govlint/govlint/internal/audit"
 	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/project"
@@ -228,33 +229,30 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// write creates all the files, or none.
-func (s *starter) write() (err error) {
-	var created []string
-	defer func() {
-		for _, path := range slices.Backward(created) {
-			if err != nil {
-				os.Remove(path)
-			}
-		}
-	}()
+// write creates all the files, or none. The config goes last: a run that is
+// killed between two files leaves a folder that init can still finish.
+func (s *starter) write() error {
+	var files, config []atomicfile.File
+	var folders []string
 	for _, file := range s.files {
 		path := s.w.Path(file.Path)
-		if os.Mkdir(filepath.Dir(path), 0o755) == nil { // if it cannot be made, the next step says why
-			created = append(created, filepath.Dir(path))
+		if os.Mkdir(filepath.Dir(path), 0o755) == nil { // if it cannot be made, the write says why
+			folders = append(folders, filepath.Dir(path))
 		}
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		if err == nil {
-			created = append(created, path)
-			_, err = f.WriteString(file.Text)
-			err = errors.Join(err, f.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("nothing was written: %w", err)
+		if file.Path == configName {
+			config = append(config, atomicfile.File{Path: path, Data: []byte(file.Text)})
+		} else {
+			files = append(files, atomicfile.File{Path: path, Data: []byte(file.Text)})
 		}
 		s.Written = append(s.Written, s.w.Show(file.Path))
 	}
-	return nil
+	err := atomicfile.WriteAll(context.Background(), slices.Concat(files, config), 0o644)
+	if err != nil {
+		for _, folder := range folders {
+			_ = os.Remove(folder) // it stays if it is not empty
+		}
+	}
+	return err
 }
 
 func (s *starter) sayNext(hadCatalog bool) {

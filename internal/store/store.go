@@ -98,7 +98,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, errors.New("the database must be a postgres:// URL or the path of a SQLite file")
 	}
 	if err := open(ctx, config); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the database: %w", err), s.Close())
+		return nil, errors.Join(fmt.Errorf("open the database: %w", nameFullDisk(err)), s.Close())
 	}
 	return s, nil
 }
