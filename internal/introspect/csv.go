@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,12 +13,13 @@ import (
 
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A header gives the place of each field that is read, or -1.
 type header struct {
 	database, schema, table, column, position, dataType, comment, tableType, definition int
+	// generated is a generated column's expression. The base table is what a partition or a clone is made from.
+	generated, baseDatabase, baseSchema, baseTable int
 	// cells are the header's own, without the empty ones at its end.
 	cells []string
 }
@@ -41,7 +41,9 @@ func readHeader(cells []string) (header, bool) {
 		database: find("tablecatalog", "databasename", "catalogname"), schema: find("tableschema", "schemaname"),
 		table: find("tablename"), column: find("columnname"), position: find("ordinalposition"),
 		dataType: find("fulldatatype", "columntype", "datatype"), comment: find("comment", "columncomment", "remarks", "description"),
-		tableType: find("tabletype"), definition: find("viewdefinition"), cells: filled(cells),
+		tableType: find("tabletype"), definition: find("viewdefinition"), generated: find("generationexpression"),
+		baseDatabase: find("basetablecatalog"), baseSchema: find("basetableschema"), baseTable: find("basetablename"),
+		cells: filled(cells),
 	}
 	return h, h.table >= 0 && h.column >= 0
 }
@@ -70,10 +72,7 @@ type sheet struct {
 
 // openSheet finds the header, and with it the separator.
 func openSheet(file source.File) (*sheet, error) {
-	text := file.Text
-	if !strings.Contains(text, "\n") { // as Excel for the Mac ends lines
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(file.Text) // Excel for the Mac ends lines with CR alone
 	for above := 0; above < maxTitleLines && text != ""; above++ {
 		line, rest, _ := strings.Cut(text, "\n")
 		for _, separator := range ",;\t|" {
@@ -145,46 +144,3 @@ func position(text string) (int, error) {
 	return int(n), nil
 }
 
-var systemSchemas = []string{"information_schema", "pg_catalog", "pg_internal", "performance_schema", "mysql", "sys"}
-
-func (b *builder) readCSV(file source.File) error {
-	s, err := openSheet(file)
-	if err != nil {
-		return err
-	}
-	type placed struct {
-		resolve.Column
-		position int
-	}
-	columns, views := map[*resolve.Table][]placed{}, map[*resolve.Table]string{}
-	for {
-		cells, err := s.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		database, schema := cell(cells, s.database), cell(cells, s.schema)
-		if rows.ContainsFold(systemSchemas, schema) {
-			continue
-		} else if database == "def" { // MySQL's one catalog
-			database = ""
-		}
-		t := b.table(cmp.Or(database, b.opts.Database), cmp.Or(schema, b.opts.Schema), cells[s.table])
-		at, _ := position(cell(cells, s.position))
-		columns[t] = append(columns[t], placed{resolve.Column{Name: cells[s.column], Type: cell(cells, s.dataType), Description: cell(cells, s.comment)}, at})
-		if sql := cell(cells, s.definition); sql != "" || strings.Contains(strings.ToUpper(cell(cells, s.tableType)), "VIEW") {
-			views[t] = cmp.Or(sql, views[t])
-		}
-	}
-	for _, t := range b.Tables {
-		slices.SortStableFunc(columns[t], func(x, y placed) int { return cmp.Compare(x.position, y.position) })
-		for _, c := range columns[t] {
-			t.Columns = append(t.Columns, c.Column)
-		}
-		if sql, ok := views[t]; ok {
-			b.definitions = append(b.definitions, definition{table: t, sql: sql, schema: t.Schema})
-		}
-	}
-	return nil
-}

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/csv"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestDocumentedQueriesNameWhatIsRead(t *testing.T) {
 		for _, output := range resolve.Statements(parser.Parse(dialect, documentedQuery(t, heading)), resolve.Options{Sources: true})[0].Outputs {
 			names = append(names, output.Name)
 		}
-		if h, ok := readHeader(names); !ok || min(h.schema, h.position, h.dataType, h.definition) < 0 {
+		if h, ok := readHeader(names); !ok || min(h.schema, h.position, h.dataType, h.tableType, h.definition) < 0 {
 			t.Errorf("%s: a field is missing from %q", heading, names)
 		}
 	}
@@ -54,12 +55,46 @@ func TestDocumentedQueriesRun(t *testing.T) {
 	} {
 		t.Run(server.heading, func(t *testing.T) {
 			dsn := server.dsn(t)
-			execute(t, server.driver, dsn, "CREATE TABLE people (id int, email text)")
+			execute(t, server.driver, dsn, "CREATE TABLE people (id int, email text, tagged text GENERATED ALWAYS AS (replace(email, 'a', 'b')) STORED)")
 			execute(t, server.driver, dsn, "CREATE VIEW contacts AS SELECT id, reverse(email) AS k FROM people WHERE email <> 'a,\"b'")
 			text := exportCSV(t, server.driver, dsn, documentedQuery(t, server.heading))
 			r, err := Files([]source.File{{Path: "columns.csv", Text: text}}, Options{Dialect: &server.dialect})
-			expect(t, r, err, "contacts: id<people.id k<reverse:people.email", "people: id email")
+			expect(t, r, err, "contacts: id<people.id k<reverse:people.email", "people: id email tagged<replace:people.email")
 		})
+	}
+}
+
+func TestPostgresExportHasWhatALiveImportHas(t *testing.T) {
+	dsn := testenv.Postgres(t)
+	execute(t, "pgx", dsn, `CREATE SCHEMA marts; CREATE SCHEMA sys; CREATE TABLE sys.keys (secret text);
+		CREATE TABLE people (id int, note text) PARTITION BY RANGE (id); CREATE TABLE people_1 PARTITION OF people DEFAULT;
+		CREATE TABLE marts.people (note text);
+		CREATE VIEW marts.notes AS SELECT note AS x FROM public.people;
+		CREATE MATERIALIZED VIEW marts.kept AS SELECT note AS y FROM public.people`)
+	live, err := Server(t.Context(), dsn, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := read("columns.csv", exportCSV(t, "pgx", dsn, documentedQuery(t, "PostgreSQL")))
+	expect(t, r, err, outline(live)...)
+	for _, view := range []string{"notes", "kept"} {
+		if got := originsOf(r, view); got != "public.people.note" {
+			t.Errorf("%s comes from %s", view, got)
+		}
+	}
+}
+
+func TestDuckDBExport(t *testing.T) {
+	script := `CREATE SCHEMA marts; CREATE TABLE people (note text); CREATE TABLE marts.people (note text);
+		CREATE VIEW marts.notes AS SELECT note AS x FROM people;` + documentedQuery(t, "DuckDB")
+	text, err := exec.CommandContext(t.Context(), testenv.Program(t, "duckdb"), "-csv", "-c", script).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Files([]source.File{{Path: "columns.csv", Text: string(text)}}, Options{Dialect: new(parser.DuckDB)})
+	expect(t, r, err, "notes: x<people.note", "people: note", "people: note")
+	if got := originsOf(r, "notes"); got != "marts.people.note" {
+		t.Errorf("the view comes from %s", got)
 	}
 }
 

@@ -16,6 +16,10 @@ type definition struct {
 	column, sql string
 	// schema completes the names in it.
 	schema string
+	// pathUnknown is set when the source does not say where the engine looked for those names.
+	pathUnknown bool
+	// unsure is set once one of them proves to fit tables in several schemas.
+	unsure bool
 }
 
 func (b *builder) addColumn(t *resolve.Table, column resolve.Column, generated string) {
@@ -35,19 +39,25 @@ func (b *builder) addLineage() {
 		texts[i] = d.sql
 	}
 	dialect := b.dialect(slices.Values(texts))
-	catalog, hidden := resolve.NewCatalog(b.Tables...), []string{}
+	catalog := resolve.NewCatalog(b.Tables...)
+	var hidden, unsure []string
 	// Tables must not change while SQL is resolved against them.
 	lineage := make([]*resolve.Table, len(b.definitions))
 	for i := range b.definitions {
 		d := &b.definitions[i]
 		if d.sql == "" {
-			hidden = append(hidden, d.table.Ref("").String())
+			if !d.table.Derived { // else a DDL file of the same import has defined it
+				hidden = append(hidden, d.table.Ref("").String())
+			}
 			continue
 		}
 		derived, problem := d.resolve(catalog, dialect)
 		if problem != "" {
 			b.warn("the lineage of %s is not known (%s), so it is taken to hold any column of the tables that it names", d.table.Ref(d.column), problem)
 			derived = d.assumeWorst(catalog)
+		}
+		if d.unsure {
+			unsure = append(unsure, d.table.Ref("").String())
 		}
 		lineage[i] = derived
 	}
@@ -56,8 +66,12 @@ func (b *builder) addLineage() {
 			b.definitions[i].apply(derived)
 		}
 	}
+	if len(unsure) > 0 {
+		b.warn("views that name a table without its schema, where several schemas have one of that name, are taken to read them all (%d, such as %s); "+
+			"import from the server or a DDL dump to tell them apart", len(unsure), unsure[0])
+	}
 	if len(hidden) > 0 {
-		b.warn("views that came without their SQL have no lineage, so only their own classes and policies apply (%d, such as %s); "+
+		b.warn("views and materialized views that came without their SQL have no lineage, so only their own classes and policies apply (%d, such as %s); "+
 			"import as a user who may see their definitions, or from a DDL dump", len(hidden), hidden[0])
 	}
 }
@@ -68,7 +82,15 @@ func (d *definition) resolve(catalog *resolve.Catalog, dialect parser.Dialect) (
 	if d.column != "" {
 		sql, wanted = "SELECT "+d.sql+" FROM "+quoted(d.table.Name, dialect), 1
 	}
-	statements := resolve.Statements(parser.Parse(dialect, sql), resolve.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true})
+	parsed := parser.Parse(dialect, sql)
+	opts := resolve.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true}
+	var alike namesakes
+	if d.pathUnknown && !slices.Contains(searchesOwnSchema, dialect) {
+		if found, withStandIns := findNamesakes(d.table, parsed, catalog); found != nil {
+			alike, opts.Catalog, opts.Schema = found, withStandIns, anySchema
+		}
+	}
+	statements := resolve.Statements(parsed, opts)
 	for _, s := range statements {
 		if len(s.Problems) > 0 {
 			return nil, s.Problems[0].Message
@@ -81,6 +103,10 @@ func (d *definition) resolve(catalog *resolve.Catalog, dialect parser.Dialect) (
 	if derived.Partial || len(derived.Columns) != wanted {
 		return nil, "its definition gives other columns than those listed"
 	}
+	for i := range derived.Columns {
+		derived.Columns[i].Origins = alike.expand(derived.Columns[i].Origins, d.schema)
+	}
+	d.unsure = alike.unsure()
 	return derived, ""
 }
 

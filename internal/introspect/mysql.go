@@ -91,7 +91,7 @@ func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
 			b.definitions = append(b.definitions, definition{table: t, sql: text, schema: schema})
 		}},
 		{mysqlColumns, []any{&schema, &name, &column.Name, &column.Type, &column.Description, &text}, func(t *resolve.Table) {
-			b.addColumn(t, column, strings.ReplaceAll(text, `\'`, `'`)) // MySQL escapes the expression's quotes
+			b.addColumn(t, column, unescapeQuotes(text))
 		}},
 	} {
 		if err := eachRow(ctx, db, fmt.Sprintf(list.query, narrow), list.into, func() { list.each(b.table("", schema, name)) }); err != nil {
@@ -100,6 +100,9 @@ func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
 	}
 	return nil
 }
+
+// unescapeQuotes undoes what MySQL does to the quotes of a generated column's expression.
+func unescapeQuotes(expression string) string { return strings.ReplaceAll(expression, `\'`, `'`) }
 
 func eachRow(ctx context.Context, db *sql.DB, query string, into []any, each func()) error {
 	rows, err := db.QueryContext(ctx, query)
