@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/audit"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/rpc"
@@ -30,6 +31,8 @@ type Options struct {
 	Project string
 	// Database is a postgres:// URL or the path of a SQLite file. Empty means .govlint/state.db in the project.
 	Database string
+	// Purpose, if set, is the only one that calls over stdio may have. Over HTTP, the token says.
+	Purpose string
 	// Now is the clock; nil is the system's.
 	Now func() time.Time
 	// Log gets one record for each call, with nothing of its arguments; nil discards them.
@@ -55,12 +58,19 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 	user := store.LocalUser()
 	caller := &tool.Caller{
 		Place:   store.Place{Workspace: store.DefaultWorkspace, Environment: store.LocalEnvironment},
-		Subject: "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role,
+		Subject: "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role, Purpose: opts.Purpose,
 		Scopes: []string{tool.ScopeRead, tool.ScopeRequest},
 	}
 	return opts.with(ctx, func(h *rpc.Handler, folder *workspace.Workspace, _ bool) error {
 		files, err := h.Box.Publications.Follow(ctx, folder, caller.Place, user, h.Box.Log)
 		if err != nil {
+			return err
+		}
+		served, err := files.Current(ctx)
+		if err != nil {
+			return err
+		}
+		if err := served.CheckPurpose(opts.Purpose); err != nil {
 			return err
 		}
 		h.Box.Current = func(ctx context.Context, _ *tool.Caller) (*publication.Served, error) { return files.Current(ctx) }
@@ -131,6 +141,9 @@ func publishFirst(ctx context.Context, box *tool.Box, folder *workspace.Workspac
 	if len(loaded.Publication.Policies()) == 0 {
 		box.Log.Warn("the project has no policies, so nothing is published; govlint init writes a first one")
 		return nil
+	}
+	if failed := audit.FailedTests(loaded, box.Store.Now()); len(failed) > 0 {
+		return fmt.Errorf("the working files are not published, since test %q of policy %s fails; govlint policy test says why", failed[0].Name, failed[0].Policy)
 	}
 	// Replicas may start together, so the environment is looked at again under its lock.
 	id, _, err := publication.Publish(ctx, box.Store, place, loaded.Snapshot(), store.LocalUser(), func(tx *store.Tx) error { return vacant(&tx.Reader) })

@@ -28,7 +28,7 @@ for one-hour access tokens at /oauth/token. Only the secret's hash is stored.`,
 		Example: "  govlint client create --name policy-agent --scopes read,agent.read,agent.test,agent.draft,agent.request_publish",
 		Args:    cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
-			client, err := flags.credential(db.Now())
+			client, err := flags.credential(ctx, db)
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,7 @@ import (
 
 func mcpCommand(a *app) *cobra.Command {
 	var flags stateFlags
-	var role, remote string
+	var role, purpose, remote string
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the MCP tools to one agent over stdio",
@@ -30,13 +30,14 @@ $GOVLINT_CLIENT_SECRET, with which it gets and renews its own token, or else $GO
 				credential := bridge.Credential{ClientID: os.Getenv("GOVLINT_CLIENT_ID"), Secret: os.Getenv("GOVLINT_CLIENT_SECRET"), Token: os.Getenv("GOVLINT_TOKEN")}
 				return bridge.Serve(cmd.Context(), a.stdin, a.stdout, remote, credential, log)
 			}
-			return mcp.ServeStdio(cmd.Context(), a.stdin, a.stdout, role, mcp.Options{Project: flags.project.dir, Database: flags.address(), Now: a.now, Log: log})
+			return mcp.ServeStdio(cmd.Context(), a.stdin, a.stdout, role, mcp.Options{Project: flags.project.dir, Database: flags.address(), Purpose: purpose, Now: a.now, Log: log})
 		},
 	}
 	flags.addDatabase(cmd)
 	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
+	cmd.Flags().StringVar(&purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
 	cmd.Flags().StringVar(&remote, "remote", "", "the `URL` of a govlint server to bridge to")
-	for _, local := range []string{"role", "project", "database"} {
+	for _, local := range []string{"role", "purpose", "project", "database"} {
 		cmd.MarkFlagsMutuallyExclusive("remote", local)
 	}
 	cmd.AddCommand(mcpConfigCommand(a))

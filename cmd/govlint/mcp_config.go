@@ -16,7 +16,7 @@ import (
 
 func mcpConfigCommand(a *app) *cobra.Command {
 	var flags projectFlags
-	var role, address string
+	var role, purpose, address string
 	cmd := &cobra.Command{
 		Use:   "config CLIENT",
 		Short: "Print the settings that connect an agent",
@@ -39,7 +39,7 @@ It starts govlint in this project or, with --url, reaches a server with the toke
 			if address != "" {
 				settings, err = remoteSettings(client, program, address)
 			} else {
-				settings, err = localSettings(client, program, flags.dir, role)
+				settings, err = localSettings(client, program, flags.dir, role, purpose)
 			}
 			if err != nil {
 				return err
@@ -51,12 +51,14 @@ It starts govlint in this project or, with --url, reaches a server with the toke
 	}
 	flags.addDir(cmd)
 	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
+	cmd.Flags().StringVar(&purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` of a govlint server, whose token sets the role")
 	cmd.MarkFlagsMutuallyExclusive("url", "role")
+	cmd.MarkFlagsMutuallyExclusive("url", "purpose")
 	return cmd
 }
 
-func localSettings(client mcpconfig.Client, program, dir, role string) ([]byte, error) {
+func localSettings(client mcpconfig.Client, program, dir, role, purpose string) ([]byte, error) {
 	folder, found, err := workspace.Open(dir)
 	if err != nil {
 		return nil, err
@@ -66,6 +68,9 @@ func localSettings(client mcpconfig.Client, program, dir, role string) ([]byte, 
 	args := []string{"mcp", "--project", folder.Dir}
 	if role != "" {
 		args = append(args, "--role", role)
+	}
+	if purpose != "" {
+		args = append(args, "--purpose", purpose)
 	}
 	return client.Local(program, args)
 }

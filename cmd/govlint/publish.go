@@ -25,19 +25,30 @@ func publishCommand(a *app) *cobra.Command {
 		Long: `Snapshot the project's files, and point an environment at the snapshot. Running servers answer
 from it at their next call. Ids from earlier publications stay explainable.
 
+It exits 1 and publishes nothing if a test in a policy fails.
 It refuses to undo an approved draft that the files lack: govlint pull writes that to them.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
 			if flags.Environment == store.LocalEnvironment {
 				return errLocalEnvironment
 			}
-			_, p, err := flags.project.load(a)
+			w, p, err := flags.project.load(a)
 			if err != nil {
 				return err
 			}
 			policies := len(p.Publication.Policies())
 			if policies == 0 {
 				return errors.New("the project has no policies to publish; govlint init writes a first one")
+			}
+			if failed := audit.FailedTests(p, a.now()); len(failed) > 0 {
+				for i := range failed {
+					failed[i].Path = w.Show(failed[i].Path)
+				}
+				if err := failed.List(a.stderr); err != nil {
+					return err
+				}
+				fmt.Fprintf(a.stderr, "Nothing was published: %s. Mend the policy, or what the test expects.\n", audit.Count(len(failed), "test fails", "tests fail"))
+				return errFindings
 			}
 			guard := func(tx *store.Tx) error {
 				return approval.Guard(ctx, tx, flags.Place, p.PolicyFiles, force, store.LocalUser())

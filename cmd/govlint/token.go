@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/publication"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/internal/terminal"
 	"github.com/govlint/govlint/internal/tool"
@@ -32,7 +32,7 @@ Standard output gets the token and nothing else. Only its hash is stored.`,
 		Example: "  govlint token create --name reporting-agent --role analyst --scopes read,request --expires 90d",
 		Args:    cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
-			token, err := flags.credential(db.Now())
+			token, err := flags.credential(ctx, db)
 			if err != nil {
 				return err
 			}
@@ -62,18 +62,26 @@ func (f *credentialFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.token.Name, "name", "", "a `name` for the ledger")
 	cmd.Flags().StringSliceVar(&f.scopes, "scopes", []string{tool.ScopeRead}, "what it may call, a `list` of "+strings.Join(tool.Scopes(), ", "))
 	cmd.Flags().StringVar(&f.token.Role, "role", "", "the `role` that its holder acts in")
+	cmd.Flags().StringVar(&f.token.Purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
 	cmd.Flags().IntVar(&f.token.Rate, "rate", store.DefaultRate, "the most `calls` a minute; 0 is no limit")
 	cmd.Flags().StringVar(&f.expires, "expires", "", "a `time`, or a span such as 90d (default: never)")
 	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
 }
 
-func (f *credentialFlags) credential(now time.Time) (token store.Token, err error) {
+func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (token store.Token, err error) {
 	token = f.token
 	token.Place = f.Place
-	if token.Scopes, err = parseScopes(f.scopes); err == nil {
-		token.ExpiresAt, err = parseMoment("expires", f.expires, now, 1)
+	if token.Scopes, err = parseScopes(f.scopes); err != nil {
+		return token, err
 	}
-	return token, err
+	if token.ExpiresAt, err = parseMoment("expires", f.expires, db.Now(), 1); err != nil || token.Purpose == "" {
+		return token, err
+	}
+	served, err := publication.NewCache(db).Current(ctx, f.Place)
+	if err != nil {
+		return token, err
+	}
+	return token, served.CheckPurpose(token.Purpose)
 }
 
 // parseScopes takes scopes apart by commas or spaces, in any letter case.
@@ -92,9 +100,9 @@ func credentialListCommand(a *app, kind string, all func(*store.Store, context.C
 	var flags stateFlags
 	list := listing[store.Token]{
 		none:   fmt.Sprintf("No %ss. govlint %[1]s create makes one.", kind),
-		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires"},
+		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires", "Purpose"},
 		row: func(t store.Token) []string {
-			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt)}
+			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt), t.Purpose}
 		},
 	}
 	cmd := &cobra.Command{

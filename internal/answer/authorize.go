@@ -119,6 +119,10 @@ func authorize(s *publication.Served, asset resolve.Ref, ctx verdict.Context) (*
 
 // Authorize answers authorize_use, and leaves its record in call.
 func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, error) {
+	var err error
+	if in.Purpose, err = call.PurposeOf(in.Purpose); err != nil {
+		return nil, err
+	}
 	s, question := call.Served, in.context(in.Use, call.Role, call.Now)
 	a, err := authorize(s, in.Asset.ref(), question)
 	if err != nil {

@@ -151,6 +151,10 @@ func (p *Preview) Answer() any {
 
 // ValidateQuery answers validate_query_context, and leaves its record in call.
 func ValidateQuery(call *tool.Call, in *QueryInput) (any, error) {
+	var err error
+	if in.Purpose, err = call.PurposeOf(in.Purpose); err != nil {
+		return nil, err
+	}
 	p, err := PreviewQuery(call.Served, in, call.Role, call.Now)
 	if err != nil {
 		return nil, err

@@ -60,6 +60,12 @@ func RunTests(p *project.Project, names []string, now time.Time) (TestResults, e
 	return results, nil
 }
 
+// FailedTests runs the tests of every policy, and returns those that fail.
+func FailedTests(p *project.Project, now time.Time) TestResults {
+	results, _ := RunTests(p, nil, now) // only a policy's name can be at fault
+	return slices.DeleteFunc(results, func(r TestResult) bool { return r.Passed })
+}
+
 // RunTest returns the verdict on one test, or "error", and the findings behind it.
 func RunTest(p *project.Project, test policy.Test, now time.Time) (got string, details []string) {
 	ctx := verdict.Context{Role: test.Role, Purpose: test.Purpose, Scenario: test.Scenario, Now: now}
@@ -86,19 +92,32 @@ func RunTest(p *project.Project, test policy.Test, now time.Time) (got string, d
 	return got, details
 }
 
-// Write prints a line for each test, with the details of those that failed.
-func (results TestResults) Write(w io.Writer) error {
-	out, failed := newPrinter(w), 0
+// List prints a line for each test, with the details of those that failed.
+func (results TestResults) List(w io.Writer) error {
+	out := newPrinter(w)
 	for _, r := range results {
 		if r.Passed {
 			out.line("ok", r.Policy+": "+r.Name)
 			continue
 		}
-		failed++
 		out.line("FAIL", r.Policy+": "+r.Name)
 		out.line("", fmt.Sprintf("%s: expected %s, got %s", source.Position{Path: r.Path, Line: r.Line}, r.Expect, r.Got))
 		for _, detail := range r.Details {
 			out.line("", detail)
+		}
+	}
+	return out.flush()
+}
+
+// Write prints the list, and counts the tests.
+func (results TestResults) Write(w io.Writer) error {
+	if err := results.List(w); err != nil {
+		return err
+	}
+	out, failed := newPrinter(w), 0
+	for _, r := range results {
+		if !r.Passed {
+			failed++
 		}
 	}
 	if len(results) == 0 {

@@ -25,12 +25,13 @@ type account struct {
 	Workspace   string   `json:"workspace"`
 	Environment string   `json:"environment"`
 	Role        string   `json:"role,omitzero"`
+	Purpose     string   `json:"purpose,omitzero" doc:"The purpose that the credential is pinned to."`
 	Scopes      []string `json:"scopes"`
 	Rate        int      `json:"calls_per_minute" doc:"0 is no limit."`
 }
 
 func getAccount(_ context.Context, call *tool.Call, _ *none) (*account, error) {
-	return &account{call.Subject, call.Kind, fromAccount.name("name", call.Name), call.Workspace, call.Environment, fromAccount.name("role", call.Role), call.Scopes, call.Rate}, nil
+	return &account{call.Subject, call.Kind, fromAccount.name("name", call.Name), call.Workspace, call.Environment, fromAccount.name("role", call.Role), call.Purpose, call.Scopes, call.Rate}, nil
 }
 
 // An Environment is the one that a credential is pinned to.

@@ -45,14 +45,18 @@ type suggestion struct {
 
 func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggestion, error) {
 	s := call.Served
+	purpose, err := call.PurposeOf(in.Purpose)
+	if err != nil {
+		return nil, err
+	}
 	// What validate_query_context would refuse to judge gets no verdict here either.
-	before, err := answer.PreviewQuery(s, &answer.QueryInput{SQL: in.SQL, Database: in.Database, Schema: in.Schema, Situation: answer.Situation{Purpose: in.Purpose}}, call.Role, call.Now)
+	before, err := answer.PreviewQuery(s, &answer.QueryInput{SQL: in.SQL, Database: in.Database, Schema: in.Schema, Situation: answer.Situation{Purpose: purpose}}, call.Role, call.Now)
 	if err != nil {
 		return nil, err
 	} else if s.Empty() {
 		return nil, refuse(notReady, "No policy is published in this environment, so nothing can be judged.")
 	}
-	asked := verdict.Context{Role: call.Role, Purpose: in.Purpose, Now: call.Now}
+	asked := verdict.Context{Role: call.Role, Purpose: purpose, Now: call.Now}
 	opts := analyze.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema)}
 	fixed, err := fix.SQL(in.SQL, s.Publication, asked, fix.Options{Options: opts, Drop: in.Drop})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/store"
 	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/verdict"
 )
 
 // A Served is a publication, compiled. It never changes.
@@ -52,6 +53,15 @@ var nothing = sync.OnceValues(func() (*Served, error) {
 
 // Empty reports whether there are no policies.
 func (s *Served) Empty() bool { return len(s.versions) == 0 }
+
+// CheckPurpose accepts a purpose that a caller can be pinned to. Until there are policies, that
+// is any well-formed key but a slip for a standard one, since a policy may yet name it.
+func (s *Served) CheckPurpose(purpose string) error {
+	if s.Empty() && policy.PurposeKey(purpose) && policy.Hint(purpose, policy.Purposes()) == "" {
+		return nil
+	}
+	return s.Publication.Validate(verdict.Context{Purpose: purpose})
+}
 
 // Version returns the version of one of the publication's policies.
 func (s *Served) Version(pol *policy.Policy) Version { return s.versions[pol] }

@@ -97,7 +97,7 @@ func (s *Server) bearer(ctx context.Context, secret string) (*tool.Caller, error
 }
 
 func callerOf(t store.Token, kind string) *tool.Caller {
-	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}
+	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Purpose: t.Purpose, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}
 }
 
 // refuse gives the errors that HTTP has a status for their status and headers.

@@ -74,7 +74,7 @@ func (s *Store) IssueAccess(ctx context.Context, client Token, resource string, 
 	})
 }
 
-const accessBySecret = `SELECT c.id, c.workspace, c.environment, c.name, c.role, a.scopes, c.rate, c.created_at, c.expires_at, c.revoked_at, e.publication
+const accessBySecret = `SELECT c.id, c.workspace, c.environment, c.name, c.role, c.purpose, a.scopes, c.rate, c.created_at, c.expires_at, c.revoked_at, e.publication
 	FROM access_tokens a JOIN clients c ON c.id = a.client JOIN environments e ON e.workspace = c.workspace AND e.name = c.environment
 	WHERE a.secret_hash = $1 AND a.resource = $2 AND a.expires_at > $3`
 

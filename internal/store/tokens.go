@@ -26,6 +26,8 @@ type Token struct {
 	Name   string   `json:"name"`
 	Role   string   `json:"role"`
 	Scopes []string `json:"scopes"`
+	// Purpose, if set, is the only one that its calls may have.
+	Purpose string `json:"purpose"`
 	// Rate is in calls a minute; 0 is no limit.
 	Rate      int       `json:"rate"`
 	CreatedAt time.Time `json:"created_at"`
@@ -59,7 +61,7 @@ func stateAt(now, expires, revoked time.Time) State {
 func (t Token) State(now time.Time) State { return stateAt(now, t.ExpiresAt, t.RevokedAt) }
 
 const (
-	tokenColumns  = "id, workspace, environment, name, role, scopes, rate, created_at, expires_at, revoked_at"
+	tokenColumns  = "id, workspace, environment, name, role, purpose, scopes, rate, created_at, expires_at, revoked_at"
 	tokenBySecret = "SELECT " + tokenColumns + `, (SELECT publication FROM environments e WHERE e.workspace = t.workspace AND e.name = t.environment)
 		FROM tokens t WHERE secret_hash = $1`
 )
@@ -71,7 +73,7 @@ func scanToken(row scanner) (t Token, err error) {
 
 func (t *Token) scan(row scanner, more ...any) error {
 	var scopes string
-	err := row.Scan(append([]any{&t.ID, &t.Workspace, &t.Environment, &t.Name, &t.Role, &scopes, &t.Rate,
+	err := row.Scan(append([]any{&t.ID, &t.Workspace, &t.Environment, &t.Name, &t.Role, &t.Purpose, &scopes, &t.Rate,
 		(*millis)(&t.CreatedAt), (*millis)(&t.ExpiresAt), (*millis)(&t.RevokedAt)}, more...)...)
 	t.Scopes = strings.Fields(scopes)
 	return err
@@ -133,13 +135,16 @@ func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *To
 			return err
 		}
 		scopes := strings.Join(t.Scopes, " ")
-		err := tx.exec(ctx, "INSERT INTO "+kind+"s (secret_hash, "+tokenColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0)",
-			hashSecret(secret), t.ID, t.Workspace, t.Environment, t.Name, t.Role, scopes, t.Rate, millis(t.CreatedAt), millis(t.ExpiresAt))
+		err := tx.exec(ctx, "INSERT INTO "+kind+"s (secret_hash, "+tokenColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0)",
+			hashSecret(secret), t.ID, t.Workspace, t.Environment, t.Name, t.Role, t.Purpose, scopes, t.Rate, millis(t.CreatedAt), millis(t.ExpiresAt))
 		if err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: t.Environment, Did: kind + "_created", Target: t.ID,
-			Detail: fmt.Sprintf("name %q, role %q, scopes %s", t.Name, t.Role, scopes)})
+		detail := fmt.Sprintf("name %q, role %q, scopes %s", t.Name, t.Role, scopes)
+		if t.Purpose != "" {
+			detail += ", purpose " + t.Purpose
+		}
+		return tx.Log(ctx, Action{By: by, Environment: t.Environment, Did: kind + "_created", Target: t.ID, Detail: detail})
 	})
 	if err != nil {
 		return "", err

@@ -3,6 +3,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -43,7 +44,9 @@ type Caller struct {
 	// Kind says what sort of credential it is, such as "token", and Name is for people.
 	Kind, Name string
 	Role       string
-	Scopes     []string
+	// Purpose, if set, is the only one that the caller's calls may have.
+	Purpose string
+	Scopes  []string
 	// Rate is in calls a minute; 0 is no limit.
 	Rate int
 	// Serving is the environment's publication, if that was read along with the credential.
@@ -52,6 +55,14 @@ type Caller struct {
 
 // Can reports whether the caller holds a scope.
 func (c *Caller) Can(scope string) bool { return slices.Contains(c.Scopes, scope) }
+
+// PurposeOf returns the purpose to judge a call for, given the one that it declares, if any.
+func (c *Caller) PurposeOf(declared string) (string, error) {
+	if c.Purpose != "" && declared != "" && declared != c.Purpose {
+		return "", &Error{Code: InvalidParameters, Message: "The credential is pinned to another purpose. Leave purpose_key out."}
+	}
+	return cmp.Or(c.Purpose, declared), nil
+}
 
 // Owns reports whether something of a place and a subject is the caller's to see.
 func (c *Caller) Owns(place store.Place, subject string) bool {
