@@ -219,6 +219,10 @@ func (c *checker) runNotes() []string {
 	if c.project.DefaultPolicy {
 		notes = append(notes, "there are no policies, so a built-in one guessed which columns are sensitive; govlint init writes your own")
 	}
+	listColumns := "give --catalog"
+	if len(c.catalog) > 0 {
+		listColumns = "list them in the catalog"
+	}
 	var gaps []string
 	for _, gap := range []struct {
 		open bool
@@ -227,7 +231,7 @@ func (c *checker) runNotes() []string {
 		{c.unchecked.Purpose, "rules on use, consent and AI (give --purpose or --scenario)"},
 		{c.unchecked.Role, "access windows (give --role)"},
 		{c.unchecked.Transfer, "transfer rules (give --operation and a destination)"},
-		{c.unchecked.Columns, "the columns behind a * (give --catalog)"},
+		{c.unchecked.Columns, "the columns behind a * (" + listColumns + ")"},
 	} {
 		if gap.open {
 			gaps = append(gaps, gap.text)

@@ -163,8 +163,9 @@ func (c *checker) policySource(in *policy.Instruction, reason string) *report.Po
 	if bare == nil {
 		p := in.Policy
 		bare = &report.PolicySource{Version: p.Metadata.Version, Enforcement: p.Mode(), Steward: p.Steward()}
-		if c.project.DefaultPolicy {
+		if c.project.Publication.BuiltIn(p) {
 			bare.Enforcement = ""
+			bare.StandIn = !c.project.DefaultPolicy
 		} else {
 			at := in.Position()
 			bare.Location = report.NewLocator(p.File.Path, p.File.Text).LocateRest(at.Line, at.Column)

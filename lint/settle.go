@@ -82,7 +82,9 @@ func numberUnchecked(findings []Finding) {
 // weigh gives a finding the project's severity for its rule, and reports whether the rule is on.
 func (c *checker) weigh(f *Finding) bool {
 	level := c.project.Config.Rules[f.Rule]
-	if level != "" {
+	// A project that fails its own masks has not asked to fail on the built-in one.
+	standIn := f.Source != nil && f.Source.StandIn
+	if level != "" && (!standIn || level != string(report.Fail)) {
 		f.Severity = report.Severity(level)
 	}
 	return level != "off"

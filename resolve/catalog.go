@@ -132,6 +132,16 @@ func (c *Catalog) remove(t *Table) {
 // Tables returns the tables in the order in which they were added.
 func (c *Catalog) Tables() []*Table { return loadAll(c.stubs()) }
 
+// Names returns the names of the tables. Unlike Tables, it loads none of a lazy catalog.
+func (c *Catalog) Names() []Ref {
+	tables := c.stubs()
+	names := make([]Ref, len(tables))
+	for i, t := range tables {
+		names[i] = t.Ref("")
+	}
+	return names
+}
+
 // stubs returns the tables without loading them: only their names may be read.
 func (c *Catalog) stubs() []*Table {
 	if c == nil {

@@ -291,7 +291,7 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 			}
 			continue
 		}
-		c.Tags, c.Class = old.Tags, old.Class
+		c.Tags, c.Class, c.Guess = old.Tags, old.Class, old.Guess
 		c.Origins = append(slices.Clip(c.Origins), old.Origins...)
 		if old.Description != "" {
 			c.Description = old.Description

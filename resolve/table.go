@@ -65,7 +65,9 @@ type Column struct {
 	// Spelling is the name as DDL wrote it, where that was in quotes or in mixed case.
 	Spelling string `json:"spelling,omitempty"`
 	// Class is a taxonomy type, such as "pii.contact.email".
-	Class   string   `json:"class,omitempty"`
+	Class string `json:"class,omitempty"`
+	// Guess is a class that was proposed, and that nobody has reviewed yet.
+	Guess   string   `json:"guess,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`
 	// Declared is set on a column of a derived relation that its SQL does not list, so
 	// that it comes from the table's Rest: a marked column behind a star over an open table.

@@ -42,7 +42,9 @@ is read. Classes, tags, descriptions and comments in the catalog stay as they ar
   FILE.csv                             an export of information_schema.columns
   catalog.json                         what dbt docs generate writes
 
-Columns that look sensitive get a class that is marked as a guess, unless --yes is given.`,
+Columns that look sensitive get a class that is marked as a guess, unless --yes is given.
+
+With --check nothing is written, and the exit status is 1 if the source has drifted from the catalog.`,
 		Example: `  govlint catalog import postgres://reader@db.example.com/shop
   govlint catalog import --dialect snowflake columns.csv`,
 		Args: cobra.MinimumNArgs(1),
@@ -53,7 +55,10 @@ Columns that look sensitive get a class that is marked as a guess, unless --yes 
 			}
 			opts.Sources, opts.Dialect, opts.Database, opts.Schema = args, flags.dialect, flags.database, flags.schema
 			report, err := setup.Import(cmd.Context(), w, opts)
-			return a.report(format, report, err)
+			if err := a.report(format, report, err); err != nil {
+				return err
+			}
+			return findingsIf(opts.Check && len(report.Changes) > 0)
 		},
 	}
 	flags.addDir(cmd)
@@ -64,6 +69,8 @@ Columns that look sensitive get a class that is marked as a guess, unless --yes 
 	cmd.Flags().BoolVarP(&opts.Accept, "yes", "y", false, "accept the guessed classes")
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "remove the tables, columns and lineage that the source's schemas lack")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the changes, and write nothing")
+	cmd.Flags().BoolVar(&opts.Check, "check", false, "write nothing, and exit 1 if the source has drifted from the catalog")
+	cmd.MarkFlagsMutuallyExclusive("check", "yes")
 	addChoice(cmd, &format, "format", "the output", "text", "json")
 	return cmd
 }
@@ -78,7 +85,10 @@ func catalogClassifyCommand(a *app) *cobra.Command {
 		Long: `Guess classes from the names and types of columns, and the names of their tables. A column that has
 a class keeps it; dataTypeId: none says that it holds nothing sensitive.
 
-Policies ignore a guess until it is accepted.`,
+Policies hold a column to its guess until somebody accepts or rejects it.`,
+		Example: `  govlint catalog classify --reject stores.phone --accept customers.ssn
+  govlint catalog classify --accept customers.handle=pii.identity.username
+  govlint catalog classify --yes`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			w, err := workspace.OpenOne(flags.dir)
@@ -93,6 +103,8 @@ Policies ignore a guess until it is accepted.`,
 	flags.addDialect(cmd)
 	cmd.Flags().BoolVar(&opts.Write, "write", false, "put the guesses in the catalog, marked as guesses")
 	cmd.Flags().BoolVarP(&opts.Accept, "yes", "y", false, "accept the guesses, and those that the catalog has already")
+	cmd.Flags().StringSliceVar(&opts.Accepted, "accept", nil, "accept the guess for this `column`, or give it a class with COLUMN=CLASS (repeatable)")
+	cmd.Flags().StringSliceVar(&opts.Rejected, "reject", nil, "record that this `column` holds nothing sensitive (repeatable)")
 	addChoice(cmd, &format, "format", "the output", "text", "json")
 	return cmd
 }

@@ -29,8 +29,8 @@ func initCommand(a *app) *cobra.Command {
 		Long: `Look at the folder's SQL, DDL or dbt project, propose classes for the columns that look sensitive,
 and write govlint.yaml, catalog.yaml and a policy. A file that exists is never changed.
 
-On a terminal, init asks whether to accept the classes. Elsewhere it marks them as guesses, which
-policies ignore, unless --yes is given.
+On a terminal, init asks whether to accept the classes. Elsewhere it marks them as guesses, unless
+--yes is given. Policies hold a column to its guess until somebody accepts or rejects it.
 
 The templates are starting points, not legal advice:
 ` + list.String(),

@@ -5,6 +5,8 @@ tables:
   - name: customers
     description: One row for each person with an account.
     columns:
+      - name: full_name
+        classification: {dataTypeId: pii.identity.full_name}
       - name: email
         classification: {dataTypeId: pii.contact.email}
       - name: phone

@@ -48,8 +48,8 @@ func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 			gap := Gap{Ref: table.Ref(column.Name), Class: column.Class}
 			if gap.Class == "" {
 				var why string
-				gap.Class, why = classify.ForDefaultPolicy(table, column)
-				gap.Guessed = why == classify.FromName
+				gap.Class, why = classify.Unreviewed(table, column)
+				gap.Guessed = why == classify.FromName || why == classify.NotAccepted
 			}
 			if !classify.Sensitive(gap.Class) && !custom[strings.ToLower(gap.Class)] || gap.Guessed && !guess {
 				continue
@@ -112,7 +112,7 @@ func (c *Coverage) Write(w io.Writer) error {
 	out.line(fmt.Sprintf("%s in %s: %d masked, %d under other rules, %d unprotected.",
 		Count(c.Sensitive, "sensitive column", "sensitive columns"), Count(c.Tables, "table", "tables"), c.Masked, c.Restricted, len(c.Unprotected)))
 	if slices.ContainsFunc(c.Unprotected, func(g Gap) bool { return g.Guessed }) {
-		out.line("Policies do not act on guesses. Give those columns a class in the catalog, or run govlint catalog classify.")
+		out.line("To accept or reject the guesses, see govlint catalog classify.")
 	}
 	return out.flush()
 }

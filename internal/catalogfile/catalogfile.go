@@ -4,6 +4,7 @@ package catalogfile
 import (
 	"strings"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/rows"
 )
 
@@ -79,13 +80,18 @@ type Classification struct {
 	DataTypeID  string `json:"dataTypeId,omitempty" max:"255" doc:"A taxonomy type, such as pii.contact.email."`
 	Sensitivity string `json:"sensitivity,omitempty" enum:"public,internal,confidential,restricted" doc:"For people."`
 	IsPII       *bool  `json:"isPii,omitempty" doc:"For people."`
-	Source      string `json:"source,omitempty" doc:"Who said so. Policies do not act on a class whose source is guess."`
+	Source      string `json:"source,omitempty" doc:"Who said so. guess marks a class that nobody has reviewed yet."`
 }
 
 // The values of Classification.Source that govlint writes.
 const (
 	guessed  = "guess"
 	accepted = "accepted"
+	// reviewed is for a column that a person has named.
+	reviewed = "reviewed"
 )
 
-func (c *Classification) isGuess() bool { return c != nil && strings.EqualFold(c.Source, guessed) }
+// isGuess is false for a rejected guess, whether or not its source was removed.
+func (c *Classification) isGuess() bool {
+	return c != nil && strings.EqualFold(c.Source, guessed) && !strings.EqualFold(c.DataTypeID, classify.None)
+}

@@ -27,21 +27,32 @@ func (e *Editor) Guesses() []classify.Proposal {
 // a class that a person gave, and keeps the type of a guess, which a person may have corrected.
 func (e *Editor) Classify(p classify.Proposal, accept bool) (classify.Proposal, bool) {
 	t, i := e.column(p)
-	c, source := &t.Columns[i], guessed
+	source := guessed
 	if accept {
 		source = accepted
 	}
-	if old := c.Classification; old != nil && old.DataTypeID != "" {
+	if old := t.Columns[i].Classification; old != nil && old.DataTypeID != "" {
 		if !old.isGuess() || !accept {
 			return p, false
 		}
 		p.Class = old.DataTypeID
 	}
-	c.Classification, t.doc.file.changed = &Classification{DataTypeID: p.Class, Source: source}, true
-	node := child(t.columns().Content[i], "classification", yaml.MappingNode, yaml.FlowStyle)
-	set(node, "dataTypeId", text(p.Class))
-	set(node, "source", text(source))
+	t.setClass(i, p.Class, source)
 	return p, true
+}
+
+// Review writes the class that a person has chosen for a column, in place of any guess.
+func (e *Editor) Review(p classify.Proposal) {
+	t, i := e.column(p)
+	t.setClass(i, p.Class, reviewed)
+}
+
+func (t *entry) setClass(column int, class, source string) {
+	t.Columns[column].Classification = &Classification{DataTypeID: class, Source: source}
+	t.doc.file.changed = true
+	node := child(t.columns().Content[column], "classification", yaml.MappingNode, yaml.FlowStyle)
+	set(node, "dataTypeId", text(class))
+	set(node, "source", text(source))
 }
 
 // column finds a proposal's column, and lists it and its table if they are not listed.

@@ -174,16 +174,16 @@ func TestImportReadsBackTheSame(t *testing.T) {
 	same(t, again+changes, text)
 }
 
-func TestGuessesCountOnceAccepted(t *testing.T) {
+func TestAGuessBecomesAClassOnceAccepted(t *testing.T) {
 	classes := func(text string) (all string) {
 		read, err := Parse([]source.File{{Text: text}}, "", "")
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, c := range read.Tables[0].Columns {
-			all += c.Name + "=" + c.Class + " "
+			all += c.Name + "=" + c.Class + "/" + c.Guess + " "
 		}
-		return fmt.Sprint(all, len(read.Warnings(resolve.NewCatalog(read.Tables...))))
+		return all
 	}
 	propose := func(accept bool) func(*Editor) {
 		return func(e *Editor) {
@@ -193,8 +193,8 @@ func TestGuessesCountOnceAccepted(t *testing.T) {
 		}
 	}
 	text := edit(t, "tables: [{name: t, columns: [{name: a, classification: {dataTypeId: none}}]}]", propose(false))
-	same(t, classes(text), "a=none b= 1")
-	same(t, classes(edit(t, strings.Replace(text, "pii.x", "pii.corrected", 1), propose(true))), "a=none b=pii.corrected 0")
+	same(t, classes(text), "a=none/ b=/pii.x ")
+	same(t, classes(edit(t, strings.Replace(text, "pii.x", "pii.corrected", 1), propose(true))), "a=none/ b=pii.corrected/ ")
 }
 
 func TestMisspeltLineageWarns(t *testing.T) {

@@ -22,10 +22,8 @@ type Contents struct {
 	Collections                 []rows.Collection
 	CustomTypes                 []CustomType
 
-	guesses    int
-	firstGuess source.Position
-	links      []link
-	misspelt   []*source.Error
+	links    []link
+	misspelt []*source.Error
 }
 
 // Parse reads catalog files. The database and schema are for files that set none.
@@ -121,9 +119,7 @@ func (r *reader) addTable(at place, t *Table) {
 		table.Columns[i] = resolve.Column{Name: c.Name, Type: c.DataType, Description: c.Description, Tags: c.Tags}
 		switch {
 		case c.Classification.isGuess():
-			if r.guesses++; r.guesses == 1 {
-				r.firstGuess = at.position("columns", strconv.Itoa(i))
-			}
+			table.Columns[i].Guess = c.Classification.DataTypeID
 		case c.Classification != nil:
 			table.Columns[i].Class = c.Classification.DataTypeID
 			r.checkClass(at, i, c.Classification.DataTypeID)
@@ -144,12 +140,7 @@ func (r *reader) checkClass(table place, column int, class string) {
 	}
 }
 
-// Warnings tells of misspelt classes, of the guesses that wait for a person, and of lineage that leads astray in the finished catalog.
+// Warnings tells of misspelt classes, and of lineage that leads astray in the finished catalog.
 func (c *Contents) Warnings(catalog *resolve.Catalog) []*source.Error {
-	all := slices.Concat(c.misspelt, c.strayLinks(catalog))
-	if c.guesses > 0 {
-		all = append(all, source.Errorf(c.firstGuess,
-			"policies do not act on guessed classes (%d, from here on); review them, then run govlint catalog classify --yes", c.guesses))
-	}
-	return all
+	return slices.Concat(c.misspelt, c.strayLinks(catalog))
 }

@@ -1,19 +1,30 @@
 package classify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/resolve"
 )
 
-// FromName is the reason that ForDefaultPolicy gives for a guess.
-const FromName = "guessed from its name"
+// None is the class of a column that holds nothing sensitive. It rejects a guess.
+const None = "none"
 
-// ForDefaultPolicy gives a class to a column that has none, from its tags or else its name, and says which.
-func ForDefaultPolicy(table *resolve.Table, column resolve.Column) (class, why string) {
-	if tag := sensitiveTag(column); tag != "" {
-		return tagged, "tagged " + tag
+// The reasons that Unreviewed gives for a guess.
+const (
+	FromName    = "guessed from its name"
+	NotAccepted = "a guess that nobody has accepted"
+)
+
+// Unreviewed returns the class that a column without one is held to, and where that comes from:
+// the guess that the catalog records, the column's tags, or its name.
+func Unreviewed(table *resolve.Table, column resolve.Column) (class, why string) {
+	if column.Guess != "" {
+		return column.Guess, NotAccepted
+	}
+	if tag := sensitiveTag(column); tag != "" { // a person has said that it is sensitive, and the name may say how
+		return cmp.Or(Guess(table.Name, column.Name, ""), tagged), "tagged " + tag
 	}
 	// A derived column is judged by where its value comes from: md5(email) AS email is no address.
 	if table.System || len(column.Origins) > 0 || table.Derived && (column.Declared || table.Column(column.Name) == nil) {

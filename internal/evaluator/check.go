@@ -42,7 +42,7 @@ type TableResult struct {
 type Unchecked struct {
 	// Purpose stands for usage, consent and AI rules; Role for access windows; Transfer for transfer rules.
 	Purpose, Role, Transfer bool
-	// Columns is set when Options.Guess could not see the columns behind a star.
+	// Columns is set when a star hides columns whose names would be guessed at.
 	Columns bool
 }
 
@@ -190,6 +190,11 @@ func (g *gatherer) read(statement int, read *resolve.Read) {
 	at := g.table(read.Table)
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
 	upstream := g.call.pub.upstream(*read)
+	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
+		asNamesake := *read
+		asNamesake.Table = namesake
+		upstream = slices.Concat(upstream, g.call.pub.upstreamOfAll(asNamesake))
+	}
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)
 		cause := Cause{Statement: statement, Read: read, Origin: &upstream[i], column: read.Column}
@@ -216,7 +221,7 @@ func (p *Publication) bearsOn(table *resolve.Table, column string) bool {
 
 // guessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
 func (p *Publication) guessesBehind(table *resolve.Table) bool {
-	return p.fallback && !table.Derived && !table.System
+	return p.index.Guesses() && !table.Derived && !table.System
 }
 
 // columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
@@ -307,11 +312,13 @@ func (c *call) gap(table *rows.Table) string {
 	return ""
 }
 
-// stranger reports whether a table that the catalog lacks is only described, and has a namesake there.
-// A bare name in a selector reaches both, but only the namesake's columns have their classes.
+// stranger reports whether a table that the catalog lacks has a namesake there, and
+// either that one is governed or this one is only described. A bare name in a selector reaches both.
 func (c *call) stranger(table *rows.Table) bool {
-	return table.Table.Unlisted && len(c.pub.Catalog().Find(resolve.Ref{Table: table.Table.Name})) > 0 &&
-		!slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+	if !table.Table.Unlisted || len(c.pub.Catalog().Find(resolve.Ref{Table: table.Table.Name})) == 0 {
+		return false
+	}
+	return len(table.Namesakes) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
 }
 
 // restricted reports whether a cited row keeps the table from passing.

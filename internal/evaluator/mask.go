@@ -33,20 +33,23 @@ func (c *call) meets(row *Row, read *resolve.Read) bool {
 		}
 	}
 	use := read.Use
-	if use == resolve.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read.Peers) {
+	if use == resolve.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
 		use = resolve.UseFilter // a join to a column that anyone can fill is a way to test guesses
 	}
 	return slices.Contains(mask.AllowIn, use.String())
 }
 
 // sharesMask reports whether every column that a join compares with is under the row's mask.
-func (c *call) sharesMask(row *Row, peers []resolve.Ref) bool {
+// Anyone can name a column so that it is presumed to be, so that counts only if the row is presumed too.
+func (c *call) sharesMask(row *Row, joined *resolve.Read) bool {
+	lenient := c.pub.fallback || presumed(row, joined.Table)
 	masked := func(read resolve.Read) bool {
-		return read.Use == resolve.UseJoin &&
-			slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool { return r.Instruction == row.Instruction })
+		return read.Use == resolve.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
+			return r.Instruction == row.Instruction && (lenient || !presumed(r, read.Table))
+		})
 	}
 	catalog := c.pub.Catalog()
-	for _, peer := range peers {
+	for _, peer := range joined.Peers {
 		read := resolve.Read{Table: catalog.Table(peer), Column: peer.Column, Use: resolve.UseJoin}
 		if read.Table == nil {
 			read.Table = &resolve.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
@@ -55,7 +58,7 @@ func (c *call) sharesMask(row *Row, peers []resolve.Ref) bool {
 			return false
 		}
 	}
-	return len(peers) > 0
+	return len(joined.Peers) > 0
 }
 
 // acceptsFunction returns the policy, if any, whose mask a function could pass for.

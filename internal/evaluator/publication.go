@@ -26,9 +26,10 @@ type Options struct {
 	// Verified says that an earlier Compile of the same policies and catalog succeeded, and returned
 	// that catalog unchanged. The selectors are then not checked again, which spares a lazy catalog.
 	Verified bool
-	// Guess gives a class, and where it came from, to a column that has none. It marks the
-	// policies as a fallback: no table is ungoverned, and opaque SQL only warns.
-	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
+	// Fallback says that the policies are the built-in ones: no table is ungoverned, and opaque SQL only warns.
+	Fallback bool
+	// StandIn, if set, is the built-in policy. It warns of the unreviewed columns that no other policy guards.
+	StandIn *Policy
 }
 
 // A Publication is a set of policies compiled against a catalog. It never changes.
@@ -37,6 +38,7 @@ type Publication struct {
 	policies []*Policy
 	index    *rows.Index
 	fallback bool
+	standIn  *Policy
 	// upstream expands a read to the columns that bear on a verdict.
 	upstream            func(resolve.Read) []resolve.Upstream
 	purposes, scenarios []string
@@ -48,7 +50,7 @@ type Publication struct {
 // Compile checks policies against each other and the catalog, which must not change afterwards.
 func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p := &Publication{
-		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Guess != nil,
+		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Fallback, standIn: opts.StandIn,
 		purposes: policy.Purposes(), scenarios: policy.Scenarios(),
 	}
 	p.sorted, p.byID = sync.OnceValue(p.sortTables), sync.OnceValue(p.indexRows)
@@ -66,7 +68,7 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
 	var err error
 	p.index, err = rows.NewIndex(p.policies, rows.Options{
-		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, Guess: opts.Guess,
+		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, StandIn: opts.StandIn,
 	})
 	if errs.Add(err); len(errs) > 0 {
 		return nil, errs.Err()
@@ -88,6 +90,9 @@ func (p *Publication) Catalog() *resolve.Catalog { return p.index.Catalog }
 
 // Policies returns the policies in order of name.
 func (p *Publication) Policies() []*Policy { return slices.Clone(p.policies) }
+
+// BuiltIn reports whether a policy is govlint's own, and not one of the project's.
+func (p *Publication) BuiltIn(pol *Policy) bool { return p.fallback || pol == p.standIn }
 
 // Warnings lists selector entries that reach nothing, unknown mask types and new scenarios.
 // It reads the whole catalog.

@@ -23,7 +23,7 @@ func (c Citation) Verdict() Verdict {
 // unmet returns the verdict on SQL that does not satisfy a policy, short of a deny.
 // A metatate.io/v1 policy only warns then, as that format's own service does.
 func (p *Publication) unmet(pol *Policy) Verdict {
-	if pol.Native() && enforced(pol) && !p.fallback {
+	if pol.Native() && enforced(pol) && !p.BuiltIn(pol) {
 		return Fail
 	}
 	return Warn

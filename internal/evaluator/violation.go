@@ -72,6 +72,7 @@ func (r *Result) tableViolations(t *TableResult) []Violation {
 	all = fold(all)
 	for i := range all {
 		all[i].word()
+		r.addDoubts(&all[i], t)
 		if len(t.skipped) > 0 && all[i].Citation.Kind.OnUse() {
 			all[i].Message += fmt.Sprintf("; policy %s prohibits %s outright", t.skipped[0].Policy.Name(), r.call.Purpose)
 		}
@@ -91,6 +92,9 @@ func (t *TableResult) ungoverned() Violation {
 	if t.gap == codeLapsed {
 		v.Message, v.Label = "the rules for table "+t.Table.Name+" are not in force", "no rules in force"
 		v.Help = "check the validity dates of its policies"
+	} else if len(t.rows.Namesakes) > 0 {
+		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes[0].Ref(""))
+		v.Label, v.Help = "held to that table's rules", "check the name, or add the table to the catalog and select it in a policy"
 	} else if t.Table.Unlisted {
 		v.Label, v.Help = "not in the catalog", "check the name, or add the table to the catalog and select it in a policy"
 	}

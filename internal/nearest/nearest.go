@@ -2,6 +2,7 @@
 package nearest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -28,4 +29,65 @@ func Word(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// Slip returns the candidate that word is a slip of the keyboard for, or "". It is far stricter than Word,
+// since a run may stop on its answer: sales_eu and sales_us, or orders_2025 and orders_2026, are different names.
+func Slip(word string, candidates []string) string {
+	if len(word) > longest {
+		return ""
+	}
+	for _, candidate := range candidates {
+		gap := len(candidate) - len(word)
+		if -2 <= gap && gap <= 2 && isSlip(strings.ToLower(word), strings.ToLower(candidate)) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+func isSlip(a, b string) bool {
+	if a == b {
+		return false
+	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune("_-. /", r) }
+	first, second := strings.FieldsFunc(a, isSeparator), strings.FieldsFunc(b, isSeparator)
+	if strings.Join(first, "") == strings.Join(second, "") {
+		return !strings.ContainsAny(a, digits)
+	}
+	if len(first) != len(second) {
+		return false
+	}
+	slips := 0
+	for i := range first {
+		if first[i] == second[i] {
+			continue
+		}
+		if !misspells(first[i], second[i]) {
+			return false
+		}
+		slips++
+	}
+	return slips == 1
+}
+
+const digits = "0123456789"
+
+// misspells compares two words. A short one, or one with a number, differs from its neighbours on purpose.
+func misspells(a, b string) bool {
+	length := max(len(a), len(b))
+	if length < 4 || strings.ContainsAny(a+b, digits) {
+		return false
+	}
+	switch levenshtein.ComputeDistance(a, b) {
+	case 1:
+		return true
+	case 2:
+		return sameLetters(a, b) || a+"es" == b || b+"es" == a || length >= 8 && a[0] == b[0]
+	}
+	return false
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/resolve"
 )
@@ -25,6 +26,7 @@ func (l *loader) keepMarks() error {
 		return nil
 	}
 	l.catalogKey = ""
+	l.keepGuesses()
 	for _, old := range keep.Catalog.Tables() {
 		if now := l.Catalog.Table(old.Ref("")); now != nil {
 			l.Catalog.Add(withMarks(now, old))
@@ -47,6 +49,44 @@ func (l *loader) keepMarks() error {
 	return nil
 }
 
+// keepGuesses keeps a change from rejecting a guess for itself. A class
+// that it gives to a guessed column counts only if a trusted policy selects it.
+func (l *loader) keepGuesses() {
+	keep := l.opts.Keep
+	for _, table := range l.Catalog.Tables() {
+		for i := range table.Columns {
+			column := &table.Columns[i]
+			given := cmp.Or(column.Class, column.Guess)
+			if given != "" && GuessedBefore(keep, table, *column) != "" && !selectsClass(keep.Publication.Policies(), given) {
+				column.Class, column.Guess = "", "" // nothing uses the table yet
+			}
+		}
+	}
+}
+
+// GuessedBefore returns the class that an earlier version of a project held a column to, or would
+// have, by a guess. It returns "" if there was none, or the column had been reviewed.
+func GuessedBefore(old *Project, table *resolve.Table, column resolve.Column) string {
+	column.Class, column.Guess = "", ""
+	if was := old.Catalog.Table(table.Ref("")); was != nil && was.Column(column.Name) != nil {
+		column = *was.Column(column.Name)
+	}
+	if column.Class != "" {
+		return ""
+	}
+	class, _ := classify.Unreviewed(table, column)
+	return class
+}
+
+// selectsClass reports whether a policy selects a class, or a dotted beginning of it.
+func selectsClass(policies []*evaluator.Policy, class string) bool {
+	return slices.ContainsFunc(policies, func(p *evaluator.Policy) bool {
+		return slices.ContainsFunc(p.Spec.Selector.TaxonomyTypes, func(selected string) bool {
+			return strings.EqualFold(selected, class) || p.Native() && strings.HasPrefix(strings.ToLower(class), strings.ToLower(selected)+".")
+		})
+	})
+}
+
 func withMarks(now, old *resolve.Table) *resolve.Table {
 	t := &resolve.Table{
 		Database: now.Database, Schema: now.Schema, Name: now.Name, Description: now.Description,
@@ -62,6 +102,7 @@ func withMarks(now, old *resolve.Table) *resolve.Table {
 		switch i := slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
 		case i >= 0:
 			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
+			t.Columns[i].Guess = cmp.Or(was.Guess, t.Columns[i].Guess)
 			if claimed {
 				t.Columns[i].Origins = withOrigins(t.Columns[i].Origins, was.Origins)
 			}

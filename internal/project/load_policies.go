@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
@@ -60,8 +59,16 @@ func (l *loader) loadPolicies() error {
 		}
 	}
 	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
-	if len(policies) == 0 && l.opts.DefaultPolicy {
-		return l.useDefaultPolicy()
+	if l.opts.DefaultPolicy {
+		builtIn, err := templates.Default(l.CustomTypes)
+		if err != nil {
+			return err
+		}
+		if len(policies) == 0 {
+			return l.useDefaultPolicy(builtIn)
+		}
+		opts.StandIn = builtIn[0]
+		opts.StandIn.Masking().Rewrite = nil // no SQL is rewritten for a rule that the project has not chosen
 	}
 	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
 	if l.Publication, err = evaluator.Compile(policies, opts); err != nil {
@@ -80,13 +87,10 @@ func (l *loader) loadPolicies() error {
 	return nil
 }
 
-func (l *loader) useDefaultPolicy() error {
-	policies, err := templates.Default(l.CustomTypes)
-	if err != nil {
-		return err
-	}
+func (l *loader) useDefaultPolicy(policies []*evaluator.Policy) (err error) {
 	opts := l.compileOptions()
-	l.DefaultPolicy, opts.Guess = true, classify.ForDefaultPolicy
+	l.DefaultPolicy = true
+	opts.Fallback = true
 	l.Publication, err = evaluator.Compile(policies, opts)
 	return err
 }

@@ -48,7 +48,8 @@ type Options struct {
 	Dialect, Database, Schema string
 	// Catalog, if not empty, replaces the project's catalog files: YAML, or DDL for paths that end in .sql.
 	Catalog []source.File
-	// DefaultPolicy asks for the embedded policy when the project has none.
+	// DefaultPolicy asks for the embedded policy: for all columns when the project has no
+	// policies, and otherwise for the unreviewed ones that none of them guards.
 	DefaultPolicy bool
 	// SkipPolicies loads only the config and the catalog. The project then has no Publication.
 	SkipPolicies bool

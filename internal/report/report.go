@@ -156,6 +156,8 @@ type PolicySource struct {
 	Steward     string `json:"steward,omitempty"`
 	// Reason says why the rule applies here.
 	Reason string `json:"reason,omitempty"`
+	// StandIn is set when the built-in policy speaks for a column that none of the project's guards.
+	StandIn bool `json:"-"`
 	Location
 }
 

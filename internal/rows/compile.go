@@ -25,6 +25,8 @@ type compiler struct {
 	// columns are the table's own, and then the unlisted ones that a selector names.
 	columns []column
 	reaches map[*rule]*reach
+	// guarded is set when rows that were compiled earlier say who may see the table.
+	guarded bool
 	out     *Table
 }
 
@@ -36,7 +38,7 @@ type column struct {
 // compile returns the rows of a table, without those of its parents.
 func (x *Index) compile(table *resolve.Table) *Table {
 	c := x.compiler(table, table.Columns)
-	if x.opts.Guess != nil {
+	if x.guesses {
 		c.out.guessed = &guesses{}
 	}
 	for _, t := range x.byName[strings.ToLower(table.Name)] {
@@ -53,6 +55,7 @@ func (x *Index) compile(table *resolve.Table) *Table {
 		}
 	}
 	c.hitTags(table.Tags, -1)
+	c.guessClasses(table.Columns)
 	return c.finish()
 }
 
@@ -60,10 +63,7 @@ func (x *Index) compiler(table *resolve.Table, columns []resolve.Column) *compil
 	c := &compiler{Index: x, table: table, columns: make([]column, len(columns)), out: &Table{Table: table, index: x}}
 	for i, col := range columns {
 		c.columns[i] = column{name: col.Name, class: col.Class, tags: col.Tags}
-		if col.Class == "" && x.opts.Guess != nil {
-			c.columns[i].class, c.columns[i].guess = x.opts.Guess(table, col)
-		}
-		c.hitClass(c.columns[i].class, i)
+		c.hitClass(col.Class, i)
 		c.hitTags(col.Tags, i)
 	}
 	return c
@@ -80,7 +80,8 @@ func (c *compiler) columnNamed(name string) int {
 func (c *compiler) hitClass(class string, column int) {
 	for prefix := range prefixes(class) {
 		for _, t := range c.byClass[strings.ToLower(prefix)] {
-			if len(prefix) == len(class) || t.rule.Native() {
+			// A metatate.io/v1 policy selects by the whole class, and only by one that the catalog gives.
+			if t.rule.Native() || len(prefix) == len(class) && c.columns[column].guess == "" {
 				c.hit(t, column)
 			}
 		}
@@ -137,13 +138,14 @@ func union(a, b []Path) []Path {
 }
 
 func (c *compiler) finish() *Table {
-	if len(c.reaches) == 0 {
+	if len(c.reaches) == 0 && !slices.ContainsFunc(c.columns, column.guessed) {
 		return c.out
 	}
 	c.out.columns = map[string][]*Row{}
 	for _, r := range slices.SortedFunc(maps.Values(c.reaches), func(a, b *reach) int { return a.rule.order - b.rule.order }) {
 		c.emit(r)
 	}
+	c.addStandIn()
 	markConflicts(c.out.Own)
 	for _, col := range c.columns {
 		if rows := c.out.columns[strings.ToLower(col.name)]; len(rows) > 0 {
@@ -164,8 +166,12 @@ func (c *compiler) emit(r *reach) {
 			through = append(through, c.columns[i].name)
 		}
 	}
+	// A guess only tightens, so it does not make a table count as governed.
+	certain := whole || slices.ContainsFunc(picked, func(i int) bool { return !c.columns[i].guessed() })
 	for _, in := range r.rule.instructions() {
-		c.out.Instructions = append(c.out.Instructions, in)
+		if certain {
+			c.out.Instructions = append(c.out.Instructions, in)
+		}
 		onTable := whole || !r.rule.Native() || in.Kind == policy.KindRowFilter || in.Kind == policy.KindWindow
 		switch {
 		case in.Kind == policy.KindMask && whole:

@@ -17,8 +17,8 @@ type Options struct {
 	CustomTypes []string
 	// Verified puts off looking up the names in selectors. None may be an error, or declare a table.
 	Verified bool
-	// Guess gives a class, and where it came from, to a column that has none.
-	Guess func(table *resolve.Table, column resolve.Column) (class, why string)
+	// StandIn, if set, is a policy whose mask holds the unreviewed columns that no other policy guards.
+	StandIn *policy.Policy
 }
 
 // An Index finds the rows of a table. It files selector entries by the name, class or tag that
@@ -37,6 +37,10 @@ type Index struct {
 	byTag                map[string][]target
 	anywhere             []target
 	tables               sync.Map // *resolve.Table of the catalog to *Table
+	// guesses is set when a guessed class can give a column rows. standIn is the mask of Options.StandIn.
+	guesses   bool
+	standIn   *policy.Instruction
+	namesakes namesakes
 }
 
 // A rule is a policy, its place in the order of names, and its instructions.
@@ -63,6 +67,7 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 		x.rules[i] = rule{p, i, sync.OnceValue(p.Instructions)}
 		x.file(&x.rules[i])
 	}
+	x.prepareGuesses()
 	if x.lookUp = sync.OnceFunc(x.lookUpNames); opts.Verified {
 		return x, nil
 	}

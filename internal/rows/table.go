@@ -16,6 +16,8 @@ type Table struct {
 	Own []*Row
 	// Instructions lists what the table and its columns have rows for. With none, the table is ungoverned.
 	Instructions []*policy.Instruction
+	// Namesakes are the governed tables of the catalog that an unlisted one may be, and whose rules it has.
+	Namesakes []*resolve.Table
 
 	index   *Index
 	columns map[string][]*Row // by lower-case name
@@ -42,7 +44,7 @@ func (x *Index) Of(table *resolve.Table) *Table {
 		t.inherited = sync.OnceValue(func() []*policy.Instruction { return x.inherited(table) })
 	}
 	if listed == nil {
-		return t // each statement has its own copy of such a table, so keeping it would only leak
+		return x.withNamesakes(t) // each statement has its own copy of such a table, so keeping it would only leak
 	}
 	stored, _ := x.tables.LoadOrStore(table, t)
 	return stored.(*Table)
@@ -67,7 +69,7 @@ func (x *Index) inherited(table *resolve.Table) []*policy.Instruction {
 				rows = origin.All()
 			}
 			for _, row := range rows {
-				if (row.Scope.Column != "" || row.Kind.OnUse()) && !seen[row.Instruction] {
+				if (row.Scope.Column != "" || row.Kind.OnUse()) && row.Guess == "" && !seen[row.Instruction] {
 					seen[row.Instruction], all = true, append(all, row.Instruction)
 				}
 			}
@@ -108,9 +110,10 @@ func (t *Table) withParents(parents []*Table) *Table {
 	}
 	child := *t
 	child.parents = slices.Concat(t.parents, parents)
+	child.Instructions = slices.Clone(t.Instructions)
 	for _, parent := range parents {
 		child.Own = inherit(child.Own, parent.Own)
-		child.Instructions = slices.Concat(child.Instructions, parent.Instructions)
+		child.Instructions = append(child.Instructions, parent.Instructions...)
 	}
 	return &child
 }
@@ -129,6 +132,10 @@ func inherit(own, parent []*Row) []*Row {
 // Column returns the rows scoped to a column. The caller must not change the list.
 func (t *Table) Column(name string) []*Row {
 	rows := t.ownColumn(name)
+	if len(rows) > 0 && slices.ContainsFunc(t.parents, func(parent *Table) bool { return parent.Table.Column(name) != nil }) {
+		// What the parent says of the column takes the place of a guess.
+		rows = slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Guess != "" })
+	}
 	for _, parent := range t.parents {
 		rows = inherit(rows, parent.ownColumn(name))
 	}
@@ -136,46 +143,20 @@ func (t *Table) Column(name string) []*Row {
 }
 
 func (t *Table) ownColumn(name string) []*Row {
-	guess := t.index.opts.Guess != nil
-	if t.columns == nil && !guess {
+	if t.columns == nil && t.guessed == nil {
 		return nil
 	}
 	key := strings.ToLower(name)
 	if rows, ok := t.columns[key]; ok {
 		return rows
 	}
-	if t.rest == nil && !guess || t.Table.Column(key) != nil {
+	if t.rest == nil && t.guessed == nil || t.Table.Column(key) != nil {
 		return nil
 	}
-	if !guess || name == resolve.AnyColumn {
+	if t.guessed == nil || name == resolve.AnyColumn {
 		return t.rest
 	}
-	return t.guessed.of(name, func() []*Row {
-		return slices.Concat(t.rest, t.index.compiler(t.Table, []resolve.Column{{Name: name}}).finish().columns[key])
-	})
-}
-
-// guesses keeps the rows of unlisted columns, since one of a source may be upstream of a thousand models.
-type guesses struct {
-	sync.Mutex
-	rows map[string][]*Row
-}
-
-func (g *guesses) of(name string, guess func() []*Row) []*Row {
-	const most = 1 << 10 // queries can make up any number of names
-	g.Lock()
-	defer g.Unlock()
-	rows, known := g.rows[name]
-	if known {
-		return rows
-	}
-	if rows = guess(); len(rows) > 0 && len(g.rows) < most {
-		if g.rows == nil {
-			g.rows = map[string][]*Row{}
-		}
-		g.rows[name] = rows
-	}
-	return rows
+	return t.guessUnlisted(name)
 }
 
 // Names lists the columns that have rows, and resolve.AnyColumn if unlisted ones do.

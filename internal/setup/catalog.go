@@ -21,7 +21,7 @@ const (
 	catalogName = "catalog.yaml"
 
 	catalogHeader = `# The tables, and what their columns hold. Policies select columns by dataTypeId.
-# They ignore a class whose source is guess. To reject a guess, write dataTypeId: none.
+# A column that nobody has reviewed is held to its guessed class. To reject a guess, write dataTypeId: none.
 `
 )
 

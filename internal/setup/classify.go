@@ -11,12 +11,14 @@ import (
 	"github.com/govlint/govlint/resolve"
 )
 
-const reviewGuesses = "Policies ignore guesses. Correct the wrong ones, then accept the rest with: govlint catalog classify --yes"
+const reviewGuesses = "Each column is held to its guess until you review it: govlint catalog classify --reject COLUMN, or --yes to accept all."
 
 // ClassifyOptions say what becomes of the guesses. With neither set they are only listed.
 type ClassifyOptions struct {
 	// Write puts them in the catalog as guesses. Accept puts them there as accepted, with those that were waiting.
 	Write, Accept bool
+	// Accepted and Rejected name the columns that a person has reviewed. One of Accepted may end in =CLASS.
+	Accepted, Rejected []string
 }
 
 // Classify proposes classes for a project's columns.
@@ -38,7 +40,16 @@ func Classify(w *workspace.Workspace, load project.Options, opts ClassifyOptions
 	if err != nil {
 		return nil, err
 	}
-	r, waiting := newReport(), c.Guesses()
+	r := newReport()
+	if err := c.review(r, p, proposals, opts); err != nil {
+		return nil, err
+	}
+	if len(r.Classes) > 0 && !opts.Write && !opts.Accept {
+		err := c.save(r, false)
+		r.sayWritten()
+		return r, err
+	}
+	waiting := c.Guesses()
 	if opts.Accept {
 		proposals = append(waiting, proposals...)
 	} else {
@@ -63,14 +74,15 @@ func (r *Report) sayClassified(opts ClassifyOptions, noTables bool) {
 	case len(r.Classes) == 0:
 		r.say("No column that lacks a class looks sensitive.")
 	case opts.Accept:
-		r.say("Accepted %s.", audit.Count(len(r.Classes), "class", "classes"))
+		accepted := slices.DeleteFunc(slices.Clone(r.Classes), Class.rejected)
+		r.say("Accepted %s.", audit.Count(len(accepted), "class", "classes"))
 		r.sayWritten()
 		r.say("govlint coverage shows whether a policy protects each.")
 	case opts.Write:
 		r.sayWritten()
 		r.say(reviewGuesses)
 	default:
-		r.say("%s. Nothing was written: --write puts them in the catalog for review, and --yes accepts them.", audit.Count(len(r.Classes), "guess", "guesses"))
+		r.say("%s, which policies act on. --reject COLUMN rejects one, --accept COLUMN accepts one, and --yes accepts all.", audit.Count(len(r.Classes), "guess", "guesses"))
 	}
 }
 

@@ -33,6 +33,8 @@ type ImportOptions struct {
 	As      string
 	// Accept accepts the classes that are guessed. Prune removes what the source lacks.
 	Accept, Prune, DryRun bool
+	// Check only compares the source with the catalog. Report.Changes then lists the drift.
+	Check bool
 }
 
 // Import merges a source's tables into the project's catalog, and proposes classes for their columns.
@@ -66,6 +68,9 @@ func Import(ctx context.Context, w *workspace.Workspace, opts ImportOptions) (*R
 	r.Warnings = append(r.Warnings, found.Warnings...)
 	if own, err := parser.DialectNamed(p.Config.Dialect); live != nil && err == nil && own.String() != live.Connector {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the server is %s, but %s says dialect: %s", live.Connector, p.ConfigFile, own))
+	}
+	if opts.Check {
+		return r, checkDrift(r, w, found.Tables, opts)
 	}
 	r.Changes = append(r.Changes, c.Merge(found.Import, opts.Prune)...)
 	proposer := classify.Proposer{Catalog: resolve.NewCatalog(found.Tables...)}

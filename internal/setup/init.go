@@ -267,7 +267,7 @@ func (s *starter) sayNext(hadCatalog bool) {
 	if hadCatalog {
 		step("govlint catalog classify", "propose classes for the columns that have none")
 	} else if len(s.Classes) > 0 && !s.Classes[0].Accepted {
-		step("govlint catalog classify --yes", "accept the guesses, once you have corrected them in "+catalogName+"; until then policies ignore them")
+		step("govlint catalog classify --yes", "accept the guesses, which policies act on already; first --reject COLUMN for a wrong one")
 	}
 	step("govlint check", "see what breaks the policy")
 	step("govlint fix", "see the rewrites that mend it")

@@ -32,6 +32,8 @@ type Class struct {
 	Accepted bool `json:"accepted"`
 }
 
+func (c Class) rejected() bool { return c.Class == classify.None }
+
 func newReport() *Report {
 	return &Report{Changes: []catalogfile.Change{}, Classes: []Class{}, Written: []string{}, Warnings: []string{}}
 }
@@ -101,7 +103,9 @@ func classLines(classes []Class) []string {
 	var lines []string
 	for _, c := range classes {
 		state := "guess"
-		if c.Accepted {
+		if c.rejected() {
+			state = "rejected"
+		} else if c.Accepted {
 			state = "accepted"
 		}
 		lines = append(lines, row(state, c.Ref.String(), c.Class))

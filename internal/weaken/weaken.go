@@ -32,6 +32,7 @@ func Between(old, now *project.Project) []report.Change {
 		c.policies(old.Publication.Policies(), now.Publication.Policies())
 	}
 	c.marks(old, now)
+	c.guesses(old, now)
 	return c
 }
 
@@ -136,6 +137,21 @@ func (c *changes) marks(old, now *project.Project) {
 		}
 		for _, member := range missing(was.Members, members) {
 			c.add("mark", "", "%s leaves the collection %s", member, was.ID)
+		}
+	}
+}
+
+// guesses lists the unreviewed columns that are given another class than the one that was guessed.
+func (c *changes) guesses(old, now *project.Project) {
+	for _, table := range now.Catalog.Tables() {
+		for _, column := range table.Columns {
+			given := cmp.Or(column.Class, column.Guess)
+			if given == "" {
+				continue
+			}
+			if guess := project.GuessedBefore(old, table, column); guess != "" && !strings.HasPrefix(guess, given) {
+				c.add("mark", "", "column %s is classed %s, against the guess %s", table.Ref(column.Name), given, guess)
+			}
 		}
 	}
 }

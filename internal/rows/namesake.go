@@ -1,0 +1,90 @@
+package rows
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/nearest"
+	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+// namesakes remembers which of the catalog's names each unlisted name may stand for.
+type namesakes struct {
+	sync.Mutex
+	// listed holds the catalog's distinct table names, once one is needed.
+	listed []string
+	// slips maps an unlisted name to the one that it misspells, or to "".
+	slips map[string]string
+}
+
+// withNamesakes holds a table that the catalog lacks to the rules of those that it may well be:
+// the governed ones of its name in other schemas, as prod.customers may be public.customers.
+// A name that is only one slip away lends the rules of its columns, and not those of the whole table.
+func (x *Index) withNamesakes(t *Table) *Table {
+	if !t.Table.Unlisted || t.Table.System || t.Table.Derived {
+		return t
+	}
+	found := x.Catalog.Find(resolve.Ref{Table: t.Table.Name})
+	misspelt := len(found) == 0
+	if misspelt {
+		found = x.Catalog.Find(resolve.Ref{Table: x.slipFor(t.Table.Name)})
+	}
+	var tables []*resolve.Table
+	var parents []*Table
+	for _, table := range found {
+		namesake := x.Of(table)
+		if !namesake.restricts() {
+			continue
+		}
+		tables = append(tables, table)
+		parents = append(parents, namesake)
+		parents = append(parents, namesake.parents...)
+	}
+	if len(tables) == 0 {
+		return t
+	}
+	held := t.withParents(parents)
+	held.Namesakes = tables
+	held.Instructions = t.Instructions
+	if misspelt {
+		held.Own = t.Own
+	}
+	return held
+}
+
+// restricts reports whether a table has rules that do more than describe it.
+func (t *Table) restricts() bool {
+	return slices.ContainsFunc(t.All(), func(row *Row) bool { return !row.Kind.Describes() }) ||
+		slices.ContainsFunc(t.Inherited(), func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+}
+
+// slipFor returns the catalog's name that an unlisted one misspells, or "".
+func (x *Index) slipFor(name string) string {
+	n := &x.namesakes
+	n.Lock()
+	defer n.Unlock()
+	if n.slips == nil {
+		n.slips = map[string]string{}
+		n.listed = tableNames(x.Catalog)
+	}
+	meant, known := n.slips[name]
+	if !known {
+		meant = nearest.Slip(name, n.listed)
+	}
+	if !known && len(n.slips) < 16*maxRemembered {
+		n.slips[strings.Clone(name)] = meant
+	}
+	return meant
+}
+
+// tableNames returns the distinct names of a catalog's tables, in order.
+func tableNames(catalog *resolve.Catalog) []string {
+	var names []string
+	for _, ref := range catalog.Names() {
+		names = append(names, ref.Table)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
