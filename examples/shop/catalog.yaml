@@ -11,6 +11,8 @@ tables:
         classification: {dataTypeId: pii.contact.email}
       - name: phone
         classification: {dataTypeId: pii.contact.phone}
+      - name: birth_date
+        classification: {dataTypeId: pii.identity.birth_date}
   - name: payments
     description: Card payments, as the payment provider reports them.
   - name: support_tickets
