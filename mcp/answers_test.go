@@ -122,7 +122,7 @@ func (r *tour) authorizing() {
 	r.authorize(orders, `,"purpose_key":"care.delivery","on_behalf_of":" ana "`, "can_proceed_now", "true", "evaluated_purpose.purpose_category", "custom", "evaluated_actor_role", "analyst")
 	r.authorize(orders, `,"purpose_key":"marketing.advertising"`, "decision", "deny", "prohibitions.0.source", "prohibited_use")
 	r.authorize(orders, `,"purpose_key":"made.up"`, "error.code", "invalid_parameters")
-	r.authorize(orders, `,"scenario_key":"retention.lifecycle"`, "obligations.0.projection.period", "7y", "obligations.0.target", "shop.public.orders")
+	r.authorize(orders, `,"scenario_key":"retention.lifecycle","purpose_key":"analytics.reporting"`, "obligations.0.projection.period", "7y", "obligations.0.target", "shop.public.orders")
 	r.authorize(orders, "", "reason_code", "scenario_unresolved")
 	r.authorize(email, `,"scenario_key":"masking.display"`, "obligations.0.projection.config.keep", "2", "context_facts.pii", "true")
 	r.authorize(customers, `,"scenario_key":"ai.training"`, "prohibitions.0.source", "ai_governance")
@@ -132,7 +132,7 @@ func (r *tour) authorizing() {
 	r.authorize(table("visits"), `,"scenario_key":"access.read","purpose_key":"analytics.reporting"`, "conditions.0.projection.lookback_days", "30")
 	r.authorize(table("payroll"), `,"scenario_key":"access.row_filter"`, "prohibitions.0.source", "deny_decision")
 	r.authorize(table("tickets"), `,"scenario_key":"ai.training"`, "state", "review_required", "conflict.sources.1.decision", "allow")
-	r.authorize(table("archive"), `,"scenario_key":"access.read","data_access_context":{"as_of":"2019-06-01t00:00:00+02:00"}`, "instructions.0.effective_until", "2020-01-01T00:00:00.000Z")
+	r.authorize(table("archive"), `,"scenario_key":"access.read","data_access_context":{"as_of":"2019-06-01t00:00:00+02:00"}`, "reason_code", "not_currently_effective")
 	r.authorize(table("scratch"), `,"scenario_key":"access.read","satisfied_conditions":[{"kind":"approval","exception_id":"`+unknownID+`"}]`,
 		"state", "not_enough_published_state", "satisfied_conditions.0.result", "not_verified")
 }
@@ -170,7 +170,7 @@ func (r *tour) requesting() {
 	r.check(unclear, "status", "withdrawn")
 	forgotten := r.request(r.authorize(table("tickets"), `,"scenario_key":"ai.training"`), "eligibility", "not_waiverable")
 
-	for more, state := range map[string]string{`,"operation":"export","destination":{"system":"s3"},"consumer_jurisdiction":"EU"`: "answered", `,"purpose_key":"fraud.detection"`: "review_required"} {
+	for more, state := range map[string]string{`,"operation":"export","destination":{"system":"s3"},"consumer_jurisdiction":"EU","purpose_key":"care.delivery"`: "answered", `,"purpose_key":"fraud.detection"`: "review_required"} {
 		id := r.request(r.authorize(orders, more), "eligibility", "exception_grantable", "resubmitted", "false", "asset", "shop.public.orders")
 		r.request(r.authorize(orders, more), "request_id", id, "resubmitted", "true")
 		must(desk.Grant(ctx, id, time.Time{}))

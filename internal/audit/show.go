@@ -80,7 +80,7 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) 
 		if err != nil {
 			return nil, err
 		}
-		s.Roles = addOutcome(s.Roles, role, result, func(evaluator.Violation) bool { return true })
+		s.Roles = addOutcome(s.Roles, role, result, func(v evaluator.Violation) bool { return v.Citation == nil || !v.Citation.Kind.OnUse() })
 	}
 	for _, purpose := range purposesIn(in.Citations) {
 		result, err := p.Publication.Check(query, verdict.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})

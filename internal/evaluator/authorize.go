@@ -191,6 +191,14 @@ func (c *Citation) transferNeeds() (anonymize, approve bool, approver string) {
 	return anonymize, policy.True(rule.RequiresApproval) || !anonymize, rule.RequiredRole
 }
 
+func (c *Citation) needsOnlyApproval() bool {
+	if c.Kind != policy.KindTransfer {
+		return false
+	}
+	anonymize, _, _ := c.transferNeeds()
+	return !anonymize
+}
+
 // Waive applies an approved exception. It does nothing unless the answer is Waivable.
 func (a *Authorization) Waive() {
 	if !a.Waivable {
@@ -202,7 +210,7 @@ func (a *Authorization) Waive() {
 	}
 	a.CanProceed = !slices.ContainsFunc(a.Citations, func(c Citation) bool {
 		// A review answer lists no conditions, but its other rows still set them.
-		return c.Decision == MaskFull || c.Decision == MaskPartial || review && c.Decision == Conditional ||
+		return c.Decision == MaskFull || c.Decision == MaskPartial || review && c.Decision == Conditional && !c.needsOnlyApproval() ||
 			c.Decision == RequireReview && (c.Kind == policy.KindConsent || c.Kind == policy.KindWindow)
 	})
 	for i := range a.Conditions {

@@ -133,5 +133,5 @@ func TestAuthorizeFollowsValues(t *testing.T) {
 	display := ctx{Scenario: "masking.display"}
 	equal(t, "a copy", answer(authorize(t, p, "directory.contact", display)), "mask_full; mask")
 	equal(t, "a hash", answer(authorize(t, p, "directory.hashed", display)), "no_published_instruction_state")
-	equal(t, "the view", answer(authorize(t, p, "directory", ctx{Scenario: "ai.training"})), "deny; ai_governance")
+	equal(t, "the view", answer(authorize(t, p, "directory", ctx{Scenario: "ai.training"})), "deny; mask; ai_governance")
 }

@@ -119,9 +119,12 @@ func (c *call) selects(row *Row) bool {
 	case !c.query || c.Scenario != "":
 		return false
 	}
+	return row.Scenario == scenarioRead || row.Scenario == scenarioRowFilter || c.purposeBrings(row)
+}
+
+// purposeBrings reports whether a row is filed under a scenario that the declared purpose asks about.
+func (c *call) purposeBrings(row *Row) bool {
 	switch row.Scenario {
-	case scenarioRead, scenarioRowFilter:
-		return true
 	case scenarioAllowedUse, scenarioConsent:
 		return c.Purpose != ""
 	case scenarioAnonymization, c.Purpose:
@@ -130,20 +133,25 @@ func (c *call) selects(row *Row) bool {
 	return false
 }
 
-// guards reports whether a row takes part whatever the scenario.
+// guards reports whether a row takes part whatever the scenario, so that the caller cannot choose its rules.
 func (c *call) guards(row *Row) bool {
-	native := row.Policy.Native()
-	switch row.Kind {
-	case policy.KindTransfer:
+	if row.Kind == policy.KindTransfer {
 		return c.transfers()
-	case policy.KindDeniedRole:
-		return native || strings.EqualFold(row.Value, c.Role)
-	case policy.KindAllowedRole, policy.KindRowFilter, policy.KindWindow:
-		return native
-	case policy.KindAnonymization:
-		return native && (policy.Family(c.scenario) == "ai" || policy.Family(c.Purpose) == "ai")
 	}
-	return false
+	if !row.Policy.Native() {
+		return row.Kind == policy.KindDeniedRole && strings.EqualFold(row.Value, c.Role)
+	}
+	switch row.Kind {
+	case policy.KindMask, policy.KindAllowedRole, policy.KindDeniedRole, policy.KindRowFilter, policy.KindWindow, policy.KindPermitted:
+		return true
+	case policy.KindWriteRole:
+		return c.query
+	case policy.KindConsent:
+		return c.Purpose != ""
+	case policy.KindAnonymization:
+		return policy.Family(c.scenario) == "ai" || policy.Family(c.Purpose) == "ai"
+	}
+	return !row.Kind.Describes() && c.purposeBrings(row)
 }
 
 // bans reports whether a row forbids the declared purpose, whatever the scenario.
@@ -191,6 +199,12 @@ type candidate struct {
 	mentions []mention
 }
 
+// onlyFilled reports whether a query gives the table rows, and reads none of it.
+func (k *candidate) onlyFilled() bool {
+	return len(k.mentions) > 0 && len(k.causes) == 0 &&
+		!slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned || !m.access.Written })
+}
+
 // An outcome collects what becomes of an asset's rows.
 type outcome struct {
 	cited []Citation
@@ -202,8 +216,8 @@ type outcome struct {
 // consider cites a row if it takes part in the call and its evaluation does not drop it.
 func (c *call) consider(k *candidate, out *outcome) {
 	row := k.row
-	current := row.Policy.InForce(c.instant())
-	if !current && !row.Policy.InForce(c.Now) {
+	then, now := row.Policy.InForce(c.instant()), row.Policy.InForce(c.Now)
+	if !then && !now {
 		return
 	}
 	selected, banned := c.selects(row), c.bans(row)
@@ -221,10 +235,9 @@ func (c *call) consider(k *candidate, out *outcome) {
 		out.unchecked.Role = out.unchecked.Role || row.Kind == policy.KindWindow && c.Role == ""
 		return
 	}
-	// An as-of time may show other rules, but not hide what is denied or masked today, nor any restriction of our own format.
-	binding := row.Decision == Deny || row.Kind == policy.KindMask || row.Policy.Native() && cite.Decision != LogOnly
-	if current || cite.Decision == Deny || cite.Decision != Allow && binding {
-		cite.guard = !selected
+	// An as-of time only tightens: it hides no restriction of today, and revives no permission.
+	if then || cite.restricts() {
+		cite.guard = !selected || !now
 		out.cited = append(out.cited, cite)
 	}
 }

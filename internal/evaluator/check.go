@@ -3,6 +3,7 @@ package evaluator
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
@@ -298,18 +299,24 @@ func (c *call) gap(table *rows.Table) string {
 	if len(instructions) == 0 || c.stranger(table) {
 		return codeNoRows
 	}
-	var governed, lapsed bool
-	for _, in := range instructions {
-		inForce := in.Policy.InForce(c.instant())
-		if inForce && (c.scenario == "" || c.asked(in)) {
-			return ""
-		}
-		governed, lapsed = governed || inForce, lapsed || c.asked(in)
-	}
-	if lapsed || !governed {
+	if c.lapsed(instructions, c.Now) || c.lapsed(instructions, c.instant()) {
 		return codeLapsed
 	}
 	return ""
+}
+
+// lapsed reports whether, at an instant, none of a table's instructions is in force, or none of those that are asked about.
+func (c *call) lapsed(instructions []*policy.Instruction, at time.Time) bool {
+	var governed, asked bool
+	for _, in := range instructions {
+		inForce := in.Policy.InForce(at)
+		if inForce && (c.scenario == "" || c.asked(in)) {
+			return false
+		}
+		governed = governed || inForce
+		asked = asked || c.asked(in)
+	}
+	return asked || !governed
 }
 
 // stranger reports whether a table that the catalog lacks has a namesake there, and

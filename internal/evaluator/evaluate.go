@@ -21,7 +21,7 @@ type Citation struct {
 	ground ground
 	rule   int // the transfer, consent or window rule that matched, or -1
 	table  *rows.Table
-	// guard is set when the row takes part although its scenario was not asked about.
+	// guard is set when the row takes part although its scenario was not asked about, or it is not in force today.
 	guard bool
 }
 
@@ -32,6 +32,7 @@ const (
 	asCompiled ground = iota
 	exempt
 	maskMet
+	inWarehouse
 	noRole
 	otherRole
 	listed // the role or purpose is the one that the row names
@@ -44,6 +45,9 @@ const (
 	contested // a conflicted row that would otherwise be dropped
 )
 
+// restricts reports whether the row asks anything of the call.
+func (c *Citation) restricts() bool { return c.Decision < LogOnly || c.Conflict != nil }
+
 // evaluate gives a row's decision for the call. The zero decision drops the row.
 func (c *call) evaluate(k *candidate) Citation {
 	row := k.row
@@ -55,6 +59,8 @@ func (c *call) evaluate(k *candidate) Citation {
 		cite.Decision, cite.ground = c.allowedRole(k)
 	case policy.KindDeniedRole:
 		cite.Decision, cite.ground = c.deniedRole(k)
+	case policy.KindWriteRole:
+		cite.Decision, cite.ground = c.writeRole(k)
 	case policy.KindPermitted:
 		cite.Decision, cite.ground = c.permitted(row)
 	case policy.KindProhibited:
@@ -70,6 +76,11 @@ func (c *call) evaluate(k *candidate) Citation {
 	case policy.KindTransfer:
 		cite.Decision, cite.ground, cite.rule = c.transfer(row)
 	}
+	// Who reads and why need not be known for a migration that only fills a table.
+	if (cite.ground == noRole || cite.ground == noPurpose) && row.Policy.Native() && k.onlyFilled() {
+		cite.Decision = 0
+		return cite
+	}
 	if cite.Decision == 0 && row.Conflict != nil {
 		cite.Decision, cite.ground = RequireReview, contested
 	}
@@ -82,7 +93,7 @@ func (c *call) allowedRole(k *candidate) (Decision, ground) {
 		return RequireReview, noRole
 	case strings.EqualFold(k.row.Value, c.Role):
 		return Allow, listed
-	case c.holdsGrant(k):
+	case c.holdsGrant(k, policy.KindAllowedRole):
 		return 0, otherRole
 	case k.row.Policy.Native():
 		return Deny, otherRole
@@ -96,15 +107,31 @@ func (c *call) deniedRole(k *candidate) (Decision, ground) {
 		return Deny, noRole
 	case strings.EqualFold(k.row.Value, c.Role):
 		return Deny, listed
-	case strings.EqualFold(k.row.Value, "public") && !c.holdsGrant(k):
+	case strings.EqualFold(k.row.Value, "public") && !c.holdsGrant(k, policy.KindAllowedRole):
 		return Deny, otherRole
 	}
 	return 0, otherRole
 }
 
-// holdsGrant reports whether the caller's role is allowed on the row's own scope:
-// a grant on a table does not open a column that names other roles.
-func (c *call) holdsGrant(k *candidate) bool {
+// writeRole judges a query's writes. With no role it is taken for a migration, which OnlyReading does not accept of an agent.
+func (c *call) writeRole(k *candidate) (Decision, ground) {
+	written := slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Written })
+	switch {
+	case k.row.Scope.Column != "", c.query && (!written || c.Role == ""):
+		return 0, otherRole
+	case c.Role == "":
+		return RequireReview, noRole
+	case strings.EqualFold(k.row.Value, c.Role):
+		return Allow, listed
+	case c.holdsGrant(k, policy.KindWriteRole):
+		return 0, otherRole
+	}
+	return Deny, otherRole
+}
+
+// holdsGrant reports whether a row of a kind names the caller's role on the candidate's own scope: a grant
+// on a table does not open a column that names other roles, and a policy on trial does not open an enforced one.
+func (c *call) holdsGrant(k *candidate, kind policy.Kind) bool {
 	peers := k.table.Own
 	if k.row.Scope.Column != "" {
 		peers = k.table.Column(k.row.Scope.Column)
@@ -114,7 +141,8 @@ func (c *call) holdsGrant(k *candidate) bool {
 		at = c.Now // or an as-of time could revive a grant that has ended
 	}
 	return slices.ContainsFunc(peers, func(row *Row) bool {
-		return row.Kind == policy.KindAllowedRole && strings.EqualFold(row.Value, c.Role) && row.Policy.InForce(at)
+		counts := enforced(row.Policy) || !enforced(k.row.Policy) || !k.row.Policy.Native()
+		return row.Kind == kind && strings.EqualFold(row.Value, c.Role) && row.Policy.InForce(at) && counts
 	})
 }
 

@@ -15,12 +15,14 @@ type Finding struct {
 	Ref resolve.Ref
 	// Code is empty when the asset was evaluated, and otherwise says what is not published.
 	Code string
-	// Decision is that of the first citation, which need not be the strictest.
+	// Decision and Reason are those of the citation that decides.
 	Decision  Decision
 	Reason    string
 	Citations []Citation
 	// Conflict holds the evaluated rows of the first conflict that is cited.
 	Conflict []Citation
+
+	decider *Citation
 }
 
 // Findings returns the result by asset: each table, followed by its columns that have rows.
@@ -44,7 +46,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 		t := &r.Tables[i]
 		f := r.tableFinding(t)
 		if f.Decision == RequireReview && (status.Code == "" || f.Conflict != nil && status.Code != codeConflict) {
-			status = statusOf(f.Citations, &f.Citations[0])
+			status = statusOf(f.Citations, f.decider)
 		}
 		if rev, ok := changed[foldName(t.Table)]; ok && f.Decision != Deny {
 			message, _ := rev.words()
@@ -68,12 +70,31 @@ func (r *Result) tableFinding(t *TableResult) Finding {
 
 func newFinding(ref resolve.Ref, cited []Citation) Finding {
 	f := Finding{Ref: ref, Citations: cited, Conflict: conflictOf(cited)}
-	if f.Conflict != nil {
+	if len(cited) == 0 {
+		return f
+	}
+	f.decider = decider(cited)
+	f.Decision, f.Reason = f.decider.Decision, f.decider.Reason()
+	plainDeny := f.Decision == Deny && f.decider.Conflict == nil && f.decider.Policy.Native()
+	if f.Conflict != nil && !plainDeny {
 		f.Decision, f.Reason = RequireReview, conflictReason(f.Conflict[0].Row)
-	} else if len(cited) > 0 {
-		f.Decision, f.Reason = cited[0].Decision, cited[0].Reason()
 	}
 	return f
+}
+
+// decider returns the strictest of ranked citations. Among metatate.io/v1 policies
+// alone it is the first, as that format's service has it, unless that one asks nothing.
+func decider(ranked []Citation) *Citation {
+	best := &ranked[0]
+	if best.restricts() && !slices.ContainsFunc(ranked, func(c Citation) bool { return c.Policy.Native() }) {
+		return best
+	}
+	for i := range ranked {
+		if c := &ranked[i]; c.Decision < best.Decision || c.Decision == best.Decision && c.Verdict() > best.Verdict() {
+			best = c
+		}
+	}
+	return best
 }
 
 // once keeps the strictest citation of a row that several columns of a derived relation lead to.

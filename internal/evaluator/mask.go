@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/resolve"
 )
@@ -12,6 +13,9 @@ import (
 func (c *call) mask(k *candidate) (Decision, ground) {
 	if rows.ContainsFold(k.row.Policy.Masking().ExemptRoles, c.Role) {
 		return Allow, exempt
+	}
+	if k.row.Policy.Masking().AppliedBy == policy.ByWarehouse {
+		return Allow, inWarehouse
 	}
 	met := len(k.causes) > 0
 	for i := range k.causes {

@@ -32,6 +32,8 @@ func (c *Citation) why() string {
 		return c.whyMask()
 	case policy.KindAllowedRole, policy.KindDeniedRole:
 		return c.whyRole()
+	case policy.KindWriteRole:
+		return c.whyWrite()
 	case policy.KindPermitted, policy.KindProhibited:
 		return c.whyUse()
 	case policy.KindRowFilter:
@@ -95,6 +97,8 @@ func (c *Citation) whyMask() string {
 	switch {
 	case c.ground == exempt:
 		return fmt.Sprintf("role %s is exempt from the %s mask", c.call.Role, mask.Type)
+	case mask.AppliedBy == policy.ByWarehouse:
+		return fmt.Sprintf("the warehouse applies the %s mask", mask.Type)
 	case c.ground == maskMet:
 		return fmt.Sprintf("the %s mask is met, since every use goes through an accepted function or is one that it allows", mask.Type)
 	case c.Decision == RequireReview:
@@ -126,6 +130,17 @@ func (c *Citation) whyRole() string {
 		return fmt.Sprintf("%s, and %s is not among the allowed roles", denied, c.call.Role)
 	}
 	return denied
+}
+
+func (c *Citation) whyWrite() string {
+	only := fmt.Sprintf("only %s may change its rows", prose.List(c.Policy.Spec.AccessControl.WriteRoles, "and"))
+	switch c.ground {
+	case noRole:
+		return only + ", and no role was given"
+	case otherRole:
+		return only + ", not " + c.call.Role
+	}
+	return fmt.Sprintf("role %s may change its rows", c.Value)
 }
 
 func (c *Citation) whyUse() string {
@@ -260,6 +275,8 @@ func (c *Citation) remedy() string {
 		return "keep to the stated restrictions"
 	case policy.KindRetention:
 		return "keep copies no longer than the source"
+	case policy.KindWriteRole:
+		return "use a role that may write to it; to be added to writeRoles, ask " + steward(c.Policy)
 	case policy.KindAllowedRole, policy.KindDeniedRole:
 		return "leave it out, or use a role that may read it; for access, ask " + steward(c.Policy)
 	}
@@ -271,7 +288,7 @@ func (c *Citation) remedy() string {
 
 func maskHelp(mask *policy.Masking) string {
 	if len(mask.SatisfiedBy) == 0 {
-		return "leave the column out, or make sure that the " + mask.Type + " mask is applied"
+		return "leave the column out, or have its policy say how the " + mask.Type + " mask is applied"
 	}
 	help := "pass the column through " + prose.List(mask.SatisfiedBy[:min(3, len(mask.SatisfiedBy))], "or") + ", or leave it out"
 	if len(mask.AllowIn) > 0 {

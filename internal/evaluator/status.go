@@ -3,6 +3,7 @@ package evaluator
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/prose"
@@ -73,9 +74,11 @@ func (c *call) nothingPublished(a *asset) Status {
 		subject += " in scenario " + c.scenario
 	}
 	relevant := slices.DeleteFunc(slices.Clone(a.rows), func(row *Row) bool { return c.scenario != "" && !c.asked(row.Instruction) })
-	if len(relevant) > 0 && !slices.ContainsFunc(relevant, func(row *Row) bool { return row.Policy.InForce(c.instant()) }) {
-		return notEnough(codeLapsed, fmt.Sprintf("No rule for %s is in force at %s.", subject, stamp(c.instant())),
-			"Do not take this as permission. Ask about a time when the policy is in force, or ask its steward to extend it.")
+	for _, at := range [...]time.Time{c.instant(), c.Now} {
+		if len(relevant) > 0 && !slices.ContainsFunc(relevant, func(row *Row) bool { return row.Policy.InForce(at) }) {
+			return notEnough(codeLapsed, fmt.Sprintf("No rule for %s is in force at %s.", subject, stamp(at)),
+				"Do not take this as permission. Ask again when the policy is in force, or ask its steward to extend it.")
+		}
 	}
 	status := notEnough(codeNoRows, fmt.Sprintf("No published rule answers for %s.", subject),
 		"Do not take this as permission. Ask a steward to publish a policy for it, or inspect the asset's rules in other scenarios.")

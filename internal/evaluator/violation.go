@@ -120,7 +120,7 @@ func (c *Citation) appendPlaces(all []Violation, t *TableResult) []Violation {
 		return all
 	}
 	for _, m := range t.mentions {
-		if !repeats(m.statement) && (c.ground != unproved || !c.call.proves(m.access, c.Policy.Spec.AccessWindows, c.rule)) {
+		if !repeats(m.statement) && c.brokenBy(m) {
 			all = append(all, Violation{Verdict: c.Verdict(), Statement: m.statement, Span: m.access.Span, Ref: t.Table.Ref(""), Citation: c})
 		}
 	}
@@ -130,12 +130,24 @@ func (c *Citation) appendPlaces(all []Violation, t *TableResult) []Violation {
 	return all
 }
 
+// brokenBy reports whether one mention of a table is at fault under a row on the whole table.
+func (c *Citation) brokenBy(m mention) bool {
+	switch {
+	case c.Kind == policy.KindWriteRole:
+		return m.access.Written
+	case c.Kind == policy.KindWindow && c.ground == unproved:
+		return !c.call.proves(m.access, c.Policy.Spec.AccessWindows, c.rule)
+	}
+	return true
+}
+
 // fold keeps one violation for a conflict, and one for the role rules of an asset: the worst.
 func fold(all []Violation) []Violation {
 	type key struct {
 		statement int
 		column    string
 		conflict  *rows.Conflict
+		writing   bool
 	}
 	weight := func(v *Violation) int {
 		denied := v.Citation.Kind == policy.KindDeniedRole
@@ -150,11 +162,11 @@ func fold(all []Violation) []Violation {
 	kept, places := all[:0], map[key]int{}
 	for _, v := range all {
 		c := v.Citation
-		if c.Conflict == nil && c.Kind != policy.KindAllowedRole && c.Kind != policy.KindDeniedRole {
+		if c.Conflict == nil && c.Kind != policy.KindAllowedRole && c.Kind != policy.KindDeniedRole && c.Kind != policy.KindWriteRole {
 			kept = append(kept, v)
 			continue
 		}
-		k := key{v.Statement, v.Ref.Column, c.Conflict}
+		k := key{v.Statement, v.Ref.Column, c.Conflict, c.Kind == policy.KindWriteRole}
 		if i, ok := places[k]; !ok {
 			places[k], kept = len(kept), append(kept, v)
 		} else if weight(&v) > weight(&kept[i]) {
@@ -213,6 +225,8 @@ func (v *Violation) word() {
 		v.Rule, v.Message, v.Label = "review-required", what+" needs review: "+v.Why, "needs review"
 	case c.Decision != Deny:
 		v.Rule, v.Message, v.Label = "condition-unmet", what+" comes with a condition: "+v.Why, "conditional"
+	case c.Kind == policy.KindWriteRole:
+		v.Rule, v.Message, v.Label = "access-denied", what+" may not be changed: "+v.Why, "denied"
 	case c.Kind.OnUse():
 		v.Rule, v.Message, v.Label = "use-prohibited", what+" is barred from this use: "+v.Why, "prohibited"
 	default:

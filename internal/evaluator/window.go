@@ -16,13 +16,13 @@ func (c *call) window(k *candidate) (Decision, ground, int) {
 	w := k.row.Policy.Spec.AccessWindows
 	i := slices.IndexFunc(w.Rules, func(r policy.WindowRule) bool { return r.PurposeKey == c.Purpose })
 	switch {
-	case c.Role == "" && !c.asked(k.row.Instruction), c.Role != "" && len(w.ActorRoles) > 0 && !rows.ContainsFold(w.ActorRoles, c.Role):
+	case c.Role == "" && !c.asked(k.row.Instruction) && !k.row.Policy.Native(), c.Role != "" && len(w.ActorRoles) > 0 && !rows.ContainsFold(w.ActorRoles, c.Role):
 		return 0, otherRole, -1
 	case c.query && !slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned }):
 		return 0, otherRole, -1 // no row is read
 	case c.Purpose == "":
 		return RequireReview, noPurpose, -1
-	case c.Role == "":
+	case c.Role == "" && (len(w.ActorRoles) > 0 || !k.row.Policy.Native()):
 		return RequireReview, noRole, -1
 	case i < 0:
 		return RequireReview, otherPurpose, -1

@@ -42,6 +42,7 @@ const (
 	KindMask
 	KindAllowedRole
 	KindDeniedRole
+	KindWriteRole
 	KindRowFilter
 	KindWindow
 	KindRetention
@@ -74,6 +75,7 @@ var kinds = [...]struct {
 	KindMask:           {"masking", "spec.accessControl.masking", "", "masking.display", ".type", true},
 	KindAllowedRole:    {"role_grant", "spec.accessControl.allowedRoles", ":allow", "access.read", "", true},
 	KindDeniedRole:     {"role_grant", "spec.accessControl.deniedRoles", ":deny", "access.read", "", true},
+	KindWriteRole:      {"role_grant", "spec.accessControl.writeRoles", ":write", "access.write", "", true},
 	KindRowFilter:      {"row_access", "spec.rowFilter.rules", "", "access.row_filter", "", true},
 	KindWindow:         {"access_window", "spec.accessWindows", "", "access.read", "", true},
 	KindRetention:      {"retention", "spec.retention", "", "retention.lifecycle", "", true},
@@ -141,6 +143,7 @@ func (p *Policy) Instructions() []*Instruction {
 		}
 		b.each(access.AllowedRoles, KindAllowedRole, Allow)
 		b.each(access.DeniedRoles, KindDeniedRole, Deny)
+		b.each(access.WriteRoles, KindWriteRole, Allow)
 	}
 	b.add(s.RowFilter != nil, KindRowFilter, Conditional)
 	b.add(s.AccessWindows != nil, KindWindow, Conditional)

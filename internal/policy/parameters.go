@@ -25,8 +25,10 @@ func (in *Instruction) Parameters() json.RawMessage {
 		return encode(s.AccessControl.Masking)
 	case KindAllowedRole, KindDeniedRole:
 		return texts("action", in.Decision.String(), "role", in.Value)
+	case KindWriteRole:
+		return texts("action", "write", "role", in.Value)
 	case KindRowFilter:
-		return encode(RowFilter{Rules: s.RowFilter.BareRules()})
+		return encode(RowFilter{AppliedBy: s.RowFilter.AppliedBy, Rules: s.RowFilter.BareRules()})
 	case KindWindow:
 		return encode(s.AccessWindows)
 	case KindRetention:

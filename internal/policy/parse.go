@@ -68,6 +68,8 @@ func (c *checker) fail(path, format string, args ...any) {
 func (c *checker) check() {
 	c.selector()
 	c.mask()
+	c.nativeKeys()
+	c.writers()
 	c.purposes()
 	c.moves()
 	c.tests()
@@ -115,6 +117,41 @@ func (c *checker) mask() {
 		}
 	}
 	m.Rewrite = rewrites
+}
+
+// nativeKeys refuses the keys that a metatate.io/v1 policy does not have.
+func (c *checker) nativeKeys() {
+	if c.Native() {
+		return
+	}
+	refuse := func(present bool, path string) {
+		if present {
+			c.fail(path, "%s needs apiVersion: %s", path[strings.LastIndexByte(path, '.')+1:], Native)
+		}
+	}
+	if access := c.Spec.AccessControl; access != nil {
+		refuse(len(access.WriteRoles) > 0, "spec.accessControl.writeRoles")
+		refuse(len(access.ReadOnlyFunctions) > 0, "spec.accessControl.readOnlyFunctions")
+		refuse(access.Masking != nil && access.Masking.AppliedBy != "", "spec.accessControl.masking.appliedBy")
+	}
+	if filter := c.Spec.RowFilter; filter != nil {
+		refuse(filter.AppliedBy != "", "spec.rowFilter.appliedBy")
+		for i, rule := range filter.Rules {
+			refuse(rule.AppliedBy != "", "spec.rowFilter.rules."+strconv.Itoa(i)+".appliedBy")
+		}
+	}
+	if consent := c.Spec.ConsentRequirements; consent != nil {
+		for i, rule := range consent.Rules {
+			refuse(rule.Expression != "", "spec.consentRequirements.rules."+strconv.Itoa(i)+".expression")
+		}
+	}
+}
+
+func (c *checker) writers() {
+	access, s := c.Spec.AccessControl, &c.Spec.Selector
+	if access != nil && len(access.WriteRoles) > 0 && len(s.Columns)+len(s.TaxonomyTypes) > 0 && len(s.Tables)+len(s.Collections) == 0 {
+		c.fail("spec.accessControl.writeRoles", "writeRoles holds for whole tables, and this policy selects only columns; put it in one that selects the tables")
+	}
 }
 
 func (c *checker) purposes() {

@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -21,6 +22,9 @@ const (
 	Monitor  = "monitor"
 	Advisory = "advisory"
 )
+
+// ByWarehouse is the value of appliedBy that meets a mask or a row filter.
+const ByWarehouse = "warehouse"
 
 // A Policy is one document of a policy file. It must not change once it is compiled.
 type Policy struct {
@@ -58,7 +62,7 @@ type BusinessContext struct {
 
 // Spec holds a policy's targets and rules.
 type Spec struct {
-	EnforcementMode     string          `json:"enforcementMode,omitempty" enum:"enforce,monitor,advisory" doc:"Outside enforce (the default), a deny only warns in a query."`
+	EnforcementMode     string          `json:"enforcementMode,omitempty" enum:"enforce,monitor,advisory" doc:"Outside enforce (the default), SQL that breaks the policy only warns."`
 	Priority            *int            `json:"priority,omitempty" min:"0" max:"1000" doc:"Orders citations; default 500."`
 	Selector            Selector        `json:"selector" required:"true" doc:"The tables and columns that the policy is about."`
 	Classification      *Classification `json:"classification,omitempty" doc:"How sensitive the data is. It restricts nothing."`
@@ -94,9 +98,11 @@ type Classification struct {
 
 // AccessControl holds role rules and a mask.
 type AccessControl struct {
-	AllowedRoles []string `json:"allowedRoles,omitzero" max:"200" doc:"Only these roles may read."`
-	DeniedRoles  []string `json:"deniedRoles,omitempty" max:"200" doc:"These roles may not read. PUBLIC is anyone without an allowed role."`
-	Masking      *Masking `json:"masking,omitempty" doc:"A mask on each selected column."`
+	AllowedRoles      []string `json:"allowedRoles,omitzero" max:"200" doc:"Only these roles may read."`
+	DeniedRoles       []string `json:"deniedRoles,omitempty" max:"200" doc:"These roles may not read. PUBLIC is anyone without an allowed role."`
+	WriteRoles        []string `json:"writeRoles,omitempty" max:"200" doc:"Only these roles may insert, update and delete rows. An agent needs it to write at all."`
+	ReadOnlyFunctions []string `json:"readOnlyFunctions,omitempty" doc:"The warehouse's own functions that change nothing and read only their arguments. Agents may call them in any query."`
+	Masking           *Masking `json:"masking,omitempty" doc:"A mask on each selected column."`
 }
 
 // Masking says how a column must be hidden.
@@ -104,6 +110,7 @@ type Masking struct {
 	Type        string          `json:"type" required:"true" max:"128" doc:"partial, full, redact, tokenize, hash or custom.NAME."`
 	ExemptRoles []string        `json:"exemptRoles,omitempty" max:"255" doc:"Roles that see the raw value."`
 	Config      json.RawMessage `json:"config,omitempty" doc:"Passed on to whatever applies the mask."`
+	AppliedBy   string          `json:"appliedBy,omitempty" enum:"query,warehouse" doc:"Who applies the mask: the query (the default), or the warehouse, which meets it."`
 	SatisfiedBy []string        `json:"satisfiedBy,omitempty" doc:"Functions and dbt macros that count as the mask."`
 	AllowIn     []string        `json:"allowIn,omitempty" enum:"join,filter,group,order,count" doc:"Uses of the raw value that are accepted."`
 	Rewrite     Rewrite         `json:"rewrite,omitempty" scalar:"default" doc:"What govlint fix writes, with {} for the column; or one per dialect."`
@@ -123,13 +130,20 @@ func (r Rewrite) For(dialect string) string {
 // A RowFilter limits the rows that roles see.
 type RowFilter struct {
 	Description string       `json:"description,omitempty" doc:"For people."`
+	AppliedBy   string       `json:"appliedBy,omitempty" enum:"query,warehouse" doc:"Who applies the filters: the query (the default), or the warehouse, which meets them."`
 	Rules       []FilterRule `json:"rules" required:"true" doc:"One filter for each group of roles."`
+}
+
+// InWarehouse reports whether the warehouse applies one of the filter's rules.
+func (f *RowFilter) InWarehouse(rule *FilterRule) bool {
+	return cmp.Or(rule.AppliedBy, f.AppliedBy) == ByWarehouse
 }
 
 // A FilterRule is one predicate of a RowFilter.
 type FilterRule struct {
 	Roles       []string `json:"roles" required:"true" max:"255" doc:"The roles that are filtered."`
 	Expression  string   `json:"expression" required:"true" doc:"The SQL predicate."`
+	AppliedBy   string   `json:"appliedBy,omitempty" enum:"query,warehouse" doc:"Who applies this filter, if that differs from the others."`
 	Description string   `json:"description,omitempty" doc:"For people."`
 }
 
@@ -186,6 +200,7 @@ type Consent struct {
 type ConsentRule struct {
 	PurposeKey  string `json:"purposeKey" required:"true" doc:"The purpose."`
 	BasisColumn string `json:"basisColumn" required:"true" doc:"The column that records consent."`
+	Expression  string `json:"expression,omitempty" doc:"The SQL predicate that holds for the rows with consent. Default: basisColumn is true or, if it is a date or a time, not null."`
 	Requirement string `json:"requirement,omitempty" max:"512" doc:"The condition, in words."`
 }
 

@@ -16,7 +16,7 @@ var purposes = [...]string{
 }
 
 var scenarios = [...]string{
-	"access.read", "access.row_filter", "masking.display", "classification.sensitivity", "classification.taxonomy",
+	"access.read", "access.write", "access.row_filter", "masking.display", "classification.sensitivity", "classification.taxonomy",
 	"metadata.domain", "metadata.lineage", "protection.anonymization", "quality.reliability", "residency.cross_border_transfer",
 	"ai.training", "ai.inference", "ai.retrieval_context", "ai.embedding_storage", "ai.vendor_transfer",
 	"ai.automated_decisioning", "ai.prompt_context", "ai.tool_use", "ai.agent_workflow",

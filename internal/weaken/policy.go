@@ -26,7 +26,7 @@ func (c *changes) policies(old, now []*policy.Policy) {
 		before, after := leaves(was.Spec), leaves(is.Spec)
 		for _, leaf := range missing(before, after) {
 			// Taking a role off an allow list tightens, until the list is gone and anyone may read.
-			if key := keyOf(leaf); !loosens(leaf) || restrictsByListing(key) && !hasKey(after, key) {
+			if key := keyOf(leaf); !loosens(leaf) || (restrictsByListing(key) || key == "accessControl.writeRoles") && !hasKey(after, key) {
 				c.add("policy", is.File.Path, "policy %s no longer has %s", is.Name(), leaf)
 			}
 		}
@@ -56,16 +56,18 @@ func restrictsByListing(key string) bool {
 func loosens(leaf string) bool {
 	key, value, _ := strings.Cut(leaf, ": ")
 	switch key[strings.LastIndexByte(key, '.')+1:] {
-	case "allowedRoles", "permittedUses", "exemptRoles", "satisfiedBy", "allowIn", "databases", "schemas", "effectiveFrom", "effectiveUntil":
+	case "allowedRoles", "writeRoles", "readOnlyFunctions", "permittedUses", "exemptRoles", "satisfiedBy", "allowIn", "databases", "schemas", "effectiveFrom", "effectiveUntil":
 		return true
 	case "allowTraining", "allowInference":
 		return value == "true"
 	case "enforcementMode":
 		return value != policy.Enforce
+	case "appliedBy":
+		return value == policy.ByWarehouse
 	case "defaultEffect":
 		return value == "allow"
 	case "rules":
-		return strings.Contains(value, "effect: allow")
+		return strings.Contains(value, "effect: allow") || strings.Contains(value, "appliedBy: "+policy.ByWarehouse)
 	}
 	return false
 }
