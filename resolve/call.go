@@ -33,7 +33,10 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 			}
 		}
 	}
-	if c.local || len(qualifier) > 0 && !holdsBuiltins(qualifier.Last().Key) {
+	if len(qualifier) == 1 && qualifier[0].Key == r.naming.ErrorPrefix && r.naming.ErrorPrefix != "" {
+		c.name, qualifier = last, nil
+	}
+	if c.local || len(qualifier) > 0 && !slices.Contains(r.naming.BuiltinSchemas, qualifier.Last().Key) {
 		c.builtin = builtin{effect: changes, opaque: c.opaque} // a namesake may be just one more overload
 	}
 	switch {
@@ -73,10 +76,6 @@ func mayKeepCharacters(args []syntax.Expr) bool {
 	return false
 }
 
-func holdsBuiltins(schema string) bool {
-	return schema == "pg_catalog" || schema == "safe" || schema == "sys" || schema == "builtin" || schema == "net"
-}
-
 func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	switch {
 	case f.opaque:
@@ -90,6 +89,9 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		}
 	case e.Name.Last().Key == "set_config":
 		r.setConfig(e)
+	}
+	if !f.known {
+		r.stringArguments(f, e)
 	}
 	n := function(f.name, f.effect, e.Span)
 	n.local, n.aggregate = f.local, f.aggregate
@@ -148,6 +150,9 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 				continue
 			}
 		}
+		if f.roles == counts && count == 1 && !e.Distinct && r.naming.RowFunctions && r.isWholeRow(sc, arg) {
+			continue // it tests only whether there is a row
+		}
 		r.steer(sc, v, f.useOf(first+i, count), arg)
 	}
 	if len(lambdas) == 0 {
@@ -158,6 +163,16 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 	for _, lambda := range lambdas {
 		r.feed(v, r.lambda(sc, lambda, elements), UseOutput)
 	}
+}
+
+// isWholeRow reports whether e surely names a table's row, and no column.
+func (r *resolver) isWholeRow(sc *scope, e syntax.Expr) bool {
+	table := r.rowNamed(sc, e)
+	if table == nil || r.sourceNamed(sc, table) == nil {
+		return false
+	}
+	_, star := e.(*syntax.Star)
+	return star || !r.lookupColumn(sc, table[0]).found
 }
 
 // countsRows reports whether the star of a count stands for the row. Beside DISTINCT or another value, it stands for each column.

@@ -77,14 +77,16 @@ func (r *resolver) create(outer *scope, s *syntax.Create) {
 			r.afterwards = append(r.afterwards, func() { r.addScratch(s.Name, &scratchTable{table: t}) })
 		}
 	}
-	listed := r.listedAs(s.Name, s.Temporary)
+	// A temporary table starts empty, unless it is only a window on rows that are kept elsewhere.
+	temporary := s.Temporary && !s.External
+	listed := r.listedAs(s.Name, temporary)
 	for _, def := range s.Columns {
 		if listed != nil {
 			r.addColumn(listed, def.Name.Key, def.Name.Name)
 			r.computeColumn(outer, s.Name, def)
+			r.computeColumn(outer, s.Name, syntax.ColumnDef{Name: def.Name, Value: def.MaskInputs})
 		}
 	}
-	temporary := s.Temporary || strings.HasPrefix(s.Name.Last().Key, "#") || strings.HasPrefix(s.Name.Last().Key, "@")
 	if listed == nil && temporary {
 		r.store(s.Name, true, columns, at)
 	} else if listed == nil && len(s.Parents) == 0 {

@@ -21,6 +21,9 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 		v, _ := r.columnBehind(sc, e.Value, e.Span)
 		return v
 	case *syntax.ColumnRef:
+		if len(r.parameters) > 0 && r.isParameter(e.Name) {
+			return r.columnRef(nil, e.Name, e.Span)
+		}
 		return r.columnRef(sc, e.Name, e.Span)
 	case *syntax.Op:
 		return r.operator(sc, e)

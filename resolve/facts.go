@@ -161,20 +161,33 @@ type ChangeKind uint8
 
 // The kinds of change.
 const (
-	Renamed    ChangeKind = iota // a table or, with Column, a column
-	Moved                        // to another schema, or with its schema
-	Cloned                       // copied whole
-	Reparented                   // joined to or parted from a parent table
-	Defined                      // Function is created, or another takes its name
+	Renamed       ChangeKind = iota // a table or, with Column, a column
+	Moved                           // to another schema, or with its schema
+	Cloned                          // copied whole
+	Reparented                      // joined to or parted from a parent table
+	Defined                         // Function is created, or another takes its name
+	Named                           // named in a form that is not known to show none of its rows
+	Shared                          // offered to other accounts or servers
+	Unprotected                     // a mask, a row policy or, with Column, a tag is taken off
+	Unmasked                        // the warehouse's masks stop applying: to Role, or else to anyone
+	Unfiltered                      // its row filters stop applying, likewise
+	Granted                         // Role may read it
+	GrantedWrites                   // Role may write to it
+	Owned                           // Role becomes its owner
+	Delegated                       // Role gets the rights of the role Parent
 )
 
 // A Change is DDL that may need review.
 type Change struct {
 	Kind     ChangeKind
 	Span     parser.Span
-	Table    *Table // nil for Defined
+	Table    *Table // nil for Defined, and where Scope holds the tables
 	Column   string
 	Function string // lower case, with its qualifier
+	// Scope is a database or a schema. A part that is empty matches any.
+	Scope Ref
+	// Role and Parent are in lower case. The role "public" stands for everyone.
+	Role, Parent string
 }
 
 // A ProblemKind is a reason why SQL could not be checked.

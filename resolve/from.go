@@ -38,6 +38,8 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 		r.seeingAliases(func() { r.tableFunction(sc, t) })
 	case *syntax.File:
 		r.addSource(sc, r.tableSource(r.tableAt(Ref{Table: t.Location}), t.Span), t.Alias)
+	case *syntax.Report:
+		r.addSource(sc, r.report(sc.parent, t), t.Alias)
 	case *syntax.PipeInput:
 		r.pipeSource(sc, t)
 	case *syntax.Pivot:
@@ -97,9 +99,9 @@ func (r *resolver) pipeSource(sc *scope, t *syntax.PipeInput) {
 
 // namedSource finds what a name in FROM means: a CTE, an array column or a table.
 func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
-	if len(t.Name) == 1 {
-		if rel := r.cteNamed(t.Name[0]); rel != nil {
-			return source{alias: t.Name[0], rel: rel}
+	if len(t.Name) == 1 || len(t.Name) == 2 && t.Name[0].Key == "recurring" && r.naming.RecurringCTEs && r.recursing() {
+		if rel := r.cteNamed(t.Name.Last()); rel != nil {
+			return source{alias: t.Name.Last(), rel: rel}
 		}
 	}
 	if len(t.Name) > 1 && r.naming.ArrayJoins && r.namesArray(sc, t.Name) {

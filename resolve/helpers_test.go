@@ -1,6 +1,7 @@
 package resolve_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,8 @@ func spell(read resolve.Read) string {
 	return text
 }
 
+var changeKinds = strings.Fields("renamed moved cloned reparented defined named shared unprotected unmasked unfiltered granted writes owned delegated")
+
 // facts spells the reads, changes and problems of all statements, sorted.
 func facts(statements []resolve.Statement) string {
 	var all []string
@@ -59,7 +62,13 @@ func facts(statements []resolve.Statement) string {
 			if c.Table != nil {
 				subject = strings.TrimSuffix(c.Table.Name+"."+c.Column, ".")
 			}
-			all = append(all, fmt.Sprintf("~%s:%s", [...]string{"renamed", "moved", "cloned", "reparented", "defined"}[c.Kind], subject))
+			if c.Table == nil && c.Kind != resolve.Defined {
+				subject = cmp.Or(c.Parent, c.Scope.String(), "*")
+			}
+			if c.Role != "" {
+				subject += ">" + strings.ReplaceAll(c.Role, " ", "_")
+			}
+			all = append(all, fmt.Sprintf("~%s:%s", changeKinds[c.Kind], subject))
 		}
 	}
 	slices.Sort(all)

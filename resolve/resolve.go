@@ -33,7 +33,12 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 	results := make([]Statement, len(statements))
 	for i, s := range statements {
 		unit := syntax.Unit(s)
-		r.resolveUnit(unit, &results[i], func() { r.statement(nil, unit.Stmt()) })
+		r.resolveUnit(unit, &results[i], func() {
+			r.texts = nil
+			r.statement(nil, unit.Stmt())
+			r.expose(unit.Exposures())
+			r.resolveTexts()
+		})
 	}
 	r.release()
 	return results

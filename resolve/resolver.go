@@ -51,6 +51,10 @@ type session struct {
 	functions, bodies map[string]bool
 	// triggers lists the triggers that run a function.
 	triggers map[string][]*syntax.Routine
+	// texts is the SQL that the statement at hand holds in strings.
+	texts []textStatement
+	// parameters are those of the routine at hand, where they hide columns of the same name.
+	parameters []syntax.Ident
 	// reordered holds the tables whose columns are no longer where the catalog has them.
 	reordered map[*Table]bool
 }

@@ -9,6 +9,11 @@ import (
 
 // statement resolves s and adds what it does to r.out. In a trigger, outer has its rows.
 func (r *resolver) statement(outer *scope, s syntax.Stmt) {
+	if r.parameters != nil && !seesParameters(s) {
+		parameters := r.parameters
+		r.parameters = nil
+		defer func() { r.parameters = parameters }()
+	}
 	switch s := s.(type) {
 	case nil:
 	case *syntax.Query:
@@ -162,6 +167,7 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(s.Name) > 0 {
 		r.declare(s.Name.Last().Key) // it qualifies the parameters
 	}
+	defer r.enterParameters(s)()
 	if len(s.On) > 0 && s.Body != nil {
 		outer = r.triggerRows(outer, s)
 	}

@@ -92,7 +92,7 @@ func (r *resolver) tableAt(ref Ref) *Table {
 	key := lowered(ref)
 	t := r.standIns[key]
 	if t == nil {
-		t = &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true, System: isSystem(key)}
+		t = &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true, System: r.isSystem(key)}
 		if r.standIns == nil {
 			r.standIns = map[Ref]*Table{}
 		}
@@ -113,7 +113,7 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 		if t := r.decorated(name, at); t != nil {
 			return t
 		}
-		if isSystem(Ref{Table: name.Last().Key}) && len(name) == 1 {
+		if r.isSystem(Ref{Table: name.Last().Key}) && len(name) == 1 {
 			return r.tableAt(ref)
 		}
 		return r.tableAt(r.path.complete(ref))
@@ -188,6 +188,8 @@ func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
 		return found[0]
 	case containsFold([]string{"files", "partitions", "manifests", "all_manifests", "entries", "all_entries", "__partitions_summary__"}, suffix):
 		r.opaque(nil, at, fmt.Sprintf("%s, which holds the least and greatest values of %s,", name.Last().Name, plain), nil)
+	case containsFold([]string{"history", "snapshots", "properties", "refs", "metadata_log_entries"}, suffix):
+		return &Table{Database: found[0].Database, Schema: found[0].Schema, Name: name.Last().Name, Unlisted: true, System: true}
 	}
 	return nil
 }
@@ -216,8 +218,8 @@ func (r *resolver) storedSource(name syntax.Name, at syntax.Span) source {
 }
 
 func (r *resolver) tableSource(t *Table, at syntax.Span) source {
-	if t.System && exposesValues(strings.ToLower(t.Name)) {
-		r.opaque(nil, at, fmt.Sprintf("%s, which holds values sampled from any table,", t.Name), nil)
+	if t.System {
+		r.checkSystemValues(t, at)
 	}
 	if r.out.Tables == nil {
 		r.out.Tables = make([]Access, 0, min(8, 1+(r.out.Span.End-r.out.Span.Start)/128)) // a guess that saves regrowing
@@ -246,27 +248,6 @@ func (r *resolver) unionSource(tables []*Table, at syntax.Span) source {
 		r.alignByName(result, &relation{columns: r.columnsOf(&src)}, UseOutput)
 	}
 	return source{rel: result}
-}
-
-// isSystem reports whether a name, in lower case, is one of an engine's own catalogs.
-func isSystem(ref Ref) bool {
-	switch ref.Schema {
-	case "information_schema", "pg_catalog", "sys", "performance_schema", "mysql", "account_usage", "organization_usage":
-		return true
-	case "":
-		prefix, _, _ := strings.Cut(ref.Table, "_")
-		return len(prefix) < len(ref.Table) && slices.Contains([]string{"pg", "stl", "stv", "svl", "svv", "svcs", "duckdb", "sqlite"}, prefix)
-	}
-	return false
-}
-
-func exposesValues(table string) bool {
-	switch table {
-	case "pg_stats", "pg_statistic", "pg_stats_ext", "pg_stats_ext_exprs", "pg_statistic_ext_data", "pg_largeobject",
-		"column_statistics", "column_stats":
-		return true
-	}
-	return false
 }
 
 // useNames carries out USE and SET search_path.

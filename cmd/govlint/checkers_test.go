@@ -15,6 +15,8 @@ func TestOutsideCheckers(t *testing.T) {
 	testenv.Program(t, "python3")
 	lines := []string{
 		"check-verdicts estates/clinic estates/clinic/cases.jsonl",
+		"check-verdicts estates/clinic estates/clinic/field.jsonl",
+		"check-reads corpus/field/reads.jsonl --min-share 0.95",
 		"check-decisions estates/customer-360 estates/customer-360/cases.jsonl",
 		"check-cases cases/defaults", "check-cases cases/misses",
 		"check-trace dbt/jaffle_shop", "check-trace dbt/jaffle_shop --artifacts",

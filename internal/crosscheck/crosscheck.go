@@ -91,9 +91,7 @@ func Check(d parser.Dialect, statements []parser.Statement) (report Report) {
 func (g *grammar) check(report *Report, index int, u syntax.Unit) {
 	sent, fault := u.Sent(), u.Err()
 	text := u.Source()[sent.Start:sent.End]
-	if rest, ok := strings.CutPrefix(text, "\uFEFF"); ok && sent.Start == 0 {
-		sent.Start, text = int32(len(text)-len(rest)), rest
-	}
+	text = blankFileMarks(text)
 	tree := fault == nil && u.Depth() < maxDepth
 	if text == "" || len(text) > maxBytes || !tree && len(text) > maxUnmeasuredBytes || fault != nil && !fault.Grammar {
 		return
@@ -115,6 +113,12 @@ func (g *grammar) check(report *Report, index int, u syntax.Unit) {
 			report.Disagreements = append(report.Disagreements, f)
 		}
 	}
+}
+
+// blankFileMarks turns the marks that joined files leave between statements into spaces, which keeps every offset.
+func blankFileMarks(text string) string {
+	text = strings.ReplaceAll(text, syntax.ByteOrderMark, "   ")
+	return strings.ReplaceAll(text, string(syntax.EndOfFileMark), " ")
 }
 
 // compare gives the first way in which the engine's reading differs from the unit.

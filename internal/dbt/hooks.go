@@ -189,7 +189,7 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (wr
 				Kind: resolve.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
 				Help: "pass the function its data as arguments, and give it a name of its own",
 			}))
-		} else if change.Kind != resolve.Defined {
+		} else if movesData(change) {
 			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
 				Kind: resolve.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
 			}))
@@ -227,4 +227,9 @@ func (a *analysis) targets(q *Query, t *resolve.Table) []*Node {
 	}
 	_, nodes := a.hardCoded(t.Ref(""))
 	return nodes
+}
+
+// movesData leaves out grants and controls, which hooks set anew each time that a model is built.
+func movesData(change resolve.Change) bool {
+	return slices.Contains([]resolve.ChangeKind{resolve.Renamed, resolve.Moved, resolve.Cloned, resolve.Reparented, resolve.Named, resolve.Shared}, change.Kind)
 }

@@ -17,6 +17,10 @@ type review struct {
 
 // change asks for a review of DDL that could take data away from a policy.
 func (g *gatherer) change(statement int, change *resolve.Change) {
+	if isExposure(change) {
+		g.exposure(statement, change)
+		return
+	}
 	pol, verdict := g.threatened(change)
 	if pol == nil {
 		return
@@ -37,16 +41,7 @@ func (g *gatherer) threatened(change *resolve.Change) (*Policy, Verdict) {
 	var gravest *Policy
 	worst := Pass
 	for _, row := range g.rowsChanged(change) {
-		// A policy that is yet to start would miss the data too.
-		until := row.Policy.Spec.Validity.EffectiveUntil
-		if !until.IsZero() && !g.call.Now.Before(until) {
-			continue
-		}
-		verdict := Warn
-		if !row.Kind.Describes() {
-			verdict = pub.unmet(row.Policy)
-		}
-		if verdict > worst {
+		if verdict := g.verdictOnChange(row); verdict > worst {
 			gravest, worst = row.Policy, verdict
 		}
 	}
@@ -54,6 +49,23 @@ func (g *gatherer) threatened(change *resolve.Change) (*Policy, Verdict) {
 		g.table(change.Table)
 	}
 	return gravest, worst
+}
+
+// verdictOnChange returns what a row makes of a change that takes data away from it.
+func (g *gatherer) verdictOnChange(row *Row) Verdict {
+	switch {
+	case g.hasEnded(row.Policy):
+		return Pass
+	case row.Kind.Describes():
+		return Warn
+	}
+	return g.call.pub.unmet(row.Policy)
+}
+
+// hasEnded is false for a policy that is yet to start, which would miss the data too.
+func (g *gatherer) hasEnded(pol *Policy) bool {
+	until := pol.Spec.Validity.EffectiveUntil
+	return !until.IsZero() && !g.call.Now.Before(until)
 }
 
 // rowsChanged returns the rows that depend on the table or column of a change.
@@ -76,6 +88,9 @@ func (g *gatherer) rowsChanged(change *resolve.Change) []*Row {
 
 func (rev review) words() (message, help string) {
 	change := rev.change
+	if isExposure(change) {
+		return rev.exposureWords()
+	}
 	if change.Kind == resolve.Defined {
 		return fmt.Sprintf("function %s takes a name that policy %s accepts as a mask", change.Function, rev.policy.Name()),
 			"ask " + steward(rev.policy) + " to review what it does"

@@ -71,6 +71,8 @@ type Unit struct {
 	source  string
 	depth   int32
 	sent    Sent
+	// exposures is a pointer so that a Unit stays comparable.
+	exposures *[]Exposure
 }
 
 // Sent is the text that a client sends to the server for one statement, with the comments around it.
@@ -100,3 +102,11 @@ func (u Unit) Depth() int { return int(u.depth) }
 
 // Sent is what the server receives.
 func (u Unit) Sent() Sent { return u.sent }
+
+// Exposures lists the ways in which the statement, or one inside it, may show rows without querying them.
+func (u Unit) Exposures() []Exposure {
+	if u.exposures == nil {
+		return nil
+	}
+	return *u.exposures
+}

@@ -179,6 +179,15 @@ type File struct {
 	Alias    Alias
 }
 
+// A Report is what DESCRIBE, SHOW or SUMMARIZE prints, as a table.
+type Report struct {
+	Span
+	Of *Query // nil when it is about a stored object
+	// Summary is set when it has the least and greatest values of Of, and not only its columns' names and types.
+	Summary bool
+	Alias   Alias
+}
+
 // PipeInput stands for the rows that enter a Pipe.
 type PipeInput struct {
 	Span
@@ -267,6 +276,7 @@ func (*Merge) body()        {}
 func (*TableName) table()      {}
 func (*Derived) table()        {}
 func (*TableFunc) table()      {}
+func (*Report) table()         {}
 func (*File) table()           {}
 func (*PipeInput) table()      {}
 func (*Joined) table()         {}

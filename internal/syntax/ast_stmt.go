@@ -105,6 +105,8 @@ type ColumnDef struct {
 	NotNull bool
 	Comment string
 	Value   Expr // a generated or computed column's expression
+	// MaskInputs are the other columns that the warehouse's mask on this one is given, and so can show.
+	MaskInputs Expr
 }
 
 // A Create makes a table or a view of any kind, a stream on a table included.
@@ -124,6 +126,8 @@ type Create struct {
 	Clone     Name   // CLONE, COPY and streams: copies rows
 	// Open is set when the statement does not list the columns: external files, OF type.
 	Open bool
+	// External is set when the rows are kept elsewhere: in files, on a server or in other tables.
+	External bool
 }
 
 // An AlterKind is what an ALTER action does.
@@ -256,6 +260,7 @@ type Routine struct {
 	Span
 	Name   Name
 	Params []Ident // Key has no sigil
+	Tables []Ident // the parameters that may be tables, as FROM names them
 	On     Name    // a trigger's table
 	Runs   Name    // the function that a trigger executes
 	// Changed are the names under which that function sees the changed rows, as tables.

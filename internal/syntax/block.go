@@ -270,7 +270,7 @@ func (p *parser) simpleStatement(b *Block) bool {
 		if !p.noise("get [current|stacked] diagnostics") {
 			return false
 		}
-		p.rest()
+		p.skipHarmlessRest()
 	default:
 		if !p.has[stages] || !p.inBlock || !strings.HasPrefix(p.key, "system$") || p.peek(1) != "(" {
 			return false
@@ -403,9 +403,7 @@ func (p *parser) declared(start int32) Stmt {
 		return p.cursor(start, a.Names[0])
 	case p.key == "table" && first.kind == tVariable:
 		p.next()
-		table := a.Names[0]
-		table.Name, table.Key = "@"+table.Name, "@"+table.Key
-		x := &Create{Name: Name{table}, Temporary: true}
+		x := &Create{Name: Name{tableVariable(a.Names[0])}, Temporary: true}
 		p.columnList(x)
 		x.Span = p.from(start)
 		return x
@@ -413,7 +411,7 @@ func (p *parser) declared(start int32) Stmt {
 	case p.noise("alias for"):
 		a.Value = p.expr()
 	case among(p.key, "condition exception"):
-		p.rest()
+		p.skipHarmlessRest()
 	case !among(p.key, "default := =") && !p.atEnd():
 		p.accept("constant")
 		p.dataType()

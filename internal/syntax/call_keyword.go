@@ -5,7 +5,7 @@ import "strings"
 // keywordFunctions separate their arguments with keywords, or take keywords as arguments.
 const keywordFunctions = "extract position substring substr mid overlay trim char chr weight_string parse try_parse identity ceil floor treat " +
 	"xmlelement xmlattributes xmlforest xmlpi xmlparse xmlroot xmlserialize xmlexists xmlnamespaces xmltable " +
-	"json json_object json_objectagg json_array json_arrayagg json_query json_value json_exists json_serialize json_table " +
+	"json json_object json_objectagg json_array json_arrayagg json_query json_value json_exists json_serialize json_table json_duality_object " +
 	"contains freetext openrowset column_get column_create column_add date_part object_transform"
 
 // argumentPhrases gives the clauses that may follow an argument of a function.
@@ -134,6 +134,8 @@ func (p *parser) documentKeywords(function string, first bool) bool {
 		if !first {
 			return p.noise("version no value", "standalone yes|no [value]") || !p.accept("version") && p.key == ")"
 		}
+	case "json_duality_object":
+		p.noise("with <options>")
 	case "xmlnamespaces":
 		p.accept("default")
 	case "json_object", "json_objectagg":

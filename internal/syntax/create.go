@@ -7,6 +7,9 @@ const createModifiers = "or replace alter refresh temp temporary local global un
 	"dynamic external foreign iceberg hybrid event streaming live private snapshot unique clustered nonclustered columnstore fulltext " +
 	"spatial aggregate constraint default trusted procedural persistent interactive incremental scoped versioned protected"
 
+// externalEngines keep a table's rows in other tables, in files or on other servers.
+const externalEngines = "merge mrg_myisam federated federatedx connect spider s3 lakehouse"
+
 func (p *parser) create() Stmt {
 	start := p.at.Start
 	p.next()
@@ -30,7 +33,7 @@ func (p *parser) create() Stmt {
 
 func (p *parser) createModifier(x *Create) bool {
 	switch {
-	case p.noise("algorithm = <word>", "sql security <word>"):
+	case p.noise("algorithm = <word>", "sql security <word>", "json [relational] duality"):
 		return true
 	case p.acceptPair("definer", "="):
 		p.inert()
@@ -49,6 +52,8 @@ func (p *parser) createModifier(x *Create) bool {
 		x.Recursive = true
 	case "dynamic":
 		x.View = true
+	case "external", "foreign":
+		x.External = true
 	}
 	p.next()
 	return true
@@ -57,6 +62,7 @@ func (p *parser) createModifier(x *Create) bool {
 // relation reads a table or a view after its name.
 func (p *parser) relation(start int32, x *Create) *Create {
 	x.Temporary = x.Temporary || isTemporary(x.Name)
+	p.script.subject = x.Name
 	listed := false
 	for !p.endsDefinition() && x.Query == nil {
 		switch {
@@ -67,12 +73,16 @@ func (p *parser) relation(start int32, x *Create) *Create {
 			p.next()
 			x.Query = p.query()
 		case p.noise("language yaml [comment] [<string>]") && x.View:
-			p.rest()
+			p.skipHarmlessRest()
 			x.Query = p.selectAll(p.from(start), &Dynamic{Span: p.from(start), What: "a view that is defined in YAML"})
 		case p.key == "as" && p.peek(1) == "execute":
 			p.next()
 			p.also(p.execute())
 			x.Open = true
+		case p.noise("from archive of"):
+			x.Query = p.archivedRows()
+		case p.noise("flow auto cdc", "flow apply changes"):
+			x.Query = p.changeFeed()
 		case p.atBareQuery():
 			x.Query = p.query()
 		default:
@@ -84,8 +94,18 @@ func (p *parser) relation(start int32, x *Create) *Create {
 	if x.View && x.Query == nil && x.Clone == nil && !x.Temporary {
 		p.expected("AS and a query")
 	}
+	x.External = x.External || x.View && x.Query == nil
 	x.Span = p.from(start)
 	return x
+}
+
+// archivedRows reads the table and the filter after FROM ARCHIVE OF.
+func (p *parser) archivedRows() *Query {
+	start := p.at.Start
+	table := p.tableTail(p.namedTable())
+	s := &Select{Items: []SelectItem{starItem(&Star{Span: table.Pos()})}, From: []Table{table}, Where: p.clause("where")}
+	s.Span = p.from(start)
+	return &Query{Span: s.Span, Body: s}
 }
 
 // atBareQuery tells a query with no AS before it from an option that starts with the same word.
@@ -111,25 +131,33 @@ func (p *parser) atCTE() bool {
 	return p.peek(1) == "recursive" || p.peek(2) == "as" && p.queryAt(3) && p.peek(3) == "(" && !p.has[optionalSemicolons]
 }
 
-// endsDefinition reports whether DDL ends here, with or without a semicolon.
-func (p *parser) endsDefinition() bool {
-	if ends := p.atEnd() || p.key == ")"; ends || !p.has[optionalSemicolons] {
-		return ends
+// atOutsideRows reports whether the option here says that the table's rows are kept elsewhere.
+func (p *parser) atOutsideRows() bool {
+	switch p.key {
+	case "location", "from", "union", "connection":
+		return true
+	case "engine":
+		return among(p.peek(1), externalEngines) || p.peek(1) == "=" && (p.ahead(2).kind != tWord || among(p.peek(2), externalEngines))
+	case "options":
+		return p.has[formatTables]
 	}
-	if p.key == "with" {
-		return p.peek(2) == "as" && p.peek(3) == "(" && !among(p.peek(1), "schemabinding encryption view_metadata")
-	}
-	return p.tok.class&starterWord != 0 || p.key == "end" || p.key == "else" || p.key == "copy" && p.peek(1) == "into"
+	return false
 }
 
 func (p *parser) relationOption(x *Create) {
+	x.External = x.External || p.atOutsideRows()
 	switch {
+	case p.noise("backfill from"):
+		start := p.at.Start
+		table := p.objectName()
+		p.expose(Exposure{Span: p.from(start), Kind: Copied, Name: table})
 	case p.accept("like"):
 		x.Like = append(x.Like, p.objectName())
 	case p.accept("clone"), p.has[copyClones] && p.accept("copy"), p.noise("as replica|clone of"):
 		x.Clone = p.objectName()
 		var moment []Expr
 		p.tableOption(&TableName{}, &moment)
+		p.refuseQueries(moment, "the time of a clone")
 	case p.noise("on commit drop"):
 		x.Fleeting = true
 	case p.acceptPair("partition", "of"):
@@ -143,12 +171,14 @@ func (p *parser) relationOption(x *Create) {
 		x.Comment = p.decode(p.quotation(p.toks[p.i-1]), nil)
 	case p.key == "options" && p.peek(1) == "(":
 		p.next()
+		from := p.i
 		x.Comment = p.description(x.Comment)
+		p.noteUnread(from)
 	case p.key == "partitioned" && p.peek(2) == "(" && isName(p.ahead(3)) && p.ahead(4).kind == tWord:
 		p.advance(2)
 		p.columnList(x) // these columns are declared nowhere else
 	case p.noise("with partition columns"):
-		if p.key == "(" {
+		if p.key == "(" && !p.atQueryGroup() {
 			p.columnList(x)
 		}
 	case p.acceptPair("using", "template"):
@@ -218,51 +248,6 @@ func (p *parser) atConstraint() bool {
 	return false
 }
 
-func (p *parser) endsElement() bool { return p.key == "," || p.endsDefinition() }
-
-func (p *parser) restOfElement() {
-	for !p.endsElement() {
-		p.skip()
-	}
-}
-
-// skip passes over one token or group of DDL that cannot read data.
-func (p *parser) skip() {
-	switch {
-	case p.key == "(" && p.tok.odd && p.peek(1) != "values":
-		p.also(p.queryGroup())
-	case p.key == "(":
-		p.options()
-	case p.key == "[":
-		for p.key != "]" {
-			p.inert()
-		}
-		p.next()
-	case p.key == "on" && p.noise("on delete|update [set]"):
-	case p.startsLine(int(p.tok.start)) && p.startsOtherStatement():
-		p.refuse(p.at, "another statement seems to start here; is a semicolon missing before it?")
-	default:
-		p.inert()
-	}
-}
-
-// startsOtherStatement spots statements that read data without the word SELECT.
-func (p *parser) startsOtherStatement() bool {
-	switch p.key {
-	case "insert", "merge":
-		return p.peek(1) == "into"
-	case "delete":
-		return p.peek(1) == "from"
-	case "update":
-		return p.peek(2) == "set" || p.peek(3) == "set" || p.peek(2) == "."
-	case "call", "exec", "unload":
-		return !p.endsItem(1)
-	case "copy":
-		return !among(p.peek(1), "grants tags current") && !p.endsItem(1)
-	}
-	return false
-}
-
 func (p *parser) columnDef() ColumnDef {
 	if p.has[emptySelect] && !isName(p.tok) {
 		p.expected("a column's name")
@@ -275,6 +260,10 @@ func (p *parser) columnDef() ColumnDef {
 		c.Type = p.dataType()
 	}
 	for !p.endsElement() {
+		if inputs, found := p.maskInputs(c.Name); found {
+			c.MaskInputs = inputs
+			continue
+		}
 		switch {
 		case p.acceptPair("not", "null"), p.acceptPair("primary", "key"):
 			c.NotNull = true
@@ -290,7 +279,7 @@ func (p *parser) columnDef() ColumnDef {
 			p.next()
 			p.defaultValue(&c)
 		default:
-			p.skip()
+			p.skipHarmless()
 		}
 	}
 	return c

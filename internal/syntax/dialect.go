@@ -18,6 +18,8 @@ type Dialect struct {
 	operators  string // infix words, beyond commonOperators
 	// wordArguments lists "function:position" for each argument that is a keyword, such as a date part.
 	wordArguments string
+	// everyone lists the roles, besides PUBLIC, that all users have.
+	everyone []string
 
 	once  sync.Once
 	words *vocabulary
@@ -42,7 +44,7 @@ var Dialects = []*Dialect{
 		Name: "mysql", Aliases: []string{"mariadb"}, Naming: mysqlNaming,
 		features: having(hashComments, spacedComments, executedComments, backslashEscapes, doubleQuotedText, backtickNames,
 			digitNames, atVariables, delimiterCommand, logicalSymbols, stringAliases, typedLiterals, odbcEscapes, bareIntervals,
-			selectModifiers, qualifyClause, indexHints, intoVariables, insertModifiers, scriptBlocks),
+			selectModifiers, qualifyClause, indexHints, crossConditions, intoVariables, insertModifiers, scriptBlocks, inheritedGrants),
 		reserved:      "all asc desc for limit",
 		clauses:       "straight_join use force ignore lock partition procedure returning do",
 		values:        "true false default current_user localtime localtimestamp utc_date utc_time utc_timestamp",
@@ -55,7 +57,7 @@ var Dialects = []*Dialect{
 			unicodeSpaces,
 			typedLiterals, colonPaths, lambdas, bracketLists, braceStructs, nameFunction, priorOperator, trailingCommas, topClause,
 			starExclude, starReplace, qualifyClause, orderByAll, pivotClauses, rowPatterns, stringTables, intoVariables, multiInsert,
-			aliasedValues, qualifiedUsing, scriptBlocks, declareSections, sandboxedFunctions, stringBodies, usesDatabase),
+			aliasedValues, qualifiedUsing, scriptBlocks, declareSections, sandboxedFunctions, stringBodies, usesDatabase, accountGrants),
 		reserved: "all qualify",
 		clauses:  "directed minus sample asof match_condition start connect changes resample do",
 		values:   "true false current_user localtime localtimestamp", operators: "ilike regexp rlike",
@@ -66,7 +68,8 @@ var Dialects = []*Dialect{
 		features: having(hashComments, backslashEscapes, numericEscapes, rawStrings, rawQuoteEscapes, tripleQuotes, doubleQuotedText,
 			backtickNames, dottedQuotes, atVariables, unicodeSpaces, typedLiterals, lambdas, bracketLists, angleTypes, subscriptWords,
 			bareIntervals, chainedCalls, trailingCommas, selectAsStruct, starExcept, starReplace, qualifyClause, fromFirst, pipeSyntax,
-			pivotClauses, rowPatterns, dashedNames, intoVariables, copyClones, scriptBlocks, sandboxedFunctions),
+			pivotClauses, rowPatterns, dashedNames, intoVariables, copyClones, scriptBlocks, sandboxedFunctions, inheritedGrants, typedGrantees),
+		everyone: []string{"allusers", "allauthenticatedusers"},
 		reserved: "all asc desc end for limit window", clauses: "do assert_rows_modified",
 		values: "true false default current_datetime",
 		wordArguments: "date_diff:2 datetime_diff:2 time_diff:2 timestamp_diff:2 date_trunc:1 datetime_trunc:1 time_trunc:1 " +
@@ -76,10 +79,13 @@ var Dialects = []*Dialect{
 		Name: "databricks", Aliases: []string{"spark"}, Naming: databricksNaming,
 		features: having(nestedComments, continuedComments, backslashEscapes, numericEscapes, rawStrings, doubleQuotedText, dollarQuotes,
 			backtickNames, digitNames, numberSuffixes, substitutions, unicodeSpaces, notebookCells, typedLiterals, colonPaths, lambdas,
-			nameFunction, starExcept, qualifyClause, orderByAll, distributeBy, fromFirst, pipeSyntax, pivotClauses, rowPatterns, semiJoins,
-			aliasedValues, softKeywords, stepwiseSet, nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions),
+			nameFunction, starExcept, qualifyClause, orderByAll, fromFirst, pipeSyntax, pivotClauses, rowPatterns, semiJoins,
+			scriptColumns, bareColumnLists, crossConditions, bareFieldNames, namedTuples, fromInserts,
+			aliasedValues, softKeywords, stepwiseSet, nearestJoins, formatTables, stringTables, intoVariables, scriptBlocks, sandboxedFunctions,
+			describesQueries, inheritedGrants, databasesAreSchemas),
+		everyone:   []string{"account users", "users"},
 		unreserved: "order group",
-		clauses:    "minus semi anti sort cluster distribute insert watermark do",
+		clauses:    "minus semi anti asof match_condition sort cluster distribute insert watermark do",
 		values:     "true false current_user", operators: "ilike regexp rlike div",
 		wordArguments: "dateadd:0/3 date_add:0/3 datediff:0/3 date_diff:0/3 timestampadd:0 timestampdiff:0 timediff:0",
 	},
@@ -87,7 +93,7 @@ var Dialects = []*Dialect{
 		Name: "redshift", Naming: redshiftNaming,
 		features: having(nestedComments, backslashEscapes, numericEscapes, escapeStrings, dollarQuotes, dollarTags, hashNames,
 			customOperators, metaCommands, typedLiterals, priorOperator, typeFirstCasts, trailingCommas, topClause, starExclude, qualifyClause, orderByAll,
-			pivotClauses, onlyTables, approximateCalls, declareSections, sandboxedFunctions, stringBodies),
+			pivotClauses, onlyTables, approximateCalls, namedTuples, excludeLists, declareSections, sandboxedFunctions, stringBodies),
 		reserved: "all asc desc end for limit offset", clauses: "minus start connect",
 		values:        "true false default user current_user session_user current_user_id current_schema current_aws_account current_namespace localtime localtimestamp",
 		operators:     "ilike similar isnull notnull overlaps operator",
@@ -99,22 +105,23 @@ var Dialects = []*Dialect{
 			unicodeSpaces, lineCommands, nearestJoins, stringAliases, typedLiterals, listLambdas,
 			bracketLists, braceStructs, hashPositions, columnsStar, bareIntervals,
 			chainedCalls, assignArguments, trailingCommas, starExclude, starExcept, starReplace, prefixAliases, qualifyClause, orderByAll, fromFirst,
-			pivotStatements, pivotClauses, semiJoins, stringTables, onlyTables, usesEither, describesData),
+			pivotStatements, pivotClauses, semiJoins, stringTables, onlyTables, usesEither, describesData, describesQueries, histogramTables),
 		reserved: postgresReserved + " qualify", clauses: "semi anti asof positional",
 		values: "true false default current_user current_role current_catalog current_schema localtime localtimestamp", operators: "ilike similar isnull notnull glob overlaps operator",
 	},
 	{
 		Name: "trino", Aliases: []string{"athena", "presto"}, Naming: trinoNaming,
 		features: having(unicodeEscapes, backtickNames, digitSeparators, typedLiterals, lambdas, bracketLists, groupByAuto, rowPatterns, intoVariables,
-			dollarQuotes, sandboxedFunctions, tableBranches),
+			dollarQuotes, sandboxedFunctions, tableBranches, inheritedGrants),
 		reserved: "end for",
 		values:   "true false current_user current_role current_catalog current_schema current_path localtime localtimestamp", wordArguments: "normalize:1",
 	},
 	{
 		Name: "tsql", Aliases: []string{"mssql", "sqlserver"}, Naming: tsqlNaming,
 		features: having(nestedComments, bracketNames, hashNames, atVariables, dollarWords, substitutions, unicodeSpaces, goBatches, lineCommands,
-			stringAliases, odbcEscapes, typeFirstCasts, updateTests, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
-			optionalSemicolons, outputClause, scriptBlocks, usesDatabase),
+			stringAliases, odbcEscapes, typeFirstCasts, updateTests, rowLocators, chainedCalls, topClause, equalsAliases, pivotClauses, tableHints,
+			optionalSemicolons, outputClause, scriptBlocks, usesDatabase, inheritedGrants),
+		everyone: []string{"guest"},
 		reserved: batchStarters + " all asc desc end for option", unreserved: "using", clauses: "output throw",
 		values:        "default user current_user session_user system_user $action",
 		wordArguments: "dateadd:0 datediff:0 datediff_big:0 datename:0 datepart:0 datetrunc:0 date_bucket:0",

@@ -56,7 +56,10 @@ func (p *parser) insert(from []Table) *Insert {
 	p.modifiers(&x.Conflict)
 	p.noise("or replace|ignore", "with schema evolution")
 	p.accept("overwrite")
-	p.accept("into")
+	p.noise("once into", "into")
+	if p.key == "once" && p.has[fromInserts] && isName(p.ahead(1)) && p.ahead(1).class == 0 && p.peek(1) != "by" {
+		p.next()
+	}
 	if p.noise("[local] directory <string>", "[local] directory using") {
 		x.Target = p.directory(start)
 	} else {

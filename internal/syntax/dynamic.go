@@ -92,7 +92,7 @@ func (p *parser) execute() Stmt {
 	case p.has[optionalSemicolons]:
 		return p.batchExecute(start)
 	case p.key == "immediate" && p.peek(1) == "from", p.has[stages] && p.key != "immediate":
-		p.rest()
+		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "SQL that is stored elsewhere"}
 	case p.key == "immediate" && !p.endsItem(1):
 		p.next()
@@ -111,7 +111,11 @@ func (p *parser) execute() Stmt {
 
 // metadataProcedures are the system procedures, written by scripting tools, that read no rows.
 const metadataProcedures = "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_addrolemember sp_droprolemember " +
-	"sp_fulltext_database sp_db_vardecimal_storage_format sp_refreshview sp_recompile sp_updatestats sp_help sp_helptext sp_columns sp_tables sp_spaceused"
+	"sp_fulltext_database sp_db_vardecimal_storage_format sp_refreshview sp_recompile sp_updatestats sp_help sp_helptext sp_columns sp_tables sp_spaceused " +
+	"sp_refreshsqlmodule sp_helpindex sp_helpconstraint sp_helpdb sp_helptrigger sp_helpuser sp_helprotect sp_pkeys sp_fkeys sp_depends sp_databases " +
+	"sp_who sp_who2 sp_lock sp_getapplock sp_releaseapplock sp_settriggerorder sp_tableoption sp_indexoption sp_autostats sp_createstats " +
+	"sp_bindefault sp_unbindefault sp_bindrule sp_unbindrule sp_addtype sp_droptype sp_addmessage sp_dropmessage sp_sequence_get_range " +
+	"sp_xml_preparedocument sp_xml_removedocument sp_estimate_data_compression_savings"
 
 // atBatchProcedure spots a call without EXEC. Only the usual prefixes tell one from a mistyped keyword.
 func (p *parser) atBatchProcedure() bool {
@@ -162,12 +166,15 @@ func (p *parser) systemProcedure(start int32, name Name) Stmt {
 			return w
 		}
 	}
-	if procedure == "sp_rename" && p.tok.kind == tString && p.ahead(2).kind == tString {
+	if procedure == "sp_rename" && (p.phraseAt(0, "<string> , <string>") || p.atNamedRename()) {
 		return p.systemRename(start)
 	}
 	args := p.procedureArguments()
 	if among(procedure, metadataProcedures) {
 		p.constants(args)
+		if names := constantNames(&Op{Op: OpList, Args: args}); procedure == "sp_addrolemember" && len(names) == 2 {
+			p.exposeMembership(p.from(start), names[0].Key, names[1].Key)
+		}
 		return &Harmless{Span: p.from(start), Kind: "execute"}
 	}
 	return &Opaque{Span: p.from(start), What: "a procedure call", Args: args}
@@ -188,9 +195,17 @@ func (p *parser) procedureArguments() (args []Expr) {
 	return args
 }
 
+// atNamedRename spots "@objname = 'a', @newname = 'b'".
+func (p *parser) atNamedRename() bool {
+	return p.phraseAt(0, "<const> = <string> , <const> = <string>") &&
+		strings.HasPrefix(p.low[p.tok.start:], "@objname") && strings.HasPrefix(p.low[p.ahead(4).start:], "@newname")
+}
+
 func (p *parser) systemRename(start int32) Stmt {
+	p.phrase(nil, "<const> =")
 	name := p.constantName()
 	p.expect(",")
+	p.phrase(nil, "<const> =")
 	to := Name{p.stringLabel()}
 	kind := ""
 	if p.accept(",") {
@@ -244,7 +259,7 @@ func (p *parser) do() Stmt {
 		language = p.peek(2)
 	}
 	if language != "plpgsql" {
-		p.rest()
+		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "a block in another language"}
 	}
 	body := p.stringBlock()
@@ -271,13 +286,15 @@ func (p *parser) cursor(start int32, name Ident) Stmt {
 	var parameters []Stmt
 	for p.key != "for" && p.key != "is" && !p.endsDefinition() && p.key != "," {
 		if at := p.at; p.key == "(" {
-			parameters = append(parameters, &Assign{Span: at, Names: p.parameters()})
+			var declared Routine
+			p.parameters(&declared)
+			parameters = append(parameters, &Assign{Span: at, Names: declared.Params})
 		} else {
 			p.inert()
 		}
 	}
 	if !p.acceptAny("for is") || isName(p.tok) && p.endsItem(1) {
-		p.rest()
+		p.skipHarmlessRest()
 		return &Assign{Span: p.from(start), Names: []Ident{name}}
 	}
 	q := p.query()
@@ -291,6 +308,7 @@ func (p *parser) fetch() Stmt {
 	start := p.at.Start
 	x := &Execute{}
 	for p.next(); p.key != "into" && !p.endsDefinition(); {
+		p.refuseOtherStatement()
 		switch {
 		case p.tok.kind == tVariable || isName(p.tok):
 			x.Name = p.variableName() // the cursor's name comes last

@@ -66,6 +66,9 @@ const (
 	chainedCalls     // (value).f(x)
 	approximateCalls // APPROXIMATE count(DISTINCT x)
 	softKeywords     // a keyword names a table or a column where it can mean nothing else: from = to
+	bareFieldNames   // STRUCT(x a), without AS
+	namedTuples      // (x AS a, y AS b), in VALUES too
+	rowLocators      // %%physloc%%
 	assignArguments  // f(name := value)
 
 	// Queries.
@@ -82,7 +85,10 @@ const (
 	qualifyClause   // QUALIFY
 	orderByAll      // ORDER BY ALL
 	groupByAuto     // GROUP BY AUTO
-	distributeBy    // SORT BY, CLUSTER BY, DISTRIBUTE BY and LATERAL VIEW
+	scriptColumns   // SELECT TRANSFORM (a) USING 'script'
+	bareColumnLists // SELECT f(x) (a, b) and FROM (query) (a, b), with neither AS nor a name
+	crossConditions // CROSS JOIN b ON c
+	excludeLists    // SELECT * EXCLUDE a, b leaves out both
 	fromFirst       // FROM t SELECT a, or FROM t alone
 	pipeSyntax      // |> WHERE a
 	stepwiseSet     // in |> SET a = 1, b = a, the second value sees the first
@@ -106,6 +112,7 @@ const (
 	optionalSemicolons // the next statement's keyword ends this one
 	outputClause       // OUTPUT inserted.a
 	multiInsert        // INSERT ALL and INSERT FIRST
+	fromInserts        // FROM t INSERT INTO a SELECT ... INSERT INTO b SELECT ...
 	insertModifiers    // INSERT IGNORE, UPDATE LOW_PRIORITY
 	copyClones         // CREATE TABLE a COPY b
 	scriptBlocks       // BEGIN ... END, IF and loops, outside routines too
@@ -115,6 +122,14 @@ const (
 	usesDatabase       // USE name picks a database rather than a schema
 	usesEither         // USE name may pick either
 	describesData      // SUMMARIZE
+	describesQueries   // DESCRIBE query gives its columns' names and types, and does not run it
+	histogramTables    // FROM histogram(t, column)
+
+	// Grants.
+	inheritedGrants     // a right on a schema or a database holds for the tables in it
+	accountGrants       // GRANT ... ON ACCOUNT
+	databasesAreSchemas // ON DATABASE d names a schema
+	typedGrantees       // TO "group:name"
 
 	featureCount
 )

@@ -172,7 +172,7 @@ func (p *parser) fields() []Expr {
 	for ok := p.key != ")"; ok; ok = p.more() {
 		start := p.at.Start
 		field := p.argument(false)
-		if p.has[distributeBy] && isName(p.tok) { // an alias without AS
+		if p.has[bareFieldNames] && isName(p.tok) {
 			name := p.label()
 			p.wrap()
 			field = &Named{Span: p.from(start), Name: name, Value: field}

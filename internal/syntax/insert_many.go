@@ -34,7 +34,7 @@ func (p *parser) multiInsert() Stmt {
 
 // insertFollows reports whether the FROM here starts a multi-table insert.
 func (p *parser) insertFollows() bool {
-	for n := 1; p.has[distributeBy] && p.ahead(n).kind > tSemicolon && p.peek(n) != ")" && p.peek(n) != "from"; n++ {
+	for n := 1; p.has[fromInserts] && p.ahead(n).kind > tSemicolon && p.peek(n) != ")" && p.peek(n) != "from"; n++ {
 		if p.peek(n) == "(" {
 			n = p.pastGroup(n) - 1
 		} else if p.peek(n) == "insert" && among(p.peek(n+1), "into overwrite") {
@@ -63,6 +63,13 @@ func (p *parser) applyChanges() Stmt {
 	p.advance(2)
 	p.expect("into")
 	x := &Insert{Target: p.target(), ByName: true}
+	x.Source = p.changeFeed()
+	x.Span = p.from(start)
+	return x
+}
+
+// changeFeed reads FROM and the clauses that say how changes are applied, as a query of the columns that are kept.
+func (p *parser) changeFeed() *Query {
 	p.expect("from")
 	from := p.at.Start
 	source := p.tablePrimary()
@@ -75,6 +82,7 @@ func (p *parser) applyChanges() Stmt {
 	var conds []Expr
 	for {
 		switch {
+		case p.phrase(&q.OrderBy, "columns to update <expr>"):
 		case p.accept("columns"):
 			s.Items = nil
 			p.oneOrList(func() {
@@ -82,16 +90,17 @@ func (p *parser) applyChanges() Stmt {
 					s.Items = append(s.Items, SelectItem{Span: column.Pos(), Expr: column})
 				}
 			})
-		case p.noise("ignore null updates", "stored as scd type <const>"):
+		case p.anyPhrase(&q.OrderBy, "ignore null updates on <expr>", "system sequence by <expr>"):
+		case p.noise("ignore null updates", "stored as scd type <const>", "stored as bitemporal"):
 		case p.anyPhrase(&conds, "where <expr>", "apply as delete|truncate when <expr>"):
 		case p.anyPhrase(&q.OrderBy, "sequence by <expr>", "track history on <expr>", ", <expr>"):
 		default:
 			if conds != nil {
 				s.Where = p.opOf(from, OpOr, conds)
 			}
-			s.Span, q.Span, x.Span = p.from(from), p.from(from), p.from(start)
-			q.Body, x.Source = s, q
-			return x
+			s.Span, q.Span = p.from(from), p.from(from)
+			q.Body = s
+			return q
 		}
 	}
 }

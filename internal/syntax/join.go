@@ -83,7 +83,7 @@ func (p *parser) join() (join Join, conditional, ok bool) {
 	} else if p.has[nearestJoins] && p.noise("[approx|exact] nearest [<const>] by distance|similarity") {
 		join.Match, conditional = p.expr(), false
 	}
-	if !apply && !join.Natural && (conditional || p.has[indexHints] || p.has[distributeBy]) && p.atJoinCondition() {
+	if !apply && !join.Natural && (conditional || p.has[crossConditions]) && p.atJoinCondition() {
 		p.joinCondition(&join)
 	}
 	join.Span = p.from(start)

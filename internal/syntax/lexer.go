@@ -43,6 +43,12 @@ type traits struct {
 	odd bool
 }
 
+// Files that are joined together keep these marks between their statements.
+const (
+	ByteOrderMark = "\uFEFF"
+	EndOfFileMark = '\x1a' // Ctrl-Z
+)
+
 const (
 	badNUL = iota
 	badString
@@ -135,7 +141,7 @@ func (l *lexer) fill() {
 			l.dropOversized(first)
 			return
 		}
-		if l.delimiter == "" && len(l.toks) > first {
+		if l.scansCommon(first) {
 			l.scanCommon()
 		}
 		l.scan(first)
@@ -194,9 +200,13 @@ func (l *lexer) scan(first int) {
 	case c >= utf8.RuneSelf:
 		if size := l.spaceAt(i); size > 0 {
 			l.pos += size
+		} else if len(l.toks) == first && strings.HasPrefix(low[i:], ByteOrderMark) {
+			l.pos += len(ByteOrderMark)
 		} else {
 			l.word(false)
 		}
+	case c == EndOfFileMark && len(l.toks) == first, c == EndOfFileMark && strings.TrimSpace(low[i+1:]) == "":
+		l.pos++
 	case l.has[lineCommands] && l.lineCommand(c, len(l.toks) == first):
 	default:
 		l.punctuation(c)

@@ -6,7 +6,7 @@ func (l *lexer) startsLine(i int) bool {
 	for i > 0 && (l.low[i-1] == ' ' || l.low[i-1] == '\t') {
 		i--
 	}
-	return i == 0 || l.low[i-1] == '\n' || l.low[i-1] == '\r' || l.low[:i] == "\uFEFF"
+	return i == 0 || l.low[i-1] == '\n' || l.low[i-1] == '\r' || strings.HasSuffix(l.low[:i], ByteOrderMark)
 }
 
 // batchEnd reads GO, with its optional count, if nothing else is on its line.

@@ -60,6 +60,9 @@ func digitsEnd(low string, i, limit int) int {
 // endsPlainly marks the bytes before which a word or a number needs no second look.
 var endsPlainly = [256]bool{' ': true, '\n': true, '\r': true, '\t': true, ',': true, '(': true, ')': true, '=': true, ';': true}
 
+// scansCommon reports whether scanCommon may run: a statement's first word and a custom delimiter need a closer look.
+func (l *lexer) scansCommon(first int) bool { return l.delimiter == "" && len(l.toks) > first }
+
 // scanCommon reads the tokens that most SQL is made of, in their plainest forms, and stops
 // before any other. It only saves time: scan would read them the same.
 func (l *lexer) scanCommon() {

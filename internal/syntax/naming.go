@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // A Folding says when two names are the same.
 type Folding uint8
 
@@ -20,6 +22,13 @@ const (
 	AliasBeforeValue                    // m_a; without an alias, 1 gives _1
 	AliasInsideQuotes                   // 'a_m', quotes included
 )
+
+// SystemNames says, in lower case, where an engine keeps its own relations, besides information_schema.
+type SystemNames struct {
+	Databases, Schemas []string
+	Prefixes           []string // of names without a schema
+	Tables             []string // in any schema
+}
 
 // Naming is the part of a Dialect that says what a name means.
 type Naming struct {
@@ -97,24 +106,49 @@ type Naming struct {
 	NamesPaths bool
 	// SharedNames puts functions among the tables, so that what renames one renames the other.
 	SharedNames bool
+	// ParametersFirst makes a routine's parameter beat a column of the same name.
+	ParametersFirst bool
+	// RecurringCTEs lets a recursive CTE name all its rows so far as recurring.name.
+	RecurringCTEs bool
+	// BuiltinSchemas are the qualifiers, in lower case, of built-in functions.
+	BuiltinSchemas []string
+	// ErrorPrefix is a qualifier that only turns a function's errors into NULL.
+	ErrorPrefix string
+	// System names the engine's own catalogs.
+	System SystemNames
 	// PseudoColumns are the hidden columns and niladic words, in lower case, that a bare name may be.
 	PseudoColumns []string
 }
+
+const (
+	redshiftPrefixes = "pg_ stl_ stv_ svl_ svv_ svcs_ sys_analyze_ sys_applied_ sys_auto_ sys_automatic_ sys_child_query_ sys_connection_log sys_copy_ " +
+		"sys_cross_region_ sys_datashare_ sys_external_query_ sys_extra_compute_ sys_integration_ sys_load_ sys_mv_ sys_procedure_ sys_query_ " +
+		"sys_redshift_ sys_restore_ sys_schema_quota_ sys_serverless_ sys_session_history sys_spatial_ sys_stream_scan_ sys_transaction_history " +
+		"sys_udf_log sys_unload_ sys_userlog sys_vacuum_"
+	compatibilityViews = "spt_values spt_monitor sysaltfiles syscacheobjects syscharsets syscolumns syscomments sysconfigures sysconstraints " +
+		"syscurconfigs sysdatabases sysdepends sysdevices sysfilegroups sysfiles sysforeignkeys sysfulltextcatalogs sysindexes sysindexkeys " +
+		"syslanguages syslockinfo syslogins sysmembers sysmessages sysobjects sysoledbusers sysperfinfo syspermissions sysprocesses sysprotects " +
+		"sysreferences sysremotelogins sysservers systypes sysusers"
+)
 
 var (
 	postgresNaming = Naming{
 		Folding: FoldToLower, DefaultSchema: "public", WholeRows: true, RowFunctions: true, NamesCalls: true,
 		NamesCasts: true, ForwardCTEs: true, ValuesPrefix: "column", ValuesFrom: 1,
-		PseudoColumns: []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
+		BuiltinSchemas: []string{"pg_catalog"},
+		System:         SystemNames{Schemas: []string{"pg_catalog", "timescaledb_information"}, Prefixes: []string{"pg_"}},
+		PseudoColumns:  []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 	}
 	mysqlNaming = Naming{
 		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true, LateralAliases: true,
 		AliasesInOrder: true, AliasesWinHaving: true, WholeChar: true, ValuesPrefix: "column_",
+		ParametersFirst: true, System: SystemNames{Schemas: []string{"mysql", "performance_schema", "sys"}},
 		PseudoColumns: []string{"_rowid"},
 	}
 	snowflakeNaming = Naming{
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasInsideQuotes,
+		System: SystemNames{Databases: []string{"snowflake"}, Schemas: []string{"account_usage", "organization_usage", "reader_account_usage", "data_sharing_usage"}},
 		PseudoColumns: []string{
 			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlid", "sqlfound", "sqlnotfound", "activity_count", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
@@ -124,32 +158,41 @@ var (
 	bigqueryNaming = Naming{
 		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ValueTables: true, ArrayJoins: true,
 		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, PivotNames: AliasBeforeValue,
-		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"},
+		BuiltinSchemas: []string{"net"}, ErrorPrefix: "safe", System: SystemNames{Tables: []string{"__tables__", "__tables_summary__"}},
+		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
 	}
 	databricksNaming = Naming{
 		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true, UsingLeadsStars: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, AliasesWinOrder: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
+		BuiltinSchemas: []string{"builtin"}, System: SystemNames{Databases: []string{"system"}},
 		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user", "user", "_rescued_data"},
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
 		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasAfterValue,
-		PseudoColumns: []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
+		BuiltinSchemas: []string{"pg_catalog"},
+		System:         SystemNames{Schemas: []string{"pg_catalog"}, Prefixes: strings.Fields(redshiftPrefixes)},
+		PseudoColumns:  []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
 	}
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
 		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
 		ColumnsBeatWords: true, NumbersTwins: true, TablesBeatParameters: true, PivotNames: AliasAfterValue,
+		RecurringCTEs: true, BuiltinSchemas: []string{"pg_catalog"},
+		System:        SystemNames{Databases: []string{"system"}, Schemas: []string{"pg_catalog"}, Prefixes: []string{"pg_", "duckdb_", "sqlite_", "pragma_database_"}},
 		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
 		Fields: true, UnnestsRows: true,
 		AliasesInOrder: true, AliasesWinOrder: true, ValuesPrefix: "_col",
+		BuiltinSchemas: []string{"builtin"}, System: SystemNames{Databases: []string{"system", "jmx"}},
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}
 	tsqlNaming = Naming{
 		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
 		UnpivotValuesFirst: true, SharedNames: true,
-		PseudoColumns: []string{"$action"},
+		BuiltinSchemas: []string{"sys"},
+		System:         SystemNames{Databases: []string{"msdb"}, Schemas: []string{"sys", "queryinsights"}, Tables: strings.Fields(compatibilityViews)},
+		PseudoColumns:  []string{"$action"},
 	}
 )

@@ -1,14 +1,16 @@
 package syntax
 
-// inertObjects are kinds of object whose definitions hold no statement and copy no rows.
-const inertObjects = "index sequence type domain extension role user group login aggregate operator cast collation conversion language " +
-	"server foreign tablespace statistics text access transform event warehouse stage file storage api notification security network " +
-	"resource tag secret external connection catalog volume credential location partition xml application database default system session " +
-	"account integration large search vector reservation capacity assignment bloomfilter library certificate master symmetric asymmetric " +
-	"logfile undo instance authorization password authentication sequences privileges owned routine service queue assembly " +
-	"availability broker route column message cryptographic endpoint fulltext stoplist remote workload contract primary selective json " +
-	"git image compute failover replication managed streamlit notebook package packages privacy organization namespace recipient provider " +
-	"identity template snapshot backup project reference spatial bi_capacity dbt"
+// harmlessObjects are kinds of object that show no rows of the tables that their definitions name.
+const harmlessObjects = "index sequence sequences type domain extension login aggregate operator cast collation conversion language tablespace " +
+	"statistics text access transform event warehouse file api notification security network resource tag secret partition xml default system session " +
+	"account integration search vector reservation capacity assignment bloomfilter certificate master symmetric asymmetric logfile undo instance " +
+	"authorization password authentication privileges owned routine column cryptographic fulltext stoplist workload primary selective json identity " +
+	"spatial bi_capacity trigger rule stream"
+
+// inertObjects are the other kinds whose definitions hold no statement. A table that one names may be exposed by it.
+const inertObjects = "server foreign stage storage external connection catalog volume credential location application database large library " +
+	"service queue assembly broker route message endpoint remote contract git image compute managed streamlit notebook package packages privacy " +
+	"organization namespace recipient provider template snapshot backup project reference dbt data_policy alert contact gateway postgres experiment"
 
 // createOther reads CREATE of anything but a table or a view.
 func (p *parser) createOther(start int32, x *Create) Stmt {
@@ -16,20 +18,25 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 	if p.peek(1) == "function" {
 		p.accept("table")
 	}
+	if p.atSharing() {
+		return p.share(start, "create")
+	}
 	switch p.key {
+	case "role", "user", "group":
+		return p.role(start, "create")
 	case "function", "procedure", "proc", "macro":
 		return p.routine(start)
 	case "aggregate", "domain": // both can be called, and a domain gives its argument back
 		p.next()
 		name := p.objectName()
-		p.rest()
-		return &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
+		p.skipHarmlessRest()
+		return p.borrowedName(start, name)
 	case "trigger":
 		return p.trigger(start)
 	case "rule":
 		return p.rule(start)
 	case "policy":
-		return p.policy(start)
+		return p.policy(start, "create")
 	case "schema", "database", "namespace":
 		return p.container(start)
 	case "stream":
@@ -41,46 +48,119 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		target := p.namedTable()
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)
 		return x
+	case "external":
+		if p.acceptPair("external", "model") {
+			return p.model(start)
+		}
 	case "model":
+		p.next()
 		return p.model(start)
 	case "task", "pipe", "alert", "cortex", "dataset", "flow":
 		return p.scheduled(start, "as then")
 	case "widget": // a notebook's input, which shows the rows of its query
 		return p.scheduled(start, "choices")
 	case "event":
-		if p.peek(1) != "trigger" && p.peek(1) != "session" {
+		if p.has[delimiterCommand] {
 			return p.scheduled(start, "do")
 		}
-	case "semantic", "agent", "snowflake", "property", "listing", "mcp":
+	case "semantic", "agent", "snowflake", "property", "mcp":
 		return p.opaque("an object that reads tables in a way of its own")
-	case "publication", "subscription", "share", "datashare":
-		p.rest()
-		return &Opaque{Span: p.from(start), What: "replication or sharing of tables"}
 	}
-	if !among(p.key, inertObjects) {
-		p.expected("a kind of object, such as TABLE or VIEW")
-	}
-	return p.inertRest(start, "create")
+	return p.otherObject(start, "create")
 }
 
-// container reads CREATE SCHEMA or DATABASE, which may clone another.
+// otherObject reads CREATE or ALTER of an object that holds no statement, from its kind.
+func (p *parser) otherObject(start int32, kind string) Stmt {
+	audit := p.phraseAt(0, "database|server audit") || p.phraseAt(0, "server role")
+	switch {
+	case audit, among(p.key, harmlessObjects):
+		return p.inertRest(start, kind, p.skipHarmless)
+	case !among(p.key, inertObjects):
+		p.expected("a kind of object, such as TABLE or VIEW")
+	}
+	p.next()
+	p.skipOwnName()
+	return p.inertRest(start, kind, p.skip)
+}
+
+// skipOwnName passes over the name of the object that a statement is about, which may be a table's too.
+func (p *parser) skipOwnName() {
+	p.noise("if [not] exists")
+	if isName(p.tok) && !p.endsDefinition() {
+		_, size := p.nameAt(0)
+		p.advance(size)
+	}
+}
+
+// inertRest passes over DDL that reads no data, by one of the ways to skip. Its own SET and DROP start no statement.
+func (p *parser) inertRest(start int32, kind string, skip func()) Stmt {
+	for !p.endsInertRest() {
+		p.skipInert(skip)
+	}
+	return &Harmless{Span: p.from(start), Kind: kind}
+}
+
+func (p *parser) endsInertRest() bool { return p.endsRest() && !p.atAlterAction() }
+
+func (p *parser) skipInert(skip func()) {
+	if p.atAlterAction() {
+		p.next()
+	} else {
+		skip()
+	}
+}
+
+// atAlterAction reports whether a word that could start a statement of a batch is part of the one at hand.
+func (p *parser) atAlterAction() bool {
+	if !p.has[optionalSemicolons] {
+		return false
+	}
+	switch p.key {
+	case "set":
+		return p.ahead(1).kind != tVariable
+	case "rollback":
+		return true
+	case "merge":
+		return p.phraseAt(1, "range (")
+	case "drop", "alter":
+		return among(p.peek(1), "member column constraint filter block file value all event target (")
+	case "insert", "update", "delete": // of a block predicate, or a full-text index
+		ends := p.endsItem(1) && p.peek(1) != "from" || p.ahead(1).class&starterWord != 0 || among(p.peek(1), "with not end else")
+		return among(p.peek(-1), "after before") && ends || p.phraseAt(-1, "start update population") && p.peek(2) != "set"
+	}
+	return false
+}
+
+// container reads CREATE SCHEMA or DATABASE, which may copy another.
 func (p *parser) container(start int32) Stmt {
 	database := p.key == "database"
+	if p.phraseAt(0, "database audit|role|scoped|encryption <word>") {
+		return p.inertRest(start, "create", p.skipHarmless)
+	}
 	p.next()
-	p.noise("if not exists")
-	for !p.endsDefinition() {
+	p.skipOwnName()
+	from := p.i
+	for !p.endsRest() {
 		switch {
-		case p.accept("clone"), database && p.has[metaCommands] && p.noise("template [=]") && !among(p.key, "template0 template1 default"):
-			name := p.objectName()
-			p.rest()
+		case p.noise("clone", "as copy|snapshot of"), database && p.has[metaCommands] && p.noise("template [=]") && !among(p.key, "template0 template1 default"):
+			name := p.aliasOrObjectName()
+			p.skipHarmlessRest()
 			return &Relocate{Span: p.from(start), Name: name, Database: database}
-		case p.key == "create":
+		case p.key == "create" || p.key == "grant":
 			p.unsupported("a statement inside CREATE SCHEMA")
 		default:
 			p.skip()
 		}
 	}
-	return &Harmless{Span: p.from(start), Kind: "create"}
+	return p.containerEnd(start, "create", from)
+}
+
+// aliasOrObjectName reads a name that may be written as a string.
+func (p *parser) aliasOrObjectName() Name {
+	if p.tok.kind == tString {
+		return Name{p.stringLabel()}
+	}
+	return p.objectName()
 }
 
 func (p *parser) stream(start int32, x *Create) Stmt {
@@ -101,13 +181,20 @@ func (p *parser) stream(start int32, x *Create) Stmt {
 // scheduled reads an object that runs the statement after one of the given words.
 func (p *parser) scheduled(start int32, before string) Stmt {
 	var args []Expr
-	for p.next(); !p.atEnd(); {
+	p.next()
+	p.noise("search service")
+	p.skipOwnName()
+	for !p.atEnd() {
 		switch {
-		case p.noise("execute as user <word>", "if [not] exists"), p.anyPhrase(&args, "if ( <expr> )", "when <expr>"):
+		case p.noise("execute as user <word>"), p.anyPhrase(&args, "if ( <expr> )", "when <expr>"):
 		case p.acceptAny(before):
 			var s Stmt
 			if p.tok.kind == tString {
 				s = p.stringBlock()
+			} else if p.phraseAt(0, "( copy") {
+				p.next()
+				s = p.statement()
+				p.expect(")")
 			} else {
 				s = p.statement()
 			}
@@ -124,11 +211,18 @@ func (p *parser) scheduled(start int32, before string) Stmt {
 	return &Harmless{Span: p.from(start), Kind: "create"}
 }
 
-// model reads CREATE MODEL, which reads all that it is trained on.
+// model reads what follows CREATE MODEL, which reads all that it is trained on.
 func (p *parser) model(start int32) Stmt {
 	b := &Block{}
-	for !p.atEnd() {
+	p.accept("monitor")
+	p.skipOwnName()
+	for !p.endsRest() {
+		p.refuseOtherStatement()
 		switch {
+		case p.key == "function" && isName(p.ahead(1)) && p.has[hashNames]: // the name that calls the model
+			p.next()
+			b.Body = append(b.Body, p.borrowedName(start, p.objectName()))
+		case p.noise("target <word>", "transform|input|output <options>"):
 		case p.key == "from" && isName(p.ahead(1)) && p.has[hashNames]:
 			p.next()
 			t := p.namedTable()
@@ -136,6 +230,7 @@ func (p *parser) model(start int32) Stmt {
 		case p.key == "as" && p.queryAt(1):
 			p.next()
 			b.Body = append(b.Body, p.query())
+			p.endStatement()
 		case p.peek(3) == "as" && p.acceptPair("as", "("): // several named queries
 			for _, cte := range p.ctes(&With{}).CTEs {
 				b.Body = append(b.Body, cte.Query)
@@ -168,7 +263,7 @@ func (p *parser) drop() Stmt {
 	for ok := true; ok; ok = p.accept(",") {
 		x.Names = append(x.Names, p.targetName())
 	}
-	p.rest()
+	p.skipHarmlessRest()
 	x.Span = p.from(start)
 	return x
 }

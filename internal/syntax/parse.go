@@ -8,13 +8,17 @@ import (
 
 // A script is what the statements of one file share.
 type script struct {
+	dialect           *Dialect
 	variables         map[string]string // set by psql's \set
 	computesVariables bool              // \gset has run, so any variable may hold anything
 	cursors           map[string]*Query
 	// aside holds what the current statement does besides its main work, such as a query in an option.
-	aside    []Stmt
-	copyData bool // rows of data follow the statement
-	embedded int  // how many strings deep the parser is
+	aside []Stmt
+	// exposures are those of the current top-level statement, and subject the table that it last created or altered.
+	exposures []Exposure
+	subject   Name
+	copyData  bool // rows of data follow the statement
+	embedded  int  // how many strings deep the parser is
 }
 
 // maxEmbedded bounds SQL in strings in strings, each of which is read again.
@@ -73,7 +77,7 @@ func Comments(d *Dialect, src string) []Span {
 func newParser(d *Dialect, src string) *parser {
 	p := parsers.Get().(*parser)
 	p.has, p.words, p.src, p.low = &d.features, d.vocabulary(), src, lowerASCII(src)
-	p.script = &script{}
+	p.script = &script{dialect: d}
 	return p
 }
 
@@ -131,6 +135,7 @@ func (p *parser) nextStatement() {
 func (p *parser) unit() (u Unit) {
 	start, first := p.at.Start, p.i
 	p.depth, p.readerDepth, p.height, p.inBlock, p.inConnect, p.inPattern, p.beforeQuery = 0, 0, height{}, false, false, false, false
+	p.script.exposures, p.script.subject = nil, nil
 	defer func() {
 		if r := recover(); r != nil {
 			err, ok := r.(*Error)
@@ -148,6 +153,10 @@ func (p *parser) unit() (u Unit) {
 	s := p.statement()
 	p.endStatement()
 	u = Unit{span: p.from(start), stmt: s, depth: p.height.chained}
+	if p.script.exposures != nil {
+		exposures := p.script.exposures
+		u.exposures = &exposures
+	}
 	p.checkUnit(u)
 	return u
 }

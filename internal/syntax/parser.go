@@ -33,6 +33,8 @@ type parser struct {
 	beforeQuery bool
 	// readerDepth is the depth of the call in which name = value names an argument, or 0.
 	readerDepth int
+	// heading is the word that the tokens being skipped belong to.
+	heading string
 	// results names the rows of each statement before a ->>, where they are known.
 	results []Name
 }

@@ -31,7 +31,7 @@ func (p *parser) phrase(kept *[]Expr, phrase string) bool {
 		}
 		if p.matches(n, element) {
 			n++
-		} else if element[0] != '[' {
+		} else if !isOptional(element) {
 			return false
 		}
 		rest = after
@@ -43,6 +43,20 @@ func (p *parser) phrase(kept *[]Expr, phrase string) bool {
 	return true
 }
 
+// phraseAt reports whether a phrase of single tokens starts n places on. It reads nothing.
+func (p *parser) phraseAt(n int, phrase string) bool {
+	for element := range strings.SplitSeq(phrase, " ") {
+		if p.matches(n, element) {
+			n++
+		} else if !isOptional(element) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOptional(element string) bool { return len(element) > 1 && element[0] == '[' }
+
 func isLongElement(element string) bool {
 	return element[0] == '<' && among(element, "<name> <type> <options> <expr> <operand>")
 }
@@ -50,6 +64,9 @@ func isLongElement(element string) bool {
 func (p *parser) element(kept *[]Expr, element string) {
 	switch element {
 	case "<name>":
+		if p.key == "select" || p.tok.class&starterWord != 0 {
+			p.expected("a name")
+		}
 		p.label()
 		for p.accept(".") {
 			p.label()
@@ -65,7 +82,7 @@ func (p *parser) element(kept *[]Expr, element string) {
 	default:
 		if p.matches(0, element) {
 			p.next()
-		} else if element[0] != '[' {
+		} else if !isOptional(element) {
 			p.expected(strings.NewReplacer("|", " or ", "<WORD>", "a name", "<CONST>", "a constant", "<STRING>", "a string").Replace(strings.ToUpper(element)))
 		}
 	}
@@ -73,12 +90,12 @@ func (p *parser) element(kept *[]Expr, element string) {
 
 func (p *parser) matches(n int, element string) bool {
 	t := p.ahead(n)
-	if element[0] == '[' {
+	if isOptional(element) {
 		element = element[1 : len(element)-1]
 	}
 	switch element {
 	case "<word>":
-		return t.kind == tWord && p.text(t) != "select" || t.kind == tQuoted
+		return t.kind == tWord && p.text(t) != "select" && t.class&starterWord == 0 || t.kind == tQuoted
 	case "<string>":
 		return t.kind == tString
 	case "<const>":
@@ -115,31 +132,3 @@ func (p *parser) phrases(kept *[]Expr, phrases ...string) {
 
 // noise reads the first of the phrases that is there. They hold no expression.
 func (p *parser) noise(phrases ...string) bool { return p.anyPhrase(nil, phrases...) }
-
-// options passes over settings in parentheses. It looks at every token, and
-// refuses one that could start a query.
-func (p *parser) options() {
-	end := p.i + p.pastGroup(0)
-	p.expect("(")
-	for p.i < end-1 {
-		p.inert()
-	}
-	p.expect(")")
-}
-
-// beforeNames are words that only a name or a value can follow.
-const beforeNames = "schema database catalog exists table view to from on role user login warehouse volume stage location ="
-
-// inert passes over one token that must not be able to read data.
-func (p *parser) inert() {
-	switch {
-	case p.tok.kind == tBad || p.atEnd():
-		p.expected("the rest of the statement")
-	case p.key == "select" || p.key == "(" && p.tok.odd && p.peek(1) != "values":
-		p.refuse(p.at, "a query is not supported here; is a semicolon missing before it?")
-	case p.tok.kind == tTemplate && !p.touches(0) && p.peek(1) != "." && (p.i == 0 || !among(p.peek(-1), beforeNames)):
-		p.also(&Opaque{Span: p.at, What: "text that the client substitutes"}) // it could be any clause
-	}
-	p.link() // an engine may build a level of its tree for it
-	p.next()
-}

@@ -200,6 +200,12 @@ func (p *parser) symbolExpr() Expr {
 	case "{":
 		return p.braces()
 	case "?", ":", "%":
+		if p.has[rowLocators] && p.noise("% % physloc % %") {
+			return p.literal(start, Word, "physloc")
+		}
+		if p.has[rowLocators] && p.noise("% % lockres % %") {
+			return &Dynamic{Span: p.from(start), What: "a hash of the row's key"}
+		}
 		if x := p.placeholder(); x != nil {
 			return x
 		}
@@ -263,7 +269,7 @@ func (p *parser) parenthesized() Expr {
 func (p *parser) tupleField() Expr {
 	start := p.at.Start
 	x := p.expr()
-	if p.key == "as" && (p.has[distributeBy] || p.has[approximateCalls]) {
+	if p.key == "as" && p.has[namedTuples] {
 		return p.fieldAlias(start, x)
 	}
 	return x

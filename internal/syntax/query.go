@@ -148,6 +148,18 @@ func (p *parser) constants(list []Expr) {
 	}
 }
 
+// refuseQueries refuses subqueries in expressions that the tree does not keep.
+func (p *parser) refuseQueries(list []Expr, place string) {
+	for _, x := range list {
+		Walk(x, func(n Node) bool {
+			if _, ok := n.(*Subquery); ok {
+				p.refuse(n.Pos(), "a query inside "+place+" is not supported")
+			}
+			return true
+		})
+	}
+}
+
 func (p *parser) setOperation(q *Query) Body {
 	start := p.at.Start
 	return p.setArms(q, start, p.queryTerm(q))
@@ -286,7 +298,7 @@ func (p *parser) valueRow() []Expr {
 	mark := p.exprs.mark()
 	for ok := p.key != ")"; ok; ok = p.more() {
 		p.exprs.push(p.value())
-		if p.has[distributeBy] {
+		if p.has[namedTuples] {
 			p.noise("as <word>")
 		}
 	}

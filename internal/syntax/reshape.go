@@ -101,7 +101,7 @@ func (p *parser) pivotValues() []SelectItem {
 	if !p.accept("any") {
 		values = p.itemList()
 	} else if p.acceptPair("order", "by") {
-		p.orderList() // a pivot reads every column of its input already
+		p.refuseQueries(p.orderList(), "the order of a pivot's columns") // a pivot reads every column of its input already
 	}
 	p.expect(")")
 	for i, v := range values {

@@ -1,21 +1,30 @@
 package syntax
 
-// parameters reads a parameter list and gives the names in it.
-func (p *parser) parameters() (names []Ident) {
+// parameters reads a parameter list into r.
+func (p *parser) parameters(r *Routine) {
+	if p.peek(1) == "select" {
+		p.expected("a list of parameters")
+	}
 	p.expect("(")
 	for ok := p.key != ")"; ok; ok = p.accept(",") {
-		names = append(names, p.parameter()...)
+		p.parameter(r)
 	}
 	p.expect(")")
-	return names
 }
 
-func (p *parser) parameter() (name []Ident) {
+func (p *parser) parameter(r *Routine) {
 	if !p.endsItem(1) {
 		p.acceptAny("in out inout variadic")
 	}
 	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tVariable {
-		name = append(name, p.variableName())
+		sigil := p.tok.kind == tVariable && p.has[outputClause]
+		name := p.variableName()
+		r.Params = append(r.Params, name)
+		if sigil {
+			r.Tables = append(r.Tables, tableVariable(name))
+		} else if p.phraseAt(0, "[any] table") {
+			r.Tables = append(r.Tables, name)
+		}
 	}
 	if p.has[optionalSemicolons] {
 		p.accept("as")
@@ -27,10 +36,32 @@ func (p *parser) parameter() (name []Ident) {
 		if p.has[formatTables] && p.peek(1) == "<" {
 			p.dataType()
 		} else {
-			p.skip()
+			p.skipHarmless()
 		}
 	}
+}
+
+// tableVariable gives a variable the name that it has as a table.
+func tableVariable(name Ident) Ident {
+	name.Name, name.Key = "@"+name.Name, "@"+name.Key
 	return name
+}
+
+// externalFunctions reads USING EXTERNAL FUNCTION, and the query that may call those functions.
+func (p *parser) externalFunctions() Stmt {
+	for !p.queryAt(0) {
+		if start := p.at.Start; p.noise("[external] function") {
+			p.also(p.borrowedName(start, p.objectName()))
+		} else {
+			p.skipHarmless()
+		}
+	}
+	return p.query()
+}
+
+// borrowedName makes the statement that gives a function's name to something that is defined elsewhere.
+func (p *parser) borrowedName(start int32, name Name) *Routine {
+	return &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
 }
 
 // A header is what is known of a routine before its body is read.
@@ -83,10 +114,10 @@ func (p *parser) anonymousProcedure() Stmt {
 func (p *parser) routineRest(start int32, name Name, h header) Stmt {
 	r := &Routine{Name: name}
 	if p.key == "(" {
-		r.Params = p.parameters()
+		p.parameters(r)
 	}
 	for p.tok.kind == tVariable {
-		r.Params = append(r.Params, p.parameter()...)
+		p.parameter(r)
 		p.accept(",")
 	}
 	// A routine in a WITH clause is followed by the statement that uses it.
@@ -124,18 +155,18 @@ func (p *parser) routineClause(r *Routine, h *header) Stmt {
 			return p.blockStatement()
 		}
 	default:
-		p.skip()
+		p.skipHarmless()
 	}
 	return nil
 }
 
 func (p *parser) returns(r *Routine) {
-	if p.tok.kind == tVariable { // a table variable
-		p.next()
+	if p.tok.kind == tVariable {
+		r.Tables = append(r.Tables, tableVariable(p.variableName()))
 	}
 	if p.key == "table" && p.peek(1) == "(" && p.has[declareSections] {
 		p.next()
-		r.Params = append(r.Params, p.parameters()...)
+		p.parameters(r)
 	} else if !p.noise("table <options>") {
 		p.dataType()
 	}
@@ -163,7 +194,7 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 	default:
 		for ok := true; ok; ok = p.accept(",") { // a macro may have overloads
 			if len(b.Body)+len(b.Values) > 0 {
-				r.Params = append(r.Params, p.parameters()...)
+				p.parameters(r)
 				p.expect("as")
 			}
 			if p.accept("table") || p.queryAt(0) && p.key != "(" {
@@ -211,7 +242,7 @@ func (p *parser) trigger(start int32) Stmt {
 	p.noise("if not exists")
 	r := &Routine{Name: p.objectName()}
 	for !p.accept("on") {
-		p.inert()
+		p.inertOption()
 	}
 	if !p.noise("database", "all server") {
 		r.On = p.objectName()
@@ -220,7 +251,7 @@ func (p *parser) trigger(start int32) Stmt {
 	switch {
 	case p.has[optionalSemicolons]:
 		for !p.accept("as") {
-			if !p.noise("execute|exec as") {
+			if !p.noise("execute|exec as", "for|after|of|, insert|update|delete") {
 				p.inert()
 			}
 		}
@@ -233,10 +264,11 @@ func (p *parser) trigger(start int32) Stmt {
 			switch {
 			case p.noise("execute function|procedure"):
 				r.Runs = p.objectName()
+				p.rest()
 			case p.noise("old|new table [as]"):
 				r.Changed = append(r.Changed, p.label())
 			default:
-				p.skip()
+				p.skipHarmless()
 			}
 		}
 		if !p.atEnd() {
@@ -271,41 +303,4 @@ func (p *parser) rule(start int32) Stmt {
 	r.Span = p.from(start)
 	b.Span, r.Body = r.Span, b
 	return r
-}
-
-// policy reads a row or masking policy, from the word POLICY.
-func (p *parser) policy(start int32) Stmt {
-	p.next()
-	p.noise("if not exists", "if exists")
-	name := p.objectName()
-	var conds []Expr
-	switch {
-	case p.accept("on"):
-		table := p.namedTable()
-		for !p.endsDefinition() {
-			if !p.noise("for select") && !p.anyPhrase(&conds, "using ( <expr> )", "with check ( <expr> )") {
-				p.skip()
-			}
-		}
-		if conds == nil {
-			break
-		}
-		at := p.from(start)
-		one := SelectItem{Span: at, Expr: p.literal(start, Number, "1")}
-		s := &Select{Span: at, Items: []SelectItem{one}, From: []Table{table}, Where: p.opOf(start, OpOr, conds)}
-		return p.wrapped(start, "create", &Query{Span: at, Body: s})
-	case among(p.key, "as with") && p.peek(1) == "(":
-		p.next()
-		r := &Routine{Name: name, Params: p.parameters()}
-		if p.key == "as" || isName(p.tok) && p.peek(1) == "using" { // an alias for the row
-			p.accept("as")
-			r.Params = append(r.Params, p.ident())
-		}
-		p.phrases(&conds, "returns <type>", "-> <expr>", "using ( <expr> )")
-		p.rest()
-		r.Span = p.from(start)
-		r.Body = &Block{Span: r.Span, Values: conds}
-		return r
-	}
-	return p.harmlessRest(start, "create")
 }

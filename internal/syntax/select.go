@@ -42,7 +42,7 @@ func (p *parser) selectList(q *Query, s *Select) {
 	if p.has[emptySelect] && (p.endsList() || p.tok.class&reservedWord != 0 && p.tok.class&formWord == 0) {
 		return
 	}
-	if p.key == "transform" && p.has[distributeBy] && p.peek(1) == "(" && among(p.peek(p.pastGroup(1)), "using row") {
+	if p.key == "transform" && p.has[scriptColumns] && p.peek(1) == "(" && among(p.peek(p.pastGroup(1)), "using row") {
 		s.Items = p.scriptTransform()
 		return
 	}
@@ -185,7 +185,7 @@ func (p *parser) itemAlias(item *SelectItem) {
 		}
 		return
 	}
-	if p.key == "(" && p.has[distributeBy] && !p.queryAt(0) {
+	if p.key == "(" && p.has[bareColumnLists] && !p.queryAt(0) {
 		item.Aliases = p.identList()
 		return
 	}

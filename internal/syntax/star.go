@@ -19,7 +19,12 @@ func (p *parser) starModifier(star *Star) bool {
 	case p.key == "except" && p.has[starExcept] && (p.peek(1) == "(" || p.has[columnsStar] && isName(p.ahead(1))) && !p.queryAt(1),
 		p.key == "exclude" && p.has[starExclude]:
 		p.next()
+		grouped := p.key == "("
 		p.oneOrList(func() { star.Exclude = append(star.Exclude, p.name()) })
+		for !grouped && p.has[excludeLists] && p.atExcludedName() {
+			p.next()
+			star.Exclude = append(star.Exclude, p.name())
+		}
 	case !p.has[starReplace]:
 		return false
 	case p.accept("replace"):
@@ -41,6 +46,11 @@ func (p *parser) starModifier(star *Star) bool {
 		return p.starPattern(star)
 	}
 	return true
+}
+
+// atExcludedName reports whether a comma and one more name continue an EXCLUDE without parentheses.
+func (p *parser) atExcludedName() bool {
+	return p.key == "," && isName(p.ahead(1)) && (p.endsItem(2) || p.peek(2) == "into")
 }
 
 func (p *parser) starPattern(star *Star) bool {
@@ -95,12 +105,7 @@ func (p *parser) columnsStar() *Star {
 	default:
 		star.Only = constantNames(x)
 		star.Computed = star.Only == nil
-		Walk(x, func(n Node) bool {
-			if _, ok := n.(*Subquery); ok {
-				p.refuse(n.Pos(), "a query inside COLUMNS(...) is not supported")
-			}
-			return true
-		})
+		p.refuseQueries([]Expr{x}, "COLUMNS(...)")
 	}
 	p.expect(")")
 	star.Span, star.Each = p.from(start), true

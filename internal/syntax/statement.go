@@ -5,11 +5,15 @@ import (
 	"strings"
 )
 
-// harmlessKinds start statements that read no rows, whatever follows.
+// harmlessKinds start statements that show no rows, whatever follows.
 const harmlessKinds = "commit rollback abort savepoint save release start xa lock unlock vacuum analyze analyse reindex cluster checkpoint " +
 	"discard listen unlisten notify deallocate close unset refresh reassign security flush optimize repair msck fsck uncache clear " +
-	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg import detach " +
-	"check stop purge uninstall restart shutdown change setuser lineno cancel convert generate sync"
+	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg detach " +
+	"check stop purge uninstall restart shutdown change setuser lineno cancel convert generate"
+
+// harmlessChecks are the commands of DBCC that print no values.
+const harmlessChecks = "checkalloc checkcatalog checkdb checkfilegroup checkident checktable cleantable dbreindex dropcleanbuffers freeproccache " +
+	"freesessioncache freesystemcache indexdefrag loginfo opentran showcontig shrinkdatabase shrinkfile sqlperf traceoff traceon tracestatus updateusage useroptions"
 
 func (p *parser) statement() Stmt {
 	outer, start, aside := p.enter(), p.at.Start, len(p.script.aside)
@@ -63,11 +67,8 @@ func (p *parser) dataStatement() Stmt {
 			return p.applyChanges()
 		}
 	case "using":
-		if p.peek(1) == "external" { // declares remote functions, which see only their arguments
-			for !p.queryAt(0) {
-				p.skip()
-			}
-			return p.query()
+		if p.peek(1) == "external" {
+			return p.externalFunctions()
 		}
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
 		return p.query()
@@ -92,6 +93,11 @@ func (p *parser) dataStatement() Stmt {
 
 // definition reads DDL. It gives nil for anything else.
 func (p *parser) definition() Stmt {
+	if among(p.key, "alter drop attach detach unset security") {
+		if s := p.control(); s != nil {
+			return s
+		}
+	}
 	switch p.key {
 	case "create":
 		return p.create()
@@ -170,7 +176,24 @@ func (p *parser) utility() Stmt {
 		if among(p.peek(1), "jar jars file files archive archives sensitivity signature counter") {
 			return p.harmless()
 		}
-	case "send", "receive", "binlog", "clone", "handler", "dbcc", "backup", "readtext", "writetext", "updatetext", "get", "source":
+	case "import", "sync":
+		if p.peek(1) == "database" {
+			return p.opaque("the script of an exported database")
+		}
+		start, kind := p.at.Start, p.key
+		p.next()
+		p.rest()
+		return &Harmless{Span: p.from(start), Kind: kind}
+	case "waitfor":
+		if p.peek(1) == "(" {
+			return p.opaque("a message that is taken from a queue")
+		}
+	case "dbcc":
+		if among(p.peek(1), harmlessChecks) {
+			return p.harmless()
+		}
+		return p.opaque("the DBCC statement")
+	case "send", "receive", "binlog", "clone", "handler", "backup", "readtext", "writetext", "updatetext", "get", "source":
 		return p.opaque("the " + strings.ToUpper(p.key) + " statement")
 	case ":":
 		if p.has[metaCommands] {
@@ -194,22 +217,15 @@ func (p *parser) harmless() Stmt {
 }
 
 func (p *parser) harmlessRest(start int32, kind string) Stmt {
-	p.rest()
+	p.skipHarmlessRest()
 	return &Harmless{Span: p.from(start), Kind: kind}
-}
-
-// rest passes over what remains of a statement, in which nothing may read data.
-func (p *parser) rest() {
-	for !p.endsDefinition() && (p.key != "->>" || !p.has[stages]) {
-		p.skip()
-	}
 }
 
 // opaque reads a statement that hides what it reads.
 func (p *parser) opaque(what string) Stmt {
 	start := p.at.Start
 	p.next()
-	p.rest()
+	p.skipHarmlessRest() // it is reported whatever it names
 	return &Opaque{Span: p.from(start), What: what}
 }
 
@@ -217,13 +233,13 @@ func (p *parser) show() Stmt {
 	if p.has[describesData] && p.queryAt(1) {
 		return p.explain()
 	}
-	if p.peek(1) == "stats" && p.peek(2) == "for" || among(p.peek(1), "binlog relaylog") {
+	if p.peek(1) == "stats" && p.peek(2) == "for" || among(p.peek(1), "binlog relaylog") || p.phraseAt(1, "engine innodb status") {
 		start := p.at.Start
 		p.advance(3)
 		if p.queryAt(0) {
 			return p.wrapped(start, "show", p.queryGroup())
 		}
-		p.rest()
+		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "a report that holds values from the data"}
 	}
 	return p.harmless()
@@ -234,24 +250,6 @@ func (p *parser) wrapped(start int32, kind string, s Stmt) *Wrapped {
 	return &Wrapped{Span: p.from(start), Kind: kind, Stmt: s}
 }
 
-func (p *parser) grant() Stmt {
-	start, kind := p.at.Start, p.key
-	// The privileges are keywords such as SELECT. They end at ON, TO or FROM.
-	for p.next(); !among(p.key, "on to from"); {
-		if p.key == "(" {
-			p.options()
-		} else if !p.accept("select") {
-			p.inert()
-		}
-	}
-	for !p.endsDefinition() {
-		if !p.noise("with grant option", "s3 , select into s3") {
-			p.skip()
-		}
-	}
-	return &Harmless{Span: p.from(start), Kind: kind}
-}
-
 func (p *parser) explain() Stmt {
 	start, kind := p.at.Start, p.key
 	p.next()
@@ -260,10 +258,16 @@ func (p *parser) explain() Stmt {
 	}
 	p.phrases(nil, "<options>", "analyze|analyse|verbose|extended|formatted|codegen|cost|partitions|query|with_recommendations",
 		"format = <word>", "using <word>", "into <const>", "for schema|database <word>")
-	if p.queryAt(0) && (kind == "explain" || p.key != "table") || among(p.key, "insert update delete merge replace create execute declare prepare refresh copy") {
-		return p.wrapped(start, kind, p.statement())
+	query := p.queryAt(0) && (kind == "explain" || p.key != "table")
+	other := kind == "explain" && !p.endsItem(1) && among(p.key, "alter drop grant call set summarize export unload attach pragma cache")
+	if !query && !other && !among(p.key, "insert update delete merge replace create execute declare prepare refresh copy") {
+		return p.harmlessRest(start, kind)
 	}
-	return p.harmlessRest(start, kind)
+	s := p.statement()
+	if q, ok := s.(*Query); ok && kind != "explain" && p.has[describesQueries] {
+		return p.selectAll(p.from(start), &Report{Span: p.from(start), Of: q})
+	}
+	return p.wrapped(start, kind, s)
 }
 
 // describeTable reads what follows DESCRIBE EXTENDED. Given a column, it shows its least and greatest values.
@@ -276,7 +280,7 @@ func (p *parser) describeTable(start int32, kind string) Stmt {
 	column := &ColumnRef{Name: p.name()}
 	column.Span = p.from(at)
 	s := &Select{Span: p.from(start), Items: []SelectItem{{Span: column.Span, Expr: column}}, From: []Table{table}}
-	p.rest()
+	p.skipHarmlessRest()
 	return p.wrapped(start, kind, &Query{Span: s.Span, Body: s})
 }
 
@@ -325,7 +329,7 @@ func (p *parser) set() Stmt {
 		}
 		return p.statement()
 	case p.changesLexing():
-		p.rest()
+		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "a setting that changes how later SQL is read"}
 	case p.peek(1) != "=" && p.acceptAny("var variable"), p.atAssignment():
 		return p.setVariables(start)

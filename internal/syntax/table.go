@@ -62,7 +62,7 @@ func (p *parser) tableAlias() (alias Alias) {
 		}
 	case p.has[softKeywords] && p.key == "in" && among(p.peek(1), "on ) where join left inner"), p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
 		alias.Name = p.aliasName()
-	case p.key == "(" && p.has[distributeBy]:
+	case p.key == "(" && p.has[bareColumnLists]:
 	default:
 		return alias
 	}
@@ -100,6 +100,8 @@ func (p *parser) aliased(t Table, alias Alias) Table {
 		slot = &t.Alias
 	case *TableFunc:
 		slot = &t.Alias
+	case *Report:
+		slot = &t.Alias
 	case *File:
 		slot = &t.Alias
 	case *Dynamic:
@@ -134,7 +136,7 @@ func (p *parser) tablePrimary() Table {
 		t := p.table()
 		p.expect("}")
 		return t
-	case p.tok.kind == tWord && (p.tok.class != 0 || p.ahead(1).kind == tWord || p.peek(1) == "("):
+	case p.tok.kind == tWord && (p.tok.class != 0 || p.ahead(1).kind == tWord || p.ahead(1).kind == tQuoted || p.peek(1) == "("):
 		if t := p.keywordTable(); t != nil {
 			return t
 		}
@@ -205,32 +207,33 @@ func (p *parser) tableGroup() Table {
 
 // report reads a statement that stands as a table: (DESCRIBE HISTORY t), (SUMMARIZE t).
 func (p *parser) report() Table {
+	outer := p.enter()
+	defer p.leave(outer)
 	start := p.at.Start
 	p.next()
-	name := Name{p.label()}
-	var q *Query
+	x := &Report{Summary: p.key == "summarize"}
+	p.next()
+	p.accept("query")
 	switch {
 	case p.queryAt(0) && p.key != "table":
-		q = p.query()
+		x.Of = p.query()
 	case p.has[formatTables] && !p.queryAt(2) && p.noise("[table] extended|formatted"):
 		if column, ok := p.describeTable(start, "describe").(*Wrapped); ok {
-			q, _ = column.Stmt.(*Query)
+			x.Of, _ = column.Stmt.(*Query)
+			x.Summary = true
 		}
-	case name[0].Key == "summarize":
+	case x.Summary:
 		p.accept("table")
 		t := p.table()
-		q = p.selectAll(t.Pos(), t)
+		x.Of = p.selectAll(t.Pos(), t)
 	default:
 		for p.key != ")" {
 			p.inert()
 		}
 	}
 	p.expect(")")
-	at := p.from(start)
-	if q == nil {
-		return &File{Span: at, Location: name[0].Key}
-	}
-	return &TableFunc{Span: at, Calls: []*Call{{Span: at, Name: name, Args: []Expr{&Subquery{Span: q.Span, Query: q}}}}}
+	x.Span = p.from(start)
+	return x
 }
 
 func (p *parser) crossJoin(start int32, tables []Table) Table {

@@ -67,6 +67,8 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		p.finishCall(start, call)
 	case len(name) == 1 && key == "predict" && p.has[tableHints] && p.peek(2) == "=":
 		return p.prediction(start, call)
+	case len(name) == 1 && p.has[histogramTables] && among(key, "histogram histogram_values"):
+		return p.histogram(start)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
 		p.options()
 		return &Dynamic{Span: p.from(start), What: "a query of a semantic view or a graph"}
@@ -145,4 +147,36 @@ func (p *parser) prediction(start int32, call *Call) Table {
 	p.finishCall(start, call)
 	p.leave(outer)
 	return p.crossJoin(start, []Table{data, p.tableTail(&TableFunc{Span: p.from(start), Calls: []*Call{call}})})
+}
+
+// histogram reads the arguments of histogram(t, column) as a query that groups t by that column.
+func (p *parser) histogram(start int32) Table {
+	outer := p.enter()
+	p.expect("(")
+	var name Name
+	if at := p.at.Start; p.tok.kind == tString {
+		name = p.constantName()
+	} else if name = p.name(); p.key == ":=" || p.key == "=>" {
+		p.refuse(p.from(at), "naming the table argument of histogram is not supported")
+	}
+	table := p.tableName(name[0].Start, name)
+	p.expect(",")
+	bin := p.argument(false)
+	if text, ok := bin.(*Literal); ok && text.Kind == String {
+		bin = &ColumnRef{Span: text.Span, Name: NameInText(text)}
+	}
+	q := &Query{}
+	for p.accept(",") {
+		q.Limit = append(q.Limit, p.argument(false))
+	}
+	p.expect(")")
+	p.wrap()
+	p.leave(outer)
+	q.Span = p.from(start)
+	s := &Select{Span: q.Span, From: []Table{table}, Items: []SelectItem{{Span: bin.Pos(), Expr: bin, Alias: syntheticName(q.Span, "bin")[0]}}}
+	for _, column := range []string{"count", "bar"} {
+		s.Items = append(s.Items, SelectItem{Span: q.Span, Expr: p.literal(start, Number, "0"), Alias: syntheticName(q.Span, column)[0]})
+	}
+	q.Body = s
+	return &Derived{Span: q.Span, Query: q}
 }

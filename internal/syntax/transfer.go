@@ -19,11 +19,11 @@ func (p *parser) transfer() Stmt {
 			s = p.embeddedSQL()
 			p.expect(")")
 		}
-		p.rest()
+		p.skipHarmlessRest()
 		return p.wrapped(start, kind, s)
 	case p.key == "export" && p.peek(1) == "data":
 		for !p.accept("as") {
-			p.skip()
+			p.skipHarmless()
 		}
 		return p.wrapped(start, kind, p.query())
 	case p.key == "export":
@@ -43,7 +43,7 @@ func (p *parser) transfer() Stmt {
 		return p.load(start, p.objectName())
 	case p.key == "load" && among(p.peek(1), "data xml"):
 		for p.noise("load data|xml"); !p.noise("into [temp|temporary] [table]", "overwrite into table", "overwrite"); {
-			p.inert()
+			p.inertOption()
 		}
 		return p.load(start, p.objectName())
 	case p.key == "load":
@@ -53,7 +53,7 @@ func (p *parser) transfer() Stmt {
 }
 
 func (p *parser) load(start int32, table Name) Stmt {
-	p.rest()
+	p.skipHarmlessRest()
 	return &Load{Span: p.from(start), Table: table}
 }
 
@@ -75,7 +75,7 @@ func (p *parser) cache(start int32) Stmt {
 // copyTable reads COPY after its keyword.
 func (p *parser) copyTable(start int32) Stmt {
 	if p.acceptPair("from", "database") {
-		p.rest()
+		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "a copy of a whole database"}
 	}
 	if p.key == "files" && p.peek(1) == "into" {
@@ -96,6 +96,10 @@ func (p *parser) copyTable(start int32) Stmt {
 			}
 		}
 		if p.accept("from") {
+			if p.key == "program" {
+				p.skipHarmlessRest()
+				return &Opaque{Span: p.from(start), What: "the output of a shell command"}
+			}
 			p.script.copyData = p.key == "stdin"
 			return p.load(start, table.Name)
 		}
@@ -105,7 +109,7 @@ func (p *parser) copyTable(start int32) Stmt {
 		}
 	}
 	p.expect("to")
-	p.rest()
+	p.skipHarmlessRest()
 	return p.wrapped(start, "copy", q)
 }
 
@@ -114,7 +118,7 @@ func (p *parser) copyInto(start int32) Stmt {
 	if p.tok.kind == tStage || p.tok.kind == tString {
 		p.next()
 		for !p.accept("from") {
-			p.skip()
+			p.skipHarmless()
 		}
 		table := p.tablePrimary()
 		q := p.selectAll(table.Pos(), table)
@@ -122,7 +126,7 @@ func (p *parser) copyInto(start int32) Stmt {
 			q = derived.Query
 		}
 		// PARTITION BY puts values in the names of files, but only values of the rows that are exported.
-		p.rest()
+		p.skipHarmlessRest()
 		return p.wrapped(start, "copy", q)
 	}
 	x := &Insert{Target: p.target()}
@@ -133,10 +137,13 @@ func (p *parser) copyInto(start int32) Stmt {
 	p.accept("from")
 	name, named := x.Target.(*TableName)
 	if !p.queryAt(0) && named {
+		if isName(p.tok) {
+			p.skip()
+		}
 		return p.load(start, name.Name)
 	}
 	x.Source = p.queryGroup()
-	p.rest()
+	p.skipHarmlessRest()
 	x.Span = p.from(start)
 	return x
 }

@@ -110,6 +110,8 @@ func (w walker) table(t Table) {
 		each(w, t.With, t.Keys)
 	case *Derived:
 		w.query(t.Query)
+	case *Report:
+		w.query(t.Of)
 	case *TableFunc:
 		each(w, t.Calls)
 	case *Joined:
@@ -215,7 +217,7 @@ func (w walker) stmt(s Node) {
 		w.query(s.Source)
 	case *Create:
 		for i := range s.Columns {
-			w.node(s.Columns[i].Value)
+			w.nodes(s.Columns[i].Value, s.Columns[i].MaskInputs)
 		}
 		w.query(s.Query)
 	case *Alter:
