@@ -46,7 +46,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 	}
 	var changes []BaselineChange
 	for _, part := range parts {
-		c, err := newChecker(part.Workspace, &opts, nil)
+		c, err := ownChecker(part.Workspace, &opts)
 		if err != nil {
 			return changes, err
 		}

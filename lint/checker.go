@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/baseline"
@@ -61,13 +62,27 @@ type result struct {
 	models map[string]bool
 }
 
-// newChecker loads the project in ws. With trusted, that one's rules take the place of the project's own.
+// ownChecker loads the project that is being checked. Configuration that protects nothing is an error.
+func ownChecker(ws *workspace.Workspace, opts *Options) (*checker, error) {
+	c, err := loadChecker(ws, opts, nil, false)
+	if err != nil {
+		return nil, err
+	}
+	return c, ws.CheckSelectors(c.project)
+}
+
+// newChecker loads another version of the project, such as a git ref's. With trusted, that one's rules take the place of its own.
+// What protects nothing there must not stop the change that mends it.
 func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*checker, error) {
+	return loadChecker(ws, opts, trusted, true)
+}
+
+func loadChecker(ws *workspace.Workspace, opts *Options, trusted *checker, lenient bool) (*checker, error) {
 	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}, shown: map[string]shownModel{}}
 	c.stdin = sync.OnceValues(func() (string, error) { return source.Read(opts.Stdin, source.MaxSQL) })
 	load := project.Options{
 		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
-		DefaultPolicy: true, CacheDir: project.UserCacheDir(),
+		DefaultPolicy: true, Lenient: lenient, CacheDir: project.UserCacheDir(),
 		DBT: project.DBTOptions{Target: opts.Target, Vars: opts.Vars, Manifest: opts.Manifest},
 	}
 	rules := ws.FS
@@ -218,6 +233,11 @@ func (c *checker) runNotes() []string {
 	notes := slices.Clone(c.notes)
 	if c.project.DefaultPolicy {
 		notes = append(notes, "there are no policies, so a built-in one guessed which columns are sensitive; govlint init writes your own")
+	}
+	for _, p := range c.project.Publication.Policies() {
+		if until := p.Spec.Validity.EffectiveUntil; !until.IsZero() && !c.opts.Context.Now.Before(until) {
+			notes = append(notes, fmt.Sprintf("policy %s ended on %s, and protects nothing; renew it, or remove it", p.Name(), until.Format(time.DateOnly)))
+		}
 	}
 	listColumns := "give --catalog"
 	if len(c.catalog) > 0 {

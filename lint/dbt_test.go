@@ -94,7 +94,7 @@ func TestAnAudienceThatSelectsNoModelIsNoted(t *testing.T) {
 func TestACustomMaterializationInUseIsNoted(t *testing.T) {
 	r := checkDBT(t, txtar.Parse([]byte(`-- macros/ways.sql --
 {% materialization mirrored, default %}{% endmaterialization %}{% materialization idle, default %}{% endmaterialization %}
--- models/a.sql --
+-- models/marts/a.sql --
 {{ config(materialized='mirrored') }} select 1 as one
 `)).Files)
 	if !slices.ContainsFunc(r.Notes, func(note string) bool { return strings.HasSuffix(note, "only that of their models: mirrored") }) {

@@ -87,15 +87,22 @@ func Check(ctx context.Context, opts Options) (*Report, error) {
 		return nil, fmt.Errorf("baseline %s: no such file; govlint baseline writes one", opts.Baseline)
 	}
 	all := &Report{Verdict: report.Pass, Files: []File{}}
+	demanded, idle := false, true
 	for _, part := range parts {
 		r, err := checkPart(ctx, part, &opts)
 		if err != nil {
 			return nil, err
 		}
-		merge(all, r)
+		merge(all, r.Report)
+		demanded = demanded || r.demanded
+		idle = idle && r.idle
+	}
+	gates := opts.fixing == nil && opts.checked == nil // Fix and HTML give no verdict
+	if gates && demanded && idle {
+		return nil, errors.New("nothing was checked: the project has no SQL files or dbt models, or only excluded ones; check the folder, --project and exclude")
 	}
 	slices.SortStableFunc(all.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	if len(all.Files) == 0 {
+	if idle {
 		all.Warnings = append(all.Warnings, opts.whyNothing())
 	}
 	return all, nil

@@ -9,8 +9,17 @@ import (
 	"github.com/govlint/govlint/internal/workspace"
 )
 
+// A partReport is the report on one project.
+type partReport struct {
+	*Report
+	// demanded is set when all of the project was asked for.
+	demanded bool
+	// idle is set when nothing was checked. A catalog's own DDL counts, unless all other SQL is excluded.
+	idle bool
+}
+
 // checkPart checks one project's share of the paths.
-func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report, error) {
+func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*partReport, error) {
 	trees, err := openTrees(ctx, part.Workspace, opts)
 	if err != nil {
 		return nil, err
@@ -30,6 +39,8 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 		return nil, err
 	}
 	r := &Report{Files: result.files, Suppressed: result.suppressed}
+	onlyCatalog := !slices.ContainsFunc(result.files, func(f File) bool { return !judge.catalog[f.Path] })
+	idle := len(result.files) == 0 || onlyCatalog && scope.excluded
 	r.Baselined, r.Stale = judge.applyBaseline(result, scope)
 	if opts.Since != "" {
 		if r.Diff, err = compare(ctx, trees, part.Paths, own, judge, result); err != nil {
@@ -49,7 +60,7 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*Report
 	if opts.checked != nil {
 		opts.checked(judge)
 	}
-	return r, nil
+	return &partReport{Report: r, demanded: scope.demanded, idle: idle}, nil
 }
 
 // finish works out the verdicts and what is said about the whole run.

@@ -16,6 +16,10 @@ type scope struct {
 	files []string
 	// whole is set when all of the project is reported.
 	whole bool
+	// demanded is set when the whole project was asked for, and not brought in by a hook's files.
+	demanded bool
+	// excluded is set when the config left something out of the search.
+	excluded bool
 	// touched are the files of dbt that were named or staged. The models that depend on them are reported.
 	touched map[string]bool
 	folders []string
@@ -40,13 +44,19 @@ func (c *checker) definesRules(name string) bool {
 // scope works out what paths, as typed, ask for.
 func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	staged := c.opts.Staged && c.opts.Since == ""
+	s := &scope{touched: map[string]bool{}}
 	skip := func(name string) bool {
-		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || c.project.Config.Excluded(name) || workspace.IsSQL(name) && !trees.tracks(name)
+		if c.project.Config.Excluded(name) {
+			s.excluded = true
+			return true
+		}
+		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || workspace.IsSQL(name) && !trees.tracks(name)
 	}
 	selected, err := c.ws.Select(paths, skip)
 	if err != nil {
 		return nil, err
 	}
+	s.demanded = !c.opts.Staged && withinAny(".", selected.Folders)
 	c.noteUnsearched(selected)
 	selected.Found = append(selected.Found, c.hidden(selected.Folders, trees.tracked, skip)...)
 	if staged {
@@ -60,7 +70,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 		}
 		selected.Found, selected.Folders = append(selected.Found, whole.Found...), whole.Folders
 	}
-	s := &scope{touched: map[string]bool{}, folders: selected.Folders}
+	s.folders = selected.Folders
 	s.whole = withinAny(".", s.folders)
 	if selected.Stdin {
 		s.files = append(s.files, workspace.StdinName)

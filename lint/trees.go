@@ -133,7 +133,7 @@ func (t *trees) tracks(name string) bool { return t.index == nil || t.index.Trac
 // checkers loads the project under its own rules, and under those that are to judge it.
 // Its own must load in any case, or a broken policy could be merged.
 func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
-	if own, err = newChecker(t.head, opts, nil); err != nil || t.rules == nil {
+	if own, err = ownChecker(t.head, opts); err != nil || t.rules == nil {
 		return own, own, err
 	}
 	trusted, err := newChecker(t.rules, opts, nil)

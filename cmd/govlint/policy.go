@@ -33,6 +33,9 @@ The exit status is 2 if a file is wrong, and with --strict 1 if there are warnin
 			if err != nil {
 				return err
 			}
+			if err := w.CheckSelectors(p); err != nil {
+				return err
+			}
 			if len(p.Publication.Policies()) == 0 {
 				return errors.New("the project has no policies; govlint init writes a first one")
 			}

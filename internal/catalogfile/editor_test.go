@@ -204,7 +204,8 @@ func TestMisspeltLineageWarns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, fmt.Sprint(read.Warnings(resolve.NewCatalog(read.Tables...))), `[c:3:28: peple is not in the catalog, so no rule follows from it; did you mean "people"?`+
+	warnings, _ := read.StrayLinks(resolve.NewCatalog(read.Tables...))
+	same(t, fmt.Sprint(warnings), `[c:3:28: peple is not in the catalog, so no rule follows from it; did you mean "people"?`+
 		` c:3:55: people.emial is not in the catalog, so no rule follows from it; did you mean "email"?]`)
 }
 

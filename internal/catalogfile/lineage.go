@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/nearest"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
@@ -77,30 +78,39 @@ func (r *reader) link(at place, owner *resolve.Table, name string, parse func(st
 // maxStrays bounds the searches for a near name, each of which reads the whole catalog.
 const maxStrays = 20
 
-// strayLinks finds the names that look misspelt. A table that is nothing like any other may just not be imported.
-func (c *Contents) strayLinks(catalog *resolve.Catalog) []*source.Error {
-	var all []*source.Error
+// StrayLinks finds the origins and parents that look misspelt. A table that is nothing like any other
+// may just not be imported. The faults are those that are one slip away from a marked table or column.
+func (c *Contents) StrayLinks(catalog *resolve.Catalog) (warnings, faults []*source.Error) {
 	searched := map[resolve.Ref]bool{}
 	for _, l := range c.links {
 		name := resolve.Ref{Database: l.ref.Database, Schema: l.ref.Schema, Table: l.ref.Table}
 		table := catalog.Table(name)
 		var hint string
+		var loses bool
 		switch {
-		case len(all) == maxStrays:
-			return all
+		case len(warnings)+len(faults) == maxStrays:
+			return warnings, faults
 		case table == nil && !searched[name] && len(searched) < maxStrays:
 			searched[name] = true
 			if hint = rows.TableHint(catalog, name.Table); hint == "" {
 				continue
 			}
+			name.Table = nearest.Slip(name.Table, rows.TableNames(catalog))
+			loses = catalog.Table(name) != nil && hasMarks(catalog.Table(name))
 		case table != nil && l.ref.Column != "" && l.ref.Column != resolve.AnyColumn && !table.Open() && table.Column(l.ref.Column) == nil:
 			hint = rows.ColumnHint(table, l.ref.Column)
+			loses = nearest.Slip(l.ref.Column, markedColumns(table)) != ""
 		default:
 			continue
 		}
-		all = append(all, source.Errorf(l.at.position(l.path...), "%s is not in the catalog, so no rule follows from it%s", l.ref, hint))
+		stray := source.Errorf(l.at.position(l.path...), "%s is not in the catalog, so no rule follows from it%s", l.ref, hint)
+		if loses {
+			faults = append(faults, stray)
+		} else {
+			warnings = append(warnings, stray)
+		}
 	}
-	return all
+	return warnings, faults
 }
 
 // relative writes a name without the leading parts that it shares with its owner.

@@ -2,7 +2,6 @@ package catalogfile
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,9 +20,21 @@ type Contents struct {
 	Tables                      []*resolve.Table
 	Collections                 []rows.Collection
 	CustomTypes                 []CustomType
+	// Empty lists the files that hold nothing, or only comments.
+	Empty []string
 
-	links    []link
-	misspelt []*source.Error
+	// Doubtful lists the classes that look misspelt, each at its first column.
+	Doubtful []Class
+
+	links []link
+	// marked lists the tables that policies could select by what the files say of them.
+	marked []markedTable
+}
+
+// A Class is a class as it is written, and where.
+type Class struct {
+	Name string
+	At   source.Position
 }
 
 // Parse reads catalog files. The database and schema are for files that set none.
@@ -33,6 +44,9 @@ func Parse(files []source.File, database, schema string) (*Contents, error) {
 	for _, file := range files {
 		docs, err := yamlfile.Parse(file)
 		r.errs.Add(err)
+		if err == nil && len(docs) == 0 && !strings.HasPrefix(file.Text, initHeader) {
+			r.Empty = append(r.Empty, file.Path)
+		}
 		for _, doc := range docs {
 			if c, err := yamlfile.Decode[Catalog](doc); err != nil {
 				r.errs.Add(err)
@@ -43,6 +57,9 @@ func Parse(files []source.File, database, schema string) (*Contents, error) {
 	}
 	return &r.Contents, r.errs.Err()
 }
+
+// initHeader begins the catalog that govlint init writes. One with no guesses to record has stood without any key.
+const initHeader = "# The tables, and what their columns hold. Policies select columns by dataTypeId."
 
 type reader struct {
 	Contents
@@ -126,21 +143,17 @@ func (r *reader) addTable(at place, t *Table) {
 		}
 	}
 	r.addLineage(at, t, table)
+	r.noteMarks(at, t, table)
 	r.Tables = append(r.Tables, table)
 }
 
-// checkClass warns of a misspelt class at its first column, since no policy would select it.
+// checkClass notes a misspelt class at its first column.
 func (r *reader) checkClass(table place, column int, class string) {
 	if r.classes[class] {
 		return
 	}
 	r.classes[class] = true
-	if doubt := classify.Misspelt(class); doubt != "" {
-		r.misspelt = append(r.misspelt, source.Errorf(table.position("columns", strconv.Itoa(column)), "%s", doubt))
+	if classify.Meant(class) != "" {
+		r.Doubtful = append(r.Doubtful, Class{class, table.position("columns", strconv.Itoa(column))})
 	}
-}
-
-// Warnings tells of misspelt classes, and of lineage that leads astray in the finished catalog.
-func (c *Contents) Warnings(catalog *resolve.Catalog) []*source.Error {
-	return slices.Concat(c.misspelt, c.strayLinks(catalog))
 }

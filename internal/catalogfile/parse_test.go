@@ -1,7 +1,6 @@
 package catalogfile_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/govlint/govlint/internal/catalogfile"
@@ -21,8 +20,8 @@ func TestAMisspeltClassIsWarnedOfOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := contents.Warnings(nil)
-	if len(got) != 1 || !strings.HasPrefix(got[0].Error(), "catalog.yaml:4:") || !strings.HasSuffix(got[0].Error(), `did you mean "pii.contact.phone"?`) {
+	got := contents.Doubtful
+	if len(got) != 1 || got[0].At.Line != 4 || got[0].Name != "pi.contact.phone" {
 		t.Errorf("got %v", got)
 	}
 }

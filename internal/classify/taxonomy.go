@@ -50,16 +50,25 @@ func Known(name string) bool {
 	return name == tagged || slices.ContainsFunc(taxonomy[:], func(c Class) bool { return strings.HasPrefix(c.ID+".", name+".") })
 }
 
-// Misspelt returns a warning for a name that misses a class by a letter or two, or "". Names further off are a project's own.
-func Misspelt(name string) string {
+// Meant returns the class that a name misses by a letter or two, or "". Names further off are a project's own.
+func Meant(name string) string {
 	if !Known(name) {
 		for _, c := range taxonomy {
 			if levenshtein.ComputeDistance(strings.ToLower(name), c.ID) <= 2 {
-				return fmt.Sprintf("the class %q is not in the taxonomy, so policies may miss its columns; did you mean %q?", name, c.ID)
+				return c.ID
 			}
 		}
 	}
 	return ""
+}
+
+// Misspelt words what Meant finds, or returns "".
+func Misspelt(name string) string {
+	meant := Meant(name)
+	if meant == "" {
+		return ""
+	}
+	return fmt.Sprintf("the class %q is not in the taxonomy, so policies may miss its columns; did you mean %q?", name, meant)
 }
 
 const (

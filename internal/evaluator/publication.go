@@ -107,6 +107,10 @@ func (p *Publication) Warnings() []*source.Error {
 	return all
 }
 
+// Misspellings lists the selector entries that were plainly meant for something else,
+// in govlint/v1 policies or else in the others. It reads the whole catalog.
+func (p *Publication) Misspellings(native bool) []*source.Error { return p.index.Misspellings(native) }
+
 // Rows yields every row, table by table. It compiles the whole catalog.
 func (p *Publication) Rows() iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {

@@ -37,13 +37,42 @@ func Slip(word string, candidates []string) string {
 	if len(word) > longest {
 		return ""
 	}
+	letters := countLetters(word)
 	for _, candidate := range candidates {
 		gap := len(candidate) - len(word)
-		if -2 <= gap && gap <= 2 && isSlip(strings.ToLower(word), strings.ToLower(candidate)) {
+		if -2 <= gap && gap <= 2 && letters.near(candidate) && isSlip(strings.ToLower(word), strings.ToLower(candidate)) {
 			return candidate
 		}
 	}
 	return ""
+}
+
+// letterCounts rules most candidates out without allocating, since a catalog may have very many.
+type letterCounts struct {
+	letters [26]int16
+	// digitSum tells most numbered names apart.
+	digitSum int
+}
+
+func countLetters(word string) (c letterCounts) {
+	for i := range len(word) {
+		if lower := word[i] | 0x20; 'a' <= lower && lower <= 'z' {
+			c.letters[lower-'a']++
+		} else if '0' <= word[i] && word[i] <= '9' {
+			c.digitSum += int(word[i])
+		}
+	}
+	return c
+}
+
+// near is false if two edits cannot make up the difference, or the digits differ.
+func (c *letterCounts) near(word string) bool {
+	other := countLetters(word)
+	var apart int16
+	for i, count := range c.letters {
+		apart += max(count-other.letters[i], other.letters[i]-count)
+	}
+	return apart <= 4 && c.digitSum == other.digitSum
 }
 
 func isSlip(a, b string) bool {

@@ -32,7 +32,8 @@ type catalogHeader struct {
 	Database, Schema string
 	Collections      []evaluator.Collection
 	CustomTypes      []catalogfile.CustomType
-	Warnings         []*source.Error
+	Warnings, Faults []*source.Error
+	Doubtful         []catalogfile.Class
 	BlockSizes       []int
 }
 
@@ -58,6 +59,7 @@ func (l *loader) keyCatalog() string {
 		return ""
 	}
 	key.Add(l.opts.Dialect, l.opts.Database, l.opts.Schema, l.Config.Dialect, l.Config.DefaultDatabase, l.Config.DefaultSchema, l.adapter)
+	key.Add(l.Config.Catalog...)
 	for i, name := range l.CatalogFiles {
 		if len(l.opts.Catalog) > 0 {
 			key.Add(name, l.opts.Catalog[i].Text)
@@ -68,13 +70,13 @@ func (l *loader) keyCatalog() string {
 	return key.String()
 }
 
-func (l *loader) storeCatalog(files []source.File, warnings []*source.Error) {
+func (l *loader) storeCatalog(files []source.File, warnings, faults []*source.Error) {
 	for _, file := range files {
 		if !utf8.ValidString(file.Text) || strings.Contains(file.Text, "\x00") {
 			return // JSON would change its names
 		}
 	}
-	h := catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings, nil}
+	h := catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings, faults, l.doubtful, nil}
 	var names, blocks bytes.Buffer
 	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	for block := range slices.Chunk(l.Catalog.Tables(), tablesPerBlock) {
@@ -138,6 +140,8 @@ func (l *loader) fetchCatalog() bool {
 	})
 	l.Dialect, l.DialectAssumed, l.Database, l.Schema = h.Dialect, h.DialectAssumed, h.Database, h.Schema
 	l.Collections, l.CustomTypes, l.Warnings = h.Collections, h.CustomTypes, append(l.Warnings, h.Warnings...)
+	l.faults = append(l.faults, h.Faults...)
+	l.doubtful = h.Doubtful
 	return true
 }
 
@@ -145,8 +149,8 @@ func (l *loader) fetchCatalog() bool {
 type policyEntry struct {
 	Files [][]*evaluator.Policy
 	// Catalog is that catalog's key, or empty if they must be checked again.
-	Catalog  string
-	Warnings []*source.Error
+	Catalog                      string
+	Warnings, Faults, GateFaults []*source.Error
 }
 
 // keyPolicies digests the policy files. It returns "" for ones that are not to be cached.

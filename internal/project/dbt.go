@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/catalogfile"
 	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
@@ -82,8 +83,8 @@ func (l *loader) loadDBT() (err error) {
 	l.Dialect, l.DialectAssumed, l.catalogKey = l.DBT.Dialect, l.DBT.DialectFrom == "", ""
 	l.Warnings = append(l.Warnings, l.DBT.Warnings...)
 	for i, mark := range l.Config.DBT.Marks {
-		if doubt := classify.Misspelt(mark.Class); doubt != "" {
-			l.Warnings = append(l.Warnings, source.Errorf(l.configDoc.Position("dbt", "marks", strconv.Itoa(i), "class"), "%s", doubt))
+		if classify.Meant(mark.Class) != "" {
+			l.doubtful = append(l.doubtful, catalogfile.Class{Name: mark.Class, At: l.configDoc.Position("dbt", "marks", strconv.Itoa(i), "class")})
 		}
 	}
 	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: "not_sensitive"}) {

@@ -115,7 +115,9 @@ const maxFolderDepth = 32
 type walker struct {
 	fsys       fs.FS
 	extensions []string
-	found      []string
+	// all takes every file that is not SQL, hidden ones too, in place of those with the extensions.
+	all   bool
+	found []string
 }
 
 func (w *walker) walk(dir string, depth int) error {
@@ -133,6 +135,10 @@ func (w *walker) walk(dir string, depth int) error {
 			isDir = err == nil && info.IsDir()
 		}
 		switch {
+		case w.all && !isDir:
+			if entry.Type()&^fs.ModeSymlink == 0 && !hasExtension(name, ".sql") {
+				w.found = append(w.found, name)
+			}
 		case strings.HasPrefix(entry.Name(), "."):
 		case isDir:
 			if err := w.walk(name, depth-1); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 
 	"github.com/govlint/govlint/internal/catalogfile"
@@ -17,15 +18,18 @@ import (
 // A loader fills in a Project, step by step.
 type loader struct {
 	*Project
-	fsys      fs.FS
-	opts      Options
-	configDoc yamlfile.Document
+	fsys fs.FS
+	opts Options
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
 	adapter  string
 	dbtFiles *reader.Project
 	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.
 	catalogKey  string
 	policyFiles func() (policyFiles, error)
+	// faults are the files and names that load, but protect nothing.
+	faults []*source.Error
+	// doubtful are the catalog's classes that look misspelt.
+	doubtful []catalogfile.Class
 }
 
 // Load reads the project at the root of fsys. A nil fsys is a project without files.
@@ -35,16 +39,32 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 		fsys = noFiles{}
 	}
 	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
-	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.keepMarks}
+	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.keepMarks, l.findMisnamed}
 	if !opts.SkipPolicies {
-		steps = append(steps, l.loadPolicies, l.checkContexts)
+		steps = append(steps, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts)
 	}
-	for _, step := range steps {
+	for _, step := range append(steps, l.reportFaults) {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	return l.Project, nil
+}
+
+func (l *loader) fault(at source.Position, format string, args ...any) {
+	l.faults = append(l.faults, source.Errorf(at, format, args...))
+}
+
+func (l *loader) reportFaults() error {
+	if l.opts.Lenient {
+		l.Warnings = append(l.Warnings, l.faults...)
+		return nil
+	}
+	var errs yamlfile.Errors
+	for _, fault := range l.faults {
+		errs.Add(fault)
+	}
+	return errs.Err()
 }
 
 // Outline reads only a project's config, and finds its CatalogFiles and its PolicyFiles, without their text.
@@ -143,12 +163,12 @@ func (l *loader) loadCatalog() (err error) {
 			return err
 		}
 	}
-	earlier := len(l.Warnings)
+	earlierWarnings, earlierFaults := len(l.Warnings), len(l.faults)
 	if err := l.buildCatalog(files); err != nil {
 		return err
 	}
 	if l.catalogKey != "" && l.catalogKey == l.keyCatalog() {
-		l.storeCatalog(files, l.Warnings[earlier:])
+		l.storeCatalog(files, l.Warnings[earlierWarnings:], l.faults[earlierFaults:])
 	} else {
 		l.catalogKey = "" // not cached, or a file changed while it was read
 	}
@@ -178,7 +198,13 @@ func (l *loader) buildCatalog(files []source.File) error {
 		return err
 	}
 	err = l.define(ddl, resolve.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
-	l.Warnings = append(l.Warnings, contents.Warnings(l.Catalog)...)
+	warnings, faults := contents.StrayLinks(l.Catalog)
+	l.Warnings = append(l.Warnings, warnings...)
+	l.faults = slices.Concat(l.faults, faults, contents.MisspeltTables(l.Catalog))
+	l.doubtful = contents.Doubtful
+	for _, name := range contents.Empty {
+		l.fault(source.Position{Path: name}, "the catalog file is empty; restore it, remove it and run govlint init, or write tables: [] if that is meant")
+	}
 	return err
 }
 
@@ -207,6 +233,10 @@ func (l *loader) define(files []source.File, opts resolve.Options) error {
 	for i, file := range files {
 		text := source.WithoutRollback(file.Text)
 		parsed[i] = parser.Parse(l.ddlDialect(text), text)
+		// A folder of migrations may have an empty one, but an empty dump is one that failed.
+		if len(parsed[i]) == 0 && (len(files) == 1 || slices.Contains(l.Config.Catalog, file.Path)) {
+			l.fault(source.Position{Path: file.Path}, "the catalog file is empty; restore it, or take it out of the catalog")
+		}
 	}
 	var errs yamlfile.Errors
 	for i, problems := range l.Catalog.Define(parsed, opts) {

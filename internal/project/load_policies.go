@@ -55,7 +55,7 @@ func (l *loader) loadPolicies() error {
 	}
 	for i, policies := range entry.Files {
 		if len(policies) == 0 { // a file that was cut short must not lift its rules in silence
-			l.Warnings = append(l.Warnings, source.Errorf(source.Position{Path: read.files[i].Path}, "the file has no policy; restore it, or remove it"))
+			l.fault(source.Position{Path: read.files[i].Path}, "the file has no policy; restore it, or remove it")
 		}
 	}
 	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
@@ -76,6 +76,8 @@ func (l *loader) loadPolicies() error {
 	}
 	if !opts.Verified {
 		entry.Catalog, entry.Warnings = "", l.Publication.Warnings()
+		entry.Faults = l.Publication.Misspellings(true)
+		entry.GateFaults = append(l.Publication.Misspellings(false), withoutRules(policies)...)
 		if l.Publication.Catalog() == l.Catalog {
 			entry.Catalog = l.catalogKey
 		}
@@ -84,6 +86,8 @@ func (l *loader) loadPolicies() error {
 		}
 	}
 	l.Warnings = append(l.Warnings, entry.Warnings...)
+	l.faults = append(l.faults, entry.Faults...)
+	l.gateFaults = entry.GateFaults
 	return nil
 }
 
@@ -93,6 +97,17 @@ func (l *loader) useDefaultPolicy(policies []*evaluator.Policy) (err error) {
 	opts.Fallback = true
 	l.Publication, err = evaluator.Compile(policies, opts)
 	return err
+}
+
+// withoutRules finds the policies that say nothing, as one that was cut short after its selector does.
+func withoutRules(policies []*evaluator.Policy) []*source.Error {
+	var faults []*source.Error
+	for _, p := range policies {
+		if p.Native() && len(p.Tests) == 0 && len(p.Instructions()) == 0 {
+			faults = append(faults, source.Errorf(p.Position("spec"), "policy %s has no rules, so it protects nothing; restore them, or remove it", p.Name()))
+		}
+	}
+	return faults
 }
 
 // parsePolicies returns the policies of each file.

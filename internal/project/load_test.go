@@ -210,10 +210,3 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
-
-func TestEmptyPolicyFileWarns(t *testing.T) {
-	p := must(Load(files("catalog.yaml", smallCatalog, "policies/a.yaml", maskPolicy, "policies/b.yaml", ""), Options{}))(t)
-	if got := fmt.Sprint(p.Warnings); got != "[policies/b.yaml: the file has no policy; restore it, or remove it]" {
-		t.Error(got)
-	}
-}

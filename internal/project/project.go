@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -40,6 +41,10 @@ type Project struct {
 	DefaultPolicy bool
 	// Warnings are to be shown, and stop nothing.
 	Warnings []*source.Error
+
+	configDoc yamlfile.Document
+	// gateFaults stop a check, and not the tools, which have answers of their own for such policies.
+	gateFaults []*source.Error
 }
 
 // Options override what a project's files say.
@@ -53,6 +58,9 @@ type Options struct {
 	DefaultPolicy bool
 	// SkipPolicies loads only the config and the catalog. The project then has no Publication.
 	SkipPolicies bool
+	// Lenient makes warnings of the files and names that load, but protect nothing. It is
+	// for an earlier commit, which cannot be mended, and for the commands that mend.
+	Lenient bool
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions

@@ -67,7 +67,7 @@ func (x *Index) slipFor(name string) string {
 	defer n.Unlock()
 	if n.slips == nil {
 		n.slips = map[string]string{}
-		n.listed = tableNames(x.Catalog)
+		n.listed = TableNames(x.Catalog)
 	}
 	meant, known := n.slips[name]
 	if !known {
@@ -79,8 +79,8 @@ func (x *Index) slipFor(name string) string {
 	return meant
 }
 
-// tableNames returns the distinct names of a catalog's tables, in order.
-func tableNames(catalog *resolve.Catalog) []string {
+// TableNames returns the distinct names of a catalog's tables, in order.
+func TableNames(catalog *resolve.Catalog) []string {
 	var names []string
 	for _, ref := range catalog.Names() {
 		names = append(names, ref.Table)

@@ -82,9 +82,9 @@ func (x *Index) cause(u Unresolved) string {
 	case u.Source == ByTaxonomy && classify.Known(u.Ref):
 		return "no selected column has this class; govlint catalog classify proposes classes"
 	case u.Source == ByTaxonomy:
-		return "no selected column has this class" + policy.Hint(u.Ref, x.labels(classOf))
+		return "no selected column has this class" + policy.Hint(u.Ref, append(x.labels(classOf), x.meantClass(u.Ref)))
 	case u.list == "tags":
-		return "no selected table or column has this tag" + policy.Hint(u.Ref, x.labels(tagsOf))
+		return "no selected table or column has this tag" + policy.Hint(u.Ref, x.tags())
 	case u.Name.Table == "":
 		return "the catalog has no table there"
 	}
@@ -109,11 +109,7 @@ func (x *Index) nameCause(u Unresolved) string {
 
 // ColumnHint ends a message about an unknown column with the nearest that the table has, if any is near.
 func ColumnHint(table *resolve.Table, name string) string {
-	var names []string
-	for _, c := range table.Columns {
-		names = append(names, c.Name)
-	}
-	return policy.Hint(name, names)
+	return policy.Hint(name, columnNames(table))
 }
 
 // TableHint ends a message about an unknown table with its namesake or the nearest name, if any is near.
@@ -121,11 +117,7 @@ func TableHint(catalog *resolve.Catalog, name string) string {
 	if elsewhere := catalog.Find(resolve.Ref{Table: name}); len(elsewhere) > 0 {
 		return fmt.Sprintf("; did you mean %q?", elsewhere[0].Ref(""))
 	}
-	var names []string
-	for _, t := range catalog.Tables() {
-		names = append(names, t.Name)
-	}
-	return policy.Hint(name, names)
+	return policy.Hint(name, TableNames(catalog))
 }
 
 func classOf(c *resolve.Column) []string { return []string{c.Class} }

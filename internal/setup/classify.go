@@ -24,6 +24,7 @@ type ClassifyOptions struct {
 // Classify proposes classes for a project's columns.
 func Classify(w *workspace.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
 	load.SkipPolicies = true
+	load.Lenient = true // it may be the very command that fills an empty catalog
 	p, err := w.Load(load, nil)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ type drift struct {
 
 // checkDrift reports how a source's tables differ from the project's catalog.
 func checkDrift(r *Report, w *workspace.Workspace, source []*resolve.Table, opts ImportOptions) error {
-	p, err := w.Load(project.Options{Dialect: opts.Dialect, SkipPolicies: true}, nil)
+	p, err := w.Load(project.Options{Dialect: opts.Dialect, SkipPolicies: true, Lenient: true}, nil)
 	if err != nil {
 		return err
 	}

@@ -200,7 +200,7 @@ func (s *starter) proposeClasses(found *survey, opts InitOptions) error {
 	c.classify(s.Report, proposals, accept)
 	changed, err := c.Close()
 	if len(changed) == 0 {
-		changed = c.files
+		changed = []source.File{{Path: catalogName, Text: catalogHeader + "tables: []\n"}}
 	}
 	s.files = append(s.files, changed...)
 	return err

@@ -150,6 +150,11 @@ func (w *Workspace) Load(opts project.Options, catalog []string) (*project.Proje
 	return p, nil
 }
 
+// CheckSelectors fails on a context that selects nothing, in this version of the project or on the disk.
+func (w *Workspace) CheckSelectors(p *project.Project) error {
+	return w.showError(p.CheckSelectors(w.FS, project.Dir(w.Dir)))
+}
+
 func (w *Workspace) showError(err error) error {
 	switch e := err.(type) { //nolint:errorlint // a wrapped error has fixed its text already
 	case *source.Error:
