@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -18,5 +19,9 @@ func (q *Query) Literal(span parser.Span, path string) (parser.Span, bool) {
 	if macro != "" || at.File == nil || at.File.Path != path || span.Start == span.End {
 		return parser.Span{}, false
 	}
-	return parser.Span{Start: int32(at.Start), End: int32(at.End)}, at.File.Text[at.Start:at.End] == q.text(span)
+	if strings.HasSuffix(at.File.Text[:at.Start], "\r") && strings.HasPrefix(q.text(span), "\n") {
+		at.Start--
+	}
+	written := strings.ReplaceAll(at.File.Text[at.Start:at.End], "\r\n", "\n") // as Jinja prints it
+	return parser.Span{Start: int32(at.Start), End: int32(at.End)}, written == q.text(span)
 }

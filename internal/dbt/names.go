@@ -19,7 +19,7 @@ func folded(ref resolve.Ref) resolve.Ref {
 	return resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
 }
 
-var placeholders = [...]string{jinja.UnknownText, compile.Queried, compile.Harmless, jinja.Others}
+var placeholders = [...]string{jinja.UnknownText, compile.Queried, jinja.Harmless, jinja.Others}
 
 // patternOf writes "*" for the parts of a name that only a real run could tell.
 func patternOf(name string) string {

@@ -103,7 +103,7 @@ func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 				sites = append(sites, site{i, end, []string{subquery(placeholderLiteral), token}})
 			}
 		case slices.Contains([]string{".", "as", "from", "join"}, previous) || strings.HasPrefix(sql[end:], "."):
-		case strings.Trim(strings.ReplaceAll(lower, compile.Harmless, "1"), "0123456789") == "" && len(token) >= len(compile.Harmless):
+		case strings.Trim(strings.ReplaceAll(lower, jinja.Harmless, "1"), "0123456789") == "" && len(token) >= len(jinja.Harmless):
 			sites = append(sites, site{i, end, []string{"1", token}})
 		case lower == jinja.UnknownText || lower == compile.Queried:
 			sites = append(sites, site{i, end, []string{subquery(placeholderValue), "1", token}})

@@ -1,104 +1,169 @@
 package jinja
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
 
-// Items returns what a loop over v visits. The caller must not change the result.
-func (s *State) Items(v Value) []Value {
-	var items []Value
-	switch v := v.(type) {
-	case *List:
-		items = v.Items
-	case *Dict:
-		items = slices.Clone(v.keys)
-	case string:
-		s.Charge(len(v))
-		for _, r := range v {
-			items = append(items, string(r))
-		}
-	case *Unknown:
-		switch v.Guess.(type) {
-		case *List, *Dict:
-			return s.Items(v.Guess)
-		}
-		items = v.items()
-	case Undefined:
-		if v.global {
-			s.failUndefined(v)
-		}
-	default:
-		s.Fail("cannot loop over %s", describe(v))
-	}
-	s.Charge(len(items))
-	return items
-}
-
 // Attr returns v.name: an attribute or else an item.
 func (s *State) Attr(v Value, name string) Value {
 	s.Charge(1)
+	found, ok := s.attribute(v, name)
+	if d, isDict := v.(*Dict); isDict && !ok {
+		found, ok = s.dictField(d, name)
+	}
+	if !ok {
+		return Undefined{Name: name}
+	}
+	return found
+}
+
+// dictField is dictItem for a name in the template, which it need not copy to the heap.
+func (s *State) dictField(d *Dict, name string) (Value, bool) {
+	if i := d.findName(name); i >= 0 {
+		return d.values[i], true
+	}
+	if d == nil || !d.open {
+		return nil, false
+	}
+	return s.dictItem(d, name)
+}
+
+// attribute is Python's getattr.
+func (s *State) attribute(v Value, name string) (Value, bool) {
 	var method Func
 	switch v := v.(type) {
-	case *Object:
-		if v.Attr != nil {
-			return v.Attr(s, name)
-		}
 	case *Dict:
-		if method = dictMethod(v, name); method == nil {
-			return s.item(v, name)
-		}
+		method = dictMethod(v, name)
 	case *List:
-		if v.tuple && len(v.Items) == 2 && (name == "grouper" || name == "list") { // a pair from groupby
-			return v.Items[slices.Index([]string{"grouper", "list"}, name)]
+		if i := slices.Index([]string{"grouper", "list"}, name); v.group && i >= 0 {
+			return v.Items[i], true
 		}
 		method = listMethod(v, name)
-	case string:
-		method = stringMethod(v, name)
+	case string, tagged:
+		method = s.stringMethod(v, name)
+	case *Set:
+		method = setMethod(v, name)
+	case *Object:
+		if v.Attr != nil {
+			return v.Attr(s, name), true
+		}
+	case *cursor:
+		return v.attr(s, name), true
+	case *namespace:
+		found, ok := s.dictField(v.fields, name)
+		return found, ok && !strings.HasPrefix(name, "_") // the sandbox hides those
 	case *Unknown:
-		return v.guessing(s, "."+name, func(guess Value) Value { return s.Attr(guess, name) })
+		return v.guessing(s, "."+name, func(guess Value) Value { return s.Attr(guess, name) }), true
 	case Undefined:
 		if v.global {
 			v.Name += "." + name
 		}
-		s.failUndefined(v)
+		return s.useUndefined(v), true
+	default:
+		found := s.rareAttribute(v, name)
+		return found, found != nil
 	}
-	if method != nil {
-		return method
+	return method, method != nil
+}
+
+// rareAttribute returns nil for an attribute that v lacks.
+func (s *State) rareAttribute(v Value, name string) Value {
+	switch v := v.(type) {
+	case bool, int, *big.Int, float64:
+		return s.numberAttr(v, name)
+	case *Macro:
+		return v.attr(name)
+	case intRange:
+		if i := slices.Index([]string{"start", "stop", "step"}, name); i >= 0 {
+			return []int{v.start, v.stop, v.step}[i]
+		}
+		if method := listMethod(NewTuple(s.Items(v)...), name); method != nil {
+			return method
+		}
+	case *view:
+		if name == "isdisjoint" && isSetLike(v) {
+			return Func(func(s *State, a Args) Value { return s.disjoint(v, a.Get(0, "")) })
+		}
+		s.refuseAttr(name, "mapping")
+	case *Iterator:
+		s.refuseAttr(name, "send throw close gi_running gi_yieldfrom")
+	case encoded:
+		if name != "decode" {
+			s.unsupported("the attribute " + name + " of bytes")
+		}
+		return Func(func(s *State, a Args) Value { return s.recode(string(v), a) })
 	}
-	return Undefined{Name: name}
+	return nil
+}
+
+// refuseAttr stops at an attribute that Python has and this package does not.
+func (s *State) refuseAttr(name, names string) {
+	if slices.Contains(strings.Fields(names), name) {
+		s.unsupported("the attribute " + name)
+	}
 }
 
 // item returns v[key]: an item or else an attribute.
 func (s *State) item(v, key Value) Value {
 	s.Charge(1)
-	if u, ok := v.(*Unknown); ok {
-		return u.guessing(s, "["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) })
+	if found, ok := s.lookupItem(v, key); ok {
+		return found
 	}
-	if d, ok := v.(*Dict); ok {
-		if found, ok := s.dictItem(d, key); ok {
-			return found
-		}
-		return Undefined{Name: Str(key)}
+	name, isName := AsString(key)
+	if !isName {
+		return Undefined{Name: "item"}
+	}
+	if found, ok := s.attribute(v, name); ok {
+		return found
+	}
+	return Undefined{Name: name}
+}
+
+// lookupItem is Python's getitem.
+func (s *State) lookupItem(v, key Value) (Value, bool) {
+	switch v := v.(type) {
+	case *Dict:
+		return s.dictItem(v, key)
+	case *Unknown:
+		return v.guessing(s, "["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) }), true
+	case Undefined:
+		return s.useUndefined(v), true
 	}
 	if u, ok := key.(*Unknown); ok {
-		return &Unknown{Name: "[" + u.derive("]").Name}
+		return &Unknown{Name: "[" + u.derive("]").Name}, true
+	}
+	if o, ok := v.(*Object); ok && o.Item != nil {
+		found := o.Item(s, key)
+		return found, Defined(found)
 	}
 	i, isIndex := whole(key)
-	switch v.(type) {
-	case *List, string:
-		if isIndex {
-			if text, _ := v.(string); placeholderIn(text) != "" {
-				return Veiled(text).derive("[" + Str(i) + "]")
-			}
-			items := s.indexable(v)
-			if i < 0 {
-				i += len(items)
-			}
-			return itemAt(items, i)
-		}
+	if !isIndex || !isSequence(v) {
+		return nil, false
 	}
-	return s.Attr(v, Str(key))
+	if text, _ := v.(string); placeholderIn(text) != "" {
+		return Veiled(text).derive("[" + Str(i) + "]"), true
+	}
+	items := s.indexable(v)
+	if i < 0 {
+		i += len(items)
+	}
+	if i < 0 || i >= len(items) {
+		return nil, false
+	}
+	if isMarkup(v) {
+		return markup(Str(items[i])), true
+	}
+	return items[i], true
+}
+
+func isSequence(v Value) bool {
+	switch v.(type) {
+	case *List, string, tagged, encoded, intRange:
+		return true
+	}
+	return false
 }
 
 func (s *State) indexable(v Value) []Value {
@@ -108,92 +173,108 @@ func (s *State) indexable(v Value) []Value {
 	return s.Items(v)
 }
 
-// dictItem looks a key up. An unknown key may be any of the dict's keys, or none.
-func (s *State) dictItem(d *Dict, key Value) (Value, bool) {
-	if text, _ := key.(string); firstUnknown(key) == nil && !strings.EqualFold(text, Others) {
-		return d.Lookup(key)
-	}
-	for k, v := range d.All() {
-		if s.Equal(key, k) {
-			return v, true
-		}
-	}
-	return nil, false
-}
-
 func (s *State) slice(v, from, to, by Value) Value {
-	if u := firstUnknown(from, to, by); u != nil {
+	if _, isText := v.(string); isText { // a position that find gave is right for this text
+		from, to = counted(from), counted(to)
+	}
+	if firstUnknown(from, to, by) != nil {
 		return v // all of it is the cautious answer
 	}
 	if u, ok := v.(*Unknown); ok {
-		return u.guessing(s, "[:]", func(guess Value) Value { return s.slice(guess, from, to, by) })
+		return u.guessing(s, "["+label(from)+":"+label(to)+"]", func(guess Value) Value { return s.slice(guess, from, to, by) })
 	}
-	items, step := s.Items(v), 1
+	if !isSequence(v) || !all([]Value{from, to, by}, func(bound Value) bool { return bound == nil || bigWhole(bound) != nil }) {
+		return Undefined{Name: "a slice of " + describe(v)}
+	}
+	if text, ok := AsString(v); ok {
+		return keepMarkup(v, s.sliceText(text, from, to, by))
+	}
+	items := s.Items(v)
+	r := s.sliceRange(len(items), from, to, by)
+	switch v := v.(type) {
+	case intRange:
+		return intRange{v.start + r.start*v.step, v.start + r.stop*v.step, v.step * r.step}
+	case encoded:
+		return encoded(pick([]byte(v), r))
+	case *List:
+		if r.size() < len(items) && s.hasNoOrder(v) {
+			if r.start == 0 {
+				return v
+			}
+			return &List{Items: []Value{anyColumn()}, tuple: v.tuple}
+		}
+		return &List{Items: pick(items, r), tuple: v.tuple, shuffled: v.shuffled}
+	}
+	return nil
+}
+
+func (s *State) sliceText(text string, from, to, by Value) string {
+	s.Charge(len(text) / 4)
+	runes := []rune(text)
+	return Uncut(text, string(pick(runes, s.sliceRange(len(runes), from, to, by))))
+}
+
+func pick[T any](items []T, r intRange) []T {
+	picked := make([]T, r.size())
+	for i := range picked {
+		picked[i] = items[r.start+i*r.step]
+	}
+	return picked
+}
+
+// sliceRange returns the positions that a slice takes from a sequence.
+func (s *State) sliceRange(size int, from, to, by Value) intRange {
+	r := intRange{0, size, 1}
 	if by != nil {
-		step = min(max(s.integer(by), -MaxOutput), MaxOutput)
+		r.step = min(max(s.Int(by), -MaxOutput), MaxOutput)
 	}
-	if step == 0 {
+	lowest, highest := 0, size
+	switch {
+	case r.step == 0:
 		s.Fail("the step of a slice cannot be zero")
-	}
-	lowest, highest := 0, len(items)
-	start, stop := lowest, highest
-	if step < 0 {
-		lowest, highest = -1, len(items)-1
-		start, stop = highest, lowest
+	case r.step < 0:
+		lowest, highest = -1, size-1
+		r.start, r.stop = highest, lowest
 	}
 	bound := func(given Value, fallback int) int {
 		if given == nil {
 			return fallback
 		}
-		i := s.integer(given)
+		i := s.Int(given)
 		if i < 0 {
-			i += len(items)
+			i += size
 		}
 		return min(max(i, lowest), highest)
 	}
-	var picked []Value
-	start = bound(from, start)
-	for i, end := start, bound(to, stop); step > 0 && i < end || step < 0 && i > end; i += step {
-		picked = append(picked, items[i])
+	return intRange{bound(from, r.start), bound(to, r.stop), r.step}
+}
+
+// getter returns what reads an attribute that is written with dots, as filters take them.
+// Unless fallback is nil, it stands for any part that is undefined.
+func (s *State) getter(path, fallback Value) func(Value) Value {
+	var keys []Value
+	if text, ok := AsString(path); ok {
+		for key := range strings.SplitSeq(text, ".") {
+			keys = append(keys, indexOrName(key))
+		}
+	} else if path != nil {
+		keys = []Value{path}
 	}
-	if l, ok := v.(*List); ok {
-		if len(picked) < len(items) && endsInOthers(items) { // the real order is not known
-			if start == 0 {
-				return v
+	return func(v Value) Value {
+		for _, key := range keys {
+			v = s.item(v, key)
+			if fallback != nil && !Defined(v) {
+				v = fallback
 			}
-			picked = []Value{anyColumn()}
 		}
-		return &List{Items: picked, tuple: l.tuple}
+		return v
 	}
-	return Uncut(Str(v), s.join(picked, ""))
 }
 
-func (s *State) join(items []Value, separator string) string {
-	var b strings.Builder
-	for i, item := range items {
-		if i > 0 {
-			b.WriteString(separator)
-		}
-		if b.WriteString(Str(item)); b.Len() > MaxOutput {
-			break
-		}
+func indexOrName(key string) Value {
+	if key != "" && strings.Trim(key, "0123456789") == "" {
+		n, _ := ParseInt(key, 10)
+		return n
 	}
-	s.reserve(b.Len())
-	return b.String()
-}
-
-// attrPath follows an attribute written with dots, as filters take them.
-func (s *State) attrPath(v, path Value) Value {
-	text, ok := path.(string)
-	if !ok {
-		return s.item(v, path)
-	}
-	for part := range strings.SplitSeq(text, ".") {
-		if n, ok := toNumber(part).(int); ok {
-			v = s.item(v, n)
-		} else {
-			v = s.item(v, part)
-		}
-	}
-	return v
+	return key
 }

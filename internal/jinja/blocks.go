@@ -21,16 +21,17 @@ func Blocks(src, tag string) []Block {
 			continue
 		}
 		if src[at+1] == '{' {
-			at += 2
+			at = afterTag(src, at+2, "}}")
 			continue
 		}
 		word, end := wordAfter(src, at+2)
-		at = after(src, end, "%}")
+		at = afterTag(src, end, "%}")
 		switch word {
 		case "raw":
-			at = max(at, findTag(src, at, "endraw"))
+			at = max(at, findEndOfRaw(src, at))
 		case tag:
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open.Name, _ = wordAfter(src, end)
 				open.Whole.Start, open.Body.Start = start, at
 			}
@@ -52,6 +53,32 @@ func Blocks(src, tag string) []Block {
 func after(src string, from int, closer string) int {
 	if i := strings.Index(src[from:], closer); i >= 0 {
 		return from + i + len(closer)
+	}
+	return len(src)
+}
+
+// afterTag is after for the closer of a tag, which ends nothing inside a string.
+func afterTag(src string, from int, closer string) int {
+	for i := from; i < len(src); i++ {
+		switch c := src[i]; {
+		case c == closer[0] && strings.HasPrefix(src[i:], closer):
+			return i + len(closer)
+		case c == '\'' || c == '"':
+			i = closingQuote(src, i)
+		}
+	}
+	return after(src, from, closer) // a quote is never closed
+}
+
+// closingQuote returns the offset of the quote that ends the string at start, or len(src).
+func closingQuote(src string, start int) int {
+	for i := start + 1; i < len(src); i++ {
+		switch src[i] {
+		case '\\':
+			i++
+		case src[start]:
+			return i
+		}
 	}
 	return len(src)
 }

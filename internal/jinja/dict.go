@@ -1,8 +1,11 @@
 package jinja
 
 import (
+	"fmt"
 	"iter"
+	"math"
 	"slices"
+	"strings"
 )
 
 // A Dict is a mapping that keeps the order of its keys. The zero Dict is empty, and a nil one can be read.
@@ -10,6 +13,8 @@ type Dict struct {
 	keys, values []Value
 	index        map[Value]int // only past smallDict keys
 	frozen       bool
+	// open is set when a key is not wholly known, and so may equal a name that is not among the keys.
+	open bool
 }
 
 const smallDict = 48
@@ -28,12 +33,104 @@ func NewDict(pairs ...Value) *Dict {
 // printedKey stands for a key that Go cannot compare by value.
 type printedKey string
 
+// hashKey returns one comparable value for all the keys that Python takes as equal.
 func hashKey(key Value) Value {
-	switch key.(type) {
-	case nil, bool, int, float64, string:
+	switch key := key.(type) {
+	case nil, int, string, encoded, *Iterator, *Macro, *namespace, *cursor, *view:
 		return key
+	case tagged:
+		return key.text
+	case bool:
+		n, _ := whole(key)
+		return n
+	case float64:
+		if isFinite(key) && key == math.Trunc(key) {
+			return hashKey(truncated(key))
+		}
+		return key
+	case intRange:
+		return key.normal()
+	case *List:
+		var b strings.Builder
+		for _, item := range key.Items {
+			part := hashKey(item)
+			fmt.Fprintf(&b, "%T %q,", part, fmt.Sprint(part))
+		}
+		return printedKey(b.String())
+	case *Object:
+		if !key.ByText {
+			return key
+		}
 	}
 	return printedKey(Str(key))
+}
+
+// hashable reports whether v can be a key.
+func hashable(v Value) bool { return hashableWithin(v, new(maxKeyParts)) }
+
+// maxKeyParts bounds a tuple that is a key. One that holds another twice over could have any size.
+const maxKeyParts = 100
+
+func hashableWithin(v Value, room *int) bool {
+	*room--
+	switch v := v.(type) {
+	case *List:
+		return v.tuple && *room > 0 && all(v.Items, func(item Value) bool { return hashableWithin(item, room) })
+	case *Dict, *Set:
+		return false
+	case *view:
+		return v.part == valuesPart
+	}
+	return true
+}
+
+// setItem is Set for a key that a template gives.
+func (s *State) setItem(d *Dict, key, value Value) {
+	s.checkKey(key)
+	d.Set(key, value)
+}
+
+func (s *State) checkKey(key Value) {
+	switch key := key.(type) {
+	case string, int:
+		return
+	case Func:
+		s.unsupported("a function as a key")
+	case float64:
+		if math.IsNaN(key) {
+			s.unsupported("NaN as a key")
+		}
+	}
+	s.Charge(10)
+	if !hashable(key) {
+		s.Fail("%s cannot be a key", describe(key))
+	}
+}
+
+// findKey returns the position of a key, or -1. A key that is not wholly known may be any of the dict's, or none.
+func (s *State) findKey(d *Dict, key Value) int {
+	text, _ := key.(string)
+	if firstUnknown(key) != nil || placeholderIn(text) != "" {
+		if i := d.find(key); i >= 0 {
+			return i
+		}
+		return s.indexOf(s.Items(d), key)
+	}
+	if !hashable(key) {
+		return -1
+	}
+	i := d.find(key)
+	if i < 0 && text != "" && d != nil && d.open {
+		return s.indexOf(d.keys, key)
+	}
+	return i
+}
+
+func (s *State) dictItem(d *Dict, key Value) (Value, bool) {
+	if i := s.findKey(d, key); i >= 0 {
+		return d.values[i], true
+	}
+	return nil, false
 }
 
 func (d *Dict) findName(name string) int {
@@ -47,7 +144,7 @@ func (d *Dict) findName(name string) int {
 		return -1
 	}
 	for i, k := range d.keys {
-		if k, ok := k.(string); ok && k == name {
+		if k, ok := AsString(k); ok && k == name {
 			return i
 		}
 	}
@@ -55,7 +152,7 @@ func (d *Dict) findName(name string) int {
 }
 
 func (d *Dict) find(key Value) int {
-	if name, ok := key.(string); ok || d == nil { // nearly every look-up
+	if name, ok := AsString(key); ok || d == nil { // nearly every look-up
 		return d.findName(name)
 	}
 	key = hashKey(key)
@@ -104,7 +201,11 @@ func (d *Dict) Set(key, value Value) {
 		d.values[i] = value
 		return
 	}
-	d.keys, d.values = append(d.keys, key), append(d.values, value)
+	d.keys = append(d.keys, key)
+	d.values = append(d.values, value)
+	if text, _ := key.(string); isOthers(text) || firstUnknown(key) != nil {
+		d.open = true
+	}
 	if d.index != nil {
 		d.index[hashKey(key)] = len(d.keys) - 1
 	} else {
@@ -124,7 +225,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return &Dict{}
 	}
-	c := &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values)}
+	c := &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), open: d.open}
 	c.reindex()
 	return c
 }
@@ -141,7 +242,8 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 }
 
 func (d *Dict) remove(i int) {
-	d.keys, d.values = slices.Delete(d.keys, i, i+1), slices.Delete(d.values, i, i+1)
+	d.keys = slices.Delete(d.keys, i, i+1)
+	d.values = slices.Delete(d.values, i, i+1)
 	d.reindex()
 }
 
@@ -153,12 +255,4 @@ func (d *Dict) reindex() {
 			d.index[hashKey(key)] = i
 		}
 	}
-}
-
-func (d *Dict) pairs() []Value {
-	pairs := make([]Value, len(d.keys))
-	for i, key := range d.keys {
-		pairs[i] = newTuple(key, d.values[i])
-	}
-	return pairs
 }

@@ -1,9 +1,12 @@
 package jinja
 
+import "strings"
+
 func (s *State) exec(body []statement) {
 	for i := 0; i < len(body) && s.flow == flowing; i++ {
 		if s.depth == 0 {
-			s.at, s.called = body[i].Span, ""
+			s.at = body[i].Span
+			s.called = ""
 		}
 		s.Charge(2)
 		body[i].run(s)
@@ -12,28 +15,60 @@ func (s *State) exec(body []statement) {
 
 func printValue(e expr, tag Span) func(*State) {
 	return func(s *State) {
-		if v := e(s); s.flow == flowing {
-			if u, ok := v.(*Unknown); ok {
-				s.printed = u
-			}
-			s.write(Str(v), piece{source: tag, macro: s.called})
+		v := e(s)
+		if s.flow != flowing {
+			return
 		}
+		s.printed = v
+		if u, ok := v.(*Unknown); ok && u.Guess != nil && s.captures > 0 {
+			s.held = append(s.held, u)
+			v = u.Guess
+		}
+		s.write(Str(v), piece{source: tag, macro: s.called})
 	}
+}
+
+// capture runs body and returns what it printed.
+func (s *State) capture(body []statement) string {
+	return Str(s.captureValue(body))
+}
+
+// captureValue is capture, except that an unknown which is printed on its own stays unknown.
+func (s *State) captureValue(body []statement) Value {
+	start, firstHeld := len(s.out), len(s.held)
+	s.printed = nil
+	s.captures++
+	s.exec(body)
+	s.captures--
+	text := string(s.out[start:])
+	s.out = s.out[:start]
+	held := s.held[firstHeld:]
+	s.held = s.held[:firstHeld]
+	if len(held) == 1 && strings.TrimSpace(text) == strings.TrimSpace(Str(held[0].Guess)) {
+		whole := held[0].derive("")
+		whole.Guess = text
+		whole.filled = held[0].filled
+		return whole
+	}
+	for _, u := range held {
+		u.show()
+	}
+	return text
 }
 
 // A branch is one arm of an if. The else arm has no test.
 type branch struct {
 	test expr
 	body []statement
-	// drops is set where a test on the loop's position leads to leaving the item out.
-	drops bool
+	// reliance is set where the test is on the loop's position.
+	reliance reliance
 }
 
 func (s *State) branch(branches []branch) {
 	for _, b := range branches {
 		if b.test == nil || s.Truth(b.test(s)) {
-			if b.drops {
-				s.dropByPosition()
+			if b.reliance != separates {
+				s.checkReliance(b.reliance)
 			}
 			s.exec(b.body)
 			return
@@ -50,138 +85,26 @@ type target struct {
 func (s *State) assign(t target, v Value) {
 	switch {
 	case t.attr != "":
-		var fields *Dict
-		if o, ok := s.lookup(t.name).(*Object); ok {
-			fields, _ = o.Data.(*Dict)
-		}
-		if fields == nil {
+		ns, ok := s.lookup(t.name, nil).(*namespace)
+		if !ok {
 			s.Fail("%q is not a namespace, so its attributes cannot be set", t.name)
 		}
-		fields.Set(t.attr, v)
+		ns.fields.Set(t.attr, v)
 	case t.parts == nil:
 		s.scope.set(t.name, v)
 	default:
-		if u, ok := v.(*Unknown); ok {
-			for i, part := range t.parts {
-				s.assign(part, u.derive("["+Str(i)+"]"))
-			}
+		for i, item := range s.unpack(v, len(t.parts)) {
+			s.assign(t.parts[i], item)
+		}
+	}
+}
+
+// define sets a macro that a template defines. If the project has one of that name, which is called depends on dbt's version.
+func (s *State) define(m *Macro) {
+	if s.globals != nil {
+		if other, ok := s.globals(s, m.Name).(*Macro); ok && other.Package != "dbt" && s.Decide("the project's "+m.Name+" is called", false) {
 			return
 		}
-		items := s.Items(v)
-		if len(items) != len(t.parts) {
-			s.Fail("cannot unpack %d values into %d names", len(items), len(t.parts))
-		}
-		for i, part := range t.parts {
-			s.assign(part, items[i])
-		}
 	}
-}
-
-type loop struct {
-	target          target
-	items, filter   expr
-	body, otherwise []statement
-	recursive       bool
-}
-
-func (l *loop) run(s *State, over Value, depth int) {
-	outer := s.scope
-	inner := &scope{parent: outer, vars: make([]variable, 0, 4)}
-	s.scope = inner
-	c := &cursor{loop: l, items: l.passes(s, over), depth: depth, vague: isVague(over)}
-	var info Value = &Object{Text: "<loop>", Attr: c.attr, Call: c.recurse, Data: c}
-	for ; c.index < len(c.items) && s.flow == flowing; c.index++ {
-		s.Charge(2)
-		inner.vars = append(inner.vars[:0], variable{"loop", info}) // what one pass sets, the next does not see
-		s.assign(l.target, c.items[c.index])
-		if s.exec(l.body); s.flow == continuing {
-			s.flow = flowing
-		}
-	}
-	if s.flow == breaking {
-		s.flow = flowing
-	}
-	if len(c.items) == 0 {
-		s.exec(l.otherwise)
-	} else if u, ok := over.(*Unknown); ok && l.otherwise != nil && !s.Truth(u) {
-		s.exec(l.otherwise)
-	}
-	s.scope = outer
-}
-
-// passes returns the items that get through the loop's filter.
-func (l *loop) passes(s *State, over Value) []Value {
-	items := s.Items(over)
-	if l.filter == nil {
-		return items
-	}
-	var kept []Value
-	for _, item := range items {
-		s.assign(l.target, item)
-		if s.Truth(l.filter(s)) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// A cursor is the loop variable.
-type cursor struct {
-	loop         *loop
-	items        []Value
-	index, depth int
-	last         Value // the arguments of the last call of changed
-	vague        bool  // the items' order and number are not known
-}
-
-func (c *cursor) attr(_ *State, name string) Value {
-	switch name {
-	case "last":
-		return c.index == len(c.items)-1
-	case "first":
-		return c.index == 0
-	case "index":
-		return c.index + 1
-	case "index0":
-		return c.index
-	case "revindex":
-		return len(c.items) - c.index
-	case "revindex0":
-		return len(c.items) - c.index - 1
-	case "length":
-		return len(c.items)
-	case "depth":
-		return c.depth + 1
-	case "depth0":
-		return c.depth
-	case "previtem":
-		return itemAt(c.items, c.index-1)
-	case "nextitem":
-		return itemAt(c.items, c.index+1)
-	case "cycle":
-		return Func(func(_ *State, a Args) Value { return itemAt(a.Positional, c.index%max(1, len(a.Positional))) })
-	case "changed":
-		return Func(func(s *State, a Args) Value {
-			before := c.last
-			c.last = NewList(a.Positional...)
-			return !s.Equal(before, c.last)
-		})
-	}
-	return Undefined{Name: "loop." + name}
-}
-
-func (c *cursor) recurse(s *State, a Args) Value {
-	if !c.loop.recursive {
-		s.Fail("only a loop marked recursive can be called")
-	}
-	s.enter()
-	defer s.leave()
-	return s.capture([]statement{{run: func(s *State) { c.loop.run(s, a.Get(0, ""), c.depth+1) }}})
-}
-
-func itemAt(items []Value, i int) Value {
-	if i < 0 || i >= len(items) {
-		return Undefined{Name: "item " + Str(i)}
-	}
-	return items[i]
+	s.scope.set(m.Name, m.closure(s.scope))
 }

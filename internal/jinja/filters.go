@@ -1,88 +1,132 @@
 package jinja
 
 import (
-	"html"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 type filterFunc func(s *State, v Value, a Args) Value
 
-func (s *State) filter(name string, v Value, a Args) Value {
+// filterNamed returns nil if there is no such filter.
+func filterNamed(name string) filterFunc {
+	if f := textFilter(name); f != nil {
+		return f
+	}
+	if f := listFilter(name); f != nil {
+		return f
+	}
+	return valueFilter(name)
+}
+
+func (s *State) filter(name string, f filterFunc, v Value, a Args) Value {
 	s.Charge(1)
 	if s.flow == returning {
 		return v
 	}
-	if name == "default" || name == "d" {
-		if !Defined(v) || s.Truth(a.Get(1, "boolean")) && !s.Truth(v) {
-			return a.Or(0, "default_value", "")
-		}
-		return v
-	}
-	f := textFilter(name)
-	if f == nil {
-		f = listFilter(name)
-	}
-	if f == nil {
-		f = valueFilter(name)
-	}
 	if f == nil {
 		s.Fail("there is no filter %q", name)
 	}
-	if u, ok := v.(*Unknown); ok {
-		suffix := " | " + name
-		if len(a.Positional) > 0 {
-			suffix += s.Text(a.String())
-		}
-		if u.Guess != nil && holdsUnknown(u.text()) && textFilter(name) == nil {
-			return u.derive(suffix)
-		}
-		return u.guessing(s, suffix, func(guess Value) Value { return f(s, guess, a) })
+	u, unknown := v.(*Unknown)
+	if !unknown || name == "default" || name == "d" {
+		return f(s, v, a)
 	}
-	return f(s, v, a)
+	suffix := " | " + name
+	if len(a.Positional) > 0 || a.Named != nil {
+		suffix += s.Text(a.String())
+	}
+	if text, _ := u.Guess.(string); holdsUnknown(text) && textFilter(name) == nil && name != "length" && name != "count" {
+		return u.derive(suffix)
+	}
+	d := u.guessing(s, suffix, func(guess Value) Value { return guessOf(f(s, guess, a)) })
+	d.filled = u.filled && slices.Contains([]string{"lower", "upper", "string", "length", "count"}, name)
+	d.counted = d.counted || d.filled && isNumber(d.Guess)
+	return d
 }
 
 func textFilter(name string) filterFunc {
 	var method textMethod
 	switch name {
-	case "lower", "upper", "title", "capitalize", "replace", "center":
+	case "lower", "upper", "capitalize":
 		method = textChange(name)
+	case "center":
+		method = func(s *State, text string, a Args) Value { return s.center(text, s.Int(a.Or(0, "width", 80)), " ") }
 	case "trim":
-		method = textChange("strip")
-	case "string", "safe", "as_text":
-		method = plain(func(text string) string { return text })
-	case "escape", "e", "forceescape":
-		method = plain(html.EscapeString)
-	case "urlencode":
-		method = plain(url.PathEscape)
+		name, method = "strip", textChange("strip")
 	case "indent":
 		method = indent
-	case "truncate":
-		method = truncate
+	case "title":
+		return onPlainText(name, plain(titleWords))
+	case "replace":
+		return onPlainText(name, replace)
 	case "wordcount":
-		method = func(_ *State, text string, _ Args) Value { return len(strings.Fields(text)) }
+		return onPlainText(name, func(_ *State, text string, _ Args) Value {
+			return len(strings.FieldsFunc(text, func(r rune) bool { return !isAlphanumeric(r) && r != '_' }))
+		})
+	case "string":
+		return func(s *State, v Value, _ Args) Value { return keepMarkup(v, s.Text(v)) }
 	case "format":
-		method = func(s *State, text string, a Args) Value {
+		return func(s *State, v Value, a Args) Value {
 			if a.Named != nil {
-				return s.percent(text, a.Named)
+				return s.percent(keepMarkup(v, s.Text(v)), a.Named)
 			}
-			return s.percent(text, newTuple(a.Positional...))
+			return s.percent(keepMarkup(v, s.Text(v)), NewTuple(a.Positional...))
 		}
+	case "as_text", "as_bool", "as_number", "as_native":
+		return converter(name)
 	default:
 		return nil
 	}
-	return func(s *State, v Value, a Args) Value { return s.onText(method, name, s.Text(v), a) }
+	return func(s *State, v Value, a Args) Value { return s.onString(method, name, v, a) }
+}
+
+// onPlainText makes a filter that takes Markup as any other string.
+func onPlainText(name string, method textMethod) filterFunc {
+	return func(s *State, v Value, a Args) Value { return s.onString(method, name, s.Text(v), a) }
+}
+
+// converter returns one of dbt's filters that choose the type of a YAML value. Anywhere else they do nothing.
+func converter(name string) filterFunc {
+	return func(s *State, v Value, _ Args) Value {
+		switch {
+		case !s.native:
+			return v
+		case name == "as_text":
+			return s.Text(v)
+		}
+		return tagged{s.Text(v), nativeTag}
+	}
+}
+
+// titleWords is the filter title, whose words begin after fewer signs than those of the method.
+func titleWords(text string) string {
+	var b strings.Builder
+	for text != "" {
+		end := strings.IndexFunc(text, func(r rune) bool { return isSpaceRune(r) || strings.ContainsRune("-({[<", r) })
+		_, first := utf8.DecodeRuneInString(text)
+		if end < 0 {
+			end = len(text)
+		}
+		end = max(end, first)
+		b.WriteString(upper(text[:first]) + lower(text[first:end]))
+		text = text[end:]
+	}
+	return b.String()
 }
 
 func indent(s *State, text string, a Args) Value {
 	width := a.Or(0, "width", 4)
-	prefix, ok := width.(string)
+	prefix, ok := AsString(width)
 	if !ok {
-		prefix = Str(s.repeat(" ", s.integer(width)))
+		prefix = Str(s.repeat(" ", s.Int(width)))
 	}
-	lines := strings.Split(text, "\n")
+	if isMarkup(width) {
+		s.unsupported("Markup as an indent")
+	}
+	lines := splitLines(text+"\n", false)
 	s.reserve(len(text) + len(lines)*len(prefix))
 	first, blank := s.Truth(a.Get(1, "first")), s.Truth(a.Get(2, "blank"))
 	for i, line := range lines {
@@ -93,112 +137,219 @@ func indent(s *State, text string, a Args) Value {
 	return strings.Join(lines, "\n")
 }
 
-func truncate(s *State, text string, a Args) Value {
-	runes, length, end := []rune(text), s.integer(a.Or(0, "length", 255)), Str(a.Or(2, "end", "..."))
-	if len(runes)-s.integer(a.Or(3, "leeway", 5)) <= length {
-		return text
+func truncate(s *State, v Value, a Args) Value {
+	length, leeway := s.Int(a.Or(0, "length", 255)), 5
+	if given := a.Or(3, "leeway", nil); given != nil {
+		leeway = s.Int(given)
 	}
-	kept := string(runes[:min(max(0, length-len(end)), len(runes))])
-	if i := strings.LastIndexByte(kept, ' '); i >= 0 && !s.Truth(a.Get(1, "killwords")) {
-		kept = kept[:i]
+	if size, ok := s.size(v); ok && size <= length+leeway {
+		return v
 	}
-	return kept + end
+	end := a.Or(2, "end", "...")
+	if _, ok := AsString(v); !ok || isMarkup(end) {
+		s.Fail("cannot truncate %s", describe(v))
+	}
+	return s.onString(func(s *State, text string, a Args) Value {
+		runes := []rune(text)
+		kept := string(runes[:min(max(0, length-utf8.RuneCountInString(Str(end))), len(runes))])
+		if i := strings.LastIndexByte(kept, ' '); i >= 0 && !s.Truth(a.Get(1, "killwords")) {
+			kept = kept[:i]
+		}
+		return kept + Str(end)
+	}, "truncate", v, a)
 }
 
 func valueFilter(name string) filterFunc {
 	switch name {
-	case "length", "count":
-		return func(s *State, v Value, _ Args) Value {
-			if text, ok := v.(string); ok {
-				return utf8.RuneCountInString(s.Text(text))
-			}
-			if !Defined(v) {
-				return 0
-			}
-			return len(s.indexable(v))
-		}
-	case "int":
-		return func(_ *State, v Value, a Args) Value {
-			if f, ok := number(numeric(v)); ok {
-				return int(f)
-			}
-			return a.Or(0, "default", 0)
-		}
-	case "float":
-		return func(_ *State, v Value, a Args) Value {
-			if f, ok := number(numeric(v)); ok {
-				return f
-			}
-			return a.Or(0, "default", 0.0)
-		}
-	case "abs":
-		return func(s *State, v Value, _ Args) Value {
-			if s.order(v, 0) < 0 {
-				return s.calculate("-", 0, v)
+	case "default", "d":
+		return func(s *State, v Value, a Args) Value {
+			if !Defined(v) || s.Truth(a.Get(1, "boolean")) && !s.Truth(v) {
+				return a.Or(0, "default_value", "")
 			}
 			return v
 		}
+	case "length", "count":
+		return func(s *State, v Value, _ Args) Value { return s.length(v) }
+	case "int":
+		return toInt
+	case "float":
+		return toFloat
+	case "abs":
+		return abs
 	case "round":
-		return round
+		return roundFilter
+	case "truncate":
+		return truncate
+	case "safe":
+		return func(s *State, v Value, _ Args) Value { return markup(s.Text(v)) }
+	case "escape", "e":
+		return func(s *State, v Value, _ Args) Value { return markup(s.Text(escape(v))) }
+	case "forceescape":
+		return func(s *State, v Value, _ Args) Value { return markup(s.Text(escape(Str(v)))) }
+	case "urlencode":
+		return urlencode
 	case "tojson":
-		return func(s *State, v Value, _ Args) Value { return s.ToJSON(v, true) }
+		return jsonFilter
 	case "pprint":
-		return func(s *State, v Value, _ Args) Value { return s.Text(repr(v)) }
+		return pprint
 	case "attr":
-		return func(s *State, v Value, a Args) Value { return s.Attr(v, Str(a.Get(0, "name"))) }
-	case "as_bool", "as_number", "as_native":
-		return func(_ *State, v Value, _ Args) Value { return Native(v) }
+		return func(s *State, v Value, a Args) Value {
+			name := Str(a.Get(0, "name"))
+			if found, ok := s.attribute(v, name); ok {
+				return found
+			}
+			return Undefined{Name: name}
+		}
+	case "is_list":
+		return func(_ *State, v Value, _ Args) Value {
+			l, ok := v.(*List)
+			return ok && !l.tuple
+		}
+	case "random":
+		return func(*State, Value, Args) Value { return &Unknown{Name: "an item that is picked at random"} }
+	case "filesizeformat", "striptags", "urlize", "wordwrap", "xmlattr": // for web pages
+		return func(s *State, _ Value, _ Args) Value {
+			s.unsupported("the filter " + name)
+			return nil
+		}
 	}
 	return nil
 }
 
-func numeric(v Value) Value {
-	if text, ok := v.(string); ok {
-		return toNumber(text)
+// numeral returns the text of a value that int or float would parse.
+func (s *State) numeral(v Value) (string, bool) {
+	if data, ok := v.(encoded); ok {
+		v = string(data)
 	}
-	return v
+	text, ok := AsString(v)
+	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsDigit(r) || r >= 0x1c && r <= 0x1f }) {
+		s.unsupported("a number with such characters")
+	}
+	s.Charge(len(text))
+	return text, ok
 }
 
-// Native reads a string that spells a boolean, a number, none or a list as that value, and leaves all else alone.
-func Native(v Value) Value {
-	text, ok := v.(string)
-	if !ok {
-		return v
+func toInt(s *State, v Value, a Args) Value {
+	if n := bigWhole(v); n != nil {
+		return narrow(n)
 	}
-	switch text = strings.TrimSpace(text); text {
-	case "True", "true":
-		return true
-	case "False", "false":
-		return false
-	case "None":
-		return nil
-	}
-	if n := toNumber(text); n != nil {
-		return n
-	}
-	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		if parsed, ok := FromJSON(strings.ReplaceAll(text, "'", `"`)); ok {
-			return parsed
+	f, ok := v.(float64)
+	if text, isText := s.numeral(v); isText {
+		if holdsUnknown(text) {
+			return &Unknown{Name: label(text) + " | int"}
 		}
+		base, isBase := whole(a.Or(1, "base", 10))
+		if n, parsed := ParseInt(text, base); parsed && isBase {
+			return n
+		}
+		f, ok = parseFloat(text)
 	}
-	return v
+	if !ok || !isFinite(f) {
+		return a.Or(0, "default", 0)
+	}
+	return truncated(f)
 }
 
-func round(s *State, v Value, a Args) Value {
+func toFloat(s *State, v Value, a Args) Value {
 	f, ok := number(v)
-	if !ok {
-		s.Fail("cannot round %s", describe(v))
+	if text, isText := s.numeral(v); isText {
+		if holdsUnknown(text) {
+			return &Unknown{Name: label(text) + " | float"}
+		}
+		f, ok = parseFloat(text)
 	}
-	scale, to := math.Pow10(s.integer(a.Or(0, "precision", 0))), math.RoundToEven
-	switch Str(a.Get(1, "method")) {
-	case "ceil":
-		to = math.Ceil
-	case "floor":
-		to = math.Floor
-	default:
-		if _, ok := v.(int); ok && scale >= 1 {
-			return v
+	if !ok {
+		return a.Or(0, "default", 0.0)
+	}
+	return f
+}
+
+func abs(s *State, v Value, _ Args) Value {
+	if f, ok := v.(float64); ok {
+		return math.Abs(f)
+	}
+	if s.order(v, 0) < 0 {
+		return s.sign("-", v)
+	}
+	return s.sign("+", v)
+}
+
+func roundFilter(s *State, v Value, a Args) Value {
+	precision, method := a.Or(0, "precision", 0), Str(a.Or(1, "method", "common"))
+	if method == "common" {
+		if precision == nil {
+			return toInt(s, s.round(v, 0), Args{})
+		}
+		return s.round(v, s.Int(precision))
+	}
+	scale := s.calculate("**", 10, precision)
+	scaled := s.calculate("*", v, scale)
+	if f, ok := scaled.(float64); ok {
+		if !isFinite(f) {
+			s.Fail("cannot round a number that is not finite")
+		}
+		scaled = truncated(math.Floor(f))
+		if method == "ceil" {
+			scaled = truncated(math.Ceil(f))
 		}
 	}
-	return to(f*scale) / scale
+	return s.calculate("/", scaled, scale)
+}
+
+func urlencode(s *State, v Value, _ Args) Value {
+	inQuery := func(v Value) string {
+		if data, ok := v.(encoded); ok {
+			v = string(data)
+		}
+		return url.QueryEscape(s.Text(v))
+	}
+	if _, isText := AsString(v); isText || !Iterable(v) {
+		return strings.NewReplacer("+", "%20", "%2F", "/").Replace(inQuery(v))
+	}
+	if d, ok := v.(*Dict); ok {
+		v = &view{d, itemsPart}
+	}
+	var parts []Value
+	for _, item := range s.Items(v) {
+		pair := s.unpack(item, 2)
+		parts = append(parts, inQuery(pair[0])+"="+inQuery(pair[1]))
+	}
+	return s.join(parts, "&")
+}
+
+// pprint is known only for what fits on a line.
+func pprint(s *State, v Value, _ Args) Value {
+	const width = 80
+	text := s.Text(Repr(v))
+	_, isText := AsString(v)
+	if utf8.RuneCountInString(text) > width || !isText && strings.Contains(text, "...") {
+		return &Unknown{Name: "the layout of pprint"}
+	}
+	return Repr(s.withSortedKeys(v))
+}
+
+// withSortedKeys returns a copy of v in which the keys of every dict are in order.
+func (s *State) withSortedKeys(v Value) Value {
+	s.enter()
+	defer s.leave()
+	switch v := v.(type) {
+	case *List:
+		sorted := &List{Items: make([]Value, len(v.Items)), tuple: v.tuple}
+		for i, item := range v.Items {
+			sorted.Items[i] = s.withSortedKeys(item)
+		}
+		return sorted
+	case *Dict:
+		sorted := &Dict{}
+		for _, key := range s.Sorted(s.Items(v)) {
+			sorted.Set(key, s.withSortedKeys(v.Get(key)))
+		}
+		return sorted
+	}
+	return v
+}
+
+// Sorted is Python's sorted.
+func (s *State) Sorted(items []Value) []Value {
+	return s.sorted(items, false, func(v Value) Value { return v })
 }

@@ -8,140 +8,236 @@ import (
 func listFilter(name string) filterFunc {
 	switch name {
 	case "list":
-		return func(s *State, v Value, _ Args) Value { return NewList(slices.Clone(s.Items(v))...) }
+		return func(s *State, v Value, _ Args) Value { return s.list(v) }
 	case "join":
-		return func(s *State, v Value, a Args) Value {
-			return s.join(s.pluck(v, a.Or(1, "attribute", nil)), Str(a.Or(0, "d", "")))
-		}
+		return joinFilter
 	case "first":
-		return func(s *State, v Value, _ Args) Value { return pickedItem(v, itemAt(s.indexable(v), 0)) }
+		return func(s *State, v Value, _ Args) Value { return s.pickedItem(v, s.firstOf(s.Iter(v))) }
 	case "last":
-		return func(s *State, v Value, _ Args) Value {
-			items := s.indexable(v)
-			return pickedItem(v, itemAt(items, len(items)-1))
-		}
+		return last
 	case "reverse":
-		return func(s *State, v Value, _ Args) Value { return s.slice(v, nil, nil, -1) }
+		return reverse
 	case "map":
 		return mapFilter
 	case "select", "reject", "selectattr", "rejectattr":
-		return selector(name[0] == 's', strings.HasSuffix(name, "attr"))
+		return selector(strings.HasPrefix(name, "select"), strings.HasSuffix(name, "attr"))
 	case "sort":
-		return func(s *State, v Value, a Args) Value {
-			return NewList(s.sorted(s.Items(v), s.Truth(a.Get(0, "reverse")), s.sortKey(a.from(1)))...)
-		}
-	case "min", "max":
-		return func(s *State, v Value, a Args) Value {
-			return itemAt(s.sorted(s.Items(v), name == "max", s.sortKey(a)), 0)
-		}
+		return sortFilter
+	case "min":
+		return extreme("<")
+	case "max":
+		return extreme(">")
 	case "unique":
 		return unique
 	case "sum":
-		return func(s *State, v Value, a Args) Value {
-			total := a.Or(1, "start", 0)
-			for _, item := range s.pluck(v, a.Or(0, "attribute", nil)) {
-				total = s.arithmetic("+", total, item)
-			}
-			return total
-		}
+		return sum
 	case "items":
-		return func(s *State, v Value, _ Args) Value { return NewList(s.dict(v).pairs()...) }
+		return itemsFilter
 	case "dictsort":
 		return dictsort
 	case "groupby":
 		return groupby
 	case "batch":
-		return func(s *State, v Value, a Args) Value {
-			batches := &List{}
-			for batch := range slices.Chunk(s.Items(v), max(1, s.integer(a.Get(0, "linecount")))) {
-				batches.Items = append(batches.Items, NewList(batch...))
-			}
-			return batches
-		}
+		return batch
+	case "slice":
+		return sliceFilter
 	}
 	return nil
 }
 
-// pluck returns an attribute of each item, or the items themselves if attribute is nil.
-func (s *State) pluck(v, attribute Value) []Value {
-	items := s.Items(v)
-	if attribute == nil {
-		return items
+func joinFilter(s *State, v Value, a Args) Value {
+	separator, attribute := a.Or(0, "d", ""), a.Or(1, "attribute", nil)
+	_, lazy := v.(*Iterator)
+	if !lazy && attribute == nil {
+		return s.join(s.Items(v), Str(separator))
 	}
-	plucked := make([]Value, len(items))
-	for i, item := range items {
-		plucked[i] = s.attrPath(item, attribute)
+	var texts []Value
+	get, next := s.getter(attribute, nil), s.Iter(v)
+	for item, ok := next(s); ok; item, ok = next(s) {
+		texts = append(texts, s.Text(get(item)))
 	}
-	return plucked
+	return s.join(texts, Str(separator))
+}
+
+func (s *State) firstOf(next Next) Value {
+	if item, ok := next(s); ok {
+		return item
+	}
+	return Undefined{Name: "an item of an empty list"}
+}
+
+func last(s *State, v Value, _ Args) Value {
+	next := s.reversed(v)
+	if next == nil {
+		s.Fail("%s has no last item", describe(v))
+	}
+	item := s.firstOf(next)
+	if isMarkup(v) && Defined(item) {
+		return markup(Str(item))
+	}
+	return s.pickedItem(v, item)
+}
+
+func reverse(s *State, v Value, _ Args) Value {
+	if _, ok := AsString(v); ok {
+		return s.slice(v, nil, nil, -1)
+	}
+	if next := s.reversed(v); next != nil {
+		return s.Derive(next, v)
+	}
+	l := s.list(v)
+	slices.Reverse(l.Items)
+	return l
+}
+
+// ifTrue starts a pass over v, which is empty if v is false: none and 0 will do for a list.
+func (s *State) ifTrue(v Value) Next {
+	if !s.Truth(v) {
+		return walkList(NewList())
+	}
+	return s.Iter(v)
 }
 
 func mapFilter(s *State, v Value, a Args) Value {
-	mapped := slices.Clone(s.pluck(v, a.Or(-1, "attribute", nil)))
-	for i, item := range mapped {
-		if len(a.Positional) > 0 {
-			mapped[i] = s.filter(Str(a.Positional[0]), item, a.from(1))
-		} else if !Defined(item) {
-			mapped[i] = a.Or(-1, "default", item)
-		}
+	var apply func(Value) Value
+	if len(a.Positional) == 0 {
+		apply = s.getter(a.Or(-1, "attribute", nil), a.Or(-1, "default", nil))
+	} else {
+		name := Str(a.Positional[0])
+		f := filterNamed(name)
+		apply = func(item Value) Value { return s.filter(name, f, item, a.From(1)) }
 	}
-	return NewList(mapped...)
+	next := Later(func(s *State) Next { return s.ifTrue(v) })
+	return s.Derive(func(s *State) (Value, bool) {
+		item, ok := next(s)
+		if !ok {
+			return nil, false
+		}
+		return apply(item), true
+	}, v)
 }
 
 func selector(keep, byAttribute bool) filterFunc {
 	return func(s *State, v Value, a Args) Value {
 		var attribute Value
 		if byAttribute {
-			attribute, a = a.Get(0, ""), a.from(1)
+			attribute = a.Get(0, "")
+			a = a.From(1)
 		}
-		items, kept := s.Items(v), &List{}
-		for i, tested := range s.pluck(v, attribute) {
-			var holds bool
-			if len(a.Positional) == 0 {
-				holds = s.Truth(tested)
-			} else {
-				holds = s.predicate(Str(a.Positional[0]), tested, a.from(1))
-			}
-			if holds == keep {
-				kept.Items = append(kept.Items, items[i])
-			}
+		get, test := s.getter(attribute, nil), s.Truth
+		if len(a.Positional) > 0 {
+			name, rest := Str(a.Positional[0]), a.From(1)
+			test = func(v Value) bool { return s.predicate(name, v, rest) }
 		}
-		return kept
+		next := Later(func(s *State) Next { return s.ifTrue(v) })
+		return s.Derive(keeping(next, func(item Value) bool { return test(get(item)) == keep }), v)
 	}
 }
 
-// sortKey reads the arguments case_sensitive and attribute.
-func (s *State) sortKey(a Args) func(Value) Value {
-	exact, attribute := s.Truth(a.Get(0, "case_sensitive")), a.Or(1, "attribute", nil)
-	one := func(v, attribute Value) Value {
-		if attribute != nil {
-			v = s.attrPath(v, attribute)
+func keeping(next Next, wanted func(Value) bool) Next {
+	return func(s *State) (Value, bool) {
+		for item, ok := next(s); ok; item, ok = next(s) {
+			if wanted(item) {
+				return item, true
+			}
 		}
-		if text, ok := v.(string); ok && !exact {
-			return strings.ToLower(s.Text(text))
+		return nil, false
+	}
+}
+
+// key returns what reads the attribute by which an item is compared.
+func (s *State) key(attribute, fallback, caseSensitive Value) func(Value) Value {
+	get := s.getter(attribute, fallback)
+	if s.Truth(caseSensitive) {
+		return get
+	}
+	return func(item Value) Value {
+		v := get(item)
+		if text, ok := AsString(v); ok {
+			return lower(s.Text(text))
 		}
 		return v
 	}
-	return func(v Value) Value {
-		names, ok := attribute.(string)
-		if !ok || !strings.Contains(names, ",") {
-			return one(v, attribute)
-		}
-		key := &List{}
+}
+
+func sortFilter(s *State, v Value, a Args) Value {
+	attribute, caseSensitive := a.Or(2, "attribute", nil), a.Get(1, "case_sensitive")
+	key := s.key(attribute, nil, caseSensitive)
+	if names, _ := AsString(attribute); strings.Contains(names, ",") {
+		var keys []func(Value) Value
 		for name := range strings.SplitSeq(names, ",") {
-			key.Items = append(key.Items, one(v, name))
+			keys = append(keys, s.key(name, nil, caseSensitive))
 		}
-		return key
+		key = func(item Value) Value {
+			row := NewList()
+			for _, get := range keys {
+				row.Items = append(row.Items, get(item))
+			}
+			return row
+		}
+	}
+	return NewList(s.sorted(s.toCompare(v, attribute), s.Truth(a.Get(0, "reverse")), key)...)
+}
+
+// toCompare returns items to sort. The order of a set matters only if they are compared by a part.
+func (s *State) toCompare(v, attribute Value) []Value {
+	if attribute == nil {
+		return s.members(v)
+	}
+	return s.Items(v)
+}
+
+func extreme(op string) filterFunc {
+	return func(s *State, v Value, a Args) Value {
+		attribute := a.Or(1, "attribute", nil)
+		key := s.key(attribute, nil, a.Get(0, "case_sensitive"))
+		items := s.toCompare(v, attribute)
+		if len(items) == 0 {
+			return Undefined{Name: "an item of an empty list"}
+		}
+		if u := firstUnknown(items...); u != nil {
+			return u.derive(" " + op + " others")
+		}
+		if s.isOpen(v) {
+			return anyColumn()
+		}
+		best := items[0]
+		for _, item := range items[1:] {
+			if s.compare(op, key(item), key(best)) {
+				best = item
+			}
+		}
+		return best
 	}
 }
 
 func unique(s *State, v Value, a Args) Value {
-	key, seen := s.sortKey(a), &Dict{}
-	for _, item := range s.Items(v) {
-		if k := key(item); seen.find(k) < 0 {
-			seen.Set(k, item)
-		}
+	key, seen := s.key(a.Or(1, "attribute", nil), nil, a.Get(0, "case_sensitive")), &Dict{}
+	next := Later(func(s *State) Next { return s.Iter(v) })
+	return s.Derive(keeping(next, func(item Value) bool {
+		before := seen.Len()
+		s.setItem(seen, key(item), nil)
+		return seen.Len() > before
+	}), v)
+}
+
+func sum(s *State, v Value, a Args) Value {
+	attribute := a.Or(0, "attribute", nil)
+	get, total := s.getter(attribute, nil), a.Or(1, "start", 0)
+	for _, item := range s.toCompare(v, attribute) {
+		total = s.Add(total, get(item))
 	}
-	return NewList(seen.values...)
+	return total
+}
+
+func itemsFilter(s *State, v Value, _ Args) Value {
+	return s.Derive(Later(func(s *State) Next {
+		d, ok := v.(*Dict)
+		if !ok && Defined(v) {
+			s.Fail("%s has no pairs of keys and values", describe(v))
+		}
+		return (&view{d, itemsPart}).walk()
+	}), v)
 }
 
 func dictsort(s *State, v Value, a Args) Value {
@@ -149,20 +245,72 @@ func dictsort(s *State, v Value, a Args) Value {
 	if Str(a.Get(1, "by")) == "value" {
 		by = 1
 	}
-	key := s.sortKey(Args{Positional: []Value{a.Get(0, "case_sensitive"), by}})
-	return NewList(s.sorted(s.dict(v).pairs(), s.Truth(a.Get(2, "reverse")), key)...)
+	pairs := (&view{s.dict(v), itemsPart}).items()
+	return NewList(s.sorted(pairs, s.Truth(a.Get(2, "reverse")), s.key(by, nil, a.Get(0, "case_sensitive")))...)
 }
 
 func groupby(s *State, v Value, a Args) Value {
-	key := func(item Value) Value { return s.attrPath(item, a.Get(0, "attribute")) }
-	groups := &Dict{}
+	attribute, fallback := a.Get(0, "attribute"), a.Or(1, "default", nil)
+	key, shown := s.key(attribute, fallback, a.Get(2, "case_sensitive")), s.getter(attribute, fallback)
+	groups := NewList()
+	var members *List
 	for _, item := range s.sorted(s.Items(v), false, key) {
-		group, ok := groups.Get(key(item)).(*List)
-		if !ok {
-			group = &List{}
-			groups.Set(key(item), group)
+		if members == nil || !s.equalItems(key(members.Items[0]), key(item)) {
+			members = NewList()
+			groups.Items = append(groups.Items, &List{Items: []Value{shown(item), members}, tuple: true, group: true})
 		}
-		group.Items = append(group.Items, item)
+		members.Items = append(members.Items, item)
 	}
-	return NewList(groups.pairs()...)
+	return groups
+}
+
+func batch(s *State, v Value, a Args) Value {
+	size, filler := s.Int(a.Get(0, "linecount")), a.Or(1, "fill_with", nil)
+	if size < 1 {
+		s.unsupported("a batch of no items")
+	}
+	next := Later(func(s *State) Next { return s.Iter(v) })
+	var open []Value
+	return s.Derive(func(s *State) (Value, bool) {
+		for item, ok := next(s); ok; item, ok = next(s) {
+			if len(open) == size { // like Jinja's, it has read one item ahead
+				full := NewList(open...)
+				open = []Value{item}
+				return full, true
+			}
+			open = append(open, item)
+		}
+		rest := NewList(open...)
+		open = nil
+		for filler != nil && len(rest.Items) > 0 && len(rest.Items) < size {
+			s.Charge(1)
+			rest.Items = append(rest.Items, filler)
+		}
+		return rest, len(rest.Items) > 0
+	}, v)
+}
+
+func sliceFilter(s *State, v Value, a Args) Value {
+	count, filler := s.Int(a.Get(0, "slices")), a.Or(1, "fill_with", nil)
+	return s.Derive(Later(func(s *State) Next {
+		items, parts := s.Items(v), NewList()
+		if count == 0 {
+			s.Fail("division by zero")
+		}
+		size, longer := len(items)/count, len(items)%count
+		for i := range count {
+			s.Charge(4)
+			taken := size
+			if i < longer {
+				taken++
+			}
+			part := NewList(slices.Clone(items[:taken])...)
+			items = items[taken:]
+			if filler != nil && i >= longer {
+				part.Items = append(part.Items, filler)
+			}
+			parts.Items = append(parts.Items, part)
+		}
+		return walkList(parts)
+	}), v)
 }

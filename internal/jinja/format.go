@@ -1,124 +1,151 @@
 package jinja
 
 import (
+	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
-
-// percent formats as Python's % does.
-func (s *State) percent(format string, operand Value) string {
-	values := []Value{operand}
-	if l, ok := operand.(*List); ok && l.tuple {
-		values = l.Items
-	}
-	var parts []Value
-	for {
-		before, rest, found := strings.Cut(format, "%")
-		if parts = append(parts, before); !found {
-			return s.join(parts, "")
-		}
-		var v Value
-		key, afterKey, named := strings.Cut(rest, ")")
-		if named = named && strings.HasPrefix(key, "("); named {
-			v, rest = s.item(operand, key[1:]), afterKey
-		}
-		n := len(rest) - len(strings.TrimLeft(rest, "-+ #0123456789."))
-		if n == len(rest) {
-			s.Fail("a format ends in the middle of a %% field")
-		}
-		spec, verb := rest[:n], rest[n]
-		if format = rest[n+1:]; verb == '%' {
-			parts = append(parts, "%")
-			continue
-		}
-		if !named {
-			if len(values) == 0 {
-				s.Fail("a format has more fields than values")
-			}
-			v, values = values[0], values[1:]
-		}
-		align := byte('>')
-		if strings.HasPrefix(spec, "-") {
-			align, spec = '<', spec[1:]
-		}
-		parts = append(parts, s.field(v, spec, verb, align))
-	}
-}
-
-// field formats v by a spec of the form [0][width][.precision].
-func (s *State) field(v Value, spec string, verb, align byte) string {
-	width, precision, _ := strings.Cut(spec, ".")
-	text := s.Text(v)
-	f, isNumber := number(v)
-	switch {
-	case verb == 'r':
-		text = s.Text(repr(v))
-	case isNumber && (verb == 'd' || verb == 'i'):
-		text = strconv.Itoa(int(f))
-	case isNumber && verb == 'x':
-		text = strconv.FormatInt(int64(f), 16)
-	case isNumber && (verb == 'f' || verb == 'e' || verb == 'g'):
-		digits, err := strconv.ParseUint(precision, 10, 8)
-		if err != nil {
-			digits = 6
-		}
-		text = strconv.FormatFloat(f, verb, int(digits), 64)
-	}
-	fill := " "
-	if strings.HasPrefix(width, "0") {
-		fill = "0"
-	}
-	n, _ := strconv.Atoi(width) // no width is zero
-	return s.pad(text, n, fill, align)
-}
 
 // format formats as Python's str.format does.
 func (s *State) format(format string, a Args) string {
+	return (&braceFormat{State: s, args: a}).run(format)
+}
+
+type braceFormat struct {
+	*State
+	args Args
+	next int // the position that {} takes
+}
+
+func (f *braceFormat) run(format string) string {
+	f.enter()
+	defer f.leave()
 	var parts []Value
-	for next := 0; ; {
+	for {
 		i := strings.IndexAny(format, "{}")
-		if i < 0 {
-			return s.join(append(parts, format), "")
+		switch {
+		case i < 0:
+			return f.join(append(parts, format), "")
+		case i+1 < len(format) && format[i+1] == format[i]:
+			parts = append(parts, format[:i+1])
+			format = format[i+2:]
+		default:
+			end := f.closingBrace(format, i)
+			parts = append(parts, format[:i], f.field(format[i+1:end]))
+			format = format[end+1:]
 		}
-		if i+1 < len(format) && format[i+1] == format[i] {
-			parts, format = append(parts, format[:i+1]), format[i+2:]
-			continue
-		}
-		inside, rest, closed := strings.Cut(format[i+1:], "}")
-		if !closed || format[i] == '}' {
-			s.Fail("a format has a stray brace")
-		}
-		name, spec, _ := strings.Cut(inside, ":")
-		name, conversion, _ := strings.Cut(name, "!")
-		name, path, dotted := strings.Cut(name, ".")
-		position, err := strconv.Atoi(name)
-		if name == "" {
-			position = next
-			next++
-		} else if err != nil {
-			position = -1
-		}
-		v := a.Get(position, name)
-		if dotted {
-			v = s.attrPath(v, path)
-		}
-		if conversion == "r" {
-			v = repr(v)
-		}
-		parts, format = append(parts, format[:i], s.braceField(v, spec)), rest
 	}
 }
 
-func (s *State) braceField(v Value, spec string) string {
-	verb, align := byte('s'), byte('<')
-	if _, ok := number(v); ok {
-		align = '>'
+func (f *braceFormat) closingBrace(format string, start int) int {
+	depth := 0
+	for i := start; i < len(format) && format[start] == '{'; i++ {
+		switch format[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth == 0 {
+			return i
+		}
 	}
-	if i := strings.IndexAny(spec, "<>^"); i >= 0 {
-		align, spec = spec[i], spec[:i]+spec[i+1:]
+	f.Fail("a format has a stray brace")
+	return 0
+}
+
+func (f *braceFormat) field(inside string) string {
+	name, spec, _ := strings.Cut(inside, ":")
+	name, conversion, _ := strings.Cut(name, "!")
+	v := f.value(name)
+	if conversion != "" {
+		v = f.converted(v, conversion[0])
 	}
-	if n := len(spec); n > 0 && !isDigit(spec[n-1]) {
-		verb, spec = spec[n-1], spec[:n-1]
+	if spec = f.run(spec); spec == "" {
+		return f.Text(v)
 	}
-	return s.field(v, spec, verb, align)
+	if u, ok := v.(*Unknown); ok && u.Guess == nil {
+		return u.text()
+	}
+	return f.write(shownGuess(v), spec)
+}
+
+// value finds a field such as 0, name or row[id].name.
+func (f *braceFormat) value(path string) Value {
+	end := indexOrEnd(path, ".[")
+	name, position := path[:end], -1
+	if name == "" {
+		position = f.next
+		f.next++
+	} else if n, ok := indexOrName(name).(int); ok {
+		position = n
+	}
+	v, given := f.args.Lookup(position, name)
+	if !given {
+		f.Fail("a format has a field with no value")
+	}
+	for path = path[end:]; path != ""; {
+		if attr, ok := strings.CutPrefix(path, "."); ok {
+			end = indexOrEnd(attr, ".[")
+			v = f.Attr(v, attr[:end])
+			path = attr[end:]
+			continue
+		}
+		key, rest, closed := strings.Cut(path[1:], "]")
+		if !closed {
+			f.Fail("a format has a broken field")
+		}
+		v = f.item(v, indexOrName(key))
+		path = rest
+	}
+	return v
+}
+
+func indexOrEnd(text, signs string) int {
+	if i := strings.IndexAny(text, signs); i >= 0 {
+		return i
+	}
+	return len(text)
+}
+
+var formatSpec = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<alternate>#)?(?P<zero>0)?(?P<width>\d*)` +
+		`(?P<grouping>[,_])?(?:\.(?P<precision>\d+))?(?P<verb>[bcdeEfFgGosxX%])?$`)
+})
+
+func (f *braceFormat) write(v Value, spec string) string {
+	f.Charge(20 + len(spec))
+	groups := formatSpec().FindStringSubmatch(spec)
+	if groups == nil {
+		f.unsupported("this format")
+	}
+	part := func(name string) string { return groups[formatSpec().SubexpIndex(name)] }
+	letter := func(name string) byte { return (part(name) + "\x00")[0] }
+	how := field{
+		fill: cmp.Or(part("fill"), part("zero"), " "), align: letter("align"), alternate: part("alternate") != "",
+		grouping: part("grouping"), precision: -1, verb: letter("verb"),
+	}
+	how.width, _ = strconv.Atoi(part("width")) // none is zero, and too many digits the largest
+	if part("precision") != "" {
+		how.precision, _ = strconv.Atoi(part("precision"))
+	}
+	if text, ok := AsString(v); ok {
+		return f.writeText(how, text)
+	}
+	if part("sign") != "-" {
+		how.sign = letter("sign")
+	}
+	if how.align == 0 && part("zero") != "" {
+		how.align = '='
+	}
+	x, ok := number(v)
+	if !ok {
+		f.Fail("cannot format %s", describe(v))
+	}
+	if n := bigWhole(v); n != nil && !strings.ContainsRune("eEfFgG%", rune(how.verb)) {
+		return f.writeWhole(how, n)
+	}
+	return f.writeFloat(how, x)
 }

@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-func testGlobals(_ *State, name string) Value {
+func testGlobals(s *State, name string) Value {
+	s.Open()
 	switch name {
 	case "target":
 		return &Unknown{Name: "target", Guess: "prod"}
@@ -28,7 +29,7 @@ func render(src string) (*Output, error) {
 }
 
 // The expected texts are what Jinja2 prints, with dbt's do, break, continue and return.
-var language = [][2]string{
+var printed = [][2]string{
 	{`a {#- x -#} b {{- ' c ' -}} d`, `ab c d`},
 	{`{% raw %}{{ x }}{% endraw %}`, `{{ x }}`},
 	{`{{ 1 + 2 * 3 ** 2 }} {{ 7 // 2 }} {{ -7 % 3 }} {{ 6 / 3 }} {{ 1_000 }} {{ 1.5e3 }}`, `19 3 2 2.0 1000 1500.0`},
@@ -60,12 +61,12 @@ var language = [][2]string{
 	{`{% set d = {'a': 1} %}{% do d.update(b=2) %}{{ d.pop('a') }}{{ d.setdefault('c', 3) }}{{ d.get('z') }}{{ d | tojson }}`, `13None{"b": 2, "c": 3}`},
 	{`{{ nope | default('x') }}{{ '' | default('y', true) }}{{ '12' | int + 1 }}{{ 2.567 | round(1) }}{{ 'a\nb' | indent(2) }}`, "xy132.6a\n  b"},
 	{`{{ 1 is number }}{{ 'a' is string }}{{ {} is mapping }}{{ none is not none }}{{ 4 is divisibleby 2 }}`, `TrueTrueTrueFalseTrue`},
-	{`{{ zip([1, 2], 'ab') | list }}{{ 'ab' * 2 }}{{ [1, 2, 3] | batch(2) | list }}`, `[(1, 'a'), (2, 'b')]abab[[1, 2], [3]]`},
+	{`{{ 'ab' * 2 }}{{ [1, 2, 3] | batch(2) | list }}`, `abab[[1, 2], [3]]`},
 	{`{% set l = [] %}{% do l.append(l) %}{{ l }}`, `[[...]]`},
 }
 
 func TestLanguage(t *testing.T) {
-	for _, c := range language {
+	for _, c := range printed {
 		if out, err := render(c[0]); err != nil {
 			t.Errorf("%s: %v", c[0], err)
 		} else if out.Text != c[1] {
@@ -88,7 +89,7 @@ func TestErrors(t *testing.T) {
 		`{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}`:                        `steps`,
 		`{% set n = namespace(s='ab') %}{% for a in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}`:          `16 MiB`,
 		`{% set n = namespace(l=[1]) %}{% for a in range(99) %}{% set n.l = [n.l, n.l] %}{% endfor %}{{ n.l }}`: `16 MiB`,
-		`{% set a = [] %}{% do a.append(a) %}{{ a == a }}`:                                                      `nest more than`,
+		`{% set a, b = [], [] %}{% do a.append(a), b.append(b) %}{{ a == b }}`:                                  `nest more than`,
 		`{{ 'a' * 999999999999 }}`:                `16 MiB`,
 		"{{ " + strings.Repeat("(", 5000) + " }}": `nests more than`,
 	} {
@@ -182,7 +183,7 @@ func TestPlaceholdersAreNeverCut(t *testing.T) {
 		`['a', 'b', o][:1] | length`:       "3",
 		`['a', 'b', o][1:] | join`:         UnknownText,
 	} {
-		if out, err := render("{% set o, s = '" + Others + "', '" + schema + "' %}{{ " + src + " }}"); err != nil || out.Text != want {
+		if out, err := render("{% do target %}{% set o, s = '" + Others + "', '" + schema + "' %}{{ " + src + " }}"); err != nil || out.Text != want {
 			t.Errorf("%s: got %+v, %v; want %s", src, out, err, want)
 		}
 	}
@@ -207,7 +208,7 @@ func TestPositionsInAPartlyKnownListDropNothing(t *testing.T) {
 		`{% for c in l %}{% set n = c | upper %}{% if loop.index0 %}{{ n }}{% endif %}{% endfor %}`: "",
 		`{% for c in l %}{% if loop.first %}{% continue %}{% endif %}{{ c }}{% endfor %}`:           "",
 	} {
-		out, err := render("{% set l = ['a', '" + Others + "'] %}" + src)
+		out, err := render("{% do target %}{% set l = ['a', '" + Others + "'] %}" + src)
 		if e, _ := errors.AsType[*Error](err); (e != nil && e.Unordered) != (want == "") || out.Text != want {
 			t.Errorf("%s: got %q, %v; want %q", src, out.Text, err, want)
 		}
@@ -227,7 +228,7 @@ func TestBlocks(t *testing.T) {
 
 // No template may panic, and every byte of output maps into the source.
 func FuzzRender(f *testing.F) {
-	for _, c := range language {
+	for _, c := range printed {
 		f.Add(c[0])
 	}
 	f.Fuzz(func(t *testing.T, src string) {

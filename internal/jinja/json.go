@@ -2,44 +2,104 @@ package jinja
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // ToJSON writes v as Python's json.dumps does.
 func (s *State) ToJSON(v Value, sortKeys bool) string {
-	s.enter()
-	defer s.leave()
+	return jsonWriter{State: s, sortKeys: sortKeys}.write(v)
+}
+
+func jsonFilter(s *State, v Value, a Args) Value {
+	w := jsonWriter{State: s, sortKeys: true}
+	if indent := a.Or(0, "indent", nil); indent != nil {
+		if _, ok := AsString(indent); !ok {
+			indent = s.repeat(" ", s.Int(indent))
+		}
+		w.indent, w.margin = Str(indent), "\n"
+	}
+	return markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(w.write(v)))
+}
+
+type jsonWriter struct {
+	*State
+	sortKeys bool
+	// margin begins each line, and is empty if all is on one.
+	indent, margin string
+}
+
+func (w jsonWriter) write(v Value) string {
+	w.enter()
+	defer w.leave()
+	inner := w
+	inner.margin = w.Text(w.margin + w.indent)
 	var parts []Value
 	switch v := v.(type) {
 	case nil, Undefined:
 		return "null"
 	case bool:
 		return strconv.FormatBool(v)
-	case int, float64:
+	case int, *big.Int:
 		return Str(v)
+	case float64:
+		return strings.NewReplacer("inf", "Infinity", "nan", "NaN").Replace(Str(v))
 	case *List:
 		for _, item := range v.Items {
-			parts = append(parts, s.ToJSON(item, sortKeys))
+			parts = append(parts, inner.write(item))
 		}
-		return "[" + s.join(parts, ", ") + "]"
+		return w.enclose("[", parts, "]")
 	case *Dict:
-		keys := v.keys
-		if sortKeys {
-			keys = s.sorted(keys, false, func(k Value) Value { return Str(k) })
+		keys := w.Items(v)
+		if w.sortKeys {
+			keys = w.Sorted(keys)
 		}
 		for _, key := range keys {
-			parts = append(parts, s.ToJSON(Str(key), false)+": "+s.ToJSON(v.Get(key), sortKeys))
+			parts = append(parts, inner.key(key)+": "+inner.write(v.Get(key)))
 		}
-		return "{" + s.join(parts, ", ") + "}"
+		return w.enclose("{", parts, "}")
 	}
+	return quoteJSON(w.Text(v))
+}
+
+func (w jsonWriter) key(key Value) string {
+	text := w.write(key)
+	if strings.HasPrefix(text, `"`) {
+		return text
+	}
+	return quoteJSON(text)
+}
+
+func (w jsonWriter) enclose(start string, parts []Value, end string) string {
+	if w.margin == "" || len(parts) == 0 {
+		return start + w.join(parts, ", ") + end
+	}
+	inner := w.margin + w.indent
+	return start + inner + w.join(parts, ","+inner) + w.margin + end
+}
+
+func quoteJSON(text string) string {
 	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(s.Text(v)); err != nil {
-		s.Fail("cannot write JSON: %v", err)
+	b.Grow(len(text) + 2)
+	b.WriteByte('"')
+	for _, r := range text {
+		switch i := strings.IndexRune("\"\\\b\f\n\r\t", r); {
+		case i >= 0:
+			b.WriteByte('\\')
+			b.WriteByte(`"\bfnrt`[i])
+		case r >= ' ' && r <= '~':
+			b.WriteRune(r)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&b, `\u%04x`, unit)
+			}
+		}
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	b.WriteByte('"')
+	return b.String()
 }
 
 // FromJSON reads JSON, keeping the order of keys.
@@ -71,16 +131,18 @@ func decodeValid(dec *json.Decoder) Value {
 	return tok
 }
 
-// toNumber reads an int or a float64, and gives nil for other text.
+// toNumber reads a whole number or a float, and gives nil for other text.
 func toNumber(text string) Value {
-	text = strings.TrimSpace(text)
-	if text == "" || !isDigit(text[len(text)-1]) && text[len(text)-1] != '.' {
-		return nil
-	}
 	if n, err := strconv.Atoi(text); err == nil {
 		return n
 	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil {
+	if !strings.ContainsAny(text, "0123456789") {
+		return nil
+	}
+	if n, ok := ParseInt(text, 10); ok {
+		return n
+	}
+	if f, ok := parseFloat(text); ok {
 		return f
 	}
 	return nil

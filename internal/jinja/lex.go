@@ -41,7 +41,9 @@ func (l *lexer) fail(at Span, format string, args ...any) {
 	panic(&Error{Span: at, Message: fmt.Sprintf(format, args...)})
 }
 
-func isSpace(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }
+// isSpaceRune is Python's isspace, which takes four separators of ASCII for spaces too.
+func isSpaceRune(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f }
+
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func isWord(c byte) bool {
@@ -55,7 +57,7 @@ func (l *lexer) skip(class func(byte) bool) {
 }
 
 func (l *lexer) skipSpace() {
-	l.pos = len(l.src) - len(strings.TrimLeftFunc(l.src[l.pos:], unicode.IsSpace))
+	l.pos = len(l.src) - len(strings.TrimLeftFunc(l.src[l.pos:], isSpaceRune))
 }
 
 func (l *lexer) next() {
@@ -77,11 +79,21 @@ func (l *lexer) next() {
 		l.number()
 	case isWord(c):
 		kind = tokName
-		l.skip(isWord)
+		l.word()
 	default:
 		l.operator()
 	}
 	l.tok = token{kind, l.src[start:l.pos], Span{start, l.pos}}
+}
+
+func (l *lexer) word() {
+	for l.pos < len(l.src) && isWord(l.src[l.pos]) {
+		r, size := utf8.DecodeRuneInString(l.src[l.pos:])
+		if isSpaceRune(r) {
+			return
+		}
+		l.pos += size
+	}
 }
 
 func (l *lexer) closes() bool {
@@ -93,7 +105,8 @@ func (l *lexer) closes() bool {
 	if !strings.HasPrefix(rest[sign:], l.closer) {
 		return false
 	}
-	l.pos, l.trim = l.pos+sign+2, rest[0] == '-'
+	l.pos += sign + 2
+	l.trim = rest[0] == '-'
 	return true
 }
 
@@ -130,7 +143,7 @@ func (l *lexer) number() {
 		l.pos++
 		l.skip(digits)
 	}
-	if rest := l.src[l.pos:]; len(rest) > 2 && rest[0]|0x20 == 'e' &&
+	if rest := l.src[l.pos:]; !index && len(rest) > 2 && rest[0]|0x20 == 'e' &&
 		(isDigit(rest[1]) || (rest[1] == '-' || rest[1] == '+') && isDigit(rest[2])) {
 		l.pos += 2
 		l.skip(digits)
@@ -138,50 +151,66 @@ func (l *lexer) number() {
 }
 
 func (l *lexer) quoted() string {
-	start := l.pos
-	for l.pos++; l.pos < len(l.src); l.pos++ {
-		switch l.src[l.pos] {
-		case '\\':
-			l.pos++
-		case l.src[start]:
-			l.pos++
-			return unescape(l.src[start+1 : l.pos-1])
-		}
+	start, end := l.pos, closingQuote(l.src, l.pos)
+	if end == len(l.src) {
+		l.fail(Span{start, start + 1}, "this string is never closed")
 	}
-	l.fail(Span{start, start + 1}, "this string is never closed")
-	return ""
+	l.pos = end + 1
+	return l.unescape(withUnixLines(l.src[start+1:end]), Span{start, l.pos})
+}
+
+func withUnixLines(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // unescape follows Python: a backslash that begins no escape stays.
-func unescape(text string) string {
+func (l *lexer) unescape(text string, at Span) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
 	var b strings.Builder
-	for {
-		i := strings.IndexByte(text, '\\')
-		if i < 0 || i == len(text)-1 {
-			if b.Len() == 0 {
-				return text
-			}
-			return b.String() + text
+	for rest := escapeNonASCII(text); ; { // as Jinja does, which shows after a stray backslash
+		before, after, found := strings.Cut(rest, `\`)
+		b.WriteString(before)
+		if !found || after == "" {
+			return b.String()
 		}
-		b.WriteString(text[:i])
-		text = text[i:]
-		if text[1] == '\n' {
-			text = text[2:]
-		} else if r, _, rest, err := strconv.UnquoteChar(text, quoteIn(text)); err == nil {
-			b.WriteRune(r)
-			text = rest
-		} else {
-			b.WriteByte('\\')
-			text = text[1:]
+		value, size, ok := readEscape(after)
+		if !ok {
+			l.fail(at, "this string has an escape that is broken or not supported")
 		}
+		b.WriteString(value)
+		rest = after[size:]
 	}
 }
 
-func quoteIn(escape string) byte {
-	if escape[1] == '\'' {
-		return '\''
+// readEscape reads what follows a backslash.
+func readEscape(text string) (value string, size int, ok bool) {
+	if i := strings.IndexByte(`\'"abfnrtv`, text[0]); i >= 0 {
+		return "\\'\"\a\b\f\n\r\t\v"[i : i+1], 1, true
 	}
-	return '"'
+	switch text[0] {
+	case '\n':
+		return "", 1, true
+	case 'N':
+		return "", 0, false
+	case 'x', 'u', 'U':
+		size = 1 + map[byte]int{'x': 2, 'u': 4, 'U': 8}[text[0]]
+		if len(text) < size {
+			return "", 0, false
+		}
+		code, err := strconv.ParseUint(text[1:size], 16, 31)
+		return string(rune(code)), size, err == nil && utf8.ValidRune(rune(code))
+	}
+	size = min(3, len(text)-len(strings.TrimLeft(text, "01234567")))
+	if size == 0 {
+		return `\`, 0, true
+	}
+	code, _ := strconv.ParseUint(text[:size], 8, 16) // three octal digits fit
+	return string(rune(code)), size, true
 }
 
 // nextTag returns the offset of the first {{, {% or {# at or after from, or len(src).
@@ -204,21 +233,23 @@ func wordAfter(src string, offset int) (string, int) {
 	if offset < len(src) && (src[offset] == '-' || src[offset] == '+') {
 		l.pos++
 	}
-	l.skip(isSpace)
+	l.skipSpace()
 	start := l.pos
-	l.skip(isWord)
+	l.word()
 	return src[start:l.pos], l.pos
 }
 
-// findTag returns the offset of the next {% tag that begins with word, or -1.
-func findTag(src string, from int, word string) int {
+// findEndOfRaw returns the offset of the next {% endraw %}, or -1.
+func findEndOfRaw(src string, from int) int {
 	for {
 		i := strings.Index(src[from:], "{%")
 		if i < 0 {
 			return -1
 		}
 		from += i + 2
-		if found, _ := wordAfter(src, from); found == word {
+		word, end := wordAfter(src, from)
+		rest := strings.TrimLeft(strings.TrimLeftFunc(src[end:], isSpaceRune), "-+")
+		if word == "endraw" && strings.HasPrefix(rest, "%}") {
 			return from - 2
 		}
 	}

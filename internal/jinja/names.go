@@ -1,6 +1,11 @@
 package jinja
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
 
 // placeholderIn returns the first placeholder in a name, which may be in quotes.
 // It returns "" for a name without one, and for any longer text, such as SQL.
@@ -27,7 +32,7 @@ func placeholderIn(text string) string {
 
 // remnant returns what stands for a part of a placeholder. A part of an unlisted name is no longer that name.
 func remnant(placeholder string) string {
-	if strings.EqualFold(placeholder, Others) {
+	if isOthers(placeholder) {
 		return UnknownText
 	}
 	return placeholder
@@ -55,9 +60,9 @@ func Veiled(text string) *Unknown {
 func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
 	const standIn = "\ue000" // no name has it, and no method changes it
 	switch name {
-	case "lower", "upper", "casefold", "startswith", "endswith", "format", "join":
+	case "lower", "upper", "casefold", "startswith", "endswith", "format", "format_map", "join":
 		return method(s, text, a)
-	case "split", "rsplit", "partition":
+	case "split", "rsplit", "partition", "rpartition":
 		if standsForName(text) { // the parts around the target's name are known
 			return s.Map(method(s, strings.ReplaceAll(text, p, standIn), a), func(v Value) Value { return strings.ReplaceAll(Str(v), standIn, p) })
 		}
@@ -66,7 +71,7 @@ func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
 		if placeholderIn(old) != "" {
 			return method(s, text, a)
 		}
-		if strings.EqualFold(p, Others) && isName(old) { // an unlisted name may hold it
+		if isOthers(p) && isName(old) { // an unlisted name may hold it
 			return remnant(p)
 		}
 	}
@@ -76,16 +81,27 @@ func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
 	return Veiled(text).derive("." + name + a.String())
 }
 
-// endsInOthers reports whether a list of names, or of columns, is only partly known.
-func endsInOthers(items []Value) bool {
-	if len(items) == 0 {
-		return false
+var unknownWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + UnknownPrefix + `[a-z]{5}`) })
+
+// aroundPlaceholders applies a string method to a longer text, such as SQL, and leaves the placeholders in it whole.
+func (s *State) aroundPlaceholders(method textMethod, name, text string, a Args) Value {
+	const firstStandIn = '\ue000' // for private use, so no method changes it
+	if slices.Contains([]string{"count", "find", "rfind", "index", "rindex", "wordcount"}, name) {
+		return &Unknown{Name: shortened(label(text) + "." + name + a.String()), Guess: method(s, text, a), counted: true}
 	}
-	switch last := items[len(items)-1].(type) {
-	case string:
-		return strings.EqualFold(last, Others)
-	case *Object:
-		return strings.Contains(strings.ToLower(last.Text), Others)
+	cuts := []string{"title", "capitalize", "swapcase", "replace", "translate", "truncate", "split", "rsplit", "partition", "rpartition", "strip", "lstrip", "rstrip"}
+	if !slices.Contains(cuts, name) || holdsUnknown(Str(a.Get(0, "old"))) {
+		return method(s, text, a)
 	}
-	return false
+	var words, pairs []string
+	hidden := unknownWords().ReplaceAllStringFunc(text, func(word string) string {
+		if !slices.Contains(words, word) {
+			pairs = append(pairs, string(firstStandIn+rune(len(words))), word)
+			words = append(words, word)
+		}
+		return string(firstStandIn + rune(slices.Index(words, word)))
+	})
+	s.Charge(len(text))
+	restore := strings.NewReplacer(pairs...)
+	return s.Map(method(s, hidden, a), func(v Value) Value { return restore.Replace(Str(v)) })
 }

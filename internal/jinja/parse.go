@@ -3,13 +3,12 @@ package jinja
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A Template is parsed Jinja. It is safe for concurrent use.
 type Template struct {
-	body []statement
-	only expr // set when the template is one {{ expression }}
+	body  []statement
+	frame *frame
 }
 
 // The parser compiles straight to closures: nothing else needs a tree.
@@ -24,12 +23,13 @@ type (
 type parser struct {
 	lexer
 	depth   int
-	printed expr   // of the last {{ }}
-	macro   *Macro // whose body is being parsed
-	defined *Macro // the last one finished
-	// assigned has the names that a set or a for has given a value so far.
-	assigned map[string]bool
-	loops    []openLoop
+	macros  []*Macro // whose bodies are being parsed
+	defined *Macro   // the last one finished
+	frame   *frame
+	early   []*frame // those that have unset names
+	loops   []openLoop
+	// reads counts the variables that have been read.
+	reads int
 }
 
 // Parse parses a template. An error is always an *Error.
@@ -38,27 +38,29 @@ func Parse(src string) (*Template, error) { return ParseSpan(src, Span{0, len(sr
 // ParseSpan parses a part of src. Spans still count from the start of src.
 func ParseSpan(src string, part Span) (t *Template, err error) {
 	defer catch(&err)
-	p := &parser{lexer: lexer{src: src[:part.End], pos: part.Start}}
+	text := strings.TrimSuffix(strings.TrimSuffix(src[part.Start:part.End], "\n"), "\r") // Jinja drops the last line break
+	p := &parser{lexer: lexer{src: src[:part.Start+len(text)], pos: part.Start}, frame: &frame{}}
 	body, _ := p.body()
-	t = &Template{body: body}
-	if len(body) == 1 && strings.HasPrefix(src[body[0].Start:], "{{") {
-		t.only = p.printed
-	}
-	return t, nil
+	p.settleFrames()
+	return &Template{body, p.frame}, nil
 }
 
-// ParseMacro parses the text of one macro definition.
+// ParseMacro parses the text of one macro, generic test or materialization.
 func ParseMacro(src string) (m *Macro, err error) {
 	defer catch(&err)
-	p := &parser{lexer: lexer{src: src}}
-	if p.body(); p.defined == nil {
+	p := &parser{lexer: lexer{src: src}, frame: &frame{}}
+	p.body()
+	if p.defined == nil {
 		p.fail(Span{}, "expected a macro")
 	}
+	p.frame.named = nil // in dbt, a macro's own name is one of the globals
+	p.settleFrames()
 	return p.defined, nil
 }
 
 func (p *parser) nest() {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.fail(p.tok.Span, "the template nests more than %d deep", MaxDepth)
 	}
 }
@@ -83,16 +85,16 @@ func (p *parser) body(ends ...string) ([]statement, string) {
 			p.comment(at)
 		case '{':
 			p.open(at, "}}")
-			p.printed = p.tuple(p.expr)
+			printed := p.tuple(p.expr)
 			tag := p.close()
-			body = append(body, statement{tag, printValue(p.printed, tag)})
+			body = append(body, statement{tag, printValue(printed, tag)})
 		default:
 			p.open(at, "%}")
 			word := p.name()
 			if slices.Contains(ends, word) {
 				return body, word
 			}
-			tag := Span{at, after(p.src, at, "%}")}
+			tag := Span{at, afterTag(p.src, at, "%}")}
 			body = append(body, statement{tag, p.statement(word, tag)})
 		}
 	}
@@ -105,13 +107,25 @@ func (p *parser) text(body []statement, end int) []statement {
 	}
 	text := p.src[p.pos:end]
 	if end+2 < len(p.src) && p.src[end+2] == '-' {
-		text = strings.TrimRightFunc(text, unicode.IsSpace)
+		text = strings.TrimRightFunc(text, isSpaceRune)
 	}
-	if text == "" {
-		return body
+	// Jinja writes every line break as \n. Each run between two \r maps to the source byte for byte.
+	start := p.pos
+	for part := range strings.SplitSeq(text, "\r") {
+		if start > p.pos && !strings.HasPrefix(part, "\n") {
+			body = append(body, literal("\n", start-1))
+		}
+		if part != "" {
+			body = append(body, literal(part, start))
+		}
+		start += len(part) + 1
 	}
-	from := piece{source: Span{p.pos, p.pos + len(text)}, literal: true}
-	return append(body, statement{from.source, func(s *State) { s.write(text, from) }})
+	return body
+}
+
+func literal(text string, start int) statement {
+	from := piece{source: Span{start, start + len(text)}, literal: true}
+	return statement{from.source, func(s *State) { s.write(text, from) }}
 }
 
 func (p *parser) comment(at int) {
@@ -119,11 +133,15 @@ func (p *parser) comment(at int) {
 	if i < 0 {
 		p.fail(Span{at, at + 2}, "this comment is never closed with #}")
 	}
-	p.pos, p.trim = at+i+4, i > 0 && p.src[at+i+1] == '-'
+	p.pos = at + i + 4
+	p.trim = strings.HasSuffix(strings.TrimPrefix(p.src[at+2:at+2+i], "-"), "-")
 }
 
 func (p *parser) open(at int, closer string) {
-	p.tag, p.pos, p.closer, p.brackets = at, at+2, closer, 0
+	p.tag = at
+	p.pos = at + 2
+	p.closer = closer
+	p.brackets = 0
 	if p.pos < len(p.src) && (p.src[p.pos] == '-' || p.src[p.pos] == '+') {
 		p.pos++
 	}
@@ -176,217 +194,4 @@ func (p *parser) name() string {
 	}
 	p.next()
 	return name
-}
-
-func (p *parser) statement(word string, tag Span) func(*State) {
-	switch word {
-	case "if":
-		return p.ifStatement()
-	case "for":
-		return p.forStatement()
-	case "set":
-		return p.setStatement()
-	case "do":
-		e := p.tuple(p.expr)
-		p.close()
-		return func(s *State) { e(s) }
-	case "macro":
-		m := p.macroBody(p.name(), "endmacro", nil)
-		p.defined = m
-		return func(s *State) { s.scope.set(m.Name, m.closure(s.scope)) }
-	case "test": // dbt's own tag
-		p.defined = p.macroBody("test_"+p.name(), "endtest", nil)
-		return func(*State) {}
-	case "call":
-		return p.callStatement(tag)
-	case "filter":
-		apply := p.filterChain(p.filter())
-		body := p.block("endfilter")
-		return printValue(func(s *State) Value { return apply(s, s.capture(body)) }, tag)
-	case "with":
-		return p.withStatement()
-	case "raw":
-		return p.rawStatement(tag)
-	case "break", "continue":
-		if p.close(); len(p.loops) > 0 {
-			p.loops[len(p.loops)-1].jump++
-		}
-		to := breaking
-		if word == "continue" {
-			to = continuing
-		}
-		return func(s *State) { s.flow = to }
-	}
-	p.fail(tag, "unexpected tag %q", word)
-	return nil
-}
-
-func (p *parser) ifStatement() func(*State) {
-	var branches []branch
-	var arms []mentions
-	positional := false
-	for word := "elif"; word != "endif"; {
-		var b branch
-		if word == "elif" && p.watch(func() { b.test = p.tuple(p.expr) }).position > 0 {
-			positional = true
-		}
-		p.close()
-		arms = append(arms, p.watch(func() { b.body, word = p.body("elif", "else", "endif") }))
-		branches = append(branches, b)
-	}
-	if p.close(); positional {
-		branches, arms = append(branches, branch{}), append(arms, mentions{}) // in case there is no else
-		for i, arm := range arms {
-			branches[i].drops = dropsItem(arm, arms...)
-		}
-	}
-	return func(s *State) { s.branch(branches) }
-}
-
-func (p *parser) forStatement() func(*State) {
-	l := &loop{target: p.targets()}
-	p.expect("in")
-	l.items = p.tuple(p.or)
-	if p.accept("if") {
-		l.filter = p.expr()
-	}
-	l.recursive = p.accept("recursive")
-	p.loops = append(p.loops, openLoop{own: map[string]bool{}})
-	p.declare(l.target)
-	p.close()
-	var word string
-	l.body, word = p.body("else", "endfor")
-	if p.loops = p.loops[:len(p.loops)-1]; word == "else" {
-		l.otherwise = p.block("endfor")
-	} else {
-		p.close()
-	}
-	return func(s *State) { l.run(s, l.items(s), 0) }
-}
-
-// targets parses the left side of an assignment or a loop.
-func (p *parser) targets() target {
-	p.nest()
-	defer func() { p.depth-- }()
-	var parts []target
-	for {
-		var t target
-		if p.accept("(") {
-			t = p.targets()
-			p.expect(")")
-		} else if t.name = p.name(); p.accept(".") {
-			t.attr = p.name()
-		}
-		parts = append(parts, t)
-		if !p.accept(",") {
-			if len(parts) == 1 {
-				return t
-			}
-			return target{parts: parts}
-		}
-		if p.is("in") || p.is("=") || p.is(")") {
-			return target{parts: parts}
-		}
-	}
-}
-
-func (p *parser) declare(t target) {
-	if p.assigned == nil {
-		p.assigned = map[string]bool{}
-	}
-	if t.name != "" && t.attr == "" {
-		if p.assigned[t.name] = true; len(p.loops) > 0 {
-			p.loops[len(p.loops)-1].own[t.name] = true
-		}
-	}
-	for _, part := range t.parts {
-		p.declare(part)
-	}
-}
-
-func (p *parser) setStatement() func(*State) {
-	t := p.targets()
-	defer p.declare(t) // not before its value, which may read a global of the same name
-	if p.accept("=") {
-		e := p.tuple(p.expr)
-		p.close()
-		return func(s *State) { s.assign(t, e(s)) }
-	}
-	apply := p.filterChain(func(_ *State, v Value) Value { return v })
-	body := p.block("endset")
-	return func(s *State) { s.assign(t, apply(s, s.captureValue(body))) }
-}
-
-func (p *parser) withStatement() func(*State) {
-	var names []string
-	var values []expr
-	for p.tok.kind == tokName {
-		names = append(names, p.name())
-		p.expect("=")
-		values = append(values, p.expr())
-		p.accept(",")
-	}
-	body := p.block("endwith")
-	return func(s *State) {
-		inner := &scope{parent: s.scope}
-		for i, name := range names {
-			inner.set(name, values[i](s))
-		}
-		s.scope = inner
-		s.exec(body)
-		s.scope = inner.parent
-	}
-}
-
-func (p *parser) rawStatement(tag Span) func(*State) {
-	p.close()
-	end := findTag(p.src, p.pos, "endraw")
-	if end < 0 {
-		p.fail(tag, "this block is never closed with {%% endraw %%}")
-	}
-	body := p.text(nil, end)
-	p.open(end, "%}")
-	p.next()
-	p.close()
-	return func(s *State) { s.exec(body) }
-}
-
-// macroBody parses the parameters and the body of a macro. Between the two, it calls header.
-func (p *parser) macroBody(name, end string, header func()) *Macro {
-	m := &Macro{Name: name}
-	if p.accept("(") {
-		p.list(")", func() {
-			param := parameter{name: p.name()}
-			if p.accept("=") {
-				param.fallback = p.expr()
-			}
-			m.params = append(m.params, param)
-		})
-	}
-	if header != nil {
-		header()
-	}
-	outer := p.macro
-	p.macro = m
-	m.body = p.block(end)
-	p.macro = outer
-	return m
-}
-
-func (p *parser) callStatement(tag Span) func(*State) {
-	var callee expr
-	var args arguments
-	caller := p.macroBody("caller", "endcall", func() {
-		callee = p.variable(p.name())
-		for p.accept(".") {
-			callee = attrExpr(callee, p.name())
-		}
-		p.expect("(")
-		args = p.arguments()
-	})
-	return printValue(func(s *State) Value {
-		f, a := callee(s), args.eval(s)
-		a.Caller = caller.closure(s.scope)
-		return s.Call(f, a)
-	}, tag)
 }

@@ -1,7 +1,7 @@
 package jinja
 
 import (
-	"math/big"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,33 +33,48 @@ func (p *parser) tuple(item func() expr) expr {
 func (p *parser) expr() expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	p.nest()
-	var e expr
-	for first := p.watch(func() { e = p.or() }); p.accept("if"); {
+	before, start := p.mentioned(), p.tok.Start
+	e := p.or()
+	for p.is("if") {
 		p.nest()
+		first := arm{p.since(before), p.src[start:p.tok.Start]}
+		p.next()
 		e = p.conditional(e, first)
 	}
 	return e
 }
 
 // conditional parses what follows the if of "then if test else otherwise".
-func (p *parser) conditional(then expr, first mentions) expr {
-	var test expr
-	var second mentions
+func (p *parser) conditional(then expr, first arm) expr {
+	before := p.mentioned()
+	test := p.or()
+	positional := p.since(before).position > 0
 	otherwise := constant(Undefined{})
-	positional := p.watch(func() { test = p.or() }).position > 0
+	var second arm
 	if p.accept("else") {
-		second = p.watch(func() { otherwise = p.expr() })
+		before, start := p.mentioned(), p.tok.Start
+		otherwise = p.expr()
+		second = arm{p.since(before), p.src[start:p.tok.Start]}
 	}
-	thenDrops, otherwiseDrops := positional && dropsItem(first, second), positional && dropsItem(second, first)
+	if positional {
+		then = needingOrder(then, first.reliance(second))
+		otherwise = needingOrder(otherwise, second.reliance(first))
+	}
 	return func(s *State) Value {
-		arm, drops := otherwise, otherwiseDrops
 		if s.Truth(test(s)) {
-			arm, drops = then, thenDrops
+			return then(s)
 		}
-		if drops {
-			s.dropByPosition()
-		}
-		return arm(s)
+		return otherwise(s)
+	}
+}
+
+func needingOrder(e expr, r reliance) expr {
+	if r == separates {
+		return e
+	}
+	return func(s *State) Value {
+		s.checkReliance(r)
+		return e(s)
 	}
 }
 
@@ -102,18 +117,34 @@ type step struct {
 	right expr
 }
 
+func (p *parser) isComparison() bool {
+	switch p.tok.text {
+	case "==", "!=", "<", "<=", ">", ">=", "in", "not":
+		return p.tok.kind != tokString
+	}
+	return false
+}
+
 func (p *parser) comparison() expr {
-	first := p.binary(0)
+	before := p.mentioned()
+	first := p.sum()
 	var steps []step
-	for p.tok.kind != tokString && slices.Contains([]string{"==", "!=", "<", "<=", ">", ">=", "in", "not"}, p.tok.text) {
+	for p.isComparison() {
 		op := p.tok.text
-		if p.next(); op == "not" {
+		p.next()
+		if op == "not" {
 			p.expect("in")
 		}
-		steps = append(steps, step{op, p.binary(0)})
+		steps = append(steps, step{op, p.sum()})
 	}
 	if steps == nil {
 		return first
+	}
+	if met := p.since(before); met.position+met.item > 0 { // as in loop.index < columns | length, which places a separator
+		first = countedExpr(first)
+		for i := range steps {
+			steps[i].right = countedExpr(steps[i].right)
+		}
 	}
 	return func(s *State) Value {
 		left := first(s)
@@ -128,40 +159,22 @@ func (p *parser) comparison() expr {
 	}
 }
 
-// precedence ranks the arithmetic operators, and is -1 for any other token.
-func (t token) precedence() int {
-	if t.kind == tokOperator {
-		switch t.text {
-		case "+", "-":
-			return 0
-		case "~":
-			return 1
-		case "*", "/", "//", "%":
-			return 2
-		case "**":
-			return 3
-		}
-	}
-	return -1
-}
+func countedExpr(e expr) expr { return func(s *State) Value { return counted(e(s)) } }
 
-func (p *parser) binary(lowest int) expr {
-	first := p.filtered(p.unary())
+func (p *parser) sum() expr     { return p.chain(p.concatenation, "+", "-") }
+func (p *parser) product() expr { return p.chain(p.power, "*", "/", "//", "%") }
+
+// chain parses operands with any of the given operators between them.
+func (p *parser) chain(operand func() expr, operators ...string) expr {
+	first := operand()
 	var steps []step
-	for level := p.tok.precedence(); level >= lowest; level = p.tok.precedence() {
+	for p.tok.kind == tokOperator && slices.Contains(operators, p.tok.text) {
 		op := p.tok.text
 		p.next()
-		steps = append(steps, step{op, p.binary(level + 1)})
+		steps = append(steps, step{op, operand()})
 	}
 	if steps == nil {
 		return first
-	}
-	if len(steps) > 1 && !slices.ContainsFunc(steps, func(st step) bool { return st.op != "~" }) {
-		parts := []expr{first}
-		for _, st := range steps {
-			parts = append(parts, st.right)
-		}
-		return func(s *State) Value { return s.concatAll(s.evalAll(parts)) }
 	}
 	return func(s *State) Value {
 		v := first(s)
@@ -172,14 +185,48 @@ func (p *parser) binary(lowest int) expr {
 	}
 }
 
-func (p *parser) unary() expr {
-	if op := p.tok.text; p.accept("-") || p.accept("+") {
-		p.nest()
-		e := p.unary()
-		p.depth--
-		return func(s *State) Value { return s.arithmetic(op, 0, e(s)) }
+func (p *parser) concatenation() expr {
+	first := p.product()
+	if !p.is("~") {
+		return first
 	}
-	return p.postfix(p.primary())
+	parts := []expr{first}
+	for p.accept("~") {
+		parts = append(parts, p.product())
+	}
+	return func(s *State) Value { return s.concatAll(s.evalAll(parts)) }
+}
+
+func (p *parser) power() expr {
+	defer func(depth int) { p.depth = depth }(p.depth)
+	before := p.reads
+	e := p.filtered(p.unary())
+	for p.accept("**") {
+		p.nest()
+		base, constantBase := e, p.reads == before
+		exponent := p.filtered(p.unary())
+		// Jinja pastes a negative constant into Python without brackets, unless it can work the power out itself.
+		pasted := constantBase && p.reads > before
+		e = func(s *State) Value {
+			x := base(s)
+			if f, _ := number(x); pasted && math.Signbit(f) {
+				s.unsupported("a power of a negative constant")
+			}
+			return s.arithmetic("**", x, exponent(s))
+		}
+	}
+	return e
+}
+
+func (p *parser) unary() expr {
+	op := p.tok.text
+	if !p.accept("-") && !p.accept("+") {
+		return p.postfix(p.primary())
+	}
+	p.nest()
+	e := p.unary()
+	p.depth--
+	return func(s *State) Value { return s.sign(op, e(s)) }
 }
 
 func (p *parser) primary() expr {
@@ -213,27 +260,25 @@ func (p *parser) primary() expr {
 			p.expect(":")
 			items = append(items, key, p.expr())
 		})
-		return func(s *State) Value { return NewDict(s.evalAll(items)...) }
+		return dictExpr(items)
 	}
 	p.unexpected("an expression")
 	return nil
 }
 
 func (p *parser) numberValue() Value {
-	text := strings.ReplaceAll(p.tok.text, "_", "")
+	written := p.tok
 	p.next()
-	if n, err := strconv.Atoi(text); err == nil {
+	if n, err := strconv.Atoi(written.text); err == nil {
 		return n
 	}
-	if radixNumber().MatchString(text) {
-		n, _ := new(big.Int).SetString(text, 0)
-		if n.IsInt64() {
-			return int(n.Int64())
-		}
-		f, _ := n.Float64()
-		return f
+	if n, ok := ParseInt(written.text, 0); ok {
+		return n
 	}
-	f, _ := strconv.ParseFloat(text, 64) // out of range gives infinity, as in Python
+	f, ok := parseFloat(written.text)
+	if !ok || !strings.ContainsAny(written.text, ".eE") {
+		p.fail(written.Span, "this number is broken or too long")
+	}
 	return f
 }
 
@@ -245,84 +290,126 @@ func (p *parser) word(name string) expr {
 		return constant(false)
 	case "none", "None":
 		return constant(nil)
-	case "varargs", "kwargs":
-		if p.macro != nil {
-			p.macro.variadic = true
-		}
 	}
-	return p.variable(name)
+	for _, m := range p.macros {
+		m.varargs = m.varargs || name == "varargs"
+		m.kwargs = m.kwargs || name == "kwargs"
+		m.caller = m.caller || name == "caller"
+	}
+	p.reads++
+	p.frame.note(name)
+	p.noteVariable(name)
+	own := builtin(name)
+	return func(s *State) Value { return s.lookup(name, own) }
+}
+
+// A callExpr is a call whose parts a call block needs.
+type callExpr struct {
+	callee expr
+	args   arguments
 }
 
 func (p *parser) postfix(e expr) expr {
+	e, _ = p.postfixes(e)
+	return e
+}
+
+// postfixes parses the attributes, items and calls that follow e. If the last is a call, it returns that too.
+func (p *parser) postfixes(e expr) (expr, *callExpr) {
 	defer func(depth int) { p.depth = depth }(p.depth)
+	var call *callExpr
 	for ; ; p.nest() {
 		switch {
 		case p.accept("."):
-			if p.tok.kind == tokNumber {
-				e = fixedItemExpr(e, constant(p.numberValue()))
-			} else {
-				e = attrExpr(e, p.name())
-			}
+			e, call = p.member(e)
 		case p.accept("["):
-			e = p.subscript(e)
+			e, call = p.subscript(e), nil
 		case p.accept("("):
-			callee, args := e, p.arguments()
-			e = func(s *State) Value { return s.Call(callee(s), args.eval(s)) }
+			call = &callExpr{e, p.arguments()}
+			e = call.eval
 		default:
-			return e
+			return e, call
 		}
 	}
+}
+
+func (c *callExpr) eval(s *State) Value { return s.Call(c.callee(s), c.args.eval(s)) }
+
+// member parses what follows a dot.
+func (p *parser) member(e expr) (expr, *callExpr) {
+	if p.tok.kind == tokNumber {
+		return fixedItemExpr(e, constant(p.numberValue())), nil
+	}
+	name := p.name()
+	attribute := func(s *State) Value { return s.Attr(e(s), name) }
+	if !p.accept("(") {
+		return attribute, nil
+	}
+	args := p.arguments()
+	return func(s *State) Value { return s.callMethod(e(s), name, args) }, &callExpr{attribute, args}
 }
 
 func (p *parser) subscript(e expr) expr {
 	var parts []expr
-	fixed := p.tok.kind == tokNumber || p.is("-")
+	before := p.reads
 	for more := true; more && len(parts) < 3; more = p.accept(":") {
 		part := constant(nil)
-		if !p.is(":") && !p.is("]") {
+		switch {
+		case p.is("]") && parts == nil:
+			part = listExpr(nil, true)
+		case !p.is(":") && !p.is("]"):
 			part = p.tuple(p.expr)
 		}
 		parts = append(parts, part)
 	}
 	p.expect("]")
-	if len(parts) == 1 && fixed {
+	switch {
+	case len(parts) > 1:
+		parts = append(parts, constant(nil))
+		return func(s *State) Value { return s.slice(e(s), parts[0](s), parts[1](s), parts[2](s)) }
+	case p.reads == before:
 		return fixedItemExpr(e, parts[0])
-	} else if len(parts) == 1 {
-		return func(s *State) Value { return s.item(e(s), parts[0](s)) }
 	}
-	parts = append(parts, constant(nil))
-	return func(s *State) Value { return s.slice(e(s), parts[0](s), parts[1](s), parts[2](s)) }
+	return func(s *State) Value { return s.item(e(s), parts[0](s)) }
 }
 
 // arguments parses a call's arguments after the opening bracket.
 func (p *parser) arguments() arguments {
 	var args arguments
-	p.list(")", func() {
-		var name string
-		if p.is("*") || p.is("**") {
-			name = p.tok.text
-			p.next()
-		} else if p.tok.kind == tokName {
-			before := p.lexer
-			if name = p.name(); !p.accept("=") {
-				p.lexer, name = before, ""
-			}
-		}
-		args = append(args, argument{name, p.expr()})
-	})
+	p.list(")", func() { args = append(args, argument{p.argumentName(), p.expr()}) })
 	return args
 }
 
-// filtered parses the filters and tests that follow e.
+func (p *parser) argumentName() string {
+	name := p.tok.text
+	if p.accept("*") || p.accept("**") {
+		return name
+	}
+	rest := strings.TrimLeftFunc(p.src[p.pos:], isSpaceRune)
+	if p.tok.kind != tokName || !strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "==") {
+		return ""
+	}
+	p.next()
+	p.next()
+	return name
+}
+
+// An operation is a filter or a test, with its arguments.
+type operation func(*State, Value) Value
+
+// filtered parses the filters, tests and calls that follow e.
 func (p *parser) filtered(e expr) expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	for ; ; p.nest() {
-		var apply func(*State, Value) Value
+		var apply operation
 		switch {
 		case p.accept("|"):
 			apply = p.filter()
 		case p.accept("is"):
 			apply = p.predicate()
+		case p.accept("("):
+			args := p.arguments()
+			apply = func(s *State, f Value) Value { return s.Call(f, args.eval(s)) }
 		default:
 			return e
 		}
@@ -331,31 +418,19 @@ func (p *parser) filtered(e expr) expr {
 	}
 }
 
-func (p *parser) filter() func(*State, Value) Value {
+func (p *parser) filter() operation {
 	name := p.name()
 	var args arguments
 	if p.accept("(") {
 		args = p.arguments()
 	}
-	return func(s *State, v Value) Value { return s.filter(name, v, args.eval(s)) }
+	f := filterNamed(name)
+	return func(s *State, v Value) Value { return s.filter(name, f, v, args.eval(s)) }
 }
 
-// filterChain parses the filters of a block, which follow first.
-func (p *parser) filterChain(first func(*State, Value) Value) func(*State, Value) Value {
-	chain := []func(*State, Value) Value{first}
-	for p.accept("|") {
-		chain = append(chain, p.filter())
-	}
-	return func(s *State, v Value) Value {
-		for _, apply := range chain {
-			v = apply(s, v)
-		}
-		return v
-	}
-}
-
-func (p *parser) predicate() func(*State, Value) Value {
-	negated, name := p.accept("not"), p.name()
+func (p *parser) predicate() operation {
+	negated := p.accept("not")
+	name := p.name()
 	var args arguments
 	switch {
 	case p.accept("("):
@@ -369,26 +444,23 @@ func (p *parser) predicate() func(*State, Value) Value {
 
 func constant(v Value) expr { return func(*State) Value { return v } }
 
-// variable reads a name. One that the template sets in a branch that was not taken is its own, and prints nothing.
-func (p *parser) variable(name string) expr {
-	if p.noteVariable(name); !p.assigned[name] {
-		return func(s *State) Value { return s.lookup(name) }
-	}
+func dictExpr(items []expr) expr {
 	return func(s *State) Value {
-		v := s.lookup(name)
-		if u, ok := v.(Undefined); ok && u.global && u.Name == name {
-			return Undefined{Name: name}
+		pairs := s.evalAll(items)
+		for i := 0; i < len(pairs); i += 2 {
+			s.checkKey(pairs[i])
 		}
-		return v
+		return NewDict(pairs...)
 	}
 }
 
-func attrExpr(e expr, name string) expr { return func(s *State) Value { return s.Attr(e(s), name) } }
-
 func fixedItemExpr(e, index expr) expr {
 	return func(s *State) Value {
-		v := e(s)
-		return pickedItem(v, s.item(v, index(s)))
+		v, key := e(s), index(s)
+		if _, isList := v.(*List); isList && isNumber(key) {
+			return s.pickedItem(v, s.item(v, key))
+		}
+		return s.item(v, key)
 	}
 }
 

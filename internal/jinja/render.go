@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 )
 
@@ -55,6 +54,8 @@ type Output struct {
 	Calls []Call
 	// Mentioned lists the strings that were compared with Others.
 	Mentioned []string
+	// Incomplete is set when a rehearsal went on past something that is not defined.
+	Incomplete bool
 }
 
 // A Call is a macro and the text that it gave.
@@ -109,9 +110,13 @@ type State struct {
 	depth   int
 	// captures counts the macros and blocks that are collecting output as a value.
 	captures int
-	printed  *Unknown // the last one
-	flow     flow
-	returned Value
+	printed  Value      // the last one
+	held     []*Unknown // those whose guesses the open captures have printed
+	// rehearsing is set while dbt would be parsing, and native while it would be rendering a YAML value.
+	rehearsing, native bool
+	open               bool // a list may hold Others
+	flow               flow
+	returned           Value
 }
 
 // flow says why statements are being skipped.
@@ -126,12 +131,16 @@ const (
 
 // Run calls f with a fresh State. Without a path, each unknown test takes its first side.
 // An error is always an *Error.
-func Run(globals Globals, path *Path, f func(*State)) (err error) {
+func Run(globals Globals, path *Path, f func(*State)) error {
 	if path == nil {
 		path = &Path{Explorer: &Explorer{}}
 	}
+	return attempt(func() { f(&State{globals: globals, path: path, result: &Output{}, scope: &scope{}}) })
+}
+
+func attempt(f func()) (err error) {
 	defer catch(&err)
-	f(&State{globals: globals, path: path, result: &Output{}, scope: &scope{}})
+	f()
 	return nil
 }
 
@@ -160,6 +169,7 @@ func (t *Template) Render(globals Globals, path *Path) (*Output, error) {
 }
 
 // Rehearse is Render for a caller that wants only what the template calls. The output holds no text.
+// As when dbt parses, what is not defined can be called and looked into.
 func (t *Template) Rehearse(globals Globals, path *Path) (*Output, error) {
 	return t.render(globals, path, false)
 }
@@ -168,38 +178,50 @@ func (t *Template) render(globals Globals, path *Path, keep bool) (*Output, erro
 	var out *Output
 	err := Run(globals, path, func(s *State) {
 		room, _ := buffers.Get().(*buffer)
-		out, s.out, s.result.pieces = s.result, room.text[:0], room.pieces[:0]
+		out = s.result
+		out.pieces = room.pieces[:0]
+		s.out = room.text[:0]
+		s.scope = t.frame.open(nil, 0)
+		s.rehearsing = !keep
 		defer func() { // after an error too
-			if room.text, room.pieces, out.pieces = s.out, out.pieces, nil; keep {
+			room.text = s.out
+			room.pieces = out.pieces
+			out.pieces = nil
+			if keep {
 				out.pieces = slices.Clone(room.pieces)
 			}
 			buffers.Put(room)
 		}()
-		if s.exec(t.body); keep {
+		s.exec(t.body)
+		if keep {
 			out.Text = string(s.out)
 		}
 	})
 	return out, err
 }
 
-// Include renders another template with this render's globals, and returns its text or,
-// if native is set and the template is a single expression, that expression's value.
+// Include renders another template with this render's globals, and returns its text. If native is set, it is
+// rendered as dbt renders a YAML value: a value that is printed on its own is returned as it is.
 func (s *State) Include(t *Template, native bool) Value {
 	s.enter()
-	outer := s.scope
-	s.scope = &scope{}
-	var v Value
-	if native && t.only != nil {
-		s.captures++
-		v = t.only(s)
-		s.captures--
-	} else {
-		v = s.captureValue(t.body)
+	outer, wasNative := s.scope, s.native
+	s.scope = t.frame.open(nil, 0)
+	s.native = native
+	v := s.captureValue(t.body)
+	if text, ok := v.(string); ok && text != "" && (native || firstUnknown(s.printed) != nil) && text == Str(s.printed) {
+		v = s.printed
 	}
-	s.scope, s.flow = outer, flowing
+	if t, ok := v.(tagged); ok && t.tag == nativeTag {
+		v = Native(t.text)
+	}
+	s.scope, s.native = outer, wasNative
+	s.flow = flowing
 	s.leave()
 	return v
 }
+
+// Macro returns the innermost macro that is running, or nil.
+func (s *State) Macro() *Macro { return s.macro }
 
 // Fail stops the render with an error.
 func (s *State) Fail(format string, args ...any) {
@@ -213,7 +235,15 @@ func (s *State) Raise(message string) {
 	panic(e)
 }
 
-func (s *State) failUndefined(u Undefined) {
+// unsupported stops where Jinja would give a text that this package cannot be sure of.
+func (s *State) unsupported(what string) { s.Fail("%s is not supported", what) }
+
+// useUndefined is called when an undefined value is called or looked into.
+func (s *State) useUndefined(u Undefined) Value {
+	if s.rehearsing {
+		s.result.Incomplete = true
+		return u
+	}
 	e := s.newError(fmt.Sprintf("%q is not defined", u.Name))
 	e.Undefined = u.Name
 	panic(e)
@@ -229,7 +259,8 @@ func (s *State) newError(message string) *Error {
 
 // Charge counts work against MaxSteps.
 func (s *State) Charge(steps int) {
-	if s.path.steps += steps; s.path.steps > MaxSteps {
+	s.path.steps += steps
+	if s.path.steps > MaxSteps {
 		s.Fail("the template takes more than %d steps", MaxSteps)
 	}
 }
@@ -251,7 +282,8 @@ func (s *State) Text(v Value) string {
 
 func (s *State) enter() {
 	s.Charge(4)
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		s.Fail("macros or values nest more than %d deep", MaxDepth)
 	}
 }
@@ -272,63 +304,4 @@ func (s *State) write(text string, from piece) {
 		s.result.pieces = append(s.result.pieces, from)
 	}
 	s.out = append(s.out, text...)
-}
-
-// capture runs body and returns what it printed.
-func (s *State) capture(body []statement) string {
-	start := len(s.out)
-	s.captures++
-	s.exec(body)
-	s.captures--
-	text := string(s.out[start:])
-	s.out = s.out[:start]
-	return text
-}
-
-// captureValue is capture, except that an unknown which is printed on its own stays unknown.
-func (s *State) captureValue(body []statement) Value {
-	s.printed = nil
-	text := s.capture(body)
-	if u := s.printed; u != nil && u.Guess != nil && strings.TrimSpace(text) == strings.TrimSpace(u.text()) {
-		return &Unknown{Name: u.Name, Guess: text, Text: u.Text, filled: u.filled}
-	}
-	return text
-}
-
-// A scope holds the variables of a template, a macro call or a loop pass. Most have a handful.
-type scope struct {
-	parent *scope
-	vars   []variable
-}
-
-type variable struct {
-	name  string
-	value Value
-}
-
-func (c *scope) set(name string, value Value) {
-	if i := slices.IndexFunc(c.vars, func(v variable) bool { return v.name == name }); i >= 0 {
-		c.vars[i].value = value
-		return
-	}
-	c.vars = append(c.vars, variable{name, value})
-}
-
-func (s *State) lookup(name string) Value {
-	for c := s.scope; c != nil; c = c.parent {
-		for i := range c.vars {
-			if c.vars[i].name == name {
-				return c.vars[i].value
-			}
-		}
-	}
-	if f := builtin(name); f != nil {
-		return f
-	}
-	if s.globals != nil {
-		if v := s.globals(s, name); Defined(v) {
-			return v
-		}
-	}
-	return Undefined{Name: name, global: true}
 }

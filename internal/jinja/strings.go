@@ -3,26 +3,44 @@ package jinja
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
 type textMethod func(s *State, text string, a Args) Value
 
-func stringMethod(text, name string) Func {
+// stringMethod returns nil if a string has no such method.
+func (s *State) stringMethod(v Value, name string) Func {
 	method := textChange(name)
 	if method == nil {
 		method = textQuery(name)
 	}
 	if method == nil {
+		if isMarkup(v) {
+			s.refuseAttr(name, "escape striptags unescape")
+		}
 		return nil
 	}
-	return func(s *State, a Args) Value { return s.onText(method, name, s.Text(text), a) }
+	return func(s *State, a Args) Value { return s.onString(method, name, v, a) }
+}
+
+// onString applies a method to the text of v.
+func (s *State) onString(method textMethod, name string, v Value, a Args) Value {
+	text := s.Text(v)
+	if u := a.Unknown(); u != nil && name != "join" {
+		return s.Given(u, label(text)+"."+name+a.String(), func() Value { return s.onText(method, name, text, a) })
+	}
+	if isMarkup(v) {
+		return s.onMarkup(method, text, a)
+	}
+	return s.onText(method, name, text, a)
 }
 
 func (s *State) onText(method textMethod, name, text string, a Args) Value {
 	if p := placeholderIn(text); p != "" {
 		return s.onName(method, name, text, p, a)
+	}
+	if holdsUnknown(text) {
+		return s.aroundPlaceholders(method, name, text, a)
 	}
 	return method(s, text, a)
 }
@@ -34,14 +52,18 @@ func plain(f func(string) string) textMethod {
 // textChange returns the method that makes one string of another, or nil.
 func textChange(name string) textMethod {
 	switch name {
-	case "lower", "casefold":
-		return plain(strings.ToLower)
+	case "lower":
+		return plain(lower)
 	case "upper":
-		return plain(strings.ToUpper)
+		return plain(upper)
+	case "casefold":
+		return plain(casefold)
 	case "title":
-		return plain(title)
+		return recase(titleCase)
 	case "capitalize":
-		return plain(capitalize)
+		return recase(capitalCase)
+	case "swapcase":
+		return recase(swappedCase)
 	case "strip":
 		return stripper(strings.TrimFunc)
 	case "lstrip":
@@ -56,16 +78,24 @@ func textChange(name string) textMethod {
 		return replace
 	case "format":
 		return func(s *State, text string, a Args) Value { return s.format(text, a) }
+	case "format_map":
+		return func(s *State, text string, a Args) Value { return s.format(text, Args{Named: s.dict(a.Get(0, ""))}) }
 	case "join":
 		return func(s *State, text string, a Args) Value { return s.join(s.Items(a.Get(0, "")), text) }
 	case "zfill":
-		return func(s *State, text string, a Args) Value { return s.pad(text, s.integer(a.Get(0, "")), "0", '>') }
+		return zfill
 	case "ljust":
 		return padder('<')
 	case "rjust":
 		return padder('>')
 	case "center":
-		return padder('^')
+		return func(s *State, text string, a Args) Value {
+			return s.center(text, s.Int(a.Get(0, "")), Str(a.Or(1, "", " ")))
+		}
+	case "expandtabs":
+		return expandTabs
+	case "translate":
+		return translate
 	}
 	return nil
 }
@@ -76,18 +106,22 @@ func textQuery(name string) textMethod {
 	case "split", "rsplit":
 		return func(s *State, text string, a Args) Value { return s.split(text, a, name == "rsplit") }
 	case "splitlines":
-		return func(s *State, text string, _ Args) Value {
-			lines := &List{}
-			for line := range strings.Lines(text) {
-				s.Charge(2)
-				lines.Items = append(lines.Items, strings.TrimRight(line, "\r\n"))
-			}
-			return lines
+		return func(s *State, text string, a Args) Value {
+			s.Charge(len(text) / 2)
+			return Strings(splitLines(text, s.Truth(a.Get(0, "keepends"))))
 		}
 	case "partition":
 		return func(_ *State, text string, a Args) Value {
 			before, after, _ := strings.Cut(text, Str(a.Get(0, "")))
-			return newTuple(before, text[len(before):len(text)-len(after)], after)
+			return NewTuple(before, text[len(before):len(text)-len(after)], after)
+		}
+	case "rpartition":
+		return func(_ *State, text string, a Args) Value {
+			separator := Str(a.Get(0, ""))
+			if i := strings.LastIndex(text, separator); i >= 0 {
+				return NewTuple(text[:i], separator, text[i+len(separator):])
+			}
+			return NewTuple("", "", text)
 		}
 	case "startswith":
 		return affix(strings.HasPrefix)
@@ -98,65 +132,53 @@ func textQuery(name string) textMethod {
 	case "rfind", "rindex":
 		return finder(strings.LastIndex)
 	case "count":
-		return func(_ *State, text string, a Args) Value { return strings.Count(text, Str(a.Get(0, ""))) }
-	case "isdigit", "isnumeric", "isdecimal":
-		return every(unicode.IsDigit)
-	case "isalpha":
-		return every(unicode.IsLetter)
-	case "isalnum":
-		return every(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	case "isspace":
-		return every(unicode.IsSpace)
-	case "islower":
-		return func(_ *State, text string, _ Args) Value { return isCased(text, strings.ToLower, strings.ToUpper) }
-	case "isupper":
-		return func(_ *State, text string, _ Args) Value { return isCased(text, strings.ToUpper, strings.ToLower) }
-	}
-	return nil
-}
-
-func isCased(text string, to, other func(string) string) bool {
-	return to(text) == text && other(text) != text
-}
-
-func title(text string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		first := !inWord
-		if inWord = unicode.IsLetter(r); first {
-			return unicode.ToUpper(r)
+		return func(s *State, text string, a Args) Value {
+			part, _, ok := s.within(text, a)
+			if !ok {
+				return 0
+			}
+			return strings.Count(part, Str(a.Get(0, "")))
 		}
-		return unicode.ToLower(r)
-	}, text)
+	case "encode":
+		return func(s *State, text string, a Args) Value { return encoded(s.recode(text, a)) }
+	case "maketrans":
+		return makeTable
+	}
+	return textTest(name)
 }
 
-func capitalize(text string) string {
-	_, n := utf8.DecodeRuneInString(text)
-	return strings.ToUpper(text[:n]) + strings.ToLower(text[n:])
+// recode returns text, if the encoding that the arguments name is the one that it has.
+func (s *State) recode(text string, a Args) string {
+	encoding := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(Str(a.Or(0, "encoding", "utf8"))))
+	if !utf8.ValidString(text) || encoding != "utf8" && (encoding != "ascii" || !isASCII(text)) {
+		s.unsupported("an encoding other than UTF-8")
+	}
+	return text
 }
 
 func stripper(trim func(string, func(rune) bool) string) textMethod {
 	return func(_ *State, text string, a Args) Value {
-		if chars, ok := a.Get(0, "chars").(string); ok {
-			return trim(text, func(r rune) bool { return strings.ContainsRune(chars, r) })
+		if chars := a.Or(0, "chars", nil); chars != nil {
+			set := Str(chars)
+			return trim(text, func(r rune) bool { return strings.ContainsRune(set, r) })
 		}
-		return trim(text, unicode.IsSpace)
+		return trim(text, isSpaceRune)
 	}
 }
 
 func replace(s *State, text string, a Args) Value {
 	from, to := Str(a.Get(0, "old")), Str(a.Get(1, "new"))
 	s.reserve(len(text) + strings.Count(text, from)*len(to))
-	limit, limited := whole(a.Get(2, "count"))
-	if !limited {
-		limit = -1
+	limit := -1
+	if count := a.Or(2, "count", nil); count != nil {
+		limit = s.Int(count)
 	}
 	return strings.Replace(text, from, to, limit)
 }
 
 func padder(align byte) textMethod {
 	return func(s *State, text string, a Args) Value {
-		return s.pad(text, s.integer(a.Or(0, "width", 80)), Str(a.Or(1, "", " ")), align)
+		return s.pad(text, s.Int(a.Get(0, "")), Str(a.Or(1, "", " ")), align)
 	}
 }
 
@@ -176,51 +198,206 @@ func (s *State) pad(text string, width int, fill string, align byte) string {
 	return strings.Repeat(fill, left) + text + strings.Repeat(fill, n-left)
 }
 
+// center puts an odd space on the left if the width is odd, and otherwise on the right.
+func (s *State) center(text string, width int, fill string) string {
+	if spare := width - utf8.RuneCountInString(text); spare > 0 && spare%2 == 1 && width%2 == 1 {
+		text = fill + text
+	}
+	return s.pad(text, width, fill, '^')
+}
+
+func zfill(s *State, text string, a Args) Value {
+	sign := ""
+	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
+		sign = text[:1]
+	}
+	return sign + s.pad(text[len(sign):], s.Int(a.Get(0, ""))-len(sign), "0", '>')
+}
+
+func expandTabs(s *State, text string, a Args) Value {
+	size, column := min(s.Int(a.Or(0, "tabsize", 8)), MaxOutput), 0
+	s.reserve(len(text) + max(size, 0)*strings.Count(text, "\t"))
+	var b strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\t' && size > 0:
+			b.WriteString(strings.Repeat(" ", size-column%size))
+			column = 0
+		case r == '\n' || r == '\r':
+			b.WriteRune(r)
+			column = 0
+		case r != '\t':
+			b.WriteRune(r)
+			column++
+		}
+	}
+	return b.String()
+}
+
+func translate(s *State, text string, a Args) Value {
+	table, ok := a.Get(0, "").(*Dict)
+	if !ok {
+		s.unsupported("translating by anything but a dict")
+	}
+	var parts []Value
+	for _, r := range text {
+		s.Charge(2)
+		to, listed := table.Lookup(int(r))
+		if code, isCode := whole(to); isCode {
+			to = string(rune(code))
+		}
+		switch {
+		case !listed:
+			parts = append(parts, string(r))
+		case to != nil:
+			parts = append(parts, to)
+		}
+	}
+	return s.join(parts, "")
+}
+
+func makeTable(s *State, _ string, a Args) Value {
+	from, ok := AsString(a.Get(0, ""))
+	to := []rune(Str(a.Get(1, "")))
+	if !ok || utf8.RuneCountInString(from) != len(to) {
+		s.unsupported("maketrans without two strings of one length")
+	}
+	table := &Dict{}
+	for i, r := range []rune(from) {
+		table.Set(int(r), int(to[i]))
+	}
+	for _, r := range Str(a.Get(2, "")) {
+		table.Set(int(r), nil)
+	}
+	return table
+}
+
 func (s *State) split(text string, a Args, fromRight bool) Value {
 	s.Charge(len(text) / 2)
-	separator, given := a.Get(0, "sep").(string)
-	parts := strings.Fields(text)
-	if given {
-		parts = strings.Split(text, separator)
-	} else {
-		separator = " "
+	limit := s.Int(a.Or(1, "maxsplit", -1))
+	separator := a.Or(0, "sep", nil)
+	if separator == "" {
+		s.Fail("cannot split at an empty string")
 	}
-	if limit := s.integer(a.Or(1, "maxsplit", -1)); limit >= 0 && limit < len(parts)-1 {
-		from, to := limit, len(parts)
-		if fromRight {
-			from, to = 0, len(parts)-limit
+	cut := cutter(separator, fromRight)
+	var parts []string
+	for ; limit != 0; limit-- {
+		part, rest, found := cut(text)
+		if !found {
+			break
 		}
-		parts = slices.Replace(parts, from, to, strings.Join(parts[from:to], separator))
+		parts = append(parts, part)
+		text = rest
+	}
+	if separator != nil {
+		parts = append(parts, text)
+	} else if text = trimSide(text, fromRight); text != "" {
+		parts = append(parts, text)
+	}
+	if fromRight {
+		slices.Reverse(parts)
 	}
 	return Strings(parts)
 }
 
+func trimSide(text string, right bool) string {
+	if right {
+		return strings.TrimRightFunc(text, isSpaceRune)
+	}
+	return strings.TrimLeftFunc(text, isSpaceRune)
+}
+
+// cutter returns what takes one part from either end of a text. With no separator, a part is a word.
+func cutter(separator Value, fromRight bool) func(string) (part, rest string, found bool) {
+	at := Str(separator)
+	return func(text string) (string, string, bool) {
+		var i, size int
+		switch {
+		case separator != nil && fromRight:
+			i, size = strings.LastIndex(text, at), len(at)
+		case separator != nil:
+			i, size = strings.Index(text, at), len(at)
+		default:
+			text = trimSide(text, fromRight)
+			i = strings.IndexFunc(text, isSpaceRune)
+			if fromRight {
+				i = strings.LastIndexFunc(text, isSpaceRune)
+			}
+			_, size = utf8.DecodeRuneInString(text[max(i, 0):])
+		}
+		switch {
+		case i < 0:
+			return "", text, false
+		case fromRight:
+			return text[i+size:], text[:i], true
+		}
+		return text[:i], text[i+size:], true
+	}
+}
+
+func splitLines(text string, keepEnds bool) (lines []string) {
+	for text != "" {
+		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+		if end < 0 {
+			return append(lines, text)
+		}
+		_, size := utf8.DecodeRuneInString(text[end:])
+		if strings.HasPrefix(text[end:], "\r\n") {
+			size++
+		}
+		next := end + size
+		if keepEnds {
+			end = next
+		}
+		lines = append(lines, text[:end])
+		text = text[next:]
+	}
+	return lines
+}
+
+// within returns the part of a text between the second and third arguments, and where it starts.
+// It returns false if the start is past the end, where not even an empty string is found.
+func (s *State) within(text string, a Args) (part string, start int, ok bool) {
+	if len(a.Positional) < 2 {
+		return text, 0, true
+	}
+	runes := []rune(text)
+	end := len(runes)
+	if given := a.Or(2, "", nil); given != nil {
+		end = clampIndex(s.Int(given), len(runes))
+	}
+	if given := a.Positional[1]; given != nil {
+		start = s.Int(given)
+	}
+	if start < 0 {
+		start = clampIndex(start, len(runes))
+	}
+	if start > end {
+		return "", 0, false
+	}
+	return string(runes[start:end]), start, true
+}
+
 func affix(has func(string, string) bool) textMethod {
 	return func(s *State, text string, a Args) Value {
-		if strings.EqualFold(text, Others) || holdsUnknown(text) {
+		part, _, ok := s.within(text, a)
+		options := []Value{a.Get(0, "")}
+		if l, isList := options[0].(*List); isList {
+			options = s.Items(l)
+		}
+		if isOthers(text) || holdsUnknown(text) {
 			return s.Decide("an unlisted column's name holds the text looked for", false)
 		}
-		if options, ok := a.Get(0, "").(*List); ok {
-			return slices.ContainsFunc(s.Items(options), func(v Value) bool { return has(text, Str(v)) || s.mayHold(text, Str(v)) })
-		}
-		return has(text, Str(a.Get(0, ""))) || s.mayHold(text, Str(a.Get(0, "")))
+		return ok && slices.ContainsFunc(options, func(v Value) bool { return has(part, Str(v)) || s.mayHold(text, Str(v)) })
 	}
 }
 
 func finder(index func(string, string) int) textMethod {
 	return func(s *State, text string, a Args) Value {
-		runes := []rune(text)
-		start := min(max(s.integer(a.Or(1, "", 0)), 0), len(runes))
-		rest := string(runes[start:])
-		if i := index(rest, Str(a.Get(0, ""))); i >= 0 {
-			return start + utf8.RuneCountInString(rest[:i])
+		part, start, ok := s.within(text, a)
+		if i := index(part, Str(a.Get(0, ""))); ok && i >= 0 {
+			return start + utf8.RuneCountInString(part[:i])
 		}
 		return -1
-	}
-}
-
-func every(class func(rune) bool) textMethod {
-	return func(_ *State, text string, _ Args) Value {
-		return text != "" && strings.TrimLeftFunc(text, class) == ""
 	}
 }

@@ -3,9 +3,8 @@ package jinja
 import (
 	"fmt"
 	"hash/crc32"
-	"iter"
-	"slices"
 	"strings"
+	"sync"
 )
 
 // Placeholders are plain words, so that they survive quoting, joining and changes of case.
@@ -14,6 +13,8 @@ const (
 	UnknownPrefix = "govlint_unknown_"
 	// UnknownText is what an Unknown prints unless it says otherwise.
 	UnknownText = UnknownPrefix + "value"
+	// Harmless is printed for a value that holds no data and names no column, such as the time.
+	Harmless = UnknownPrefix + "clock"
 	// NamePrefix begins a word that stands for a name which only a real run could tell.
 	NamePrefix = "govlint_target_"
 	// Others is the name that stands for the rest of a list of names that is only partly known.
@@ -34,13 +35,24 @@ type Unknown struct {
 	Samples []string
 	// Among, unless empty, lists all that the value can be.
 	Among []Value
-	// filled is set on a text that is known not to be empty.
+	// Shown, unless nil, is called when the guess, or one made from it, is used as if it were known.
+	Shown func()
+	// filled is set on a value that is known to be true: a text that is not empty, or a number above zero.
 	filled bool
+	// counted is set on a length, and on what is computed from one.
+	counted bool
+}
+
+func (u *Unknown) show() {
+	if u.Shown != nil {
+		u.Shown()
+	}
 }
 
 func (u *Unknown) text() string {
 	switch {
 	case u.Guess != nil:
+		u.show()
 		return Str(u.Guess)
 	case u.Text != "":
 		return u.Text
@@ -50,7 +62,7 @@ func (u *Unknown) text() string {
 
 // derive returns the unknown that an operation, written as suffix, makes of u.
 func (u *Unknown) derive(suffix string) *Unknown {
-	return &Unknown{Name: shortened(u.Name + suffix), Text: u.Text, Samples: u.Samples}
+	return &Unknown{Name: shortened(u.Name + suffix), Text: u.Text, Samples: u.Samples, Shown: u.Shown, counted: u.counted}
 }
 
 const longestName = 200
@@ -81,22 +93,58 @@ func (u *Unknown) guessing(s *State, suffix string, apply func(Value) Value) *Un
 	if u.Guess == nil {
 		return d
 	}
-	depth := s.depth
-	_ = func() (err error) {
-		defer catch(&err)
-		if guess := apply(u.Guess); Defined(guess) && firstUnknown(guess) == nil {
+	before := *s
+	err := attempt(func() {
+		guess := apply(u.Guess)
+		switch guess.(type) {
+		case Undefined, *Unknown:
+		case *Iterator, *view:
+			d.Guess = s.list(guess)
+		default:
 			d.Guess = guess
 		}
-		return nil
-	}()
-	s.depth = depth
+	})
+	if err != nil {
+		*s = before
+	}
 	s.Charge(0) // the limit on steps still holds
 	return d
 }
 
+// Given returns what an operation gives when one of its arguments is not known. It is
+// a plain text if that only has a placeholder in it, and otherwise an unknown.
+func (s *State) Given(u *Unknown, operation string, apply func() Value) Value {
+	if u.Guess != nil {
+		return u.guessing(s, " in "+operation, func(Value) Value { return apply() })
+	}
+	stand := &Unknown{Guess: true}
+	if text, ok := stand.guessing(s, "", func(Value) Value { return apply() }).Guess.(string); ok && holdsUnknown(text) {
+		return text
+	}
+	return u.derive(" in " + operation)
+}
+
 // combine returns the unknown that an operator gives, when u is one of its operands.
 func (u *Unknown) combine(s *State, a Value, op string, b Value) *Unknown {
-	return (&Unknown{Text: u.Text}).derive(s.Text(label(a) + " " + op + " " + label(b)))
+	result := &Unknown{Name: shortened(s.Text(label(a) + " " + op + " " + label(b))), Text: u.Text, Shown: u.Shown, counted: u.counted}
+	if other, ok := b.(*Unknown); ok && other != u && other.Shown != nil {
+		result.Shown = sync.OnceFunc(func() {
+			u.show()
+			other.show()
+		})
+	}
+	return result
+}
+
+// label writes an operand into the name of a test.
+func label(v Value) string {
+	if u, ok := v.(*Unknown); ok {
+		return u.Name
+	}
+	if text, ok := v.(string); ok && len(text) > longestName { // SQL that is being built, which is slow to quote
+		return shortened(text)
+	}
+	return Repr(v)
 }
 
 func filled(v Value) bool {
@@ -114,6 +162,14 @@ func guessOf(v Value) Value {
 	return v
 }
 
+// shownGuess is guessOf for a caller that goes on as if the guess were known.
+func shownGuess(v Value) Value {
+	if u, ok := v.(*Unknown); ok {
+		u.show()
+	}
+	return guessOf(v)
+}
+
 func firstUnknown(values ...Value) *Unknown {
 	for _, v := range values {
 		if u, ok := v.(*Unknown); ok {
@@ -123,87 +179,10 @@ func firstUnknown(values ...Value) *Unknown {
 	return nil
 }
 
-// A Choice is the side that a render took at a test of something unknown.
-type Choice struct {
-	Test  string
-	Holds bool
-	// Unlikely is set when this is not the side that is taken first.
-	Unlikely bool
-}
-
-// A Path is one way through a template's unknown tests.
-type Path struct {
-	forced  []Choice
-	parent  []Choice // what the path that this one branches off met
-	Choices []Choice // what the render met, in order
-	*Explorer
-}
-
-// Rewind lets the path be rendered again.
-func (p *Path) Rewind() { p.Choices = nil }
-
-// An Explorer lists the paths through a template. The zero Explorer is ready for use.
-type Explorer struct {
-	// Minor, if not nil, picks out tests. When a path meets more than MaxCombined of them, each
-	// is still taken both ways, with all that it leads to, but not together with every other.
-	Minor func(test string) bool
-	// Truncated is set when there were more than MaxPaths.
-	Truncated bool
-	steps     int
-}
-
-func (e *Explorer) minor(test string) bool { return e.Minor != nil && e.Minor(test) }
-
-// Paths yields paths until the combinations of choices have been rendered.
-// The caller renders along each before it asks for the next.
-func (e *Explorer) Paths() iter.Seq[*Path] {
-	return func(yield func(*Path) bool) {
-		queue, combine := []*Path{{Explorer: e}}, true
-		for i := 0; i < len(queue); i++ {
-			p := queue[i]
-			if !yield(p) {
-				return
-			}
-			minors := slices.DeleteFunc(slices.Clone(p.Choices), func(c Choice) bool { return !e.minor(c.Test) })
-			combine = combine && len(minors) <= MaxCombined
-			strayed := slices.ContainsFunc(minors, func(c Choice) bool { return c.Unlikely })
-			for j := len(p.forced); j < len(p.Choices); j++ {
-				test := p.Choices[j].Test
-				if !combine && strayed && e.minor(test) && slices.ContainsFunc(p.parent, func(c Choice) bool { return c.Test == test }) {
-					continue
-				}
-				if len(queue) == MaxPaths {
-					e.Truncated = true
-					break
-				}
-				other := slices.Clone(p.Choices[:j+1])
-				other[j].Holds = !other[j].Holds
-				queue = append(queue, &Path{forced: other, parent: p.Choices, Explorer: e})
-			}
-		}
-	}
-}
-
-// Decide answers a test that cannot be computed. The first path gets the answer first.
-func (s *State) Decide(test string, first bool) bool {
-	same := func(c Choice) bool { return c.Test == test }
-	p := s.path
-	s.Charge(len(p.Choices))
-	if i := slices.IndexFunc(p.Choices, same); i >= 0 {
-		return p.Choices[i].Holds
-	}
-	holds := first
-	if i := slices.IndexFunc(p.forced, same); i >= 0 {
-		holds = p.forced[i].Holds
-	}
-	p.Choices = append(p.Choices, Choice{test, holds, holds != first})
-	return holds
-}
-
 // pick decides which of its possible values an unknown has.
 func (s *State) pick(u *Unknown) Value {
 	for _, v := range u.Among[1:] {
-		if s.Decide(u.Name+" == "+repr(v), false) {
+		if s.Decide(u.Name+" == "+Repr(v), false) {
 			return v
 		}
 	}
@@ -221,10 +200,10 @@ func (s *State) unknownEquals(u *Unknown, v Value) bool {
 	if len(u.Among) > 0 {
 		return s.Equal(s.pick(u), v)
 	}
-	if u.Guess != nil && v == nil || u.filled && v == "" {
+	if u.Guess != nil && v == nil || u.filled && !s.Truth(v) {
 		return false
 	}
-	if !s.Decide(u.Name+" == "+repr(v), u.Guess != nil && s.Equal(u.Guess, v)) {
+	if !s.Decide(u.Name+" == "+Repr(v), u.Guess != nil && s.Equal(u.Guess, v)) {
 		return false
 	}
 	if s.bound == nil {
@@ -234,13 +213,27 @@ func (s *State) unknownEquals(u *Unknown, v Value) bool {
 	return true
 }
 
+// orderUnknown decides one of <, <=, > and >=.
+func (s *State) orderUnknown(op string, a, b Value) bool {
+	if u, ok := a.(*Unknown); ok && u.counted && u.filled && isNumber(b) {
+		if order, _ := compareNumbers(1, b); order > 0 || order == 0 && (op == ">=" || op == "<") {
+			return holds(op, order)
+		}
+	}
+	first := op[0] == '>'
+	if x, y := guessOf(a), guessOf(b); isNumber(x) && isNumber(y) {
+		first = s.compare(op, x, y)
+	}
+	return s.Decide(label(a)+" "+op+" "+label(b), first)
+}
+
 // differentStringsEqual compares two strings that differ as written, but may hold placeholders.
 func (s *State) differentStringsEqual(a, b string) bool {
 	switch {
 	case len(a) < len(Others) && len(b) < len(Others):
-	case strings.EqualFold(a, Others):
+	case isOthers(a):
 		s.mention(b)
-	case strings.EqualFold(b, Others):
+	case isOthers(b):
 		s.mention(a)
 	case a != "" && b != "" && (holdsUnknown(a) || holdsUnknown(b)):
 		return s.Decide("a computed text has the expected value", false)
@@ -263,12 +256,14 @@ func (s *State) mayHold(name, word string) bool {
 	return standsForName(name) && isName(word) && !standsForName(word) && s.Decide(strings.ToLower(name+" holds "+word), false)
 }
 
+func isOthers(text string) bool { return len(text) == len(Others) && strings.EqualFold(text, Others) }
+
 func holdsUnknown(text string) bool {
-	return strings.Contains(text, UnknownPrefix) || strings.Contains(text, "GOVLINT_UNKNOWN_")
+	return len(text) >= len(UnknownText) && (strings.Contains(text, UnknownPrefix) || strings.Contains(text, "GOVLINT_UNKNOWN_"))
 }
 
 func (s *State) mention(name string) {
-	if !strings.EqualFold(name, Others) {
+	if !isOthers(name) {
 		s.result.Mentioned = append(s.result.Mentioned, name)
 	}
 }

@@ -1,18 +1,17 @@
-// Package jinja renders Jinja templates for analysis. Beyond the language as dbt uses it,
-// it maps output back to the source, computes with values that are not known, takes both
-// sides of a branch on such a value, and bounds its own work. It reads no file and no
-// environment: all that a template can see comes through Globals.
+// Package jinja renders Jinja templates for analysis. It gives the text that Jinja2 would, says that
+// a value is not known, or fails: it never gives other text. Beyond the language as dbt uses it, it
+// maps output back to the source, takes both sides of a branch on an unknown value, and bounds its
+// own work. It reads no file and no environment: all that a template can see comes through Globals.
 package jinja
 
 import (
-	"math"
-	"slices"
+	"math/big"
 	"strconv"
-	"strings"
 )
 
-// A Value is nil (None), a bool, int, float64 or string, or one of *List, *Dict,
-// Func, *Object, *Macro, *Unknown and Undefined.
+// A Value is nil (None), a bool, int, *big.Int, float64 or string, one of *List, *Dict, *Set,
+// *Iterator, Func, *Object, *Macro, *Unknown and Undefined, or a type of this package's own.
+// A *big.Int never holds a number that fits an int.
 type Value any
 
 // Undefined is the value of a name or attribute that does not exist.
@@ -28,16 +27,21 @@ func Defined(v Value) bool {
 	return !undefined
 }
 
-// A List is a list or a tuple.
+// A List is a list or a tuple. No two lists share their Items.
 type List struct {
 	Items         []Value
 	tuple, frozen bool
+	// group is set on a pair from groupby, whose items have names.
+	group bool
+	// shuffled is set when the items came from a set, and so have another order in each run.
+	shuffled bool
 }
 
 // NewList returns a list of items.
 func NewList(items ...Value) *List { return &List{Items: items} }
 
-func newTuple(items ...Value) *List { return &List{Items: items, tuple: true} }
+// NewTuple returns a tuple of items.
+func NewTuple(items ...Value) *List { return &List{Items: items, tuple: true} }
 
 // Strings returns a list of the given strings.
 func Strings(items []string) *List {
@@ -48,15 +52,56 @@ func Strings(items []string) *List {
 	return l
 }
 
+// A tagged is an instance of one of the subclasses of str that filters return.
+type tagged struct {
+	text string
+	tag  tag
+}
+
+type tag uint8
+
+const (
+	markupTag tag = iota // HTML, which escapes what is added to it
+	nativeTag            // a literal, if it is all that a YAML value prints
+)
+
+func markup(text string) Value { return tagged{text, markupTag} }
+
+func isMarkup(v Value) bool {
+	t, ok := v.(tagged)
+	return ok && t.tag == markupTag
+}
+
+// AsString returns the text of a string of any kind.
+func AsString(v Value) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case tagged:
+		return v.text, true
+	}
+	return "", false
+}
+
+// An encoded is Python's bytes.
+type encoded string
+
 // A Func is a function written in Go. It reports errors with State.Fail.
 type Func func(*State, Args) Value
 
-// An Object is a value whose attributes come from Go. Objects with the same Text are equal.
+// An Object is a value whose attributes come from Go.
 type Object struct {
-	Text string
+	// Text is what the object prints, and Repr what it prints inside a list. Each is unknown if empty.
+	Text, Repr string
 	// Attr returns Undefined for an attribute that the object lacks.
 	Attr func(s *State, name string) Value
+	// Item, unless nil, is tried before Attr for object[key].
+	Item func(s *State, key Value) Value
 	Call Func // nil unless the object can be called
+	// Mapping is set when the object passes the test of that name.
+	Mapping bool
+	// ByText is set when objects with the same Text are equal.
+	ByText bool
 	// Data is for the code that made the object.
 	Data Value
 }
@@ -88,7 +133,7 @@ func (s *State) Map(v Value, leaf func(Value) Value) Value {
 	defer s.leave()
 	switch v := v.(type) {
 	case *List:
-		c := &List{Items: make([]Value, len(v.Items)), tuple: v.tuple}
+		c := &List{Items: make([]Value, len(v.Items)), tuple: v.tuple, group: v.group, shuffled: v.shuffled}
 		for i, item := range v.Items {
 			c.Items[i] = s.Map(item, leaf)
 		}
@@ -103,113 +148,22 @@ func (s *State) Map(v Value, leaf func(Value) Value) Value {
 	return leaf(v)
 }
 
-// Str returns the text that printing v gives, as Python's str does.
-func Str(v Value) string {
-	switch v := v.(type) {
-	case string:
+// Copy returns a deep copy of v that can outlive the render.
+func (s *State) Copy(v Value) Value {
+	return s.Map(v, func(v Value) Value {
+		switch v := v.(type) {
+		case *Set, *Iterator, *view:
+			return s.Copy(NewList(s.members(v)...))
+		case *namespace, *cursor, *Macro, Func:
+			return &Unknown{Name: "a value of another template"}
+		case *Unknown:
+			v.show()
+			detached := *v
+			detached.Shown = nil
+			return &detached
+		}
 		return v
-	case nil:
-		return "None"
-	case bool:
-		if v {
-			return "True"
-		}
-		return "False"
-	case int:
-		return strconv.Itoa(v)
-	case float64:
-		return formatFloat(v)
-	case Undefined:
-		if v.global {
-			return UnknownText // it may be something that dbt defines and we do not
-		}
-		return ""
-	case *Unknown:
-		return v.text()
-	case *Object:
-		return v.Text
-	case *List, *Dict:
-		return repr(v)
-	}
-	return UnknownText
-}
-
-func formatFloat(f float64) string {
-	if a := math.Abs(f); a != 0 && (a < 1e-4 || a >= 1e16) {
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	}
-	text := strconv.FormatFloat(f, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
-}
-
-func repr(v Value) string {
-	var b strings.Builder
-	writeRepr(&b, v, nil)
-	return b.String()
-}
-
-// writeRepr prints v inside the containers open. It stops at the output limit, which its callers then report.
-func writeRepr(b *strings.Builder, v Value, open []Value) {
-	if b.Len() > MaxOutput {
-		return
-	}
-	switch v := v.(type) {
-	case string:
-		b.WriteString(quote(v))
-	case *List:
-		if len(open) > MaxDepth || slices.Contains(open, Value(v)) {
-			b.WriteString("[...]")
-			return
-		}
-		start, end := "[", "]"
-		if v.tuple {
-			start, end = "(", ")"
-			if len(v.Items) == 1 {
-				end = ",)"
-			}
-		}
-		b.WriteString(start)
-		open = append(open, v)
-		for i, item := range v.Items {
-			if i > 0 {
-				b.WriteString(", ")
-			}
-			writeRepr(b, item, open)
-		}
-		b.WriteString(end)
-	case *Dict:
-		if len(open) > MaxDepth || slices.Contains(open, Value(v)) {
-			b.WriteString("{...}")
-			return
-		}
-		b.WriteByte('{')
-		open = append(open, v)
-		for i, key := range v.keys {
-			if i > 0 {
-				b.WriteString(", ")
-			}
-			writeRepr(b, key, open)
-			b.WriteString(": ")
-			writeRepr(b, v.values[i], open)
-		}
-		b.WriteByte('}')
-	default:
-		b.WriteString(Str(v))
-	}
-}
-
-func quote(text string) string {
-	mark := "'"
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		mark = `"`
-	}
-	if strings.ContainsAny(text, "\\\n\r\t"+mark) {
-		text = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, mark, `\`+mark).Replace(text)
-	}
-	return mark + text + mark
+	})
 }
 
 // describe names v's type for a message. It never shows a value, which could be a secret.
@@ -219,14 +173,18 @@ func describe(v Value) string {
 		return "none"
 	case bool:
 		return "a boolean"
-	case int, float64:
+	case int, *big.Int, float64:
 		return "a number"
-	case string:
+	case string, tagged:
 		return "a string"
 	case *List:
 		return "a list"
 	case *Dict:
 		return "a dict"
+	case *Set:
+		return "a set"
+	case *Iterator:
+		return "an iterator"
 	case Undefined:
 		return "the undefined " + strconv.Quote(v.Name)
 	case Func, *Macro:

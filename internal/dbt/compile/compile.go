@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/dbt/library"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
 	"github.com/govlint/govlint/internal/parallel"
@@ -17,8 +18,6 @@ const (
 	TargetSchema   = jinja.NamePrefix + "schema"
 	// Queried is printed for a value that a query returns.
 	Queried = jinja.UnknownPrefix + "query"
-	// Harmless is printed for a value that holds no data and names no column, such as the time.
-	Harmless = jinja.UnknownPrefix + "clock"
 )
 
 // Options describe the run that is imagined.
@@ -45,8 +44,7 @@ type Compiler struct {
 	byName    map[reference][]*Node // by source and name alone
 	byID      map[string]*Node
 	templates sync.Map // text to func() (*jinja.Template, error)
-	decoded   sync.Map // JSON or YAML text to its frozen value
-	patterns  sync.Map // text to *regexp.Regexp
+	library   library.Library
 	graph     func() jinja.Value
 }
 

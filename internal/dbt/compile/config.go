@@ -201,8 +201,8 @@ func (c *Compiler) parsePass(n *Node) {
 	var chosen *jinja.Dict
 	for path := range (&jinja.Explorer{Minor: onWarehouse}).Paths() {
 		n.Config = base
-		_, _, err := c.render(n.Code.template, n, nil, path)
-		n.Code.incomplete = n.Code.incomplete || err != nil
+		_, out, err := c.render(n.Code.template, n, nil, path)
+		n.Code.incomplete = n.Code.incomplete || err != nil || out.Incomplete
 		switch {
 		case chosen == nil || chosen.Get("enabled") == false:
 			chosen = n.Config

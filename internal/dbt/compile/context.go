@@ -55,7 +55,7 @@ func (c *Compiler) render(t *jinja.Template, n *Node, warehouse Warehouse, path 
 // shared returns a frozen value as this run may have it.
 func (r *run) shared(s *state, v value) value {
 	if r.private {
-		return s.Map(v, func(v value) value { return v })
+		return s.Copy(v)
 	}
 	return v
 }
@@ -83,7 +83,7 @@ func object(name string, attributes ...value) *jinja.Object {
 	}}
 }
 
-func harmless(name string) *jinja.Unknown { return &jinja.Unknown{Name: name, Text: Harmless} }
+func harmless(name string) *jinja.Unknown { return &jinja.Unknown{Name: name, Text: jinja.Harmless} }
 
 // global looks a name up as dbt does: the node's package and the root may override dbt's own.
 func (r *run) global(s *state, name string) value {
@@ -144,15 +144,13 @@ func (r *run) builtin(s *state, name string) value {
 		return graph.Clone() // packages keep their caches in it
 	case "render":
 		return function(func(s *state, a args) value { return r.expand(s, a.Get(0, ""), false) })
-	case "fromjson", "fromyaml":
-		return function(r.decode)
 	case "run_query", "statement", "load_result":
 		return function(func(s *state, a args) value { return r.query(s, name, a) })
 	}
 	if v := r.nodeBuiltin(s, name); v != nil {
 		return v
 	}
-	return r.library(name)
+	return r.common(name)
 }
 
 // withGet looks up an attribute of something that also has a mapping's get.
@@ -210,7 +208,7 @@ func (r *run) setConfig(s *state, a args) value {
 			if key == "enabled" {
 				v = v == nil || s.Truth(jinja.Native(v))
 			}
-			set(r.node.Config, text(key), s.Map(v, func(v value) value { return v }))
+			set(r.node.Config, text(key), s.Copy(v))
 		}
 	}
 	return ""
@@ -233,7 +231,7 @@ func (r *run) configAttr(_ *state, attr string) value {
 			if v == nil {
 				return a.Or(1, "default", nil)
 			}
-			return s.Map(v, func(v value) value { return v })
+			return s.Copy(v)
 		})
 	case "set":
 		return function(func(s *state, a args) value {
@@ -325,7 +323,11 @@ func (r *run) variable(s *state, a args) value {
 	if r.vars == nil {
 		r.vars = map[string]value{}
 	}
-	v = r.expand(s, v, false) // a copy, which the template may change
+	if _, isText := v.(string); isText { // dbt does not look inside a list or a mapping
+		v = r.expand(s, v, false)
+	} else {
+		v = r.shared(s, v)
+	}
 	r.vars[name] = v
 	return v
 }
@@ -336,17 +338,11 @@ func (r *run) expand(s *state, v value, native bool) value {
 		if !holdsJinja(v, 0) {
 			return v
 		}
-		source := jinja.Str(v)
-		t, err := r.template(source)
+		t, err := r.template(jinja.Str(v))
 		if err != nil {
 			s.Fail("a setting or variable holds broken Jinja: %v", err)
 		}
-		v = s.Include(t, true)
-		// Printed, an unknown would no longer make tests take both sides.
-		if _, unknown := v.(*jinja.Unknown); native || unknown || strings.Contains(source, "as_") {
-			return v
-		}
-		return jinja.Str(v)
+		return s.Include(t, native)
 	})
 }
 
@@ -385,5 +381,5 @@ func (r *run) target() value {
 		}
 		return harmless("target." + attr)
 	}
-	return &jinja.Object{Text: "target", Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
+	return &jinja.Object{Mapping: true, Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
 }

@@ -84,7 +84,7 @@ func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 			rel = n.Queried()
 		}
 	}
-	o := &jinja.Object{Text: r.print(rel), Data: rel}
+	o := &jinja.Object{Text: r.print(rel), Mapping: true, ByText: true, Data: rel}
 	lookup := func(_ *state, attr string) value {
 		switch attr {
 		case "database", "project":
@@ -229,7 +229,7 @@ func (r *run) columnValue(column reader.Column) value {
 		}
 		return undefined("column." + attr)
 	}
-	return &jinja.Object{Text: "<Column " + name + ">", Attr: lookup}
+	return &jinja.Object{Text: "<Column " + name + ">", ByText: true, Attr: lookup, Data: name}
 }
 
 func (r *run) adapterAttr(_ *state, name string) value {
@@ -287,6 +287,7 @@ func (r *run) columnList(s *state, ask func() ([]reader.Column, bool)) value {
 	if !ok {
 		s.Fail("the columns of a relation or a query cannot be worked out")
 	}
+	s.Open()
 	for _, column := range columns {
 		list.Items = append(list.Items, r.columnValue(column))
 	}

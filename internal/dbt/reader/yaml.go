@@ -1,6 +1,10 @@
 package reader
 
 import (
+	"errors"
+	"io"
+	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +28,7 @@ type document struct {
 // Text returns a scalar as text, and "" for anything else.
 func (e Entry) Text(key string) string {
 	switch v := e.Field(key).(type) {
-	case string, int, float64, bool:
+	case string, int, *big.Int, float64, bool, *jinja.Object, *jinja.Unknown:
 		return jinja.Str(v)
 	}
 	return ""
@@ -75,13 +79,32 @@ func Texts(v jinja.Value) []string {
 	return texts
 }
 
+var errUnsupported = errors.New("YAML with a tag, a key that is no scalar or a second document is not supported")
+
+// IsUnsupported reports whether ParseValue refused YAML that dbt may read.
+func IsUnsupported(err error) bool { return errors.Is(err, errUnsupported) }
+
 // ParseValue reads YAML or JSON text.
 func ParseValue(text string) (jinja.Value, error) {
 	var root yaml.Node
 	if err := unmarshal(text, &root); err != nil {
 		return nil, err
 	}
-	return (&converter{}).value(&root), nil
+	c := &converter{}
+	v := c.value(&root)
+	if c.unsure || hasSecondDocument(text) {
+		return nil, errUnsupported
+	}
+	return v, nil
+}
+
+func hasSecondDocument(text string) bool {
+	var first, second yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if len(text) > 1000 && !strings.Contains(text, "\n---") && !strings.Contains(text, "\n...") { // not worth a second reading
+		return false
+	}
+	return decoder.Decode(&first) == nil && !errors.Is(decoder.Decode(&second), io.EOF)
 }
 
 // unmarshal also takes a question mark in an unquoted value inside brackets, as in {url: /a?b=1}.
@@ -121,13 +144,18 @@ type converter struct {
 	doc     *document
 	lines   *source.Lines
 	anchors map[*yaml.Node]jinja.Value
+	// unsure is set when the text has something that is read only roughly.
+	unsure bool
 }
 
 func (c *converter) value(n *yaml.Node) jinja.Value {
 	var v jinja.Value
+	c.unsure = c.unsure || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
 	switch n.Kind {
 	case yaml.AliasNode:
-		return c.anchors[n.Alias]
+		v, finished := c.anchors[n.Alias]
+		c.unsure = c.unsure || !finished
+		return v
 	case yaml.DocumentNode:
 		return c.value(n.Content[0])
 	case yaml.SequenceNode:
@@ -140,6 +168,7 @@ func (c *converter) value(n *yaml.Node) jinja.Value {
 		v = c.mapping(n)
 	case yaml.ScalarNode:
 		v = scalar(n)
+		c.unsure = c.unsure || n.Style == 0 && (n.Value == "=" || n.Value == "<<")
 	}
 	if n.Anchor != "" {
 		if c.anchors == nil {
@@ -152,49 +181,55 @@ func (c *converter) value(n *yaml.Node) jinja.Value {
 
 func (c *converter) mapping(n *yaml.Node) *jinja.Dict {
 	d := &jinja.Dict{}
+	var merged *jinja.Dict
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		key, written := n.Content[i], n.Content[i+1]
-		value := c.value(written)
 		if key.Tag == "!!merge" {
-			for _, item := range Items(value) {
-				merged, _ := item.(*jinja.Dict)
-				for k, v := range merged.All() {
-					if _, own := d.Lookup(k); !own {
-						d.Set(k, v)
-					}
-				}
+			merged = merged.Clone()
+			for _, item := range slices.Backward(Items(c.value(written))) { // the first one wins
+				other, _ := item.(*jinja.Dict)
+				c.unsure = c.unsure || other == nil
+				merged.Update(other)
 			}
 			continue
 		}
-		d.Set(key.Value, value)
-		if key.Value == "name" && c.doc != nil && written.Line <= c.lines.Count() {
-			start := c.lines.Start(written.Line)
-			line := c.lines.Line(written.Line)
-			if at := strings.Index(line[min(written.Column-1, len(line)):], written.Value); at >= 0 {
-				start += min(written.Column-1, len(line)) + at
-				c.doc.places[d] = jinja.Span{Start: start, End: start + len(written.Value)}
-			}
+		d.Set(c.key(key), c.value(written))
+		if key.Value == "name" && c.doc != nil {
+			c.notePlace(d, written)
 		}
+	}
+	if merged != nil {
+		merged.Update(d)
+		*d = *merged
 	}
 	return d
 }
 
+func (c *converter) key(n *yaml.Node) jinja.Value {
+	switch key := c.value(n).(type) {
+	case *jinja.List, *jinja.Dict, *jinja.Unknown:
+		c.unsure = true
+		return n.Value
+	default:
+		return key
+	}
+}
+
+func (c *converter) notePlace(d *jinja.Dict, name *yaml.Node) {
+	if name.Line > c.lines.Count() {
+		return
+	}
+	line := c.lines.Line(name.Line)
+	column := min(name.Column-1, len(line))
+	if at := strings.Index(line[column:], name.Value); at >= 0 {
+		start := c.lines.Start(name.Line) + column + at
+		c.doc.places[d] = jinja.Span{Start: start, End: start + len(name.Value)}
+	}
+}
+
 func scalar(n *yaml.Node) jinja.Value {
-	switch n.Tag {
-	case "!!null":
-		return nil
-	case "!!bool":
-		return strings.EqualFold(n.Value, "true")
-	case "!!int", "!!float":
-		return jinja.Native(n.Value)
+	if n.Style&^yaml.TaggedStyle != 0 || n.Style != 0 && n.Tag == "!!str" {
+		return n.Value
 	}
-	if n.Style == 0 { // dbt reads YAML 1.1
-		switch n.Value {
-		case "yes", "Yes", "YES", "on", "On", "ON":
-			return true
-		case "no", "No", "NO", "off", "Off", "OFF":
-			return false
-		}
-	}
-	return n.Value
+	return PlainScalar(n.Value)
 }
