@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/weaken"
 	"github.com/govlint/govlint/internal/workspace"
@@ -234,5 +235,5 @@ func (t *trees) isNewLine(at report.Location) bool {
 		return false
 	}
 	text, err := t.base.Read(at.Path)
-	return err != nil || !strings.Contains(text, strings.Trim(at.Excerpt.Text, "."))
+	return err != nil || !strings.Contains(redact.SQL(text), strings.Trim(at.Excerpt.Text, "."))
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -38,6 +39,7 @@ func (b *builder) readDDL(files []source.File) {
 		for _, problem := range problems {
 			at := source.Position{Path: files[i].Path}
 			at.Line, at.Column = lines.Locate(int(problem.Span.Start))
+			problem.Message = redact.Message(problem.Message, texts[i], int(problem.Span.Start), int(problem.Span.End))
 			if problem.Kind == resolve.Unparsed {
 				problem.Message += "; what this statement defines is not imported (it was read as " + dialect.String() + ")"
 			}

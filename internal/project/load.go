@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/catalogfile"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/yamlfile"
 	"github.com/govlint/govlint/parser"
@@ -246,6 +247,7 @@ func (l *loader) define(files []source.File, opts resolve.Options) error {
 		lines := source.NewLines(files[i].Text)
 		for _, problem := range problems {
 			e := &source.Error{Position: source.Position{Path: files[i].Path}, Message: problem.Message}
+			e.Message = redact.Message(e.Message, files[i].Text, int(problem.Span.Start), int(problem.Span.End))
 			if problem.Help != "" {
 				e.Message += "; " + problem.Help
 			}

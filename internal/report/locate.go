@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/parser"
 )
@@ -19,6 +20,8 @@ const (
 type Locator struct {
 	path, text string
 	lines      *source.Lines
+	// redacted is text without its credentials, once it has been needed.
+	redacted string
 	// copies lets the findings on one line share its text.
 	copies map[int]string
 }
@@ -35,20 +38,34 @@ func (l *Locator) Lines() *source.Lines {
 	return l.lines
 }
 
-// Text returns what a span covers.
-func (l *Locator) Text(span parser.Span) string {
-	start := max(0, min(int(span.Start), len(l.text)))
-	return l.text[start:max(start, min(int(span.End), len(l.text)))]
+// shown returns the text as it may be shown.
+func (l *Locator) shown() string {
+	if l.redacted == "" {
+		l.redacted = redact.SQL(l.text)
+	}
+	return l.redacted
 }
 
-// Locate returns the location of a span.
+// Text returns what a span covers.
+func (l *Locator) Text(span parser.Span) string { return within(l.text, span) }
+
+// Redacted returns what a span covers, less any credentials.
+func (l *Locator) Redacted(span parser.Span) string { return within(l.shown(), span) }
+
+func within(text string, span parser.Span) string {
+	start := max(0, min(int(span.Start), len(text)))
+	return text[start:max(start, min(int(span.End), len(text)))]
+}
+
+// Locate returns the location of a span. Its excerpt has no credentials.
 func (l *Locator) Locate(span parser.Span) Location {
 	lines := l.Lines()
 	span.End = max(span.Start, span.End)
 	at := Location{Path: l.path, Span: span}
 	at.Line, at.Column = lines.Locate(int(span.Start))
 	at.EndLine, at.EndColumn = lines.Locate(int(span.End))
-	line, offset := lines.Line(at.Line), lines.Start(at.Line)
+	offset := lines.Start(at.Line)
+	line := l.shown()[offset : offset+len(lines.Line(at.Line))]
 	start := max(0, min(int(span.Start)-offset, len(line)))
 	end := max(start, min(int(span.End)-offset, len(line)))
 	if len(line) > longLine {
@@ -80,6 +97,7 @@ func (l *Locator) LocateRest(line, column int) Location {
 		text = text[:start+i]
 	}
 	offset := lines.Start(line)
+	l.redacted = l.text // a policy speaks of secrets, and holds none
 	return l.Locate(parser.Span{Start: int32(offset + start), End: int32(offset + len(strings.TrimRight(text, " \t")))})
 }
 

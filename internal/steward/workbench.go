@@ -16,6 +16,7 @@ import (
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/fix"
 	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/store"
@@ -137,7 +138,7 @@ func (v *visit) try(s scope, sql string) (*trial, error) {
 	for i, violation := range violations[:len(violations)-t.Omitted] {
 		t.Findings = append(t.Findings, finding{Violation: violation, Number: i + 1, Line: at.Locate(violation.Span).Line})
 	}
-	t.Text = markUp(sql, t.Findings, preview.Result.Result)
+	t.Text = markUp(redact.SQL(sql), t.Findings, preview.Result.Result)
 	if len(violations) == 0 {
 		return t, nil
 	}
