@@ -2,12 +2,18 @@ package resolve
 
 import "github.com/govlint/govlint/internal/syntax"
 
-// where records the uses of a WHERE clause, and the bounds that it proves.
+// where records the uses of a WHERE clause, and what it proves of the rows.
 func (r *resolver) where(sc *scope, e syntax.Expr) {
+	mark := r.markClause()
+	r.whereTerm(sc, e)
+	r.restrictWhere(sc, e, mark)
+}
+
+func (r *resolver) whereTerm(sc *scope, e syntax.Expr) {
 	op, ok := e.(*syntax.Op)
 	if ok && op.Op == syntax.OpAnd {
 		for _, term := range op.Args {
-			r.where(sc, term)
+			r.whereTerm(sc, term)
 		}
 		return
 	}

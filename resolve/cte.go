@@ -69,8 +69,10 @@ func (r *resolver) resolveCTE(c *cte) {
 
 // cteRelation applies a CTE's column list, SEARCH and CYCLE to its query's result.
 func (r *resolver) cteRelation(def *syntax.CTE, rel *relation) *relation {
+	rows := rel.rows
 	rel = r.renamed(rel, def.Columns)
 	if len(def.Adds) == 0 {
+		rel.rows = rows
 		return rel
 	}
 	sc := &scope{sources: []source{{rel: rel}}}
@@ -128,6 +130,9 @@ func (r *resolver) findCTE(name syntax.Ident) *cte {
 func (r *resolver) doubt(c *cte, name syntax.Ident) {
 	if c != nil && (r.naming.ExactTableAliases || !sameButForASCIICase(c.def.Name.Name, name.Name)) {
 		r.useColumns(c.rel.columns, UseOutput)
+		if c.rel.rows != nil {
+			c.rel.rows.use()
+		}
 	}
 }
 

@@ -291,7 +291,11 @@ func (r *resolver) drop(s *syntax.Drop) {
 		scratch := r.scratchNamed(name)
 		switch {
 		case s.Truncate:
+			mentioned := len(r.out.Tables)
 			r.touch(name)
+			for i := mentioned; i < len(r.out.Tables); i++ {
+				r.out.Tables[i].Overwritten = true
+			}
 		case scratch != nil:
 			r.dropScratch(scratch)
 		default:

@@ -215,6 +215,8 @@ func (d *definer) complete(t *Table) {
 	r.release()
 	if len(out.Problems) > 0 && dr.create.Query != nil {
 		assumeWorst(t, out.Tables)
+	} else if dr.create.Query != nil || dr.create.Clone != nil {
+		t.Scans = Scans([]Statement{out})
 	}
 	t.Partial = t.Partial || partial
 	if t.Description == "" {

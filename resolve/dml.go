@@ -168,6 +168,11 @@ func (r *resolver) assignmentTarget(targets []source, name syntax.Name) (*source
 	if len(targets) == 0 {
 		return &source{}, name[0]
 	}
+	for i := range targets { // any that does not list its columns may be the one
+		if targets[i].table != nil && targets[i].table.Open() {
+			r.markWritten(&targets[i])
+		}
+	}
 	return &targets[0], name[0]
 }
 
@@ -205,6 +210,10 @@ func (r *resolver) insert(outer *scope, s *syntax.Insert) *relation {
 	to := sc.sources[0]
 	if to.table != nil && len(s.Set)+len(s.Conflict) == 0 {
 		r.out.Tables[to.access].Scanned = false
+	}
+	if to.table != nil && s.Start < s.Target.Pos().Start {
+		words := strings.ToLower(r.text[s.Start:s.Target.Pos().Start])
+		r.out.Tables[to.access].Overwritten = strings.Contains(words, "replace") || strings.Contains(words, "overwrite")
 	}
 	if s.Source != nil {
 		rows, from := r.insertedRows(outer, s)
@@ -300,7 +309,9 @@ func (r *resolver) merge(outer *scope, s *syntax.Merge) *relation {
 	r.target(into, s.Target)
 	r.table(from, s.Source)
 	both := &scope{parent: outer, sources: slices.Concat(from.sources, into.sources)}
+	mark := r.markClause()
 	r.condition(both, s.On, true)
+	r.restrictMerge(both, into.sources, from.sources, s, mark)
 	r.using(into.sources, from.sources, s.Using, syntax.InnerJoin)
 	for i := range s.Actions {
 		action, sc := &s.Actions[i], both

@@ -26,6 +26,13 @@ type Statement struct {
 	Mentions []Mention
 	// Problems lists what was not understood. With any, the rest is incomplete.
 	Problems []Problem
+	// SideEffects are filled when Options.SideEffects is set. With none, the statement is known to only read.
+	SideEffects []SideEffect
+	// Dialect is the one that the statement was written in.
+	Dialect parser.Dialect
+
+	// mixesRows is set, if Options.Sources is, when one row of the result may show several rows of one mention.
+	mixesRows bool
 }
 
 // An Access is one mention of a table.
@@ -36,6 +43,12 @@ type Access struct {
 	Written, Scanned bool
 	// Bounds are the limits that the WHERE clause beside this mention proves.
 	Bounds []Bound
+	// Where is true of each row of this mention that bears on what the statement does.
+	Where Condition
+	// Overwritten is set when a write removes rows that it does not read, as TRUNCATE does.
+	Overwritten bool
+
+	rows *rowSet // until the statement is resolved
 }
 
 // A Bound limits a time column on one side, to a fixed instant or relative to the clock.

@@ -73,6 +73,9 @@ func (r *resolver) unknownSource(at syntax.Span) source {
 }
 
 func (r *resolver) addSource(sc *scope, src source, alias syntax.Alias) {
+	if src.table == nil && src.rel.rows != nil {
+		src.rows = src.rel.rows.use()
+	}
 	if alias.Name.Key != "" {
 		src.alias, src.unaliased = alias.Name, false
 	}
@@ -90,7 +93,9 @@ func (r *resolver) pipeSource(sc *scope, t *syntax.PipeInput) {
 	if t.Alias.Name.Key != "" {
 		return
 	}
+	input := sc.sources[len(sc.sources)-1].rows
 	for _, src := range r.pipe.aliases {
+		src.rows = input // a later filter is on the pipe's rows, and not on those that entered it
 		if src.qualifiedOnly = true; src.alias.Key != "" {
 			sc.sources = append(sc.sources, src)
 		}
@@ -150,7 +155,9 @@ func (r *resolver) joined(sc *scope, t *syntax.Joined) {
 			earlier := &scope{parent: sc.parent, sources: sc.sources[:start], doubtful: true}
 			on = &scope{parent: earlier, sources: sc.sources[start:]}
 		}
+		mark := r.markClause()
 		r.seeingAliases(func() { r.condition(on, join.On, true) })
+		r.restrictJoin(on, sc.sources, middle, join, mark)
 		r.useAll(on, UseFilter, join.Match)
 
 		names := join.Using

@@ -77,6 +77,7 @@ func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relat
 	if s != nil {
 		rel = r.valueTable(s, rel)
 	}
+	rel.rows = r.handsOn(q, s, sc)
 	return rel, sc
 }
 

@@ -34,6 +34,8 @@ func identOf(name string) syntax.Ident { return syntax.Ident{Name: name, Key: st
 // A relation is the columns of a query's result.
 type relation struct {
 	columns []column
+	// rows is set when the query hands on the rows of one mention of a table.
+	rows *rowSet
 	// index finds the first column of a name in a wide relation, and next the one after it.
 	index map[string]int32
 	next  []int32

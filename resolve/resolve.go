@@ -16,6 +16,10 @@ type Options struct {
 	Sources bool
 	// SkipReads leaves Reads empty, for a caller that wants only the sources. No verdict can rest on such a result.
 	SkipReads bool
+	// SkipConditions leaves each Access.Where empty, which saves time where no policy has a row filter or a consent rule.
+	SkipConditions bool
+	// SideEffects asks what each statement may do besides reading. A verdict on the result then lets only reading pass.
+	SideEffects bool
 	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know. Sources then have no paths.
 	Mentions bool
 	// AlignStars takes the stars in a set operation to line up by name when the order of
@@ -27,6 +31,7 @@ type Options struct {
 // whatever the file creates carry forward. It returns one result for each.
 func Statements(statements []parser.Statement, opts Options) []Statement {
 	r := newResolver(opts)
+	r.units = statements
 	for _, s := range statements {
 		r.findFunctions(syntax.Unit(s).Stmt())
 	}
@@ -38,6 +43,9 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 			r.statement(nil, unit.Stmt())
 			r.expose(unit.Exposures())
 			r.resolveTexts()
+			if opts.SideEffects {
+				r.findSideEffects(unit)
+			}
 		})
 	}
 	r.release()

@@ -31,11 +31,16 @@ type session struct {
 	text           string
 	wantSources    bool
 	skipReads      bool
+	skipConditions bool
 	wantMentions   bool
 	dialect        *syntax.Dialect
 	path, defaults searchPath
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
+
+	// units are the file's statements. callerChanged keeps what changesCaller found in them.
+	units         []parser.Statement
+	callerChanged *bool
 
 	standIns  map[Ref]*Table
 	scratches map[string][]*scratchTable
@@ -96,7 +101,8 @@ func newResolver(opts Options) *resolver {
 	r := resolvers.Get().(*resolver)
 	r.session = session{
 		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
-		wantSources: opts.Sources, skipReads: opts.SkipReads, wantMentions: opts.Mentions, alignStars: opts.AlignStars,
+		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions,
+		wantMentions: opts.Mentions, alignStars: opts.AlignStars,
 	}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}
@@ -123,6 +129,7 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 	r.out, r.text, r.naming, r.steps = out, unit.Source(), &unit.Dialect().Naming, 0
 	r.path.assumed, r.defaults.assumed = r.naming.DefaultSchema, r.naming.DefaultSchema
 	r.dialect, out.Span = unit.Dialect(), parser.Span(unit.Span())
+	out.Dialect = parser.Dialect(slices.Index(syntax.Dialects, r.dialect))
 	if err := unit.Err(); err != nil {
 		help := "Correct the statement, or check that the dialect is the right one."
 		if err.Unsupported {
@@ -142,6 +149,10 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 		}
 		if r.pooled {
 			out.Reads = merged(out.Reads)
+		}
+		if !r.skipConditions {
+			r.settleConditions()
+			out.mixesRows = r.wantSources && mixesRows(unit.Stmt())
 		}
 		slices.SortStableFunc(out.Tables, func(a, b Access) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	}()

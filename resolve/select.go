@@ -35,7 +35,11 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 		r.use(v, UseGroup)
 	}
 	r.fillWindows(sc, s.Windows)
-	r.where(sc, s.Where)
+	if len(s.Connect) == 0 {
+		r.where(sc, s.Where)
+	} else {
+		r.condition(sc, s.Where, true) // it proves nothing, since the rows that it drops still show as ancestors
+	}
 	for _, e := range s.Connect {
 		r.condition(sc, e, true)
 	}

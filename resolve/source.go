@@ -15,6 +15,8 @@ type source struct {
 	table  *Table
 	access int32
 	rel    *relation
+	// rows is set if the source gives the rows of one mention of a table, and conditions on them are wanted.
+	rows *rowSet
 	// qualifiers are the database and schema that may stand before an alias that is the table's own name.
 	qualifiers [2]string
 	// joined lists the columns that USING took over.

@@ -38,6 +38,8 @@ type Table struct {
 	Derived bool `json:"derived,omitempty"`
 	// Rest gives the origins of the unlisted columns of a derived relation.
 	Rest []Origin `json:"rest,omitempty"`
+	// Scans say which rows a derived relation takes of the tables that it reads, where its definition is known.
+	Scans []Scan `json:"scans,omitempty"`
 	// Parents are the tables that this one is a partition of, or inherits from.
 	Parents []Ref `json:"parents,omitempty"`
 	// Model is set on a relation that dbt builds. It is never reported as ungoverned.

@@ -224,8 +224,12 @@ func (r *resolver) tableSource(t *Table, at syntax.Span) source {
 	if r.out.Tables == nil {
 		r.out.Tables = make([]Access, 0, min(8, 1+(r.out.Span.End-r.out.Span.Start)/128)) // a guess that saves regrowing
 	}
-	r.out.Tables = append(r.out.Tables, Access{Table: t, Span: parser.Span(at), Scanned: true})
-	return source{table: t, access: int32(len(r.out.Tables) - 1), qualifiers: [2]string{t.Database, t.Schema}}
+	src := source{table: t, access: int32(len(r.out.Tables)), qualifiers: [2]string{t.Database, t.Schema}}
+	if !r.skipConditions {
+		src.rows = &rowSet{access: src.access}
+	}
+	r.out.Tables = append(r.out.Tables, Access{Table: t, Span: parser.Span(at), Scanned: true, rows: src.rows})
+	return src
 }
 
 // wildcardTables returns the catalog's tables that events_* stands for.

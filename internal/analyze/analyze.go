@@ -22,6 +22,10 @@ type Options struct {
 	SkipCrossCheck bool
 	// Sources asks for the sources of each output, as resolve.Options does.
 	Sources bool
+	// OnlyReading judges SQL as an agent's: whatever it does besides reading must be allowed too.
+	OnlyReading bool
+
+	skipConditions bool
 }
 
 // Facts is what a text does, before any policy is applied.
@@ -57,6 +61,7 @@ func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
 func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) Facts {
 	facts := Facts{Statements: resolve.Statements(parsed, resolve.Options{
 		Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources,
+		SideEffects: opts.OnlyReading, SkipConditions: opts.skipConditions,
 	})}
 	if !opts.SkipCrossCheck {
 		facts.add(crosscheck.Check(opts.Dialect, parsed))
@@ -79,6 +84,7 @@ func (f *Facts) add(report crosscheck.Report) {
 
 // SQL judges sql. It returns an error only for an invalid context.
 func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+	opts.skipConditions = !pub.NeedsConditions()
 	facts := Resolve(sql, pub.Catalog(), opts)
 	judged, err := pub.Check(facts.Statements, ctx)
 	if err != nil {

@@ -42,6 +42,7 @@ type Publication struct {
 	// upstream expands a read to the columns that bear on a verdict.
 	upstream            func(resolve.Read) []resolve.Upstream
 	purposes, scenarios []string
+	needsConditions     bool
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolve.Table
 	byID   func() map[uuid.UUID]*Row
@@ -65,6 +66,7 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 			p.scenarios = append(p.scenarios, move.ScenarioKey)
 		}
 	}
+	p.needsConditions = hasProvableRule(p.policies)
 	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
 	var err error
 	p.index, err = rows.NewIndex(p.policies, rows.Options{

@@ -96,6 +96,8 @@ type Naming struct {
 	WholeChar bool
 	// TargetsInFrom lets UPDATE and DELETE name their target again in FROM.
 	TargetsInFrom bool
+	// LocalVariables makes a variable end with its script, and not with the session.
+	LocalVariables bool
 	// ColumnsBeatWords lets a column called current_date, or all, take the place of the keyword.
 	ColumnsBeatWords bool
 	// AliasesInJoins lets ON, and the arguments of a table function, use an alias of the select list.
@@ -157,7 +159,7 @@ var (
 	}
 	bigqueryNaming = Naming{
 		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ValueTables: true, ArrayJoins: true,
-		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, PivotNames: AliasBeforeValue,
+		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, LocalVariables: true, PivotNames: AliasBeforeValue,
 		BuiltinSchemas: []string{"net"}, ErrorPrefix: "safe", System: SystemNames{Tables: []string{"__tables__", "__tables_summary__"}},
 		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
 	}
@@ -190,7 +192,7 @@ var (
 	}
 	tsqlNaming = Naming{
 		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
-		UnpivotValuesFirst: true, SharedNames: true,
+		UnpivotValuesFirst: true, SharedNames: true, LocalVariables: true,
 		BuiltinSchemas: []string{"sys"},
 		System:         SystemNames{Databases: []string{"msdb"}, Schemas: []string{"sys", "queryinsights"}, Tables: strings.Fields(compatibilityViews)},
 		PseudoColumns:  []string{"$action"},
