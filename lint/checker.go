@@ -82,7 +82,7 @@ func loadChecker(ws *workspace.Workspace, opts *Options, trusted *checker, lenie
 	c.stdin = sync.OnceValues(func() (string, error) { return source.Read(opts.Stdin, source.MaxSQL) })
 	load := project.Options{
 		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
-		DefaultPolicy: true, Lenient: lenient, CacheDir: project.UserCacheDir(),
+		DefaultPolicy: true, Lenient: lenient, CacheDir: project.UserCacheDir(), SkipCrossCheck: opts.SkipCrossCheck,
 		DBT: project.DBTOptions{Target: opts.Target, Vars: opts.Vars, Manifest: opts.Manifest},
 	}
 	rules := ws.FS
@@ -207,17 +207,13 @@ func (c *checker) record(unchecked evaluator.Unchecked) {
 }
 
 // recordRefusals counts what only the second parser refuses in a file. Files come in any order.
-func (c *checker) recordRefusals(facts *analyze.Facts, at *report.Locator) {
-	if facts.EngineRefusals == 0 {
-		return
-	}
-	first := at.Locate(facts.FirstRefusal)
+func (c *checker) recordRefusals(count int, first report.Location) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.refusals == 0 || first.Path < c.firstRefusal.Path {
 		c.firstRefusal = first
 	}
-	c.refusals += facts.EngineRefusals
+	c.refusals += count
 }
 
 // note adds a remark about the run, once.

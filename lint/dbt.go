@@ -175,6 +175,9 @@ func (d *dbtRun) describeRun(judged []*judgement) {
 			continue
 		}
 		models++
+		if len(n.EngineRefusals) > 0 {
+			d.recordRefusals(len(n.EngineRefusals), d.locate(n.EngineRefusals[0]))
+		}
 		if n.Unknown != nil || n.HookFault != nil {
 			unknown++
 		}

@@ -61,7 +61,9 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 		violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool { return !c.countsInCatalog(&v, judged.Statements) })
 	} else {
 		c.record(judged.Unchecked)
-		c.recordRefusals(&judged.Facts, at)
+		if judged.EngineRefusals > 0 {
+			c.recordRefusals(judged.EngineRefusals, at.Locate(judged.FirstRefusal))
+		}
 	}
 	file.Findings = make([]Finding, len(violations))
 	for i := range violations {
@@ -90,9 +92,14 @@ func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolve.S
 		return false
 	case kind == "create" || kind == "alter":
 		// The catalog has taken in the old renames and masks, but a new one can part a column from its rules.
-		return v.Rule == rule.ReviewRequired && c.opts.Since != ""
+		return v.Rule == rule.ReviewRequired && (c.opts.Since != "" || slices.ContainsFunc(statements[v.Statement].Changes, widensAccess))
 	}
 	return true
+}
+
+// widensAccess reports whether a change is one that the catalog cannot take in, since it has no grants or controls.
+func widensAccess(change resolve.Change) bool {
+	return slices.Contains([]resolve.ChangeKind{resolve.Shared, resolve.Unprotected, resolve.Unmasked, resolve.Unfiltered, resolve.Granted}, change.Kind)
 }
 
 // contextOf says who runs a file, and why.

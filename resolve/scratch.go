@@ -165,6 +165,10 @@ func (r *resolver) assignAll(names []syntax.Ident, columns []column) {
 // setVariables carries out SET, and remembers a constant that is set outside any branch or loop.
 func (r *resolver) setVariables(outer *scope, s *syntax.Assign) {
 	r.assignAll(s.Names, r.assigned(outer, s.Value, len(s.Names)))
+	if s.Declares && r.naming.ParametersFirst && r.uncertain > 0 {
+		r.spend(len(r.parameters))
+		r.parameters = slices.Concat(r.parameters, s.Names)
+	}
 	if text, ok := s.Value.(*syntax.Literal); ok && text.Kind == syntax.String && len(s.Names) == 1 && r.uncertain == 0 {
 		r.declare(s.Names[0].Key).text = text
 	}

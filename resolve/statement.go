@@ -19,7 +19,9 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 	case *syntax.Query:
 		r.show(r.query(outer, s))
 	case *syntax.Insert, *syntax.Update, *syntax.Delete, *syntax.Merge:
+		first := len(r.out.Tables)
 		r.show(r.body(outer, s.(syntax.Body), nil))
+		r.scheduledTexts(s, r.out.Tables[first:])
 	case *syntax.MultiInsert:
 		r.multiInsert(outer, s)
 	case *syntax.Create:
@@ -97,12 +99,30 @@ func (r *resolver) finish() {
 func (r *resolver) wrapped(outer *scope, s *syntax.Wrapped) {
 	r.useAll(outer, UseOutput, s.Args...)
 	r.finish()
+	first := len(r.out.Tables)
 	r.perhaps(func() { r.statement(outer, s.Stmt) })
+	if s.Kind == "policy" {
+		markAttached(r.out.Tables[first:], s)
+	}
 	if s.Name.Key != "" {
 		if r.prepared == nil {
 			r.prepared = map[string]bool{}
 		}
 		r.prepared[s.Name.Key] = true
+	}
+}
+
+// markAttached records that a row policy scans the tables of its subqueries, but not its own.
+func markAttached(tables []Access, policy *syntax.Wrapped) {
+	query, ok := policy.Stmt.(*syntax.Query)
+	if !ok {
+		return
+	}
+	own := loneSelect(query).From[0].Pos()
+	for i := range tables {
+		if tables[i].Span.Start == own.Start {
+			tables[i].Scanned = false
+		}
 	}
 }
 
@@ -136,6 +156,8 @@ func (r *resolver) script(outer *scope, s *syntax.Block) {
 		r.declare(s.Row.Key)
 	}
 	r.finish()
+	parameters := r.parameters
+	defer func() { r.parameters = parameters }() // what the block declares ends with it
 	r.perhaps(func() {
 		for _, inner := range s.Body {
 			r.statement(outer, inner)
@@ -193,7 +215,7 @@ func (r *resolver) triggerRows(outer *scope, trigger *syntax.Routine) *scope {
 	}
 	sc := &scope{parent: outer}
 	src := r.tableSource(t, nameSpan(trigger.On))
-	r.out.Tables[src.access].Scanned = false
+	r.out.Tables[src.access].Scanned = len(trigger.Runs) > 0 && !r.bodies[trigger.Runs.Last().Key] // unseen code gets the rows
 	for _, name := range []string{"new", "old"} {
 		src.alias, src.unaliased, src.qualifiedOnly = identOf(name), true, true
 		sc.sources = append(sc.sources, src)

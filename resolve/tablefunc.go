@@ -28,12 +28,15 @@ var tableFunctions = sync.OnceValue(func() map[string]tableFunc {
 			"json_to_recordset jsonb_to_record jsonb_to_recordset json_table xmltable json_tuple json_tree inline inline_outer stack " +
 			"parse_url_tuple generator nodes sequence repeat repeat_row openxml variant_explode variant_explode_outer glob " +
 			"unpivot aclexplode pg_options_to_table pg_get_keywords pg_partition_tree pg_timezone_names pragma_table_info pragma_database_size pragma_version " +
-			"infer_schema sql_keywords fn_my_permissions fn_listextendedproperty ts_debug": {more: true},
+			"infer_schema sql_keywords fn_my_permissions fn_listextendedproperty ts_debug pragma_show pragma_metadata_info pragma_platform pragma_user_agent " +
+			"fn_helpcollations fn_virtualfilestats fn_builtin_permissions fn_servershareddrives collations": {more: true},
 		"json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text": {columns: []string{"value"}},
 		"json_each_text jsonb_each jsonb_each_text each":                                              {columns: []string{"key", "value"}},
 		"json_each":                            {columns: []string{"key", "value"}, more: true},
 		"flatten":                              {columns: []string{"seq", "key", "path", "index", "value", "this"}},
 		"split_to_table strtok_split_to_table": {columns: []string{"seq", "index", "value"}},
+		"vector_distances":                     {columns: []string{"distance"}},
+		"ai_generate_chunks":                   {columns: []string{"chunk", "chunk_order", "chunk_offset", "chunk_length", "chunk_set_id"}},
 		"openjson":                             {columns: []string{"key", "value", "type"}},
 		"string_split":                         {columns: []string{"value"}, more: true},
 		"explode explode_outer":                {columns: []string{"col"}, more: true},

@@ -228,3 +228,19 @@ func (r *resolver) tableArgument(f callee, arg syntax.Expr) {
 		r.out.Changes = append(r.out.Changes, Change{Kind: Named, Span: parser.Span(text.Span), Table: t})
 	}
 }
+
+// scheduledTexts looks for SQL in what a statement writes to a scheduler's table of jobs.
+func (r *resolver) scheduledTexts(s syntax.Stmt, tables []Access) {
+	isJobs := func(a Access) bool {
+		return a.Written && strings.EqualFold(a.Table.Name, "job") && strings.EqualFold(a.Table.Schema, "cron")
+	}
+	if !slices.ContainsFunc(tables, isJobs) {
+		return
+	}
+	syntax.Walk(s, func(n syntax.Node) bool {
+		if text, ok := n.(*syntax.Literal); ok && text.Kind == syntax.String && syntax.MayBeSQL(text.Value) {
+			r.noteText(sqlText{value: text.Value, at: text.Span, holder: "the table cron.job", runs: true})
+		}
+		return true
+	})
+}

@@ -32,6 +32,8 @@ type Options struct {
 	Marks []Mark
 	// Catalog describes tables that the project may read. It may be nil.
 	Catalog *resolve.Catalog
+	// SkipCrossCheck leaves out the second parse by the engine's own grammar.
+	SkipCrossCheck bool
 }
 
 // A Graph is an analysed project. It does not change, and is safe for concurrent use.
@@ -71,6 +73,8 @@ type Node struct {
 	// HookFault says why a hook could not be analysed, and HookReads what it was seen to name.
 	HookFault *reader.Fault
 	HookReads []*Node
+	// EngineRefusals are the places of SQL that govlint accepts and the engine's grammar does not.
+	EngineRefusals []reader.Place
 	// Owner is the node whose hook writes this table.
 	Owner *Node
 	// Temporary is set when that table ends with the session.

@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -23,6 +24,8 @@ type Query struct {
 	statements []resolve.Statement
 	// created has the table that a statement creates, by the statement's index.
 	created map[int]creation
+	// matchedNames are the columns that a set operation may match by name.
+	matchedNames []string
 	// nodes says what each table is. One that may be any of several has them all.
 	nodes    map[*resolve.Table][]*Node
 	escaping map[int]bool // by the index of a macro call
@@ -143,6 +146,10 @@ func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []
 	if found {
 		q.statements = resolve.Statements(parsed, opts)
 	}
+	if len(a.opened) > 0 {
+		q.matchedNames = namesMatchedBySetOperations(parsed)
+	}
+	a.crossCheck(q, parsed)
 	return q
 }
 
@@ -194,7 +201,7 @@ func (n *Node) shapeWith(name resolve.Ref, others []*Node) *resolve.Table {
 }
 
 // namesOthersMayHide lists the names that a list of an open relation's columns may have had to
-// supply: those that nothing owns, and those that were put down to some open table.
+// supply: those that nothing owns, those that were put down to some open table, and those that a set operation matches.
 func (q *Query) namesOthersMayHide() (names []string) {
 	if !strings.Contains(strings.ToLower(q.sql), jinja.Others) {
 		return nil
@@ -210,6 +217,32 @@ func (q *Query) namesOthersMayHide() (names []string) {
 				names = append(names, read.Column)
 			}
 		}
+	}
+	return append(names, q.matchedNames...)
+}
+
+// namesMatchedBySetOperations lists what the select lists name, in statements that have a set operation by name.
+func namesMatchedBySetOperations(parsed []parser.Statement) (names []string) {
+	byName := false
+	for _, s := range parsed {
+		syntax.Walk(syntax.Unit(s).Stmt(), func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.SetOp:
+				byName = byName || slices.ContainsFunc(n.Arms, func(arm syntax.SetArm) bool { return arm.ByName })
+			case *syntax.Select:
+				for _, item := range n.Items {
+					if column, ok := item.Expr.(*syntax.ColumnRef); ok && item.Alias.Name == "" {
+						names = append(names, column.Name.Last().Name)
+					} else {
+						names = append(names, item.Alias.Name)
+					}
+				}
+			}
+			return true
+		})
+	}
+	if !byName {
+		return nil
 	}
 	return names
 }

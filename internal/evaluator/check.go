@@ -270,8 +270,10 @@ func (g *gatherer) reach(at int, table *rows.Table, row *Row, cause Cause) {
 
 func (r *Result) judge(t *TableResult) {
 	out := outcome{unchecked: r.Unchecked}
-	for _, row := range t.rows.Own {
-		r.call.consider(&candidate{row: row, table: t.rows, mentions: t.mentions}, &out)
+	if !r.onlyAttaches(t) {
+		for _, row := range t.rows.Own {
+			r.call.consider(&candidate{row: row, table: t.rows, mentions: t.mentions}, &out)
+		}
 	}
 	for i := range t.reached {
 		r.call.consider(&t.reached[i], &out)
@@ -284,6 +286,18 @@ func (r *Result) judge(t *TableResult) {
 	if t.gap = r.call.gap(t.rows); t.gap != "" {
 		r.Verdict = max(r.Verdict, Warn)
 	}
+}
+
+// onlyAttaches reports whether all that the SQL does with a table is to give it a row policy or a trigger that
+// sends none of its values anywhere. Whoever runs that reads no rows, so the rules on the table as a whole do not apply.
+func (r *Result) onlyAttaches(t *TableResult) bool {
+	for _, m := range t.mentions {
+		shows := func(read resolve.Read) bool { return read.Table == m.access.Table && read.Use == resolve.UseOutput }
+		if m.access.Scanned || m.access.Written || slices.ContainsFunc(r.statements[m.statement].Reads, shows) {
+			return false
+		}
+	}
+	return len(t.mentions) > 0
 }
 
 // gap says what is not published about a table. It does not depend on which

@@ -68,8 +68,9 @@ func (g *gatherer) tablesReached(change *resolve.Change) []*resolve.Table {
 
 // rowsExposed returns the rows of a table, and of the columns that it shows, that a change goes against.
 func (g *gatherer) rowsExposed(change *resolve.Change, table *resolve.Table) (exposed []*Row) {
+	own := g.index.Of(table)
 	grantee := g.call
-	grantee.Role = change.Role
+	grantee.Role = granteeRole(change.Role, own)
 	consider := func(of *rows.Table, list []*Row, through *resolve.Read) {
 		for _, row := range list {
 			masked := through != nil && row.Kind == policy.KindMask && grantee.meets(row, through)
@@ -78,7 +79,6 @@ func (g *gatherer) rowsExposed(change *resolve.Change, table *resolve.Table) (ex
 			}
 		}
 	}
-	own := g.index.Of(table)
 	columns := []string{change.Column}
 	if change.Column == "" {
 		columns = columnNames(table)
@@ -127,12 +127,28 @@ func (c *call) goesAgainst(change *resolve.Change, k *candidate) bool {
 	case resolve.Granted:
 		return c.refusesRole(k)
 	case resolve.GrantedWrites:
-		return (c.Role == everyone || row.Scope.Column == "") && c.refusesRole(k)
+		if row.Kind == policy.KindWriteRole {
+			return !c.isWriter(k)
+		}
+		return (c.Role == everyone || row.Scope.Column == "") && !c.isWriter(k) && c.refusesRole(k)
 	case resolve.Owned: // a dump names the owner of every table, and few lists of readers do
 		return c.Role == everyone && c.refusesRole(k) || row.Kind == policy.KindDeniedRole && strings.EqualFold(row.Value, c.Role)
 	default:
 		return true
 	}
+}
+
+func (c *call) isWriter(k *candidate) bool {
+	return slices.ContainsFunc(k.table.Own, func(row *Row) bool { return row.Kind == policy.KindWriteRole && strings.EqualFold(row.Value, c.Role) })
+}
+
+// granteeRole returns the role that a grantee has in a table's policies. Those may call finance@example.com just finance.
+func granteeRole(grantee string, table *rows.Table) string {
+	name, _, isAddress := strings.Cut(grantee, "@")
+	if isAddress && !slices.ContainsFunc(table.All(), func(row *Row) bool { return strings.EqualFold(row.Value, grantee) }) {
+		return name
+	}
+	return grantee
 }
 
 // refusesRole reports whether a row keeps the call's role out. Any row that restricts readers keeps everyone out.
@@ -142,7 +158,7 @@ func (c *call) refusesRole(k *candidate) bool {
 	case kind == policy.KindAllowedRole:
 		decision, _ = c.allowedRole(k)
 	case c.Role == everyone:
-		return !kind.Describes() && kind != policy.KindRetention
+		return !kind.Describes() && kind != policy.KindRetention && kind != policy.KindWriteRole
 	case kind == policy.KindDeniedRole:
 		decision, _ = c.deniedRole(k)
 	}

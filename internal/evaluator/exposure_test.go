@@ -24,6 +24,13 @@ func TestGrants(t *testing.T) {
 		query{sql: "GRANT SELECT ON people TO PUBLIC", want: refused},
 		query{sql: "GRANT SELECT (id, hashed) ON directory TO PUBLIC", want: "pass"},
 		query{sql: "GRANT SELECT (contact) ON directory TO PUBLIC", want: "fail; review-required directory.contact"})
+	run(t, "writers", all(native("a", people+"accessControl: {writeRoles: [loader]}")),
+		query{sql: "GRANT SELECT ON people TO PUBLIC; GRANT ALL ON people TO loader", want: "pass"},
+		query{sql: "GRANT UPDATE ON people TO guest", want: refused},
+		query{sql: "GRANT ALL ON people TO guest", want: refused})
+	run(t, "addresses", all(native("a", people+"accessControl: {allowedRoles: [hr, ann@example.com]}")),
+		query{sql: `GRANT SELECT ON people TO "hr@example.com", "ann@example.com"`, want: "pass"},
+		query{sql: `GRANT SELECT ON people TO "ann@example.org"`, want: refused})
 	run(t, "described", all(native("a", people+described)), query{sql: "GRANT SELECT ON people TO PUBLIC", want: "pass"})
 	run(t, "ended", all(native("a", people+"accessControl: {allowedRoles: [hr]}"+expired)), query{sql: "GRANT SELECT ON people TO PUBLIC", want: "pass"})
 	run(t, "on trial", all(native("a", people+"enforcementMode: monitor, accessControl: {allowedRoles: [hr]}")),
@@ -44,4 +51,14 @@ func TestControlsTakenOff(t *testing.T) {
 		query{sql: "DROP MASKING POLICY m CASCADE", want: refused},
 		query{sql: "CREATE TABLE twin (id int) MIRRORING people", want: refused},
 		query{sql: "CREATE TABLE twin (id int) MIRRORING leads", want: "pass"})
+}
+
+func TestAttachingAControlReadsNoRows(t *testing.T) {
+	run(t, "allowed roles", all(native("a", people+"accessControl: {allowedRoles: [hr]}")),
+		query{sql: "CREATE POLICY own ON people USING (id = 1)", ctx: ctx{Role: "ops"}, want: "pass"},
+		query{sql: "CREATE TRIGGER touch BEFORE UPDATE ON people FOR EACH ROW EXECUTE FUNCTION touch()", ctx: ctx{Role: "ops"}, want: denied},
+		query{sql: "CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'; " +
+			"CREATE TRIGGER touch BEFORE UPDATE ON people FOR EACH ROW EXECUTE FUNCTION touch()", ctx: ctx{Role: "ops"}, want: "pass"},
+		query{sql: "CREATE POLICY own ON people USING (id IN (SELECT id FROM people))", ctx: ctx{Role: "ops"}, want: denied},
+		query{sql: "CREATE RULE r AS ON UPDATE TO people DO SELECT NEW.city", ctx: ctx{Role: "ops"}, want: denied})
 }

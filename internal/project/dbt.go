@@ -66,6 +66,7 @@ func (l *loader) loadDBT() (err error) {
 		Dialect: cmp.Or(l.opts.Dialect, l.Config.Dialect), Target: cmp.Or(l.opts.DBT.Target, config.Target),
 		Database: cmp.Or(l.opts.Database, l.Config.DefaultDatabase), Schema: cmp.Or(l.opts.Schema, l.Config.DefaultSchema),
 		Vars: []string{string(config.Vars), l.opts.DBT.Vars}, Env: map[string]string{}, Marks: config.Marks, Catalog: l.Catalog,
+		SkipCrossCheck: l.opts.SkipCrossCheck,
 	}
 	if !l.DialectAssumed {
 		opts.Fallback = l.Dialect.String()

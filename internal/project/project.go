@@ -56,6 +56,8 @@ type Options struct {
 	// DefaultPolicy asks for the embedded policy: for all columns when the project has no
 	// policies, and otherwise for the unreviewed ones that none of them guards.
 	DefaultPolicy bool
+	// SkipCrossCheck keeps dbt's models from the second parse by the engine's own grammar.
+	SkipCrossCheck bool
 	// SkipPolicies loads only the config and the catalog. The project then has no Publication.
 	SkipPolicies bool
 	// Lenient makes warnings of the files and names that load, but protect nothing. It is

@@ -30,7 +30,7 @@ func All() []Rule {
 		Name: ReviewRequired, Severity: "fail",
 		Summary: "A person has to decide.",
 		Why: "The policies neither allow nor deny: the role or purpose that a rule needs is missing, the purpose is not among " +
-			"the permitted ones, or DDL renames, moves or clones governed data away from its rules.",
+			"the permitted ones, or DDL renames, copies or shares governed data, takes a control off it, or grants it against its policy.",
 		Fix: "Give the missing role or purpose. Otherwise have the steward review the change, and update the policy with it.",
 		Bad: "ALTER TABLE customers RENAME COLUMN email TO contact;", Good: "ALTER TABLE customers ADD COLUMN locale text;",
 	}, {

@@ -69,7 +69,10 @@ func (p *parser) alterContainer(start int32) Stmt {
 	database := p.key == "database" || p.key == "catalog"
 	p.next()
 	p.acceptPair("if", "exists")
-	if !isName(p.tok) || p.phraseAt(0, "audit specification") || p.phraseAt(0, "role <word> rename|set|unset") {
+	if p.acceptPair("audit", "specification") {
+		return p.auditSpecification(start, "alter")
+	}
+	if !isName(p.tok) || p.phraseAt(0, "role <word> rename|set|unset") {
 		return p.inertRest(start, "alter", p.skipHarmless)
 	}
 	name := p.objectName()

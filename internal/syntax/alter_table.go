@@ -35,6 +35,8 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 		if p.accept("add") || adding && !p.has[onlyTables] && !p.has[indexHints] && !among(p.key, "drop alter rename") {
 			adding = true
 			p.addColumns(x)
+		} else if p.phraseAt(0, "column|constraint if exists") { // one DROP for several
+			p.dropColumns(x)
 		} else {
 			adding = false
 			p.alteration(x)
@@ -63,8 +65,8 @@ func (p *parser) restOfAction(x *Alter, from int) {
 	// After a comma, a word that starts no action continues a list of columns.
 	aboutColumns := among(verb, "drop alter modify change rename cluster order") || among(next, "constraint check foreign primary unique index key nocheck") ||
 		p.peek(from-p.i-1) == "," && next != "=" && !among(verb, harmlessActions)
+	column := p.actionColumn(from)
 	for !p.endsElement() {
-		column := p.columnBefore(from)
 		inputs, masks := p.maskInputs(column)
 		switch {
 		case masks:
@@ -90,14 +92,15 @@ func (p *parser) columnActions(x *Alter) {
 	p.leave(outer)
 }
 
-// columnBefore gives the column that the action from an index on is about, if it is about one.
-func (p *parser) columnBefore(from int) Ident {
+// actionColumn gives the column that the action at an index is about, if it is about one.
+func (p *parser) actionColumn(from int) Ident {
 	n := from - p.i
-	for n < 0 && among(p.peek(n), "alter modify change column (") {
-		n++
+	for _, words := range []string{"alter modify change", "(", "column"} {
+		if among(p.peek(n), words) {
+			n++
+		}
 	}
-	if n < 0 && isName(p.ahead(n)) && !among(p.peek(n), "set unset add drop") {
-		name, _ := p.nameAt(n)
+	if name, _ := p.nameAt(n); name != nil && !among(p.peek(n), "set unset add drop") {
 		return name[0]
 	}
 	return Ident{}
@@ -105,7 +108,7 @@ func (p *parser) columnBefore(from int) Ident {
 
 // exposeAction records what the action from an index on does to the table's controls, or to where its rows are kept.
 func (p *parser) exposeAction(at Span, table Name, from int) {
-	switch column := p.columnBefore(from); {
+	switch column := p.actionColumn(from); {
 	case p.passedPhrase(from, removals...):
 		p.expose(Exposure{Span: at, Kind: Unprotected, Name: table})
 	case p.passedPhrase(from, copyingActions...):

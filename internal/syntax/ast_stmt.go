@@ -191,7 +191,7 @@ type Comment struct {
 // Spans inside a string constant are spans of the file.
 type Wrapped struct {
 	Span
-	Kind string // the leading keyword in lower case
+	Kind string // the leading keyword in lower case, or "policy" for the conditions of a row policy
 	Name Ident  // of a prepared statement or a cursor
 	Stmt Stmt
 	Args []Expr
@@ -241,6 +241,8 @@ type Assign struct {
 	Span
 	Names []Ident
 	Value Expr // nil when only declared
+	// Declares is set for DECLARE with a type, of names without a sigil.
+	Declares bool
 }
 
 // A Block is any run of statements under control flow: BEGIN, IF, CASE, loops,

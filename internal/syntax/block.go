@@ -214,6 +214,8 @@ func (p *parser) forBlock(b *Block) {
 	switch cursor := p.script.cursors[p.key]; {
 	case p.queryAt(0) && p.peek(p.pastGroup(0)) != ".", among(p.key, "insert update delete merge"):
 		b.Rows = p.query()
+	case p.key == "explain" && (p.peek(1) == "(" || p.queryAt(1) || among(p.peek(1), "analyze verbose")):
+		b.Rows = p.rowsOf(p.explain())
 	case cursor != nil:
 		if p.next(); p.key == "(" {
 			b.Values = p.fields()
@@ -413,6 +415,7 @@ func (p *parser) declared(start int32) Stmt {
 	case among(p.key, "condition exception"):
 		p.skipHarmlessRest()
 	case !among(p.key, "default := =") && !p.atEnd():
+		a.Declares = first.kind != tVariable
 		p.accept("constant")
 		p.dataType()
 		p.phrases(nil, "collate <name>", "collate <string>", "[not] null")

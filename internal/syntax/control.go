@@ -1,5 +1,10 @@
 package syntax
 
+import (
+	"slices"
+	"strings"
+)
+
 // A control is what the warehouse itself does to protect a table: a mask, a row policy or the like.
 
 const policyKinds = "masking|aggregation|projection|join|privacy|rls"
@@ -225,6 +230,13 @@ func (p *parser) alterPolicyBody(start int32, lifted ExposureKind) Stmt {
 	return r
 }
 
+// passedEveryone reports whether a string from an index on names all users.
+func (p *parser) passedEveryone(from int) bool {
+	return slices.ContainsFunc(p.toks[from:p.i], func(t token) bool {
+		return t.kind == tString && slices.Contains(p.script.dialect.everyone, strings.ToLower(p.decode(p.quotation(t), nil)))
+	})
+}
+
 func isTrue(x Expr) bool {
 	word, ok := x.(*Literal)
 	return ok && word.Kind == Word && word.Value == "true"
@@ -272,7 +284,7 @@ func (p *parser) rowPolicy(start int32, kind string) Stmt {
 	}
 	at := p.from(start)
 	opensAll := filters != nil && isTrue(filters[0]) && !p.passedPhrase(from, "as restrictive", "for insert|update|delete") &&
-		(!p.passedPhrase(from, "to") || p.passedPhrase(from, "to public"))
+		(!p.passedPhrase(from, "to") || p.passedPhrase(from, "to public") || p.passedEveryone(from))
 	if opensAll {
 		p.expose(Exposure{Span: at, Kind: Unfiltered, Name: table.Name})
 	} else if kind == "alter" && !p.phraseAt(from-p.i, "rename to") {
@@ -284,5 +296,5 @@ func (p *parser) rowPolicy(start int32, kind string) Stmt {
 	}
 	one := SelectItem{Span: at, Expr: p.literal(start, Number, "1")}
 	s := &Select{Span: at, Items: []SelectItem{one}, From: []Table{table}, Where: p.opOf(start, OpOr, filters)}
-	return p.wrapped(start, "create", &Query{Span: at, Body: s})
+	return p.wrapped(start, "policy", &Query{Span: at, Body: s})
 }

@@ -23,7 +23,7 @@ func (p *parser) create() Stmt {
 		x.View = x.View || p.key == "view"
 		p.next()
 		p.noise("if not exists")
-		if x.Name = p.objectName(); global && p.has[formatTables] && len(x.Name) == 1 {
+		if x.Name = p.aliasOrObjectName(); global && p.has[formatTables] && len(x.Name) == 1 {
 			x.Name = append(syntheticName(x.Name[0].Span, "global_temp"), x.Name[0])
 		}
 		return p.relation(start, x)
@@ -33,7 +33,7 @@ func (p *parser) create() Stmt {
 
 func (p *parser) createModifier(x *Create) bool {
 	switch {
-	case p.noise("algorithm = <word>", "sql security <word>", "json [relational] duality"):
+	case p.noise("algorithm = <word>", "sql security <word>", "multi dialect", "json [relational] duality"):
 		return true
 	case p.acceptPair("definer", "="):
 		p.inert()
@@ -69,7 +69,7 @@ func (p *parser) relation(start int32, x *Create) *Create {
 		case p.key == "(" && !p.queryAt(0) && !listed && p.toks[p.i-1].kind != tSymbol && p.listsColumns(x):
 			listed = true
 			p.columnList(x)
-		case p.key == "as" && (p.queryAt(1) || p.peek(1) == "(" && p.peek(2) == "("):
+		case p.key == "as" && (p.queryAt(1) || p.atReport(1) || p.peek(1) == "(" && (p.peek(2) == "(" || p.atReport(2))):
 			p.next()
 			x.Query = p.query()
 		case p.noise("language yaml [comment] [<string>]") && x.View:
@@ -81,6 +81,8 @@ func (p *parser) relation(start int32, x *Create) *Create {
 			x.Open = true
 		case p.noise("from archive of"):
 			x.Query = p.archivedRows()
+		case p.noise("refresh using ("):
+			x.Query = p.refreshStatement()
 		case p.noise("flow auto cdc", "flow apply changes"):
 			x.Query = p.changeFeed()
 		case p.atBareQuery():
@@ -106,6 +108,16 @@ func (p *parser) archivedRows() *Query {
 	s := &Select{Items: []SelectItem{starItem(&Star{Span: table.Pos()})}, From: []Table{table}, Where: p.clause("where")}
 	s.Span = p.from(start)
 	return &Query{Span: s.Span, Body: s}
+}
+
+// refreshStatement reads the INSERT that fills a dynamic table, and gives the rows that it takes.
+func (p *parser) refreshStatement() *Query {
+	p.expect("insert")
+	p.expect("into")
+	p.expect("self")
+	rows := p.query()
+	p.expect(")")
+	return rows
 }
 
 // atBareQuery tells a query with no AS before it from an option that starts with the same word.

@@ -333,6 +333,9 @@ func (p *parser) delete() *Delete {
 	p.next()
 	x := &Delete{}
 	p.modifiers(&x.Limit)
+	if p.has[insertModifiers] && p.phraseAt(0, "history from <word> before") {
+		p.next()
+	}
 	p.accept("from")
 	for ok := true; ok; ok = p.accept(",") {
 		x.Targets = append(x.Targets, p.table())

@@ -20,6 +20,8 @@ type object struct {
 	container bool
 }
 
+const maxGrants = 100_000
+
 // readerRoles are the engines' own roles that read every table.
 const readerRoles = "pg_read_all_data db_datareader db_owner"
 
@@ -42,6 +44,9 @@ func (p *parser) grantWithin(schemas []object) Stmt {
 	}
 	roles, shares := p.grantees()
 	at := p.from(start)
+	if len(privileges)*len(roles)*max(len(objects), 1) > maxGrants {
+		p.refuse(at, "this grant has more than the limit of 100,000 combinations of a privilege, an object and a role")
+	}
 	for _, privilege := range privileges {
 		for _, role := range roles {
 			if hasObject {
@@ -162,7 +167,8 @@ func (p *parser) constantObjectName() (name Name) {
 	case p.atSubstitution():
 		size := p.substitutionSize()
 		p.advance(size)
-		for n := -1; n > -size && p.peek(n-1) == "." && isName(p.ahead(n)); n -= 2 {
+		const threeParts = 5 // in tokens
+		for n := -1; n > -size && n >= -threeParts && p.peek(n-1) == "." && isName(p.ahead(n)); n -= 2 {
 			name, _ = p.nameAt(n)
 		}
 		return name
@@ -181,8 +187,10 @@ func (p *parser) grantees() (roles []string, shares bool) {
 	for first := true; !p.endsRest(); first = false {
 		switch {
 		case listing && (first || p.accept(",")):
-			if among(p.key, "share datashare recipient namespace account") && !p.endsItem(1) && p.ahead(1).class == 0 && !p.has[optionalSemicolons] {
+			if among(p.key, "share datashare recipient namespace account") && !p.endsItem(1) && p.peek(1) != "with" && !p.has[optionalSemicolons] {
 				shares = true
+			} else if p.peek(1) == "policy" { // a policy may look rows up, and shows none
+				listing = false
 			} else if role, ok := p.roleName(); ok {
 				roles = append(roles, role)
 			}
@@ -246,6 +254,10 @@ func (p *parser) exposeGrant(at Span, v privilege, objects []object, role string
 			e.Columns = v.columns
 		}
 		p.expose(e)
+		if v.is("all control") {
+			e.Kind = GrantedWrites
+			p.expose(e)
+		}
 	}
 }
 

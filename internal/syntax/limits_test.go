@@ -39,6 +39,8 @@ func TestRepetition(t *testing.T) {
 		{"", "l: ", "select 1", ""}, {"select 1", " ->> select 1", "", ""}, {"", "select 1 ", "", ""}, {"", "set a = 1 ", "", ""}, {"", "alter share s ", "", ""},
 		{"", "/*", "", ""}, {"", "/*! ", "*/", ""}, {"select ", "<", "", ""}, {"select ", "+", "1", ""}, {"", "copy t from stdin;\n", "", ""},
 		{"", "with function f() returns int return (", "select 1", ") select 1"}, {"create index i on t ", "(select 1) ", "", ""}, {"", "x;", "", ""},
+		{"alter table t ", "modify (", "a", ")"}, {"alter table t alter ", "column ", "", ""}, {"create table t ", "a.b ", "", ""},
+		{"", "(summarize ", "t", ")"}, {"from ", "histogram(t, (from ", "t", "))"}, {"grant select on ${a}", ".b", " to r", ""},
 	} {
 		sql := c.head + strings.Repeat(c.unit, times) + c.tail + strings.Repeat(c.closer, times)
 		for _, d := range Dialects {
@@ -66,6 +68,7 @@ func TestLimits(t *testing.T) {
 		"big":         {"select '" + strings.Repeat("a", MaxStatementBytes-20) + "'", ""},
 		"big string":  {"select '" + strings.Repeat("a", MaxStatementBytes) + "'", "limit of 16 MiB"},
 		"many tokens": {"select " + strings.Repeat("abcdefghijklmno,", MaxStatementBytes/16+1) + "1", "limit of 16 MiB"},
+		"big grant":   {"grant select on " + strings.Repeat("t, ", 400) + "t to " + strings.Repeat("r, ", 400) + "r", "limit of 100,000"},
 		"NUL":         {"select a\x00, b", "NUL"},
 		"quoted NUL":  {"select 'a\x00' /* \x00 */", "NUL"},
 		"strings":     {quoted, "limit of 8 levels"},

@@ -5,7 +5,7 @@ const harmlessObjects = "index sequence sequences type domain extension login ag
 	"statistics text access transform event warehouse file api notification security network resource tag secret partition xml default system session " +
 	"account integration search vector reservation capacity assignment bloomfilter certificate master symmetric asymmetric logfile undo instance " +
 	"authorization password authentication privileges owned routine column cryptographic fulltext stoplist workload primary selective json identity " +
-	"spatial bi_capacity trigger rule stream"
+	"spatial bi_capacity branch trigger rule stream"
 
 // inertObjects are the other kinds whose definitions hold no statement. A table that one names may be exposed by it.
 const inertObjects = "server foreign stage storage external connection catalog volume credential location application database large library " +
@@ -71,9 +71,8 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 
 // otherObject reads CREATE or ALTER of an object that holds no statement, from its kind.
 func (p *parser) otherObject(start int32, kind string) Stmt {
-	audit := p.phraseAt(0, "database|server audit") || p.phraseAt(0, "server role")
 	switch {
-	case audit, among(p.key, harmlessObjects):
+	case p.phraseAt(0, "server audit|role"), among(p.key, harmlessObjects):
 		return p.inertRest(start, kind, p.skipHarmless)
 	case !among(p.key, inertObjects):
 		p.expected("a kind of object, such as TABLE or VIEW")
@@ -134,7 +133,10 @@ func (p *parser) atAlterAction() bool {
 // container reads CREATE SCHEMA or DATABASE, which may copy another.
 func (p *parser) container(start int32) Stmt {
 	database := p.key == "database"
-	if p.phraseAt(0, "database audit|role|scoped|encryption <word>") {
+	if p.noise("database audit specification") {
+		return p.auditSpecification(start, "create")
+	}
+	if p.phraseAt(0, "database role|scoped|encryption <word>") {
 		return p.inertRest(start, "create", p.skipHarmless)
 	}
 	p.next()
@@ -153,6 +155,22 @@ func (p *parser) container(start int32) Stmt {
 		}
 	}
 	return p.containerEnd(start, "create", from)
+}
+
+// auditSpecification reads a list of the actions to log, in which SELECT is only the name of one.
+func (p *parser) auditSpecification(start int32, kind string) Stmt {
+	for !p.endsInertRest() {
+		if !p.noise("add|drop (") {
+			p.skipInert(p.skipHarmless)
+			continue
+		}
+		for !p.accept(")") {
+			if !p.noise("select ,|on") {
+				p.inertOption()
+			}
+		}
+	}
+	return &Harmless{Span: p.from(start), Kind: kind}
 }
 
 // aliasOrObjectName reads a name that may be written as a string.

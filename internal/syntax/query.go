@@ -257,6 +257,9 @@ func (p *parser) queryTerm(q *Query) Body {
 		return values
 	case p.key == "with":
 		return p.query()
+	case p.atReport(0):
+		report := p.report()
+		return p.selectAll(report.Pos(), report).Body
 	case p.accept("table"):
 		table := p.tablePrimary()
 		return p.selectAll(p.from(start), table).Body
@@ -375,6 +378,9 @@ func (p *parser) limit(limit *[]Expr) bool {
 		switch {
 		case p.accept("all"):
 		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber, p.has[describesData] && p.peek(1) == "%" && (p.endsItem(2) || p.peek(2) == "offset"):
+			*limit = append(*limit, p.primary())
+			p.next()
+		case p.has[describesData] && p.key == "(" && p.peek(p.pastGroup(0)) == "%" && p.endsItem(p.pastGroup(0)+1):
 			*limit = append(*limit, p.primary())
 			p.next()
 		default:

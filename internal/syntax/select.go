@@ -309,7 +309,7 @@ func (p *parser) into() *Into {
 	p.expect("into")
 	into := &Into{}
 	switch {
-	case p.noise("outfile|dumpfile [s3] <string>"):
+	case p.noise("outfile|dumpfile [s3|url|uri] <string>", "outfile with parameters <string>"):
 		p.phrases(nil, fileFormat...)
 	case p.tok.kind == tVariable && !p.has[outputClause], p.key == ":", p.has[intoVariables],
 		p.inBlock && !p.has[outputClause] && !among(p.key, "temp temporary table") && p.low[p.tok.start] != '#':
@@ -343,5 +343,5 @@ func isTemporary(name Name) bool {
 
 var fileFormat = []string{
 	"character set <word>", "charset <word>", "fields|columns|lines", "terminated|escaped|starting by <const>", "[optionally] enclosed by <const>",
-	"format csv|text [header]", "manifest|overwrite on|off",
+	"format csv|text|parquet|json", "header [on|off]", "compression <word>", "manifest|overwrite on|off",
 }

@@ -9,7 +9,7 @@ import (
 const harmlessKinds = "commit rollback abort savepoint save release start xa lock unlock vacuum analyze analyse reindex cluster checkpoint " +
 	"discard listen unlisten notify deallocate close unset refresh reassign security flush optimize repair msck fsck uncache clear " +
 	"undrop list ls remove rm put install force checksum waitfor reconfigure revert goto help kill restore reorg detach " +
-	"check stop purge uninstall restart shutdown change setuser lineno cancel convert generate"
+	"check stop purge uninstall restart shutdown change setuser lineno cancel convert generate repack wait"
 
 // harmlessChecks are the commands of DBCC that print no values.
 const harmlessChecks = "checkalloc checkcatalog checkdb checkfilegroup checkident checktable cleantable dbreindex dropcleanbuffers freeproccache " +
@@ -79,7 +79,7 @@ func (p *parser) dataStatement() Stmt {
 		if p.peek(1) == "bulk" && p.has[tableHints] {
 			return p.transfer()
 		}
-		if p.peek(1) == "statistics" && p.has[tableHints] {
+		if p.peek(1) == "statistics" && p.has[tableHints] || p.phraseAt(0, "update extensions") && (p.peek(2) == "(" || p.endsItem(2)) {
 			return p.harmless()
 		}
 		if p.key == "replace" && p.peek(1) == "table" {
@@ -168,7 +168,8 @@ func (p *parser) utility() Stmt {
 		}
 		return p.opaque("a database that is attached under a name of its own")
 	case "pragma":
-		if p.peek(2) != "(" || among(p.peek(1), "table_info show threads memory_limit") {
+		setting := p.peek(2) != "(" && !among(p.peek(1), "storage_info copy_database import_database")
+		if setting || among(p.peek(1), "table_info show threads memory_limit") {
 			return p.harmless()
 		}
 		return p.opaque("the PRAGMA statement")

@@ -194,7 +194,10 @@ func (p *parser) tableGroup() Table {
 		return &Derived{Span: p.from(start), Query: q}
 	}
 	if p.has[fromFirst] && among(p.peek(1), "describe desc show summarize") && !among(p.peek(2), ") . , as join") {
-		return p.report()
+		p.next()
+		report := p.report()
+		p.expect(")")
+		return report
 	}
 	p.next()
 	tables := p.tableList()
@@ -205,12 +208,16 @@ func (p *parser) tableGroup() Table {
 	return p.crossJoin(start, tables)
 }
 
-// report reads a statement that stands as a table: (DESCRIBE HISTORY t), (SUMMARIZE t).
+// atReport reports whether DESCRIBE, SHOW or SUMMARIZE stands for a query n places on.
+func (p *parser) atReport(n int) bool {
+	return p.has[describesData] && among(p.peek(n), "describe show summarize") && !among(p.peek(n+1), ") . , as join")
+}
+
+// report reads a statement that stands as a table: DESCRIBE HISTORY t, SUMMARIZE t.
 func (p *parser) report() Table {
 	outer := p.enter()
 	defer p.leave(outer)
 	start := p.at.Start
-	p.next()
 	x := &Report{Summary: p.key == "summarize"}
 	p.next()
 	p.accept("query")
@@ -227,11 +234,10 @@ func (p *parser) report() Table {
 		t := p.table()
 		x.Of = p.selectAll(t.Pos(), t)
 	default:
-		for p.key != ")" {
+		for p.key != ")" && !p.atEnd() {
 			p.inert()
 		}
 	}
-	p.expect(")")
 	x.Span = p.from(start)
 	return x
 }

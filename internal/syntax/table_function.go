@@ -67,6 +67,12 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 		p.finishCall(start, call)
 	case len(name) == 1 && key == "predict" && p.has[tableHints] && p.peek(2) == "=":
 		return p.prediction(start, call)
+	case len(name) == 1 && key == "vector_search" && p.has[tableHints]:
+		return p.vectorSearch(start, call)
+	case len(name) == 1 && key == "ai_generate_chunks" && p.has[tableHints]:
+		p.expect("(")
+		p.phrases(&call.Args, "chunk_type = <word>", "<word> = <expr>", ",")
+		p.finishCall(start, call)
 	case len(name) == 1 && p.has[histogramTables] && among(key, "histogram histogram_values"):
 		return p.histogram(start)
 	case len(name) == 1 && among(key, "semantic_view graph_table"):
@@ -179,4 +185,18 @@ func (p *parser) histogram(start int32) Table {
 	}
 	q.Body = s
 	return &Derived{Span: q.Span, Query: q}
+}
+
+// vectorSearch reads VECTOR_SEARCH(TABLE = t AS a, COLUMN = c, ...) with its alias. The rows of t stand beside their distances.
+func (p *parser) vectorSearch(start int32, call *Call) Table {
+	outer := p.enter()
+	p.expect("(")
+	p.expect("table")
+	p.expect("=")
+	rows := p.tableTail(p.namedTable())
+	p.phrases(&call.Args, ", <word> = <expr>")
+	p.finishCall(start, call)
+	p.leave(outer)
+	call.Name = syntheticName(call.Name[0].Span, "vector_distances")
+	return p.crossJoin(start, []Table{rows, p.tableTail(&TableFunc{Span: p.from(start), Calls: []*Call{call}})})
 }

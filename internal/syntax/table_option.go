@@ -32,9 +32,12 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 			p.phrase(kept, "to version|timestamp|system_version|system_time <operand> [inclusive|exclusive]")
 			return true
 		}
-		return p.moment(t, kept)
+		return p.phrase(kept, "before system_time [transaction] <operand>") || p.moment(t, kept)
 	case "for":
-		return p.anyPhrase(kept, "for system_time|system_version|version|timestamp as of <operand>", "for system time as of <operand>", "for system_time all",
+		if p.peek(1) == "portion" {
+			return p.portion(t)
+		}
+		return p.anyPhrase(kept, "for system_time as of transaction <operand>", "for system_time|system_version|version|timestamp as of <operand>", "for system time as of <operand>", "for system_time all",
 			"for system_time from <operand> to <operand>", "for system_time between <operand> and <operand>",
 			"for system_time contained in ( <expr> , <expr> )", "for path")
 	case "version", "timestamp", "system_version", "system_time":
@@ -52,8 +55,11 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 			return false
 		}
 		keys := kept
-		if name, ok := t.(*TableName); ok {
-			keys = &name.Keys
+		switch t := t.(type) {
+		case *TableName:
+			keys = &t.Keys
+		case *Derived:
+			keys = &t.Query.OrderBy
 		}
 		p.phrase(keys, "watermark <expr> [as]")
 		p.anyPhrase(kept, "delay of <expr>", "<word> delay of <expr>")
@@ -61,6 +67,12 @@ func (p *parser) tableOption(t Table, kept *[]Expr) bool {
 		return false
 	}
 	return true
+}
+
+// portion reads FOR PORTION OF, which limits a change to part of a period.
+func (p *parser) portion(t Table) bool {
+	table, ok := t.(*TableName)
+	return ok && p.anyPhrase(&table.With, "for portion of <word> from <operand> to <operand>", "for portion of <word> ( <expr> )")
 }
 
 // moment reads AT (TIMESTAMP => x) and its relatives, or the AT that names an array's index.

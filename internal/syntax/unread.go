@@ -7,17 +7,21 @@ import "strings"
 
 // otherNouns are followed by a column, or by the name of something that is not a table.
 const otherNouns = "by key distkey sortkey hash include storing column columns partition partitions subpartition in where check unique " +
-	"constraint references index policy tag tags contact function procedure trigger equality substring geo full_text " +
+	"constraint references index policy tag tags contact steward support approval function procedure trigger equality substring geo full_text " +
 	"role user group owner authorization login warehouse stage volume location credential credentials secret integration pool format engine " +
 	"tablespace server wrapper schema database catalog namespace queue service contract task after pipe version branch language collate collation " +
 	"charset repository library assembly notebook streamlit application package connection recipient provider share exists type data_source textimage_on"
 
 // optionWords are keywords of DDL that people also give to tables. Bare, one names a table only after a word of beforeTables.
-const optionWords = otherNouns + " access account action audit backup cache change class comment comments compression configuration content copy data " +
-	"default delta description directory domain edge encryption event events expiration feature fields file files filter flow grants history identity " +
-	"items keys label labels level limit lines list log map message metrics mode model name network node notification options order organization " +
-	"parameters plan project properties range refresh region replica resource resources row rows schedule security sequence session set " +
-	"settings snapshot source state statistics status storage stream system table tables target template text time transaction value values view zone"
+const optionWords = otherNouns + " " +
+	"access account action admin algorithm alias audit authentication availability backup buckets cache certificate change checksum class " +
+	"cluster comment comments compression condition configuration content conversation copy data date day days default delta description " +
+	"directory domain edge encryption event events expiration feature fields file filegroup files filter flow global grants handler history " +
+	"host hours id identity instances interval items keys label labels level limit lines list log map message metrics minutes mode model " +
+	"name network node notification objective options order organization page parameters partner period plan platform port process project " +
+	"properties property quota range recovery refresh region replica resource resources row rows rule schedule search security sequence " +
+	"session set settings snapshot source specification state statistics status storage stream system table tables target template text time " +
+	"transaction value values view zone"
 
 const beforeTables = "from of table tables view into like clone"
 
