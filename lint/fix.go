@@ -77,6 +77,7 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !slices.ContainsFunc(c.project.Publication.Policies(), c.hasRewrite) {
 		return nil
 	}
+	x := newFixer(c)
 	var chosen []*File
 	findings, bytes := 0, 0
 	for i := range files {
@@ -86,20 +87,20 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 				count++
 			}
 		}
-		if c.catalog[file.Path] { // a migration that has run must not change
+		if count == 0 || x.isMigration(file.Path) {
 			continue
 		}
-		if count > 0 && (c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes) {
+		if c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes {
 			chosen, findings, bytes = append(chosen, file), findings+count, bytes+file.Size
-		} else if count > 0 {
+		} else {
 			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
 		}
 	}
 	err := c.parallel(ctx, len(chosen), func(i int) error {
 		if chosen[i].Node != "" {
-			return c.fixModel(chosen[i])
+			return x.fixModel(chosen[i])
 		}
-		return c.fixFile(chosen[i])
+		return x.fixFile(chosen[i])
 	})
 	if err != nil {
 		return err
@@ -133,8 +134,8 @@ func (c *checker) hasRewrite(p *evaluator.Policy) bool {
 	return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
 }
 
-func (c *checker) fixFile(file *File) error {
-	text, err := c.read(file.Path)
+func (x *fixer) fixFile(file *File) error {
+	text, err := x.read(file.Path)
 	if err != nil {
 		return err
 	}
@@ -154,8 +155,8 @@ func (c *checker) fixFile(file *File) error {
 		return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), v.Span}]
 	}
 	at := report.NewLocator(file.Path, text)
-	r, err := fix.SQL(text, c.project.Publication, c.contextOf(file.Path, c.readComments(text, at, false)), fix.Options{
-		Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil,
+	r, err := fix.SQL(text, x.project.Publication, x.contextOf(file.Path, x.readComments(text, at, false)), fix.Options{
+		Options: x.analyzeOptions(), Drop: x.dropping(), Quick: x.opts.fixing == nil, Project: x.others, Path: file.Path,
 		Only: func(v *evaluator.Violation) bool { return findingOf(v) != nil },
 	})
 	if err != nil {
@@ -164,7 +165,10 @@ func (c *checker) fixFile(file *File) error {
 	for _, made := range r.Fixes {
 		setFix(findingOf(&made.Violation), made, at)
 	}
-	c.setPatch(file, text, r.SQL)
+	for _, left := range r.Unfixed {
+		findingOf(&left.Violation).NoFix = left.Reason
+	}
+	x.setPatch(file, text, r.SQL)
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/jinja"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/workspace"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/verdict"
 )
 
@@ -23,26 +23,29 @@ type shownModel struct {
 
 // fixModel fixes a model's SQL as it renders on every branch of its Jinja, and
 // keeps the fixes whose edits all fall on text that stands in the file as it is.
-func (c *checker) fixModel(file *File) error {
-	model, ok := c.shown[file.Node]
-	if !ok || model.node.Unknown != nil || model.node.FromManifest || !workspace.IsSQL(file.Path) || !c.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
+func (x *fixer) fixModel(file *File) error {
+	model, ok := x.shown[file.Node]
+	if !ok || model.node.Unknown != nil || model.node.FromManifest || !workspace.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
 		return nil
 	}
 	// Each try at a fix follows every column to its sources again, which a check cannot afford in a vast graph.
 	const mostUpstream = 200
-	if c.opts.fixing == nil && len(model.node.Ancestry()) > mostUpstream {
-		c.note("edits are not shown for models that are built from very many others; govlint fix makes them")
+	if x.opts.fixing == nil && len(model.node.Ancestry()) > mostUpstream {
+		x.note("edits are not shown for models that are built from very many others; govlint fix makes them")
 		return nil
 	}
-	text, err := c.ws.Read(file.Path)
+	text, err := x.ws.Read(file.Path)
 	if err != nil {
 		return err
 	}
 	fixes, failed := map[*Finding]fix.Fix{}, map[*Finding]bool{}
+	var renderings []rendering
 	for _, q := range model.node.Queries() {
-		if err := c.fixQuery(model, q, file, fixes, failed); err != nil {
+		edits, err := x.fixQuery(model, q, file, fixes, failed)
+		if err != nil {
 			return err
 		}
+		renderings = append(renderings, rendering{q, edits})
 	}
 	at := report.NewLocator(file.Path, text)
 	var safe []fix.Edit
@@ -51,6 +54,9 @@ func (c *checker) fixModel(file *File) error {
 		made, found := fixes[f]
 		if made.Edits, ok = fix.Merge(made.Edits); !found || !ok || failed[f] {
 			continue
+		}
+		if made.Caution == "" && slices.ContainsFunc(renderings, func(r rendering) bool { return r.lacks(made.Edits, text, file.Path) }) {
+			made.Caution = "the same text serves another branch or turn of the model's Jinja, which needs another edit or none"
 		}
 		if made.Caution == "" {
 			if _, ok := fix.Merge(slices.Concat(safe, made.Edits)); ok {
@@ -62,29 +68,57 @@ func (c *checker) fixModel(file *File) error {
 		setFix(f, made, at)
 	}
 	safe, _ = fix.Merge(safe)
-	c.setPatch(file, text, fix.Apply(text, safe))
+	x.setPatch(file, text, fix.Apply(text, safe))
 	return nil
 }
 
-// fixQuery adds the edits that one rendering needs, as edits of the model's file.
-func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map[*Finding]fix.Fix, failed map[*Finding]bool) error {
+// A rendering is a model's SQL on one way through its Jinja, and the edits of that SQL that were proved safe.
+type rendering struct {
+	*dbt.Query
+	edits []fix.Edit
+}
+
+// lacks reports whether edits of the model's file would change this SQL in a place where no edit was proved safe.
+func (r rendering) lacks(edits []fix.Edit, text, path string) bool {
+	sql := r.SQL()
+	for _, e := range edits {
+		old := text[e.Span.Start:e.Span.End]
+		for start := 0; ; start++ {
+			offset := strings.Index(sql[start:], old)
+			if offset < 0 {
+				break
+			}
+			start += offset
+			at := parser.Span{Start: int32(start), End: int32(start + len(old))}
+			if span, ok := r.Literal(at, path); !ok || span != e.Span {
+				continue
+			}
+			if !slices.ContainsFunc(r.edits, func(own fix.Edit) bool { return own.Span.Start < at.End && at.Start < own.Span.End }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// fixQuery adds the edits that one rendering needs, as edits of the model's file. It returns the safe ones, as edits of its SQL.
+func (x *fixer) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map[*Finding]fix.Fix, failed map[*Finding]bool) ([]fix.Edit, error) {
 	sql, ok := q.Select()
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	var macros macroCalls
-	opts := fix.Options{Options: c.analyzeOptions(), Drop: c.dropping(), Quick: c.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
+	opts := fix.Options{Options: x.analyzeOptions(), Drop: x.dropping(), Quick: x.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
 	opts.Only = func(v *evaluator.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
-	opts.Caution = func(v *evaluator.Violation) string {
-		return model.caution(model.findingsOf(v, file), c.project.Publication.Catalog())
-	}
-	r, err := fix.SQL(sql, c.project.Publication, model.who, opts)
+	opts.Caution = func(change fix.Change) string { return x.modelCaution(model.node, change) }
+	r, err := fix.SQL(sql, x.project.Publication, model.who, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for i := range r.Unfixed {
-		for _, f := range model.findingsOf(&r.Unfixed[i], file) {
+		for _, f := range model.findingsOf(&r.Unfixed[i].Violation, file) {
 			failed[f] = true
+			f.NoFix = cmp.Or(f.NoFix, r.Unfixed[i].Reason)
 		}
 	}
 	for _, made := range r.Fixes {
@@ -99,7 +133,7 @@ func (c *checker) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map
 			fixes[f] = all
 		}
 	}
-	return nil
+	return r.Edits, nil
 }
 
 // survivesJinja reports whether text renders as itself, and has no name that only stood in for unknown ones.
@@ -120,22 +154,4 @@ func (m shownModel) findingsOf(v *evaluator.Violation, file *File) (found []*Fin
 		}
 	}
 	return found
-}
-
-// caution says what a change to a model's columns could break outside its own SQL.
-func (m shownModel) caution(findings []*Finding, catalog *resolve.Catalog) string {
-	if m.node.Materialized() == "incremental" {
-		return "the model is incremental, so its old rows would keep the raw value until a full refresh"
-	}
-	reads := func(s resolve.Statement) bool {
-		return slices.ContainsFunc(s.Reads, func(read resolve.Read) bool {
-			return read.Table.Ref("") == m.node.Ref && slices.ContainsFunc(findings, func(f *Finding) bool { return strings.EqualFold(f.Ref.Column, read.Column) })
-		})
-	}
-	for _, child := range m.node.Children {
-		if child.Unknown != nil || slices.ContainsFunc(child.Queries(), func(q *dbt.Query) bool { return slices.ContainsFunc(q.Statements(catalog), reads) }) {
-			return "it could change the rows of " + child.Label() + ", which reads the column"
-		}
-	}
-	return ""
 }

@@ -62,7 +62,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	if staged {
 		selected = c.narrow(selected, trees.changed)
 	}
-	if i := slices.IndexFunc(selected.Named, c.definesRules); i >= 0 {
+	if i := slices.IndexFunc(selected.Named, c.definesRules); i >= 0 && c.opts.fixing == nil { // a fix changes only what was asked for
 		c.note(c.ws.Show(selected.Named[i]) + " bears on every file, so the whole project was checked")
 		whole, err := c.ws.Select(nil, skip)
 		if err != nil {

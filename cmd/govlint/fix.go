@@ -27,8 +27,8 @@ func fixCommand(a *app) *cobra.Command {
 		Use:   "fix [PATH... | -]",
 		Short: "Rewrite SQL so that it complies",
 		Long: `Wrap each column that needs a mask in its policy's rewrite, under its old name, and print the
-change as a diff. A fix is offered only if the new SQL parses and the finding is gone. One that
-could change which rows come back is shown, but never applied.
+change as a diff. A fix is offered only if the new SQL parses and the finding is gone. It is applied
+only if everything that uses the column is understood; otherwise it is shown, with the reason.
 
 The exit status is 0 even if findings remain: govlint check is the gate.`,
 		Example: `  govlint fix

@@ -17,6 +17,10 @@ func (p *plan) drop(g *goal) bool {
 		return false
 	}
 	blocks := arms(p.outermost(first))
+	byName := setByName(p.outermost(first))
+	if comparesWholeRows(p.outermost(first)) {
+		p.warn(steerCaution(resolve.UseGroup))
+	}
 	slots, placed := p.slots(first)
 	for i, s := range slots {
 		if !p.breaks(s, g) {
@@ -24,12 +28,30 @@ func (p *plan) drop(g *goal) bool {
 		}
 		for _, block := range blocks {
 			own, ownPlaced := p.slots(block)
-			if len(blocks) > 1 && (i >= placed || i >= ownPlaced) || !p.dropSlot(block, own[i], i, g) {
+			if len(blocks) > 1 && (i >= placed || i >= ownPlaced) {
+				return false
+			}
+			if byName && own[i].key() != s.key() || !p.dropSlot(block, own[i], i, g) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// comparesWholeRows reports whether each column of a block or a set operation has a say in which rows come back.
+func comparesWholeRows(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Select:
+		return n.Distinct && len(n.DistinctOn) == 0 || n.GroupByAll
+	case *syntax.Query:
+		return comparesWholeRows(n.Body)
+	case *syntax.SetOp:
+		return comparesWholeRows(n.First) || slices.ContainsFunc(n.Arms, func(arm syntax.SetArm) bool {
+			return arm.Kind != syntax.Union || !arm.All || comparesWholeRows(arm.Body)
+		})
+	}
+	return false
 }
 
 // resultBlock returns the block that names the statement's result columns, if nothing else counts on their number.
@@ -57,9 +79,6 @@ func (p *plan) breaks(s slot, g *goal) bool {
 		for i := range out.Sources {
 			source := &out.Sources[i]
 			if g.is(source) && slices.ContainsFunc(g.broken, func(r *resolve.Read) bool { return r.Use == source.Use && r.Transform == source.Transform }) {
-				if source.Aggregated {
-					p.warn("it could change which rows come back, since it drops an aggregate")
-				}
 				return true
 			}
 		}
@@ -67,7 +86,25 @@ func (p *plan) breaks(s slot, g *goal) bool {
 	return false
 }
 
+// scalars give one value for each row. Another function may be an aggregate, or give many rows, and then shapes the result.
+const scalars = "lower upper trim btrim ltrim rtrim coalesce ifnull nvl isnull nullif iff if concat concat_ws left right substr substring " +
+	"split_part replace regexp_replace length len initcap reverse lpad rpad to_char format date_trunc extract date_part year age round " + hashFunctions
+
+// shapingCall returns the name of a function in e that may decide how many rows its block gives, or "".
+func shapingCall(e syntax.Expr) (name string) {
+	syntax.Walk(e, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.Call); ok && name == "" && call.Over == nil && !among(call.Name.Last().Key, scalars) {
+			name = call.Name.Last().Key
+		}
+		return !is[*syntax.Subquery](n)
+	})
+	return name
+}
+
 func (p *plan) dropSlot(block syntax.Node, s slot, index int, g *goal) bool {
+	if name := shapingCall(s.item.Expr); name != "" && s.column == nil {
+		p.warn("it could change which rows come back, since it drops a call of " + name)
+	}
 	if s.column != nil && !p.changeStar(s.item.Expr.(*syntax.Star), s.column, g) {
 		return false
 	}
@@ -164,7 +201,7 @@ func (p *plan) withBlanks(spans []syntax.Span) (joined []syntax.Span) {
 func (p *plan) repointKeys(block syntax.Node, slots []slot, placed int) bool {
 	top, gone := p.outermost(block), p.dropped[block]
 	order := p.orderOf(block)
-	if top != block && arms(top)[0] == block {
+	if top != block && firstArm(top) == block {
 		order = append(order, p.orderOf(top)...)
 	}
 	keys, restricted := order, top != block
@@ -175,6 +212,9 @@ func (p *plan) repointKeys(block syntax.Node, slots []slot, placed int) bool {
 		position := ordinal(key)
 		if position > placed {
 			return false
+		}
+		if op, ok := key.(*syntax.Op); ok && op.Op == syntax.OpCollate && ordinal(op.Args[0]) > 0 || is[*syntax.Star](key) || contains(key, is[*syntax.Position]) {
+			p.warn("the statement picks columns by their number")
 		}
 		if i := slices.IndexFunc(gone, func(i int) bool { return p.refersTo(key, slots[i].key(), i+1) }); i >= 0 {
 			s := slots[gone[i]]

@@ -31,6 +31,16 @@ func Apply(text string, edits []Edit) string {
 	return out.String() + text[done:]
 }
 
+// shifted returns edits as they apply to the part of their text that starts at an offset.
+func shifted(edits []Edit, offset int32) []Edit {
+	edits = slices.Clone(edits)
+	for i := range edits {
+		edits[i].Span.Start -= offset
+		edits[i].Span.End -= offset
+	}
+	return edits
+}
+
 // Merge orders edits, keeps one of those that are the same, and joins those that touch.
 // It reports false if two overlap.
 func Merge(edits []Edit) ([]Edit, bool) {

@@ -2,7 +2,7 @@
 //
 // Planning only proposes. Each proposal is then applied to a copy, which is parsed, resolved
 // and judged again: it becomes a fix only if its finding is gone and no other has come.
-// Comparing what steers the rows, before and after, tells whether it is safe to apply unseen.
+// It is applied only if a review can follow the changed columns to all that consumes them.
 package fix
 
 import (
@@ -23,11 +23,14 @@ type Options struct {
 	Drop bool
 	// Only, if set, chooses the violations to fix.
 	Only func(*evaluator.Violation) bool
-	// Caution, if set, may give a reason from outside the text why a violation's fix needs a person.
-	Caution func(*evaluator.Violation) string
+	// Project, if set, has the other SQL that may use what the text makes. Path is the text's own name there.
+	Project *Project
+	Path    string
+	// Caution, if set, may give a reason from outside the text why a change to a result needs a person.
+	Caution func(Change) string
 	// Rewrite, if set, may put other SQL in the place of a policy's rewrite.
 	Rewrite func(mask *policy.Masking, rewrite string) string
-	// Quick gives up early on a text whose fixes are slow to prove.
+	// Quick gives up early on a text whose fixes are slow to prove, and reads other files only if the text makes a table.
 	Quick bool
 	// ResultOnly judges only what reaches the result, as for a dbt model, whose audience sees nothing else.
 	ResultOnly bool
@@ -45,6 +48,13 @@ type Fix struct {
 	Caution string
 }
 
+// An Unfixed is a violation that has no fix.
+type Unfixed struct {
+	evaluator.Violation
+	// Reason is set if the usual fix would clear the violation, and says why it is wrong.
+	Reason string
+}
+
 // A Result holds the fixes for a text.
 type Result struct {
 	// SQL is the text after Edits, which are those of every fix without a caution.
@@ -52,7 +62,7 @@ type Result struct {
 	Edits []Edit
 	// Fixes and Unfixed are in order of position. Between them they have every chosen violation.
 	Fixes   []Fix
-	Unfixed []evaluator.Violation
+	Unfixed []Unfixed
 }
 
 // SQL finds the fixes for a text. It returns an error only for an invalid context.
@@ -61,7 +71,7 @@ func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Optio
 	if err != nil {
 		return nil, err
 	}
-	f := newFile(sql, pub.Catalog(), opts, judged.Statements)
+	f := newFile(sql, pub, opts, judged.Statements)
 	f.judge = func(statements []resolve.Statement) []evaluator.Violation {
 		if opts.ResultOnly {
 			statements = resultsOf(statements)
@@ -73,8 +83,9 @@ func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Optio
 	var goals []*goal
 	for i := range violations {
 		v := &violations[i]
-		if f.known[faultOf(v, v.Statement)] = true; opts.Only == nil || opts.Only(v) {
-			goals = append(goals, newGoal(v, opts))
+		f.known[faultOf(v, v.Statement)] = true
+		if opts.Only == nil || opts.Only(v) {
+			goals = append(goals, f.newGoal(v))
 		}
 	}
 	r := &Result{}
@@ -89,7 +100,7 @@ func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Optio
 	}
 	for _, g := range goals {
 		if g.edits == nil {
-			r.Unfixed = append(r.Unfixed, *g.violation)
+			r.Unfixed = append(r.Unfixed, Unfixed{*g.violation, g.refusal})
 		} else {
 			r.Fixes = append(r.Fixes, Fix{Violation: *g.violation, Edits: g.edits, Summary: g.summary(), Caution: g.caution})
 		}
@@ -121,11 +132,12 @@ func (f *file) confirm(sql string, pub *evaluator.Publication, ctx verdict.Conte
 	}
 	left := map[fault]bool{}
 	for _, v := range f.violations(after) {
-		if left[faultOf(&v, v.Statement)] = true; v.Rule != rule.UngovernedTable && !f.known[faultOf(&v, v.Statement)] {
+		left[faultOf(&v, v.Statement)] = true
+		if v.Rule != rule.UngovernedTable && !f.known[faultOf(&v, v.Statement)] {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(goals, func(g *goal) bool { return g.edits != nil && g.caution == "" && left[g.fault] })
+	return !slices.ContainsFunc(goals, func(g *goal) bool { return g.applied() && left[g.fault] })
 }
 
 // Fixable reports whether a finding of a rule can have a fix at all.

@@ -114,8 +114,8 @@ func TestKeysKeepTheRawValueWhereAllowed(t *testing.T) {
 		{pg, anyUses, "SELECT DISTINCT ON (email) email FROM people ORDER BY email", "SELECT DISTINCT ON (people.email) m(email) AS email FROM people ORDER BY people.email"},
 		{pg, anyUses, "SELECT email FROM people WHERE email LIKE 'a%'", "SELECT m(email) AS email FROM people WHERE email LIKE 'a%'"},
 		{"bigquery", anyUses, "SELECT email FROM people GROUP BY email", "SELECT m(email) AS email FROM people GROUP BY people.email"},
-		{pg, "", "SELECT email FROM people ORDER BY email", "SELECT m(email) AS email FROM people ORDER BY email"},
-		{pg, "", "SELECT p.email FROM people p ORDER BY p.email", "SELECT m(p.email) AS email FROM people p ORDER BY m(p.email)"},
+		{pg, "", "SELECT email FROM people ORDER BY email", "held: SELECT m(email) AS email FROM people ORDER BY email"},
+		{pg, "", "SELECT p.email FROM people p ORDER BY p.email", "held: SELECT m(p.email) AS email FROM people p ORDER BY m(p.email)"},
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -32,21 +33,28 @@ type goal struct {
 	violation *evaluator.Violation
 	// rewrite has {} in place of the column. It is empty for a drop.
 	rewrite string
+	// converting is the rewrite for the column itself, with a cast if its type needs one.
+	converting string
+	// dataType is the column's, or empty if the catalog has none.
+	dataType string
+	// givesText is set when the mask does, and unique when it keeps different values apart.
+	givesText, unique bool
 	// broken are the reads that break the rule, and allowed the uses that the mask accepts raw.
 	broken     []*resolve.Read
 	allowed    []string
 	strategies []strategy
 
-	// These are set once a fix is found.
-	chosen    strategy
-	edits     []Edit
-	caution   string
-	reordered bool
+	// These are set once a fix is found. Chosen stays nil if another statement's fix clears the goal.
+	chosen  strategy
+	edits   []Edit
+	caution string
+	// refusal says why a fix that would clear the finding is wrong.
+	refusal string
 }
 
-func newGoal(v *evaluator.Violation, opts Options) *goal {
+func (f *file) newGoal(v *evaluator.Violation) *goal {
 	g := &goal{fault: faultOf(v, v.Statement), violation: v}
-	if !Fixable(v.Rule, opts.Drop) || v.Cause == nil || v.Ref.Column == "" || v.Ref.Column == resolve.AnyColumn {
+	if !Fixable(v.Rule, f.opts.Drop) || v.Cause == nil || v.Ref.Column == "" || v.Ref.Column == resolve.AnyColumn {
 		return g
 	}
 	causes := v.Citation.Causes
@@ -56,30 +64,47 @@ func newGoal(v *evaluator.Violation, opts Options) *goal {
 			g.broken = append(g.broken, causes[i].Read)
 		}
 	}
-	if opts.Drop {
+	if f.opts.Drop {
 		g.strategies = []strategy{(*plan).drop}
-	} else if mask := v.Citation.Policy.Masking(); mask != nil {
-		g.rewrite, g.allowed = strings.TrimSpace(mask.Rewrite.For(opts.Dialect.String())), mask.AllowIn
-		if opts.Rewrite != nil {
-			g.rewrite = opts.Rewrite(mask, g.rewrite)
-		}
-		if g.rewrite != "" {
-			g.strategies = []strategy{(*plan).maskLate, (*plan).maskEarly}
-		}
+	} else if mask := v.Citation.Policy.Masking(); mask != nil && len(g.broken) > 0 {
+		f.setMask(g, mask)
 	}
-	if opts.ResultOnly {
+	if f.opts.ResultOnly {
 		g.allowed = []string{"group", "order"}
 	}
 	return g
 }
 
+func (f *file) setMask(g *goal, mask *policy.Masking) {
+	g.rewrite = strings.TrimSpace(mask.Rewrite.For(f.opts.Dialect.String()))
+	if g.rewrite == "" {
+		return
+	}
+	sig, ok := f.signatures[g.rewrite]
+	if !ok {
+		sig = signatureOf(g.rewrite, f.opts.Dialect)
+		f.signatures[g.rewrite] = sig
+	}
+	if f.opts.Rewrite != nil {
+		g.rewrite = f.opts.Rewrite(mask, g.rewrite)
+	}
+	g.dataType = typeOf(resolve.Read{Table: g.broken[0].Table, Column: g.ref.Column}, f.catalog)
+	g.converting = g.rewrite
+	if sig.needsText && !g.columnIsText() {
+		g.converting = castingToText(g.rewrite, f.opts.Dialect)
+	}
+	g.givesText = sig.givesText
+	g.unique = mask.Type == "hash" || mask.Type == "tokenize"
+	g.allowed = mask.AllowIn
+	g.strategies = []strategy{(*plan).maskLate, (*plan).maskEarly}
+}
+
+func (g *goal) applied() bool { return g.edits != nil && g.caution == "" }
+
 func (g *goal) summary() string {
 	name := g.ref.Table + "." + g.ref.Column
-	switch {
-	case g.rewrite == "":
+	if g.rewrite == "" {
 		return "drop " + name
-	case g.reordered:
-		return "mask " + name + ", and order by the masked value"
 	}
 	return "mask " + name
 }
@@ -109,13 +134,8 @@ func (g *goal) breaks(uses ...resolve.Use) bool {
 	return slices.ContainsFunc(g.broken, func(read *resolve.Read) bool { return slices.Contains(uses, read.Use) })
 }
 
-// text reports whether the column may be text. A mask is, so it can then stand wherever the column does.
-func (g *goal) text() bool {
-	listed := g.broken[0].Table.Column(g.ref.Column)
-	return listed == nil || listed.Type == "" || isText(listed.Type)
-}
+// columnIsText takes a column of unknown type for text.
+func (g *goal) columnIsText() bool { return g.dataType == "" || IsText(g.dataType) }
 
-func isText(dataType string) bool {
-	dataType = strings.ToLower(dataType)
-	return !strings.ContainsAny(dataType, "[<") && (strings.Contains(dataType, "char") || strings.Contains(dataType, "text") || strings.HasPrefix(dataType, "string"))
-}
+// text reports whether both the column and its mask are text, so that one can stand wherever the other does.
+func (g *goal) text() bool { return g.columnIsText() && g.givesText }

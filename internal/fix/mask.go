@@ -21,6 +21,9 @@ func (p *plan) maskLate(g *goal) bool {
 				continue
 			}
 			if p.groupsByExpression(s, g) {
+				if s.changed {
+					return false // the item is a list or the like, which a mask does not take
+				}
 				s.inner = s.outer
 			}
 			if !p.mask(n, m, s, g, masked) {
@@ -39,19 +42,30 @@ func (p *plan) maskLate(g *goal) bool {
 // mask wraps one mention, and notes the result column that it is in.
 func (p *plan) mask(n syntax.Node, m *resolve.Mention, s site, g *goal, masked map[slot]bool) bool {
 	p.warn(s.caution)
+	if !g.givesText && s.inner != s.outer {
+		p.warn("the mask does not give text, which the expression around it may need")
+	}
 	if star, ok := n.(*syntax.Star); ok {
 		masked[slot{p.items[star], m}] = true
 		return p.items[star] != nil && p.changeStar(star, m, g)
 	}
 	masked[slot{item: p.items[s.outer]}] = true
-	return p.wrap(s.inner, g.rewrite)
+	return p.wrap(s.inner, g)
 }
 
 // groupsByExpression reports whether an item's block groups by more than the bare column.
 // The item must then keep that expression whole, for the engine to match it with the key.
 func (p *plan) groupsByExpression(s site, g *goal) bool {
 	block, ok := p.parent[s.outer].(*syntax.Select)
-	return ok && s.inner != s.outer && slices.ContainsFunc(groupKeys(block.GroupBy), func(key syntax.Expr) bool {
+	if !ok || len(block.GroupBy) == 0 || s.inner == s.outer || s.aggregated {
+		return false
+	}
+	slots, _ := p.slots(block)
+	own := slot{item: p.items[s.outer]}
+	return slices.ContainsFunc(groupKeys(block.GroupBy), func(key syntax.Expr) bool {
+		if g.allows(resolve.UseGroup) && p.refersTo(key, own.key(), slices.Index(slots, own)+1) {
+			return true
+		}
 		_, bare := key.(*syntax.ColumnRef)
 		return !bare && p.holds(key, g) && !strings.EqualFold(p.source(key.Pos()), p.source(s.inner.Pos()))
 	})
@@ -160,7 +174,7 @@ func (p *plan) takesMasked(n syntax.Node, m *resolve.Mention, s site, g *goal, m
 // maskOthers masks what a masked value is compared with, so that equal things stay equal.
 func (p *plan) maskOthers(s site, g *goal) bool {
 	for _, other := range p.parent[s.inner].(*syntax.Op).Args {
-		if !p.holds(other, g) && !p.wrap(other, g.rewrite) {
+		if !p.holds(other, g) && !p.wrap(other, g) {
 			return false
 		}
 	}
@@ -181,30 +195,30 @@ func (p *plan) typesAgree(g *goal, masked map[slot]bool) bool {
 		if target == nil || target.Type == "" || !slices.ContainsFunc(w.Sources, func(s resolve.Read) bool { return s.Use == resolve.UseOutput && g.is(&s) }) {
 			continue
 		}
-		if !isText(target.Type) {
+		if g.givesText && !IsText(target.Type) {
 			return false
-		}
-		if strings.ContainsAny(target.Type, "0123456789") {
-			p.warn("the masked value may not fit " + w.Table.Name + "." + target.Name + ", which is " + target.Type)
 		}
 	}
 	return g.text() || !slices.ContainsFunc(p.nodes, func(n syntax.Node) bool {
 		_, isSet := n.(*syntax.SetOp)
-		return isSet && !p.armsAgree(arms(n), masked)
+		return isSet && !p.armsAgree(n, masked)
 	})
 }
 
 // armsAgree reports whether each position is masked in every arm, or in none.
-func (p *plan) armsAgree(blocks []syntax.Node, masked map[slot]bool) bool {
+func (p *plan) armsAgree(set syntax.Node, masked map[slot]bool) bool {
 	var first []bool
-	for i, block := range blocks {
+	byName := setByName(set)
+	for i, block := range arms(set) {
 		slots, _ := p.slots(block)
 		var own []bool
 		for at, s := range slots {
 			literal, ok := s.item.Expr.(*syntax.Literal)
 			own = append(own, masked[s] || ok && literal.Kind == syntax.Null && at < len(first) && first[at])
 		}
-		if i == 0 {
+		if byName && slices.Contains(own, true) {
+			p.warn("the mask changes the column's type, which the other side of a set operation may not match")
+		} else if i == 0 {
 			first = own
 		} else if !slices.Equal(first, own) && slices.Contains(slices.Concat(first, own), true) {
 			return false

@@ -14,27 +14,22 @@ import (
 // several goals may meet in one star or one select list.
 type plan struct {
 	*tree
-	// wraps has the rewrite of each expression that is masked.
-	wraps map[syntax.Expr]string
+	// wraps has the goal for which each expression is masked.
+	wraps map[syntax.Expr]*goal
 	// stars has, for each star, the changes to its columns.
 	stars map[*syntax.Star][]starChange
 	// keys has the new text of GROUP BY and ORDER BY keys.
 	keys map[syntax.Expr]string
 	// dropped has, for each block, the slots that leave it.
 	dropped map[syntax.Node][]int
-	caution string
+	// caution says why the plan needs a person, and refusal why its trial proved it wrong.
+	caution, refusal string
+	// marking is set while the plan is written out for a review, with markers in place of its masks.
+	marking bool
 }
 
 func newPlan(t *tree) *plan {
-	return &plan{tree: t, wraps: map[syntax.Expr]string{}, stars: map[*syntax.Star][]starChange{}, keys: map[syntax.Expr]string{}, dropped: map[syntax.Node][]int{}}
-}
-
-// pursue adds a strategy's changes for a goal, with any caution from outside the text.
-func (p *plan) pursue(s strategy, g *goal) bool {
-	if p.opts.Caution != nil {
-		p.warn(p.opts.Caution(g.violation))
-	}
-	return s(p, g)
+	return &plan{tree: t, wraps: map[syntax.Expr]*goal{}, stars: map[*syntax.Star][]starChange{}, keys: map[syntax.Expr]string{}, dropped: map[syntax.Node][]int{}}
 }
 
 func (p *plan) warn(caution string) {
@@ -43,10 +38,26 @@ func (p *plan) warn(caution string) {
 	}
 }
 
-func (p *plan) wrap(e syntax.Expr, rewrite string) bool {
+func (p *plan) wrap(e syntax.Expr, g *goal) bool {
 	old, again := p.wraps[e]
-	p.wraps[e] = rewrite
-	return !again || old == rewrite
+	if !again || !g.columnIsText() {
+		p.wraps[e] = g
+	}
+	return !again || old.rewrite == g.rewrite
+}
+
+// rewriteOf returns what a goal puts around an expression or, given nil, around a column of a star.
+func (p *plan) rewriteOf(g *goal, e syntax.Expr) string {
+	cast, isCast := e.(*syntax.Cast)
+	switch {
+	case p.marking && g.text():
+		return sameTypeMarker + "({})"
+	case p.marking:
+		return newTypeMarker + "({})"
+	case isCast && IsText(cast.Type.Key):
+		return g.rewrite
+	}
+	return g.converting
 }
 
 func replace(span syntax.Span, text string) Edit { return Edit{parser.Span(span), text} }
@@ -54,8 +65,10 @@ func replace(span syntax.Span, text string) Edit { return Edit{parser.Span(span)
 // edits writes the plan out.
 func (p *plan) edits() ([]Edit, bool) {
 	var all []Edit
-	for e, rewrite := range p.wraps {
-		all = append(all, p.wrapEdits(e, rewrite)...)
+	for e, g := range p.wraps {
+		if !p.inChangedStar(e) {
+			all = append(all, p.wrapEdits(e, p.rewriteOf(g, e))...)
+		}
 	}
 	for star, changes := range p.stars {
 		text, ok := p.starText(star, changes)
@@ -161,6 +174,9 @@ func (p *plan) implicitName(e syntax.Expr) string {
 		}
 	case *syntax.Call:
 		if p.dialect.NamesCalls {
+			if e.Name.Last().Key == "trim" {
+				return "btrim"
+			}
 			return p.dialect.Spell(e.Name.Last().Key)
 		}
 	}
@@ -198,9 +214,9 @@ func ordinal(key syntax.Expr) int {
 }
 
 // inside returns the mentions under a node.
-func (p *plan) inside(n syntax.Node) (all []*resolve.Mention) {
+func (t *tree) inside(n syntax.Node) (all []*resolve.Mention) {
 	syntax.Walk(n, func(n syntax.Node) bool {
-		all = append(all, p.mentions[n]...)
+		all = append(all, t.mentions[n]...)
 		return true
 	})
 	return all

@@ -29,14 +29,18 @@ type site struct {
 	outer syntax.Expr
 	// changed is set when an aggregate or a CASE lies between them, so that a mask further on would not count.
 	changed bool
-	caution string
+	// aggregated is set when that is an aggregate of the group's rows.
+	aggregated bool
+	caution    string
 }
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
+// aggregates are the carriers that take many rows.
+const aggregates = "string_agg listagg group_concat array_agg list collect_list any_value json_agg jsonb_agg json_arrayagg"
+
 // carriers hand values on whatever their type.
-const carriers = "string_agg listagg group_concat array_agg list collect_list any_value first_value last_value lag lead " +
-	"json_agg jsonb_agg json_arrayagg json_build_object jsonb_build_object json_build_array jsonb_build_array json_object json_array " +
+const carriers = aggregates + " first_value last_value lag lead json_build_object jsonb_build_object json_build_array jsonb_build_array json_object json_array " +
 	"object_construct named_struct to_json to_jsonb"
 
 // siteOf follows a value up the tree. If the column is not text, the mask changes its type, and fewer places will take it.
@@ -62,7 +66,7 @@ func (t *tree) siteOf(e syntax.Expr, text bool) site {
 func (t *tree) normalises(parent syntax.Node, e syntax.Expr, text bool) bool {
 	switch parent := parent.(type) {
 	case *syntax.Cast:
-		return parent.X == e && !parent.Type.Array && isText(parent.Type.Key)
+		return parent.X == e && !parent.Type.Array && IsText(parent.Type.Key)
 	case *syntax.Call:
 		name := parent.Name.Last().Key
 		// The other arguments of coalesce have the column's type, so they must go under the mask with it.
@@ -105,7 +109,7 @@ func (t *tree) fromOperand(s *site, e syntax.Expr, text bool) syntax.Expr {
 			s.role = keyed
 		}
 	case *syntax.Op:
-		return t.fromOperator(s, parent, e)
+		return t.fromOperator(s, parent, e, text)
 	case *syntax.Named:
 		return parent
 	case *syntax.Case:
@@ -121,11 +125,11 @@ func (t *tree) fromOperand(s *site, e syntax.Expr, text bool) syntax.Expr {
 
 const windowCaution = "it could change the result, since it changes how a window or an aggregate orders its rows"
 
-func (t *tree) fromOperator(s *site, op *syntax.Op, e syntax.Expr) syntax.Expr {
+func (t *tree) fromOperator(s *site, op *syntax.Op, e syntax.Expr, text bool) syntax.Expr {
 	switch {
 	case op.Op == syntax.OpConcat, op.Op == syntax.OpAdd && t.dialect.PlusConcatenates && slices.ContainsFunc(op.Args, isString):
 		return op
-	case op.Op == syntax.OpTuple || op.Op == syntax.OpList:
+	case op.Op == syntax.OpTuple || op.Op == syntax.OpList && (text || len(op.Args) == 1 || op.Sets): // an array's elements have one type
 		s.changed = true
 		return op
 	case op.Op == syntax.OpIsNull:
@@ -156,10 +160,12 @@ func fromCall(s *site, call *syntax.Call, e syntax.Expr, text bool) syntax.Expr 
 	case among(name, "concat concat_ws"), text && among(name, "coalesce ifnull nvl isnull lower upper trim"):
 		return call
 	case among(name, "min max"):
-		s.changed, s.caution = true, "it changes the result, since "+name+" would pick among the masked values"
+		s.changed, s.aggregated = true, call.Over == nil
+		s.caution = "it changes the result, since " + name + " would pick among the masked values"
 		return call
 	case among(name, carriers) && (text || len(call.Args) < 3 || !among(name, "lag lead")):
 		s.changed = true
+		s.aggregated = s.aggregated || call.Over == nil && among(name, aggregates)
 		return call
 	}
 	return nil

@@ -1,18 +1,21 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
-// A starChange masks or, with no rewrite, drops one column of a star.
+// A starChange masks or, with no goal, drops one column of a star.
 type starChange struct {
 	column *resolve.Mention
 	// name differs from the column's when that stands for all the unlisted ones.
-	name, rewrite string
+	name string
+	mask *goal
 }
 
 // nameIn returns, as SQL, the name under which a star's column holds the goal's.
@@ -24,10 +27,14 @@ func (g *goal) nameIn(m *resolve.Mention, d *syntax.Dialect) string {
 }
 
 func (p *plan) changeStar(star *syntax.Star, m *resolve.Mention, g *goal) bool {
-	change := starChange{m, g.nameIn(m, p.dialect), g.rewrite}
+	change := starChange{column: m, name: g.nameIn(m, p.dialect)}
+	if g.rewrite != "" {
+		change.mask = g
+	}
 	i := slices.IndexFunc(p.stars[star], func(old starChange) bool { return old.column == m && old.name == change.name })
 	if i >= 0 {
-		return p.stars[star][i] == change
+		old := p.stars[star][i].mask
+		return old == nil || old.rewrite == g.rewrite
 	}
 	p.stars[star] = append(p.stars[star], change)
 	return true
@@ -61,13 +68,16 @@ func (p *plan) starText(star *syntax.Star, changes []starChange) (string, bool) 
 func (p *plan) starOfJoin(star *syntax.Star, changes []starChange) (list []string, ok bool) {
 	columns := p.mentions[star]
 	if len(star.Exclude)+len(star.Replace) > 0 || p.joinsByName() || slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m.Qualifier == "" }) {
-		unique := !slices.ContainsFunc(changes, func(c starChange) bool {
-			return slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m != c.column && bareName(m.Name) == bareName(c.name) })
-		})
-		if modified, ok := p.modified(star, "*", changes); ok && unique {
+		if modified, ok := p.modified(star, "*", changes); ok {
 			return modified, true
 		}
 		return p.spelledOut(star, columns, changes, func(m *resolve.Mention) string { return strings.TrimPrefix(m.Qualifier+".", ".") })
+	}
+	if p.hasOpaqueStar() { // what t.* gives for a function differs between engines
+		if modified, ok := p.modified(star, "*", changes); ok {
+			return modified, true
+		}
+		p.warn("it takes apart a star over a table function or the like, whose columns govlint may not all know")
 	}
 	for len(columns) > 0 {
 		n := 1
@@ -110,20 +120,27 @@ func (p *plan) starOfTable(star *syntax.Star, head string, columns []*resolve.Me
 }
 
 func (p *plan) maskedItem(prefix string, c starChange) string {
-	return strings.ReplaceAll(c.rewrite, "{}", prefix+c.name) + p.spelledLike(" AS ") + c.name
+	return strings.ReplaceAll(p.rewriteOf(c.mask, nil), "{}", prefix+c.name) + p.spelledLike(" AS ") + c.name
 }
 
 // modified uses the dialect's EXCLUDE, EXCEPT or REPLACE, beside those that the star has.
 func (p *plan) modified(star *syntax.Star, head string, changes []starChange) ([]string, bool) {
 	var excluded, replaced []string
+	named := map[string]bool{}
 	for _, name := range star.Exclude {
+		named[name.Last().Key] = true
 		excluded = append(excluded, p.text[name[0].Start:name.Last().End])
 	}
 	for _, item := range star.Replace {
-		replaced = append(replaced, p.source(item.Span))
+		named[item.Alias.Key] = true
+		replaced = append(replaced, p.replacement(&item))
 	}
 	for _, c := range changes {
-		if c.rewrite == "" {
+		if named[bareName(c.name)] || p.hasTwin(star, head, c) { // a modifier may name a column once, and only if that name is unique
+			return nil, false
+		}
+		named[bareName(c.name)] = true
+		if c.mask == nil {
 			excluded = append(excluded, c.name)
 		} else {
 			replaced = append(replaced, p.maskedItem(strings.TrimSuffix(head, "*"), c))
@@ -139,6 +156,86 @@ func (p *plan) modified(star *syntax.Star, head string, changes []starChange) ([
 	return []string{head}, (exclude != "" || len(excluded) == 0) && (replace != "" || len(replaced) == 0)
 }
 
+// inChangedStar reports whether n is in the REPLACE list of a star that is written anew.
+func (p *plan) inChangedStar(n syntax.Node) bool {
+	for n = p.parent[n]; n != nil && len(p.stars) > 0; n = p.parent[n] {
+		if star, ok := n.(*syntax.Star); ok && len(p.stars[star]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// replacement returns an item of such a list, with the masks that fall in it.
+func (p *plan) replacement(item *syntax.SelectItem) string {
+	var edits []Edit
+	syntax.Walk(item.Expr, func(n syntax.Node) bool {
+		if e, ok := n.(syntax.Expr); ok && p.wraps[e] != nil {
+			edits = append(edits, p.wrapEdits(e, p.rewriteOf(p.wraps[e], e))...)
+			return false
+		}
+		return true
+	})
+	edits, _ = Merge(edits)
+	return Apply(p.source(item.Span), shifted(edits, item.Start))
+}
+
+// hasTwin reports whether head, which is * or t.*, gives another column of the changed one's name.
+func (p *plan) hasTwin(star *syntax.Star, head string, c starChange) bool {
+	return slices.ContainsFunc(p.mentions[star], func(m *resolve.Mention) bool {
+		return m != c.column && (head == "*" || m.Qualifier == c.column.Qualifier) && strings.EqualFold(m.Name, c.name)
+	})
+}
+
+// findOpaqueStar reports whether any star of the statement is over more than tables and queries. A function,
+// a pivot or a table's change feed may give columns that the resolver leaves out, since no rule can bear on them.
+func (t *tree) findOpaqueStar() bool {
+	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
+		block, ok := n.(*syntax.Select)
+		return ok && slices.ContainsFunc(block.Items, func(item syntax.SelectItem) bool { return is[*syntax.Star](item.Expr) }) &&
+			slices.ContainsFunc(block.From, t.addsColumns)
+	})
+}
+
+func (t *tree) addsColumns(table syntax.Table) bool {
+	switch table := table.(type) {
+	case *syntax.Joined:
+		return t.addsColumns(table.First) || slices.ContainsFunc(table.Joins, func(j syntax.Join) bool { return t.addsColumns(j.Table) })
+	case *syntax.TableName:
+		return table.Offset.Key != "" || Names(t.text[table.Name.Last().End:max(table.Name.Last().End, table.End)], "changes")
+	case *syntax.TableFunc:
+		return len(table.Alias.Columns)+len(table.Columns) == 0
+	}
+	return !is[*syntax.Derived](table) && !is[*syntax.PipeInput](table)
+}
+
+// findAlter reports whether an earlier statement alters a table that this one may name.
+func (t *tree) findAlter() bool {
+	return slices.ContainsFunc(t.group.indexes[:t.group.position(t.index)], func(i int) bool {
+		alter, ok := rootOf(t.current[i]).(*syntax.Alter)
+		return ok && (len(alter.Actions) > 0 || alter.Reorders) && Names(textOf(t.parsed[t.index]), alter.Name.Last().Name)
+	})
+}
+
+// listsAll reports whether the resolver surely knows every one of some columns' relation.
+func (t *tree) listsAll(columns []*resolve.Mention) bool {
+	if t.followsAlter() {
+		return false
+	}
+	if !t.hasOpaqueStar() {
+		return true
+	}
+	// They may still be those of one plain table.
+	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
+		table, ok := n.(*syntax.TableName)
+		if !ok || t.addsColumns(table) || !slices.ContainsFunc(t.facts.Tables, func(a resolve.Access) bool { return a.Span == parser.Span(table.Span) }) {
+			return false
+		}
+		alias := cmp.Or(table.Alias.Name.Key, table.Name.Last().Key)
+		return !slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return bareName(m.Qualifier) != alias })
+	})
+}
+
 // spelledOut lists the columns, if all are known and each can be named.
 func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes []starChange, prefix func(*resolve.Mention) string) (list []string, ok bool) {
 	changed, seen := map[*resolve.Mention]starChange{}, map[string]bool{}
@@ -147,19 +244,20 @@ func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes
 	}
 	for _, m := range columns {
 		name := prefix(m) + m.Name
-		if m.Name == resolve.AnyColumn || m.Name == "" || m.Name == "?column?" || seen[name] {
+		if m.Name == resolve.AnyColumn || m.Name == "" || m.Name == unnamed || seen[name] {
 			return nil, false
 		}
-		if seen[name] = true; guessed(m) {
+		seen[name] = true
+		if guessed(m) {
 			p.warn("the catalog does not say whether " + m.Name + " needs its quotes")
 		}
 		if c, ok := changed[m]; !ok {
 			list = append(list, name)
-		} else if c.rewrite != "" {
+		} else if c.mask != nil {
 			list = append(list, p.maskedItem(prefix(m), c))
 		}
 	}
-	return list, len(star.Replace) == 0
+	return list, len(star.Replace) == 0 && p.listsAll(columns)
 }
 
 // guessed reports whether a name is quoted only for its mixed case, in a relation whose SQL may not have quoted it.

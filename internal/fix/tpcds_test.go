@@ -74,7 +74,9 @@ func TestTPCDS(t *testing.T) {
 						t.Errorf("%s, %s: %v\n%s", query.ID, f.Summary, err, fixed)
 					}
 					after, _ := analyze.SQL(fixed, p.Publication, now, analyze.Options{})
-					if slices.ContainsFunc(after.Violations(), func(v evaluator.Violation) bool { return v.Ref == f.Violation.Ref || v.Rule != rule.MaskRequired && v.Verdict == verdict.Fail }) {
+					if slices.ContainsFunc(after.Violations(), func(v evaluator.Violation) bool {
+						return v.Ref == f.Violation.Ref || v.Rule != rule.MaskRequired && v.Verdict == verdict.Fail
+					}) {
 						t.Errorf("%s, %s: the finding is still there\n%s", query.ID, f.Summary, fixed)
 					}
 				}

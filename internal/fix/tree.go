@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
@@ -12,9 +13,13 @@ import (
 // A tree is one statement's syntax, with the way up from each node and what each name means.
 type tree struct {
 	*file
-	index   int
+	index int
+	// text is what the spans index.
+	text    string
 	dialect *syntax.Dialect
 	facts   *resolve.Statement
+	// group is set on the statement that is being fixed. It has what the others do before that.
+	group *group
 	// nodes has parents before their children.
 	nodes  []syntax.Node
 	parent map[syntax.Node]syntax.Node
@@ -22,12 +27,14 @@ type tree struct {
 	items map[syntax.Node]*syntax.SelectItem
 	// mentions has one entry for a column reference, and one for each column of a star.
 	mentions map[syntax.Node][]*resolve.Mention
+	// These say whether a star may stand for more than the resolver lists.
+	hasOpaqueStar, followsAlter func() bool
 }
 
-func newTree(f *file, index int, facts *resolve.Statement) *tree {
-	unit := syntax.Unit(f.parsed[index])
+func newTree(f *file, index int, statement parser.Statement, facts *resolve.Statement) *tree {
+	unit := syntax.Unit(statement)
 	t := &tree{
-		file: f, index: index, dialect: unit.Dialect(), facts: facts,
+		file: f, index: index, text: unit.Source(), dialect: unit.Dialect(), facts: facts,
 		parent: map[syntax.Node]syntax.Node{}, items: map[syntax.Node]*syntax.SelectItem{}, mentions: map[syntax.Node][]*resolve.Mention{},
 	}
 	bySpan := map[parser.Span][]*resolve.Mention{}
@@ -35,11 +42,21 @@ func newTree(f *file, index int, facts *resolve.Statement) *tree {
 		m := &facts.Mentions[i]
 		bySpan[m.Span] = append(bySpan[m.Span], m)
 	}
+	t.hasOpaqueStar = sync.OnceValue(t.findOpaqueStar)
+	t.followsAlter = sync.OnceValue(t.findAlter)
 	t.add(unit.Stmt())
+	// A cursor's query stands in the tree again wherever it is looped over, and is resolved each time.
+	visits := map[syntax.Node]int{}
+	t.nodes = slices.DeleteFunc(t.nodes, func(n syntax.Node) bool {
+		visits[n]++
+		return visits[n] > 1
+	})
 	for _, n := range t.nodes {
-		switch n.(type) {
-		case *syntax.ColumnRef, *syntax.Star:
-			t.mentions[n] = bySpan[parser.Span(n.Pos())]
+		switch all := bySpan[parser.Span(n.Pos())]; n.(type) {
+		case *syntax.ColumnRef:
+			t.mentions[n] = all
+		case *syntax.Star:
+			t.mentions[n] = all[:len(all)/visits[n]]
 		}
 	}
 	return t
@@ -140,6 +157,16 @@ func arms(n syntax.Node) []syntax.Node {
 	return []syntax.Node{n}
 }
 
+func firstArm(n syntax.Node) syntax.Node {
+	switch n := n.(type) {
+	case *syntax.Query:
+		return firstArm(n.Body)
+	case *syntax.SetOp:
+		return firstArm(n.First)
+	}
+	return n
+}
+
 // orderOf returns the ORDER BY keys that see a block's or a set operation's columns.
 func (t *tree) orderOf(n syntax.Node) (keys []syntax.Expr) {
 	for {
@@ -151,19 +178,15 @@ func (t *tree) orderOf(n syntax.Node) (keys []syntax.Expr) {
 	}
 }
 
-// orderPicksRows reports whether the order of rows decides anything but their order.
-func (t *tree) orderPicksRows() bool {
-	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Query:
-			return len(n.Limit) > 0
-		case *syntax.Select:
-			return len(n.DistinctOn) > 0 || n.Qualify != nil
-		case *syntax.Update, *syntax.Delete:
-			return true
-		}
-		return false
-	})
+// setByName reports whether any set operation at the top of a query matches columns by name.
+func setByName(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Query:
+		return setByName(n.Body)
+	case *syntax.SetOp:
+		return setByName(n.First) || slices.ContainsFunc(n.Arms, func(arm syntax.SetArm) bool { return arm.ByName || setByName(arm.Body) })
+	}
+	return false
 }
 
 // A slot is one column of a block's result: an item, or a column of the star that the item is.
@@ -209,14 +232,12 @@ func bareName(spelled string) string { return strings.ToLower(strings.Trim(spell
 
 // commentsIn returns the comments that start in a range.
 func (t *tree) commentsIn(start, end int32) []syntax.Span {
-	if t.comments == nil {
-		t.comments = append([]syntax.Span{}, syntax.Comments(t.dialect, t.text)...)
-	}
+	comments := t.comments()
 	at := func(offset int32) int {
-		i, _ := slices.BinarySearchFunc(t.comments, offset, func(c syntax.Span, offset int32) int { return int(c.Start - offset) })
+		i, _ := slices.BinarySearchFunc(comments, offset, func(c syntax.Span, offset int32) int { return int(c.Start - offset) })
 		return i
 	}
-	return t.comments[at(start):at(end)]
+	return comments[at(start):at(end)]
 }
 
 // spelledLike writes a keyword in the letter case of the statement's first word.

@@ -1,8 +1,11 @@
 package fix
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/crosscheck"
 	"github.com/govlint/govlint/internal/evaluator"
@@ -28,67 +31,123 @@ const fewGoals = 16
 
 // A file is a text that is being fixed.
 type file struct {
-	text    string
+	sql     string
 	catalog *resolve.Catalog
+	masks   functionSet
 	opts    Options
-	parsed  []parser.Statement
 	before  []resolve.Statement
-	script  *script
 	judge   func([]resolve.Statement) []evaluator.Violation
 	known   map[fault]bool
 	budget  int
-	// comments is filled when first needed.
-	comments []syntax.Span
+
+	// parsed has the statements as they are written, and current as they are fixed so far.
+	parsed, current []parser.Statement
+	script          *script
+	// opaque lists the statements that run SQL which cannot be seen.
+	opaque []int
+
+	// These are worked out when first needed.
+	document     func() *document
+	comments     func() []syntax.Span
+	maskedWrites func() map[resolve.Ref]int
+	signatures   map[string]signature
 }
 
-func newFile(sql string, catalog *resolve.Catalog, opts Options, before []resolve.Statement) *file {
-	f := &file{text: sql, catalog: catalog, opts: opts, before: before, known: map[fault]bool{}, budget: leastBudget + budgetPerByte*len(sql)}
+func newFile(sql string, pub *evaluator.Publication, opts Options, before []resolve.Statement) *file {
+	f := &file{
+		sql: sql, catalog: pub.Catalog(), masks: maskFunctions(pub), opts: opts, before: before,
+		known: map[fault]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
+	}
 	if opts.Quick {
 		f.budget = quickBudget
 	}
-	return f
-}
-
-func (f *file) resolve(statements []parser.Statement, mentions bool) []resolve.Statement {
-	return resolve.Statements(statements, resolve.Options{
-		Catalog: f.catalog, Database: f.opts.Database, Schema: f.opts.Schema, Sources: mentions, Mentions: mentions,
+	for i := range before {
+		if slices.ContainsFunc(before[i].Problems, func(p resolve.Problem) bool { return p.Kind == resolve.Opaque }) {
+			f.opaque = append(f.opaque, i)
+		}
+	}
+	f.document = sync.OnceValue(func() *document { return newDocument(sql, opts.Dialect, f.parsed) })
+	f.comments = sync.OnceValue(func() []syntax.Span { return syntax.Comments(syntax.Dialects[opts.Dialect], sql) })
+	f.maskedWrites = sync.OnceValue(func() map[resolve.Ref]int {
+		if !slices.ContainsFunc(before, func(s resolve.Statement) bool { return len(s.Writes) > 0 }) {
+			return nil
+		}
+		return maskedWrites(f.parsed, pub, opts.Options, true)
 	})
+	return f
 }
 
 // solve finds each goal's fix, and returns the edits of all that are safe.
 func (f *file) solve(goals []*goal) (all []Edit) {
-	goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return len(g.strategies) == 0 })
-	if len(goals) == 0 {
-		return nil
-	}
-	f.parsed = parser.Parse(f.opts.Dialect, f.text)
-	f.script = newScript(f.parsed)
-	facts := f.resolve(f.parsed, true)
 	byStatement := map[int][]*goal{}
 	for _, g := range goals {
-		byStatement[g.statement] = append(byStatement[g.statement], g)
+		if len(g.strategies) > 0 {
+			byStatement[g.statement] = append(byStatement[g.statement], g)
+		}
 	}
-	for _, i := range slices.Sorted(maps.Keys(byStatement)) {
-		if len(facts[i].Mentions) == 0 {
-			continue
+	if len(byStatement) == 0 {
+		return nil
+	}
+	f.parsed = parser.Parse(f.opts.Dialect, f.sql)
+	f.current = slices.Clone(f.parsed)
+	f.script = newScript(f.parsed)
+	edits := make([][]Edit, len(f.parsed))
+	order := slices.Sorted(maps.Keys(byStatement))
+	for _, i := range order {
+		f.solveStatement(i, byStatement, edits)
+	}
+	// A table can lose a column once the statements that read it have.
+	for _, i := range slices.Backward(order) {
+		if _, later := f.script.around(i); f.opts.Drop && slices.ContainsFunc(later, func(j int) bool { return edits[j] != nil }) {
+			f.solveStatement(i, byStatement, edits)
 		}
-		t := newTree(f, i, &facts[i])
-		open := slices.DeleteFunc(byStatement[i], func(g *goal) bool { return g.edits != nil })
-		joint := f.combine(t, f.chooseAll(t, open))
-		if joint == nil {
-			continue
+	}
+	return slices.Concat(edits...)
+}
+
+// solveStatement adds to a statement's edits those of the goals that have no safe fix yet.
+func (f *file) solveStatement(index int, byStatement map[int][]*goal, edits [][]Edit) {
+	var open, safe []*goal
+	for _, g := range byStatement[index] {
+		if !g.applied() {
+			open = append(open, g)
+		} else if g.chosen != nil {
+			safe = append(safe, g)
 		}
-		all = append(all, joint.edits...)
-		// Masking what goes into a temporary table clears the statements that read it: they must not mask it again.
-		for _, later := range joint.later {
-			for _, g := range byStatement[later] {
-				if !joint.left[g.fault] && g.edits == nil {
-					g.edits = joint.edits
-				}
+	}
+	if len(open) == 0 || f.budget < 0 {
+		return
+	}
+	before := f.resolveGroup(index, f.parsed[index], true)
+	t := newTree(f, index, f.parsed[index], before.facts(index))
+	t.group = before
+	if len(t.facts.Mentions) == 0 {
+		return
+	}
+	joint := f.combine(t, slices.Concat(safe, f.chooseAll(t, open)))
+	if joint == nil {
+		return
+	}
+	edits[index], f.current[index] = joint.edits, joint.statement
+	later := before.from(index)[1:]
+	// A column that leaves a table is a fix only together with the edits of the statements that read it.
+	var needed []Edit
+	for _, i := range later {
+		needed = append(needed, edits[i]...)
+	}
+	for _, g := range open {
+		if g.applied() {
+			g.edits = slices.Concat(g.edits, needed)
+		}
+	}
+	// Masking what goes into a temporary table clears the statements that read it: they must not mask it again.
+	for _, i := range later {
+		for _, g := range byStatement[i] {
+			if !joint.left[g.fault] && !g.applied() {
+				g.chosen, g.edits, g.caution = nil, slices.Concat(joint.edits, needed), ""
 			}
 		}
 	}
-	return all
 }
 
 // chooseAll gives goals their fixes, and returns those whose fix is safe. A trial for each
@@ -107,15 +166,15 @@ func (f *file) chooseAll(t *tree, goals []*goal) (safe []*goal) {
 // chooseFirst gives each goal its first strategy, if that is safe for all of them together.
 func (f *file) chooseFirst(t *tree, goals []*goal) bool {
 	p := newPlan(t)
-	if f.budget < 0 || slices.ContainsFunc(goals, func(g *goal) bool { return !p.pursue(g.strategies[0], g) || p.caution != "" }) {
+	if f.budget < 0 || slices.ContainsFunc(goals, func(g *goal) bool { return !g.strategies[0](p, g) || p.caution != "" }) {
 		return false
 	}
 	o := f.try(p, goals...)
-	if o == nil || o.caution != "" || o.reordered {
+	if o == nil || o.caution != "" {
 		return false
 	}
 	for _, g := range goals {
-		g.chosen, g.edits = g.strategies[0], o.edits
+		g.chosen, g.edits, g.caution = g.strategies[0], o.edits, ""
 		if own := newPlan(t); len(o.edits) > 1 && g.chosen(own, g) {
 			if edits, _ := own.edits(); len(edits) > 0 {
 				g.edits = edits
@@ -132,11 +191,13 @@ func (f *file) choose(t *tree, g *goal) bool {
 	}
 	for _, s := range g.strategies {
 		p := newPlan(t)
-		if !p.pursue(s, g) {
+		if !s(p, g) {
 			continue
 		}
-		if o := f.try(p, g); o != nil && (g.edits == nil || o.caution == "") {
-			g.chosen, g.edits, g.caution, g.reordered = s, o.edits, o.caution, o.reordered
+		o := f.try(p, g)
+		g.refusal = cmp.Or(g.refusal, p.refusal)
+		if o != nil && (g.edits == nil || o.caution == "") {
+			g.chosen, g.edits, g.caution = s, o.edits, o.caution
 			if o.caution == "" {
 				return true
 			}
@@ -185,105 +246,79 @@ func (f *file) combine(t *tree, safe []*goal) *outcome {
 // An outcome is what came of trying a plan.
 type outcome struct {
 	edits     []Edit
+	statement parser.Statement
 	caution   string
-	reordered bool
-	// later are the statements after this one that were tried with it, and left the faults that remain.
-	later []int
-	left  map[fault]bool
+	// left has the faults that remain, in the statement and in those that were tried with it.
+	left map[fault]bool
 }
 
 // try returns nil unless the plan parses, reaches the goals and brings no new fault.
 func (f *file) try(p *plan, goals ...*goal) *outcome {
 	edits, ok := p.edits()
-	if !ok || len(edits) == 0 {
-		return nil
-	}
-	changed, ok := f.reparse(p.index, edits)
 	if !ok {
 		return nil
 	}
-	o := &outcome{edits: edits, caution: p.caution, left: map[fault]bool{}}
-	before, later := f.script.around(p.index)
-	earlier, indexes := len(before), slices.Concat(before, []int{p.index}, later)
-	o.later = later
-	statements := make([]parser.Statement, len(indexes))
-	for i, index := range indexes {
-		statements[i] = f.parsed[index]
-		f.budget -= statementCost + readCost*len(f.before[index].Reads) + int(statements[i].Span().End-statements[i].Span().Start)
+	changed, ok := f.edited(p.index, edits)
+	if !ok || !f.engineAccepts(p.index, changed) {
+		return nil
 	}
-	statements[earlier] = changed
-	after := f.resolve(statements, false)
-	for _, v := range f.judge(after) {
-		left := faultOf(&v, indexes[v.Statement])
-		if o.left[left] = true; v.Rule != rule.UngovernedTable && !f.known[left] {
+	o := &outcome{edits: edits, statement: changed, caution: p.caution, left: map[fault]bool{}}
+	after := f.resolveGroup(p.index, changed, false)
+	for _, v := range f.judge(after.resolved) {
+		left := faultOf(&v, after.indexes[v.Statement])
+		o.left[left] = true
+		switch {
+		case v.Rule == rule.UngovernedTable || f.known[left]:
+		case left.statement > p.index && rule.Unchecked(v.Rule):
+			o.caution = cmp.Or(o.caution, f.lineOf(left.statement)+" names the column, and would fail without it")
+		default:
 			return nil
 		}
 	}
 	if slices.ContainsFunc(goals, func(g *goal) bool { return o.left[g.fault] }) {
 		return nil
 	}
-	for i := earlier; i < len(indexes) && o.caution == ""; i++ {
-		for _, use := range changedUses(&f.before[indexes[i]], &after[i]) {
-			if use == resolve.UseOrder && i == earlier && !p.orderPicksRows() {
-				o.reordered = true
-			} else if o.caution == "" {
-				o.caution = "it could change which rows come back, since it changes " + steers[use]
-			}
-		}
+	reason, wrong := f.review(p, goals)
+	if wrong {
+		p.refusal = reason
+		return nil
+	}
+	o.caution = cmp.Or(o.caution, reason)
+	if o.caution == "" && !f.opts.Drop && !sameNames(p.facts.Outputs, after.facts(p.index).Outputs) {
+		o.caution = "it would change the name of a column; give the column an alias first"
 	}
 	return o
 }
 
-// reparse returns a statement after edits, if both govlint and the engine's grammar still accept it.
-func (f *file) reparse(index int, edits []Edit) (parser.Statement, bool) {
+// sameNames reports whether two results have the same columns in the same order, as far as the catalog lists them.
+func sameNames(before, after []resolve.Output) bool {
+	if slices.ContainsFunc(before, func(out resolve.Output) bool { return out.Name == resolve.AnyColumn }) {
+		return true
+	}
+	return slices.EqualFunc(before, after, func(a, b resolve.Output) bool { return a.Name == unnamed || strings.EqualFold(a.Name, b.Name) })
+}
+
+// unnamed is what PostgreSQL calls a column that has no name.
+const unnamed = "?column?"
+
+// edited returns a statement after edits, if it still parses.
+func (f *file) edited(index int, edits []Edit) (parser.Statement, bool) {
 	span := f.parsed[index].Span()
-	if edits[0].Span.Start < span.Start || edits[len(edits)-1].Span.End > span.End {
+	if len(edits) == 0 || edits[0].Span.Start < span.Start || edits[len(edits)-1].Span.End > span.End {
 		return parser.Statement{}, false
 	}
-	shifted := slices.Clone(edits)
-	for i := range shifted {
-		shifted[i].Span.Start -= span.Start
-		shifted[i].Span.End -= span.Start
-	}
-	parsed := parser.Parse(f.opts.Dialect, Apply(f.text[span.Start:span.End], shifted))
+	parsed := parser.Parse(f.opts.Dialect, Apply(f.sql[span.Start:span.End], shifted(edits, span.Start)))
 	if len(parsed) != 1 || parsed[0].Err() != nil {
 		return parser.Statement{}, false
-	}
-	if !f.opts.SkipCrossCheck {
-		engine := crosscheck.Check(f.opts.Dialect, parsed)
-		if len(engine.Disagreements) > 0 || engine.Refusals > 0 && crosscheck.Check(f.opts.Dialect, f.parsed[index:index+1]).Refusals == 0 {
-			return parser.Statement{}, false
-		}
 	}
 	return parsed[0], true
 }
 
-var steers = map[resolve.Use]string{
-	resolve.UseCount: "what is counted", resolve.UseFilter: "a filter", resolve.UseJoin: "a join",
-	resolve.UseGroup: "how rows are grouped", resolve.UseOrder: "the order in which rows are picked",
-}
-
-// changedUses returns the ways of steering rows in which two versions of a statement differ.
-func changedUses(before, after *resolve.Statement) []resolve.Use {
-	type steer struct {
-		ref resolve.Ref
-		resolve.Transform
-		use resolve.Use
+// engineAccepts reports whether the engine's own grammar has no more against a changed statement than it had before.
+func (f *file) engineAccepts(index int, changed parser.Statement) bool {
+	if f.opts.SkipCrossCheck {
+		return true
 	}
-	places := map[steer]int{}
-	for sign, s := range map[int]*resolve.Statement{1: before, -1: after} {
-		for i := range s.Reads {
-			if read := &s.Reads[i]; steers[read.Use] != "" {
-				places[steer{read.Ref(), read.Transform, read.Use}] += sign * (1 + len(read.Also))
-			}
-		}
-	}
-	var uses []resolve.Use
-	for s, difference := range places {
-		if difference != 0 {
-			uses = append(uses, s.use)
-		}
-	}
-	slices.Sort(uses)
-	return slices.Compact(uses)
+	engine := crosscheck.Check(f.opts.Dialect, []parser.Statement{changed})
+	return len(engine.Disagreements) == 0 && (engine.Refusals == 0 || crosscheck.Check(f.opts.Dialect, f.parsed[index:index+1]).Refusals > 0)
 }

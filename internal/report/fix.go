@@ -117,6 +117,8 @@ func WriteFixes(w io.Writer, r *Report, view FixView) error {
 		if f.Fix != nil && f.Fix.Caution != "" {
 			o.line(o.paint(yellow, "# "+safe(f.where()+": not applied: "+f.Fix.Summary+"; "+f.Fix.Caution)))
 			o.preview(f.Fix, "# ", 1<<30)
+		} else if f.Fix == nil && f.NoFix != "" {
+			o.line(o.paint(yellow, "# "+safe(f.where()+": no fix: "+f.Message+", but "+f.NoFix)))
 		}
 	}
 	return o.Flush()

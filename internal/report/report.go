@@ -103,6 +103,8 @@ type Finding struct {
 	// Help says what to do.
 	Help string `json:"help,omitempty"`
 	Fix  *Fix   `json:"fix,omitempty"`
+	// NoFix may say why the usual fix would be wrong.
+	NoFix string `json:"-"`
 	// Affected counts the further models that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.
