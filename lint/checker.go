@@ -15,6 +15,7 @@ import (
 
 	"github.com/govlint/govlint/internal/analyze"
 	"github.com/govlint/govlint/internal/baseline"
+	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
@@ -36,6 +37,11 @@ type checker struct {
 	// foldEarly drops repeated findings on ungoverned tables as files are done.
 	foldEarly  bool
 	ungoverned ungoverned
+	// tracksUses is set when findings are to be matched with a baseline, or with those of a git ref.
+	tracksUses bool
+	// governed maps a *resolve.Table to a func() []string that lists its governed columns.
+	governed  sync.Map
+	nodesByID map[string]*dbt.Node
 
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
@@ -60,6 +66,8 @@ type result struct {
 	purposes map[string]string
 	// models holds every dbt model's node, reported or not.
 	models map[string]bool
+	// unparsed holds the paths of the files with SQL that does not parse, when uses are tracked.
+	unparsed map[string]bool
 }
 
 // ownChecker loads the project that is being checked. Configuration that protects nothing is an error.
@@ -98,7 +106,9 @@ func loadChecker(ws *workspace.Workspace, opts *Options, trusted *checker, lenie
 	if err := c.project.Publication.Validate(opts.Context); err != nil {
 		return nil, err
 	}
-	return c, c.readBaseline(rules)
+	err = c.readBaseline(rules)
+	c.tracksUses = len(c.baseline) > 0 || opts.Since != ""
+	return c, err
 }
 
 func (c *checker) baselineName() string {
@@ -132,7 +142,7 @@ func (c *checker) wantsColumns() bool { return c.opts.Columns || c.opts.Since !=
 
 // run checks what is in scope.
 func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
-	r := &result{purposes: map[string]string{}, models: map[string]bool{}}
+	r := &result{purposes: map[string]string{}, models: map[string]bool{}, unparsed: map[string]bool{}}
 	if c.opts.Since != "" {
 		r.raw = map[baseline.ID]bool{}
 	}

@@ -70,7 +70,7 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 	foldDownstream(judged)
 	var files []File
 	for _, j := range judged {
-		if file := d.file(j); file.Path != "" && !c.project.Config.Excluded(file.Path) && (!file.Aside || len(file.Findings) > 0) {
+		if file := d.file(j); file.Path != "" && !c.project.Config.Excluded(file.Path) && (!file.Aside || len(file.Findings)+len(file.Followers) > 0) {
 			files = append(files, file)
 		}
 	}
@@ -96,11 +96,13 @@ func (d *dbtRun) file(j *judgement) File {
 		d.shown[n.ID] = shownModel{n, leak.who}
 		if !leak.folded {
 			file.Findings = append(file.Findings, d.leakFinding(leak))
+		} else if d.tracksUses {
+			file.Followers = append(file.Followers, d.follower(leak))
 		}
 	}
-	for i := range file.Findings {
-		file.Findings[i].Key.Node = n.ID
-		d.bringHome(&file.Findings[i], cmp.Or(n.Owner, n).Package)
+	for _, f := range findingsOf(&file) {
+		f.Key.Node = n.ID
+		d.bringHome(f, cmp.Or(n.Owner, n).Package)
 	}
 	d.readWaivers(n, &file)
 	if len(d.opts.Paths) > 0 || d.opts.Staged || d.opts.Since != "" { // a whole run has no use for them, and they are many

@@ -26,6 +26,8 @@ type leak struct {
 	// folded is set when the leak is reported further upstream, and reach lists the nodes folded into this one.
 	folded bool
 	reach  map[*dbt.Node]bool
+	// leader is the leak that this one is folded into.
+	leader *leak
 }
 
 // newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
@@ -115,6 +117,7 @@ func foldDownstream(judged []*judgement) {
 						earlier.reach = map[*dbt.Node]bool{}
 					}
 					l.folded, earlier.reach[l.node] = true, true
+					l.leader = earlier
 					break
 				}
 			}
@@ -162,6 +165,22 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 		}
 	}
 	return f
+}
+
+// follower words a leak that is folded into another, for a baseline that may have seen only that one.
+func (d *dbtRun) follower(l *leak) report.Follower {
+	leader := l.leader
+	for leader.leader != nil {
+		leader = leader.leader
+	}
+	key := report.Key{Node: leader.node.ID, Column: strings.ToLower(leader.Ref.Column)}
+	if leader.Cause != nil {
+		key.Use = keyUse(effective(leader.Cause))
+		if leader.Cause.Origin != nil {
+			key.Origin = keyName(originOf(&leader.Violation))
+		}
+	}
+	return report.Follower{Finding: d.leakFinding(l), Leader: key}
 }
 
 func (d *dbtRun) hop(link dbt.Link) report.Hop {

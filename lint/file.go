@@ -66,14 +66,18 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 		}
 	}
 	file.Findings = make([]Finding, len(violations))
+	usage := usages{checker: c, at: at}
 	for i := range violations {
 		f := c.finding(&violations[i], at.Locate)
 		f.Key.Node = name
 		if rule.Unchecked(f.Rule) {
 			file.Unanalysed = true
-			f.Key.Column = nameAtFault(at.Text(f.Span))
+			f.Key.Column = nameAtFault(at.Redacted(f.Span))
 		}
 		f.Covers = deniedColumns(&violations[i], judged.Statements, name)
+		if c.tracksUses && len(judged.Statements) > 0 {
+			f.Usage = usage.of(f.Rule, &judged.Statements[violations[i].Statement])
+		}
 		file.Findings[i] = f
 	}
 	c.hintDialect(file.Findings, text)

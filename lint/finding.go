@@ -47,13 +47,19 @@ func (c *checker) finding(v *evaluator.Violation, at locate) Finding {
 	if cause := v.Cause; cause != nil {
 		f.Use, f.Key.Use = effective(cause).Use.String(), keyUse(effective(cause))
 		if cause.Origin != nil {
-			origin := cause.Origin.Ref()
-			origin.Column = cmp.Or(v.Citation.Scope.Column, origin.Column)
+			origin := originOf(v)
 			f.Origin, f.Key.Origin = cloneRef(origin), keyName(origin)
 		}
 		f.Lineage, f.Also = hops(cause, at), otherPlaces(v, at)
 	}
 	return f
+}
+
+// originOf names the governed column behind the view or the model that a violation reads.
+func originOf(v *evaluator.Violation) resolve.Ref {
+	origin := v.Cause.Origin.Ref()
+	origin.Column = cmp.Or(v.Citation.Scope.Column, origin.Column)
+	return origin
 }
 
 // effective returns the read of the governed column itself, which may lie behind a view.

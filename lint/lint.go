@@ -88,25 +88,35 @@ func Check(ctx context.Context, opts Options) (*Report, error) {
 	}
 	all := &Report{Verdict: report.Pass, Files: []File{}}
 	demanded, idle := false, true
-	for _, part := range parts {
-		r, err := checkPart(ctx, part, &opts)
+	outer := len(parts)
+	for i := 0; i < len(parts); i++ {
+		r, err := checkPart(ctx, parts[i], &opts)
 		if err != nil {
 			return nil, err
 		}
+		if i >= outer {
+			r.Coverage = report.Coverage{} // the project around it has counted its files
+		}
 		merge(all, r.Report)
+		parts = append(parts, r.inner...)
 		demanded = demanded || r.demanded
 		idle = idle && r.idle
 	}
-	gates := opts.fixing == nil && opts.checked == nil // Fix and HTML give no verdict
-	if gates && demanded && idle {
+	if opts.gates() && demanded && idle {
 		return nil, errors.New("nothing was checked: the project has no SQL files or dbt models, or only excluded ones; check the folder, --project and exclude")
 	}
 	slices.SortStableFunc(all.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	if len(parts) > outer {
+		all.Files = joinRepeats(all.Files)
+	}
 	if idle {
 		all.Warnings = append(all.Warnings, opts.whyNothing())
 	}
 	return all, nil
 }
+
+// gates is false for Fix and HTML, which give no verdict.
+func (o *Options) gates() bool { return o.fixing == nil && o.checked == nil }
 
 func (o *Options) whyNothing() string {
 	switch {

@@ -16,6 +16,8 @@ type partReport struct {
 	demanded bool
 	// idle is set when nothing was checked. A catalog's own DDL counts, unless all other SQL is excluded.
 	idle bool
+	// inner are the projects further down that must judge some of the same files.
+	inner []workspace.Part
 }
 
 // checkPart checks one project's share of the paths.
@@ -41,16 +43,25 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*partRe
 	r := &Report{Files: result.files, Suppressed: result.suppressed}
 	onlyCatalog := !slices.ContainsFunc(result.files, func(f File) bool { return !judge.catalog[f.Path] })
 	idle := len(result.files) == 0 || onlyCatalog && scope.excluded
-	r.Baselined, r.Stale = judge.applyBaseline(result, scope)
-	if opts.Since != "" {
-		if r.Diff, err = compare(ctx, trees, part.Paths, own, judge, result); err != nil {
-			return nil, err
-		}
+	base, err := checkBase(ctx, trees, part.Paths, judge)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Since == "" {
+		r.Baselined, r.Stale = judge.applyBaseline(judge.baseline, result, scope)
+	} else {
+		compare(r, trees, own, judge, result, scope, base)
 	}
 	pointAtChanges(r, scope, trees)
 	judge.finish(r)
 	if err := judge.addFixes(ctx, r.Files); err != nil {
 		return nil, err
+	}
+	for f := range r.Findings() {
+		// Edits with stars in place of a key would break the SQL of whoever applied them.
+		if opts.fixing == nil && f.Fix != nil && report.HoldsCredential(f.Fix) {
+			f.Fix = nil
+		}
 	}
 	r.Warnings = append(r.Warnings, judge.fixWarnings(r)...)
 	if len(r.Files) > 0 {
@@ -60,7 +71,8 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*partRe
 	if opts.checked != nil {
 		opts.checked(judge)
 	}
-	return &partReport{Report: r, demanded: scope.demanded, idle: idle}, nil
+	inner, err := judge.innerParts(scope)
+	return &partReport{Report: r, demanded: scope.demanded, idle: idle, inner: inner}, err
 }
 
 // finish works out the verdicts and what is said about the whole run.
@@ -68,6 +80,7 @@ func (c *checker) finish(r *Report) {
 	r.Verdict = report.Pass
 	for i := range r.Files {
 		file := &r.Files[i]
+		file.Followers = nil
 		report.Sort(file.Findings)
 		file.Verdict = report.Worse(report.Judge(file.Findings), file.Folded)
 		r.Verdict = report.Worse(r.Verdict, report.Severity(file.Verdict))
@@ -86,7 +99,7 @@ func (c *checker) finish(r *Report) {
 		foldOrigins(r.Files)
 		foldSiblings(r.Files)
 	}
-	r.Files = slices.DeleteFunc(r.Files, func(f File) bool { return c.catalog[f.Path] && f.Aside && len(f.Findings) == 0 })
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool { return (c.catalog[f.Path] || f.Node != "") && f.Aside && len(f.Findings) == 0 })
 	for _, warning := range c.project.Warnings {
 		r.Warnings = append(r.Warnings, warning.Error())
 	}

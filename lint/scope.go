@@ -94,7 +94,7 @@ func (c *checker) noteUnsearched(s workspace.Selection) {
 		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
 	}
 	for _, config := range s.Configs {
-		if folder := path.Dir(config); !c.ws.Has(path.Join(folder, "dbt_project.yml")) { // that one is a finding
+		if folder := path.Dir(config); !c.ws.Has(path.Join(folder, "dbt_project.yml")) && !c.obeys(folder) { // a dbt project is a finding
 			c.note(c.ws.Show(config) + " was not read, since this project's rules judge all its SQL; to use it, give --project " + c.ws.Show(folder))
 		}
 	}

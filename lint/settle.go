@@ -18,10 +18,20 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 		file.Findings = append(file.Findings, mistake)
 	}
 	numberUnchecked(file.Findings)
-	if r.raw != nil || notes.purpose != "" {
+	if c.tracksUses {
+		c.digestFile(file)
+	}
+	if c.tracksUses || notes.purpose != "" {
 		c.remember(r, file, notes.purpose)
 	}
 	waivers := indexWaivers(file.Waivers)
+	followers := file.Followers[:0]
+	for _, f := range file.Followers {
+		if c.weigh(&f.Finding) && !c.waive(waivers, &f.Finding) {
+			followers = append(followers, f)
+		}
+	}
+	file.Followers = followers
 	suppressed := 0
 	kept := file.Findings[:0]
 	for i := range file.Findings {
@@ -36,6 +46,7 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 	for i, w := range file.Waivers {
 		f := Finding{
 			Rule: rule.UnusedSuppression, Severity: report.Note, Message: "nothing here breaks " + w.Rule + ", so the suppression can go",
+			Usage: report.Usage{Digest: baseline.Digest([]string{w.Reason})},
 			Label: "silences nothing", Help: "remove it", Location: w.Location, Key: report.Key{Node: node, Column: w.Rule},
 		}
 		if !waivers.used[i] && !report.Expired(w.Until, c.opts.Context.Now) && c.weigh(&f) {
@@ -53,8 +64,11 @@ func (c *checker) remember(r *result, file *File, purpose string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	r.purposes[file.Path] = purpose
-	for i := range file.Findings {
-		if f := &file.Findings[i]; r.raw != nil {
+	for _, f := range findingsOf(file) {
+		if f.Rule == rule.UnparsedSQL {
+			r.unparsed[file.Path] = true
+		}
+		if r.raw != nil {
 			for _, key := range report.Keys(f) {
 				r.raw[baseline.ID{Rule: f.Rule, Key: key}] = true
 			}

@@ -9,55 +9,95 @@ import (
 	"github.com/govlint/govlint/internal/baseline"
 	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/internal/weaken"
 	"github.com/govlint/govlint/internal/workspace"
 	"github.com/govlint/govlint/resolve"
 )
 
-// compare checks the base too, takes its findings out of now, and returns the other differences.
-func compare(ctx context.Context, t *trees, paths []string, own, judge *checker, now *result) (*report.Diff, error) {
-	diff := &report.Diff{
-		Ref: judge.opts.Since, Commit: t.baseCommit,
-		Fixed: []Finding{}, Exposed: []report.Exposed{}, Flipped: []report.Flip{}, Weakened: []report.Change{},
-	}
-	if !t.base.Has(".") {
-		return diff, nil
+// An earlier is the run on the base of --since.
+type earlier struct {
+	*checker
+	*result
+	scope *scope
+}
+
+// checkBase checks the base of --since. It returns nil if the project is not there, or does not load.
+func checkBase(ctx context.Context, t *trees, paths []string, judge *checker) (*earlier, error) {
+	if t.base == nil || !t.base.Has(".") {
+		return nil, nil
 	}
 	base, err := newChecker(t.base, judge.opts, nil)
 	if err != nil {
 		// The change may be the very one that mends it, and counting everything as new errs on the safe side.
 		problem, _, _ := strings.Cut(err.Error(), "\n")
-		judge.note("the project does not load at " + diff.Ref + ", so every finding counts as new: " + problem)
-		return diff, nil
+		judge.note("the project does not load at " + judge.opts.Since + ", so every finding counts as new: " + problem)
+		return nil, nil
 	}
 	s, err := base.earlierScope(paths, t)
 	if err != nil {
 		return nil, err
 	}
 	then, err := base.run(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	var before []Finding
-	for _, file := range then.files {
-		before = append(before, file.Findings...)
-	}
-	base.applyBaseline(then, s)
+	return &earlier{base, then, s}, err
+}
 
-	d := differ{Diff: diff, now: now, then: then, changed: setOf(t.changed), old: map[string]*File{}}
-	for i, file := range then.files {
-		d.old[cmp.Or(file.Node, file.Path)] = &then.files[i]
+// limit returns a baseline in which each entry that does not say what it saw, and that the base has too, covers the base's uses.
+func (e *earlier) limit(entries []baseline.Entry) []baseline.Entry {
+	unlimited := map[baseline.ID]bool{}
+	for _, entry := range e.baseline {
+		unlimited[entry.ID] = len(entry.Seen) == 0 && !rule.Unchecked(entry.Rule)
 	}
+	checked := map[string]bool{}
+	uses := map[baseline.ID][]*baseline.Use{}
+	for i := range e.files {
+		checked[nodeOf(&e.files[i])] = true
+		_, ordered := baseline.UsesOf(findingsOf(&e.files[i]))
+		for _, use := range ordered {
+			uses[use.ID] = append(uses[use.ID], use)
+		}
+	}
+	var limited []baseline.Entry
+	for _, entry := range entries {
+		if len(entry.Seen) > 0 || !unlimited[entry.ID] || !checked[entry.Node] {
+			limited = append(limited, entry)
+			continue
+		}
+		for _, use := range uses[entry.ID] {
+			entry.In, entry.Seen = use.In, []string{use.Digest}
+			limited = append(limited, entry)
+		}
+	}
+	return baseline.Merge(limited)
+}
+
+// compare applies the baseline, takes the base's findings out of now too, and fills in the other differences.
+func compare(r *Report, t *trees, own, judge *checker, now *result, s *scope, base *earlier) {
+	r.Diff = &report.Diff{
+		Ref: judge.opts.Since, Commit: t.baseCommit,
+		Fixed: []Finding{}, Exposed: []report.Exposed{}, Flipped: []report.Flip{}, Weakened: []report.Change{},
+	}
+	if base == nil {
+		r.Baselined, r.Stale = judge.applyBaseline(judge.baseline, now, s)
+		return
+	}
+	d := differ{Diff: r.Diff, now: now, then: base.result, changed: setOf(t.changed), old: map[string]*File{}, renamed: map[string]string{}}
+	var before []Finding
+	for i, file := range base.files {
+		before = append(before, file.Findings...)
+		d.old[nodeOf(&file)] = &base.files[i]
+	}
+	d.followRenames(t.base, t.head)
+	entries, baseEntries := d.rename(base.limit(judge.baseline)), base.limit(base.baseline)
+	r.Baselined, r.Stale = judge.applyBaseline(entries, now, s)
+	base.applyBaseline(baseEntries, base.result, base.scope)
 	d.flips()
-	set := judge.newSet(d.accepted(), now)
-	diff.Unchanged = silence(now.files, set)
-	d.follow(t.head)
+	d.Unchanged = silence(now.files, judge.newSet(d.rename(d.accepted()), now))
 	d.fixed(before)
 	d.exposed()
-	diff.Weakened = append(diff.Weakened, weaken.Between(base.project, own.project)...)
+	d.Weakened = append(d.Weakened, weaken.Between(base.project, own.project)...)
 	d.waivers()
-	diff.Weakened = append(diff.Weakened, weaken.Baseline(own.baselineName(), base.baseline, own.baseline)...)
-	return diff, nil
+	d.Weakened = append(d.Weakened, weaken.Baseline(own.baselineName(), base.baseline, own.baseline)...)
 }
 
 // earlierScope is scope without the paths that the checker's tree does not have yet.
@@ -79,6 +119,8 @@ type differ struct {
 	changed   map[string]bool
 	// old finds a file's earlier self by its node of today.
 	old map[string]*File
+	// renamed gives today's node for that of a file that was renamed.
+	renamed map[string]string
 }
 
 // touched reports whether the change edits a file, or SQL that it builds on.
@@ -89,7 +131,7 @@ func (d *differ) touched(file *File) bool {
 func (d *differ) flips() {
 	for i := range d.now.files {
 		file := &d.now.files[i]
-		if old := d.old[cmp.Or(file.Node, file.Path)]; old != nil && !d.touched(file) && !d.touched(old) {
+		if old := d.old[nodeOf(file)]; old != nil && !d.touched(file) && !d.touched(old) {
 			if from, to := report.Judge(old.Findings), report.Judge(file.Findings); from != to {
 				d.Flipped = append(d.Flipped, report.Flip{Path: file.Path, From: from, To: to})
 			}
@@ -100,58 +142,43 @@ func (d *differ) flips() {
 // accepted returns the base's findings as a baseline. One that has grown graver is new.
 func (d *differ) accepted() []baseline.Entry {
 	gravest := map[baseline.ID]report.Severity{}
-	for f := range (&Report{Files: d.now.files}).Findings() {
-		for _, key := range report.Keys(f) {
-			if id := (baseline.ID{Rule: f.Rule, Key: key}); f.Severity.AtLeast(gravest[id]) {
-				gravest[id] = f.Severity
+	for i := range d.now.files {
+		was := nodeOf(cmp.Or(d.old[nodeOf(&d.now.files[i])], &d.now.files[i]))
+		for _, f := range findingsOf(&d.now.files[i]) {
+			for _, key := range report.Keys(f) {
+				key.Node = was
+				if id := (baseline.ID{Rule: f.Rule, Key: key}); f.Severity.AtLeast(gravest[id]) {
+					gravest[id] = f.Severity
+				}
 			}
 		}
 	}
 	var entries []baseline.Entry
-	for f := range (&Report{Files: d.then.files}).Findings() {
-		for _, key := range report.Keys(f) {
-			if id := (baseline.ID{Rule: f.Rule, Key: key}); f.Severity.AtLeast(gravest[id]) {
-				entries = append(entries, baseline.Entry{ID: id})
-			}
+	for i := range d.then.files {
+		_, uses := baseline.UsesOf(slices.DeleteFunc(findingsOf(&d.then.files[i]), func(f *Finding) bool {
+			return !f.Severity.AtLeast(gravest[baseline.ID{Rule: f.Rule, Key: f.Key}])
+		}))
+		for _, use := range uses {
+			entries = append(entries, baseline.Entry{ID: use.ID, In: use.In, Seen: []string{use.Digest}})
 		}
 	}
 	return entries
 }
 
-// follow pairs each new file with one that is gone and read the same columns: a rename.
-func (d *differ) follow(head *workspace.Workspace) {
-	var gone []*File
-	for i := range d.then.files {
-		if old := &d.then.files[i]; d.changed[old.Path] && !head.Has(old.Path) {
-			gone = append(gone, old)
-		}
+// rename gives entries the nodes that their files have today.
+func (d *differ) rename(entries []baseline.Entry) []baseline.Entry {
+	for i := range entries {
+		entries[i].Node = cmp.Or(d.renamed[entries[i].Node], entries[i].Node)
 	}
-	for _, file := range d.now.files {
-		node := cmp.Or(file.Node, file.Path)
-		if d.old[node] != nil || len(file.Columns) == 0 {
-			continue
-		}
-		if i := slices.IndexFunc(gone, func(old *File) bool {
-			return slices.EqualFunc(old.Columns, file.Columns, func(a, b report.Column) bool { return a.Ref == b.Ref && a.Use == b.Use })
-		}); i >= 0 {
-			d.old[node] = gone[i]
-			gone = slices.Delete(gone, i, i+1)
-		}
-	}
+	return entries
 }
 
 // fixed lists what edits to SQL have cured. What a waiver or a looser rule hides is not fixed.
 func (d *differ) fixed(before []Finding) {
-	today := map[string]string{}
-	for node, old := range d.old {
-		if was := cmp.Or(old.Node, old.Path); was != node {
-			today[was] = node
-		}
-	}
 	for _, f := range before {
 		old := d.old[f.Key.Node]
 		remains := slices.ContainsFunc(report.Keys(&f), func(key report.Key) bool {
-			key.Node = cmp.Or(today[key.Node], key.Node)
+			key.Node = cmp.Or(d.renamed[key.Node], key.Node)
 			return d.now.raw[baseline.ID{Rule: f.Rule, Key: key}]
 		})
 		if !remains && f.Severity != report.Note && old != nil && d.touched(old) {
@@ -175,7 +202,7 @@ func (d *differ) exposed() {
 	}
 	for _, file := range d.now.files {
 		seen := map[reach]bool{}
-		if old := d.old[cmp.Or(file.Node, file.Path)]; old != nil {
+		if old := d.old[nodeOf(&file)]; old != nil {
 			for _, c := range old.Columns {
 				for _, r := range reaches(&c) {
 					seen[r] = true
@@ -197,7 +224,7 @@ func (d *differ) exposed() {
 // waivers lists the suppressions that are new, and the declared purposes that are no more.
 func (d *differ) waivers() {
 	for _, file := range d.now.files {
-		old := cmp.Or(d.old[cmp.Or(file.Node, file.Path)], &File{})
+		old := cmp.Or(d.old[nodeOf(&file)], &File{})
 		d.Weakened = append(d.Weakened, weaken.Waivers(old.Waivers, file.Waivers)...)
 		if was, is := d.then.purposes[old.Path], d.now.purposes[file.Path]; was != "" && was != is {
 			d.Weakened = append(d.Weakened, report.Change{Kind: "context", Path: file.Path, Message: "the declared purpose " + was + " is now " + cmp.Or(is, "gone")})

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/resolve"
 )
@@ -22,11 +21,7 @@ type sightings struct{ first, dropped int }
 // canFoldEarly reports whether nothing that follows a run needs every file's own findings on ungoverned tables.
 // Those can outnumber all others, and so set a large run's memory.
 func (c *checker) canFoldEarly() bool {
-	if c.opts.Since != "" || slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return e.Rule == rule.UngovernedTable }) {
-		return false
-	}
-	// The baseline knows a renamed file by all its findings but the notes.
-	return len(c.baseline) == 0 || c.project.Config.Rules[rule.UngovernedTable] == string(report.Note)
+	return c.opts.Since == "" && !slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return e.Rule == rule.UngovernedTable })
 }
 
 // thin drops the findings that an earlier file is known to have too. Files may come in any order.

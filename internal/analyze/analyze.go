@@ -7,6 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/crosscheck"
 	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -54,6 +55,12 @@ func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
 		}
 		facts = factsOf(parsed, catalog, opts)
 	})
+	for i := range facts.Statements {
+		for j := range facts.Statements[i].Problems {
+			p := &facts.Statements[i].Problems[j]
+			p.Message = redact.Message(p.Message, sql, int(p.Span.Start), int(p.Span.End))
+		}
+	}
 	return facts
 }
 

@@ -44,7 +44,7 @@ func TestFormat1AlwaysOpens(t *testing.T) {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
-	if got := Format(append(want, want[2])); got != text {
+	if got := Format(append(want, want[2])); strings.TrimPrefix(got, header) != strings.TrimPrefix(text, format1Header) {
 		t.Errorf("written as:\n%s", got)
 	}
 }
@@ -52,13 +52,14 @@ func TestFormat1AlwaysOpens(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"=======":                                   "merge conflict",
-		"# govlint baseline, format 2":              "upgrade",
+		"# govlint baseline, format 3":              "upgrade",
 		"a.sql mask-required t.c":                   "five fields",
 		"a.sql mask-requird t.c - output":           "did you mean mask-required",
 		`"a.sql mask-required t.c - output`:         "not closed",
 		"a.sql opaque-sql - - - until=01/02/2027":   "not a date",
 		"a.sql opaque-sql - - - reason=two words":   "quotes around spaces",
-		"a.sql opaque-sql - - - expires=2027-01-01": "only until=",
+		"a.sql opaque-sql - - - expires=2027-01-01": "only in=",
+		"a.sql opaque-sql - - - seen=":              "digests",
 	} {
 		if _, err := Parse("b", "\n"+line); err == nil || !strings.HasPrefix(err.Error(), "b:2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
@@ -69,6 +70,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 // Whatever opens is written back so that it opens again with the same entries.
 func FuzzParse(f *testing.F) {
 	f.Add(format1(f))
+	f.Add("# a\n# a\na opaque-sql - - - in=x seen=0a,0B\n# a\na opaque-sql - - - in=x seen=0a")
 	f.Add(`"#a" opaque-sql "-" "\n" "=======" owner="" reason=-`)
 	f.Fuzz(func(t *testing.T, text string) {
 		entries, err := Parse("b", text)
@@ -100,13 +102,26 @@ func TestEachOldNameServesOneRenamedFile(t *testing.T) {
 	}
 	var entries []Entry
 	for i := range files {
-		entries = append(entries, Entry{ID: ID{"mask-required", key("old/", i)}})
+		entries = append(entries, Entry{ID: ID{"mask-required", key("old/", i)}, In: "select", Seen: []string{"0a"}})
 	}
 	set := NewSet(entries, time.Time{}, func(string) bool { return false })
 	for i := files; i >= 0; i-- { // one more than there were
-		findings := []report.Finding{{Rule: "mask-required", Severity: report.Fail, Key: key("new/", i)}}
-		if set.Follow(findings); set.Silences(&findings[0]) != (i > 0) {
-			t.Fatalf("file %d takes over from %s", i, set.Was(findings[0].Key.Node))
+		f := &report.Finding{Rule: "mask-required", Key: key("new/", i), Usage: report.Usage{In: "select", Digest: "0a"}}
+		if set.Silences(f, set.Match([]*report.Finding{f})) != (i > 0) {
+			t.Fatalf("file %d", i)
 		}
+	}
+}
+
+// Baselines store digests, so this value must never change.
+func TestADigestIgnoresLayout(t *testing.T) {
+	const want = "fdc0a43339bb"
+	for _, sql := range []string{"select a.b, 'X -- y' from t", "-- why\r\nSELECT\r\n\ta . B /* c */ ,'X -- y'\r\nFROM T;{# d #}"} {
+		if got := Digest(Words(sql)); got != want {
+			t.Errorf("%q: got %s", sql, got)
+		}
+	}
+	if Digest(Words("select a.b, 'x -- y' from t")) == want {
+		t.Error("a string's letter case is not layout")
 	}
 }

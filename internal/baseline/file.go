@@ -2,12 +2,15 @@
 //
 // The file is sorted and has one entry a line, so that it merges as code does:
 //
-//	NODE RULE COLUMN ORIGIN USE [until=DATE] [owner=NAME] [reason=TEXT]
+//	NODE RULE COLUMN ORIGIN USE [in=STATEMENT] [seen=DIGEST,...] [until=DATE] [owner=NAME] [reason=TEXT]
+//
+// Format 1 has no in or seen. Such an entry covers every use with its five fields.
 package baseline
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +30,8 @@ const (
 	MaxSize = 64 << 20
 
 	versionPrefix = "# govlint baseline, format "
-	version       = "1"
-	header        = versionPrefix + version + "\n# node rule column origin use [until=DATE] [owner=NAME] [reason=TEXT]\n"
+	header        = versionPrefix + "2\n# node rule column origin use [in=STATEMENT] [seen=DIGEST,...] [until=DATE] [owner=NAME] [reason=TEXT]\n"
+	format1Header = versionPrefix + "1\n# node rule column origin use [until=DATE] [owner=NAME] [reason=TEXT]\n"
 )
 
 // An ID is what an entry silences.
@@ -37,9 +40,13 @@ type ID struct {
 	report.Key
 }
 
-// An Entry accepts one finding. With a Reason it is a waiver.
+// An Entry accepts some uses of one kind. With a Reason it is a waiver.
 type Entry struct {
 	ID
+	// In says what the statements do with the data. Seen has the digest of its statement for each use.
+	// An entry with none covers any number of uses, in any statement.
+	In            string
+	Seen          []string
 	Reason, Owner string
 	// Until is the last day on which the entry holds, or zero.
 	Until time.Time
@@ -55,7 +62,7 @@ func Parse(path, text string) ([]Entry, error) {
 	for number := 1; number <= lines.Count(); number++ {
 		var err error
 		switch line := strings.TrimSpace(lines.Line(number)); {
-		case line == "" || strings.Contains("\n"+header, "\n"+line+"\n"): //nolint:gocritic // it looks for the line in the header
+		case line == "" || strings.Contains("\n"+header+format1Header, "\n"+line+"\n"): //nolint:gocritic // it looks for the line in the header
 		case isConflictMarker(line):
 			err = errors.New("this is a merge conflict marker; keep the lines of both sides, delete the markers, then run govlint baseline --prune")
 		case strings.HasPrefix(line, versionPrefix):
@@ -100,6 +107,13 @@ func parseEntry(line string) (e Entry, err error) {
 			break
 		}
 		switch strings.ToLower(key) {
+		case "in":
+			e.In = strings.ToLower(value)
+		case "seen":
+			e.Seen = strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' })
+			if len(e.Seen) == 0 || strings.Trim(strings.Join(e.Seen, ""), "0123456789abcdef") != "" {
+				err = errors.New("seen= lists the digests that govlint baseline writes; run it again")
+			}
 		case "reason":
 			e.Reason = value
 		case "owner":
@@ -107,7 +121,7 @@ func parseEntry(line string) (e Entry, err error) {
 		case "until":
 			e.Until, err = ParseDay(value)
 		default:
-			err = fmt.Errorf("unexpected %.40q; after the five fields come only until=, owner= and reason=, with quotes around spaces", key)
+			err = fmt.Errorf("unexpected %.40q; after the five fields come only in=, seen=, until=, owner= and reason=, with quotes around spaces", key)
 		}
 	}
 	return e, err
@@ -164,6 +178,12 @@ func (id ID) String() string {
 // String returns the entry's line.
 func (e Entry) String() string {
 	line := e.ID.String()
+	if e.In != "" {
+		line += " in=" + quote(e.In)
+	}
+	if len(e.Seen) > 0 {
+		line += " seen=" + strings.Join(e.Seen, ",")
+	}
 	if !e.Until.IsZero() {
 		line += " until=" + e.Until.Format(time.DateOnly)
 	}
@@ -176,18 +196,45 @@ func (e Entry) String() string {
 	return line
 }
 
-// Format returns the text of a baseline, sorted and without repeats.
+// Merge joins the entries that differ only in the uses that they saw.
+func Merge(entries []Entry) []Entry {
+	type line struct {
+		rest    string
+		counted bool
+	}
+	var merged []Entry
+	places := map[line]int{}
+	for _, e := range entries {
+		seen, comments := e.Seen, e.Comments
+		e.Seen, e.Comments = nil, nil
+		key := line{e.String(), len(seen) > 0}
+		if _, ok := places[key]; !ok {
+			places[key] = len(merged)
+			merged = append(merged, e)
+		}
+		into := &merged[places[key]]
+		into.Seen = append(into.Seen, seen...)
+		for _, comment := range comments {
+			if len(into.Seen) == len(seen) || !slices.Contains(into.Comments, comment) {
+				into.Comments = append(into.Comments, comment)
+			}
+		}
+	}
+	for _, e := range merged {
+		slices.Sort(e.Seen)
+	}
+	return merged
+}
+
+// Format returns the text of a baseline, merged and sorted.
 func Format(entries []Entry) string {
 	comments := map[string][]string{}
-	lines := make([]string, len(entries))
-	for i, e := range entries {
-		lines[i] = e.String()
-		comments[lines[i]] = append(comments[lines[i]], e.Comments...)
+	for _, e := range Merge(entries) {
+		comments[e.String()] = e.Comments
 	}
-	slices.Sort(lines)
 	var b strings.Builder
 	b.WriteString(header)
-	for _, line := range slices.Compact(lines) {
+	for _, line := range slices.Sorted(maps.Keys(comments)) {
 		for _, comment := range comments[line] {
 			b.WriteString(comment + "\n")
 		}

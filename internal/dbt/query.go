@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
@@ -69,7 +70,8 @@ func (q *Query) When() string { return q.variant.When }
 
 func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	at, macro := q.place(p.Span)
-	f := &reader.Fault{Rule: p.Kind.String(), Message: p.Message, Help: p.Help, At: at}
+	f := &reader.Fault{Rule: p.Kind.String(), Help: p.Help, At: at}
+	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
 	switch text := q.text(p.Span); {
 	case p.Kind == resolve.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
 		f.Rule, f.Message = ruleOpaque, "it takes its columns from a list that only the warehouse has"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/terminal"
 )
 
@@ -42,27 +43,51 @@ type Patch struct {
 	Before, After string
 }
 
-// Preview returns the lines that edits change. A very long line is shown only around its edit.
+// Preview returns the lines that edits change, less any credentials. A very long line is shown only around its edit.
 func (l *Locator) Preview(edits []Edit) (hunks []Hunk) {
-	lines := l.Lines()
+	lines, shown := l.Lines(), l.shown()
 	for len(edits) > 0 {
 		first, n := edits[0], 1
 		start, done := lines.Start(first.Line), int(first.Span.End)
 		if len(lines.Line(first.Line)) > 2*longLine {
 			start = max(start, charStart(l.text, max(0, int(first.Span.Start)-lead)))
 		}
-		text := []byte(l.text[start:first.Span.Start] + first.Text)
+		text := []byte(shown[start:first.Span.Start] + l.redactEdit(first))
 		for ; n < len(edits) && edits[n].Line == edits[n-1].EndLine && int(edits[n].Span.Start)-done < 2*longLine; n++ {
-			text, done = append(text, l.text[done:edits[n].Span.Start]+edits[n].Text...), int(edits[n].Span.End)
+			text, done = append(text, shown[done:edits[n].Span.Start]+l.redactEdit(edits[n])...), int(edits[n].Span.End)
 		}
 		end := done
 		if last := edits[n-1]; last.EndColumn > 1 || last.EndLine == last.Line { // else whole lines were removed
 			end = max(done, charStart(l.text, min(done+longLine, lines.Start(last.EndLine)+len(lines.Line(last.EndLine)))))
 		}
-		hunks = append(hunks, Hunk{first.Line, splitLines(l.text[start:end]), splitLines(string(text) + l.text[done:end])})
+		hunks = append(hunks, Hunk{first.Line, splitLines(shown[start:end]), splitLines(redact.SQL(string(text) + shown[done:end]))})
 		edits = edits[n:]
 	}
 	return hunks
+}
+
+// redactEdit returns an edit's text without the credentials that it copies from what it replaces.
+func (l *Locator) redactEdit(e Edit) string {
+	text, old, shown := e.Text, l.Text(e.Span), l.Redacted(e.Span)
+	for start := 0; start < len(old); start++ {
+		end := start
+		for end < len(old) && old[end] != shown[end] {
+			end++
+		}
+		if end > start {
+			text = strings.ReplaceAll(text, old[start:end], shown[start:end])
+			start = end
+		}
+	}
+	return text
+}
+
+// HoldsCredential reports whether an edit's text has a credential, so that a report cannot carry it.
+func HoldsCredential(f *Fix) bool {
+	return slices.ContainsFunc(f.Edits, func(e Edit) bool {
+		replaced := e.Excerpt.Text[e.Excerpt.Start:e.Excerpt.End]
+		return redact.SQL(e.Text) != e.Text || strings.Contains(replaced, "***")
+	})
 }
 
 func splitLines(text string) (lines []string) {
@@ -110,7 +135,7 @@ func WriteFixes(w io.Writer, r *Report, view FixView) error {
 	o := &output{bufio.NewWriter(w), view.Color}
 	for _, file := range r.Files {
 		if p := file.Patch; p != nil && !view.Written {
-			o.diff(udiff.Unified(diffName("a/", file.Path), diffName("b/", file.Path), p.Before, p.After), view.Screen)
+			o.patch(file.Path, p, view.Screen)
 		}
 	}
 	for f := range r.Findings() {
@@ -122,6 +147,21 @@ func WriteFixes(w io.Writer, r *Report, view FixView) error {
 		}
 	}
 	return o.Flush()
+}
+
+func (o *output) patch(path string, p *Patch, screen bool) {
+	diff := func(before, after string) string {
+		return udiff.Unified(diffName("a/", path), diffName("b/", path), before, after)
+	}
+	shown := diff(p.Before, p.After)
+	if before, after := redact.SQL(p.Before), redact.SQL(p.After); before != p.Before || after != p.After {
+		whole := shown
+		shown = diff(before, after)
+		if shown != whole {
+			o.line(o.paint(yellow, "# "+safe(path)+": credentials are elided below, so patch cannot apply this; govlint fix --write does"))
+		}
+	}
+	o.diff(shown, screen)
 }
 
 // diffName quotes a name as git does, when it has to.

@@ -65,6 +65,8 @@ type File struct {
 	Unanalysed bool `json:"-"`
 	// Inputs are the other files whose change can alter the findings: upstream models, macros, YAML.
 	Inputs []string `json:"-"`
+	// Followers are filled while a baseline or a git ref is compared with.
+	Followers []Follower `json:"-"`
 	// Waivers come from the file's comments and a model's meta.
 	Waivers []Waiver `json:"-"`
 	// Folded is the gravest severity among findings that were left out, since another file has the same.
@@ -112,6 +114,8 @@ type Finding struct {
 	Key       Key       `json:"key"`
 	// Covers lists the columns that are read from a table that is denied as a whole.
 	Covers []Key `json:"-"`
+	// Usage is filled when a baseline or a git ref is compared with.
+	Usage Usage `json:"-"`
 }
 
 // A Place is a further read of a finding's column.

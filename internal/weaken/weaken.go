@@ -192,17 +192,32 @@ func outlasts(until, was time.Time) bool {
 	return !was.IsZero() && (until.IsZero() || until.After(was))
 }
 
-// Baseline lists the entries that are new, or now last longer.
+// Baseline lists the entries that are new, cover more uses, or now last longer.
 func Baseline(path string, old, now []baseline.Entry) []report.Change {
-	var c changes
-	ends := make(map[baseline.ID]time.Time, len(old))
-	for _, e := range old {
-		ends[e.ID] = e.Until
+	type scope struct {
+		baseline.ID
+		in string
 	}
+	ends := map[baseline.ID]time.Time{}
+	unlimited := map[baseline.ID]bool{}
+	room := map[scope]int{}
+	for _, e := range old {
+		if until, ok := ends[e.ID]; !ok || outlasts(e.Until, until) {
+			ends[e.ID] = e.Until
+		}
+		unlimited[e.ID] = unlimited[e.ID] || len(e.Seen) == 0
+		room[scope{e.ID, e.In}] += len(e.Seen)
+	}
+	var c changes
 	for _, e := range now {
-		if until, ok := ends[e.ID]; !ok {
+		until, known := ends[e.ID]
+		room[scope{e.ID, e.In}] -= len(e.Seen)
+		switch {
+		case !known:
 			c.add("baseline", path, "an entry is added: %s", e)
-		} else if outlasts(e.Until, until) {
+		case !unlimited[e.ID] && (len(e.Seen) == 0 || room[scope{e.ID, e.In}] < 0):
+			c.add("baseline", path, "an entry covers more uses: %s", e)
+		case outlasts(e.Until, until):
 			c.add("baseline", path, "a waiver is extended: %s", e)
 		}
 	}
