@@ -204,9 +204,9 @@ func fixFiles(t *testing.T, p *project.Project, files map[string]string, drop bo
 
 // A trial is a script that a fix has changed. Both versions end by showing every table.
 type trial struct {
-	seed       uint64
-	drop       bool
-	old, fixed []string
+	seed          uint64
+	drop, refixed bool
+	old, fixed    []string
 }
 
 func newTrial(t *testing.T, seed uint64, projects []*project.Project, file string) (trial, bool) {
@@ -221,11 +221,11 @@ func newTrial(t *testing.T, seed uint64, projects []*project.Project, file strin
 	if maps.Equal(files, fixed) {
 		return tr, false
 	}
+	// A second run must do no harm either. It finds work only where one fix has cleared the way for another.
 	again := fixFiles(t, p, fixed, tr.drop)
-	if tr.drop { // once one file stops reading a column, a second run may take it out of another
+	tr.refixed = !maps.Equal(again, fixed)
+	if g.oneIn(2) {
 		fixed = again
-	} else if !maps.Equal(again, fixed) {
-		t.Errorf("seed %d: a second run changes\n%s\n%s\ninto\n%s\n%s", seed, fixed["1.sql"], fixed["2.sql"], again["1.sql"], again["2.sql"])
 	}
 	tr.fixed = strings.Split(strings.TrimSuffix(fixed["1.sql"]+separator+fixed["2.sql"], separator), separator)
 	for _, r := range g.relations {
@@ -260,7 +260,7 @@ func TestAppliedFixesOnEngines(t *testing.T) {
 				}
 			}
 			const batch = 2000
-			compared := 0
+			compared, refixed := 0, 0
 			for start := 0; start < *scripts; start += batch {
 				var trials []trial
 				var both [][]string
@@ -275,12 +275,18 @@ func TestAppliedFixesOnEngines(t *testing.T) {
 						continue
 					}
 					compared++
+					if tr.refixed {
+						refixed++
+					}
 					if difference := tr.compare(done[2*i], done[2*i+1]); difference != "" {
 						t.Errorf("seed %d: %s\n%s\nwas fixed as\n%s", tr.seed, difference, strings.Join(tr.old, separator), strings.Join(tr.fixed, separator))
 					}
 				}
 			}
-			t.Logf("%d of %d scripts ran and were changed", compared, *scripts)
+			t.Logf("%d of %d scripts ran and were changed, %d of them again by a second run", compared, *scripts, refixed)
+			if refixed > 1+compared/200 {
+				t.Error("one run should nearly always be enough")
+			}
 			if compared < *scripts/4 {
 				t.Error("that is too few to show anything")
 			}

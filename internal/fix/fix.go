@@ -84,6 +84,9 @@ func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Optio
 	for i := range violations {
 		v := &violations[i]
 		f.known[faultOf(v, v.Statement)] = true
+		if v.Rule == rule.MaskRequired {
+			f.unmasked[folded(v.Ref)] = true
+		}
 		if opts.Only == nil || opts.Only(v) {
 			goals = append(goals, f.newGoal(v))
 		}

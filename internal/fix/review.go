@@ -91,7 +91,7 @@ func (r *review) all() string {
 		return "it would change the parameters that the statement takes"
 	}
 	if r.mayHideMasked() {
-		return "the column also holds computed values, which may be masked already"
+		return "the column also holds other values, which may be masked already"
 	}
 	return r.statement(r.index)
 }

@@ -38,7 +38,9 @@ type file struct {
 	before  []resolve.Statement
 	judge   func([]resolve.Statement) []evaluator.Violation
 	known   map[fault]bool
-	budget  int
+	// unmasked has the columns that some statement shows without their mask.
+	unmasked map[resolve.Ref]bool
+	budget   int
 
 	// parsed has the statements as they are written, and current as they are fixed so far.
 	parsed, current []parser.Statement
@@ -56,7 +58,7 @@ type file struct {
 func newFile(sql string, pub *evaluator.Publication, opts Options, before []resolve.Statement) *file {
 	f := &file{
 		sql: sql, catalog: pub.Catalog(), masks: maskFunctions(pub), opts: opts, before: before,
-		known: map[fault]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
+		known: map[fault]bool{}, unmasked: map[resolve.Ref]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
 	}
 	if opts.Quick {
 		f.budget = quickBudget
@@ -220,9 +222,12 @@ func (f *file) combine(t *tree, safe []*goal) *outcome {
 	}
 	joint := together(safe)
 	if joint == nil {
+		joint = withEachStrategy(safe, together)
+	}
+	if joint == nil {
 		var kept []*goal
 		for _, g := range safe {
-			if o := together(append(kept, g)); o != nil {
+			if o := withEachStrategy([]*goal{g}, func([]*goal) *outcome { return together(append(kept, g)) }); o != nil {
 				kept, joint = append(kept, g), o
 			} else {
 				g.caution = "it cannot be made together with another fix of this statement"
@@ -241,6 +246,29 @@ func (f *file) combine(t *tree, safe []*goal) *outcome {
 		}
 	}
 	return joint
+}
+
+// withEachStrategy tries goals with all of them on their first strategy, then on their second. It keeps the choice that works.
+func withEachStrategy(goals []*goal, try func([]*goal) *outcome) *outcome {
+	if len(goals) == 0 {
+		return nil
+	}
+	var chosen []strategy
+	for _, g := range goals {
+		chosen = append(chosen, g.chosen)
+	}
+	for _, s := range goals[0].strategies {
+		for _, g := range goals {
+			g.chosen = s
+		}
+		if o := try(goals); o != nil {
+			return o
+		}
+	}
+	for i, g := range goals {
+		g.chosen = chosen[i]
+	}
+	return nil
 }
 
 // An outcome is what came of trying a plan.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -89,21 +90,42 @@ func (t *tree) underMarkers() (all []*resolve.Mention) {
 	return all
 }
 
-// mayHideMasked covers what hidesMasked cannot see: a mask that is not a value's first function, or that is of a constant.
+// mayHideMasked covers what hidesMasked cannot see. A new mask must not be over a column that also holds
+// other values: a mask that is not a value's first function, one of a constant, or one that is stored.
 func (r *review) mayHideMasked() bool {
-	t := r.markedTree(r.index)
 	computed := func(read resolve.Read) bool { return read.Use == resolve.UseOutput && read.Function != "" }
-	found, indirect := false, false
+	t := r.markedTree(r.index)
 	for _, m := range t.underMarkers() {
 		for _, source := range m.Sources {
-			found = found || computed(source) || slices.ContainsFunc(r.catalog.Expand(source), func(up resolve.Upstream) bool { return computed(up.Read) })
-			indirect = indirect || source.Span != m.Span || !slices.ContainsFunc(t.facts.Tables, func(a resolve.Access) bool { return a.Table == source.Table })
+			if computed(source) || source.Use == resolve.UseOutput && len(m.Sources) > 1 && !r.unmasked[folded(source.Ref())] {
+				return true
+			}
+			if slices.ContainsFunc(r.catalog.Expand(source), func(up resolve.Upstream) bool { return computed(up.Read) }) {
+				return true
+			}
 		}
 	}
-	return found || indirect && slices.ContainsFunc(r.marked.indexes[:r.marked.position(r.index)+1], r.masksConstant)
+	return slices.ContainsFunc(r.marked.indexes[:r.marked.position(r.index)+1], r.masksConstant) && t.masksIndirectly()
 }
 
-// masksConstant reports whether a statement selects the mask of a value that comes from no column.
+// masksIndirectly reports whether a new mask is in a block that reads anything but stored tables.
+func (t *tree) masksIndirectly() bool {
+	stored := map[parser.Span]bool{}
+	for _, access := range t.facts.Tables {
+		stored[access.Span] = true
+	}
+	indirect := func(n syntax.Node) bool {
+		table, ok := n.(syntax.Table)
+		return ok && !is[*syntax.Joined](table) && !stored[parser.Span(table.Pos())]
+	}
+	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
+		block, ok := n.(*syntax.Select)
+		return ok && slices.ContainsFunc(block.Items, func(item syntax.SelectItem) bool { return contains(item.Expr, isMarkerCall) }) &&
+			slices.ContainsFunc(block.From, func(from syntax.Table) bool { return contains(from, indirect) })
+	})
+}
+
+// masksConstant reports whether a statement hands on the mask of a value that comes from no column.
 func (r *review) masksConstant(i int) bool {
 	isMask := func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
@@ -117,6 +139,7 @@ func (r *review) masksConstant(i int) bool {
 		return slices.ContainsFunc(m.Sources, func(source resolve.Read) bool { return source.Use == resolve.UseOutput })
 	}
 	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
-		return t.items[n] != nil && contains(n, func(n syntax.Node) bool { return isMask(n) && !slices.ContainsFunc(t.inside(n), hasColumn) })
+		handedOn := t.items[n] != nil && (i != r.index || t.consumer(t.parent[n]) != nil)
+		return handedOn && contains(n, func(n syntax.Node) bool { return isMask(n) && !slices.ContainsFunc(t.inside(n), hasColumn) })
 	})
 }
