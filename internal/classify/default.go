@@ -27,7 +27,8 @@ func Unreviewed(table *resolve.Table, column resolve.Column) (class, why string)
 		return cmp.Or(Guess(table.Name, column.Name, ""), tagged), "tagged " + tag
 	}
 	// A derived column is judged by where its value comes from: md5(email) AS email is no address.
-	if table.System || len(column.Origins) > 0 || table.Derived && (column.Declared || table.Column(column.Name) == nil) {
+	// A model's column that comes from no other is a constant, as in NULL AS email.
+	if table.System || table.Model || len(column.Origins) > 0 || table.Derived && (column.Declared || table.Column(column.Name) == nil) {
 		return "", ""
 	}
 	if class = Guess(table.Name, column.Name, column.Type); class == "" {

@@ -21,7 +21,7 @@ type namesakes struct {
 
 // withNamesakes holds a table that the catalog lacks to the rules of those that it may well be:
 // the governed ones of its name in other schemas, as prod.customers may be public.customers.
-// A name that is only one slip away lends the rules of its columns, and not those of the whole table.
+// A name in the same schema that is one slip away lends the rules of its columns, and not those of the whole table.
 func (x *Index) withNamesakes(t *Table) *Table {
 	if !t.Table.Unlisted || t.Table.System || t.Table.Derived {
 		return t
@@ -29,7 +29,9 @@ func (x *Index) withNamesakes(t *Table) *Table {
 	found := x.Catalog.Find(resolve.Ref{Table: t.Table.Name})
 	misspelt := len(found) == 0
 	if misspelt {
-		found = x.Catalog.Find(resolve.Ref{Table: x.slipFor(t.Table.Name)})
+		meant := t.Table.Ref("")
+		meant.Table = x.slipFor(t.Table.Name)
+		found = x.Catalog.Find(meant)
 	}
 	var tables []*resolve.Table
 	var parents []*Table

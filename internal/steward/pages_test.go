@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -166,6 +167,10 @@ func TestTheWorkbenchMarksFixesAndRecordsNothing(t *testing.T) {
 	}
 	if answer := s.first(`(?s)id="answer"[^>]*>([^<]*)`); !strings.Contains(answer, `"verdict": "fail"`) || strings.Contains(answer, "validation_id") || strings.Contains(answer, "finding_id") {
 		t.Errorf("the answer is %s", answer)
+	}
+	keyed := ana.post("/workbench", "role", "analyst", "sql", "SELECT email FROM customers -- password: sesame").want(http.StatusOK, "password: ******")
+	if _, shown, _ := strings.Cut(keyed.html, "</textarea>"); strings.Contains(regexp.MustCompile(`<input[^>]*>`).ReplaceAllString(shown, ""), "sesame") {
+		t.Errorf("a credential is shown outside the fields of the forms:\n%s", shown)
 	}
 	ana.post("/workbench", "sql", "SELECT emial FROM customers").want(http.StatusOK, "query_unresolved_identifier", "email")
 	ana.post("/workbench", "sql", "SELECT 1; SELECT (\x00").want(http.StatusOK, "query_parse_failed", "unparsed-sql")
