@@ -84,8 +84,9 @@ func validateQueryContext() *tool.Tool {
 		Name: "validate_query_context", Title: "Check SQL before running it", Scope: tool.ScopeRead, Recorded: true,
 		Description: "Check SQL against the policies without running it. Call it before every statement, and again after any edit. " +
 			"It finds each column that the SQL reads, through aliases, CTEs, stars and views. The verdict is pass (run it), " +
-			"warn (a mask, condition or review is owed, or a table is ungoverned) or fail (do not run it); each finding says why. " +
-			"Give purpose_key, or rules on purposes go unchecked. Your role comes from your credential. The answer is recorded, without the SQL.",
+			"warn (a policy on trial is broken, or a table or function is unknown to the policies) or fail (do not run it); each finding says why. " +
+			"Only reading passes, and writes that a policy gives your role. A mask, a row filter or a consent must be in the SQL itself. " +
+			"Give purpose_key: data with permitted uses does not pass without one. Your role comes from your credential. The answer is recorded, without the SQL.",
 		Outputs: []any{answer.Validation{}, answer.ValidationToReview{}, answer.NoValidation{}},
 	}, func(_ context.Context, call *tool.Call, in *answer.QueryInput) (any, error) {
 		return answer.ValidateQuery(call, in)

@@ -47,7 +47,7 @@ type Checked struct {
 
 // Judged is the part of a validation that has a verdict.
 type Judged struct {
-	Verdict     string      `json:"verdict" enum:"pass,warn,fail" doc:"The worst over all cited rules. Go by this, not by a finding's decision."`
+	Verdict     string      `json:"verdict" enum:"pass,warn,fail" doc:"Run the SQL only on pass."`
 	Findings    []Finding   `json:"findings"`
 	Publication Publication `json:"publication"`
 }
@@ -87,7 +87,9 @@ func PreviewQuery(s *publication.Served, in *QueryInput, role string, now time.T
 	ctx := in.context(in.Use, role, now)
 	p := &Preview{Checked: Checked{Evaluation: evaluationOf(ctx)}}
 	var err error
-	p.Result, err = analyze.SQL(in.SQL, s.Publication, ctx, analyze.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema)})
+	p.Result, err = analyze.SQL(in.SQL, s.Publication, ctx, analyze.Options{
+		Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema), OnlyReading: true,
+	})
 	if err != nil {
 		return p, err
 	}

@@ -17,19 +17,19 @@ import (
 )
 
 // Lint lists what a load lets pass and a steward should know, in order of position: free-text uses,
-// conflicts, policies that have ended or say nothing, and rules that name a column that is not there.
+// conflicts, policies that have ended or say nothing, rules that cannot be met, and views that lack a row filter.
 func Lint(p *project.Project, now time.Time) []*source.Error {
 	policies, purposes := p.Publication.Policies(), policy.Purposes()
 	for _, pol := range policies {
 		purposes = append(purposes, pol.Purposes()...)
 	}
-	var all []*source.Error
+	all := p.Publication.FilterWarnings(now)
 	for _, pol := range policies {
 		all = append(all, pol.Lint(purposes)...)
 		if until := pol.Spec.Validity.EffectiveUntil; !until.IsZero() && !now.Before(until) {
 			all = append(all, source.Errorf(pol.Position("spec.validity.effectiveUntil"), "policy %s ended on %s", pol.Name(), day(until)))
 		}
-		if len(pol.Instructions()) == 0 {
+		if !pol.HasRules() {
 			all = append(all, source.Errorf(pol.Position("spec"), "policy %s has no rules, so it governs nothing", pol.Name()))
 		}
 	}
@@ -52,16 +52,8 @@ func rowProblem(catalog *resolve.Catalog, row *evaluator.Row) string {
 		return fmt.Sprintf("conflict on %s: this denies what policy %s allows, at the same priority and in the same scenario, so every answer asks for review",
 			row.Scope, row.Opponents()[0].Policy.Name())
 	}
-	var named []string
-	switch row.Kind {
-	case policy.KindWindow:
-		named = []string{row.Policy.Spec.AccessWindows.TimeColumn}
-	case policy.KindConsent:
-		for _, rule := range row.Policy.Spec.ConsentRequirements.Rules {
-			named = append(named, rule.BasisColumn)
-		}
-	}
-	for _, column := range named {
+	if row.Kind == policy.KindWindow {
+		column := row.Policy.Spec.AccessWindows.TimeColumn
 		if table := catalog.Table(row.Scope); !table.Open() && table.Column(column) == nil {
 			return fmt.Sprintf("%s has no column %q%s", table.Ref(""), column, rows.ColumnHint(table, column))
 		}

@@ -57,7 +57,7 @@ func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggest
 		return nil, refuse(notReady, "No policy is published in this environment, so nothing can be judged.")
 	}
 	asked := verdict.Context{Role: call.Role, Purpose: purpose, Now: call.Now}
-	opts := analyze.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema)}
+	opts := analyze.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema), OnlyReading: true}
 	fixed, err := fix.SQL(in.SQL, s.Publication, asked, fix.Options{Options: opts, Drop: in.Drop})
 	if err != nil {
 		return nil, err

@@ -82,7 +82,7 @@ func (p *Publication) Authorize(asset resolve.Ref, ctx Context) (*Authorization,
 		return a, nil
 	}
 	rank(out.cited)
-	a.Facts = factsOf(found.rows, found.ref.Column, c.inForce)
+	a.Facts = p.factsOf(found, c.inForce)
 	a.decide(out.cited)
 	for _, ban := range out.skipped {
 		a.NextActions, a.Waivable = append(a.NextActions, action(c.skippedBan(ban))), false

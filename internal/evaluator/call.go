@@ -30,6 +30,7 @@ type call struct {
 	// unresolved says why there is no scenario though one was wanted.
 	unresolved string
 	query      bool
+	provers    map[demand]*prover
 }
 
 // Validate reports an unknown purpose or scenario, with the nearest known one. The other
@@ -197,12 +198,14 @@ type candidate struct {
 	table    *rows.Table
 	causes   []Cause
 	mentions []mention
+	// read is set when the query reads some column of the table.
+	read bool
 }
 
-// onlyFilled reports whether a query gives the table rows, and reads none of it.
+// onlyFilled reports whether a query reads none of the table's rows, as when it only adds some, or gives it a trigger.
 func (k *candidate) onlyFilled() bool {
 	return len(k.mentions) > 0 && len(k.causes) == 0 &&
-		!slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned || !m.access.Written })
+		!slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned || !m.access.Written && k.read })
 }
 
 // An outcome collects what becomes of an asset's rows.

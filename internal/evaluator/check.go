@@ -7,6 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -23,6 +24,7 @@ type Result struct {
 	call       call
 	statements []resolve.Statement
 	reviews    []review
+	objections []objection
 }
 
 // A TableResult holds the rows that take part for one table.
@@ -35,6 +37,7 @@ type TableResult struct {
 	mentions []mention
 	reached  []candidate // the rows that reads bring in
 	skipped  []*Row
+	read     bool // some column of it is
 	// gap is the reason code for what is not published about the table, if anything.
 	gap string
 }
@@ -55,7 +58,7 @@ type Cause struct {
 	Read *resolve.Read
 	// Origin is the read of the row's asset that Read implies through derived relations, or nil.
 	Origin *resolve.Upstream
-	// Met is set when this read satisfies the row's mask.
+	// Met is set when this read satisfies the row's mask, or its consent rule.
 	Met bool
 
 	// column is the queried column: that of Read, or one that its star stands for.
@@ -73,6 +76,7 @@ func (c *Cause) effective() *resolve.Read {
 type mention struct {
 	statement int
 	access    *resolve.Access
+	dialect   parser.Dialect
 }
 
 // Check judges statements, which pool their findings. A statement with Problems fails.
@@ -124,21 +128,26 @@ func (g *gatherer) statement(i int) {
 		g.Tables = make([]TableResult, 0, min(len(s.Tables), fewTables))
 	}
 	first := make([]mention, len(s.Tables)) // most tables are mentioned once
+	restated := g.call.restated(s)
 	for j := range s.Tables {
+		if within(restated, s.Tables[j].Span) {
+			continue
+		}
 		t := &g.Tables[g.table(s.Tables[j].Table)]
 		if t.mentions == nil {
 			t.mentions = first[j : j : j+1]
 		}
-		t.mentions = append(t.mentions, mention{i, &s.Tables[j]})
+		t.mentions = append(t.mentions, mention{i, &s.Tables[j], s.Dialect})
 	}
 	for j := range s.Reads {
-		if read := &s.Reads[j]; read.Use != resolve.UseUnused {
+		if read := &s.Reads[j]; read.Use != resolve.UseUnused && !within(restated, read.Span, read.Also...) {
 			g.read(i, read)
 		}
 	}
 	for j := range s.Changes {
 		g.change(i, &s.Changes[j])
 	}
+	g.sideEffects(i)
 	for _, problem := range s.Problems {
 		g.Verdict = max(g.Verdict, g.call.pub.problemVerdict(problem))
 	}
@@ -189,6 +198,7 @@ func foldName(t *resolve.Table) resolve.Ref {
 
 func (g *gatherer) read(statement int, read *resolve.Read) {
 	at := g.table(read.Table)
+	g.Tables[at].read = true
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
 	upstream := g.call.pub.upstream(*read)
 	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
@@ -272,10 +282,11 @@ func (r *Result) judge(t *TableResult) {
 	out := outcome{unchecked: r.Unchecked}
 	if !r.onlyAttaches(t) {
 		for _, row := range t.rows.Own {
-			r.call.consider(&candidate{row: row, table: t.rows, mentions: t.mentions}, &out)
+			r.call.consider(&candidate{row: row, table: t.rows, mentions: t.mentions, read: t.read}, &out)
 		}
 	}
 	for i := range t.reached {
+		t.reached[i].mentions = t.mentions
 		r.call.consider(&t.reached[i], &out)
 	}
 	rank(out.cited)

@@ -21,6 +21,8 @@ type Citation struct {
 	ground ground
 	rule   int // the transfer, consent or window rule that matched, or -1
 	table  *rows.Table
+	// unproved are the mentions that are not shown to keep to a row filter or a consent rule.
+	unproved []mention
 	// guard is set when the row takes part although its scenario was not asked about, or it is not in force today.
 	guard bool
 }
@@ -66,11 +68,12 @@ func (c *call) evaluate(k *candidate) Citation {
 	case policy.KindProhibited:
 		cite.Decision, cite.ground = c.prohibited(row)
 	case policy.KindRowFilter:
-		if !c.asked(row.Instruction) && c.Role != "" && filterFor(row, c.Role) == nil {
-			cite.Decision = 0
-		}
+		cite.Decision, cite.ground = c.rowFilter(k, &cite)
 	case policy.KindConsent:
 		cite.Decision, cite.ground, cite.rule = c.consent(row)
+		if cite.Decision == Conditional && c.query && row.Policy.Native() {
+			cite.Decision, cite.ground = c.proveConsent(k, &cite)
+		}
 	case policy.KindWindow:
 		cite.Decision, cite.ground, cite.rule = c.window(k)
 	case policy.KindTransfer:
@@ -113,7 +116,7 @@ func (c *call) deniedRole(k *candidate) (Decision, ground) {
 	return 0, otherRole
 }
 
-// writeRole judges a query's writes. With no role it is taken for a migration, which OnlyReading does not accept of an agent.
+// writeRole judges a query's writes. With no role it is taken for a migration, which an agent never runs.
 func (c *call) writeRole(k *candidate) (Decision, ground) {
 	written := slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Written })
 	switch {

@@ -54,7 +54,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 		}
 		findings = append(append(findings, f), columnFindings(t)...)
 	}
-	return findings, status
+	return r.addObjections(findings, status)
 }
 
 func (r *Result) tableFinding(t *TableResult) Finding {

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -19,6 +18,8 @@ type asset struct {
 	rows  []*Row
 	// holders gives the table of each row that comes from upstream.
 	holders map[*Row]*rows.Table
+	// values keeps what valuesIn found.
+	values []resolve.Read
 }
 
 // unknownPart is how answers spell a database or schema that the catalog does not give.
@@ -51,23 +52,27 @@ func (p *Publication) findAsset(ref resolve.Ref) (*asset, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &asset{ref: table.Ref(ref.Column), table: p.index.Of(table)}
-	if ref.Column == "" {
+	if column := table.Column(ref.Column); column != nil {
+		ref.Column = column.Name
+	} else if ref.Column != "" && !table.Open() {
+		return nil, fmt.Errorf("column %s is %w%s", table.Ref(ref.Column), ErrAssetNotFound, rows.ColumnHint(table, ref.Column))
+	}
+	return p.assetOf(table, ref.Column), nil
+}
+
+func (p *Publication) assetOf(table *resolve.Table, column string) *asset {
+	a := &asset{ref: table.Ref(column), table: p.index.Of(table)}
+	if column == "" {
 		a.rows = a.table.All()
 		for i := range table.Columns {
 			p.inherit(a, table.Columns[i].Name)
 		}
 		p.inherit(a, resolve.AnyColumn)
-		return a, nil
+		return a
 	}
-	if column := table.Column(ref.Column); column != nil {
-		a.ref.Column = column.Name
-	} else if !table.Open() {
-		return nil, fmt.Errorf("column %s is %w%s", a.ref, ErrAssetNotFound, rows.ColumnHint(table, ref.Column))
-	}
-	a.rows = slices.Concat(a.table.Column(ref.Column), a.table.Own)
-	p.inherit(a, a.ref.Column)
-	return a, nil
+	a.rows = slices.Concat(a.table.Column(column), a.table.Own)
+	p.inherit(a, column)
+	return a
 }
 
 // inherit adds the rows that follow values into a column of a derived relation.
@@ -93,38 +98,6 @@ func (p *Publication) inherit(a *asset, column string) {
 		}
 		a.rows, a.holders[k.row] = append(a.rows, k.row), k.table
 	}
-}
-
-// Facts describe an asset. They decide nothing.
-type Facts struct {
-	// Classification and Masking are nil when no row gives them.
-	Classification *policy.Classification
-	Masking        *policy.Masking
-	PII            bool
-}
-
-// factsOf takes each fact from the policy with the highest raw priority.
-func factsOf(all []*Row, column string, counts func(*Row) bool) Facts {
-	first := func(kind policy.Kind) (best *Policy) {
-		for _, row := range all {
-			if row.Kind != kind || !counts(row) || column != "" && !row.Concerns(column) {
-				continue
-			}
-			if p := row.Policy; best == nil || cmp.Or(best.Priority()-p.Priority(), strings.Compare(p.Name(), best.Name())) < 0 {
-				best = p
-			}
-		}
-		return best
-	}
-	var facts Facts
-	if p := first(policy.KindClassification); p != nil {
-		facts.Classification = p.Spec.Classification
-		facts.PII = strings.EqualFold(policy.Family(facts.Classification.Category), "pii")
-	}
-	if p := first(policy.KindMask); p != nil {
-		facts.Masking = p.Masking()
-	}
-	return facts
 }
 
 func (c *call) inForce(row *Row) bool { return row.Policy.InForce(c.instant()) }
@@ -156,7 +129,7 @@ func (p *Publication) Inspect(asset resolve.Ref, ctx Context) (*Inspection, erro
 	if err != nil {
 		return nil, err
 	}
-	in := &Inspection{Asset: a.ref, Scenario: c.scenario, Facts: factsOf(a.rows, a.ref.Column, c.inForce)}
+	in := &Inspection{Asset: a.ref, Scenario: c.scenario, Facts: p.factsOf(a, c.inForce)}
 	if a.ref.Column == "" {
 		in.Description = a.table.Table.Description
 	} else if column := a.table.Table.Column(a.ref.Column); column != nil {
@@ -183,79 +156,4 @@ func (p *Publication) Inspect(asset resolve.Ref, ctx Context) (*Inspection, erro
 		in.Status, in.Conflict = statusOf(in.Citations, &in.Citations[0]), conflictOf(in.Citations)
 	}
 	return in, nil
-}
-
-// A Filter narrows Assets. Its zero value takes all.
-type Filter struct {
-	Database, Schema, Domain, Sensitivity, ComplianceTag string
-	PII                                                  *bool
-	// After skips the assets up to and including this one.
-	After resolve.Ref
-}
-
-// An Asset is a table or column that has rows.
-type Asset struct {
-	Ref       resolve.Ref
-	Rows      int
-	Scenarios []string
-}
-
-// Assets yields the assets that have rows, in force or not, in byte order of their names.
-func (p *Publication) Assets(filter Filter) iter.Seq[Asset] {
-	return func(yield func(Asset) bool) {
-		after := filter.After
-		after.Column = ""
-		start, _ := slices.BinarySearchFunc(p.sorted(), after, func(t *resolve.Table, ref resolve.Ref) int { return rows.CompareRefs(t.Ref(""), ref) })
-		for _, table := range p.sorted()[start:] {
-			if !allows(filter.Database, cmp.Or(table.Database, unknownPart)) || !allows(filter.Schema, cmp.Or(table.Schema, unknownPart)) {
-				continue
-			}
-			for _, a := range filter.assets(p.index.Of(table)) {
-				if rows.CompareRefs(a.Ref, filter.After) > 0 && !yield(a) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func allows(wanted, have string) bool { return wanted == "" || strings.EqualFold(wanted, have) }
-
-func (f *Filter) assets(table *rows.Table) []Asset {
-	all := table.All()
-	if f.Domain != "" && !slices.ContainsFunc(all, func(row *Row) bool {
-		return row.Kind == policy.KindContext && allows(f.Domain, row.Policy.Metadata.BusinessContext.Domain)
-	}) {
-		return nil
-	}
-	var found []Asset
-	add := func(column string, own, bearing []*Row) {
-		if len(own) == 0 || !f.takes(bearing, column) {
-			return
-		}
-		a := Asset{Ref: table.Table.Ref(column), Rows: len(own)}
-		for _, row := range own {
-			a.Scenarios = append(a.Scenarios, row.Scenario)
-		}
-		a.Scenarios = distinct(a.Scenarios)
-		found = append(found, a)
-	}
-	add("", table.Own, all)
-	for _, name := range slices.Sorted(slices.Values(table.Names())) {
-		add(name, table.Column(name), slices.Concat(table.Column(name), table.Own))
-	}
-	return found
-}
-
-func (f *Filter) takes(bearing []*Row, column string) bool {
-	facts, sensitivity := factsOf(bearing, column, func(*Row) bool { return true }), ""
-	if facts.Classification != nil {
-		sensitivity = facts.Classification.Sensitivity
-	}
-	if !allows(f.Sensitivity, sensitivity) || f.PII != nil && *f.PII != facts.PII {
-		return false
-	}
-	return f.ComplianceTag == "" || slices.ContainsFunc(bearing, func(row *Row) bool {
-		return (row.Kind == policy.KindTag || row.Kind == policy.KindRegulation) && allows(f.ComplianceTag, row.Value)
-	})
 }

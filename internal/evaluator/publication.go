@@ -8,10 +8,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/internal/source"
 	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -21,6 +23,10 @@ type Options struct {
 	Collections []Collection
 	// CustomTypes are the ids of the catalog's "custom." types.
 	CustomTypes []string
+	// CustomTraits say what those types hold, by their ids in lower case.
+	CustomTraits map[string]classify.Traits
+	// Dialect, if set, is the one that policies write their SQL in. Otherwise it is that of the statement at hand.
+	Dialect *parser.Dialect
 	// ID names the publication. The ids of rows derive from it and, if it is a UUID, share its first eight digits.
 	ID string
 	// Verified says that an earlier Compile of the same policies and catalog succeeded, and returned
@@ -42,7 +48,13 @@ type Publication struct {
 	// upstream expands a read to the columns that bear on a verdict.
 	upstream            func(resolve.Read) []resolve.Upstream
 	purposes, scenarios []string
-	needsConditions     bool
+	customTraits        map[string]classify.Traits
+	dialect             *parser.Dialect
+	// filters maps each filterKey that has been asked for to its *filter.
+	filters         sync.Map
+	functions       func() map[string][]*Policy
+	hasNative       bool
+	needsConditions bool
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolve.Table
 	byID   func() map[uuid.UUID]*Row
@@ -66,7 +78,9 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 			p.scenarios = append(p.scenarios, move.ScenarioKey)
 		}
 	}
-	p.needsConditions = hasProvableRule(p.policies)
+	p.needsConditions, p.hasNative = HasProvableRule(p.policies), slices.ContainsFunc(p.policies, (*Policy).Native)
+	p.customTraits, p.dialect = opts.CustomTraits, opts.Dialect
+	p.functions = sync.OnceValue(p.indexFunctions)
 	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
 	var err error
 	p.index, err = rows.NewIndex(p.policies, rows.Options{

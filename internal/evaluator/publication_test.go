@@ -125,7 +125,8 @@ func TestFactsAndAssets(t *testing.T) {
 	}{
 		{evaluator.Filter{}, "leads people people.ssn people_2026 people_2026.ssn"},
 		{evaluator.Filter{After: asset("people")}, "people.ssn people_2026 people_2026.ssn"},
-		{evaluator.Filter{Sensitivity: "internal", PII: &no}, "leads"},
+		{evaluator.Filter{Sensitivity: "internal", PII: &no}, ""}, // leads has a column of a personal class
+		{evaluator.Filter{Sensitivity: "internal", Schema: "s", After: asset("directory")}, "leads"},
 		{evaluator.Filter{Domain: "people", ComplianceTag: "gdpr", After: asset("people_2026")}, "people_2026.ssn"},
 		{evaluator.Filter{Schema: "archive"}, ""},
 	} {

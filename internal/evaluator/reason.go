@@ -37,8 +37,7 @@ func (c *Citation) why() string {
 	case policy.KindPermitted, policy.KindProhibited:
 		return c.whyUse()
 	case policy.KindRowFilter:
-		rule := c.filter()
-		return fmt.Sprintf("%s may see only the rows where %s", prose.List(rule.Roles, "and"), rule.Expression)
+		return c.whyFilter()
 	case policy.KindWindow:
 		return c.whyWindow()
 	case policy.KindConsent:
@@ -167,8 +166,59 @@ func (c *Citation) whyUse() string {
 	return "it must not be used for " + uses
 }
 
-// filter returns the row filter of the caller's role, or else the first.
+func (c *Citation) whyFilter() string {
+	rule := c.filter()
+	limit := fmt.Sprintf("%s may see only the rows where %s", prose.List(rule.Roles, "and"), strings.TrimSpace(rule.Expression))
+	switch {
+	case c.ground == otherRole:
+		return fmt.Sprintf("no row filter applies to role %s", c.call.Role)
+	case c.ground == inWarehouse:
+		return limit + ", and the warehouse applies that"
+	case c.ground == proved:
+		return limit + ", and the query keeps to that"
+	case c.ground == unproved && c.call.Role == "":
+		return limit + ", and no role was given"
+	}
+	return limit
+}
+
+// unmetDemand returns the first demand that the first mention at fault does not meet.
+func (c *Citation) unmetDemand() demand {
+	m, demands := c.unproved[0], c.call.demands(c.Instruction)
+	// The call's own provers are not used, since a result may be worded from several goroutines.
+	fresh := call{Context: c.call.Context, pub: c.call.pub}
+	i := slices.IndexFunc(demands, func(d demand) bool { return !fresh.proverOf(d, m.dialect).holds(m.access.Table, &m.access.Where) })
+	return demands[max(i, 0)]
+}
+
+// proofHelp says how to prove a row filter or a consent rule.
+func (c *Citation) proofHelp() string {
+	m, d := c.unproved[0], c.unmetDemand()
+	governed := c.table.Table
+	predicate := strings.TrimSpace(d.predicates(governed)[0])
+	help := "add to the WHERE clause, for each mention of the table: " + predicate
+	err := c.call.pub.filterOn(governed, d, m.dialect).err
+	switch {
+	case m.access.Overwritten:
+		return "delete only the rows where " + predicate
+	case err != nil:
+		help = fmt.Sprintf("no query can prove %s, since %v; ask %s to correct it", predicate, err, steward(c.Policy))
+	case foldName(m.access.Table) != foldName(governed):
+		return fmt.Sprintf("keep to the rows of %s where %s, in this query or in the SQL of %s", governed.Name, predicate, m.access.Table.Name)
+	case c.Kind == policy.KindRowFilter && c.call.Role == "":
+		help = "give the role that runs this, or " + help
+	}
+	if c.Kind == policy.KindRowFilter {
+		help += "; if the warehouse applies the filter, say so in the policy with appliedBy: warehouse"
+	}
+	return help
+}
+
+// filter returns the row filter at fault, or that of the caller's role, or else the first.
 func (c *Citation) filter() *policy.FilterRule {
+	if c.ground == unproved {
+		return &c.Policy.Spec.RowFilter.Rules[c.unmetDemand().rule]
+	}
 	if c.call != nil {
 		if rule := filterFor(c.Row, c.call.Role); rule != nil {
 			return rule
@@ -209,9 +259,13 @@ func (c *Citation) whyWindow() string {
 
 func (c *Citation) whyConsent() string {
 	switch c.ground {
-	case listed:
+	case listed, unproved, proved:
 		rule := c.Policy.Spec.ConsentRequirements.Rules[c.rule]
-		return fmt.Sprintf("%s needs the consent that %s records", rule.PurposeKey, rule.BasisColumn)
+		needs := fmt.Sprintf("%s needs the consent that %s records", rule.PurposeKey, rule.BasisColumn)
+		if c.ground == proved {
+			return needs + ", and the query keeps to the rows that have it"
+		}
+		return needs
 	case noPurpose:
 		return "the consent that is needed depends on the purpose, and none was given"
 	case otherPurpose:
@@ -260,13 +314,16 @@ func (c *Citation) help() string {
 }
 
 func (c *Citation) remedy() string {
+	if len(c.unproved) > 0 {
+		return c.proofHelp()
+	}
 	switch c.Kind {
 	case policy.KindMask:
 		return maskHelp(c.Policy.Masking())
 	case policy.KindWindow:
 		return c.windowHelp()
 	case policy.KindRowFilter:
-		return "make sure that the warehouse applies the filter " + c.filter().Expression
+		return "use only the rows where " + c.filter().Expression
 	case policy.KindConsent:
 		return "use only the rows in which " + c.Policy.Spec.ConsentRequirements.Rules[c.rule].BasisColumn + " records consent"
 	case policy.KindAnonymization:

@@ -53,6 +53,9 @@ func (r *Result) Violations() []Violation {
 		}
 		all = append(all, v)
 	}
+	for i := range r.objections {
+		all = append(all, r.objections[i].violation())
+	}
 	for i := range r.Tables {
 		all = append(all, r.tableViolations(&r.Tables[i])...)
 	}
@@ -137,6 +140,15 @@ func (c *Citation) brokenBy(m mention) bool {
 		return m.access.Written
 	case c.Kind == policy.KindWindow && c.ground == unproved:
 		return !c.call.proves(m.access, c.Policy.Spec.AccessWindows, c.rule)
+	case c.ground == unproved:
+		// They are in order of statement.
+		i, _ := slices.BinarySearchFunc(c.unproved, m.statement, func(u mention, statement int) int { return u.statement - statement })
+		for ; i < len(c.unproved) && c.unproved[i].statement == m.statement; i++ {
+			if c.unproved[i] == m {
+				return true
+			}
+		}
+		return false
 	}
 	return true
 }
@@ -223,6 +235,10 @@ func (v *Violation) word() {
 		v.Rule, v.Message, v.Label = "mask-required", what+" must be masked", maskLabel(c.Policy.Masking(), v.Cause.effective())
 	case c.Decision == RequireReview:
 		v.Rule, v.Message, v.Label = "review-required", what+" needs review: "+v.Why, "needs review"
+	case c.Kind == policy.KindRowFilter && c.ground == unproved:
+		v.Rule, v.Message, v.Label = "condition-unmet", what+" is read without its row filter: "+v.Why, "not filtered"
+	case c.Kind == policy.KindConsent && c.ground == unproved:
+		v.Rule, v.Message, v.Label = "condition-unmet", what+" is read without a check for consent: "+v.Why, "with or without consent"
 	case c.Decision != Deny:
 		v.Rule, v.Message, v.Label = "condition-unmet", what+" comes with a condition: "+v.Why, "conditional"
 	case c.Kind == policy.KindWriteRole:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,6 +37,33 @@ func (p *Policy) Masking() *Masking {
 		return nil
 	}
 	return p.Spec.AccessControl.Masking
+}
+
+// HasRules reports whether the policy says anything besides what it selects.
+func (p *Policy) HasRules() bool {
+	return len(p.Instructions()) > 0 || p.Spec.AccessControl != nil && len(p.Spec.AccessControl.ReadOnlyFunctions) > 0
+}
+
+// Functions returns the functions that the policy lists, and the SQL in which it may call others.
+func (p *Policy) Functions() (names, sql []string) {
+	if access := p.Spec.AccessControl; access != nil {
+		names = append(names, access.ReadOnlyFunctions...)
+	}
+	if mask := p.Masking(); mask != nil {
+		names = append(names, mask.SatisfiedBy...)
+		sql = slices.AppendSeq(sql, maps.Values(mask.Rewrite))
+	}
+	if filter := p.Spec.RowFilter; filter != nil {
+		for _, rule := range filter.Rules {
+			sql = append(sql, rule.Expression)
+		}
+	}
+	if consent := p.Spec.ConsentRequirements; consent != nil {
+		for _, rule := range consent.Rules {
+			sql = append(sql, rule.Expression)
+		}
+	}
+	return names, sql
 }
 
 // Priority returns spec.priority, from 0 to 1000.

@@ -2,8 +2,10 @@ package project
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/source"
@@ -103,7 +105,7 @@ func (l *loader) useDefaultPolicy(policies []*evaluator.Policy) (err error) {
 func withoutRules(policies []*evaluator.Policy) []*source.Error {
 	var faults []*source.Error
 	for _, p := range policies {
-		if p.Native() && len(p.Tests) == 0 && len(p.Instructions()) == 0 {
+		if p.Native() && len(p.Tests) == 0 && !p.HasRules() {
 			faults = append(faults, source.Errorf(p.Position("spec"), "policy %s has no rules, so it protects nothing; restore them, or remove it", p.Name()))
 		}
 	}
@@ -123,9 +125,14 @@ func parsePolicies(files []source.File) ([][]*evaluator.Policy, error) {
 }
 
 func (p *Project) compileOptions() evaluator.Options {
-	opts := evaluator.Options{Catalog: p.Catalog, Collections: p.Collections}
+	opts := evaluator.Options{Catalog: p.Catalog, Collections: p.Collections, Dialect: new(p.Dialect), CustomTraits: map[string]classify.Traits{}}
 	for _, t := range p.CustomTypes {
 		opts.CustomTypes = append(opts.CustomTypes, t.ID)
+		traits := classify.Traits{Sensitivity: t.Sensitivity, Personal: t.IsPII}
+		if t.IsPII && t.Sensitivity == "" {
+			traits = classify.TraitsOf("pii")
+		}
+		opts.CustomTraits[strings.ToLower(t.ID)] = traits
 	}
 	return opts
 }

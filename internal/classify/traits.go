@@ -1,0 +1,36 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+)
+
+// Traits are what a class says of the data that has it.
+type Traits struct {
+	// Sensitivity is a level, such as "restricted". It is empty for a class that says nothing.
+	Sensitivity string
+	// Personal is set for data about a person.
+	Personal bool
+}
+
+// TraitsOf returns the traits of a class of the taxonomy, of a part of it such as pii.contact, or of a class in one of its families.
+func TraitsOf(class string) Traits {
+	class = strings.ToLower(class)
+	family, _, _ := strings.Cut(class, ".")
+	var traits Traits
+	for _, c := range taxonomy {
+		related := strings.HasPrefix(c.ID+".", class+".") || strings.HasPrefix(class, c.ID+".")
+		if related && traits.Sensitivity != restricted && (class != family || family != "pii") {
+			traits.Sensitivity = c.Sensitivity
+		}
+	}
+	switch {
+	case traits.Sensitivity != "":
+	case family == "health" || family == "secret" || strings.HasPrefix(class, "pii.government_id."):
+		traits.Sensitivity = restricted
+	case family == "pii" || family == tagged:
+		traits.Sensitivity = confidential
+	}
+	traits.Personal = traits.Sensitivity != "" && !slices.Contains([]string{"secret", tagged}, family)
+	return traits
+}
