@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/redact"
 	"github.com/govlint/govlint/internal/syntax"
 	"github.com/govlint/govlint/parser"
 )
@@ -88,6 +89,12 @@ func (r *resolver) candidates(name syntax.Name) []*Table {
 func (r *resolver) tableAt(ref Ref) *Table {
 	if t := r.catalog.Table(ref); t != nil {
 		return t
+	}
+	if strings.ContainsAny(ref.Table, "=@") { // a file is known by its URL, which reports and baselines repeat
+		ref.Table = redact.SQL(ref.Table)
+		if t := r.catalog.Table(ref); t != nil {
+			return t
+		}
 	}
 	key := lowered(ref)
 	t := r.standIns[key]
