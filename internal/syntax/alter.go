@@ -1,6 +1,16 @@
 package syntax
 
 func (p *parser) alter() Stmt {
+	from := p.i
+	s := p.alterObject()
+	// A setting of the server, a database or a role holds for later sessions.
+	if _, harmless := s.(*Harmless); harmless && p.passedPhrase(from, "standard_conforming_strings") && !p.phraseAt(-1, "on|true|default|standard_conforming_strings") {
+		return &Opaque{Span: s.Pos(), What: "a setting that changes how later SQL is read"}
+	}
+	return s
+}
+
+func (p *parser) alterObject() Stmt {
 	start := p.at.Start
 	p.next()
 	for p.has[delimiterCommand] && among(p.key, "algorithm definer sql") && p.createModifier(&Create{}) {

@@ -31,14 +31,14 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 	for ok := true; ok; ok = p.accept(",") {
 		at, from := p.at.Start, p.i
 		before := len(x.Actions)
-		// Some dialects write ADD once for several columns.
-		if p.accept("add") || adding && !p.has[onlyTables] && !p.has[indexHints] && !among(p.key, "drop alter rename") {
-			adding = true
+		// Some dialects write ADD or DROP once for several columns.
+		adding = p.accept("add") || adding && !p.has[onlyTables] && !p.has[indexHints] && !among(p.key, "drop alter rename")
+		switch {
+		case adding:
 			p.addColumns(x)
-		} else if p.phraseAt(0, "column|constraint if exists") { // one DROP for several
+		case p.phraseAt(0, "column|constraint if exists"):
 			p.dropColumns(x)
-		} else {
-			adding = false
+		default:
 			p.alteration(x)
 		}
 		p.restOfAction(x, from)

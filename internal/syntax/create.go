@@ -69,7 +69,7 @@ func (p *parser) relation(start int32, x *Create) *Create {
 		case p.key == "(" && !p.queryAt(0) && !listed && p.toks[p.i-1].kind != tSymbol && p.listsColumns(x):
 			listed = true
 			p.columnList(x)
-		case p.key == "as" && (p.queryAt(1) || p.atReport(1) || p.peek(1) == "(" && (p.peek(2) == "(" || p.atReport(2))):
+		case p.atAsQuery():
 			p.next()
 			x.Query = p.query()
 		case p.noise("language yaml [comment] [<string>]") && x.View:
@@ -99,6 +99,10 @@ func (p *parser) relation(start int32, x *Create) *Create {
 	x.External = x.External || x.View && x.Query == nil
 	x.Span = p.from(start)
 	return x
+}
+
+func (p *parser) atAsQuery() bool {
+	return p.key == "as" && (p.queryAt(1) || p.atReport(1) || p.peek(1) == "(" && (p.peek(2) == "(" || p.atReport(2)))
 }
 
 // archivedRows reads the table and the filter after FROM ARCHIVE OF.
@@ -170,6 +174,7 @@ func (p *parser) relationOption(x *Create) {
 		var moment []Expr
 		p.tableOption(&TableName{}, &moment)
 		p.refuseQueries(moment, "the time of a clone")
+	case p.has[optionalSemicolons] && p.noise("on <word>"): // a filegroup
 	case p.noise("on commit drop"):
 		x.Fleeting = true
 	case p.acceptPair("partition", "of"):
@@ -199,7 +204,7 @@ func (p *parser) relationOption(x *Create) {
 		} else {
 			p.also(p.query())
 		}
-	case p.key == "from" && p.has[fromFirst], p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && p.text(p.toks[p.i-1]) != "stored" && p.text(p.toks[p.i-1]) != "defined":
+	case p.key == "from" && p.has[fromFirst], p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && !among(p.peek(-1), "stored defined"):
 		p.expected("a query")
 	default:
 		p.skip()

@@ -309,6 +309,10 @@ func (p *parser) role(start int32, kind string) Stmt {
 			if member, ok := p.roleName(); ok {
 				p.exposeMembership(p.from(start), name, member)
 			}
+		case named && p.noise("in role|group"):
+			for ok := true; ok; ok = p.accept(",") {
+				p.exposeMembership(p.from(start), p.label().Key, name)
+			}
 		case named && p.accept("bypassrls"):
 			p.expose(Exposure{Span: p.from(start), Kind: Unfiltered, Role: name})
 		default:

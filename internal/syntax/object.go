@@ -206,17 +206,7 @@ func (p *parser) scheduled(start int32, before string) Stmt {
 		switch {
 		case p.noise("execute as user <word>"), p.anyPhrase(&args, "if ( <expr> )", "when <expr>"):
 		case p.acceptAny(before):
-			var s Stmt
-			if p.tok.kind == tString {
-				s = p.stringBlock()
-			} else if p.phraseAt(0, "( copy") {
-				p.next()
-				s = p.statement()
-				p.expect(")")
-			} else {
-				s = p.statement()
-			}
-			w := p.wrapped(start, "create", s)
+			w := p.wrapped(start, "create", p.scheduledStatement())
 			w.Args = args
 			return w
 		default:
@@ -227,6 +217,19 @@ func (p *parser) scheduled(start int32, before string) Stmt {
 		return &Block{Span: p.from(start), Conds: args}
 	}
 	return &Harmless{Span: p.from(start), Kind: "create"}
+}
+
+func (p *parser) scheduledStatement() Stmt {
+	if p.tok.kind == tString {
+		return p.stringBlock()
+	}
+	if !p.phraseAt(0, "( copy") {
+		return p.statement()
+	}
+	p.next()
+	s := p.statement()
+	p.expect(")")
+	return s
 }
 
 // model reads what follows CREATE MODEL, which reads all that it is trained on.

@@ -264,7 +264,7 @@ func (p *parser) trigger(start int32) Stmt {
 			switch {
 			case p.noise("execute function|procedure"):
 				r.Runs = p.objectName()
-				p.rest()
+				p.triggerArguments()
 			case p.noise("old|new table [as]"):
 				r.Changed = append(r.Changed, p.label())
 			default:
@@ -278,6 +278,18 @@ func (p *parser) trigger(start int32) Stmt {
 	r.Span = p.from(start)
 	b.Span, r.Body = r.Span, b
 	return r
+}
+
+// triggerArguments reads what a trigger passes to its function: words and strings, which that may run as SQL.
+func (p *parser) triggerArguments() {
+	from := p.i
+	p.skipHarmlessRest()
+	p.heading = ""
+	for _, t := range p.toks[from:p.i] {
+		if t.kind == tString {
+			p.noteString(t)
+		}
+	}
 }
 
 // rule reads CREATE RULE as a trigger, since its statements see NEW and OLD.

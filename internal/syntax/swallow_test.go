@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -78,7 +79,7 @@ func TestNoStatementIsSwallowed(t *testing.T) {
 		t.Run(d.Name, func(t *testing.T) {
 			list := followers
 			if d.features[optionalSemicolons] {
-				list = append(batchFollowers, followers...)
+				list = slices.Concat(followers, batchFollowers)
 			}
 			accepted := acceptedStatements(t, d)
 			if len(accepted) < 300 {

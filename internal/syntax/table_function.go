@@ -45,40 +45,45 @@ func (p *parser) rowsFrom() Table {
 func (p *parser) tableFunction(start int32, name Name, first token) Table {
 	f := &TableFunc{}
 	call := &Call{Name: name}
-	switch key := name.Last().Key; {
-	case len(name) == 1 && (key == "json_table" || key == "xmltable"):
+	key := name.Last().Key
+	builtin := "" // only a name without a schema has a syntax of its own
+	if len(name) == 1 {
+		builtin = key
+	}
+	switch {
+	case (builtin == "json_table" || builtin == "xmltable"):
 		p.next()
 		p.keywordArguments(call, key)
 		p.documentColumns(f, call)
 		p.phrases(nil, "plan [default] <options>", "error|empty [array] on error")
 		p.finishCall(start, call)
-	case len(name) == 1 && key == "openrowset" && first.class != 0 && p.has[tableHints]:
+	case builtin == "openrowset" && first.class != 0 && p.has[tableHints]:
 		p.next()
 		for ok := true; ok; ok = p.accept(",") {
 			call.Args = append(call.Args, p.rowsetArgument())
 		}
 		p.finishCall(start, call)
-	case len(name) == 1 && p.has[tableHints] && among(key, "changetable containstable freetexttable semantickeyphrasetable semanticsimilaritytable"):
+	case p.has[tableHints] && among(builtin, "changetable containstable freetexttable semantickeyphrasetable semanticsimilaritytable"):
 		p.expect("(")
 		p.noise("changes|version")
 		t := p.namedTable()
 		call.Args = []Expr{&Subquery{Span: t.Span, Query: p.selectAll(t.Span, t)}} // any column that it names is among these
 		p.phrases(&call.Args, ", language <expr>", ", <word>", ", *", ", <options>", ", <expr>")
 		p.finishCall(start, call)
-	case len(name) == 1 && key == "predict" && p.has[tableHints] && p.peek(2) == "=":
+	case builtin == "predict" && p.has[tableHints] && p.peek(2) == "=":
 		return p.prediction(start, call)
-	case len(name) == 1 && key == "vector_search" && p.has[tableHints]:
+	case builtin == "vector_search" && p.has[tableHints]:
 		return p.vectorSearch(start, call)
-	case len(name) == 1 && key == "ai_generate_chunks" && p.has[tableHints]:
+	case builtin == "ai_generate_chunks" && p.has[tableHints]:
 		p.expect("(")
 		p.phrases(&call.Args, "chunk_type = <word>", "<word> = <expr>", ",")
 		p.finishCall(start, call)
-	case len(name) == 1 && p.has[histogramTables] && among(key, "histogram histogram_values"):
+	case p.has[histogramTables] && among(builtin, "histogram histogram_values"):
 		return p.histogram(start)
-	case len(name) == 1 && among(key, "semantic_view graph_table"):
+	case among(builtin, "semantic_view graph_table"):
 		p.options()
 		return &Dynamic{Span: p.from(start), What: "a query of a semantic view or a graph"}
-	case len(name) == 1 && first.class&functionWord != 0:
+	case builtin != "" && first.class&functionWord != 0:
 		call = p.keywordCall(start, name)
 	case p.has[describesData] && (strings.HasPrefix(key, "read_") || strings.HasSuffix(key, "_scan") || strings.HasPrefix(key, "st_read") || key == "sniff_csv"):
 		outer := p.readerDepth
@@ -179,7 +184,8 @@ func (p *parser) histogram(start int32) Table {
 	p.wrap()
 	p.leave(outer)
 	q.Span = p.from(start)
-	s := &Select{Span: q.Span, From: []Table{table}, Items: []SelectItem{{Span: bin.Pos(), Expr: bin, Alias: syntheticName(q.Span, "bin")[0]}}}
+	s := &Select{Span: q.Span, From: []Table{table}, GroupBy: []Expr{bin}, GroupsInput: true}
+	s.Items = []SelectItem{{Span: bin.Pos(), Expr: bin, Alias: syntheticName(q.Span, "bin")[0]}}
 	for _, column := range []string{"count", "bar"} {
 		s.Items = append(s.Items, SelectItem{Span: q.Span, Expr: p.literal(start, Number, "0"), Alias: syntheticName(q.Span, column)[0]})
 	}

@@ -10,7 +10,8 @@ const otherNouns = "by key distkey sortkey hash include storing column columns p
 	"constraint references index policy tag tags contact steward support approval function procedure trigger equality substring geo full_text " +
 	"role user group owner authorization login warehouse stage volume location credential credentials secret integration pool format engine " +
 	"tablespace server wrapper schema database catalog namespace queue service contract task after pipe version branch language collate collation " +
-	"charset repository library assembly notebook streamlit application package connection recipient provider share exists type data_source textimage_on"
+	"charset repository library assembly notebook streamlit application package connection recipient provider share exists type data_source " +
+	"filegroup textimage_on filestream_on finalize search_path"
 
 // optionWords are keywords of DDL that people also give to tables. Bare, one names a table only after a word of beforeTables.
 const optionWords = otherNouns + " " +
@@ -58,6 +59,7 @@ func (p *parser) followHeading(n int) {
 		p.heading = strings.ToLower(p.decode(p.quotation(before), nil))
 	case before.kind != tWord && before.kind != tQuoted, among(p.peek(n), ", . )"):
 	case p.heading == "by" && p.peek(n) == "(": // BY RANGE (a)
+	case p.text(before) == "to" && among(p.heading, "owner search_path"):
 	default:
 		p.heading = strings.Trim(p.low[before.start:before.end], "`\"[]")
 	}
@@ -84,7 +86,7 @@ func (p *parser) noteName(n int) {
 	switch {
 	case among(p.heading, "schema database catalog") && p.i+n >= 2 && among(p.peek(n-2), "for of from add"):
 		e.Level = levelOf(p.heading)
-	case p.underOtherNoun(), keyword && !introduced:
+	case p.heading == "name", p.underOtherNoun(), keyword && !introduced:
 		return
 	}
 	p.expose(e)
@@ -131,7 +133,7 @@ func (p *parser) noteString(t token) {
 		return
 	}
 	for key := range strings.FieldsSeq(tableKeys) {
-		if strings.Contains(p.heading, key) {
+		if strings.Contains(p.heading, key) && !strings.HasSuffix(p.heading, "owner") {
 			p.expose(Exposure{Span: text.Span, Kind: Unread, Name: NameInText(text), Subject: p.script.subject})
 			return
 		}
