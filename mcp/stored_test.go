@@ -29,8 +29,10 @@ var keep = flag.String("keep", "", "store today's databases under this `name` in
 type memory struct {
 	At             time.Time
 	Token, Revoked string
-	Checkpoint     string
-	Calls          []rememberedCall
+	// Pinned is a token for the purpose marketing.advertising, from database format 4 on.
+	Pinned     string
+	Checkpoint string
+	Calls      []rememberedCall
 	// First is the publication that was served first.
 	First string
 	// The OAuth client wrote the drafts. Its access token is good for Resource alone.
@@ -72,6 +74,11 @@ func TestStoredDatabasesOpenWhole(t *testing.T) {
 				agent := &mcptest.Client{T: t, URL: server.URL, Token: m.Token}
 				for _, c := range m.Calls {
 					agent.Call(c.Tool, c.Arguments).Want(t, c.Want...)
+				}
+				const forAnything = `{"sql":"select id from orders","purpose_key":"analytics.reporting"}`
+				agent.Call("validate_query_context", forAnything).Want(t, "verdict", "pass")
+				if m.Pinned != "" {
+					(&mcptest.Client{T: t, URL: server.URL, Token: m.Pinned}).Call("validate_query_context", forAnything).Want(t, "error.code", "invalid_parameters")
 				}
 				equal(t, "a revoked token", agent.Post(ping, "Authorization", "Bearer "+m.Revoked).Status, 401)
 				resumeAuthoring(t, server, &m)
@@ -180,6 +187,7 @@ func keepDatabase(t *testing.T, database string) {
 	server.Publish(mcptest.Production)
 
 	m := memory{At: server.Now().UTC(), Token: agent.Token, Revoked: revoked.Token, First: validation.Get("publication.publication_id")}
+	m.Pinned = server.Agent(store.Token{Role: "analyst", Purpose: "marketing.advertising"}).Token
 	keepAuthoring(t, server, &m)
 	remember := func(tool, arguments string, paths ...string) {
 		m.Calls = append(m.Calls, recall(agent, tool, arguments, paths...))

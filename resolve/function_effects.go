@@ -30,11 +30,11 @@ var functionEffects = sync.OnceValue(func() map[string]string {
 			st_modedge* st_newedge* st_remedge* st_remiso* st_removeiso* st_moveisonode st_changeedgegeom
 			create_hypertable drop_chunks compress_chunk create_distributed_table write_log`,
 		readsFiles: `pg_read_file pg_read_file_old pg_read_binary_file pg_stat_file pg_ls_* pg_logdir_ls pg_current_logfile pg_hba_file_rules
-			pg_ident_file_mappings pg_show_all_file_settings pg_config lo_import lo_get loread load_file getenv glob st_read st_read_meta st_readosm
-			read_* parquet_* sniff_csv delta_scan iceberg_* cloud_files infer_schema list_secrets secret try_secret
+			pg_ident_file_mappings pg_show_all_file_settings pg_config lo_import lo_get loread load_file getenv glob st_read_meta st_readosm
+			parquet_* iceberg_* infer_schema list_secrets secret try_secret
 			get_presigned_url build_scoped_file_url build_stage_file_url to_file fn_trace_gettable fn_xe_file_target_read_file fn_get_audit_file
 			dm_os_file_exists dm_os_enumerate_filesystem sys_get`,
-		reachesOut: `dblink dblink_* http http_* urlopen aws_lambda openquery openrowset opendatasource external_query remote_query
+		reachesOut: `dblink dblink_* http http_get http_post http_put http_patch http_delete http_head http_request urlopen aws_lambda openquery openrowset opendatasource external_query remote_query
 			postgres_execute postgres_query postgres_scan postgres_attach mysql_execute mysql_query sqlite_attach
 			query_export_to_s3 table_import_from_s3 sys_exec sys_eval reflect try_reflect java_method pg_notify pg_logical_emit_message
 			system$send_* ai_query script_transform`,
@@ -59,7 +59,13 @@ func effectOf(name string) string {
 	if does, ok := functionEffects()[name]; ok {
 		return does
 	}
-	for end := len(name); end >= len("read_"); end-- {
+	if tableFunctions()[name].file {
+		return readsFiles
+	}
+	if b := functionNamed(name); b.known && !b.opaque {
+		return ""
+	}
+	for end := len(name); end > 0; end-- {
 		if does, ok := functionEffects()[name[:end]+"*"]; ok {
 			return does
 		}

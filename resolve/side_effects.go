@@ -66,7 +66,7 @@ func (r *resolver) findSideEffects(unit syntax.Unit) {
 	}
 	syntax.Walk(unit.Stmt(), f.visit)
 	f.scanTokens()
-	if settingHint().MatchString(r.text[f.start:end]) {
+	if text := r.text[f.start:end]; strings.Contains(text, "/*+") && settingHint().MatchString(text) {
 		f.other(f.whole, "a SET_VAR hint changes a setting")
 	}
 }
@@ -235,7 +235,7 @@ func (f *effectFinder) assigns(at syntax.Span) {
 func (f *effectFinder) knownEffect(name string, at syntax.Span) bool {
 	does := effectOf(name)
 	if does != "" {
-		f.other(at, name+" "+does)
+		f.other(at, "function "+name+" "+does)
 	}
 	return does != ""
 }
@@ -260,14 +260,23 @@ func (f *effectFinder) attribute(name syntax.Ident, at syntax.Span) {
 	}
 }
 
+func (f *effectFinder) isLockHint(i int) bool {
+	switch f.word(i) {
+	case "updlock", "xlock", "tablock", "tablockx", "holdlock", "serializable", "repeatableread":
+		return f.naming.TargetsInFrom && isAmong(f.word(i-1), "( ,")
+	}
+	return false
+}
+
 // scanTokens finds the clauses that the tree leaves out.
 func (f *effectFinder) scanTokens() {
 	for i, t := range f.tokens {
-		hint := isAmong(t.Text, "updlock xlock tablock tablockx holdlock serializable repeatableread") && isAmong(f.word(i-1), "( ,") && f.naming.LocalVariables
+		if !t.IsWord {
+			continue
+		}
 		switch {
-		case !t.IsWord:
 		case f.says(i, "for", "update"), f.says(i, "for", "no", "key"), f.says(i, "for", "key", "share"),
-			f.says(i, "for", "share") && f.word(i+2) != "in", f.says(i, "lock", "in", "share"), hint:
+			f.says(i, "for", "share") && f.word(i+2) != "in", f.says(i, "lock", "in", "share"), f.isLockHint(i):
 			f.add(SideEffect{Kind: LocksRows, Span: parser.Span(f.place(i)), Message: "the statement locks rows"})
 		case f.says(i, "next", "value", "for"):
 			f.other(f.place(i), "NEXT VALUE FOR advances a sequence")

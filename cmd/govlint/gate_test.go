@@ -229,7 +229,7 @@ func pullRequest(t *testing.T) *repo {
 	r := &repo{t: t, dir: t.TempDir(), env: origin.env}
 	r.run(0, "git", "clone", "-q", origin.dir, ".")
 	r.write("warehouse/reports/new.sql", leak)
-	r.write("warehouse/govlint.yaml", strings.Replace(r.read("warehouse/govlint.yaml"), "mask-required: fail", "mask-required: off", 1))
+	r.write("warehouse/govlint.yaml", strings.Replace(r.read("warehouse/govlint.yaml"), "rules:", "rules:\n  mask-required: off", 1))
 	r.commit(0)
 	return r
 }

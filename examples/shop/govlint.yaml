@@ -4,8 +4,6 @@ default_database: shop
 default_schema: public
 
 rules:
-  mask-required: fail # nothing masks these columns in the database, so the SQL has to
-  condition-unmet: warn
   ungoverned-table: note
 
 suppressible: [opaque-sql]

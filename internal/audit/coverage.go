@@ -83,7 +83,7 @@ func restricts(c evaluator.Citation) bool {
 	switch c.Kind {
 	case policy.KindTraining, policy.KindInference:
 		return c.Decision == verdict.Deny
-	case policy.KindRetention:
+	case policy.KindRetention, policy.KindWriteRole:
 		return false
 	}
 	return !c.Kind.Describes()

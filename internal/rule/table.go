@@ -7,12 +7,13 @@ func All() []Rule {
 		Summary: "A masked column is read raw.",
 		Why: "Filtering, sorting or grouping by a value gives it away as surely as returning it, so every use counts unless " +
 			"the policy's `allowIn` accepts it. A policy that is not enforced only warns, as does a guess in a project without policies.",
-		Fix: "Drop the column, pass it through a function in the policy's `satisfiedBy`, or run the SQL under an exempt role.",
+		Fix: "Drop the column, pass it through a function in the policy's `satisfiedBy`, or run the SQL under an exempt role. " +
+			"If the warehouse applies the mask, say so in the policy with `appliedBy: warehouse`.",
 		Bad: "SELECT email FROM customers;", Good: "SELECT mask_email(email) FROM customers;",
 	}, {
 		Name: AccessDenied, Severity: "fail",
-		Summary: "The role may not read this table or column.",
-		Why: "A policy denies the role, allows only others, or limits how far back the role may read. " +
+		Summary: "The role may not read this table or column, or may not write to it.",
+		Why: "A policy denies the role, allows only others, leaves it out of `writeRoles`, or limits how far back the role may read. " +
 			"The role comes from `--role` or from `contexts` in govlint.yaml, never from the SQL file. " +
 			"A policy that is not enforced only warns.",
 		Fix:   "Leave the table or column out, give the file the role that really runs it, or ask the policy's steward for access.",
@@ -41,10 +42,13 @@ func All() []Rule {
 	}, {
 		Name: ConditionUnmet, Severity: "fail",
 		Summary: "The read is allowed only on a condition.",
-		Why:     "A row filter, consent, an approval, anonymization or a retention period applies, and the SQL does not show that it is met.",
-		Fix:     "Meet the condition. If the warehouse or a process already does, say so in a suppression comment.",
-		Flags:   "--role support_agent",
-		Bad:     "SELECT subject FROM support_tickets;", Good: "SELECT status FROM orders;",
+		Why: "A row filter or a consent rule applies, and the SQL does not keep to it for each mention of the table. " +
+			"Or the condition is one that no SQL can show: an approval, anonymization, a restriction on models or a retention period. " +
+			"A policy that is not enforced only warns.",
+		Fix: "Add the predicate to the WHERE clause. If the warehouse applies a row filter, say so in the policy with `appliedBy: warehouse`. " +
+			"If a process meets the condition, list `condition-unmet` under `suppressible` and say so in a suppression comment.",
+		Flags: "--role marketer --purpose marketing.advertising",
+		Bad:   "SELECT mask_email(email) FROM customers;", Good: "SELECT mask_email(email) FROM customers WHERE marketing_opt_in;",
 	}, {
 		Name: UngovernedTable, Severity: "warn",
 		Summary: "No policy reaches this table.",
