@@ -18,6 +18,8 @@ type Options struct {
 	SkipReads bool
 	// SkipConditions leaves each Access.Where empty, which saves time where no policy has a row filter or a consent rule.
 	SkipConditions bool
+	// Filtered, if set, limits Access.Where to the tables whose verdict can depend on it.
+	Filtered interface{ IsFiltered(*Table) bool }
 	// SideEffects asks what each statement may do besides reading. A verdict on the result then lets only reading pass.
 	SideEffects bool
 	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know. Sources then have no paths.

@@ -32,6 +32,7 @@ type session struct {
 	wantSources    bool
 	skipReads      bool
 	skipConditions bool
+	filtered       interface{ IsFiltered(*Table) bool }
 	wantMentions   bool
 	dialect        *syntax.Dialect
 	path, defaults searchPath
@@ -101,7 +102,7 @@ func newResolver(opts Options) *resolver {
 	r := resolvers.Get().(*resolver)
 	r.session = session{
 		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
-		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions,
+		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions, filtered: opts.Filtered,
 		wantMentions: opts.Mentions, alignStars: opts.AlignStars,
 	}
 	if opts.Schema != "" {

@@ -97,7 +97,7 @@ func (r *resolver) staysInRow(sc *scope, e syntax.Expr) bool {
 // restrictJoin notes what a join does to the rows of its sides: sources up to middle are on its left.
 // Only a side whose unmatched rows are dropped is limited by ON.
 func (r *resolver) restrictJoin(on *scope, sources []source, middle int, join *syntax.Join, mark clauseMark) {
-	if r.skipConditions {
+	if !haveRows(sources) {
 		return
 	}
 	r.spend(len(sources))
@@ -140,7 +140,7 @@ func (r *resolver) restrictMerge(both *scope, into, from []source, s *syntax.Mer
 
 // restrictWhere notes what a WHERE clause demands of the sources beside it.
 func (r *resolver) restrictWhere(sc *scope, e syntax.Expr, mark clauseMark) {
-	if r.skipConditions || e == nil {
+	if e == nil || !haveRows(sc.sources) {
 		return
 	}
 	if text := r.text[e.Pos().Start:e.Pos().End]; len(sc.sources) > 1 && strings.Contains(text, "+") {
@@ -153,7 +153,7 @@ func (r *resolver) restrictWhere(sc *scope, e syntax.Expr, mark clauseMark) {
 
 // restrict adds to the rows of some sources what a condition demands of each.
 func (r *resolver) restrict(sc *scope, sources []source, e syntax.Expr, mark clauseMark) {
-	if r.skipConditions || e == nil || !slices.ContainsFunc(sources, func(s source) bool { return s.rows != nil }) {
+	if e == nil || !haveRows(sources) {
 		return
 	}
 	reader := termReader{resolver: r, sc: sc, mark: mark}
@@ -172,6 +172,15 @@ func (r *resolver) restrict(sc *scope, sources []source, e syntax.Expr, mark cla
 			rows.where = append(rows.where, known)
 		}
 	}
+}
+
+func haveRows(sources []source) bool {
+	for i := range sources {
+		if sources[i].rows != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func makeOptional(sources []source) {

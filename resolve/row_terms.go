@@ -112,6 +112,9 @@ const maxListed = 1000
 // membership reads x IN (1, 2) as x = 1 OR x = 2, so that a shorter list implies a longer one.
 func (t *termReader) membership(op *syntax.Op, negated bool) term {
 	subject, list := op.Args[0], op.Args[1:]
+	if len(list) == 0 || t.operand(subject).unclear {
+		return term{}
+	}
 	words := t.gap(subject.Pos().End, list[0].Pos().Start)
 	if len(list) > maxListed || words != "in" && words != "not in" || slices.ContainsFunc(list, isComputed) {
 		return t.verbatim(op, negated, op.Op == syntax.OpIn)
@@ -171,7 +174,11 @@ func (t *termReader) compare(left syntax.Expr, operator string, right syntax.Exp
 	if value, ok := truthValue(right); ok && symmetric {
 		return t.truth(left, at, value == (operator == "="))
 	}
-	a, b := t.operand(left), t.operand(right)
+	a := t.operand(left)
+	if a.unclear {
+		return term{}
+	}
+	b := t.operand(right)
 	if symmetric && a.follows(&b) {
 		a, b = b, a
 	}
@@ -202,11 +209,15 @@ func (t *termReader) truth(e syntax.Expr, at syntax.Span, want bool) term {
 
 // verbatim reads a test that equals only one of the same words. needsSubject says that it fails if its first operand is NULL.
 func (t *termReader) verbatim(op *syntax.Op, negated, needsSubject bool) term {
+	subject := t.operand(op.Args[0])
+	if subject.unclear {
+		return term{}
+	}
 	whole := t.operand(op)
 	if negated {
 		return t.test(op.Span, whole, "is false", phrase{}, false)
 	}
-	whole.isColumn = needsSubject && t.operand(op.Args[0]).isColumn
+	whole.isColumn = needsSubject && subject.isColumn
 	return t.test(op.Span, whole, "is true", phrase{}, true)
 }
 
@@ -236,8 +247,8 @@ func (t *termReader) gap(start, end int32) string {
 	switch bare := strings.Trim(t.text[start:end], filler); bare {
 	case "", "=", "<>", "<", "<=", ">", ">=", "and", "or":
 		return bare
-	case "AND":
-		return "and"
+	case "AND", "OR", "IN", "in":
+		return strings.ToLower(bare)
 	}
 	return strings.Trim(t.wordsAt(syntax.Span{Start: start, End: end}), filler)
 }

@@ -232,7 +232,7 @@ func (r *resolver) tableSource(t *Table, at syntax.Span) source {
 		r.out.Tables = make([]Access, 0, min(8, 1+(r.out.Span.End-r.out.Span.Start)/128)) // a guess that saves regrowing
 	}
 	src := source{table: t, access: int32(len(r.out.Tables)), qualifiers: [2]string{t.Database, t.Schema}}
-	if !r.skipConditions {
+	if !r.skipConditions && (r.filtered == nil || r.filtered.IsFiltered(t)) {
 		src.rows = &rowSet{access: src.access}
 	}
 	r.out.Tables = append(r.out.Tables, Access{Table: t, Span: parser.Span(at), Scanned: true, rows: src.rows})

@@ -26,7 +26,8 @@ type Options struct {
 	// OnlyReading judges SQL as an agent's: whatever it does besides reading must be allowed too.
 	OnlyReading bool
 
-	skipConditions bool
+	// judge, if set, says which tables' conditions are worth working out.
+	judge *evaluator.Publication
 }
 
 // Facts is what a text does, before any policy is applied.
@@ -66,10 +67,11 @@ func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
 
 // factsOf keeps nothing of the trees but their strings.
 func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) Facts {
-	facts := Facts{Statements: resolve.Statements(parsed, resolve.Options{
-		Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources,
-		SideEffects: opts.OnlyReading, SkipConditions: opts.skipConditions,
-	})}
+	with := resolve.Options{Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources, SideEffects: opts.OnlyReading}
+	if opts.judge != nil {
+		with.Filtered = opts.judge
+	}
+	facts := Facts{Statements: resolve.Statements(parsed, with)}
 	if !opts.SkipCrossCheck {
 		facts.add(crosscheck.Check(opts.Dialect, parsed))
 	}
@@ -91,7 +93,7 @@ func (f *Facts) add(report crosscheck.Report) {
 
 // SQL judges sql. It returns an error only for an invalid context.
 func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
-	opts.skipConditions = !pub.NeedsConditions()
+	opts.judge = pub
 	facts := Resolve(sql, pub.Catalog(), opts)
 	judged, err := pub.Check(facts.Statements, ctx)
 	if err != nil {

@@ -12,7 +12,14 @@ import (
 )
 
 // BenchmarkCheck is for profiling: it parses, resolves and judges the TPC-DS queries in each round.
-func BenchmarkCheck(b *testing.B) {
+func BenchmarkCheck(b *testing.B) { benchmarkCheck(b, described) }
+
+// BenchmarkCheckWithAFilter also works out what each query proves of its rows.
+func BenchmarkCheckWithAFilter(b *testing.B) {
+	benchmarkCheck(b, "rowFilter: {rules: [{roles: [analyst], expression: d_year = 2000}]}")
+}
+
+func benchmarkCheck(b *testing.B, ruleOnDates string) {
 	schema, err := os.ReadFile(testenv.Shared(b, "corpus", "reads", "schemas", "tpcds.sql"))
 	if err != nil {
 		b.Fatal(err)
@@ -22,6 +29,7 @@ func BenchmarkCheck(b *testing.B) {
 		"schema.sql":      {Data: schema},
 		"policies/a.yaml": {Data: []byte(native("a", "selector: {schemas: [s]}, accessControl: {deniedRoles: [contractor]}, "+described))},
 		"policies/b.yaml": {Data: []byte(native("b", "selector: {columns: [customer.c_first_name, customer.c_last_name, customer.c_email_address]}, accessControl: {masking: {type: hash}}"))},
+		"policies/c.yaml": {Data: []byte(native("c", "selector: {tables: [date_dim]}, "+ruleOnDates))},
 	}, project.Options{})
 	if err != nil {
 		b.Fatal(err)

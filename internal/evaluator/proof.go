@@ -10,8 +10,20 @@ import (
 	"github.com/govlint/govlint/resolve"
 )
 
-// NeedsConditions reports whether a verdict can depend on resolve.Access.Where.
-func (p *Publication) NeedsConditions() bool { return p.needsConditions }
+// IsFiltered reports whether the verdict on a mention of a table can depend on resolve.Access.Where.
+func (p *Publication) IsFiltered(table *resolve.Table) bool {
+	if !p.needsConditions {
+		return false
+	}
+	if table.Derived || table.Unlisted || table.Open() { // what they stand for takes longer to find out than their conditions do
+		return true
+	}
+	t := p.index.Of(table)
+	provable := func(row *Row) bool { return row.Kind == policy.KindRowFilter || row.Kind == policy.KindConsent }
+	return slices.ContainsFunc(t.Own, provable) || slices.ContainsFunc(t.Names(), func(name string) bool {
+		return slices.ContainsFunc(t.Column(name), provable)
+	})
+}
 
 // HasProvableRule reports whether some policy has a row filter or a consent rule that SQL can prove.
 func HasProvableRule(policies []*Policy) bool {
@@ -168,7 +180,7 @@ func (c *call) prove(k *candidate, cite *Citation, counts func(mention) bool) (D
 	demands := c.demands(k.row.Instruction)
 	for _, m := range k.mentions {
 		fails := func(d demand) bool {
-			return m.access.Overwritten && d.in.Kind == policy.KindRowFilter || !c.proverOf(d, m.dialect).holds(m.access.Table, &m.access.Where)
+			return m.access.Overwritten && d.in.Kind == policy.KindRowFilter || !c.keepsTo(m, d, k.table)
 		}
 		if counts(m) && slices.ContainsFunc(demands, fails) {
 			cite.unproved = append(cite.unproved, m)
@@ -178,6 +190,13 @@ func (c *call) prove(k *candidate, cite *Citation, counts func(mention) bool) (D
 		return Conditional, unproved
 	}
 	return Allow, proved
+}
+
+// keepsTo reports whether a mention meets a demand that a row of the table holder makes.
+func (c *call) keepsTo(m mention, d demand, holder *rows.Table) bool {
+	p := c.proverOf(d, m.dialect)
+	p.holder = holder.Table
+	return p.holds(m.access.Table, &m.access.Where)
 }
 
 // restated returns the places where a statement only repeats a filter or a consent that it must keep to.

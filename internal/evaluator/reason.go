@@ -187,7 +187,7 @@ func (c *Citation) unmetDemand() demand {
 	m, demands := c.unproved[0], c.call.demands(c.Instruction)
 	// The call's own provers are not used, since a result may be worded from several goroutines.
 	fresh := call{Context: c.call.Context, pub: c.call.pub}
-	i := slices.IndexFunc(demands, func(d demand) bool { return !fresh.proverOf(d, m.dialect).holds(m.access.Table, &m.access.Where) })
+	i := slices.IndexFunc(demands, func(d demand) bool { return !fresh.keepsTo(m, d, c.table) })
 	return demands[max(i, 0)]
 }
 

@@ -18,6 +18,8 @@ type prover struct {
 	pub *Publication
 	demand
 	dialect parser.Dialect
+	// holder is known to be governed, if only by a column that it does not list.
+	holder *resolve.Table
 	// carrying and proved remember, by table, what carries found and what holds found with no condition given.
 	carrying, proved map[*resolve.Table]bool
 	// steps counts the views that a query's condition has been taken through.
@@ -82,6 +84,9 @@ func (p *prover) holdsInside(table *resolve.Table, where *resolve.Condition) boo
 
 // governs reports whether the demand's instruction is on a table itself, or on its columns.
 func (p *prover) governs(table *resolve.Table) bool {
+	if p.holder != nil && foldName(table) == foldName(p.holder) {
+		return true
+	}
 	t := p.pub.index.Of(table)
 	return slices.Contains(t.Instructions, p.in) || slices.ContainsFunc(t.All(), func(row *Row) bool { return row.Instruction == p.in })
 }
