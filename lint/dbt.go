@@ -11,7 +11,6 @@ import (
 
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/report"
 	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/parser"
@@ -27,8 +26,6 @@ type dbtRun struct {
 	*checker
 	graph     *dbt.Graph
 	exposures map[*dbt.Node][]string
-	// placesChosen is set when the config names audiences, which then replace the default one.
-	placesChosen bool
 
 	// governedAnywhere names what is governed in the nodes where a trail can start.
 	governedAnywhere func() []string
@@ -56,9 +53,6 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 			d.exposures[n] = append(d.exposures[n], e.Name)
 		}
 	}
-	for _, entry := range c.project.Config.Contexts {
-		d.placesChosen = d.placesChosen || entry.Audience != nil
-	}
 	judged := make([]*judgement, len(g.Nodes))
 	err := c.parallel(ctx, len(judged), func(i int) (err error) {
 		judged[i], err = d.judge(g.Nodes[i])
@@ -76,14 +70,13 @@ func (c *checker) models(ctx context.Context) ([]File, error) {
 	}
 	exposed, err := d.judgeExposures()
 	d.describeRun(judged)
-	d.noteIdleAudiences()
 	return slices.Concat(files, exposed, d.brokenFiles()), err
 }
 
 func (d *dbtRun) file(j *judgement) File {
 	n := j.node
 	file := File{
-		Node: n.ID, Aside: n.Kind != reader.Model, Unanalysed: n.Unknown != nil || n.HookFault != nil,
+		Node: n.ID, Aside: n.Kind != reader.Model || n.Supposed != nil, Unanalysed: n.Supposed == nil && (n.Unknown != nil || n.HookFault != nil),
 		Findings: j.findings, Columns: j.columns,
 	}
 	if at := cmp.Or(n.Owner, n).At; at.File != nil {
@@ -167,13 +160,13 @@ func (d *dbtRun) faultFinding(fault *reader.Fault, severity report.Severity) Fin
 // describeRun says what was read, and how much of it was understood.
 func (d *dbtRun) describeRun(judged []*judgement) {
 	g := d.graph
-	var models, unknown, reached, compiled, open int
+	var models, unknown, reached, compiled, open, unread int
 	for _, j := range judged {
 		n := j.node
 		if n.Kind == reader.Source && n.Rest() != nil && len(n.Children) > 0 {
 			open++
 		}
-		if n.Kind != reader.Model || d.project.Config.Excluded(n.At.File.Path) {
+		if n.Kind != reader.Model || n.Supposed != nil || d.project.Config.Excluded(n.At.File.Path) {
 			continue
 		}
 		models++
@@ -185,6 +178,9 @@ func (d *dbtRun) describeRun(judged []*judgement) {
 		}
 		if j.reached {
 			reached++
+		}
+		if j.unread {
+			unread++
 		}
 		if n.FromManifest {
 			compiled++
@@ -203,26 +199,13 @@ func (d *dbtRun) describeRun(judged []*judgement) {
 	if compiled > 0 {
 		d.note("dbt: the manifest's SQL stood in for " + report.Count(compiled, "model") + " that could not be rendered")
 	}
-	if custom := g.CustomMaterializations(); len(custom) > 0 {
-		d.note("dbt: the SQL of these custom materializations was not checked, only that of their models: " + strings.Join(custom, ", "))
+	if unread > 0 {
+		d.note("dbt: no audience was judged for " + report.Count(unread, "model") + " with governed data, such as staging that other models read; to judge them, give them one under contexts")
 	}
 	if missing := g.Project.Missing; len(missing) > 0 {
 		d.note("dbt: not installed: " + strings.Join(missing, ", ") + "; run dbt deps to have their models and macros checked")
 	}
 	if open > 0 && d.project.DefaultPolicy {
 		d.note("dbt: the columns of " + report.Count(open, "source table") + " are known only where YAML or SQL names them; dbt docs generate lists the rest")
-	}
-}
-
-// noteIdleAudiences speaks up for a misspelt path or a lost tag, which would leave models unjudged.
-func (d *dbtRun) noteIdleAudiences() {
-	var places []project.Place
-	for _, n := range d.graph.Nodes {
-		if n.At.File != nil {
-			places = append(places, project.Place{Path: n.At.File.Path, Tags: n.Tags, Exposures: d.exposures[n]})
-		}
-	}
-	for _, number := range d.project.Config.IdleAudiences(places) {
-		d.note(fmt.Sprintf("dbt: entry %d of contexts has an audience and selects no model; check its paths, tags and exposures", number))
 	}
 }

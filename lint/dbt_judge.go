@@ -26,6 +26,8 @@ type judgement struct {
 	columns  []report.Column
 	// reached is set when the node is not understood and governed data can reach it.
 	reached bool
+	// unread is set on a model that holds governed data and has no audience.
+	unread bool
 }
 
 func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
@@ -34,43 +36,30 @@ func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
 	if owner.At.File == nil {
 		return j, nil
 	}
-	if n.Unknown != nil {
+	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && n.Unknown.Rule != rule.UnresolvedName) {
 		d.judgeFault(j, n.Unknown, n.Label()+" could not be analysed: ", n.Parents)
 	}
 	if n.HookFault != nil {
 		d.judgeFault(j, n.HookFault, "a hook of "+n.Label()+" could not be analysed: ", append([]*dbt.Node{n}, n.HookReads...))
 	}
+	if n.SupposedFault != nil {
+		d.judgeFault(j, n.SupposedFault, n.Label()+" could not be analysed: ", slices.Concat(n.Parents, n.HookReads))
+	}
 	place := project.Place{Path: owner.At.File.Path, Tags: owner.Tags, Exposures: d.exposures[owner]}
 	err := d.judgeQueries(j, place)
-	if who, columns := d.audienceOf(n, place); err == nil && len(columns) > 0 {
-		err = d.judgeAudience(j, who, columns)
+	audiences, columns := d.audiencesOf(n, place)
+	for _, who := range audiences {
+		if err == nil && len(columns) > 0 {
+			err = d.judgeAudience(j, who, columns)
+		}
+	}
+	if len(columns) == 0 && n.Kind == reader.Model && n.Supposed == nil && n.Materialized() != "ephemeral" {
+		j.unread = len(d.governedIn([]*dbt.Node{n})) > 0
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.ws.Show(place.Path), err)
 	}
 	return j, nil
-}
-
-// audienceOf returns who reads a node, and the columns that they see. With no columns, nobody is known to.
-func (d *dbtRun) audienceOf(n *dbt.Node, place project.Place) (verdict.Context, []*dbt.Column) {
-	note := annotationOf(n.Meta)
-	who, named := d.project.Config.Audience(place, d.opts.Context)
-	switch {
-	case n.Materialized() == "ephemeral" || n.Temporary || !n.Derived() && len(place.Exposures) == 0:
-		return who, nil
-	case note.Get("skip") == true && d.maySkip(n):
-		d.note("dbt: " + n.Label() + " was skipped, as its meta.metatate asks")
-		return who, nil
-	case note.Dict != nil:
-		return annotated(note, who, d.opts.Context, "purpose.allowed_use"), n.Columns
-	case named || n.Owner != nil || n.Kind == reader.Test:
-		return who, n.Columns
-	}
-	leaf := n.Kind == reader.Model && !slices.ContainsFunc(n.Children, func(child *dbt.Node) bool { return child.Kind != reader.Table && child.Kind != reader.Test })
-	if !d.placesChosen && (leaf || n.Setting("access") == "public" || len(place.Exposures) > 0) {
-		return who, n.Columns
-	}
-	return who, slices.DeleteFunc(slices.Clone(n.Columns), func(c *dbt.Column) bool { return !c.Published })
 }
 
 // selectAll returns the statement that shows columns of a node. A read's span starts at its index.
@@ -97,13 +86,14 @@ func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt
 	}
 	result.Unchecked.Columns = false // describeRun says it in dbt's terms
 	d.record(result.Unchecked)
+	var leaks []*leak
 	for _, v := range result.Violations() {
-		if l := d.newLeak(j.node, v, who); l != nil {
-			j.leaks = append(j.leaks, l)
+		if l := d.newLeak(j.node, v, who); l != nil && !slices.ContainsFunc(j.leaks, l.repeats) {
+			leaks = append(leaks, l)
 		}
 	}
-	j.leaks = dropRepeatedMarks(j.leaks)
-	if d.wantsColumns() {
+	j.leaks = append(j.leaks, dropRepeatedMarks(leaks)...)
+	if d.wantsColumns() && j.columns == nil {
 		j.columns = columnsSeen(statements, result, who, func(span parser.Span) report.Location {
 			return d.locate(placeOf(j.node, columns[span.Start]))
 		})
@@ -148,6 +138,9 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 		d.record(result.Unchecked)
 		for _, v := range result.Violations() {
 			f := d.finding(&v, func(span parser.Span) report.Location { return d.locate(q.Place(span)) })
+			if q.Supposed() || v.Cause != nil && effective(v.Cause).Supposed {
+				suppose(&f)
+			}
 			if !slices.ContainsFunc(j.findings, func(old Finding) bool { return old.Rule == f.Rule && old.Key == f.Key && old.Policy == f.Policy }) {
 				j.findings = append(j.findings, f)
 			}
@@ -160,15 +153,23 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, inputs []*dbt.Node) {
 	f := d.faultFinding(fault, report.Note)
 	f.Message = prefix + f.Message
-	if fault == j.node.HookFault {
+	switch fault {
+	case j.node.HookFault:
 		f.Key.Use = "hook"
+	case j.node.SupposedFault:
+		f.Key.Use = "supposed"
 	}
+	supposed := fault == j.node.SupposedFault || j.node.Supposed != nil
 	origins := d.governedIn(inputs)
 	if fault.AnyTable && len(origins) == 0 {
 		origins = d.governedAnywhere()
 	}
+	if len(origins) == 0 && supposed {
+		return
+	}
 	if len(origins) > 0 {
-		j.reached, f.Severity = true, report.Fail
+		j.reached = j.reached || !supposed
+		f.Severity = report.Fail
 		if d.project.DefaultPolicy && f.Rule == rule.OpaqueSQL {
 			f.Severity = report.Warn
 		}
@@ -182,7 +183,18 @@ func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, in
 		}
 		f.Affected = len(j.node.Offspring()) - 1
 	}
+	if supposed {
+		suppose(&f)
+	}
 	j.findings = append(j.findings, f)
+}
+
+// suppose makes a warning of a finding that only a run which changes a setting from its default has.
+func suppose(f *Finding) {
+	f.Supposed = true
+	if f.Severity == report.Fail {
+		f.Severity = report.Warn
+	}
 }
 
 // governedIn names the columns and tables with restricting rules whose data the nodes hold.

@@ -23,6 +23,8 @@ type leak struct {
 	who  verdict.Context
 	// way leads from the governed column to the node's. It is empty for a rule on the node itself.
 	way []dbt.Link
+	// supposed is set when only a run that changes a setting from its default has the leak.
+	supposed bool
 	// folded is set when the leak is reported further upstream, and reach lists the nodes folded into this one.
 	folded bool
 	reach  map[*dbt.Node]bool
@@ -32,32 +34,53 @@ type leak struct {
 
 // newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
 func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who verdict.Context) *leak {
-	if c := n.Column(v.Ref.Column); v.Rule == rule.MaskRequired && c != nil && c.Masked {
+	column := n.Column(v.Ref.Column)
+	if v.Rule == rule.MaskRequired && column != nil && column.Masked {
 		return nil
 	}
 	l := &leak{Violation: v, node: n, who: who}
-	if v.Cause == nil || v.Cause.Origin == nil {
-		return l
+	if v.Cause != nil && v.Cause.Origin != nil {
+		if l.Cause = d.causeOf(v); l.Cause == nil {
+			return nil
+		}
+		if l.Cause.Origin != nil {
+			l.way = d.graph.Way(l.Cause.Origin)
+		}
 	}
+	l.supposed = n.Supposed != nil || column != nil && column.Supposed || l.Cause != nil && effective(l.Cause).Supposed
+	if l.supposed {
+		l.Verdict = min(l.Verdict, verdict.Warn)
+	}
+	return l
+}
+
+// causeOf returns the read to report, or nil if there is none. One that every run has comes before one that is supposed.
+func (d *dbtRun) causeOf(v evaluator.Violation) (supposed *evaluator.Cause) {
 	causes := []*evaluator.Cause{v.Cause}
 	for i := range v.Citation.Causes {
 		causes = append(causes, &v.Citation.Causes[i])
 	}
 	for _, cause := range causes {
-		// That a column which is only guessed to be sensitive steers another is too little to speak up about.
-		if cause.Met || v.Citation.Guess != "" && effective(cause).Use != resolve.UseOutput {
-			continue
-		}
-		if l.Cause = cause; cause.Origin == nil {
-			return l
-		}
-		// What passes through a model that is not understood is reported as that, once.
-		if !d.graph.Presumed(cause.Origin) {
-			l.way = d.graph.Way(cause.Origin)
-			return l
+		switch {
+		case cause.Met:
+		case v.Citation.Guess != "" && effective(cause).Use != resolve.UseOutput:
+			// That a column which is only guessed to be sensitive steers another is too little to speak up about.
+		case cause.Origin != nil && d.graph.Presumed(cause.Origin):
+			// What passes through a model that is not understood is reported as that, once.
+		case effective(cause).Supposed:
+			supposed = cmp.Or(supposed, cause)
+		default:
+			return cause
 		}
 	}
-	return nil
+	return supposed
+}
+
+// repeats reports whether another audience of the node already has the leak.
+func (l *leak) repeats(other *leak) bool {
+	own, theirs := l.at(l.node, l.Ref.Column), other.at(other.node, other.Ref.Column)
+	own.who = theirs.who
+	return own == theirs && other.Verdict >= l.Verdict
 }
 
 // A crossing is one rule broken by one column of one node, for one audience.
@@ -146,12 +169,24 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 	var conditions []string
 	for _, link := range l.way {
 		f.Lineage = append(f.Lineage, d.hop(link))
-		if link.Input != nil && link.Input.When != "" && !slices.Contains(conditions, link.Input.When) {
-			conditions = append(conditions, link.Input.When)
+		if link.Input == nil || link.Input.When == "" {
+			continue
 		}
+		for condition := range strings.SplitSeq(link.Input.When, " and ") {
+			if !slices.Contains(conditions, condition) {
+				conditions = append(conditions, condition)
+			}
+		}
+	}
+	if len(conditions) == 0 && l.supposed {
+		conditions = []string{cmp.Or(n.Supposed.String(), cmp.Or(column, &dbt.Column{}).When, "a run changes a variable")}
 	}
 	if len(conditions) > 0 {
 		f.Message += " when " + strings.Join(conditions, " and ")
+	}
+	if l.supposed {
+		suppose(&f)
+		f.Help += "; if no run does that, set the variable in dbt_project.yml, or the target or environment under dbt in govlint.yaml"
 	}
 	if f.Label != "" && l.Citation != nil {
 		f.Label += "; read by " + cmp.Or(audience(l.who), "anyone")
@@ -220,13 +255,15 @@ const manySiblings = 6
 func foldSiblings(files []File) {
 	type cause struct {
 		rule, policy, origin, through, label string
+		kind                                 string // of node: what mends a stored test does not mend a model
 		severity                             report.Severity
 	}
 	causeOf := func(file *File, f *Finding) (cause, bool) {
 		if file.Node == "" || f.Origin == nil || len(f.Lineage) < 3 {
 			return cause{}, false
 		}
-		return cause{f.Rule, f.Policy, f.Key.Origin, f.Lineage[len(f.Lineage)-2].Name, f.Label, f.Severity}, true
+		kind, _, _ := strings.Cut(file.Node, ".")
+		return cause{f.Rule, f.Policy, f.Key.Origin, f.Lineage[len(f.Lineage)-2].Name, f.Label, kind, f.Severity}, true
 	}
 	nodes, reach := map[cause]map[string]bool{}, map[cause]int{}
 	for i := range files {

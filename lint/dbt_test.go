@@ -23,8 +23,8 @@ func readDBTArchive(t *testing.T, name string) []txtar.File {
 	return archive.Files
 }
 
-// checkDBT checks the base project with files added to it.
-func checkDBT(t *testing.T, files []txtar.File) *lint.Report {
+// writeDBT writes the base project with files added to it.
+func writeDBT(t *testing.T, files []txtar.File) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, f := range slices.Concat(readDBTArchive(t, "base.txtar"), files) {
@@ -36,7 +36,12 @@ func checkDBT(t *testing.T, files []txtar.File) *lint.Report {
 			t.Fatal(err)
 		}
 	}
-	r, err := lint.Check(t.Context(), lint.Options{Project: dir})
+	return dir
+}
+
+func checkDBT(t *testing.T, files []txtar.File) *lint.Report {
+	t.Helper()
+	r, err := lint.Check(t.Context(), lint.Options{Project: writeDBT(t, files)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,22 +88,93 @@ func TestDBTOrdinaryModelsPass(t *testing.T) {
 	})
 }
 
-func TestAnAudienceThatSelectsNoModelIsNoted(t *testing.T) {
-	r := checkDBT(t, []txtar.File{{Name: "govlint.yaml", Data: []byte("contexts: [{paths: [models], audience: {role: a}}, {tags: [typo], audience: {role: b}}]")}})
-	notes := strings.Join(r.Notes, "\n")
-	if !strings.Contains(notes, "entry 2 of contexts") || strings.Contains(notes, "entry 1 of contexts") {
+func TestDBTLeaksOfOtherRunsWarn(t *testing.T) {
+	eachDBTCase(t, "warnings.txtar", func(t *testing.T, name string, r *lint.Report) {
+		condition, _, _ := strings.Cut(name, ":")
+		found := dbtFindings(r)
+		warns := func(line string) bool {
+			return strings.HasPrefix(line, "warn ") && strings.Contains(line, "when "+condition)
+		}
+		if r.Failed || !slices.ContainsFunc(found, warns) || r.Coverage.Analysed != r.Coverage.Total {
+			t.Errorf("got %q, %+v", found, r.Coverage)
+		}
+	})
+}
+
+func TestAnAudienceThatSelectsNoModelStopsTheRun(t *testing.T) {
+	for selector, want := range map[string]string{
+		"paths: [models/mart]":                        `did you mean "models/marts"`,
+		"paths: [macros]":                             "this audience selects no dbt model",
+		"tags: [restrcted]":                           `did you mean "restricted"`,
+		"exposures: [bord]":                           `did you mean "board"`,
+		"paths: [models/stg.sql], tags: [restricted]": "none matches all",
+	} {
+		dir := writeDBT(t, txtar.Parse([]byte(`-- govlint.yaml --
+contexts: [{`+selector+`, audience: {role: a}}]
+-- models/marts/m.sql --
+{{ config(tags='restricted') }} select 1 as one
+-- models/e.yml --
+exposures: [{name: board, depends_on: ["ref('m')"]}]
+`)).Files)
+		if _, err := lint.Check(t.Context(), lint.Options{Project: dir}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", selector, err, want)
+		}
+	}
+}
+
+func TestModelsWithGovernedDataAndNoAudienceAreCounted(t *testing.T) {
+	r := checkDBT(t, txtar.Parse([]byte(`-- models/staging/ids.sql --
+select id from {{ ref('stg') }}
+-- models/marts/m.sql --
+select * from {{ ref('ids') }}
+`)).Files)
+	if !slices.ContainsFunc(r.Notes, func(note string) bool {
+		return strings.Contains(note, "no audience was judged for 1 model with governed data")
+	}) {
 		t.Errorf("got %q", r.Notes)
 	}
 }
 
-func TestACustomMaterializationInUseIsNoted(t *testing.T) {
-	r := checkDBT(t, txtar.Parse([]byte(`-- macros/ways.sql --
-{% materialization mirrored, default %}{% endmaterialization %}{% materialization idle, default %}{% endmaterialization %}
--- models/marts/a.sql --
-{{ config(materialized='mirrored') }} select 1 as one
+func TestAMartIsNotFoldedIntoStoredTests(t *testing.T) {
+	r := checkDBT(t, txtar.Parse([]byte(`-- govlint.yaml --
+dialect: snowflake
+-- models/a.yml --
+models:
+  - name: stg
+    data_tests:
+`+strings.Repeat("      - not_null: {column_name: id, store_failures: true}\n", 8)+`-- models/z.sql --
+select contact from {{ ref('stg') }}
 `)).Files)
-	if !slices.ContainsFunc(r.Notes, func(note string) bool { return strings.HasSuffix(note, "only that of their models: mirrored") }) {
-		t.Errorf("got %q", r.Notes)
+	if found := dbtFindings(r); !slices.ContainsFunc(found, func(line string) bool { return strings.Contains(line, "z.sql") }) {
+		t.Errorf("got %q", found)
+	}
+}
+
+func TestClassesHoldUnderOtherVariables(t *testing.T) {
+	for name, source := range map[string]string{
+		"a part of the schema": `schema: "landing_{{ var('stage') }}", tables: [{name: pets}]`,
+		"a branch":             `schema: "{{ 'landing_dev' if var('stage') == 'dev' else 'live' }}", tables: [{name: pets}]`,
+		"the database":         `database: "{{ var('stage') }}", schema: landing_dev, tables: [{name: pets}]`,
+		"the identifier":       `schema: landing_dev, tables: [{name: pets, identifier: "pets{{ '' if var('stage') == 'dev' else '_all' }}"}]`,
+	} {
+		for _, stages := range [][2]string{{"dev", "prod"}, {"prod", "qa"}, {"prod", "dev"}} {
+			dir := writeDBT(t, txtar.Parse([]byte(`-- dbt_project.yml --
+{name: p, vars: {stage: `+stages[0]+`}}
+-- govlint.yaml --
+{dialect: snowflake, catalog: [catalog.yaml], dbt: {vars: {stage: `+stages[1]+`}}}
+-- catalog.yaml --
+tables: [{database: dev, schema: landing_dev, name: pets, columns: [{name: id}, {name: keeper, classification: {dataTypeId: pii.contact.email}}]}]
+-- models/more.yml --
+sources: [{name: app, `+source+`}]
+-- models/m.sql --
+select keeper from {{ source('app', 'pets') }}
+`)).Files)
+			if r, err := lint.Check(t.Context(), lint.Options{Project: dir}); err != nil {
+				t.Errorf("%s, %s: %v", name, stages, err)
+			} else if found := dbtFindings(r); len(found) != 1 || !strings.HasPrefix(found[0], "fail mask-required m.sql") {
+				t.Errorf("%s, %s: got %q", name, stages, found)
+			}
+		}
 	}
 }
 

@@ -98,7 +98,7 @@ func (c *checker) weigh(f *Finding) bool {
 	level := c.project.Config.Rules[f.Rule]
 	// A project that fails its own masks has not asked to fail on the built-in one.
 	standIn := f.Source != nil && f.Source.StandIn
-	if level != "" && (!standIn || level != string(report.Fail)) {
+	if level != "" && (!standIn && !f.Supposed || level != string(report.Fail)) {
 		f.Severity = report.Severity(level)
 	}
 	return level != "off"

@@ -168,6 +168,7 @@ func appendWithListed(reads []Read, read Read) []Read {
 func through(o Origin, read Read) Read {
 	up := read
 	up.Column, up.Except, up.Transform = o.Column, o.Except, o.Transform
+	up.Supposed = o.Supposed || read.Supposed
 	switch {
 	case read.Use == UseUnused:
 	case o.Use != UseOutput:

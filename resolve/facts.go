@@ -94,6 +94,8 @@ type Transform struct {
 	Derived bool `json:"derived,omitempty"`
 	// Aggregated is set when one of them is an aggregate.
 	Aggregated bool `json:"aggregated,omitempty"`
+	// Supposed is set when a dbt model passes the value on only in a run that changes a setting from its default.
+	Supposed bool `json:"supposed,omitempty"`
 }
 
 // Then returns the transform of a value that goes through t and then next.
@@ -104,6 +106,7 @@ func (t Transform) Then(next Transform) Transform {
 	}
 	t.Derived = t.Derived || next.Derived
 	t.Aggregated = t.Aggregated || next.Aggregated
+	t.Supposed = t.Supposed || next.Supposed
 	return t
 }
 

@@ -93,7 +93,7 @@ func (r *resolver) gather() []Read {
 		b := &r.bases[f.base]
 		b.facts, scratch = 0, scratch || b.table.scratch
 		read.Table, read.Column, read.Use, read.Span = b.table, b.name, f.use, f.place
-		read.Transform = Transform{r.words[f.function], f.local, f.concatenated, f.derived, f.aggregated}
+		read.Transform = Transform{Function: r.words[f.function], Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated}
 		if f.trail != 0 {
 			read.Path = &hops[r.trails[f.trail].hop-1]
 		}

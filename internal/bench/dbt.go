@@ -20,7 +20,7 @@ func (b *bench) dbtProject(models int) string {
 }
 
 func dbtRows(b *bench) {
-	const models, changed = 1000, "models/layer0/m0_0000.sql"
+	const models, changed = 1000, "models/staging/layer0/m0_0000.sql"
 	const work, hookWork = "A 1,000-model dbt project from source, whole process", "The hook on one changed staging model there"
 	dir := b.dbtProject(models)
 	full, hook := process(dir, b.binary, "check"), process(dir, b.binary, "check", changed)

@@ -18,7 +18,8 @@ import (
 func (n *Node) readAhead(later *Node) {
 	stub := &Node{Node: &compile.Node{Node: later.Node.Node, Config: later.Config, Relation: later.Relation}, Ref: later.Ref}
 	stub.add(resolve.AnyColumn)
-	stub.shape, stub.real = stub.shapeAs(refOf(later.Queried())), later
+	stub.setShapes()
+	stub.real = later
 	stub.done.Store(true)
 	n.stubs = append(n.stubs, stub)
 }
@@ -41,6 +42,7 @@ func (b *builder) dropStubs(n *Node) {
 	for _, stub := range n.stubs {
 		n.Parents = slices.DeleteFunc(n.Parents, func(p *Node) bool { return p == stub || p == stub.real })
 		n.Parents = append(n.Parents, stub.real)
+		n.reads = append(n.reads, stub.real)
 	}
 	for _, c := range n.Columns {
 		var inputs []Input

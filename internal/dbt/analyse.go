@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -29,6 +30,14 @@ type analysis struct {
 	fault   *reader.Fault
 	// columnsOnly is set when nobody will ask what else the queries read.
 	columnsOnly bool
+	// supposing is set while the variants of runs that change a setting are added.
+	supposing bool
+	// building is set while a materialization is analysed.
+	building bool
+	// setup has the SQL that has run in the same session, and that later SQL depends on.
+	setup []string
+	// hookColumns are the columns that the node's hooks add to its relation.
+	hookColumns []string
 }
 
 func (b *builder) newAnalysis(n *Node) *analysis { return &analysis{builder: b, node: n} }
@@ -85,28 +94,31 @@ func isPlainMaterialization(kind string) bool {
 
 func (a *analysis) reset() {
 	n := a.node
-	n.Columns, n.index, n.queries, n.failedInSQL, n.excused, a.fault, a.again = nil, nil, nil, false, nil, nil, false
+	n.Columns, n.index = nil, nil
+	n.queries, n.reads = nil, nil
+	n.excused, n.SupposedFault = nil, nil
+	n.failedInSQL = false
+	a.fault = nil
+	a.again = false
 }
 
 func (a *analysis) analyseCode() {
 	n, compiled := a.node, a.node.Compiled()
 	const rounds = 20 // each adds names; real code needs two
 	doubtful := false
-	for round := 0; round == 0 || a.again && len(a.needs) == 0 && round < rounds; round++ {
+	a.readHooks()
+	for round := 0; (round == 0 || a.again) && len(a.needs) == 0 && round < rounds; round++ {
 		a.reset()
 		seen := map[string]bool{}
-		a.compiler.Render(n.Node, n.Code, a, func(v *compile.Variant) bool {
-			doubtful = doubtful || strings.Contains(v.Text, jinja.UnknownText) || strings.Contains(v.When, "var(")
-			if key := strings.Join(append([]string{v.Text}, v.Queries...), ";"); a.admit(v) && !seen[key] {
-				seen[key] = true
-				a.addVariant(v)
-			}
-			return a.going()
-		})
+		var met compile.Suppositions
+		met, doubtful = a.addVariants(n.Supposed, seen)
 		a.dropCommonConditions(len(seen))
-	}
-	if a.going() && len(n.Columns) == 0 {
-		a.fault = n.noQuery()
+		if a.going() && len(n.Columns) == 0 {
+			a.fault = n.noQuery()
+		}
+		if a.going() {
+			a.addSupposed(met, seen)
+		}
 	}
 	if a.again && a.fault == nil {
 		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
@@ -168,7 +180,15 @@ func (a *analysis) ready(n *Node, how certainty) bool {
 	if n.ID == a.node.ID {
 		return true
 	}
-	if !n.done.Load() {
+	switch {
+	case n.done.Load():
+	case a.supposing && slices.Contains(a.node.unrelated, n):
+		a.fault = cmp.Or(a.fault, &reader.Fault{Rule: ruleUnresolved, Message: "it would be part of a cycle"})
+		return false
+	default:
+		if a.supposing { // another run may have its models in another order
+			how = guessed
+		}
 		a.needs = append(a.needs, need{n, how})
 		return false
 	}
@@ -190,13 +210,22 @@ func (a *analysis) addVariant(v *compile.Variant) {
 	}
 	found := false
 	for i, s := range q.statements {
+		for _, access := range s.Tables {
+			a.node.reads = append(a.node.reads, q.nodes[access.Table]...)
+		}
 		if q.isResult(i) {
-			if found = true; a.node.index == nil {
+			found = true
+			if a.node.index == nil {
 				a.node.index, a.node.Columns = make(map[string]*Column, len(s.Outputs)), make([]*Column, 0, len(s.Outputs))
 			}
 			for _, out := range s.Outputs {
 				a.addOutput(q, out)
 			}
+		}
+	}
+	for _, name := range a.hookColumns {
+		if found {
+			a.node.add(name)
 		}
 	}
 	// A branch with no SQL at all builds nothing. It is often the one on which the model disables itself.
@@ -274,9 +303,10 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	} else if name == "" {
 		name = "_col" + jinja.Str(len(a.node.Columns))
 	}
-	c := a.node.add(name)
+	c := a.addColumn(name, q.variant)
 	if c.At.File == nil {
 		c.At = q.Place(out.Span)
+		c.exactName = a.spellsExactly(q, name)
 	}
 	inputs := a.inputsOf(q, out)
 	if c.Inputs == nil && len(inputs) > 0 {
@@ -294,25 +324,54 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 	}
 	if len(c.Inputs) == 1 && !c.Inputs[0].Derived && c.Inputs[0].Node != a.node {
 		if from := c.Inputs[0].Node.Column(c.Inputs[0].Column); from != nil {
-			c.Type = from.Type
+			c.Type, c.exactType = from.Type, from.exactType
+			c.exactName = c.exactName || from.exactName && from.Name == name && strings.HasSuffix(q.text(out.Span), "*")
 		}
 	}
 	if isPattern(name) { // later models may read it by its real names
-		a.node.add(resolve.AnyColumn)
+		a.addColumn(resolve.AnyColumn, q.variant)
 	}
+}
+
+// spellsExactly reports whether SQL keeps a name from the change of case that the warehouse would make.
+func (a *analysis) spellsExactly(q *Query, name string) bool {
+	folds := a.dialect == parser.Postgres && name != strings.ToLower(name) || a.dialect == parser.Snowflake && name != strings.ToUpper(name)
+	if !folds {
+		return false
+	}
+	if q.quoted == nil {
+		q.quoted = map[string]bool{}
+		for token := range tokens(q.sql) {
+			if token[0] == '"' {
+				q.quoted[strings.Trim(token, `"`)] = true
+			}
+		}
+	}
+	return q.quoted[name]
 }
 
 // addInput adds an input, unless another variant gave the same.
 func (c *Column) addInput(in Input) {
 	for i := range c.Inputs {
-		old := &c.Inputs[i]
-		if old.Node == in.Node && old.Column == in.Column && old.Use == in.Use && old.Transform == in.Transform &&
+		old, how := &c.Inputs[i], in.Transform
+		how.Supposed = how.Supposed && old.Supposed // what every run gives covers what one may
+		if old.Node == in.Node && old.Column == in.Column && old.Use == in.Use && old.Transform == how &&
 			old.ByName == in.ByName && old.Opaque == in.Opaque && slices.Equal(old.Except, in.Except) && slices.Equal(old.Macros, in.Macros) {
-			old.When = commonConditions(old.When, in.When)
+			if old.Supposed == in.Supposed {
+				old.When = cmp.Or(commonConditions(old.When, in.When), supposedOnly(*old))
+			}
 			return
 		}
 	}
 	c.Inputs = append(c.Inputs, in)
+}
+
+// supposedOnly returns the condition of a supposed input. Of two that have nothing in common, either will do.
+func supposedOnly(in Input) string {
+	if !in.Supposed {
+		return ""
+	}
+	return in.When
 }
 
 func commonConditions(a, b string) string {
@@ -325,7 +384,7 @@ func commonConditions(a, b string) string {
 
 // dropCommonConditions clears the conditions when every path gave the same SQL.
 func (a *analysis) dropCommonConditions(variants int) {
-	if variants > 1 {
+	if variants > 1 || a.node.Supposed != nil {
 		return
 	}
 	for _, c := range a.node.Columns {
@@ -345,7 +404,9 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 	for _, named := range a.namedIn(n.At.File.Text[n.At.Start:n.At.End]) {
 		a.addParent(named)
 	}
-	if n.Parents = a.parents; !a.declareLineage() {
+	n.Parents = a.parents
+	n.declared = a.declareLineage()
+	if !n.declared {
 		own := *fault
 		// dbt skips an empty file, so that reads nothing.
 		skipped := n.Fault == nil && !n.Package.FromManifest && strings.TrimSpace(n.At.File.Text) == ""

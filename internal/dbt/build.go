@@ -43,7 +43,11 @@ type builder struct {
 	byTable   map[string][]*Node // by lower-case identifier
 	outside   *sync.Map          // resolve.Ref, in lower case, to the *Node of a table that no node builds
 	relations *sync.Map          // compile.Relation to whether it is one of the project's
-	warnings  []*source.Error
+	aliases   map[string][]alias // by table, or under "*" if that is a pattern
+	// claimed has the catalog's tables that are a node's, and catalogByName all of them, by lower-case name.
+	claimed       map[*resolve.Table]bool
+	catalogByName map[string][]*resolve.Table
+	warnings      []*source.Error
 }
 
 // build works out every node's columns. Hooks wait for finish, since they change none.
@@ -60,6 +64,7 @@ func (p plan) build() *builder {
 	b.indexRelations()
 	b.findLikes()
 	b.nameRelations()
+	b.indexAliases()
 	b.analyseAll()
 	for _, n := range b.nodes {
 		b.dropStubs(n)
@@ -68,7 +73,7 @@ func (p plan) build() *builder {
 }
 
 func (b *builder) queriesOf(n *Node) []*Query {
-	again := &Node{Node: n.Node, Ref: n.Ref, base: n.base, same: n.same}
+	again := &Node{Node: n.Node, Ref: n.Ref, base: n.base, alsoListed: n.alsoListed, same: n.same}
 	again.copy, again.unrelated = true, n.unrelated
 	b.analyse(again)
 	b.newAnalysis(again).hooks()
@@ -110,11 +115,20 @@ func (b *builder) finish() *Graph {
 		for _, parent := range n.Parents {
 			parent.Children = append(parent.Children, n)
 		}
-		g.Warnings = append(g.Warnings, n.warnings...)
+		n.noteReads()
+		if n.Supposed == nil {
+			g.Warnings = append(g.Warnings, n.warnings...)
+		}
 		b.redact(n.Unknown)
 		b.redact(n.HookFault)
+		b.redact(n.SupposedFault)
 	}
 	g.Warnings = slices.Concat(g.Warnings, b.strayMarks(), wholeMarks(b.nodes))
+	for _, e := range b.project.SemanticModels {
+		for _, n := range b.compiler.Exposed(e) {
+			b.standIn(n).Served = b.standIn(n).Served || b.compiler.MayHold(e.Package, e.Map("config").Get("enabled"))
+		}
+	}
 	for _, e := range b.project.Exposures {
 		if !b.compiler.MayHold(e.Package, e.Map("config").Get("enabled")) {
 			continue
@@ -127,6 +141,20 @@ func (b *builder) finish() *Graph {
 		g.Exposures = append(g.Exposures, exposure)
 	}
 	return g
+}
+
+// noteReads marks what a model or a snapshot reads. One that is unknown is taken to read all that it names.
+func (n *Node) noteReads() {
+	if n.Kind != reader.Model && n.Kind != reader.Snapshot || n.Supposed != nil {
+		return
+	}
+	read := n.reads
+	if n.Unknown != nil || n.declared {
+		read = n.Parents
+	}
+	for _, parent := range read {
+		parent.IsRead = parent.IsRead || parent != n
+	}
 }
 
 // everything returns an opaque input for each column of the nodes.

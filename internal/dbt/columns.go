@@ -8,8 +8,8 @@ import (
 	"github.com/govlint/govlint/internal/dbt/compile"
 	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/jinja"
-	"github.com/govlint/govlint/internal/nearest"
 	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -22,7 +22,11 @@ func (b *builder) listColumns(n *Node) {
 		}
 	}
 	for _, c := range listed {
-		n.add(c.Name).Type = c.Type
+		column := n.add(c.Name)
+		column.Type = c.Type
+		// dbt quotes a seed's columns, except on Snowflake.
+		column.exactName = c.ExactName || n.Kind == reader.Seed && n.Config.Field("quote_columns") != false && b.dialect != parser.Snowflake
+		column.exactType = c.ExactType
 	}
 	if n.base != nil && (n.Kind != reader.Seed || open) {
 		open = open && n.base.Open()
@@ -33,8 +37,9 @@ func (b *builder) listColumns(n *Node) {
 	}
 	for _, doc := range n.docs() {
 		// YAML may be newer than the catalog. It is never newer than a seed's header.
-		if name := docName(doc); name != "" && (open || n.Kind == reader.Source) && !strings.Contains(name, ".") {
+		if name := docName(doc); name != "" && (open || n.Kind == reader.Source) && rootOf(name) == "" && !isPattern(name) {
 			column := n.add(name)
+			column.exactName = column.exactName || hasExactName(doc)
 			column.Type = cmp.Or(column.Type, doc.Text("data_type"))
 		}
 	}
@@ -44,48 +49,21 @@ func (b *builder) listColumns(n *Node) {
 	b.settle(n)
 }
 
-func (n *Node) docs() []reader.Entry {
-	docs := n.Docs
-	for _, twin := range n.twins {
-		docs = slices.Concat(docs, twin.Docs)
-	}
-	return docs
-}
-
-func docName(doc reader.Entry) string { return strings.Trim(doc.Text("name"), "\"` ") }
-
 // settle applies marks to a node whose columns are complete, and makes it ready to be read.
 func (b *builder) settle(n *Node) {
 	for _, doc := range n.docs() {
-		marked, name := b.marksOf(n.Package, doc), docName(doc)
-		c := n.Column(name)
-		if c == nil { // a field of a struct: the whole column is as sensitive as its parts
-			name, _, _ = strings.Cut(name, ".")
-			c = n.Column(name)
-		}
-		switch {
-		case c == nil && n.Rest() != nil && marked.any():
-			c = n.add(name)
-			c.Declared = n.Derived()
-		case c == nil && marked.Sensitive():
-			n.warnings = append(n.warnings, lostMark(n, doc))
-		}
-		if c != nil {
-			c.merge(marked)
-			if description := doc.Text("description"); !strings.Contains(description, "{{") {
-				c.Description = cmp.Or(c.Description, strings.TrimSpace(description))
-			}
-		}
+		b.applyDoc(n, doc)
 	}
-	n.shape = n.shapeAs(refOf(n.Queried()))
+	n.inheritClasses(b.NotSensitive)
+	n.setShapes()
 }
 
-func lostMark(n *Node, doc reader.Entry) *source.Error {
-	hint := "remove the entry, or move the mark to the column's new name"
-	if near := nearest.Word(docName(doc), n.columnNames()); near != "" {
-		hint = "did you mean " + near + "?"
+func (n *Node) setShapes() {
+	n.shape = n.shapeAs(refOf(n.Queried()), false)
+	n.fullShape = n.shape
+	if slices.ContainsFunc(n.Columns, func(c *Column) bool { return c.Supposed }) {
+		n.fullShape = n.shapeAs(refOf(n.Queried()), true)
 	}
-	return source.Errorf(doc.Place().Position(), "%s has no column %s, so this mark protects nothing; %s", n.Label(), docName(doc), hint)
 }
 
 func (n *Node) columnNames() []string {
@@ -97,12 +75,14 @@ func (n *Node) columnNames() []string {
 }
 
 // shapeAs returns the node's columns as a table for the resolver, which need not know their origins.
-func (n *Node) shapeAs(name resolve.Ref) *resolve.Table {
+func (n *Node) shapeAs(name resolve.Ref, withSupposed bool) *resolve.Table {
 	t := &resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table, Columns: make([]resolve.Column, 0, len(n.Columns))}
 	for _, c := range n.Columns {
-		if c.Name == resolve.AnyColumn {
+		switch {
+		case c.Supposed && !withSupposed:
+		case c.Name == resolve.AnyColumn:
 			t.Partial = true
-		} else {
+		default:
 			t.Columns = append(t.Columns, resolve.Column{Name: c.Name, Type: c.Type})
 		}
 	}

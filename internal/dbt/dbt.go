@@ -30,6 +30,8 @@ type Options struct {
 	// Unset names those that are known to have no value.
 	Unset []string
 	Marks []Mark
+	// NotSensitive is the class of a column that is known to be harmless.
+	NotSensitive string
 	// Catalog describes tables that the project may read. It may be nil.
 	Catalog *resolve.Catalog
 	// SkipCrossCheck leaves out the second parse by the engine's own grammar.
@@ -75,6 +77,14 @@ type Node struct {
 	HookReads []*Node
 	// EngineRefusals are the places of SQL that govlint accepts and the engine's grammar does not.
 	EngineRefusals []reader.Place
+	// SupposedFault says why some run that changes a setting from its default could not be analysed.
+	SupposedFault *reader.Fault
+	// Grantees are the roles that its config or a hook lets read it.
+	Grantees []string
+	// Served is set when a semantic model is built on it.
+	Served bool
+	// IsRead is set when the SQL of a model or a snapshot reads it.
+	IsRead bool
 	// Owner is the node whose hook writes this table.
 	Owner *Node
 	// Temporary is set when that table ends with the session.
@@ -84,10 +94,12 @@ type Node struct {
 	// FromManifest is set when compiled SQL stood in for code that could not be rendered.
 	FromManifest bool
 
-	index   map[string]*Column
-	base    *resolve.Table // the project catalog's entry
-	same    *Node          // another node with the same relation, which stands for this one
-	requery func() []*Query
+	index map[string]*Column
+	base  *resolve.Table // the project catalog's entry
+	// alsoListed are the catalog's entries that may be the node's, under the names of other runs.
+	alsoListed []*resolve.Table
+	same       *Node // another node with the same relation, which stands for this one
+	requery    func() []*Query
 	schedule
 }
 
@@ -99,7 +111,12 @@ type Column struct {
 	At reader.Place
 	// Declared is set on a marked column behind a star. Its inputs are those of the open set.
 	Declared bool
+	// Supposed is set on a column that only a run which changes a setting has. When says which, if this node's code does.
+	Supposed bool
+	When     string
 	Marked
+	// These are set where the spelling is the warehouse's own.
+	exactName, exactType bool
 }
 
 // An Input is a column that another is computed from, or steered by.
@@ -149,7 +166,7 @@ func (n *Node) Hollow() bool {
 
 // Derived reports whether the node's columns come from other relations.
 func (n *Node) Derived() bool {
-	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Owner != nil
+	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Kind == reader.Export || n.Owner != nil
 }
 
 // Label returns the short name by which people know the node.
@@ -236,17 +253,4 @@ func closure(start *Node, next func(*Node) []*Node) []*Node {
 		}
 	}
 	return all
-}
-
-// CustomMaterializations names those that models are built with and the project or a package defines. Their SQL is not analysed.
-func (g *Graph) CustomMaterializations() (names []string) {
-	for _, pkg := range g.Project.Packages {
-		for _, name := range pkg.Materializations {
-			uses := func(n *Node) bool { return n.Kind == reader.Model && cmp.Or(n.Materialized(), "view") == name }
-			if pkg.Name != "dbt" && !slices.Contains(names, name) && slices.ContainsFunc(g.Nodes, uses) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }

@@ -364,7 +364,7 @@ models: [{name: stg, columns: [{name: emails, tags: [pii]}]}]`, Options{Marks: [
 	if diff := cmp.Diff(map[string]string{
 		"merged": marked, "word": marked, "tag": marked, "level": marked, "open": plain, "typed": marked + " pii.contact.email",
 		"masked": "true true", "cleared": plain, "overruled": marked, "bigquery": "true true secret", "databricks": marked,
-		"health": marked, "unset": "true true", "own": marked + " health", "record": marked, "*": plain,
+		"health": marked, "unset": "true true", "own": marked + " health", "record": marked, "record.field": marked, "*": plain,
 	}, got); diff != "" {
 		t.Error(diff)
 	}

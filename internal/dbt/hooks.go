@@ -46,15 +46,18 @@ func creations(parsed []parser.Statement) (found map[int]creation) {
 	return found
 }
 
-// applyHooks adds what hooks copy to the lineage of the columns that they write.
+// applyHooks adds what hooks copy to the lineage of the columns that they write, and notes what they grant.
 func (b *builder) applyHooks() {
-	writes := make([][]write, len(b.nodes))
-	parallel.Each(len(b.nodes), func(i int) { writes[i] = b.newAnalysis(b.nodes[i]).hooks() })
+	found := make([]*effects, len(b.nodes))
+	parallel.Each(len(b.nodes), func(i int) { found[i] = b.newAnalysis(b.nodes[i]).hooks() })
+	var grants []grant
 	for i, n := range b.nodes {
-		for _, w := range writes[i] {
+		for _, w := range found[i].writes {
 			w.apply(n)
 		}
+		grants = append(grants, found[i].grants...)
 	}
+	b.applyGrants(grants)
 }
 
 func (w write) apply(owner *Node) {
@@ -84,54 +87,126 @@ func (w write) apply(owner *Node) {
 	}
 }
 
-func (a *analysis) hooks() (writes []write) {
+// effects are what a node's hooks, and the statements that its templates run, do.
+type effects struct {
+	*analysis
+	writes []write
+	grants []grant
+	seen   map[string]bool
+}
+
+func (a *analysis) hooks() *effects {
 	n := a.node
-	seen := map[string]bool{}
-	run := func(v *compile.Variant, sql string, sideEffect bool) {
-		if seen[sql] {
-			return
-		}
-		seen[sql] = true
-		// Only the parser can tell where one statement ends and the next begins.
-		if a.dialect != parser.TSQL && !strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";") && !mayMoveData(sql, sideEffect) {
-			return
-		}
-		if q := a.resolve(v, sql); q != nil {
-			for i, s := range q.statements {
-				if mayMoveData(q.text(s.Span), sideEffect) {
-					writes = append(writes, a.writesOf(q, s, q.created[i])...)
-				}
-			}
-			n.queries = append(n.queries, q)
-		}
-	}
+	e := &effects{analysis: a, seen: map[string]bool{}}
 	for _, q := range slices.Clone(n.queries) {
-		for i, s := range q.statements {
-			if !q.isResult(i) {
-				writes = append(writes, a.writesOf(q, s, q.created[i])...)
-			}
-		}
-		for _, sql := range q.variant.Queries {
-			run(q.variant, sql, true)
-		}
+		e.supposed(q.variant, q.supposed && n.Supposed == nil, func() { e.addOwnCode(q) })
 	}
 	for _, hook := range n.Hooks {
-		a.compiler.Render(n.Node, hook, a, func(v *compile.Variant) bool {
-			for _, compiled := range v.Nodes {
-				a.addParent(a.standIn(compiled))
-			}
-			a.fault = cmp.Or(a.fault, v.Fault)
-			for i, sql := range append([]string{v.Text}, v.Queries...) {
-				run(v, sql, i > 0)
-			}
-			return true
+		given := n.Supposed.Join(hook.Supposed)
+		met := e.addHook(hook, given)
+		compile.EachSupposition(met, func(further compile.Suppositions) (compile.Suppositions, bool) {
+			return e.addHook(hook, given.Join(further)), true
 		})
 	}
 	if !n.copy {
 		n.queries = nil
 	}
 	n.HookFault, n.HookReads = a.fault, a.parents
-	return writes
+	return e
+}
+
+// supposed calls add, and keeps its faults apart if the variant is supposed.
+func (e *effects) supposed(v *compile.Variant, supposed bool, add func()) {
+	if !supposed {
+		add()
+		return
+	}
+	fault := e.fault
+	e.fault, e.supposing = nil, true
+	add()
+	if e.fault != nil {
+		e.node.noteSupposedFault(e.fault, v.Supposed)
+	}
+	e.fault, e.supposing = fault, false
+}
+
+// addOwnCode adds what a model's own code does besides giving its rows.
+func (e *effects) addOwnCode(q *Query) {
+	for i, s := range q.statements {
+		if !q.isResult(i) {
+			e.addStatement(q, s, q.created[i])
+		}
+	}
+	for _, sql := range q.variant.Queries {
+		e.run(q.variant, sql, true)
+	}
+}
+
+func (e *effects) addHook(hook compile.Hook, given compile.Suppositions) (met compile.Suppositions) {
+	e.building = hook.Stage == compile.Building
+	defer func() { e.building = false }()
+	return e.compiler.Render(e.node.Node, hook.Code, given, e.analysis, func(v *compile.Variant) bool {
+		e.supposed(v, len(given) > len(e.node.Supposed), func() { e.addVariantOfHook(v) })
+		return true
+	})
+}
+
+func (e *effects) addVariantOfHook(v *compile.Variant) {
+	for _, compiled := range v.Nodes {
+		e.addParent(e.standIn(compiled))
+	}
+	e.fault = cmp.Or(e.fault, v.Fault)
+	first := len(e.writes)
+	if e.building { // what one path drops, another may keep
+		clear(e.seen)
+	}
+	for _, sql := range v.Queries {
+		e.run(v, sql, true)
+		if e.building {
+			markDropped(e.writes[first:], sql)
+		}
+	}
+	e.run(v, v.Text, false)
+	if e.building {
+		e.node.dropOwnRows(e.writes[first:])
+	}
+}
+
+// run adds what some SQL does. forResult is set if a template runs it, which may be only to see what it returns.
+func (e *effects) run(v *compile.Variant, sql string, forResult bool) {
+	if e.seen[sql] || e.building && e.node.namesOnlyOwn(sql) {
+		return
+	}
+	e.seen[sql] = true
+	// Only the parser can tell where one statement ends and the next begins.
+	single := e.dialect != parser.TSQL && !strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";")
+	var q *Query
+	if !single || mayMoveData(sql, forResult) || mayGrant(sql) {
+		q = e.resolve(v, sql)
+	}
+	e.setup = withSetup(e.setup, sql)
+	if q == nil {
+		return
+	}
+	for i, s := range q.statements {
+		if mayMoveData(q.text(s.Span), forResult) {
+			e.addStatement(q, s, q.created[i])
+		} else {
+			e.addGrants(q, s)
+		}
+	}
+	e.node.queries = append(e.node.queries, q)
+}
+
+func (e *effects) addStatement(q *Query, s resolve.Statement, created creation) {
+	e.writes = append(e.writes, e.writesOf(q, s, created)...)
+	e.addGrants(q, s)
+}
+
+func (e *effects) addGrants(q *Query, s resolve.Statement) {
+	if !e.seesSupposed() {
+		e.grants = append(e.grants, e.grantsOf(q, s)...)
+	}
 }
 
 // mayMoveData keeps grants, masking statements and upkeep from causing noise, even where they do
@@ -189,7 +264,7 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (wr
 				Kind: resolve.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
 				Help: "pass the function its data as arguments, and give it a name of its own",
 			}))
-		} else if movesData(change) {
+		} else if movesData(change) && !isGrant(change) {
 			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
 				Kind: resolve.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
 			}))

@@ -19,7 +19,7 @@ func (b *builder) strayMarks() (warnings []*source.Error) {
 				names = append(names, n.Name)
 			}
 		}
-		name := stray.Text("name")
+		name := jinja.Str(b.compiler.Evaluate(stray.Package, stray.Text("name")))
 		marked := func(doc reader.Entry) bool { return b.marksOf(stray.Package, doc).Sensitive() }
 		if !slices.Contains(names, name) && slices.ContainsFunc(stray.List("columns"), marked) {
 			warnings = append(warnings, source.Errorf(stray.Place().Position(),

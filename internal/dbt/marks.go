@@ -63,8 +63,8 @@ func (m *Marked) merge(other Marked) {
 	}
 }
 
+// marksOf reads a column's marks. One that holds for any target counts, but only the likeliest target's mask does.
 func (b *builder) marksOf(pkg *reader.Package, doc reader.Entry) Marked {
-	m := Marked{MarkAt: doc.Place()}
 	setting := func(key string) jinja.Value {
 		if v := doc.Map("config").Field(key); v != nil {
 			return v
@@ -75,8 +75,33 @@ func (b *builder) marksOf(pkg *reader.Package, doc reader.Entry) Marked {
 	if databricks, ok := setting("databricks_tags").(*jinja.Dict); ok {
 		meta.Update(databricks)
 	}
-	meta, _ = b.compiler.Evaluate(pkg, meta).(*jinja.Dict)
-	tags = b.rendered(pkg, tags)
+	written := jinja.NewList(meta, jinja.Strings(tags), setting("policy_tags"))
+	var m Marked
+	for _, alternative := range slices.Backward(b.compiler.Alternatives(pkg, written)) {
+		parts := reader.Items(alternative)
+		rendered, _ := parts[0].(*jinja.Dict)
+		one := b.readMarks(rendered, flattened(parts[1]), flattened(parts[2]))
+		m.merge(one)
+		m.Masked = one.Masked
+	}
+	// The ids of policy tags are often kept in variables that only production has.
+	if setting("column_mask") != nil || len(reader.Items(setting("policy_tags"))) > 0 {
+		m.Masked = true
+		m.tag(tagSensitive)
+	}
+	m.MarkAt = doc.Place()
+	return m
+}
+
+// flattened returns the texts in a list of tags, where Jinja may have given a list or nothing for one.
+func flattened(v jinja.Value) (texts []string) {
+	for _, item := range reader.Items(v) {
+		texts = append(texts, reader.Texts(item)...)
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+func (b *builder) readMarks(meta *jinja.Dict, tags, policyTags []string) (m Marked) {
 	for _, tag := range tags {
 		m.tag(tag)
 		switch strings.ToLower(tag) {
@@ -89,11 +114,6 @@ func (b *builder) marksOf(pkg *reader.Package, doc reader.Entry) Marked {
 	for key, v := range meta.All() {
 		m.readMeta(strings.ToLower(jinja.Str(key)), v)
 	}
-	policyTags := b.rendered(pkg, reader.Texts(setting("policy_tags")))
-	if len(policyTags) > 0 || setting("column_mask") != nil {
-		m.Masked = true
-		m.tag(tagSensitive)
-	}
 	m.Published = isSet(nested(meta, "publish.include"))
 	for _, rule := range b.Marks {
 		if rule.selects(meta, tags, policyTags) {
@@ -101,18 +121,6 @@ func (b *builder) marksOf(pkg *reader.Package, doc reader.Entry) Marked {
 		}
 	}
 	return m
-}
-
-// rendered evaluates the Jinja in tags: the ids of policy tags are often kept in variables.
-func (b *builder) rendered(pkg *reader.Package, tags []string) (all []string) {
-	for _, tag := range tags {
-		if texts := reader.Texts(b.compiler.Evaluate(pkg, tag)); len(texts) > 0 {
-			all = append(all, texts...)
-		} else { // another target may have it
-			all = append(all, tag)
-		}
-	}
-	return all
 }
 
 // readMeta applies the conventions that teams already have.
@@ -136,7 +144,7 @@ func (m *Marked) readMeta(key string, v jinja.Value) {
 		switch word = strings.ToLower(strings.TrimSpace(word)); {
 		case slices.Contains([]string{"public", "internal", "low", "general", "open", "non_pii", "non-pii", "non_sensitive", "non-sensitive"}, word):
 			m.tag(word)
-		case word == "true" || word == "yes" || word == "1" || strings.ContainsAny(word, "{["):
+		case word == "true" || word == "yes" || word == "1" || strings.ContainsAny(patternOf(word), "{[*"):
 			m.tag(tag)
 		case strings.Contains(word, ".") && !strings.Contains(word, " "):
 			m.Class = word

@@ -67,10 +67,10 @@ func known(part string) string {
 func (b *builder) indexRelations() {
 	owners := map[resolve.Ref]*Node{}
 	for _, n := range b.nodes { // in order of id, which puts sources last
-		if n.Kind == reader.Operation {
+		n.inSchema = partPattern(n.Relation.Schema)
+		if n.Kind == reader.Operation || n.Supposed != nil {
 			continue
 		}
-		n.inSchema = partPattern(n.Relation.Schema)
 		key := folded(refOf(n.Queried()))
 		owner, built := owners[key], resolve.Ref{}
 		if n.Built != nil { // which knows the target's database and schema
@@ -98,7 +98,7 @@ func (b *builder) indexRelations() {
 func (b *builder) findLikes() {
 	byTable := map[string]*namesakes{}
 	for _, n := range b.nodes {
-		if n.Kind != reader.Source || n.same != nil {
+		if n.Kind != reader.Source || n.same != nil || n.Supposed != nil {
 			continue
 		}
 		database, schema, table := partPattern(n.Relation.Database), n.inSchema, strings.ToLower(n.Relation.Identifier)
@@ -138,13 +138,16 @@ func fileBySchema(nodes []*Node) *namesakes {
 // nameRelations gives each node its name in the catalog. A part that depends on the target is
 // left empty, which matches any, unless it is needed to tell two nodes apart.
 func (b *builder) nameRelations() {
-	count := map[resolve.Ref]int{}
 	for _, n := range b.nodes {
 		n.Ref = resolve.Ref{Database: known(n.Relation.Database), Schema: known(n.Relation.Schema), Table: patternOf(n.Relation.Identifier)}
-		if n.base = b.catalogued(n); n.base != nil {
+	}
+	b.findCatalogued()
+	count := map[resolve.Ref]int{}
+	for _, n := range b.nodes {
+		if n.base != nil {
 			n.Ref = n.base.Ref("")
 		}
-		if n.same == nil {
+		if n.same == nil && n.Supposed == nil {
 			count[folded(n.Ref)]++
 		}
 	}
@@ -157,23 +160,11 @@ func (b *builder) nameRelations() {
 		if count[folded(n.Ref)] > 1 && n.Ref.Schema == "" {
 			n.Ref.Schema = strings.Trim(partPattern(n.Relation.Schema), "*_")
 		}
-		if taken[folded(n.Ref)] {
+		if taken[folded(n.Ref)] || n.Supposed != nil && count[folded(n.Ref)] > 0 {
 			n.Ref.Table = n.ID
 		}
 		taken[folded(n.Ref)] = true
 	}
-}
-
-// catalogued returns the project catalog's one table that is surely the node's, or nil.
-func (b *builder) catalogued(n *Node) *resolve.Table {
-	schema := partPattern(n.Relation.Schema)
-	found := slices.DeleteFunc(b.Catalog.Find(n.Ref), func(t *resolve.Table) bool {
-		return n.Kind != reader.Table && t.Schema != "" && (schema == "*" || !schemaMatches(schema, t.Schema))
-	})
-	if len(found) != 1 {
-		return nil
-	}
-	return found[0]
 }
 
 // schemaMatches allows for projects that use a custom schema without the target's in front.
@@ -185,7 +176,7 @@ func schemaMatches(pattern, schema string) bool {
 func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
 	database, schema := partPattern(written.Database), partPattern(written.Schema)
 	candidates := b.byTable[strings.ToLower(written.Table)]
-	if isPattern(patternOf(written.Table)) {
+	if len(candidates) == 0 && isPattern(patternOf(written.Table)) || patternOf(written.Table) != written.Table {
 		return nil, b.nodesLike(written)
 	}
 	is := func(d, s, table string) bool {
@@ -223,7 +214,7 @@ func (b *builder) nodesLike(written resolve.Ref) (nodes []*Node) {
 	for _, n := range b.nodes {
 		own := patternOf(n.Relation.Schema)
 		inSchema := matches(schema, own) || matches(schema, strings.TrimPrefix(own, compile.TargetSchema+"_")) || matches(own, schema)
-		if inSchema && n.same == nil && n.Kind != reader.Operation && n.Materialized() != "ephemeral" && matches(table, n.Relation.Identifier) {
+		if inSchema && n.same == nil && n.Supposed == nil && n.Kind != reader.Operation && n.Materialized() != "ephemeral" && matches(table, n.Relation.Identifier) {
 			nodes = append(nodes, n)
 		}
 	}

@@ -27,7 +27,27 @@ func (g *Graph) Tables(p Publishing) []*resolve.Table {
 	})
 	tables := make([]*resolve.Table, len(nodes))
 	parallel.Each(len(nodes), func(i int) { tables[i] = nodes[i].table(p) })
+	for i, n := range nodes {
+		if n.Pointer == "" {
+			continue
+		}
+		if view := pointerTo(tables[i], n.Pointer); g.byRef[folded(view.Ref(""))] == nil {
+			tables = append(tables, view)
+		}
+	}
 	return tables
+}
+
+// pointerTo returns the view that shows a table under another name.
+func pointerTo(t *resolve.Table, name string) *resolve.Table {
+	view := &resolve.Table{Database: t.Database, Schema: t.Schema, Name: name, Derived: true, Model: true, Partial: t.Partial}
+	for _, c := range t.Columns {
+		view.Columns = append(view.Columns, resolve.Column{Name: c.Name, Type: c.Type, Origins: []resolve.Origin{{Ref: t.Ref(c.Name)}}})
+	}
+	if t.Partial {
+		view.Rest = []resolve.Origin{{Ref: t.Ref(resolve.AnyColumn), ByName: true}}
+	}
+	return view
 }
 
 func (n *Node) table(p Publishing) *resolve.Table {
@@ -35,6 +55,9 @@ func (n *Node) table(p Publishing) *resolve.Table {
 	t := &resolve.Table{
 		Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Parents: base.Parents, Tags: slices.Concat(base.Tags, n.Tags),
 		Description: base.Description, Derived: n.Derived() || base.Derived, Model: n.Derived(), Columns: make([]resolve.Column, 0, len(n.Columns)),
+	}
+	for _, other := range n.alsoListed {
+		t.Tags = append(t.Tags, other.Tags...)
 	}
 	if description := n.Entry.Text("description"); t.Description == "" && !strings.Contains(description, "{{") {
 		t.Description = strings.TrimSpace(description)

@@ -1,7 +1,6 @@
 package dbt
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,8 +18,14 @@ type Query struct {
 	variant *compile.Variant
 	// sql is the variant's text with its placeholders made into SQL. For a statement that the
 	// template ran, it is that statement, and aside is set.
-	sql        string
-	aside      bool
+	sql   string
+	aside bool
+	// start is where the variant's text begins in sql. Before it are the statements that set up the session.
+	start    int32
+	supposed bool
+	quoted   map[string]bool // the names that sql has in double quotes
+	// session has what the statements before start put where any output may get it.
+	session    []resolve.Read
 	at         reader.Place // where the code begins
 	statements []resolve.Statement
 	// created has the table that a statement creates, by the statement's index.
@@ -29,7 +34,8 @@ type Query struct {
 	matchedNames []string
 	// nodes says what each table is. One that may be any of several has them all.
 	nodes    map[*resolve.Table][]*Node
-	escaping map[int]bool // by the index of a macro call
+	escaping map[int]bool   // by the index of a macro call
+	given    map[int]string // likewise: the text of its arguments
 }
 
 // Place maps a span of the SQL to the author's file.
@@ -39,10 +45,10 @@ func (q *Query) Place(span parser.Span) reader.Place {
 }
 
 func (q *Query) place(span parser.Span) (reader.Place, string) {
-	if q.aside {
+	if q.aside || span.Start < q.start {
 		return q.at, ""
 	}
-	return q.variant.Place(int(span.Start), int(span.End))
+	return q.variant.Place(int(span.Start-q.start), int(span.End-q.start))
 }
 
 func (q *Query) text(span parser.Span) string { return q.sql[span.Start:span.End] }
@@ -65,6 +71,9 @@ func (q *Query) bareName(span parser.Span) string {
 // SQL returns the query as it was rendered.
 func (q *Query) SQL() string { return q.sql }
 
+// Supposed reports whether only a run that changes a setting from its default has the query.
+func (q *Query) Supposed() bool { return q.supposed }
+
 // When returns the branch that the query needs, or "".
 func (q *Query) When() string { return q.variant.When }
 
@@ -79,6 +88,7 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 	// What hides its reads does so whatever its arguments are.
 	case patternOf(text) != text && (p.Kind != resolve.Opaque || !strings.Contains(text, "(")):
 		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
+		f.AnyColumn = p.Kind == resolve.Unresolved
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
 	case p.Kind == resolve.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
 		f.Help = "select the column in the model that this one reads, or correct the name"
@@ -93,16 +103,26 @@ func (q *Query) fault(p resolve.Problem) *reader.Fault {
 }
 
 // resolve parses and resolves SQL of a variant. It returns nil if a table's columns are not known yet.
-func (a *analysis) resolve(v *compile.Variant, sql string) (q *Query) {
-	parseWithPlaceholders(a.dialect, sql, func(text string, parsed []parser.Statement) { q = a.resolveParsed(v, sql, text, parsed) })
+func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
+	prelude := a.prelude(v, sql)
+	q := &Query{
+		variant: v, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
+		nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
+	}
+	q.at.End = q.at.Start
+	resolved := false
+	parseWithPlaceholders(a.dialect, prelude+sql, func(text string, parsed []parser.Statement) {
+		q.sql = text
+		resolved = a.resolveParsed(q, parsed, text != prelude+sql)
+	})
+	if !resolved {
+		return nil
+	}
 	return q
 }
 
-// resolveParsed keeps nothing of the trees but their strings. They are those of text, which is sql without placeholders.
-func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []parser.Statement) *Query {
-	q := &Query{variant: v, sql: text, aside: sql != v.Text, at: a.node.At, nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}}
-	q.at.End = q.at.Start
-	q.created = creations(parsed)
+// resolveParsed keeps nothing of the trees but their strings. It returns false if a table's columns are not known yet.
+func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceholders bool) bool {
 	opts := resolve.Options{
 		Catalog: resolve.NewCatalog(), Sources: true, AlignStars: true,
 		Database: a.database(), Schema: a.schema(),
@@ -112,15 +132,15 @@ func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []
 		opts.Catalog.Add(t)
 		q.nodes[t] = nodes
 	}
-	if q.sql != sql {
+	if hasPlaceholders {
 		add(placeholderTable(opts))
 	}
-	for _, compiled := range v.Nodes {
+	for _, compiled := range q.variant.Nodes {
 		if n := a.asRead(a.standIn(compiled)); n.shape != nil && n.ID != a.node.ID {
 			if also := a.mayBe(n, resolve.Ref{}, nil); len(also) > 0 {
-				add(n.shapeWith(n.shape.Ref(""), also), append([]*Node{n}, also...)...)
+				add(a.shapeWith(n, n.shape.Ref(""), also), append([]*Node{n}, also...)...)
 			} else {
-				add(n.shape, n)
+				add(a.shapeOf(n), n)
 			}
 		}
 	}
@@ -133,7 +153,7 @@ func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []
 				if anyTable(t.Ref("")) {
 					a.fault = q.fault(resolve.Problem{Span: access.Span, Kind: resolve.Opaque, Message: "a table's name is known only in a real run"})
 					a.fault.AnyTable = true
-					return nil
+					return false
 				}
 				if shape, nodes := a.hardCoded(t.Ref("")); shape != nil {
 					add(shape, nodes...)
@@ -143,16 +163,18 @@ func (a *analysis) resolveParsed(v *compile.Variant, sql, text string, parsed []
 		}
 	}
 	if len(a.needs) > 0 {
-		return nil
+		return false
 	}
 	if found {
 		q.statements = resolve.Statements(parsed, opts)
 	}
+	parsed = parsed[q.dropPrelude():]
+	q.created = creations(parsed)
 	if len(a.opened) > 0 {
 		q.matchedNames = namesMatchedBySetOperations(parsed)
 	}
 	a.crossCheck(q, parsed)
-	return q
+	return true
 }
 
 // anyTable reports whether nothing is known of a table's name or of its schema.
@@ -163,37 +185,56 @@ func anyTable(written resolve.Ref) bool {
 // hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
 func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 	sure, possible := a.lookup(written)
-	switch sure = a.asRead(sure); {
-	case sure != nil && sure.ID == a.node.ID: // its columns are those of the variants so far
-		return a.node.shapeAs(written), []*Node{a.node}
+	sure = a.asRead(sure)
+	switch {
+	case sure != nil && sure.ID == a.node.ID, a.isOwn(written): // its columns are those of the variants so far
+		return a.node.shapeAs(written, a.seesSupposed()), []*Node{a.node}
 	case sure != nil && a.ready(sure, unmanaged):
-		return sure.shapeAs(written), []*Node{sure}
+		also := a.mayBe(sure, written, nil)
+		return a.shapeWith(sure, written, also), append([]*Node{sure}, also...)
 	case sure != nil:
 		return nil, nil
 	}
 	outside := a.table(written)
 	a.addParent(outside)
 	also := a.mayBe(outside, written, possible)
-	return outside.shapeWith(written, also), append([]*Node{outside}, also...)
+	return a.shapeWith(outside, written, also), append([]*Node{outside}, also...)
+}
+
+// isOwn reports whether a table is the node's where no look-up would say so.
+func (a *analysis) isOwn(written resolve.Ref) bool {
+	return (a.building || a.node.Supposed != nil) && a.node.Owns(relationOf(written))
 }
 
 // mayBe returns those of the possible nodes that a source or an outside table may also be, once their columns are known.
 func (a *analysis) mayBe(n *Node, written resolve.Ref, possible []*Node) []*Node {
+	aliased := n.alsoIs
 	if n.Kind == reader.Table {
 		possible = slices.Concat(possible, a.cataloguedLike(written))
+		aliased = a.aliased(patternsOf(written))
 	} else {
 		possible = slices.Clone(n.likes)
 	}
-	return slices.DeleteFunc(possible, func(other *Node) bool {
-		return n.base != nil && !other.Derived() || other.ID == a.node.ID || slices.Contains(a.node.unrelated, other) || !a.ready(other, guessed)
+	possible = slices.DeleteFunc(possible, func(other *Node) bool {
+		return n.base != nil && !other.Derived() || slices.Contains(aliased, other)
+	})
+	return slices.DeleteFunc(append(possible, aliased...), func(other *Node) bool {
+		return other.ID == a.node.ID || slices.Contains(a.node.unrelated, other) || !a.ready(other, guessed)
 	})
 }
 
+func (a *analysis) shapeOf(n *Node) *resolve.Table {
+	if a.seesSupposed() {
+		return n.fullShape
+	}
+	return n.shape
+}
+
 // shapeWith is shapeAs for a node that may also be others. If it is open, it gains their columns.
-func (n *Node) shapeWith(name resolve.Ref, others []*Node) *resolve.Table {
-	shape, added := n.shapeAs(name), map[string]bool{}
+func (a *analysis) shapeWith(n *Node, name resolve.Ref, others []*Node) *resolve.Table {
+	shape, added := n.shapeAs(name, a.seesSupposed()), map[string]bool{}
 	for _, other := range others {
-		for _, c := range other.shape.Columns {
+		for _, c := range a.shapeOf(other).Columns {
 			if key := strings.ToLower(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
 				shape.Columns, added[key] = append(shape.Columns, c), true
 			}
@@ -252,9 +293,10 @@ func namesMatchedBySetOperations(parsed []parser.Statement) (names []string) {
 // inputsOf turns the sources of an output into inputs.
 func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
 	inputs := make([]Input, 0, len(out.Sources))
-	for _, read := range out.Sources {
+	for _, read := range append(slices.Clip(out.Sources), q.session...) {
 		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
 		in.At, in.Macro = q.place(read.Span)
+		in.Supposed = q.supposed
 		if read.Table.Name == placeholderName {
 			inputs = append(inputs, a.placeholderInputs(q, read, in)...)
 			continue
@@ -328,63 +370,6 @@ func written(q *Query, out resolve.Output, read resolve.Read) parser.Span {
 	return span
 }
 
-// macrosAround names the project's macros whose text holds the first function that changes a value.
-func (q *Query) macrosAround(read resolve.Read) (names []string) {
-	hop := read.Path
-	for hop != nil && (hop.Kind != resolve.HopFunction || !strings.EqualFold(hop.Name, read.Function)) {
-		hop = hop.Next
-	}
-	if hop == nil || q.aside {
-		return nil
-	}
-	text, start, end := q.variant.Text, int(hop.Span.Start), int(hop.Span.End)
-	for i, call := range q.variant.Calls {
-		made := strings.TrimSpace(call.Text)
-		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !q.callEscapes(i) {
-			if name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name; !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-// callEscapes is escapes, worked out once for each call: one macro may write a whole model from long arguments.
-func (q *Query) callEscapes(i int) bool {
-	found, known := q.escaping[i]
-	if !known {
-		found = escapes(q.variant.Calls[i].Args)
-		q.escaping[i] = found
-	}
-	return found
-}
-
-// escapes reports whether an argument could close a bracket, a string or a line that the macro opened around it.
-func escapes(args jinja.Args) bool {
-	values := slices.Clone(args.Positional)
-	for _, v := range args.Named.All() {
-		values = append(values, v)
-	}
-	for _, v := range values {
-		for _, text := range reader.Texts(v) {
-			if !strings.ContainsAny(text, "()'\"`*") && !strings.Contains(text, "--") {
-				continue
-			}
-			depth, last := 0, ""
-			for token := range tokens(text + " ;") {
-				if depth += strings.Count(token[:1], "(") - strings.Count(token[:1], ")"); depth < 0 {
-					return true
-				}
-				last = token
-			}
-			if depth != 0 || last != ";" {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // placeholderInputs returns what an unknown value in an output may hold: what the template's
 // queries return and, since it may also be a column's name, any column that the model reads.
 func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) []Input {
@@ -393,7 +378,10 @@ func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) []In
 	}
 	inputs, understood := a.queriedInputs(q, at)
 	if read.Column == placeholderValue || !understood {
-		inputs = append(inputs, everything(a.parents, at.At)...)
+		for _, in := range everything(a.parents, at.At) {
+			in.Supposed, in.When = at.Supposed, at.When
+			inputs = append(inputs, in)
+		}
 	}
 	return inputs
 }

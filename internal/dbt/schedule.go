@@ -21,13 +21,17 @@ type schedule struct {
 	stubs       []*Node        // for the later nodes that it reads
 	real        *Node          // of a stub
 	shape       *resolve.Table // its columns under the name that ref and source print
+	fullShape   *resolve.Table // the same, with the supposed ones
 	failedInSQL bool
+	reads       []*Node       // the parents whose rows its SQL reads
+	alsoIs      []*Node       // the nodes that a source is, under an alias of either
 	excused     *reader.Fault // a column that one branch names and nothing has, unless a hook adds it
 	grown       bool          // a hook adds a column
 	written     []*Node       // the tables that its hooks write
 	twins       []*Node       // the sources that name its relation
 	likes       []*Node       // the nodes whose relation a source's may be, for some target
 	listed      bool
+	declared    bool   // its lineage is what its YAML says
 	inSchema    string // the partPattern of its schema
 	queries     []*Query
 	copy        bool // of a node, made to get its queries

@@ -13,6 +13,9 @@ import (
 // Columns answers adapter.get_columns_in_relation from the graph.
 func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 	n, possible := a.lookup(refOf(rel))
+	if a.building && a.node.Owns(rel) {
+		n = a.node
+	}
 	if n == nil {
 		n = a.table(refOf(rel))
 	}
@@ -34,7 +37,7 @@ func (a *analysis) Selected(query *compile.Variant) ([]reader.Column, bool) {
 	result := &Node{}
 	for _, out := range q.statements[0].Outputs {
 		if name := patternOf(out.Name); name != "" {
-			result.add(name)
+			result.add(name).exactName = a.spellsExactly(q, name)
 		}
 	}
 	return a.list(result, nil)
@@ -46,15 +49,18 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 	listed := map[string]bool{resolve.AnyColumn: true}
 	for _, from := range append([]*Node{n}, also...) {
 		for _, c := range from.Columns {
-			if key := strings.ToLower(c.Name); !listed[key] {
-				listed[key], columns = true, append(columns, reader.Column{Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type})
+			if key := strings.ToLower(c.Name); !listed[key] && (!c.Supposed || a.seesSupposed()) {
+				listed[key] = true
+				columns = append(columns, reader.Column{
+					Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type, ExactName: c.exactName, ExactType: c.exactType,
+				})
 			}
 		}
 	}
 	if len(a.needs) > 0 {
 		return nil, false
 	}
-	if n.Rest() == nil && len(columns) > 0 {
+	if rest := n.Rest(); (rest == nil || rest.Supposed && !a.seesSupposed()) && len(columns) > 0 {
 		return columns, true
 	}
 	// A query's result is made anew by each render.

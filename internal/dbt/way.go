@@ -1,7 +1,6 @@
 package dbt
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func (g *Graph) Way(up *resolve.Upstream) []Link {
 	way := append(make([]Link, 0, 1+len(up.Via)), g.linkAt(up.Ref()))
 	for i, ref := range up.Via {
 		link := g.linkAt(ref)
-		link.Input = link.Node.inputFrom(link.Column, way[i], up.Use)
+		link.Input = link.Node.inputFrom(link.Column, way[i], up)
 		way = append(way, link)
 	}
 	return way
@@ -60,7 +59,7 @@ func (g *Graph) Presumed(up *resolve.Upstream) bool {
 	from := g.linkAt(up.Ref())
 	for _, ref := range up.Via {
 		link := g.linkAt(ref)
-		if link.Node.Unknown != nil && link.Node.presumes(link.Column, from, up.Use) {
+		if link.Node.Unknown != nil && link.Node.presumes(link.Column, from, up) {
 			return true
 		}
 		from = link
@@ -69,21 +68,21 @@ func (g *Graph) Presumed(up *resolve.Upstream) bool {
 }
 
 // presumes reports whether a column takes another by an opaque input. Those come last, and may be thousands.
-func (n *Node) presumes(column string, from Link, use resolve.Use) bool {
+func (n *Node) presumes(column string, from Link, up *resolve.Upstream) bool {
 	for in, name := range n.Sources(column) {
 		if in.Opaque {
 			return true
 		}
 		if in.Node == from.Node && strings.EqualFold(name, from.Column) {
-			return n.inputFrom(column, from, use).Opaque
+			return n.inputFrom(column, from, up).Opaque
 		}
 	}
 	return false
 }
 
-// inputFrom returns the input by which a column takes another. Of several, it
-// prefers one that has the given use, and then the one that keeps most of the value.
-func (n *Node) inputFrom(column string, from Link, use resolve.Use) *Input {
+// inputFrom returns the input by which a column takes another. Of several, it prefers one that has
+// the use of the whole way, then one that is supposed only if that is, then the one that keeps most of the value.
+func (n *Node) inputFrom(column string, from Link, whole *resolve.Upstream) *Input {
 	var found []*Input
 	for in, name := range n.Sources(column) {
 		if in.Node == from.Node && strings.EqualFold(name, from.Column) {
@@ -93,6 +92,15 @@ func (n *Node) inputFrom(column string, from Link, use resolve.Use) *Input {
 	if len(found) == 0 {
 		return nil
 	}
-	differs := func(in *Input) int { return min(int(in.Use^use), 1) }
-	return slices.MinFunc(found, func(a, b *Input) int { return cmp.Or(differs(a)-differs(b), a.How().rank()-b.How().rank()) })
+	distance := func(in *Input) int {
+		d := in.How().rank()
+		if in.Supposed && !whole.Supposed {
+			d += 10
+		}
+		if in.Use != whole.Use {
+			d += 100
+		}
+		return d
+	}
+	return slices.MinFunc(found, func(a, b *Input) int { return distance(a) - distance(b) })
 }

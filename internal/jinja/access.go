@@ -211,7 +211,11 @@ func (s *State) slice(v, from, to, by Value) Value {
 func (s *State) sliceText(text string, from, to, by Value) string {
 	s.Charge(len(text) / 4)
 	runes := []rune(text)
-	return Uncut(text, string(pick(runes, s.sliceRange(len(runes), from, to, by))))
+	r := s.sliceRange(len(runes), from, to, by)
+	if holdsUnknown(text) && placeholderIn(text) == "" && (r.step != 1 || splitsPlaceholder(runes, r.start) || splitsPlaceholder(runes, r.stop)) {
+		return UnknownText
+	}
+	return Uncut(text, string(pick(runes, r)))
 }
 
 func pick[T any](items []T, r intRange) []T {

@@ -15,6 +15,7 @@ type Dict struct {
 	frozen       bool
 	// open is set when a key is not wholly known, and so may equal a name that is not among the keys.
 	open bool
+	rows *rows // the values, if they are many and frozen
 }
 
 const smallDict = 48
@@ -144,7 +145,11 @@ func (d *Dict) findName(name string) int {
 		return -1
 	}
 	for i, k := range d.keys {
-		if k, ok := AsString(k); ok && k == name {
+		if text, ok := k.(string); ok {
+			if text == name {
+				return i
+			}
+		} else if t, ok := k.(tagged); ok && t.text == name {
 			return i
 		}
 	}

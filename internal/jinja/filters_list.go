@@ -121,6 +121,9 @@ func selector(keep, byAttribute bool) filterFunc {
 	return func(s *State, v Value, a Args) Value {
 		var attribute Value
 		if byAttribute {
+			if it := selectIndexed(v, a); it != nil && keep {
+				return it
+			}
 			attribute = a.Get(0, "")
 			a = a.From(1)
 		}

@@ -16,6 +16,8 @@ type Iterator struct {
 	next Next // nil once it is used up
 	// all has the items if they had to be made at once, to tell whether they are only partly known.
 	all *List
+	// reader is set when the items are indexed rows.
+	reader *rowReader
 }
 
 // Derive returns an iterator whose items are made from those of the sources.

@@ -11,8 +11,7 @@ import (
 // It returns "" for a name without one, and for any longer text, such as SQL.
 func placeholderIn(text string) string {
 	const longest = 256 // more than any warehouse allows
-	if len(text) < len(NamePrefix) || len(text) > longest || !strings.Contains(text, "govlint_") && !strings.Contains(text, "GOVLINT_") ||
-		!isName(strings.Trim(text, "\"`")) {
+	if len(text) > longest || !mayHoldPlaceholder(text) || !isName(strings.Trim(text, "\"`")) {
 		return ""
 	}
 	for start := range len(text) {
@@ -82,6 +81,12 @@ func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
 }
 
 var unknownWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + UnknownPrefix + `[a-z]{5}`) })
+
+// splitsPlaceholder reports whether a position falls inside the text of an unknown.
+func splitsPlaceholder(text []rune, at int) bool {
+	reach := len(UnknownText) - 1
+	return unknownWords().MatchString(string(text[max(at-reach, 0):min(at+reach, len(text))]))
+}
 
 // aroundPlaceholders applies a string method to a longer text, such as SQL, and leaves the placeholders in it whole.
 func (s *State) aroundPlaceholders(method textMethod, name, text string, a Args) Value {

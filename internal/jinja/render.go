@@ -220,8 +220,13 @@ func (s *State) Include(t *Template, native bool) Value {
 	return v
 }
 
-// Macro returns the innermost macro that is running, or nil.
-func (s *State) Macro() *Macro { return s.macro }
+// With calls f while the render has other globals.
+func (s *State) With(globals Globals, f func() Value) Value {
+	outer := s.globals
+	s.globals = globals
+	defer func() { s.globals = outer }()
+	return f()
+}
 
 // Fail stops the render with an error.
 func (s *State) Fail(format string, args ...any) {

@@ -20,11 +20,14 @@ func (s *State) TrySet(v Value) (*Set, bool) {
 	if !Iterable(v) {
 		return nil, false
 	}
-	items := NewList(s.members(v)...)
-	if !all(items.Items, hashable) {
-		return nil, false
-	}
-	return s.NewSet(items), true
+	set := &Set{}
+	unhashable := s.findItem(v, func(item Value) bool {
+		if hashable(item) {
+			s.setItem(&set.members, item, nil)
+		}
+		return !hashable(item)
+	})
+	return set, unhashable < 0
 }
 
 func all(items []Value, test func(Value) bool) bool {

@@ -230,7 +230,7 @@ func (s *State) orderUnknown(op string, a, b Value) bool {
 // differentStringsEqual compares two strings that differ as written, but may hold placeholders.
 func (s *State) differentStringsEqual(a, b string) bool {
 	switch {
-	case len(a) < len(Others) && len(b) < len(Others):
+	case !mayHoldPlaceholder(a) && !mayHoldPlaceholder(b):
 	case isOthers(a):
 		s.mention(b)
 	case isOthers(b):
@@ -241,6 +241,11 @@ func (s *State) differentStringsEqual(a, b string) bool {
 		return s.Decide(strings.ToLower(min(a, b)+" is "+max(a, b)), false)
 	}
 	return false
+}
+
+// mayHoldPlaceholder is a quick test that most texts fail.
+func mayHoldPlaceholder(text string) bool {
+	return len(text) >= len(UnknownText) && (strings.Contains(text, "vlint_") || strings.Contains(text, "VLINT_"))
 }
 
 func isName(text string) bool {

@@ -122,6 +122,9 @@ func Freeze(v Value) Value {
 			for _, item := range v.values {
 				Freeze(item)
 			}
+			if len(v.values) > smallDict {
+				v.rows = &rows{items: v.values}
+			}
 		}
 	}
 	return v

@@ -84,16 +84,6 @@ func (c *Config) Audience(place Place, flags verdict.Context) (verdict.Context, 
 	return flags, found
 }
 
-// IdleAudiences returns the numbers, from 1, of the contexts whose audience is that of none of the places.
-func (c *Config) IdleAudiences(places []Place) (numbers []int) {
-	for i, rule := range c.Contexts {
-		if rule.Audience != nil && !slices.ContainsFunc(places, rule.selects) {
-			numbers = append(numbers, i+1)
-		}
-	}
-	return numbers
-}
-
 // Excluded reports whether a path, relative to the project and with slashes, is left out of checks.
 func (c *Config) Excluded(path string) bool { return matchAny(c.Exclude, path) }
 

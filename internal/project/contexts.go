@@ -10,6 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/govlint/govlint/internal/dbt/compile"
+	"github.com/govlint/govlint/internal/dbt/reader"
 	"github.com/govlint/govlint/internal/nearest"
 	"github.com/govlint/govlint/internal/policy"
 	"github.com/govlint/govlint/internal/yamlfile"
@@ -22,7 +24,7 @@ func (p *Project) CheckSelectors(versions ...fs.FS) error {
 	for _, fault := range p.gateFaults {
 		errs.Add(fault)
 	}
-	nodes := p.nodePlaces()
+	nodes := p.nodePlaces(func(*compile.Node) bool { return true })
 	for i, entry := range p.Config.Contexts {
 		number := strconv.Itoa(i)
 		if entry.Actor == (Actor{}) && entry.Audience == nil {
@@ -49,7 +51,7 @@ func (p *Project) CheckSelectors(versions ...fs.FS) error {
 }
 
 // nodePlaces lists the places of a dbt project's nodes. Another target may enable a disabled one.
-func (p *Project) nodePlaces() []Place {
+func (p *Project) nodePlaces(wanted func(*compile.Node) bool) []Place {
 	if p.DBT == nil || len(p.Config.Contexts) == 0 {
 		return nil
 	}
@@ -65,7 +67,7 @@ func (p *Project) nodePlaces() []Place {
 	}
 	var places []Place
 	for _, n := range all {
-		if n.At.File != nil {
+		if n.At.File != nil && (wanted(n) || exposures[n.ID] != nil) {
 			places = append(places, Place{Path: n.At.File.Path, Tags: n.Tags, Exposures: exposures[n.ID]})
 		}
 	}
@@ -166,7 +168,7 @@ func (p *Project) dbtSelectorProblem(entry ContextRule, nodes []Place) string {
 		return "tags and exposures select dbt nodes, and this is not a dbt project; select files with paths"
 	case p.DBT == nil && entry.Audience != nil:
 		return "an audience is who reads a dbt model, and this is not a dbt project; put its role and purpose in the entry itself"
-	case !byNode || entry.Audience != nil: // an audience is checked with the models that it is for
+	case !byNode && entry.Audience == nil:
 		return ""
 	}
 	var tags, exposures []string
@@ -187,8 +189,34 @@ func (p *Project) dbtSelectorProblem(entry ContextRule, nodes []Place) string {
 			return fmt.Sprintf("there is no exposure %q%s", name, policy.Hint(name, exposures))
 		}
 	}
+	if entry.Audience != nil {
+		return p.audienceProblem(entry, complete)
+	}
 	if complete && !slices.ContainsFunc(nodes, entry.selects) {
 		return "no dbt node matches all of this context's paths, tags and exposures"
 	}
 	return ""
+}
+
+// audienceProblem says why an entry's audience reads nothing, or returns "".
+func (p *Project) audienceProblem(entry ContextRule, complete bool) string {
+	places := p.nodePlaces(func(n *compile.Node) bool { return n.Kind != reader.Source })
+	for _, e := range p.DBT.Exposures {
+		places = append(places, Place{Path: e.At.File.Path, Exposures: []string{e.Name}})
+	}
+	inPackage := func(pattern string) bool { return strings.HasPrefix(pattern, "dbt_packages") }
+	mayBeInPackage := len(entry.Paths) == 0 || slices.ContainsFunc(entry.Paths, inPackage)
+	if slices.ContainsFunc(places, entry.selects) || !complete && mayBeInPackage || len(entry.Paths)+len(entry.Tags)+len(entry.Exposures) == 0 {
+		return ""
+	}
+	const problem = "this audience selects no dbt model"
+	if len(entry.Paths) == 0 || slices.ContainsFunc(places, func(place Place) bool { return matchAny(entry.Paths, place.Path) }) {
+		return problem + ": none matches all of its paths, tags and exposures"
+	}
+	var folders []string
+	for _, place := range places {
+		folders = append(folders, path.Dir(place.Path))
+	}
+	slices.Sort(folders)
+	return problem + policy.Hint(entry.Paths[0], slices.Compact(folders))
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/govlint/govlint/internal/source"
 )
 
+const notSensitive = "not_sensitive"
+
 // DBTConfig is the dbt key of govlint.yaml.
 type DBTConfig struct {
 	Target   string          `json:"target,omitempty" doc:"The value of target.name; by default every branch on it is checked."`
@@ -66,6 +68,7 @@ func (l *loader) loadDBT() (err error) {
 		Dialect: cmp.Or(l.opts.Dialect, l.Config.Dialect), Target: cmp.Or(l.opts.DBT.Target, config.Target),
 		Database: cmp.Or(l.opts.Database, l.Config.DefaultDatabase), Schema: cmp.Or(l.opts.Schema, l.Config.DefaultSchema),
 		Vars: []string{string(config.Vars), l.opts.DBT.Vars}, Env: map[string]string{}, Marks: config.Marks, Catalog: l.Catalog,
+		NotSensitive:   notSensitive,
 		SkipCrossCheck: l.opts.SkipCrossCheck,
 	}
 	if !l.DialectAssumed {
@@ -88,7 +91,7 @@ func (l *loader) loadDBT() (err error) {
 			l.doubtful = append(l.doubtful, catalogfile.Class{Name: mark.Class, At: l.configDoc.Position("dbt", "marks", strconv.Itoa(i), "class")})
 		}
 	}
-	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: "not_sensitive"}) {
+	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: notSensitive}) {
 		l.Catalog.Add(t)
 	}
 	return nil

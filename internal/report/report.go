@@ -107,6 +107,8 @@ type Finding struct {
 	Fix  *Fix   `json:"fix,omitempty"`
 	// NoFix may say why the usual fix would be wrong.
 	NoFix string `json:"-"`
+	// Supposed is set when only a dbt run that changes a setting from its default has the finding. It never fails.
+	Supposed bool `json:"-"`
 	// Affected counts the further models that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.

@@ -11,7 +11,7 @@ rules:
   ungoverned-table: note
 
 {{if .DBT -}}
-# Who reads which models. Without this, govlint judges the leaves, public models and exposures, for a reader with no role.
+# Who reads which models. Any other is read by anyone, unless it is staging or other plumbing that models read.
 # contexts:
 #   - paths: [models/marts]
 #     audience: {role: analyst}

@@ -37,7 +37,8 @@ type Options struct {
 type Compiler struct {
 	*reader.Project
 	opts Options
-	// Nodes are the enabled nodes, in order of id. Of the tests, they have those that store their failing rows.
+	// Nodes are those that are enabled, or that a run could switch on, in order of id.
+	// Of the tests, they have those that store their failing rows.
 	Nodes    []*Node
 	Disabled []*Node
 
@@ -46,6 +47,13 @@ type Compiler struct {
 	templates sync.Map // text to func() (*jinja.Template, error)
 	library   library.Library
 	graph     func() jinja.Value
+	// switchedOn are the nodes that have Supposed set.
+	switchedOn []*Node
+
+	// anyTarget is set on a compiler that guesses no value for the target's name or an environment
+	// variable, and anyVars on one that knows no variable's either. They only name relations.
+	anyTarget, anyVars                        bool
+	withAnyTarget, withNoOptions, withAnyVars func() *Compiler
 }
 
 // A Node is a node with its configuration.
@@ -56,12 +64,19 @@ type Node struct {
 	Tags     []string
 	Meta     *jinja.Dict
 	Code     *Code // nil unless the node has SQL
-	Hooks    []*Code
+	Hooks    []Hook
+	// Pointer names the view, beside the relation, that shows a model's latest version.
+	Pointer string
+	// Supposed is set on a disabled node that a run could switch on, and says how.
+	Supposed Suppositions
 	// Needs lists the nodes that it is known to refer to before it is rendered.
 	Needs []*Node
 
 	enabled    bool
 	references []reference
+	layers     []layer
+	// varies is set when a setting that templates may read depends on the target.
+	varies bool
 	// materialized is set once Config is final, since every look-up of a table asks for it.
 	materialized *string
 	// value is the frozen nodeValue. It may be called only once every node is configured.
@@ -91,26 +106,28 @@ func text(v jinja.Value) string {
 func New(project *reader.Project, opts Options) *Compiler {
 	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
 	c.graph = sync.OnceValue(c.buildGraph)
-	all := make([]*Node, len(project.Nodes))
-	parallel.Each(len(all), func(i int) { all[i] = c.configure(project.Nodes[i]) })
+	c.prepareNaming()
+	written := c.withNames()
+	all, switchedOn := make([]*Node, len(written)), make([]*Node, len(written))
+	parallel.Each(len(all), func(i int) { all[i], switchedOn[i] = c.configured(written[i]) })
 	for _, n := range all {
-		if !n.enabled {
-			if n.Kind != reader.Test {
-				c.Disabled = append(c.Disabled, n)
-			}
-			continue
+		if n.enabled {
+			c.add(n)
+		} else if n.Kind != reader.Test {
+			c.Disabled = append(c.Disabled, n)
 		}
-		c.Nodes, c.byID[n.ID] = append(c.Nodes, n), n
-		key := reference{name: n.Name}
-		if n.Kind == reader.Source {
-			key.source = n.Parent.Text("name")
-		}
-		c.byName[key] = append(c.byName[key], n)
 	}
+	for _, n := range switchedOn {
+		if n != nil && c.byID[n.ID] == nil {
+			c.switchedOn = append(c.switchedOn, n)
+			c.Nodes = append(c.Nodes, n)
+		}
+	}
+	slices.SortStableFunc(c.Nodes, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) })
 	c.dropIdleTests()
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
-		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(n)) })
+		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(c, n, n.Config)) })
 		if n.Built != nil && n.Package.FromManifest {
 			n.Needs = append(n.Needs, c.withIDs(n.Built.Needs)...)
 		}
@@ -119,6 +136,34 @@ func New(project *reader.Project, opts Options) *Compiler {
 		n.Needs = c.needs(n.Package, n.references)
 	}
 	return c
+}
+
+func (c *Compiler) add(n *Node) {
+	c.Nodes = append(c.Nodes, n)
+	c.byID[n.ID] = n
+	key := reference{name: n.Name}
+	if n.Kind == reader.Source {
+		key.source = n.Parent.Text("name")
+	}
+	c.byName[key] = append(c.byName[key], n)
+}
+
+func (c *Compiler) prepareNaming() {
+	c.withAnyTarget = sync.OnceValue(func() *Compiler {
+		other := c.For(c.opts.Adapter)
+		other.anyTarget = true
+		return other
+	})
+	c.withNoOptions = sync.OnceValue(func() *Compiler {
+		other := c.For(c.opts.Adapter)
+		other.opts = Options{Adapter: c.opts.Adapter, Database: c.opts.Database, Schema: c.opts.Schema}
+		return other
+	})
+	c.withAnyVars = sync.OnceValue(func() *Compiler {
+		other := c.withNoOptions().For(c.opts.Adapter)
+		other.anyTarget, other.anyVars = true, true
+		return other
+	})
 }
 
 func (c *Compiler) withIDs(ids []string) (nodes []*Node) {
@@ -130,9 +175,9 @@ func (c *Compiler) withIDs(ids []string) (nodes []*Node) {
 	return nodes
 }
 
-// Exposed returns the nodes that an exposure depends on.
+// Exposed returns the nodes that an exposure or a semantic model depends on.
 func (c *Compiler) Exposed(e *reader.Exposure) []*Node {
-	written := scanReferences(strings.Join(reader.Texts(e.Get("depends_on")), "\n"))
+	written := scanReferences(strings.Join(append(reader.Texts(e.Get("depends_on")), e.Text("model")), "\n"))
 	return append(c.needs(e.Package, written), c.withIDs(e.Needs)...)
 }
 
@@ -151,7 +196,7 @@ func (c *Compiler) needs(from *reader.Package, references []reference) (nodes []
 }
 
 func (ref reference) matches(n *Node) bool {
-	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test {
+	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test || n.Kind == reader.Export {
 		return false
 	}
 	if n.Kind == reader.Source || ref.source != "" {
@@ -223,7 +268,10 @@ func (c *Compiler) template(source string) (*jinja.Template, error) {
 
 // For returns a compiler that renders the same nodes for another adapter.
 func (c *Compiler) For(adapter string) *Compiler {
-	other := &Compiler{Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID, graph: c.graph}
+	other := &Compiler{
+		Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID, graph: c.graph, switchedOn: c.switchedOn,
+	}
 	other.opts.Adapter = adapter
+	other.prepareNaming()
 	return other
 }

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,38 +8,74 @@ import (
 	"github.com/govlint/govlint/internal/jinja"
 )
 
+// A layer is one setting as a YAML file has it.
+type layer struct {
+	key           string
+	written       value
+	pkg           *reader.Package
+	inProjectFile bool
+}
+
+// configured returns a node and, if it is disabled and a run could switch it on, the node of that run.
+func (c *Compiler) configured(written *reader.Node) (n, switchedOn *Node) {
+	w := &whatIf{}
+	n = c.configure(written, w)
+	switch {
+	case n.Package.Installed || n.Kind == reader.Test:
+	case !n.enabled:
+		EachSupposition(w.met.switches(), func(given Suppositions) (Suppositions, bool) {
+			flipped := &whatIf{given: given}
+			if other := c.configure(written, flipped); other.enabled {
+				other.Supposed = given
+				switchedOn = other
+			}
+			return flipped.met.switches(), switchedOn == nil
+		})
+	case n.HasCode() && strings.Contains(n.At.File.Text, "_hook"):
+		EachSupposition(w.met.switches(), func(given Suppositions) (Suppositions, bool) {
+			flipped := &whatIf{given: given}
+			n.addHooksOf(c.configure(written, flipped), given)
+			return flipped.met.switches(), true
+		})
+	}
+	return n, switchedOn
+}
+
 // configure cascades a node's config: its package's project file, its YAML, its config() calls,
 // and last, for a node of another package, the root's project file.
-func (c *Compiler) configure(written *reader.Node) *Node {
+func (c *Compiler) configure(written *reader.Node, w *whatIf) *Node {
 	n := &Node{Node: written, Config: &jinja.Dict{}}
 	n.Relation = Relation{Database: c.database(), Schema: c.schema(), Identifier: n.Name}
 	if n.Kind == reader.Test {
 		n.Config.Set("schema", auditSchema)
 	}
-	c.cascade(n, n.Package)
-	c.setProperties(n)
+	y := yamlScope{Compiler: c, whatIf: w, pkg: n.Package}
+	y.cascade(n, n.Package)
+	y.setProperties(n)
 	n.Code = c.codeOf(n)
 	if n.Code != nil && n.Code.template != nil {
-		c.parsePass(n)
+		y.parsePass(n)
 	}
 	if n.Generic != nil { // its YAML wins over its macro
-		c.setProperties(n)
+		y.setProperties(n)
 		n.references = append(n.references, scanReferences(jinja.Str(n.Generic.Args))...)
 	}
 	if n.Python {
-		c.readPythonConfig(n)
+		y.readPythonConfig(n)
 	}
 	if root := c.Packages[0]; n.Package != root {
-		c.cascade(n, root)
+		y.cascade(n, root)
 	}
 	if n.HasCode() {
 		n.references = append(n.references, c.scanned(n)...)
 	}
 	n.enabled = n.Config.Get("enabled") != false || n.Package.FromManifest && c.Packages[0].FromManifest
-	if n.enabled = n.enabled && (n.Kind != reader.Test || n.mayStore()); n.enabled {
-		n.Tags = slices.Compact(slices.Sorted(slices.Values(reader.Texts(n.Config.Get("tags")))))
+	n.enabled = n.enabled && (n.Kind != reader.Test || n.mayStore())
+	n.Tags = slices.Compact(slices.Sorted(slices.Values(reader.Texts(n.Config.Get("tags")))))
+	if n.enabled {
 		n.Meta, _ = n.Config.Get("meta").(*jinja.Dict)
-		n.Relation = c.relationOf(n)
+		n.Relation = y.relationOf(n, nil)
+		n.Pointer = y.pointerOf(n)
 		n.Hooks = c.hooksOf(n)
 		jinja.Freeze(n.Config)
 		n.materialized = new(n.Materialized())
@@ -48,15 +83,15 @@ func (c *Compiler) configure(written *reader.Node) *Node {
 	return n
 }
 
-func (c *Compiler) setProperties(n *Node) {
+func (y yamlScope) setProperties(n *Node) {
 	for _, e := range []reader.Entry{n.Parent, n.Entry} {
 		for _, key := range []string{"meta", "tags", "access"} {
 			if v := e.Get(key); v != nil {
-				c.setWritten(n, key, v)
+				y.setWritten(n, key, v)
 			}
 		}
 		for key, v := range e.Map("config").All() {
-			c.setWritten(n, text(key), v)
+			y.setWritten(n, text(key), v)
 		}
 	}
 }
@@ -72,7 +107,8 @@ func (c *Compiler) scanned(n *Node) (found []reference) {
 		for word := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return r < 0x80 && !reader.IsWordByte(byte(r)) }) {
 			for _, macro := range []*reader.Macro{n.Package.Macros[word], n.Package.Macros["default__"+word], c.Packages[0].Macros[word]} {
 				if !seen[macro] && !n.Python {
-					seen[macro], queue = true, append(queue, macro.Text)
+					seen[macro] = true
+					queue = append(queue, macro.Text)
 				}
 			}
 		}
@@ -80,7 +116,8 @@ func (c *Compiler) scanned(n *Node) (found []reference) {
 	return found
 }
 
-func (c *Compiler) cascade(n *Node, pkg *reader.Package) {
+func (y yamlScope) cascade(n *Node, pkg *reader.Package) {
+	y.inProjectFile = true
 	level, _ := pkg.Settings.Get(string(n.Kind) + "s").(*jinja.Dict)
 	if n.Kind == reader.Test && level == nil {
 		level, _ = pkg.Settings.Get("data_tests").(*jinja.Dict)
@@ -88,9 +125,9 @@ func (c *Compiler) cascade(n *Node, pkg *reader.Package) {
 	for i := 0; level != nil; i++ {
 		for k, v := range level.All() {
 			key, plus := strings.CutPrefix(text(k), "+")
-			// Without a plus, a mapping is a folder, unless it is a config that takes one.
-			if _, mapping := v.(*jinja.Dict); plus || !mapping || key == "meta" || isHook(key) {
-				c.setWritten(n, strings.TrimSpace(key), v)
+			// Without a plus, dbt takes a mapping for a folder. A hook is checked all the same.
+			if _, mapping := v.(*jinja.Dict); plus || !mapping || isHook(key) {
+				y.setWritten(n, strings.TrimSpace(key), v)
 			}
 		}
 		if i == len(n.FQN) {
@@ -105,108 +142,106 @@ func isHook(key string) bool {
 }
 
 // setWritten sets a config value from YAML, where it may hold Jinja.
-func (c *Compiler) setWritten(n *Node, key string, v jinja.Value) {
-	switch key {
-	case "enabled":
-		v = c.MayHold(n.Package, v)
-	case "store_failures":
-		v = v != nil && c.MayHold(n.Package, v)
-	case "materialized", "store_failures_as":
-		if holdsJinja(v, 0) {
-			v = c.mostRevealing(n.Package, v)
-		}
-	case "schema", "database", "alias", "dataset", "project", "catalog", "tags", "meta", "access",
-		"target_schema", "target_database", "delimiter", "where", "unique_key", "updated_at":
-		v = c.Evaluate(n.Package, v)
+func (y yamlScope) setWritten(n *Node, key string, v value) {
+	key = settingName(key)
+	computed := holdsJinja(v, deepestYAML) && !isHook(key) && key != "sql_header" // those are rendered when they run
+	n.layers = append(n.layers, layer{key, v, y.pkg, y.inProjectFile})
+	switch {
+	case key == "enabled":
+		v = y.mayHold(v)
+	case key == "store_failures":
+		v = v != nil && y.mayHold(v)
+	case !computed:
+	case key == "materialized" || key == "store_failures_as" || key == "access" || key == "grants":
+		v = y.mostRevealing(key, v)
+	default:
+		n.varies = n.varies || isReadByTemplates(key)
+		v = y.along(nil, v)
 	}
 	set(n.Config, key, v)
 }
 
-// set merges a value into a config: tags and hooks add up, and meta merges by key.
-func set(config *jinja.Dict, key string, v jinja.Value) {
-	switch {
-	case isHook(key), key == "tags", key == "sql_header":
-		key = strings.ReplaceAll(key, "_hook", "-hook")
+func (y yamlScope) mostRevealing(key string, written value) value {
+	most := value("ephemeral") // which every other value outweighs
+	for v := range y.values(written) {
+		if word, ok := jinja.AsString(v); ok {
+			v = strings.TrimSpace(word)
+		}
+		most = revealing(key, most, v)
+	}
+	return most
+}
+
+// settingName returns one name for a setting that has several.
+func settingName(key string) string {
+	switch key {
+	case "pre_hook", "post_hook":
+		return strings.ReplaceAll(key, "_", "-")
+	case "dataset":
+		return "schema"
+	case "project", "catalog":
+		return "database"
+	}
+	return key
+}
+
+// isReadByTemplates reports whether a setting is the project's own, as opposed to one that settles what is built and where.
+func isReadByTemplates(key string) bool {
+	return !isHook(key) && !slices.Contains([]string{
+		"enabled", "materialized", "schema", "database", "alias", "tags", "access", "grants", "sql_header", "store_failures", "store_failures_as",
+	}, key)
+}
+
+// set merges a value into a config: lists of some kinds add up, and mappings of some merge by key.
+func set(config *jinja.Dict, key string, v value) {
+	switch key = settingName(key); key {
+	case "pre-hook", "post-hook", "tags", "sql_header", "packages":
 		v = jinja.NewList(slices.Concat(reader.Items(config.Get(key)), reader.Items(v))...)
-	case key == "meta":
+	case "meta", "quoting", "column_types", "docs", "contract", "snapshot_meta_column_names":
 		before, _ := config.Get(key).(*jinja.Dict)
 		added, _ := v.(*jinja.Dict)
 		merged := before.Clone()
 		merged.Update(added)
 		v = merged
-	case key == "dataset":
-		key = "schema"
-	case key == "project", key == "catalog":
-		key = "database"
+	case "grants":
+		v = mergeGrants(config.Get(key), v, false)
 	}
 	config.Set(key, v)
 }
 
-func holdsJinja(v jinja.Value, depth int) bool {
-	switch v := v.(type) {
-	case string:
-		return strings.Contains(v, "{{") || strings.Contains(v, "{%")
-	case *jinja.List:
-		return depth > 0 && slices.ContainsFunc(v.Items, func(item jinja.Value) bool { return holdsJinja(item, depth-1) })
-	case *jinja.Dict:
-		for _, item := range v.All() {
-			if depth > 0 && holdsJinja(item, depth-1) {
-				return true
-			}
+// mergeGrants replaces the grantees of each privilege, or adds to them if it has a plus or keep is set.
+func mergeGrants(before, added value, keep bool) *jinja.Dict {
+	earlier, _ := before.(*jinja.Dict)
+	later, isMapping := added.(*jinja.Dict)
+	if !isMapping && len(reader.Items(added)) > 0 { // it is not known who gets what
+		later = jinja.NewDict("select", jinja.UnknownText)
+	}
+	merged := earlier.Clone()
+	for key, grantees := range later.All() {
+		privilege, plus := strings.CutPrefix(text(key), "+")
+		var kept []value
+		if plus || keep {
+			kept = reader.Items(merged.Get(privilege))
 		}
+		merged.Set(privilege, jinja.NewList(slices.Concat(kept, reader.Items(grantees))...))
 	}
-	return false
-}
-
-// Evaluate renders the Jinja in a YAML value, for the likeliest target. What cannot be rendered stays as written.
-func (c *Compiler) Evaluate(pkg *reader.Package, v jinja.Value) jinja.Value {
-	if holdsJinja(v, 2) {
-		r := c.newRun(pkg, nil, nil)
-		_ = jinja.Run(r.global, nil, func(s *jinja.State) { v = r.expand(s, v, true) })
-	}
-	return v
-}
-
-// MayHold reports whether a YAML value is true for some target. One that cannot be rendered may be.
-func (c *Compiler) MayHold(pkg *reader.Package, v jinja.Value) bool {
-	if b, ok := v.(bool); ok || v == nil {
-		return b || v == nil
-	}
-	for path := range new(jinja.Explorer).Paths() {
-		holds := true
-		r := c.newRun(pkg, nil, nil)
-		_ = jinja.Run(r.global, path, func(s *jinja.State) { holds = s.Truth(jinja.Native(r.expand(s, v, true))) })
-		if holds {
-			return true
-		}
-	}
-	return false
-}
-
-// mostRevealing renders a materialization for every target.
-func (c *Compiler) mostRevealing(pkg *reader.Package, written jinja.Value) (most jinja.Value) {
-	most = "ephemeral"
-	for path := range new(jinja.Explorer).Paths() {
-		r, v := c.newRun(pkg, nil, nil), written
-		_ = jinja.Run(r.global, path, func(s *jinja.State) { v = r.expand(s, v, true) }) // what cannot be rendered stays as written
-		most = revealing(most, strings.TrimSpace(text(v)))
-	}
-	return most
+	return merged
 }
 
 // parsePass renders a node without a warehouse, for its config() calls and its references.
-// The config is that of the first path on which the node is enabled, with the hooks of all.
-func (c *Compiler) parsePass(n *Node) {
+// The config is that of the first path on which the node is enabled, with what the others add to check.
+func (y yamlScope) parsePass(n *Node) {
 	base := n.Config
 	var chosen *jinja.Dict
 	for path := range (&jinja.Explorer{Minor: onWarehouse}).Paths() {
 		n.Config = base
-		_, out, err := c.render(n.Code.template, n, nil, path)
+		_, out, err := y.render(n.Code, n, nil, path)
 		n.Code.incomplete = n.Code.incomplete || err != nil || out.Incomplete
 		switch {
 		case chosen == nil || chosen.Get("enabled") == false:
 			chosen = n.Config
 		case n.Config.Get("enabled") != false:
+			n.varies = n.varies || ownSettingsDiffer(chosen, n.Config) || ownSettingsDiffer(n.Config, chosen)
 			mergeAlternative(chosen, n.Config)
 		}
 		// While dbt parses, the warehouse is not asked.
@@ -217,10 +252,22 @@ func (c *Compiler) parsePass(n *Node) {
 	n.Config = chosen
 }
 
-// revealing returns whichever materialization has more to check: an ephemeral
-// model has no readers, and an incremental one has a second branch.
-func revealing(a, b jinja.Value) jinja.Value {
-	if a == "ephemeral" || b == "incremental" {
+func ownSettingsDiffer(a, b *jinja.Dict) bool {
+	for key, v := range a.All() {
+		if isReadByTemplates(text(key)) && jinja.Repr(v) != jinja.Repr(b.Get(key)) {
+			return true
+		}
+	}
+	return false
+}
+
+// revealing returns whichever value of a setting has more to check. An ephemeral model has
+// no readers, an incremental one has a second branch, and an external one is a file.
+func revealing(key string, a, b value) value {
+	switch {
+	case key == "grants":
+		return mergeGrants(a, b, true)
+	case a == "ephemeral", b == "incremental" && a != "external", b == "external", b == "public":
 		return b
 	}
 	return a
@@ -237,65 +284,31 @@ func mergeAlternative(config, other *jinja.Dict) {
 	if stores(other) {
 		config.Set("store_failures_as", "table")
 	}
-	config.Set("materialized", revealing(config.Get("materialized"), other.Get("materialized")))
+	for _, key := range []string{"materialized", "access", "grants"} {
+		if config.Get(key) != nil || other.Get(key) != nil {
+			config.Set(key, revealing(key, config.Get(key), other.Get(key)))
+		}
+	}
 }
 
 // readPythonConfig reads the constant arguments of dbt.config(), which are written as Jinja's would be.
-func (c *Compiler) readPythonConfig(n *Node) {
+func (y yamlScope) readPythonConfig(n *Node) {
 	_, rest, _ := strings.Cut(n.At.File.Text, "dbt.config(")
 	if arguments, _, ok := strings.Cut(rest, ")"); ok {
 		if t, err := jinja.Parse("{{ config(" + arguments + ") }}"); err == nil {
-			_, _ = t.Render(c.newRun(n.Package, n, nil).global, nil) // a config that is computed is left out
+			_, _ = t.Render(y.newRun(n, nil).global, nil) // a config that is computed is left out
 		}
 	}
 }
 
-func (c *Compiler) database() string { return cmp.Or(c.opts.Database, TargetDatabase) }
-func (c *Compiler) schema() string   { return cmp.Or(c.opts.Schema, TargetSchema) }
-
-func (c *Compiler) relationOf(n *Node) Relation {
-	if n.Built != nil && (c.Packages[0].FromManifest || n.Package.FromManifest && n.Kind == reader.Source) {
-		return newRelation(n.Built.Database, n.Built.Schema, n.Built.Identifier)
-	}
-	if n.Kind == reader.Source {
-		part := func(e reader.Entry, keys ...string) string {
-			for _, key := range keys {
-				if v := e.Get(key); v != nil {
-					return strings.TrimSpace(text(c.Evaluate(n.Package, v)))
-				}
-			}
-			return ""
+// Grantees lists those whom the node's grants setting lets read it.
+func (n *Node) Grantees() (grantees []string) {
+	grants, _ := n.Config.Field("grants").(*jinja.Dict)
+	for key, v := range grants.All() {
+		privilege := strings.ToLower(text(key))
+		if !slices.Contains([]string{"insert", "update", "delete", "truncate", "references", "trigger", "modify"}, privilege) {
+			grantees = append(grantees, reader.Texts(v)...)
 		}
-		rel := newRelation(cmp.Or(part(n.Parent, "database", "project", "catalog"), c.database()),
-			cmp.Or(part(n.Parent, "schema", "dataset"), part(n.Parent, "name")), cmp.Or(part(n.Entry, "identifier"), n.Name))
-		rel.quoted = rel.quoted || cmp.Or(n.Entry.Map("quoting").Get("identifier"), n.Parent.Map("quoting").Get("identifier")) == true
-		return rel
 	}
-	r := c.newRun(n.Package, n, nil)
-	return newRelation(
-		cmp.Or(n.Setting("target_database"), c.generated(n, r, "database", c.database())),
-		cmp.Or(n.Setting("target_schema"), c.generated(n, r, "schema", c.schema())),
-		c.generated(n, r, "alias", n.Name))
-}
-
-// generated names a part of a node's relation with generate_<part>_name.
-func (c *Compiler) generated(n *Node, r *run, part, fallback string) string {
-	macro, name := "generate_"+part+"_name", ""
-	if n.Config.Get(part) == nil && n.Version == "" && !c.overridden(n, macro) {
-		return fallback // what dbt's own would give
-	}
-	_ = jinja.Run(r.global, nil, func(s *jinja.State) { // a macro that fails leaves the fallback
-		args := jinja.Args{Positional: []jinja.Value{n.Config.Get(part), r.global(s, "model")}}
-		name = strings.TrimSpace(jinja.Str(s.Call(r.global(s, macro), args)))
-	})
-	if name == "" || name == "None" {
-		return fallback
-	}
-	return name
-}
-
-// overridden reports whether the project has its own version of one of dbt's macros.
-func (c *Compiler) overridden(n *Node, macro string) bool {
-	root := c.Packages[0].Macros
-	return n.Package.Macros[macro] != nil || root[macro] != nil || slices.ContainsFunc(c.prefixes(), func(p string) bool { return root[p+"__"+macro] != nil })
+	return slices.DeleteFunc(grantees, func(name string) bool { return strings.TrimSpace(name) == "" })
 }

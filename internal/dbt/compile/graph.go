@@ -3,6 +3,7 @@ package compile
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/dbt/reader"
@@ -13,9 +14,12 @@ import (
 func (c *Compiler) buildGraph() value {
 	nodes, sources, exposures := &jinja.Dict{}, &jinja.Dict{}, &jinja.Dict{}
 	for _, n := range c.Nodes {
-		if n.Kind == reader.Source {
+		switch {
+		case n.Supposed != nil, n.Kind == reader.Export:
+		case n.Kind == reader.Test: // macros expect fields of a test that nodeValue lacks
+		case n.Kind == reader.Source:
 			sources.Set(n.ID, n.value())
-		} else if n.Kind != reader.Test { // macros expect fields of a test that nodeValue lacks
+		default:
 			nodes.Set(n.ID, n.value())
 		}
 	}
@@ -28,74 +32,114 @@ func (c *Compiler) buildGraph() value {
 		exposures.Set(id, exposure)
 	}
 	graph := jinja.NewDict("nodes", nodes, "sources", sources, "exposures", exposures)
-	for _, key := range []string{"metrics", "groups", "semantic_models", "saved_queries"} {
+	for _, key := range []string{"metrics", "groups", "functions", "semantic_models", "saved_queries"} {
 		graph.Set(key, &jinja.Dict{})
 	}
 	return jinja.Freeze(graph)
 }
 
-// configDefault returns the value that dbt gives a setting which the project leaves out, or nil.
-func (n *Node) configDefault(key string) value {
-	switch key {
-	case "enabled":
-		return true
-	case "tags":
-		return jinja.NewList()
-	case "meta", "grants", "persist_docs":
-		return &jinja.Dict{}
-	case "materialized":
-		if n.Kind == reader.Seed || n.Kind == reader.Snapshot || n.Kind == reader.Test {
-			return string(n.Kind)
-		}
-		return "view"
+// nodeValue returns a node as the manifest has it.
+func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
+	config := withDefaults(n, settings)
+	file := strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")
+	node := jinja.NewDict(
+		"database", n.Relation.Database, "schema", n.Relation.Schema, "name", n.Name, "resource_type", string(n.Kind),
+		"package_name", n.Package.Name, "path", file, "original_file_path", file, "unique_id", n.ID, "fqn", jinja.Strings(n.FQN),
+		"relation_name", c.print(n.Relation), "config", config, "unrendered_config", settings.Clone(), "tags", config.Get("tags"), "meta", config.Get("meta"),
+		"columns", c.columnsValue(n), "description", description(n.Entry), "patch_path", nil, "created_at", harmless("created_at"),
+	)
+	if n.Kind == reader.Source {
+		node.Update(sourceFields(n))
+	} else {
+		node.Update(modelFields(n, config, file))
 	}
-	return nil
+	return node
 }
 
-// nodeValue returns a node as the manifest has it.
-func nodeValue(n *Node) *jinja.Dict {
-	config := jinja.NewDict("enabled", true, "schema", nil, "database", nil, "alias", nil,
-		"tags", jinja.NewList(), "meta", &jinja.Dict{})
-	if n.Kind == reader.Source {
-		config.Set("freshness", nil)
-	}
-	config.Update(n.Config)
-	config.Set("materialized", cmp.Or(n.Materialized(), text(n.configDefault("materialized"))))
-	columns := &jinja.Dict{}
-	for _, doc := range n.Docs {
-		meta, tags := ColumnMarks(doc)
-		column := jinja.NewDict("description", "", "data_type", nil)
-		column.Update(doc.Dict)
-		column.Update(jinja.NewDict("meta", meta, "tags", jinja.Strings(tags), "config", jinja.NewDict("meta", meta, "tags", jinja.Strings(tags))))
-		columns.Set(doc.Text("name"), column)
-	}
-	var version value
-	if n.Version != "" {
-		version = n.Version
-	}
-	file := strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")
+func sourceFields(n *Node) *jinja.Dict {
+	never := jinja.NewDict("count", nil, "period", nil)
+	return jinja.NewDict(
+		"identifier", n.Relation.Identifier, "source_name", n.Parent.Text("name"), "source_description", description(n.Parent),
+		"loader", n.Parent.Text("loader"), "source_meta", n.Parent.Map("meta").Clone(), "external", n.Entry.Get("external"),
+		"loaded_at_field", cmp.Or(n.Entry.Get("loaded_at_field"), n.Parent.Get("loaded_at_field")),
+		"freshness", jinja.NewDict("warn_after", never, "error_after", never, "filter", nil),
+		"quoting", jinja.NewDict("database", nil, "schema", nil, "identifier", nil, "column", nil),
+	)
+}
+
+func modelFields(n *Node, config *jinja.Dict, file string) *jinja.Dict {
 	_, inFolder, _ := strings.Cut(file, "/")
-	code, language, never := "", "sql", jinja.NewDict("count", nil, "period", nil)
+	code, language := "", "sql"
 	if n.HasCode() {
-		code = n.At.File.Text[n.At.Start:n.At.End]
+		code = strings.TrimSpace(n.At.File.Text[n.At.Start:n.At.End])
 	}
 	if n.Python {
 		language = "python"
 	}
+	refs, sources := jinja.NewList(), jinja.NewList()
+	for _, needed := range n.Needs {
+		if needed.Kind == reader.Source {
+			sources.Items = append(sources.Items, jinja.NewList(needed.Parent.Text("name"), needed.Name))
+		} else {
+			refs.Items = append(refs.Items, jinja.NewDict("name", needed.Name, "package", nil, "version", nil))
+		}
+	}
+	var version value
+	if n.Version != "" {
+		version = cmp.Or(n.Entry.Get("v"), value(n.Version))
+	}
 	return jinja.NewDict(
-		"name", n.Name, "unique_id", n.ID, "resource_type", string(n.Kind), "package_name", n.Package.Name, "version", version,
-		"fqn", jinja.Strings(n.FQN), "path", cmp.Or(inFolder, path.Base(file)), "original_file_path", file,
-		"database", n.Relation.Database, "schema", n.Relation.Schema, "alias", n.Relation.Identifier, "identifier", n.Relation.Identifier,
-		"relation_name", n.Relation.Database+"."+n.Relation.Schema+"."+n.Relation.Identifier, "source_name", n.Parent.Text("name"),
-		"config", config, "unrendered_config", config, "tags", config.Get("tags"), "meta", config.Get("meta"), "columns", columns,
-		"description", n.Entry.Text("description"), "depends_on", dependsOn(n.Needs),
-		"raw_code", code, "raw_sql", code, "language", language, "access", cmp.Or(n.Setting("access"), "protected"), "group", config.Get("group"),
-		"latest_version", n.Parent.Get("latest_version"), "patch_path", nil, "checksum", jinja.NewDict("name", "none", "checksum", ""),
-		"contract", jinja.NewDict("enforced", false), "constraints", jinja.NewList(), "refs", jinja.NewList(), "sources", jinja.NewList(),
-		"docs", jinja.NewDict("show", true), "loader", n.Parent.Text("loader"), "source_meta", n.Parent.Map("meta").Clone(),
-		"source_description", n.Parent.Text("description"), "loaded_at_field", n.Entry.Get("loaded_at_field"), "external", n.Entry.Get("external"),
-		"freshness", jinja.NewDict("warn_after", never, "error_after", never, "filter", nil),
+		"path", cmp.Or(inFolder, path.Base(file)), "alias", n.Relation.Identifier, "raw_code", code, "language", language,
+		"version", version, "latest_version", n.Parent.Get("latest_version"), "access", config.Get("access"), "group", config.Get("group"),
+		"depends_on", dependsOn(n.Needs), "refs", refs, "sources", sources, "metrics", jinja.NewList(), "docs", config.Get("docs"),
+		"contract", config.Get("contract"), "constraints", jinja.NewList(slices.Clone(reader.Items(n.Entry.Get("constraints")))...),
+		"checksum", jinja.NewDict("name", "sha256", "checksum", harmless("checksum")), "primary_key", &jinja.Unknown{Name: n.Name + "'s primary key"},
+		"deprecation_date", n.Entry.Get("deprecation_date"),
 	)
+}
+
+func (c *Compiler) columnsValue(n *Node) *jinja.Dict {
+	columns := &jinja.Dict{}
+	for _, doc := range n.Docs {
+		written, names := ColumnMarks(doc)
+		meta, tags := c.Evaluate(n.Package, written), c.Evaluate(n.Package, jinja.Strings(names))
+		column := jinja.NewDict("name", nil, "data_type", nil, "constraints", jinja.NewList(), "quote", nil)
+		column.Update(doc.Dict)
+		column.Update(jinja.NewDict("description", description(doc), "meta", meta, "tags", tags, "config", jinja.NewDict("meta", meta, "tags", tags)))
+		columns.Set(doc.Text("name"), column)
+	}
+	return columns
+}
+
+// description is unknown if it takes its text from a docs block, since those are not read.
+func description(e reader.Entry) value {
+	written := e.Text("description")
+	if holdsJinja(written, 0) {
+		return harmless("the description " + written)
+	}
+	return written
+}
+
+// withoutNone leaves out the fields that have no value, as the variable model does.
+func withoutNone(fields *jinja.Dict) *jinja.Dict {
+	kept := &jinja.Dict{}
+	for key, v := range fields.All() {
+		switch inner, isDict := v.(*jinja.Dict); {
+		case v == nil:
+		case key == "config" && isDict:
+			kept.Set(key, withoutNone(inner))
+		case key == "columns" && isDict:
+			columns := &jinja.Dict{}
+			for name, column := range inner.All() {
+				described, _ := column.(*jinja.Dict)
+				columns.Set(name, withoutNone(described))
+			}
+			kept.Set(key, columns)
+		default:
+			kept.Set(key, v)
+		}
+	}
+	return kept
 }
 
 func dependsOn(nodes []*Node) *jinja.Dict {

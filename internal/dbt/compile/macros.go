@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (r *run) namespace(name string) value {
 		}
 		return v
 	}
-	return &jinja.Object{Text: name, Attr: func(s *state, attr string) value { return withGet(s, attr, lookup) }}
+	return mapping(lookup)
 }
 
 // keepsRecords names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.
@@ -91,7 +92,7 @@ func computesFromData(name string) bool {
 	return false
 }
 
-// ownMacro returns our macro for one of dbt's or dbt_utils', unless the root project overrides it.
+// ownMacro returns our macro for one of dbt's or dbt_utils', unless the project overrides it.
 func (r *run) ownMacro(s *state, namespace, name string) value {
 	own := ownPackages()
 	if _, plain, direct := strings.Cut(name, "__"); direct {
@@ -100,7 +101,7 @@ func (r *run) ownMacro(s *state, namespace, name string) value {
 		}
 	}
 	if own[namespace].Macros[name] != nil {
-		if v := r.implementation(s, name, r.Packages[0]); v != nil {
+		if v := r.override(s, namespace, name); v != nil {
 			if ours, ok := r.macroIn(s, name, own[namespace]).(*jinja.Macro); ok {
 				return ours.Forward(v)
 			}
@@ -114,6 +115,36 @@ func (r *run) ownMacro(s *state, namespace, name string) value {
 		return r.builtin(s, name)
 	}
 	return r.macroIn(s, name, r.Package("dbt"))
+}
+
+// override returns the project's version of a macro that a package dispatches, or nil.
+func (r *run) override(s *state, namespace, name string) value {
+	for _, pkg := range r.searchOrder(namespace) {
+		if pkg.Name == namespace {
+			break
+		}
+		if v := r.implementation(s, name, pkg); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// searchOrder lists the packages in which dispatch looks for the macros of a namespace.
+func (c *Compiler) searchOrder(namespace string) (packages []*reader.Package) {
+	names := []string{c.Packages[0].Name, namespace}
+	for _, rule := range (reader.Entry{Dict: c.Packages[0].Settings}).List("dispatch") {
+		if order := reader.Texts(rule.Get("search_order")); rule.Text("macro_namespace") == namespace && len(order) > 0 {
+			names = order
+			break
+		}
+	}
+	for _, name := range names {
+		if pkg := cmp.Or(c.Package(name), ownPackages()[name]); pkg != nil {
+			packages = append(packages, pkg)
+		}
+	}
+	return packages
 }
 
 // implementation returns a package's version of a dispatched macro for this adapter, or nil.
@@ -145,24 +176,8 @@ func parentAdapter(adapter string) string {
 
 func (r *run) dispatch(s *state, a args) value {
 	name, namespace := text(a.Get(0, "macro_name")), text(a.Get(1, "macro_namespace"))
-	packages := []*reader.Package{r.Packages[0], r.Package(namespace)}
-	if packages[1] == nil { // dbt searches everywhere for a namespace that is no package
-		packages = []*reader.Package{r.pkg, r.Packages[0]}
-	}
-	for _, rule := range (reader.Entry{Dict: r.Packages[0].Settings}).List("dispatch") {
-		if rule.Text("macro_namespace") == namespace {
-			packages = nil
-			for _, searched := range reader.Texts(rule.Get("search_order")) {
-				packages = append(packages, r.Package(searched))
-			}
-		}
-	}
-	for _, pkg := range packages {
-		if pkg != nil && pkg.Name != "dbt" {
-			if v := r.implementation(s, name, pkg); v != nil {
-				return v
-			}
-		}
+	if v := r.dispatched(s, namespace, name); v != nil {
+		return v
 	}
 	if v := r.macroIn(s, name, ownPackages()[namespace], ownPackages()["dbt"]); v != nil {
 		return v
@@ -171,5 +186,26 @@ func (r *run) dispatch(s *state, a args) value {
 		return v
 	}
 	s.Fail("no package has a version of the macro %s for %s", name, r.opts.Adapter)
+	return nil
+}
+
+// dispatched returns the version of a macro that the project or a package has, or nil.
+func (r *run) dispatched(s *state, namespace, name string) value {
+	packages := r.searchOrder(namespace)
+	if r.Package(namespace) == nil && ownPackages()[namespace] == nil && len(packages) < 2 {
+		for _, prefix := range r.prefixes() { // without a package, it is the prefix that goes first
+			if v := r.macroIn(s, prefix+"__"+name, r.pkg, r.Packages[0]); v != nil {
+				return v
+			}
+		}
+	}
+	for _, pkg := range packages {
+		if pkg.Name == "dbt" {
+			break
+		}
+		if v := r.implementation(s, name, pkg); v != nil {
+			return v
+		}
+	}
 	return nil
 }

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/dbt/reader"
@@ -80,7 +79,8 @@ func (c *Compiler) holdsSQL(n *Node) bool {
 func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 	materialized := ""
 	if n != nil {
-		if materialized = n.Materialized(); r.warehouse != nil {
+		materialized = n.Materialized()
+		if r.warehouse != nil {
 			rel = n.Queried()
 		}
 	}
@@ -97,18 +97,32 @@ func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 			return jinja.NewDict("type", "Relation")
 		case "path":
 			return jinja.NewDict("database", rel.Database, "schema", rel.Schema, "identifier", rel.Identifier)
-		case "type":
-			if materialized == "view" {
-				return "view"
-			}
-			return "table"
-		case "is_cte", "is_view", "is_table":
-			return attr == cmp.Or(map[string]string{"ephemeral": "is_cte", "view": "is_view"}[materialized], "is_table")
+		case "is_cte":
+			return materialized == "ephemeral"
+		case "type", "is_view", "is_table":
+			return kindOf(rel, materialized, attr)
 		}
 		return r.relationMethod(o, rel, attr)
 	}
+	o.Repr = "<Relation " + o.Text + ">"
 	o.Attr = func(s *state, attr string) value { return withGet(s, attr, lookup) }
 	return o
+}
+
+// kindOf says whether a relation is a table or a view. dbt Core says neither of what ref returns, and other versions do.
+func kindOf(rel Relation, materialized, attr string) value {
+	kind := "table"
+	switch materialized {
+	case "ephemeral":
+		kind = "cte"
+	case "view":
+		kind = "view"
+	}
+	u := &jinja.Unknown{Name: rel.Identifier + "." + attr, Guess: kind}
+	if attr != "type" {
+		u.Guess = attr == "is_"+kind
+	}
+	return u
 }
 
 func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
@@ -117,6 +131,13 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 		return returning(o.Text)
 	case "quote":
 		return returning(o)
+	case "quoted":
+		return function(func(_ *state, a args) value { return r.quote(text(a.Get(0, "identifier"))) })
+	case "quote_character":
+		return r.quote("")[:1]
+	case "quote_policy", "include_policy", "matches", "replace", "limit", "information_schema_only", "render_limited", "can_be_renamed", "can_be_replaced",
+		"is_materialized_view", "is_dynamic_table", "is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function":
+		return &jinja.Unknown{Name: rel.Identifier + "." + name}
 	case "without_identifier":
 		return returning(r.relationValue(Relation{Database: rel.Database, Schema: rel.Schema}, nil))
 	case "information_schema":
@@ -160,136 +181,5 @@ func asRelation(v value) Relation {
 
 func (r *run) api() value {
 	create := function(func(_ *state, a args) value { return r.relationValue(r.relationFrom(a), nil) })
-	column := function(func(_ *state, a args) value {
-		return r.columnValue(reader.Column{Name: text(a.Get(0, "column")), Type: text(a.Get(1, "dtype"))})
-	})
-	columnClass := object("api.Column", "create", column, "from_description", column,
-		"translate_type", function(func(_ *state, a args) value { return r.translateType(text(a.Get(0, "dtype"))) }),
-		"string_type", returning(r.translateType("string")),
-		"numeric_type", function(func(_ *state, a args) value {
-			if precision := text(a.Get(1, "precision")); precision != "" {
-				return text(a.Get(0, "dtype")) + "(" + precision + "," + text(a.Get(2, "scale")) + ")"
-			}
-			return a.Get(0, "dtype")
-		}))
-	columnClass.Call = column.(jinja.Func)
-	return object("api", "Relation", object("api.Relation", "create", create), "Column", columnClass)
-}
-
-func (c *Compiler) translateType(name string) string {
-	if !strings.EqualFold(name, "string") {
-		return name
-	}
-	switch c.opts.Adapter {
-	case "bigquery", "databricks", "spark":
-		return "string"
-	case "trino", "athena":
-		return "varchar"
-	case "sqlserver", "fabric", "synapse":
-		return "varchar(max)"
-	case "mysql":
-		return "char"
-	}
-	return "TEXT"
-}
-
-// columnValue returns dbt's Column object, named as the warehouse would report it.
-func (r *run) columnValue(column reader.Column) value {
-	name := column.Name
-	if r.opts.Adapter == "snowflake" && PlainName(name) && name == strings.ToLower(name) {
-		name = strings.ToUpper(name)
-	}
-	is := func(kind string, signs ...string) value {
-		return function(func(s *state, _ args) value {
-			if column.Type == "" {
-				return s.Decide("a column is of type "+kind, kind == "string")
-			}
-			return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(strings.ToLower(column.Type), sign) })
-		})
-	}
-	lookup := func(_ *state, attr string) value {
-		switch attr {
-		case "name", "column":
-			return name
-		case "quoted":
-			return r.quote(name)
-		case "dtype", "data_type":
-			if column.Type == "" || strings.ContainsAny(column.Type, "<-") {
-				return &jinja.Unknown{Name: "a column's type", Guess: r.translateType("string")}
-			}
-			return column.Type
-		case "is_string":
-			return is("string", "char", "text", "string")
-		case "is_number", "is_numeric", "is_integer", "is_float":
-			return is("number", "int", "numeric", "number", "decimal", "float", "double", "real")
-		case "string_size":
-			return returning(256)
-		case "char_size", "numeric_precision", "numeric_scale":
-			return nil
-		}
-		return undefined("column." + attr)
-	}
-	return &jinja.Object{Text: "<Column " + name + ">", ByText: true, Attr: lookup, Data: name}
-}
-
-func (r *run) adapterAttr(_ *state, name string) value {
-	switch name {
-	case "dispatch":
-		return function(r.dispatch)
-	case "type":
-		return returning(r.opts.Adapter)
-	case "quote":
-		return function(func(_ *state, a args) value { return r.quote(jinja.Str(a.Get(0, "identifier"))) })
-	case "quote_as_configured":
-		return function(func(_ *state, a args) value { return a.Get(0, "identifier") })
-	case "get_columns_in_relation":
-		return function(r.columnsOf)
-	case "get_column_schema_from_query":
-		return function(func(s *state, a args) value {
-			return r.columnList(s, func() ([]reader.Column, bool) {
-				query := &jinja.Output{Text: s.Text(a.Get(0, "sql"))}
-				return r.warehouse.Selected(&Variant{Output: query, Nodes: r.nodes, code: &Code{at: r.node.At}})
-			})
-		})
-	case "get_relation":
-		return function(func(s *state, a args) value {
-			rel := r.relationFrom(a)
-			if r.node != nil && rel == r.node.Queried() && r.warehouse != nil && !s.Decide("the model has been built before", false) {
-				return nil
-			}
-			if r.warehouse != nil && !r.warehouse.Knows(rel) && !s.Decide(r.print(rel)+" exists", true) {
-				return nil
-			}
-			return r.relationValue(rel, nil)
-		})
-	case "check_schema_exists":
-		return function(func(s *state, a args) value {
-			return r.warehouse == nil || s.Decide("the schema "+text(a.Get(1, "schema"))+" exists", true)
-		})
-	case "execute":
-		return function(func(s *state, a args) value { return r.query(s, "run_query", a) })
-	case "Relation", "Column":
-		return r.api().(*jinja.Object).Attr(nil, name)
-	}
-	return &jinja.Unknown{Name: "adapter." + name}
-}
-
-func (r *run) columnsOf(s *state, a args) value {
-	return r.columnList(s, func() ([]reader.Column, bool) { return r.warehouse.Columns(asRelation(a.Get(0, "relation"))) })
-}
-
-func (r *run) columnList(s *state, ask func() ([]reader.Column, bool)) value {
-	list := jinja.NewList()
-	if r.warehouse == nil {
-		return list
-	}
-	columns, ok := ask()
-	if !ok {
-		s.Fail("the columns of a relation or a query cannot be worked out")
-	}
-	s.Open()
-	for _, column := range columns {
-		list.Items = append(list.Items, r.columnValue(column))
-	}
-	return list
+	return jinja.NewDict("Relation", object("api.Relation", "create", create, "Table", "table", "View", "view", "CTE", "cte"), "Column", r.columnClass())
 }

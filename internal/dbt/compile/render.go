@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +20,8 @@ type Code struct {
 	exact bool
 	// incomplete is set when the parse pass did not get to the end.
 	incomplete bool
+	// builds is set on a materialization.
+	builds bool
 }
 
 // Place returns where the code begins.
@@ -53,46 +56,14 @@ func (c *Compiler) codeOf(n *Node) *Code {
 	switch {
 	case n.HasCode() && !n.Python:
 		return exactCode(n.At)
+	case n.Query != "":
+		return c.looseCode(n.Query, n.At)
 	case n.Generic != nil:
 		return c.looseCode("{{ "+n.Generic.Macro+"(**"+testArguments+") }}", n.At)
 	case n.Kind == reader.Snapshot && !n.Python:
 		return c.looseCode("select * from {{ "+n.Entry.Text("relation")+" }}", n.At)
 	}
 	return nil
-}
-
-func (c *Compiler) hooksOf(n *Node) (hooks []*Code) {
-	for _, hook := range slices.Concat(reader.Items(n.Config.Get("sql_header")), reader.Items(n.Config.Get("pre-hook")), reader.Items(n.Config.Get("post-hook"))) {
-		if source, ok := hook.(string); ok && strings.HasPrefix(source, `{"`) {
-			if parsed, ok := jinja.FromJSON(source); ok {
-				hook = parsed
-			}
-		}
-		if d, ok := hook.(*jinja.Dict); ok {
-			hook = d.Get("sql")
-		}
-		if source := strings.TrimSpace(text(hook)); source != "" {
-			hooks = append(hooks, c.hookCode(n, source))
-		}
-	}
-	return hooks
-}
-
-// hookCode finds a hook's text in the files that could have given it.
-func (c *Compiler) hookCode(n *Node, source string) *Code {
-	for _, file := range []*reader.File{n.At.File, n.Entry.Place().File, n.Package.File, c.Packages[0].File} {
-		if file == nil {
-			continue
-		}
-		if i := strings.Index(file.Text, source); i >= 0 {
-			return exactCode(reader.Place{File: file, Span: jinja.Span{Start: i, End: i + len(source)}})
-		}
-	}
-	at := n.At.File.Find("post_hook")
-	if at.End == 0 {
-		at = n.At.File.Find("pre_hook")
-	}
-	return c.looseCode(source, at)
 }
 
 // A Warehouse answers for the relations that a template asks about.
@@ -115,6 +86,8 @@ type Variant struct {
 	When string
 	// Unlikely is set on every path but the first.
 	Unlikely bool
+	// Supposed is what the run would have to be given. When says that too.
+	Supposed Suppositions
 	// Nodes are those that ref and source named.
 	Nodes []*Node
 	// Queries are the statements that the template itself ran.
@@ -143,30 +116,44 @@ func (n *Node) Compiled() *Variant {
 }
 
 // Render calls visit with each variant of a node's code until it returns false. A variant with a Fault is the last.
-func (c *Compiler) Render(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
+// It returns what else could be supposed of the run, besides what is given.
+func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse Warehouse, visit func(*Variant) bool) Suppositions {
+	y := yamlScope{Compiler: c, whatIf: &whatIf{given: given}, pkg: n.Package}
+	y.variants(n, code, warehouse, func(v *Variant) bool {
+		v.Supposed = given
+		if len(given) > 0 {
+			v.When = strings.TrimSuffix(given.String()+" and "+v.When, " and ")
+		}
+		return visit(v)
+	})
+	return y.met
+}
+
+func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
 	if code.err != nil {
-		visit(&Variant{Output: &jinja.Output{}, Fault: c.fault(code, code.err, "unparsed-sql"), code: code})
+		visit(&Variant{Output: &jinja.Output{}, Fault: y.fault(code, code.err, "unparsed-sql"), code: code})
 		return
 	}
 	explorer := jinja.Explorer{Minor: onWarehouse}
 	var raised *Variant
 	rendered := false
 	for path := range explorer.Paths() {
-		r, out, err := c.render(code.template, n, warehouse, path)
+		r, out, err := y.render(code, n, warehouse, path)
 		v := &Variant{Output: out, When: describe(path.Choices), Unlikely: rendered, Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
 		if err != nil {
-			if v.Fault = c.fault(code, err, "opaque-sql"); r.help != "" {
-				v.Fault.Rule, v.Fault.Help = "unresolved-name", r.help
-			}
-			if v.Fault.AnyTable = r.anyTable; r.anyTable {
-				v.Fault.Rule = "opaque-sql"
+			v.Fault = y.fault(code, err, "opaque-sql")
+			v.Fault.Help = cmp.Or(r.help, v.Fault.Help)
+			v.Fault.AnyTable = r.anyTable
+			if r.help != "" && !r.anyTable {
+				v.Fault.Rule = "unresolved-name"
 			}
 			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
 				raised = v // dbt builds nothing on this path
 				continue
 			}
 		}
-		if rendered = true; !visit(v) || err != nil {
+		rendered = true
+		if !visit(v) || err != nil {
 			return
 		}
 	}
@@ -220,6 +207,7 @@ func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
 	f.At = code.place(e.Span)
 	switch {
 	case e.Raised:
+		f.Raised = true
 		f.Message, f.Help = "it stops with an error: "+err.Error(), "if it needs a variable, pass it with --vars"
 	case e.Unordered:
 		f.Message, f.Help = err.Error(), "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"

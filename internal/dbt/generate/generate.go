@@ -19,7 +19,13 @@ func Project(dir string, models int) error {
 	}
 	for i := range models {
 		layer, n := i/width, i%width
-		path := fmt.Sprintf("models/layer%d/%s", layer, name(layer, n))
+		folder := "intermediate"
+		if layer == 0 {
+			folder = "staging"
+		} else if i >= models-width {
+			folder = "marts"
+		}
+		path := fmt.Sprintf("models/%s/layer%d/%s", folder, layer, name(layer, n))
 		files[path+".yml"] = fmt.Sprintf(properties, name(layer, n))
 		if layer == 0 {
 			files[path+".sql"] = fmt.Sprintf(staging, n)

@@ -99,6 +99,7 @@ func render(source string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	path := &jinja.Path{Explorer: &jinja.Explorer{}}
 	out, err := template.Render(func(_ *jinja.State, name string) jinja.Value {
 		if f := l.Function(name, true); f != nil {
 			return f
@@ -110,7 +111,10 @@ func render(source string) (string, error) {
 			return "global"
 		}
 		return jinja.Undefined{}
-	}, nil)
+	}, path)
+	if len(path.Choices) > 0 {
+		return jinja.UnknownText, err
+	}
 	return out.Text, err
 }
 

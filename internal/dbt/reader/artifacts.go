@@ -39,6 +39,7 @@ type manifest struct {
 		Project string `json:"project_name"`
 	}
 	Nodes, Sources, Exposures, Macros map[string]*record
+	SemanticModels                    map[string]*record `json:"semantic_models"`
 }
 
 // A record is any entry of a manifest. What only some runs need stays undecoded.
@@ -137,7 +138,7 @@ func (r *reader) useCatalog(c *catalog, name string) {
 		slices.SortStableFunc(keys, func(a, b string) int { return table.Columns[a].Index - table.Columns[b].Index })
 		for _, key := range keys {
 			if !strings.Contains(key, ".") { // BigQuery lists a struct's fields too
-				n.Listed = append(n.Listed, Column{cmp.Or(table.Columns[key].Name, key), table.Columns[key].Type})
+				n.Listed = append(n.Listed, Column{Name: cmp.Or(table.Columns[key].Name, key), Type: table.Columns[key].Type, ExactName: true, ExactType: true})
 			}
 		}
 	}
@@ -149,7 +150,7 @@ func (r *reader) useManifest(m *manifest, name string) {
 	if version > newestManifest && !strings.HasPrefix(m.Metadata.Version, "2.") {
 		r.warn(name, "manifest v%d is newer than v%d, the last that govlint knows; it was read as that", version, newestManifest)
 	}
-	for _, records := range []map[string]*record{m.Nodes, m.Sources, m.Exposures, m.Macros} {
+	for _, records := range []map[string]*record{m.Nodes, m.Sources, m.Exposures, m.SemanticModels, m.Macros} {
 		maps.DeleteFunc(records, func(_ string, rec *record) bool { return rec == nil })
 	}
 	if len(r.Packages) == 0 {
@@ -196,7 +197,7 @@ func (r *reader) manifestPackage(name string) *Package {
 func (r *reader) adoptPackages(m *manifest) {
 	// With every package installed, any other that the manifest knows has been removed since.
 	removed := !r.Packages[0].FromManifest && len(r.Missing) == 0
-	for _, records := range []map[string]*record{m.Macros, m.Nodes, m.Sources, m.Exposures} {
+	for _, records := range []map[string]*record{m.Macros, m.Nodes, m.Sources, m.Exposures, m.SemanticModels} {
 		for _, id := range slices.Sorted(maps.Keys(records)) {
 			rec := records[id]
 			own := rec.Package == "dbt" || rec.Package == "dbt_"+m.Metadata.Adapter
@@ -235,11 +236,11 @@ func (r *reader) adopt(id string, rec *record, pkg *Package) {
 		pkg.AddMacros(file)
 		return
 	}
-	if !slices.Contains([]Kind{Model, Seed, Snapshot, Source, Operation, Test, "exposure"}, rec.Kind) || rec.Kind == Test && !rec.storesFailures() {
+	if !slices.Contains([]Kind{Model, Seed, Snapshot, Source, Operation, Test, "exposure", "semantic_model"}, rec.Kind) || rec.Kind == Test && !rec.storesFailures() {
 		return
 	}
 	doc := &document{file: file}
-	e := Entry{jinja.NewDict("name", rec.Name, "config", decoded(rec.Config), "meta", decoded(rec.Meta), "tags", decoded(rec.Tags)), doc}
+	e := Entry{Dict: jinja.NewDict("name", rec.Name, "config", decoded(rec.Config), "meta", decoded(rec.Meta), "tags", decoded(rec.Tags)), doc: doc}
 	if rec.Access != "" {
 		e.Set("access", rec.Access)
 	}
@@ -251,8 +252,11 @@ func (r *reader) adopt(id string, rec *record, pkg *Package) {
 	case "exposure":
 		r.Exposures = append(r.Exposures, &Exposure{e, pkg, rec.DependsOn.Nodes})
 		return
+	case "semantic_model":
+		r.SemanticModels = append(r.SemanticModels, &Exposure{e, pkg, rec.DependsOn.Nodes})
+		return
 	case Source:
-		n.Parent = Entry{jinja.NewDict("name", rec.SourceName, "meta", decoded(rec.SourceMeta)), doc}
+		n.Parent = Entry{Dict: jinja.NewDict("name", rec.SourceName, "meta", decoded(rec.SourceMeta)), doc: doc}
 	case Operation:
 		e.Set("config", jinja.NewDict("post-hook", file.Text))
 	case Test:
@@ -267,7 +271,7 @@ func (r *reader) adopt(id string, rec *record, pkg *Package) {
 	columns, _ := jinja.Freeze(decoded(rec.Columns)).(*jinja.Dict)
 	for _, column := range columns.All() {
 		if d, ok := column.(*jinja.Dict); ok {
-			n.Docs = append(n.Docs, Entry{d, doc})
+			n.Docs = append(n.Docs, Entry{Dict: d, doc: doc})
 		}
 	}
 	jinja.Freeze(e.Dict)

@@ -11,12 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/govlint/govlint/internal/jinja"
 	"github.com/govlint/govlint/internal/parallel"
 	"github.com/govlint/govlint/internal/source"
 )
+
+// FusionPackages is the folder into which dbt's Fusion engine unpacks its own macros.
+const FusionPackages = "dbt_internal_packages"
 
 // A found file is one in a package's folders of some kind of node, or of macros.
 type found struct {
@@ -73,7 +74,7 @@ func (p *Package) allFolders() []string {
 	for _, kind := range []Kind{Model, Seed, Snapshot, macros, Test} {
 		folders = append(folders, p.foldersOf(kind)...)
 	}
-	return append(folders, p.setting("target-path", "target"), p.setting("packages-install-path", "dbt_packages"))
+	return append(folders, p.setting("target-path", "target"), p.setting("packages-install-path", "dbt_packages"), FusionPackages)
 }
 
 func (p *Package) foldersOf(kind Kind) []string {
@@ -118,6 +119,7 @@ func (r *reader) readContents() {
 	}
 	r.describe(files)
 	r.addTests(files)
+	r.addSemanticLayer(files)
 	r.findFunctions(files)
 	for _, pkg := range r.Packages {
 		r.addOperations(pkg)
@@ -198,26 +200,6 @@ func (r *reader) escapes(pkg *Package, name string) bool {
 
 func unreadable(file *File, err error) *Fault {
 	return newFault("unparsed-sql", "the file cannot be read: "+err.Error(), "make it readable, or list it in .dbtignore", Place{File: file})
-}
-
-// ignoreList reads .dbtignore, whose patterns are those of .gitignore.
-func (r *reader) ignoreList(pkg *Package) func(string) bool {
-	file, _ := r.readFile(path.Join(pkg.Dir, ".dbtignore"), 1<<20) // most projects have none
-	return func(name string) (ignored bool) {
-		for line := range strings.Lines(file.Text) {
-			pattern, negated := strings.CutPrefix(strings.TrimSuffix(strings.TrimSpace(line), "/"), "!")
-			if pattern == "" || pattern[0] == '#' {
-				continue
-			}
-			if !strings.Contains(pattern, "/") {
-				pattern = "**/" + pattern
-			}
-			if doublestar.MatchUnvalidated(strings.TrimPrefix(pattern, "/")+"{,/**}", name) {
-				ignored = !negated
-			}
-		}
-		return ignored
-	}
 }
 
 func (r *reader) load(f *found) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +24,8 @@ type Project struct {
 	Packages  []*Package
 	Nodes     []*Node
 	Exposures []*Exposure
+	// SemanticModels serve models to the users of dbt's semantic layer.
+	SemanticModels []*Exposure
 	// Strays are the entries of property files that describe no file.
 	Strays []Stray
 	// Missing names the packages that are asked for and not installed.
@@ -46,8 +49,6 @@ type Package struct {
 	File      *File
 	Settings  *jinja.Dict
 	Macros    map[string]*Macro
-	// Materializations names those that the package defines.
-	Materializations []string
 	// Installed is set on a package that the user does not edit here.
 	Installed bool
 	// FromManifest is set when only the manifest knows the package, so that its vars are not known.
@@ -106,6 +107,10 @@ type Fault struct {
 	At            Place
 	// AnyTable is set when the code reads a table whose name could be any.
 	AnyTable bool
+	// AnyColumn is set when it reads a column whose name is not wholly known.
+	AnyColumn bool
+	// Raised is set when the code stops itself, so that dbt builds nothing either.
+	Raised bool
 }
 
 func newFault(rule, message, help string, at Place) *Fault {
@@ -127,28 +132,43 @@ func (p *Package) AddMacros(file *File) {
 	}
 	if strings.Contains(file.Text, "endmaterialization") {
 		for _, b := range jinja.Blocks(file.Text, "materialization") {
-			p.Materializations = append(p.Materializations, b.Name)
+			adapter := "default"
+			if named := adapterArgument().FindStringSubmatch(file.Text[b.Whole.Start:b.Body.Start]); named != nil {
+				adapter = named[1]
+			}
+			p.addBlock(file, b, MaterializationName(b.Name, adapter))
 		}
 	}
 }
 
+var adapterArgument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\badapter\s*=\s*['"](\w+)`) })
+
+// MaterializationName returns the name that a materialization has among the macros.
+func MaterializationName(name, adapter string) string {
+	return "materialization_" + name + "_" + adapter
+}
+
 func (p *Package) addBlocks(file *File, tag, prefix string) {
 	for _, b := range jinja.Blocks(file.Text, tag) {
-		text := file.Text[b.Whole.Start:b.Whole.End]
-		p.Macros[prefix+b.Name] = &Macro{file, text, sync.OnceValues(func() (*jinja.Macro, error) {
-			m, err := jinja.ParseMacro(text)
-			if err == nil {
-				m.Package = p.Name
-			}
-			return m, err
-		})}
+		p.addBlock(file, b, prefix+b.Name)
 	}
+}
+
+func (p *Package) addBlock(file *File, b jinja.Block, name string) {
+	text := file.Text[b.Whole.Start:b.Whole.End]
+	p.Macros[name] = &Macro{file, text, sync.OnceValues(func() (*jinja.Macro, error) {
+		m, err := jinja.ParseMacro(text)
+		if err == nil {
+			m.Package = p.Name
+		}
+		return m, err
+	})}
 }
 
 // A Kind is a type of node, in dbt's word.
 type Kind string
 
-// The kinds. A Table is one that SQL names without ref or source.
+// The kinds. A Table is one that SQL names without ref or source, and an Export one that a saved query writes.
 const (
 	Model     Kind = "model"
 	Seed      Kind = "seed"
@@ -157,6 +177,7 @@ const (
 	Operation Kind = "operation"
 	Test      Kind = "test"
 	Table     Kind = "table"
+	Export    Kind = "export"
 )
 
 // A Node is a model, seed, snapshot, source table, on-run hook or data test, as written.
@@ -172,6 +193,8 @@ type Node struct {
 	// At is where the node is defined: for a model or a snapshot block, its code.
 	At     Place
 	Python bool
+	// Query is the template of a node that has no SQL of its own.
+	Query string
 	// Generic is set on a test that has no file of its own.
 	Generic *Generic
 	// Entry is the node's YAML, and Parent that of its source or its unversioned model.
@@ -185,7 +208,19 @@ type Node struct {
 }
 
 // A Column is a name and a type, which may be empty.
-type Column struct{ Name, Type string }
+type Column struct {
+	Name, Type string
+	// These are set where the spelling is the warehouse's own, letter case included.
+	ExactName, ExactType bool
+}
+
+// Rename gives a source table other names.
+func (n *Node) Rename(source, table string) {
+	n.Name = table
+	n.ID = "source." + n.Package.Name + "." + source + "." + table
+	n.FQN = slices.Concat(n.FQN[:len(n.FQN)-2], []string{source, table})
+	n.Parent = n.Parent.With("name", source)
+}
 
 // An Exposure is a use of models outside the warehouse.
 type Exposure struct {

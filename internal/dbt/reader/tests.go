@@ -92,7 +92,7 @@ func (r *reader) addGeneric(f *found, tested *Node, on Entry, isColumn bool, wri
 	g.Args.Set("model", "{{ get_where_subquery("+tested.reference()+") }}")
 	jinja.Freeze(g.Args)
 	n := r.addNode(f, Test, on.Place(), name)
-	n.Generic, n.Entry = g, Entry{jinja.NewDict("config", config), on.doc}
+	n.Generic, n.Entry = g, Entry{Dict: jinja.NewDict("config", config), doc: on.doc}
 	jinja.Freeze(n.Entry.Dict)
 	return n
 }

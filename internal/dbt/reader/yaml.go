@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math/big"
@@ -18,6 +19,8 @@ import (
 type Entry struct {
 	*jinja.Dict
 	doc *document
+	// original is the mapping in the file, if this is a changed copy.
+	original *jinja.Dict
 }
 
 type document struct {
@@ -37,7 +40,7 @@ func (e Entry) Text(key string) string {
 // Map returns a nested mapping.
 func (e Entry) Map(key string) Entry {
 	d, _ := e.Field(key).(*jinja.Dict)
-	return Entry{d, e.doc}
+	return Entry{Dict: d, doc: e.doc}
 }
 
 // List returns the mappings in a list.
@@ -45,7 +48,7 @@ func (e Entry) List(key string) []Entry {
 	var entries []Entry
 	for _, item := range Items(e.Field(key)) {
 		if d, ok := item.(*jinja.Dict); ok {
-			entries = append(entries, Entry{d, e.doc})
+			entries = append(entries, Entry{Dict: d, doc: e.doc})
 		}
 	}
 	return entries
@@ -56,7 +59,17 @@ func (e Entry) Place() Place {
 	if e.doc == nil {
 		return Place{}
 	}
-	return Place{e.doc.file, e.doc.places[e.Dict]}
+	return Place{e.doc.file, e.doc.places[cmp.Or(e.original, e.Dict)]}
+}
+
+// With returns the entry with another value for one key.
+func (e Entry) With(key string, v jinja.Value) Entry {
+	if e.Field(key) == v {
+		return e
+	}
+	changed := e.Clone()
+	changed.Set(key, v)
+	return Entry{changed, e.doc, cmp.Or(e.original, e.Dict)}
 }
 
 // Items reads a setting that may be one value or a list of them.
@@ -136,7 +149,7 @@ func parseYAML(file *File) (Entry, *Fault) {
 	}
 	c := &converter{doc: &document{file, map[*jinja.Dict]jinja.Span{}}, lines: lines}
 	d, _ := jinja.Freeze(c.value(&root)).(*jinja.Dict)
-	return Entry{d, c.doc}, nil
+	return Entry{Dict: d, doc: c.doc}, nil
 }
 
 // A converter shares the value of an anchor among its aliases, so that they cannot multiply.

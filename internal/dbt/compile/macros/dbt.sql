@@ -28,11 +28,28 @@
 {% macro before_begin(sql) %}{{ return(sql) }}{% endmacro %}
 {% macro in_transaction(sql) %}{{ return(sql) }}{% endmacro %}
 {% macro after_commit(sql) %}{{ return(sql) }}{% endmacro %}
-{% macro create_table_as(temporary, relation, compiled_code) %}create table {{ relation }} as {{ compiled_code }}{% endmacro %}
+{% macro create_table_as(temporary, relation, compiled_code, language='sql') %}create {{ 'temporary' if temporary }} table {{ relation }} as {{ compiled_code }}{% endmacro %}
 {% macro create_view_as(relation, sql) %}create view {{ relation }} as {{ sql }}{% endmacro %}
 {% macro create_schema(relation) %}{% endmacro %}
-{% macro get_create_table_as_sql(temporary, relation, sql) %}create table {{ relation }} as {{ sql }}{% endmacro %}
-{% macro get_create_view_as_sql(relation, sql) %}create view {{ relation }} as {{ sql }}{% endmacro %}
+{% macro get_create_table_as_sql(temporary, relation, sql) %}{{ create_table_as(temporary, relation, sql) }}{% endmacro %}
+{% macro get_create_view_as_sql(relation, sql) %}{{ create_view_as(relation, sql) }}{% endmacro %}
+{% macro make_intermediate_relation(base_relation, suffix='__dbt_tmp') %}{{ return(make_temp_relation(base_relation, suffix)) }}{% endmacro %}
+{% macro make_backup_relation(base_relation, backup_relation_type=none, suffix='__dbt_backup') %}{{ return(make_temp_relation(base_relation, suffix)) }}{% endmacro %}
+{% macro rename_relation(from_relation, to_relation) %}{% do adapter.rename_relation(from_relation, to_relation) %}{% endmacro %}
+{% macro get_quoted_csv(column_names) %}{% for name in column_names %}{{ adapter.quote(name) }}{{ ', ' if not loop.last }}{% endfor %}{% endmacro %}
+{% macro get_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) -%}
+  {%- set names = get_quoted_csv(dest_columns | map(attribute='name')) -%}
+  insert into {{ target }} ({{ names }}) select {{ names }} from {{ source }} as dbt_internal_source
+{%- endmacro %}
+{% macro get_delete_insert_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) %}{{ get_merge_sql(target, source, unique_key, dest_columns) }}{% endmacro %}
+{% macro get_insert_overwrite_merge_sql(target, source, dest_columns, predicates=none, include_sql_header=false) %}{{ get_merge_sql(target, source, none, dest_columns) }}{% endmacro %}
+{% macro get_insert_into_sql(target_relation, temp_relation, dest_columns) %}{{ get_merge_sql(target_relation, temp_relation, none, dest_columns) }}{% endmacro %}
+{% macro run_hooks(hooks, inside_transaction=true) %}{% endmacro %}
+{% macro persist_docs(relation, model, for_relation=true, for_columns=true) %}{% endmacro %}
+{% macro create_indexes(relation) %}{% endmacro %}
+{% macro should_revoke(existing_relation, full_refresh_mode=true) %}{{ return(true) }}{% endmacro %}
+{% macro apply_grants(relation, grant_config, should_revoke=true) %}{% endmacro %}
+{% macro noop_statement(name=none) %}{% endmacro %}
 {% macro get_or_create_relation(database, schema, identifier, type) %}
   {{ return([adapter.get_relation(database, schema, identifier) is not none, api.Relation.create(database, schema, identifier)]) }}
 {% endmacro %}
@@ -43,8 +60,8 @@
 {% macro register_upstream_external_models() %}{% endmacro %}
 {% macro truncate_relation(relation) %}{% endmacro %}
 {% macro drop_schema(relation) %}{% endmacro %}
-{% macro drop_relation(relation) %}{% endmacro %}
-{% macro drop_relation_if_exists(relation) %}{% endmacro %}
+{% macro drop_relation(relation) %}{% do adapter.drop_relation(relation) %}{% endmacro %}
+{% macro drop_relation_if_exists(relation) %}{% if relation is not none %}{% do adapter.drop_relation(relation) %}{% endif %}{% endmacro %}
 
 {# Data tests. Only those that store their failing rows are rendered. #}
 

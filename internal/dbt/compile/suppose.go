@@ -1,0 +1,68 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+)
+
+// Suppositions are conditions, in words, under which a run gives a setting another value than its default:
+// "var('mask') is false", or "env_var('COLUMN') has another value". They are sorted.
+type Suppositions []string
+
+func (s Suppositions) with(condition string) Suppositions {
+	i, found := slices.BinarySearch(s, condition)
+	if found {
+		return s
+	}
+	return slices.Insert(slices.Clone(s), i, condition)
+}
+
+// Join returns the suppositions of both.
+func (s Suppositions) Join(other Suppositions) Suppositions {
+	for _, condition := range other {
+		s = s.with(condition)
+	}
+	return s
+}
+
+func (s Suppositions) String() string { return strings.Join(s, " and ") }
+
+// OnlySwitches reports whether each is about a boolean variable, so that its value is known.
+func (s Suppositions) OnlySwitches() bool { return len(s.switches()) == len(s) }
+
+func (s Suppositions) switches() Suppositions {
+	return slices.DeleteFunc(slices.Clone(s), func(condition string) bool { return !strings.HasPrefix(condition, "var(") })
+}
+
+// A whatIf holds what renders suppose, and collects what else they could have.
+type whatIf struct{ given, met Suppositions }
+
+// supposes reports whether a condition is given.
+func (w *whatIf) supposes(condition string) bool { return slices.Contains(w.given, condition) }
+
+func (w *whatIf) meet(condition string) { w.met = w.met.with(condition) }
+
+// EachSupposition calls try with the conditions that a render met, alone and together, until it returns false.
+// It is told what each try met in turn. Past a few, conditions are combined only where one leads to another.
+func EachSupposition(met Suppositions, try func(given Suppositions) (met Suppositions, more bool)) {
+	const few, mostCombinations = 4, 64
+	var queue []Suppositions
+	queued := map[string]bool{}
+	for _, condition := range met {
+		queue = append(queue, Suppositions{condition})
+	}
+	for i := 0; i < len(queue); i++ { //nolint:intrange // the queue grows on the way
+		further, more := try(queue[i])
+		if !more {
+			return
+		}
+		for _, condition := range further {
+			next := queue[i].with(condition)
+			wanted := len(met) <= few || !slices.Contains(met, condition)
+			if wanted && len(next) > len(queue[i]) && !queued[next.String()] && len(queued) < mostCombinations {
+				queued[next.String()] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+}

@@ -1,0 +1,29 @@
+package dbt
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// IsPlumbing reports whether a node is there only for other models: one of them reads it, and its
+// name or a folder above it says that it is staging, intermediate, base, raw or temporary.
+func (n *Node) IsPlumbing() bool {
+	if !n.IsRead {
+		return false
+	}
+	folders := strings.Split(path.Dir(strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")), "/")
+	return saysPlumbing(n.Name) || slices.ContainsFunc(folders, saysPlumbing)
+}
+
+// saysPlumbing looks at the first word and the last, so that fct_temp_readings and customer_base are no plumbing.
+func saysPlumbing(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' && r < 0x80 })
+	if len(words) == 0 {
+		return false
+	}
+	anywhere := []string{"stg", "staging", "intermediate", "intermediates", "raw", "tmp", "temp", "temporary"}
+	onlyFirst := []string{"int", "base"}
+	first, last := words[0], words[len(words)-1]
+	return slices.Contains(anywhere, first) || slices.Contains(onlyFirst, first) || slices.Contains(anywhere, last) || len(words) == 1 && first == "stage"
+}
