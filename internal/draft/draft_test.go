@@ -195,3 +195,13 @@ func BenchmarkReview(b *testing.B) {
 		})
 	}
 }
+
+func TestADraftThatMisspellsItsTableIsInvalid(t *testing.T) {
+	shop := must(project.Load(project.Dir(testenv.Root("examples", "shop")), project.Options{}))
+	served := &publication.Served{Project: shop, Source: shop.Snapshot()}
+	const text = "apiVersion: govlint/v1\nkind: DataPolicy\nmetadata: {name: p}\nspec:\n  selector: {tables: [shop.public.custmers]}\n  accessControl: {allowedRoles: [a]}\n"
+	findings := draft.Try(served, &store.Draft{ID: "d", Policy: "p", Text: text}).Findings(time.Now())
+	if len(findings) != 1 || findings[0].Severity != "error" || findings[0].Line != 5 || !strings.Contains(findings[0].Message, "shop.public.customers") {
+		t.Errorf("got %+v", findings)
+	}
+}

@@ -52,6 +52,16 @@ func Try(served *publication.Served, d *store.Draft) *Trial {
 	var err error
 	if t.After, err = served.Source.WithPolicy(file.Path, file.Text).Compile(d.ID); err != nil {
 		t.fail("compile", "COMPILE_ERROR", err)
+		return t
+	}
+	// A stored publication compiles with these, but the project would not load once the draft was pulled.
+	for _, mistake := range t.After.Publication.Misspellings(true) {
+		if t.line(mistake) > 0 {
+			t.fail("compile", "COMPILE_ERROR", mistake)
+		}
+	}
+	if len(t.faults) > 0 {
+		t.After = nil
 	}
 	return t
 }
