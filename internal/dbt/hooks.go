@@ -61,6 +61,7 @@ func (b *builder) applyHooks() {
 }
 
 func (w write) apply(owner *Node) {
+	w.to.changed = true
 	if w.to.Kind == reader.Table {
 		w.to.Temporary = w.temporary && (w.to.Temporary || w.to.Owner == nil)
 		w.to.Owner, owner.written = cmp.Or(w.to.Owner, owner), append(owner.written, w.to)

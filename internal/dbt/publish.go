@@ -18,6 +18,8 @@ type Publishing struct {
 	Class func(table, column string) string
 	// NotSensitive is the class of a column that is marked as harmless, so that nothing is guessed about it.
 	NotSensitive string
+	// Scans asks which rows each model takes, which only row filters and consent rules need. Its SQL is then resolved again.
+	Scans bool
 }
 
 // Tables returns the graph as catalog tables, with the origin of every derived column.
@@ -26,7 +28,17 @@ func (g *Graph) Tables(p Publishing) []*resolve.Table {
 		return n.same != nil || n.Kind == reader.Operation || n.Kind == reader.Table && n.Owner == nil
 	})
 	tables := make([]*resolve.Table, len(nodes))
-	parallel.Each(len(nodes), func(i int) { tables[i] = nodes[i].table(p) })
+	parallel.Each(len(nodes), func(i int) {
+		n := nodes[i]
+		tables[i] = n.table(p)
+		switch {
+		case n.changed: // it may have rows that its SQL does not give
+		case !n.Derived() && n.base != nil:
+			tables[i].Scans = n.base.Scans
+		case p.Scans && n.Derived() && n.Unknown == nil:
+			tables[i].Scans = n.scans()
+		}
+	})
 	for i, n := range nodes {
 		if n.Pointer == "" {
 			continue
@@ -41,6 +53,7 @@ func (g *Graph) Tables(p Publishing) []*resolve.Table {
 // pointerTo returns the view that shows a table under another name.
 func pointerTo(t *resolve.Table, name string) *resolve.Table {
 	view := &resolve.Table{Database: t.Database, Schema: t.Schema, Name: name, Derived: true, Model: true, Partial: t.Partial}
+	view.Scans = []resolve.Scan{{Table: t.Ref(""), RowWise: true}}
 	for _, c := range t.Columns {
 		view.Columns = append(view.Columns, resolve.Column{Name: c.Name, Type: c.Type, Origins: []resolve.Origin{{Ref: t.Ref(c.Name)}}})
 	}

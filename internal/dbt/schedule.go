@@ -26,6 +26,7 @@ type schedule struct {
 	reads       []*Node       // the parents whose rows its SQL reads
 	alsoIs      []*Node       // the nodes that a source is, under an alias of either
 	excused     *reader.Fault // a column that one branch names and nothing has, unless a hook adds it
+	changed     bool          // a hook writes to it
 	grown       bool          // a hook adds a column
 	written     []*Node       // the tables that its hooks write
 	twins       []*Node       // the sources that name its relation

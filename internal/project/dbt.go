@@ -14,6 +14,7 @@ import (
 	"github.com/govlint/govlint/internal/classify"
 	"github.com/govlint/govlint/internal/dbt"
 	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/evaluator"
 	"github.com/govlint/govlint/internal/source"
 )
 
@@ -91,17 +92,24 @@ func (l *loader) loadDBT() (err error) {
 			l.doubtful = append(l.doubtful, catalogfile.Class{Name: mark.Class, At: l.configDoc.Position("dbt", "marks", strconv.Itoa(i), "class")})
 		}
 	}
-	for _, t := range l.DBT.Tables(dbt.Publishing{Accepted: l.acceptedMasks(), Class: personalClass, NotSensitive: notSensitive}) {
+	policies := l.peekAtPolicies()
+	publishing := dbt.Publishing{Accepted: acceptedMasks(policies), Class: personalClass, NotSensitive: notSensitive, Scans: evaluator.HasProvableRule(policies)}
+	for _, t := range l.DBT.Tables(publishing) {
 		l.Catalog.Add(t)
 	}
 	return nil
 }
 
-// acceptedMasks lists what the policies accept as masks. Their mistakes are reported when they are loaded.
-func (l *loader) acceptedMasks() (names []string) {
+// peekAtPolicies returns the policies that parse. Their mistakes are reported when they are loaded.
+func (l *loader) peekAtPolicies() []*evaluator.Policy {
 	read, _ := l.policyFiles()
 	policies, _ := parsePolicies(read.files)
-	for _, p := range slices.Concat(policies...) {
+	return slices.Concat(policies...)
+}
+
+// acceptedMasks lists what the policies accept as masks.
+func acceptedMasks(policies []*evaluator.Policy) (names []string) {
+	for _, p := range policies {
 		if mask := p.Masking(); mask != nil {
 			for _, name := range mask.SatisfiedBy {
 				names = append(names, strings.ToLower(name))
