@@ -281,7 +281,7 @@ func isPlainStar(root syntax.Stmt) bool {
 	}
 	star, isStar := block.Items[0].Expr.(*syntax.Star)
 	table, isTable := block.From[0].(*syntax.TableName)
-	if !isStar || !isTable || star.Each || star.Like != nil || len(table.Alias.Columns) > 0 {
+	if !isStar || !isTable || star.Each || star.Like != nil || len(star.Exclude) > 0 || len(table.Alias.Columns) > 0 {
 		return false
 	}
 	byName := func(e syntax.Expr) bool {

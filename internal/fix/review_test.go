@@ -104,6 +104,7 @@ func TestLaterStatements(t *testing.T) {
 		{pg, makeTable + "INSERT INTO t VALUES (1, 'a')", "", "held: line 2 uses t"},
 		{pg, makeTable + "INSERT INTO archive SELECT * FROM t", "", "held: line 2 uses t"},
 		{pg, makeTable + "SELECT 1 FROM t WHERE email = 'a'", "", "held: line 2 names the column"},
+		{"duckdb", makeTable + "SELECT * EXCLUDE (id) FROM t", "", "held: line 2 uses t"},
 		{pg, "SELECT id, unnest(string_to_array(email, '@')) FROM people", "", "held: unnest"},
 		{pg, "SELECT id, email || $1 FROM people WHERE id = $2", "", "held: parameters"},
 		{"duckdb", "SELECT id, email, city FROM people UNION ALL BY NAME SELECT 'a' AS email, 'b' AS city, 1 AS id", "", "none: "},
