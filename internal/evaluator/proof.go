@@ -90,8 +90,9 @@ func (d demand) predicates(table *resolve.Table) []string {
 
 // A filter is a demand as it reads on one table, or the reason why no query can prove it.
 type filter struct {
-	condition resolve.Condition
-	err       error
+	// Any one of the choices is enough.
+	choices []resolve.Condition
+	err     error
 }
 
 type filterKey struct {
@@ -116,10 +117,7 @@ func (p *Publication) filterOn(table *resolve.Table, d demand, written parser.Di
 			f.err = err
 			break
 		}
-		f.condition.Any = append(f.condition.Any, choice)
-	}
-	if len(f.condition.Any) == 1 {
-		f.condition = f.condition.Any[0]
+		f.choices = append(f.choices, choice)
 	}
 	if p.Catalog().Table(table.Ref("")) == table { // each statement has its own copy of any other
 		p.filters.Store(key, f)
@@ -128,7 +126,16 @@ func (p *Publication) filterOn(table *resolve.Table, d demand, written parser.Di
 }
 
 func (f *filter) metBy(where *resolve.Condition) bool {
-	return f.err == nil && where.Implies(&f.condition)
+	return f.err == nil && where.Implies(&resolve.Condition{Any: f.choices})
+}
+
+func (f *filter) restatedBy(where *resolve.Condition) (places []parser.Span) {
+	for i := range f.choices {
+		if f.err == nil && where.Implies(&f.choices[i]) {
+			places = append(places, where.Restating(&f.choices[i])...)
+		}
+	}
+	return places
 }
 
 // rowFilter lifts a row filter that the warehouse applies, or that the query proves for each mention of the table.
@@ -215,9 +222,7 @@ func (c *call) restated(s *resolve.Statement) (places []parser.Span) {
 				continue
 			}
 			for _, d := range c.demands(in) {
-				if f := c.pub.filterOn(access.Table, d, s.Dialect); f.metBy(&access.Where) {
-					places = append(places, access.Where.Restating(&f.condition)...)
-				}
+				places = append(places, c.pub.filterOn(access.Table, d, s.Dialect).restatedBy(&access.Where)...)
 			}
 		}
 	}

@@ -165,6 +165,8 @@ func TestConsentIsProvedThroughViews(t *testing.T) {
 	verdicts(t, club(t, "selector: {columns: [members.email]}, "+consent("basisColumn: agreed")), ads, "pass SELECT count(*) FROM members; SELECT email FROM members WHERE agreed")
 	verdicts(t, club(t, "selector: {taxonomyTypes: [pii]}, "+consent("basisColumn: agreed")), ads,
 		"pass SELECT home_phone FROM unlisted WHERE agreed\nfail SELECT home_phone FROM unlisted")
+	verdicts(t, club(t, members+consent("basisColumn: agreed"), "selector: {columns: [members.agreed]}, accessControl: {masking: {type: full}}"), ads,
+		"pass SELECT id FROM members WHERE agreed\nfail SELECT agreed FROM members WHERE agreed")
 	verdicts(t, club(t, members+consent("basisColumn: agreed_at")), ads, "pass SELECT id FROM members WHERE agreed_at IS NOT NULL\nfail SELECT id FROM members WHERE agreed_at IS NULL")
 	verdicts(t, club(t, members+consent("basisColumn: state, expression: state = 'given'")), ads, "pass SELECT id FROM members WHERE state = 'given'\nfail SELECT id FROM members WHERE state = 'Y'")
 }
