@@ -44,7 +44,7 @@ func TestDBTModelsProveConsent(t *testing.T) {
 		stg + " where opted_in union all select email from {{ source('raw', 'users') }}":                                  false,
 		`{{ config(post_hook="insert into {{ this }} select contact from {{ ref('stg') }}") }}` + stg + " where opted_in": false,
 	} {
-		files := append(txtar.Parse([]byte(consentProject)).Files, txtar.File{Name: "models/marts/m.sql", Data: []byte(sql)})
+		files := txtar.Parse([]byte(consentProject + "-- models/marts/m.sql --\n" + sql)).Files
 		found := strings.Join(dbtFindings(checkDBT(t, files)), "\n")
 		if proved && found != "" || !proved && !strings.Contains(found, "fail condition-unmet") {
 			t.Errorf("%s:\n%s", sql, found)

@@ -2,6 +2,7 @@ package resolve_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -213,7 +214,7 @@ func TestProvingAFilter(t *testing.T) {
 		for line := range strings.SplitSeq(strings.TrimSpace(lines), "\n") {
 			head, sql, _ := strings.Cut(line, " ")
 			first, _, _ := strings.Cut(sql, " ")
-			if !strings.Contains(" SELECT WITH FROM UPDATE DELETE INSERT MERGE DECLARE CREATE ALTER SET UNLOAD ", " "+first+" ") {
+			if !slices.Contains(strings.Fields("SELECT WITH FROM UPDATE DELETE INSERT MERGE DECLARE CREATE ALTER SET UNLOAD"), first) {
 				sql = "SELECT size FROM lockers l WHERE " + sql
 			}
 			for _, dialect := range parser.Dialects() {

@@ -99,7 +99,7 @@ func (s *speller) join(whole syntax.Span) {
 		}
 		from = p.span.End
 	}
-	s.phrase.text = strings.Join(s.appendWords(words, from, whole.End), " ")
+	s.text = strings.Join(s.appendWords(words, from, whole.End), " ")
 }
 
 // appendWords leaves out AS, and the parentheses of current_user().

@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -226,13 +227,22 @@ func (c *call) restated(s *resolve.Statement) (places []parser.Span) {
 			}
 		}
 	}
-	return places
+	// A test in another's subquery adds nothing to it. Without those, the places do not overlap.
+	slices.SortFunc(places, func(a, b parser.Span) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })
+	var outermost []parser.Span
+	for _, place := range places {
+		if len(outermost) == 0 || outermost[len(outermost)-1].End < place.End {
+			outermost = append(outermost, place)
+		}
+	}
+	return outermost
 }
 
-// within reports whether all of some spans lie inside the places.
+// within reports whether all of some spans lie inside the places, which are in order.
 func within(places []parser.Span, span parser.Span, more ...parser.Span) bool {
 	outside := func(s parser.Span) bool {
-		return !slices.ContainsFunc(places, func(p parser.Span) bool { return p.Start <= s.Start && s.End <= p.End })
+		i, _ := slices.BinarySearchFunc(places, s.End, func(p parser.Span, end int32) int { return cmp.Compare(p.End, end) })
+		return i == len(places) || s.Start < places[i].Start
 	}
 	return !outside(span) && !slices.ContainsFunc(more, outside)
 }

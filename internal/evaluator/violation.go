@@ -92,13 +92,14 @@ func (t *TableResult) ungoverned() Violation {
 		Message: "no policy governs table " + t.Table.Name, Label: "no rules",
 		Help: "select it in a policy; one with only a classification marks it as reviewed",
 	}
-	if t.gap == codeLapsed {
+	switch {
+	case t.gap == codeLapsed:
 		v.Message, v.Label = "the rules for table "+t.Table.Name+" are not in force", "no rules in force"
 		v.Help = "check the validity dates of its policies"
-	} else if len(t.rows.Namesakes) > 0 {
+	case len(t.rows.Namesakes) > 0:
 		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes[0].Ref(""))
 		v.Label, v.Help = "held to that table's rules", "check the name, or add the table to the catalog and select it in a policy"
-	} else if t.Table.Unlisted {
+	case t.Table.Unlisted:
 		v.Label, v.Help = "not in the catalog", "check the name, or add the table to the catalog and select it in a policy"
 	}
 	return v
