@@ -21,6 +21,8 @@ type analysis struct {
 	// extras are names that the code uses and an open relation may have. They are listed as its
 	// columns, so that a macro which picks columns by name treats them as it would in the warehouse.
 	extras []string
+	// asked are the extras that the template itself looked for, and absent those of them that are left out for now.
+	asked, absent []string
 	// samples are values that its queries must return, for the columns that the code reads to exist.
 	samples []string
 	// aligned is the one list of names that all opened relations get, when a set operation matches them by position.
@@ -116,6 +118,7 @@ func (a *analysis) analyseCode() {
 		if a.going() && len(n.Columns) == 0 {
 			a.fault = n.noQuery()
 		}
+		a.addWithoutExtras(seen)
 		if a.going() {
 			a.addSupposed(met, seen)
 		}
@@ -158,12 +161,30 @@ func (a *analysis) admit(v *compile.Variant) bool {
 		}
 	}
 	for _, name := range v.Mentioned {
+		before := len(a.extras)
 		a.addExtra(name)
+		a.asked = append(a.asked, a.extras[before:]...)
 	}
 	if a.going() {
 		a.fault = v.Fault
 	}
 	return a.going()
+}
+
+// addWithoutExtras adds what the code gives if the names that it looks for among an open relation's columns are not there.
+func (a *analysis) addWithoutExtras(seen map[string]bool) {
+	const few = 4
+	choices := [][]string{a.asked}
+	if len(a.asked) > 1 && len(a.asked) <= few {
+		choices = slices.AppendSeq(choices, slices.Chunk(a.asked, 1))
+	}
+	for _, absent := range choices {
+		a.absent = absent
+		if len(a.absent) > 0 && a.going() {
+			a.addVariants(a.node.Supposed, seen)
+		}
+	}
+	a.absent = nil
 }
 
 func (a *analysis) addExtra(name string) {

@@ -183,6 +183,6 @@ func (b *builder) redact(f *reader.Fault) {
 				}
 			}
 		}
-		*text = strings.NewReplacer(compile.TargetDatabase+".", "", compile.TargetSchema+".", "", compile.TargetSchema+"_", "").Replace(patternOf(*text))
+		*text = strings.NewReplacer(compile.TargetDatabase+".", "", compile.TargetSchema+".", "", compile.TargetSchema+"_", "", compile.EphemeralPrefix, "").Replace(patternOf(*text))
 	}
 }

@@ -19,6 +19,10 @@ func (a *analysis) addVariants(given compile.Suppositions, seen map[string]bool)
 	n := a.node
 	met = a.compiler.Render(n.Node, n.Code, given, a, func(v *compile.Variant) bool {
 		doubtful = doubtful || strings.Contains(v.Text, jinja.UnknownText) || strings.Contains(v.When, "var(")
+		if a.absent != nil {
+			v.Unlikely = true
+			v.When = strings.TrimSuffix("a source has no column "+a.absent[0]+" and "+v.When, " and ")
+		}
 		key := strings.Join(append([]string{v.Text}, v.Queries...), ";")
 		if a.admit(v) && !seen[key] {
 			seen[key] = true
@@ -26,6 +30,9 @@ func (a *analysis) addVariants(given compile.Suppositions, seen map[string]bool)
 		}
 		if a.supposing {
 			a.setAside(v)
+		} else if a.absent != nil && a.fault != nil && (a.fault.Raised || n.failedInSQL) { // dbt could not build it without them
+			a.fault = nil
+			n.failedInSQL = false
 		}
 		return a.going()
 	})

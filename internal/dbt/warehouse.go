@@ -73,7 +73,7 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 		columns, listed = nil, map[string]bool{}
 	}
 	for _, name := range slices.Concat(a.aligned, a.extras) {
-		if key := strings.ToLower(name); !listed[key] {
+		if key := strings.ToLower(name); !listed[key] && !slices.Contains(a.absent, name) {
 			column := reader.Column{Name: strings.ReplaceAll(name, "*", jinja.UnknownText)}
 			if c := n.Column(name); c != nil {
 				column.Type = c.Type

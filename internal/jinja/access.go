@@ -132,7 +132,7 @@ func (s *State) lookupItem(v, key Value) (Value, bool) {
 		return s.useUndefined(v), true
 	}
 	if u, ok := key.(*Unknown); ok {
-		return &Unknown{Name: "[" + u.derive("]").Name}, true
+		return s.Opaque("["+u.derive("]").Name, v), true
 	}
 	if o, ok := v.(*Object); ok && o.Item != nil {
 		found := o.Item(s, key)
@@ -213,7 +213,7 @@ func (s *State) sliceText(text string, from, to, by Value) string {
 	runes := []rune(text)
 	r := s.sliceRange(len(runes), from, to, by)
 	if holdsUnknown(text) && placeholderIn(text) == "" && (r.step != 1 || splitsPlaceholder(runes, r.start) || splitsPlaceholder(runes, r.stop)) {
-		return UnknownText
+		return Placeholder(text)
 	}
 	return Uncut(text, string(pick(runes, r)))
 }

@@ -114,7 +114,9 @@ func (s *State) Call(f Value, a Args) Value {
 	case *cursor:
 		return f.recurse(s, a)
 	case *Unknown:
-		return f.guessing(s, s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
+		result := f.guessing(s, s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
+		result.takeIn(s, a)
+		return result
 	case Undefined:
 		return s.useUndefined(f)
 	}

@@ -224,6 +224,10 @@ func (s *State) contains(container, v Value) bool {
 		if c.part == keysPart {
 			return s.contains(c.dict, v)
 		}
+	case *Object:
+		if c.Mapping && u == nil {
+			return s.isDefined(s.item(c, v))
+		}
 	case encoded:
 		s.unsupported("searching bytes")
 	}

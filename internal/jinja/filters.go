@@ -42,6 +42,7 @@ func (s *State) filter(name string, f filterFunc, v Value, a Args) Value {
 		return u.derive(suffix)
 	}
 	d := u.guessing(s, suffix, func(guess Value) Value { return guessOf(f(s, guess, a)) })
+	d.takeIn(s, a)
 	d.filled = u.filled && slices.Contains([]string{"lower", "upper", "string", "length", "count"}, name)
 	d.counted = d.counted || d.filled && isNumber(d.Guess)
 	return d
@@ -163,7 +164,7 @@ func valueFilter(name string) filterFunc {
 	switch name {
 	case "default", "d":
 		return func(s *State, v Value, a Args) Value {
-			if !Defined(v) || s.Truth(a.Get(1, "boolean")) && !s.Truth(v) {
+			if !s.isDefined(v) || s.Truth(a.Get(1, "boolean")) && !s.Truth(v) {
 				return a.Or(0, "default_value", "")
 			}
 			return v
@@ -206,7 +207,7 @@ func valueFilter(name string) filterFunc {
 			return ok && !l.tuple
 		}
 	case "random":
-		return func(*State, Value, Args) Value { return &Unknown{Name: "an item that is picked at random"} }
+		return func(s *State, v Value, _ Args) Value { return s.Opaque("an item that is picked at random", v) }
 	case "filesizeformat", "striptags", "urlize", "wordwrap", "xmlattr": // for web pages
 		return func(s *State, _ Value, _ Args) Value {
 			s.unsupported("the filter " + name)
@@ -323,7 +324,7 @@ func pprint(s *State, v Value, _ Args) Value {
 	text := s.Text(Repr(v))
 	_, isText := AsString(v)
 	if utf8.RuneCountInString(text) > width || !isText && strings.Contains(text, "...") {
-		return &Unknown{Name: "the layout of pprint"}
+		return s.Opaque("the layout of pprint", v)
 	}
 	return Repr(s.withSortedKeys(v))
 }

@@ -215,10 +215,32 @@ func TestPositionsInAPartlyKnownListDropNothing(t *testing.T) {
 	}
 }
 
+func TestIndexedRowsAreUsedUpAsAGeneratorIs(t *testing.T) {
+	tmpl, err := Parse(`{% set models = nodes.values() | selectattr('kind', 'eq', 'k1') %}{% set some = models | selectattr('name', '==', 'n4') %}` +
+		`{{ (some | first).id }} {{ (models | first).id }} {{ some | map(attribute='id') | list }} {{ models | list }}` +
+		`{{ nodes.values() | selectattr('name', 'equalto', 'none') | list }}{{ nodes.values() | rejectattr('kind', 'eq', 'k1') | list | length }}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, frozen := range []bool{false, true} {
+		nodes := &Dict{}
+		for i := range 2 * smallDict {
+			nodes.Set(i, NewDict("id", i, "kind", "k"+Str(i%3), "name", "n"+Str(i%10)))
+		}
+		if frozen {
+			Freeze(nodes)
+		}
+		out, err := tmpl.Render(func(*State, string) Value { return nodes }, nil)
+		if want := "4 7 [34, 64, 94] [][]64"; err != nil || out.Text != want {
+			t.Errorf("frozen %v: got %q, %v; want %q", frozen, out.Text, err, want)
+		}
+	}
+}
+
 func TestBlocks(t *testing.T) {
-	const src = "{# {% macro no() %} #}{%- macro a(x) -%}A{% macro inner() %}{% endmacro %}{%- endmacro %}\n{% macro b() %}{{ ! }}{% endmacro %}"
+	const src = "{# {% macro no() %} #}{%- macro a(x) -%}A{% macro inner() %}{% endmacro %}{%- endmacro %}\n{% macro b() %}{{ '{%' ! }}{% endmacro %}"
 	blocks := Blocks(src, "macro")
-	if len(blocks) != 2 || blocks[0].Name != "a" || src[blocks[1].Body.Start:blocks[1].Body.End] != "{{ ! }}" {
+	if len(blocks) != 2 || blocks[0].Name != "a" || src[blocks[1].Body.Start:blocks[1].Body.End] != "{{ '{%' ! }}" {
 		t.Fatalf("got %+v", blocks)
 	}
 	if m, err := ParseMacro(src[blocks[0].Whole.Start:blocks[0].Whole.End]); err != nil || m.Name != "a" {

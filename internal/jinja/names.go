@@ -82,6 +82,25 @@ func (s *State) onName(method textMethod, name, text, p string, a Args) Value {
 
 var unknownWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + UnknownPrefix + `[a-z]{5}`) })
 
+// Placeholder returns the word in a text that stands for the most telling unknown, or "". That of a value
+// with an origin, such as a query's result, comes first, and Harmless last.
+func Placeholder(text string) (word string) {
+	if !holdsUnknown(text) {
+		return ""
+	}
+	for _, found := range unknownWords().FindAllString(text, -1) {
+		if found = strings.ToLower(found); word == "" || word == Harmless || word == UnknownText && found != Harmless {
+			word = found
+		}
+	}
+	return word
+}
+
+// Opaque returns an unknown that is made, in some way, from v.
+func (s *State) Opaque(name string, v Value) *Unknown {
+	return &Unknown{Name: name, Text: Placeholder(s.Text(v))}
+}
+
 // splitsPlaceholder reports whether a position falls inside the text of an unknown.
 func splitsPlaceholder(text []rune, at int) bool {
 	reach := len(UnknownText) - 1

@@ -9,7 +9,7 @@ func (s *State) predicate(name string, v Value, a Args) bool {
 		return s.compare(op, v, a.Get(0, "seq"))
 	}
 	if name == "defined" || name == "undefined" {
-		return Defined(v) == (name == "defined")
+		return s.isDefined(v) == (name == "defined")
 	}
 	u, unknown := v.(*Unknown)
 	if holds, ok := hasType(name, guessOf(v)); ok {
@@ -27,6 +27,13 @@ func (s *State) predicate(name string, v Value, a Args) bool {
 		return s.Decide(u.Name+" is "+name+a.String(), guess != false)
 	}
 	return test(s, v, a)
+}
+
+func (s *State) isDefined(v Value) bool {
+	if u, ok := v.(*Unknown); ok && u.Optional {
+		return s.Decide(u.Name+" is defined", true)
+	}
+	return Defined(v)
 }
 
 func comparisonNamed(name string) string {

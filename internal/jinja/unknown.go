@@ -3,6 +3,7 @@ package jinja
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -35,6 +36,8 @@ type Unknown struct {
 	Samples []string
 	// Among, unless empty, lists all that the value can be.
 	Among []Value
+	// Optional is set when the value may not be defined at all.
+	Optional bool
 	// Shown, unless nil, is called when the guess, or one made from it, is used as if it were known.
 	Shown func()
 	// filled is set on a value that is known to be true: a text that is not empty, or a number above zero.
@@ -63,6 +66,22 @@ func (u *Unknown) text() string {
 // derive returns the unknown that an operation, written as suffix, makes of u.
 func (u *Unknown) derive(suffix string) *Unknown {
 	return &Unknown{Name: shortened(u.Name + suffix), Text: u.Text, Samples: u.Samples, Shown: u.Shown, counted: u.counted}
+}
+
+// takeIn makes u print as an argument that went into it does, if that one has an origin and u has none.
+func (u *Unknown) takeIn(s *State, a Args) {
+	if u.Text != "" && u.Text != Harmless && u.Text != UnknownText {
+		return
+	}
+	given := a.Positional
+	if a.Named != nil {
+		given = slices.Concat(given, a.Named.values)
+	}
+	for _, v := range given {
+		if word := Placeholder(s.Text(guessOf(v))); word != "" && word != Harmless && word != UnknownText {
+			u.Text = word
+		}
+	}
 }
 
 const longestName = 200
@@ -127,6 +146,7 @@ func (s *State) Given(u *Unknown, operation string, apply func() Value) Value {
 // combine returns the unknown that an operator gives, when u is one of its operands.
 func (u *Unknown) combine(s *State, a Value, op string, b Value) *Unknown {
 	result := &Unknown{Name: shortened(s.Text(label(a) + " " + op + " " + label(b))), Text: u.Text, Shown: u.Shown, counted: u.counted}
+	result.takeIn(s, Args{Positional: []Value{a, b}})
 	if other, ok := b.(*Unknown); ok && other != u && other.Shown != nil {
 		result.Shown = sync.OnceFunc(func() {
 			u.show()
@@ -235,7 +255,7 @@ func (s *State) differentStringsEqual(a, b string) bool {
 		s.mention(b)
 	case isOthers(b):
 		s.mention(a)
-	case a != "" && b != "" && (holdsUnknown(a) || holdsUnknown(b)):
+	case a != "" && b != "" && (holdsUnknown(a) || holdsUnknown(b) || listsOthers(a) != listsOthers(b) && strings.Contains(a+b, ",")):
 		return s.Decide("a computed text has the expected value", false)
 	case standsForName(a) != standsForName(b) && isName(a) && isName(b):
 		return s.Decide(strings.ToLower(min(a, b)+" is "+max(a, b)), false)
@@ -260,6 +280,8 @@ func standsForName(text string) bool {
 func (s *State) mayHold(name, word string) bool {
 	return standsForName(name) && isName(word) && !standsForName(word) && s.Decide(strings.ToLower(name+" holds "+word), false)
 }
+
+func listsOthers(text string) bool { return strings.Contains(strings.ToLower(text), Others) }
 
 func isOthers(text string) bool { return len(text) == len(Others) && strings.EqualFold(text, Others) }
 

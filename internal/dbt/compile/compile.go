@@ -42,11 +42,11 @@ type Compiler struct {
 	Nodes    []*Node
 	Disabled []*Node
 
-	byName    map[reference][]*Node // by source and name alone
-	byID      map[string]*Node
-	templates sync.Map // text to func() (*jinja.Template, error)
-	library   library.Library
-	graph     func() jinja.Value
+	byName                map[reference][]*Node // by source and name alone
+	byID                  map[string]*Node
+	templates             sync.Map // text to func() (*jinja.Template, error)
+	library               library.Library
+	graph, graphWithTests func() jinja.Value
 	// switchedOn are the nodes that have Supposed set.
 	switchedOn []*Node
 
@@ -106,6 +106,7 @@ func text(v jinja.Value) string {
 func New(project *reader.Project, opts Options) *Compiler {
 	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
 	c.graph = sync.OnceValue(c.buildGraph)
+	c.graphWithTests = sync.OnceValue(c.withTests)
 	c.prepareNaming()
 	written := c.withNames()
 	all, switchedOn := make([]*Node, len(written)), make([]*Node, len(written))
@@ -269,7 +270,8 @@ func (c *Compiler) template(source string) (*jinja.Template, error) {
 // For returns a compiler that renders the same nodes for another adapter.
 func (c *Compiler) For(adapter string) *Compiler {
 	other := &Compiler{
-		Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID, graph: c.graph, switchedOn: c.switchedOn,
+		Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID,
+		graph: c.graph, graphWithTests: c.graphWithTests, switchedOn: c.switchedOn,
 	}
 	other.opts.Adapter = adapter
 	other.prepareNaming()

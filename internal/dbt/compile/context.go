@@ -156,7 +156,7 @@ func (r *run) builtin(s *state, name string) value {
 		if r.warehouse == nil {
 			return jinja.NewDict("nodes", &jinja.Dict{}, "sources", &jinja.Dict{})
 		}
-		graph, _ := r.shared(s, r.graph()).(*jinja.Dict)
+		graph, _ := r.shared(s, r.graphFor()).(*jinja.Dict)
 		return graph.Clone() // packages keep their caches in it
 	case "render":
 		return function(func(s *state, a args) value { return r.expand(s, a.Get(0, ""), false) })

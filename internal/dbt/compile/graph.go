@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func (c *Compiler) buildGraph() value {
 	for _, n := range c.Nodes {
 		switch {
 		case n.Supposed != nil, n.Kind == reader.Export:
-		case n.Kind == reader.Test: // macros expect fields of a test that nodeValue lacks
+		case n.Kind == reader.Test: // withTests has those
 		case n.Kind == reader.Source:
 			sources.Set(n.ID, n.value())
 		default:
@@ -38,6 +39,49 @@ func (c *Compiler) buildGraph() value {
 	return jinja.Freeze(graph)
 }
 
+// withTests returns the graph with the generic tests among its nodes. They are many, and few templates look at them.
+func (c *Compiler) withTests() value {
+	graph, _ := c.graph().(*jinja.Dict)
+	graph = graph.Clone()
+	nodes, _ := graph.Get("nodes").(*jinja.Dict)
+	nodes = nodes.Clone()
+	for _, tested := range c.Nodes {
+		for _, test := range tested.Tests() {
+			test.ID = fmt.Sprintf("test.%s.%s.%d", test.Package.Name, test.Name, nodes.Len())
+			nodes.Set(test.ID, c.testValue(test, tested))
+		}
+	}
+	graph.Set("nodes", nodes)
+	return jinja.Freeze(graph)
+}
+
+func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
+	n := &Node{Node: test, Needs: []*Node{tested}, Relation: Relation{Database: c.database(), Schema: c.schema(), Identifier: test.Name}}
+	fields := nodeValue(c, n, test.Entry.Map("config").Dict)
+	var namespace, attached value
+	pkg, name, _ := strings.Cut(test.Generic.Macro, "test_")
+	if pkg != "" {
+		namespace = strings.TrimSuffix(pkg, ".")
+	}
+	if tested.Kind != reader.Source {
+		attached = tested.ID
+	}
+	fields.Update(jinja.NewDict("column_name", test.Generic.Args.Get("column_name"), "attached_node", attached,
+		"test_metadata", jinja.NewDict("name", name, "kwargs", test.Generic.Args, "namespace", namespace)))
+	return fields
+}
+
+// graphFor returns the variable graph. It has tests only for a model whose code, or a macro that it has called, speaks of them.
+func (r *run) graphFor() value {
+	speaksOfTests := func(file *reader.File) bool {
+		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool { return strings.Contains(file.Text, word) })
+	}
+	if r.node != nil && r.code == r.node.Code && (speaksOfTests(r.node.At.File) || slices.ContainsFunc(r.files, speaksOfTests)) {
+		return r.graphWithTests()
+	}
+	return r.graph()
+}
+
 // nodeValue returns a node as the manifest has it.
 func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
 	config := withDefaults(n, settings)
@@ -46,7 +90,7 @@ func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
 		"database", n.Relation.Database, "schema", n.Relation.Schema, "name", n.Name, "resource_type", string(n.Kind),
 		"package_name", n.Package.Name, "path", file, "original_file_path", file, "unique_id", n.ID, "fqn", jinja.Strings(n.FQN),
 		"relation_name", c.print(n.Relation), "config", config, "unrendered_config", settings.Clone(), "tags", config.Get("tags"), "meta", config.Get("meta"),
-		"columns", c.columnsValue(n), "description", description(n.Entry), "patch_path", nil, "created_at", harmless("created_at"),
+		"columns", c.columnsValue(n), "description", description(n.Entry), "patch_path", patchPath(n), "created_at", harmless("created_at"),
 	)
 	if n.Kind == reader.Source {
 		node.Update(sourceFields(n))
@@ -54,6 +98,15 @@ func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
 		node.Update(modelFields(n, config, file))
 	}
 	return node
+}
+
+// patchPath names the YAML file that describes a model, or is nil.
+func patchPath(n *Node) value {
+	file := n.Entry.Place().File
+	if file == nil || n.Kind == reader.Source {
+		return nil
+	}
+	return n.Package.Name + "://" + strings.TrimPrefix(file.Path, n.Package.Dir+"/")
 }
 
 func sourceFields(n *Node) *jinja.Dict {

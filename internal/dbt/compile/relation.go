@@ -20,10 +20,13 @@ func newRelation(database, schema, identifier string) Relation {
 	return Relation{bare(database), bare(schema), bare(identifier), bare(identifier) != identifier}
 }
 
+// EphemeralPrefix begins the name of the CTE that an ephemeral model becomes.
+const EphemeralPrefix = "__dbt__cte__"
+
 // Queried returns the name by which SQL reads a node. An ephemeral model has no relation of its own.
 func (n *Node) Queried() Relation {
 	if n.Materialized() == "ephemeral" {
-		return Relation{Database: n.Relation.Database, Schema: "dbt__cte__" + n.Package.Name, Identifier: n.Relation.Identifier}
+		return Relation{Database: n.Relation.Database, Schema: "dbt__cte__" + n.Package.Name, Identifier: EphemeralPrefix + n.Relation.Identifier}
 	}
 	return n.Relation
 }
@@ -93,8 +96,6 @@ func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 			return rel.Schema
 		case "identifier", "name", "table":
 			return rel.Identifier
-		case "metadata":
-			return jinja.NewDict("type", "Relation")
 		case "path":
 			return jinja.NewDict("database", rel.Database, "schema", rel.Schema, "identifier", rel.Identifier)
 		case "is_cte":
@@ -105,7 +106,18 @@ func (r *run) relationValue(rel Relation, n *Node) *jinja.Object {
 		return r.relationMethod(o, rel, attr)
 	}
 	o.Repr = "<Relation " + o.Text + ">"
-	o.Attr = func(s *state, attr string) value { return withGet(s, attr, lookup) }
+	byGet := func(s *state, key string) value {
+		if key == "metadata" { // which is no attribute
+			return jinja.NewDict("type", "Relation")
+		}
+		return lookup(s, key)
+	}
+	o.Attr = func(s *state, attr string) value {
+		if attr == "get" {
+			return withGet(s, attr, byGet)
+		}
+		return lookup(s, attr)
+	}
 	return o
 }
 

@@ -155,6 +155,6 @@ func (r *run) target() value {
 		case "profile_name":
 			return text(r.Packages[0].Settings.Get("profile"))
 		}
-		return harmless("target." + attr)
+		return &jinja.Unknown{Name: "target." + attr, Text: jinja.Harmless, Optional: true}
 	})
 }

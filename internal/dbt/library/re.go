@@ -155,7 +155,11 @@ func (p *pattern) call(s *state, name string, a args) value {
 		if name == "subn" {
 			return jinja.NewTuple(text, n)
 		}
-		return jinja.Uncut(subject, text)
+		text = jinja.Uncut(subject, text)
+		if lost := jinja.Placeholder(subject); lost != "" && !strings.Contains(strings.ToLower(text), lost) { // what it stands for may be left
+			text += lost
+		}
+		return text
 	}
 	subject := p.subject(s, s.Text(a.Get(0, "string")))
 	switch name {

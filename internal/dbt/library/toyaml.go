@@ -18,8 +18,8 @@ func toYAML(s *state, a args) value {
 	switch {
 	case w.impossible:
 		return a.Or(1, "default", nil)
-	case w.unknown:
-		return &jinja.Unknown{Name: "toyaml" + a.String()}
+	case w.unknown || jinja.Placeholder(text) != "":
+		return s.Opaque("toyaml"+a.String(), given)
 	case !isBlock(given) && !strings.ContainsAny(text[:1], "'[{"):
 		return text + "\n...\n"
 	}

@@ -49,23 +49,33 @@ func (r *reader) addTests(files []*found) {
 	}
 	count := map[string]int{}
 	for _, n := range tested {
-		whole := n.Entry
-		if n.Version != "" && whole.Get("data_tests") == nil && whole.Get("tests") == nil {
-			whole = n.Parent
-		}
-		for i, on := range append([]Entry{whole}, n.Docs...) {
-			for _, written := range Items(cmp.Or(on.Get("data_tests"), on.Get("tests"))) {
-				test := r.addGeneric(holders[on.doc.file], n, on, i > 0, written)
-				if count[test.ID]++; count[test.ID] > 1 { // they differ in their settings
-					test.ID += "." + strconv.Itoa(count[test.ID])
-				}
+		for _, test := range n.Tests() {
+			added := r.addNode(holders[test.At.File], Test, test.At, test.Name)
+			added.Generic, added.Entry = test.Generic, test.Entry
+			count[added.ID]++
+			if count[added.ID] > 1 { // they differ in their settings
+				added.ID += "." + strconv.Itoa(count[added.ID])
 			}
 		}
 	}
 }
 
-// addGeneric adds a test that is written on a node, or on one of its columns.
-func (r *reader) addGeneric(f *found, tested *Node, on Entry, isColumn bool, written jinja.Value) *Node {
+// Tests returns the generic tests that YAML applies to a node and its columns, as nodes that have no id yet.
+func (n *Node) Tests() (tests []*Node) {
+	whole := n.Entry
+	if n.Version != "" && whole.Get("data_tests") == nil && whole.Get("tests") == nil {
+		whole = n.Parent
+	}
+	for i, on := range append([]Entry{whole}, n.Docs...) {
+		for _, written := range Items(cmp.Or(on.Get("data_tests"), on.Get("tests"))) {
+			tests = append(tests, n.genericTest(on, i > 0, written))
+		}
+	}
+	return tests
+}
+
+// genericTest reads a test that is written on the node, or on one of its columns.
+func (n *Node) genericTest(on Entry, isColumn bool, written jinja.Value) *Node {
 	kind, given := splitTest(written)
 	g, config := &Generic{Macro: "test_" + kind, Args: &jinja.Dict{}}, given.Map("config").Clone()
 	if pkg, name, ok := strings.Cut(kind, "."); ok {
@@ -78,23 +88,24 @@ func (r *reader) addGeneric(f *found, tested *Node, on Entry, isColumn bool, wri
 			g.Args.Set(key, v)
 		}
 	}
-	if g.Args.Update(given.Map("arguments").Dict); isColumn {
+	g.Args.Update(given.Map("arguments").Dict)
+	if isColumn {
 		g.Args.Set("column_name", on.Text("name"))
 		g.Quoted = on.Get("quote") == true
 	}
 	name := given.Text("name")
 	if name == "" {
 		var alias string
-		if name, alias = testName(kind, tested, g.Args); config.Get("alias") == nil {
+		name, alias = testName(kind, n, g.Args)
+		if config.Get("alias") == nil {
 			config.Set("alias", alias)
 		}
 	}
-	g.Args.Set("model", "{{ get_where_subquery("+tested.reference()+") }}")
+	g.Args.Set("model", "{{ get_where_subquery("+n.reference()+") }}")
 	jinja.Freeze(g.Args)
-	n := r.addNode(f, Test, on.Place(), name)
-	n.Generic, n.Entry = g, Entry{Dict: jinja.NewDict("config", config), doc: on.doc}
-	jinja.Freeze(n.Entry.Dict)
-	return n
+	entry := Entry{Dict: jinja.NewDict("config", config), doc: on.doc}
+	jinja.Freeze(entry.Dict)
+	return &Node{Kind: Test, Name: name, Package: n.Package, At: on.Place(), Generic: g, Entry: entry}
 }
 
 // splitTest reads the three forms of a test: a word, a mapping with test_name, and a mapping under the test's name.
