@@ -138,7 +138,7 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 		d.record(result.Unchecked)
 		for _, v := range result.Violations() {
 			f := d.finding(&v, func(span parser.Span) report.Location { return d.locate(q.Place(span)) })
-			if q.Supposed() || v.Cause != nil && effective(v.Cause).Supposed {
+			if q.Supposed() || isSupposed(v) {
 				suppose(&f)
 			}
 			if !slices.ContainsFunc(j.findings, func(old Finding) bool { return old.Rule == f.Rule && old.Key == f.Key && old.Policy == f.Policy }) {
@@ -153,11 +153,8 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, inputs []*dbt.Node) {
 	f := d.faultFinding(fault, report.Note)
 	f.Message = prefix + f.Message
-	switch fault {
-	case j.node.HookFault:
+	if fault == j.node.HookFault {
 		f.Key.Use = "hook"
-	case j.node.SupposedFault:
-		f.Key.Use = "supposed"
 	}
 	supposed := fault == j.node.SupposedFault || j.node.Supposed != nil
 	origins := d.governedIn(inputs)
@@ -189,9 +186,24 @@ func (d *dbtRun) judgeFault(j *judgement, fault *reader.Fault, prefix string, in
 	j.findings = append(j.findings, f)
 }
 
+// supposedUse ends the key of a supposed finding, so that a baseline which accepts it does not accept the same leak in every run.
+const supposedUse = ":supposed"
+
+// isSupposed reports whether every read that breaks a rule is supposed.
+func isSupposed(v evaluator.Violation) bool {
+	if v.Cause == nil || !effective(v.Cause).Supposed {
+		return false
+	}
+	return v.Citation == nil || !slices.ContainsFunc(v.Citation.Causes, func(c evaluator.Cause) bool { return !c.Met && !effective(&c).Supposed })
+}
+
 // suppose makes a warning of a finding that only a run which changes a setting from its default has.
 func suppose(f *Finding) {
 	f.Supposed = true
+	f.Key.Use += supposedUse
+	for i := range f.Covers {
+		f.Covers[i].Use += supposedUse
+	}
 	if f.Severity == report.Fail {
 		f.Severity = report.Warn
 	}

@@ -185,7 +185,6 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 		f.Message += " when " + strings.Join(conditions, " and ")
 	}
 	if l.supposed {
-		suppose(&f)
 		f.Help += "; if no run does that, set the variable in dbt_project.yml, or the target or environment under dbt in govlint.yaml"
 	}
 	if f.Label != "" && l.Citation != nil {
@@ -198,6 +197,9 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 		for _, c := range n.Columns {
 			f.Covers = append(f.Covers, report.Key{Node: n.ID, Column: strings.ToLower(c.Name), Use: resolve.UseOutput.String()})
 		}
+	}
+	if l.supposed {
+		suppose(&f)
 	}
 	return f
 }
@@ -214,6 +216,9 @@ func (d *dbtRun) follower(l *leak) report.Follower {
 		if leader.Cause.Origin != nil {
 			key.Origin = keyName(originOf(&leader.Violation))
 		}
+	}
+	if leader.supposed {
+		key.Use += supposedUse
 	}
 	return report.Follower{Finding: d.leakFinding(l), Leader: key}
 }

@@ -101,6 +101,21 @@ func TestDBTLeaksOfOtherRunsWarn(t *testing.T) {
 	})
 }
 
+func TestASupposedLeakHasAKeyOfItsOwn(t *testing.T) {
+	keys := map[string]bool{}
+	for _, hidden := range []string{"true", "false"} {
+		model := "select {{ 'id' if var('hide', " + hidden + ") else 'contact' }} as c from {{ ref('stg') }}"
+		for _, file := range checkDBT(t, []txtar.File{{Name: "models/marts/m.sql", Data: []byte(model)}}).Files {
+			for _, f := range file.Findings {
+				keys[fmt.Sprint(f.Key)] = true
+			}
+		}
+	}
+	if len(keys) != 2 {
+		t.Errorf("got the keys %v", keys)
+	}
+}
+
 func TestAnAudienceThatSelectsNoModelStopsTheRun(t *testing.T) {
 	for selector, want := range map[string]string{
 		"paths: [models/mart]":                        `did you mean "models/marts"`,

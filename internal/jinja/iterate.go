@@ -76,6 +76,8 @@ func (s *State) Iter(v Value) Next {
 		return (&view{v, keysPart}).walk()
 	case *view:
 		return v.walk()
+	case intRange:
+		return v.walk()
 	}
 	return walkList(NewList(s.Items(v)...))
 }
@@ -284,6 +286,14 @@ func (r intRange) items() []Value {
 		items[i] = r.start + i*r.step
 	}
 	return items
+}
+
+func (r intRange) walk() Next {
+	i := -1
+	return func(*State) (Value, bool) {
+		i++
+		return r.start + i*r.step, i < r.size()
+	}
 }
 
 func (r intRange) repr() string {
