@@ -98,6 +98,11 @@ func TestDBTLeaksOfOtherRunsWarn(t *testing.T) {
 		if r.Failed || !slices.ContainsFunc(found, warns) || r.Coverage.Analysed != r.Coverage.Total {
 			t.Errorf("got %q, %+v", found, r.Coverage)
 		}
+		for f := range r.Findings() {
+			if f.Fix != nil {
+				t.Errorf("%s has a fix, which would change what every run builds", f.Message)
+			}
+		}
 	})
 }
 

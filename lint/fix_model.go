@@ -145,7 +145,8 @@ func survivesJinja(text string) bool {
 func (m shownModel) findingsOf(v *evaluator.Violation, file *File) (found []*Finding) {
 	for i := range file.Findings {
 		f := &file.Findings[i]
-		if v.Citation == nil || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || foldRef(*f.Origin) != foldRef(v.Citation.Scope) {
+		// To mask what only another run leaks could hash it twice in an ordinary one.
+		if v.Citation == nil || f.Supposed || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || foldRef(*f.Origin) != foldRef(v.Citation.Scope) {
 			continue
 		}
 		// A mark on the model's own column would outlive any change to its SQL.

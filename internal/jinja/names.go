@@ -110,7 +110,10 @@ func splitsPlaceholder(text []rune, at int) bool {
 // aroundPlaceholders applies a string method to a longer text, such as SQL, and leaves the placeholders in it whole.
 func (s *State) aroundPlaceholders(method textMethod, name, text string, a Args) Value {
 	const firstStandIn = '\ue000' // for private use, so no method changes it
-	if slices.Contains([]string{"count", "find", "rfind", "index", "rindex", "wordcount"}, name) {
+	switch name {
+	case "count", "wordcount":
+		return &Unknown{Name: shortened(label(text) + "." + name + a.String()), Text: Harmless}
+	case "find", "rfind", "index", "rindex": // the guess is right for a slice of this text
 		return &Unknown{Name: shortened(label(text) + "." + name + a.String()), Guess: method(s, text, a), counted: true}
 	}
 	cuts := []string{"title", "capitalize", "swapcase", "replace", "translate", "truncate", "split", "rsplit", "partition", "rpartition", "strip", "lstrip", "rstrip"}

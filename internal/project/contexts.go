@@ -218,5 +218,9 @@ func (p *Project) audienceProblem(entry ContextRule, complete bool) string {
 		folders = append(folders, path.Dir(place.Path))
 	}
 	slices.Sort(folders)
-	return problem + policy.Hint(entry.Paths[0], slices.Compact(folders))
+	folders = slices.Compact(folders)
+	if hint := policy.Hint(entry.Paths[0], folders); hint != "" || len(folders) == 0 {
+		return problem + hint
+	}
+	return fmt.Sprintf("%s; give the path of a model or of its folder, such as %q", problem, folders[len(folders)/2])
 }

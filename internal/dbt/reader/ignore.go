@@ -19,8 +19,8 @@ type ignoreRule struct {
 func (r *reader) ignoreList(pkg *Package) func(name string) bool {
 	file, _ := r.readFile(path.Join(pkg.Dir, ".dbtignore"), 1<<20) // most projects have none
 	var rules []ignoreRule
-	for line := range strings.Lines(file.Text) {
-		if rule, ok := parseIgnoreRule(strings.TrimRight(line, "\r\n")); ok {
+	for line := range strings.FieldsFuncSeq(file.Text, func(r rune) bool { return r == '\r' || r == '\n' }) {
+		if rule, ok := parseIgnoreRule(line); ok {
 			rules = append(rules, rule)
 		}
 	}

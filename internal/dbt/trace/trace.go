@@ -118,7 +118,8 @@ func (t *Trace) listUnknown(g *dbt.Graph, steps []*dbt.Step) {
 		ids[n.ID] = holding && t.Downstream != nil
 	}
 	for _, n := range g.Disabled {
-		if slices.ContainsFunc(n.Needs, func(read *compile.Node) bool { return ids[read.ID] }) {
+		_, followed := ids[n.ID] // as one that a run could switch on
+		if !followed && slices.ContainsFunc(n.Needs, func(read *compile.Node) bool { return ids[read.ID] }) {
 			t.Disabled = append(t.Disabled, n.ID)
 		}
 	}
