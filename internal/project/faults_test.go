@@ -55,7 +55,7 @@ func TestWhatProtectsNothingStopsTheRun(t *testing.T) {
 		{ferry("catalog.yaml", "\ufeff# tables: []\r\n---\r\n"), "catalog.yaml: the catalog file is empty"},
 		{ferry("schema.sql", "-- the dump failed\n"), "schema.sql: the catalog file is empty"},
 		{ferry("policies/mask.yaml", "# later\n"), "policies/mask.yaml: the file has no policy"},
-		{ferry("policies/mask.yaml", maskPolicy[:strings.Index(maskPolicy, "  accessControl")]), "policy mask has no rules"},
+		{ferry("policies/mask.yaml", strings.Split(maskPolicy, "  accessControl")[0]), "policy mask has no rules"},
 		{ferry("govlint.yaml", "catalog: [later]"), `the folder "later" has no file that is read`},
 		{configured("policies: [policies, later]"), `the folder "later" has no file that is read`},
 		{ferry("govlint.yaml", "catalog: [schema.sql]"), "catalog.yaml gives classes, but is not read"},

@@ -1,61 +1,98 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // connectors are the words that may stand between a name and its secret.
 var connectors = []string{"by", "as", "to", "with", "using", "via", "is", "default", "like", "in", "replace", "password", "not"}
 
+// An assignment is a name that may be given a secret, and what has been read after it.
+type assignment struct {
+	name       string
+	start, end int
+	// quoted is set while a comma may still part the name from its value, as in ('password', 'x').
+	quoted bool
+	// bare is set when a value without quotes is a secret too.
+	bare bool
+}
+
 // hideValue hides what the name in text[start:end] is given, if it is given anything.
 func (s *scanner) hideValue(name string, start, end int) {
-	i, quoted := s.skipClosingQuote(start, end)
-	bare := name == "bearer" || name == "password" && s.inAccount && !s.inQuery || s.isClientVariable(start)
+	a := &assignment{name: name, start: start, end: end}
+	a.bare = name == "bearer" || name == "password" && s.inAccount && !s.inQuery || s.isClientVariable(start)
+	var i int
+	i, a.quoted = s.skipClosingQuote(start, end)
 	const most = 8 // as in IDENTIFIED WITH plugin BY 'x', or @password nvarchar(50) = 'x'
 	for range most {
 		i = s.skipSpace(i)
-		c := s.at(i)
 		switch {
 		case i >= len(s.text):
 			return
 		case s.literalStart(i) >= 0:
 			s.hideLiterals(i)
 			return
-		case c == ':' && s.at(i+1) == ':':
-			return
-		case c == '=' || c == ':' || c == '<' && s.at(i+1) == '>' || c == '!':
-			tight := i == end && !isSpace(s.at(i+1))
-			setting := !s.inQuery || strings.Count(name, ".") >= 3
-			bare = !s.inCode(start) || setting && c == '=' || tight && s.quoteOnLine
-			i += len(s.text[i:]) - len(strings.TrimLeft(s.text[i:], "=:<>!"))
-		case c == ',' && quoted && (s.at(start-1) != '"' || s.isArgument(start-1)):
-			quoted = false
-			i++
-		case c == ',' || c == ')':
-			s.listsSecret = s.listsSecret || i <= end+2
-			return
-		case c == '(':
-			i = s.hideGroup(name, i)
-		case s.has(i, "0x"):
-			s.hide(i, s.wordEnd(i))
-			return
-		case s.has(i, "for") && isSpace(s.at(i+3)): // SET PASSWORD FOR 'user'@'host' = 'x'
-			rest := s.text[i:min(i+256, len(s.text))]
-			i += max(strings.IndexByte(rest, '='), 3)
-		case s.has(i, "as ") && s.inQuery && name != "credentials" && name != "identified": // an alias follows
-			return
-		case s.isConnector(i) && s.at(i-1) != '=':
-			bare = name == "identified" && s.has(i, "by")
-			i = s.skipPlugin(name, i)
-		case isWord(c) && s.at(s.wordEnd(i)) == '(' && s.inCode(start):
-			i = s.wordEnd(i)
-		case bare:
+		case s.at(i-1) == '=' && !s.inCode(start): // in a connection string, a value may begin with anything
 			s.hideBare(i)
 			return
-		case isWord(c) && s.isDeclaration(start, i):
-			i = s.wordEnd(i)
+		case isWord(s.at(i)):
+			i = s.readWord(a, i)
 		default:
-			return
+			i = s.readSymbol(a, i)
 		}
 	}
+}
+
+// readSymbol reads the symbol at i, and returns where the value may follow. That is the end of the text if it cannot.
+func (s *scanner) readSymbol(a *assignment, i int) int {
+	switch c := s.at(i); {
+	case s.has(i, "::"):
+	case c == '=', c == ':', s.has(i, "<>"), s.has(i, "!="):
+		tight := i == a.end && !isSpace(s.at(i+1))
+		setting := !s.inQuery || strings.Count(a.name, ".") >= 3
+		a.bare = !s.inCode(a.start) || setting && c == '=' || tight && s.quoteOnLine
+		if slices.ContainsFunc([]string{"=>", ":=", "==", "<>", "!="}, func(operator string) bool { return s.has(i, operator) }) {
+			return i + 2
+		}
+		return i + 1
+	case c == ',' && a.quoted && (s.at(a.start-1) != '"' || s.isArgument(a.start-1)):
+		a.quoted = false
+		return i + 1
+	case c == ',' || c == ')':
+		s.listsSecret = s.listsSecret || i <= a.end+2
+	case c == '(':
+		if a.bare && i == a.end+1 && a.name == "password" {
+			s.hideBare(i)
+			break
+		}
+		return s.hideGroup(a.name, i)
+	case a.bare:
+		s.hideBare(i)
+	}
+	return len(s.text)
+}
+
+// readWord is readSymbol for a word.
+func (s *scanner) readWord(a *assignment, i int) int {
+	switch {
+	case s.has(i, "0x"):
+		s.hide(i, s.wordEnd(i))
+	case s.has(i, "for") && isSpace(s.at(i+3)): // SET PASSWORD FOR 'user'@'host' = 'x'
+		rest := s.text[i:min(i+256, len(s.text))]
+		return i + max(strings.IndexByte(rest, '='), len("for"))
+	case s.has(i, "as ") && s.inQuery && a.name != "credentials" && a.name != "identified": // an alias follows
+	case s.isConnector(i) && s.at(i-1) != '=':
+		a.bare = a.name == "identified" && s.has(i, "by")
+		return s.skipPlugin(a.name, i)
+	case s.at(s.wordEnd(i)) == '(' && s.inCode(a.start):
+		return s.wordEnd(i)
+	case a.bare:
+		s.hideBare(i)
+	case s.isDeclaration(a.start, i):
+		return s.wordEnd(i)
+	}
+	return len(s.text)
 }
 
 // skipClosingQuote passes the quote that ends a quoted name, as in 'password' = 'x'.
