@@ -221,6 +221,9 @@ func (p *plan) repointKeys(block syntax.Node, slots []slot, placed int) bool {
 			if restricted && slices.Contains(order, key) { // it can be ordered only by what it returns
 				return false
 			}
+			if is[*syntax.Literal](s.item.Expr) { // a constant is no key, or is read as a position
+				return false
+			}
 			if s.column != nil {
 				p.keys[key] = p.original(s, s.column.Name)
 			} else if text := p.source(s.item.Expr.Pos()); text != p.source(key.Pos()) {

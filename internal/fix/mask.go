@@ -216,11 +216,12 @@ func (p *plan) armsAgree(set syntax.Node, masked map[slot]bool) bool {
 			literal, ok := s.item.Expr.(*syntax.Literal)
 			own = append(own, masked[s] || ok && literal.Kind == syntax.Null && at < len(first) && first[at])
 		}
-		if byName && slices.Contains(own, true) {
+		switch {
+		case byName && slices.Contains(own, true):
 			p.warn("the mask changes the column's type, which the other side of a set operation may not match")
-		} else if i == 0 {
+		case i == 0:
 			first = own
-		} else if !slices.Equal(first, own) && slices.Contains(slices.Concat(first, own), true) {
+		case !slices.Equal(first, own) && slices.Contains(slices.Concat(first, own), true):
 			return false
 		}
 	}

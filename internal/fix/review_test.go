@@ -23,11 +23,10 @@ CREATE VIEW either AS SELECT email AS x FROM people UNION ALL SELECT md5(email) 
 // script, or else a part of the reason why nothing is applied, after "held: " or "none: ".
 type situation struct{ dialect, sql, other, want string }
 
-func expect(t *testing.T, rewrite string, drop bool, situations []situation) {
+func expect(t *testing.T, drop bool, situations []situation) {
 	t.Helper()
 	for _, s := range situations {
-		function, _, _ := strings.Cut(rewrite, "(")
-		p := load(t, s.dialect, clinic, maskPolicy("people.email, people.born, people.phone, contacts.address, db.s.fresh.email", anyUses, function, rewrite))
+		p := load(t, s.dialect, clinic, maskPolicy("people.email, people.born, people.phone, contacts.address, db.s.fresh.email", anyUses, "md5", "md5({})"))
 		files := map[string]string{"own.sql": s.sql, "other.sql": s.other}
 		opts := fix.Options{Options: analyze.Options{Dialect: p.Dialect}, Drop: drop, Path: "own.sql"}
 		list := func() ([]string, error) { return slices.Sorted(maps.Keys(files)), nil }
@@ -52,7 +51,6 @@ func expect(t *testing.T, rewrite string, drop bool, situations []situation) {
 }
 
 const (
-	md5Of     = "md5({})"
 	makeTable = "CREATE TEMP TABLE t AS SELECT id, email FROM people;\n"
 	maskedIt  = "CREATE TEMP TABLE t AS SELECT id, md5(email) AS email FROM people;\n"
 )
@@ -75,13 +73,13 @@ func TestRowsThatGoWhereTheyAreNotFollowedAreHeld(t *testing.T) {
 		{"bigquery", "CREATE TABLE d.t PARTITION BY born AS SELECT id, born FROM people", "", "held: options"},
 		{"redshift", "CREATE TABLE t DISTKEY(2) AS SELECT id, email, city FROM people", "", "held: options"},
 	}
-	expect(t, md5Of, false, situations)
-	expect(t, md5Of, true, situations)
+	expect(t, false, situations)
+	expect(t, true, situations)
 }
 
 func TestLaterStatements(t *testing.T) {
 	const harmless = "ANALYZE t; CREATE INDEX ON t (id); SELECT count(*) FROM t; SELECT * FROM t ORDER BY id; DROP TABLE t; CALL p()"
-	expect(t, md5Of, false, []situation{
+	expect(t, false, []situation{
 		{pg, makeTable + harmless, "", maskedIt + harmless},
 		{pg, makeTable + "SELECT t.email, p.email FROM t, people p", "", maskedIt + "SELECT t.email, md5(p.email) AS email FROM t, people p"},
 		{pg, makeTable + "INSERT INTO archive SELECT * FROM t", "", maskedIt + "INSERT INTO archive SELECT * FROM t"},
@@ -98,13 +96,14 @@ func TestLaterStatements(t *testing.T) {
 		{pg, "CREATE TEMP TABLE t (e text); INSERT INTO t SELECT email FROM people", "", "CREATE TEMP TABLE t (e text); INSERT INTO t SELECT md5(email) AS email FROM people"},
 	})
 	const without = "CREATE TEMP TABLE t AS SELECT id FROM people;\n"
-	expect(t, md5Of, true, []situation{
+	expect(t, true, []situation{
 		{pg, makeTable + harmless, "", without + harmless},
 		{pg, makeTable + "SELECT id, email FROM t", "", without + "SELECT id FROM t"},
 		{pg, makeTable + "INSERT INTO t VALUES (1, 'a')", "", "held: line 2 uses t"},
 		{pg, makeTable + "INSERT INTO archive SELECT * FROM t", "", "held: line 2 uses t"},
 		{pg, makeTable + "SELECT 1 FROM t WHERE email = 'a'", "", "held: line 2 names the column"},
 		{"duckdb", makeTable + "SELECT * EXCLUDE (id) FROM t", "", "held: line 2 uses t"},
+		{pg, "SELECT 'k' AS k, count(*) FROM people GROUP BY k UNION ALL SELECT email, id FROM people", "", "none: "},
 		{pg, "SELECT id, unnest(string_to_array(email, '@')) FROM people", "", "held: unnest"},
 		{pg, "SELECT id, email || $1 FROM people WHERE id = $2", "", "held: parameters"},
 		{"duckdb", "SELECT id, email, city FROM people UNION ALL BY NAME SELECT 'a' AS email, 'b' AS city, 1 AS id", "", "none: "},
@@ -118,7 +117,7 @@ func TestOtherFilesAndStoredTables(t *testing.T) {
 		insert   = "INSERT INTO archive SELECT id, email FROM people"
 		inserted = "INSERT INTO archive SELECT id, md5(email) AS email FROM people"
 	)
-	expect(t, md5Of, false, []situation{
+	expect(t, false, []situation{
 		{pg, create, "SELECT 1;\nSELECT 1 FROM marts.t WHERE email = 'a'", "held: other.sql:2 uses t, and may count on email"},
 		{pg, create, "SELECT * FROM t", "held: other.sql:1"},
 		{pg, create, "select {{ columns }} from {{ source('marts', 't') }}", "held: other.sql:1"},
@@ -138,7 +137,7 @@ func TestOtherFilesAndStoredTables(t *testing.T) {
 
 func TestNothingIsMaskedTwice(t *testing.T) {
 	const twice = "none: masked twice"
-	expect(t, md5Of, false, []situation{
+	expect(t, false, []situation{
 		{pg, makeTable + "SELECT md5(email) FROM t", "", twice},
 		{pg, makeTable + "SELECT 1 FROM t WHERE md5(lower(email)) = 'a'", "", twice},
 		{"snowflake", "SELECT email AS e, md5(e) FROM people", "", twice},
@@ -155,7 +154,7 @@ func TestNothingIsMaskedTwice(t *testing.T) {
 }
 
 func TestTypes(t *testing.T) {
-	expect(t, md5Of, false, []situation{
+	expect(t, false, []situation{
 		{pg, "SELECT born FROM people", "", "SELECT md5(CAST(born AS text)) AS born FROM people"},
 		{pg, "SELECT born::text FROM people", "", "SELECT md5(born::text) AS born FROM people"},
 		{"duckdb", "SELECT born FROM ages", "", "SELECT md5(CAST(born AS varchar)) AS born FROM ages"},
@@ -173,7 +172,7 @@ func TestTypes(t *testing.T) {
 }
 
 func TestStarsStayValid(t *testing.T) {
-	expect(t, md5Of, false, []situation{
+	expect(t, false, []situation{
 		{
 			"duckdb", "SELECT * EXCLUDE (a.email, born, phone) FROM people a JOIN people b ON a.id = b.id", "",
 			"SELECT a.id, a.city, b.id, md5(b.email) AS email, b.city FROM people a JOIN people b ON a.id = b.id",

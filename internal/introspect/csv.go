@@ -143,4 +143,3 @@ func position(text string) (int, error) {
 	}
 	return int(n), nil
 }
-
