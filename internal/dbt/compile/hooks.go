@@ -92,7 +92,7 @@ func (c *Compiler) materializationOf(n *Node) *Code {
 		return nil
 	}
 	at := n.At.File.Find(kind)
-	source := ""
+	var source string
 	switch pkg, macro := c.findMaterialization(kind); {
 	case pkg != nil:
 		source = "{% do context['" + pkg.Name + "']['" + macro + "']() %}"

@@ -51,7 +51,7 @@ func EachSupposition(met Suppositions, try func(given Suppositions) (met Supposi
 	for _, condition := range met {
 		queue = append(queue, Suppositions{condition})
 	}
-	for i := 0; i < len(queue); i++ { //nolint:intrange // the queue grows on the way
+	for i := 0; i < len(queue); i++ { // the queue grows on the way
 		further, more := try(queue[i])
 		if !more {
 			return
