@@ -54,6 +54,9 @@ type effectFinder struct {
 }
 
 func (r *resolver) findSideEffects(unit syntax.Unit) {
+	if _, opaque := unit.Stmt().(*syntax.Opaque); opaque {
+		return // it is already a Problem
+	}
 	f := effectFinder{resolver: r, whole: unit.Span(), start: unit.Span().Start}
 	end := f.whole.End
 	if sent := unit.Sent(); sent.End > sent.Start { // it has the whole of a comment that the server runs

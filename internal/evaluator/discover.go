@@ -15,6 +15,8 @@ import (
 type Filter struct {
 	Database, Schema, Domain, Sensitivity, ComplianceTag string
 	PII                                                  *bool
+	// Selected leaves out the columns that no policy selects, though they have a class or rules from upstream.
+	Selected bool
 	// After skips the assets up to and including this one.
 	After resolve.Ref
 }
@@ -68,7 +70,7 @@ func (p *Publication) assetsOf(table *resolve.Table, f *Filter) []Asset {
 	if len(t.Own) > 0 {
 		add(p.assetOf(table, ""), t.Own)
 	}
-	for _, name := range columnsToList(t) {
+	for _, name := range f.columnsOf(t) {
 		a := p.assetOf(table, name)
 		own := slices.DeleteFunc(slices.Clone(a.rows), func(row *Row) bool { return row.Scope.Column == "" })
 		if len(own) > 0 || p.hasNative && p.isSensitive(a) {
@@ -84,11 +86,11 @@ func (p *Publication) isSensitive(a *asset) bool {
 
 func everyRow(*Row) bool { return true }
 
-// columnsToList returns, in order, the columns that may have rows or a class.
-func columnsToList(t *rows.Table) []string {
+// columnsOf returns, in order, the columns that may have rows or a class.
+func (f *Filter) columnsOf(t *rows.Table) []string {
 	names := slices.Clone(t.Names())
 	for i := range t.Table.Columns {
-		if c := &t.Table.Columns[i]; (c.Class != "" || t.Table.Derived) && !rows.ContainsFold(t.Names(), c.Name) {
+		if c := &t.Table.Columns[i]; !f.Selected && (c.Class != "" || t.Table.Derived) && !rows.ContainsFold(t.Names(), c.Name) {
 			names = append(names, c.Name)
 		}
 	}

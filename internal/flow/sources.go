@@ -21,7 +21,7 @@ func (m *Map) Sensitive() []*Flow {
 			}
 		}
 	}
-	for asset := range m.pub.Assets(evaluator.Filter{}) {
+	for asset := range m.pub.Assets(evaluator.Filter{Selected: true}) {
 		if asset.Ref.Column != "" && asset.Ref.Column != resolve.AnyColumn {
 			sources[fold(asset.Ref)] = asset.Ref
 		}

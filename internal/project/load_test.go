@@ -171,7 +171,9 @@ const storedSnapshot = `{"version":1,"dialect":"snowflake","database":"db","sche
 func TestSnapshot(t *testing.T) {
 	loaded := must(Load(files("govlint.yaml", "catalog: [catalog.yaml, v.sql]", "catalog.yaml", smallCatalog,
 		"v.sql", "CREATE VIEW v AS SELECT email AS e FROM people", "policies/a.yaml", maskPolicy), Options{}))(t)
-	if data := must(loaded.Snapshot().Encode())(t); string(data) != storedSnapshot {
+	// The format gains only optional keys.
+	const scans = `,"scans":[{"table":{"database":"db","schema":"s","table":"people"},"row_wise":true}]}]}`
+	if data := must(loaded.Snapshot().Encode())(t); string(data) != strings.TrimSuffix(storedSnapshot, "}]}")+scans {
 		t.Errorf("the same files now give another publication:\n%s", data)
 	}
 	s := must(DecodeSnapshot([]byte(storedSnapshot)))(t)

@@ -38,7 +38,7 @@ func (v *visit) catalog() error {
 	}
 	search := v.Field("q")
 	governed := map[resolve.Ref]bool{}
-	for asset := range s.Served.Publication.Assets(evaluator.Filter{}) {
+	for asset := range s.Served.Publication.Assets(evaluator.Filter{Selected: true}) {
 		governed[asset.Ref] = true
 	}
 	var found []tableRow
