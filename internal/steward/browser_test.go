@@ -147,7 +147,7 @@ func readTheReport(b *tab) {
 	b.openReport(big)
 	b.see("1,000 of 1,000")
 	b.search("m4_0130")
-	b.see("models/layer4/m4_0130.sql")
+	b.see("models/marts/layer4/m4_0130.sql")
 	b.inspect("report-1000-searched")
 	if n := b.eval(`document.querySelectorAll("#verdicts tbody tr:not([hidden])").length`); n != "1" {
 		b.t.Errorf("%s models match", n)
