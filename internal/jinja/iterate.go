@@ -17,7 +17,14 @@ type Iterator struct {
 	// all has the items if they had to be made at once, to tell whether they are only partly known.
 	all *List
 	// reader is set when the items are indexed rows.
-	reader *rowReader
+	reader  *rowReader
+	retries bool
+}
+
+// Retrying makes an iterator ask for an item again after it has ended, as Python's zip does.
+func (it *Iterator) Retrying() *Iterator {
+	it.retries = true
+	return it
 }
 
 // Derive returns an iterator whose items are made from those of the sources.
@@ -48,7 +55,7 @@ func (it *Iterator) step(s *State) (Value, bool) {
 	s.enter()
 	v, ok := it.next(s)
 	s.leave()
-	if !ok {
+	if !ok && !it.retries {
 		it.next = nil
 	}
 	return v, ok

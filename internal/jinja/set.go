@@ -56,6 +56,19 @@ func (set *Set) filtered(s *State, other Value, keep bool) *Set {
 	return result
 }
 
+// intersection leaves an iterator unusable if it held every member, since some versions of Python
+// stop reading at the last of them and others read on.
+func (set *Set) intersection(s *State, other Value) *Set {
+	result := set.filtered(s, other, true)
+	if it, lazy := other.(*Iterator); lazy && result.members.Len() == set.members.Len() {
+		it.next = func(s *State) (Value, bool) {
+			s.unsupported("reading on in an iterator after an intersection")
+			return nil, false
+		}
+	}
+	return result
+}
+
 func (set *Set) without(s *State, other Value) *Set { return set.filtered(s, other, false) }
 
 // ordered returns the members in an order that Python could give them. Strings have another in
@@ -171,7 +184,7 @@ func (set *Set) combined(s *State, method string, others []Value) *Set {
 		case "difference", "difference_update":
 			result = result.without(s, other)
 		case "intersection", "intersection_update":
-			result = result.filtered(s, other, true)
+			result = result.intersection(s, other)
 		default:
 			theirs := s.NewSet(other)
 			added := theirs.without(s, result)

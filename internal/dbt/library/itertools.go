@@ -66,7 +66,7 @@ func zip(s *state, a args) value {
 			row.Items = append(row.Items, item)
 		}
 		return row, len(nexts) > 0
-	}, sources...)
+	}, sources...).Retrying()
 }
 
 func zipLongest(s *state, a args) value {

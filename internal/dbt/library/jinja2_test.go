@@ -149,3 +149,21 @@ func TestAgainstJinja2(t *testing.T) {
 		t.Error("too few templates are compared")
 	}
 }
+
+// Python 3.10 leaves nothing in the iterator, and 3.11 leaves the 3.
+func TestWhatAnIntersectionLeavesOfAnIteratorIsNotGuessed(t *testing.T) {
+	const source = `{% set rest = [2, 3] | select %}{{ set([2]).intersection(rest) }}`
+	if got, err := render(source); got != "{2}" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got, err := render(source + `{{ rest | list }}`); err == nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAZipThatHasEndedStillTakesAnItemWhenAsked(t *testing.T) {
+	got, err := render(`{% set rest = [1, 2, 3, 4] | select %}{% for pair in zip(rest, 'a') %}{{ loop.last }}{% endfor %}{{ rest | list }}`)
+	if got != "True[4]" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
