@@ -27,43 +27,185 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
-      # Data flows one way: parser, resolve, verdict, then lint or mcp, then cmd.
+      # One rule a layer, from the bottom. Each lists what its layer may import from this module: see ARCHITECTURE.md.
       rules:
-        pure-core:
-          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "${base-path}/internal/syntax/*.go", "!$test"]
+        base:
+          files: ["${base-path}/internal/base/**", "!$test"]
+          list-mode: lax
           deny:
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+        sql:
+          files: ["${base-path}/internal/sql/**", "${base-path}/parser/**", "${base-path}/resolve/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
             - {pkg: os, desc: the core touches no files}
-            - {pkg: net, desc: the core touches no network}
-            - {pkg: github.com/govlint/govlint/internal/project, desc: the core is given its input}
-            - {pkg: github.com/govlint/govlint/internal/analyze, desc: analyze builds on the core}
-        parser:
-          files: ["${base-path}/parser/*.go", "${base-path}/internal/syntax/*.go", "!$test"]
+            - {pkg: "net$", desc: the core touches no network}
+            - {pkg: net/http, desc: the core touches no network}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+        govern:
+          files: ["${base-path}/internal/govern/**", "${base-path}/verdict/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/resolve, desc: resolve builds on parser}
-            - {pkg: github.com/govlint/govlint/verdict, desc: verdict builds on parser}
-            - {pkg: github.com/govlint/govlint/internal/evaluator, desc: verdict builds on parser}
-        resolve:
-          files: ["${base-path}/resolve/*.go", "!$test"]
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+            - {pkg: os, desc: the core touches no files}
+            - {pkg: "net$", desc: the core touches no network}
+            - {pkg: net/http, desc: the core touches no network}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+        frontend:
+          files: ["${base-path}/internal/frontend/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/verdict, desc: verdict builds on resolve}
-            - {pkg: github.com/govlint/govlint/internal/evaluator, desc: verdict builds on resolve}
-        verdict:
-          files: ["${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "!$test"]
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+        project:
+          files: ["${base-path}/internal/project/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/internal/syntax, desc: "verdict reads resolved facts, never syntax"}
-        below-the-faces:
-          files: ["${base-path}/parser/*.go", "${base-path}/resolve/*.go", "${base-path}/verdict/*.go", "${base-path}/internal/evaluator/*.go", "${base-path}/internal/syntax/*.go", "${base-path}/internal/project/*.go", "${base-path}/internal/analyze/*.go", "${base-path}/internal/fix/*.go", "${base-path}/internal/dbt/*.go", "!$test"]
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+        gate:
+          files: ["${base-path}/internal/gate/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/lint, desc: both faces share this package}
-            - {pkg: github.com/govlint/govlint/mcp, desc: both faces share this package}
-        lint:
-          files: ["${base-path}/lint/*.go", "!$test"]
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+        inspect:
+          files: ["${base-path}/internal/inspect/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/mcp, desc: the two faces never import each other}
-        mcp:
-          files: ["${base-path}/mcp/*.go", "!$test"]
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+            - github.com/govlint/govlint/internal/inspect
+        warehouse:
+          files: ["${base-path}/internal/warehouse/**", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: github.com/govlint/govlint/lint, desc: the two faces never import each other}
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+            - github.com/govlint/govlint/internal/inspect
+            - github.com/govlint/govlint/internal/warehouse
+        setup:
+          files: ["${base-path}/internal/setup/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+            - github.com/govlint/govlint/internal/inspect
+            - github.com/govlint/govlint/internal/warehouse
+            - github.com/govlint/govlint/internal/setup
+        render:
+          files: ["${base-path}/internal/render/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+            - github.com/govlint/govlint/internal/inspect
+            - github.com/govlint/govlint/internal/warehouse
+            - github.com/govlint/govlint/internal/setup
+            - github.com/govlint/govlint/internal/render
+        service:
+          files: ["${base-path}/internal/service/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/govlint/govlint, desc: a layer imports only itself and the layers below it}
+          allow:
+            - github.com/govlint/govlint/internal/base
+            - github.com/govlint/govlint/internal/sql
+            - github.com/govlint/govlint/parser
+            - github.com/govlint/govlint/resolve
+            - github.com/govlint/govlint/internal/govern
+            - github.com/govlint/govlint/verdict
+            - github.com/govlint/govlint/internal/frontend
+            - github.com/govlint/govlint/internal/project
+            - github.com/govlint/govlint/internal/gate
+            - github.com/govlint/govlint/internal/inspect
+            - github.com/govlint/govlint/internal/warehouse
+            - github.com/govlint/govlint/internal/setup
+            - github.com/govlint/govlint/internal/render
+            - github.com/govlint/govlint/internal/service
+        library:
+          files: ["${base-path}/lint/**", "${base-path}/mcp/**", "!$test"]
+          deny:
+            - {pkg: github.com/govlint/govlint/lint, desc: lint and mcp never import each other}
+            - {pkg: github.com/govlint/govlint/mcp, desc: lint and mcp never import each other}
+            - {pkg: github.com/govlint/govlint/internal/dev, desc: it is for tests and benchmarks}
+        evaluator:
+          files: ["${base-path}/verdict/**", "${base-path}/internal/govern/evaluator/**", "!$test"]
+          deny:
+            - {pkg: github.com/govlint/govlint/internal/sql/syntax, desc: "rules read resolved facts, never syntax"}
         quick-start:
           files: ["!$test"]
           deny:

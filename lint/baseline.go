@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/atomicfile"
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // BaselineOptions says how UpdateBaseline changes a baseline.
@@ -40,7 +40,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 	switch {
 	case err != nil:
 		return nil, err
-	case opts.NoBaseline || opts.Staged || opts.Since != "" || opts.PolicyRef != "" || slices.Contains(opts.Paths, workspace.Stdin):
+	case opts.NoBaseline || opts.Staged || opts.Since != "" || opts.PolicyRef != "" || slices.Contains(opts.Paths, locate.Stdin):
 		return nil, errors.New("a baseline is made from the files in the working tree")
 	case how.Reason == "" && (how.Owner != "" || !how.Until.IsZero()):
 		return nil, errors.New("a waiver needs a reason")
@@ -227,7 +227,7 @@ func (c *checker) mayHide(n *dbt.Node, name string) bool {
 // mayBeLost reports whether a dbt node may be missing only because a file is broken, or a package is not installed.
 func (c *checker) mayBeLost(node string) bool {
 	g := c.project.DBT
-	if g == nil || workspace.IsSQL(node) || c.ws.Has(node) {
+	if g == nil || locate.IsSQL(node) || c.ws.Has(node) {
 		return false
 	}
 	parts := strings.Split(node, ".")

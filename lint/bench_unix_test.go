@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // BenchmarkTenThousandFiles runs the binary with one job and with two, turn about. Over half of the files have findings.

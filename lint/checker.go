@@ -13,20 +13,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/govlint/govlint/internal/analyze"
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A checker judges the SQL of one tree under one set of rules.
 type checker struct {
 	opts     *Options
-	ws       *workspace.Workspace
+	ws       *locate.Workspace
 	project  *project.Project
 	baseline []baseline.Entry
 	// catalog holds the names of the catalog's files.
@@ -71,7 +71,7 @@ type result struct {
 }
 
 // ownChecker loads the project that is being checked. Configuration that protects nothing is an error.
-func ownChecker(ws *workspace.Workspace, opts *Options) (*checker, error) {
+func ownChecker(ws *locate.Workspace, opts *Options) (*checker, error) {
 	c, err := loadChecker(ws, opts, nil, false)
 	if err != nil {
 		return nil, err
@@ -81,11 +81,11 @@ func ownChecker(ws *workspace.Workspace, opts *Options) (*checker, error) {
 
 // newChecker loads another version of the project, such as a git ref's. With trusted, that one's rules take the place of its own.
 // What protects nothing there must not stop the change that mends it.
-func newChecker(ws *workspace.Workspace, opts *Options, trusted *checker) (*checker, error) {
+func newChecker(ws *locate.Workspace, opts *Options, trusted *checker) (*checker, error) {
 	return loadChecker(ws, opts, trusted, true)
 }
 
-func loadChecker(ws *workspace.Workspace, opts *Options, trusted *checker, lenient bool) (*checker, error) {
+func loadChecker(ws *locate.Workspace, opts *Options, trusted *checker, lenient bool) (*checker, error) {
 	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}, shown: map[string]shownModel{}}
 	c.stdin = sync.OnceValues(func() (string, error) { return source.Read(opts.Stdin, source.MaxSQL) })
 	load := project.Options{
@@ -132,9 +132,9 @@ func (c *checker) readBaseline(fsys fs.FS) error {
 	return err
 }
 
-func (c *checker) analyzeOptions() analyze.Options {
+func (c *checker) analyzeOptions() engine.Options {
 	p := c.project
-	return analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: c.opts.SkipCrossCheck}
+	return engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: c.opts.SkipCrossCheck}
 }
 
 // wantsColumns reports whether File.Columns is to be filled.

@@ -3,8 +3,8 @@ package lint
 import (
 	"strings"
 
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
 )
@@ -32,7 +32,7 @@ func (r ruling) or(other ruling) ruling {
 }
 
 // columns lists every read of some statements, with the gravest row that bears on it.
-func columns(statements []resolve.Statement, judged *evaluator.Result, who verdict.Context, at locate) []report.Column {
+func columns(statements []resolve.Statement, judged *evaluator.Result, who verdict.Context, at locator) []report.Column {
 	byRead, byTable := map[*resolve.Read]ruling{}, map[resolve.Ref]ruling{}
 	origins := map[*resolve.Read][]string{}
 	for _, table := range judged.Tables {

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/syntax"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -197,7 +197,7 @@ func (all *comments) coverStatements(statements []resolve.Statement, at *report.
 // modelComments reads the comments of a dbt model. One that stands alone
 // covers the rest of the model or, if it is indented, the next line.
 func (c *checker) modelComments(model *File) (comments, error) {
-	if c.uncommented[model.Path] || !workspace.IsSQL(model.Path) || !c.ws.Has(model.Path) {
+	if c.uncommented[model.Path] || !locate.IsSQL(model.Path) || !c.ws.Has(model.Path) {
 		return comments{}, nil
 	}
 	text, err := c.ws.Read(model.Path)

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/verdict"
 )

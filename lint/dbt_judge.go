@@ -7,12 +7,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -102,7 +102,7 @@ func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt
 }
 
 // columnsSeen is columns, less the stand-in for the unlisted ones when no rule bears on it.
-func columnsSeen(statements []resolve.Statement, result *evaluator.Result, who verdict.Context, at locate) []report.Column {
+func columnsSeen(statements []resolve.Statement, result *evaluator.Result, who verdict.Context, at locator) []report.Column {
 	return slices.DeleteFunc(columns(statements, result, who, at), func(c report.Column) bool {
 		return c.Ref.Column == resolve.AnyColumn && !c.Governed
 	})

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // nestedProjects takes out the files of dbt projects further down, which are templates that only their own

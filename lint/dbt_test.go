@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/govlint/govlint/internal/dbt/generate"
+	"github.com/govlint/govlint/internal/dev/dbtgen"
 	"github.com/govlint/govlint/lint"
 )
 
@@ -200,7 +200,7 @@ select keeper from {{ source('app', 'pets') }}
 
 func TestGeneratedDBTProject(t *testing.T) {
 	dir := t.TempDir()
-	if err := generate.Project(dir, 100); err != nil {
+	if err := dbtgen.Project(dir, 100); err != nil {
 		t.Fatal(err)
 	}
 	r, err := lint.Check(t.Context(), lint.Options{Project: dir})

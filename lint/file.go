@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/analyze"
-	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
@@ -20,7 +20,7 @@ import (
 const maxGuessed = 256 << 10
 
 func (c *checker) read(name string) (string, error) {
-	if name != workspace.StdinName {
+	if name != locate.StdinName {
 		return c.ws.Read(name)
 	}
 	text, err := c.stdin()
@@ -52,7 +52,7 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	file.Size = len(text)
 	opts := c.analyzeOptions()
 	opts.SkipCrossCheck = opts.SkipCrossCheck || file.Aside
-	judged, err := analyze.SQL(text, c.project.Publication, who, opts)
+	judged, err := engine.SQL(text, c.project.Publication, who, opts)
 	if err != nil {
 		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 	}

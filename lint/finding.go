@@ -7,15 +7,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
 
-// A locate function finds a span of the checked SQL in the file that its author edits.
-type locate func(parser.Span) report.Location
+// A locator finds a span of the checked SQL in the file that its author edits.
+type locator func(parser.Span) report.Location
 
 // A sourceKey lets the findings of one rule and reason share their account of the policy.
 type sourceKey struct {
@@ -25,7 +25,7 @@ type sourceKey struct {
 
 // finding words a violation. The caller sets Key.Node. Names are
 // copied, since a slice of the SQL would keep its whole file in memory.
-func (c *checker) finding(v *evaluator.Violation, at locate) Finding {
+func (c *checker) finding(v *evaluator.Violation, at locator) Finding {
 	f := Finding{
 		Rule: v.Rule, Severity: report.Severity(v.Verdict.String()),
 		Message: v.Message, Label: v.Label, Help: asClause(v.Help), Location: at(v.Span),
@@ -92,7 +92,7 @@ func keyUse(read *resolve.Read) string {
 }
 
 // otherPlaces lists the further reads in the statement that break the same row.
-func otherPlaces(v *evaluator.Violation, at locate) []report.Place {
+func otherPlaces(v *evaluator.Violation, at locator) []report.Place {
 	type mention struct {
 		span parser.Span
 		use  string
@@ -123,7 +123,7 @@ func otherPlaces(v *evaluator.Violation, at locate) []report.Place {
 }
 
 // hops tells the way from the governed column to its use. A column that is used where it is named has none.
-func hops(cause *evaluator.Cause, at locate) []report.Hop {
+func hops(cause *evaluator.Cause, at locator) []report.Hop {
 	var all []report.Hop
 	if cause.Origin != nil {
 		for _, via := range cause.Origin.Via {

@@ -7,13 +7,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/govlint/govlint/internal/atomicfile"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/fix"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -184,7 +184,7 @@ func (c *checker) setPatch(file *File, before, after string) {
 	if c.opts.fixing == nil || before == after {
 		return
 	}
-	if file.Patch = (&report.Patch{Before: before, After: after}); file.Path != workspace.StdinName {
+	if file.Patch = (&report.Patch{Before: before, After: after}); file.Path != locate.StdinName {
 		file.Patch.Path = c.ws.Path(file.Path)
 	}
 }

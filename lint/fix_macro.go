@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/fix"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/policy"
 )
 
 // macroCalls are the rewrites that are Jinja, such as {{ pseudonym('{}') }}. A fix is planned on

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/fix"
-	"github.com/govlint/govlint/internal/jinja"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/verdict"
 )
@@ -25,7 +25,7 @@ type shownModel struct {
 // keeps the fixes whose edits all fall on text that stands in the file as it is.
 func (x *fixer) fixModel(file *File) error {
 	model, ok := x.shown[file.Node]
-	if !ok || model.node.Unknown != nil || model.node.FromManifest || !workspace.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
+	if !ok || model.node.Unknown != nil || model.node.FromManifest || !locate.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
 		return nil
 	}
 	// Each try at a fix follows every column to its sources again, which a check cannot afford in a vast graph.

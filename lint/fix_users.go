@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/fix"
-	"github.com/govlint/govlint/internal/jinja"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/resolve"
 )
 

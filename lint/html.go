@@ -5,9 +5,9 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/govlint/govlint/internal/htmlreport"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/render/htmlreport"
 )
 
 // HTML checks one whole project, and returns its report with the self-contained page
@@ -16,7 +16,7 @@ func HTML(ctx context.Context, opts Options) (*Report, []byte, error) {
 	if len(opts.Paths) > 0 {
 		return nil, nil, errors.New("the page is of a whole project, and takes no paths")
 	}
-	folder, err := workspace.OpenOne(opts.Project)
+	folder, err := locate.OpenOne(opts.Project)
 	if err != nil {
 		return nil, nil, err
 	}

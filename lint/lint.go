@@ -15,9 +15,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/verdict"
 )
 
@@ -129,7 +129,7 @@ func (o *Options) whyNothing() string {
 }
 
 // plan settles the defaults, and splits the paths by project.
-func (o *Options) plan(ctx context.Context) ([]workspace.Part, error) {
+func (o *Options) plan(ctx context.Context) ([]locate.Part, error) {
 	if o.FailOn != "" && o.FailOn != string(report.Warn) && o.FailOn != string(report.Fail) {
 		return nil, fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
 	}
@@ -145,7 +145,7 @@ func (o *Options) plan(ctx context.Context) ([]workspace.Part, error) {
 	if o.Stdin == nil {
 		o.Stdin = strings.NewReader("")
 	}
-	return workspace.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
+	return locate.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
 }
 
 func merge(all, r *Report) {

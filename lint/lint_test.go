@@ -16,9 +16,9 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/testenv"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 func checkText(t *testing.T, sql string) *Report {
@@ -216,7 +216,7 @@ func FuzzComments(f *testing.F) {
 			return // the rest would be SQL, and could comment the query out
 		}
 		c.stdin = func() (string, error) { return sql, nil }
-		r, err := c.run(t.Context(), &scope{files: []string{workspace.StdinName}})
+		r, err := c.run(t.Context(), &scope{files: []string{locate.StdinName}})
 		if err != nil || report.Judge(r.files[0].Findings) != report.Verdict(report.Fail) {
 			t.Errorf("%q: %v, %+v", sql, err, r)
 		}

@@ -5,15 +5,15 @@ import (
 	"path"
 	"slices"
 
-	"github.com/govlint/govlint/internal/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // innerParts returns the shares of a scope that lie in projects further down with policies of their own.
 // Those judge their SQL as well: an inner config cannot take SQL away from this project's rules, nor is it passed over.
-func (c *checker) innerParts(s *scope) ([]workspace.Part, error) {
+func (c *checker) innerParts(s *scope) ([]locate.Part, error) {
 	outermost := map[string]string{".": ""} // by folder
 	var projectOf func(folder string) string
 	projectOf = func(folder string) string {
@@ -44,13 +44,13 @@ func (c *checker) innerParts(s *scope) ([]workspace.Part, error) {
 			paths[folder] = []string{c.ws.Show(folder)}
 		}
 	}
-	var parts []workspace.Part
+	var parts []locate.Part
 	for _, folder := range folders {
-		inner, _, err := workspace.Open(c.ws.Path(folder))
+		inner, _, err := locate.Open(c.ws.Path(folder))
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, workspace.Part{Workspace: inner, Paths: paths[folder]})
+		parts = append(parts, locate.Part{Workspace: inner, Paths: paths[folder]})
 	}
 	return parts, nil
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A partReport is the report on one project.
@@ -17,11 +17,11 @@ type partReport struct {
 	// idle is set when nothing was checked. A catalog's own DDL counts, unless all other SQL is excluded.
 	idle bool
 	// inner are the projects further down that must judge some of the same files.
-	inner []workspace.Part
+	inner []locate.Part
 }
 
 // checkPart checks one project's share of the paths.
-func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*partReport, error) {
+func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partReport, error) {
 	trees, err := openTrees(ctx, part.Workspace, opts)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func checkPart(ctx context.Context, part workspace.Part, opts *Options) (*partRe
 	if opts.Since == "" {
 		r.Baselined, r.Stale = judge.applyBaseline(judge.baseline, result, scope)
 	} else {
-		compare(r, trees, own, judge, result, scope, base)
+		compareWithBase(r, trees, own, judge, result, scope, base)
 	}
 	pointAtChanges(r, scope, trees)
 	judge.finish(r)

@@ -3,8 +3,8 @@ package lint
 import (
 	"cmp"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // maxRenamePairs bounds the comparisons of files that were both renamed and edited.
@@ -17,7 +17,7 @@ type likeness struct {
 	pairs  map[[2]string]bool
 }
 
-func likenessOf(ws *workspace.Workspace, file *File) likeness {
+func likenessOf(ws *locate.Workspace, file *File) likeness {
 	text, _ := ws.Read(file.Path) // one that cannot be read is like no other
 	words := baseline.Words(text)
 	l := likeness{file: file, digest: baseline.Digest(words), pairs: map[[2]string]bool{}}
@@ -39,7 +39,7 @@ func (l likeness) share(other likeness) float64 {
 }
 
 // followRenames pairs each new file with one that is gone and had the same words, or at least two thirds of them.
-func (d *differ) followRenames(base, head *workspace.Workspace) {
+func (d *differ) followRenames(base, head *locate.Workspace) {
 	byDigest := map[string][]*File{}
 	var gone, edited []likeness
 	for i := range d.then.files {

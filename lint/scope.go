@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A scope is what a run reports on. All its names are names in the project.
@@ -50,7 +50,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 			s.excluded = true
 			return true
 		}
-		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || workspace.IsSQL(name) && !trees.tracks(name)
+		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || locate.IsSQL(name) && !trees.tracks(name)
 	}
 	selected, err := c.ws.Select(paths, skip)
 	if err != nil {
@@ -73,7 +73,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	s.folders = selected.Folders
 	s.whole = withinAny(".", s.folders)
 	if selected.Stdin {
-		s.files = append(s.files, workspace.StdinName)
+		s.files = append(s.files, locate.StdinName)
 	}
 	for _, name := range selected.Files() {
 		switch {
@@ -89,7 +89,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 }
 
 // noteUnsearched says what a search has passed over that its reader may expect it to obey.
-func (c *checker) noteUnsearched(s workspace.Selection) {
+func (c *checker) noteUnsearched(s locate.Selection) {
 	for _, link := range s.Links {
 		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
 	}
@@ -106,14 +106,14 @@ func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []st
 	rules := cmp.Or(c.trusted, c).project
 	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
 		ofDBT := rules.DBT != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
-		return !workspace.IsSQL(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
+		return !locate.IsSQL(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
 	})
 }
 
 // wasPlain reports whether SQL lies in a folder that was not dbt's under the trusted rules.
 // A change could otherwise hide it by calling it a macro, or a disabled model.
 func (c *checker) wasPlain(name string) bool {
-	if c.trusted == nil || c.trusted.owned(name) || !workspace.IsSQL(name) {
+	if c.trusted == nil || c.trusted.owned(name) || !locate.IsSQL(name) {
 		return false
 	}
 	top, _, nested := strings.Cut(name, "/")
@@ -125,10 +125,10 @@ func (c *checker) isNode(name string) bool {
 }
 
 // narrow keeps of a selection what is staged.
-func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Selection {
-	staged := workspace.Selection{Stdin: all.Stdin}
+func (c *checker) narrow(all locate.Selection, changed []string) locate.Selection {
+	staged := locate.Selection{Stdin: all.Stdin}
 	listed := setOf(all.Files())
-	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, workspace.IsSQL)
+	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, locate.IsSQL)
 	for _, name := range changed {
 		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
@@ -139,10 +139,10 @@ func (c *checker) narrow(all workspace.Selection, changed []string) workspace.Se
 				return all
 			}
 			staged.Named = append(staged.Named, name)
-		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !workspace.IsSQL(name)) && c.ws.Has(name):
+		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !locate.IsSQL(name)) && c.ws.Has(name):
 			staged.Named = append(staged.Named, name)
 		case !inFolder || c.ws.Has(name):
-		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || workspace.IsSQL(name) && hasDDL:
+		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || locate.IsSQL(name) && hasDDL:
 			// What a deleted file defined is no longer known, so anything may have changed.
 			return all
 		}

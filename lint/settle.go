@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // settle applies the project's severities and the file's waivers to its findings.

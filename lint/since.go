@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/redact"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/weaken"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/compare"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -71,8 +71,8 @@ func (e *earlier) limit(entries []baseline.Entry) []baseline.Entry {
 	return baseline.Merge(limited)
 }
 
-// compare applies the baseline, takes the base's findings out of now too, and fills in the other differences.
-func compare(r *Report, t *trees, own, judge *checker, now *result, s *scope, base *earlier) {
+// compareWithBase applies the baseline, takes the base's findings out of now too, and fills in the other differences.
+func compareWithBase(r *Report, t *trees, own, judge *checker, now *result, s *scope, base *earlier) {
 	r.Diff = &report.Diff{
 		Ref: judge.opts.Since, Commit: t.baseCommit,
 		Fixed: []Finding{}, Exposed: []report.Exposed{}, Flipped: []report.Flip{}, Weakened: []report.Change{},
@@ -95,16 +95,16 @@ func compare(r *Report, t *trees, own, judge *checker, now *result, s *scope, ba
 	d.Unchanged = silence(now.files, judge.newSet(d.rename(d.accepted()), now))
 	d.fixed(before)
 	d.exposed()
-	d.Weakened = append(d.Weakened, weaken.Between(base.project, own.project)...)
+	d.Weakened = append(d.Weakened, compare.Between(base.project, own.project)...)
 	d.waivers()
-	d.Weakened = append(d.Weakened, weaken.Baseline(own.baselineName(), base.baseline, own.baseline)...)
+	d.Weakened = append(d.Weakened, compare.Baseline(own.baselineName(), base.baseline, own.baseline)...)
 }
 
 // earlierScope is scope without the paths that the checker's tree does not have yet.
 func (c *checker) earlierScope(paths []string, t *trees) (*scope, error) {
 	kept := slices.DeleteFunc(slices.Clone(paths), func(typed string) bool {
 		_, err := c.ws.Select([]string{typed}, func(string) bool { return true })
-		return typed == workspace.Stdin || err != nil
+		return typed == locate.Stdin || err != nil
 	})
 	if len(kept) == 0 && len(paths) > 0 {
 		return &scope{}, nil
@@ -125,7 +125,7 @@ type differ struct {
 
 // touched reports whether the change edits a file, or SQL that it builds on.
 func (d *differ) touched(file *File) bool {
-	return d.changed[file.Path] || slices.ContainsFunc(file.Inputs, func(input string) bool { return d.changed[input] && workspace.IsSQL(input) })
+	return d.changed[file.Path] || slices.ContainsFunc(file.Inputs, func(input string) bool { return d.changed[input] && locate.IsSQL(input) })
 }
 
 func (d *differ) flips() {
@@ -225,7 +225,7 @@ func (d *differ) exposed() {
 func (d *differ) waivers() {
 	for _, file := range d.now.files {
 		old := cmp.Or(d.old[nodeOf(&file)], &File{})
-		d.Weakened = append(d.Weakened, weaken.Waivers(old.Waivers, file.Waivers)...)
+		d.Weakened = append(d.Weakened, compare.Waivers(old.Waivers, file.Waivers)...)
 		if was, is := d.then.purposes[old.Path], d.now.purposes[file.Path]; was != "" && was != is {
 			d.Weakened = append(d.Weakened, report.Change{Kind: "context", Path: file.Path, Message: "the declared purpose " + was + " is now " + cmp.Or(is, "gone")})
 		}

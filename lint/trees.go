@@ -9,15 +9,15 @@ import (
 	"slices"
 	"testing/fstest"
 
-	"github.com/govlint/govlint/internal/git"
+	"github.com/govlint/govlint/internal/base/git"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // trees are the versions of a project that a run looks at.
 type trees struct {
 	// head is what is checked. base is that of Since and rules that of PolicyRef, or nil.
-	head, base, rules *workspace.Workspace
+	head, base, rules *locate.Workspace
 	baseCommit        string
 	// changed names the files that differ from base or else, when staged, from HEAD.
 	changed []string
@@ -27,7 +27,7 @@ type trees struct {
 	open    []*git.Tree
 }
 
-func openTrees(ctx context.Context, ws *workspace.Workspace, opts *Options) (*trees, error) {
+func openTrees(ctx context.Context, ws *locate.Workspace, opts *Options) (*trees, error) {
 	t := &trees{head: ws}
 	if !opts.Staged && opts.Since == "" && opts.PolicyRef == "" {
 		return t, nil
@@ -49,7 +49,7 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 	if err != nil {
 		return err
 	}
-	at := func(commit string) (*workspace.Workspace, error) {
+	at := func(commit string) (*locate.Workspace, error) {
 		tree, err := repo.Tree(ctx, commit, dir)
 		if err != nil {
 			return nil, err
@@ -168,7 +168,7 @@ func (o overlay) Open(name string) (fs.File, error) {
 }
 
 // withCatalogOf puts back the catalog files that a change has moved or removed, since the trusted config still names them.
-func withCatalogOf(head *workspace.Workspace, trusted *checker) *workspace.Workspace {
+func withCatalogOf(head *locate.Workspace, trusted *checker) *locate.Workspace {
 	gone := fstest.MapFS{}
 	for _, name := range trusted.project.CatalogFiles {
 		if !head.Has(name) {

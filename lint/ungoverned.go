@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/resolve"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/baseline"
-	"github.com/govlint/govlint/internal/redact"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/resolve"
 	"github.com/govlint/govlint/verdict"
 )

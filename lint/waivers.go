@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/report"
+	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/parser"
 )
 

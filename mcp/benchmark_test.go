@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // BenchmarkValidate is for profiling: the server runs in this process, under about 32 clients.

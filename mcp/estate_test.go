@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 var nine = []string{

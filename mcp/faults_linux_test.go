@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/govlint/govlint/internal/mcptest"
+	"github.com/govlint/govlint/internal/dev/mcptest"
 )
 
 // A limit on the size of its files does to the server what a full disk would: writes fail part-way.

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 var kills = flag.Int("kills", 10, "how often each store's server is killed")

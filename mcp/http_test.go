@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // variations returns what comes of making one change to a value, at any depth.

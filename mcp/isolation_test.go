@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 // granted takes an agent through a request for exportOrders.

@@ -15,14 +15,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/internal/rpc"
-	"github.com/govlint/govlint/internal/server"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/tool"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/rpc"
+	"github.com/govlint/govlint/internal/service/server"
+	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/service/tool"
 )
 
 // Options says where the policies and the state are.
@@ -61,7 +61,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 		Subject: "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role, Purpose: opts.Purpose,
 		Scopes: []string{tool.ScopeRead, tool.ScopeRequest},
 	}
-	return opts.with(ctx, func(h *rpc.Handler, folder *workspace.Workspace, _ bool) error {
+	return opts.with(ctx, func(h *rpc.Handler, folder *locate.Workspace, _ bool) error {
 		files, err := h.Box.Publications.Follow(ctx, folder, caller.Place, user, h.Box.Log)
 		if err != nil {
 			return err
@@ -73,7 +73,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 		if err := served.CheckPurpose(opts.Purpose); err != nil {
 			return err
 		}
-		h.Box.Current = func(ctx context.Context, _ *tool.Caller) (*publication.Served, error) { return files.Current(ctx) }
+		h.Box.Current = func(ctx context.Context, _ *tool.Caller) (*release.Served, error) { return files.Current(ctx) }
 		return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
 	})
 }
@@ -82,7 +82,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 // files are published only if the default environment has no publication yet.
 func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Options) error {
 	defer listener.Close()
-	return opts.with(ctx, func(h *rpc.Handler, folder *workspace.Workspace, found bool) error {
+	return opts.with(ctx, func(h *rpc.Handler, folder *locate.Workspace, found bool) error {
 		if found {
 			if err := publishFirst(ctx, h.Box, folder); err != nil {
 				return err
@@ -93,8 +93,8 @@ func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Opt
 }
 
 // with opens the store for as long as serve runs. found says whether folder is a project.
-func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *workspace.Workspace, found bool) error) error {
-	folder, found, err := workspace.Open(o.Project)
+func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *locate.Workspace, found bool) error) error {
+	folder, found, err := locate.Open(o.Project)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *wo
 
 var errPublished = errors.New("the environment has a publication")
 
-func publishFirst(ctx context.Context, box *tool.Box, folder *workspace.Workspace) error {
+func publishFirst(ctx context.Context, box *tool.Box, folder *locate.Workspace) error {
 	place := store.Place{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
 	vacant := func(r *store.Reader) error {
 		environment, err := r.Environment(ctx, place)
@@ -142,11 +142,11 @@ func publishFirst(ctx context.Context, box *tool.Box, folder *workspace.Workspac
 		box.Log.Warn("the project has no policies, so nothing is published; govlint init writes a first one")
 		return nil
 	}
-	if failed := audit.FailedTests(loaded, box.Store.Now()); len(failed) > 0 {
+	if failed := inspect.FailedTests(loaded, box.Store.Now()); len(failed) > 0 {
 		return fmt.Errorf("the working files are not published, since test %q of policy %s fails; govlint policy test says why", failed[0].Name, failed[0].Policy)
 	}
 	// Replicas may start together, so the environment is looked at again under its lock.
-	id, _, err := publication.Publish(ctx, box.Store, place, loaded.Snapshot(), store.LocalUser(), func(tx *store.Tx) error { return vacant(&tx.Reader) })
+	id, _, err := release.Publish(ctx, box.Store, place, loaded.Snapshot(), store.LocalUser(), func(tx *store.Tx) error { return vacant(&tx.Reader) })
 	if err == nil {
 		box.Log.Info("published the working files", "environment", place.Environment, "publication", id)
 	} else if !errors.Is(err, errPublished) {

@@ -3,9 +3,9 @@ package mcp_test
 import (
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/tool"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/service/tool"
 )
 
 func TestAPinnedPurposeIsTheOnlyOneJudged(t *testing.T) {

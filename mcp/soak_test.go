@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 var soak = flag.Duration("soak", 20*time.Second, "how long BenchmarkSoak runs")

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/mcp"
 )
 

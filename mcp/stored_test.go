@@ -16,11 +16,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/approval"
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/tool"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/service/tool"
 )
 
 var keep = flag.String("keep", "", "store today's databases under this `name` in testdata/stored, for later releases to open")
@@ -108,7 +108,7 @@ func resumeAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
 
 func approve(t *testing.T, server *mcptest.Server, name, draft string, revision int) {
 	steward := must(server.Store.SignIn(t.Context(), store.DefaultWorkspace, name, stewardPassword))
-	must(approval.Service{Store: server.Store, Publications: publication.NewCache(server.Store)}.Approve(t.Context(), steward, draft, revision))
+	must(approval.Service{Store: server.Store, Publications: release.NewCache(server.Store)}.Approve(t.Context(), steward, draft, revision))
 }
 
 func isPostgres(database string) bool { return strings.HasPrefix(database, "postgres") }

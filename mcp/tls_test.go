@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
+	"github.com/govlint/govlint/internal/dev/mcptest"
 )
 
 func TestTLS(t *testing.T) {

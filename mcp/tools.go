@@ -3,9 +3,9 @@ package mcp
 import (
 	"context"
 
-	"github.com/govlint/govlint/internal/answer"
-	"github.com/govlint/govlint/internal/author"
-	"github.com/govlint/govlint/internal/tool"
+	"github.com/govlint/govlint/internal/service/tool"
+	"github.com/govlint/govlint/internal/service/tool/answer"
+	"github.com/govlint/govlint/internal/service/tool/author"
 )
 
 const instructions = `govlint says whether data may be used, from the organisation's published policies. It never runs SQL.

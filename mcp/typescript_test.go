@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func TestOfficialClients(t *testing.T) {

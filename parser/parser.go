@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A Dialect is a flavour of SQL. The zero Dialect is Postgres.

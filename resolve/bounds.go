@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 const day = 24 * time.Hour

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A callee is the function that a call names.

@@ -1,6 +1,6 @@
 package resolve
 
-import "github.com/govlint/govlint/internal/syntax"
+import "github.com/govlint/govlint/internal/sql/syntax"
 
 // where records the uses of a WHERE clause, and what it proves of the rows.
 func (r *resolver) where(sc *scope, e syntax.Expr) {

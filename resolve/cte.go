@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A withClause is the CTEs of one WITH.

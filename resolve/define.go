@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/nearest"
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -311,7 +311,7 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 
 func missingColumn(t *Table, name string) Problem {
 	message := fmt.Sprintf("the DDL of %s has no column %q", t.Ref(""), name)
-	if meant := nearest.Word(name, (&source{table: t}).columnNames()); meant != "" {
+	if meant := prose.Nearest(name, (&source{table: t}).columnNames()); meant != "" {
 		message += fmt.Sprintf("; did you mean %q?", meant)
 	}
 	return Problem{Kind: Unresolved, Message: message, Help: "Correct the name, or refresh the DDL."}

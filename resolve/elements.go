@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // Where UNNEST of structs gives a column for each field, the columns depend on what the array holds.

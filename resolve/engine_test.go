@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"github.com/govlint/govlint/internal/querygen"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/querygen"
+	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )

@@ -3,7 +3,7 @@ package resolve
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 

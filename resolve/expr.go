@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // expr returns the value of e, which may be nil.

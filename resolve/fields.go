@@ -3,7 +3,7 @@ package resolve
 import (
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // Types matter only where they decide which columns a result has. They are

@@ -1,6 +1,6 @@
 package resolve
 
-import "github.com/govlint/govlint/internal/syntax"
+import "github.com/govlint/govlint/internal/sql/syntax"
 
 // A statement is resolved in two steps. Walking the tree builds a graph of how
 // values flow, in which each CTE appears once however often it is read. Tracing

@@ -3,7 +3,7 @@ package resolve
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // from adds the items of a FROM clause to sc.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // Where the engine may give a name to something other than what it seems to mean, both are read.

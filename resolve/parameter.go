@@ -3,7 +3,7 @@ package resolve
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // enterParameters gives a routine's parameters the meanings that they have in its body, and returns the way to undo that.

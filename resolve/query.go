@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // query resolves a query whose correlated names belong to outer.

@@ -3,7 +3,7 @@ package resolve
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A record is a row or a struct that the statement itself puts together. One field of it holds only what went into that field.

@@ -1,6 +1,6 @@
 package resolve
 
-import "github.com/govlint/govlint/internal/syntax"
+import "github.com/govlint/govlint/internal/sql/syntax"
 
 // report returns the table that DESCRIBE, SHOW or SUMMARIZE prints.
 func (r *resolver) report(outer *scope, t *syntax.Report) source {

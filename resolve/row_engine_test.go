@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/parser"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A phrase is an expression in a standard spelling, in which aliases, qualifiers, quotes and letter case play no part.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A rowSet is the rows of one mention of a table, at one place where a FROM clause takes them.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/nearest"
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A scope is what names mean inside one query block.
@@ -318,7 +318,7 @@ func (r *resolver) unknownName(sc *scope, name syntax.Name, at syntax.Span) {
 			word, candidates, help = qualifier.Last().Name, tables, "Name a table or an alias of the FROM clause."
 		}
 	}
-	if meant := nearest.Word(word, candidates); meant != "" {
+	if meant := prose.Nearest(word, candidates); meant != "" {
 		message += fmt.Sprintf("; did you mean %q?", meant)
 	} else if len(name) == 1 && r.text[at.Start] == '"' {
 		help = "Double quotes make a name; write text in single quotes. " + help

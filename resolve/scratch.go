@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A scratchTable is a table or a view that the file itself creates or renames.

@@ -3,7 +3,7 @@ package resolve
 import (
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // selectBlock resolves one SELECT, and returns its result and its scope.

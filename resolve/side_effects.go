@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 

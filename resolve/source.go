@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A source is one item of a FROM clause: a table, or a relation that SQL computed.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // statement resolves s and adds what it does to r.out. In a trigger, outer has its rows.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // isSystem reports whether a name, in lower case, is one of the engine's own catalogs.

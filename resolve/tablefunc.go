@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/syntax"
 )
 
 // A tableFunc is a built-in whose rows come from its arguments alone.

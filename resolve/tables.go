@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/redact"
-	"github.com/govlint/govlint/internal/syntax"
+	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 

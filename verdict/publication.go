@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )

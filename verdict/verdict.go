@@ -4,7 +4,7 @@
 // purpose. The package is pure, and safe for concurrent use.
 package verdict
 
-import "github.com/govlint/govlint/internal/evaluator"
+import "github.com/govlint/govlint/internal/govern/evaluator"
 
 type (
 	// A Verdict says whether SQL may run. A greater one is worse.

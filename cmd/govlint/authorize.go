@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/inspect"
 )
 
 func authorizeCommand(a *app) *cobra.Command {
@@ -30,7 +30,7 @@ The exit status is 0 only if the use may go ahead as it is, and 1 otherwise. Not
 			if err != nil {
 				return err
 			}
-			answer, err := audit.Authorize(p, args[0], ctx)
+			answer, err := inspect.Authorize(p, args[0], ctx)
 			if err != nil {
 				return err
 			}

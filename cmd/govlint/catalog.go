@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/setup"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
 )
 
 func catalogCommand(a *app) *cobra.Command {
@@ -49,7 +49,7 @@ With --check nothing is written, and the exit status is 1 if the source has drif
   govlint catalog import --dialect snowflake columns.csv`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, err := workspace.OpenOne(flags.dir)
+			w, err := locate.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}
@@ -91,7 +91,7 @@ Policies hold a column to its guess until somebody accepts or rejects it.`,
   govlint catalog classify --yes`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			w, err := workspace.OpenOne(flags.dir)
+			w, err := locate.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/lint"
 )
 
@@ -100,7 +100,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 
 // showProgress reports on a run, unless someone may be typing its SQL at the same terminal.
 func showProgress(a *app, opts *lint.Options) *terminal.Progress {
-	progress := terminal.NewProgress(a.stderr, a.interactive && !slices.Contains(opts.Paths, workspace.Stdin), "checked")
+	progress := terminal.NewProgress(a.stderr, a.interactive && !slices.Contains(opts.Paths, locate.Stdin), "checked")
 	opts.Progress = progress.Update
 	return progress
 }
@@ -127,7 +127,7 @@ func printReport(a *app, r *lint.Report, targets report.Targets, project string)
 	if err != nil {
 		return err
 	}
-	if err := targets.Write(r, a.stdout, a.color, workspace.FromRoot(cwd, project)); err != nil {
+	if err := targets.Write(r, a.stdout, a.color, locate.FromRoot(cwd, project)); err != nil {
 		return err
 	}
 	return findingsIf(r.Failed)

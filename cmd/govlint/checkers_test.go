@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // TestOutsideCheckers runs the checkers that come with the outside test data, on the built binary.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func clientCommand(a *app) *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/audit"
+	"github.com/govlint/govlint/internal/inspect"
 )
 
 func coverageCommand(a *app) *cobra.Command {
@@ -21,7 +21,7 @@ and that no rule in force restricts, on the column or on its table.`,
 			if err != nil {
 				return err
 			}
-			coverage, err := audit.Cover(p, guess, a.now())
+			coverage, err := inspect.Cover(p, guess, a.now())
 			if err != nil {
 				return err
 			}

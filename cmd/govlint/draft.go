@@ -12,10 +12,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/approval"
-	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func draftCommand(a *app) *cobra.Command {
@@ -31,7 +31,7 @@ func draftCommand(a *app) *cobra.Command {
 }
 
 func approvals(db *store.Store) approval.Service {
-	return approval.Service{Store: db, Publications: publication.NewCache(db)}
+	return approval.Service{Store: db, Publications: release.NewCache(db)}
 }
 
 func draftListCommand(a *app) *cobra.Command {

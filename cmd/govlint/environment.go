@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/inspect"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func environmentCommand(a *app) *cobra.Command {
@@ -69,7 +69,7 @@ func environmentSetCommand(a *app) *cobra.Command {
 			flags.Environment = args[0]
 			err := db.SetApprovers(ctx, flags.Place, approvers, store.LocalUser())
 			if err == nil {
-				fmt.Fprintf(a.stdout, "A draft in %s now needs %s.\n", args[0], audit.Count(approvers, "approver", "different approvers"))
+				fmt.Fprintf(a.stdout, "A draft in %s now needs %s.\n", args[0], inspect.Count(approvers, "approver", "different approvers"))
 			}
 			return err
 		}),

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // An example is a command in a page's console block, with the lines that follow it.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/rule"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 func explainCommand(a *app) *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 // leaks returns the shop with n more files to fix.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/fix"
-	"github.com/govlint/govlint/internal/report"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/lint"
 )
 
@@ -39,7 +39,7 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 			if err != nil {
 				return err
 			}
-			if how.Write && slices.Contains(args, workspace.Stdin) {
+			if how.Write && slices.Contains(args, locate.Stdin) {
 				return fixFilter(cmd, a, opts, how)
 			}
 			if how.Write {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -57,21 +57,21 @@ func (f *projectFlags) options() project.Options {
 }
 
 // load reads the project, without the default policy, and prints its warnings.
-func (f *projectFlags) load(a *app) (*workspace.Workspace, *project.Project, error) {
+func (f *projectFlags) load(a *app) (*locate.Workspace, *project.Project, error) {
 	return f.loadFor(a, nil)
 }
 
 // loadFor is load for a command that takes paths: outside any project, it takes that of the first path.
-func (f *projectFlags) loadFor(a *app, paths []string) (*workspace.Workspace, *project.Project, error) {
-	w, found, err := workspace.Open(f.dir)
+func (f *projectFlags) loadFor(a *app, paths []string) (*locate.Workspace, *project.Project, error) {
+	w, found, err := locate.Open(f.dir)
 	switch {
 	case err != nil || found:
 	case len(paths) > 0:
 		if dir, ok := w.ProjectOf(paths[0]); ok {
-			w, _, err = workspace.Open(dir)
+			w, _, err = locate.Open(dir)
 		}
 	case len(f.catalog) == 0 && f.dbt.Manifest == "":
-		w, err = workspace.OpenOne("")
+		w, err = locate.OpenOne("")
 	}
 	if err != nil {
 		return nil, nil, err

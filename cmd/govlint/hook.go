@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/git"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/git"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 func hookCommand(a *app) *cobra.Command {
@@ -26,7 +26,7 @@ func hookInstallCommand(a *app) *cobra.Command {
 		Long:  "Write a git pre-commit hook that runs govlint check --staged. Another tool's hook is never overwritten.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, _, err := workspace.Open(flags.dir)
+			w, _, err := locate.Open(flags.dir)
 			if err != nil {
 				return err
 			}

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/govlint/govlint/internal/govern/templates"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/setup"
-	"github.com/govlint/govlint/internal/templates"
-	"github.com/govlint/govlint/internal/workspace"
 )
 
 func initCommand(a *app) *cobra.Command {
@@ -38,7 +38,7 @@ The templates are starting points, not legal advice:
   govlint init --template no-ai-training --template retention`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			w, err := workspace.OpenOne(flags.dir)
+			w, err := locate.OpenOne(flags.dir)
 			if err != nil {
 				return err
 			}

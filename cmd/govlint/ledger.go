@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/export"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/inspect"
+	"github.com/govlint/govlint/internal/service/ledger"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func ledgerCommand(a *app) *cobra.Command {
@@ -39,7 +39,7 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 		none:   "No records match.",
 		header: []string{"Seq", "At", "ID", "Kind", "Actor", "Role", "Outcome", "Assets"},
 		row: func(r store.Record) []string {
-			assets := export.Assets(r)
+			assets := ledger.Assets(r)
 			if len(r.Assets) > 1 {
 				assets = fmt.Sprintf("%s and %d more", r.Assets[0], len(r.Assets)-1)
 			}
@@ -70,9 +70,9 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 			}
 			filter.Oldest, filter.Limit = true, limit
 			if format == "csv" {
-				return export.CSV(a.stdout, db.Scan(ctx, filter))
+				return ledger.CSV(a.stdout, db.Scan(ctx, filter))
 			}
-			return export.JSONL(a.stdout, db.Scan(ctx, filter))
+			return ledger.JSONL(a.stdout, db.Scan(ctx, filter))
 		}),
 	}
 	flags.addWorkspace(cmd)
@@ -135,7 +135,7 @@ func ledgerVerifyCommand(a *app) *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(a.stdout, "The ledger is whole: %s, %s.\n",
-				audit.Count(int(head.Size), "record", "records"), audit.Count(len(checkpoints), "checkpoint", "checkpoints"))
+				inspect.Count(int(head.Size), "record", "records"), inspect.Count(len(checkpoints), "checkpoint", "checkpoints"))
 			return nil
 		}),
 	}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/analyze"
-	"github.com/govlint/govlint/internal/lineage"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/render/reads"
 )
 
 func lineageCommand(a *app) *cobra.Command {
@@ -36,14 +36,14 @@ The exit status is 2 if a statement was not understood. The rest is still listed
 			if err != nil {
 				return err
 			}
-			opts := analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: !crossCheck}
-			listing := lineage.Listing{Files: []lineage.File{}}
+			opts := engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: !crossCheck}
+			listing := reads.Listing{Files: []reads.File{}}
 			if selected.Stdin {
 				sql, err := source.Read(a.stdin, source.MaxSQL)
 				if err != nil {
 					return fmt.Errorf("standard input: %w", err)
 				}
-				listing.Add(workspace.StdinName, sql, p.Catalog, opts)
+				listing.Add(locate.StdinName, sql, p.Catalog, opts)
 			}
 			for _, name := range selected.Files() {
 				sql, err := w.Read(name)
@@ -61,7 +61,7 @@ The exit status is 2 if a statement was not understood. The rest is still listed
 	return cmd
 }
 
-func printLineage(a *app, listing *lineage.Listing, format string) (err error) {
+func printLineage(a *app, listing *reads.Listing, format string) (err error) {
 	if format == "json" {
 		err = terminal.JSON(a.stdout).Encode(listing)
 	} else {

@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/govlint/govlint/internal/collector"
+	"github.com/govlint/govlint/internal/base/collector"
 )
 
 func main() {

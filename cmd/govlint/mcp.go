@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/bridge"
+	"github.com/govlint/govlint/internal/service/client"
 	"github.com/govlint/govlint/mcp"
 )
 
@@ -27,8 +27,8 @@ $GOVLINT_CLIENT_SECRET, with which it gets and renews its own token, or else $GO
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 			if cmd.Flags().Changed("remote") {
-				credential := bridge.Credential{ClientID: os.Getenv("GOVLINT_CLIENT_ID"), Secret: os.Getenv("GOVLINT_CLIENT_SECRET"), Token: os.Getenv("GOVLINT_TOKEN")}
-				return bridge.Serve(cmd.Context(), a.stdin, a.stdout, remote, credential, log)
+				credential := client.Credential{ClientID: os.Getenv("GOVLINT_CLIENT_ID"), Secret: os.Getenv("GOVLINT_CLIENT_SECRET"), Token: os.Getenv("GOVLINT_TOKEN")}
+				return client.Serve(cmd.Context(), a.stdin, a.stdout, remote, credential, log)
 			}
 			return mcp.ServeStdio(cmd.Context(), a.stdin, a.stdout, role, mcp.Options{Project: flags.project.dir, Database: flags.address(), Purpose: purpose, Now: a.now, Log: log})
 		},

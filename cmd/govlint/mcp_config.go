@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/mcpconfig"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/service/client"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func mcpConfigCommand(a *app) *cobra.Command {
@@ -20,13 +20,13 @@ func mcpConfigCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config CLIENT",
 		Short: "Print the settings that connect an agent",
-		Long: "Print the JSON for one of " + strings.Join(mcpconfig.Names(), ", ") + `.
-It starts govlint in this project or, with --url, reaches a server with the token in $` + mcpconfig.TokenVariable + ".",
+		Long: "Print the JSON for one of " + strings.Join(client.Names(), ", ") + `.
+It starts govlint in this project or, with --url, reaches a server with the token in $` + client.TokenVariable + ".",
 		Example:   "  govlint mcp config claude-code --role analyst > .mcp.json",
-		ValidArgs: mcpconfig.Names(),
+		ValidArgs: client.Names(),
 		Args:      cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			client, err := mcpconfig.Named(append(args, "")[0])
+			client, err := client.Named(append(args, "")[0])
 			if err != nil {
 				return err
 			}
@@ -58,8 +58,8 @@ It starts govlint in this project or, with --url, reaches a server with the toke
 	return cmd
 }
 
-func localSettings(client mcpconfig.Client, program, dir, role, purpose string) ([]byte, error) {
-	folder, found, err := workspace.Open(dir)
+func localSettings(client client.Client, program, dir, role, purpose string) ([]byte, error) {
+	folder, found, err := locate.Open(dir)
 	if err != nil {
 		return nil, err
 	} else if !found {
@@ -75,7 +75,7 @@ func localSettings(client mcpconfig.Client, program, dir, role, purpose string) 
 	return client.Local(program, args)
 }
 
-func remoteSettings(client mcpconfig.Client, program, address string) ([]byte, error) {
+func remoteSettings(client client.Client, program, address string) ([]byte, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("--url must look like https://govlint.example.com/mcp")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/inspect"
 )
 
 func policyCommand(a *app) *cobra.Command {
@@ -39,13 +39,13 @@ The exit status is 2 if a file is wrong, and with --strict 1 if there are warnin
 			if len(p.Publication.Policies()) == 0 {
 				return errors.New("the project has no policies; govlint init writes a first one")
 			}
-			found := audit.Lint(p, a.now())
+			found := inspect.Lint(p, a.now())
 			for _, warning := range found {
 				warning.Path = w.Show(warning.Path)
 				fmt.Fprintln(a.stderr, "govlint: warning:", terminal.Safe(warning.Error()))
 			}
 			warnings := len(p.Warnings) + len(found)
-			fmt.Fprintf(a.stdout, "%s valid, %s.\n", audit.Count(len(p.Publication.Policies()), "policy is", "policies are"), audit.Count(warnings, "warning", "warnings"))
+			fmt.Fprintf(a.stdout, "%s valid, %s.\n", inspect.Count(len(p.Publication.Policies()), "policy is", "policies are"), inspect.Count(warnings, "warning", "warnings"))
 			return findingsIf(strict && warnings > 0)
 		},
 	}
@@ -67,7 +67,7 @@ The rules: of govlint.yaml do not apply. The exit status is 1 if a test fails.`,
 			if err != nil {
 				return err
 			}
-			results, err := audit.RunTests(p, args, a.now())
+			results, err := inspect.RunTests(p, args, a.now())
 			if err != nil {
 				return err
 			}
@@ -77,7 +77,7 @@ The rules: of govlint.yaml do not apply. The exit status is 1 if a test fails.`,
 			if err := writeAs(a, format, results); err != nil {
 				return err
 			}
-			return findingsIf(slices.ContainsFunc(results, func(r audit.TestResult) bool { return !r.Passed }))
+			return findingsIf(slices.ContainsFunc(results, func(r inspect.TestResult) bool { return !r.Passed }))
 		},
 	}
 	flags.add(cmd)
@@ -103,7 +103,7 @@ func policyShowCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			sheet, err := audit.Show(p, args[0], ctx)
+			sheet, err := inspect.Show(p, args[0], ctx)
 			if err != nil {
 				return err
 			}

@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 // facts are what a program written against govlint may rely on, one a line.
@@ -32,7 +32,7 @@ func TestPromises(t *testing.T) {
 		"go": goFacts, "commands": commandFacts, "files": fileFacts, "json": outputFacts, "tools": toolFacts,
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := testenv.Root("cmd", "govlint", "testdata", "promises", name+".txt")
+			path := testenv.Root("testdata", "promises", name+".txt")
 			data, err := os.ReadFile(path)
 			mcptest.Check(t, err)
 			now, promised := facts{}, facts{}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/approval"
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/inspect"
+	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 var errLocalEnvironment = errors.New(`the environment "local" follows the working files, for govlint mcp alone`)
@@ -40,25 +40,25 @@ It refuses to undo an approved draft that the files lack: govlint pull writes th
 			if policies == 0 {
 				return errors.New("the project has no policies to publish; govlint init writes a first one")
 			}
-			if failed := audit.FailedTests(p, a.now()); len(failed) > 0 {
+			if failed := inspect.FailedTests(p, a.now()); len(failed) > 0 {
 				for i := range failed {
 					failed[i].Path = w.Show(failed[i].Path)
 				}
 				if err := failed.List(a.stderr); err != nil {
 					return err
 				}
-				fmt.Fprintf(a.stderr, "Nothing was published: %s. Mend the policy, or what the test expects.\n", audit.Count(len(failed), "test fails", "tests fail"))
+				fmt.Fprintf(a.stderr, "Nothing was published: %s. Mend the policy, or what the test expects.\n", inspect.Count(len(failed), "test fails", "tests fail"))
 				return errFindings
 			}
 			guard := func(tx *store.Tx) error {
 				return approval.Guard(ctx, tx, flags.Place, p.PolicyFiles, force, store.LocalUser())
 			}
-			id, changed, err := publication.Publish(ctx, db, flags.Place, p.Snapshot(), store.LocalUser(), guard)
+			id, changed, err := release.Publish(ctx, db, flags.Place, p.Snapshot(), store.LocalUser(), guard)
 			if err != nil {
 				return err
 			}
 			if changed {
-				fmt.Fprintf(a.stdout, "Published %s to %s as %s.\n", audit.Count(policies, "policy", "policies"), flags.Environment, id)
+				fmt.Fprintf(a.stdout, "Published %s to %s as %s.\n", inspect.Count(policies, "policy", "policies"), flags.Environment, id)
 			} else {
 				fmt.Fprintf(a.stdout, "Nothing changed: %s already serves %s.\n", flags.Environment, id)
 			}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/atomicfile"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/lint"
 )
 

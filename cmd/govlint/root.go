@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/version"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/base/version"
 )
 
 // An exitCode ends a command that has already said all that it has to say.

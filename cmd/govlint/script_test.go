@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite expected output and generated docs")
@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 //	replace FILE OLD NEW         edit a file, which must hold OLD
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:           filepath.Join("testdata", "script"),
+		Dir:           testenv.Root("testdata", "script"),
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs, "shop": shop, "replace": replace},
 		Setup: func(env *testscript.Env) error {

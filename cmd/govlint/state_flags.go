@@ -15,10 +15,10 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 // stateFlags say where the server's state is, and which part of it is meant.
@@ -60,7 +60,7 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 		// A mistyped address must not look like a database with nothing in it.
 		existing := f.existing || address != "" && !slices.Contains(founders, cmd.Name())
 		if address == "" {
-			folder, found, err := workspace.Open(f.project.dir)
+			folder, found, err := locate.Open(f.project.dir)
 			if err != nil {
 				return err
 			} else if !found {

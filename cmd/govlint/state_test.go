@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/govlint/govlint/internal/mcptest"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/testenv"
+	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 // stateCommands returns a line that gets as far as the database, for each command that has one.

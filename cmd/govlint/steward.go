@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func stewardCommand(a *app) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/publication"
-	"github.com/govlint/govlint/internal/store"
-	"github.com/govlint/govlint/internal/terminal"
-	"github.com/govlint/govlint/internal/tool"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/service/tool"
 )
 
 func tokenCommand(a *app) *cobra.Command {
@@ -77,7 +77,7 @@ func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (toke
 	if token.ExpiresAt, err = parseMoment("expires", f.expires, db.Now(), 1); err != nil || token.Purpose == "" {
 		return token, err
 	}
-	served, err := publication.NewCache(db).Current(ctx, f.Place)
+	served, err := release.NewCache(db).Current(ctx, f.Place)
 	if err != nil {
 		return token, err
 	}

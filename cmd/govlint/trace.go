@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/dbt/trace"
+	"github.com/govlint/govlint/internal/render/trace"
 )
 
 func traceCommand(a *app) *cobra.Command {

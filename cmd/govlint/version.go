@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/crosscheck"
-	"github.com/govlint/govlint/internal/version"
+	"github.com/govlint/govlint/internal/base/version"
+	"github.com/govlint/govlint/internal/sql/crosscheck"
 	"github.com/govlint/govlint/parser"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/govlint/govlint/internal/store"
+	"github.com/govlint/govlint/internal/service/store"
 )
 
 func workspaceCommand(a *app) *cobra.Command {

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/govlint/govlint/internal/cache"
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/diskcache"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -54,7 +54,7 @@ func (l *loader) keyCatalog() string {
 	if l.opts.CacheDir == "" || size < cacheFrom {
 		return ""
 	}
-	key := cache.NewKey("catalog")
+	key := diskcache.NewKey("catalog")
 	if key == nil {
 		return ""
 	}
@@ -95,7 +95,7 @@ func (l *loader) storeCatalog(files []source.File, warnings, faults []*source.Er
 		h.BlockSizes = append(h.BlockSizes, blocks.Len()-start)
 	}
 	if header, err := json.Marshal(h); err == nil {
-		cache.Dir(l.opts.CacheDir).Put(l.catalogKey, bytes.Join([][]byte{header, names.Bytes(), blocks.Bytes()}, newline))
+		diskcache.Dir(l.opts.CacheDir).Put(l.catalogKey, bytes.Join([][]byte{header, names.Bytes(), blocks.Bytes()}, newline))
 	}
 }
 
@@ -115,7 +115,7 @@ func unpackBlocks(data []byte, sizes []int) []func() [][]byte {
 }
 
 func (l *loader) fetchCatalog() bool {
-	sections := bytes.SplitN(cache.Dir(l.opts.CacheDir).Get(l.catalogKey), newline, 3)
+	sections := bytes.SplitN(diskcache.Dir(l.opts.CacheDir).Get(l.catalogKey), newline, 3)
 	var h catalogHeader
 	if len(sections) < 3 || json.Unmarshal(sections[0], &h) != nil {
 		return false
@@ -163,7 +163,7 @@ func (l *loader) keyPolicies(files []source.File, bigCatalog bool) string {
 	if l.opts.CacheDir == "" || size == 0 || size < cacheFrom && !bigCatalog {
 		return ""
 	}
-	key := cache.NewKey("policies")
+	key := diskcache.NewKey("policies")
 	if key == nil {
 		return ""
 	}
@@ -175,7 +175,7 @@ func (l *loader) keyPolicies(files []source.File, bigCatalog bool) string {
 
 func (l *loader) fetchPolicies(key string, files []source.File) *policyEntry {
 	var entry policyEntry
-	if key == "" || json.Unmarshal(cache.Dir(l.opts.CacheDir).Get(key), &entry) != nil || len(entry.Files) != len(files) {
+	if key == "" || json.Unmarshal(diskcache.Dir(l.opts.CacheDir).Get(key), &entry) != nil || len(entry.Files) != len(files) {
 		return nil
 	}
 	for i, policies := range entry.Files {
@@ -186,6 +186,6 @@ func (l *loader) fetchPolicies(key string, files []source.File) *policyEntry {
 
 func (l *loader) storePolicies(key string, entry *policyEntry) {
 	if data, err := json.Marshal(entry); err == nil {
-		cache.Dir(l.opts.CacheDir).Put(key, data)
+		diskcache.Dir(l.opts.CacheDir).Put(key, data)
 	}
 }

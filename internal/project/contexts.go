@@ -10,11 +10,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/govlint/govlint/internal/dbt/compile"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/nearest"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/policy"
 )
 
 // CheckSelectors fails on a context or a selector that selects nothing in the whole project, whichever files a run is given.
@@ -148,7 +148,7 @@ func nearestPath(fsys fs.FS, pattern string) string {
 			beside = append(beside, base)
 		}
 	}
-	if meant := nearest.Word(last, beside); meant != "" {
+	if meant := prose.Nearest(last, beside); meant != "" {
 		return path.Join(folder, meant, glob)
 	}
 	// It may have moved, be written from another folder, or have a slip further up.
@@ -180,7 +180,7 @@ func (p *Project) dbtSelectorProblem(entry ContextRule, nodes []Place) string {
 	}
 	complete := len(p.DBT.Project.Missing) == 0 // a package that is not installed may have any tag
 	for _, tag := range entry.Tags {
-		if !slices.Contains(tags, tag) && (complete || nearest.Slip(tag, tags) != "") {
+		if !slices.Contains(tags, tag) && (complete || prose.Slip(tag, tags) != "") {
 			return fmt.Sprintf("no dbt node has the tag %q%s", tag, policy.Hint(tag, tags))
 		}
 	}

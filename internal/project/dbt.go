@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 )
 
 const notSensitive = "not_sensitive"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // Dir returns a folder as a file system that, unlike os.DirFS, lets a config name paths above it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/evaluator"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/resolve"
 )
 

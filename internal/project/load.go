@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/redact"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )

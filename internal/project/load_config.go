@@ -7,9 +7,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/govlint/govlint/internal/rule"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/verdict"
 )

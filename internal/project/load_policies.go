@@ -5,12 +5,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/templates"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/templates"
 )
 
 // policyFiles are a project's policy files, and their entry in the cache if they have one.

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/govlint/govlint/internal/analyze"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/verdict"
 )
@@ -42,7 +42,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 // judge returns a query's verdict and what its violations say.
 func judge(t testing.TB, p *Project, sql string) string {
 	t.Helper()
-	r := must(analyze.SQL(sql, p.Publication, verdict.Context{Now: time.Now()}, analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true}))(t)
+	r := must(engine.SQL(sql, p.Publication, verdict.Context{Now: time.Now()}, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true}))(t)
 	text := r.Verdict.String()
 	for _, v := range r.Violations() {
 		text += "; " + v.Rule + " " + v.Ref.Column

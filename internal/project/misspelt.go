@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/resolve"
 )
 

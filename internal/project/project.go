@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/dbt"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )

@@ -11,10 +11,10 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/testenv"
-	"github.com/govlint/govlint/internal/yamlfile"
+	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/policy"
 )
 
 var update = flag.Bool("update", false, "rewrite schemas/")

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/rows"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -39,7 +39,7 @@ func (p *Project) Snapshot() *Snapshot {
 	}
 	slices.SortFunc(s.Policies, byPath)
 	// dbt models are added in the order in which they finish.
-	slices.SortFunc(s.Tables, func(a, b *resolve.Table) int { return rows.CompareRefs(a.Ref(""), b.Ref("")) })
+	slices.SortFunc(s.Tables, func(a, b *resolve.Table) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
 	return s
 }
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/govlint/govlint/internal/evaluator"
-	"github.com/govlint/govlint/internal/nearest"
-	"github.com/govlint/govlint/internal/policy"
-	"github.com/govlint/govlint/internal/source"
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/policy"
 )
 
 // maxUnread is the largest file that is opened to see whether it is a policy.
@@ -117,7 +117,7 @@ func (l *loader) nearPolicies() []string {
 		entries, _ := fs.ReadDir(l.rules(), ".")
 		for _, entry := range entries {
 			name := entry.Name()
-			nearFolder := entry.IsDir() && nearest.Word(name, []string{"policies"}) != ""
+			nearFolder := entry.IsDir() && prose.Nearest(name, []string{"policies"}) != ""
 			if (nearFolder || !entry.IsDir() && IsYAML(name)) && !slices.Contains(places, name) {
 				places = append(places, name)
 			}

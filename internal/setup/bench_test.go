@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // BenchmarkImport shows that an import costs the same for each column, however many there are.
@@ -28,7 +28,7 @@ func BenchmarkImport(b *testing.B) {
 			}
 			b.ReportAllocs()
 			for b.Loop() {
-				w, _, err := workspace.Open(b.TempDir())
+				w, _, err := locate.Open(b.TempDir())
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/govlint/govlint/internal/atomicfile"
-	"github.com/govlint/govlint/internal/catalogfile"
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 const (
@@ -28,14 +28,14 @@ const (
 // A catalog is a project's catalog files, open for editing.
 type catalog struct {
 	*catalogfile.Editor
-	w     *workspace.Workspace
+	w     *locate.Workspace
 	files []source.File
 	// unlisted is set when the config lists catalog files, and not the one that is written.
 	unlisted bool
 }
 
 // openCatalog opens the YAML files of a project's catalog, or a new one if it has none.
-func openCatalog(w *workspace.Workspace, p *project.Project) (*catalog, error) {
+func openCatalog(w *locate.Workspace, p *project.Project) (*catalog, error) {
 	c := &catalog{w: w}
 	names := slices.DeleteFunc(slices.Clone(p.CatalogFiles), func(name string) bool { return !project.IsYAML(name) })
 	if len(names) == 0 {

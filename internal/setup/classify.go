@@ -3,11 +3,11 @@ package setup
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/analyze"
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -22,7 +22,7 @@ type ClassifyOptions struct {
 }
 
 // Classify proposes classes for a project's columns.
-func Classify(w *workspace.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
+func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
 	load.SkipPolicies = true
 	load.Lenient = true // it may be the very command that fills an empty catalog
 	p, err := w.Load(load, nil)
@@ -76,14 +76,14 @@ func (r *Report) sayClassified(opts ClassifyOptions, noTables bool) {
 		r.say("No column that lacks a class looks sensitive.")
 	case opts.Accept:
 		accepted := slices.DeleteFunc(slices.Clone(r.Classes), Class.rejected)
-		r.say("Accepted %s.", audit.Count(len(accepted), "class", "classes"))
+		r.say("Accepted %s.", inspect.Count(len(accepted), "class", "classes"))
 		r.sayWritten()
 		r.say("govlint coverage shows whether a policy protects each.")
 	case opts.Write:
 		r.sayWritten()
 		r.say(reviewGuesses)
 	default:
-		r.say("%s, which policies act on. --reject COLUMN rejects one, --accept COLUMN accepts one, and --yes accepts all.", audit.Count(len(r.Classes), "guess", "guesses"))
+		r.say("%s, which policies act on. --reject COLUMN rejects one, --accept COLUMN accepts one, and --yes accepts all.", inspect.Count(len(r.Classes), "guess", "guesses"))
 	}
 }
 
@@ -98,7 +98,7 @@ func (c *catalog) classify(r *Report, proposals []classify.Proposal, accept bool
 }
 
 // sqlFiles lists the plain SQL that a project checks. A dbt project's models are in its catalog already.
-func sqlFiles(w *workspace.Workspace, p *project.Project) ([]string, error) {
+func sqlFiles(w *locate.Workspace, p *project.Project) ([]string, error) {
 	if p.DBT != nil {
 		return nil, nil
 	}
@@ -111,12 +111,12 @@ func sqlFiles(w *workspace.Workspace, p *project.Project) ([]string, error) {
 }
 
 // isProject reports whether a folder holds a project of its own.
-func isProject(w *workspace.Workspace, folder string) bool {
-	return !workspace.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+func isProject(w *locate.Workspace, folder string) bool {
+	return !locate.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
 }
 
 // propose guesses from the catalog's columns, and from those that SQL reads of tables whose columns it lacks.
-func propose(w *workspace.Workspace, p *project.Project, files []string) ([]classify.Proposal, error) {
+func propose(w *locate.Workspace, p *project.Project, files []string) ([]classify.Proposal, error) {
 	proposer := classify.Proposer{Catalog: p.Catalog}
 	for _, t := range p.Catalog.Tables() {
 		proposer.Table(t)
@@ -126,7 +126,7 @@ func propose(w *workspace.Workspace, p *project.Project, files []string) ([]clas
 		if err != nil {
 			return nil, err
 		}
-		facts := analyze.Resolve(text, p.Catalog, analyze.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
+		facts := engine.Resolve(text, p.Catalog, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
 		for _, s := range facts.Statements {
 			for _, read := range s.Reads {
 				if read.Table.Open() && read.Column != resolve.AnyColumn {

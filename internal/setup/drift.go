@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -21,12 +21,12 @@ type drift struct {
 }
 
 // checkDrift reports how a source's tables differ from the project's catalog.
-func checkDrift(r *Report, w *workspace.Workspace, source []*resolve.Table, opts ImportOptions) error {
+func checkDrift(r *Report, w *locate.Workspace, source []*resolve.Table, opts ImportOptions) error {
 	p, err := w.Load(project.Options{Dialect: opts.Dialect, SkipPolicies: true, Lenient: true}, nil)
 	if err != nil {
 		return err
 	}
-	hasDDL := slices.ContainsFunc(p.CatalogFiles, workspace.IsSQL)
+	hasDDL := slices.ContainsFunc(p.CatalogFiles, locate.IsSQL)
 	d := drift{Report: r, typed: !hasDDL}
 	seen := map[*resolve.Table]bool{}
 	schemas := map[[2]string]bool{}
@@ -53,11 +53,11 @@ func checkDrift(r *Report, w *workspace.Workspace, source []*resolve.Table, opts
 	}
 	switch {
 	case len(r.Changes) == 0:
-		r.say("The catalog agrees with the source's %s.", audit.Count(len(source), "table", "tables"))
+		r.say("The catalog agrees with the source's %s.", inspect.Count(len(source), "table", "tables"))
 	case hasDDL:
-		r.say("The source has drifted from the catalog in %s. Refresh the catalog's DDL, or import without --check.", audit.Count(len(r.Changes), "place", "places"))
+		r.say("The source has drifted from the catalog in %s. Refresh the catalog's DDL, or import without --check.", inspect.Count(len(r.Changes), "place", "places"))
 	default:
-		r.say("The source has drifted from the catalog in %s. Import with --prune in place of --check, and review the result.", audit.Count(len(r.Changes), "place", "places"))
+		r.say("The source has drifted from the catalog in %s. Import with --prune in place of --check, and review the result.", inspect.Count(len(r.Changes), "place", "places"))
 	}
 	return nil
 }

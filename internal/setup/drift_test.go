@@ -6,8 +6,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/govlint/govlint/internal/testenv"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A server spells types and views in its own way, and that must not count as drift from the DDL that made them.
@@ -23,7 +23,7 @@ func TestALiveDatabaseDriftsOnlyWhenItChanges(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, _, err := workspace.Open(shop)
+	w, _, err := locate.Open(shop)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/dbt/reader"
-	"github.com/govlint/govlint/internal/introspect"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/warehouse/introspect"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -38,7 +38,7 @@ type ImportOptions struct {
 }
 
 // Import merges a source's tables into the project's catalog, and proposes classes for their columns.
-func Import(ctx context.Context, w *workspace.Workspace, opts ImportOptions) (*Report, error) {
+func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Report, error) {
 	p, err := project.Outline(w.FS)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (c *catalog) readFiles(p *project.Project, opts ImportOptions, reading intr
 }
 
 // sourceFiles lists a file, or the DDL in a folder.
-func sourceFiles(w *workspace.Workspace, path string) ([]string, error) {
+func sourceFiles(w *locate.Workspace, path string) ([]string, error) {
 	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, "@=") {
 		return nil, errors.New("the source is neither a file nor a URL (it is not shown, as it may hold a password); " +
 			"write postgres://user@host/database or mysql://user@host/database")
@@ -133,7 +133,7 @@ func (r *Report) sayImported(tables []*resolve.Table, opts ImportOptions) {
 	if len(r.Changes) == count[catalogfile.Kept] {
 		outcome = "nothing is new"
 	}
-	r.say("Read %s and %s: %s.", audit.Count(len(tables), "table", "tables"), audit.Count(columns, "column", "columns"), outcome)
+	r.say("Read %s and %s: %s.", inspect.Count(len(tables), "table", "tables"), inspect.Count(columns, "column", "columns"), outcome)
 	if r.sayWritten(); opts.DryRun {
 		r.say("Nothing was written.")
 	}

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/resolve"
 )
 
 // New columns share the YAML nodes of their keys and types, and must still be edited one by one.
 func TestImportChangesOnlyTheColumnThatChanged(t *testing.T) {
-	w, _, err := workspace.Open(t.TempDir())
+	w, _, err := locate.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

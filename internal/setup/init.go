@@ -13,13 +13,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/govlint/govlint/internal/atomicfile"
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/classify"
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/templates"
+	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/templates"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -36,14 +36,14 @@ type InitOptions struct {
 // A starter works out a project's first files. It writes none until it has them all.
 type starter struct {
 	*Report
-	w     *workspace.Workspace
+	w     *locate.Workspace
 	p     *project.Project
 	files []source.File
 	kept  []string
 }
 
 // Init writes the config, the catalog and the policies that a folder lacks. It changes no file that exists.
-func Init(w *workspace.Workspace, opts InitOptions) (*Report, error) {
+func Init(w *locate.Workspace, opts InitOptions) (*Report, error) {
 	chosen, err := chooseTemplates(opts.Templates)
 	if err != nil {
 		return nil, err
@@ -157,11 +157,11 @@ func (s *starter) describe(found *survey) {
 			}
 		}
 	}
-	what := audit.Count(len(found.queries), "SQL file", "SQL files") + " to check"
+	what := inspect.Count(len(found.queries), "SQL file", "SQL files") + " to check"
 	if s.p.DBT != nil {
 		what = "a dbt project"
 	}
-	line := fmt.Sprintf("Found %s and %s", what, audit.Count(len(tables), "table", "tables"))
+	line := fmt.Sprintf("Found %s and %s", what, inspect.Count(len(tables), "table", "tables"))
 	if len(found.schema) > 0 {
 		line += ", defined in " + strings.Join(found.patterns(), ", ")
 	}
@@ -170,7 +170,7 @@ func (s *starter) describe(found *survey) {
 		s.before[1] = "The dialect is taken to be " + found.dialect.String() + "; --dialect sets another."
 	}
 	if marked > 0 {
-		s.before = append(s.before, audit.Count(marked, "column is", "columns are")+" marked as sensitive already.")
+		s.before = append(s.before, inspect.Count(marked, "column is", "columns are")+" marked as sensitive already.")
 	}
 }
 

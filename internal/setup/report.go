@@ -7,10 +7,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/govlint/govlint/internal/audit"
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/terminal"
+	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/inspect"
 )
 
 // A Report says what a command found, and what it did.
@@ -94,7 +94,7 @@ func (r *Report) changeLines() []string {
 		lines = append(lines, row(string(c.Kind), c.Ref.String(), c.Detail))
 	}
 	if added > maxAdded {
-		lines = append(lines, row(string(catalogfile.Added), audit.Count(added-maxAdded, "more table", "more tables")))
+		lines = append(lines, row(string(catalogfile.Added), inspect.Count(added-maxAdded, "more table", "more tables")))
 	}
 	return lines
 }

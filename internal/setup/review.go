@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/catalogfile"
-	"github.com/govlint/govlint/internal/classify"
-	"github.com/govlint/govlint/internal/policy"
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/rows"
 	"github.com/govlint/govlint/resolve"
 )
 
@@ -59,7 +59,7 @@ func classNames(custom []catalogfile.CustomType) []string {
 }
 
 func knowsClass(custom []catalogfile.CustomType, class string) bool {
-	return classify.Known(class) || rows.ContainsFold(classNames(custom), class)
+	return classify.Known(class) || binding.ContainsFold(classNames(custom), class)
 }
 
 // findColumn returns the one column that a name stands for, with its guess if it has one.
@@ -93,13 +93,13 @@ func findUnguessed(p *project.Project, ref resolve.Ref) (classify.Proposal, erro
 	case len(tables) == 0 && guess != "" && ref.Schema != "":
 		return classify.Proposal{Ref: ref, Class: guess, Open: true}, nil
 	case len(tables) == 0:
-		return classify.Proposal{}, fmt.Errorf("neither the catalog nor the project's SQL has %s%s", ref, rows.TableHint(p.Catalog, ref.Table))
+		return classify.Proposal{}, fmt.Errorf("neither the catalog nor the project's SQL has %s%s", ref, binding.TableHint(p.Catalog, ref.Table))
 	}
 	table := tables[0]
 	column := table.Column(ref.Column)
 	switch {
 	case column == nil && !table.Open():
-		return classify.Proposal{}, fmt.Errorf("%s has no column %q%s", table.Ref(""), ref.Column, rows.ColumnHint(table, ref.Column))
+		return classify.Proposal{}, fmt.Errorf("%s has no column %q%s", table.Ref(""), ref.Column, binding.ColumnHint(table, ref.Column))
 	case column != nil && column.Class != "" && column.Class != classify.None:
 		return classify.Proposal{}, fmt.Errorf("%s has the class %s, which is no guess; change it where it is written", table.Ref(column.Name), column.Class)
 	}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/introspect"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/source"
-	"github.com/govlint/govlint/internal/syntax"
-	"github.com/govlint/govlint/internal/workspace"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/internal/warehouse/introspect"
 	"github.com/govlint/govlint/parser"
 	"github.com/govlint/govlint/resolve"
 )
@@ -34,7 +34,7 @@ const (
 	queries             // it returns or copies rows, and so is for checking
 )
 
-func surveyFolder(w *workspace.Workspace, p *project.Project) (*survey, error) {
+func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 	files, err := sqlFiles(w, p)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,101 @@
+//go:build bench
+
+// Command bench runs govlint and its peers side by side, and prints the tables of docs/performance.md.
+// It needs Linux and cgo, and its build tag keeps it out of "go install ./...". Run it from the repository's root, on a quiet machine. A peer that is not installed is said to be missing.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/pprof"
+
+	"github.com/govlint/govlint/internal/base/collector"
+)
+
+// A group measures some rows of the table.
+type group struct {
+	name string
+	run  func(*bench)
+}
+
+func groups() []group {
+	return []group{
+		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"catalog", catalogRows},
+		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
+	}
+}
+
+// A bench is what the groups share.
+type bench struct {
+	table
+	// binary is a freshly built govlint, corpus holds the TPC queries, and scratch is removed at the end.
+	binary, corpus, scratch string
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 2 && os.Args[1] == measureWord {
+		measure(os.Args[2:])
+		return
+	}
+	collector.Pace() // as in the binary; the peers in this process get it too
+	only := flag.String("only", "", "run only the groups that match this pattern")
+	corpus := flag.String("corpus", "../shared/corpus/reads", "the folder with tpch.jsonl and tpcds.jsonl")
+	profile := flag.String("cpuprofile", "", "write a profile of this process to a file")
+	flag.Parse()
+	wanted := must(regexp.Compile(*only))
+
+	b := &bench{corpus: must(filepath.Abs(*corpus)), scratch: must(os.MkdirTemp("", "govlint-bench"))}
+	defer os.RemoveAll(b.scratch)
+	b.binary = filepath.Join(b.scratch, "govlint")
+	check(os.Setenv("GOVLINT_CACHE_DIR", filepath.Join(b.scratch, "cache")))
+	output(exec.Command("go", "build", "-o", b.binary, "./cmd/govlint"))
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
+	for _, g := range groups() {
+		if wanted.MatchString(g.name) {
+			log.Print(g.name, "...")
+			g.run(b)
+		}
+	}
+	b.write(os.Stdout)
+}
+
+// folder writes files, given by path, into a new folder.
+func (b *bench) folder(files map[string]string) string {
+	dir := must(os.MkdirTemp(b.scratch, ""))
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		check(os.MkdirAll(filepath.Dir(path), 0o750))
+		check(os.WriteFile(path, []byte(text), 0o600))
+	}
+	return dir
+}
+
+// check ends the run: a figure from a step that failed would mislead.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func output(cmd *exec.Cmd) []byte {
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		panic(fmt.Errorf("%s: %w", cmd, err))
+	}
+	return out
+}

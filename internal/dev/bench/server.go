@@ -1,0 +1,203 @@
+//go:build bench
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+
+	"github.com/govlint/govlint/internal/service/store"
+)
+
+const (
+	loadTime = 2 * time.Second
+	// agentCall joins two tables and reads a masked column, so its answer cites rules.
+	agentCall = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"validate_query_context","arguments":{"sql":` +
+		`"SELECT c.email, count(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.email"}}}`
+)
+
+func serverRows(b *bench) {
+	must(sqlite.Fdatasync(true)) // the bare inserts flush as the store does
+	b.storeRows("SQLite", filepath.Join(b.folder(nil), "state.db"), 1.5, "sqlite",
+		"file:"+filepath.Join(b.folder(nil), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
+	if admin := os.Getenv("GOVLINT_TEST_POSTGRES"); admin != "" {
+		db, name := must(sql.Open("pgx", admin)), "govlint_"+strings.ToLower(rand.Text()[:12])
+		must(db.Exec("CREATE DATABASE " + name))
+		defer func() { must(db.Exec("DROP DATABASE " + name + " WITH (FORCE)")) }()
+		address := must(url.Parse(admin))
+		address.Path = "/" + name
+		b.storeRows("PostgreSQL", address.String(), 0, "pgx", address.String())
+	}
+}
+
+func (b *bench) storeRows(engine, database string, target goal, driver, bareSource string) {
+	s := b.serve(database)
+	defer s.stop()
+	bare := must(sql.Open(driver, bareSource))
+	defer bare.Close()
+	must(bare.Exec("CREATE TABLE bare (body TEXT)"))
+	insert, row := must(bare.Prepare("INSERT INTO bare VALUES ($1)")), strings.Repeat("x", 1000) // a record's size
+	var one, many load
+	times := inTurn(5, many.of(s, 32), one.of(s, 1), func() usage {
+		start, n := time.Now(), 0
+		for ; time.Since(start) < loadTime; n++ {
+			must(insert.Exec(row))
+		}
+		return usage{wall: time.Since(start) / time.Duration(n)}
+	})
+	work := "Durable `validate_query_context` over HTTP, 32 clients, " + engine
+	b.compare(work, "one client", times[0].wall, times[1].wall, 3, fmt.Sprintf("32 clients: %s; one: %s; server %s", &many, &one, times[0].memory()))
+	b.compare(work, "one fsynced insert a commit", times[0].wall, times[2].wall, target,
+		fmt.Sprintf("%.0f calls/s; %.0f inserts/s", 1/times[0].wall.Seconds(), 1/times[2].wall.Seconds()))
+}
+
+// ledgerRows shows that a call costs the same in a longer ledger, and that reading all of one grows with it.
+func ledgerRows(b *bench) {
+	var calls, verify, export [2]usage
+	var disk string
+	for i, size := range []int{20_000, 200_000} {
+		database := filepath.Join(b.folder(nil), "state.db")
+		s := b.serve(database)
+		new(load).of(s, 1)()
+		s.stop()
+		growLedger(database, size)
+		disk = fmt.Sprintf("%d bytes each on disk", must(os.Stat(database)).Size()/int64(size))
+		verify[i] = inTurn(1, process(b.scratch, b.binary, "ledger", "verify", "--database", database))[0]
+		export[i] = inTurn(1, process(b.scratch, b.binary, "ledger", "export", "--database", database))[0]
+		s = b.serve(database)
+		calls[i] = inTurn(1, new(load).of(s, 32))[0]
+		s.stop()
+	}
+	b.grew("ledger, one durable call: 20,000 to 200,000 records, "+disk, calls[0], calls[1])
+	b.grew("`ledger verify`: the same", verify[0], verify[1])
+	b.grew("`ledger export`: the same", export[0], export[1])
+}
+
+// growLedger repeats the newest record until there are size.
+func growLedger(database string, size int) {
+	ctx := context.Background()
+	db := must(store.Open(ctx, store.Config{Database: database}))
+	defer db.Close()
+	newest := must(db.Records(ctx, store.Filter{Workspace: store.DefaultWorkspace}, 1))[0]
+	for left := size - int(newest.Seq); left > 0; left -= 5000 {
+		var batch sync.WaitGroup
+		for range min(left, 5000) {
+			record := newest
+			record.ID = store.NewID()
+			batch.Go(func() { check(db.Commit(ctx, store.DefaultWorkspace, store.Charge{}, &record)) })
+		}
+		batch.Wait()
+	}
+}
+
+// A server is govlint serve on the shop example, with its usual logging.
+type server struct {
+	cmd            *exec.Cmd
+	address, token string
+}
+
+func (b *bench) serve(database string) *server {
+	state := []string{"--project", filepath.Join("examples", "shop"), "--database", database}
+	token := output(exec.Command(b.binary, append([]string{"token", "create", "--name", "bench", "--role", "analyst", "--rate", "0"}, state...)...))
+	s := &server{token: strings.TrimSpace(string(token)), cmd: exec.Command(b.binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, state...)...)}
+	log := must(os.CreateTemp(b.scratch, "log"))
+	defer log.Close()
+	s.cmd.Stderr = log
+	check(s.cmd.Start())
+	for range 3000 {
+		if found := regexp.MustCompile(`"address":"(.*?)"`).FindSubmatch(must(os.ReadFile(log.Name()))); found != nil {
+			s.address = string(found[1])
+			return s
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	panic("the server did not start: " + string(must(os.ReadFile(log.Name()))))
+}
+
+func (s *server) stop() {
+	check(s.cmd.Process.Signal(os.Interrupt))
+	check(s.cmd.Wait())
+}
+
+func numberAfter(label string, text []byte) float64 {
+	return must(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + label + `\s+(\S+)`).FindSubmatch(text)[1]), 64))
+}
+
+// spent returns the server's commits and seconds of CPU so far.
+func (s *server) spent() (commits, cpu float64) {
+	response := must(http.Get("http://" + s.address + "/metrics")) //nolint:bodyclose // closed below, through must
+	defer response.Body.Close()
+	metrics := must(io.ReadAll(response.Body))
+	return numberAfter("govlint_store_commits_total", metrics), numberAfter("process_cpu_seconds_total", metrics)
+}
+
+// A load gathers the calls of several rounds.
+type load struct {
+	waits        []time.Duration
+	commits, cpu float64
+}
+
+// of returns a round, whose wall time is that between two answers.
+func (l *load) of(s *server, clients int) func() usage {
+	return func() usage {
+		commitsBefore, cpuBefore := s.spent()
+		start := time.Now()
+		waits := make([][]time.Duration, clients)
+		var all sync.WaitGroup
+		for i := range waits {
+			all.Go(func() { waits[i] = s.callUntil(start.Add(loadTime)) })
+		}
+		all.Wait()
+		round := slices.Concat(waits...)
+		u := usage{time.Since(start) / time.Duration(len(round)), numberAfter("VmHWM:", must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))) / 1024}
+		commits, cpu := s.spent()
+		l.waits, l.commits, l.cpu = append(l.waits, round...), l.commits+commits-commitsBefore, l.cpu+cpu-cpuBefore
+		return u
+	}
+}
+
+func (l *load) String() string {
+	slices.Sort(l.waits)
+	n := len(l.waits)
+	return fmt.Sprintf("p50 %s, p99 %s, %.2f fsyncs and %s of CPU a call",
+		brief(l.waits[n/2]), brief(l.waits[n*99/100]), l.commits/float64(n), brief(time.Duration(l.cpu*1e9/float64(n))))
+}
+
+// callUntil is one client. It writes to a bare connection, since it shares the server's cores.
+func (s *server) callUntil(end time.Time) (waits []time.Duration) {
+	conn := must(net.Dial("tcp", s.address))
+	defer conn.Close()
+	request := fmt.Appendf(nil, "POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
+		s.address, s.token, len(agentCall), agentCall)
+	in := bufio.NewReaderSize(conn, 64<<10)
+	var body bytes.Buffer
+	for start := time.Now(); start.Before(end); start = time.Now() {
+		must(conn.Write(request))
+		response := must(http.ReadResponse(in, nil)) //nolint:bodyclose // read to its end, which is all that it needs
+		body.Reset()
+		if must(body.ReadFrom(response.Body)); !bytes.Contains(body.Bytes(), []byte(`"validation_id":`)) {
+			panic("not a recorded answer: " + body.String())
+		}
+		waits = append(waits, time.Since(start))
+	}
+	return waits
+}

@@ -1,0 +1,224 @@
+package compile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/jinja"
+)
+
+// Code is a node's SQL or one of its hooks.
+type Code struct {
+	template *jinja.Template
+	err      error
+	at       reader.Place
+	// exact is set when the template's spans are those of the file.
+	exact bool
+	// incomplete is set when the parse pass did not get to the end.
+	incomplete bool
+	// builds is set on a materialization.
+	builds bool
+}
+
+// Place returns where the code begins.
+func (c *Code) Place() reader.Place {
+	if c.exact {
+		return reader.Place{File: c.at.File, Span: jinja.Span{Start: c.at.Start, End: c.at.Start}}
+	}
+	return c.at
+}
+
+func (c *Code) place(span jinja.Span) reader.Place {
+	if c.exact {
+		return reader.Place{File: c.at.File, Span: span}
+	}
+	return c.at
+}
+
+func exactCode(at reader.Place) *Code {
+	code := &Code{at: at, exact: true}
+	code.template, code.err = jinja.ParseSpan(at.File.Text, at.Span)
+	code.incomplete = code.err != nil
+	return code
+}
+
+func (c *Compiler) looseCode(source string, at reader.Place) *Code {
+	code := &Code{at: at}
+	code.template, code.err = c.template(source)
+	return code
+}
+
+func (c *Compiler) codeOf(n *Node) *Code {
+	switch {
+	case n.HasCode() && !n.Python:
+		return exactCode(n.At)
+	case n.Query != "":
+		return c.looseCode(n.Query, n.At)
+	case n.Generic != nil:
+		return c.looseCode("{{ "+n.Generic.Macro+"(**"+testArguments+") }}", n.At)
+	case n.Kind == reader.Snapshot && !n.Python:
+		return c.looseCode("select * from {{ "+n.Entry.Text("relation")+" }}", n.At)
+	}
+	return nil
+}
+
+// A Warehouse answers for the relations that a template asks about.
+type Warehouse interface {
+	// Columns lists a relation's columns, with jinja.Others for any that are not known.
+	// It returns false if it cannot tell yet, which ends the render.
+	Columns(rel Relation) ([]reader.Column, bool)
+	// Selected is Columns for the result of a query.
+	Selected(query *Variant) ([]reader.Column, bool)
+	// Knows reports whether a relation is one of the project's, and so is taken to exist.
+	Knows(rel Relation) bool
+	// Samples lists values that queries are taken to return, since the SQL names columns after them.
+	Samples() []string
+}
+
+// A Variant is the SQL that code gives on one path through its branches.
+type Variant struct {
+	*jinja.Output
+	// When says which path, in words. It is empty when there is only one.
+	When string
+	// Unlikely is set on every path but the first.
+	Unlikely bool
+	// Supposed is what the run would have to be given. When says that too.
+	Supposed Suppositions
+	// Nodes are those that ref and source named.
+	Nodes []*Node
+	// Queries are the statements that the template itself ran.
+	Queries []string
+	// Files are those of the macros that were used.
+	Files []*reader.File
+	Fault *reader.Fault
+	code  *Code
+}
+
+// Place maps a range of the SQL to the author's file, and names the macro that is called there.
+func (v *Variant) Place(start, end int) (reader.Place, string) {
+	if v.code.template == nil { // compiled SQL: the name is the best clue to the line
+		return v.code.at.File.Find(strings.Trim(v.Text[start:end], "\"`")), ""
+	}
+	span, macro := v.Source(start, end)
+	return v.code.place(span), macro
+}
+
+// Compiled returns the manifest's SQL for a node, or nil if there is none that can be trusted.
+func (n *Node) Compiled() *Variant {
+	if n.Built == nil || n.Built.Compiled == "" || n.Built.Doubt != "" || n.Code == nil {
+		return nil
+	}
+	return &Variant{Output: &jinja.Output{Text: n.Built.Compiled}, Nodes: n.Needs, code: &Code{at: n.Code.Place()}}
+}
+
+// Render calls visit with each variant of a node's code until it returns false. A variant with a Fault is the last.
+// It returns what else could be supposed of the run, besides what is given.
+func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse Warehouse, visit func(*Variant) bool) Suppositions {
+	y := yamlScope{Compiler: c, whatIf: &whatIf{given: given}, pkg: n.Package}
+	y.variants(n, code, warehouse, func(v *Variant) bool {
+		v.Supposed = given
+		if len(given) > 0 {
+			v.When = strings.TrimSuffix(given.String()+" and "+v.When, " and ")
+		}
+		return visit(v)
+	})
+	return y.met
+}
+
+func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
+	if code.err != nil {
+		visit(&Variant{Output: &jinja.Output{}, Fault: y.fault(code, code.err, "unparsed-sql"), code: code})
+		return
+	}
+	explorer := jinja.Explorer{Minor: onWarehouse}
+	var raised *Variant
+	rendered := false
+	for path := range explorer.Paths() {
+		r, out, err := y.render(code, n, warehouse, path)
+		v := &Variant{Output: out, When: describe(path.Choices), Unlikely: rendered, Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
+		if err != nil {
+			v.Fault = y.fault(code, err, "opaque-sql")
+			v.Fault.Help = cmp.Or(r.help, v.Fault.Help)
+			v.Fault.AnyTable = r.anyTable
+			if r.help != "" && !r.anyTable {
+				v.Fault.Rule = "unresolved-name"
+			}
+			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
+				raised = v // dbt builds nothing on this path
+				continue
+			}
+		}
+		rendered = true
+		if !visit(v) || err != nil {
+			return
+		}
+	}
+	if explorer.Truncated {
+		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &reader.Fault{
+			Rule: "opaque-sql", Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
+			Help: "settle some with --target or --vars, or split the model", At: code.Place(),
+		}})
+	} else if !rendered {
+		visit(raised)
+	}
+}
+
+// onWarehouse reports whether a test is on what the warehouse holds, as opposed to how dbt is run.
+func onWarehouse(test string) bool {
+	return strings.Contains(test, queryResult) ||
+		!slices.ContainsFunc([]string{"target.", "var(", "is_incremental", "flags."}, func(sign string) bool { return strings.Contains(test, sign) })
+}
+
+// describe puts a path in words. It spells out the tests that an author would recognise.
+func describe(choices []jinja.Choice) string {
+	const onData = "the warehouse's contents call for it"
+	var parts []string
+	for _, c := range choices {
+		part := "not " + c.Test
+		switch {
+		case onWarehouse(c.Test):
+			if !c.Unlikely {
+				continue
+			}
+			part = onData
+		case c.Holds:
+			part = c.Test
+		case strings.Contains(c.Test, " == "):
+			part = strings.Replace(c.Test, " == ", " != ", 1)
+		}
+		if !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
+	f := &reader.Fault{Rule: rule, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
+		Help: "mend the template; if dbt accepts it, run dbt compile so that the manifest's SQL can stand in"}
+	e, ok := errors.AsType[*jinja.Error](err)
+	if !ok {
+		return f
+	}
+	f.At = code.place(e.Span)
+	switch {
+	case e.Raised:
+		f.Raised = true
+		f.Message, f.Help = "it stops with an error: "+err.Error(), "if it needs a variable, pass it with --vars"
+	case e.Unordered:
+		f.Message, f.Help = err.Error(), "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
+	case e.Undefined != "" && len(c.Missing) > 0:
+		f.Help = c.installHelp()
+	case e.Undefined != "":
+		f.Help = "define the macro, or install the package that has it with dbt deps"
+	}
+	return f
+}
+
+func (c *Compiler) installHelp() string {
+	return "run dbt deps: these packages are not installed: " + strings.Join(c.Missing, ", ")
+}

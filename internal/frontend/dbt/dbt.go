@@ -1,0 +1,256 @@
+// Package dbt works out the columns of every model in a dbt project, and where each comes from.
+package dbt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Options say how a project is read.
+type Options struct {
+	// Dialect is a dialect's name. When it is empty, the manifest or the SQL decides.
+	Dialect string
+	// Fallback names the dialect to use when the project names no adapter.
+	Fallback string
+	// Target, Database and Schema describe dbt's target. Each is unknown when empty.
+	Target, Database, Schema string
+	// Vars are YAML mappings, as dbt's --vars takes. Later ones win.
+	Vars []string
+	// Env holds the only environment variables that templates can see.
+	Env map[string]string
+	// Unset names those that are known to have no value.
+	Unset []string
+	Marks []Mark
+	// NotSensitive is the class of a column that is known to be harmless.
+	NotSensitive string
+	// Catalog describes tables that the project may read. It may be nil.
+	Catalog *resolve.Catalog
+	// SkipCrossCheck leaves out the second parse by the engine's own grammar.
+	SkipCrossCheck bool
+}
+
+// A Graph is an analysed project. It does not change, and is safe for concurrent use.
+type Graph struct {
+	Project *reader.Project
+	Dialect parser.Dialect
+	// DialectFrom says how the dialect was chosen. It is empty if nothing pointed to one.
+	DialectFrom string
+	// Nodes are the enabled nodes and the tables that they name, in order of id.
+	Nodes     []*Node
+	Disabled  []*compile.Node
+	Exposures []*Exposure
+	Warnings  []*source.Error
+
+	byRef map[resolve.Ref]*Node
+}
+
+// An Exposure is a use of nodes outside the warehouse.
+type Exposure struct {
+	ID, Name string
+	At       reader.Place
+	Meta     *jinja.Dict
+	Nodes    []*Node
+}
+
+// A Node is a relation, or an on-run hook, with its lineage.
+type Node struct {
+	*compile.Node
+	// Ref is the node's name in the catalog. A part that only a profile could tell is empty.
+	Ref resolve.Ref
+	// Columns are in order. If the set is open, one of them is named resolve.AnyColumn.
+	Columns []*Column
+	// Parents are the nodes that it reads, and Children those that read it.
+	Parents, Children []*Node
+	// Unknown says why the lineage could not be worked out. Every column may then carry any input.
+	Unknown *reader.Fault
+	// HookFault says why a hook could not be analysed, and HookReads what it was seen to name.
+	HookFault *reader.Fault
+	HookReads []*Node
+	// EngineRefusals are the places of SQL that govlint accepts and the engine's grammar does not.
+	EngineRefusals []reader.Place
+	// SupposedFault says why some run that changes a setting from its default could not be analysed.
+	SupposedFault *reader.Fault
+	// Grantees are the roles that its config or a hook lets read it.
+	Grantees []string
+	// Served is set when a semantic model is built on it.
+	Served bool
+	// IsRead is set when the SQL of a model or a snapshot reads it.
+	IsRead bool
+	// Owner is the node whose hook writes this table.
+	Owner *Node
+	// Temporary is set when that table ends with the session.
+	Temporary bool
+	// Files are the macro files that the node depends on.
+	Files []*reader.File
+	// FromManifest is set when compiled SQL stood in for code that could not be rendered.
+	FromManifest bool
+
+	index map[string]*Column
+	base  *resolve.Table // the project catalog's entry
+	// alsoListed are the catalog's entries that may be the node's, under the names of other runs.
+	alsoListed []*resolve.Table
+	same       *Node // another node with the same relation, which stands for this one
+	requery    func() []*Query
+	schedule
+}
+
+// A Column is a column of a node. Its name has "*" in it if only the data can tell the whole name.
+type Column struct {
+	Name, Type, Description string
+	Inputs                  []Input
+	// At is where the column is first written, if SQL gives it.
+	At reader.Place
+	// Declared is set on a marked column behind a star. Its inputs are those of the open set.
+	Declared bool
+	// Supposed is set on a column that only a run which changes a setting has. When says which, if this node's code does.
+	Supposed bool
+	When     string
+	Marked
+	// These are set where the spelling is the warehouse's own.
+	exactName, exactType bool
+}
+
+// An Input is a column that another is computed from, or steered by.
+type Input struct {
+	Node   *Node
+	Column string
+	Use    resolve.Use
+	resolve.Transform
+	// Except and ByName mean what they do in a resolve.Read.
+	Except []string
+	ByName bool
+	// Opaque is set when the way could not be read, so that the value may or may not arrive.
+	Opaque bool
+	// Macros names the macros whose text holds Function.
+	Macros []string
+	// When is the branch that the input needs, or empty.
+	When string
+	// At is where the input is first named, and Macro the macro that is called there.
+	At    reader.Place
+	Macro string
+	// Out is where the column that takes it is written.
+	Out reader.Place
+	// ahead is set on a star over a node whose columns were not known yet, which so takes the listed ones too.
+	ahead bool
+}
+
+// Column finds a listed column in any letter case. It returns nil if there is none.
+func (n *Node) Column(name string) *Column { return n.index[strings.ToLower(name)] }
+
+// Rest returns the column that stands for the unlisted ones, or nil if there are none.
+func (n *Node) Rest() *Column { return n.index[resolve.AnyColumn] }
+
+// Queries returns the statements of the node's code and hooks. It works them out
+// again, since they take more memory than all the rest and few are ever wanted.
+func (n *Node) Queries() []*Query {
+	if n.requery == nil {
+		return nil
+	}
+	return n.requery()
+}
+
+// Hollow reports whether the node is open only because some of its names are patterns.
+func (n *Node) Hollow() bool {
+	rest := n.Rest()
+	return rest != nil && len(rest.Inputs) == 0 && n.Code != nil && n.Unknown == nil
+}
+
+// Derived reports whether the node's columns come from other relations.
+func (n *Node) Derived() bool {
+	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Kind == reader.Export || n.Owner != nil
+}
+
+// Label returns the short name by which people know the node.
+func (n *Node) Label() string {
+	switch {
+	case n.Kind == reader.Source:
+		return n.Parent.Text("name") + "." + n.Name
+	case n.Kind == reader.Table:
+		return n.Ref.String()
+	case n.Version != "":
+		return n.Name + ".v" + n.Version
+	}
+	return n.Name
+}
+
+// add returns the column of that name, which it adds if need be.
+func (n *Node) add(name string) *Column {
+	c := n.Column(name)
+	if c == nil {
+		if n.index == nil {
+			n.index = map[string]*Column{}
+		}
+		c = &Column{Name: name}
+		n.Columns, n.index[strings.ToLower(name)] = append(n.Columns, c), c
+	}
+	return c
+}
+
+// Analyse builds a project's graph. What cannot be analysed makes its node unknown; an error is one in opts.
+func Analyse(project *reader.Project, opts Options) (*Graph, error) {
+	vars, err := parseVars(opts.Vars)
+	if err != nil {
+		return nil, err
+	}
+	plan := plan{Options: opts, project: project, vars: vars}
+	from, err := plan.chooseDialect()
+	if err != nil {
+		return nil, err
+	}
+	b := plan.build()
+	if from == "" {
+		if better := b.withBetterDialect(); better != nil {
+			b, from = better, "guessed from the SQL"
+		}
+	}
+	b = cmp.Or(b.withOpenSources(), b)
+	g := b.finish()
+	g.DialectFrom = from
+	return g, nil
+}
+
+func parseVars(texts []string) (*jinja.Dict, error) {
+	vars := &jinja.Dict{}
+	for _, text := range texts {
+		v, err := reader.ParseValue(text)
+		given, ok := v.(*jinja.Dict)
+		if err != nil || !ok && v != nil {
+			return nil, fmt.Errorf("--vars takes a YAML mapping with a space after each colon, such as '{region: eu}'")
+		}
+		vars.Update(given)
+	}
+	jinja.Freeze(vars)
+	return vars, nil
+}
+
+// Reaches reports whether test holds for any node upstream of n, or for n.
+func (n *Node) Reaches(test func(*Node) bool) bool {
+	return slices.ContainsFunc(n.Ancestry(), test)
+}
+
+// Ancestry returns n and every node upstream of it, nearest first.
+func (n *Node) Ancestry() []*Node { return closure(n, func(n *Node) []*Node { return n.Parents }) }
+
+// Offspring returns n and every node downstream of it, nearest first.
+func (n *Node) Offspring() []*Node { return closure(n, func(n *Node) []*Node { return n.Children }) }
+
+func closure(start *Node, next func(*Node) []*Node) []*Node {
+	all, seen := []*Node{start}, map[*Node]bool{start: true}
+	for i := 0; i < len(all); i++ { // the list grows on the way
+		for _, n := range next(all[i]) {
+			if !seen[n] {
+				seen[n], all = true, append(all, n)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,98 @@
+package dbt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/parser"
+)
+
+// adapterOf returns the name that target.type has for a dialect.
+func adapterOf(d parser.Dialect) string {
+	if d == parser.TSQL {
+		return "sqlserver"
+	}
+	return d.String()
+}
+
+func dialectOf(adapter string) (parser.Dialect, error) {
+	if adapter = strings.ToLower(strings.TrimSpace(adapter)); adapter == "fabric" || adapter == "synapse" {
+		return parser.TSQL, nil
+	}
+	return parser.DialectNamed(adapter)
+}
+
+// chooseDialect settles the dialect from the options or the project, and says which it was.
+func (p *plan) chooseDialect() (from string, err error) {
+	own, unsupported := dialectOf(p.project.Adapter)
+	switch {
+	case p.Dialect != "":
+		p.dialect, err = dialectOf(p.Dialect)
+		if p.adapter, from = adapterOf(p.dialect), "as configured"; unsupported == nil && own == p.dialect {
+			p.adapter = p.project.Adapter
+		}
+	case unsupported == nil:
+		p.dialect, p.adapter, from = own, p.project.Adapter, "from the dbt adapter"
+	case p.Fallback != "":
+		p.dialect, err = dialectOf(p.Fallback)
+		p.adapter, from = adapterOf(p.dialect), "from the catalog"
+	default:
+		p.adapter = adapterOf(p.dialect)
+	}
+	return from, err
+}
+
+// sqlFailures returns the nodes whose SQL was rendered and then not understood.
+func (b *builder) sqlFailures() []*Node {
+	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *Node) bool { return !n.failedInSQL })
+}
+
+// withBetterDialect tries the other dialects on a few of the models that failed, and
+// returns the project as built in the best of them, if that is an improvement.
+func (b *builder) withBetterDialect() *builder {
+	const sample = 12
+	failed := b.sqlFailures()
+	best, mostCured := b.plan, 0
+	for _, d := range []parser.Dialect{parser.Snowflake, parser.BigQuery, parser.DuckDB, parser.Databricks, parser.Redshift, parser.Trino, parser.TSQL, parser.MySQL} {
+		trial, cured := *b, 0
+		trial.dialect, trial.adapter = d, adapterOf(d)
+		trial.compiler = b.compiler.For(trial.adapter)
+		for i := 0; i < len(failed); i += 1 + len(failed)/sample {
+			n := &Node{Node: failed[i].Node}
+			if trial.analyse(n); n.Unknown == nil && len(n.Columns) > 0 {
+				cured++
+			}
+		}
+		if cured > mostCured {
+			best, mostCured = trial.plan, cured
+		}
+	}
+	if mostCured > 0 {
+		if rebuilt := best.build(); len(rebuilt.sqlFailures()) < len(failed) {
+			return rebuilt
+		}
+	}
+	return nil
+}
+
+// withOpenSources notices a catalog.json that lacks columns which models read, and returns
+// the project as built without taking the catalog's lists to be complete.
+func (b *builder) withOpenSources() *builder {
+	failed := b.sqlFailures()
+	listed := func(n *Node) bool { return n.Kind == reader.Source && len(n.Listed) > 0 }
+	if !slices.ContainsFunc(failed, func(n *Node) bool { return n.Unknown.Rule == ruleUnresolved && n.Reaches(listed) }) {
+		return nil
+	}
+	open := b.plan
+	open.openSources = true
+	rebuilt := open.build()
+	if len(rebuilt.sqlFailures()) >= len(failed) {
+		return nil
+	}
+	rebuilt.warnings = append(rebuilt.warnings, &source.Error{
+		Message: "catalog.json lacks source columns that models read, so its lists are taken to be partial; refresh it with dbt docs generate",
+	})
+	return rebuilt
+}

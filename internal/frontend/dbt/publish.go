@@ -1,0 +1,141 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Publishing says how the graph's marks and macros meet the policies.
+type Publishing struct {
+	// Accepted lists, in lower case, the names that policies accept as masks. Any of them may be a macro's.
+	Accepted []string
+	// Class gives the class of a column that is marked as personal data and no more. It is called concurrently.
+	Class func(table, column string) string
+	// NotSensitive is the class of a column that is marked as harmless, so that nothing is guessed about it.
+	NotSensitive string
+	// Scans asks which rows each model takes, which only row filters and consent rules need. Its SQL is then resolved again.
+	Scans bool
+}
+
+// Tables returns the graph as catalog tables, with the origin of every derived column.
+func (g *Graph) Tables(p Publishing) []*resolve.Table {
+	nodes := slices.DeleteFunc(slices.Clone(g.Nodes), func(n *Node) bool {
+		return n.same != nil || n.Kind == reader.Operation || n.Kind == reader.Table && n.Owner == nil
+	})
+	tables := make([]*resolve.Table, len(nodes))
+	parallel.Each(len(nodes), func(i int) {
+		n := nodes[i]
+		tables[i] = n.table(p)
+		switch {
+		case n.changed: // it may have rows that its SQL does not give
+		case !n.Derived() && n.base != nil:
+			tables[i].Scans = n.base.Scans
+		case p.Scans && n.Derived() && n.Unknown == nil:
+			tables[i].Scans = n.scans()
+		}
+	})
+	for i, n := range nodes {
+		if n.Pointer == "" {
+			continue
+		}
+		if view := pointerTo(tables[i], n.Pointer); g.byRef[folded(view.Ref(""))] == nil {
+			tables = append(tables, view)
+		}
+	}
+	return tables
+}
+
+// pointerTo returns the view that shows a table under another name.
+func pointerTo(t *resolve.Table, name string) *resolve.Table {
+	view := &resolve.Table{Database: t.Database, Schema: t.Schema, Name: name, Derived: true, Model: true, Partial: t.Partial}
+	view.Scans = []resolve.Scan{{Table: t.Ref(""), RowWise: true}}
+	for _, c := range t.Columns {
+		view.Columns = append(view.Columns, resolve.Column{Name: c.Name, Type: c.Type, Origins: []resolve.Origin{{Ref: t.Ref(c.Name)}}})
+	}
+	if t.Partial {
+		view.Rest = []resolve.Origin{{Ref: t.Ref(resolve.AnyColumn), ByName: true}}
+	}
+	return view
+}
+
+func (n *Node) table(p Publishing) *resolve.Table {
+	base := cmp.Or(n.base, &resolve.Table{})
+	t := &resolve.Table{
+		Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Parents: base.Parents, Tags: slices.Concat(base.Tags, n.Tags),
+		Description: base.Description, Derived: n.Derived() || base.Derived, Model: n.Derived(), Columns: make([]resolve.Column, 0, len(n.Columns)),
+	}
+	for _, other := range n.alsoListed {
+		t.Tags = append(t.Tags, other.Tags...)
+	}
+	if description := n.Entry.Text("description"); t.Description == "" && !strings.Contains(description, "{{") {
+		t.Description = strings.TrimSpace(description)
+	}
+	if !n.Derived() {
+		t.Rest = base.Rest
+	}
+	for _, c := range n.Columns {
+		origins := p.origins(c)
+		t.Derived = t.Derived || len(origins) > 0 // a hook may write into a seed or a source
+		if isPattern(c.Name) {                    // a query may name it in full, which the catalog does not list
+			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
+		}
+		if c.Name == resolve.AnyColumn {
+			continue
+		}
+		column := *cmp.Or(base.Column(c.Name), &resolve.Column{})
+		if n.Derived() {
+			column.Origins, column.Declared = origins, c.Declared
+		} else {
+			column.Origins = slices.Concat(column.Origins, origins)
+		}
+		column.Name, column.Type, column.Description = c.Name, cmp.Or(column.Type, c.Type), cmp.Or(column.Description, c.Description)
+		column.Tags, column.Class = slices.Concat(column.Tags, c.Tags), cmp.Or(column.Class, p.class(n, c))
+		t.Columns = append(t.Columns, column)
+	}
+	return t
+}
+
+func (p Publishing) class(n *Node, c *Column) string {
+	switch {
+	case c.Class != "":
+		return c.Class
+	case slices.Contains(c.Tags, tagPII):
+		return p.Class(n.Name, c.Name)
+	case c.Sensitive(): // a mark is no guess, so a policy that selects by class must see it
+		return tagSensitive
+	case c.Cleared && !n.Derived():
+		return p.NotSensitive
+	}
+	return ""
+}
+
+func (p Publishing) origins(c *Column) []resolve.Origin {
+	origins := slices.Grow([]resolve.Origin(nil), len(c.Inputs))
+	for _, in := range c.Inputs {
+		o := resolve.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
+		if o.Column = in.Column; len(in.Macros) > 0 {
+			if macro := in.AcceptedMacro(p.Accepted); macro != "" {
+				o.Function, o.Concatenated = macro, false
+			}
+		}
+		origins = append(origins, o)
+	}
+	return origins
+}
+
+// AcceptedMacro returns the name among accepted of a macro that masks the input, or "".
+func (in Input) AcceptedMacro(accepted []string) string {
+	for _, macro := range in.Macros {
+		pkg, bare, _ := strings.Cut(strings.ToLower(macro), ".")
+		// A macro that a model defines for itself is nobody's accepted mask.
+		if i := slices.IndexFunc(accepted, func(name string) bool { return name == bare || name == pkg+"."+bare }); i >= 0 && pkg != "this" {
+			return accepted[i]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,452 @@
+package dbt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Query is rendered SQL, resolved against the nodes that it reads.
+type Query struct {
+	variant *compile.Variant
+	// sql is the variant's text with its placeholders made into SQL. For a statement that the
+	// template ran, it is that statement, and aside is set.
+	sql   string
+	aside bool
+	// start is where the variant's text begins in sql. Before it are the statements that set up the session.
+	start    int32
+	supposed bool
+	quoted   map[string]bool // the names that sql has in double quotes
+	// session has what the statements before start put where any output may get it.
+	session    []resolve.Read
+	at         reader.Place // where the code begins
+	statements []resolve.Statement
+	// created has the table that a statement creates, by the statement's index.
+	created map[int]creation
+	// matchedNames are the columns that a set operation may match by name.
+	matchedNames []string
+	// nodes says what each table is. One that may be any of several has them all.
+	nodes    map[*resolve.Table][]*Node
+	escaping map[int]bool   // by the index of a macro call
+	given    map[int]string // likewise: the text of its arguments
+}
+
+// Place maps a span of the SQL to the author's file.
+func (q *Query) Place(span parser.Span) reader.Place {
+	at, _ := q.place(span)
+	return at
+}
+
+func (q *Query) place(span parser.Span) (reader.Place, string) {
+	if q.aside || span.Start < q.start {
+		return q.at, ""
+	}
+	return q.variant.Place(int(span.Start-q.start), int(span.End-q.start))
+}
+
+func (q *Query) text(span parser.Span) string { return q.sql[span.Start:span.End] }
+
+// isResult reports whether a statement gives the model's rows: any SELECT or, without one, the last that has columns.
+func (q *Query) isResult(i int) bool {
+	if s := &q.statements[i]; s.Kind == "select" || len(s.Outputs) == 0 {
+		return len(s.Outputs) > 0
+	}
+	return !slices.ContainsFunc(q.statements[i+1:], func(s resolve.Statement) bool { return len(s.Outputs) > 0 }) &&
+		!slices.ContainsFunc(q.statements, func(s resolve.Statement) bool { return s.Kind == "select" && len(s.Outputs) > 0 })
+}
+
+// bareName returns the last part of a column reference, without quotes.
+func (q *Query) bareName(span parser.Span) string {
+	name := q.text(span)
+	return strings.Trim(name[strings.LastIndexByte(name, '.')+1:], "\"`[]")
+}
+
+// SQL returns the query as it was rendered.
+func (q *Query) SQL() string { return q.sql }
+
+// Supposed reports whether only a run that changes a setting from its default has the query.
+func (q *Query) Supposed() bool { return q.supposed }
+
+// When returns the branch that the query needs, or "".
+func (q *Query) When() string { return q.variant.When }
+
+func (q *Query) fault(p resolve.Problem) *reader.Fault {
+	at, macro := q.place(p.Span)
+	f := &reader.Fault{Rule: p.Kind.String(), Help: p.Help, At: at}
+	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
+	switch text := q.text(p.Span); {
+	case p.Kind == resolve.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
+		f.Rule, f.Message = ruleOpaque, "it takes its columns from a list that only the warehouse has"
+		f.Help = "name the columns in the model or, if they are a source's, " + helpCatalog
+	// What hides its reads does so whatever its arguments are.
+	case patternOf(text) != text && (p.Kind != resolve.Opaque || !strings.Contains(text, "(")):
+		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
+		f.AnyColumn = p.Kind == resolve.Unresolved
+		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
+	case p.Kind == resolve.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
+		f.Help = "select the column in the model that this one reads, or correct the name"
+	}
+	if macro != "" {
+		f.Message += ", in the SQL of macro " + macro
+	}
+	if q.When() != "" {
+		f.Message += ", when " + q.When()
+	}
+	return f
+}
+
+// resolve parses and resolves SQL of a variant. It returns nil if a table's columns are not known yet.
+func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
+	prelude := a.prelude(v, sql)
+	q := &Query{
+		variant: v, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
+		nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
+	}
+	q.at.End = q.at.Start
+	resolved := false
+	parseWithPlaceholders(a.dialect, prelude+sql, func(text string, parsed []parser.Statement) {
+		q.sql = text
+		resolved = a.resolveParsed(q, parsed, text != prelude+sql)
+	})
+	if !resolved {
+		return nil
+	}
+	return q
+}
+
+// resolveParsed keeps nothing of the trees but their strings. It returns false if a table's columns are not known yet.
+func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceholders bool) bool {
+	opts := resolve.Options{
+		Catalog: resolve.NewCatalog(), Sources: true, AlignStars: true, SkipConditions: a.columnsOnly,
+		Database: a.database(), Schema: a.schema(),
+		SkipReads: a.columnsOnly && len(parsed) == 1 && len(a.opened) == 0, // namesOthersMayHide needs them
+	}
+	add := func(t *resolve.Table, nodes ...*Node) {
+		opts.Catalog.Add(t)
+		q.nodes[t] = nodes
+	}
+	if hasPlaceholders {
+		add(placeholderTable(opts))
+	}
+	for _, compiled := range q.variant.Nodes {
+		if n := a.asRead(a.standIn(compiled)); n.shape != nil && n.ID != a.node.ID {
+			if also := a.mayBe(n, resolve.Ref{}, nil); len(also) > 0 {
+				add(a.shapeWith(n, n.shape.Ref(""), also), append([]*Node{n}, also...)...)
+			} else {
+				add(a.shapeOf(n), n)
+			}
+		}
+	}
+	// Tables that no ref or source gave are found by name, and the SQL is resolved again with their columns.
+	q.statements = resolve.Statements(parsed, opts)
+	found := false
+	for _, s := range q.statements {
+		for _, access := range s.Tables {
+			if t := access.Table; t.Unlisted && opts.Catalog.Table(t.Ref("")) == nil {
+				if anyTable(t.Ref("")) {
+					a.fault = q.fault(resolve.Problem{Span: access.Span, Kind: resolve.Opaque, Message: "a table's name is known only in a real run"})
+					a.fault.AnyTable = true
+					return false
+				}
+				if shape, nodes := a.hardCoded(t.Ref("")); shape != nil {
+					add(shape, nodes...)
+					found = true
+				}
+			}
+		}
+	}
+	if len(a.needs) > 0 {
+		return false
+	}
+	if found {
+		q.statements = resolve.Statements(parsed, opts)
+	}
+	parsed = parsed[q.dropPrelude():]
+	q.created = creations(parsed)
+	if len(a.opened) > 0 {
+		q.matchedNames = namesMatchedBySetOperations(parsed)
+	}
+	a.crossCheck(q, parsed)
+	return true
+}
+
+// anyTable reports whether nothing is known of a table's name or of its schema.
+func anyTable(written resolve.Ref) bool {
+	return strings.Trim(patternOf(written.Table), "*") == "" && strings.Trim(partPattern(written.Schema), "*") == ""
+}
+
+// hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
+func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
+	sure, possible := a.lookup(written)
+	sure = a.asRead(sure)
+	switch {
+	case sure != nil && sure.ID == a.node.ID, a.isOwn(written): // its columns are those of the variants so far
+		return a.node.shapeAs(written, a.seesSupposed()), []*Node{a.node}
+	case sure != nil && a.ready(sure, unmanaged):
+		also := a.mayBe(sure, written, nil)
+		return a.shapeWith(sure, written, also), append([]*Node{sure}, also...)
+	case sure != nil:
+		return nil, nil
+	}
+	outside := a.table(written)
+	a.addParent(outside)
+	also := a.mayBe(outside, written, possible)
+	return a.shapeWith(outside, written, also), append([]*Node{outside}, also...)
+}
+
+// isOwn reports whether a table is the node's where no look-up would say so.
+func (a *analysis) isOwn(written resolve.Ref) bool {
+	return (a.building || a.node.Supposed != nil) && a.node.Owns(relationOf(written))
+}
+
+// mayBe returns those of the possible nodes that a source or an outside table may also be, once their columns are known.
+func (a *analysis) mayBe(n *Node, written resolve.Ref, possible []*Node) []*Node {
+	aliased := n.alsoIs
+	if n.Kind == reader.Table {
+		possible = slices.Concat(possible, a.cataloguedLike(written))
+		aliased = a.aliased(patternsOf(written))
+	} else {
+		possible = slices.Clone(n.likes)
+	}
+	possible = slices.DeleteFunc(possible, func(other *Node) bool {
+		return n.base != nil && !other.Derived() || slices.Contains(aliased, other)
+	})
+	return slices.DeleteFunc(append(possible, aliased...), func(other *Node) bool {
+		return other.ID == a.node.ID || slices.Contains(a.node.unrelated, other) || !a.ready(other, guessed)
+	})
+}
+
+func (a *analysis) shapeOf(n *Node) *resolve.Table {
+	if a.seesSupposed() {
+		return n.fullShape
+	}
+	return n.shape
+}
+
+// shapeWith is shapeAs for a node that may also be others. If it is open, it gains their columns.
+func (a *analysis) shapeWith(n *Node, name resolve.Ref, others []*Node) *resolve.Table {
+	shape, added := n.shapeAs(name, a.seesSupposed()), map[string]bool{}
+	for _, other := range others {
+		for _, c := range a.shapeOf(other).Columns {
+			if key := strings.ToLower(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
+				shape.Columns, added[key] = append(shape.Columns, c), true
+			}
+		}
+	}
+	return shape
+}
+
+// namesOthersMayHide lists the names that a list of an open relation's columns may have had to
+// supply: those that nothing owns, those that were put down to some open table, and those that a set operation matches.
+func (q *Query) namesOthersMayHide() (names []string) {
+	if !strings.Contains(strings.ToLower(q.sql), jinja.Others) {
+		return nil
+	}
+	for _, s := range q.statements {
+		for _, p := range s.Problems {
+			if p.Kind == resolve.Unresolved {
+				names = append(names, q.bareName(p.Span))
+			}
+		}
+		for _, read := range s.Reads {
+			if read.Table.Column(read.Column) == nil && !strings.Contains(q.text(read.Span), ".") {
+				names = append(names, read.Column)
+			}
+		}
+	}
+	return append(names, q.matchedNames...)
+}
+
+// namesMatchedBySetOperations lists what the select lists name, in statements that have a set operation by name.
+func namesMatchedBySetOperations(parsed []parser.Statement) (names []string) {
+	byName := false
+	for _, s := range parsed {
+		syntax.Walk(syntax.Unit(s).Stmt(), func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.SetOp:
+				byName = byName || slices.ContainsFunc(n.Arms, func(arm syntax.SetArm) bool { return arm.ByName })
+			case *syntax.Select:
+				for _, item := range n.Items {
+					if column, ok := item.Expr.(*syntax.ColumnRef); ok && item.Alias.Name == "" {
+						names = append(names, column.Name.Last().Name)
+					} else {
+						names = append(names, item.Alias.Name)
+					}
+				}
+			}
+			return true
+		})
+	}
+	if !byName {
+		return nil
+	}
+	return names
+}
+
+// inputsOf turns the sources of an output into inputs.
+func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
+	inputs := make([]Input, 0, len(out.Sources))
+	for _, read := range append(slices.Clip(out.Sources), q.session...) {
+		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
+		in.At, in.Macro = q.place(read.Span)
+		in.Supposed = q.supposed
+		if read.Table.Name == placeholderName {
+			inputs = append(inputs, a.placeholderInputs(q, read, in)...)
+			continue
+		}
+		in.Macros = q.macrosAround(read)
+		if strings.EqualFold(read.Column, jinja.Others) {
+			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Concat(a.aligned, a.extras)
+		}
+		nodes := q.nodes[read.Table]
+		if strings.Contains(strings.ToLower(read.Column), jinja.UnknownText) && read.Table.Column(read.Column) == nil {
+			nodes = a.parents // the resolver gave the name to an open table, but it may be a listed one of any
+		}
+		for _, n := range nodes {
+			for _, name := range n.columnsRead(read.Column) {
+				own := in
+				if own.Node, own.Column = n, name; name == resolve.AnyColumn {
+					own.Except = n.withListed(in.Except)
+				}
+				inputs = append(inputs, own)
+			}
+		}
+	}
+	return inputs
+}
+
+// withListed ends a list of names with those of the node's listed columns, which a read of its rest does not take.
+func (n *Node) withListed(except []string) []string {
+	all := slices.DeleteFunc(slices.Clone(except), func(name string) bool { return n.Column(name) != nil })
+	for _, c := range n.Columns {
+		if c.Name != resolve.AnyColumn {
+			all = append(all, strings.ToLower(c.Name))
+		}
+	}
+	return all
+}
+
+// columnsRead returns the node's columns that a name in SQL may mean.
+func (n *Node) columnsRead(name string) (names []string) {
+	if name == resolve.AnyColumn || strings.EqualFold(name, jinja.Others) {
+		if n.Hollow() {
+			return nil
+		}
+		return []string{resolve.AnyColumn}
+	}
+	name = patternOf(name)
+	if c := n.Column(name); c != nil && name != resolve.AnyColumn {
+		return []string{c.Name}
+	}
+	for _, c := range n.Columns {
+		if c.Name != resolve.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isPattern(name) && matches(name, c.Name)) {
+			names = append(names, c.Name)
+		}
+	}
+	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.Hollow()) {
+		if isPattern(name) {
+			name = resolve.AnyColumn
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// written returns where the author last wrote an output's name: its item, unless that is a star.
+func written(q *Query, out resolve.Output, read resolve.Read) parser.Span {
+	span := out.Span
+	for hop := read.Path; hop != nil && strings.HasSuffix(q.text(out.Span), "*"); hop = hop.Next {
+		if hop.Kind == resolve.HopName || hop.Kind == resolve.HopAlias {
+			span = hop.Span
+		}
+	}
+	return span
+}
+
+// placeholderInputs returns what an unknown value in an output may hold: what the template's
+// queries return and, since it may also be a column's name, any column that the model reads.
+func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) []Input {
+	if read.Use != resolve.UseOutput {
+		return nil
+	}
+	inputs, understood := a.queriedInputs(q, at)
+	if read.Column == placeholderValue || !understood {
+		for _, in := range everything(a.parents, at.At) {
+			in.Supposed, in.When = at.Supposed, at.When
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs
+}
+
+// queriedInputs returns what the template's own queries return, and whether they were understood.
+func (a *analysis) queriedInputs(q *Query, at Input) (inputs []Input, understood bool) {
+	understood = true
+	for _, sql := range q.variant.Queries {
+		if q.aside {
+			break
+		}
+		asked := a.resolve(q.variant, sql)
+		if asked == nil {
+			continue
+		}
+		for _, s := range asked.statements {
+			understood = understood && len(s.Problems) == 0
+			for _, out := range s.Outputs {
+				for _, in := range a.inputsOf(asked, out) {
+					in.Transform, in.At, in.Out, in.ByName = in.Then(at.Transform), at.At, at.Out, false
+					inputs = append(inputs, in)
+				}
+			}
+		}
+	}
+	return inputs, understood
+}
+
+// Statements returns what the query does, with the tables that catalog has for the nodes.
+func (q *Query) Statements(catalog *resolve.Catalog) []resolve.Statement {
+	tables := func(shape *resolve.Table) (found []*resolve.Table) {
+		for _, n := range q.nodes[shape] {
+			if t := catalog.Table(n.Ref); t != nil {
+				found = append(found, t)
+			}
+		}
+		return found
+	}
+	statements := make([]resolve.Statement, len(q.statements))
+	for i, s := range q.statements {
+		statements[i] = resolve.Statement{Span: s.Span, Kind: s.Kind}
+		for _, access := range s.Tables {
+			for _, access.Table = range tables(access.Table) {
+				statements[i].Tables = append(statements[i].Tables, access)
+			}
+		}
+		for _, read := range s.Reads {
+			read.Column, read.Peers = patternOf(read.Column), q.published(read.Peers)
+			for _, read.Table = range tables(read.Table) {
+				statements[i].Reads = append(statements[i].Reads, read)
+			}
+		}
+	}
+	return statements
+}
+
+func (q *Query) published(columns []resolve.Ref) []resolve.Ref {
+	columns = slices.Clone(columns)
+	for shape, nodes := range q.nodes {
+		for i, ref := range columns {
+			if len(nodes) > 0 && shape.Ref(ref.Column) == ref {
+				columns[i] = nodes[0].Ref
+				columns[i].Column = ref.Column
+			}
+		}
+	}
+	return columns
+}

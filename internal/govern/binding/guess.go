@@ -1,0 +1,101 @@
+package binding
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+func (x *Index) prepareGuesses() {
+	if x.opts.StandIn != nil {
+		all := x.opts.StandIn.Instructions()
+		x.standIn = all[slices.IndexFunc(all, func(in *policy.Instruction) bool { return in.Kind == policy.KindMask })]
+	}
+	x.guesses = x.standIn != nil || slices.ContainsFunc(x.rules, func(r rule) bool {
+		return r.Native() && len(r.Spec.Selector.TaxonomyTypes) > 0
+	})
+}
+
+// Guesses reports whether the name of an unreviewed column can give it rows.
+func (x *Index) Guesses() bool { return x.guesses }
+
+func (c column) guessed() bool { return c.guess != "" }
+
+// guessClasses holds each unreviewed column to its guessed class. A column
+// is reviewed when it has a class, or a policy selects it by its name or its tag.
+func (c *compiler) guessClasses(columns []resolve.Column) {
+	if !c.guesses {
+		return
+	}
+	for i, col := range columns {
+		if col.Class == "" && !c.selected(i) {
+			c.columns[i].class, c.columns[i].guess = classify.Unreviewed(c.table, col)
+			c.hitClass(c.columns[i].class, i)
+		}
+	}
+}
+
+func (c *compiler) selected(column int) bool {
+	for _, r := range c.reaches {
+		if len(r.columns[column]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// addStandIn gives the stand-in's mask to the guessed columns that no policy guards,
+// so that a project's first policy does not hide what govlint reported without one.
+func (c *compiler) addStandIn() {
+	if c.standIn == nil || c.guarded || slices.ContainsFunc(c.out.Own, guards) {
+		return
+	}
+	for i, col := range c.columns {
+		if col.guessed() && !slices.ContainsFunc(c.out.columns[strings.ToLower(col.name)], guards) {
+			c.onColumn(c.standIn, i, []Path{{ByTaxonomy, col.class}})
+		}
+	}
+}
+
+// guards reports whether a row says who may see a value.
+func guards(row *Row) bool {
+	return row.Kind == policy.KindMask || row.Kind == policy.KindAllowedRole || row.Kind == policy.KindDeniedRole && row.Scope.Column != ""
+}
+
+// guesses keeps the rows of unlisted columns, since one of a source may be upstream of a thousand models.
+type guesses struct {
+	sync.Mutex
+	rows map[string][]*Row
+}
+
+// maxRemembered bounds what is kept by name, since queries can make up any number of names.
+const maxRemembered = 1 << 10
+
+// guessUnlisted returns the rows of a column that its table does not list.
+func (t *Table) guessUnlisted(name string) []*Row {
+	g := t.guessed
+	g.Lock()
+	defer g.Unlock()
+	if rows, known := g.rows[name]; known {
+		return rows
+	}
+	columns := []resolve.Column{{Name: name}}
+	if class, _ := classify.Unreviewed(t.Table, columns[0]); class == "" {
+		return t.rest
+	}
+	c := t.index.compiler(t.Table, columns)
+	c.guessClasses(columns)
+	c.guarded = t.rest != nil || slices.ContainsFunc(t.Own, guards)
+	rows := slices.Concat(t.rest, c.finish().columns[strings.ToLower(name)])
+	if g.rows == nil {
+		g.rows = map[string][]*Row{}
+	}
+	if len(g.rows) < maxRemembered {
+		g.rows[name] = rows
+	}
+	return rows
+}

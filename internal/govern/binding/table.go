@@ -1,0 +1,186 @@
+package binding
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Table holds the rows of a table, of its columns, and of the tables that it is a partition of.
+type Table struct {
+	Table *resolve.Table
+	// Own are the rows on the table as a whole.
+	Own []*Row
+	// Instructions lists what the table and its columns have rows for. With none, the table is ungoverned.
+	Instructions []*policy.Instruction
+	// Namesakes are the governed tables of the catalog that an unlisted one may be, and whose rules it has.
+	Namesakes []*resolve.Table
+
+	index   *Index
+	columns map[string][]*Row // by lower-case name
+	named   []string          // the columns that have rows
+	rest    []*Row            // for any column that is neither listed nor named
+	guessed *guesses          // nil unless the index guesses
+	parents []*Table
+	// inherited is nil unless the table is derived.
+	inherited func() []*policy.Instruction
+}
+
+// Of returns the rows of a table, which need not be in the catalog.
+func (x *Index) Of(table *resolve.Table) *Table {
+	if t, ok := x.tables.Load(table); ok {
+		return t.(*Table)
+	}
+	listed := x.Catalog.Table(table.Ref(""))
+	if listed != nil && listed != table {
+		// SQL that alters or recreates a table does not free it from the catalog's classes and tags.
+		return x.Of(listed).withParents(x.ancestors(table))
+	}
+	t := x.compile(table).withParents(x.ancestors(table))
+	if table.Derived {
+		t.inherited = sync.OnceValue(func() []*policy.Instruction { return x.inherited(table) })
+	}
+	if listed == nil {
+		return x.withNamesakes(t) // each statement has its own copy of such a table, so keeping it would only leak
+	}
+	stored, _ := x.tables.LoadOrStore(table, t)
+	return stored.(*Table)
+}
+
+// Inherited lists the instructions that follow values into the columns of a derived table.
+func (t *Table) Inherited() []*policy.Instruction {
+	if t.inherited == nil {
+		return nil
+	}
+	return t.inherited()
+}
+
+func (x *Index) inherited(table *resolve.Table) []*policy.Instruction {
+	var all []*policy.Instruction
+	seen := map[*policy.Instruction]bool{}
+	follow := func(column string) {
+		for _, up := range x.Catalog.Expand(resolve.Read{Table: table, Column: column}) {
+			origin := x.Of(up.Table)
+			rows := slices.Concat(origin.Own, origin.Column(up.Column))
+			if up.Column == resolve.AnyColumn {
+				rows = origin.All()
+			}
+			for _, row := range rows {
+				if (row.Scope.Column != "" || row.Kind.OnUse()) && row.Guess == "" && !seen[row.Instruction] {
+					seen[row.Instruction], all = true, append(all, row.Instruction)
+				}
+			}
+		}
+	}
+	for i := range table.Columns {
+		follow(table.Columns[i].Name)
+	}
+	follow(resolve.AnyColumn)
+	return all
+}
+
+func (x *Index) ancestors(table *resolve.Table) []*Table {
+	if len(table.Parents) == 0 {
+		return nil
+	}
+	var all []*Table
+	seen := map[resolve.Ref]bool{table.Ref(""): true}
+	for queue := slices.Clone(table.Parents); len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		found := x.Catalog.Find(name)
+		if len(found) == 0 {
+			found = []*resolve.Table{{Database: name.Database, Schema: name.Schema, Name: name.Table, Unlisted: true}}
+		}
+		for _, parent := range found {
+			if !seen[parent.Ref("")] {
+				seen[parent.Ref("")] = true
+				all, queue = append(all, x.compile(parent)), append(queue, parent.Parents...)
+			}
+		}
+	}
+	return all
+}
+
+func (t *Table) withParents(parents []*Table) *Table {
+	if len(parents) == 0 {
+		return t
+	}
+	child := *t
+	child.parents = slices.Concat(t.parents, parents)
+	child.Instructions = slices.Clone(t.Instructions)
+	for _, parent := range parents {
+		child.Own = inherit(child.Own, parent.Own)
+		child.Instructions = append(child.Instructions, parent.Instructions...)
+	}
+	return &child
+}
+
+// inherit adds a parent's rows to a child's, but for the instructions that reach the child anyway.
+func inherit(own, parent []*Row) []*Row {
+	all := slices.Clip(own)
+	for _, row := range parent {
+		if row.Conflict != nil || !slices.ContainsFunc(own, func(r *Row) bool { return r.Instruction == row.Instruction }) {
+			all = append(all, row)
+		}
+	}
+	return all
+}
+
+// Column returns the rows scoped to a column. The caller must not change the list.
+func (t *Table) Column(name string) []*Row {
+	rows := t.ownColumn(name)
+	if len(rows) > 0 && slices.ContainsFunc(t.parents, func(parent *Table) bool { return parent.Table.Column(name) != nil }) {
+		// What the parent says of the column takes the place of a guess.
+		rows = slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Guess != "" })
+	}
+	for _, parent := range t.parents {
+		rows = inherit(rows, parent.ownColumn(name))
+	}
+	return rows
+}
+
+func (t *Table) ownColumn(name string) []*Row {
+	if t.columns == nil && t.guessed == nil {
+		return nil
+	}
+	key := strings.ToLower(name)
+	if rows, ok := t.columns[key]; ok {
+		return rows
+	}
+	if t.rest == nil && t.guessed == nil || t.Table.Column(key) != nil {
+		return nil
+	}
+	if t.guessed == nil || name == resolve.AnyColumn {
+		return t.rest
+	}
+	return t.guessUnlisted(name)
+}
+
+// Names lists the columns that have rows, and resolve.AnyColumn if unlisted ones do.
+func (t *Table) Names() []string {
+	names, rest := slices.Clip(t.named), t.rest != nil
+	for _, parent := range t.parents {
+		for _, name := range parent.named {
+			if !ContainsFold(names, name) {
+				names = append(names, name)
+			}
+		}
+		rest = rest || parent.rest != nil
+	}
+	if rest && t.Table.Open() {
+		names = append(names, resolve.AnyColumn)
+	}
+	return names
+}
+
+// All returns the rows of the table and of all its columns.
+func (t *Table) All() []*Row {
+	all := slices.Clone(t.Own)
+	for _, name := range t.Names() {
+		all = append(all, t.Column(name)...)
+	}
+	return all
+}

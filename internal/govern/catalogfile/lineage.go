@@ -1,0 +1,144 @@
+package catalogfile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A link is a place that names another table or column.
+type link struct {
+	at   place
+	path []string
+	ref  resolve.Ref
+}
+
+func (r *reader) addLineage(at place, t *Table, table *resolve.Table) {
+	for i, name := range t.Parents {
+		if ref, ok := r.link(at, table, name, policy.TableRef, "parents", strconv.Itoa(i)); ok {
+			table.Parents = append(table.Parents, ref)
+		}
+	}
+	table.Rest = r.origins(at, table, t.Origins, "origins")
+	table.Derived = len(table.Rest) > 0
+	for i := range t.Columns {
+		column := &table.Columns[i]
+		if origins := t.Columns[i].Origins; len(origins) > 0 {
+			column.Origins, table.Derived = r.origins(at, table, origins, "columns", strconv.Itoa(i), "origins"), true
+		} else {
+			column.Declared = len(table.Rest) > 0
+		}
+	}
+}
+
+func (r *reader) origins(at place, owner *resolve.Table, written []Origin, path ...string) []resolve.Origin {
+	var all []resolve.Origin
+	for i, o := range written {
+		ref, _ := r.link(at, owner, o.Column, originRef, slices.Concat(path, []string{strconv.Itoa(i), "column"})...)
+		origin := resolve.Origin{Ref: ref, Except: o.Except, ByName: o.ByName, Transform: resolve.Transform{
+			Function: strings.ToLower(o.Function), Local: o.Local, Concatenated: o.Concatenated,
+			Derived: o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
+		}}
+		for o.Use != "" && origin.Use.String() != o.Use {
+			origin.Use++
+		}
+		all = append(all, origin)
+	}
+	return all
+}
+
+func originRef(name string) (resolve.Ref, bool) {
+	table, star := strings.CutSuffix(name, "."+resolve.AnyColumn)
+	if !star {
+		return policy.ColumnRef(name)
+	}
+	ref, ok := policy.TableRef(table)
+	ref.Column = resolve.AnyColumn
+	return ref, ok
+}
+
+// link reads a name, and completes it with its owner's database and schema.
+func (r *reader) link(at place, owner *resolve.Table, name string, parse func(string) (resolve.Ref, bool), path ...string) (resolve.Ref, bool) {
+	ref, ok := parse(name)
+	if !ok {
+		r.errs.Addf(at.position(path...), "%q is not a name; write table.column for an origin and table for a parent, with schema and database in front if they differ", name)
+	}
+	ref.Database, ref.Schema = cmp.Or(ref.Database, owner.Database), cmp.Or(ref.Schema, owner.Schema)
+	r.links = append(r.links, link{at, path, ref})
+	return ref, ok
+}
+
+// maxStrays bounds the searches for a near name, each of which reads the whole catalog.
+const maxStrays = 20
+
+// StrayLinks finds the origins and parents that look misspelt. A table that is nothing like any other
+// may just not be imported. The faults are those that are one slip away from a marked table or column.
+func (c *Contents) StrayLinks(catalog *resolve.Catalog) (warnings, faults []*source.Error) {
+	searched := map[resolve.Ref]bool{}
+	for _, l := range c.links {
+		name := resolve.Ref{Database: l.ref.Database, Schema: l.ref.Schema, Table: l.ref.Table}
+		table := catalog.Table(name)
+		var hint string
+		var loses bool
+		switch {
+		case len(warnings)+len(faults) == maxStrays:
+			return warnings, faults
+		case table == nil && !searched[name] && len(searched) < maxStrays:
+			searched[name] = true
+			if hint = binding.TableHint(catalog, name.Table); hint == "" {
+				continue
+			}
+			name.Table = prose.Slip(name.Table, binding.TableNames(catalog))
+			loses = catalog.Table(name) != nil && hasMarks(catalog.Table(name))
+		case table != nil && l.ref.Column != "" && l.ref.Column != resolve.AnyColumn && !table.Open() && table.Column(l.ref.Column) == nil:
+			hint = binding.ColumnHint(table, l.ref.Column)
+			loses = prose.Slip(l.ref.Column, markedColumns(table)) != ""
+		default:
+			continue
+		}
+		stray := source.Errorf(l.at.position(l.path...), "%s is not in the catalog, so no rule follows from it%s", l.ref, hint)
+		if loses {
+			faults = append(faults, stray)
+		} else {
+			warnings = append(warnings, stray)
+		}
+	}
+	return warnings, faults
+}
+
+// relative writes a name without the leading parts that it shares with its owner.
+func relative(ref resolve.Ref, owner *resolve.Table) string {
+	parts := []string{ref.Database, ref.Schema, ref.Table, ref.Column}
+	if ref.Database == "" || ref.Schema == "" || strings.EqualFold(ref.Database, owner.Database) {
+		if parts = parts[1:]; strings.EqualFold(ref.Schema, owner.Schema) {
+			parts = parts[1:]
+		}
+	}
+	return policy.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" })...)
+}
+
+// writtenOrigins is the reverse of reader.origins.
+func writtenOrigins(origins []resolve.Origin, owner *resolve.Table) []Origin {
+	var all []Origin
+	for _, o := range origins {
+		written := Origin{
+			Column: relative(o.Ref, owner), Function: o.Function, Local: o.Local, Concatenated: o.Concatenated, Aggregated: o.Aggregated,
+			Derived: o.Derived && o.Function == "" && !o.Concatenated && !o.Aggregated, ByName: o.ByName,
+		}
+		if o.Use != resolve.UseOutput {
+			written.Use = o.Use.String()
+		}
+		if len(o.Except) > 0 {
+			written.Except = o.Except
+		}
+		all = append(all, written)
+	}
+	return all
+}

@@ -1,0 +1,359 @@
+package evaluator
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Result is the judgement of some statements.
+type Result struct {
+	Verdict Verdict
+	// Scenario is the one that was given, or worked out from Context.Use.
+	Scenario string
+	// Tables are in order of first appearance.
+	Tables []TableResult
+	// Unchecked says which rules were passed over for lack of context.
+	Unchecked Unchecked
+
+	call       call
+	statements []resolve.Statement
+	reviews    []review
+	objections []objection
+}
+
+// A TableResult holds the rows that take part for one table.
+type TableResult struct {
+	Table *resolve.Table
+	// Citations are in rank order, and include those of columns and of upstream relations.
+	Citations []Citation
+
+	rows     *binding.Table
+	mentions []mention
+	reached  []candidate // the rows that reads bring in
+	skipped  []*Row
+	read     bool // some column of it is
+	// gap is the reason code for what is not published about the table, if anything.
+	gap string
+}
+
+// Unchecked lists the kinds of rule that a call gave too little context for.
+type Unchecked struct {
+	// Purpose stands for usage, consent and AI rules; Role for access windows; Transfer for transfer rules.
+	Purpose, Role, Transfer bool
+	// Columns is set when a star hides columns whose names would be guessed at.
+	Columns bool
+}
+
+// A Cause is a read that a row applies to.
+type Cause struct {
+	// Statement is an index into the statements that were checked.
+	Statement int
+	// Read is the statement's own read, perhaps of a derived relation.
+	Read *resolve.Read
+	// Origin is the read of the row's asset that Read implies through derived relations, or nil.
+	Origin *resolve.Upstream
+	// Met is set when this read satisfies the row's mask, or its consent rule.
+	Met bool
+
+	// column is the queried column: that of Read, or one that its star stands for.
+	column string
+}
+
+// effective returns the read of the row's own asset.
+func (c *Cause) effective() *resolve.Read {
+	if c.Origin != nil {
+		return &c.Origin.Read
+	}
+	return c.Read
+}
+
+type mention struct {
+	statement int
+	access    *resolve.Access
+	dialect   parser.Dialect
+}
+
+// Check judges statements, which pool their findings. A statement with Problems fails.
+func (p *Publication) Check(statements []resolve.Statement, ctx Context) (*Result, error) {
+	c, err := p.newCall(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c.query = true; c.Use != "" {
+		c.inferScenario()
+	}
+	r := &Result{Scenario: c.scenario, call: c, statements: statements}
+	if c.unresolved != "" {
+		r.Verdict = Warn
+	}
+	g := gatherer{Result: r, index: p.index}
+	for i := range statements {
+		g.statement(i)
+	}
+	for i := range r.Tables {
+		r.judge(&r.Tables[i])
+	}
+	return r, nil
+}
+
+// A gatherer sorts the facts of statements by table and row.
+type gatherer struct {
+	*Result
+	index *binding.Index
+	// byName finds a table once there are too many to search for.
+	byName map[resolve.Ref]int
+	byRow  map[reachKey]int
+}
+
+// A reachKey names a row as reached through one column of one queried table.
+type reachKey struct {
+	table       int
+	column      string
+	instruction *policy.Instruction
+	scope       resolve.Ref
+}
+
+// fewTables is how many tables a linear search is quicker for than a map.
+const fewTables = 16
+
+func (g *gatherer) statement(i int) {
+	s := &g.statements[i]
+	if g.Tables == nil {
+		g.Tables = make([]TableResult, 0, min(len(s.Tables), fewTables))
+	}
+	first := make([]mention, len(s.Tables)) // most tables are mentioned once
+	restated := g.call.restated(s)
+	for j := range s.Tables {
+		if within(restated, s.Tables[j].Span) {
+			continue
+		}
+		t := &g.Tables[g.table(s.Tables[j].Table)]
+		if t.mentions == nil {
+			t.mentions = first[j : j : j+1]
+		}
+		t.mentions = append(t.mentions, mention{i, &s.Tables[j], s.Dialect})
+	}
+	for j := range s.Reads {
+		if read := &s.Reads[j]; read.Use != resolve.UseUnused && !within(restated, read.Span, read.Also...) {
+			g.read(i, read)
+		}
+	}
+	for j := range s.Changes {
+		g.change(i, &s.Changes[j])
+	}
+	g.sideEffects(i)
+	for _, problem := range s.Problems {
+		g.Verdict = max(g.Verdict, g.call.pub.problemVerdict(problem))
+	}
+}
+
+func (p *Publication) problemVerdict(problem resolve.Problem) Verdict {
+	if p.fallback && problem.Kind == resolve.Opaque {
+		return Warn
+	}
+	return Fail
+}
+
+// table returns a table's place in Tables. Tables of one name are one table,
+// since each statement has its own copy of those that the catalog lacks.
+func (g *gatherer) table(table *resolve.Table) int {
+	if len(g.Tables) < fewTables {
+		for i := range g.Tables {
+			if g.Tables[i].Table == table {
+				return i
+			}
+		}
+		for i := range g.Tables {
+			if t := g.Tables[i].Table; strings.EqualFold(t.Name, table.Name) && foldName(t) == foldName(table) {
+				return i
+			}
+		}
+	} else if i, ok := g.lookUp(table); ok {
+		return i
+	}
+	g.Tables = append(g.Tables, TableResult{Table: table, rows: g.index.Of(table)})
+	return len(g.Tables) - 1
+}
+
+func (g *gatherer) lookUp(table *resolve.Table) (int, bool) {
+	if g.byName == nil {
+		g.byName = map[resolve.Ref]int{}
+	}
+	for i := len(g.byName); i < len(g.Tables); i++ {
+		g.byName[foldName(g.Tables[i].Table)] = i
+	}
+	i, ok := g.byName[foldName(table)]
+	return i, ok
+}
+
+func foldName(t *resolve.Table) resolve.Ref {
+	return resolve.Ref{Database: strings.ToLower(t.Database), Schema: strings.ToLower(t.Schema), Table: strings.ToLower(t.Name)}
+}
+
+func (g *gatherer) read(statement int, read *resolve.Read) {
+	at := g.table(read.Table)
+	g.Tables[at].read = true
+	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
+	upstream := g.call.pub.upstream(*read)
+	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
+		asNamesake := *read
+		asNamesake.Table = namesake
+		upstream = slices.Concat(upstream, g.call.pub.upstreamOfAll(asNamesake))
+	}
+	for i := range upstream {
+		origin := g.index.Of(upstream[i].Table)
+		cause := Cause{Statement: statement, Read: read, Origin: &upstream[i], column: read.Column}
+		g.columnRows(at, origin, cause)
+		for _, row := range origin.Own {
+			if row.Kind.OnUse() { // so that a copy launders nothing
+				g.reach(at, origin, row, cause)
+			}
+		}
+	}
+}
+
+// bearsOn reports whether read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
+func (p *Publication) bearsOn(table *resolve.Table, column string) bool {
+	t := p.index.Of(table)
+	if slices.ContainsFunc(t.Own, func(row *Row) bool { return row.Kind.OnUse() }) {
+		return true
+	}
+	if column == resolve.AnyColumn {
+		return p.guessesBehind(table) || len(t.Names()) > 0
+	}
+	return len(t.Column(column)) > 0
+}
+
+// guessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
+func (p *Publication) guessesBehind(table *resolve.Table) bool {
+	return p.index.Guesses() && !table.Derived && !table.System
+}
+
+// columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
+func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
+	read := cause.effective()
+	if read.Column != resolve.AnyColumn {
+		for _, row := range table.Column(read.Column) {
+			g.reach(at, table, row, cause)
+		}
+		return
+	}
+	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.guessesBehind(read.Table)
+	for _, name := range table.Names() {
+		if read.Table.Column(name) != nil || binding.ContainsFold(read.Except, name) {
+			continue
+		}
+		if cause.Read.Column == resolve.AnyColumn {
+			cause.column = name
+		}
+		for _, row := range table.Column(name) {
+			g.reach(at, table, row, cause)
+		}
+	}
+}
+
+func (g *gatherer) reach(at int, table *binding.Table, row *Row, cause Cause) {
+	if row.Kind.Describes() && !g.call.selects(row) {
+		return // the commonest row of all, and it would take no part
+	}
+	key := reachKey{table: at, instruction: row.Instruction, scope: row.Scope}
+	if row.Scope.Column != "" {
+		key.column = strings.ToLower(cause.column)
+	}
+	t := &g.Tables[at]
+	i, ok := g.byRow[key]
+	if !ok {
+		if g.byRow == nil {
+			g.byRow = map[reachKey]int{}
+		}
+		i, t.reached = len(t.reached), append(t.reached, candidate{row: row, table: table})
+		g.byRow[key] = i
+	}
+	t.reached[i].causes = append(t.reached[i].causes, cause)
+}
+
+func (r *Result) judge(t *TableResult) {
+	out := outcome{unchecked: r.Unchecked}
+	if !r.onlyAttaches(t) {
+		for _, row := range t.rows.Own {
+			r.call.consider(&candidate{row: row, table: t.rows, mentions: t.mentions, read: t.read}, &out)
+		}
+	}
+	for i := range t.reached {
+		t.reached[i].mentions = t.mentions
+		r.call.consider(&t.reached[i], &out)
+	}
+	rank(out.cited)
+	t.Citations, t.skipped, r.Unchecked = out.cited, out.skipped, out.unchecked
+	for i := range t.Citations {
+		r.Verdict = max(r.Verdict, t.Citations[i].Verdict())
+	}
+	if t.gap = r.call.gap(t.rows); t.gap != "" {
+		r.Verdict = max(r.Verdict, Warn)
+	}
+}
+
+// onlyAttaches reports whether all that the SQL does with a table is to give it a row policy or a trigger that
+// sends none of its values anywhere. Whoever runs that reads no rows, so the rules on the table as a whole do not apply.
+func (r *Result) onlyAttaches(t *TableResult) bool {
+	for _, m := range t.mentions {
+		shows := func(read resolve.Read) bool { return read.Table == m.access.Table && read.Use == resolve.UseOutput }
+		if m.access.Scanned || m.access.Written || slices.ContainsFunc(r.statements[m.statement].Reads, shows) {
+			return false
+		}
+	}
+	return len(t.mentions) > 0
+}
+
+// gap says what is not published about a table. It does not depend on which
+// columns are read, or reading one more could improve a verdict.
+func (c *call) gap(table *binding.Table) string {
+	if c.pub.fallback || table.Table.Model || table.Table.System {
+		return ""
+	}
+	instructions := table.Instructions
+	if len(instructions) == 0 {
+		instructions = table.Inherited()
+	}
+	if len(instructions) == 0 || c.stranger(table) {
+		return codeNoRows
+	}
+	if c.lapsed(instructions, c.Now) || c.lapsed(instructions, c.instant()) {
+		return codeLapsed
+	}
+	return ""
+}
+
+// lapsed reports whether, at an instant, none of a table's instructions is in force, or none of those that are asked about.
+func (c *call) lapsed(instructions []*policy.Instruction, at time.Time) bool {
+	var governed, asked bool
+	for _, in := range instructions {
+		inForce := in.Policy.InForce(at)
+		if inForce && (c.scenario == "" || c.asked(in)) {
+			return false
+		}
+		governed = governed || inForce
+		asked = asked || c.asked(in)
+	}
+	return asked || !governed
+}
+
+// stranger reports whether a table that the catalog lacks has a namesake there, and
+// either that one is governed or this one is only described. A bare name in a selector reaches both.
+func (c *call) stranger(table *binding.Table) bool {
+	if !table.Table.Unlisted || len(c.pub.Catalog().Find(resolve.Ref{Table: table.Table.Name})) == 0 {
+		return false
+	}
+	return len(table.Namesakes) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+}
+
+// restricted reports whether a cited row keeps the table from passing.
+func (t *TableResult) restricted() bool {
+	return slices.ContainsFunc(t.Citations, func(c Citation) bool { return c.Verdict() != Pass })
+}

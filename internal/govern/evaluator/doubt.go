@@ -1,0 +1,46 @@
+package evaluator
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/resolve"
+)
+
+// presumed reports whether a table has a row only by a guess, or by way of a namesake.
+func presumed(row *Row, table *resolve.Table) bool {
+	return row.Guess != "" || table.Unlisted && len(table.Parents) == 0 && row.Scope != table.Ref(row.Scope.Column)
+}
+
+// upstreamOfAll is upstream for a read of another table, whose star stands for this one's listed columns too.
+func (p *Publication) upstreamOfAll(read resolve.Read) []resolve.Upstream {
+	var all []resolve.Upstream
+	if read.Column == resolve.AnyColumn {
+		for _, column := range read.Table.Columns {
+			listed := read
+			listed.Column = column.Name
+			if !binding.ContainsFold(read.Except, column.Name) {
+				all = append(all, p.upstream(listed)...)
+			}
+		}
+	}
+	return append(all, p.upstream(read)...)
+}
+
+// addDoubts tells how to end a presumption that a violation rests on, in case it is wrong.
+func (r *Result) addDoubts(v *Violation, t *TableResult) {
+	var doubt string
+	switch row := v.Citation.Row; {
+	case len(t.rows.Namesakes) > 0 && row.Scope != t.Table.Ref(row.Scope.Column):
+		doubt = fmt.Sprintf("%s is not in the catalog, so it has the rules of %s; if it is another table, add it to the catalog",
+			t.Table.Ref(""), t.rows.Namesakes[0].Ref(""))
+	case row.Policy == r.call.pub.standIn:
+		doubt = "no policy of this project guards the column: select it in one, or review the guess with govlint catalog classify --accept or --reject " + row.Scope.String()
+	case row.Guess != "" && !r.call.pub.fallback:
+		doubt = "if the guessed class is wrong, reject it: govlint catalog classify --reject " + row.Scope.String()
+	default:
+		return
+	}
+	v.Help = strings.TrimPrefix(strings.TrimSuffix(v.Help, ".")+"; "+doubt, "; ")
+}

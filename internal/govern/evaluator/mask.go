@@ -1,0 +1,78 @@
+package evaluator
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+// mask lifts a mask for an exempt role, or for a query all of whose reads meet it.
+func (c *call) mask(k *candidate) (Decision, ground) {
+	if binding.ContainsFold(k.row.Policy.Masking().ExemptRoles, c.Role) {
+		return Allow, exempt
+	}
+	if k.row.Policy.Masking().AppliedBy == policy.ByWarehouse {
+		return Allow, inWarehouse
+	}
+	met := len(k.causes) > 0
+	for i := range k.causes {
+		k.causes[i].Met = c.meets(k.row, k.causes[i].effective())
+		met = met && k.causes[i].Met
+	}
+	if met {
+		return Allow, maskMet
+	}
+	return k.row.Decision, asCompiled
+}
+
+func (c *call) meets(row *Row, read *resolve.Read) bool {
+	mask := row.Policy.Masking()
+	if !read.Local && binding.ContainsFold(mask.SatisfiedBy, read.Function) {
+		// A partial mask of a longer text may leave all of the value in view.
+		if !read.Concatenated || strings.EqualFold(mask.Type, "hash") || strings.EqualFold(mask.Type, "tokenize") {
+			return true
+		}
+	}
+	use := read.Use
+	if use == resolve.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
+		use = resolve.UseFilter // a join to a column that anyone can fill is a way to test guesses
+	}
+	return slices.Contains(mask.AllowIn, use.String())
+}
+
+// sharesMask reports whether every column that a join compares with is under the row's mask.
+// Anyone can name a column so that it is presumed to be, so that counts only if the row is presumed too.
+func (c *call) sharesMask(row *Row, joined *resolve.Read) bool {
+	lenient := c.pub.fallback || presumed(row, joined.Table)
+	masked := func(read resolve.Read) bool {
+		return read.Use == resolve.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
+			return r.Instruction == row.Instruction && (lenient || !presumed(r, read.Table))
+		})
+	}
+	catalog := c.pub.Catalog()
+	for _, peer := range joined.Peers {
+		read := resolve.Read{Table: catalog.Table(peer), Column: peer.Column, Use: resolve.UseJoin}
+		if read.Table == nil {
+			read.Table = &resolve.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
+		}
+		if !masked(read) && !slices.ContainsFunc(c.pub.upstream(read), func(up resolve.Upstream) bool { return masked(up.Read) }) {
+			return false
+		}
+	}
+	return len(joined.Peers) > 0
+}
+
+// acceptsFunction returns the policy, if any, whose mask a function could pass for.
+// Qualifiers are ignored, since the search path can make either name mean the other.
+func (p *Publication) acceptsFunction(name string) *Policy {
+	bare := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+	for _, pol := range p.policies {
+		if mask := pol.Masking(); mask != nil && slices.ContainsFunc(mask.SatisfiedBy, func(f string) bool { return strings.EqualFold(bare(f), bare(name)) }) {
+			return pol
+		}
+	}
+	return nil
+}

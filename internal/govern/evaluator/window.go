@@ -1,0 +1,69 @@
+package evaluator
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/resolve"
+)
+
+const asOfWindow = "as_of"
+
+func (c *call) window(k *candidate) (Decision, ground, int) {
+	w := k.row.Policy.Spec.AccessWindows
+	i := slices.IndexFunc(w.Rules, func(r policy.WindowRule) bool { return r.PurposeKey == c.Purpose })
+	switch {
+	case c.Role == "" && !c.asked(k.row.Instruction) && !k.row.Policy.Native(), c.Role != "" && len(w.ActorRoles) > 0 && !binding.ContainsFold(w.ActorRoles, c.Role):
+		return 0, otherRole, -1
+	case c.query && !slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned }):
+		return 0, otherRole, -1 // no row is read
+	case c.Purpose == "":
+		return RequireReview, noPurpose, -1
+	case c.Role == "" && (len(w.ActorRoles) > 0 || !k.row.Policy.Native()):
+		return RequireReview, noRole, -1
+	case i < 0:
+		return RequireReview, otherPurpose, -1
+	case w.Rules[i].Type == asOfWindow && c.AsOf.IsZero():
+		return RequireReview, noAsOf, i
+	case !c.query:
+		return Conditional, listed, i
+	}
+	for _, m := range k.mentions {
+		if !c.proves(m.access, w, i) {
+			return Deny, unproved, i
+		}
+	}
+	return Allow, proved, i
+}
+
+// edges returns the first and the last instant of a window.
+func (c *call) edges(rule *policy.WindowRule) (from, until time.Time) {
+	if until = c.Now; rule.Type == asOfWindow {
+		until = c.AsOf
+	}
+	return until.Add(-time.Duration(rule.LookbackDays) * 24 * time.Hour), until
+}
+
+// proves reports whether one mention of a table reads only rows inside a window.
+func (c *call) proves(access *resolve.Access, w *policy.Windows, rule int) bool {
+	if !access.Scanned {
+		return true
+	}
+	from, until := c.edges(&w.Rules[rule])
+	var lower, upper bool
+	for _, bound := range access.Bounds {
+		if !strings.EqualFold(bound.Column, w.TimeColumn) {
+			continue
+		}
+		at := bound.At
+		if at.IsZero() {
+			at = c.Now.Add(bound.Offset)
+		}
+		lower = lower || !bound.Upper && !at.Before(from)
+		upper = upper || bound.Upper && !at.After(until)
+	}
+	return lower && upper
+}

@@ -1,0 +1,147 @@
+package templates_test
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/templates"
+	"github.com/govlint/govlint/internal/inspect"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/verdict"
+)
+
+const catalog = `tables:
+  - name: people
+    columns:
+      - {name: email, classification: {dataTypeId: pii.contact.email}}
+      - {name: card, classification: {dataTypeId: financial.credit_card}}
+      - {name: illness, classification: {dataTypeId: health.diagnosis}}
+`
+
+var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func load(t *testing.T, name string, dialect parser.Dialect) *project.Project {
+	t.Helper()
+	template, err := templates.Named(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := project.Load(fstest.MapFS{
+		"catalog.yaml": {Data: []byte(catalog)}, "policies/p.yaml": {Data: []byte(template.Text(dialect))},
+	}, project.Options{Dialect: dialect.String()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if warnings := slices.Concat(p.Warnings, inspect.Lint(p, now)); len(warnings) > 0 {
+		t.Errorf("%s: %v", name, warnings)
+	}
+	return p
+}
+
+func judge(t *testing.T, p *project.Project, expression string, ctx verdict.Context) verdict.Verdict {
+	t.Helper()
+	ctx.Now = now
+	r, err := engine.SQL("SELECT "+expression+" FROM people", p.Publication, ctx, engine.Options{Dialect: p.Dialect})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r.Verdict
+}
+
+func rewrite(p *project.Project, column string) string {
+	return strings.ReplaceAll(p.Publication.Policies()[0].Masking().Rewrite.For(p.Dialect.String()), "{}", column)
+}
+
+func TestRewriteMeetsItsMask(t *testing.T) {
+	for _, dialect := range parser.Dialects() {
+		fallback, err := project.Load(nil, project.Options{Dialect: dialect.String(), DefaultPolicy: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for p, column := range map[*project.Project]string{
+			fallback:                                 "email",
+			load(t, templates.PersonalData, dialect): "email",
+			load(t, templates.PaymentCards, dialect): "card",
+			load(t, templates.HealthData, dialect):   "illness",
+		} {
+			want := verdict.Fail
+			if p == fallback {
+				want = verdict.Warn // it only guesses
+			}
+			if raw, fixed := judge(t, p, column, verdict.Context{}), judge(t, p, rewrite(p, column), verdict.Context{}); raw != want || fixed != verdict.Pass {
+				t.Errorf("%s: %s gets %s, and %s gets %s", dialect, column, raw, rewrite(p, column), fixed)
+			}
+		}
+	}
+}
+
+func TestRewriteRuns(t *testing.T) {
+	runs := func(t *testing.T, dialect parser.Dialect, driver, dsn string) {
+		db, err := sql.Open(driver, dsn)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer db.Close()
+		p := load(t, templates.PersonalData, dialect)
+		for value, text := range map[string]string{"'é@example.com'": "é@example.com", "42": "42", "DATE '2001-02-03'": "2001-02-03"} {
+			var got string
+			err := db.QueryRowContext(t.Context(), "SELECT "+rewrite(p, "v")+" FROM (SELECT "+value+" AS v) t").Scan(&got)
+			if want := fmt.Sprintf("%x", sha256.Sum256([]byte(text))); err != nil || got != want {
+				t.Errorf("%s: got %s, %v; want %s", value, got, err, want)
+			}
+		}
+	}
+	t.Run("postgres", func(t *testing.T) { runs(t, parser.Postgres, "pgx", testenv.Postgres(t)) })
+	t.Run("mysql", func(t *testing.T) { runs(t, parser.MySQL, "mysql", testenv.MySQL(t).FormatDSN()) })
+}
+
+func TestTemplatesDoWhatTheySay(t *testing.T) {
+	for _, c := range []struct {
+		name, column string
+		ctx          verdict.Context
+		want         verdict.Verdict
+	}{
+		{templates.PersonalData, "email", verdict.Context{Role: "privacy_admin"}, verdict.Pass},
+		{templates.PaymentCards, "card", verdict.Context{Role: "payments_admin", Purpose: "fraud.detection"}, verdict.Pass},
+		{templates.PaymentCards, "card", verdict.Context{Role: "payments_admin", Purpose: "marketing.advertising"}, verdict.Fail},
+		{templates.HealthData, "illness", verdict.Context{Role: "clinician"}, verdict.Pass},
+		{templates.HealthData, "illness", verdict.Context{Role: "clinician", Purpose: "ai.training"}, verdict.Fail},
+		{"no-ai-training", "email", verdict.Context{Purpose: "analytics.reporting"}, verdict.Pass},
+		{"no-ai-training", "email", verdict.Context{Purpose: "ai.inference"}, verdict.Fail},
+		{"no-ai-training", "email", verdict.Context{Purpose: "ai.training"}, verdict.Fail},
+		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "EU"}, verdict.Pass},
+		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "US"}, verdict.Fail},
+		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "XX"}, verdict.Fail},
+		{"retention", "email", verdict.Context{}, verdict.Pass},
+		{"retention", "email", verdict.Context{Scenario: "retention.lifecycle"}, verdict.Fail},
+	} {
+		if got := judge(t, load(t, c.name, parser.Postgres), c.column, c.ctx); got != c.want {
+			t.Errorf("%s %+v: got %s, want %s", c.name, c.ctx, got, c.want)
+		}
+	}
+}
+
+func TestEveryClassIsMasked(t *testing.T) {
+	fallback, err := templates.Default(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	list := templates.List()
+	for _, selected := range [][]string{fallback[0].Spec.Selector.TaxonomyTypes, slices.Concat(list[0].Classes, list[1].Classes, list[2].Classes)} {
+		for _, c := range classify.Taxonomy() {
+			if !slices.ContainsFunc(selected, func(prefix string) bool { return strings.HasPrefix(c.ID+".", prefix+".") }) {
+				t.Errorf("%v does not select %s", selected, c.ID)
+			}
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Package htmlreport writes a check's result, with the flow of each sensitive column, as one self-contained page.
+package htmlreport
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"time"
+
+	"github.com/govlint/govlint/internal/base/version"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/inspect"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/render/flow"
+	"github.com/govlint/govlint/internal/render/page"
+)
+
+type view struct {
+	*report.Report
+	Name, Unit, Version string
+	At                  time.Time
+	// Counts has the number of files with each verdict.
+	Counts map[string]int
+	// Ranked has every file, the gravest first, and Faulty those with findings.
+	Ranked, Faulty []file
+	// Flows are those that lead somewhere, and Still the others.
+	Flows, Still []*flow.Flow
+	// Protection is nil when the project has no policies of its own.
+	Protection *inspect.Coverage
+
+	Policy string
+	Style  template.CSS
+	Script template.JS
+}
+
+type file struct {
+	*report.File
+	Number int
+}
+
+// Audience says who runs the file, or reads the model.
+func (f file) Audience() string {
+	if len(f.Columns) == 0 {
+		return ""
+	}
+	return cmp.Or(f.Columns[0].Audience, "anyone")
+}
+
+// Breach reports whether the file's reader gets a column that a mask or a ban keeps from them.
+func (f file) Breach() bool {
+	return slices.ContainsFunc(f.Columns, func(c report.Column) bool { return (&flow.Step{Decision: c.Decision}).Breach() })
+}
+
+// Render returns the page for a check of p that listed its columns. name is the project's.
+func Render(name string, p *project.Project, r *report.Report, now time.Time) ([]byte, error) {
+	v := &view{
+		Report: r, Name: name, Unit: "file", Version: version.String(), At: now, Counts: map[string]int{"pass": 0, "warn": 0, "fail": 0},
+		Style: template.CSS(page.Style), Script: template.JS(page.Script),
+		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'", page.Hash(page.Style), page.Hash(page.Script)),
+	}
+	if p.DBT != nil {
+		v.Unit = "model"
+	}
+	v.rankFiles()
+	breaches := map[*flow.Flow]int{}
+	for _, f := range flow.New(p.Publication, r.Files, now).Sensitive() {
+		if breaches[f] = f.Tally().Breaches; len(f.Steps) > 1 || breaches[f] > 0 {
+			v.Flows = append(v.Flows, f)
+		} else {
+			v.Still = append(v.Still, f)
+		}
+	}
+	slices.SortStableFunc(v.Flows, func(a, b *flow.Flow) int { return cmp.Or(breaches[b]-breaches[a], len(b.Steps)-len(a.Steps)) })
+	if !p.DefaultPolicy {
+		var err error
+		if v.Protection, err = inspect.Cover(p, false, now); err != nil {
+			return nil, err
+		}
+	}
+	return page.Render("report", v)
+}
+
+func (v *view) rankFiles() {
+	for _, verdict := range []string{"fail", "warn", "pass"} {
+		for i := range v.Files {
+			f := file{&v.Files[i], i + 1}
+			if string(f.Verdict) != verdict {
+				continue
+			}
+			v.Counts[verdict]++
+			if v.Ranked = append(v.Ranked, f); len(f.Findings) > 0 {
+				v.Faulty = append(v.Faulty, f)
+			}
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package draft
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/resolve"
+)
+
+// A Reached is a table or column that a policy has rules for.
+type Reached struct {
+	Asset resolve.Ref
+	// Families name the kinds of rule, such as "masking".
+	Families []string
+	// From lists the governed columns that a downstream column takes its value from. It is empty for one that the policy selects.
+	From []resolve.Ref
+}
+
+// Reach lists what the named policy selects, and then the columns of views and models that its rules follow a value into.
+func Reach(p *project.Project, name string) []Reached {
+	// follows holds the rules that travel with a value: a column's, and a table's rules on use.
+	selected, follows := map[resolve.Ref][]string{}, map[resolve.Ref][]string{}
+	for row := range p.Publication.Rows() {
+		if row.Policy.Name() != name {
+			continue
+		}
+		selected[row.Scope] = with(selected[row.Scope], row.Family())
+		if row.Scope.Column != "" || row.Kind.OnUse() {
+			follows[row.Scope] = with(follows[row.Scope], row.Family())
+		}
+	}
+	var all []Reached
+	for asset, families := range selected {
+		all = append(all, Reached{Asset: asset, Families: families})
+	}
+	down := downstream(p.Publication.Catalog(), follows)
+	for _, list := range [][]Reached{all, down} {
+		slices.SortFunc(list, func(a, b Reached) int { return binding.CompareRefs(a.Asset, b.Asset) })
+	}
+	return append(all, down...)
+}
+
+func downstream(catalog *resolve.Catalog, follows map[resolve.Ref][]string) (all []Reached) {
+	if len(follows) == 0 {
+		return nil
+	}
+	for _, table := range catalog.Tables() {
+		if !table.Derived {
+			continue
+		}
+		for _, column := range columnsOf(table) {
+			reached := Reached{Asset: column}
+			for _, up := range catalog.Expand(resolve.Read{Table: table, Column: column.Column}) {
+				for _, origin := range governing(up, follows) {
+					reached.From, reached.Families = with(reached.From, origin), with(reached.Families, follows[origin]...)
+				}
+			}
+			if reached.From != nil {
+				all = append(all, reached)
+			}
+		}
+	}
+	return all
+}
+
+// governing lists the assets whose rules apply to an upstream read.
+func governing(up resolve.Upstream, follows map[resolve.Ref][]string) []resolve.Ref {
+	candidates := []resolve.Ref{up.Table.Ref(""), up.Ref()}
+	if up.Column == resolve.AnyColumn {
+		for asset := range follows {
+			if asset == up.Table.Ref(asset.Column) && up.Table.Column(asset.Column) == nil && !binding.ContainsFold(up.Except, asset.Column) {
+				candidates = append(candidates, asset)
+			}
+		}
+		slices.SortFunc(candidates, binding.CompareRefs)
+	} else if up.Table.Column(up.Column) == nil {
+		candidates = append(candidates, up.Table.Ref(resolve.AnyColumn))
+	}
+	return slices.DeleteFunc(candidates, func(asset resolve.Ref) bool { return follows[asset] == nil })
+}
+
+func columnsOf(table *resolve.Table) (columns []resolve.Ref) {
+	for i := range table.Columns {
+		columns = append(columns, table.Ref(table.Columns[i].Name))
+	}
+	if table.Open() {
+		columns = append(columns, table.Ref(resolve.AnyColumn))
+	}
+	return columns
+}
+
+// with adds the items that list lacks.
+func with[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

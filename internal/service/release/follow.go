@@ -1,0 +1,133 @@
+package release
+
+import (
+	"context"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/service/store"
+)
+
+// A Follower publishes a project's working files whenever they have changed.
+// It looks before each call instead of waiting for events, so the call that
+// follows an edit always sees it.
+type Follower struct {
+	cache  *Cache
+	folder *locate.Workspace
+	place  store.Place
+	by     string
+	log    *slog.Logger
+
+	mu     sync.Mutex
+	read   *witness
+	served *Served
+	// fault is the last load error that was logged.
+	fault string
+}
+
+// Follow publishes folder into place. A project that does not load is an error.
+func (c *Cache) Follow(ctx context.Context, folder *locate.Workspace, place store.Place, by string, log *slog.Logger) (*Follower, error) {
+	f := &Follower{cache: c, folder: folder, place: place, by: by, log: log}
+	read, loaded, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	return f, f.publish(ctx, read, loaded)
+}
+
+// Current returns the publication of the files or, while they are broken, the last good one.
+func (f *Follower) Current(ctx context.Context) (*Served, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.read.changed() {
+		return f.served, nil
+	}
+	read, loaded, err := f.load()
+	if err != nil {
+		if f.fault != err.Error() {
+			f.log.Error("the project does not load, so the last good publication stays", "error", err)
+		}
+		f.read, f.fault = read, err.Error()
+		return f.served, nil
+	}
+	err = f.publish(ctx, read, loaded)
+	return f.served, err
+}
+
+func (f *Follower) load() (*witness, *project.Project, error) {
+	read := &witness{fsys: f.folder.FS, seen: map[string]stamp{}}
+	loaded, err := f.folder.With(read).Load(project.Options{}, nil)
+	return read, loaded, err
+}
+
+func (f *Follower) publish(ctx context.Context, read *witness, loaded *project.Project) error {
+	id, _, err := Publish(ctx, f.cache.store, f.place, loaded.Snapshot(), f.by, nil)
+	if err != nil {
+		return err
+	}
+	served, err := f.cache.Get(ctx, f.place.Workspace, id)
+	if err != nil {
+		return err
+	}
+	if f.served == nil || f.served.ID != id {
+		for _, warning := range loaded.Warnings {
+			f.log.Warn(warning.Error())
+		}
+	}
+	f.read, f.served, f.fault = read, served, ""
+	return nil
+}
+
+// A witness is a file system that remembers each name asked for, found or not.
+type witness struct {
+	fsys fs.FS
+	mu   sync.Mutex
+	seen map[string]stamp
+	// racy is set when a file was so new that another write could leave its time unchanged.
+	racy bool
+}
+
+// The zero stamp is that of a missing file.
+type stamp struct {
+	size, modified int64
+	mode           fs.FileMode
+}
+
+// clockTick is above the step of file times on local file systems.
+const clockTick = 20 * time.Millisecond
+
+func stampOf(info fs.FileInfo, err error) stamp {
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+}
+
+func (w *witness) Stat(name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(w.fsys, name)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, ok := w.seen[name]; !ok {
+		w.seen[name] = stampOf(info, err)
+		w.racy = w.racy || err == nil && time.Since(info.ModTime()).Abs() < clockTick
+	}
+	return info, err
+}
+
+func (w *witness) Open(name string) (fs.File, error) {
+	_, _ = w.Stat(name) // Open reports the same error
+	return w.fsys.Open(name)
+}
+
+func (w *witness) changed() bool {
+	for name, was := range w.seen {
+		if stampOf(fs.Stat(w.fsys, name)) != was {
+			return true
+		}
+	}
+	return w.racy
+}

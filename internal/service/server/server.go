@@ -1,0 +1,117 @@
+// Package server serves the tools over HTTP, with health checks and metrics. It
+// keeps only caches, so any number of replicas can share one database.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/rpc"
+	"github.com/govlint/govlint/internal/service/store"
+)
+
+// Config says how the server is reached.
+type Config struct {
+	// PublicURL is the address that clients use. Empty means the listener's.
+	PublicURL string
+	// Hosts are the names, besides PublicURL's, that a request's Host may have.
+	Hosts []string
+	// CertFile and KeyFile turn on TLS.
+	CertFile, KeyFile string
+}
+
+// A Server is one replica.
+type Server struct {
+	store        *store.Store
+	publications *release.Cache
+	log          *slog.Logger
+	rpc          *rpc.Handler
+	refusals     *prometheus.CounterVec
+	// public has a scheme and a host, and no path.
+	public *url.URL
+	hosts  []string
+}
+
+const (
+	// requestTimeout fails a request that the database leaves hanging.
+	requestTimeout  = 30 * time.Second
+	shutdownTimeout = 20 * time.Second
+)
+
+// Serve answers on listener until ctx ends, and then lets the requests under way finish.
+func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, config Config) error {
+	defer listener.Close()
+	box := handler.Box
+	s := &Server{store: box.Store, publications: box.Publications, log: box.Log, rpc: handler, refusals: newRefusals(), hosts: config.Hosts}
+	web := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	serve, own := web.Serve, &url.URL{Scheme: "http", Host: reachable(listener.Addr())}
+	if config.CertFile != "" || config.KeyFile != "" {
+		certificate, err := tls.LoadX509KeyPair(config.CertFile, config.KeyFile)
+		if err != nil {
+			return fmt.Errorf("load the TLS certificate and key: %w", err)
+		}
+		web.TLSConfig, own.Scheme = &tls.Config{Certificates: []tls.Certificate{certificate}}, "https"
+		serve = func(l net.Listener) error { return web.ServeTLS(l, "", "") }
+	}
+	var err error
+	if s.public, err = publicURL(config.PublicURL, own); err != nil {
+		return err
+	}
+	box.PublicURL = s.public.String()
+	if web.Handler, err = s.routes(ctx); err != nil {
+		return err
+	}
+	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && s.public.Scheme == "http" {
+		s.log.Warn("tokens travel in the clear: use --tls-cert and --tls-key, or a TLS proxy and --public-url")
+	}
+	s.log.Info("listening", "address", listener.Addr().String(), "url", s.public.String()+mcpPath)
+
+	failed := make(chan error, 1)
+	go func() { failed <- serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.log.Info("stopping")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := web.Shutdown(grace); err != nil {
+		return errors.Join(fmt.Errorf("wait for the last requests: %w", err), web.Close())
+	}
+	return nil
+}
+
+// reachable turns a listener's address into one that a client can dial.
+func reachable(address net.Addr) string {
+	if at, ok := address.(*net.TCPAddr); ok && at.IP.IsUnspecified() {
+		return net.JoinHostPort("localhost", strconv.Itoa(at.Port))
+	}
+	return address.String()
+}
+
+func publicURL(text string, fallback *url.URL) (*url.URL, error) {
+	if text == "" {
+		return fallback, nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" ||
+		u.Path != "" && u.Path != "/" && u.Path != mcpPath {
+		return nil, errors.New("the public URL must be a scheme and a host, as in https://govlint.example.com")
+	}
+	return &url.URL{Scheme: u.Scheme, Host: u.Host}, nil
+}

@@ -1,0 +1,156 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/time/rate"
+
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
+)
+
+// A Box is a set of tools over one store. Set its fields before the first call.
+type Box struct {
+	Store        *store.Store
+	Publications *release.Cache
+	Log          *slog.Logger
+	// Current finds the publication for a call.
+	Current func(context.Context, *Caller) (*release.Served, error)
+	// Observe, if set, is told of each call: "ok", or its error's code.
+	Observe   func(tool, outcome string, took time.Duration)
+	PublicURL string
+
+	tools   []*Tool
+	byName  map[string]*Tool
+	limiter limiter
+}
+
+// NewBox returns a box that answers from each caller's environment.
+func NewBox(db *store.Store, log *slog.Logger, tools []*Tool) *Box {
+	b := &Box{Store: db, Publications: release.NewCache(db), Log: log, tools: tools, byName: map[string]*Tool{}}
+	b.Current, b.limiter.buckets = b.published, map[string]*rate.Limiter{}
+	for _, t := range tools {
+		b.byName[t.Name], b.byName[strings.ReplaceAll(t.Name, "_", "-")] = t, t
+	}
+	return b
+}
+
+func (b *Box) published(ctx context.Context, caller *Caller) (*release.Served, error) {
+	if caller.Serving != "" {
+		return b.Publications.Get(ctx, caller.Workspace, caller.Serving)
+	}
+	return b.Publications.Current(ctx, caller.Place)
+}
+
+// Find returns the tool with a name or its hyphenated alias, or nil.
+func (b *Box) Find(name string) *Tool { return b.byName[name] }
+
+// List returns the tools that a caller may use, in a fixed order.
+func (b *Box) List(caller *Caller) []*Tool {
+	var tools []*Tool
+	for _, t := range b.tools {
+		if caller.Can(t.Scope) {
+			tools = append(tools, t)
+		}
+	}
+	return tools
+}
+
+// A Result is an answer or a failure. A failure has Output only in its tool's envelope.
+type Result struct {
+	Output jsontext.Value
+	Err    *Error
+}
+
+// Call runs a tool. It logs nothing of the arguments.
+func (b *Box) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
+	start := time.Now()
+	output, err := b.call(ctx, caller, t, arguments)
+	result, outcome, level := Result{Output: output}, "ok", slog.LevelInfo
+	attrs := []slog.Attr{slog.String("tool", t.Name), slog.String("workspace", caller.Workspace), slog.String("subject", caller.Subject)}
+	if err != nil {
+		result = t.fail(AsError(err))
+		outcome = string(result.Err.Code)
+		if result.Err.ours() && ctx.Err() == nil {
+			level, attrs = slog.LevelError, append(attrs, slog.Any("error", result.Err.Cause))
+		}
+	}
+	took := time.Since(start)
+	b.Log.LogAttrs(ctx, level, "call", append(attrs, slog.String("outcome", outcome), slog.Float64("ms", float64(took.Microseconds())/1000))...)
+	if b.Observe != nil {
+		b.Observe(t.Name, outcome, took)
+	}
+	return result
+}
+
+func (t *Tool) fail(e *Error) Result {
+	result := Result{Err: e}
+	if t.Envelope != nil {
+		result.Output, _ = t.output().Encode(t.Envelope(e)) // one that breaks its schema goes as text
+	}
+	return result
+}
+
+func (b *Box) call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) (jsontext.Value, error) {
+	if wait := b.limiter.wait(caller, time.Now()); wait > 0 {
+		return nil, &Error{Code: RateLimited, Message: RateLimited.Error(), RetryAfter: wait}
+	}
+	if !caller.Can(t.Scope) {
+		return nil, &Error{Code: InsufficientScope, Message: InsufficientScope.Error(), Scope: t.Scope}
+	}
+	if len(arguments) == 0 || arguments.Kind() == 'n' { // clients in Go write a nil map as null
+		arguments = jsontext.Value("{}")
+	}
+	handle, err := t.bind(arguments)
+	if err != nil {
+		return nil, InvalidParameters.Because(err)
+	}
+	charge := store.Charge{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
+	call := &Call{Caller: caller, Store: b.Store, Publications: b.Publications, Now: b.Store.Now(), PublicURL: b.PublicURL}
+	if !t.Recorded {
+		if err := b.Store.Commit(ctx, caller.Workspace, charge, nil); err != nil {
+			return nil, err
+		}
+		return b.run(ctx, t, call, handle)
+	}
+	// One commit both meters and records. Nothing that was read leaves unless it succeeds.
+	output, err := b.run(ctx, t, call, handle)
+	if err != nil {
+		if call.Record = nil; AsError(err).Code == InvalidParameters { // a purpose that the publication does not know
+			return nil, err
+		}
+	}
+	if err := b.Store.Commit(ctx, caller.Workspace, charge, call.Record); err != nil {
+		return nil, err
+	}
+	return output, err
+}
+
+func (b *Box) run(ctx context.Context, t *Tool, call *Call, handle handler) (output jsontext.Value, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			if _, safe := fault.(runtime.Error); !safe { // any other value could hold SQL
+				fault = fmt.Sprintf("%T", fault)
+			}
+			output, err = nil, InternalError.Because(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
+		}
+	}()
+	if call.Served, err = b.Current(ctx, call.Caller); err != nil {
+		return nil, ReadFailed.Because(err)
+	}
+	answer, err := handle(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	if output, err = t.output().Encode(answer); err != nil {
+		return nil, OutputValidationFailed.Because(err)
+	}
+	return output, nil
+}

@@ -1,0 +1,133 @@
+package introspect
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// An exported is what the rows of a CSV export say of one relation.
+type exported struct {
+	columns        []exportedColumn
+	tableType, sql string
+}
+
+type exportedColumn struct {
+	resolve.Column
+	position  int
+	generated string
+}
+
+// readCSV reads an export of information_schema.columns.
+func (b *builder) readCSV(file source.File) error {
+	s, err := openSheet(file)
+	if err != nil {
+		return err
+	}
+	relations := map[*resolve.Table]*exported{}
+	for {
+		cells, err := s.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		b.addRow(relations, &s.header, cells)
+	}
+	var untyped []string
+	for _, t := range b.Tables {
+		relation := relations[t]
+		if relation == nil {
+			continue
+		}
+		slices.SortStableFunc(relation.columns, func(x, y exportedColumn) int { return cmp.Compare(x.position, y.position) })
+		for _, c := range relation.columns {
+			b.addColumn(t, c.Column, c.generated)
+		}
+		if relation.sql != "" || len(t.Parents) == 0 && holdsOthersRows(relation.tableType) {
+			b.definitions = append(b.definitions, definition{table: t, sql: relation.sql, schema: t.Schema, pathUnknown: true})
+		} else if relation.tableType == "" {
+			untyped = append(untyped, t.Ref("").String())
+		}
+	}
+	if len(untyped) > 0 {
+		b.warn("%s: relations without a table_type are taken for tables, so rules do not follow values into any view or materialized view among them (%d, such as %s); "+
+			"export with the query in docs/catalog.md", file.Path, len(untyped), untyped[0])
+	}
+	return nil
+}
+
+func (b *builder) addRow(relations map[*resolve.Table]*exported, h *header, cells []string) {
+	database, schema, generated := cell(cells, h.database), cell(cells, h.schema), cell(cells, h.generated)
+	dialect := b.opts.Dialect
+	if dialect == nil && database == mysqlCatalog {
+		dialect = new(parser.MySQL)
+	}
+	if isSystemSchema(schema, dialect) {
+		return
+	}
+	if dialect != nil && *dialect == parser.MySQL {
+		generated = unescapeQuotes(generated)
+		if database == mysqlCatalog {
+			database = ""
+		}
+	}
+	t := b.table(cmp.Or(database, b.opts.Database), cmp.Or(schema, b.opts.Schema), cells[h.table])
+	relation := relations[t]
+	if relation == nil {
+		relation = &exported{}
+		relations[t] = relation
+	}
+	relation.tableType = cmp.Or(relation.tableType, cell(cells, h.tableType))
+	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
+	column := resolve.Column{Name: cells[h.column], Type: cell(cells, h.dataType), Description: cell(cells, h.comment)}
+	at, _ := position(cell(cells, h.position)) // next has checked it
+	relation.columns = append(relation.columns, exportedColumn{column, at, generated})
+	if name := cell(cells, h.baseTable); name != "" {
+		base := resolve.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}
+		if !slices.Contains(t.Parents, base) {
+			t.Parents = append(t.Parents, base)
+		}
+	}
+}
+
+// mysqlCatalog is the table_catalog of every table in MySQL.
+const mysqlCatalog = "def"
+
+// systemSchemas are those that each engine has beside information_schema. Elsewhere the names are free to use.
+var systemSchemas = map[parser.Dialect][]string{
+	parser.Postgres: {"pg_catalog"},
+	parser.DuckDB:   {"pg_catalog"},
+	parser.Redshift: {"pg_catalog", "pg_internal", "pg_automv"},
+	parser.MySQL:    {"mysql", "sys", "performance_schema"},
+	parser.TSQL:     {"sys"},
+}
+
+// isSystemSchema takes a nil dialect for one that is not known.
+func isSystemSchema(schema string, dialect *parser.Dialect) bool {
+	switch {
+	case strings.EqualFold(schema, "information_schema"):
+		return true
+	case dialect == nil:
+		return strings.EqualFold(schema, "pg_catalog")
+	}
+	return binding.ContainsFold(systemSchemas[*dialect], schema)
+}
+
+// holdsOthersRows reports whether a table_type is that of a view of any kind, or of a copy that the warehouse keeps.
+func holdsOthersRows(tableType string) bool {
+	tableType = strings.ToUpper(tableType)
+	if tableType == "V" || tableType == "M" { // PostgreSQL's relkind
+		return true
+	}
+	return slices.ContainsFunc([]string{"VIEW", "MATERIALIZED", "DYNAMIC", "STREAMING", "CLONE", "SNAPSHOT", "SYNONYM"}, func(word string) bool {
+		return strings.Contains(tableType, word)
+	})
+}

@@ -1,0 +1,215 @@
+// Package introspect reads what a warehouse says about its tables: from a live server, a DDL dump,
+// dbt's catalog.json or an export of information_schema.columns. It never reads a row of data.
+package introspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/parser"
+	"github.com/govlint/govlint/resolve"
+)
+
+// Options says how a source is read.
+type Options struct {
+	// Dialect is that of the SQL in a file. If it is nil, the SQL itself decides.
+	Dialect *parser.Dialect
+	// Database and Schema complete the names in a file that lack them.
+	Database, Schema string
+	// Schemas, if not empty, are the only ones that are imported.
+	Schemas []string
+	// As, if set, replaces the name of the source's one database.
+	As string
+	// SourcesOnly leaves the models out of dbt's catalog.json.
+	SourcesOnly bool
+}
+
+// A Result is an import, and what was not understood on the way.
+type Result struct {
+	catalogfile.Import
+	Warnings []string
+}
+
+// IsURL reports whether a source is a server's address, and not a file's.
+func IsURL(address string) bool { return strings.Contains(address, "://") }
+
+// Server reads a live PostgreSQL or MySQL. No error holds the address's password.
+func Server(ctx context.Context, address string, opts Options) (*Result, error) {
+	scheme, rest, _ := strings.Cut(address, "://")
+	// Such a URL would be cut in the wrong place, and a part of the password shown as a host or a database.
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[:end], ":") && strings.Contains(rest[end:], "@") {
+		return nil, errBadURL
+	}
+	b := newBuilder(opts)
+	var err error
+	switch scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+"); scheme { // SQLAlchemy names its driver after a plus
+	case "postgres", "postgresql":
+		err = b.readPostgres(ctx, "postgres://"+rest)
+	case "mysql", "mariadb":
+		err = b.readMySQL(ctx, "mysql://"+rest)
+	default:
+		err = errors.New("only postgres:// and mysql:// servers can be read; for another warehouse, import a CSV export of information_schema.columns")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.result()
+}
+
+var errBadURL = errors.New("the URL is not valid (it is not shown, as it may hold a password); " +
+	"write scheme://user@host:port/database, and percent-encode any / ? # @ or % in a part of it")
+
+// Files reads DDL dumps, CSV exports and dbt catalogs, each by its extension.
+func Files(files []source.File, opts Options) (*Result, error) {
+	b := newBuilder(opts)
+	var ddl []source.File
+	for _, file := range files {
+		var err error
+		switch name := strings.ToLower(file.Path); {
+		case strings.Contains(file.Text, "\x00"):
+			err = fmt.Errorf("%s is not text; export a spreadsheet as CSV, and give pg_dump --schema-only without --format", file.Path)
+		case strings.HasSuffix(name, ".json"):
+			err = b.readDBT(file)
+		case strings.HasSuffix(name, ".sql"), strings.HasSuffix(name, ".ddl"):
+			ddl = append(ddl, file)
+		case strings.HasSuffix(name, ".csv"), strings.HasSuffix(name, ".tsv"), strings.HasSuffix(name, ".txt"):
+			err = b.readCSV(file)
+		default:
+			err = fmt.Errorf("%s: the name must end in .sql, .ddl, .csv, .tsv, .txt or .json", file.Path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	b.readDDL(ddl)
+	return b.result()
+}
+
+// A builder gathers tables, a column at a time.
+type builder struct {
+	Result
+	opts   Options
+	byName map[resolve.Ref]*resolve.Table
+	// definitions are the SQL of views and generated columns.
+	definitions []definition
+}
+
+func newBuilder(opts Options) *builder {
+	return &builder{opts: opts, byName: map[resolve.Ref]*resolve.Table{}}
+}
+
+func (b *builder) warn(format string, args ...any) {
+	b.Warnings = append(b.Warnings, fmt.Sprintf(format, args...))
+}
+
+// table finds or adds a table. Two whose names differ only in case are one, as they are to policies.
+func (b *builder) table(database, schema, name string) *resolve.Table {
+	key := resolve.Ref{Database: strings.ToLower(database), Schema: strings.ToLower(schema), Table: strings.ToLower(name)}
+	t := b.byName[key]
+	if t == nil {
+		t = &resolve.Table{Database: database, Schema: schema, Name: name}
+		b.byName[key], b.Tables = t, append(b.Tables, t)
+	}
+	return t
+}
+
+func (b *builder) result() (*Result, error) {
+	for _, t := range b.Tables {
+		t.Columns = distinctColumns(t.Columns)
+	}
+	b.addLineage()
+	if err := b.narrow(); err != nil {
+		return nil, err
+	}
+	if len(b.Tables) == 0 {
+		return nil, errors.New(strings.Join(append(b.Warnings, "the source has no tables, or none that this user may see"), "\n"))
+	}
+	b.Database, b.Schema = commonest(b.Tables, func(t *resolve.Table) string { return t.Database }), b.defaultSchema()
+	if b.opts.As != "" {
+		b.rename(b.Database, b.opts.As)
+	}
+	return &b.Result, nil
+}
+
+func distinctColumns(columns []resolve.Column) []resolve.Column {
+	seen := make(map[string]bool, len(columns))
+	return slices.DeleteFunc(columns, func(c resolve.Column) bool {
+		key := strings.ToLower(c.Name)
+		again := seen[key]
+		seen[key] = true
+		return again
+	})
+}
+
+// narrow keeps the schemas that were asked for. It comes last, since a view's lineage needs the others.
+func (b *builder) narrow() error {
+	for _, schema := range b.opts.Schemas {
+		if !slices.ContainsFunc(b.Tables, func(t *resolve.Table) bool { return strings.EqualFold(t.Schema, schema) }) {
+			return fmt.Errorf("the source has no table in schema %q", schema)
+		}
+	}
+	if len(b.opts.Schemas) > 0 {
+		b.Tables = slices.DeleteFunc(b.Tables, func(t *resolve.Table) bool { return !binding.ContainsFold(b.opts.Schemas, t.Schema) })
+	}
+	return nil
+}
+
+// defaultSchema is the schema that a bare name means, or "" if the source gives no sign of one.
+func (b *builder) defaultSchema() string {
+	only := b.Tables[0].Schema
+	for _, t := range b.Tables {
+		if binding.ContainsFold([]string{cmp.Or(b.Schema, "public"), "dbo"}, t.Schema) {
+			return t.Schema
+		} else if t.Schema != only {
+			only = ""
+		}
+	}
+	return only
+}
+
+func commonest(tables []*resolve.Table, part func(*resolve.Table) string) string {
+	count := map[string]int{}
+	for _, t := range tables {
+		count[part(t)]++
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(count)), func(a, b string) int { return count[a] - count[b] })
+}
+
+// rename gives the main database another name. MySQL's databases are schemas to govlint.
+func (b *builder) rename(from, to string) {
+	change := func(database, schema *string) {
+		if b.Connector == "mysql" {
+			database = schema
+		}
+		if strings.EqualFold(*database, from) {
+			*database = to
+		}
+	}
+	if b.Connector == "mysql" {
+		from = b.Schema
+	}
+	origins := func(list []resolve.Origin) {
+		for i := range list {
+			change(&list[i].Database, &list[i].Schema)
+		}
+	}
+	change(&b.Database, &b.Schema)
+	for _, t := range b.Tables {
+		change(&t.Database, &t.Schema)
+		origins(t.Rest)
+		for i := range t.Parents {
+			change(&t.Parents[i].Database, &t.Parents[i].Schema)
+		}
+		for i := range t.Columns {
+			origins(t.Columns[i].Origins)
+		}
+	}
+}
