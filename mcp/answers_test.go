@@ -163,7 +163,7 @@ func (r *tour) validating() {
 }
 
 func (r *tour) requesting() {
-	ctx, desk := r.t.Context(), r.server.Store.Desk(store.DefaultWorkspace, "steward")
+	ctx, desk := r.t.Context(), r.server.Store.Reviewer(store.DefaultWorkspace, "steward")
 	r.request(r.authorize(orders, `,"purpose_key":"analytics.reporting"`), "state", "not_eligible", "reason_code", "use_not_blocked", "evaluated_decision", "allow")
 	banned := r.request(r.authorize(orders, `,"purpose_key":"marketing.advertising"`), "eligibility", "not_waiverable", "purpose_category", "marketing", "note_recorded", "false")
 	r.check(banned, "status", "open", "resolved_at", "null")
@@ -193,9 +193,9 @@ func (r *tour) requesting() {
 }
 
 func (r *tour) unpublished() {
-	place := store.Place{Workspace: store.DefaultWorkspace, Environment: "empty"}
+	place := store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: "empty"}
 	mcptest.Check(r.t, r.server.Store.CreateEnvironment(r.t.Context(), place, "operator"))
-	r.agent = r.server.Agent(store.Token{Place: place})
+	r.agent = r.server.Agent(store.Credential{EnvironmentRef: place})
 	want := []string{"reason_code", "no_current_publication"}
 	r.call("discover_context", `{}`, want...)
 	r.call("get_decision_context", `{"asset":`+email+`}`, want...)
@@ -210,7 +210,7 @@ func takeTour(t *testing.T, server *mcptest.Server) []exchange {
 	r.authorizing()
 	r.validating()
 	r.requesting()
-	r.agent = server.Agent(store.Token{Role: "HR"})
+	r.agent = server.Agent(store.Credential{Role: "HR"})
 	r.authorize(table("payroll"), `,"scenario_key":"access.row_filter"`, "conditions.0.projection.rules.0.expression", "salary < 100000")
 	r.unpublished()
 	return r.seen
@@ -273,7 +273,7 @@ func TestListedToolsArePortable(t *testing.T) {
 			equal(t, tool.Get("name")+" has "+word, strings.Contains(tool.Get("inputSchema"), word), false)
 		}
 	}
-	reader := server.Agent(store.Token{Scopes: []string{"read"}}).Post(listTools).Body.At("result.tools").List()
+	reader := server.Agent(store.Credential{Scopes: []string{"read"}}).Post(listTools).Body.At("result.tools").List()
 	equal(t, "a reader sees request_access", slices.Contains(names(reader), "request_access"), false)
 	agent := server.Agent(analyst)
 	for _, name := range nine {

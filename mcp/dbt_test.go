@@ -23,5 +23,5 @@ func TestToolsSeeTheDBTGraph(t *testing.T) {
 			origin+"schema", "raw", origin+"table", "owners", origin+"column", "email")
 	}
 	agent.Call(validate, hashed).Want(t, "verdict", "pass", origin+"table", "owners", origin+"column", "email")
-	server.Agent(store.Token{Role: "front_desk"}).Call(validate, leaking).Want(t, "verdict", "pass")
+	server.Agent(store.Credential{Role: "front_desk"}).Call(validate, leaking).Want(t, "verdict", "pass")
 }

@@ -29,7 +29,7 @@ const (
 	unknownID         = "11111111-2222-4333-8444-555555555555"
 )
 
-var analyst = store.Token{Role: "analyst"}
+var analyst = store.Credential{Role: "analyst"}
 
 func table(name string) string { return `{"database":"shop","schema":"public","table":"` + name + `"}` }
 

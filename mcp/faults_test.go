@@ -113,7 +113,7 @@ func (c *crowd) explainAll(t *testing.T, server *mcptest.Server, agent *mcptest.
 			balance += u.Calls
 		}
 	}
-	for record, err := range server.Store.Scan(t.Context(), store.Filter{Workspace: store.DefaultWorkspace}) {
+	for record, err := range server.Store.ScanRecords(t.Context(), store.Filter{Workspace: store.DefaultWorkspace}) {
 		if mcptest.Check(t, err); record.Kind != store.KindAction {
 			balance--
 		}

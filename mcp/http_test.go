@@ -82,7 +82,7 @@ func TestBadRequestsGetTheirAnswerAndTheServerLivesOn(t *testing.T) {
 
 func TestTokensEnd(t *testing.T) {
 	eachServer(t, func(t *testing.T, server *mcptest.Server) {
-		brief, revoked := server.Agent(store.Token{ExpiresAt: time.Now().Add(time.Hour)}), server.Agent(analyst)
+		brief, revoked := server.Agent(store.Credential{ExpiresAt: time.Now().Add(time.Hour)}), server.Agent(analyst)
 		equal(t, "before", brief.Post(ping).Status+revoked.Post(ping).Status, 400)
 		must(server.Store.RevokeToken(t.Context(), store.DefaultWorkspace, revoked.Subject, "operator"))
 		server.Wait(time.Hour)
@@ -96,7 +96,7 @@ func TestTokensEnd(t *testing.T) {
 
 func TestScopeComesBeforeInput(t *testing.T) {
 	server := start(t)
-	response := server.Agent(store.Token{Scopes: []string{"read"}}).Post(mcptest.Message("request-access", `{"a":1,"a":2}`))
+	response := server.Agent(store.Credential{Scopes: []string{"read"}}).Post(mcptest.Message("request-access", `{"a":1,"a":2}`))
 	equal(t, "status", response.Status, 403)
 	response.Body.Want(t, "error.code", "insufficient_scope")
 	challenge := response.Header.Get("WWW-Authenticate")
@@ -106,7 +106,7 @@ func TestScopeComesBeforeInput(t *testing.T) {
 
 func TestRateLimitIsPerToken(t *testing.T) {
 	server := start(t)
-	slow, other := server.Agent(store.Token{Rate: 2}), server.Agent(store.Token{Rate: 2})
+	slow, other := server.Agent(store.Credential{Rate: 2}), server.Agent(store.Credential{Rate: 2})
 	call := mcptest.Message("discover_context", "{}")
 	batch := slow.Post("[" + call + "," + call + "," + call + "]").Body
 	mcptest.Payload(batch.At("1.result")).Want(t, "state", "answered")

@@ -15,7 +15,7 @@ func granted(t *testing.T, server *mcptest.Server, agent *mcptest.Client) (autho
 	t.Helper()
 	authorization = agent.Call("authorize_use", `{%s}`, exportOrders).Get("authorization_id")
 	request = agent.Call("request_access", fromAuthorization, authorization).Get("request_id")
-	return authorization, request, must(server.Store.Desk(store.DefaultWorkspace, "steward").Grant(t.Context(), request, time.Time{})).Exception.ID
+	return authorization, request, must(server.Store.Reviewer(store.DefaultWorkspace, "steward").Grant(t.Context(), request, time.Time{})).Exception.ID
 }
 
 func TestAnothersIDLooksUnknown(t *testing.T) {
@@ -25,19 +25,19 @@ func TestAnothersIDLooksUnknown(t *testing.T) {
 		validation := owner.Call("validate_query_context", maskedQuery)
 		cursor := owner.Call("discover_context", `{"limit":1}`).Get("next_cursor")
 
-		staging, tenant := store.Place{Workspace: store.DefaultWorkspace, Environment: "staging"}, store.Place{Workspace: "emea", Environment: store.DefaultEnvironment}
+		staging, tenant := store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: "staging"}, store.EnvironmentRef{Workspace: "emea", Environment: store.DefaultEnvironment}
 		mcptest.Check(t, server.Store.CreateEnvironment(ctx, staging, "operator"))
 		mcptest.Check(t, server.Store.CreateWorkspace(ctx, store.Workspace{Name: tenant.Workspace}, "operator"))
 		server.Publish(tenant) // the same files, and so the same publication id
-		twin := server.Agent(store.Token{Place: tenant})
+		twin := server.Agent(store.Credential{EnvironmentRef: tenant})
 		twin.Call("discover_context", `{"cursor":%s}`, cursor).Want(t, "error.code", "cursor_expired")
 
-		for _, place := range []store.Place{mcptest.Production, staging, tenant} {
+		for _, place := range []store.EnvironmentRef{mcptest.Production, staging, tenant} {
 			if place == staging {
 				edit(t, server.Project, "keep: 2", "keep: 3")
 				server.Publish(staging)
 			}
-			other := server.Agent(store.Token{Place: place, Role: "analyst"}) // the owner's name and role
+			other := server.Agent(store.Credential{EnvironmentRef: place, Role: "analyst"}) // the owner's name and role
 			hidden := [][3]string{
 				{"explain_why", `{"kind":"authorization","authorization_id":%q}`, authorization},
 				{"explain_why", `{"kind":"validation","validation_id":%q}`, validation.Get("validation_id")},
@@ -55,9 +55,9 @@ func TestAnothersIDLooksUnknown(t *testing.T) {
 			other.Call("authorize_use", withException, exportOrders, exception).Want(t, "satisfied_conditions.0.result", "not_verified", "can_proceed_now", "false")
 		}
 
-		theirs := server.Agent(store.Token{Place: staging}).Call("inspect_governance_rules", `{"asset":%s,"scenario_key":"masking.display"}`, email).Want(t, "rules.0.parameters.config.keep", "3")
+		theirs := server.Agent(store.Credential{EnvironmentRef: staging}).Call("inspect_governance_rules", `{"asset":%s,"scenario_key":"masking.display"}`, email).Want(t, "rules.0.parameters.config.keep", "3")
 		twin.Call("explain_why", `{"kind":"decision","decision_id":%q}`, theirs.Get("rules.0.decision_id")).Want(t, "error.code", "asset_not_found")
-		_, err := server.Store.Desk(tenant.Workspace, "steward").Revoke(ctx, exception)
+		_, err := server.Store.Reviewer(tenant.Workspace, "steward").Revoke(ctx, exception)
 		equal(t, "another workspace's steward", strings.Contains(fmt.Sprint(err), "not found"), true)
 		mcptest.Check(t, server.Store.SetWorkspace(ctx, tenant.Workspace, new(int64(1)), nil, "operator"))
 		twin.Call("discover_context", `{}`).Want(t, "error.code", "quota_exceeded")
@@ -96,7 +96,7 @@ func TestAnExceptionServesOnlyWhatWasGranted(t *testing.T) {
 	present(exportOrders, "not_verified")
 	must(server.Store.Rollback(t.Context(), mcptest.Production, "", "operator"))
 	present(exportOrders, "verified")
-	server.Wait(store.DefaultException)
+	server.Wait(store.DefaultExceptionLifetime)
 	present(exportOrders, "not_verified")
 	agent.Call("check_request", `{"request_id":%q}`, request).Want(t, "exception.state", "expired")
 }
@@ -156,7 +156,7 @@ func TestFingerprintNamesTheEvaluation(t *testing.T) {
 		return agent.Call("explain_why", `{"kind":"validation","validation_id":%q}`, id).Want(t, "statement_kind", "select").Get("query_fingerprint")
 	}
 	agent := server.Agent(analyst)
-	seen := map[string]bool{fingerprint(server.Agent(store.Token{}), ""): true}
+	seen := map[string]bool{fingerprint(server.Agent(store.Credential{}), ""): true}
 	for _, more := range []string{"", `,"on_behalf_of":"ana"`, `,"purpose_key":"fraud.detection"`, `,"scenario_key":"access.read"`, `,"operation":"x"`, `,"consumer_jurisdiction":"x"`,
 		`,"data_access_context":{"as_of":"2026-01-01T00:00:00Z"}`, `,"data_access_context":{"as_of":"2026-01-01T01:00:00+01:00"}`} {
 		seen[fingerprint(agent, more)] = true

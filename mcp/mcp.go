@@ -57,12 +57,12 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 	}
 	user := store.LocalUser()
 	caller := &tool.Caller{
-		Place:   store.Place{Workspace: store.DefaultWorkspace, Environment: store.LocalEnvironment},
-		Subject: "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role, Purpose: opts.Purpose,
+		EnvironmentRef: store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: store.LocalEnvironment},
+		Subject:        "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role, Purpose: opts.Purpose,
 		Scopes: []string{tool.ScopeRead, tool.ScopeRequest},
 	}
 	return opts.with(ctx, func(h *rpc.Handler, folder *locate.Workspace, _ bool) error {
-		files, err := h.Box.Publications.Follow(ctx, folder, caller.Place, user, h.Box.Log)
+		files, err := h.Tools.Publications.Watch(ctx, folder, caller.EnvironmentRef, user, h.Tools.Log)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 		if err := served.CheckPurpose(opts.Purpose); err != nil {
 			return err
 		}
-		h.Box.Current = func(ctx context.Context, _ *tool.Caller) (*release.Served, error) { return files.Current(ctx) }
+		h.Tools.PublicationFor = func(ctx context.Context, _ *tool.Caller) (*release.Compiled, error) { return files.Current(ctx) }
 		return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
 	})
 }
@@ -84,7 +84,7 @@ func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Opt
 	defer listener.Close()
 	return opts.with(ctx, func(h *rpc.Handler, folder *locate.Workspace, found bool) error {
 		if found {
-			if err := publishFirst(ctx, h.Box, folder); err != nil {
+			if err := publishFirst(ctx, h.Tools, folder); err != nil {
 				return err
 			}
 		}
@@ -110,14 +110,14 @@ func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *lo
 	if err != nil {
 		return err
 	}
-	box := tool.NewBox(db, cmp.Or(o.Log, slog.New(slog.DiscardHandler)), tools())
-	return errors.Join(serve(&rpc.Handler{Box: box, Instructions: instructions}, folder, found), db.Close())
+	box := tool.NewDispatcher(db, cmp.Or(o.Log, slog.New(slog.DiscardHandler)), tools())
+	return errors.Join(serve(&rpc.Handler{Tools: box, Instructions: instructions}, folder, found), db.Close())
 }
 
 var errPublished = errors.New("the environment has a publication")
 
-func publishFirst(ctx context.Context, box *tool.Box, folder *locate.Workspace) error {
-	place := store.Place{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
+func publishFirst(ctx context.Context, box *tool.Dispatcher, folder *locate.Workspace) error {
+	place := store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
 	vacant := func(r *store.Reader) error {
 		environment, err := r.Environment(ctx, place)
 		if err == nil && environment.Publication != "" {

@@ -10,7 +10,7 @@ import (
 
 func TestAPinnedPurposeIsTheOnlyOneJudged(t *testing.T) {
 	eachServer(t, func(t *testing.T, server *mcptest.Server) {
-		pinned := store.Token{Place: mcptest.Production, Name: "ads", Role: "analyst", Purpose: "marketing.advertising", Scopes: tool.Scopes()}
+		pinned := store.Credential{EnvironmentRef: mcptest.Production, Name: "ads", Role: "analyst", Purpose: "marketing.advertising", Scopes: tool.Scopes()}
 		client := pinned
 		secret := must(server.Store.CreateClient(t.Context(), &client, "operator"))
 		for _, agent := range []*mcptest.Client{server.Agent(pinned), server.Mint(client.ID, secret)} {

@@ -45,13 +45,13 @@ func BenchmarkSoak(b *testing.B) {
 		}
 	}
 	mcptest.Check(b, server.Stop(os.Interrupt))
-	b.ReportMetric(float64(must(server.Store.Verify(b.Context(), store.DefaultWorkspace)).Size), "records")
+	b.ReportMetric(float64(must(server.Store.VerifyLedger(b.Context(), store.DefaultWorkspace)).Size), "records")
 }
 
 func soakRound(b *testing.B, server *mcptest.Server, n int) {
 	edit(b, server.Project, fmt.Sprintf("keep: %d}", n+2), fmt.Sprintf("keep: %d}", n+3))
 	server.Publish(mcptest.Production)
-	agent := server.Agent(store.Token{Role: "analyst", Rate: 1000})
+	agent := server.Agent(store.Credential{Role: "analyst", Rate: 1000})
 	for i := range 10 {
 		agent.Call("validate_query_context", `{"sql":"select email as e%d from customers where id = %d"}`, n, i).Want(b, "verdict", "fail")
 	}

@@ -84,7 +84,7 @@ func TestStoredDatabasesOpenWhole(t *testing.T) {
 				resumeAuthoring(t, server, &m)
 				must(server.Store.Rollback(t.Context(), mcptest.Production, m.First, "operator"))
 				agent.Call("validate_query_context", maskedQuery).Want(t, "findings.0.decision", "mask_partial")
-				must(server.Store.Verify(t.Context(), store.DefaultWorkspace, must(store.ParseCheckpoints(m.Checkpoint))...))
+				must(server.Store.VerifyLedger(t.Context(), store.DefaultWorkspace, must(store.ParseCheckpoints(m.Checkpoint))...))
 			})
 		})
 	}
@@ -93,7 +93,7 @@ func TestStoredDatabasesOpenWhole(t *testing.T) {
 // resumeAuthoring finishes what keepAuthoring left half done.
 func resumeAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
 	ctx, author := t.Context(), server.Mint(m.ClientID, m.ClientSecret)
-	equal(t, "the access token's client", must(server.Store.AuthenticateAccess(ctx, m.Access, m.Resource)).ID, m.ClientID)
+	equal(t, "the access token's client", must(server.Store.AuthenticateAccessToken(ctx, m.Access, m.Resource)).ID, m.ClientID)
 	for _, c := range m.ClientCalls {
 		author.Call(c.Tool, c.Arguments).Want(t, c.Want...)
 	}
@@ -145,7 +145,7 @@ func recall(agent *mcptest.Client, tool, arguments string, paths ...string) reme
 
 // keepAuthoring leaves one draft published, and one with a sample that waits for its second approval.
 func keepAuthoring(t *testing.T, server *mcptest.Server, m *memory) {
-	ctx, client := t.Context(), store.Token{Place: mcptest.Production, Name: "author", Scopes: tool.Scopes()}
+	ctx, client := t.Context(), store.Credential{EnvironmentRef: mcptest.Production, Name: "author", Scopes: tool.Scopes()}
 	m.ClientSecret = must(server.Store.CreateClient(ctx, &client, "operator"))
 	author := server.Mint(client.ID, m.ClientSecret)
 	m.ClientID, m.Access, m.Resource = client.ID, author.Token, server.URL+"/mcp"
@@ -187,7 +187,7 @@ func keepDatabase(t *testing.T, database string) {
 	server.Publish(mcptest.Production)
 
 	m := memory{At: server.Now().UTC(), Token: agent.Token, Revoked: revoked.Token, First: validation.Get("publication.publication_id")}
-	m.Pinned = server.Agent(store.Token{Role: "analyst", Purpose: "marketing.advertising"}).Token
+	m.Pinned = server.Agent(store.Credential{Role: "analyst", Purpose: "marketing.advertising"}).Token
 	keepAuthoring(t, server, &m)
 	remember := func(tool, arguments string, paths ...string) {
 		m.Calls = append(m.Calls, recall(agent, tool, arguments, paths...))

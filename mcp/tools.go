@@ -29,7 +29,7 @@ func discoverContext() *tool.Tool {
 			"While next_cursor is not null, pass it back as cursor with the same filters. It lists rules that are not yet or no longer in force too, and grants nothing.",
 		Outputs: []any{answer.Discovered{}, answer.NotEnough{}},
 	}, func(_ context.Context, call *tool.Call, in *answer.DiscoverInput) (any, error) {
-		return answer.Discover(call.Served, call.Workspace, in, call.Now)
+		return answer.Discover(call.Published, call.Workspace, in, call.Now)
 	})
 }
 
@@ -41,7 +41,7 @@ func getDecisionContext() *tool.Tool {
 			"effective_decision is only the first rule's, with no role or purpose applied: for permission, call authorize_use.",
 		Outputs: []any{answer.DecisionContext{}, answer.ContextToReview{}, answer.NothingInspected{}},
 	}, func(_ context.Context, call *tool.Call, in *answer.ContextInput) (any, error) {
-		return answer.InspectContext(call.Served, in, call.Now)
+		return answer.InspectContext(call.Published, in, call.Now)
 	})
 }
 
@@ -52,7 +52,7 @@ func inspectDataMeaning() *tool.Tool {
 			"Call it when you choose columns for a query. These are facts, not permission.",
 		Outputs: []any{answer.Meaning{}},
 	}, func(_ context.Context, call *tool.Call, in *answer.MeaningInput) (any, error) {
-		return answer.InspectMeaning(call.Served, in, call.Now)
+		return answer.InspectMeaning(call.Published, in, call.Now)
 	})
 }
 
@@ -64,7 +64,7 @@ func inspectGovernanceRules() *tool.Tool {
 			"No role or purpose is applied: for permission, call authorize_use or validate_query_context.",
 		Outputs: []any{answer.Rules{}, answer.RulesToReview{}, answer.NothingInspected{}},
 	}, func(_ context.Context, call *tool.Call, in *answer.RulesInput) (any, error) {
-		return answer.InspectRules(call.Served, in, call.Now)
+		return answer.InspectRules(call.Published, in, call.Now)
 	})
 }
 

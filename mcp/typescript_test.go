@@ -65,7 +65,7 @@ func TestConformance(t *testing.T) {
 	server := start(t)
 	target, err := url.Parse(server.URL)
 	mcptest.Check(t, err)
-	token := server.Agent(store.Token{}).Token
+	token := server.Agent(store.Credential{}).Token
 	// The runner cannot send a token, so a proxy adds one. It leaves Host alone.
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)

@@ -37,7 +37,7 @@ func approvals(db *store.Store) approval.Service {
 func draftListCommand(a *app) *cobra.Command {
 	var flags stateFlags
 	status := "all"
-	statuses := map[string]store.DraftStatus{"draft": store.Drafting, "pending": store.DraftPending, "rejected": store.DraftRejected, "published": store.DraftPublished}
+	statuses := map[string]store.DraftStatus{"draft": store.DraftInProgress, "pending": store.DraftPending, "rejected": store.DraftRejected, "published": store.DraftPublished}
 	list := listing[approval.Item]{
 		none:   "No drafts.",
 		header: []string{"ID", "Policy", "Revision", "Status", "Environment", "Author", "Changed"},

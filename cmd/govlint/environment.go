@@ -25,7 +25,7 @@ func environmentCreateCommand(a *app) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
 			flags.Environment = args[0]
-			err := db.CreateEnvironment(ctx, flags.Place, store.LocalUser())
+			err := db.CreateEnvironment(ctx, flags.EnvironmentRef, store.LocalUser())
 			if err == nil {
 				fmt.Fprintf(a.stdout, "Created environment %[2]s. Next: govlint publish --workspace %[1]s --environment %[2]s\n", flags.Workspace, args[0])
 			}
@@ -67,7 +67,7 @@ func environmentSetCommand(a *app) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
 			flags.Environment = args[0]
-			err := db.SetApprovers(ctx, flags.Place, approvers, store.LocalUser())
+			err := db.SetApprovers(ctx, flags.EnvironmentRef, approvers, store.LocalUser())
 			if err == nil {
 				fmt.Fprintf(a.stdout, "A draft in %s now needs %s.\n", args[0], inspect.Count(approvers, "approver", "different approvers"))
 			}

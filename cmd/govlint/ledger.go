@@ -68,11 +68,11 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 				records, err := db.Records(ctx, filter, limit)
 				return list.print(a, records, err)
 			}
-			filter.Oldest, filter.Limit = true, limit
+			filter.OldestFirst, filter.Limit = true, limit
 			if format == "csv" {
-				return ledger.CSV(a.stdout, db.Scan(ctx, filter))
+				return ledger.CSV(a.stdout, db.ScanRecords(ctx, filter))
 			}
-			return ledger.JSONL(a.stdout, db.Scan(ctx, filter))
+			return ledger.JSONL(a.stdout, db.ScanRecords(ctx, filter))
 		}),
 	}
 	flags.addWorkspace(cmd)
@@ -127,7 +127,7 @@ func ledgerVerifyCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			head, err := db.Verify(ctx, flags.Workspace, checkpoints...)
+			head, err := db.VerifyLedger(ctx, flags.Workspace, checkpoints...)
 			if errors.Is(err, store.ErrTampered) {
 				fmt.Fprintf(a.stdout, "FAILED: %s.\n", terminal.Safe(err.Error()))
 				return errFindings

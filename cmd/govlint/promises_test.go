@@ -170,7 +170,7 @@ func fileFacts(t *testing.T, f facts) {
 
 func toolFacts(t *testing.T, f facts) {
 	server := mcptest.Start(t, testenv.Root("examples", "shop"), mcptest.SQLite(t))
-	reply := server.Author(store.Token{}).Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+	reply := server.Author(store.Credential{}).Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	for _, tool := range reply.Body.At("result.tools").List() {
 		f.schema(t, tool.Get("name")+" takes", []byte(tool.At("inputSchema")), "optional")
 		f.schema(t, tool.Get("name")+" gives", []byte(tool.At("outputSchema")), "required")

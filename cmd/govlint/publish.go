@@ -51,9 +51,9 @@ It refuses to undo an approved draft that the files lack: govlint pull writes th
 				return errFindings
 			}
 			guard := func(tx *store.Tx) error {
-				return approval.Guard(ctx, tx, flags.Place, p.PolicyFiles, force, store.LocalUser())
+				return approval.Guard(ctx, tx, flags.EnvironmentRef, p.PolicyFiles, force, store.LocalUser())
 			}
-			id, changed, err := release.Publish(ctx, db, flags.Place, p.Snapshot(), store.LocalUser(), guard)
+			id, changed, err := release.Publish(ctx, db, flags.EnvironmentRef, p.Snapshot(), store.LocalUser(), guard)
 			if err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ func publicationListCommand(a *app) *cobra.Command {
 		Short: "List what an environment has served, the current publication first",
 		Args:  cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
-			releases, err := db.Releases(ctx, flags.Place)
+			releases, err := db.Releases(ctx, flags.EnvironmentRef)
 			return list.print(a, releases, err)
 		}),
 	}
@@ -110,7 +110,7 @@ func publicationRollbackCommand(a *app) *cobra.Command {
 			if flags.Environment == store.LocalEnvironment {
 				return errLocalEnvironment
 			}
-			id, err := db.Rollback(ctx, flags.Place, append(args, "")[0], store.LocalUser())
+			id, err := db.Rollback(ctx, flags.EnvironmentRef, append(args, "")[0], store.LocalUser())
 			if err == nil {
 				fmt.Fprintf(a.stdout, "%s now serves %s.\n", flags.Environment, id)
 			}

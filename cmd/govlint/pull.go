@@ -21,7 +21,7 @@ func pullCommand(a *app) *cobra.Command {
 Other policies stay as they are. If the files have their own edit to such a policy, nothing is written.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
-			changes, err := approval.Changes(ctx, &db.Reader, flags.Place)
+			changes, err := approval.Changes(ctx, &db.Reader, flags.EnvironmentRef)
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ import (
 func requestCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "request", Short: "Answer agents' access requests, as a steward"}
 	var expires string
-	grant := deskCommand(a, "grant ID", "Give an exception for exactly the use that was asked for", func(desk store.Desk, ctx context.Context, id string) (store.Request, error) {
+	grant := deskCommand(a, "grant ID", "Give an exception for exactly the use that was asked for", func(desk store.Reviewer, ctx context.Context, id string) (store.Request, error) {
 		until, err := parseMoment("expires", expires, a.now(), 1)
 		if err != nil {
 			return store.Request{}, err
@@ -24,7 +24,7 @@ func requestCommand(a *app) *cobra.Command {
 	})
 	grant.Flags().StringVar(&expires, "expires", "30d", "when the exception ends: a `time`, or a span")
 	var policyChange bool
-	deny := deskCommand(a, "deny ID", "Refuse a request", func(desk store.Desk, ctx context.Context, id string) (store.Request, error) {
+	deny := deskCommand(a, "deny ID", "Refuse a request", func(desk store.Reviewer, ctx context.Context, id string) (store.Request, error) {
 		if policyChange {
 			return desk.NeedPolicyChange(ctx, id)
 		}
@@ -32,19 +32,19 @@ func requestCommand(a *app) *cobra.Command {
 	})
 	deny.Flags().BoolVar(&policyChange, "policy-change", false, "answer that the policy has to change first")
 	cmd.AddCommand(requestListCommand(a), requestShowCommand(a), grant, deny,
-		deskCommand(a, "withdraw ID", "Close a request without an answer", store.Desk.Withdraw),
-		deskCommand(a, "revoke ID", "End an exception, named by its own id or its request's", store.Desk.Revoke))
+		deskCommand(a, "withdraw ID", "Close a request without an answer", store.Reviewer.Withdraw),
+		deskCommand(a, "revoke ID", "End an exception, named by its own id or its request's", store.Reviewer.Revoke))
 	return cmd
 }
 
-func deskCommand(a *app, use, short string, act func(store.Desk, context.Context, string) (store.Request, error)) *cobra.Command {
+func deskCommand(a *app, use, short string, act func(store.Reviewer, context.Context, string) (store.Request, error)) *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
 		Use:   use,
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
-			q, err := act(db.Desk(flags.Workspace, store.LocalUser()), ctx, args[0])
+			q, err := act(db.Reviewer(flags.Workspace, store.LocalUser()), ctx, args[0])
 			if err == nil {
 				printRequest(a, q)
 			}
@@ -119,7 +119,7 @@ func requestListCommand(a *app) *cobra.Command {
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
 			filter := store.RequestFilter{Workspace: flags.Workspace, Environment: flags.Environment}
 			if status != "all" {
-				filter.Status = store.Status(status)
+				filter.Status = store.RequestStatus(status)
 			}
 			requests, err := db.Requests(ctx, filter)
 			return list.print(a, requests, err)

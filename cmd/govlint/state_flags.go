@@ -25,7 +25,7 @@ import (
 type stateFlags struct {
 	project  projectFlags
 	database string
-	store.Place
+	store.EnvironmentRef
 	// existing refuses to create even the project's own database: an empty one would verify, export and back up without complaint.
 	existing bool
 }
@@ -70,7 +70,7 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 				return err
 			}
 		}
-		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now, Existing: existing})
+		db, err := store.Open(cmd.Context(), store.Config{Database: address, Now: a.now, MustExist: existing})
 		if err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ Standard output gets the token and nothing else. Only its hash is stored.`,
 // credentialFlags describe a new token or client.
 type credentialFlags struct {
 	stateFlags
-	token   store.Token
+	token   store.Credential
 	scopes  []string
 	expires string
 }
@@ -68,16 +68,16 @@ func (f *credentialFlags) add(cmd *cobra.Command) {
 	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
 }
 
-func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (token store.Token, err error) {
+func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (token store.Credential, err error) {
 	token = f.token
-	token.Place = f.Place
+	token.EnvironmentRef = f.EnvironmentRef
 	if token.Scopes, err = parseScopes(f.scopes); err != nil {
 		return token, err
 	}
 	if token.ExpiresAt, err = parseMoment("expires", f.expires, db.Now(), 1); err != nil || token.Purpose == "" {
 		return token, err
 	}
-	served, err := release.NewCache(db).Current(ctx, f.Place)
+	served, err := release.NewCache(db).Current(ctx, f.EnvironmentRef)
 	if err != nil {
 		return token, err
 	}
@@ -96,12 +96,12 @@ func parseScopes(typed []string) ([]string, error) {
 	return slices.Compact(scopes), nil
 }
 
-func credentialListCommand(a *app, kind string, all func(*store.Store, context.Context, string) ([]store.Token, error)) *cobra.Command {
+func credentialListCommand(a *app, kind string, all func(*store.Store, context.Context, string) ([]store.Credential, error)) *cobra.Command {
 	var flags stateFlags
-	list := listing[store.Token]{
+	list := listing[store.Credential]{
 		none:   fmt.Sprintf("No %ss. govlint %[1]s create makes one.", kind),
 		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires", "Purpose"},
-		row: func(t store.Token) []string {
+		row: func(t store.Credential) []string {
 			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt), t.Purpose}
 		},
 	}
@@ -119,7 +119,7 @@ func credentialListCommand(a *app, kind string, all func(*store.Store, context.C
 	return cmd
 }
 
-func credentialRevokeCommand(a *app, kind, short string, revoke func(*store.Store, context.Context, string, string, string) (store.Token, error)) *cobra.Command {
+func credentialRevokeCommand(a *app, kind, short string, revoke func(*store.Store, context.Context, string, string, string) (store.Credential, error)) *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
 		Use:   "revoke ID|NAME",

@@ -103,7 +103,7 @@ func growLedger(database string, size int) {
 		for range min(left, 5000) {
 			record := newest
 			record.ID = store.NewID()
-			batch.Go(func() { check(db.Commit(ctx, store.DefaultWorkspace, store.Charge{}, &record)) })
+			batch.Go(func() { check(db.RecordCall(ctx, store.DefaultWorkspace, store.ToolCall{}, &record)) })
 		}
 		batch.Wait()
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Author is Agent with every scope.
-func (s *Server) Author(token store.Token) *Client {
+func (s *Server) Author(token store.Credential) *Client {
 	s.t.Helper()
 	token.Scopes = tool.Scopes()
 	return s.Agent(token)

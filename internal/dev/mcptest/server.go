@@ -23,7 +23,7 @@ import (
 )
 
 // Production is the place that exists without set-up.
-var Production = store.Place{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
+var Production = store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: store.DefaultEnvironment}
 
 // Check ends the test on an error.
 func Check(t testing.TB, err error) {
@@ -128,7 +128,7 @@ func (s *Server) Now() time.Time { return time.Now().Add(time.Duration(s.ahead.L
 func (s *Server) Wait(d time.Duration) { s.ahead.Add(int64(d)) }
 
 // Publish releases the project's files as they are now.
-func (s *Server) Publish(place store.Place) string {
+func (s *Server) Publish(place store.EnvironmentRef) string {
 	s.t.Helper()
 	loaded, err := project.Load(project.Dir(s.Project), project.Options{})
 	Check(s.t, err)
@@ -139,10 +139,10 @@ func (s *Server) Publish(place store.Place) string {
 
 // Agent creates a token and returns its client. What token leaves empty is
 // production, the name "agent", the scopes read and request, and no rate limit.
-func (s *Server) Agent(token store.Token) *Client {
+func (s *Server) Agent(token store.Credential) *Client {
 	s.t.Helper()
 	if token.Workspace == "" {
-		token.Place = Production
+		token.EnvironmentRef = Production
 	}
 	if token.Name == "" {
 		token.Name = "agent"

@@ -49,7 +49,7 @@ func (s Service) Show(ctx context.Context, workspace, id string) (Item, error) {
 		return item, err
 	}
 	item.Review = new(draft.Review)
-	if item.Status != store.Drafting {
+	if item.Status != store.DraftInProgress {
 		return item, json.Unmarshal([]byte(item.Proposal.Review), item.Review)
 	}
 	served, err := s.Publications.Get(ctx, workspace, item.Serving)
@@ -103,7 +103,7 @@ func (s Service) Approve(ctx context.Context, by store.Steward, id string, revis
 		if approvals >= item.Required {
 			return item.publish(ctx, tx, by, next)
 		} else if again {
-			return fmt.Errorf("%s has already approved revision %d, and a different steward must too: %w", by.Name, revision, store.ErrSettled)
+			return fmt.Errorf("%s has already approved revision %d, and a different steward must too: %w", by.Name, revision, store.ErrConflict)
 		}
 		return nil
 	})
@@ -129,7 +129,7 @@ func (s Service) Reject(ctx context.Context, by store.Steward, id string, revisi
 // act runs a change under the workspace's lock, so that two stewards take turns.
 func (s Service) act(ctx context.Context, by store.Steward, id string, change func(*store.Tx, *Item) error) (Item, error) {
 	err := s.Store.Update(ctx, by.Workspace, func(tx *store.Tx) error {
-		if current, err := tx.Steward(ctx, by.ID); errors.Is(err, store.ErrNotFound) || err == nil && current.Stamp != by.Stamp {
+		if current, err := tx.Steward(ctx, by.ID); errors.Is(err, store.ErrNotFound) || err == nil && current.SecurityStamp != by.SecurityStamp {
 			return store.ErrSignIn
 		} else if err != nil {
 			return err
@@ -148,7 +148,7 @@ func (s Service) act(ctx context.Context, by store.Steward, id string, change fu
 }
 
 func (item *Item) publish(ctx context.Context, tx *store.Tx, by store.Steward, next store.Publication) error {
-	if _, err := tx.Publish(ctx, item.Environment, next, store.FromDraft, by.Name); err != nil {
+	if _, err := tx.Publish(ctx, item.Environment, next, store.OriginDraft, by.Name); err != nil {
 		return err
 	}
 	if err := tx.DropSamples(ctx, item.ID); err != nil {
@@ -159,7 +159,7 @@ func (item *Item) publish(ctx context.Context, tx *store.Tx, by store.Steward, n
 }
 
 func (item *Item) settle(ctx context.Context, tx *store.Tx, by store.Steward, status store.DraftStatus) error {
-	item.Status, item.Proposal.SettledBy, item.Proposal.SettledAt = status, by.Name, tx.Now()
+	item.Status, item.Proposal.DecidedBy, item.Proposal.DecidedAt = status, by.Name, tx.Now()
 	if err := tx.SaveProposal(ctx, item.Proposal); err != nil {
 		return err
 	}
@@ -167,6 +167,6 @@ func (item *Item) settle(ctx context.Context, tx *store.Tx, by store.Steward, st
 }
 
 func (item *Item) log(ctx context.Context, tx *store.Tx, by store.Steward, did, detail string) error {
-	return tx.Log(ctx, store.Action{By: by.Name, Environment: item.Environment, Did: did, Target: item.ID,
+	return tx.Log(ctx, store.Action{Actor: by.Name, Environment: item.Environment, Outcome: did, Target: item.ID,
 		Detail: fmt.Sprintf("policy %q, revision %d, request %s, %s", item.Policy, item.Revision, item.Request, detail)})
 }

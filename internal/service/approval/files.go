@@ -22,7 +22,7 @@ type Change struct {
 }
 
 // Changes follows an environment's publication back through the approvals that made it, so one that was rolled back is left out.
-func Changes(ctx context.Context, r *store.Reader, place store.Place) ([]Change, error) {
+func Changes(ctx context.Context, r *store.Reader, place store.EnvironmentRef) ([]Change, error) {
 	environment, err := r.Environment(ctx, place)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func Changes(ctx context.Context, r *store.Reader, place store.Place) ([]Change,
 	var changes []Change
 	// Each result names its own draft, so it differs from every publication before it, and the way back ends.
 	for publication := environment.Publication; ; {
-		p, err := r.ProposalBehind(ctx, place, publication)
+		p, err := r.ProposalForPublication(ctx, place, publication)
 		if errors.Is(err, store.ErrNotFound) || err == nil && p.InFiles {
 			return changes, nil
 		} else if err != nil {
@@ -63,7 +63,7 @@ func (c *Change) Overwrites(files []source.File) bool {
 
 // Guard refuses to publish files that lack an approved change, or with force records that they undo it.
 // It belongs in the transaction that publishes them.
-func Guard(ctx context.Context, tx *store.Tx, place store.Place, files []source.File, force bool, by string) error {
+func Guard(ctx context.Context, tx *store.Tx, place store.EnvironmentRef, files []source.File, force bool, by string) error {
 	changes, err := Changes(ctx, &tx.Reader, place)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func Guard(ctx context.Context, tx *store.Tx, place store.Place, files []source.
 			"Run govlint pull to write them to the files, or govlint publish --force to undo them", place.Environment, &list)
 	}
 	for _, c := range lacking {
-		if err := tx.Log(ctx, store.Action{By: by, Environment: place.Environment, Did: "draft_overwritten", Target: c.ID, Detail: fmt.Sprintf("policy %q", c.Policy)}); err != nil {
+		if err := tx.Log(ctx, store.Action{Actor: by, Environment: place.Environment, Outcome: "draft_overwritten", Target: c.ID, Detail: fmt.Sprintf("policy %q", c.Policy)}); err != nil {
 			return err
 		}
 	}

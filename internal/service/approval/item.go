@@ -73,7 +73,7 @@ func load(ctx context.Context, r *store.Reader, workspace, id string) (Item, err
 
 // Standing works out where a draft's approval stands. Staleness is never stored, so it cannot be missed.
 func Standing(ctx context.Context, r *store.Reader, d store.Draft) (Item, error) {
-	environment, err := r.Environment(ctx, d.Place)
+	environment, err := r.Environment(ctx, d.EnvironmentRef)
 	if err != nil {
 		return Item{}, err
 	}
@@ -83,9 +83,9 @@ func Standing(ctx context.Context, r *store.Reader, d store.Draft) (Item, error)
 		if err != nil {
 			return Item{}, err
 		}
-		item.Proposal, item.Stale = &p, p.SettledAt.IsZero() && p.Basis != item.Basis()
+		item.Proposal, item.Stale = &p, p.DecidedAt.IsZero() && p.Basis != item.Basis()
 	}
-	if d.Status != store.Drafting && !item.Stale {
+	if d.Status != store.DraftInProgress && !item.Stale {
 		approvals, err := r.Approvals(ctx, item.Proposal)
 		if err != nil {
 			return Item{}, err
@@ -96,9 +96,9 @@ func Standing(ctx context.Context, r *store.Reader, d store.Draft) (Item, error)
 	case d.Status == store.DraftPublished:
 	case d.Status == store.DraftRejected:
 		item.Blockers = []Blocker{Rejected}
-	case d.Status == store.Drafting && item.Stale:
+	case d.Status == store.DraftInProgress && item.Stale:
 		item.Blockers = []Blocker{DraftChanged}
-	case d.Status == store.Drafting:
+	case d.Status == store.DraftInProgress:
 		item.Blockers = []Blocker{NotRequested}
 	default:
 		item.Blockers, err = item.awaited(ctx, r)
@@ -144,24 +144,24 @@ func (item *Item) pending(id string, revision int) error {
 	var why string
 	switch {
 	case item.Status == store.DraftPublished:
-		why = fmt.Sprintf("revision %d is already published, approved by %s", item.Revision, item.Proposal.SettledBy)
+		why = fmt.Sprintf("revision %d is already published, approved by %s", item.Revision, item.Proposal.DecidedBy)
 	case item.Revision != revision:
 		why = fmt.Sprintf("it is at revision %d, not %d; look at it again", item.Revision, revision)
 	case item.Status == store.DraftRejected:
-		why = fmt.Sprintf("revision %d is already rejected, by %s", item.Revision, item.Proposal.SettledBy)
-	case item.Status == store.Drafting:
+		why = fmt.Sprintf("revision %d is already rejected, by %s", item.Revision, item.Proposal.DecidedBy)
+	case item.Status == store.DraftInProgress:
 		why = item.Blockers[0].Explain()
 	case !strings.EqualFold(id, item.ID) && !strings.EqualFold(id, item.Request):
 		why = "another request has replaced that one; look at it again"
 	default:
 		return nil
 	}
-	return fmt.Errorf("draft %s: %s: %w", item.ID, why, store.ErrSettled)
+	return fmt.Errorf("draft %s: %s: %w", item.ID, why, store.ErrConflict)
 }
 
 func (item *Item) approvable(id string, revision int) error {
 	if err := item.pending(id, revision); err != nil || item.CanApprove() {
 		return err
 	}
-	return fmt.Errorf("draft %s: %s: %w", item.ID, item.Blockers[0].Explain(), store.ErrSettled)
+	return fmt.Errorf("draft %s: %s: %w", item.ID, item.Blockers[0].Explain(), store.ErrConflict)
 }

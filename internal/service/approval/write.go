@@ -21,7 +21,7 @@ func (item *Item) Describe() string {
 		return "published"
 	case item.Status == store.DraftRejected:
 		return "rejected"
-	case item.Status == store.Drafting:
+	case item.Status == store.DraftInProgress:
 		return "draft"
 	case item.CanApprove():
 		return fmt.Sprintf("pending, %d of %d approvals", len(item.Approvals), item.Required)
@@ -63,7 +63,7 @@ func (item *Item) facts() [][2]string {
 		facts = append(facts, [2]string{"approved by", a.Steward})
 	}
 	if item.Status == store.DraftRejected {
-		return append(facts, [2]string{"rejected by", item.Proposal.SettledBy}, [2]string{"reason", item.Proposal.Reason})
+		return append(facts, [2]string{"rejected by", item.Proposal.DecidedBy}, [2]string{"reason", item.Proposal.Reason})
 	}
 	for _, b := range item.Blockers {
 		facts = append(facts, [2]string{"waiting", b.Explain()})

@@ -49,7 +49,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, remote string, c Cr
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "":
 		return errors.New("--remote must be a server's URL, as in https://govlint.example.com/mcp")
-	case u.Scheme == "http" && !rpc.Loopback(u.Hostname()):
+	case u.Scheme == "http" && !rpc.IsLoopback(u.Hostname()):
 		return errors.New("--remote must be https, since the credential would travel in the clear; plain http is for loopback only")
 	case (c.ClientID == "") != (c.Secret == ""), c.ClientID == "" && c.Token == "":
 		return errors.New("--remote needs both GOVLINT_CLIENT_ID and GOVLINT_CLIENT_SECRET, from govlint client create, or else GOVLINT_TOKEN")

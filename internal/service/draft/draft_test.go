@@ -118,9 +118,9 @@ func TestPlace(t *testing.T) {
 	same(t, draft.Place(nil, "../P", next).Path, "policies/---p.yaml")
 }
 
-func shop() *release.Served {
+func shop() *release.Compiled {
 	stored := must(release.Prepare(must(project.Load(project.Dir(testenv.Root("examples", "shop")), project.Options{})).Snapshot()))
-	return must(release.Compile(store.Published{ID: stored.ID, Snapshot: stored.Snapshot}))
+	return must(release.Compile(store.StoredPublication{ID: stored.ID, Snapshot: stored.Snapshot}))
 }
 
 func review(t *testing.T, name string, edits []draft.Edit) *draft.Review {
@@ -183,7 +183,7 @@ func BenchmarkReview(b *testing.B) {
 			}
 			snapshot.Tables = append(snapshot.Tables, table)
 		}
-		served := must(release.Compile(store.Published{Snapshot: must(snapshot.Encode())}))
+		served := must(release.Compile(store.StoredPublication{Snapshot: must(snapshot.Encode())}))
 		edits := slices.Concat(edit("selector", `{"taxonomyTypes":["pii"]}`), edit("access_control", `{"masking":{"type":"hash","exemptRoles":["admin"]}}`))
 		d := &store.Draft{ID: "id", Policy: "p", Text: must(draft.Apply(must(draft.Blank("p")), "p", edits))}
 		b.Run(fmt.Sprint(tables, " tables"), func(b *testing.B) {
@@ -198,7 +198,7 @@ func BenchmarkReview(b *testing.B) {
 
 func TestADraftThatMisspellsItsTableIsInvalid(t *testing.T) {
 	shop := must(project.Load(project.Dir(testenv.Root("examples", "shop")), project.Options{}))
-	served := &release.Served{Project: shop, Source: shop.Snapshot()}
+	served := &release.Compiled{Project: shop, Source: shop.Snapshot()}
 	const text = "apiVersion: govlint/v1\nkind: DataPolicy\nmetadata: {name: p}\nspec:\n  selector: {tables: [shop.public.custmers]}\n  accessControl: {allowedRoles: [a]}\n"
 	findings := draft.Try(served, &store.Draft{ID: "d", Policy: "p", Text: text}).Findings(time.Now())
 	if len(findings) != 1 || findings[0].Severity != "error" || findings[0].Line != 5 || !strings.Contains(findings[0].Message, "shop.public.customers") {

@@ -39,7 +39,7 @@ type Trial struct {
 }
 
 // Try compiles a draft in the place of the policy of its name.
-func Try(served *release.Served, d *store.Draft) *Trial {
+func Try(served *release.Compiled, d *store.Draft) *Trial {
 	file := Place(served.Source.Policies, d.Policy, Mark(d.Text, d.ID))
 	t := &Trial{Published: Find(served.Source.Policies, d.Policy), draft: d, before: served.Project}
 	t.Published.Path = file.Path

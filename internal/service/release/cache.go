@@ -33,7 +33,7 @@ type Cache struct {
 type key struct{ workspace, id string }
 
 type entry struct {
-	served *Served
+	served *Compiled
 	weight int
 	used   int64
 }
@@ -42,7 +42,7 @@ type entry struct {
 func NewCache(db *store.Store) *Cache { return &Cache{store: db, entries: map[key]*entry{}} }
 
 // Current returns what an environment serves now. It asks the store each time, so replicas agree.
-func (c *Cache) Current(ctx context.Context, place store.Place) (*Served, error) {
+func (c *Cache) Current(ctx context.Context, place store.EnvironmentRef) (*Compiled, error) {
 	environment, err := c.store.Environment(ctx, place)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (c *Cache) Current(ctx context.Context, place store.Place) (*Served, error)
 }
 
 // Get returns one of a workspace's publications or, for the empty id, one without policies.
-func (c *Cache) Get(ctx context.Context, workspace, id string) (*Served, error) {
+func (c *Cache) Get(ctx context.Context, workspace, id string) (*Compiled, error) {
 	if id == "" {
 		return nothing()
 	}
@@ -76,10 +76,10 @@ func (c *Cache) Get(ctx context.Context, workspace, id string) (*Served, error) 
 	if err != nil {
 		return nil, err
 	}
-	return loaded.(*Served), nil
+	return loaded.(*Compiled), nil
 }
 
-func (c *Cache) find(k key) *Served {
+func (c *Cache) find(k key) *Compiled {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entries[k]
@@ -92,7 +92,7 @@ func (c *Cache) find(k key) *Served {
 }
 
 // add makes room by dropping what was used longest ago.
-func (c *Cache) add(k key, served *Served, weight int) {
+func (c *Cache) add(k key, served *Compiled, weight int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.entries[k] != nil {

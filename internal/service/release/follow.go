@@ -12,26 +12,26 @@ import (
 	"github.com/govlint/govlint/internal/service/store"
 )
 
-// A Follower publishes a project's working files whenever they have changed.
+// A Watcher publishes a project's working files whenever they have changed.
 // It looks before each call instead of waiting for events, so the call that
 // follows an edit always sees it.
-type Follower struct {
+type Watcher struct {
 	cache  *Cache
 	folder *locate.Workspace
-	place  store.Place
+	place  store.EnvironmentRef
 	by     string
 	log    *slog.Logger
 
 	mu     sync.Mutex
 	read   *witness
-	served *Served
+	served *Compiled
 	// fault is the last load error that was logged.
 	fault string
 }
 
-// Follow publishes folder into place. A project that does not load is an error.
-func (c *Cache) Follow(ctx context.Context, folder *locate.Workspace, place store.Place, by string, log *slog.Logger) (*Follower, error) {
-	f := &Follower{cache: c, folder: folder, place: place, by: by, log: log}
+// Watch publishes folder into place. A project that does not load is an error.
+func (c *Cache) Watch(ctx context.Context, folder *locate.Workspace, place store.EnvironmentRef, by string, log *slog.Logger) (*Watcher, error) {
+	f := &Watcher{cache: c, folder: folder, place: place, by: by, log: log}
 	read, loaded, err := f.load()
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (c *Cache) Follow(ctx context.Context, folder *locate.Workspace, place stor
 }
 
 // Current returns the publication of the files or, while they are broken, the last good one.
-func (f *Follower) Current(ctx context.Context) (*Served, error) {
+func (f *Watcher) Current(ctx context.Context) (*Compiled, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.read.changed() {
@@ -58,13 +58,13 @@ func (f *Follower) Current(ctx context.Context) (*Served, error) {
 	return f.served, err
 }
 
-func (f *Follower) load() (*witness, *project.Project, error) {
+func (f *Watcher) load() (*witness, *project.Project, error) {
 	read := &witness{fsys: f.folder.FS, seen: map[string]stamp{}}
 	loaded, err := f.folder.With(read).Load(project.Options{}, nil)
 	return read, loaded, err
 }
 
-func (f *Follower) publish(ctx context.Context, read *witness, loaded *project.Project) error {
+func (f *Watcher) publish(ctx context.Context, read *witness, loaded *project.Project) error {
 	id, _, err := Publish(ctx, f.cache.store, f.place, loaded.Snapshot(), f.by, nil)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ func Prepare(snapshot *project.Snapshot) (store.Publication, error) {
 		return store.Publication{}, err
 	}
 	p := store.Publication{ID: project.SnapshotID(data), Snapshot: data, Policies: map[string]string{}}
-	compiled, err := Compile(store.Published{ID: p.ID, Snapshot: data})
+	compiled, err := Compile(store.StoredPublication{ID: p.ID, Snapshot: data})
 	if err != nil {
 		return p, err
 	}
@@ -31,7 +31,7 @@ func Prepare(snapshot *project.Snapshot) (store.Publication, error) {
 // Publish points an environment at a snapshot of a project's files, and returns
 // the publication's id. guard, if not nil, runs first under the workspace's
 // lock, and can refuse.
-func Publish(ctx context.Context, db *store.Store, place store.Place, snapshot *project.Snapshot, by string, guard func(*store.Tx) error) (id string, changed bool, err error) {
+func Publish(ctx context.Context, db *store.Store, place store.EnvironmentRef, snapshot *project.Snapshot, by string, guard func(*store.Tx) error) (id string, changed bool, err error) {
 	p, err := Prepare(snapshot)
 	if err != nil {
 		return "", false, err
@@ -42,7 +42,7 @@ func Publish(ctx context.Context, db *store.Store, place store.Place, snapshot *
 				return err
 			}
 		}
-		changed, err = tx.Publish(ctx, place.Environment, p, store.FromFiles, by)
+		changed, err = tx.Publish(ctx, place.Environment, p, store.OriginFiles, by)
 		return err
 	})
 	return p.ID, changed, err

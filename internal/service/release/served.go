@@ -11,8 +11,8 @@ import (
 	"github.com/govlint/govlint/verdict"
 )
 
-// A Served is a publication, compiled. It never changes.
-type Served struct {
+// A Compiled is a publication, compiled. It never changes.
+type Compiled struct {
 	*project.Project
 	// ID is empty for an environment that has no publication yet.
 	ID string
@@ -25,7 +25,7 @@ type Served struct {
 }
 
 // Compile builds a stored publication.
-func Compile(stored store.Published) (*Served, error) {
+func Compile(stored store.StoredPublication) (*Compiled, error) {
 	snapshot, err := project.DecodeSnapshot(stored.Snapshot)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func Compile(stored store.Published) (*Served, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Served{Project: compiled, ID: stored.ID, At: stored.At, Source: snapshot, versions: map[*policy.Policy]Version{}}
+	s := &Compiled{Project: compiled, ID: stored.ID, At: stored.At, Source: snapshot, versions: map[*policy.Policy]Version{}}
 	for _, pol := range compiled.Publication.Policies() {
 		s.versions[pol] = versionOf(pol, stored.Versions)
 	}
@@ -42,21 +42,21 @@ func Compile(stored store.Published) (*Served, error) {
 }
 
 // nothing is what an environment serves until its first release.
-var nothing = sync.OnceValues(func() (*Served, error) {
+var nothing = sync.OnceValues(func() (*Compiled, error) {
 	var dialect parser.Dialect
 	empty, err := (&project.Snapshot{Version: 1, Dialect: dialect.String()}).Encode()
 	if err != nil {
 		return nil, err
 	}
-	return Compile(store.Published{Snapshot: empty})
+	return Compile(store.StoredPublication{Snapshot: empty})
 })
 
 // Empty reports whether there are no policies.
-func (s *Served) Empty() bool { return len(s.versions) == 0 }
+func (s *Compiled) Empty() bool { return len(s.versions) == 0 }
 
 // CheckPurpose accepts a purpose that a caller can be pinned to. Until there are policies, that
 // is any well-formed key but a slip for a standard one, since a policy may yet name it.
-func (s *Served) CheckPurpose(purpose string) error {
+func (s *Compiled) CheckPurpose(purpose string) error {
 	if s.Empty() && policy.PurposeKey(purpose) && policy.Hint(purpose, policy.Purposes()) == "" {
 		return nil
 	}
@@ -64,10 +64,10 @@ func (s *Served) CheckPurpose(purpose string) error {
 }
 
 // Version returns the version of one of the publication's policies.
-func (s *Served) Version(pol *policy.Policy) Version { return s.versions[pol] }
+func (s *Compiled) Version(pol *policy.Policy) Version { return s.versions[pol] }
 
 // Parameters returns in.Parameters, which it encodes only once.
-func (s *Served) Parameters(in *policy.Instruction) []byte {
+func (s *Compiled) Parameters(in *policy.Instruction) []byte {
 	encoded, ok := s.parameters.Load(in)
 	if !ok {
 		encoded, _ = s.parameters.LoadOrStore(in, []byte(in.Parameters()))

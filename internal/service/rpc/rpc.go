@@ -29,7 +29,7 @@ const listTTL = 300_000
 
 // A Handler answers MCP messages.
 type Handler struct {
-	Box *tool.Box
+	Tools *tool.Dispatcher
 	// Instructions tell a model how the tools fit together.
 	Instructions string
 }
@@ -39,8 +39,8 @@ type Reply struct {
 	// Body is nil when no answer is due.
 	Body   []byte
 	Status int
-	// Refused is set when the one message was a tool call that failed.
-	Refused *tool.Error
+	// ToolError is set when the one message was a tool call that failed.
+	ToolError *tool.Error
 	// Envelope is that failure in its tool's own shape, if it has one.
 	Envelope []byte
 }
@@ -52,7 +52,7 @@ func (h *Handler) Handle(ctx context.Context, caller *tool.Caller, header http.H
 		return h.one(ctx, caller, header, data)
 	}
 	if len(batch) == 0 || len(batch) > maxBatch || header.Get(mcp.HeaderProtocolVersion) > mcp.ProtocolVersion20250326 {
-		return Refuse(http.StatusBadRequest, "a batch holds 1 to 32 messages, and needs protocol version 2025-03-26")
+		return InvalidRequest(http.StatusBadRequest, "a batch holds 1 to 32 messages, and needs protocol version 2025-03-26")
 	}
 	body := []byte{'['}
 	for _, message := range batch {
@@ -67,8 +67,8 @@ func (h *Handler) Handle(ctx context.Context, caller *tool.Caller, header http.H
 	return Reply{Body: body, Status: http.StatusOK}
 }
 
-// Refuse answers a message that was not read.
-func Refuse(status int, why string) Reply {
+// InvalidRequest answers a message that was not read.
+func InvalidRequest(status int, why string) Reply {
 	return reply(status, nil, "error", fault(mcp.INVALID_REQUEST, why))
 }
 
@@ -104,8 +104,8 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 	}
 	switch {
 	case r.Method == mcp.MethodToolsCall:
-		if t := h.Box.Find(r.Params.Name); t != nil {
-			return called(r.ID, h.Box.Call(ctx, caller, t, r.Params.Arguments), modern)
+		if t := h.Tools.Find(r.Params.Name); t != nil {
+			return called(r.ID, h.Tools.Call(ctx, caller, t, r.Params.Arguments), modern)
 		}
 		return reply(badParams, r.ID, "error", fault(mcp.INVALID_PARAMS, "unknown tool"))
 	case r.Method == mcp.MethodPromptsGet, r.Method == mcp.MethodResourcesRead:
@@ -168,7 +168,7 @@ func (h *Handler) describe(caller *tool.Caller, r *request, modern bool) any {
 		return mcp.ListResourceTemplatesResult{PaginatedResult: page, ResourceTemplates: []mcp.ResourceTemplate{}}
 	case r.Method == mcp.MethodToolsList:
 		list := mcp.ListToolsResult{PaginatedResult: page, Tools: []mcp.Tool{}}
-		for _, t := range h.Box.List(caller) {
+		for _, t := range h.Tools.List(caller) {
 			list.Tools = append(list.Tools, advertise(t))
 		}
 		return list
@@ -212,5 +212,5 @@ func called(id jsontext.Value, result tool.Result, modern bool) Reply {
 	if modern {
 		body = append(body, `,"resultType":"complete"`...)
 	}
-	return Reply{Body: append(body, "}}"...), Status: http.StatusOK, Refused: result.Err, Envelope: result.Output}
+	return Reply{Body: append(body, "}}"...), Status: http.StatusOK, ToolError: result.Err, Envelope: result.Output}
 }

@@ -11,7 +11,7 @@ import (
 
 // TooLarge answers a message past MaxMessage.
 func TooLarge() Reply {
-	return Refuse(http.StatusRequestEntityTooLarge, "the message is larger than 1 MiB")
+	return InvalidRequest(http.StatusRequestEntityTooLarge, "the message is larger than 1 MiB")
 }
 
 // ServeLines answers one message a line, in order, until the input or ctx ends.

@@ -19,7 +19,7 @@ import (
 // serveMCP is the streamable HTTP transport. Every answer is plain JSON, so there is no stream to open or end.
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	if s.foreignOrigin(r) {
-		send(w, rpc.Refuse(http.StatusForbidden, "requests from pages of other sites are refused"))
+		send(w, rpc.InvalidRequest(http.StatusForbidden, "requests from pages of other sites are refused"))
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
@@ -32,11 +32,11 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		send(w, rpc.Refuse(http.StatusMethodNotAllowed, "send messages with POST"))
+		send(w, rpc.InvalidRequest(http.StatusMethodNotAllowed, "send messages with POST"))
 		return
 	}
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
-		send(w, rpc.Refuse(http.StatusUnsupportedMediaType, "the Content-Type must be application/json"))
+		send(w, rpc.InvalidRequest(http.StatusUnsupportedMediaType, "the Content-Type must be application/json"))
 		return
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, rpc.MaxMessage))
@@ -44,11 +44,11 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		send(w, rpc.TooLarge())
 		return
 	} else if err != nil {
-		send(w, rpc.Refuse(http.StatusBadRequest, "the body was cut off"))
+		send(w, rpc.InvalidRequest(http.StatusBadRequest, "the body was cut off"))
 		return
 	}
 	reply := s.rpc.Handle(ctx, caller, r.Header, body)
-	if e := reply.Refused; e != nil && (e.Code == tool.InsufficientScope || e.Code == tool.RateLimited) {
+	if e := reply.ToolError; e != nil && (e.Code == tool.InsufficientScope || e.Code == tool.RateLimited) {
 		envelope := reply.Envelope
 		if reply = s.refuse(w, r, e); envelope != nil {
 			reply.Body = envelope
@@ -72,32 +72,32 @@ func send(w http.ResponseWriter, reply rpc.Reply) {
 func (s *Server) authenticate(ctx context.Context, r *http.Request) (*tool.Caller, *tool.Error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, tool.Unauthorized.Because(nil)
+		return nil, tool.Unauthorized.Wrap(nil)
 	}
 	caller, err := s.bearer(ctx, strings.TrimSpace(secret))
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, tool.Unauthorized.Because(err)
+		return nil, tool.Unauthorized.Wrap(err)
 	} else if err != nil {
 		if r.Context().Err() == nil {
 			s.log.Error("a token could not be checked", "error", err)
 		}
-		return nil, tool.AuthUnavailable.Because(err)
+		return nil, tool.AuthUnavailable.Wrap(err)
 	}
 	return caller, nil
 }
 
 // bearer returns store.ErrNotFound for a secret that stands for no one.
 func (s *Server) bearer(ctx context.Context, secret string) (*tool.Caller, error) {
-	if strings.HasPrefix(secret, store.AccessPrefix) {
-		t, err := s.store.AuthenticateAccess(ctx, secret, s.resource())
+	if strings.HasPrefix(secret, store.AccessTokenPrefix) {
+		t, err := s.store.AuthenticateAccessToken(ctx, secret, s.resource())
 		return callerOf(t, "client"), err
 	}
 	t, err := s.store.Authenticate(ctx, secret)
 	return callerOf(t, "token"), err
 }
 
-func callerOf(t store.Token, kind string) *tool.Caller {
-	return &tool.Caller{Place: t.Place, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Purpose: t.Purpose, Scopes: t.Scopes, Rate: t.Rate, Serving: t.Serving}
+func callerOf(t store.Credential, kind string) *tool.Caller {
+	return &tool.Caller{EnvironmentRef: t.EnvironmentRef, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Purpose: t.Purpose, Scopes: t.Scopes, Rate: t.Rate, PublicationID: t.Publication}
 }
 
 // refuse gives the errors that HTTP has a status for their status and headers.

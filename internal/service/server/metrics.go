@@ -20,7 +20,7 @@ func (s *Server) metrics() http.Handler {
 	commits := prometheus.NewCounterFunc(prometheus.CounterOpts{
 		Name: "govlint_store_commits_total", Help: "Durable transactions, each one flush to disk.",
 	}, func() float64 { return float64(s.store.Commits()) })
-	s.rpc.Box.Observe = func(tool, outcome string, took time.Duration) {
+	s.rpc.Tools.Observe = func(tool, outcome string, took time.Duration) {
 		calls.WithLabelValues(tool, outcome).Inc()
 		seconds.WithLabelValues(tool).Observe(took.Seconds())
 	}

@@ -124,7 +124,7 @@ func (s *Server) checkTokenRequest(r *http.Request) *oauthError {
 		return &oauthError{http.StatusMethodNotAllowed, "invalid_request", "Ask for a token with POST."}
 	case s.foreignOrigin(r):
 		return &oauthError{http.StatusForbidden, "invalid_request", "Requests from pages of other sites are refused."}
-	case s.public.Scheme != "https" && (!rpc.Loopback(s.public.Hostname()) || !rpc.Loopback(hostname(r.Host))):
+	case s.public.Scheme != "https" && (!rpc.IsLoopback(s.public.Hostname()) || !rpc.IsLoopback(hostname(r.Host))):
 		return badRequest("invalid_request", "Off loopback, OAuth needs HTTPS. Start the server with --tls-cert and --tls-key, or behind a TLS proxy with --public-url.")
 	case r.URL.RawQuery != "":
 		return badRequest("invalid_request", "Parameters go in the body, never in the URL.")
@@ -169,7 +169,7 @@ func (s *Server) issue(ctx context.Context, r *http.Request) (issued, *oauthErro
 	if !ok {
 		return issued{}, badRequest("invalid_scope", "This client may ask for: "+strings.Join(client.Scopes, " ")+".")
 	}
-	token, lifetime, err := s.store.IssueAccess(ctx, client, s.resource(), scopes)
+	token, lifetime, err := s.store.IssueAccessToken(ctx, client, s.resource(), scopes)
 	if err != nil {
 		return issued{}, s.notIssued(err)
 	}

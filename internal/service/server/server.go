@@ -52,7 +52,7 @@ const (
 // Serve answers on listener until ctx ends, and then lets the requests under way finish.
 func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, config Config) error {
 	defer listener.Close()
-	box := handler.Box
+	box := handler.Tools
 	s := &Server{store: box.Store, publications: box.Publications, log: box.Log, rpc: handler, refusals: newRefusals(), hosts: config.Hosts}
 	web := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: 2 * time.Minute,

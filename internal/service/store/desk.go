@@ -7,23 +7,23 @@ import (
 	"time"
 )
 
-// A Desk is where one steward answers a workspace's requests, from the command
+// A Reviewer is where one steward answers a workspace's requests, from the command
 // line or a page. Each operation happens at most once, is recorded in the ledger
 // and returns the request as it then stands. Whoever comes second gets ErrSettled.
-type Desk struct {
+type Reviewer struct {
 	store     *Store
 	workspace string
 	steward   string
 }
 
-// Desk returns a steward's desk.
-func (s *Store) Desk(workspace, steward string) Desk { return Desk{s, workspace, steward} }
+// Reviewer returns a steward's desk.
+func (s *Store) Reviewer(workspace, steward string) Reviewer { return Reviewer{s, workspace, steward} }
 
 // Grant gives an exception until the given time; the zero time means DefaultException from now.
-func (d Desk) Grant(ctx context.Context, id string, until time.Time) (Request, error) {
+func (d Reviewer) Grant(ctx context.Context, id string, until time.Time) (Request, error) {
 	return d.settle(ctx, id, func(q *Request) error {
 		if until.IsZero() {
-			until = q.ResolvedAt.Add(DefaultException)
+			until = q.ResolvedAt.Add(DefaultExceptionLifetime)
 		}
 		if !until.After(q.ResolvedAt) {
 			return fmt.Errorf("an expiry in the past is %w", ErrInvalid)
@@ -38,27 +38,27 @@ func (d Desk) Grant(ctx context.Context, id string, until time.Time) (Request, e
 }
 
 // Deny refuses a request.
-func (d Desk) Deny(ctx context.Context, id string) (Request, error) {
+func (d Reviewer) Deny(ctx context.Context, id string) (Request, error) {
 	return d.settle(ctx, id, func(q *Request) error { q.Resolution = Denied; return nil })
 }
 
 // NeedPolicyChange answers that the policy has to change first.
-func (d Desk) NeedPolicyChange(ctx context.Context, id string) (Request, error) {
+func (d Reviewer) NeedPolicyChange(ctx context.Context, id string) (Request, error) {
 	return d.settle(ctx, id, func(q *Request) error { q.Resolution = PolicyChangeRequired; return nil })
 }
 
 // Withdraw closes a request without an answer.
-func (d Desk) Withdraw(ctx context.Context, id string) (Request, error) {
+func (d Reviewer) Withdraw(ctx context.Context, id string) (Request, error) {
 	return d.settle(ctx, id, func(q *Request) error { q.Status = StatusWithdrawn; return nil })
 }
 
-func (d Desk) settle(ctx context.Context, id string, decide func(*Request) error) (q Request, err error) {
+func (d Reviewer) settle(ctx context.Context, id string, decide func(*Request) error) (q Request, err error) {
 	err = d.store.Update(ctx, d.workspace, func(tx *Tx) error {
 		if q, err = tx.Request(ctx, d.workspace, id); err != nil {
 			return err
 		}
 		if q.Status != StatusOpen {
-			return fmt.Errorf("request %s %s: %w", q.ID, q.describe(), ErrSettled)
+			return fmt.Errorf("request %s %s: %w", q.ID, q.describe(), ErrConflict)
 		}
 		next := q
 		next.Status, next.ResolvedBy, next.ResolvedAt = StatusResolved, d.steward, tx.Now()
@@ -91,17 +91,17 @@ func (tx *Tx) saveResolution(ctx context.Context, q *Request) error {
 }
 
 // Revoke ends an exception, named by its own id or its request's.
-func (d Desk) Revoke(ctx context.Context, id string) (q Request, err error) {
+func (d Reviewer) Revoke(ctx context.Context, id string) (q Request, err error) {
 	err = d.store.Update(ctx, d.workspace, func(tx *Tx) error {
 		if q, err = tx.Request(ctx, d.workspace, id); err != nil {
 			return err
 		}
 		e := q.Exception
 		if e == nil {
-			return fmt.Errorf("request %s has no exception: %w", q.ID, ErrSettled)
+			return fmt.Errorf("request %s has no exception: %w", q.ID, ErrConflict)
 		}
 		if e.State != Active {
-			return fmt.Errorf("exception %s is already %s: %w", e.ID, e.State, ErrSettled)
+			return fmt.Errorf("exception %s is already %s: %w", e.ID, e.State, ErrConflict)
 		}
 		e.State, e.RevokedAt = Revoked, tx.Now()
 		if err := tx.exec(ctx, "UPDATE requests SET exception_revoked_at = $2 WHERE id = $1", q.ID, millis(e.RevokedAt)); err != nil {

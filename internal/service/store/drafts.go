@@ -9,18 +9,18 @@ import (
 // A DraftStatus is where a draft stands.
 type DraftStatus string
 
-// The statuses of a draft. An edit leads back to Drafting from any but DraftPublished.
+// The statuses of a draft. An edit leads back to DraftInProgress from any but DraftPublished.
 const (
-	Drafting       DraftStatus = "DRAFT"
-	DraftPending   DraftStatus = "PENDING_APPROVAL"
-	DraftRejected  DraftStatus = "REJECTED"
-	DraftPublished DraftStatus = "PUBLISHED"
+	DraftInProgress DraftStatus = "DRAFT"
+	DraftPending    DraftStatus = "PENDING_APPROVAL"
+	DraftRejected   DraftStatus = "REJECTED"
+	DraftPublished  DraftStatus = "PUBLISHED"
 )
 
 // A Draft is an agent's change to one policy. It decides nothing until it is approved.
 type Draft struct {
 	ID string `json:"id"`
-	Place
+	EnvironmentRef
 	// Subject is the credential that writes it, and Actor that credential's name.
 	Subject  string      `json:"subject"`
 	Actor    string      `json:"actor"`
@@ -58,9 +58,9 @@ type DraftFilter struct {
 	Environment string
 	Subject     string
 	Status      DraftStatus
-	// Open leaves out those that are published.
-	Open  bool
-	Limit int
+	// Unpublished leaves out those that are published.
+	Unpublished bool
+	Limit       int
 }
 
 // Drafts lists drafts, the last changed first.
@@ -70,7 +70,7 @@ func (r *Reader) Drafts(ctx context.Context, f DraftFilter) ([]Draft, error) {
 	where.match("environment = ?", f.Environment)
 	where.match("subject = ?", f.Subject)
 	where.match("status = ?", string(f.Status))
-	if f.Open {
+	if f.Unpublished {
 		where.add("status <> ?", string(DraftPublished))
 	}
 	query := "SELECT " + draftColumns + ", '', '' FROM drafts" + where.String() + " ORDER BY updated_at DESC, id DESC"
@@ -163,23 +163,23 @@ func (r *Reader) LatestReport(ctx context.Context, draft string) (Report, error)
 	return p, missing(err, "a report of draft", draft)
 }
 
-// A Receipt is the first result of a write that an idempotency key names. Result is JSON.
-type Receipt struct{ Tool, InputHash, Result string }
+// A IdempotentResult is the first result of a write that an idempotency key names. Result is JSON.
+type IdempotentResult struct{ Tool, InputHash, Result string }
 
 // receiptLifetime is how long a write can be repeated. An action that was prepared and never sent is kept as long.
 const receiptLifetime = 30 * 24 * time.Hour
 
-// Receipts lists what a subject has lately done under a key.
-func (r *Reader) Receipts(ctx context.Context, workspace, subject, key string) ([]Receipt, error) {
-	return list(ctx, r, func(row scanner) (p Receipt, err error) {
+// IdempotentResults lists what a subject has lately done under a key.
+func (r *Reader) IdempotentResults(ctx context.Context, workspace, subject, key string) ([]IdempotentResult, error) {
+	return list(ctx, r, func(row scanner) (p IdempotentResult, err error) {
 		err = row.Scan(&p.Tool, &p.InputHash, &p.Result)
 		return p, err
 	}, "SELECT tool, input_hash, result FROM idempotency_keys WHERE workspace = $1 AND subject = $2 AND name = $3 AND created_at > $4",
 		workspace, subject, key, millis(r.Now().Add(-receiptLifetime)))
 }
 
-// AddReceipt stores a result in the transaction that produced it, and forgets what has outlived receiptLifetime.
-func (tx *Tx) AddReceipt(ctx context.Context, subject, key string, p Receipt) error {
+// AddIdempotentResult stores a result in the transaction that produced it, and forgets what has outlived receiptLifetime.
+func (tx *Tx) AddIdempotentResult(ctx context.Context, subject, key string, p IdempotentResult) error {
 	for _, prune := range []string{
 		"DELETE FROM idempotency_keys WHERE workspace = $1 AND created_at <= $2",
 		"DELETE FROM proposals WHERE requested_at = 0 AND prepared_at <= $2 AND (SELECT workspace FROM drafts WHERE id = draft) = $1",

@@ -48,7 +48,7 @@ type Record struct {
 	// Format, Seq (from 1) and Workspace are filled in by the append.
 	Format int   `json:"format"`
 	Seq    int64 `json:"seq"`
-	Place
+	EnvironmentRef
 	ID   string    `json:"id"`
 	At   time.Time `json:"at"`
 	Kind Kind      `json:"kind"`
@@ -71,11 +71,11 @@ type Record struct {
 
 // An Action is a change to be recorded.
 type Action struct {
-	By          string `json:"-"`
+	Actor       string `json:"-"`
 	Environment string `json:"-"`
-	// Did is a past participle in snake case, such as token_revoked.
-	Did    string  `json:"-"`
-	Assets []Asset `json:"-"`
+	// Outcome is a past participle in snake case, such as token_revoked.
+	Outcome string  `json:"-"`
+	Assets  []Asset `json:"-"`
 	// Target is the id or name of what changed.
 	Target string `json:"target"`
 	Detail string `json:"detail,omitempty"`
@@ -83,15 +83,15 @@ type Action struct {
 
 // Log records an action in the ledger, in the transaction that carries it out.
 func (tx *Tx) Log(ctx context.Context, action Action) error {
-	if err := checkName("the actor's name", action.By, 200); err != nil {
+	if err := checkName("the actor's name", action.Actor, 200); err != nil {
 		return err
 	}
 	detail, err := json.Marshal(action)
 	if err != nil {
 		return err
 	}
-	return tx.append(ctx, &Record{ID: NewID(), At: tx.Now(), Kind: KindAction, Place: Place{Environment: action.Environment},
-		Actor: action.By, Outcome: action.Did, Assets: action.Assets, Detail: detail})
+	return tx.append(ctx, &Record{ID: NewID(), At: tx.Now(), Kind: KindAction, EnvironmentRef: EnvironmentRef{Environment: action.Environment},
+		Actor: action.Actor, Outcome: action.Outcome, Assets: action.Assets, Detail: detail})
 }
 
 const searchColumns = "workspace, seq, id, recorded_at, kind, environment, subject, actor, role, purpose, outcome, assets"

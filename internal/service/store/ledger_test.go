@@ -13,10 +13,10 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 )
 
-var call = Charge{Subject: "s", Actor: "bot", Tool: "authorize_use"}
+var call = ToolCall{Subject: "s", Actor: "bot", Tool: "authorize_use"}
 
 func (f *fixture) record(outcome string) *Record {
-	return &Record{ID: NewID(), At: f.Now(), Kind: KindValidation, Place: production, Subject: "s", Actor: "bot", Outcome: outcome,
+	return &Record{ID: NewID(), At: f.Now(), Kind: KindValidation, EnvironmentRef: production, Subject: "s", Actor: "bot", Outcome: outcome,
 		Assets: []Asset{{"shop", "public", "orders", ""}}}
 }
 
@@ -34,7 +34,7 @@ func TestReplicasShareOneLedgerAndOneQuota(t *testing.T) {
 		for i := range 200 {
 			callers.Go(func() {
 				record := f.record("pass")
-				err := replicas[i%2].Commit(f.ctx, DefaultWorkspace, call, record)
+				err := replicas[i%2].RecordCall(f.ctx, DefaultWorkspace, call, record)
 				if err == nil {
 					accepted.Add(1)
 				} else {
@@ -46,11 +46,11 @@ func TestReplicasShareOneLedgerAndOneQuota(t *testing.T) {
 		callers.Wait()
 		equal(t, "accepted", accepted.Load(), 150)
 		equal(t, "metered", must(f.Usage(f.ctx, DefaultWorkspace, "2026-07"))[0].Calls, 150)
-		equal(t, "records", must(f.Verify(f.ctx, DefaultWorkspace)).Size, 151)
+		equal(t, "records", must(f.VerifyLedger(f.ctx, DefaultWorkspace)).Size, 151)
 		equal(t, "commits were shared", replicas[0].Commits()+replicas[1].Commits() < 200, true)
 
 		f.wait(48 * time.Hour)
-		check(t, f.Commit(f.ctx, DefaultWorkspace, call, nil))
+		check(t, f.RecordCall(f.ctx, DefaultWorkspace, call, nil))
 	})
 }
 
@@ -99,7 +99,7 @@ func TestVerifyFindsTampering(t *testing.T) {
 		} {
 			fill(5)
 			f.sql(statements...)
-			if _, err := f.Verify(f.ctx, DefaultWorkspace); !errors.Is(err, ErrTampered) || !strings.Contains(err.Error(), want) {
+			if _, err := f.VerifyLedger(f.ctx, DefaultWorkspace); !errors.Is(err, ErrTampered) || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
@@ -109,11 +109,11 @@ func TestVerifyFindsTampering(t *testing.T) {
 		text := strings.ReplaceAll(must(f.Checkpoint(f.ctx, DefaultWorkspace)).String(), "\n", "\r\n")
 		kept := must(ParseCheckpoints(text + text))
 		f.append(f.record("pass"))
-		check(t, errOf(f.Verify(f.ctx, DefaultWorkspace, kept...)))
+		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace, kept...)))
 		for _, n := range []int{4, 6} {
 			fill(n)
-			check(t, errOf(f.Verify(f.ctx, DefaultWorkspace)))
-			fails(t, "rewritten", errOf(f.Verify(f.ctx, DefaultWorkspace, kept...)), ErrTampered)
+			check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
+			fails(t, "rewritten", errOf(f.VerifyLedger(f.ctx, DefaultWorkspace, kept...)), ErrTampered)
 		}
 	})
 }
@@ -130,7 +130,7 @@ func TestSearch(t *testing.T) {
 			want   string
 		}{
 			{Filter{}, "4321"},
-			{Filter{Oldest: true, After: 1}, "234"},
+			{Filter{OldestFirst: true, After: 1}, "234"},
 			{Filter{Before: 3}, "21"},
 			{Filter{Outcome: "pass", Kind: KindValidation, Actor: "bot", Subject: "s", Environment: DefaultEnvironment}, "43"},
 			{Filter{Role: "ANALYST"}, "1"},
@@ -147,7 +147,7 @@ func TestSearch(t *testing.T) {
 		} {
 			c.filter.Workspace = DefaultWorkspace
 			got := ""
-			for record, err := range f.Scan(f.ctx, c.filter) {
+			for record, err := range f.ScanRecords(f.ctx, c.filter) {
 				check(t, err)
 				got += fmt.Sprint(record.Seq)
 			}
@@ -162,13 +162,13 @@ func TestLongLedgersAreReadInPages(t *testing.T) {
 		f.grow(scanPage + 50)
 		for _, oldest := range []bool{false, true} {
 			seen := map[int64]bool{}
-			for record, err := range f.Scan(f.ctx, Filter{Workspace: DefaultWorkspace, Oldest: oldest}) {
+			for record, err := range f.ScanRecords(f.ctx, Filter{Workspace: DefaultWorkspace, OldestFirst: oldest}) {
 				check(t, err)
 				seen[record.Seq] = true
 			}
 			equal(t, "records", len(seen), scanPage+50)
 		}
-		check(t, errOf(f.Verify(f.ctx, DefaultWorkspace)))
+		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
 	})
 }
 
@@ -194,7 +194,7 @@ func TestFullDiskFailsTheCommitAndLosesNothing(t *testing.T) {
 	accepted := int64(0)
 	var err error
 	for ; accepted < 1000; accepted++ {
-		if err = f.Commit(f.ctx, DefaultWorkspace, call, f.record("pass")); err != nil {
+		if err = f.RecordCall(f.ctx, DefaultWorkspace, call, f.record("pass")); err != nil {
 			break
 		}
 	}
@@ -202,8 +202,8 @@ func TestFullDiskFailsTheCommitAndLosesNothing(t *testing.T) {
 		t.Fatalf("got %v, want a full disk", err)
 	}
 	f.sql("PRAGMA max_page_count = 100000")
-	check(t, f.Commit(f.ctx, DefaultWorkspace, call, f.record("pass")))
-	equal(t, "records", must(f.Verify(f.ctx, DefaultWorkspace)).Size, accepted+1)
+	check(t, f.RecordCall(f.ctx, DefaultWorkspace, call, f.record("pass")))
+	equal(t, "records", must(f.VerifyLedger(f.ctx, DefaultWorkspace)).Size, accepted+1)
 	equal(t, "metered", must(f.Usage(f.ctx, DefaultWorkspace, "2026-07"))[0].Calls, accepted+1)
 }
 
@@ -244,10 +244,10 @@ func TestANameTooLongForAnIndexIsRecordedAndFound(t *testing.T) {
 		records := []*Record{f.record("pass"), f.record("pass")}
 		for i, record := range records {
 			record.Assets[0].Column = fmt.Sprint(stem, i)
-			check(t, f.Commit(f.ctx, DefaultWorkspace, call, record))
+			check(t, f.RecordCall(f.ctx, DefaultWorkspace, call, record))
 		}
 		found := must(f.Records(f.ctx, Filter{Workspace: DefaultWorkspace, Asset: "orders." + stem + "1"}, 10))
 		equal(t, "only that record is found", len(found) == 1 && found[0].ID == records[1].ID, true)
-		check(t, errOf(f.Verify(f.ctx, DefaultWorkspace)))
+		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
 	})
 }

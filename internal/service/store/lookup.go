@@ -9,7 +9,7 @@ import (
 // A lookup finds a credential, for all the requests that carry its secret at one time.
 type lookup struct {
 	done  chan struct{}
-	token Token
+	token Credential
 	err   error
 }
 
@@ -17,7 +17,7 @@ var errNoAnswer = errors.New("the look-up ended without an answer")
 
 // share runs query, or waits for another caller's with the same key. A caller joins only a query
 // that has not begun, so it sees every revocation that its own would. singleflight joins one under way.
-func (s *Store) share(ctx context.Context, key string, query func(context.Context) (Token, error)) (Token, error) {
+func (s *Store) share(ctx context.Context, key string, query func(context.Context) (Credential, error)) (Credential, error) {
 	s.mu.Lock()
 	next, joined := s.lookups[key]
 	if !joined {
@@ -30,7 +30,7 @@ func (s *Store) share(ctx context.Context, key string, query func(context.Contex
 		case <-next.done:
 			return next.token, next.err
 		case <-ctx.Done():
-			return Token{}, ctx.Err()
+			return Credential{}, ctx.Err()
 		}
 	}
 	defer close(next.done)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// A Charge is one tool call to be metered.
-type Charge struct {
+// A ToolCall is one tool call to be metered.
+type ToolCall struct {
 	Subject string
 	Actor   string
 	Tool    string
@@ -48,15 +48,15 @@ const (
 
 // An entry is a call that waits for its commit.
 type entry struct {
-	charge Charge
+	charge ToolCall
 	record *Record
 	done   chan error
 }
 
-// Commit meters one call and appends its record, if it has one. It returns only
+// RecordCall meters one call and appends its record, if it has one. It returns only
 // once both are on disk: an answer that cites a record must not outlive it.
 // Over quota it writes neither. Calls that arrive during one commit share the next.
-func (s *Store) Commit(ctx context.Context, workspace string, charge Charge, record *Record) error {
+func (s *Store) RecordCall(ctx context.Context, workspace string, charge ToolCall, record *Record) error {
 	e := &entry{charge: charge, record: record, done: make(chan error, 1)}
 	s.mu.Lock()
 	queue, running := s.queues[workspace]
@@ -123,7 +123,7 @@ func (s *Store) commitGroup(workspace string, group []*entry) (int, error) {
 			}
 			group = group[:min(int64(len(group)), max(quota-used, 0))]
 		}
-		calls := map[Charge]int64{}
+		calls := map[ToolCall]int64{}
 		records := make([]*Record, 0, len(group))
 		for _, e := range group {
 			calls[e.charge]++

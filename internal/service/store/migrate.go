@@ -45,7 +45,7 @@ func (s *Store) version(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	if version > latestVersion() {
-		return 0, fmt.Errorf("%w (format %d; this one knows up to %d): upgrade govlint", ErrNewer, version, latestVersion())
+		return 0, fmt.Errorf("%w (format %d; this one knows up to %d): upgrade govlint", ErrNewerFormat, version, latestVersion())
 	}
 	return version, nil
 }

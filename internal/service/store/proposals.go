@@ -15,9 +15,9 @@ type Proposal struct {
 	Review      string    `json:"-"`
 	PreparedAt  time.Time `json:"prepared_at"`
 	RequestedAt time.Time `json:"requested_at,omitzero"`
-	// SettledBy gave the last approval, or rejected it for Reason.
-	SettledBy string    `json:"settled_by,omitzero"`
-	SettledAt time.Time `json:"settled_at,omitzero"`
+	// DecidedBy gave the last approval, or rejected it for Reason.
+	DecidedBy string    `json:"settled_by,omitzero"`
+	DecidedAt time.Time `json:"settled_at,omitzero"`
 	Reason    string    `json:"reason,omitzero"`
 	// Result is the publication that it led to.
 	Result string `json:"result,omitzero"`
@@ -29,7 +29,7 @@ const proposalColumns = "id, draft, revision, publication, review, prepared_at, 
 
 func scanProposal(row scanner) (p Proposal, err error) {
 	err = row.Scan(&p.ID, &p.Draft, &p.Revision, &p.Publication, &p.Review, (*millis)(&p.PreparedAt), (*millis)(&p.RequestedAt),
-		&p.SettledBy, (*millis)(&p.SettledAt), &p.Reason, &p.Result, &p.InFiles)
+		&p.DecidedBy, (*millis)(&p.DecidedAt), &p.Reason, &p.Result, &p.InFiles)
 	return p, err
 }
 
@@ -39,8 +39,8 @@ func (r *Reader) Proposal(ctx context.Context, draft, id string) (Proposal, erro
 	return p, missing(err, "publish request", id)
 }
 
-// ProposalBehind returns the proposal whose approval made a publication in a place.
-func (r *Reader) ProposalBehind(ctx context.Context, place Place, publication string) (Proposal, error) {
+// ProposalForPublication returns the proposal whose approval made a publication in a place.
+func (r *Reader) ProposalForPublication(ctx context.Context, place EnvironmentRef, publication string) (Proposal, error) {
 	p, err := scanProposal(r.row(ctx, "SELECT "+proposalColumns+` FROM proposals p WHERE result <> '' AND result = $3
 		AND EXISTS (SELECT 1 FROM drafts d WHERE d.id = p.draft AND d.workspace = $1 AND d.environment = $2)`,
 		place.Workspace, place.Environment, publication))
@@ -54,7 +54,7 @@ func (tx *Tx) SaveProposal(ctx context.Context, p *Proposal) error {
 		ON CONFLICT (id) DO UPDATE SET requested_at = excluded.requested_at, settled_by = excluded.settled_by,
 		settled_at = excluded.settled_at, reason = excluded.reason, result = excluded.result, in_files = excluded.in_files`,
 		p.ID, p.Draft, p.Revision, p.Publication, p.Review, millis(p.PreparedAt), millis(p.RequestedAt),
-		p.SettledBy, millis(p.SettledAt), p.Reason, p.Result, p.InFiles)
+		p.DecidedBy, millis(p.DecidedAt), p.Reason, p.Result, p.InFiles)
 }
 
 // An Approval is one steward's yes to one proposal.

@@ -20,8 +20,8 @@ type Publication struct {
 	Policies map[string]string
 }
 
-// A Published is a publication as read back.
-type Published struct {
+// A StoredPublication is a publication as read back.
+type StoredPublication struct {
 	ID       string
 	Snapshot []byte
 	// At is when the workspace first served this content.
@@ -35,9 +35,9 @@ type Origin string
 
 // The origins of a release.
 const (
-	FromFiles    Origin = "files"
-	FromRollback Origin = "rollback"
-	FromDraft    Origin = "draft"
+	OriginFiles    Origin = "files"
+	OriginRollback Origin = "rollback"
+	OriginDraft    Origin = "draft"
 )
 
 // A Release is one step in an environment's history.
@@ -52,7 +52,7 @@ type Release struct {
 
 // Publish stores p and points an environment at it. It reports whether that changed anything.
 func (tx *Tx) Publish(ctx context.Context, environment string, p Publication, origin Origin, by string) (bool, error) {
-	current, err := tx.Environment(ctx, Place{tx.Workspace.Name, environment})
+	current, err := tx.Environment(ctx, EnvironmentRef{tx.Workspace.Name, environment})
 	if err != nil || current.Publication == p.ID {
 		return false, err
 	}
@@ -98,12 +98,12 @@ func (tx *Tx) release(ctx context.Context, environment, id string, origin Origin
 	if err != nil {
 		return err
 	}
-	return tx.Log(ctx, Action{By: by, Environment: environment, Did: "published", Target: id, Detail: "from " + string(origin)})
+	return tx.Log(ctx, Action{Actor: by, Environment: environment, Outcome: "published", Target: id, Detail: "from " + string(origin)})
 }
 
 // Rollback points an environment at a publication that it served before: the
 // one whose id begins with prefix or, with none, the one before the current.
-func (s *Store) Rollback(ctx context.Context, place Place, prefix, by string) (id string, err error) {
+func (s *Store) Rollback(ctx context.Context, place EnvironmentRef, prefix, by string) (id string, err error) {
 	err = s.Update(ctx, place.Workspace, func(tx *Tx) error {
 		history, err := tx.Releases(ctx, place)
 		if err != nil {
@@ -113,9 +113,9 @@ func (s *Store) Rollback(ctx context.Context, place Place, prefix, by string) (i
 			return err
 		}
 		if id == history[0].Publication {
-			return fmt.Errorf("%s already serves %s: %w", place.Environment, id, ErrSettled)
+			return fmt.Errorf("%s already serves %s: %w", place.Environment, id, ErrConflict)
 		}
-		return tx.release(ctx, place.Environment, id, FromRollback, by)
+		return tx.release(ctx, place.Environment, id, OriginRollback, by)
 	})
 	return id, err
 }
@@ -125,7 +125,7 @@ func rollbackTarget(history []Release, prefix string) (string, error) {
 		// Step back from where the current publication was really released, so
 		// that a second rollback goes further back instead of undoing the first.
 		for i, release := range history {
-			if release.Publication == history[0].Publication && release.Origin != FromRollback && i+1 < len(history) {
+			if release.Publication == history[0].Publication && release.Origin != OriginRollback && i+1 < len(history) {
 				return history[i+1].Publication, nil
 			}
 		}
@@ -147,7 +147,7 @@ func rollbackTarget(history []Release, prefix string) (string, error) {
 }
 
 // Releases lists an environment's history, the current release first.
-func (r *Reader) Releases(ctx context.Context, place Place) ([]Release, error) {
+func (r *Reader) Releases(ctx context.Context, place EnvironmentRef) ([]Release, error) {
 	if _, err := r.Environment(ctx, place); err != nil {
 		return nil, err
 	}
@@ -159,8 +159,8 @@ func (r *Reader) Releases(ctx context.Context, place Place) ([]Release, error) {
 		WHERE r.workspace = $1 AND r.environment = $2 ORDER BY r.number DESC`, place.Workspace, place.Environment)
 }
 
-// Served lists the publications that an environment has ever served whose id begins with prefix.
-func (r *Reader) Served(ctx context.Context, place Place, prefix string) ([]string, error) {
+// ServedPublications lists the publications that an environment has ever served whose id begins with prefix.
+func (r *Reader) ServedPublications(ctx context.Context, place EnvironmentRef, prefix string) ([]string, error) {
 	return list(ctx, r, func(row scanner) (id string, err error) {
 		err = row.Scan(&id)
 		return id, err
@@ -169,8 +169,8 @@ func (r *Reader) Served(ctx context.Context, place Place, prefix string) ([]stri
 }
 
 // Publication reads a publication back.
-func (r *Reader) Publication(ctx context.Context, workspace, id string) (Published, error) {
-	p := Published{ID: id, Versions: map[string]int{}}
+func (r *Reader) Publication(ctx context.Context, workspace, id string) (StoredPublication, error) {
+	p := StoredPublication{ID: id, Versions: map[string]int{}}
 	var packed []byte
 	err := r.row(ctx, "SELECT published_at, snapshot FROM publications WHERE workspace = $1 AND id = $2", workspace, id).Scan((*millis)(&p.At), &packed)
 	if err != nil {

@@ -13,16 +13,16 @@ import (
 
 // The limits of requests and exceptions.
 const (
-	MaxOpenRequests  = 20
-	RequestLifetime  = 14 * 24 * time.Hour
-	DefaultException = 30 * 24 * time.Hour
+	MaxOpenRequests          = 20
+	RequestLifetime          = 14 * 24 * time.Hour
+	DefaultExceptionLifetime = 30 * 24 * time.Hour
 )
 
 // ErrRequestLimit means that a subject has MaxOpenRequests open already.
 var ErrRequestLimit = errors.New("too many open requests")
 
-// A Scope is what a request asks for. An exception serves only calls with the very same scope.
-type Scope struct {
+// A RequestScope is what a request asks for. An exception serves only calls with the very same scope.
+type RequestScope struct {
 	Role                    string `json:"role,omitempty"`
 	Asset                   Asset  `json:"asset"`
 	Scenario                string `json:"scenario,omitempty"`
@@ -33,10 +33,10 @@ type Scope struct {
 	ConsumerJurisdiction    string `json:"consumer_jurisdiction,omitempty"`
 }
 
-// Same compares scopes, ignoring letter case as policies do for names.
-func (s Scope) Same(other Scope) bool { return s.folded() == other.folded() }
+// EqualFold compares scopes, ignoring letter case as policies do for names.
+func (s RequestScope) EqualFold(other RequestScope) bool { return s.folded() == other.folded() }
 
-func (s Scope) folded() Scope {
+func (s RequestScope) folded() RequestScope {
 	for _, name := range []*string{&s.Role, &s.Asset.Database, &s.Asset.Schema, &s.Asset.Table, &s.Asset.Column,
 		&s.Operation, &s.DestinationSystem, &s.DestinationJurisdiction, &s.ConsumerJurisdiction} {
 		*name = fold(*name)
@@ -44,15 +44,15 @@ func (s Scope) folded() Scope {
 	return s
 }
 
-// A Status is where a request stands.
-type Status string
+// A RequestStatus is where a request stands.
+type RequestStatus string
 
 // The statuses of a request. StatusExpired is derived from the clock, never stored.
 const (
-	StatusOpen      Status = "open"
-	StatusResolved  Status = "resolved"
-	StatusWithdrawn Status = "withdrawn"
-	StatusExpired   Status = "expired"
+	StatusOpen      RequestStatus = "open"
+	StatusResolved  RequestStatus = "resolved"
+	StatusWithdrawn RequestStatus = "withdrawn"
+	StatusExpired   RequestStatus = "expired"
 )
 
 // A Resolution is a steward's answer to a request.
@@ -68,10 +68,10 @@ const (
 // A Request asks a steward to unblock a use.
 type Request struct {
 	ID string `json:"id"`
-	Place
-	Subject string `json:"subject"`
-	Actor   string `json:"actor"`
-	Scope   Scope  `json:"scope"`
+	EnvironmentRef
+	Subject string       `json:"subject"`
+	Actor   string       `json:"actor"`
+	Scope   RequestScope `json:"scope"`
 	// Authorization is the ledger record that the request cites.
 	Authorization   string `json:"authorization_id"`
 	PurposeCategory string `json:"purpose_category,omitempty"`
@@ -80,14 +80,14 @@ type Request struct {
 	// Reason is the evaluator's account of what blocks the use.
 	Reason string `json:"reason"`
 	// Note is the requester's own text, kept only if the workspace allows it.
-	Note       string     `json:"note,omitempty"`
-	Status     Status     `json:"status"`
-	CreatedAt  time.Time  `json:"created_at"`
-	ExpiresAt  time.Time  `json:"expires_at"`
-	Resolution Resolution `json:"resolution,omitempty"`
-	ResolvedBy string     `json:"resolved_by,omitempty"`
-	ResolvedAt time.Time  `json:"resolved_at,omitzero"`
-	Exception  *Exception `json:"exception,omitempty"`
+	Note       string        `json:"note,omitempty"`
+	Status     RequestStatus `json:"status"`
+	CreatedAt  time.Time     `json:"created_at"`
+	ExpiresAt  time.Time     `json:"expires_at"`
+	Resolution Resolution    `json:"resolution,omitempty"`
+	ResolvedBy string        `json:"resolved_by,omitempty"`
+	ResolvedAt time.Time     `json:"resolved_at,omitzero"`
+	Exception  *Exception    `json:"exception,omitempty"`
 }
 
 // An Exception is a granted request's permission.
@@ -137,7 +137,7 @@ type RequestFilter struct {
 	Workspace   string // required
 	Environment string
 	Subject     string
-	Status      Status
+	Status      RequestStatus
 	Limit       int
 }
 
@@ -162,16 +162,16 @@ func (r *Reader) Requests(ctx context.Context, f RequestFilter) ([]Request, erro
 	return list(ctx, r, r.scanRequest, query, where.args...)
 }
 
-// Submit opens a request. If its subject has one open with the same scope, that
+// SubmitRequest opens a request. If its subject has one open with the same scope, that
 // one is returned instead, with q's fresher eligibility and note, and again is true.
-func (s *Store) Submit(ctx context.Context, q Request) (stored Request, again bool, err error) {
+func (s *Store) SubmitRequest(ctx context.Context, q Request) (stored Request, again bool, err error) {
 	err = s.Update(ctx, q.Workspace, func(tx *Tx) error {
 		open, err := tx.Requests(ctx, RequestFilter{Workspace: q.Workspace, Environment: q.Environment, Subject: q.Subject, Status: StatusOpen})
 		if err != nil {
 			return err
 		}
 		for _, earlier := range open {
-			if earlier.Scope.Same(q.Scope) {
+			if earlier.Scope.EqualFold(q.Scope) {
 				stored, again = earlier, true
 				stored.Grantable, stored.Reason = q.Grantable, storable(q.Reason)
 				if q.Note != "" && tx.Workspace.StoreNotes {
@@ -209,7 +209,7 @@ func (tx *Tx) addRequest(ctx context.Context, q Request) (Request, error) {
 }
 
 func (tx *Tx) logRequest(ctx context.Context, q *Request, by, did, detail string) error {
-	return tx.Log(ctx, Action{By: by, Environment: q.Environment, Did: did, Target: q.ID, Detail: detail, Assets: []Asset{q.Scope.Asset}})
+	return tx.Log(ctx, Action{Actor: by, Environment: q.Environment, Outcome: did, Target: q.ID, Detail: detail, Assets: []Asset{q.Scope.Asset}})
 }
 
 // describe says where a request stands, for someone who came too late.

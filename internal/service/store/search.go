@@ -27,8 +27,8 @@ type Filter struct {
 	Since, Until time.Time
 	// After and Before bound Seq, exclusively. Pass a page's last Seq to get the next page.
 	After, Before int64
-	// Oldest puts the oldest record first, instead of the newest.
-	Oldest bool
+	// OldestFirst puts the oldest record first, instead of the newest.
+	OldestFirst bool
 	// Limit, unless it is 0, ends a Scan.
 	Limit int
 }
@@ -85,7 +85,7 @@ func (r *Reader) Records(ctx context.Context, f Filter, limit int) ([]Record, er
 	if f.Before > 0 {
 		where.add(seq+" < ?", f.Before)
 	}
-	if !f.Oldest {
+	if !f.OldestFirst {
 		seq += " DESC"
 	}
 	return list(ctx, r, scanRecord, "SELECT l.body FROM "+from+where.String()+" ORDER BY "+seq+" LIMIT "+strconv.Itoa(max(limit, 0)), where.args...)
@@ -133,8 +133,8 @@ func (r *Reader) narrowByTime(ctx context.Context, f *Filter, where *conditions)
 // scanPage is how many records a long read holds at once.
 const scanPage = 1000
 
-// Scan yields every matching record, a page at a time, and stops after an error.
-func (r *Reader) Scan(ctx context.Context, f Filter) iter.Seq2[Record, error] {
+// ScanRecords yields every matching record, a page at a time, and stops after an error.
+func (r *Reader) ScanRecords(ctx context.Context, f Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for seen := 0; ; {
 			page, err := r.Records(ctx, f, scanPage)
@@ -150,7 +150,7 @@ func (r *Reader) Scan(ctx context.Context, f Filter) iter.Seq2[Record, error] {
 			if len(page) < scanPage {
 				return
 			}
-			if last := page[len(page)-1].Seq; f.Oldest {
+			if last := page[len(page)-1].Seq; f.OldestFirst {
 				f.After = last
 			} else {
 				f.Before = last

@@ -29,8 +29,8 @@ type Steward struct {
 	Workspace string    `json:"workspace"`
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
-	// Stamp changes with the password. A session that began under another stamp is over.
-	Stamp string `json:"-"`
+	// SecurityStamp changes with the password. A session that began under another stamp is over.
+	SecurityStamp string `json:"-"`
 
 	hash string
 }
@@ -38,7 +38,7 @@ type Steward struct {
 const stewardsWhere = "SELECT id, workspace, name, created_at, stamp, password_hash FROM stewards WHERE "
 
 func scanSteward(row scanner) (s Steward, err error) {
-	err = row.Scan(&s.ID, &s.Workspace, &s.Name, (*millis)(&s.CreatedAt), &s.Stamp, &s.hash)
+	err = row.Scan(&s.ID, &s.Workspace, &s.Name, (*millis)(&s.CreatedAt), &s.SecurityStamp, &s.hash)
 	return s, err
 }
 
@@ -56,8 +56,8 @@ func (r *Reader) Steward(ctx context.Context, id string) (Steward, error) {
 	return s, missing(err, "steward", id)
 }
 
-// StewardNamed returns the steward with a name, in any letter case.
-func (r *Reader) StewardNamed(ctx context.Context, workspace, name string) (Steward, error) {
+// StewardByName returns the steward with a name, in any letter case.
+func (r *Reader) StewardByName(ctx context.Context, workspace, name string) (Steward, error) {
 	s, err := scanSteward(r.row(ctx, stewardsWhere+"workspace = $1 AND name = $2", storable(workspace), stewardName(name)))
 	return s, missing(err, "steward", name)
 }
@@ -70,7 +70,7 @@ var decoy = sync.OnceValue(func() string {
 
 // SignIn returns the steward with this name and password, or ErrSignIn.
 func (r *Reader) SignIn(ctx context.Context, workspace, name, password string) (Steward, error) {
-	s, err := r.StewardNamed(ctx, workspace, name)
+	s, err := r.StewardByName(ctx, workspace, name)
 	if errors.Is(err, ErrNotFound) {
 		s.hash = decoy()
 	} else if err != nil {
@@ -92,23 +92,23 @@ func hashPassword(password string, cost int) (string, error) {
 
 // AddSteward creates an account. Its name is kept in lower case.
 func (s *Store) AddSteward(ctx context.Context, workspace, name, password, by string) (Steward, error) {
-	added := Steward{ID: NewID(), Workspace: workspace, Name: stewardName(name), CreatedAt: s.Now(), Stamp: rand.Text()}
+	added := Steward{ID: NewID(), Workspace: workspace, Name: stewardName(name), CreatedAt: s.Now(), SecurityStamp: rand.Text()}
 	hash, err := hashPassword(password, s.passwordCost)
 	if err := errors.Join(checkName("the name", added.Name, 100), err); err != nil {
 		return Steward{}, err
 	}
 	return added, s.Update(ctx, workspace, func(tx *Tx) error {
-		if _, err := tx.StewardNamed(ctx, workspace, name); err == nil {
+		if _, err := tx.StewardByName(ctx, workspace, name); err == nil {
 			return fmt.Errorf("steward %q %w", added.Name, ErrExists)
 		} else if !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		err := tx.exec(ctx, "INSERT INTO stewards (id, workspace, name, password_hash, stamp, created_at) VALUES ($1, $2, $3, $4, $5, $6)",
-			added.ID, workspace, added.Name, hash, added.Stamp, millis(added.CreatedAt))
+			added.ID, workspace, added.Name, hash, added.SecurityStamp, millis(added.CreatedAt))
 		if err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Did: "steward_added", Target: added.Name})
+		return tx.Log(ctx, Action{Actor: by, Outcome: "steward_added", Target: added.Name})
 	})
 }
 
@@ -118,18 +118,18 @@ func (s *Store) SetPassword(ctx context.Context, workspace, name, password, by s
 	if err != nil {
 		return err
 	}
-	return s.changeSteward(ctx, workspace, name, Action{By: by, Did: "steward_password_changed"},
+	return s.changeSteward(ctx, workspace, name, Action{Actor: by, Outcome: "steward_password_changed"},
 		"UPDATE stewards SET password_hash = $2, stamp = $3 WHERE id = $1", hash, rand.Text())
 }
 
 // RemoveSteward ends an account. Its approvals of open requests stop counting.
 func (s *Store) RemoveSteward(ctx context.Context, workspace, name, by string) error {
-	return s.changeSteward(ctx, workspace, name, Action{By: by, Did: "steward_removed"}, "DELETE FROM stewards WHERE id = $1")
+	return s.changeSteward(ctx, workspace, name, Action{Actor: by, Outcome: "steward_removed"}, "DELETE FROM stewards WHERE id = $1")
 }
 
 func (s *Store) changeSteward(ctx context.Context, workspace, name string, action Action, statement string, args ...any) error {
 	return s.Update(ctx, workspace, func(tx *Tx) error {
-		steward, err := tx.StewardNamed(ctx, workspace, name)
+		steward, err := tx.StewardByName(ctx, workspace, name)
 		if err != nil {
 			return err
 		}
@@ -142,7 +142,7 @@ func (s *Store) changeSteward(ctx context.Context, workspace, name string, actio
 }
 
 // SetApprovers says how many different stewards must approve a draft in an environment.
-func (s *Store) SetApprovers(ctx context.Context, place Place, approvers int, by string) error {
+func (s *Store) SetApprovers(ctx context.Context, place EnvironmentRef, approvers int, by string) error {
 	if approvers != 1 && approvers != 2 {
 		return fmt.Errorf("%d approvers is %w: use 1 or 2", approvers, ErrInvalid)
 	}
@@ -154,6 +154,6 @@ func (s *Store) SetApprovers(ctx context.Context, place Place, approvers int, by
 		if err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: place.Environment, Did: "environment_changed", Target: place.Environment, Detail: fmt.Sprintf("approvers %d", approvers)})
+		return tx.Log(ctx, Action{Actor: by, Environment: place.Environment, Outcome: "environment_changed", Target: place.Environment, Detail: fmt.Sprintf("approvers %d", approvers)})
 	})
 }

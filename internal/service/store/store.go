@@ -28,10 +28,10 @@ var (
 	ErrNotFound = errors.New("not found")
 	ErrExists   = errors.New("already exists")
 	ErrInvalid  = errors.New("not valid")
-	// ErrSettled means that someone else acted first, or that time ran out.
-	ErrSettled = errors.New("nothing was changed")
-	ErrQuota   = errors.New("the workspace's monthly quota is used up")
-	ErrNewer   = errors.New("the database was written by a newer govlint")
+	// ErrConflict means that someone else acted first, or that time ran out.
+	ErrConflict    = errors.New("nothing was changed")
+	ErrQuota       = errors.New("the workspace's monthly quota is used up")
+	ErrNewerFormat = errors.New("the database was written by a newer govlint")
 	// ErrNoProject means that there is no folder to keep a project's own database in.
 	ErrNoProject = errors.New("no project here or above: run govlint init, or name one with --project")
 )
@@ -44,8 +44,8 @@ type Config struct {
 	Database string
 	// Now is the clock; nil is the system's.
 	Now func() time.Time
-	// Existing refuses a database that govlint has not written to yet.
-	Existing bool
+	// MustExist refuses a database that govlint has not written to yet.
+	MustExist bool
 	// PasswordCost is bcrypt's cost for new passwords; 0 is its default.
 	PasswordCost int
 }
@@ -126,7 +126,7 @@ func (s *Store) openPostgres(ctx context.Context, given Config) error {
 	version, err := s.version(ctx)
 	if err != nil {
 		return err
-	} else if version == 0 && given.Existing {
+	} else if version == 0 && given.MustExist {
 		return errUnused
 	}
 	if version < latestVersion() {
@@ -142,7 +142,7 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); config.Existing && (err != nil || info.Size() == 0) {
+	if info, err := os.Stat(path); config.MustExist && (err != nil || info.Size() == 0) {
 		return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), errUnused))
 	}
 	// Processes that start together take turns to create and upgrade the file.
@@ -171,7 +171,7 @@ func (s *Store) openSQLite(ctx context.Context, config Config) error {
 	if version == 0 {
 		if err := s.checkVacant(ctx); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
-		} else if config.Existing {
+		} else if config.MustExist {
 			return fmt.Errorf("%s: %w", path, errUnused)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	production = Place{DefaultWorkspace, DefaultEnvironment}
+	production = EnvironmentRef{DefaultWorkspace, DefaultEnvironment}
 	epoch      = time.Date(2026, 7, 30, 12, 0, 0, 0, time.UTC)
 )
 
@@ -69,7 +69,7 @@ func (f *fixture) sql(statements ...string) {
 func (f *fixture) publish(id string, policies map[string]string) (changed bool) {
 	f.t.Helper()
 	check(f.t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) (err error) {
-		changed, err = tx.Publish(f.ctx, DefaultEnvironment, Publication{id, []byte("files of " + id), policies}, FromFiles, "ana")
+		changed, err = tx.Publish(f.ctx, DefaultEnvironment, Publication{id, []byte("files of " + id), policies}, OriginFiles, "ana")
 		return err
 	}))
 	return changed
@@ -126,9 +126,9 @@ func TestProcessesMayStartTogether(t *testing.T) {
 func TestNewerDatabaseIsRefusedUntouched(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		f.sql("INSERT INTO govlint_schema (version_id, is_applied) VALUES (9999, TRUE)", "DELETE FROM environments", "DELETE FROM workspaces")
-		fails(t, "ping", f.Ping(f.ctx), ErrNewer)
+		fails(t, "ping", f.Ping(f.ctx), ErrNewerFormat)
 		before, _ := os.ReadFile(f.config.Database)
-		fails(t, "open", errOf(Open(f.ctx, f.config)), ErrNewer)
+		fails(t, "open", errOf(Open(f.ctx, f.config)), ErrNewerFormat)
 		after, _ := os.ReadFile(f.config.Database)
 		equal(t, "file unchanged", string(after) == string(before), true)
 		equal(t, "workspaces", len(must(f.Workspaces(f.ctx))), 0)
@@ -152,9 +152,9 @@ func TestTheFirstFormatIsUpgraded(t *testing.T) {
 		f := newFixture(t, database)
 		check(t, f.Ping(f.ctx))
 		equal(t, "quota", must(f.FindWorkspace(f.ctx, "emea")).Quota, 7)
-		equal(t, "approvers", must(f.Environment(f.ctx, Place{"emea", "staging"})).Approvers, 1)
-		must(f.CreateClient(f.ctx, &Token{Place: Place{"emea", "staging"}, Name: "author", Scopes: []string{"read"}}, "ana"))
-		must(f.Verify(f.ctx, "emea"))
+		equal(t, "approvers", must(f.Environment(f.ctx, EnvironmentRef{"emea", "staging"})).Approvers, 1)
+		must(f.CreateClient(f.ctx, &Credential{EnvironmentRef: EnvironmentRef{"emea", "staging"}, Name: "author", Scopes: []string{"read"}}, "ana"))
+		must(f.VerifyLedger(f.ctx, "emea"))
 	})
 }
 
@@ -213,10 +213,10 @@ func TestWorkspacesAndEnvironments(t *testing.T) {
 		check(t, f.SetWorkspace(f.ctx, "emea", nil, new(true), "ana"))
 		equal(t, "workspace", must(f.FindWorkspace(f.ctx, "emea")), Workspace{"emea", 5, true, epoch, 2})
 
-		check(t, f.CreateEnvironment(f.ctx, Place{"emea", "staging"}, "ana"))
-		fails(t, "reserved", f.CreateEnvironment(f.ctx, Place{"emea", LocalEnvironment}, "ana"), ErrExists)
-		fails(t, "no workspace", f.CreateEnvironment(f.ctx, Place{"apac", "staging"}, "ana"), ErrNotFound)
-		fails(t, "other workspace", errOf(f.Environment(f.ctx, Place{DefaultWorkspace, "staging"})), ErrNotFound)
+		check(t, f.CreateEnvironment(f.ctx, EnvironmentRef{"emea", "staging"}, "ana"))
+		fails(t, "reserved", f.CreateEnvironment(f.ctx, EnvironmentRef{"emea", LocalEnvironment}, "ana"), ErrExists)
+		fails(t, "no workspace", f.CreateEnvironment(f.ctx, EnvironmentRef{"apac", "staging"}, "ana"), ErrNotFound)
+		fails(t, "other workspace", errOf(f.Environment(f.ctx, EnvironmentRef{DefaultWorkspace, "staging"})), ErrNotFound)
 	})
 }
 
@@ -240,8 +240,8 @@ func TestPublishAndRollback(t *testing.T) {
 		equal(t, "snapshot", string(first.Snapshot), "files of aa1")
 		equal(t, "first served", first.At, epoch)
 		equal(t, "versions", [3]int{first.Versions["p1"], first.Versions["p2"], first.Versions["q1"]}, [3]int{1, 2, 1})
-		equal(t, "served here", strings.Join(must(f.Served(f.ctx, production, "a")), " "), "aa1 ab2")
-		equal(t, "served elsewhere", len(must(f.Served(f.ctx, Place{DefaultWorkspace, LocalEnvironment}, "a"))), 0)
+		equal(t, "served here", strings.Join(must(f.ServedPublications(f.ctx, production, "a")), " "), "aa1 ab2")
+		equal(t, "served elsewhere", len(must(f.ServedPublications(f.ctx, EnvironmentRef{DefaultWorkspace, LocalEnvironment}, "a"))), 0)
 	})
 }
 
@@ -251,20 +251,20 @@ func TestInterruptedPublishChangesNothing(t *testing.T) {
 		ctx, interrupt := context.WithCancel(f.ctx)
 		err := f.Update(ctx, DefaultWorkspace, func(tx *Tx) error {
 			defer interrupt()
-			return errOf(tx.Publish(ctx, DefaultEnvironment, Publication{ID: "bb2"}, FromFiles, "ana"))
+			return errOf(tx.Publish(ctx, DefaultEnvironment, Publication{ID: "bb2"}, OriginFiles, "ana"))
 		})
 		equal(t, "failed", err != nil, true)
 		equal(t, "current", must(f.Environment(f.ctx, production)).Publication, "aa1")
 		fails(t, "snapshot", errOf(f.Publication(f.ctx, DefaultWorkspace, "bb2")), ErrNotFound)
-		equal(t, "records", must(f.Verify(f.ctx, DefaultWorkspace)).Size, 1)
+		equal(t, "records", must(f.VerifyLedger(f.ctx, DefaultWorkspace)).Size, 1)
 		equal(t, "retry", f.publish("bb2", nil), true)
 	})
 }
 
 func TestTokens(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
-		brief := Token{Place: production, Name: "bot", Role: "analyst", Scopes: []string{"read"}, ExpiresAt: epoch.Add(time.Hour)}
-		lasting := Token{Place: production, Name: "bot", Scopes: []string{"read", "request"}}
+		brief := Credential{EnvironmentRef: production, Name: "bot", Role: "analyst", Scopes: []string{"read"}, ExpiresAt: epoch.Add(time.Hour)}
+		lasting := Credential{EnvironmentRef: production, Name: "bot", Scopes: []string{"read", "request"}}
 		briefSecret, lastingSecret := must(f.CreateToken(f.ctx, &brief, "ana")), must(f.CreateToken(f.ctx, &lasting, "ana"))
 		equal(t, "role", must(f.Authenticate(f.ctx, briefSecret)).Role, "analyst")
 		fails(t, "the hash as a secret", errOf(f.Authenticate(f.ctx, hashSecret(briefSecret))), ErrNotFound)
@@ -274,12 +274,12 @@ func TestTokens(t *testing.T) {
 		fails(t, "expired", errOf(f.Authenticate(f.ctx, briefSecret)), ErrNotFound)
 		equal(t, "revoked", must(f.RevokeToken(f.ctx, DefaultWorkspace, "bot", "ana")).ID, lasting.ID)
 		fails(t, "revoked", errOf(f.replica().Authenticate(f.ctx, lastingSecret)), ErrNotFound)
-		fails(t, "twice", errOf(f.RevokeToken(f.ctx, DefaultWorkspace, lasting.ID, "ana")), ErrSettled)
+		fails(t, "twice", errOf(f.RevokeToken(f.ctx, DefaultWorkspace, lasting.ID, "ana")), ErrConflict)
 
-		for _, bad := range []Token{
-			{Place: production, Name: "a\nb", Scopes: []string{"read"}},
-			{Place: production, Name: "no scopes"},
-			{Place: Place{DefaultWorkspace, LocalEnvironment}, Name: "local", Scopes: []string{"read"}},
+		for _, bad := range []Credential{
+			{EnvironmentRef: production, Name: "a\nb", Scopes: []string{"read"}},
+			{EnvironmentRef: production, Name: "no scopes"},
+			{EnvironmentRef: EnvironmentRef{DefaultWorkspace, LocalEnvironment}, Name: "local", Scopes: []string{"read"}},
 			brief,
 		} {
 			fails(t, bad.Name, errOf(f.CreateToken(f.ctx, &bad, "ana")), ErrInvalid)
@@ -294,16 +294,16 @@ func TestASharedLookupIsNeverOlderThanItsCaller(t *testing.T) {
 		defer group.Wait()
 		defer close(finish)
 		group.Go(func() {
-			must(f.share(f.ctx, "secret", func(context.Context) (Token, error) {
+			must(f.share(f.ctx, "secret", func(context.Context) (Credential, error) {
 				close(begun)
 				<-finish
-				return Token{Name: "before the revocation"}, nil
+				return Credential{Name: "before the revocation"}, nil
 			}))
 		})
 		<-begun
 		ctx, cancel := context.WithTimeout(f.ctx, 10*time.Second)
 		defer cancel()
-		fails(t, "a later caller", errOf(f.share(ctx, "secret", func(context.Context) (Token, error) { return Token{}, ErrNotFound })), ErrNotFound)
+		fails(t, "a later caller", errOf(f.share(ctx, "secret", func(context.Context) (Credential, error) { return Credential{}, ErrNotFound })), ErrNotFound)
 	})
 }
 
@@ -313,7 +313,7 @@ func TestCallersWhoLeaveOrHoldOtherTokensDisturbNoLookup(t *testing.T) {
 		leave()
 		var group sync.WaitGroup
 		for _, name := range []string{"a", "b"} {
-			secret := must(f.CreateToken(f.ctx, &Token{Place: production, Name: name, Scopes: []string{"read"}}, "ana"))
+			secret := must(f.CreateToken(f.ctx, &Credential{EnvironmentRef: production, Name: name, Scopes: []string{"read"}}, "ana"))
 			for range 50 {
 				group.Go(func() { _, _ = f.Authenticate(gone, secret) })
 				group.Go(func() {
@@ -330,10 +330,10 @@ func TestCallersWhoLeaveOrHoldOtherTokensDisturbNoLookup(t *testing.T) {
 func TestRequestLife(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		submit := func(table string, grantable bool) (Request, bool, error) {
-			return f.Submit(f.ctx, Request{Place: production, Subject: "s", Actor: "bot", Grantable: grantable, Note: "please\x00",
-				Scope: Scope{Asset: Asset{"d", "s", table, ""}}})
+			return f.SubmitRequest(f.ctx, Request{EnvironmentRef: production, Subject: "s", Actor: "bot", Grantable: grantable, Note: "please\x00",
+				Scope: RequestScope{Asset: Asset{"d", "s", table, ""}}})
 		}
-		desk := f.Desk(DefaultWorkspace, "ana")
+		desk := f.Reviewer(DefaultWorkspace, "ana")
 		first, _, _ := submit("t", true)
 		equal(t, "note without the switch", must(f.Request(f.ctx, DefaultWorkspace, first.ID)).Note, "")
 		second, again, _ := submit("T", true)
@@ -343,19 +343,19 @@ func TestRequestLife(t *testing.T) {
 		var stewards sync.WaitGroup
 		for _, s := range []*Store{f.Store, f.replica(), f.replica()} {
 			stewards.Go(func() {
-				if _, err := s.Desk(DefaultWorkspace, "bo").Grant(f.ctx, first.ID, time.Time{}); err == nil {
+				if _, err := s.Reviewer(DefaultWorkspace, "bo").Grant(f.ctx, first.ID, time.Time{}); err == nil {
 					won.Add(1)
 				} else {
-					fails(t, "second steward", err, ErrSettled)
+					fails(t, "second steward", err, ErrConflict)
 				}
 			})
 		}
 		stewards.Wait()
 		equal(t, "grants", won.Load(), 1)
 		exception := must(f.Request(f.ctx, DefaultWorkspace, first.ID)).Exception
-		equal(t, "expiry", exception.ExpiresAt, epoch.Add(DefaultException))
+		equal(t, "expiry", exception.ExpiresAt, epoch.Add(DefaultExceptionLifetime))
 		equal(t, "state", must(desk.Revoke(f.ctx, exception.ID)).Exception.State, Revoked)
-		fails(t, "revoke twice", errOf(desk.Revoke(f.ctx, first.ID)), ErrSettled)
+		fails(t, "revoke twice", errOf(desk.Revoke(f.ctx, first.ID)), ErrConflict)
 
 		check(t, f.SetWorkspace(f.ctx, DefaultWorkspace, nil, new(true), "ana"))
 		banned, _, _ := submit("banned", false)
@@ -369,7 +369,7 @@ func TestRequestLife(t *testing.T) {
 		_, _, err := submit("one too many", true)
 		fails(t, "limit", err, ErrRequestLimit)
 		f.wait(RequestLifetime)
-		fails(t, "expired", errOf(desk.Deny(f.ctx, second.ID)), ErrSettled)
+		fails(t, "expired", errOf(desk.Deny(f.ctx, second.ID)), ErrConflict)
 		equal(t, "expired", len(must(f.Requests(f.ctx, RequestFilter{Workspace: DefaultWorkspace, Status: StatusExpired}))), MaxOpenRequests)
 		fresh, again, err := submit("x", true)
 		check(t, err)
@@ -381,14 +381,16 @@ func TestRequestLife(t *testing.T) {
 func TestOldReceiptsAndUnsentActionsAreForgotten(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		write := func(key string) {
-			check(t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error { return tx.AddReceipt(f.ctx, "agent", key, Receipt{Tool: "put_sample"}) }))
+			check(t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error {
+				return tx.AddIdempotentResult(f.ctx, "agent", key, IdempotentResult{Tool: "put_sample"})
+			}))
 		}
 		rows := func(table string) (n int) {
 			check(t, f.row(f.ctx, "SELECT count(*) FROM "+table).Scan(&n))
 			return n
 		}
 		check(t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error {
-			return errors.Join(tx.SaveDraft(f.ctx, &Draft{ID: "d", Place: production}),
+			return errors.Join(tx.SaveDraft(f.ctx, &Draft{ID: "d", EnvironmentRef: production}),
 				tx.SaveProposal(f.ctx, &Proposal{ID: "unsent", Draft: "d", PreparedAt: epoch}),
 				tx.SaveProposal(f.ctx, &Proposal{ID: "sent", Draft: "d", PreparedAt: epoch, RequestedAt: epoch}))
 		}))
@@ -396,11 +398,11 @@ func TestOldReceiptsAndUnsentActionsAreForgotten(t *testing.T) {
 		write("used again")
 		f.wait(receiptLifetime - time.Millisecond)
 		write("new")
-		equal(t, "receipts just in time", len(must(f.Receipts(f.ctx, DefaultWorkspace, "agent", "old"))), 1)
+		equal(t, "receipts just in time", len(must(f.IdempotentResults(f.ctx, DefaultWorkspace, "agent", "old"))), 1)
 		equal(t, "proposals just in time", rows("proposals"), 2)
 
 		f.wait(time.Millisecond)
-		equal(t, "receipts too late", len(must(f.Receipts(f.ctx, DefaultWorkspace, "agent", "old"))), 0)
+		equal(t, "receipts too late", len(must(f.IdempotentResults(f.ctx, DefaultWorkspace, "agent", "old"))), 0)
 		write("used again")
 		equal(t, "stored receipts", rows("idempotency_keys"), 2)
 		fails(t, "the unsent action", errOf(f.Proposal(f.ctx, "d", "unsent")), ErrNotFound)
@@ -410,10 +412,10 @@ func TestOldReceiptsAndUnsentActionsAreForgotten(t *testing.T) {
 
 func TestAClientHoldsOnlySoManyAccessTokens(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
-		client := Token{Place: production, Name: "author", Scopes: []string{"read"}}
+		client := Credential{EnvironmentRef: production, Name: "author", Scopes: []string{"read"}}
 		must(f.CreateClient(f.ctx, &client, "ana"))
 		issue := func() error {
-			_, _, err := f.IssueAccess(f.ctx, client, "https://example.com/mcp", client.Scopes)
+			_, _, err := f.IssueAccessToken(f.ctx, client, "https://example.com/mcp", client.Scopes)
 			return err
 		}
 		check(t, issue())

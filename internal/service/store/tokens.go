@@ -19,10 +19,10 @@ const TokenPrefix = "govlint_"
 // DefaultRate is a new credential's limit, in calls a minute.
 const DefaultRate = 120
 
-// A Token is a bearer credential. Its secret is stored only as a hash.
-type Token struct {
+// A Credential is a bearer credential. Its secret is stored only as a hash.
+type Credential struct {
 	ID string `json:"id"`
-	Place
+	EnvironmentRef
 	Name   string   `json:"name"`
 	Role   string   `json:"role"`
 	Scopes []string `json:"scopes"`
@@ -33,8 +33,8 @@ type Token struct {
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
-	// Serving is its environment's publication, which Authenticate reads in the same query.
-	Serving string `json:"-"`
+	// Publication is its environment's publication, which Authenticate reads in the same query.
+	Publication string `json:"-"`
 }
 
 // A State says whether a token or an exception can be used.
@@ -58,7 +58,7 @@ func stateAt(now, expires, revoked time.Time) State {
 }
 
 // State derives the token's state from the clock.
-func (t Token) State(now time.Time) State { return stateAt(now, t.ExpiresAt, t.RevokedAt) }
+func (t Credential) State(now time.Time) State { return stateAt(now, t.ExpiresAt, t.RevokedAt) }
 
 const (
 	tokenColumns  = "id, workspace, environment, name, role, purpose, scopes, rate, created_at, expires_at, revoked_at"
@@ -66,12 +66,12 @@ const (
 		FROM tokens t WHERE secret_hash = $1`
 )
 
-func scanToken(row scanner) (t Token, err error) {
+func scanToken(row scanner) (t Credential, err error) {
 	err = t.scan(row)
 	return t, err
 }
 
-func (t *Token) scan(row scanner, more ...any) error {
+func (t *Credential) scan(row scanner, more ...any) error {
 	var scopes string
 	err := row.Scan(append([]any{&t.ID, &t.Workspace, &t.Environment, &t.Name, &t.Role, &t.Purpose, &scopes, &t.Rate,
 		(*millis)(&t.CreatedAt), (*millis)(&t.ExpiresAt), (*millis)(&t.RevokedAt)}, more...)...)
@@ -101,7 +101,7 @@ func LocalUser() string {
 	return fmt.Sprintf("uid %d", os.Getuid())
 }
 
-func (t Token) check(now time.Time) error {
+func (t Credential) check(now time.Time) error {
 	errs := []error{checkName("the name", t.Name, 100), CheckRole(t.Role)}
 	if t.Environment == LocalEnvironment {
 		errs = append(errs, fmt.Errorf("environment %q is %w here: it is reserved for govlint mcp", t.Environment, ErrInvalid))
@@ -119,19 +119,19 @@ func (t Token) check(now time.Time) error {
 }
 
 // CreateToken stores t, filling in its id, and returns the secret, which cannot be shown again.
-func (s *Store) CreateToken(ctx context.Context, t *Token, by string) (string, error) {
+func (s *Store) CreateToken(ctx context.Context, t *Credential, by string) (string, error) {
 	return s.createCredential(ctx, "token", TokenPrefix, t, by)
 }
 
 // createCredential adds a token or a client. Each kind has a table, of the same columns.
-func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *Token, by string) (string, error) {
+func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *Credential, by string) (string, error) {
 	t.ID, t.CreatedAt = NewID(), s.Now()
 	if err := t.check(t.CreatedAt); err != nil {
 		return "", err
 	}
 	secret := prefix + rand.Text()
 	err := s.Update(ctx, t.Workspace, func(tx *Tx) error {
-		if _, err := tx.Environment(ctx, t.Place); err != nil {
+		if _, err := tx.Environment(ctx, t.EnvironmentRef); err != nil {
 			return err
 		}
 		scopes := strings.Join(t.Scopes, " ")
@@ -144,7 +144,7 @@ func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *To
 		if t.Purpose != "" {
 			detail += ", purpose " + t.Purpose
 		}
-		return tx.Log(ctx, Action{By: by, Environment: t.Environment, Did: kind + "_created", Target: t.ID, Detail: detail})
+		return tx.Log(ctx, Action{Actor: by, Environment: t.Environment, Outcome: kind + "_created", Target: t.ID, Detail: detail})
 	})
 	if err != nil {
 		return "", err
@@ -155,29 +155,29 @@ func (s *Store) createCredential(ctx context.Context, kind, prefix string, t *To
 // Authenticate returns the active token with this secret. An unknown, expired
 // or revoked one is ErrNotFound. Nothing is cached, so a revocation holds on
 // every replica at once.
-func (s *Store) Authenticate(ctx context.Context, secret string) (Token, error) {
+func (s *Store) Authenticate(ctx context.Context, secret string) (Credential, error) {
 	hash := hashSecret(secret)
-	t, err := s.share(ctx, hash, func(ctx context.Context) (t Token, err error) {
-		err = t.scan(s.row(ctx, tokenBySecret, hash), &t.Serving)
+	t, err := s.share(ctx, hash, func(ctx context.Context) (t Credential, err error) {
+		err = t.scan(s.row(ctx, tokenBySecret, hash), &t.Publication)
 		return t, err
 	})
 	if err == nil && t.State(s.Now()) != Active {
-		return Token{}, fmt.Errorf("token %w", ErrNotFound)
+		return Credential{}, fmt.Errorf("token %w", ErrNotFound)
 	}
 	return t, missing(err, "token", "")
 }
 
 // Tokens lists a workspace's tokens, oldest first.
-func (r *Reader) Tokens(ctx context.Context, workspace string) ([]Token, error) {
+func (r *Reader) Tokens(ctx context.Context, workspace string) ([]Credential, error) {
 	return list(ctx, r, scanToken, "SELECT "+tokenColumns+" FROM tokens WHERE workspace = $1 ORDER BY created_at, id", workspace)
 }
 
 // RevokeToken ends the token with this id or, if just one is active, this name.
-func (s *Store) RevokeToken(ctx context.Context, workspace, idOrName, by string) (Token, error) {
+func (s *Store) RevokeToken(ctx context.Context, workspace, idOrName, by string) (Credential, error) {
 	return s.revokeCredential(ctx, "token", workspace, idOrName, by)
 }
 
-func (s *Store) revokeCredential(ctx context.Context, kind, workspace, idOrName, by string) (token Token, err error) {
+func (s *Store) revokeCredential(ctx context.Context, kind, workspace, idOrName, by string) (token Credential, err error) {
 	err = s.Update(ctx, workspace, func(tx *Tx) error {
 		named, err := list(ctx, &tx.Reader, scanToken, "SELECT "+tokenColumns+" FROM "+kind+"s WHERE workspace = $1 AND (id = $2 OR name = $2)", workspace, storable(idOrName))
 		if err != nil {
@@ -193,7 +193,7 @@ func (s *Store) revokeCredential(ctx context.Context, kind, workspace, idOrName,
 		case len(named) == 0:
 			return fmt.Errorf("a %s with that id or name was %w", kind, ErrNotFound) // it may be a pasted secret, so no echo
 		case len(active) == 0:
-			return fmt.Errorf("%s %q is already %s: %w", kind, idOrName, named[0].State(tx.Now()), ErrSettled)
+			return fmt.Errorf("%s %q is already %s: %w", kind, idOrName, named[0].State(tx.Now()), ErrConflict)
 		case len(active) > 1:
 			return fmt.Errorf("the name %q is %w here, since several %ss have it: give one of the ids %s", idOrName, ErrInvalid, kind, strings.Join(active, ", "))
 		}
@@ -201,7 +201,7 @@ func (s *Store) revokeCredential(ctx context.Context, kind, workspace, idOrName,
 		if err := tx.exec(ctx, "UPDATE "+kind+"s SET revoked_at = $2 WHERE id = $1", token.ID, millis(token.RevokedAt)); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: token.Environment, Did: kind + "_revoked", Target: token.ID, Detail: fmt.Sprintf("name %q", token.Name)})
+		return tx.Log(ctx, Action{Actor: by, Environment: token.Environment, Outcome: kind + "_revoked", Target: token.ID, Detail: fmt.Sprintf("name %q", token.Name)})
 	})
 	return token, err
 }

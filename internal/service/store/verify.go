@@ -78,9 +78,9 @@ func tampered(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrTampered, fmt.Sprintf(format, args...))
 }
 
-// Verify hashes every record again, and holds the result against the stored head
+// VerifyLedger hashes every record again, and holds the result against the stored head
 // and the given checkpoints. It returns the head that it verified, and may run beside writers.
-func (r *Reader) Verify(ctx context.Context, workspace string, checkpoints ...Checkpoint) (Checkpoint, error) {
+func (r *Reader) VerifyLedger(ctx context.Context, workspace string, checkpoints ...Checkpoint) (Checkpoint, error) {
 	head, last, err := r.head(ctx, workspace)
 	if err != nil {
 		return head, err

@@ -39,15 +39,15 @@ func scanWorkspace(row scanner) (w Workspace, err error) {
 	return w, err
 }
 
-// A Place names an environment.
-type Place struct {
+// A EnvironmentRef names an environment.
+type EnvironmentRef struct {
 	Workspace   string `json:"workspace"`
 	Environment string `json:"environment"`
 }
 
 // An Environment points at the publication that its credentials are answered from.
 type Environment struct {
-	Place
+	EnvironmentRef
 	// Publication is empty until the first release.
 	Publication string    `json:"publication"`
 	CreatedAt   time.Time `json:"created_at"`
@@ -82,7 +82,7 @@ func (r *Reader) Environments(ctx context.Context, workspace string) ([]Environm
 }
 
 // Environment returns one environment.
-func (r *Reader) Environment(ctx context.Context, place Place) (Environment, error) {
+func (r *Reader) Environment(ctx context.Context, place EnvironmentRef) (Environment, error) {
 	e, err := scanEnvironment(r.row(r.brief(ctx), environmentByName, place.Workspace, place.Environment))
 	return e, missing(err, "environment", place.Environment)
 }
@@ -107,7 +107,7 @@ func (s *Store) CreateWorkspace(ctx context.Context, w Workspace, by string) err
 		if err := tx.addWorkspace(ctx, w); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Did: "workspace_created", Target: w.Name, Detail: w.settings()})
+		return tx.Log(ctx, Action{Actor: by, Outcome: "workspace_created", Target: w.Name, Detail: w.settings()})
 	})
 }
 
@@ -144,7 +144,7 @@ func (s *Store) SetWorkspace(ctx context.Context, name string, quota *int64, sto
 		if err := tx.exec(ctx, "UPDATE workspaces SET quota = $2, store_notes = $3 WHERE name = $1", name, w.Quota, w.StoreNotes); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Did: "workspace_changed", Target: name, Detail: w.settings()})
+		return tx.Log(ctx, Action{Actor: by, Outcome: "workspace_changed", Target: name, Detail: w.settings()})
 	})
 }
 
@@ -153,7 +153,7 @@ func (w *Workspace) settings() string {
 }
 
 // CreateEnvironment adds an environment with nothing published.
-func (s *Store) CreateEnvironment(ctx context.Context, place Place, by string) error {
+func (s *Store) CreateEnvironment(ctx context.Context, place EnvironmentRef, by string) error {
 	if err := checkSlug("environment", place.Environment); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (s *Store) CreateEnvironment(ctx context.Context, place Place, by string) e
 		if err := tx.addEnvironment(ctx, place.Environment); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{By: by, Environment: place.Environment, Did: "environment_created", Target: place.Environment})
+		return tx.Log(ctx, Action{Actor: by, Environment: place.Environment, Outcome: "environment_created", Target: place.Environment})
 	})
 }
 

@@ -16,13 +16,13 @@ import (
 	"github.com/govlint/govlint/internal/service/store"
 )
 
-// A Box is a set of tools over one store. Set its fields before the first call.
-type Box struct {
+// A Dispatcher is a set of tools over one store. Set its fields before the first call.
+type Dispatcher struct {
 	Store        *store.Store
 	Publications *release.Cache
 	Log          *slog.Logger
-	// Current finds the publication for a call.
-	Current func(context.Context, *Caller) (*release.Served, error)
+	// PublicationFor finds the publication for a call.
+	PublicationFor func(context.Context, *Caller) (*release.Compiled, error)
 	// Observe, if set, is told of each call: "ok", or its error's code.
 	Observe   func(tool, outcome string, took time.Duration)
 	PublicURL string
@@ -32,31 +32,31 @@ type Box struct {
 	limiter limiter
 }
 
-// NewBox returns a box that answers from each caller's environment.
-func NewBox(db *store.Store, log *slog.Logger, tools []*Tool) *Box {
-	b := &Box{Store: db, Publications: release.NewCache(db), Log: log, tools: tools, byName: map[string]*Tool{}}
-	b.Current, b.limiter.buckets = b.published, map[string]*rate.Limiter{}
+// NewDispatcher returns a box that answers from each caller's environment.
+func NewDispatcher(db *store.Store, log *slog.Logger, tools []*Tool) *Dispatcher {
+	b := &Dispatcher{Store: db, Publications: release.NewCache(db), Log: log, tools: tools, byName: map[string]*Tool{}}
+	b.PublicationFor, b.limiter.buckets = b.published, map[string]*rate.Limiter{}
 	for _, t := range tools {
 		b.byName[t.Name], b.byName[strings.ReplaceAll(t.Name, "_", "-")] = t, t
 	}
 	return b
 }
 
-func (b *Box) published(ctx context.Context, caller *Caller) (*release.Served, error) {
-	if caller.Serving != "" {
-		return b.Publications.Get(ctx, caller.Workspace, caller.Serving)
+func (b *Dispatcher) published(ctx context.Context, caller *Caller) (*release.Compiled, error) {
+	if caller.PublicationID != "" {
+		return b.Publications.Get(ctx, caller.Workspace, caller.PublicationID)
 	}
-	return b.Publications.Current(ctx, caller.Place)
+	return b.Publications.Current(ctx, caller.EnvironmentRef)
 }
 
 // Find returns the tool with a name or its hyphenated alias, or nil.
-func (b *Box) Find(name string) *Tool { return b.byName[name] }
+func (b *Dispatcher) Find(name string) *Tool { return b.byName[name] }
 
 // List returns the tools that a caller may use, in a fixed order.
-func (b *Box) List(caller *Caller) []*Tool {
+func (b *Dispatcher) List(caller *Caller) []*Tool {
 	var tools []*Tool
 	for _, t := range b.tools {
-		if caller.Can(t.Scope) {
+		if caller.HasScope(t.Scope) {
 			tools = append(tools, t)
 		}
 	}
@@ -70,7 +70,7 @@ type Result struct {
 }
 
 // Call runs a tool. It logs nothing of the arguments.
-func (b *Box) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
+func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
 	start := time.Now()
 	output, err := b.call(ctx, caller, t, arguments)
 	result, outcome, level := Result{Output: output}, "ok", slog.LevelInfo
@@ -98,11 +98,11 @@ func (t *Tool) fail(e *Error) Result {
 	return result
 }
 
-func (b *Box) call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) (jsontext.Value, error) {
+func (b *Dispatcher) call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) (jsontext.Value, error) {
 	if wait := b.limiter.wait(caller, time.Now()); wait > 0 {
 		return nil, &Error{Code: RateLimited, Message: RateLimited.Error(), RetryAfter: wait}
 	}
-	if !caller.Can(t.Scope) {
+	if !caller.HasScope(t.Scope) {
 		return nil, &Error{Code: InsufficientScope, Message: InsufficientScope.Error(), Scope: t.Scope}
 	}
 	if len(arguments) == 0 || arguments.Kind() == 'n' { // clients in Go write a nil map as null
@@ -110,12 +110,12 @@ func (b *Box) call(ctx context.Context, caller *Caller, t *Tool, arguments jsont
 	}
 	handle, err := t.bind(arguments)
 	if err != nil {
-		return nil, InvalidParameters.Because(err)
+		return nil, InvalidParameters.Wrap(err)
 	}
-	charge := store.Charge{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
+	charge := store.ToolCall{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
 	call := &Call{Caller: caller, Store: b.Store, Publications: b.Publications, Now: b.Store.Now(), PublicURL: b.PublicURL}
 	if !t.Recorded {
-		if err := b.Store.Commit(ctx, caller.Workspace, charge, nil); err != nil {
+		if err := b.Store.RecordCall(ctx, caller.Workspace, charge, nil); err != nil {
 			return nil, err
 		}
 		return b.run(ctx, t, call, handle)
@@ -127,30 +127,30 @@ func (b *Box) call(ctx context.Context, caller *Caller, t *Tool, arguments jsont
 			return nil, err
 		}
 	}
-	if err := b.Store.Commit(ctx, caller.Workspace, charge, call.Record); err != nil {
+	if err := b.Store.RecordCall(ctx, caller.Workspace, charge, call.Record); err != nil {
 		return nil, err
 	}
 	return output, err
 }
 
-func (b *Box) run(ctx context.Context, t *Tool, call *Call, handle handler) (output jsontext.Value, err error) {
+func (b *Dispatcher) run(ctx context.Context, t *Tool, call *Call, handle handler) (output jsontext.Value, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			if _, safe := fault.(runtime.Error); !safe { // any other value could hold SQL
 				fault = fmt.Sprintf("%T", fault)
 			}
-			output, err = nil, InternalError.Because(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
+			output, err = nil, InternalError.Wrap(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
 		}
 	}()
-	if call.Served, err = b.Current(ctx, call.Caller); err != nil {
-		return nil, ReadFailed.Because(err)
+	if call.Published, err = b.PublicationFor(ctx, call.Caller); err != nil {
+		return nil, ReadFailed.Wrap(err)
 	}
 	answer, err := handle(ctx, call)
 	if err != nil {
 		return nil, err
 	}
 	if output, err = t.output().Encode(answer); err != nil {
-		return nil, OutputValidationFailed.Because(err)
+		return nil, OutputValidationFailed.Wrap(err)
 	}
 	return output, nil
 }

@@ -61,8 +61,8 @@ type Error struct {
 	RetryAfter time.Duration `json:"-"`
 }
 
-// Because returns the code's error with a cause, which may be nil.
-func (c Code) Because(cause error) *Error { return &Error{Code: c, Message: c.Error(), Cause: cause} }
+// Wrap returns the code's error with a cause, which may be nil.
+func (c Code) Wrap(cause error) *Error { return &Error{Code: c, Message: c.Error(), Cause: cause} }
 
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Cause }
@@ -90,7 +90,7 @@ func AsError(err error) *Error {
 	default:
 		code = ReadFailed
 	}
-	return code.Because(err)
+	return code.Wrap(err)
 }
 
 // ours reports whether the fault is the server's.

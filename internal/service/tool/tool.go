@@ -38,7 +38,7 @@ func Scopes() []string {
 
 // A Caller is who a credential stands for. No argument of a call can change it.
 type Caller struct {
-	store.Place
+	store.EnvironmentRef
 	// Subject owns records and requests, and is what is rate-limited and metered.
 	Subject string
 	// Kind says what sort of credential it is, such as "token", and Name is for people.
@@ -49,15 +49,15 @@ type Caller struct {
 	Scopes  []string
 	// Rate is in calls a minute; 0 is no limit.
 	Rate int
-	// Serving is the environment's publication, if that was read along with the credential.
-	Serving string
+	// PublicationID is the environment's publication, if that was read along with the credential.
+	PublicationID string
 }
 
-// Can reports whether the caller holds a scope.
-func (c *Caller) Can(scope string) bool { return slices.Contains(c.Scopes, scope) }
+// HasScope reports whether the caller holds a scope.
+func (c *Caller) HasScope(scope string) bool { return slices.Contains(c.Scopes, scope) }
 
-// PurposeOf returns the purpose to judge a call for, given the one that it declares, if any.
-func (c *Caller) PurposeOf(declared string) (string, error) {
+// EffectivePurpose returns the purpose to judge a call for, given the one that it declares, if any.
+func (c *Caller) EffectivePurpose(declared string) (string, error) {
 	if c.Purpose != "" && declared != "" && declared != c.Purpose {
 		return "", &Error{Code: InvalidParameters, Message: "The credential is pinned to another purpose. Leave purpose_key out."}
 	}
@@ -65,8 +65,8 @@ func (c *Caller) PurposeOf(declared string) (string, error) {
 }
 
 // Owns reports whether something of a place and a subject is the caller's to see.
-func (c *Caller) Owns(place store.Place, subject string) bool {
-	return place == c.Place && subject == c.Subject
+func (c *Caller) Owns(place store.EnvironmentRef, subject string) bool {
+	return place == c.EnvironmentRef && subject == c.Subject
 }
 
 // A Call is what a handler works with.
@@ -74,9 +74,9 @@ type Call struct {
 	*Caller
 	Store        *store.Store
 	Publications *release.Cache
-	// Served is the one publication that answers this call.
-	Served *release.Served
-	Now    time.Time
+	// Published is the one publication that answers this call.
+	Published *release.Compiled
+	Now       time.Time
 	// PublicURL is where the server is reached, without a last slash. It is empty over stdio.
 	PublicURL string
 	// Record, if a Recorded tool sets it, is on disk before the answer leaves.

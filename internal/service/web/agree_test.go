@@ -77,7 +77,7 @@ func TestTheCommandTheWorkbenchAndTheToolAgree(t *testing.T) {
 			write(t, dir, fmt.Sprintf("q%02d.sql", i), texts[i])
 		}
 		o.Publish(mcptest.Production)
-		agent := o.Agent(store.Token{Name: fmt.Sprint("agent", seed), Role: role})
+		agent := o.Agent(store.Credential{Name: fmt.Sprint("agent", seed), Role: role})
 		files := check(t, "--project", dir, "--role", role, "--purpose", purpose).At("files").List()
 		for i, sql := range texts {
 			arguments := fmt.Sprintf(`{"sql":%q,"purpose_key":%q}`, sql, purpose)

@@ -88,7 +88,7 @@ var sections = []string{"catalog", "policies", "workbench", "ledger", "publicati
 func browse(b *tab, o *office) {
 	quota := int64(50)
 	mcptest.Check(b.t, o.Store.SetWorkspace(b.t.Context(), "default", &quota, nil, "operator"))
-	o.Publish(store.Place{Workspace: "default", Environment: store.LocalEnvironment})
+	o.Publish(store.EnvironmentRef{Workspace: "default", Environment: store.LocalEnvironment})
 	pages := map[string]string{
 		"closed": "/?show=closed", "table": "/catalog/asset?table=customers", "column": "/catalog/asset?table=customers&column=email",
 		"policy": "/policies/policy?name=contact-details", "publication": "/publications/production/2", "missing": "/none",

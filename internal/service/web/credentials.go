@@ -10,7 +10,7 @@ import (
 
 // A credential is a token or an OAuth client.
 type credential struct {
-	store.Token
+	store.Credential
 	Kind     string
 	Standing store.State
 	Calls    int64

@@ -46,7 +46,7 @@ func (v *visit) inbox() error {
 		requests.Limit, statuses = maxAnswered, []store.DraftStatus{store.DraftPublished, store.DraftRejected}
 		keep = func(q *store.Request) bool { return q.Status != store.StatusOpen }
 	case "drafts":
-		statuses, keep = []store.DraftStatus{store.Drafting}, nil
+		statuses, keep = []store.DraftStatus{store.DraftInProgress}, nil
 	default:
 		view.Tab, requests.Status, statuses = "", store.StatusOpen, []store.DraftStatus{store.DraftPending}
 	}
@@ -97,7 +97,7 @@ func (v *visit) request() error {
 		Today, Until string
 	}{
 		q, sentence(outcome(&q)), scope{Environment: q.Environment}.Asset(resolve.Ref(q.Scope.Asset)),
-		now.Format(time.DateOnly), cmp.Or(v.Field("until"), now.Add(store.DefaultException).Format(time.DateOnly)),
+		now.Format(time.DateOnly), cmp.Or(v.Field("until"), now.Add(store.DefaultExceptionLifetime).Format(time.DateOnly)),
 	})
 }
 
@@ -126,7 +126,7 @@ func outcome(q *store.Request) string {
 
 func (v *visit) answerRequest() (err error) {
 	var q store.Request
-	desk, id := v.store.Desk(v.Steward.Workspace, v.Steward.Name), v.r.PathValue("id")
+	desk, id := v.store.Reviewer(v.Steward.Workspace, v.Steward.Name), v.r.PathValue("id")
 	switch v.Field("action") {
 	case "grant":
 		var until time.Time
@@ -144,8 +144,8 @@ func (v *visit) answerRequest() (err error) {
 	}
 	if err == nil {
 		return v.redirect(address("/requests/"+q.ID, doneKey, "1"))
-	} else if errors.Is(err, store.ErrSettled) {
-		err = fmt.Errorf("before this arrived, %s: %w", outcome(&q), store.ErrSettled)
+	} else if errors.Is(err, store.ErrConflict) {
+		err = fmt.Errorf("before this arrived, %s: %w", outcome(&q), store.ErrConflict)
 	}
 	if err := v.refused(err, id); err != nil {
 		return err

@@ -109,19 +109,19 @@ func (v *visit) ledger() error {
 func (v *visit) readPage(f store.Filter, view *ledgerView) error {
 	f.Before, _ = strconv.ParseInt(v.Field("before"), 10, 64) // what is no number bounds nothing
 	f.After, _ = strconv.ParseInt(v.Field("after"), 10, 64)
-	f.Oldest = f.After > 0
+	f.OldestFirst = f.After > 0
 	records, err := v.store.Records(v.ctx, f, pageSize+1)
 	if err != nil || len(records) == 0 {
 		return err
 	}
 	more := len(records) > pageSize
-	if records = records[:min(len(records), pageSize)]; f.Oldest {
+	if records = records[:min(len(records), pageSize)]; f.OldestFirst {
 		slices.Reverse(records)
 	}
-	if f.Oldest && more || f.Before > 0 {
+	if f.OldestFirst && more || f.Before > 0 {
 		view.Newer = v.here("before", "", "after", strconv.FormatInt(records[0].Seq, 10))
 	}
-	if f.Oldest || more {
+	if f.OldestFirst || more {
 		view.Older = v.here("after", "", "before", strconv.FormatInt(records[len(records)-1].Seq, 10))
 	}
 	view.Records = make([]recordRow, len(records))
@@ -170,8 +170,8 @@ func (v *visit) ledgerCSV() error {
 	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="ledger.csv"`)
-	f.Oldest = true
-	if err := ledger.CSV(v.w, v.store.Scan(ctx, f)); err != nil {
+	f.OldestFirst = true
+	if err := ledger.CSV(v.w, v.store.ScanRecords(ctx, f)); err != nil {
 		v.log.Warn("a download of the ledger was cut off", "error", err)
 		panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
 	}

@@ -66,7 +66,7 @@ func officeFor(t *testing.T, dir, database string) *office {
 	mcptest.Check(t, o.Store.SetWorkspace(t.Context(), store.DefaultWorkspace, nil, &keep, "operator"))
 	o.addSteward(store.DefaultWorkspace, "ana")
 	o.addSteward(store.DefaultWorkspace, "ben")
-	o.agent = o.Agent(store.Token{Name: "report-writer", Role: "analyst"})
+	o.agent = o.Agent(store.Credential{Name: "report-writer", Role: "analyst"})
 	return o
 }
 
@@ -95,7 +95,7 @@ func (o *office) records(f store.Filter) []store.Record {
 // propose leaves a publish request that lets analysts read contact details, and returns the draft's id.
 func (o *office) propose(summary string) string {
 	o.t.Helper()
-	author := o.Author(store.Token{Name: "policy-writer"})
+	author := o.Author(store.Credential{Name: "policy-writer"})
 	id := author.Data(author.Write("create_draft", `{"policy_name":"contact-details","summary":%q}`, summary)).Get("draft_id")
 	author.Data(author.Write("apply_plan", `{"draft_id":%q,"expected_revision":1,"sections":[
 		{"section":"access_control","body":{"masking":{"type":"hash","exemptRoles":["analyst","support_agent","privacy_admin"],"satisfiedBy":["mask_email","sha256"]}}},

@@ -87,7 +87,7 @@ func TestMarkupShowsAsText(t *testing.T) {
 	write(t, o.Project, "policies/odd.yaml", fmt.Sprintf(`{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: %q, description: %[1]q, businessContext: {steward: %[1]q}},
   spec: {selector: {tables: [products]}, accessControl: {allowedRoles: [%[1]q]}}}`, markup))
 	o.Publish(mcptest.Production)
-	o.agent = o.Agent(store.Token{Name: markup, Role: "analyst"})
+	o.agent = o.Agent(store.Credential{Name: markup, Role: "analyst"})
 	o.addSteward("default", markup)
 	sql := fmt.Sprintf("SELECT %s, '%s' FROM %[1]s -- \u202e", quoted, strings.ReplaceAll(markup, "'", "''"))
 	o.agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":%q}`, sql, markup).Want(t, "verdict", "fail")

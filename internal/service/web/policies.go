@@ -20,7 +20,7 @@ type policyRow struct {
 	Current bool
 }
 
-func (v *visit) policyRow(served *release.Served, p *policy.Policy) policyRow {
+func (v *visit) policyRow(served *release.Compiled, p *policy.Policy) policyRow {
 	return policyRow{p, served.Version(p).Number, p.InForce(v.store.Now())}
 }
 
@@ -67,7 +67,7 @@ func (v *visit) releases() error {
 	if err != nil {
 		return err
 	}
-	place := store.Place{Workspace: v.Steward.Workspace, Environment: s.place()}
+	place := store.EnvironmentRef{Workspace: v.Steward.Workspace, Environment: s.place()}
 	releases, err := v.store.Releases(v.ctx, place)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (v *visit) releases() error {
 type fileChange struct{ Path, Diff string }
 
 func (v *visit) release() error {
-	place := store.Place{Workspace: v.Steward.Workspace, Environment: v.r.PathValue("environment")}
+	place := store.EnvironmentRef{Workspace: v.Steward.Workspace, Environment: v.r.PathValue("environment")}
 	releases, err := v.store.Releases(v.ctx, place)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (v *visit) release() error {
 	if i < 0 {
 		return store.ErrNotFound
 	}
-	var served [2]*release.Served // before and after
+	var served [2]*release.Compiled // before and after
 	for side, r := range []store.Release{append(releases, store.Release{})[i+1], releases[i]} {
 		if served[side], err = v.publications.Get(v.ctx, place.Workspace, r.Publication); err != nil {
 			return err
@@ -114,7 +114,7 @@ func (v *visit) release() error {
 	})
 }
 
-func changes(served [2]*release.Served) (changed []fileChange) {
+func changes(served [2]*release.Compiled) (changed []fileChange) {
 	texts := map[string][2]string{}
 	for side, s := range served {
 		for _, file := range s.PolicyFiles {

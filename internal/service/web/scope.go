@@ -12,7 +12,7 @@ import (
 // any. It travels in links and not in the session, so that each tab keeps its own.
 type scope struct {
 	Environment, Publication string
-	Served                   *release.Served
+	Served                   *release.Compiled
 	// Environments leads to the same page in each that has something published.
 	Environments []link
 }
@@ -23,7 +23,7 @@ func (v *visit) scope() (scope, error) {
 	if err != nil {
 		return s, err
 	}
-	place := store.Place{Workspace: v.Steward.Workspace, Environment: s.place()}
+	place := store.EnvironmentRef{Workspace: v.Steward.Workspace, Environment: s.place()}
 	for _, e := range environments {
 		if here := e.Environment == place.Environment; here || e.Publication != "" {
 			url := v.here("environment", e.Environment, "publication", "", "page", "", resumedKey, "")

@@ -77,7 +77,7 @@ func (v *visit) identify() error {
 	steward, err := v.store.Steward(v.ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
-	} else if err == nil && steward.Stamp == v.sessions.GetString(v.ctx, stampKey) {
+	} else if err == nil && steward.SecurityStamp == v.sessions.GetString(v.ctx, stampKey) {
 		v.Steward = steward
 	}
 	return err
@@ -182,7 +182,7 @@ func (v *visit) signIn() error {
 		return err
 	}
 	v.sessions.Put(v.ctx, stewardKey, steward.ID)
-	v.sessions.Put(v.ctx, stampKey, steward.Stamp)
+	v.sessions.Put(v.ctx, stampKey, steward.SecurityStamp)
 	v.rememberBrowser(steward)
 	v.log.Info("a steward signed in", "workspace", steward.Workspace, "steward", steward.Name, "peer", peer)
 	return v.redirect(v.next())

@@ -123,7 +123,7 @@ func TestAStrangerCannotLockOutAKnownBrowser(t *testing.T) {
 	}
 	try(stranger, password, http.StatusTooManyRequests)
 	try(ben, password, http.StatusTooManyRequests)
-	account, err := o.Store.StewardNamed(t.Context(), store.DefaultWorkspace, "ana")
+	account, err := o.Store.StewardByName(t.Context(), store.DefaultWorkspace, "ana")
 	mcptest.Check(t, err)
 	stranger.header.Set("Cookie", "govlint_known_"+account.ID+"=made.up")
 	try(stranger, password, http.StatusTooManyRequests)

@@ -81,7 +81,7 @@ const proofLifetime = 365 * 24 * time.Hour
 
 // proof shows that a browser once gave a steward's present password. It opens nothing.
 func proof(steward store.Steward, nonce string) string {
-	mac := hmac.New(sha256.New, []byte(steward.Stamp))
+	mac := hmac.New(sha256.New, []byte(steward.SecurityStamp))
 	mac.Write([]byte(nonce))
 	return nonce + "." + hex.EncodeToString(mac.Sum(nil))
 }
@@ -97,7 +97,7 @@ func (v *visit) rememberBrowser(steward store.Steward) {
 
 // allowances returns those that this try at an account counts against.
 func (v *visit) allowances(peer, workspace, name string) ([]allowance, error) {
-	steward, err := v.store.StewardNamed(v.ctx, workspace, name)
+	steward, err := v.store.StewardByName(v.ctx, workspace, name)
 	if errors.Is(err, store.ErrNotFound) {
 		err = nil
 	} else if cookie, absent := v.r.Cookie(proofName(steward)); err == nil && absent == nil {

@@ -118,8 +118,8 @@ func (v *visit) refuse(status int, text string) {
 func (v *visit) refused(err error, id string) error {
 	text := strings.TrimPrefix(err.Error(), "draft "+id+": ")
 	switch {
-	case errors.Is(err, store.ErrSettled):
-		text = strings.TrimSuffix(text, ": "+store.ErrSettled.Error())
+	case errors.Is(err, store.ErrConflict):
+		text = strings.TrimSuffix(text, ": "+store.ErrConflict.Error())
 		v.status, v.Notice = http.StatusConflict, notice{"warn", "Nothing was changed: " + text + "."}
 	case errors.Is(err, store.ErrInvalid):
 		v.refuse(http.StatusUnprocessableEntity, "Nothing was changed: "+text+".")

@@ -120,7 +120,7 @@ func (v *visit) try(s scope, sql string) (*trial, error) {
 	t := &trial{Verdict: preview.Verdict}
 	var encoded jsontext.Value
 	if code, refused := errors.AsType[tool.Code](err); refused {
-		t.Instead, encoded = fmt.Sprintf("An agent would get the error %s, and be told not to run it.", string(code)), code.Because(nil).JSON()
+		t.Instead, encoded = fmt.Sprintf("An agent would get the error %s, and be told not to run it.", string(code)), code.Wrap(nil).JSON()
 	} else if err != nil {
 		return nil, err
 	} else if encoded, err = json.Marshal(preview.Answer()); err != nil {

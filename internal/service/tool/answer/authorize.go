@@ -109,7 +109,7 @@ type NoAuthorization struct {
 	Asked
 }
 
-func authorize(s *release.Served, asset resolve.Ref, ctx verdict.Context) (*evaluator.Authorization, error) {
+func authorize(s *release.Compiled, asset resolve.Ref, ctx verdict.Context) (*evaluator.Authorization, error) {
 	a, err := s.Publication.Authorize(asset, ctx)
 	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
 		return &evaluator.Authorization{Status: unpublished(s, ctx.Now), Asset: asset, Scenario: ctx.Scenario, Blocked: true}, nil
@@ -120,10 +120,10 @@ func authorize(s *release.Served, asset resolve.Ref, ctx verdict.Context) (*eval
 // Authorize answers authorize_use, and leaves its record in call.
 func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, error) {
 	var err error
-	if in.Purpose, err = call.PurposeOf(in.Purpose); err != nil {
+	if in.Purpose, err = call.EffectivePurpose(in.Purpose); err != nil {
 		return nil, err
 	}
-	s, question := call.Served, in.context(in.Use, call.Role, call.Now)
+	s, question := call.Published, in.context(in.Use, call.Role, call.Now)
 	a, err := authorize(s, in.Asset.ref(), question)
 	if err != nil {
 		return nil, err
@@ -152,7 +152,7 @@ func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, e
 	return &Authorization{answered, a.Decision.String(), s.Publication.RowID(a.Winner), decided, obligationsOf(a.Obligations), prohibitionsOf(a.Prohibitions), asked}, nil
 }
 
-func decide(s *release.Served, a *evaluator.Authorization, exceptions []SatisfiedException) Decided {
+func decide(s *release.Compiled, a *evaluator.Authorization, exceptions []SatisfiedException) Decided {
 	var applied string
 	if len(exceptions) > 0 {
 		a.Waive()
@@ -169,20 +169,20 @@ func decide(s *release.Served, a *evaluator.Authorization, exceptions []Satisfie
 	}
 }
 
-func requestScope(a *evaluator.Authorization, ctx verdict.Context) store.Scope {
-	return store.Scope{
+func requestScope(a *evaluator.Authorization, ctx verdict.Context) store.RequestScope {
+	return store.RequestScope{
 		Role: ctx.Role, Asset: scopeOf(a.Asset).Asset(), Scenario: a.Scenario, Purpose: ctx.Purpose, Operation: ctx.Operation,
 		DestinationSystem: ctx.DestinationSystem, DestinationJurisdiction: ctx.DestinationJurisdiction, ConsumerJurisdiction: ctx.ConsumerJurisdiction,
 	}
 }
 
 // exception returns the caller's own active exception with this id and scope, or nil.
-func exception(ctx context.Context, call *tool.Call, id string, scope store.Scope) (*store.Exception, error) {
+func exception(ctx context.Context, call *tool.Call, id string, scope store.RequestScope) (*store.Exception, error) {
 	q, err := call.Store.Request(ctx, call.Workspace, id)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
-	if e := q.Exception; e != nil && strings.EqualFold(e.ID, id) && e.State == store.Active && call.Owns(q.Place, q.Subject) && q.Scope.Same(scope) {
+	if e := q.Exception; e != nil && strings.EqualFold(e.ID, id) && e.State == store.Active && call.Owns(q.EnvironmentRef, q.Subject) && q.Scope.EqualFold(scope) {
 		return e, nil
 	}
 	return nil, nil

@@ -55,7 +55,7 @@ type GovernedAsset struct {
 }
 
 // Discover lists a page of a workspace's publication.
-func Discover(s *release.Served, workspace string, in *DiscoverInput, now time.Time) (any, error) {
+func Discover(s *release.Compiled, workspace string, in *DiscoverInput, now time.Time) (any, error) {
 	filter := evaluator.Filter{Database: in.Database, Schema: in.Schema, Domain: in.Domain, Sensitivity: in.Sensitivity, ComplianceTag: in.ComplianceTag, PII: in.PII}
 	if in.Cursor != nil {
 		var parts [4]string

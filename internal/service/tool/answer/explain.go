@@ -136,23 +136,23 @@ func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error
 		if err != nil {
 			return nil, err
 		}
-		return Replay(record, call.Served.ID)
+		return Replay(record, call.Published.ID)
 	}
 	// A row's id begins like its publication's.
-	candidates, err := call.Store.Served(ctx, call.Place, id[:8])
+	candidates, err := call.Store.ServedPublications(ctx, call.EnvironmentRef, id[:8])
 	if err != nil {
 		return nil, err
 	}
 	for _, candidate := range candidates {
 		s, err := call.Publications.Get(ctx, call.Workspace, candidate)
 		if err != nil {
-			return nil, tool.ReadFailed.Because(err)
+			return nil, tool.ReadFailed.Wrap(err)
 		}
 		explained, status := ExplainRule(s, id)
 		if explained == nil {
 			continue
 		}
-		if explained.Current = s.ID == call.Served.ID; status.State == evaluator.ReviewRequired {
+		if explained.Current = s.ID == call.Published.ID; status.State == evaluator.ReviewRequired {
 			return &ExplainedRuleToReview{Review{status.State, status.Code}, *explained}, nil
 		}
 		return &ExplainedRule{answered, *explained}, nil
@@ -161,7 +161,7 @@ func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error
 }
 
 // ExplainRule puts the row with a decision id in words, or returns nil. It leaves Current unset.
-func ExplainRule(s *release.Served, id string) (*Explained, evaluator.Status) {
+func ExplainRule(s *release.Compiled, id string) (*Explained, evaluator.Status) {
 	cited, status := s.Publication.Explain(id)
 	if cited.Row == nil {
 		return nil, status
@@ -179,7 +179,7 @@ func ExplainRule(s *release.Served, id string) (*Explained, evaluator.Status) {
 // ownRecord makes another's record look exactly like an unknown one.
 func ownRecord(ctx context.Context, call *tool.Call, kind store.Kind, id string) (*store.Record, error) {
 	record, err := call.Store.Record(ctx, call.Workspace, id)
-	if err == nil && (record.Kind != kind || !call.Owns(record.Place, record.Subject)) {
+	if err == nil && (record.Kind != kind || !call.Owns(record.EnvironmentRef, record.Subject)) {
 		err = tool.AssetNotFound
 	}
 	return &record, err

@@ -102,7 +102,7 @@ type BusinessContext struct {
 	Purpose *string `json:"purpose" len:"1,2000"`
 }
 
-func inspect(s *release.Served, asset AssetRef, ctx verdict.Context) (*evaluator.Inspection, Inspected, error) {
+func inspect(s *release.Compiled, asset AssetRef, ctx verdict.Context) (*evaluator.Inspection, Inspected, error) {
 	found, err := s.Publication.Inspect(asset.ref(), ctx)
 	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
 		found = &evaluator.Inspection{Status: unpublished(s, ctx.Now), Asset: asset.ref(), Scenario: ctx.Scenario}
@@ -112,12 +112,12 @@ func inspect(s *release.Served, asset AssetRef, ctx verdict.Context) (*evaluator
 	return found, Inspected{scopeOf(found.Asset), orNull(found.Scenario), Stamp(ctx.Now)}, nil
 }
 
-func contested(s *release.Served, found *evaluator.Inspection) Contested {
+func contested(s *release.Compiled, found *evaluator.Inspection) Contested {
 	return Contested{conflictOf(s, found.Conflict), Next{found.NextActions}, publicationOf(s)}
 }
 
 // InspectRules serves the rows in force on an asset.
-func InspectRules(s *release.Served, in *RulesInput, now time.Time) (any, error) {
+func InspectRules(s *release.Compiled, in *RulesInput, now time.Time) (any, error) {
 	found, what, err := inspect(s, in.Asset, verdict.Context{Scenario: in.Scenario, Now: now})
 	switch {
 	case err != nil:
@@ -131,7 +131,7 @@ func InspectRules(s *release.Served, in *RulesInput, now time.Time) (any, error)
 }
 
 // InspectContext serves the same rows with the asset's business context.
-func InspectContext(s *release.Served, in *ContextInput, now time.Time) (any, error) {
+func InspectContext(s *release.Compiled, in *ContextInput, now time.Time) (any, error) {
 	if in.Asset == nil {
 		return nil, tool.NotSupported
 	}
@@ -187,7 +187,7 @@ func maskingOf(facts evaluator.Facts) *Masking {
 }
 
 // InspectMeaning serves an asset's facts.
-func InspectMeaning(s *release.Served, in *MeaningInput, now time.Time) (any, error) {
+func InspectMeaning(s *release.Compiled, in *MeaningInput, now time.Time) (any, error) {
 	found, err := s.Publication.Inspect(in.Ref.ref(), verdict.Context{Now: now})
 	if err != nil {
 		return nil, err

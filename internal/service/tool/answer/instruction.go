@@ -61,7 +61,7 @@ type Conflict struct {
 	Sources []Instruction `json:"sources" items:"1"`
 }
 
-func instructionOf(s *release.Served, c *evaluator.Citation) Instruction {
+func instructionOf(s *release.Compiled, c *evaluator.Citation) Instruction {
 	p, version := c.Policy, s.Version(c.Policy)
 	in := Instruction{
 		ID: s.Publication.RowID(c.Row), Key: c.Key, Family: c.Family(), Scenario: c.Scenario, Lane: policy.Lane(c.Scenario),
@@ -83,7 +83,7 @@ func instructionOf(s *release.Served, c *evaluator.Citation) Instruction {
 	return in
 }
 
-func instructionsOf(s *release.Served, cited []evaluator.Citation) []Instruction {
+func instructionsOf(s *release.Compiled, cited []evaluator.Citation) []Instruction {
 	all := make([]Instruction, len(cited))
 	for i := range cited {
 		all[i] = instructionOf(s, &cited[i])
@@ -91,7 +91,7 @@ func instructionsOf(s *release.Served, cited []evaluator.Citation) []Instruction
 	return all
 }
 
-func conflictOf(s *release.Served, cited []evaluator.Citation) *Conflict {
+func conflictOf(s *release.Compiled, cited []evaluator.Citation) *Conflict {
 	if len(cited) == 0 {
 		return nil
 	}

@@ -50,7 +50,7 @@ func DetailOf(record *store.Record) (d Detail, err error) {
 
 func newDetail(call *tool.Call, in *Situation, status evaluator.Status, scenario string) *Detail {
 	d := &Detail{
-		State: status.State, Code: status.Code, ActorKind: call.Kind, Evaluator: prose.Clip(version.String(), 64), PublishedAt: call.Served.At,
+		State: status.State, Code: status.Code, ActorKind: call.Kind, Evaluator: prose.Clip(version.String(), 64), PublishedAt: call.Published.At,
 		Scenario: scenario, Asked: in.Scenario, Operation: in.Operation, Consumer: in.Consumer,
 	}
 	if in.Destination != nil {
@@ -74,8 +74,8 @@ func (d *Detail) situation(record *store.Record) Situation {
 func newRecord(call *tool.Call, id string, kind store.Kind, in *Situation, outcome string, d *Detail) (*store.Record, error) {
 	detail, err := json.Marshal(d, jsontext.AllowInvalidUTF8(true))
 	return &store.Record{
-		Place: call.Place, ID: id, At: call.Now, Kind: kind, Subject: call.Subject, Actor: call.Name, OnBehalfOf: orEmpty(in.OnBehalfOf),
-		Role: call.Role, Purpose: in.Purpose, Outcome: cmp.Or(outcome, string(d.State)), Publication: call.Served.ID, Detail: detail,
+		EnvironmentRef: call.EnvironmentRef, ID: id, At: call.Now, Kind: kind, Subject: call.Subject, Actor: call.Name, OnBehalfOf: orEmpty(in.OnBehalfOf),
+		Role: call.Role, Purpose: in.Purpose, Outcome: cmp.Or(outcome, string(d.State)), Publication: call.Published.ID, Detail: detail,
 	}, err
 }
 
@@ -124,7 +124,7 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*store.Recor
 
 // Reason words an authorization again, from the publication that gave it, since the ledger
 // keeps no text. It is empty for other records, and if this build would decide otherwise.
-func Reason(s *release.Served, record *store.Record, d *Detail) string {
+func Reason(s *release.Compiled, record *store.Record, d *Detail) string {
 	if record.Kind != store.KindAuthorization {
 		return ""
 	}

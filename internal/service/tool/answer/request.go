@@ -64,10 +64,10 @@ func requested(q *store.Request) Requested {
 type Submitted struct {
 	State string `json:"state" enum:"submitted"`
 	Requested
-	Status       store.Status `json:"request_status" enum:"open"`
-	Resubmitted  bool         `json:"resubmitted"`
-	Source       Source       `json:"source"`
-	NoteRecorded bool         `json:"note_recorded"`
+	Status       store.RequestStatus `json:"request_status" enum:"open"`
+	Resubmitted  bool                `json:"resubmitted"`
+	Source       Source              `json:"source"`
+	NoteRecorded bool                `json:"note_recorded"`
 }
 
 // NotEligible says why no request was opened.
@@ -94,13 +94,13 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 		return refused, nil
 	}
 	q := store.Request{
-		Place: call.Place, Subject: call.Subject, Actor: call.Name, Scope: requestScope(a, question), Authorization: record.ID,
+		EnvironmentRef: call.EnvironmentRef, Subject: call.Subject, Actor: call.Name, Scope: requestScope(a, question), Authorization: record.ID,
 		Grantable: a.Waivable, Reason: cmp.Or(a.Reason, a.Message), Note: orEmpty(in.Note),
 	}
 	if record.Purpose != "" {
 		q.PurposeCategory = policy.PurposeCategory(record.Purpose)
 	}
-	q, again, err := call.Store.Submit(ctx, q)
+	q, again, err := call.Store.SubmitRequest(ctx, q)
 	if errors.Is(err, store.ErrRequestLimit) {
 		refused.Code = "open_request_limit"
 		return refused, nil
@@ -121,7 +121,7 @@ func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, 
 		question.Scenario = cmp.Or(d.Asked, "scenario.unresolved")
 	}
 	asset := AssetRef(record.Assets[0]).ref()
-	a, err := authorize(call.Served, asset, question)
+	a, err := authorize(call.Published, asset, question)
 	if errors.Is(err, verdict.ErrInvalidContext) {
 		status := evaluator.Status{State: evaluator.NotEnough, Message: "No published policy names this purpose any longer."}
 		return &evaluator.Authorization{Status: status, Asset: asset, Scenario: d.Scenario, Blocked: true}, question, nil
@@ -136,10 +136,10 @@ type CheckInput struct {
 
 // A RequestStatus is where a request stands. It names neither the note nor the steward.
 type RequestStatus struct {
-	Status     store.Status `json:"status" enum:"open,resolved,withdrawn,expired"`
-	Resolution *string      `json:"resolution_kind" enum:"exception_granted,denied,policy_change_required"`
-	Exception  *Exception   `json:"exception"`
-	Resolved   *string      `json:"resolved_at" len:"1,64"`
+	Status     store.RequestStatus `json:"status" enum:"open,resolved,withdrawn,expired"`
+	Resolution *string             `json:"resolution_kind" enum:"exception_granted,denied,policy_change_required"`
+	Exception  *Exception          `json:"exception"`
+	Resolved   *string             `json:"resolved_at" len:"1,64"`
 	Requested
 }
 
@@ -155,7 +155,7 @@ func CheckRequest(ctx context.Context, call *tool.Call, in *CheckInput) (any, er
 	if err != nil {
 		return nil, err
 	}
-	if !strings.EqualFold(q.ID, in.ID) || !call.Owns(q.Place, q.Subject) {
+	if !strings.EqualFold(q.ID, in.ID) || !call.Owns(q.EnvironmentRef, q.Subject) {
 		return nil, tool.AssetNotFound
 	}
 	status := &RequestStatus{q.Status, orNull(string(q.Resolution)), nil, stampOrNull(q.ResolvedAt), requested(&q)}

@@ -38,7 +38,7 @@ type Publication struct {
 	At string `json:"published_at" len:"1,64"`
 }
 
-func publicationOf(s *release.Served) Publication { return Publication{s.ID, Stamp(s.At)} }
+func publicationOf(s *release.Compiled) Publication { return Publication{s.ID, Stamp(s.At)} }
 
 // A Purpose is a purpose's key and its place in the registry.
 type Purpose struct {
@@ -111,7 +111,7 @@ func notEnough(status evaluator.Status) NotEnough {
 }
 
 // unpublished returns the evaluator's word on a publication without policies.
-func unpublished(s *release.Served, now time.Time) evaluator.Status {
+func unpublished(s *release.Compiled, now time.Time) evaluator.Status {
 	result, _ := s.Publication.Check(nil, verdict.Context{Now: now}) // the context is valid
 	_, status := result.Findings()
 	return status

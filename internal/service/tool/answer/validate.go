@@ -83,7 +83,7 @@ type Preview struct {
 }
 
 // PreviewQuery judges SQL for a role, and records nothing. Its error is the tool's.
-func PreviewQuery(s *release.Served, in *QueryInput, role string, now time.Time) (*Preview, error) {
+func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Time) (*Preview, error) {
 	ctx := in.context(in.Use, role, now)
 	p := &Preview{Checked: Checked{Evaluation: evaluationOf(ctx)}}
 	var err error
@@ -154,10 +154,10 @@ func (p *Preview) Answer() any {
 // ValidateQuery answers validate_query_context, and leaves its record in call.
 func ValidateQuery(call *tool.Call, in *QueryInput) (any, error) {
 	var err error
-	if in.Purpose, err = call.PurposeOf(in.Purpose); err != nil {
+	if in.Purpose, err = call.EffectivePurpose(in.Purpose); err != nil {
 		return nil, err
 	}
-	p, err := PreviewQuery(call.Served, in, call.Role, call.Now)
+	p, err := PreviewQuery(call.Published, in, call.Role, call.Now)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 func (w *world) settled(why string) func(approval.Item, error) {
 	return func(_ approval.Item, err error) {
 		w.t.Helper()
-		if !errors.Is(err, store.ErrSettled) || !strings.Contains(err.Error(), why) {
+		if !errors.Is(err, store.ErrConflict) || !strings.Contains(err.Error(), why) {
 			w.t.Errorf("got %v, want a refusal because %q", err, why)
 		}
 	}
@@ -61,7 +61,7 @@ func TestStewardsActingAtOnce(t *testing.T) {
 			for _, err := range together(6, func(i int) error { _, err := act(i, stewards[i%2]); return err }) {
 				if err == nil {
 					n++
-				} else if !errors.Is(err, store.ErrSettled) {
+				} else if !errors.Is(err, store.ErrConflict) {
 					t.Error(err)
 				}
 			}

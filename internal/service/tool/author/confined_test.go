@@ -92,12 +92,12 @@ func TestNoToolPublishesAndEachIsMetered(t *testing.T) {
 func TestToolsAreBlindToOtherPlaces(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		calls := everyCall(t, w)
-		other, staging := store.Place{Workspace: "other", Environment: "production"}, store.Place{Workspace: "default", Environment: "staging"}
+		other, staging := store.EnvironmentRef{Workspace: "other", Environment: "production"}, store.EnvironmentRef{Workspace: "default", Environment: "staging"}
 		mcptest.Check(t, w.Store.CreateWorkspace(t.Context(), store.Workspace{Name: "other"}, "operator"))
 		mcptest.Check(t, w.Store.CreateEnvironment(t.Context(), staging, "operator"))
 		unknown := w.agent.Call("get_policy", aboutDraft, "11111111-2222-4333-8444-555555555555").Want(t, "error.code", "NOT_FOUND")
-		for _, place := range []store.Place{other, staging} {
-			stranger := w.Author(store.Token{Place: place})
+		for _, place := range []store.EnvironmentRef{other, staging} {
+			stranger := w.Author(store.Credential{EnvironmentRef: place})
 			stranger.Call("list_policies", `{}`).Want(t, "data.policies", "[]", "data.drafts", "[]")
 			stranger.Call("list_catalog_sources", `{}`).Want(t, "data.tables", "[]")
 			stranger.Call("list_runs", `{}`).Want(t, "data.runs", "[]")
@@ -109,7 +109,7 @@ func TestToolsAreBlindToOtherPlaces(t *testing.T) {
 			}
 		}
 		// A colleague can read a draft, and neither change it nor see its author's runs.
-		colleague := w.Author(store.Token{})
+		colleague := w.Author(store.Credential{})
 		colleague.Call("list_runs", `{}`).Want(t, "data.runs", "[]")
 		for _, c := range calls {
 			want := ""
@@ -127,13 +127,13 @@ func TestScopeRateAndQuota(t *testing.T) {
 	w := start(t)
 	calls := everyCall(t, w)
 	for scope, tools := range map[string]int{"agent.read": 15, "agent.test": 4, "agent.draft": 4, "agent.request_publish": 2} {
-		list := w.Agent(store.Token{Scopes: []string{scope}}).Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+		list := w.Agent(store.Credential{Scopes: []string{scope}}).Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 		equal(t, scope, len(list.Body.At("result.tools").List()), tools)
 	}
-	hasty := w.Author(store.Token{Rate: 1})
+	hasty := w.Author(store.Credential{Rate: 1})
 	hasty.Call("get_account", `{}`).Want(t, "ok", "true")
 	for _, known := range author.Tools() {
-		lacking := w.Agent(store.Token{Scopes: slices.DeleteFunc(tool.Scopes(), func(s string) bool { return s == known.Scope })})
+		lacking := w.Agent(store.Credential{Scopes: slices.DeleteFunc(tool.Scopes(), func(s string) bool { return s == known.Scope })})
 		refused := lacking.Post(mcptest.Message(known.Name, `{"not":"parsed"}`))
 		equal(t, known.Name, refused.Status, http.StatusForbidden)
 		refused.Body.Want(t, "ok", "false", "error.code", "FORBIDDEN_SCOPE")

@@ -47,7 +47,7 @@ type environments struct {
 }
 
 func listEnvironments(ctx context.Context, call *tool.Call, _ *none) (*environments, error) {
-	e, err := call.Store.Environment(ctx, store.Place{Workspace: call.Workspace, Environment: call.Environment})
+	e, err := call.Store.Environment(ctx, store.EnvironmentRef{Workspace: call.Workspace, Environment: call.Environment})
 	return &environments{[]Environment{{e.Environment, true, e.Publication, e.Approvers}}}, err
 }
 
@@ -93,7 +93,9 @@ type templateList struct {
 }
 
 func listPolicyTemplates(_ context.Context, call *tool.Call, _ *none) (*templateList, error) {
-	return &templateList{each(templates.List(), func(t templates.Template) Template { return Template{t.Name, t.Summary, t.Text(call.Served.Dialect)} })}, nil
+	return &templateList{each(templates.List(), func(t templates.Template) Template {
+		return Template{t.Name, t.Summary, t.Text(call.Published.Dialect)}
+	})}, nil
 }
 
 type sourcesInput struct {
@@ -134,11 +136,11 @@ type sources struct {
 }
 
 func listCatalogSources(_ context.Context, call *tool.Call, in *sourcesInput) (*sources, error) {
-	out := &sources{Dialect: call.Served.Dialect.String()}
-	out.Collections = each(call.Served.Collections, func(c evaluator.Collection) string { return fromCatalog.name("collection", c.ID) })
+	out := &sources{Dialect: call.Published.Dialect.String()}
+	out.Collections = each(call.Published.Collections, func(c evaluator.Collection) string { return fromCatalog.name("collection", c.ID) })
 	differs := func(asked, name string) bool { return asked != "" && !strings.EqualFold(asked, name) }
 	// A snapshot's tables are in order of name, so those of a schema are together.
-	tables := slices.DeleteFunc(slices.Clone(call.Served.Source.Tables), func(t *resolve.Table) bool {
+	tables := slices.DeleteFunc(slices.Clone(call.Published.Source.Tables), func(t *resolve.Table) bool {
 		return differs(in.Database, t.Database) || differs(in.Schema, t.Schema) || differs(in.Table, t.Name)
 	})
 	for i, t := range tables {

@@ -44,8 +44,8 @@ type suggestion struct {
 }
 
 func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggestion, error) {
-	s := call.Served
-	purpose, err := call.PurposeOf(in.Purpose)
+	s := call.Published
+	purpose, err := call.EffectivePurpose(in.Purpose)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func shop(t *testing.T) string { return mcptest.Copy(t, testenv.Root("examples",
 
 func newWorld(t *testing.T, database string) *world {
 	server := mcptest.Start(t, shop(t), database)
-	return &world{server, t, server.Author(store.Token{Role: "analyst"}), approval.Service{Store: server.Store, Publications: release.NewCache(server.Store)}}
+	return &world{server, t, server.Author(store.Credential{Role: "analyst"}), approval.Service{Store: server.Store, Publications: release.NewCache(server.Store)}}
 }
 
 func start(t *testing.T) *world { return newWorld(t, mcptest.SQLite(t)) }

@@ -22,7 +22,7 @@ import (
 const grant = "grant_type=client_credentials"
 
 func (w *world) client(scopes ...string) client.Credential {
-	token := store.Token{Place: mcptest.Production, Name: "policy-agent", Role: "analyst", Scopes: scopes}
+	token := store.Credential{EnvironmentRef: mcptest.Production, Name: "policy-agent", Role: "analyst", Scopes: scopes}
 	secret := must(w.Store.CreateClient(w.t.Context(), &token, "operator"))
 	return client.Credential{ClientID: token.ID, Secret: secret}
 }

@@ -45,9 +45,9 @@ func once[T any, P answerOf[T]](ctx context.Context, call *tool.Call, name strin
 		err = (*jsontext.Value)(&input).Canonicalize()
 	}
 	if err != nil {
-		return nil, tool.InternalError.Because(err)
+		return nil, tool.InternalError.Wrap(err)
 	}
-	receipt := store.Receipt{Tool: name, InputHash: digest(input)}
+	receipt := store.IdempotentResult{Tool: name, InputHash: digest(input)}
 	first := func(r *store.Reader) (*T, error) { return replay[T, P](ctx, r, call, in.key(), receipt) }
 	if out, err := first(&call.Store.Reader); out != nil || err != nil {
 		return out, err
@@ -69,7 +69,7 @@ func once[T any, P answerOf[T]](ctx context.Context, call *tool.Call, name strin
 		result, err := json.Marshal(out, jsontext.AllowInvalidUTF8(true))
 		if err == nil {
 			receipt.Result = string(result)
-			err = tx.AddReceipt(ctx, call.Subject, in.key(), receipt)
+			err = tx.AddIdempotentResult(ctx, call.Subject, in.key(), receipt)
 		}
 		committing = err == nil
 		return err
@@ -81,8 +81,8 @@ func once[T any, P answerOf[T]](ctx context.Context, call *tool.Call, name strin
 }
 
 // replay returns the first answer under a key, or nil if there is none.
-func replay[T any, P answerOf[T]](ctx context.Context, r *store.Reader, call *tool.Call, key string, this store.Receipt) (*T, error) {
-	receipts, err := r.Receipts(ctx, call.Workspace, call.Subject, key)
+func replay[T any, P answerOf[T]](ctx context.Context, r *store.Reader, call *tool.Call, key string, this store.IdempotentResult) (*T, error) {
+	receipts, err := r.IdempotentResults(ctx, call.Workspace, call.Subject, key)
 	if err != nil {
 		return nil, err
 	}

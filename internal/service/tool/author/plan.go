@@ -56,7 +56,7 @@ func planPolicy(ctx context.Context, call *tool.Call, in *planInput) (*plan, err
 	if d.Text, err = edited(&d, p.Sections); err != nil {
 		return nil, err
 	}
-	trial := draft.Try(call.Served, &d)
+	trial := draft.Try(call.Published, &d)
 	p.Diff = fromDraft.wrap("diff", udiff.Unified("draft", "planned", before, d.Text))
 	p.Valid, p.Findings = trial.After != nil, wrapFindings(trial.Findings(call.Now))
 	return p, nil

@@ -38,7 +38,7 @@ type Policy struct {
 }
 
 func policyOf(call *tool.Call, p *evaluator.Policy) Policy {
-	return Policy{fromPolicy.name("name", p.Name()), fromPolicy.wrap("description", p.Metadata.Description), call.Served.Version(p).Number, p.Mode(), p.InForce(call.Now)}
+	return Policy{fromPolicy.name("name", p.Name()), fromPolicy.wrap("description", p.Metadata.Description), call.Published.Version(p).Number, p.Mode(), p.InForce(call.Now)}
 }
 
 // A DraftEntry is a draft in a list.
@@ -61,11 +61,11 @@ type policyList struct {
 func listPolicies(ctx context.Context, call *tool.Call, in *Paged) (*policyList, error) {
 	// One more than the page shows whether there is a next.
 	limit := min(in.Offset, 1<<30) + cmp.Or(in.Limit, 50) + 1
-	drafts, err := call.Store.Drafts(ctx, store.DraftFilter{Workspace: call.Workspace, Environment: call.Environment, Open: true, Limit: limit})
+	drafts, err := call.Store.Drafts(ctx, store.DraftFilter{Workspace: call.Workspace, Environment: call.Environment, Unpublished: true, Limit: limit})
 	drafts, moreDrafts := page(*in, drafts)
-	policies, morePolicies := page(*in, call.Served.Publication.Policies())
+	policies, morePolicies := page(*in, call.Published.Publication.Policies())
 	return &policyList{
-		Publication: call.Served.ID, Next: cmp.Or(moreDrafts, morePolicies),
+		Publication: call.Published.ID, Next: cmp.Or(moreDrafts, morePolicies),
 		Policies: each(policies, func(p *evaluator.Policy) Policy { return policyOf(call, p) }),
 		Drafts: each(drafts, func(d store.Draft) DraftEntry {
 			return DraftEntry{d.ID, fromPolicy.name("name", d.Policy), fromDraft.wrap("summary", d.Summary), d.Subject == call.Subject, d.Revision, string(d.Status)}
@@ -88,7 +88,7 @@ func (r *PolicyRef) Validate() error {
 }
 
 func published(call *tool.Call, name string) (*evaluator.Policy, error) {
-	if p := draft.Named(call.Served.Project, name); p != nil {
+	if p := draft.Named(call.Published.Project, name); p != nil {
 		return p, nil
 	}
 	return nil, fmt.Errorf("policy %w", store.ErrNotFound)
@@ -112,7 +112,7 @@ func getPolicy(ctx context.Context, call *tool.Call, in *PolicyRef) (*policyText
 		if err != nil {
 			return nil, err
 		}
-		text := draft.Find(call.Served.Source.Policies, in.Name).Text
+		text := draft.Find(call.Published.Source.Policies, in.Name).Text
 		return &policyText{Text: fromPolicy.wrap("text", text), Sections: sectionsIn(text), Published: new(policyOf(call, p))}, nil
 	}
 	d, err := visible(ctx, &call.Store.Reader, call, in.DraftID)
@@ -140,8 +140,8 @@ func compareDraft(ctx context.Context, call *tool.Call, in *DraftRef) (*comparis
 	if err != nil {
 		return nil, err
 	}
-	now := draft.Published(call.Served.Source.Policies, d.Policy)
-	return &comparison{d.Revision, call.Served.ID, now.Text == "", draft.Compare(now.Text, d.Text), fromDraft.wrap("diff", draft.Diff(now, d.Text))}, nil
+	now := draft.Published(call.Published.Source.Policies, d.Policy)
+	return &comparison{d.Revision, call.Published.ID, now.Text == "", draft.Compare(now.Text, d.Text), fromDraft.wrap("diff", draft.Diff(now, d.Text))}, nil
 }
 
 type lineageInput struct {
@@ -165,13 +165,13 @@ type lineage struct {
 }
 
 func getPolicyLineage(ctx context.Context, call *tool.Call, in *lineageInput) (*lineage, error) {
-	project, name := call.Served.Project, in.Name
+	project, name := call.Published.Project, in.Name
 	if name == "" {
 		d, err := visible(ctx, &call.Store.Reader, call, in.DraftID)
 		if err != nil {
 			return nil, err
 		}
-		if project, name = draft.Try(call.Served, &d).After, d.Policy; project == nil {
+		if project, name = draft.Try(call.Published, &d).After, d.Policy; project == nil {
 			return &lineage{}, nil
 		}
 	} else if _, err := published(call, name); err != nil {

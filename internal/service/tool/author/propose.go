@@ -62,7 +62,7 @@ func preparePublishRequest(ctx context.Context, call *tool.Call, in *prepareInpu
 			item, err := standing(ctx, tx, call, in.AtRevision)
 			if err != nil {
 				return nil, err
-			} else if item.Serving != call.Served.ID {
+			} else if item.Serving != call.Published.ID {
 				return nil, refuse(notReady, "The draft is not ready: TEST_STALE. Something was published just now; call dry_run again.")
 			}
 			p := store.Proposal{ID: store.NewID(), Draft: d.ID, Basis: item.Basis(), Review: string(body), PreparedAt: tx.Now()}
@@ -83,7 +83,7 @@ func readyReview(ctx context.Context, call *tool.Call, d *store.Draft) (*draft.R
 	if err != nil {
 		return nil, err
 	}
-	trial := draft.Try(call.Served, d)
+	trial := draft.Try(call.Published, d)
 	review, err := trial.Review(ctx, samples, call.Now)
 	if err != nil {
 		return nil, err
@@ -203,7 +203,7 @@ func getApprovalHandoff(ctx context.Context, call *tool.Call, in *DraftRef) (*ha
 	case store.DraftPending:
 		h.URL = new(call.PublicURL + pagePath(d.ID))
 	case store.DraftRejected:
-		h.RejectedBy, h.Reason = fromSteward.name("name", p.SettledBy), fromSteward.wrap("reason", p.Reason)
+		h.RejectedBy, h.Reason = fromSteward.name("name", p.DecidedBy), fromSteward.wrap("reason", p.Reason)
 	case store.DraftPublished:
 		h.Publication = p.Result
 	}

@@ -25,7 +25,7 @@ func validateDraft(ctx context.Context, call *tool.Call, in *DraftRef) (*validat
 	if err != nil {
 		return nil, err
 	}
-	trial := draft.Try(call.Served, &d)
+	trial := draft.Try(call.Published, &d)
 	return &validation{trial.After != nil, d.Revision, wrapFindings(trial.Findings(call.Now))}, nil
 }
 
@@ -64,9 +64,9 @@ func runReport(ctx context.Context, call *tool.Call, in *DraftRef, kind string) 
 	if err != nil {
 		return nil, err
 	}
-	r := &report{ID: store.NewID(), Kind: kind, DraftID: d.ID, Revision: d.Revision, Publication: call.Served.ID, CreatedAt: answer.Stamp(call.Now)}
+	r := &report{ID: store.NewID(), Kind: kind, DraftID: d.ID, Revision: d.Revision, Publication: call.Published.ID, CreatedAt: answer.Stamp(call.Now)}
 	var review *draft.Review
-	if trial := draft.Try(call.Served, &d); kind == "test" {
+	if trial := draft.Try(call.Published, &d); kind == "test" {
 		review = trial.Test(samples, call.Now)
 	} else if review, err = trial.Review(ctx, samples, call.Now); err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func runReport(ctx context.Context, call *tool.Call, in *DraftRef, kind string) 
 }
 
 func basisOf(call *tool.Call, d *store.Draft) store.Basis {
-	return store.Basis{Revision: d.Revision, Publication: call.Served.ID}
+	return store.Basis{Revision: d.Revision, Publication: call.Published.ID}
 }
 
 // judgeAge sets Stale and its reasons. It fails for a report that the caller may not see.
@@ -96,7 +96,7 @@ func (r *report) judgeAge(ctx context.Context, reader *store.Reader, call *tool.
 	if err != nil {
 		return err
 	}
-	environment, err := reader.Environment(ctx, call.Place)
+	environment, err := reader.Environment(ctx, call.EnvironmentRef)
 	if r.Revision != d.Revision {
 		r.Why = append(r.Why, "draft_changed")
 	}
@@ -140,12 +140,12 @@ func getPublishReadiness(ctx context.Context, call *tool.Call, in *DraftRef) (*r
 	if err != nil {
 		return nil, err
 	}
-	trial := draft.Try(call.Served, &d)
+	trial := draft.Try(call.Published, &d)
 	findings, err := obstacles(ctx, call, &d, trial, trial.Test(samples, call.Now))
 	if err != nil {
 		return nil, err
 	}
-	environment, err := call.Store.Environment(ctx, call.Place)
+	environment, err := call.Store.Environment(ctx, call.EnvironmentRef)
 	return &readiness{!slices.ContainsFunc(findings, isError), d.Revision, wrapFindings(findings), true, environment.Approvers}, err
 }
 
@@ -182,7 +182,7 @@ func obstacles(ctx context.Context, call *tool.Call, d *store.Draft, trial *draf
 	if trial.After != nil && len(review.Tests) == 0 {
 		add("warning", "test", "NO_TESTS", "Nothing shows that the policy does what is meant. Give it a tests section, or put a sample with expect.")
 	}
-	if call.Served.ID == "" {
+	if call.Published.ID == "" {
 		add("warning", "review", "NO_CATALOG", "Nothing is published in this environment, so there is no catalog to check names against.")
 	}
 	return findings, nil

@@ -28,7 +28,7 @@ func runOf(r *store.Record, assets int) Run {
 
 func ownRun(ctx context.Context, call *tool.Call, id string) (store.Record, error) {
 	r, err := call.Store.Record(ctx, call.Workspace, id)
-	if err == nil && (!call.Owns(r.Place, r.Subject) || r.Kind == store.KindAction) {
+	if err == nil && (!call.Owns(r.EnvironmentRef, r.Subject) || r.Kind == store.KindAction) {
 		return store.Record{}, fmt.Errorf("run %w", store.ErrNotFound)
 	}
 	return r, err

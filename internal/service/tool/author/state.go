@@ -51,7 +51,7 @@ type Action struct {
 // visible returns a draft of the caller's environment. Any other is as unknown as one that never was.
 func visible(ctx context.Context, r *store.Reader, call *tool.Call, id string) (store.Draft, error) {
 	d, err := r.Draft(ctx, call.Workspace, id)
-	if err == nil && d.Place != call.Place {
+	if err == nil && d.EnvironmentRef != call.EnvironmentRef {
 		return store.Draft{}, fmt.Errorf("draft %w", store.ErrNotFound)
 	}
 	return d, err
@@ -96,7 +96,7 @@ func stateOf(ctx context.Context, r *store.Reader, call *tool.Call, d store.Draf
 	switch tested := report.Basis == item.Basis(); {
 	case s.Waiting:
 		s.NextTask = new("get_approval_handoff")
-	case d.Status == store.DraftRejected, tested && !report.Passed, !tested && d.Revision == 1 && d.Status == store.Drafting:
+	case d.Status == store.DraftRejected, tested && !report.Passed, !tested && d.Revision == 1 && d.Status == store.DraftInProgress:
 		s.NextTask = new("update_draft")
 	case !tested:
 		s.NextTask = new("dry_run")
@@ -114,6 +114,6 @@ func (s *State) offer(effect, scope string, operations ...string) {
 func pagePath(draft string) string { return "/drafts/" + draft }
 
 func record(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, did, detail string) error {
-	return tx.Log(ctx, store.Action{By: call.Name, Environment: d.Environment, Did: did, Target: d.ID,
+	return tx.Log(ctx, store.Action{Actor: call.Name, Environment: d.Environment, Outcome: did, Target: d.ID,
 		Detail: fmt.Sprintf("policy %q, revision %d, credential %s, %s", d.Policy, d.Revision, call.Subject, detail)})
 }

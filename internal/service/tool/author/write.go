@@ -42,13 +42,13 @@ type drafted struct {
 func createDraft(ctx context.Context, call *tool.Call, in *createInput) (*drafted, error) {
 	return once(ctx, call, "create_draft", in, func() (commit[drafted], error) {
 		d := store.Draft{
-			ID: store.NewID(), Place: call.Place, Subject: call.Subject, Actor: call.Name, Policy: in.Policy, Summary: in.Summary,
-			Base: draft.Find(call.Served.Source.Policies, in.Policy).Text, CreatedAt: call.Now,
+			ID: store.NewID(), EnvironmentRef: call.EnvironmentRef, Subject: call.Subject, Actor: call.Name, Policy: in.Policy, Summary: in.Summary,
+			Base: draft.Find(call.Published.Source.Policies, in.Policy).Text, CreatedAt: call.Now,
 		}
 		var err error
 		d.Text, err = startingText(call, in, d.Base)
 		return func(tx *store.Tx) (*drafted, error) {
-			state, err := revise(ctx, tx, call, &d, "draft_created", "from "+cmp.Or(call.Served.ID, "no publication"))
+			state, err := revise(ctx, tx, call, &d, "draft_created", "from "+cmp.Or(call.Published.ID, "no publication"))
 			return &drafted{DraftID: d.ID, Revision: d.Revision, Draft: state}, err
 		}, err
 	})
@@ -57,7 +57,7 @@ func createDraft(ctx context.Context, call *tool.Call, in *createInput) (*drafte
 func startingText(call *tool.Call, in *createInput, published string) (string, error) {
 	const first = "abcdefghijklmnopqrstuvwxyz0123456789"
 	name := strings.ToLower(in.Policy)
-	namesake := slices.ContainsFunc(call.Served.Publication.Policies(), func(p *evaluator.Policy) bool { return strings.EqualFold(p.Name(), name) })
+	namesake := slices.ContainsFunc(call.Published.Publication.Policies(), func(p *evaluator.Policy) bool { return strings.EqualFold(p.Name(), name) })
 	switch {
 	case published != "" && in.Template != "":
 		return "", refuse(validationError, "A policy of this name is published, and its draft starts from it. Leave template out, or choose a new name.")
@@ -74,12 +74,12 @@ func startingText(call *tool.Call, in *createInput, published string) (string, e
 	if err != nil {
 		return "", refuse(validationError, "%v", err)
 	}
-	return draft.Apply(template.Text(call.Served.Dialect), in.Policy, nil)
+	return draft.Apply(template.Text(call.Published.Dialect), in.Policy, nil)
 }
 
 // revise stores the next revision, which ends any request for the one before.
 func revise(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, did, detail string) (State, error) {
-	d.Revision, d.Status = d.Revision+1, store.Drafting
+	d.Revision, d.Status = d.Revision+1, store.DraftInProgress
 	if err := tx.SaveDraft(ctx, d); err != nil {
 		return State{}, err
 	}
