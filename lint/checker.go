@@ -39,7 +39,7 @@ type checker struct {
 	ungoverned ungoverned
 	// tracksUses is set when findings are to be matched with a baseline, or with those of a git ref.
 	tracksUses bool
-	// governed maps a *resolve.Table to a func() []string that lists its governed columns.
+	// governed maps a *resolver.Table to a func() []string that lists its governed columns.
 	governed  sync.Map
 	nodesByID map[string]*dbt.Node
 

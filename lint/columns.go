@@ -5,8 +5,7 @@ import (
 
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A ruling is a cited row as it bears on one read.
@@ -16,9 +15,9 @@ type ruling struct {
 	met bool
 }
 
-func (r ruling) verdict() verdict.Verdict {
+func (r ruling) verdict() evaluator.Verdict {
 	if r.met {
-		return verdict.Pass
+		return evaluator.Pass
 	}
 	return r.Verdict()
 }
@@ -32,9 +31,9 @@ func (r ruling) or(other ruling) ruling {
 }
 
 // columns lists every read of some statements, with the gravest row that bears on it.
-func columns(statements []resolve.Statement, judged *evaluator.Result, who verdict.Context, at locator) []report.Column {
-	byRead, byTable := map[*resolve.Read]ruling{}, map[resolve.Ref]ruling{}
-	origins := map[*resolve.Read][]string{}
+func columns(statements []resolver.Statement, judged *evaluator.Result, who evaluator.Context, at locator) []report.Column {
+	byRead, byTable := map[*resolver.Read]ruling{}, map[resolver.Ref]ruling{}
+	origins := map[*resolver.Read][]string{}
 	for _, table := range judged.Tables {
 		name := foldRef(table.Table.Ref(""))
 		for i := range table.Citations {
@@ -63,10 +62,10 @@ func columns(statements []resolve.Statement, judged *evaluator.Result, who verdi
 				column.Class = own.Class
 			}
 			column.Governed = column.Class != "" || own.Citation != nil && own.Scope.Column != ""
-			if r := own.or(byTable[foldRef(read.Table.Ref(""))]); r.Citation != nil && read.Use != resolve.UseUnused {
+			if r := own.or(byTable[foldRef(read.Table.Ref(""))]); r.Citation != nil && read.Use != resolver.UseUnused {
 				column.Decision, column.Policy = r.Decision.String(), r.Policy.Name()
 				if r.met {
-					column.Decision = verdict.Allow.String()
+					column.Decision = evaluator.Allow.String()
 				}
 			}
 			all = append(all, column)
@@ -76,7 +75,7 @@ func columns(statements []resolve.Statement, judged *evaluator.Result, who verdi
 }
 
 // audience words a context, as in "role analyst, purpose analytics.reporting".
-func audience(who verdict.Context) string {
+func audience(who evaluator.Context) string {
 	var parts []string
 	if who.Role != "" {
 		parts = append(parts, "role "+who.Role)

@@ -10,12 +10,12 @@ import (
 
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 const commentUsage = "write `-- govlint: ignore RULE -- reason` or `-- govlint: purpose=KEY`"
@@ -113,7 +113,7 @@ func (c *checker) declare(all *comments, text string) error {
 	case all.purpose != "" && all.purpose != purpose:
 		return fmt.Errorf("a file has one purpose, and this one's is already %s", all.purpose)
 	}
-	if err := c.project.Publication.Validate(verdict.Context{Purpose: purpose, Now: c.opts.Context.Now}); err != nil {
+	if err := c.project.Publication.Validate(evaluator.Context{Purpose: purpose, Now: c.opts.Context.Now}); err != nil {
 		return err
 	}
 	all.purpose = purpose
@@ -176,13 +176,13 @@ func nextLine(at *report.Locator, comment report.Location) parser.Span {
 }
 
 // coverStatements gives each comment that stands alone the next statement or, inside a statement, the next line.
-func (all *comments) coverStatements(statements []resolve.Statement, at *report.Locator) {
+func (all *comments) coverStatements(statements []resolver.Statement, at *report.Locator) {
 	for i := range all.waivers {
 		w := &all.waivers[i]
 		if w.Covers != (parser.Span{}) {
 			continue
 		}
-		next, _ := slices.BinarySearchFunc(statements, w.Span.Start, func(s resolve.Statement, offset int32) int { return cmp.Compare(s.Span.End, offset) })
+		next, _ := slices.BinarySearchFunc(statements, w.Span.Start, func(s resolver.Statement, offset int32) int { return cmp.Compare(s.Span.End, offset) })
 		switch {
 		case next == len(statements):
 			w.Covers = w.Span

@@ -6,12 +6,12 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/verdict"
 )
 
 // audiencesOf returns who reads a node, and the columns that they see. With no columns, nobody is known to.
-func (d *dbtRun) audiencesOf(n *dbt.Node, place project.Place) ([]verdict.Context, []*dbt.Column) {
+func (d *dbtRun) audiencesOf(n *dbt.Node, place project.Place) ([]evaluator.Context, []*dbt.Column) {
 	note := annotationOf(n.Meta)
 	who, named := d.project.Config.Audience(place, d.opts.Context)
 	offered := len(place.Exposures) > 0 || n.Served
@@ -27,9 +27,9 @@ func (d *dbtRun) audiencesOf(n *dbt.Node, place project.Place) ([]verdict.Contex
 	case len(n.Grantees) > 0:
 		return d.grantees(n), n.Columns
 	default:
-		return []verdict.Context{who}, slices.DeleteFunc(slices.Clone(n.Columns), func(c *dbt.Column) bool { return !c.Published })
+		return []evaluator.Context{who}, slices.DeleteFunc(slices.Clone(n.Columns), func(c *dbt.Column) bool { return !c.Published })
 	}
-	audiences := []verdict.Context{who}
+	audiences := []evaluator.Context{who}
 	if who.Role != d.opts.Context.Role && slices.Contains(n.Grantees, dbt.Everyone) { // whatever role its context names
 		who.Role = d.opts.Context.Role
 		audiences = append(audiences, who)
@@ -48,7 +48,7 @@ func isReadByAnyone(n *dbt.Node) bool {
 	return n.Kind == reader.Model && !n.IsPlumbing()
 }
 
-func (d *dbtRun) grantees(n *dbt.Node) (audiences []verdict.Context) {
+func (d *dbtRun) grantees(n *dbt.Node) (audiences []evaluator.Context) {
 	for _, role := range n.Grantees {
 		who := d.opts.Context
 		if role != dbt.Everyone {

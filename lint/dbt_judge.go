@@ -13,9 +13,8 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A judgement is what there is to say about one node.
@@ -63,23 +62,23 @@ func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
 }
 
 // selectAll returns the statement that shows columns of a node. A read's span starts at its index.
-func (d *dbtRun) selectAll(n *dbt.Node, columns []*dbt.Column) resolve.Statement {
+func (d *dbtRun) selectAll(n *dbt.Node, columns []*dbt.Column) resolver.Statement {
 	table := d.project.Publication.Catalog().Table(n.Ref)
 	if table == nil {
-		table = &resolve.Table{Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Unlisted: true}
+		table = &resolver.Table{Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Unlisted: true}
 	}
-	s := resolve.Statement{Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}}
+	s := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}}
 	for i, c := range columns {
-		if c.Name == resolve.AnyColumn && n.Hollow() {
+		if c.Name == resolver.AnyColumn && n.Hollow() {
 			continue
 		}
-		s.Reads = append(s.Reads, resolve.Read{Table: table, Column: c.Name, Span: parser.Span{Start: int32(i), End: int32(i + 1)}})
+		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: c.Name, Span: parser.Span{Start: int32(i), End: int32(i + 1)}})
 	}
 	return s
 }
 
-func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt.Column) error {
-	statements := []resolve.Statement{d.selectAll(j.node, columns)}
+func (d *dbtRun) judgeAudience(j *judgement, who evaluator.Context, columns []*dbt.Column) error {
+	statements := []resolver.Statement{d.selectAll(j.node, columns)}
 	result, err := d.project.Publication.Check(statements, who)
 	if err != nil {
 		return err
@@ -102,9 +101,9 @@ func (d *dbtRun) judgeAudience(j *judgement, who verdict.Context, columns []*dbt
 }
 
 // columnsSeen is columns, less the stand-in for the unlisted ones when no rule bears on it.
-func columnsSeen(statements []resolve.Statement, result *evaluator.Result, who verdict.Context, at locator) []report.Column {
+func columnsSeen(statements []resolver.Statement, result *evaluator.Result, who evaluator.Context, at locator) []report.Column {
 	return slices.DeleteFunc(columns(statements, result, who, at), func(c report.Column) bool {
-		return c.Ref.Column == resolve.AnyColumn && !c.Governed
+		return c.Ref.Column == resolver.AnyColumn && !c.Governed
 	})
 }
 
@@ -125,7 +124,7 @@ func placeOf(n *dbt.Node, c *dbt.Column) reader.Place {
 
 // judgeQueries judges a node's own SQL, where a context says who runs it or why.
 func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
-	if given := d.project.Config.Context(place, verdict.Context{}); given.Role == "" && given.Purpose == "" {
+	if given := d.project.Config.Context(place, evaluator.Context{}); given.Role == "" && given.Purpose == "" {
 		return nil
 	}
 	who := d.project.Config.Context(place, d.opts.Context)
@@ -222,7 +221,7 @@ func (d *dbtRun) governedIn(nodes []*dbt.Node) (names []string) {
 }
 
 func (d *dbtRun) governedInNode(n *dbt.Node) (names []string) {
-	result, err := d.project.Publication.Check([]resolve.Statement{d.selectAll(n, n.Columns)}, verdict.Context{Now: d.opts.Context.Now})
+	result, err := d.project.Publication.Check([]resolver.Statement{d.selectAll(n, n.Columns)}, evaluator.Context{Now: d.opts.Context.Now})
 	if err != nil {
 		return nil // only a context can be at fault, and this one is empty
 	}

@@ -11,16 +11,15 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A leak is a rule that a node breaks by what it shows its audience.
 type leak struct {
 	evaluator.Violation
 	node *dbt.Node
-	who  verdict.Context
+	who  evaluator.Context
 	// way leads from the governed column to the node's. It is empty for a rule on the node itself.
 	way []dbt.Link
 	// supposed is set when only a run that changes a setting from its default has the leak.
@@ -33,7 +32,7 @@ type leak struct {
 }
 
 // newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
-func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who verdict.Context) *leak {
+func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who evaluator.Context) *leak {
 	column := n.Column(v.Ref.Column)
 	if v.Rule == rule.MaskRequired && column != nil && column.Masked {
 		return nil
@@ -49,7 +48,7 @@ func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who verdict.Context
 	}
 	l.supposed = n.Supposed != nil || column != nil && column.Supposed || l.Cause != nil && effective(l.Cause).Supposed
 	if l.supposed {
-		l.Verdict = min(l.Verdict, verdict.Warn)
+		l.Verdict = min(l.Verdict, evaluator.Warn)
 	}
 	return l
 }
@@ -63,7 +62,7 @@ func (d *dbtRun) causeOf(v evaluator.Violation) (supposed *evaluator.Cause) {
 	for _, cause := range causes {
 		switch {
 		case cause.Met:
-		case v.Citation.Guess != "" && effective(cause).Use != resolve.UseOutput:
+		case v.Citation.Guess != "" && effective(cause).Use != resolver.UseOutput:
 			// That a column which is only guessed to be sensitive steers another is too little to speak up about.
 		case cause.Origin != nil && d.graph.Presumed(cause.Origin):
 			// What passes through a model that is not understood is reported as that, once.
@@ -87,8 +86,8 @@ func (l *leak) repeats(other *leak) bool {
 type crossing struct {
 	node                 *dbt.Node
 	column, rule, policy string
-	origin               resolve.Ref
-	who                  verdict.Context
+	origin               resolver.Ref
+	who                  evaluator.Context
 }
 
 func (l *leak) at(n *dbt.Node, column string) crossing {
@@ -150,7 +149,7 @@ func foldDownstream(judged []*judgement) {
 
 // shows reports whether l exposes as much as a later leak does.
 func (l *leak) shows(later *leak) bool {
-	return l.Verdict >= later.Verdict && (l.Cause == nil || effective(l.Cause).Use == resolve.UseOutput || effective(later.Cause).Use != resolve.UseOutput)
+	return l.Verdict >= later.Verdict && (l.Cause == nil || effective(l.Cause).Use == resolver.UseOutput || effective(later.Cause).Use != resolver.UseOutput)
 }
 
 func (d *dbtRun) leakFinding(l *leak) Finding {
@@ -195,7 +194,7 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 	}
 	if l.Ref.Column == "" { // a baseline that accepts the table must not accept one more column
 		for _, c := range n.Columns {
-			f.Covers = append(f.Covers, report.Key{Node: n.ID, Column: strings.ToLower(c.Name), Use: resolve.UseOutput.String()})
+			f.Covers = append(f.Covers, report.Key{Node: n.ID, Column: strings.ToLower(c.Name), Use: resolver.UseOutput.String()})
 		}
 	}
 	if l.supposed {

@@ -11,17 +11,17 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // annotationOf returns a meta.metatate block, which states what a model or an exposure is for.
 func annotationOf(meta *jinja.Dict) reader.Entry { return reader.Entry{Dict: meta}.Map("metatate") }
 
 // annotated returns who with what an annotation states. Flags win over it, and it never gives a role.
-func annotated(note reader.Entry, who, flags verdict.Context, scenario string) verdict.Context {
+func annotated(note reader.Entry, who, flags evaluator.Context, scenario string) evaluator.Context {
 	if _, stated := note.Lookup("purpose_key"); stated { // null says that there is no purpose, whatever the config says
 		who.Purpose = cmp.Or(flags.Purpose, note.Text("purpose_key"))
 	}
@@ -97,7 +97,7 @@ func scenarioOf(note reader.Entry) string {
 }
 
 func (d *dbtRun) assetsOf(e *dbt.Exposure, asset reader.Entry) []*dbt.Node {
-	ref := resolve.Ref{Database: asset.Text("database"), Schema: asset.Text("schema"), Table: asset.Text("table")}
+	ref := resolver.Ref{Database: asset.Text("database"), Schema: asset.Text("schema"), Table: asset.Text("table")}
 	if ref.Table == "" {
 		return e.Nodes
 	}

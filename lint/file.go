@@ -11,9 +11,8 @@ import (
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // maxGuessed is the largest file that is tried in the other dialects.
@@ -90,7 +89,7 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 
 // countsInCatalog picks what is reported in the catalog's own DDL: a migration that copies or exports rows.
 // What it defines is judged where it is read, and its names may be those of an earlier schema.
-func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolve.Statement) bool {
+func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolver.Statement) bool {
 	switch kind := statements[v.Statement].Kind; {
 	case v.Rule == rule.UngovernedTable || rule.Unchecked(v.Rule) && v.Rule != rule.OpaqueSQL:
 		return false
@@ -102,12 +101,12 @@ func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolve.S
 }
 
 // widensAccess reports whether a change is one that the catalog cannot take in, since it has no grants or controls.
-func widensAccess(change resolve.Change) bool {
-	return slices.Contains([]resolve.ChangeKind{resolve.Shared, resolve.Unprotected, resolve.Unmasked, resolve.Unfiltered, resolve.Granted}, change.Kind)
+func widensAccess(change resolver.Change) bool {
+	return slices.Contains([]resolver.ChangeKind{resolver.Shared, resolver.Unprotected, resolver.Unmasked, resolver.Unfiltered, resolver.Granted}, change.Kind)
 }
 
 // contextOf says who runs a file, and why.
-func (c *checker) contextOf(name string, notes comments) verdict.Context {
+func (c *checker) contextOf(name string, notes comments) evaluator.Context {
 	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
 	if who.Purpose == "" {
 		who.Purpose = notes.purpose
@@ -133,13 +132,13 @@ func nameAtFault(text string) string {
 }
 
 // deniedColumns gives a finding on a whole table a key for each column, so that a baseline does not excuse one more.
-func deniedColumns(v *evaluator.Violation, statements []resolve.Statement, node string) []report.Key {
+func deniedColumns(v *evaluator.Violation, statements []resolver.Statement, node string) []report.Key {
 	if v.Ref.Column != "" || v.Rule != rule.AccessDenied && v.Rule != rule.UseProhibited {
 		return nil
 	}
 	var keys []report.Key
 	for i := range statements[v.Statement].Reads {
-		if read := &statements[v.Statement].Reads[i]; read.Use != resolve.UseUnused && strings.EqualFold(read.Table.Name, v.Ref.Table) {
+		if read := &statements[v.Statement].Reads[i]; read.Use != resolver.UseUnused && strings.EqualFold(read.Table.Name, v.Ref.Table) {
 			keys = append(keys, report.Key{Node: node, Column: keyName(read.Ref()), Use: read.Use.String()})
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A locator finds a span of the checked SQL in the file that its author edits.
@@ -56,36 +56,36 @@ func (c *checker) finding(v *evaluator.Violation, at locator) Finding {
 }
 
 // originOf names the governed column behind the view or the model that a violation reads.
-func originOf(v *evaluator.Violation) resolve.Ref {
+func originOf(v *evaluator.Violation) resolver.Ref {
 	origin := v.Cause.Origin.Ref()
 	origin.Column = cmp.Or(v.Citation.Scope.Column, origin.Column)
 	return origin
 }
 
 // effective returns the read of the governed column itself, which may lie behind a view.
-func effective(cause *evaluator.Cause) *resolve.Read {
+func effective(cause *evaluator.Cause) *resolver.Read {
 	if cause.Origin != nil {
 		return &cause.Origin.Read
 	}
 	return cause.Read
 }
 
-func cloneRef(r resolve.Ref) *resolve.Ref {
-	return &resolve.Ref{Database: strings.Clone(r.Database), Schema: strings.Clone(r.Schema), Table: strings.Clone(r.Table), Column: strings.Clone(r.Column)}
+func cloneRef(r resolver.Ref) *resolver.Ref {
+	return &resolver.Ref{Database: strings.Clone(r.Database), Schema: strings.Clone(r.Schema), Table: strings.Clone(r.Table), Column: strings.Clone(r.Column)}
 }
 
-func foldRef(r resolve.Ref) resolve.Ref {
-	return resolve.Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
+func foldRef(r resolver.Ref) resolver.Ref {
+	return resolver.Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
 }
 
 // keyName leaves out the schema, which differs between a laptop and CI.
-func keyName(r resolve.Ref) string {
-	return strings.Clone(strings.ToLower(resolve.Ref{Table: r.Table, Column: r.Column}.String()))
+func keyName(r resolver.Ref) string {
+	return strings.Clone(strings.ToLower(resolver.Ref{Table: r.Table, Column: r.Column}.String()))
 }
 
 // keyUse tells a copy from a hash: turning one into the other is a new finding.
-func keyUse(read *resolve.Read) string {
-	if read.Use != resolve.UseOutput || read.Function == "" {
+func keyUse(read *resolver.Read) string {
+	if read.Use != resolver.UseOutput || read.Function == "" {
 		return read.Use.String()
 	}
 	return read.Use.String() + ":" + read.Function
@@ -127,7 +127,7 @@ func hops(cause *evaluator.Cause, at locator) []report.Hop {
 	var all []report.Hop
 	if cause.Origin != nil {
 		for _, via := range cause.Origin.Via {
-			all = append(all, report.Hop{Name: resolve.Ref{Table: via.Table, Column: via.Column}.String(), How: "derived"})
+			all = append(all, report.Hop{Name: resolver.Ref{Table: via.Table, Column: via.Column}.String(), How: "derived"})
 		}
 	}
 	path := cause.Read.Path
@@ -137,16 +137,16 @@ func hops(cause *evaluator.Cause, at locator) []report.Hop {
 	const longest = 200 // so that a chain of thousands of CTEs does not repeat in every finding
 	for hop := path; hop != nil && len(all) < longest; hop = hop.Next {
 		step := report.Hop{Name: strings.Clone(hop.Name), Location: at(hop.Span)}
-		step.How = [...]string{resolve.HopName: "read", resolve.HopStar: "taken by *", resolve.HopFunction: "applied", resolve.HopAlias: "named"}[hop.Kind]
+		step.How = [...]string{resolver.HopName: "read", resolver.HopStar: "taken by *", resolver.HopFunction: "applied", resolver.HopAlias: "named"}[hop.Kind]
 		all = append(all, step)
 	}
 	return all
 }
 
 // staysInPlace reports whether a value never leaves the expression that names it, which the excerpt already shows.
-func staysInPlace(path *resolve.Hop) bool {
+func staysInPlace(path *resolver.Hop) bool {
 	for hop := path; hop != nil; hop = hop.Next {
-		if hop.Kind == resolve.HopStar || hop.Kind == resolve.HopName && hop != path {
+		if hop.Kind == resolver.HopStar || hop.Kind == resolver.HopName && hop != path {
 			return false
 		}
 	}

@@ -12,13 +12,12 @@ import (
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A shownModel is a dbt model and the audience that its findings are about.
 type shownModel struct {
 	node *dbt.Node
-	who  verdict.Context
+	who  evaluator.Context
 }
 
 // fixModel fixes a model's SQL as it renders on every branch of its Jinja, and

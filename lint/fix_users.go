@@ -12,7 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/govern/fix"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // rebuilt lists the materializations that keep nothing of an earlier run. The default is a view.
@@ -147,8 +147,8 @@ func (x *fixer) childCaution(n *dbt.Node, change fix.Change) string {
 	if n.HookFault != nil {
 		return "a hook of the model could not be analysed, and may use the column"
 	}
-	reads := func(s resolve.Statement) bool {
-		return slices.ContainsFunc(s.Reads, func(read resolve.Read) bool {
+	reads := func(s resolver.Statement) bool {
+		return slices.ContainsFunc(s.Reads, func(read resolver.Read) bool {
 			return read.Table.Ref("") == n.Ref && (strings.Contains(read.Column, "*") || fix.Names(read.Column, change.Columns...))
 		})
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/redact"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An earlier is the run on the base of --since.
@@ -189,7 +189,7 @@ func (d *differ) fixed(before []Finding) {
 
 func (d *differ) exposed() {
 	type reach struct {
-		resolve.Ref
+		resolver.Ref
 		use, audience, origin string
 	}
 	// A model's column keeps its name when a hash behind it becomes a copy.
@@ -214,7 +214,7 @@ func (d *differ) exposed() {
 			for _, r := range reaches(&c) {
 				fresh, seen[r] = fresh || !seen[r], true
 			}
-			if (c.Governed || c.Class != "") && strings.HasPrefix(c.Use, resolve.UseOutput.String()) && fresh {
+			if (c.Governed || c.Class != "") && strings.HasPrefix(c.Use, resolver.UseOutput.String()) && fresh {
 				d.Exposed = append(d.Exposed, report.Exposed{Path: file.Path, Column: c})
 			}
 		}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An ungoverned keeps only the first finding about each ungoverned table. The other files keep their verdicts.
 type ungoverned struct {
 	mu     sync.Mutex
-	tables map[resolve.Ref]*sightings
+	tables map[resolver.Ref]*sightings
 }
 
 // sightings holds the earliest file known to report a table, and how many findings on it were dropped.
@@ -80,7 +80,7 @@ func isUngoverned(f *Finding) bool { return f.Rule == rule.UngovernedTable && f.
 func (u *ungoverned) of(f *Finding, index int) *sightings {
 	table := foldRef(*f.Ref)
 	if u.tables == nil {
-		u.tables = map[resolve.Ref]*sightings{}
+		u.tables = map[resolver.Ref]*sightings{}
 	}
 	if u.tables[table] == nil {
 		u.tables[table] = &sightings{first: index}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/redact"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A usages works out what a baseline records of the statements of one file. Findings come in order of statement.
@@ -19,7 +19,7 @@ type usages struct {
 	*checker
 	at *report.Locator
 	// last is the statement that the other fields are about.
-	last   *resolve.Statement
+	last   *resolver.Statement
 	words  []string
 	digest string
 	// does and names are worked out when they are first needed.
@@ -27,7 +27,7 @@ type usages struct {
 }
 
 // of returns the usage of a finding of some rule in a statement.
-func (u *usages) of(name string, s *resolve.Statement) report.Usage {
+func (u *usages) of(name string, s *resolver.Statement) report.Usage {
 	if s != u.last {
 		words := baseline.Words(u.at.Redacted(s.Span))
 		*u = usages{checker: u.checker, at: u.at, last: s, words: words, digest: baseline.Digest(words)}
@@ -48,7 +48,7 @@ func (u *usages) of(name string, s *resolve.Statement) report.Usage {
 }
 
 // destination says where a statement puts what it reads: its kind, and the table or the place that it writes to.
-func destination(s *resolve.Statement, words []string) string {
+func destination(s *resolver.Statement, words []string) string {
 	var tables []string
 	for _, access := range s.Tables {
 		if access.Written {
@@ -101,7 +101,7 @@ func (c *checker) governedNames(words []string) []string {
 	}
 	var names []string
 	for name := range named {
-		for _, table := range c.project.Publication.Catalog().Find(resolve.Ref{Table: name}) {
+		for _, table := range c.project.Publication.Catalog().Find(resolver.Ref{Table: name}) {
 			governed := c.governedColumns(table)
 			if len(governed) > 0 {
 				names = append(names, name)
@@ -118,15 +118,15 @@ func (c *checker) governedNames(words []string) []string {
 }
 
 // governedColumns lists the columns of a table that some reader may not have, and a star if there are any.
-func (c *checker) governedColumns(table *resolve.Table) []string {
+func (c *checker) governedColumns(table *resolver.Table) []string {
 	once, _ := c.governed.LoadOrStore(table, sync.OnceValue(func() []string {
-		all := resolve.Statement{Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}}
+		all := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}}
 		var listed, names []string
 		for _, column := range table.Columns {
-			all.Reads = append(all.Reads, resolve.Read{Table: table, Column: column.Name})
+			all.Reads = append(all.Reads, resolver.Read{Table: table, Column: column.Name})
 			listed = append(listed, strings.ToLower(column.Name))
 		}
-		result, err := c.project.Publication.Check([]resolve.Statement{all}, verdict.Context{Now: c.opts.Context.Now})
+		result, err := c.project.Publication.Check([]resolver.Statement{all}, evaluator.Context{Now: c.opts.Context.Now})
 		if err != nil {
 			return nil // only a context can be at fault, and this one is empty
 		}
@@ -138,12 +138,12 @@ func (c *checker) governedColumns(table *resolve.Table) []string {
 			}
 		}
 		if whole {
-			return append(listed, resolve.AnyColumn)
+			return append(listed, resolver.AnyColumn)
 		}
 		if len(names) == 0 {
 			return nil
 		}
-		return append(names, resolve.AnyColumn)
+		return append(names, resolver.AnyColumn)
 	}))
 	return once.(func() []string)()
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Policy is one document of a policy file. Only ParsePolicies makes one.
@@ -30,7 +30,7 @@ func ParsePolicies(path, text string) ([]Policy, error) {
 // Options is what a publication is compiled with, besides its policies.
 type Options struct {
 	// Catalog may be nil. It must not change afterwards.
-	Catalog *resolve.Catalog
+	Catalog *resolver.Catalog
 	// Collections maps the ids that policies select to the names of tables.
 	Collections map[string][]string
 	// CustomTypes are the ids of the catalog's "custom." classes.
@@ -58,7 +58,7 @@ func Compile(policies []Policy, opts Options) (*Publication, error) {
 }
 
 // Catalog returns the catalog to resolve SQL with: the one given, and the tables that policies declare.
-func (p *Publication) Catalog() *resolve.Catalog { return p.compiled.Catalog() }
+func (p *Publication) Catalog() *resolver.Catalog { return p.compiled.Catalog() }
 
 // Warnings lists selector entries that reach nothing, unknown mask types and new scenarios.
 func (p *Publication) Warnings() []error {
@@ -85,7 +85,7 @@ type Violation struct {
 	Statement int
 	Span      parser.Span
 	// Ref is the queried table or column. It is zero for SQL that was not understood.
-	Ref resolve.Ref
+	Ref resolver.Ref
 	// Policy and Decision are those of the rule at fault, if there is one.
 	Policy   string
 	Decision Decision
@@ -94,7 +94,7 @@ type Violation struct {
 }
 
 // Check judges statements, which pool their findings. A statement with Problems fails.
-func (p *Publication) Check(statements []resolve.Statement, ctx Context) (*Result, error) {
+func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Result, error) {
 	judged, err := p.compiled.Check(statements, ctx)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ type Authorization struct {
 }
 
 // Authorize asks about a table or column under the scenario that ctx gives or implies.
-func (p *Publication) Authorize(asset resolve.Ref, ctx Context) (*Authorization, error) {
+func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization, error) {
 	a, err := p.compiled.Authorize(asset, ctx)
 	if err != nil {
 		return nil, err

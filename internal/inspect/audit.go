@@ -15,22 +15,21 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // inspect finds the table or, failing that, the column that a dotted name stands for.
-func inspect(p *project.Project, name string, ctx verdict.Context) (*evaluator.Inspection, error) {
-	var refs []resolve.Ref
-	for _, parse := range []func(string) (resolve.Ref, bool){policy.TableRef, policy.ColumnRef} {
+func inspect(p *project.Project, name string, ctx evaluator.Context) (*evaluator.Inspection, error) {
+	var refs []resolver.Ref
+	for _, parse := range []func(string) (resolver.Ref, bool){policy.TableRef, policy.ColumnRef} {
 		if ref, ok := parse(name); ok {
 			refs = append(refs, withDefaults(p, ref))
 		}
 	}
 	err := fmt.Errorf("%q is not the name of a table or column; write [database.][schema.]table[.column]", name)
 	for i, ref := range refs {
-		in, missing := p.Publication.Inspect(ref, verdict.Context{Now: ctx.Now, AsOf: ctx.AsOf})
-		if !errors.Is(missing, verdict.ErrAssetNotFound) {
+		in, missing := p.Publication.Inspect(ref, evaluator.Context{Now: ctx.Now, AsOf: ctx.AsOf})
+		if !errors.Is(missing, evaluator.ErrAssetNotFound) {
 			return in, missing
 		}
 		// Of two failed readings, the one that found its table has the better message.
@@ -42,7 +41,7 @@ func inspect(p *project.Project, name string, ctx verdict.Context) (*evaluator.I
 }
 
 // withDefaults completes a name as SQL would: with the project's defaults, if they lead to a table.
-func withDefaults(p *project.Project, ref resolve.Ref) resolve.Ref {
+func withDefaults(p *project.Project, ref resolver.Ref) resolver.Ref {
 	full := ref
 	if full.Database == "" {
 		full.Database = p.Database

@@ -9,13 +9,12 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An Answer says whether an asset may be used.
 type Answer struct {
-	Asset        resolve.Ref     `json:"asset"`
+	Asset        resolver.Ref    `json:"asset"`
 	Scenario     string          `json:"scenario_key,omitempty"`
 	State        evaluator.State `json:"state"`
 	ReasonCode   string          `json:"reason_code,omitempty"`
@@ -39,7 +38,7 @@ type Requirement struct {
 }
 
 // Authorize asks about the asset with a dotted name. With nothing to infer a scenario from, it asks about reading.
-func Authorize(p *project.Project, name string, ctx verdict.Context) (*Answer, error) {
+func Authorize(p *project.Project, name string, ctx evaluator.Context) (*Answer, error) {
 	if err := p.Publication.Validate(ctx); err != nil {
 		return nil, err
 	}
@@ -47,7 +46,7 @@ func Authorize(p *project.Project, name string, ctx verdict.Context) (*Answer, e
 	if err != nil {
 		return nil, err
 	}
-	if ctx == (verdict.Context{Role: ctx.Role, Now: ctx.Now, AsOf: ctx.AsOf}) {
+	if ctx == (evaluator.Context{Role: ctx.Role, Now: ctx.Now, AsOf: ctx.AsOf}) {
 		ctx.Scenario = reading(in.Citations)
 	}
 	a, err := p.Publication.Authorize(in.Asset, ctx)

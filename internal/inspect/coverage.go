@@ -12,8 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Coverage says how many sensitive columns policies protect, and lists the others.
@@ -28,9 +27,9 @@ type Coverage struct {
 
 // A Gap is a sensitive column that no rule in force restricts.
 type Gap struct {
-	Ref     resolve.Ref `json:"ref"`
-	Class   string      `json:"class"`
-	Guessed bool        `json:"guessed"`
+	Ref     resolver.Ref `json:"ref"`
+	Class   string       `json:"class"`
+	Guessed bool         `json:"guessed"`
 	// Described is set when a policy reaches the column, but restricts nothing.
 	Described bool `json:"described"`
 }
@@ -54,7 +53,7 @@ func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 			if !classify.Sensitive(gap.Class) && !custom[strings.ToLower(gap.Class)] || gap.Guessed && !guess {
 				continue
 			}
-			in, err := p.Publication.Inspect(gap.Ref, verdict.Context{Now: now})
+			in, err := p.Publication.Inspect(gap.Ref, evaluator.Context{Now: now})
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +81,7 @@ func (c *Coverage) count(gap Gap, in *evaluator.Inspection) {
 func restricts(c evaluator.Citation) bool {
 	switch c.Kind {
 	case policy.KindTraining, policy.KindInference:
-		return c.Decision == verdict.Deny
+		return c.Decision == evaluator.Deny
 	case policy.KindRetention, policy.KindWriteRole:
 		return false
 	}

@@ -12,8 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Lint lists what a load lets pass and a steward should know, in order of position: free-text uses,
@@ -47,8 +46,8 @@ func Lint(p *project.Project, now time.Time) []*source.Error {
 	return all
 }
 
-func rowProblem(catalog *resolve.Catalog, row *evaluator.Row) string {
-	if row.Conflict != nil && row.Decision == verdict.Deny {
+func rowProblem(catalog *resolver.Catalog, row *evaluator.Row) string {
+	if row.Conflict != nil && row.Decision == evaluator.Deny {
 		return fmt.Sprintf("conflict on %s: this denies what policy %s allows, at the same priority and in the same scenario, so every answer asks for review",
 			row.Scope, row.Opponents()[0].Policy.Name())
 	}

@@ -10,17 +10,16 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Sheet says who may do what with a table or column, and why.
 type Sheet struct {
-	Asset       resolve.Ref `json:"asset"`
-	Description string      `json:"description,omitempty"`
-	Type        string      `json:"type,omitempty"`
-	Class       string      `json:"class,omitempty"`
-	Rules       []Rule      `json:"rules"`
+	Asset       resolver.Ref `json:"asset"`
+	Description string       `json:"description,omitempty"`
+	Type        string       `json:"type,omitempty"`
+	Class       string       `json:"class,omitempty"`
+	Rules       []Rule       `json:"rules"`
 	// Roles and Purposes say what a query that returns the asset as it is would get.
 	Roles    []Outcome `json:"roles"`
 	Purposes []Outcome `json:"purposes"`
@@ -28,12 +27,12 @@ type Sheet struct {
 
 // A Rule is one row that bears on an asset.
 type Rule struct {
-	Policy   string      `json:"policy"`
-	Key      string      `json:"instruction_key"`
-	Scenario string      `json:"scenario"`
-	Scope    resolve.Ref `json:"scope"`
-	Decision string      `json:"decision"`
-	Reason   string      `json:"reason"`
+	Policy   string       `json:"policy"`
+	Key      string       `json:"instruction_key"`
+	Scenario string       `json:"scenario"`
+	Scope    resolver.Ref `json:"scope"`
+	Decision string       `json:"decision"`
+	Reason   string       `json:"reason"`
 }
 
 // An Outcome is the verdict that some roles or purposes share.
@@ -58,7 +57,7 @@ const (
 )
 
 // Show works out the sheet of the asset with a dotted name. Of ctx it reads only the times.
-func Show(p *project.Project, name string, ctx verdict.Context) (*Sheet, error) {
+func Show(p *project.Project, name string, ctx evaluator.Context) (*Sheet, error) {
 	in, err := inspect(p, name, ctx)
 	if err != nil {
 		return nil, err
@@ -67,7 +66,7 @@ func Show(p *project.Project, name string, ctx verdict.Context) (*Sheet, error) 
 }
 
 // SheetOf is Show for an asset that has been inspected.
-func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) (*Sheet, error) {
+func SheetOf(p *project.Project, in *evaluator.Inspection, ctx evaluator.Context) (*Sheet, error) {
 	s := &Sheet{Asset: in.Asset, Description: in.Description, Type: in.Type, Rules: rulesOf(in.Citations), Purposes: []Outcome{}}
 	table := p.Publication.Catalog().Table(in.Asset)
 	if column := table.Column(in.Asset.Column); column != nil {
@@ -75,7 +74,7 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) 
 	}
 	query := selectAll(table, in.Asset.Column)
 	for _, role := range append(rolesIn(in.Citations), otherRole, noRole) {
-		asks := verdict.Context{Role: strings.TrimPrefix(role, noRole), Now: ctx.Now, AsOf: ctx.AsOf}
+		asks := evaluator.Context{Role: strings.TrimPrefix(role, noRole), Now: ctx.Now, AsOf: ctx.AsOf}
 		result, err := p.Publication.Check(query, asks)
 		if err != nil {
 			return nil, err
@@ -83,7 +82,7 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) 
 		s.Roles = addOutcome(s.Roles, role, result, func(v evaluator.Violation) bool { return v.Citation == nil || !v.Citation.Kind.OnUse() })
 	}
 	for _, purpose := range purposesIn(in.Citations) {
-		result, err := p.Publication.Check(query, verdict.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})
+		result, err := p.Publication.Check(query, evaluator.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})
 		if err != nil {
 			return nil, err
 		}
@@ -93,15 +92,15 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx verdict.Context) 
 }
 
 // selectAll returns the facts of a query for one column or, given "", for all.
-func selectAll(table *resolve.Table, column string) []resolve.Statement {
-	s := resolve.Statement{Tables: []resolve.Access{{Table: table, Scanned: true}}}
+func selectAll(table *resolver.Table, column string) []resolver.Statement {
+	s := resolver.Statement{Tables: []resolver.Access{{Table: table, Scanned: true}}}
 	if column != "" || table.Open() {
-		s.Reads = append(s.Reads, resolve.Read{Table: table, Column: cmp.Or(column, resolve.AnyColumn)})
+		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: cmp.Or(column, resolver.AnyColumn)})
 	}
 	for i := 0; column == "" && i < len(table.Columns); i++ {
-		s.Reads = append(s.Reads, resolve.Read{Table: table, Column: table.Columns[i].Name})
+		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: table.Columns[i].Name})
 	}
-	return []resolve.Statement{s}
+	return []resolver.Statement{s}
 }
 
 func rolesIn(cited []evaluator.Citation) []string {
@@ -146,7 +145,7 @@ func purposesIn(cited []evaluator.Citation) []string {
 
 // addOutcome files a role or purpose with the others that the same rules treat the same way.
 func addOutcome(all []Outcome, who string, result *evaluator.Result, counts func(evaluator.Violation) bool) []Outcome {
-	worst, reasons := verdict.Pass, []string(nil)
+	worst, reasons := evaluator.Pass, []string(nil)
 	for _, v := range result.Violations() {
 		if !counts(v) {
 			continue

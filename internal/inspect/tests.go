@@ -9,10 +9,10 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A TestResult is what came of one test in a policy.
@@ -68,7 +68,7 @@ func FailedTests(p *project.Project, now time.Time) TestResults {
 
 // RunTest returns the verdict on one test, or "error", and the findings behind it.
 func RunTest(p *project.Project, test policy.Test, now time.Time) (got string, details []string) {
-	ctx := verdict.Context{Role: test.Role, Purpose: test.Purpose, Scenario: test.Scenario, Now: now}
+	ctx := evaluator.Context{Role: test.Role, Purpose: test.Purpose, Scenario: test.Scenario, Now: now}
 	if err := p.Publication.Validate(ctx); err != nil {
 		return "error", []string{err.Error()}
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // cacheFrom is the size in bytes from which a catalog, or a set of policies, is quicker to fetch than to parse.
@@ -121,14 +121,14 @@ func (l *loader) fetchCatalog() bool {
 		return false
 	}
 	parts, blocks := strings.Split(string(sections[1]), "\x00"), unpackBlocks(sections[2], h.BlockSizes)
-	names := make([]resolve.Ref, len(parts)/3)
+	names := make([]resolver.Ref, len(parts)/3)
 	for i := range names {
-		names[i] = resolve.Ref{Database: parts[3*i], Schema: parts[3*i+1], Table: parts[3*i+2]}
+		names[i] = resolver.Ref{Database: parts[3*i], Schema: parts[3*i+1], Table: parts[3*i+2]}
 	}
-	l.Catalog = resolve.LazyCatalog(names, func(i int, t *resolve.Table) {
+	l.Catalog = resolver.LazyCatalog(names, func(i int, t *resolver.Table) {
 		// Other goroutines read the table's name, so these fields shield it from being written again.
 		into := struct {
-			*resolve.Table
+			*resolver.Table
 			Database string `json:"database"`
 			Schema   string `json:"schema"`
 			Name     string `json:"name"`

@@ -6,7 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 )
 
 // Config is govlint.yaml. Every key is optional, and paths are relative to the project.
@@ -46,7 +46,7 @@ type Actor struct {
 }
 
 // Fill returns ctx with the keys that it lacks taken from a.
-func (a Actor) Fill(ctx verdict.Context) verdict.Context {
+func (a Actor) Fill(ctx evaluator.Context) evaluator.Context {
 	ctx.Role = cmp.Or(ctx.Role, a.Role)
 	ctx.Purpose = cmp.Or(ctx.Purpose, a.Purpose)
 	ctx.Scenario = cmp.Or(ctx.Scenario, a.Scenario)
@@ -64,7 +64,7 @@ type Place struct {
 }
 
 // Context returns who runs the SQL at a place: flags, with the keys that it lacks taken from the contexts.
-func (c *Config) Context(place Place, flags verdict.Context) verdict.Context {
+func (c *Config) Context(place Place, flags evaluator.Context) evaluator.Context {
 	for _, rule := range slices.Backward(c.Contexts) {
 		if rule.selects(place) {
 			flags = rule.Fill(flags)
@@ -74,7 +74,7 @@ func (c *Config) Context(place Place, flags verdict.Context) verdict.Context {
 }
 
 // Audience returns who reads the dbt model at a place, and whether any context names an audience for it.
-func (c *Config) Audience(place Place, flags verdict.Context) (verdict.Context, bool) {
+func (c *Config) Audience(place Place, flags evaluator.Context) (evaluator.Context, bool) {
 	found := false
 	for _, rule := range slices.Backward(c.Contexts) {
 		if rule.Audience != nil && rule.selects(place) {

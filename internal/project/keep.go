@@ -8,7 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/evaluator"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // rules is where the config and the policies are read from.
@@ -66,7 +66,7 @@ func (l *loader) keepGuesses() {
 
 // GuessedBefore returns the class that an earlier version of a project held a column to, or would
 // have, by a guess. It returns "" if there was none, or the column had been reviewed.
-func GuessedBefore(old *Project, table *resolve.Table, column resolve.Column) string {
+func GuessedBefore(old *Project, table *resolver.Table, column resolver.Column) string {
 	column.Class, column.Guess = "", ""
 	if was := old.Catalog.Table(table.Ref("")); was != nil && was.Column(column.Name) != nil {
 		column = *was.Column(column.Name)
@@ -87,8 +87,8 @@ func selectsClass(policies []*evaluator.Policy, class string) bool {
 	})
 }
 
-func withMarks(now, old *resolve.Table) *resolve.Table {
-	t := &resolve.Table{
+func withMarks(now, old *resolver.Table) *resolver.Table {
+	t := &resolver.Table{
 		Database: now.Database, Schema: now.Schema, Name: now.Name, Description: now.Description,
 		Tags: union(now.Tags, old.Tags), Columns: slices.Clone(now.Columns), Parents: union(now.Parents, old.Parents),
 		Partial: now.Open(), Derived: now.Derived, Model: now.Model, Rest: now.Rest, Scans: now.Scans,
@@ -99,7 +99,7 @@ func withMarks(now, old *resolve.Table) *resolve.Table {
 		t.Derived, t.Rest = t.Derived || old.Derived, withOrigins(t.Rest, old.Rest)
 	}
 	for _, was := range old.Columns {
-		switch i := slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
+		switch i := slices.IndexFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
 		case i >= 0:
 			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
 			t.Columns[i].Guess = cmp.Or(was.Guess, t.Columns[i].Guess)
@@ -117,14 +117,14 @@ func withMarks(now, old *resolve.Table) *resolve.Table {
 	return t
 }
 
-func withOrigins(list, old []resolve.Origin) []resolve.Origin {
+func withOrigins(list, old []resolver.Origin) []resolver.Origin {
 	return slices.Concat(list, LostOrigins(old, list))
 }
 
 // LostOrigins returns those of old that now lacks, or has with another function or use.
-func LostOrigins(old, now []resolve.Origin) []resolve.Origin {
-	return slices.DeleteFunc(slices.Clone(old), func(was resolve.Origin) bool {
-		return slices.ContainsFunc(now, func(is resolve.Origin) bool {
+func LostOrigins(old, now []resolver.Origin) []resolver.Origin {
+	return slices.DeleteFunc(slices.Clone(old), func(was resolver.Origin) bool {
+		return slices.ContainsFunc(now, func(is resolver.Origin) bool {
 			return is.Ref == was.Ref && is.Transform == was.Transform && is.Use == was.Use && is.ByName == was.ByName && slices.Equal(is.Except, was.Except)
 		})
 	})

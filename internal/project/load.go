@@ -12,8 +12,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A loader fills in a Project, step by step.
@@ -192,13 +192,13 @@ func (l *loader) buildCatalog(files []source.File) error {
 	if err != nil {
 		return err
 	}
-	l.Catalog, l.Collections, l.CustomTypes = resolve.NewCatalog(contents.Tables...), contents.Collections, contents.CustomTypes
+	l.Catalog, l.Collections, l.CustomTypes = resolver.NewCatalog(contents.Tables...), contents.Collections, contents.CustomTypes
 	l.Database = cmp.Or(l.opts.Database, l.Config.DefaultDatabase, contents.Database)
 	l.Schema = cmp.Or(l.opts.Schema, l.Config.DefaultSchema, contents.Schema)
 	if err := l.settleDialect(contents.Connector); err != nil {
 		return err
 	}
-	err = l.define(ddl, resolve.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
+	err = l.define(ddl, resolver.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
 	warnings, faults := contents.StrayLinks(l.Catalog)
 	l.Warnings = append(l.Warnings, warnings...)
 	l.faults = slices.Concat(l.faults, faults, contents.MisspeltTables(l.Catalog))
@@ -226,7 +226,7 @@ func (l *loader) settleDialect(connector string) (err error) {
 
 // define adds what DDL files create. A statement that does not parse, or a listed column that its
 // table lacks, is an error; a view that is not fully understood is a warning.
-func (l *loader) define(files []source.File, opts resolve.Options) error {
+func (l *loader) define(files []source.File, opts resolver.Options) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -255,7 +255,7 @@ func (l *loader) define(files []source.File, opts resolve.Options) error {
 			if placed {
 				e.Line, e.Column = lines.Locate(int(problem.Span.Start))
 			}
-			if placed && problem.Kind != resolve.Unparsed {
+			if placed && problem.Kind != resolver.Unparsed {
 				l.Warnings = append(l.Warnings, e)
 			} else {
 				errs.Add(e)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 func (l *loader) loadConfig() error {
@@ -76,10 +76,10 @@ func (l *loader) checkConfig() error {
 func (l *loader) checkContexts() error {
 	var errs yamlfile.Errors
 	check := func(actor *Actor, path ...string) {
-		if err := l.Publication.Validate(verdict.Context{Purpose: actor.Purpose}); err != nil {
+		if err := l.Publication.Validate(evaluator.Context{Purpose: actor.Purpose}); err != nil {
 			errs.Addf(l.configDoc.Position(append(path, "purpose")...), "%v", err)
 		}
-		if err := l.Publication.Validate(verdict.Context{Scenario: actor.Scenario}); err != nil {
+		if err := l.Publication.Validate(evaluator.Context{Scenario: actor.Scenario}); err != nil {
 			errs.Addf(l.configDoc.Position(append(path, "scenario")...), "%v", err)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 // files makes a project of paths and texts in turn.
@@ -42,7 +42,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 // judge returns a query's verdict and what its violations say.
 func judge(t testing.TB, p *Project, sql string) string {
 	t.Helper()
-	r := must(engine.SQL(sql, p.Publication, verdict.Context{Now: time.Now()}, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true}))(t)
+	r := must(engine.SQL(sql, p.Publication, evaluator.Context{Now: time.Now()}, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true}))(t)
 	text := r.Verdict.String()
 	for _, v := range r.Violations() {
 		text += "; " + v.Rule + " " + v.Ref.Column
@@ -114,22 +114,22 @@ contexts:
   - {paths: ["reports/**"], tags: [public], audience: {role: guest}}
 `), Options{}))(t).Config
 	report := Place{Path: "reports/q/a.sql"}
-	for _, pair := range [][2]verdict.Context{
-		{c.Context(Place{Path: "a.sql"}, verdict.Context{}), {Role: "anyone", Purpose: "fraud.detection"}},
-		{c.Context(report, verdict.Context{}), {Role: "analyst", Purpose: "fraud.detection"}},
-		{c.Context(report, verdict.Context{Role: "flag"}), {Role: "flag", Purpose: "fraud.detection"}},
+	for _, pair := range [][2]evaluator.Context{
+		{c.Context(Place{Path: "a.sql"}, evaluator.Context{}), {Role: "anyone", Purpose: "fraud.detection"}},
+		{c.Context(report, evaluator.Context{}), {Role: "analyst", Purpose: "fraud.detection"}},
+		{c.Context(report, evaluator.Context{Role: "flag"}), {Role: "flag", Purpose: "fraud.detection"}},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("got %+v, want %+v", pair[0], pair[1])
 		}
 	}
-	if _, found := c.Audience(report, verdict.Context{}); found {
+	if _, found := c.Audience(report, evaluator.Context{}); found {
 		t.Error("a model without the tag has an audience")
 	}
 	if report.Tags = []string{"public"}; !c.Excluded("legacy/a.sql") || c.Excluded("legacy.sql") {
 		t.Error("exclude does not name just the folder")
 	}
-	if audience, _ := c.Audience(report, verdict.Context{}); audience.Role != "guest" {
+	if audience, _ := c.Audience(report, evaluator.Context{}); audience.Role != "guest" {
 		t.Errorf("audience %+v", audience)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/classify"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // checkClasses stops on a misspelt class that a policy would have selected, and warns of any other.
@@ -30,19 +30,19 @@ func (l *loader) checkDBTNames() error {
 	if l.DBT == nil || yaml < 0 {
 		return nil
 	}
-	var tables []*resolve.Table
+	var tables []*resolver.Table
 	ofDBT := map[string]bool{}
 	for _, n := range l.DBT.Nodes {
 		ofDBT[strings.ToLower(n.Ref.Table)] = true
 		ofDBT[strings.ToLower(n.Name)] = true
-		if t := l.Catalog.Table(n.Ref); t != nil && !slices.ContainsFunc(t.Columns, func(c resolve.Column) bool { return c.Class != "" }) {
+		if t := l.Catalog.Table(n.Ref); t != nil && !slices.ContainsFunc(t.Columns, func(c resolver.Column) bool { return c.Class != "" }) {
 			tables = append(tables, t)
 		}
 	}
 	others := catalogfile.NewLookalikes(tables)
 	for _, entry := range l.Catalog.Tables() {
 		// An import gives types, and lists tables that dbt does not use.
-		typed := slices.ContainsFunc(entry.Columns, func(c resolve.Column) bool { return c.Type != "" })
+		typed := slices.ContainsFunc(entry.Columns, func(c resolver.Column) bool { return c.Type != "" })
 		if typed || ofDBT[strings.ToLower(entry.Name)] {
 			continue
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Project is a loaded folder.
@@ -28,7 +28,7 @@ type Project struct {
 	DialectAssumed   bool
 	Database, Schema string
 	// Catalog holds what the files define. Resolve SQL with Publication.Catalog, which adds what policies declare.
-	Catalog     *resolve.Catalog
+	Catalog     *resolver.Catalog
 	Collections []evaluator.Collection
 	CustomTypes []catalogfile.CustomType
 	// CatalogFiles are the paths of the catalog's YAML and DDL.

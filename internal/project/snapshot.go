@@ -12,8 +12,8 @@ import (
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // snapshotVersion rises when a release could misread a snapshot. Stored snapshots of every version must stay readable.
@@ -26,7 +26,7 @@ type Snapshot struct {
 	Database    string                   `json:"database,omitempty"`
 	Schema      string                   `json:"schema,omitempty"`
 	Policies    []source.File            `json:"policies,omitempty"`
-	Tables      []*resolve.Table         `json:"tables,omitempty"`
+	Tables      []*resolver.Table        `json:"tables,omitempty"`
 	Collections []evaluator.Collection   `json:"collections,omitempty"`
 	CustomTypes []catalogfile.CustomType `json:"custom_types,omitempty"`
 }
@@ -39,7 +39,7 @@ func (p *Project) Snapshot() *Snapshot {
 	}
 	slices.SortFunc(s.Policies, byPath)
 	// dbt models are added in the order in which they finish.
-	slices.SortFunc(s.Tables, func(a, b *resolve.Table) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
+	slices.SortFunc(s.Tables, func(a, b *resolver.Table) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
 	return s
 }
 
@@ -89,7 +89,7 @@ func (s *Snapshot) Compile(id string) (*Project, error) {
 	}
 	p := &Project{
 		Dialect: dialect, Database: s.Database, Schema: s.Schema, PolicyFiles: s.Policies,
-		Catalog: resolve.NewCatalog(s.Tables...), Collections: s.Collections, CustomTypes: s.CustomTypes,
+		Catalog: resolver.NewCatalog(s.Tables...), Collections: s.Collections, CustomTypes: s.CustomTypes,
 	}
 	opts := p.compileOptions()
 	opts.ID = id

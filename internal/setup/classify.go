@@ -8,7 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const reviewGuesses = "Each column is held to its guess until you review it: govlint catalog classify --reject COLUMN, or --yes to accept all."
@@ -129,7 +129,7 @@ func propose(w *locate.Workspace, p *project.Project, files []string) ([]classif
 		facts := engine.Resolve(text, p.Catalog, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
 		for _, s := range facts.Statements {
 			for _, read := range s.Reads {
-				if read.Table.Open() && read.Column != resolve.AnyColumn {
+				if read.Table.Open() && read.Column != resolver.AnyColumn {
 					proposer.Read(read)
 				}
 			}

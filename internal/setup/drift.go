@@ -9,7 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A drift compares a source's tables with the whole catalog, its DDL included.
@@ -21,14 +21,14 @@ type drift struct {
 }
 
 // checkDrift reports how a source's tables differ from the project's catalog.
-func checkDrift(r *Report, w *locate.Workspace, source []*resolve.Table, opts ImportOptions) error {
+func checkDrift(r *Report, w *locate.Workspace, source []*resolver.Table, opts ImportOptions) error {
 	p, err := w.Load(project.Options{Dialect: opts.Dialect, SkipPolicies: true, Lenient: true}, nil)
 	if err != nil {
 		return err
 	}
 	hasDDL := slices.ContainsFunc(p.CatalogFiles, locate.IsSQL)
 	d := drift{Report: r, typed: !hasDDL}
-	seen := map[*resolve.Table]bool{}
+	seen := map[*resolver.Table]bool{}
 	schemas := map[[2]string]bool{}
 	for _, table := range source {
 		listed := p.Catalog.Table(table.Ref(""))
@@ -62,16 +62,16 @@ func checkDrift(r *Report, w *locate.Workspace, source []*resolve.Table, opts Im
 	return nil
 }
 
-func schemaOf(t *resolve.Table) [2]string {
+func schemaOf(t *resolver.Table) [2]string {
 	return [2]string{strings.ToLower(t.Database), strings.ToLower(t.Schema)}
 }
 
-func (d drift) add(kind catalogfile.ChangeKind, ref resolve.Ref, detail string) {
+func (d drift) add(kind catalogfile.ChangeKind, ref resolver.Ref, detail string) {
 	d.Changes = append(d.Changes, catalogfile.Change{Kind: kind, Ref: ref, Detail: detail})
 }
 
-func (d drift) compare(listed, table *resolve.Table) {
-	var sourceOrder, listedOrder []*resolve.Column
+func (d drift) compare(listed, table *resolver.Table) {
+	var sourceOrder, listedOrder []*resolver.Column
 	for _, column := range table.Columns {
 		known := listed.Column(column.Name)
 		ref := listed.Ref(column.Name)
@@ -100,13 +100,13 @@ func (d drift) compare(listed, table *resolve.Table) {
 		d.add(catalogfile.Changed, listed.Ref(""), "origins")
 	}
 	for _, parent := range table.Parents {
-		if !slices.ContainsFunc(listed.Parents, func(known resolve.Ref) bool { return mayBe(known, parent) }) {
+		if !slices.ContainsFunc(listed.Parents, func(known resolver.Ref) bool { return mayBe(known, parent) }) {
 			d.add(catalogfile.Changed, listed.Ref(""), "parent "+parent.String())
 		}
 	}
 }
 
-func describeNew(table *resolve.Table, column resolve.Column) string {
+func describeNew(table *resolver.Table, column resolver.Column) string {
 	if class, _ := classify.Unreviewed(table, column); class != "" {
 		return "not in the catalog; it looks like " + class
 	}
@@ -114,9 +114,9 @@ func describeNew(table *resolve.Table, column resolve.Column) string {
 }
 
 // sameOrigins reports whether the catalog knows of each origin that the source gives. A person may have added others.
-func sameOrigins(listed, source []resolve.Origin) bool {
-	return !slices.ContainsFunc(source, func(origin resolve.Origin) bool {
-		return !slices.ContainsFunc(listed, func(known resolve.Origin) bool {
+func sameOrigins(listed, source []resolver.Origin) bool {
+	return !slices.ContainsFunc(source, func(origin resolver.Origin) bool {
+		return !slices.ContainsFunc(listed, func(known resolver.Origin) bool {
 			return mayBe(known.Ref, origin.Ref) && known.Use == origin.Use && known.Function == origin.Function
 		})
 	})

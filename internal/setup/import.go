@@ -17,9 +17,9 @@ import (
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/warehouse/introspect"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // ImportOptions say what is imported, and how.
@@ -73,7 +73,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 		return r, checkDrift(r, w, found.Tables, opts)
 	}
 	r.Changes = append(r.Changes, c.Merge(found.Import, opts.Prune)...)
-	proposer := classify.Proposer{Catalog: resolve.NewCatalog(found.Tables...)}
+	proposer := classify.Proposer{Catalog: resolver.NewCatalog(found.Tables...)}
 	for _, t := range found.Tables {
 		proposer.Table(t)
 	}
@@ -121,7 +121,7 @@ func sourceFiles(w *locate.Workspace, path string) ([]string, error) {
 	return project.FilesIn(w.FS, w.Name(path), ".sql", ".ddl")
 }
 
-func (r *Report) sayImported(tables []*resolve.Table, opts ImportOptions) {
+func (r *Report) sayImported(tables []*resolver.Table, opts ImportOptions) {
 	columns, count := 0, map[catalogfile.ChangeKind]int{}
 	for _, t := range tables {
 		columns += len(t.Columns)

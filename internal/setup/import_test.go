@@ -8,7 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // New columns share the YAML nodes of their keys and types, and must still be edited one by one.
@@ -31,12 +31,12 @@ func TestImportChangesOnlyTheColumnThatChanged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for ref, want := range map[resolve.Ref]string{
+	for ref, want := range map[resolver.Ref]string{
 		{Table: "users", Column: "email"}: "text pii.contact.email",
 		{Table: "users", Column: "note"}:  "json ",
 		{Table: "leads", Column: "note"}:  "text ",
 	} {
-		if c := p.Catalog.Table(resolve.Ref{Table: ref.Table}).Column(ref.Column); c.Type+" "+c.Class != want {
+		if c := p.Catalog.Table(resolver.Ref{Table: ref.Table}).Column(ref.Column); c.Type+" "+c.Class != want {
 			t.Errorf("%s is %s %s, want %s", ref, c.Type, c.Class, want)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // review records what a person has decided about some columns.
@@ -84,7 +84,7 @@ func findColumn(p *project.Project, guesses []classify.Proposal, name string) (c
 }
 
 // findUnguessed finds a column that the project's own files give no guess for. Other SQL may still name it.
-func findUnguessed(p *project.Project, ref resolve.Ref) (classify.Proposal, error) {
+func findUnguessed(p *project.Project, ref resolver.Ref) (classify.Proposal, error) {
 	tables := p.Catalog.Find(ref)
 	guess := classify.Guess(ref.Table, ref.Column, "")
 	switch {
@@ -107,7 +107,7 @@ func findUnguessed(p *project.Project, ref resolve.Ref) (classify.Proposal, erro
 }
 
 // mayBe reports whether two names differ only in their letter case, and in the parts that one of them leaves out.
-func mayBe(a, b resolve.Ref) bool {
+func mayBe(a, b resolver.Ref) bool {
 	fits := func(x, y string) bool { return x == "" || y == "" || strings.EqualFold(x, y) }
 	return fits(a.Database, b.Database) && fits(a.Schema, b.Schema) && strings.EqualFold(a.Table, b.Table) && strings.EqualFold(a.Column, b.Column)
 }

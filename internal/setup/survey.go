@@ -9,10 +9,10 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/internal/warehouse/introspect"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A survey is what a folder's SQL files turn out to be.
@@ -139,8 +139,8 @@ func (s *survey) patterns() []string {
 
 // copiesRows reports whether a statement returns a table's values, or writes them elsewhere.
 func copiesRows(statements []parser.Statement) bool {
-	return slices.ContainsFunc(resolve.Statements(statements, resolve.Options{}), func(s resolve.Statement) bool {
+	return slices.ContainsFunc(resolver.Statements(statements, resolver.Options{}), func(s resolver.Statement) bool {
 		return s.Kind != "create" && s.Kind != "alter" && s.Kind != "update" &&
-			slices.ContainsFunc(s.Reads, func(r resolve.Read) bool { return r.Use == resolve.UseOutput && !r.Table.System })
+			slices.ContainsFunc(s.Reads, func(r resolver.Read) bool { return r.Use == resolver.UseOutput && !r.Table.System })
 	})
 }

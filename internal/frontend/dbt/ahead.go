@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // dbt refuses a cycle of refs, so a model that needs the last run of a later one names that as a
@@ -17,7 +17,7 @@ import (
 // readAhead lets n be analysed before later.
 func (n *Node) readAhead(later *Node) {
 	stub := &Node{Node: &compile.Node{Node: later.Node.Node, Config: later.Config, Relation: later.Relation}, Ref: later.Ref}
-	stub.add(resolve.AnyColumn)
+	stub.add(resolver.AnyColumn)
 	stub.setShapes()
 	stub.real = later
 	stub.done.Store(true)
@@ -65,7 +65,7 @@ func (b *builder) withoutStub(in Input) (inputs []Input) {
 	if in.Node.real == nil {
 		return []Input{in}
 	}
-	if in.Node = in.Node.real; in.Column == resolve.AnyColumn {
+	if in.Node = in.Node.real; in.Column == resolver.AnyColumn {
 		in.ahead = true
 		return []Input{in}
 	}

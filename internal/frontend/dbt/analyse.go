@@ -8,8 +8,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // An analysis is one attempt at one node.
@@ -285,7 +285,7 @@ func (a *analysis) checkProblems(q *Query) bool {
 				continue
 			}
 			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
-			a.fault.AnyTable = s.Problems[0].Kind == resolve.Opaque
+			a.fault.AnyTable = s.Problems[0].Kind == resolver.Opaque
 		}
 	}
 	return a.going()
@@ -293,11 +293,11 @@ func (a *analysis) checkProblems(q *Query) bool {
 
 // cannotBuild reports whether a statement is on a branch for another environment, and names columns which surely
 // do not exist. Projects keep such branches for linters. What it does read still counts.
-func (a *analysis) cannotBuild(q *Query, s resolve.Statement) bool {
+func (a *analysis) cannotBuild(q *Query, s resolver.Statement) bool {
 	listed := func(n *Node) bool { return len(n.Listed) > 0 || n.base != nil } // by a catalog, which may be old
 	return q.variant.Unlikely && strings.Contains(q.When(), "env_var(") && len(a.node.Columns) > 0 &&
-		!slices.ContainsFunc(s.Problems, func(p resolve.Problem) bool {
-			return p.Kind != resolve.Unresolved || patternOf(q.text(p.Span)) != q.text(p.Span)
+		!slices.ContainsFunc(s.Problems, func(p resolver.Problem) bool {
+			return p.Kind != resolver.Unresolved || patternOf(q.text(p.Span)) != q.text(p.Span)
 		}) && !slices.ContainsFunc(a.parents, func(n *Node) bool { return n.Reaches(listed) })
 }
 
@@ -310,17 +310,17 @@ func (a *analysis) align(q *Query) {
 	a.aligned = []string{}
 	for _, n := range a.opened {
 		for _, c := range n.Columns {
-			if c.Name != resolve.AnyColumn {
+			if c.Name != resolver.AnyColumn {
 				a.aligned, a.again = append(a.aligned, c.Name), true
 			}
 		}
 	}
 }
 
-func (a *analysis) addOutput(q *Query, out resolve.Output) {
+func (a *analysis) addOutput(q *Query, out resolver.Output) {
 	name := patternOf(out.Name)
 	if name != "" && strings.Trim(name, "*") == "" || q.isPlaceholder(out.Span) {
-		name = resolve.AnyColumn
+		name = resolver.AnyColumn
 	} else if name == "" {
 		name = "_col" + jinja.Str(len(a.node.Columns))
 	}
@@ -334,11 +334,11 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 		c.Inputs = inputs[:0] // sifted in place
 	}
 	for _, in := range inputs {
-		in.ByName = in.ByName && name == resolve.AnyColumn
+		in.ByName = in.ByName && name == resolver.AnyColumn
 		c.addInput(in)
 	}
 	if strings.Contains(strings.ToLower(out.Name), compile.Queried) { // its name is data too
-		inputs, _ := a.queriedInputs(q, Input{Transform: resolve.Transform{Derived: true}, At: c.At, Out: c.At})
+		inputs, _ := a.queriedInputs(q, Input{Transform: resolver.Transform{Derived: true}, At: c.At, Out: c.At})
 		for _, in := range inputs {
 			c.addInput(in)
 		}
@@ -350,7 +350,7 @@ func (a *analysis) addOutput(q *Query, out resolve.Output) {
 		}
 	}
 	if isPattern(name) { // later models may read it by its real names
-		a.addColumn(resolve.AnyColumn, q.variant)
+		a.addColumn(resolver.AnyColumn, q.variant)
 	}
 }
 
@@ -433,7 +433,7 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 		skipped := n.Fault == nil && !n.Package.FromManifest && strings.TrimSpace(n.At.File.Text) == ""
 		own.At.File, own.AnyTable = cmp.Or(own.At.File, n.At.File), own.AnyTable || len(n.Parents) == 0 && !n.Package.Installed && !skipped
 		n.Unknown, n.failedInSQL = &own, inSQL
-		n.add(resolve.AnyColumn)
+		n.add(resolver.AnyColumn)
 	}
 	a.settle(n)
 }
@@ -450,7 +450,7 @@ func (a *analysis) namedIn(code string) (nodes []*Node) {
 			continue
 		}
 		parts = append([]string{"", a.schema()}, parts...)
-		written := resolve.Ref{Schema: parts[len(parts)-2], Table: parts[len(parts)-1]}
+		written := resolver.Ref{Schema: parts[len(parts)-2], Table: parts[len(parts)-1]}
 		if len(parts) == 5 {
 			written.Database = parts[2]
 		}
@@ -458,7 +458,7 @@ func (a *analysis) namedIn(code string) (nodes []*Node) {
 		switch {
 		case sure != nil && (len(parts) > 3 || sure.Kind == reader.Source):
 			nodes = append(nodes, sure)
-		case len(a.Catalog.Find(resolve.Ref{Schema: known(written.Schema), Table: written.Table})) > 0:
+		case len(a.Catalog.Find(resolver.Ref{Schema: known(written.Schema), Table: written.Table})) > 0:
 			nodes = append(nodes, a.table(written))
 		case afterFrom: // but no model, since a CTE is often named after one
 			nodes = append(nodes, slices.DeleteFunc(possible, func(n *Node) bool { return n.Kind != reader.Source })...)

@@ -10,8 +10,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // The rules under which faults are reported.
@@ -41,12 +41,12 @@ type builder struct {
 	nodes     []*Node
 	of        map[*compile.Node]*Node
 	byTable   map[string][]*Node // by lower-case identifier
-	outside   *sync.Map          // resolve.Ref, in lower case, to the *Node of a table that no node builds
+	outside   *sync.Map          // resolver.Ref, in lower case, to the *Node of a table that no node builds
 	relations *sync.Map          // compile.Relation to whether it is one of the project's
 	aliases   map[string][]alias // by table, or under "*" if that is a pattern
 	// claimed has the catalog's tables that are a node's, and catalogByName all of them, by lower-case name.
-	claimed       map[*resolve.Table]bool
-	catalogByName map[string][]*resolve.Table
+	claimed       map[*resolver.Table]bool
+	catalogByName map[string][]*resolver.Table
 	warnings      []*source.Error
 }
 
@@ -99,14 +99,14 @@ func (b *builder) finish() *Graph {
 		}
 	}
 	slices.SortStableFunc(g.Nodes, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) })
-	g.byRef = make(map[resolve.Ref]*Node, len(g.Nodes))
+	g.byRef = make(map[resolver.Ref]*Node, len(g.Nodes))
 	for _, n := range g.Nodes {
 		if key := folded(n.Ref); g.byRef[key] == nil && n.Kind != reader.Operation {
 			g.byRef[key] = cmp.Or(n.same, n)
 		}
 		if n.excused != nil && n.Reaches(func(up *Node) bool { return up.grown }) {
 			n.Unknown = n.excused
-			n.add(resolve.AnyColumn)
+			n.add(resolver.AnyColumn)
 		}
 		if n.Unknown != nil {
 			rest := n.Rest()
@@ -163,7 +163,7 @@ func everything(nodes []*Node, at reader.Place) []Input {
 	for _, n := range nodes {
 		for _, c := range n.Columns {
 			inputs = append(inputs, Input{
-				Node: n, Column: c.Name, Transform: resolve.Transform{Function: "unknown", Derived: true}, Opaque: true, At: at, Out: at,
+				Node: n, Column: c.Name, Transform: resolver.Transform{Function: "unknown", Derived: true}, Opaque: true, At: at, Out: at,
 			})
 		}
 	}

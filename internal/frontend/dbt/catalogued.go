@@ -7,14 +7,14 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // The project's catalog names tables as one run of dbt did. Its classes are the node's, whatever this run calls it.
 
 // findCatalogued gives each node the catalog's entries for it.
 func (b *builder) findCatalogued() {
-	b.claimed, b.catalogByName = map[*resolve.Table]bool{}, map[string][]*resolve.Table{}
+	b.claimed, b.catalogByName = map[*resolver.Table]bool{}, map[string][]*resolver.Table{}
 	for _, n := range b.nodes {
 		if n.base = b.catalogued(n); n.base != nil {
 			b.claimed[n.base] = true
@@ -40,9 +40,9 @@ func (b *builder) findCatalogued() {
 }
 
 // catalogued returns the project catalog's one table that is surely the node's, or nil.
-func (b *builder) catalogued(n *Node) *resolve.Table {
+func (b *builder) catalogued(n *Node) *resolver.Table {
 	schema := partPattern(n.Relation.Schema)
-	found := slices.DeleteFunc(b.Catalog.Find(n.Ref), func(t *resolve.Table) bool {
+	found := slices.DeleteFunc(b.Catalog.Find(n.Ref), func(t *resolver.Table) bool {
 		return n.Kind != reader.Table && t.Schema != "" && (schema == "*" || !schemaMatches(schema, t.Schema))
 	})
 	if len(found) != 1 {
@@ -58,7 +58,7 @@ func (b *builder) findForOtherRuns(n *Node) {
 		if strings.EqualFold(rel.Schema, compile.TargetSchema) || name.Table == "*" { // that is no evidence
 			continue
 		}
-		found := slices.DeleteFunc(b.cataloguedAs(name), func(t *resolve.Table) bool { return b.claimed[t] })
+		found := slices.DeleteFunc(b.cataloguedAs(name), func(t *resolver.Table) bool { return b.claimed[t] })
 		if n.base == nil && len(found) == 1 && name.Schema != "*" && !isPattern(name.Table) {
 			n.base = found[0]
 			b.claimed[n.base] = true
@@ -73,7 +73,7 @@ func (b *builder) findForOtherRuns(n *Node) {
 }
 
 // cataloguedAs returns the catalog's tables that fit a pattern.
-func (b *builder) cataloguedAs(name resolve.Ref) (tables []*resolve.Table) {
+func (b *builder) cataloguedAs(name resolver.Ref) (tables []*resolver.Table) {
 	candidates := b.catalogByName[name.Table]
 	if isPattern(name.Table) {
 		candidates = b.Catalog.Tables()

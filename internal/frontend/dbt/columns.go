@@ -9,8 +9,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // listColumns gives a source, a seed or an outside table the columns that its descriptions list.
@@ -44,7 +44,7 @@ func (b *builder) listColumns(n *Node) {
 		}
 	}
 	if open {
-		n.add(resolve.AnyColumn)
+		n.add(resolver.AnyColumn)
 	}
 	b.settle(n)
 }
@@ -75,15 +75,15 @@ func (n *Node) columnNames() []string {
 }
 
 // shapeAs returns the node's columns as a table for the resolver, which need not know their origins.
-func (n *Node) shapeAs(name resolve.Ref, withSupposed bool) *resolve.Table {
-	t := &resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table, Columns: make([]resolve.Column, 0, len(n.Columns))}
+func (n *Node) shapeAs(name resolver.Ref, withSupposed bool) *resolver.Table {
+	t := &resolver.Table{Database: name.Database, Schema: name.Schema, Name: name.Table, Columns: make([]resolver.Column, 0, len(n.Columns))}
 	for _, c := range n.Columns {
 		switch {
 		case c.Supposed && !withSupposed:
-		case c.Name == resolve.AnyColumn:
+		case c.Name == resolver.AnyColumn:
 			t.Partial = true
 		default:
-			t.Columns = append(t.Columns, resolve.Column{Name: c.Name, Type: c.Type})
+			t.Columns = append(t.Columns, resolver.Column{Name: c.Name, Type: c.Type})
 		}
 	}
 	return t
@@ -96,8 +96,8 @@ func (n *Node) addSnapshotColumns() {
 		names = append(names, "dbt_is_deleted")
 	}
 	renamed, _ := n.Config.Get("snapshot_meta_column_names").(*jinja.Dict)
-	times := n.readBySetting("updated_at", resolve.Transform{Derived: true})
-	hashed := resolve.Transform{Function: "md5", Concatenated: true, Derived: true}
+	times := n.readBySetting("updated_at", resolver.Transform{Derived: true})
+	hashed := resolver.Transform{Function: "md5", Concatenated: true, Derived: true}
 	inputs := map[string][]Input{
 		"dbt_scd_id":     slices.Concat(n.readBySetting("unique_key", hashed), n.readBySetting("updated_at", hashed)),
 		"dbt_updated_at": times, "dbt_valid_from": times, "dbt_valid_to": times,
@@ -111,7 +111,7 @@ func (n *Node) addSnapshotColumns() {
 }
 
 // readBySetting returns the snapshot's own columns in a setting, which dbt pastes into its SQL as expressions.
-func (n *Node) readBySetting(key string, how resolve.Transform) (inputs []Input) {
+func (n *Node) readBySetting(key string, how resolver.Transform) (inputs []Input) {
 	for word := range tokens(strings.Join(reader.Texts(n.Config.Field(key)), "\n,")) {
 		if name := strings.Trim(word, "\"`"); reader.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
 			for _, column := range n.columnsRead(name) {
@@ -141,7 +141,7 @@ func (a *analysis) declareLineage() bool {
 				continue
 			}
 			inputs = append(inputs, Input{
-				Node: a.parents[i], Column: name[dot+1:], Transform: resolve.Transform{Function: "unknown", Derived: true}, At: doc.Place(), Out: doc.Place(),
+				Node: a.parents[i], Column: name[dot+1:], Transform: resolver.Transform{Function: "unknown", Derived: true}, At: doc.Place(), Out: doc.Place(),
 			})
 		}
 		if complete = complete && declared; declared {

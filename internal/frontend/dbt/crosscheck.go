@@ -6,8 +6,8 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/crosscheck"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // crossCheck gives rendered SQL to the engine's own grammar. A disagreement is a fault of the node.
@@ -18,7 +18,7 @@ func (a *analysis) crossCheck(q *Query, parsed []parser.Statement) {
 	report := crosscheck.Check(a.dialect, parsed)
 	if len(report.Disagreements) > 0 {
 		first := report.Disagreements[0]
-		fault := q.fault(resolve.Problem{Span: first.Span, Message: first.Message, Help: first.Help})
+		fault := q.fault(resolver.Problem{Span: first.Span, Message: first.Message, Help: first.Help})
 		fault.Rule = rule.ParserDisagreement
 		a.fault = cmp.Or(a.fault, fault)
 	}

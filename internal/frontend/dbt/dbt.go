@@ -11,8 +11,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // Options say how a project is read.
@@ -33,7 +33,7 @@ type Options struct {
 	// NotSensitive is the class of a column that is known to be harmless.
 	NotSensitive string
 	// Catalog describes tables that the project may read. It may be nil.
-	Catalog *resolve.Catalog
+	Catalog *resolver.Catalog
 	// SkipCrossCheck leaves out the second parse by the engine's own grammar.
 	SkipCrossCheck bool
 }
@@ -50,7 +50,7 @@ type Graph struct {
 	Exposures []*Exposure
 	Warnings  []*source.Error
 
-	byRef map[resolve.Ref]*Node
+	byRef map[resolver.Ref]*Node
 }
 
 // An Exposure is a use of nodes outside the warehouse.
@@ -65,8 +65,8 @@ type Exposure struct {
 type Node struct {
 	*compile.Node
 	// Ref is the node's name in the catalog. A part that only a profile could tell is empty.
-	Ref resolve.Ref
-	// Columns are in order. If the set is open, one of them is named resolve.AnyColumn.
+	Ref resolver.Ref
+	// Columns are in order. If the set is open, one of them is named resolver.AnyColumn.
 	Columns []*Column
 	// Parents are the nodes that it reads, and Children those that read it.
 	Parents, Children []*Node
@@ -95,9 +95,9 @@ type Node struct {
 	FromManifest bool
 
 	index map[string]*Column
-	base  *resolve.Table // the project catalog's entry
+	base  *resolver.Table // the project catalog's entry
 	// alsoListed are the catalog's entries that may be the node's, under the names of other runs.
-	alsoListed []*resolve.Table
+	alsoListed []*resolver.Table
 	same       *Node // another node with the same relation, which stands for this one
 	requery    func() []*Query
 	schedule
@@ -123,9 +123,9 @@ type Column struct {
 type Input struct {
 	Node   *Node
 	Column string
-	Use    resolve.Use
-	resolve.Transform
-	// Except and ByName mean what they do in a resolve.Read.
+	Use    resolver.Use
+	resolver.Transform
+	// Except and ByName mean what they do in a resolver.Read.
 	Except []string
 	ByName bool
 	// Opaque is set when the way could not be read, so that the value may or may not arrive.
@@ -147,7 +147,7 @@ type Input struct {
 func (n *Node) Column(name string) *Column { return n.index[strings.ToLower(name)] }
 
 // Rest returns the column that stands for the unlisted ones, or nil if there are none.
-func (n *Node) Rest() *Column { return n.index[resolve.AnyColumn] }
+func (n *Node) Rest() *Column { return n.index[resolver.AnyColumn] }
 
 // Queries returns the statements of the node's code and hooks. It works them out
 // again, since they take more memory than all the rest and few are ever wanted.

@@ -7,34 +7,34 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An alias is a name, besides its relation's, by which a node's rows can be read: that of a source for another
 // target, of the shards behind a wildcard, or of the view on a model's latest version. Each part is a pattern.
 type alias struct {
-	resolve.Ref
+	resolver.Ref
 	node *Node
 }
 
-func patternsOf(ref resolve.Ref) resolve.Ref {
-	return resolve.Ref{Database: partPattern(ref.Database), Schema: partPattern(ref.Schema), Table: strings.ToLower(patternOf(ref.Table))}
+func patternsOf(ref resolver.Ref) resolver.Ref {
+	return resolver.Ref{Database: partPattern(ref.Database), Schema: partPattern(ref.Schema), Table: strings.ToLower(patternOf(ref.Table))}
 }
 
 // overlaps reports whether two patterns of names may be one table.
-func overlaps(a, b resolve.Ref) bool {
+func overlaps(a, b resolver.Ref) bool {
 	either := func(x, y string) bool { return matches(x, y) || matches(y, x) }
 	return either(a.Table, b.Table) && either(a.Database, b.Database) && (schemaMatches(a.Schema, b.Schema) || schemaMatches(b.Schema, a.Schema))
 }
 
 // aliasesOf lists a node's other names. One with a part that could be anything says too little.
-func (b *builder) aliasesOf(n *Node) (names []resolve.Ref) {
+func (b *builder) aliasesOf(n *Node) (names []resolver.Ref) {
 	own := patternsOf(refOf(n.Relation))
 	if n.Supposed != nil {
 		return nil
 	}
 	if n.Pointer != "" {
-		return []resolve.Ref{{Database: own.Database, Schema: own.Schema, Table: strings.ToLower(n.Pointer)}}
+		return []resolver.Ref{{Database: own.Database, Schema: own.Schema, Table: strings.ToLower(n.Pointer)}}
 	}
 	if n.Kind != reader.Source {
 		return nil
@@ -54,7 +54,7 @@ func (b *builder) aliasesOf(n *Node) (names []resolve.Ref) {
 // indexAliases files every node's aliases, and then notes which other nodes each source may be through them.
 func (b *builder) indexAliases() {
 	b.aliases = map[string][]alias{}
-	own := map[*Node][]resolve.Ref{}
+	own := map[*Node][]resolver.Ref{}
 	for _, n := range b.nodes {
 		own[n] = b.aliasesOf(n)
 		for _, name := range own[n] {
@@ -86,7 +86,7 @@ func (b *builder) indexAliases() {
 }
 
 // aliased returns the nodes that have an alias which a name may be.
-func (b *builder) aliased(name resolve.Ref) (nodes []*Node) {
+func (b *builder) aliased(name resolver.Ref) (nodes []*Node) {
 	keys := []string{name.Table, "*"}
 	if isPattern(name.Table) {
 		keys = slices.Sorted(maps.Keys(b.aliases))
@@ -102,7 +102,7 @@ func (b *builder) aliased(name resolve.Ref) (nodes []*Node) {
 }
 
 // named returns the nodes and the catalog's tables whose own relation a name may be.
-func (b *builder) named(name resolve.Ref) (nodes []*Node) {
+func (b *builder) named(name resolver.Ref) (nodes []*Node) {
 	candidates := b.byTable[name.Table]
 	if isPattern(name.Table) {
 		candidates = b.nodes

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Everyone is the grantee of what is granted to the public, to a share, or to a role whose name is not known.
@@ -16,7 +16,7 @@ const Everyone = "public"
 type grant struct {
 	role  string
 	on    *Node
-	scope resolve.Ref
+	scope resolver.Ref
 }
 
 // mayGrant reports whether SQL has a statement that could let someone read a table.
@@ -28,20 +28,20 @@ func mayGrant(sql string) bool {
 }
 
 // isGrant reports whether a change lets others read a table where it is.
-func isGrant(change resolve.Change) bool {
-	return change.Kind == resolve.Granted || change.Kind == resolve.Shared && change.Table != nil
+func isGrant(change resolver.Change) bool {
+	return change.Kind == resolver.Granted || change.Kind == resolver.Shared && change.Table != nil
 }
 
 // opensOutsideTable reports whether a change lets everyone read a table that is no node, and so has no audience to judge.
-func (a *analysis) opensOutsideTable(q *Query, change resolve.Change) bool {
-	if !isGrant(change) || change.Table == nil || change.Kind == resolve.Granted && change.Role != Everyone {
+func (a *analysis) opensOutsideTable(q *Query, change resolver.Change) bool {
+	if !isGrant(change) || change.Table == nil || change.Kind == resolver.Granted && change.Role != Everyone {
 		return false
 	}
 	return slices.ContainsFunc(a.targets(q, change.Table), func(n *Node) bool { return n.Kind == reader.Table && n.base != nil })
 }
 
 // grantsOf returns the grants of a statement in a hook.
-func (a *analysis) grantsOf(q *Query, s resolve.Statement) (grants []grant) {
+func (a *analysis) grantsOf(q *Query, s resolver.Statement) (grants []grant) {
 	if sql := q.text(s.Span); len(s.Problems) > 0 && mayGrant(sql) && strings.Contains(sql, a.node.Relation.Identifier) {
 		return []grant{{role: Everyone, on: a.node}}
 	}
@@ -50,8 +50,8 @@ func (a *analysis) grantsOf(q *Query, s resolve.Statement) (grants []grant) {
 			continue
 		}
 		if a.opensOutsideTable(q, change) {
-			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
-				Kind: resolve.Opaque, Span: change.Span, Message: "it lets everyone read a table that dbt does not build", Help: "make the grant in a migration, where it is reviewed",
+			a.fault = cmp.Or(a.fault, q.fault(resolver.Problem{
+				Kind: resolver.Opaque, Span: change.Span, Message: "it lets everyone read a table that dbt does not build", Help: "make the grant in a migration, where it is reviewed",
 			}))
 		}
 		if change.Table == nil {
@@ -89,7 +89,7 @@ func (b *builder) applyGrants(grants []grant) {
 	}
 }
 
-func (n *Node) isIn(scope resolve.Ref) bool {
+func (n *Node) isIn(scope resolver.Ref) bool {
 	fits := func(granted, own string) bool { return granted == "" || matches(patternOf(granted), own) }
 	return fits(scope.Schema, n.Relation.Schema) && (fits(scope.Database, n.Relation.Database) || scope.Schema != "" && known(n.Relation.Database) == "")
 }

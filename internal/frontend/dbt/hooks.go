@@ -8,9 +8,9 @@ import (
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A write is what a hook, or a statement that a template runs, puts into a column.
@@ -24,7 +24,7 @@ type write struct {
 
 // A creation is the table or view that a statement creates.
 type creation struct {
-	name      resolve.Ref
+	name      resolver.Ref
 	temporary bool
 }
 
@@ -41,7 +41,7 @@ func creations(parsed []parser.Statement) (found map[int]creation) {
 		if parts = parts[len(parts)-3:]; found == nil {
 			found = map[int]creation{}
 		}
-		found[i] = creation{resolve.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}, create.Temporary}
+		found[i] = creation{resolver.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}, create.Temporary}
 	}
 	return found
 }
@@ -68,7 +68,7 @@ func (w write) apply(owner *Node) {
 	}
 	var columns []*Column
 	switch c := w.to.Column(w.column); {
-	case w.column == resolve.AnyColumn && w.to.Kind != reader.Table, c == nil && w.to.Hollow(): // the position is not known
+	case w.column == resolver.AnyColumn && w.to.Kind != reader.Table, c == nil && w.to.Hollow(): // the position is not known
 		columns = w.to.Columns
 	case c != nil && !c.Declared:
 		columns = []*Column{c}
@@ -79,7 +79,7 @@ func (w write) apply(owner *Node) {
 	}
 	for _, in := range w.inputs {
 		for _, c := range columns {
-			in.ByName = in.ByName && w.column == resolve.AnyColumn && len(columns) == 1
+			in.ByName = in.ByName && w.column == resolver.AnyColumn && len(columns) == 1
 			c.addInput(in)
 		}
 		if in.Node != w.to && !slices.Contains(w.to.Parents, in.Node) {
@@ -199,12 +199,12 @@ func (e *effects) run(v *compile.Variant, sql string, forResult bool) {
 	e.node.queries = append(e.node.queries, q)
 }
 
-func (e *effects) addStatement(q *Query, s resolve.Statement, created creation) {
+func (e *effects) addStatement(q *Query, s resolver.Statement, created creation) {
 	e.writes = append(e.writes, e.writesOf(q, s, created)...)
 	e.addGrants(q, s)
 }
 
-func (e *effects) addGrants(q *Query, s resolve.Statement) {
+func (e *effects) addGrants(q *Query, s resolver.Statement) {
 	if !e.seesSupposed() {
 		e.grants = append(e.grants, e.grantsOf(q, s)...)
 	}
@@ -252,7 +252,7 @@ func harmless(words []string, forResult bool) bool {
 }
 
 // writesOf returns what a statement of a hook stores or exports.
-func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (writes []write) {
+func (a *analysis) writesOf(q *Query, s resolver.Statement, created creation) (writes []write) {
 	if len(s.Problems) > 0 {
 		a.fault = cmp.Or(a.fault, q.fault(s.Problems[0]))
 		for _, named := range a.namedIn(q.text(s.Span)) {
@@ -260,14 +260,14 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (wr
 		}
 	}
 	for _, change := range s.Changes {
-		if change.Kind == resolve.Defined && (len(s.Reads) > 0 || isHash(change.Function)) {
-			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
-				Kind: resolve.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
+		if change.Kind == resolver.Defined && (len(s.Reads) > 0 || isHash(change.Function)) {
+			a.fault = cmp.Or(a.fault, q.fault(resolver.Problem{
+				Kind: resolver.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
 				Help: "pass the function its data as arguments, and give it a name of its own",
 			}))
 		} else if movesData(change) && !isGrant(change) {
-			a.fault = cmp.Or(a.fault, q.fault(resolve.Problem{
-				Kind: resolve.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
+			a.fault = cmp.Or(a.fault, q.fault(resolver.Problem{
+				Kind: resolver.Opaque, Span: change.Span, Message: "it clones, moves or renames data, which takes it away from its rules", Help: "make the copy a model",
 			}))
 		}
 	}
@@ -281,23 +281,23 @@ func (a *analysis) writesOf(q *Query, s resolve.Statement, created creation) (wr
 	}
 	// A table is created, or rows leave the warehouse.
 	var targets []*Node
-	if i := slices.IndexFunc(s.Tables, func(t resolve.Access) bool { return t.Written }); i >= 0 {
+	if i := slices.IndexFunc(s.Tables, func(t resolver.Access) bool { return t.Written }); i >= 0 {
 		targets = a.targets(q, s.Tables[i].Table)
 	} else if name := created.name; name.Table != "" {
 		name.Database, name.Schema = cmp.Or(name.Database, a.database()), cmp.Or(name.Schema, a.schema())
 		_, targets = a.hardCoded(name)
 	} else {
-		targets = []*Node{a.table(resolve.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}
+		targets = []*Node{a.table(resolver.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}
 	}
 	for _, out := range s.Outputs {
 		for _, to := range targets {
-			writes = append(writes, write{to, cmp.Or(patternOf(out.Name), resolve.AnyColumn), a.inputsOf(q, out), created.temporary})
+			writes = append(writes, write{to, cmp.Or(patternOf(out.Name), resolver.AnyColumn), a.inputsOf(q, out), created.temporary})
 		}
 	}
 	return writes
 }
 
-func (a *analysis) targets(q *Query, t *resolve.Table) []*Node {
+func (a *analysis) targets(q *Query, t *resolver.Table) []*Node {
 	if nodes := q.nodes[t]; len(nodes) > 0 {
 		return nodes
 	}
@@ -306,6 +306,6 @@ func (a *analysis) targets(q *Query, t *resolve.Table) []*Node {
 }
 
 // movesData leaves out grants and controls, which hooks set anew each time that a model is built.
-func movesData(change resolve.Change) bool {
-	return slices.Contains([]resolve.ChangeKind{resolve.Renamed, resolve.Moved, resolve.Cloned, resolve.Reparented, resolve.Named, resolve.Shared}, change.Kind)
+func movesData(change resolver.Change) bool {
+	return slices.Contains([]resolver.ChangeKind{resolver.Renamed, resolver.Moved, resolver.Cloned, resolver.Reparented, resolver.Named, resolver.Shared}, change.Kind)
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // Select returns the rendered SQL if it is a model's own query, and not a hook or what a macro ran.
 func (q *Query) Select() (string, bool) {
-	return q.sql, !q.aside && q.start == 0 && !slices.ContainsFunc(q.statements, func(s resolve.Statement) bool { return s.Kind != "select" })
+	return q.sql, !q.aside && q.start == 0 && !slices.ContainsFunc(q.statements, func(s resolver.Statement) bool { return s.Kind != "select" })
 }
 
 // Literal finds a span of the SQL in the file at path, if it is written there just so, with no Jinja.

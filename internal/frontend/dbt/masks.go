@@ -7,13 +7,13 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // macrosAround names the project's macros whose text holds the first function that changes a value.
-func (q *Query) macrosAround(read resolve.Read) (names []string) {
+func (q *Query) macrosAround(read resolver.Read) (names []string) {
 	hop := read.Path
-	for hop != nil && (hop.Kind != resolve.HopFunction || !strings.EqualFold(hop.Name, read.Function)) {
+	for hop != nil && (hop.Kind != resolver.HopFunction || !strings.EqualFold(hop.Name, read.Function)) {
 		hop = hop.Next
 	}
 	if hop == nil || q.aside || hop.Span.Start < q.start {

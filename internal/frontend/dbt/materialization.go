@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A materialization of the project's own is checked as a hook is. It is given SELECT * FROM the model's relation as
 // the model's SQL, and the relations in which dbt builds that one are taken to be it.
 
-func relationOf(ref resolve.Ref) compile.Relation {
+func relationOf(ref resolver.Ref) compile.Relation {
 	return compile.Relation{Database: ref.Database, Schema: ref.Schema, Identifier: ref.Table}
 }
 

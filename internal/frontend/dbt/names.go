@@ -8,15 +8,15 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-func refOf(rel compile.Relation) resolve.Ref {
-	return resolve.Ref{Database: rel.Database, Schema: rel.Schema, Table: rel.Identifier}
+func refOf(rel compile.Relation) resolver.Ref {
+	return resolver.Ref{Database: rel.Database, Schema: rel.Schema, Table: rel.Identifier}
 }
 
-func folded(ref resolve.Ref) resolve.Ref {
-	return resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
+func folded(ref resolver.Ref) resolver.Ref {
+	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
 }
 
 var placeholders = [...]string{jinja.UnknownText, compile.Queried, jinja.Harmless, jinja.Others}
@@ -65,16 +65,16 @@ func known(part string) string {
 // indexRelations lets SQL find nodes by their relations. A source that names the
 // relation of another node is that node.
 func (b *builder) indexRelations() {
-	owners := map[resolve.Ref]*Node{}
+	owners := map[resolver.Ref]*Node{}
 	for _, n := range b.nodes { // in order of id, which puts sources last
 		n.inSchema = partPattern(n.Relation.Schema)
 		if n.Kind == reader.Operation || n.Supposed != nil {
 			continue
 		}
 		key := folded(refOf(n.Queried()))
-		owner, built := owners[key], resolve.Ref{}
+		owner, built := owners[key], resolver.Ref{}
 		if n.Built != nil { // which knows the target's database and schema
-			built = folded(resolve.Ref{Database: n.Built.Database, Schema: n.Built.Schema, Table: n.Built.Identifier})
+			built = folded(resolver.Ref{Database: n.Built.Database, Schema: n.Built.Schema, Table: n.Built.Identifier})
 		}
 		if owner == nil && built.Schema == key.Schema && built.Table == key.Table {
 			owner = owners[built]
@@ -139,10 +139,10 @@ func fileBySchema(nodes []*Node) *namesakes {
 // left empty, which matches any, unless it is needed to tell two nodes apart.
 func (b *builder) nameRelations() {
 	for _, n := range b.nodes {
-		n.Ref = resolve.Ref{Database: known(n.Relation.Database), Schema: known(n.Relation.Schema), Table: patternOf(n.Relation.Identifier)}
+		n.Ref = resolver.Ref{Database: known(n.Relation.Database), Schema: known(n.Relation.Schema), Table: patternOf(n.Relation.Identifier)}
 	}
 	b.findCatalogued()
-	count := map[resolve.Ref]int{}
+	count := map[resolver.Ref]int{}
 	for _, n := range b.nodes {
 		if n.base != nil {
 			n.Ref = n.base.Ref("")
@@ -151,7 +151,7 @@ func (b *builder) nameRelations() {
 			count[folded(n.Ref)]++
 		}
 	}
-	taken := map[resolve.Ref]bool{}
+	taken := map[resolver.Ref]bool{}
 	for _, n := range b.nodes {
 		if n.same != nil {
 			n.Ref = n.same.Ref
@@ -173,7 +173,7 @@ func schemaMatches(pattern, schema string) bool {
 }
 
 // lookup finds the node that a table in SQL is or, failing that, those that it may be.
-func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
+func (b *builder) lookup(written resolver.Ref) (sure *Node, possible []*Node) {
 	database, schema := partPattern(written.Database), partPattern(written.Schema)
 	candidates := b.byTable[strings.ToLower(written.Table)]
 	if len(candidates) == 0 && isPattern(patternOf(written.Table)) || patternOf(written.Table) != written.Table {
@@ -206,7 +206,7 @@ func (b *builder) lookup(written resolve.Ref) (sure *Node, possible []*Node) {
 
 // nodesLike returns the nodes that a name which is only partly known may be. That the
 // target's schema could have any name is no evidence here: every model would match.
-func (b *builder) nodesLike(written resolve.Ref) (nodes []*Node) {
+func (b *builder) nodesLike(written resolver.Ref) (nodes []*Node) {
 	if anyTable(written) {
 		return nil
 	}
@@ -222,7 +222,7 @@ func (b *builder) nodesLike(written resolve.Ref) (nodes []*Node) {
 }
 
 // cataloguedLike returns the catalog's tables that a name which is only partly known may be.
-func (b *builder) cataloguedLike(written resolve.Ref) (nodes []*Node) {
+func (b *builder) cataloguedLike(written resolver.Ref) (nodes []*Node) {
 	pattern, schema := patternOf(written.Table), partPattern(written.Schema)
 	if !isPattern(pattern) || anyTable(written) {
 		return nil
@@ -236,8 +236,8 @@ func (b *builder) cataloguedLike(written resolve.Ref) (nodes []*Node) {
 }
 
 // table returns the node of a table that SQL names and no node builds.
-func (b *builder) table(written resolve.Ref) *Node {
-	ref := resolve.Ref{Database: known(written.Database), Schema: known(written.Schema), Table: patternOf(written.Table)}
+func (b *builder) table(written resolver.Ref) *Node {
+	ref := resolver.Ref{Database: known(written.Database), Schema: known(written.Schema), Table: patternOf(written.Table)}
 	n := &Node{Node: &compile.Node{Node: &reader.Node{Kind: reader.Table, Name: ref.Table, Package: b.project.Packages[0]}}, Ref: ref}
 	// One spelling, whichever model names the table first.
 	if n.base, n.Ref = b.catalogued(n), folded(ref); n.base != nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // An unknown value that stands as an expression becomes a subquery on this table, so that the
@@ -24,10 +24,10 @@ const (
 	placeholderLiteral = "_q" // a string that holds a query's result
 )
 
-func placeholderTable(opts resolve.Options) *resolve.Table {
-	return &resolve.Table{
+func placeholderTable(opts resolver.Options) *resolver.Table {
+	return &resolver.Table{
 		Database: opts.Database, Schema: opts.Schema, Name: placeholderName,
-		Columns: []resolve.Column{{Name: placeholderValue}, {Name: placeholderLiteral}},
+		Columns: []resolver.Column{{Name: placeholderValue}, {Name: placeholderLiteral}},
 	}
 }
 
@@ -185,7 +185,7 @@ func (q *Query) valuesNamed() (values []string) {
 	var missing []string
 	for _, s := range q.statements {
 		for _, p := range s.Problems {
-			if name := strings.ToLower(q.bareName(p.Span)); p.Kind == resolve.Unresolved && patternOf(name) == name {
+			if name := strings.ToLower(q.bareName(p.Span)); p.Kind == resolver.Unresolved && patternOf(name) == name {
 				missing = append(missing, name)
 			}
 		}

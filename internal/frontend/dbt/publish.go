@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Publishing says how the graph's marks and macros meet the policies.
@@ -23,11 +23,11 @@ type Publishing struct {
 }
 
 // Tables returns the graph as catalog tables, with the origin of every derived column.
-func (g *Graph) Tables(p Publishing) []*resolve.Table {
+func (g *Graph) Tables(p Publishing) []*resolver.Table {
 	nodes := slices.DeleteFunc(slices.Clone(g.Nodes), func(n *Node) bool {
 		return n.same != nil || n.Kind == reader.Operation || n.Kind == reader.Table && n.Owner == nil
 	})
-	tables := make([]*resolve.Table, len(nodes))
+	tables := make([]*resolver.Table, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
 		n := nodes[i]
 		tables[i] = n.table(p)
@@ -51,23 +51,23 @@ func (g *Graph) Tables(p Publishing) []*resolve.Table {
 }
 
 // pointerTo returns the view that shows a table under another name.
-func pointerTo(t *resolve.Table, name string) *resolve.Table {
-	view := &resolve.Table{Database: t.Database, Schema: t.Schema, Name: name, Derived: true, Model: true, Partial: t.Partial}
-	view.Scans = []resolve.Scan{{Table: t.Ref(""), RowWise: true}}
+func pointerTo(t *resolver.Table, name string) *resolver.Table {
+	view := &resolver.Table{Database: t.Database, Schema: t.Schema, Name: name, Derived: true, Model: true, Partial: t.Partial}
+	view.Scans = []resolver.Scan{{Table: t.Ref(""), RowWise: true}}
 	for _, c := range t.Columns {
-		view.Columns = append(view.Columns, resolve.Column{Name: c.Name, Type: c.Type, Origins: []resolve.Origin{{Ref: t.Ref(c.Name)}}})
+		view.Columns = append(view.Columns, resolver.Column{Name: c.Name, Type: c.Type, Origins: []resolver.Origin{{Ref: t.Ref(c.Name)}}})
 	}
 	if t.Partial {
-		view.Rest = []resolve.Origin{{Ref: t.Ref(resolve.AnyColumn), ByName: true}}
+		view.Rest = []resolver.Origin{{Ref: t.Ref(resolver.AnyColumn), ByName: true}}
 	}
 	return view
 }
 
-func (n *Node) table(p Publishing) *resolve.Table {
-	base := cmp.Or(n.base, &resolve.Table{})
-	t := &resolve.Table{
+func (n *Node) table(p Publishing) *resolver.Table {
+	base := cmp.Or(n.base, &resolver.Table{})
+	t := &resolver.Table{
 		Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Parents: base.Parents, Tags: slices.Concat(base.Tags, n.Tags),
-		Description: base.Description, Derived: n.Derived() || base.Derived, Model: n.Derived(), Columns: make([]resolve.Column, 0, len(n.Columns)),
+		Description: base.Description, Derived: n.Derived() || base.Derived, Model: n.Derived(), Columns: make([]resolver.Column, 0, len(n.Columns)),
 	}
 	for _, other := range n.alsoListed {
 		t.Tags = append(t.Tags, other.Tags...)
@@ -84,10 +84,10 @@ func (n *Node) table(p Publishing) *resolve.Table {
 		if isPattern(c.Name) {                    // a query may name it in full, which the catalog does not list
 			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
 		}
-		if c.Name == resolve.AnyColumn {
+		if c.Name == resolver.AnyColumn {
 			continue
 		}
-		column := *cmp.Or(base.Column(c.Name), &resolve.Column{})
+		column := *cmp.Or(base.Column(c.Name), &resolver.Column{})
 		if n.Derived() {
 			column.Origins, column.Declared = origins, c.Declared
 		} else {
@@ -114,10 +114,10 @@ func (p Publishing) class(n *Node, c *Column) string {
 	return ""
 }
 
-func (p Publishing) origins(c *Column) []resolve.Origin {
-	origins := slices.Grow([]resolve.Origin(nil), len(c.Inputs))
+func (p Publishing) origins(c *Column) []resolver.Origin {
+	origins := slices.Grow([]resolver.Origin(nil), len(c.Inputs))
 	for _, in := range c.Inputs {
-		o := resolve.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
+		o := resolver.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
 		if o.Column = in.Column; len(in.Macros) > 0 {
 			if macro := in.AcceptedMacro(p.Accepted); macro != "" {
 				o.Function, o.Concatenated = macro, false

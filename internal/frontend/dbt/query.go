@@ -8,9 +8,9 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Query is rendered SQL, resolved against the nodes that it reads.
@@ -25,15 +25,15 @@ type Query struct {
 	supposed bool
 	quoted   map[string]bool // the names that sql has in double quotes
 	// session has what the statements before start put where any output may get it.
-	session    []resolve.Read
+	session    []resolver.Read
 	at         reader.Place // where the code begins
-	statements []resolve.Statement
+	statements []resolver.Statement
 	// created has the table that a statement creates, by the statement's index.
 	created map[int]creation
 	// matchedNames are the columns that a set operation may match by name.
 	matchedNames []string
 	// nodes says what each table is. One that may be any of several has them all.
-	nodes    map[*resolve.Table][]*Node
+	nodes    map[*resolver.Table][]*Node
 	escaping map[int]bool   // by the index of a macro call
 	given    map[int]string // likewise: the text of its arguments
 }
@@ -58,8 +58,8 @@ func (q *Query) isResult(i int) bool {
 	if s := &q.statements[i]; s.Kind == "select" || len(s.Outputs) == 0 {
 		return len(s.Outputs) > 0
 	}
-	return !slices.ContainsFunc(q.statements[i+1:], func(s resolve.Statement) bool { return len(s.Outputs) > 0 }) &&
-		!slices.ContainsFunc(q.statements, func(s resolve.Statement) bool { return s.Kind == "select" && len(s.Outputs) > 0 })
+	return !slices.ContainsFunc(q.statements[i+1:], func(s resolver.Statement) bool { return len(s.Outputs) > 0 }) &&
+		!slices.ContainsFunc(q.statements, func(s resolver.Statement) bool { return s.Kind == "select" && len(s.Outputs) > 0 })
 }
 
 // bareName returns the last part of a column reference, without quotes.
@@ -77,20 +77,20 @@ func (q *Query) Supposed() bool { return q.supposed }
 // When returns the branch that the query needs, or "".
 func (q *Query) When() string { return q.variant.When }
 
-func (q *Query) fault(p resolve.Problem) *reader.Fault {
+func (q *Query) fault(p resolver.Problem) *reader.Fault {
 	at, macro := q.place(p.Span)
 	f := &reader.Fault{Rule: p.Kind.String(), Help: p.Help, At: at}
 	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
 	switch text := q.text(p.Span); {
-	case p.Kind == resolve.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
+	case p.Kind == resolver.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
 		f.Rule, f.Message = ruleOpaque, "it takes its columns from a list that only the warehouse has"
 		f.Help = "name the columns in the model or, if they are a source's, " + helpCatalog
 	// What hides its reads does so whatever its arguments are.
-	case patternOf(text) != text && (p.Kind != resolve.Opaque || !strings.Contains(text, "(")):
+	case patternOf(text) != text && (p.Kind != resolver.Opaque || !strings.Contains(text, "(")):
 		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
-		f.AnyColumn = p.Kind == resolve.Unresolved
+		f.AnyColumn = p.Kind == resolver.Unresolved
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
-	case p.Kind == resolve.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
+	case p.Kind == resolver.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
 		f.Help = "select the column in the model that this one reads, or correct the name"
 	}
 	if macro != "" {
@@ -107,7 +107,7 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	prelude := a.prelude(v, sql)
 	q := &Query{
 		variant: v, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
-		nodes: map[*resolve.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
+		nodes: map[*resolver.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
 	}
 	q.at.End = q.at.Start
 	resolved := false
@@ -123,12 +123,12 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 
 // resolveParsed keeps nothing of the trees but their strings. It returns false if a table's columns are not known yet.
 func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceholders bool) bool {
-	opts := resolve.Options{
-		Catalog: resolve.NewCatalog(), Sources: true, AlignStars: true, SkipConditions: a.columnsOnly,
+	opts := resolver.Options{
+		Catalog: resolver.NewCatalog(), Sources: true, AlignStars: true, SkipConditions: a.columnsOnly,
 		Database: a.database(), Schema: a.schema(),
 		SkipReads: a.columnsOnly && len(parsed) == 1 && len(a.opened) == 0, // namesOthersMayHide needs them
 	}
-	add := func(t *resolve.Table, nodes ...*Node) {
+	add := func(t *resolver.Table, nodes ...*Node) {
 		opts.Catalog.Add(t)
 		q.nodes[t] = nodes
 	}
@@ -137,7 +137,7 @@ func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceho
 	}
 	for _, compiled := range q.variant.Nodes {
 		if n := a.asRead(a.standIn(compiled)); n.shape != nil && n.ID != a.node.ID {
-			if also := a.mayBe(n, resolve.Ref{}, nil); len(also) > 0 {
+			if also := a.mayBe(n, resolver.Ref{}, nil); len(also) > 0 {
 				add(a.shapeWith(n, n.shape.Ref(""), also), append([]*Node{n}, also...)...)
 			} else {
 				add(a.shapeOf(n), n)
@@ -145,13 +145,13 @@ func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceho
 		}
 	}
 	// Tables that no ref or source gave are found by name, and the SQL is resolved again with their columns.
-	q.statements = resolve.Statements(parsed, opts)
+	q.statements = resolver.Statements(parsed, opts)
 	found := false
 	for _, s := range q.statements {
 		for _, access := range s.Tables {
 			if t := access.Table; t.Unlisted && opts.Catalog.Table(t.Ref("")) == nil {
 				if anyTable(t.Ref("")) {
-					a.fault = q.fault(resolve.Problem{Span: access.Span, Kind: resolve.Opaque, Message: "a table's name is known only in a real run"})
+					a.fault = q.fault(resolver.Problem{Span: access.Span, Kind: resolver.Opaque, Message: "a table's name is known only in a real run"})
 					a.fault.AnyTable = true
 					return false
 				}
@@ -166,7 +166,7 @@ func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceho
 		return false
 	}
 	if found {
-		q.statements = resolve.Statements(parsed, opts)
+		q.statements = resolver.Statements(parsed, opts)
 	}
 	parsed = parsed[q.dropPrelude():]
 	q.created = creations(parsed)
@@ -178,12 +178,12 @@ func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceho
 }
 
 // anyTable reports whether nothing is known of a table's name or of its schema.
-func anyTable(written resolve.Ref) bool {
+func anyTable(written resolver.Ref) bool {
 	return strings.Trim(patternOf(written.Table), "*") == "" && strings.Trim(partPattern(written.Schema), "*") == ""
 }
 
 // hardCoded returns the columns of a table that SQL names itself, and the nodes that it may be.
-func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
+func (a *analysis) hardCoded(written resolver.Ref) (*resolver.Table, []*Node) {
 	sure, possible := a.lookup(written)
 	sure = a.asRead(sure)
 	switch {
@@ -202,12 +202,12 @@ func (a *analysis) hardCoded(written resolve.Ref) (*resolve.Table, []*Node) {
 }
 
 // isOwn reports whether a table is the node's where no look-up would say so.
-func (a *analysis) isOwn(written resolve.Ref) bool {
+func (a *analysis) isOwn(written resolver.Ref) bool {
 	return (a.building || a.node.Supposed != nil) && a.node.Owns(relationOf(written))
 }
 
 // mayBe returns those of the possible nodes that a source or an outside table may also be, once their columns are known.
-func (a *analysis) mayBe(n *Node, written resolve.Ref, possible []*Node) []*Node {
+func (a *analysis) mayBe(n *Node, written resolver.Ref, possible []*Node) []*Node {
 	aliased := n.alsoIs
 	if n.Kind == reader.Table {
 		possible = slices.Concat(possible, a.cataloguedLike(written))
@@ -223,7 +223,7 @@ func (a *analysis) mayBe(n *Node, written resolve.Ref, possible []*Node) []*Node
 	})
 }
 
-func (a *analysis) shapeOf(n *Node) *resolve.Table {
+func (a *analysis) shapeOf(n *Node) *resolver.Table {
 	if a.seesSupposed() {
 		return n.fullShape
 	}
@@ -231,7 +231,7 @@ func (a *analysis) shapeOf(n *Node) *resolve.Table {
 }
 
 // shapeWith is shapeAs for a node that may also be others. If it is open, it gains their columns.
-func (a *analysis) shapeWith(n *Node, name resolve.Ref, others []*Node) *resolve.Table {
+func (a *analysis) shapeWith(n *Node, name resolver.Ref, others []*Node) *resolver.Table {
 	shape, added := n.shapeAs(name, a.seesSupposed()), map[string]bool{}
 	for _, other := range others {
 		for _, c := range a.shapeOf(other).Columns {
@@ -251,7 +251,7 @@ func (q *Query) namesOthersMayHide() (names []string) {
 	}
 	for _, s := range q.statements {
 		for _, p := range s.Problems {
-			if p.Kind == resolve.Unresolved {
+			if p.Kind == resolver.Unresolved {
 				names = append(names, q.bareName(p.Span))
 			}
 		}
@@ -291,7 +291,7 @@ func namesMatchedBySetOperations(parsed []parser.Statement) (names []string) {
 }
 
 // inputsOf turns the sources of an output into inputs.
-func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
+func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 	inputs := make([]Input, 0, len(out.Sources))
 	for _, read := range append(slices.Clip(out.Sources), q.session...) {
 		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
@@ -312,7 +312,7 @@ func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
 		for _, n := range nodes {
 			for _, name := range n.columnsRead(read.Column) {
 				own := in
-				if own.Node, own.Column = n, name; name == resolve.AnyColumn {
+				if own.Node, own.Column = n, name; name == resolver.AnyColumn {
 					own.Except = n.withListed(in.Except)
 				}
 				inputs = append(inputs, own)
@@ -326,7 +326,7 @@ func (a *analysis) inputsOf(q *Query, out resolve.Output) []Input {
 func (n *Node) withListed(except []string) []string {
 	all := slices.DeleteFunc(slices.Clone(except), func(name string) bool { return n.Column(name) != nil })
 	for _, c := range n.Columns {
-		if c.Name != resolve.AnyColumn {
+		if c.Name != resolver.AnyColumn {
 			all = append(all, strings.ToLower(c.Name))
 		}
 	}
@@ -335,24 +335,24 @@ func (n *Node) withListed(except []string) []string {
 
 // columnsRead returns the node's columns that a name in SQL may mean.
 func (n *Node) columnsRead(name string) (names []string) {
-	if name == resolve.AnyColumn || strings.EqualFold(name, jinja.Others) {
+	if name == resolver.AnyColumn || strings.EqualFold(name, jinja.Others) {
 		if n.Hollow() {
 			return nil
 		}
-		return []string{resolve.AnyColumn}
+		return []string{resolver.AnyColumn}
 	}
 	name = patternOf(name)
-	if c := n.Column(name); c != nil && name != resolve.AnyColumn {
+	if c := n.Column(name); c != nil && name != resolver.AnyColumn {
 		return []string{c.Name}
 	}
 	for _, c := range n.Columns {
-		if c.Name != resolve.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isPattern(name) && matches(name, c.Name)) {
+		if c.Name != resolver.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isPattern(name) && matches(name, c.Name)) {
 			names = append(names, c.Name)
 		}
 	}
 	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.Hollow()) {
 		if isPattern(name) {
-			name = resolve.AnyColumn
+			name = resolver.AnyColumn
 		}
 		names = append(names, name)
 	}
@@ -360,10 +360,10 @@ func (n *Node) columnsRead(name string) (names []string) {
 }
 
 // written returns where the author last wrote an output's name: its item, unless that is a star.
-func written(q *Query, out resolve.Output, read resolve.Read) parser.Span {
+func written(q *Query, out resolver.Output, read resolver.Read) parser.Span {
 	span := out.Span
 	for hop := read.Path; hop != nil && strings.HasSuffix(q.text(out.Span), "*"); hop = hop.Next {
-		if hop.Kind == resolve.HopName || hop.Kind == resolve.HopAlias {
+		if hop.Kind == resolver.HopName || hop.Kind == resolver.HopAlias {
 			span = hop.Span
 		}
 	}
@@ -372,8 +372,8 @@ func written(q *Query, out resolve.Output, read resolve.Read) parser.Span {
 
 // placeholderInputs returns what an unknown value in an output may hold: what the template's
 // queries return and, since it may also be a column's name, any column that the model reads.
-func (a *analysis) placeholderInputs(q *Query, read resolve.Read, at Input) []Input {
-	if read.Use != resolve.UseOutput {
+func (a *analysis) placeholderInputs(q *Query, read resolver.Read, at Input) []Input {
+	if read.Use != resolver.UseOutput {
 		return nil
 	}
 	inputs, understood := a.queriedInputs(q, at)
@@ -411,8 +411,8 @@ func (a *analysis) queriedInputs(q *Query, at Input) (inputs []Input, understood
 }
 
 // Statements returns what the query does, with the tables that catalog has for the nodes.
-func (q *Query) Statements(catalog *resolve.Catalog) []resolve.Statement {
-	tables := func(shape *resolve.Table) (found []*resolve.Table) {
+func (q *Query) Statements(catalog *resolver.Catalog) []resolver.Statement {
+	tables := func(shape *resolver.Table) (found []*resolver.Table) {
 		for _, n := range q.nodes[shape] {
 			if t := catalog.Table(n.Ref); t != nil {
 				found = append(found, t)
@@ -420,9 +420,9 @@ func (q *Query) Statements(catalog *resolve.Catalog) []resolve.Statement {
 		}
 		return found
 	}
-	statements := make([]resolve.Statement, len(q.statements))
+	statements := make([]resolver.Statement, len(q.statements))
 	for i, s := range q.statements {
-		statements[i] = resolve.Statement{Span: s.Span, Kind: s.Kind}
+		statements[i] = resolver.Statement{Span: s.Span, Kind: s.Kind}
 		for _, access := range s.Tables {
 			for _, access.Table = range tables(access.Table) {
 				statements[i].Tables = append(statements[i].Tables, access)
@@ -438,7 +438,7 @@ func (q *Query) Statements(catalog *resolve.Catalog) []resolve.Statement {
 	return statements
 }
 
-func (q *Query) published(columns []resolve.Ref) []resolve.Ref {
+func (q *Query) published(columns []resolver.Ref) []resolver.Ref {
 	columns = slices.Clone(columns)
 	for shape, nodes := range q.nodes {
 		for i, ref := range columns {

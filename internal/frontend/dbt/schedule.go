@@ -8,7 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // schedule is what a node needs only while the graph is built.
@@ -18,10 +18,10 @@ type schedule struct {
 	waiters []*Node // what waits for it
 	// unrelated lists the nodes that it was guessed to read, and cannot.
 	unrelated   []*Node
-	stubs       []*Node        // for the later nodes that it reads
-	real        *Node          // of a stub
-	shape       *resolve.Table // its columns under the name that ref and source print
-	fullShape   *resolve.Table // the same, with the supposed ones
+	stubs       []*Node         // for the later nodes that it reads
+	real        *Node           // of a stub
+	shape       *resolver.Table // its columns under the name that ref and source print
+	fullShape   *resolver.Table // the same, with the supposed ones
 	failedInSQL bool
 	reads       []*Node       // the parents whose rows its SQL reads
 	alsoIs      []*Node       // the nodes that a source is, under an alias of either

@@ -6,8 +6,8 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // readHooks notes what a node's own SQL needs of its hooks: the variables that they set before it runs, and the columns that they add after.
@@ -91,7 +91,7 @@ func (q *Query) dropPrelude() (dropped int) {
 	})
 	for ; len(q.statements) > 0 && q.statements[0].Span.Start < q.start; dropped++ {
 		for _, read := range q.statements[0].Reads {
-			if asksSession && read.Use == resolve.UseOutput {
+			if asksSession && read.Use == resolver.UseOutput {
 				read.Derived, read.ByName = true, false
 				q.session = append(q.session, read)
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A How says what has become of a value. Those up to Opaque carry it.
@@ -36,9 +36,9 @@ func (h How) Arrives() bool { return h != Count && h != Condition }
 // How says what the input does to a value.
 func (in Input) How() How {
 	switch {
-	case in.Use == resolve.UseCount:
+	case in.Use == resolver.UseCount:
 		return Count
-	case in.Use != resolve.UseOutput:
+	case in.Use != resolver.UseOutput:
 		return Condition
 	case in.Opaque:
 		return Opaque
@@ -151,11 +151,11 @@ func Downstream(start *Step) []*Step {
 
 // reads reports whether the input takes a column of its node. The column may stand for all that are unlisted.
 func (in *Input) reads(column string) bool {
-	if column == resolve.AnyColumn {
+	if column == resolver.AnyColumn {
 		c := in.Node.Column(in.Column)
 		return in.Column == column || c == nil || c.Declared
 	}
-	if in.Column != resolve.AnyColumn {
+	if in.Column != resolver.AnyColumn {
 		return strings.EqualFold(in.Column, column)
 	}
 	// A hook adds columns to a table after its readers were analysed.

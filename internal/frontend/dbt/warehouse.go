@@ -7,7 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Columns answers adapter.get_columns_in_relation from the graph.
@@ -46,7 +46,7 @@ func (a *analysis) Selected(query *compile.Variant) ([]reader.Column, bool) {
 // list returns the columns of a node, and of those that it may also be, as a template sees them.
 func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 	var columns []reader.Column
-	listed := map[string]bool{resolve.AnyColumn: true}
+	listed := map[string]bool{resolver.AnyColumn: true}
 	for _, from := range append([]*Node{n}, also...) {
 		for _, c := range from.Columns {
 			if key := strings.ToLower(c.Name); !listed[key] && (!c.Supposed || a.seesSupposed()) {

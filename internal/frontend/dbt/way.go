@@ -6,7 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Link is a column on a value's way, and the input by which the value gets there.
@@ -18,7 +18,7 @@ type Link struct {
 }
 
 // NodeOf returns the node of a catalog table. For a table that the project never names, it makes one.
-func (g *Graph) NodeOf(t *resolve.Table) *Node {
+func (g *Graph) NodeOf(t *resolver.Table) *Node {
 	if n := g.byRef[folded(t.Ref(""))]; n != nil {
 		return n
 	}
@@ -28,21 +28,21 @@ func (g *Graph) NodeOf(t *resolve.Table) *Node {
 		n.add(c.Name)
 	}
 	if t.Open() {
-		n.add(resolve.AnyColumn)
+		n.add(resolver.AnyColumn)
 	}
 	return n
 }
 
 // NodeAt is NodeOf for a table that is known only by its name.
-func (g *Graph) NodeAt(ref resolve.Ref) *Node {
+func (g *Graph) NodeAt(ref resolver.Ref) *Node {
 	if n := g.byRef[folded(ref)]; n != nil {
 		return n
 	}
-	return g.NodeOf(&resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})
+	return g.NodeOf(&resolver.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})
 }
 
 // Way turns the way that the catalog found for a value into the project's own terms.
-func (g *Graph) Way(up *resolve.Upstream) []Link {
+func (g *Graph) Way(up *resolver.Upstream) []Link {
 	way := append(make([]Link, 0, 1+len(up.Via)), g.linkAt(up.Ref()))
 	for i, ref := range up.Via {
 		link := g.linkAt(ref)
@@ -52,10 +52,10 @@ func (g *Graph) Way(up *resolve.Upstream) []Link {
 	return way
 }
 
-func (g *Graph) linkAt(ref resolve.Ref) Link { return Link{Node: g.NodeAt(ref), Column: ref.Column} }
+func (g *Graph) linkAt(ref resolver.Ref) Link { return Link{Node: g.NodeAt(ref), Column: ref.Column} }
 
 // Presumed reports whether a way is there only because a model on it could not be analysed.
-func (g *Graph) Presumed(up *resolve.Upstream) bool {
+func (g *Graph) Presumed(up *resolver.Upstream) bool {
 	from := g.linkAt(up.Ref())
 	for _, ref := range up.Via {
 		link := g.linkAt(ref)
@@ -68,7 +68,7 @@ func (g *Graph) Presumed(up *resolve.Upstream) bool {
 }
 
 // presumes reports whether a column takes another by an opaque input. Those come last, and may be thousands.
-func (n *Node) presumes(column string, from Link, up *resolve.Upstream) bool {
+func (n *Node) presumes(column string, from Link, up *resolver.Upstream) bool {
 	for in, name := range n.Sources(column) {
 		if in.Opaque {
 			return true
@@ -82,7 +82,7 @@ func (n *Node) presumes(column string, from Link, up *resolve.Upstream) bool {
 
 // inputFrom returns the input by which a column takes another. Of several, it prefers one that has
 // the use of the whole way, then one that is supposed only if that is, then the one that keeps most of the value.
-func (n *Node) inputFrom(column string, from Link, whole *resolve.Upstream) *Input {
+func (n *Node) inputFrom(column string, from Link, whole *resolver.Upstream) *Input {
 	var found []*Input
 	for in, name := range n.Sources(column) {
 		if in.Node == from.Node && strings.EqualFold(name, from.Column) {

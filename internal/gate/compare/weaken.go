@@ -14,7 +14,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 type changes []report.Change
@@ -106,7 +106,7 @@ func (c *changes) marks(old, now *project.Project) {
 		if is == nil && was.Model {
 			continue
 		}
-		is = cmp.Or(is, &resolve.Table{})
+		is = cmp.Or(is, &resolver.Table{})
 		for _, tag := range missing(was.Tags, is.Tags) {
 			c.add("mark", "", "table %s loses its tag %s", was.Ref(""), tag)
 		}
@@ -121,7 +121,7 @@ func (c *changes) marks(old, now *project.Project) {
 			if kept == nil && was.Derived && !is.Open() {
 				continue // its SQL no longer selects the column
 			}
-			kept = cmp.Or(kept, &resolve.Column{})
+			kept = cmp.Or(kept, &resolver.Column{})
 			if column.Class != "" && kept.Class != column.Class {
 				c.add("mark", "", "column %s loses its class %s", was.Ref(column.Name), column.Class)
 			}
@@ -157,14 +157,14 @@ func (c *changes) guesses(old, now *project.Project) {
 }
 
 // lineage lists the columns of a view that no longer claim to hold a classified value as they did.
-func (c *changes) lineage(was, is *resolve.Table, catalog *resolve.Catalog) {
+func (c *changes) lineage(was, is *resolver.Table, catalog *resolver.Catalog) {
 	for _, column := range was.Columns {
 		if len(column.Origins) == 0 || is.Derived && !is.Open() && is.Column(column.Name) == nil {
 			continue
 		}
-		for _, origin := range project.LostOrigins(column.Origins, cmp.Or(is.Column(column.Name), &resolve.Column{}).Origins) {
-			from := cmp.Or(catalog.Table(origin.Ref), &resolve.Table{})
-			if held := from.Column(origin.Column); origin.Use == resolve.UseOutput && held != nil && held.Class != "" {
+		for _, origin := range project.LostOrigins(column.Origins, cmp.Or(is.Column(column.Name), &resolver.Column{}).Origins) {
+			from := cmp.Or(catalog.Table(origin.Ref), &resolver.Table{})
+			if held := from.Column(origin.Column); origin.Use == resolver.UseOutput && held != nil && held.Class != "" {
 				c.add("mark", "", "column %s no longer comes from %s as it did", was.Ref(column.Name), origin.Ref)
 			}
 		}

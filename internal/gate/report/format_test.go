@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // awkward holds what each format gives a meaning to.
@@ -36,7 +36,7 @@ func awkwardReport() *Report {
 	at := NewLocator(awkward+".sql", "SELECT \x1b[31m x").Locate(parser.Span{Start: 13, End: 14})
 	f := Finding{
 		Rule: "mask-required", Severity: Fail, Message: awkward, Label: awkward, Help: awkward, Policy: awkward, Class: awkward, Location: at,
-		Ref: &resolve.Ref{Table: awkward}, Key: Key{Column: awkward}, Also: []Place{{at, awkward}},
+		Ref: &resolver.Ref{Table: awkward}, Key: Key{Column: awkward}, Also: []Place{{at, awkward}},
 		Lineage: []Hop{{Name: awkward}, {awkward, awkward, at}}, Source: &PolicySource{Reason: awkward, Steward: awkward, Location: at},
 		Fix: &Fix{awkward, awkward, []Edit{{at, awkward}}, []Hunk{{1, []string{awkward}, []string{awkward}}}},
 	}

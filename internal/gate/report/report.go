@@ -2,8 +2,8 @@
 package report
 
 import (
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Severity is the weight of a finding.
@@ -87,7 +87,7 @@ type Finding struct {
 	Policy  string `json:"policy,omitempty"`
 	Message string `json:"message"`
 	// Ref is the column or table that is queried.
-	Ref *resolve.Ref `json:"ref,omitempty"`
+	Ref *resolver.Ref `json:"ref,omitempty"`
 	// Use is what is done with the column, such as "output".
 	Use string `json:"use,omitempty"`
 	// Location is in the file that the author edits.
@@ -97,8 +97,8 @@ type Finding struct {
 	// Also lists other places in the same file that have the same cause.
 	Also []Place `json:"also,omitempty"`
 	// Origin is the governed column that the value comes from, and Class is its class.
-	Origin *resolve.Ref `json:"origin,omitempty"`
-	Class  string       `json:"class,omitempty"`
+	Origin *resolver.Ref `json:"origin,omitempty"`
+	Class  string        `json:"class,omitempty"`
 	// Lineage leads from Origin to the finding.
 	Lineage []Hop         `json:"lineage,omitempty"`
 	Source  *PolicySource `json:"policy_source,omitempty"`
@@ -185,12 +185,12 @@ type Key struct {
 
 // A Column is one read of a column, and what the policies make of it.
 type Column struct {
-	Ref      resolve.Ref `json:"ref"`
-	Use      string      `json:"use"`
-	Class    string      `json:"class,omitempty"`
-	Decision string      `json:"decision,omitempty"`
-	Policy   string      `json:"policy,omitempty"`
-	Line     int         `json:"line,omitempty"`
+	Ref      resolver.Ref `json:"ref"`
+	Use      string       `json:"use"`
+	Class    string       `json:"class,omitempty"`
+	Decision string       `json:"decision,omitempty"`
+	Policy   string       `json:"policy,omitempty"`
+	Line     int          `json:"line,omitempty"`
 	// Audience says who reads the result, as in "role analyst".
 	Audience string `json:"audience,omitempty"`
 	// Governed is set when the column has a class, or a rule of its own.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A reach is what one policy selects in one table.
@@ -21,7 +21,7 @@ type reach struct {
 // A compiler makes the rows of one table.
 type compiler struct {
 	*Index
-	table *resolve.Table
+	table *resolver.Table
 	// columns are the table's own, and then the unlisted ones that a selector names.
 	columns []column
 	reaches map[*rule]*reach
@@ -36,7 +36,7 @@ type column struct {
 }
 
 // compile returns the rows of a table, without those of its parents.
-func (x *Index) compile(table *resolve.Table) *Table {
+func (x *Index) compile(table *resolver.Table) *Table {
 	c := x.compiler(table, table.Columns)
 	if x.guesses {
 		c.out.guessed = &guesses{}
@@ -59,7 +59,7 @@ func (x *Index) compile(table *resolve.Table) *Table {
 	return c.finish()
 }
 
-func (x *Index) compiler(table *resolve.Table, columns []resolve.Column) *compiler {
+func (x *Index) compiler(table *resolver.Table, columns []resolver.Column) *compiler {
 	c := &compiler{Index: x, table: table, columns: make([]column, len(columns)), out: &Table{Table: table, index: x}}
 	for i, col := range columns {
 		c.columns[i] = column{name: col.Name, class: col.Class, tags: col.Tags}
@@ -178,7 +178,7 @@ func (c *compiler) emit(r *reach) {
 			for i := range c.columns {
 				c.onColumn(in, i, union(r.table, r.columns[i]))
 			}
-			c.out.rest = append(c.out.rest, &Row{Instruction: in, Scope: c.table.Ref(resolve.AnyColumn), Paths: r.table})
+			c.out.rest = append(c.out.rest, &Row{Instruction: in, Scope: c.table.Ref(resolver.AnyColumn), Paths: r.table})
 		case in.Kind == policy.KindMask || !onTable:
 			for _, i := range picked {
 				c.onColumn(in, i, r.columns[i])

@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 func (x *Index) prepareGuesses() {
@@ -27,7 +27,7 @@ func (c column) guessed() bool { return c.guess != "" }
 
 // guessClasses holds each unreviewed column to its guessed class. A column
 // is reviewed when it has a class, or a policy selects it by its name or its tag.
-func (c *compiler) guessClasses(columns []resolve.Column) {
+func (c *compiler) guessClasses(columns []resolver.Column) {
 	if !c.guesses {
 		return
 	}
@@ -83,7 +83,7 @@ func (t *Table) guessUnlisted(name string) []*Row {
 	if rows, known := g.rows[name]; known {
 		return rows
 	}
-	columns := []resolve.Column{{Name: name}}
+	columns := []resolver.Column{{Name: name}}
 	if class, _ := classify.Unreviewed(t.Table, columns[0]); class == "" {
 		return t.rest
 	}

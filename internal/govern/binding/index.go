@@ -7,12 +7,12 @@ import (
 
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Options is what policies are matched against.
 type Options struct {
-	Catalog     *resolve.Catalog
+	Catalog     *resolver.Catalog
 	Collections []Collection
 	CustomTypes []string
 	// Verified puts off looking up the names in selectors. None may be an error, or declare a table.
@@ -25,7 +25,7 @@ type Options struct {
 // they ask for, and compiles a table's rows on first use: a query reads few tables of a big catalog.
 type Index struct {
 	// Catalog is Options.Catalog and the tables that policies declare.
-	Catalog *resolve.Catalog
+	Catalog *resolver.Catalog
 
 	opts  Options
 	rules []rule
@@ -36,7 +36,7 @@ type Index struct {
 	byClass              map[string][]target
 	byTag                map[string][]target
 	anywhere             []target
-	tables               sync.Map // *resolve.Table of the catalog to *Table
+	tables               sync.Map // *resolver.Table of the catalog to *Table
 	// guesses is set when a guessed class can give a column rows. standIn is the mask of Options.StandIn.
 	guesses   bool
 	standIn   *policy.Instruction
@@ -53,7 +53,7 @@ type rule struct {
 // A target is one selector entry. The empty parts of ref match anything.
 type target struct {
 	rule *rule
-	ref  resolve.Ref
+	ref  resolver.Ref
 	path Path
 }
 
@@ -127,15 +127,15 @@ func (x *Index) collection(id string) (Collection, bool) {
 
 // reaches reports whether the entry selects a table, or a column that the table may have.
 // A database or schema that is not known matches, so that no table escapes its rules by a short name.
-func (t target) reaches(table *resolve.Table) bool {
+func (t target) reaches(table *resolver.Table) bool {
 	return samePart(t.ref.Database, table.Database) && samePart(t.ref.Schema, table.Schema) &&
 		t.rule.admits(table.Database, table.Schema) &&
 		(t.ref.Column == "" || table.Open() || findColumn(table, t.ref.Column) >= 0)
 }
 
 // findColumn spares a table the index that its Column method builds.
-func findColumn(table *resolve.Table, name string) int {
-	return slices.IndexFunc(table.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, name) })
+func findColumn(table *resolver.Table, name string) int {
+	return slices.IndexFunc(table.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func (r *rule) admits(database, schema string) bool {

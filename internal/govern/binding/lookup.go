@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Unresolved lists the tables, columns and collections that selectors name and the catalog lacks.
@@ -72,19 +72,19 @@ func (x *Index) note(entry Unresolved, reason string) {
 
 // declare adds the tables that only policies know of to a copy of the catalog, as open tables.
 func (x *Index) declare() {
-	x.Catalog = resolve.NewCatalog(x.Catalog.Tables()...)
-	added := map[*resolve.Table]bool{}
+	x.Catalog = resolver.NewCatalog(x.Catalog.Tables()...)
+	added := map[*resolver.Table]bool{}
 	for _, entry := range x.declared {
 		name := entry.Name
 		t := x.Catalog.Table(name)
 		if t == nil {
-			t = &resolve.Table{Database: name.Database, Schema: name.Schema, Name: name.Table}
+			t = &resolver.Table{Database: name.Database, Schema: name.Schema, Name: name.Table}
 			x.Catalog.Add(t)
 			added[t] = true
 		}
 		// A column that is listed is surely its table's, and no longer perhaps any open table's.
-		if added[t] && name.Column != "" && !slices.ContainsFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, name.Column) }) {
-			t.Columns, t.Partial = append(t.Columns, resolve.Column{Name: name.Column}), true
+		if added[t] && name.Column != "" && !slices.ContainsFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, name.Column) }) {
+			t.Columns, t.Partial = append(t.Columns, resolver.Column{Name: name.Column}), true
 		}
 	}
 	// One policy may use the short name of a table that another declares.

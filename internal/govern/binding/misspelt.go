@@ -9,7 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Misspellings lists the selector entries that protect nothing, and were plainly meant for something else:
@@ -95,7 +95,7 @@ func (x *Index) tags() []string {
 // places holds the names of a catalog's databases and schemas.
 type places struct{ databases, schemas []string }
 
-func placesOf(catalog *resolve.Catalog) places {
+func placesOf(catalog *resolver.Catalog) places {
 	var p places
 	for _, ref := range catalog.Names() {
 		p.databases = append(p.databases, ref.Database)
@@ -110,7 +110,7 @@ func placesOf(catalog *resolve.Catalog) places {
 func (x *Index) doubtDeclared(u Unresolved, tables []string, known places) string {
 	name, catalog := u.Name, x.opts.Catalog
 	// With one part too many, the schema is read as a database and the table as a schema.
-	shifted := catalog.Find(resolve.Ref{Schema: name.Database, Table: name.Schema})
+	shifted := catalog.Find(resolver.Ref{Schema: name.Database, Table: name.Schema})
 	if len(shifted) > 0 && !ContainsFold(known.databases, name.Database) && ContainsFold(known.schemas, name.Database) {
 		column := prose.Nearest(name.Table, columnNames(shifted[0]))
 		if column == "" {
@@ -118,8 +118,8 @@ func (x *Index) doubtDeclared(u Unresolved, tables []string, known places) strin
 		}
 		return fmt.Sprintf("; did you mean the column %q?", shifted[0].Ref(column))
 	}
-	for _, t := range slices.Concat(catalog.Find(resolve.Ref{Table: name.Table}), catalog.Find(resolve.Ref{Table: prose.Slip(name.Table, tables)})) {
-		typed := resolve.Ref{Table: name.Table}
+	for _, t := range slices.Concat(catalog.Find(resolver.Ref{Table: name.Table}), catalog.Find(resolver.Ref{Table: prose.Slip(name.Table, tables)})) {
+		typed := resolver.Ref{Table: name.Table}
 		if t.Schema != "" {
 			typed.Schema = name.Schema
 		}
@@ -167,7 +167,7 @@ func (x *Index) misspeltColumns(p *policy.Policy) []*source.Error {
 	return all
 }
 
-func columnNames(table *resolve.Table) []string {
+func columnNames(table *resolver.Table) []string {
 	names := make([]string, len(table.Columns))
 	for i, c := range table.Columns {
 		names[i] = c.Name

@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // namesakes remembers which of the catalog's names each unlisted name may stand for.
@@ -26,14 +26,14 @@ func (x *Index) withNamesakes(t *Table) *Table {
 	if !t.Table.Unlisted || t.Table.System || t.Table.Derived {
 		return t
 	}
-	found := x.Catalog.Find(resolve.Ref{Table: t.Table.Name})
+	found := x.Catalog.Find(resolver.Ref{Table: t.Table.Name})
 	misspelt := len(found) == 0
 	if misspelt {
 		meant := t.Table.Ref("")
 		meant.Table = x.slipFor(t.Table.Name)
 		found = x.Catalog.Find(meant)
 	}
-	var tables []*resolve.Table
+	var tables []*resolver.Table
 	var parents []*Table
 	for _, table := range found {
 		namesake := x.Of(table)
@@ -82,7 +82,7 @@ func (x *Index) slipFor(name string) string {
 }
 
 // TableNames returns the distinct names of a catalog's tables, in order.
-func TableNames(catalog *resolve.Catalog) []string {
+func TableNames(catalog *resolver.Catalog) []string {
 	var names []string
 	for _, ref := range catalog.Names() {
 		names = append(names, ref.Table)

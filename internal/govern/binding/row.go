@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Row is one instruction on one table or column.
 type Row struct {
 	*policy.Instruction
 	// Scope has the catalog's spelling. Its Column is empty for a table, and
-	// resolve.AnyColumn for the unlisted columns of an open one.
-	Scope resolve.Ref
+	// resolver.AnyColumn for the unlisted columns of an open one.
+	Scope resolver.Ref
 	// Paths say how the policy reached the scope. The first is the primary one.
 	Paths []Path
 	// Conflict is set when the row contradicts others.
@@ -80,7 +80,7 @@ func Compare(a, b *Row, first, second policy.Decision) int {
 }
 
 // CompareRefs orders names part by part, in byte order.
-func CompareRefs(a, b resolve.Ref) int {
+func CompareRefs(a, b resolver.Ref) int {
 	return cmp.Or(
 		strings.Compare(a.Database, b.Database), strings.Compare(a.Schema, b.Schema),
 		strings.Compare(a.Table, b.Table), strings.Compare(a.Column, b.Column),

@@ -6,18 +6,18 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Table holds the rows of a table, of its columns, and of the tables that it is a partition of.
 type Table struct {
-	Table *resolve.Table
+	Table *resolver.Table
 	// Own are the rows on the table as a whole.
 	Own []*Row
 	// Instructions lists what the table and its columns have rows for. With none, the table is ungoverned.
 	Instructions []*policy.Instruction
 	// Namesakes are the governed tables of the catalog that an unlisted one may be, and whose rules it has.
-	Namesakes []*resolve.Table
+	Namesakes []*resolver.Table
 
 	index   *Index
 	columns map[string][]*Row // by lower-case name
@@ -30,7 +30,7 @@ type Table struct {
 }
 
 // Of returns the rows of a table, which need not be in the catalog.
-func (x *Index) Of(table *resolve.Table) *Table {
+func (x *Index) Of(table *resolver.Table) *Table {
 	if t, ok := x.tables.Load(table); ok {
 		return t.(*Table)
 	}
@@ -58,14 +58,14 @@ func (t *Table) Inherited() []*policy.Instruction {
 	return t.inherited()
 }
 
-func (x *Index) inherited(table *resolve.Table) []*policy.Instruction {
+func (x *Index) inherited(table *resolver.Table) []*policy.Instruction {
 	var all []*policy.Instruction
 	seen := map[*policy.Instruction]bool{}
 	follow := func(column string) {
-		for _, up := range x.Catalog.Expand(resolve.Read{Table: table, Column: column}) {
+		for _, up := range x.Catalog.Expand(resolver.Read{Table: table, Column: column}) {
 			origin := x.Of(up.Table)
 			rows := slices.Concat(origin.Own, origin.Column(up.Column))
-			if up.Column == resolve.AnyColumn {
+			if up.Column == resolver.AnyColumn {
 				rows = origin.All()
 			}
 			for _, row := range rows {
@@ -78,21 +78,21 @@ func (x *Index) inherited(table *resolve.Table) []*policy.Instruction {
 	for i := range table.Columns {
 		follow(table.Columns[i].Name)
 	}
-	follow(resolve.AnyColumn)
+	follow(resolver.AnyColumn)
 	return all
 }
 
-func (x *Index) ancestors(table *resolve.Table) []*Table {
+func (x *Index) ancestors(table *resolver.Table) []*Table {
 	if len(table.Parents) == 0 {
 		return nil
 	}
 	var all []*Table
-	seen := map[resolve.Ref]bool{table.Ref(""): true}
+	seen := map[resolver.Ref]bool{table.Ref(""): true}
 	for queue := slices.Clone(table.Parents); len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
 		found := x.Catalog.Find(name)
 		if len(found) == 0 {
-			found = []*resolve.Table{{Database: name.Database, Schema: name.Schema, Name: name.Table, Unlisted: true}}
+			found = []*resolver.Table{{Database: name.Database, Schema: name.Schema, Name: name.Table, Unlisted: true}}
 		}
 		for _, parent := range found {
 			if !seen[parent.Ref("")] {
@@ -153,13 +153,13 @@ func (t *Table) ownColumn(name string) []*Row {
 	if t.rest == nil && t.guessed == nil || t.Table.Column(key) != nil {
 		return nil
 	}
-	if t.guessed == nil || name == resolve.AnyColumn {
+	if t.guessed == nil || name == resolver.AnyColumn {
 		return t.rest
 	}
 	return t.guessUnlisted(name)
 }
 
-// Names lists the columns that have rows, and resolve.AnyColumn if unlisted ones do.
+// Names lists the columns that have rows, and resolver.AnyColumn if unlisted ones do.
 func (t *Table) Names() []string {
 	names, rest := slices.Clip(t.named), t.rest != nil
 	for _, parent := range t.parents {
@@ -171,7 +171,7 @@ func (t *Table) Names() []string {
 		rest = rest || parent.rest != nil
 	}
 	if rest && t.Table.Open() {
-		names = append(names, resolve.AnyColumn)
+		names = append(names, resolver.AnyColumn)
 	}
 	return names
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // The reasons why an entry reaches nothing.
@@ -25,7 +25,7 @@ type Unresolved struct {
 	Source Source
 	// Ref is the entry as written, and Name the table or column that it names, if any.
 	Ref    string
-	Name   resolve.Ref
+	Name   resolver.Ref
 	Reason string
 
 	list  string
@@ -100,7 +100,7 @@ func (x *Index) nameCause(u Unresolved) string {
 		return "the catalog has no such table; add it, or declare it here by its full name, with database and schema"
 	}
 	r := rule{Policy: u.Policy}
-	i := slices.IndexFunc(found, func(t *resolve.Table) bool { return r.admits(t.Database, t.Schema) })
+	i := slices.IndexFunc(found, func(t *resolver.Table) bool { return r.admits(t.Database, t.Schema) })
 	if i < 0 {
 		return fmt.Sprintf("%s is outside the selector's databases and schemas", found[0].Ref(""))
 	}
@@ -108,23 +108,23 @@ func (x *Index) nameCause(u Unresolved) string {
 }
 
 // ColumnHint ends a message about an unknown column with the nearest that the table has, if any is near.
-func ColumnHint(table *resolve.Table, name string) string {
+func ColumnHint(table *resolver.Table, name string) string {
 	return policy.Hint(name, columnNames(table))
 }
 
 // TableHint ends a message about an unknown table with its namesake or the nearest name, if any is near.
-func TableHint(catalog *resolve.Catalog, name string) string {
-	if elsewhere := catalog.Find(resolve.Ref{Table: name}); len(elsewhere) > 0 {
+func TableHint(catalog *resolver.Catalog, name string) string {
+	if elsewhere := catalog.Find(resolver.Ref{Table: name}); len(elsewhere) > 0 {
 		return fmt.Sprintf("; did you mean %q?", elsewhere[0].Ref(""))
 	}
 	return policy.Hint(name, TableNames(catalog))
 }
 
-func classOf(c *resolve.Column) []string { return []string{c.Class} }
-func tagsOf(c *resolve.Column) []string  { return c.Tags }
+func classOf(c *resolver.Column) []string { return []string{c.Class} }
+func tagsOf(c *resolver.Column) []string  { return c.Tags }
 
 // labels lists the classes or tags that columns have.
-func (x *Index) labels(of func(*resolve.Column) []string) []string {
+func (x *Index) labels(of func(*resolver.Column) []string) []string {
 	seen := map[string]bool{"": true}
 	var all []string
 	for _, t := range x.Catalog.Tables() {
@@ -239,6 +239,6 @@ func (x *Index) deadClass(r *rule, class string, c census) string {
 }
 
 // Names reports whether the entry was meant for a table.
-func (u Unresolved) Names(table *resolve.Table) bool {
+func (u Unresolved) Names(table *resolver.Table) bool {
 	return strings.EqualFold(u.Name.Table, table.Name) && samePart(u.Name.Schema, table.Schema) && samePart(u.Name.Database, table.Database)
 }

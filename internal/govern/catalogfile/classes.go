@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/govlint/govlint/internal/govern/classify"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Guesses lists the classes that are marked as guesses.
@@ -59,7 +59,7 @@ func (t *entry) setClass(column int, class, source string) {
 func (e *Editor) column(p classify.Proposal) (*entry, int) {
 	t := e.find(p.Ref)
 	if t == nil {
-		t = e.add(resolve.Ref{Database: p.Ref.Database, Schema: p.Ref.Schema, Table: p.Ref.Table})
+		t = e.add(resolver.Ref{Database: p.Ref.Database, Schema: p.Ref.Schema, Table: p.Ref.Table})
 	}
 	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, p.Ref.Column) }); i >= 0 {
 		return t, i

@@ -10,7 +10,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/yamlfile"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An Editor changes a project's catalog files. A table is changed where it is listed,
@@ -20,7 +20,7 @@ type Editor struct {
 	// database and schema are the project's, for files that set none.
 	database, schema string
 	entries          []*entry
-	byName           map[resolve.Ref]*entry
+	byName           map[resolver.Ref]*entry
 	namesakes        map[string][]*entry
 }
 
@@ -47,7 +47,7 @@ type entry struct {
 
 // Edit opens catalog files, of which there must be at least one. It may be empty.
 func Edit(files []source.File, database, schema string) (*Editor, error) {
-	e := &Editor{database: database, schema: schema, byName: map[resolve.Ref]*entry{}, namesakes: map[string][]*entry{}}
+	e := &Editor{database: database, schema: schema, byName: map[resolver.Ref]*entry{}, namesakes: map[string][]*entry{}}
 	r := newReader(database, schema)
 	for _, src := range files {
 		f := &file{File: src}
@@ -85,14 +85,14 @@ func (e *Editor) addDocument(f *file, c *Catalog, whole *yaml.Node) {
 
 func (d *document) tables() *yaml.Node { return child(d.root, "tables", yaml.SequenceNode, 0) }
 
-func (t *entry) ref(column string) resolve.Ref {
-	return resolve.Ref{Database: t.Database, Schema: t.Schema, Table: t.Name, Column: column}
+func (t *entry) ref(column string) resolver.Ref {
+	return resolver.Ref{Database: t.Database, Schema: t.Schema, Table: t.Name, Column: column}
 }
 
 func (t *entry) columns() *yaml.Node { return child(t.node, "columns", yaml.SequenceNode, 0) }
 
-func folded(ref resolve.Ref) resolve.Ref {
-	return resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
+func folded(ref resolver.Ref) resolver.Ref {
+	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
 }
 
 func (e *Editor) index(t *entry) {
@@ -102,7 +102,7 @@ func (e *Editor) index(t *entry) {
 
 // find returns the entry of a table: the one of that very name, or else one that
 // is not taken and differs only in the parts that one of the two leaves out.
-func (e *Editor) find(ref resolve.Ref) *entry {
+func (e *Editor) find(ref resolver.Ref) *entry {
 	if t := e.byName[folded(ref)]; t != nil {
 		return t
 	}
@@ -116,7 +116,7 @@ func (e *Editor) find(ref resolve.Ref) *entry {
 }
 
 // add lists a new table, without columns.
-func (e *Editor) add(ref resolve.Ref) *entry {
+func (e *Editor) add(ref resolver.Ref) *entry {
 	doc := e.files[0].documents[0]
 	t := &entry{Table: Table{Name: ref.Table, Database: ref.Database, Schema: ref.Schema}, doc: doc, node: mapping(0, "name", ref.Table)}
 	e.place(t)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/classify"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // edit returns the text after a change.
@@ -32,18 +32,18 @@ func edit(t testing.TB, text string, change func(*Editor)) string {
 }
 
 // table reads "schema.name column:type ...".
-func table(spec string) *resolve.Table {
+func table(spec string) *resolver.Table {
 	words := strings.Fields(spec)
 	schema, name, _ := strings.Cut(words[0], ".")
-	t := &resolve.Table{Database: "db", Schema: schema, Name: name}
+	t := &resolver.Table{Database: "db", Schema: schema, Name: name}
 	for _, word := range words[1:] {
 		name, dataType, _ := strings.Cut(word, ":")
-		t.Columns = append(t.Columns, resolve.Column{Name: name, Type: dataType, Description: map[string]string{"email": "From the database."}[name]})
+		t.Columns = append(t.Columns, resolver.Column{Name: name, Type: dataType, Description: map[string]string{"email": "From the database."}[name]})
 	}
 	return t
 }
 
-func merge(t *testing.T, text string, prune bool, tables ...*resolve.Table) (merged, changes string) {
+func merge(t *testing.T, text string, prune bool, tables ...*resolver.Table) (merged, changes string) {
 	t.Helper()
 	merged = edit(t, text, func(e *Editor) {
 		for _, c := range e.Merge(Import{Database: "db", Schema: "s", Tables: tables}, prune) {
@@ -83,7 +83,7 @@ tables:
 `
 
 func TestMergeKeepsWhatPeopleWrote(t *testing.T) {
-	tables := []*resolve.Table{table("s.people id:bigint email:text born:date"), table("hr.staff id:int")}
+	tables := []*resolver.Table{table("s.people id:bigint email:text born:date"), table("hr.staff id:int")}
 	got, changes := merge(t, written, false, tables...)
 	same(t, changes, "changed People.id\nchanged People.email\nadded People.born\nchanged People\nremoved People.plain\nkept People.fax\nadded db.hr.staff\nkept leads\n")
 	same(t, got, `# Ours.
@@ -151,25 +151,25 @@ func TestEditChangesOnePlaceOfAnAlias(t *testing.T) {
 }
 
 func TestImportReadsBackTheSame(t *testing.T) {
-	origin := func(schema, table, column string) resolve.Ref {
-		return resolve.Ref{Database: "db", Schema: schema, Table: table, Column: column}
+	origin := func(schema, table, column string) resolver.Ref {
+		return resolver.Ref{Database: "db", Schema: schema, Table: table, Column: column}
 	}
 	odd := table("s.odd")
 	for _, name := range []string{"null", "on", "1", "a.b", `say "x".y`, "a: b # c", "[é]", "*x", "{", "two\nlines"} {
-		odd.Columns = append(odd.Columns, resolve.Column{Name: name, Description: name, Origins: []resolve.Origin{{Ref: origin("s", name, name)}}})
+		odd.Columns = append(odd.Columns, resolver.Column{Name: name, Description: name, Origins: []resolver.Origin{{Ref: origin("s", name, name)}}})
 	}
-	odd.Derived, odd.Partial, odd.Description, odd.Parents = true, true, "First.\n\n  # Not a comment.", []resolve.Ref{origin("other", "parent", "")}
-	odd.Rest = []resolve.Origin{
+	odd.Derived, odd.Partial, odd.Description, odd.Parents = true, true, "First.\n\n  # Not a comment.", []resolver.Ref{origin("other", "parent", "")}
+	odd.Rest = []resolver.Origin{
 		{Ref: origin("other", "t", "*"), ByName: true, Except: []string{"true"}},
-		{Ref: resolve.Ref{Database: "far", Schema: "s", Table: "t", Column: "c"}, Use: resolve.UseFilter, Transform: resolve.Transform{Derived: true}},
-		{Ref: origin("s", "t", "c"), Transform: resolve.Transform{Function: "f.g", Local: true, Concatenated: true, Derived: true, Aggregated: true}},
+		{Ref: resolver.Ref{Database: "far", Schema: "s", Table: "t", Column: "c"}, Use: resolver.UseFilter, Transform: resolver.Transform{Derived: true}},
+		{Ref: origin("s", "t", "c"), Transform: resolver.Transform{Function: "f.g", Local: true, Concatenated: true, Derived: true, Aggregated: true}},
 	}
 	text, _ := merge(t, "", false, odd)
 	read, err := Parse([]source.File{{Text: text}}, "", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, cmp.Diff(odd, read.Tables[0], cmpopts.IgnoreUnexported(resolve.Table{})), "")
+	same(t, cmp.Diff(odd, read.Tables[0], cmpopts.IgnoreUnexported(resolver.Table{})), "")
 	again, changes := merge(t, text, true, odd)
 	same(t, again+changes, text)
 }
@@ -188,7 +188,7 @@ func TestAGuessBecomesAClassOnceAccepted(t *testing.T) {
 	propose := func(accept bool) func(*Editor) {
 		return func(e *Editor) {
 			for _, column := range []string{"a", "b"} {
-				e.Classify(classify.Proposal{Ref: resolve.Ref{Table: "t", Column: column}, Class: "pii.x"}, accept)
+				e.Classify(classify.Proposal{Ref: resolver.Ref{Table: "t", Column: column}, Class: "pii.x"}, accept)
 			}
 		}
 	}
@@ -204,7 +204,7 @@ func TestMisspeltLineageWarns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	warnings, _ := read.StrayLinks(resolve.NewCatalog(read.Tables...))
+	warnings, _ := read.StrayLinks(resolver.NewCatalog(read.Tables...))
 	same(t, fmt.Sprint(warnings), `[c:3:28: peple is not in the catalog, so no rule follows from it; did you mean "people"?`+
 		` c:3:55: people.emial is not in the catalog, so no rule follows from it; did you mean "email"?]`)
 }

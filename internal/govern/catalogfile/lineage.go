@@ -10,17 +10,17 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A link is a place that names another table or column.
 type link struct {
 	at   place
 	path []string
-	ref  resolve.Ref
+	ref  resolver.Ref
 }
 
-func (r *reader) addLineage(at place, t *Table, table *resolve.Table) {
+func (r *reader) addLineage(at place, t *Table, table *resolver.Table) {
 	for i, name := range t.Parents {
 		if ref, ok := r.link(at, table, name, policy.TableRef, "parents", strconv.Itoa(i)); ok {
 			table.Parents = append(table.Parents, ref)
@@ -38,11 +38,11 @@ func (r *reader) addLineage(at place, t *Table, table *resolve.Table) {
 	}
 }
 
-func (r *reader) origins(at place, owner *resolve.Table, written []Origin, path ...string) []resolve.Origin {
-	var all []resolve.Origin
+func (r *reader) origins(at place, owner *resolver.Table, written []Origin, path ...string) []resolver.Origin {
+	var all []resolver.Origin
 	for i, o := range written {
 		ref, _ := r.link(at, owner, o.Column, originRef, slices.Concat(path, []string{strconv.Itoa(i), "column"})...)
-		origin := resolve.Origin{Ref: ref, Except: o.Except, ByName: o.ByName, Transform: resolve.Transform{
+		origin := resolver.Origin{Ref: ref, Except: o.Except, ByName: o.ByName, Transform: resolver.Transform{
 			Function: strings.ToLower(o.Function), Local: o.Local, Concatenated: o.Concatenated,
 			Derived: o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
 		}}
@@ -54,18 +54,18 @@ func (r *reader) origins(at place, owner *resolve.Table, written []Origin, path 
 	return all
 }
 
-func originRef(name string) (resolve.Ref, bool) {
-	table, star := strings.CutSuffix(name, "."+resolve.AnyColumn)
+func originRef(name string) (resolver.Ref, bool) {
+	table, star := strings.CutSuffix(name, "."+resolver.AnyColumn)
 	if !star {
 		return policy.ColumnRef(name)
 	}
 	ref, ok := policy.TableRef(table)
-	ref.Column = resolve.AnyColumn
+	ref.Column = resolver.AnyColumn
 	return ref, ok
 }
 
 // link reads a name, and completes it with its owner's database and schema.
-func (r *reader) link(at place, owner *resolve.Table, name string, parse func(string) (resolve.Ref, bool), path ...string) (resolve.Ref, bool) {
+func (r *reader) link(at place, owner *resolver.Table, name string, parse func(string) (resolver.Ref, bool), path ...string) (resolver.Ref, bool) {
 	ref, ok := parse(name)
 	if !ok {
 		r.errs.Addf(at.position(path...), "%q is not a name; write table.column for an origin and table for a parent, with schema and database in front if they differ", name)
@@ -80,10 +80,10 @@ const maxStrays = 20
 
 // StrayLinks finds the origins and parents that look misspelt. A table that is nothing like any other
 // may just not be imported. The faults are those that are one slip away from a marked table or column.
-func (c *Contents) StrayLinks(catalog *resolve.Catalog) (warnings, faults []*source.Error) {
-	searched := map[resolve.Ref]bool{}
+func (c *Contents) StrayLinks(catalog *resolver.Catalog) (warnings, faults []*source.Error) {
+	searched := map[resolver.Ref]bool{}
 	for _, l := range c.links {
-		name := resolve.Ref{Database: l.ref.Database, Schema: l.ref.Schema, Table: l.ref.Table}
+		name := resolver.Ref{Database: l.ref.Database, Schema: l.ref.Schema, Table: l.ref.Table}
 		table := catalog.Table(name)
 		var hint string
 		var loses bool
@@ -97,7 +97,7 @@ func (c *Contents) StrayLinks(catalog *resolve.Catalog) (warnings, faults []*sou
 			}
 			name.Table = prose.Slip(name.Table, binding.TableNames(catalog))
 			loses = catalog.Table(name) != nil && hasMarks(catalog.Table(name))
-		case table != nil && l.ref.Column != "" && l.ref.Column != resolve.AnyColumn && !table.Open() && table.Column(l.ref.Column) == nil:
+		case table != nil && l.ref.Column != "" && l.ref.Column != resolver.AnyColumn && !table.Open() && table.Column(l.ref.Column) == nil:
 			hint = binding.ColumnHint(table, l.ref.Column)
 			loses = prose.Slip(l.ref.Column, markedColumns(table)) != ""
 		default:
@@ -114,7 +114,7 @@ func (c *Contents) StrayLinks(catalog *resolve.Catalog) (warnings, faults []*sou
 }
 
 // relative writes a name without the leading parts that it shares with its owner.
-func relative(ref resolve.Ref, owner *resolve.Table) string {
+func relative(ref resolver.Ref, owner *resolver.Table) string {
 	parts := []string{ref.Database, ref.Schema, ref.Table, ref.Column}
 	if ref.Database == "" || ref.Schema == "" || strings.EqualFold(ref.Database, owner.Database) {
 		if parts = parts[1:]; strings.EqualFold(ref.Schema, owner.Schema) {
@@ -125,14 +125,14 @@ func relative(ref resolve.Ref, owner *resolve.Table) string {
 }
 
 // writtenOrigins is the reverse of reader.origins.
-func writtenOrigins(origins []resolve.Origin, owner *resolve.Table) []Origin {
+func writtenOrigins(origins []resolver.Origin, owner *resolver.Table) []Origin {
 	var all []Origin
 	for _, o := range origins {
 		written := Origin{
 			Column: relative(o.Ref, owner), Function: o.Function, Local: o.Local, Concatenated: o.Concatenated, Aggregated: o.Aggregated,
 			Derived: o.Derived && o.Function == "" && !o.Concatenated && !o.Aggregated, ByName: o.ByName,
 		}
-		if o.Use != resolve.UseOutput {
+		if o.Use != resolver.UseOutput {
 			written.Use = o.Use.String()
 		}
 		if len(o.Except) > 0 {

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An Import is what a warehouse says about its tables.
@@ -17,14 +17,14 @@ type Import struct {
 	// Connector, Database and Schema become the catalog's defaults if it has none. Each may be empty.
 	Connector, Database, Schema string
 	// Tables have distinct names, as do the columns of each, in any letter case.
-	Tables []*resolve.Table
+	Tables []*resolver.Table
 }
 
 // A Change is one difference between the catalog and an import.
 type Change struct {
-	Kind   ChangeKind  `json:"change"`
-	Ref    resolve.Ref `json:"ref"`
-	Detail string      `json:"detail,omitempty"`
+	Kind   ChangeKind   `json:"change"`
+	Ref    resolver.Ref `json:"ref"`
+	Detail string       `json:"detail,omitempty"`
 }
 
 // A ChangeKind says what became of a table or column.
@@ -61,7 +61,7 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 			}
 		}
 	}
-	schemas := map[resolve.Ref]bool{}
+	schemas := map[resolver.Ref]bool{}
 	for i, table := range in.Tables {
 		t := matched[i]
 		if t == nil {
@@ -69,7 +69,7 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 		} else {
 			m.mergeTable(t, table)
 		}
-		schemas[folded(resolve.Ref{Database: t.Database, Schema: t.Schema})] = true
+		schemas[folded(resolver.Ref{Database: t.Database, Schema: t.Schema})] = true
 	}
 	m.dropTables(schemas)
 	return m.changes
@@ -97,7 +97,7 @@ func (m *merger) adoptDefaults(in Import) {
 }
 
 // take claims the entry of an imported table, and fills in the parts of its name that it left out.
-func (m *merger) take(table *resolve.Table) *entry {
+func (m *merger) take(table *resolver.Table) *entry {
 	t := m.find(table.Ref(""))
 	if t == nil || t.taken {
 		return nil
@@ -112,7 +112,7 @@ func (m *merger) take(table *resolve.Table) *entry {
 	return t
 }
 
-func (m *merger) addTable(table *resolve.Table) *entry {
+func (m *merger) addTable(table *resolver.Table) *entry {
 	t := m.add(table.Ref(""))
 	t.taken = true
 	before := len(m.changes)
@@ -129,7 +129,7 @@ func (m *merger) addTable(table *resolve.Table) *entry {
 	return t
 }
 
-func (m *merger) mergeTable(t *entry, table *resolve.Table) {
+func (m *merger) mergeTable(t *entry, table *resolver.Table) {
 	if t.Description == "" && table.Description != "" {
 		set(t.node, "description", text(table.Description))
 		m.note(t, Changed, "", "description")
@@ -172,7 +172,7 @@ func mergeList[T Origin | string](node *yaml.Node, key string, old, list []T, dr
 }
 
 // mergeColumns puts the columns in the import's order, which decides what a star and an INSERT mean.
-func (m *merger) mergeColumns(t *entry, table *resolve.Table) {
+func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 	list, places := t.columns(), make(map[string]int, len(t.Columns))
 	for i, c := range t.Columns {
 		places[strings.ToLower(c.Name)] = i
@@ -210,7 +210,7 @@ func (m *merger) mergeColumns(t *entry, table *resolve.Table) {
 }
 
 // newColumn shares all nodes but the name's: each is 150 bytes, and a warehouse can have a million columns.
-func (m *merger) newColumn(c resolve.Column) *yaml.Node {
+func (m *merger) newColumn(c resolver.Column) *yaml.Node {
 	shared := func(value string) *yaml.Node {
 		if m.texts[value] == nil {
 			m.texts[value] = text(value)
@@ -225,7 +225,7 @@ func (m *merger) newColumn(c resolve.Column) *yaml.Node {
 }
 
 // mergeColumn says what it changed.
-func (m *merger) mergeColumn(column *Column, node *yaml.Node, c resolve.Column, table *resolve.Table) string {
+func (m *merger) mergeColumn(column *Column, node *yaml.Node, c resolver.Column, table *resolver.Table) string {
 	var details []string
 	if c.Type != "" && !strings.EqualFold(c.Type, column.DataType) {
 		details = append(details, "type "+c.Type)
@@ -259,11 +259,11 @@ func (m *merger) dropColumn(t *entry, c Column, node *yaml.Node) bool {
 }
 
 // dropTables deals with the tables that the import lacks, in the schemas that it has.
-func (m *merger) dropTables(schemas map[resolve.Ref]bool) {
+func (m *merger) dropTables(schemas map[resolver.Ref]bool) {
 	gone := map[*yaml.Node]bool{}
 	m.entries = slices.DeleteFunc(m.entries, func(t *entry) bool {
 		switch {
-		case t.taken || !schemas[folded(resolve.Ref{Database: t.Database, Schema: t.Schema})]:
+		case t.taken || !schemas[folded(resolver.Ref{Database: t.Database, Schema: t.Schema})]:
 		case m.prune:
 			gone[t.node] = true
 			m.note(t, Removed, "", "")

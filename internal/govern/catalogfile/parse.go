@@ -10,14 +10,14 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Contents is what a project's catalog files say together.
 type Contents struct {
 	// Connector, Database and Schema are the first that a file gives.
 	Connector, Database, Schema string
-	Tables                      []*resolve.Table
+	Tables                      []*resolver.Table
 	Collections                 []binding.Collection
 	CustomTypes                 []CustomType
 	// Empty lists the files that hold nothing, or only comments.
@@ -121,9 +121,9 @@ func (r *reader) add(doc yamlfile.Document, c *Catalog) {
 }
 
 func (r *reader) addTable(at place, t *Table) {
-	table := &resolve.Table{
+	table := &resolver.Table{
 		Database: t.Database, Schema: t.Schema, Name: t.Name, Description: t.Description,
-		Tags: t.Tags, Partial: t.Partial, Columns: make([]resolve.Column, len(t.Columns)),
+		Tags: t.Tags, Partial: t.Partial, Columns: make([]resolver.Column, len(t.Columns)),
 	}
 	r.unique(at, table.Ref("").String())
 	seen := make(map[string]bool, len(t.Columns))
@@ -133,7 +133,7 @@ func (r *reader) addTable(at place, t *Table) {
 			r.errs.Addf(at.position("columns", strconv.Itoa(i)), "table %s lists column %q twice", t.Name, c.Name)
 		}
 		seen[key] = true
-		table.Columns[i] = resolve.Column{Name: c.Name, Type: c.DataType, Description: c.Description, Tags: c.Tags}
+		table.Columns[i] = resolver.Column{Name: c.Name, Type: c.DataType, Description: c.Description, Tags: c.Tags}
 		switch {
 		case c.Classification.isGuess():
 			table.Columns[i].Guess = c.Classification.DataTypeID

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // None is the class of a column that holds nothing sensitive. It rejects a guess.
@@ -19,7 +19,7 @@ const (
 
 // Unreviewed returns the class that a column without one is held to, and where that comes from:
 // the guess that the catalog records, the column's tags, or its name.
-func Unreviewed(table *resolve.Table, column resolve.Column) (class, why string) {
+func Unreviewed(table *resolver.Table, column resolver.Column) (class, why string) {
 	if column.Guess != "" {
 		return column.Guess, NotAccepted
 	}
@@ -40,7 +40,7 @@ func Unreviewed(table *resolve.Table, column resolve.Column) (class, why string)
 // tagged is the class of a column that is known to be sensitive, and no more.
 const tagged = "sensitive"
 
-func sensitiveTag(column resolve.Column) string {
+func sensitiveTag(column resolver.Column) string {
 	for _, tag := range column.Tags {
 		if slices.Contains([]string{"pii", "phi", "pci", "sensitive", "secret"}, strings.ToLower(tag)) {
 			return tag

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Proposal is a guessed class for a column.
 type Proposal struct {
-	Ref   resolve.Ref `json:"ref"`
-	Class string      `json:"class"`
+	Ref   resolver.Ref `json:"ref"`
+	Class string       `json:"class"`
 	// Open is set when the table may have columns that the catalog does not list.
 	Open bool `json:"-"`
 }
@@ -18,26 +18,26 @@ type Proposal struct {
 // A Proposer gathers proposals for the columns that have no class. Rules follow a value through views and
 // models, so it proposes a class where the value first shows, and not again downstream.
 type Proposer struct {
-	Catalog   *resolve.Catalog
+	Catalog   *resolver.Catalog
 	Proposals []Proposal
 
-	seen map[resolve.Ref]bool
+	seen map[resolver.Ref]bool
 }
 
 // Table looks at every column of a table.
-func (p *Proposer) Table(t *resolve.Table) {
+func (p *Proposer) Table(t *resolver.Table) {
 	for _, c := range t.Columns {
-		p.Read(resolve.Read{Table: t, Column: c.Name})
+		p.Read(resolver.Read{Table: t, Column: c.Name})
 	}
 }
 
 // Read looks at a column that SQL names, which the catalog need not list, and at those that it comes from.
-func (p *Proposer) Read(read resolve.Read) {
+func (p *Proposer) Read(read resolver.Read) {
 	if !read.Table.Derived {
 		p.propose(read)
 		return
 	}
-	read.Use, read.Transform = resolve.UseOutput, resolve.Transform{}
+	read.Use, read.Transform = resolver.UseOutput, resolver.Transform{}
 	upstream := p.Catalog.Expand(read)
 	// A column that only counts or steers by others holds none of their data.
 	carries, covered := len(upstream) == 0 && !read.Table.Model, false
@@ -45,7 +45,7 @@ func (p *Proposer) Read(read resolve.Read) {
 		if !up.Table.Derived {
 			p.propose(up.Read)
 		}
-		if up.Use == resolve.UseOutput {
+		if up.Use == resolver.UseOutput {
 			carries, covered = true, covered || classOf(up.Read) != "" || guessFor(up.Read) != ""
 		}
 	}
@@ -54,18 +54,18 @@ func (p *Proposer) Read(read resolve.Read) {
 	}
 }
 
-func classOf(read resolve.Read) string {
+func classOf(read resolver.Read) string {
 	if c := read.Table.Column(read.Column); c != nil {
 		return c.Class
 	}
 	return ""
 }
 
-func guessFor(read resolve.Read) string {
-	if read.Table.System || strings.Contains(read.Column, resolve.AnyColumn) {
+func guessFor(read resolver.Read) string {
+	if read.Table.System || strings.Contains(read.Column, resolver.AnyColumn) {
 		return ""
 	}
-	var column resolve.Column
+	var column resolver.Column
 	if c := read.Table.Column(read.Column); c != nil {
 		column = *c
 	}
@@ -78,7 +78,7 @@ func guessFor(read resolve.Read) string {
 	return Guess(read.Table.Name, read.Column, column.Type)
 }
 
-func (p *Proposer) propose(read resolve.Read) {
+func (p *Proposer) propose(read resolver.Read) {
 	// A partition has its parent's rules.
 	if len(read.Table.Parents) > 0 && p.inherits(read) {
 		return
@@ -88,17 +88,17 @@ func (p *Proposer) propose(read resolve.Read) {
 		return
 	}
 	ref := read.Ref()
-	key := resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
+	key := resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
 	if p.seen == nil {
-		p.seen = map[resolve.Ref]bool{}
+		p.seen = map[resolver.Ref]bool{}
 	}
 	if !p.seen[key] {
 		p.seen[key], p.Proposals = true, append(p.Proposals, Proposal{ref, class, read.Table.Open()})
 	}
 }
 
-func (p *Proposer) inherits(read resolve.Read) bool {
-	return slices.ContainsFunc(read.Table.Parents, func(name resolve.Ref) bool {
+func (p *Proposer) inherits(read resolver.Read) bool {
+	return slices.ContainsFunc(read.Table.Parents, func(name resolver.Ref) bool {
 		parent := p.Catalog.Table(name)
 		return parent != nil && parent.Column(read.Column) != nil
 	})

@@ -8,10 +8,9 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/sql/crosscheck"
 	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
 )
 
 // Options says how SQL is read.
@@ -21,7 +20,7 @@ type Options struct {
 	Database, Schema string
 	// SkipCrossCheck leaves out the comparison with the engine's own grammar.
 	SkipCrossCheck bool
-	// Sources asks for the sources of each output, as resolve.Options does.
+	// Sources asks for the sources of each output, as resolver.Options does.
 	Sources bool
 	// OnlyReading judges SQL as an agent's: whatever it does besides reading must be allowed too.
 	OnlyReading bool
@@ -32,7 +31,7 @@ type Options struct {
 
 // Facts is what a text does, before any policy is applied.
 type Facts struct {
-	Statements []resolve.Statement
+	Statements []resolver.Statement
 	// Disagreements are the "parser-disagreement" violations. Each fails.
 	Disagreements []evaluator.Violation
 	// EngineRefusals counts the statements that govlint accepts and the engine's grammar does not.
@@ -48,7 +47,7 @@ type Result struct {
 }
 
 // Resolve parses, cross-checks and resolves sql.
-func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
+func Resolve(sql string, catalog *resolver.Catalog, opts Options) (facts Facts) {
 	syntax.Lend(syntax.Dialects[opts.Dialect], sql, func(units []syntax.Unit) {
 		parsed := make([]parser.Statement, len(units))
 		for i, u := range units {
@@ -66,12 +65,12 @@ func Resolve(sql string, catalog *resolve.Catalog, opts Options) (facts Facts) {
 }
 
 // factsOf keeps nothing of the trees but their strings.
-func factsOf(parsed []parser.Statement, catalog *resolve.Catalog, opts Options) Facts {
-	with := resolve.Options{Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources, SideEffects: opts.OnlyReading}
+func factsOf(parsed []parser.Statement, catalog *resolver.Catalog, opts Options) Facts {
+	with := resolver.Options{Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources, SideEffects: opts.OnlyReading}
 	if opts.judge != nil {
 		with.Filtered = opts.judge
 	}
-	facts := Facts{Statements: resolve.Statements(parsed, with)}
+	facts := Facts{Statements: resolver.Statements(parsed, with)}
 	if !opts.SkipCrossCheck {
 		facts.add(crosscheck.Check(opts.Dialect, parsed))
 	}
@@ -82,7 +81,7 @@ func (f *Facts) add(report crosscheck.Report) {
 	f.EngineRefusals, f.FirstRefusal = report.Refusals, report.FirstRefusal
 	for _, d := range report.Disagreements {
 		f.Disagreements = append(f.Disagreements, evaluator.Violation{
-			Rule: "parser-disagreement", Verdict: verdict.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
+			Rule: "parser-disagreement", Verdict: evaluator.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
 		})
 	}
 	for _, r := range report.Rewordings {
@@ -92,7 +91,7 @@ func (f *Facts) add(report crosscheck.Report) {
 }
 
 // SQL judges sql. It returns an error only for an invalid context.
-func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+func SQL(sql string, pub *evaluator.Publication, ctx evaluator.Context, opts Options) (*Result, error) {
 	opts.judge = pub
 	facts := Resolve(sql, pub.Catalog(), opts)
 	judged, err := pub.Check(facts.Statements, ctx)
@@ -100,7 +99,7 @@ func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Optio
 		return nil, err
 	}
 	if len(facts.Disagreements) > 0 {
-		judged.Verdict = verdict.Fail
+		judged.Verdict = evaluator.Fail
 	}
 	return &Result{facts, judged}, nil
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/querygen"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 const libraryPolicies = `apiVersion: govlint/v1
@@ -57,8 +57,8 @@ func TestRewordingNeverChangesTheVerdict(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	judge := func(d parser.Dialect, sql string) (verdict.Verdict, string) {
-		result, err := engine.SQL(sql, p.Publication, verdict.Context{Role: "analyst", Now: time.Now()}, engine.Options{Dialect: d})
+	judge := func(d parser.Dialect, sql string) (evaluator.Verdict, string) {
+		result, err := engine.SQL(sql, p.Publication, evaluator.Context{Role: "analyst", Now: time.Now()}, engine.Options{Dialect: d})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ func TestRewordingNeverChangesTheVerdict(t *testing.T) {
 		slices.Sort(rules)
 		return result.Verdict, fmt.Sprint(result.Verdict, slices.Compact(rules))
 	}
-	seen := map[verdict.Verdict]int{}
+	seen := map[evaluator.Verdict]int{}
 	for seed := range uint64(1800) {
 		d, random := parser.Dialects()[seed%9], rand.New(rand.NewPCG(seed, 1))
 		opts := querygen.Options{Postgres: d == parser.Postgres}
@@ -94,7 +94,7 @@ func TestRewordingNeverChangesTheVerdict(t *testing.T) {
 			}
 		}
 	}
-	if min(seen[verdict.Pass], seen[verdict.Warn], seen[verdict.Fail]) < 100 {
+	if min(seen[evaluator.Pass], seen[evaluator.Warn], seen[evaluator.Fail]) < 100 {
 		t.Errorf("too few queries of some verdict to prove much: %v", seen)
 	}
 }

@@ -7,14 +7,14 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An Authorization says whether an asset may be used.
 type Authorization struct {
 	Status
 	// Asset has the catalog's spelling. Scenario is empty if none could be worked out.
-	Asset    resolve.Ref
+	Asset    resolver.Ref
 	Scenario string
 	Decision Decision
 	Reason   string
@@ -57,7 +57,7 @@ const (
 )
 
 // Authorize says whether a table or column may be used in a scenario.
-func (p *Publication) Authorize(asset resolve.Ref, ctx Context) (*Authorization, error) {
+func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization, error) {
 	c, err := p.newCall(ctx)
 	if err != nil {
 		return nil, err

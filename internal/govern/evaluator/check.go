@@ -7,8 +7,8 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Result is the judgement of some statements.
@@ -22,14 +22,14 @@ type Result struct {
 	Unchecked Unchecked
 
 	call       call
-	statements []resolve.Statement
+	statements []resolver.Statement
 	reviews    []review
 	objections []objection
 }
 
 // A TableResult holds the rows that take part for one table.
 type TableResult struct {
-	Table *resolve.Table
+	Table *resolver.Table
 	// Citations are in rank order, and include those of columns and of upstream relations.
 	Citations []Citation
 
@@ -55,9 +55,9 @@ type Cause struct {
 	// Statement is an index into the statements that were checked.
 	Statement int
 	// Read is the statement's own read, perhaps of a derived relation.
-	Read *resolve.Read
+	Read *resolver.Read
 	// Origin is the read of the row's asset that Read implies through derived relations, or nil.
-	Origin *resolve.Upstream
+	Origin *resolver.Upstream
 	// Met is set when this read satisfies the row's mask, or its consent rule.
 	Met bool
 
@@ -66,7 +66,7 @@ type Cause struct {
 }
 
 // effective returns the read of the row's own asset.
-func (c *Cause) effective() *resolve.Read {
+func (c *Cause) effective() *resolver.Read {
 	if c.Origin != nil {
 		return &c.Origin.Read
 	}
@@ -75,12 +75,12 @@ func (c *Cause) effective() *resolve.Read {
 
 type mention struct {
 	statement int
-	access    *resolve.Access
+	access    *resolver.Access
 	dialect   parser.Dialect
 }
 
 // Check judges statements, which pool their findings. A statement with Problems fails.
-func (p *Publication) Check(statements []resolve.Statement, ctx Context) (*Result, error) {
+func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Result, error) {
 	c, err := p.newCall(ctx)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ type gatherer struct {
 	*Result
 	index *binding.Index
 	// byName finds a table once there are too many to search for.
-	byName map[resolve.Ref]int
+	byName map[resolver.Ref]int
 	byRow  map[reachKey]int
 }
 
@@ -116,7 +116,7 @@ type reachKey struct {
 	table       int
 	column      string
 	instruction *policy.Instruction
-	scope       resolve.Ref
+	scope       resolver.Ref
 }
 
 // fewTables is how many tables a linear search is quicker for than a map.
@@ -140,7 +140,7 @@ func (g *gatherer) statement(i int) {
 		t.mentions = append(t.mentions, mention{i, &s.Tables[j], s.Dialect})
 	}
 	for j := range s.Reads {
-		if read := &s.Reads[j]; read.Use != resolve.UseUnused && !within(restated, read.Span, read.Also...) {
+		if read := &s.Reads[j]; read.Use != resolver.UseUnused && !within(restated, read.Span, read.Also...) {
 			g.read(i, read)
 		}
 	}
@@ -153,8 +153,8 @@ func (g *gatherer) statement(i int) {
 	}
 }
 
-func (p *Publication) problemVerdict(problem resolve.Problem) Verdict {
-	if p.fallback && problem.Kind == resolve.Opaque {
+func (p *Publication) problemVerdict(problem resolver.Problem) Verdict {
+	if p.fallback && problem.Kind == resolver.Opaque {
 		return Warn
 	}
 	return Fail
@@ -162,7 +162,7 @@ func (p *Publication) problemVerdict(problem resolve.Problem) Verdict {
 
 // table returns a table's place in Tables. Tables of one name are one table,
 // since each statement has its own copy of those that the catalog lacks.
-func (g *gatherer) table(table *resolve.Table) int {
+func (g *gatherer) table(table *resolver.Table) int {
 	if len(g.Tables) < fewTables {
 		for i := range g.Tables {
 			if g.Tables[i].Table == table {
@@ -181,9 +181,9 @@ func (g *gatherer) table(table *resolve.Table) int {
 	return len(g.Tables) - 1
 }
 
-func (g *gatherer) lookUp(table *resolve.Table) (int, bool) {
+func (g *gatherer) lookUp(table *resolver.Table) (int, bool) {
 	if g.byName == nil {
-		g.byName = map[resolve.Ref]int{}
+		g.byName = map[resolver.Ref]int{}
 	}
 	for i := len(g.byName); i < len(g.Tables); i++ {
 		g.byName[foldName(g.Tables[i].Table)] = i
@@ -192,11 +192,11 @@ func (g *gatherer) lookUp(table *resolve.Table) (int, bool) {
 	return i, ok
 }
 
-func foldName(t *resolve.Table) resolve.Ref {
-	return resolve.Ref{Database: strings.ToLower(t.Database), Schema: strings.ToLower(t.Schema), Table: strings.ToLower(t.Name)}
+func foldName(t *resolver.Table) resolver.Ref {
+	return resolver.Ref{Database: strings.ToLower(t.Database), Schema: strings.ToLower(t.Schema), Table: strings.ToLower(t.Name)}
 }
 
-func (g *gatherer) read(statement int, read *resolve.Read) {
+func (g *gatherer) read(statement int, read *resolver.Read) {
 	at := g.table(read.Table)
 	g.Tables[at].read = true
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
@@ -219,26 +219,26 @@ func (g *gatherer) read(statement int, read *resolve.Read) {
 }
 
 // bearsOn reports whether read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
-func (p *Publication) bearsOn(table *resolve.Table, column string) bool {
+func (p *Publication) bearsOn(table *resolver.Table, column string) bool {
 	t := p.index.Of(table)
 	if slices.ContainsFunc(t.Own, func(row *Row) bool { return row.Kind.OnUse() }) {
 		return true
 	}
-	if column == resolve.AnyColumn {
+	if column == resolver.AnyColumn {
 		return p.guessesBehind(table) || len(t.Names()) > 0
 	}
 	return len(t.Column(column)) > 0
 }
 
 // guessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
-func (p *Publication) guessesBehind(table *resolve.Table) bool {
+func (p *Publication) guessesBehind(table *resolver.Table) bool {
 	return p.index.Guesses() && !table.Derived && !table.System
 }
 
 // columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
 func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
 	read := cause.effective()
-	if read.Column != resolve.AnyColumn {
+	if read.Column != resolver.AnyColumn {
 		for _, row := range table.Column(read.Column) {
 			g.reach(at, table, row, cause)
 		}
@@ -249,7 +249,7 @@ func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
 		if read.Table.Column(name) != nil || binding.ContainsFold(read.Except, name) {
 			continue
 		}
-		if cause.Read.Column == resolve.AnyColumn {
+		if cause.Read.Column == resolver.AnyColumn {
 			cause.column = name
 		}
 		for _, row := range table.Column(name) {
@@ -303,7 +303,7 @@ func (r *Result) judge(t *TableResult) {
 // sends none of its values anywhere. Whoever runs that reads no rows, so the rules on the table as a whole do not apply.
 func (r *Result) onlyAttaches(t *TableResult) bool {
 	for _, m := range t.mentions {
-		shows := func(read resolve.Read) bool { return read.Table == m.access.Table && read.Use == resolve.UseOutput }
+		shows := func(read resolver.Read) bool { return read.Table == m.access.Table && read.Use == resolver.UseOutput }
 		if m.access.Scanned || m.access.Written || slices.ContainsFunc(r.statements[m.statement].Reads, shows) {
 			return false
 		}
@@ -347,7 +347,7 @@ func (c *call) lapsed(instructions []*policy.Instruction, at time.Time) bool {
 // stranger reports whether a table that the catalog lacks has a namesake there, and
 // either that one is governed or this one is only described. A bare name in a selector reaches both.
 func (c *call) stranger(table *binding.Table) bool {
-	if !table.Table.Unlisted || len(c.pub.Catalog().Find(resolve.Ref{Table: table.Table.Name})) == 0 {
+	if !table.Table.Unlisted || len(c.pub.Catalog().Find(resolver.Ref{Table: table.Table.Name})) == 0 {
 		return false
 	}
 	return len(table.Namesakes) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })

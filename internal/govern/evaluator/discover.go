@@ -8,7 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Filter narrows Assets. Its zero value takes all.
@@ -18,12 +18,12 @@ type Filter struct {
 	// Selected leaves out the columns that no policy selects, though they have a class or rules from upstream.
 	Selected bool
 	// After skips the assets up to and including this one.
-	After resolve.Ref
+	After resolver.Ref
 }
 
 // An Asset is a table or column that has rows, or a column with a sensitive class.
 type Asset struct {
-	Ref       resolve.Ref
+	Ref       resolver.Ref
 	Rows      int
 	Scenarios []string
 }
@@ -33,7 +33,7 @@ func (p *Publication) Assets(filter Filter) iter.Seq[Asset] {
 	return func(yield func(Asset) bool) {
 		after := filter.After
 		after.Column = ""
-		start, _ := slices.BinarySearchFunc(p.sorted(), after, func(t *resolve.Table, ref resolve.Ref) int { return binding.CompareRefs(t.Ref(""), ref) })
+		start, _ := slices.BinarySearchFunc(p.sorted(), after, func(t *resolver.Table, ref resolver.Ref) int { return binding.CompareRefs(t.Ref(""), ref) })
 		for _, table := range p.sorted()[start:] {
 			if !allows(filter.Database, cmp.Or(table.Database, unknownPart)) || !allows(filter.Schema, cmp.Or(table.Schema, unknownPart)) {
 				continue
@@ -49,7 +49,7 @@ func (p *Publication) Assets(filter Filter) iter.Seq[Asset] {
 
 func allows(wanted, have string) bool { return wanted == "" || strings.EqualFold(wanted, have) }
 
-func (p *Publication) assetsOf(table *resolve.Table, f *Filter) []Asset {
+func (p *Publication) assetsOf(table *resolver.Table, f *Filter) []Asset {
 	t := p.index.Of(table)
 	if f.Domain != "" && !slices.ContainsFunc(t.All(), func(row *Row) bool {
 		return row.Kind == policy.KindContext && allows(f.Domain, row.Policy.Metadata.BusinessContext.Domain)
@@ -108,7 +108,7 @@ func (p *Publication) takes(f *Filter, a *asset) bool {
 	tagged := func(row *Row) bool {
 		return (row.Kind == policy.KindTag || row.Kind == policy.KindRegulation) && allows(f.ComplianceTag, row.Value)
 	}
-	return f.ComplianceTag == "" || slices.ContainsFunc(a.rows, tagged) || slices.ContainsFunc(p.valuesIn(a), func(v resolve.Read) bool {
+	return f.ComplianceTag == "" || slices.ContainsFunc(a.rows, tagged) || slices.ContainsFunc(p.valuesIn(a), func(v resolver.Read) bool {
 		return slices.ContainsFunc(p.rowsOn(&v), tagged)
 	})
 }

@@ -5,18 +5,18 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // presumed reports whether a table has a row only by a guess, or by way of a namesake.
-func presumed(row *Row, table *resolve.Table) bool {
+func presumed(row *Row, table *resolver.Table) bool {
 	return row.Guess != "" || table.Unlisted && len(table.Parents) == 0 && row.Scope != table.Ref(row.Scope.Column)
 }
 
 // upstreamOfAll is upstream for a read of another table, whose star stands for this one's listed columns too.
-func (p *Publication) upstreamOfAll(read resolve.Read) []resolve.Upstream {
-	var all []resolve.Upstream
-	if read.Column == resolve.AnyColumn {
+func (p *Publication) upstreamOfAll(read resolver.Read) []resolver.Upstream {
+	var all []resolver.Upstream
+	if read.Column == resolver.AnyColumn {
 		for _, column := range read.Table.Columns {
 			listed := read
 			listed.Column = column.Name

@@ -10,7 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 type ctx = evaluator.Context
@@ -110,15 +110,15 @@ func check(t fataler, p *project.Project, sql string, c ctx) *engine.Result {
 func summary(r *engine.Result) string {
 	parts := []string{r.Verdict.String()}
 	for _, v := range r.Violations() {
-		parts = append(parts, strings.TrimSpace(v.Rule+" "+resolve.Ref{Table: v.Ref.Table, Column: v.Ref.Column}.String()))
+		parts = append(parts, strings.TrimSpace(v.Rule+" "+resolver.Ref{Table: v.Ref.Table, Column: v.Ref.Column}.String()))
 	}
 	return strings.Join(parts, "; ")
 }
 
 // asset names a table or column of db.s.
-func asset(name string) resolve.Ref {
+func asset(name string) resolver.Ref {
 	table, column, _ := strings.Cut(name, ".")
-	return resolve.Ref{Database: "db", Schema: "s", Table: table, Column: column}
+	return resolver.Ref{Database: "db", Schema: "s", Table: table, Column: column}
 }
 
 func authorize(t fataler, p *project.Project, name string, c ctx) *evaluator.Authorization {

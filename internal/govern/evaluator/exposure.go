@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An exposure is a change that leaves data where it is, and lets more people see it: a grant, a share, a control taken off.
@@ -15,12 +15,12 @@ import (
 // everyone is the role of a grant to all users.
 const everyone = "public"
 
-func isExposure(change *resolve.Change) bool { return change.Kind >= resolve.Named }
+func isExposure(change *resolver.Change) bool { return change.Kind >= resolver.Named }
 
 // exposure asks for one review of a change that shows data against a policy.
-func (g *gatherer) exposure(statement int, change *resolve.Change) {
+func (g *gatherer) exposure(statement int, change *resolver.Change) {
 	rev := review{statement: statement, change: change}
-	if change.Kind == resolve.Delegated {
+	if change.Kind == resolver.Delegated {
 		g.judgeDelegation(&rev)
 	} else {
 		g.judgeTables(&rev)
@@ -56,22 +56,22 @@ func (g *gatherer) judgeTables(rev *review) {
 	}
 }
 
-func (g *gatherer) tablesReached(change *resolve.Change) []*resolve.Table {
+func (g *gatherer) tablesReached(change *resolver.Change) []*resolver.Table {
 	if change.Table != nil {
-		return []*resolve.Table{change.Table}
+		return []*resolver.Table{change.Table}
 	}
 	matches := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
-	return slices.DeleteFunc(g.index.Catalog.Tables(), func(t *resolve.Table) bool {
+	return slices.DeleteFunc(g.index.Catalog.Tables(), func(t *resolver.Table) bool {
 		return !matches(t.Database, change.Scope.Database) || !matches(t.Schema, change.Scope.Schema)
 	})
 }
 
 // rowsExposed returns the rows of a table, and of the columns that it shows, that a change goes against.
-func (g *gatherer) rowsExposed(change *resolve.Change, table *resolve.Table) (exposed []*Row) {
+func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (exposed []*Row) {
 	own := g.index.Of(table)
 	grantee := g.call
 	grantee.Role = granteeRole(change.Role, own)
-	consider := func(of *binding.Table, list []*Row, through *resolve.Read) {
+	consider := func(of *binding.Table, list []*Row, through *resolver.Read) {
 		for _, row := range list {
 			masked := through != nil && row.Kind == policy.KindMask && grantee.meets(row, through)
 			if !masked && grantee.goesAgainst(change, &candidate{row: row, table: of}) {
@@ -90,10 +90,10 @@ func (g *gatherer) rowsExposed(change *resolve.Change, table *resolve.Table) (ex
 		return exposed
 	}
 	for _, column := range columns {
-		for _, up := range g.index.Catalog.Expand(resolve.Read{Table: table, Column: column}) {
+		for _, up := range g.index.Catalog.Expand(resolver.Read{Table: table, Column: column}) {
 			origin := g.index.Of(up.Table)
 			list := origin.Column(up.Column)
-			if up.Column == resolve.AnyColumn {
+			if up.Column == resolver.AnyColumn {
 				list = origin.All()
 			}
 			consider(origin, list, &up.Read)
@@ -103,35 +103,35 @@ func (g *gatherer) rowsExposed(change *resolve.Change, table *resolve.Table) (ex
 	return exposed
 }
 
-func columnNames(table *resolve.Table) []string {
+func columnNames(table *resolver.Table) []string {
 	var names []string
 	for i := range table.Columns {
 		names = append(names, table.Columns[i].Name)
 	}
 	if table.Open() {
-		names = append(names, resolve.AnyColumn)
+		names = append(names, resolver.AnyColumn)
 	}
 	return names
 }
 
 // goesAgainst reports whether a change, which gives something to the call's role, goes against a row.
-func (c *call) goesAgainst(change *resolve.Change, k *candidate) bool {
+func (c *call) goesAgainst(change *resolver.Change, k *candidate) bool {
 	row := k.row
 	switch change.Kind {
-	case resolve.Unprotected:
+	case resolver.Unprotected:
 		return change.Column == "" || row.Scope.Column != "" && !row.Kind.Describes()
-	case resolve.Unmasked:
+	case resolver.Unmasked:
 		return row.Kind == policy.KindMask && !binding.ContainsFold(row.Policy.Masking().ExemptRoles, c.Role)
-	case resolve.Unfiltered:
+	case resolver.Unfiltered:
 		return row.Kind == policy.KindRowFilter
-	case resolve.Granted:
+	case resolver.Granted:
 		return c.refusesRole(k)
-	case resolve.GrantedWrites:
+	case resolver.GrantedWrites:
 		if row.Kind == policy.KindWriteRole {
 			return !c.isWriter(k)
 		}
 		return (c.Role == everyone || row.Scope.Column == "") && !c.isWriter(k) && c.refusesRole(k)
-	case resolve.Owned: // a dump names the owner of every table, and few lists of readers do
+	case resolver.Owned: // a dump names the owner of every table, and few lists of readers do
 		return c.Role == everyone && c.refusesRole(k) || row.Kind == policy.KindDeniedRole && strings.EqualFold(row.Value, c.Role)
 	default:
 		return true
@@ -191,21 +191,21 @@ func (rev review) exposureWords() (message, help string) {
 	if change.Role == everyone {
 		role = "everyone"
 	}
-	if change.Kind == resolve.Delegated {
+	if change.Kind == resolver.Delegated {
 		return fmt.Sprintf("this gives %s the rights of role %s, which policy %s trusts", role, change.Parent, name), ask
 	}
 	what := subject(change.Table.Ref(change.Column))
 	switch change.Kind {
-	case resolve.Named:
+	case resolver.Named:
 		return fmt.Sprintf("this statement names %s in a form that may copy or show its rows, out of reach of policy %s", what, name),
 			"select the columns that are needed in a query, or " + ask
-	case resolve.Shared:
+	case resolver.Shared:
 		return fmt.Sprintf("sharing %s takes its data out from under policy %s", what, name), ask
-	case resolve.Unprotected:
+	case resolver.Unprotected:
 		return fmt.Sprintf("this takes a control off %s, which policy %s governs", what, name), ask
-	case resolve.Unmasked:
+	case resolver.Unmasked:
 		return fmt.Sprintf("this can lift the mask that policy %s requires on %s", name, what), ask
-	case resolve.Unfiltered:
+	case resolver.Unfiltered:
 		return fmt.Sprintf("this can lift the row filter that policy %s requires on %s", name, what), ask
 	default:
 		return fmt.Sprintf("this grants %s to %s, against policy %s", what, role, name),

@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Facts describe an asset. They decide nothing.
@@ -128,7 +128,7 @@ func (p *Publication) classFacts(a *asset) (facts Facts) {
 }
 
 // valuesIn returns an asset's own columns, and those whose values reach them through views and models.
-func (p *Publication) valuesIn(a *asset) []resolve.Read {
+func (p *Publication) valuesIn(a *asset) []resolver.Read {
 	if a.values != nil {
 		return a.values
 	}
@@ -137,10 +137,10 @@ func (p *Publication) valuesIn(a *asset) []resolve.Read {
 		names = columnNames(table)
 	}
 	for _, name := range names {
-		read := resolve.Read{Table: table, Column: name}
+		read := resolver.Read{Table: table, Column: name}
 		a.values = append(a.values, read)
 		for _, up := range p.Catalog().Expand(read) {
-			if up.Use == resolve.UseOutput {
+			if up.Use == resolver.UseOutput {
 				a.values = append(a.values, up.Read)
 			}
 		}
@@ -149,7 +149,7 @@ func (p *Publication) valuesIn(a *asset) []resolve.Read {
 }
 
 // rowsOn returns the rows of a column and of its table.
-func (p *Publication) rowsOn(value *resolve.Read) []*Row {
+func (p *Publication) rowsOn(value *resolver.Read) []*Row {
 	t := p.index.Of(value.Table)
 	return slices.Concat(t.Column(value.Column), t.Own)
 }

@@ -7,12 +7,12 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Finding is the answer about one table or column of a query.
 type Finding struct {
-	Ref resolve.Ref
+	Ref resolver.Ref
 	// Code is empty when the asset was evaluated, and otherwise says what is not published.
 	Code string
 	// Decision and Reason are those of the citation that decides.
@@ -31,7 +31,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 		return nil, status
 	}
 	status := Status{State: Answered}
-	changed := map[resolve.Ref]review{}
+	changed := map[resolver.Ref]review{}
 	for _, rev := range r.reviews {
 		message, help := rev.words()
 		if status.Code == "" {
@@ -68,7 +68,7 @@ func (r *Result) tableFinding(t *TableResult) Finding {
 	return f
 }
 
-func newFinding(ref resolve.Ref, cited []Citation) Finding {
+func newFinding(ref resolver.Ref, cited []Citation) Finding {
 	f := Finding{Ref: ref, Citations: cited, Conflict: conflictOf(cited)}
 	if len(cited) == 0 {
 		return f
@@ -101,7 +101,7 @@ func decider(ranked []Citation) *Citation {
 func once(ranked []Citation) []Citation {
 	type key struct {
 		instruction *policy.Instruction
-		scope       resolve.Ref
+		scope       resolver.Ref
 	}
 	seen := make(map[key]bool, len(ranked))
 	return slices.DeleteFunc(slices.Clone(ranked), func(c Citation) bool {

@@ -8,24 +8,24 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An asset is a table or a column, and the rows that bear on it.
 type asset struct {
-	ref   resolve.Ref
+	ref   resolver.Ref
 	table *binding.Table
 	rows  []*Row
 	// holders gives the table of each row that comes from upstream.
 	holders map[*Row]*binding.Table
 	// values keeps what valuesIn found.
-	values []resolve.Read
+	values []resolver.Read
 }
 
 // unknownPart is how answers spell a database or schema that the catalog does not give.
 const unknownPart = "default"
 
-func (p *Publication) findTable(ref resolve.Ref) (*resolve.Table, error) {
+func (p *Publication) findTable(ref resolver.Ref) (*resolver.Table, error) {
 	if table := p.Catalog().Table(ref); table != nil {
 		return table, nil
 	}
@@ -34,7 +34,7 @@ func (p *Publication) findTable(ref resolve.Ref) (*resolve.Table, error) {
 	}
 	found := p.Catalog().Find(ref)
 	if len(found) > 1 {
-		found = slices.DeleteFunc(found, func(t *resolve.Table) bool { return !fits(t.Database, ref.Database) || !fits(t.Schema, ref.Schema) })
+		found = slices.DeleteFunc(found, func(t *resolver.Table) bool { return !fits(t.Database, ref.Database) || !fits(t.Schema, ref.Schema) })
 	}
 	ref.Column = ""
 	switch len(found) {
@@ -47,7 +47,7 @@ func (p *Publication) findTable(ref resolve.Ref) (*resolve.Table, error) {
 }
 
 // findAsset gathers a table's rows with those of all its columns, or a column's with those of its table.
-func (p *Publication) findAsset(ref resolve.Ref) (*asset, error) {
+func (p *Publication) findAsset(ref resolver.Ref) (*asset, error) {
 	table, err := p.findTable(ref)
 	if err != nil {
 		return nil, err
@@ -60,14 +60,14 @@ func (p *Publication) findAsset(ref resolve.Ref) (*asset, error) {
 	return p.assetOf(table, ref.Column), nil
 }
 
-func (p *Publication) assetOf(table *resolve.Table, column string) *asset {
+func (p *Publication) assetOf(table *resolver.Table, column string) *asset {
 	a := &asset{ref: table.Ref(column), table: p.index.Of(table)}
 	if column == "" {
 		a.rows = a.table.All()
 		for i := range table.Columns {
 			p.inherit(a, table.Columns[i].Name)
 		}
-		p.inherit(a, resolve.AnyColumn)
+		p.inherit(a, resolver.AnyColumn)
 		return a
 	}
 	a.rows = slices.Concat(a.table.Column(column), a.table.Own)
@@ -84,7 +84,7 @@ func (p *Publication) inherit(a *asset, column string) {
 		a.holders = map[*Row]*binding.Table{}
 	}
 	// The column is judged as a query for it would be, so a mask that its definition meets stays behind.
-	read := resolve.Read{Table: a.table.Table, Column: column}
+	read := resolver.Read{Table: a.table.Table, Column: column}
 	g := gatherer{Result: &Result{call: call{pub: p}}, index: p.index}
 	g.read(0, &read)
 	for _, k := range g.Tables[0].reached {
@@ -105,7 +105,7 @@ func (c *call) inForce(row *Row) bool { return row.Policy.InForce(c.instant()) }
 // An Inspection lists the compiled rows of an asset, and what is known about it.
 type Inspection struct {
 	Status
-	Asset    resolve.Ref
+	Asset    resolver.Ref
 	Scenario string
 	// Description and Type come from the catalog.
 	Description, Type string
@@ -117,7 +117,7 @@ type Inspection struct {
 }
 
 // Inspect returns the rows in force on an asset, narrowed by ctx.Scenario or ctx.Use if either is given.
-func (p *Publication) Inspect(asset resolve.Ref, ctx Context) (*Inspection, error) {
+func (p *Publication) Inspect(asset resolver.Ref, ctx Context) (*Inspection, error) {
 	c, err := p.newCall(ctx)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // mask lifts a mask for an exempt role, or for a query all of whose reads meet it.
@@ -28,7 +28,7 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 	return k.row.Decision, asCompiled
 }
 
-func (c *call) meets(row *Row, read *resolve.Read) bool {
+func (c *call) meets(row *Row, read *resolver.Read) bool {
 	mask := row.Policy.Masking()
 	if !read.Local && binding.ContainsFold(mask.SatisfiedBy, read.Function) {
 		// A partial mask of a longer text may leave all of the value in view.
@@ -37,28 +37,28 @@ func (c *call) meets(row *Row, read *resolve.Read) bool {
 		}
 	}
 	use := read.Use
-	if use == resolve.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
-		use = resolve.UseFilter // a join to a column that anyone can fill is a way to test guesses
+	if use == resolver.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
+		use = resolver.UseFilter // a join to a column that anyone can fill is a way to test guesses
 	}
 	return slices.Contains(mask.AllowIn, use.String())
 }
 
 // sharesMask reports whether every column that a join compares with is under the row's mask.
 // Anyone can name a column so that it is presumed to be, so that counts only if the row is presumed too.
-func (c *call) sharesMask(row *Row, joined *resolve.Read) bool {
+func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 	lenient := c.pub.fallback || presumed(row, joined.Table)
-	masked := func(read resolve.Read) bool {
-		return read.Use == resolve.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
+	masked := func(read resolver.Read) bool {
+		return read.Use == resolver.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
 			return r.Instruction == row.Instruction && (lenient || !presumed(r, read.Table))
 		})
 	}
 	catalog := c.pub.Catalog()
 	for _, peer := range joined.Peers {
-		read := resolve.Read{Table: catalog.Table(peer), Column: peer.Column, Use: resolve.UseJoin}
+		read := resolver.Read{Table: catalog.Table(peer), Column: peer.Column, Use: resolver.UseJoin}
 		if read.Table == nil {
-			read.Table = &resolve.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
+			read.Table = &resolver.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
 		}
-		if !masked(read) && !slices.ContainsFunc(c.pub.upstream(read), func(up resolve.Upstream) bool { return masked(up.Read) }) {
+		if !masked(read) && !slices.ContainsFunc(c.pub.upstream(read), func(up resolver.Upstream) bool { return masked(up.Read) }) {
 			return false
 		}
 	}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
-// IsFiltered reports whether the verdict on a mention of a table can depend on resolve.Access.Where.
-func (p *Publication) IsFiltered(table *resolve.Table) bool {
+// IsFiltered reports whether the verdict on a mention of a table can depend on resolver.Access.Where.
+func (p *Publication) IsFiltered(table *resolver.Table) bool {
 	if !p.needsConditions {
 		return false
 	}
@@ -61,7 +61,7 @@ func (c *call) demands(in *policy.Instruction) (all []demand) {
 }
 
 // predicates returns the SQL that meets the demand on a table, the plainest first. Any one is enough.
-func (d demand) predicates(table *resolve.Table) []string {
+func (d demand) predicates(table *resolver.Table) []string {
 	if d.in.Kind == policy.KindRowFilter {
 		return []string{d.in.Policy.Spec.RowFilter.Rules[d.rule].Expression}
 	}
@@ -92,18 +92,18 @@ func (d demand) predicates(table *resolve.Table) []string {
 // A filter is a demand as it reads on one table, or the reason why no query can prove it.
 type filter struct {
 	// Any one of the choices is enough.
-	choices []resolve.Condition
+	choices []resolver.Condition
 	err     error
 }
 
 type filterKey struct {
 	demand
-	table   *resolve.Table
+	table   *resolver.Table
 	dialect parser.Dialect
 }
 
 // filterOn reads a demand's predicate once for each table of the catalog.
-func (p *Publication) filterOn(table *resolve.Table, d demand, written parser.Dialect) *filter {
+func (p *Publication) filterOn(table *resolver.Table, d demand, written parser.Dialect) *filter {
 	key := filterKey{d, table, written}
 	if p.dialect != nil {
 		key.dialect = *p.dialect
@@ -126,11 +126,11 @@ func (p *Publication) filterOn(table *resolve.Table, d demand, written parser.Di
 	return f
 }
 
-func (f *filter) metBy(where *resolve.Condition) bool {
-	return f.err == nil && where.Implies(&resolve.Condition{Any: f.choices})
+func (f *filter) metBy(where *resolver.Condition) bool {
+	return f.err == nil && where.Implies(&resolver.Condition{Any: f.choices})
 }
 
-func (f *filter) restatedBy(where *resolve.Condition) (places []parser.Span) {
+func (f *filter) restatedBy(where *resolver.Condition) (places []parser.Span) {
 	for i := range f.choices {
 		if f.err == nil && where.Implies(&f.choices[i]) {
 			places = append(places, where.Restating(&f.choices[i])...)
@@ -209,7 +209,7 @@ func (c *call) keepsTo(m mention, d demand, holder *binding.Table) bool {
 
 // restated returns the places where a statement only repeats a filter or a consent that it must keep to.
 // What is read there is the policy's doing, so a filter on a masked column can be met.
-func (c *call) restated(s *resolve.Statement) (places []parser.Span) {
+func (c *call) restated(s *resolver.Statement) (places []parser.Span) {
 	if !c.pub.needsConditions {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const clubDDL = `
@@ -243,7 +243,7 @@ func TestFactsComeFromClassesToo(t *testing.T) {
 	columns := func(filter evaluator.Filter) (names []string) {
 		for a := range p.Publication.Assets(filter) {
 			if a.Ref.Column != "" && a.Ref.Table != "members_1" {
-				names = append(names, resolve.Ref{Table: a.Ref.Table, Column: a.Ref.Column}.String())
+				names = append(names, resolver.Ref{Table: a.Ref.Table, Column: a.Ref.Column}.String())
 			}
 		}
 		return names

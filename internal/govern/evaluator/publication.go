@@ -13,13 +13,13 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // Options is what a publication is compiled with, besides its policies.
 type Options struct {
-	Catalog     *resolve.Catalog
+	Catalog     *resolver.Catalog
 	Collections []Collection
 	// CustomTypes are the ids of the catalog's "custom." types.
 	CustomTypes []string
@@ -46,7 +46,7 @@ type Publication struct {
 	fallback bool
 	standIn  *Policy
 	// upstream expands a read to the columns that bear on a verdict.
-	upstream            func(resolve.Read) []resolve.Upstream
+	upstream            func(resolver.Read) []resolver.Upstream
 	purposes, scenarios []string
 	customTraits        map[string]classify.Traits
 	dialect             *parser.Dialect
@@ -56,7 +56,7 @@ type Publication struct {
 	hasNative       bool
 	needsConditions bool
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
-	sorted func() []*resolve.Table
+	sorted func() []*resolver.Table
 	byID   func() map[uuid.UUID]*Row
 }
 
@@ -102,7 +102,7 @@ func distinct(keys []string) []string {
 func (p *Publication) ID() string { return p.id }
 
 // Catalog returns the catalog to resolve SQL with: the one given, and the tables that policies declare.
-func (p *Publication) Catalog() *resolve.Catalog { return p.index.Catalog }
+func (p *Publication) Catalog() *resolver.Catalog { return p.index.Catalog }
 
 // Policies returns the policies in order of name.
 func (p *Publication) Policies() []*Policy { return slices.Clone(p.policies) }
@@ -141,9 +141,9 @@ func (p *Publication) Rows() iter.Seq[*Row] {
 	}
 }
 
-func (p *Publication) sortTables() []*resolve.Table {
+func (p *Publication) sortTables() []*resolver.Table {
 	tables := p.Catalog().Tables()
-	slices.SortFunc(tables, func(a, b *resolve.Table) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
+	slices.SortFunc(tables, func(a, b *resolver.Table) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
 	return tables
 }
 

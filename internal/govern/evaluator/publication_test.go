@@ -8,7 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 func TestTargets(t *testing.T) {
@@ -132,7 +132,7 @@ func TestFactsAndAssets(t *testing.T) {
 	} {
 		var got []string
 		for a := range p.Publication.Assets(c.filter) {
-			got = append(got, resolve.Ref{Table: a.Ref.Table, Column: a.Ref.Column}.String())
+			got = append(got, resolver.Ref{Table: a.Ref.Table, Column: a.Ref.Column}.String())
 		}
 		equal(t, fmt.Sprintf("%+v", c.filter), strings.Join(got, " "), c.want)
 	}

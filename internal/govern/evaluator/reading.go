@@ -9,8 +9,8 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // An objection is something that an agent's statement does besides reading, and that no policy allows.
@@ -18,7 +18,7 @@ type objection struct {
 	statement int
 	span      parser.Span
 	// table is the one that is written, if that is the matter.
-	table         *resolve.Table
+	table         *resolver.Table
 	decision      Decision
 	message, help string
 }
@@ -51,23 +51,23 @@ const onlyReading = "an agent may only read, so leave this to a person"
 // sideEffects objects to all that a statement does besides reading, but for writes that writeRoles allow.
 func (g *gatherer) sideEffects(i int) {
 	s := &g.statements[i]
-	var writes []resolve.SideEffect
+	var writes []resolver.SideEffect
 	for _, e := range s.SideEffects {
-		if e.Kind == resolve.WritesRows {
+		if e.Kind == resolver.WritesRows {
 			writes = append(writes, e)
 		}
 	}
 	for _, e := range s.SideEffects {
 		o := objection{statement: i, span: e.Span, decision: Deny, message: e.Message, help: onlyReading}
 		switch e.Kind {
-		case resolve.WritesRows:
+		case resolver.WritesRows:
 			continue
-		case resolve.LocksRows: // a writer may lock what it may change
-			if len(writes) > 0 && !slices.ContainsFunc(s.Tables, func(a resolve.Access) bool { return !g.mayWrite(a.Table) }) {
+		case resolver.LocksRows: // a writer may lock what it may change
+			if len(writes) > 0 && !slices.ContainsFunc(s.Tables, func(a resolver.Access) bool { return !g.mayWrite(a.Table) }) {
 				continue
 			}
 			o.help = "leave the locking clause out"
-		case resolve.UnknownFunction:
+		case resolver.UnknownFunction:
 			if g.call.pub.namesFunction(e.Function, g.call.Context) {
 				continue
 			}
@@ -80,7 +80,7 @@ func (g *gatherer) sideEffects(i int) {
 	}
 }
 
-func (g *gatherer) writes(i int, writes []resolve.SideEffect) {
+func (g *gatherer) writes(i int, writes []resolver.SideEffect) {
 	written := 0
 	for _, access := range g.statements[i].Tables {
 		if !access.Written {
@@ -110,7 +110,7 @@ func (g *gatherer) object(o objection) {
 }
 
 // writers returns the roles that enforced policies let write to a table today.
-func (g *gatherer) writers(table *resolve.Table) (roles []string) {
+func (g *gatherer) writers(table *resolver.Table) (roles []string) {
 	for _, row := range g.index.Of(table).Own {
 		if row.Kind == policy.KindWriteRole && enforced(row.Policy) && row.Policy.InForce(g.call.Now) {
 			roles = append(roles, strings.ToLower(row.Value))
@@ -119,7 +119,7 @@ func (g *gatherer) writers(table *resolve.Table) (roles []string) {
 	return roles
 }
 
-func (g *gatherer) mayWrite(table *resolve.Table) bool {
+func (g *gatherer) mayWrite(table *resolver.Table) bool {
 	return slices.Contains(g.writers(table), strings.ToLower(g.call.Role))
 }
 
@@ -153,7 +153,7 @@ const wholeStatement = "(statement)"
 func (r *Result) addObjections(findings []Finding, status Status) ([]Finding, Status) {
 	for i := range r.objections {
 		o := &r.objections[i]
-		ref := resolve.Ref{Table: wholeStatement}
+		ref := resolver.Ref{Table: wholeStatement}
 		if o.table != nil {
 			ref = o.table.Ref("")
 		}

@@ -4,19 +4,19 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A review is DDL that could take data away from a policy.
 type review struct {
 	statement int
-	change    *resolve.Change
+	change    *resolver.Change
 	policy    *Policy
 	verdict   Verdict
 }
 
 // change asks for a review of DDL that could take data away from a policy.
-func (g *gatherer) change(statement int, change *resolve.Change) {
+func (g *gatherer) change(statement int, change *resolver.Change) {
 	if isExposure(change) {
 		g.exposure(statement, change)
 		return
@@ -30,9 +30,9 @@ func (g *gatherer) change(statement int, change *resolve.Change) {
 }
 
 // threatened returns the policy with most to lose by a change, if any, and the verdict that it gives.
-func (g *gatherer) threatened(change *resolve.Change) (*Policy, Verdict) {
+func (g *gatherer) threatened(change *resolver.Change) (*Policy, Verdict) {
 	pub := g.call.pub
-	if change.Kind == resolve.Defined {
+	if change.Kind == resolver.Defined {
 		if pol := pub.acceptsFunction(change.Function); pol != nil {
 			return pol, pub.unmet(pol)
 		}
@@ -69,7 +69,7 @@ func (g *gatherer) hasEnded(pol *Policy) bool {
 }
 
 // rowsChanged returns the rows that depend on the table or column of a change.
-func (g *gatherer) rowsChanged(change *resolve.Change) []*Row {
+func (g *gatherer) rowsChanged(change *resolver.Change) []*Row {
 	table := g.index.Of(change.Table)
 	if change.Column == "" {
 		return table.All()
@@ -80,7 +80,7 @@ func (g *gatherer) rowsChanged(change *resolve.Change) []*Row {
 			all = append(all, row)
 		}
 	}
-	for _, up := range g.index.Catalog.Expand(resolve.Read{Table: change.Table, Column: change.Column}) {
+	for _, up := range g.index.Catalog.Expand(resolver.Read{Table: change.Table, Column: change.Column}) {
 		all = append(all, g.index.Of(up.Table).Column(up.Column)...)
 	}
 	return all
@@ -91,11 +91,11 @@ func (rev review) words() (message, help string) {
 	if isExposure(change) {
 		return rev.exposureWords()
 	}
-	if change.Kind == resolve.Defined {
+	if change.Kind == resolver.Defined {
 		return fmt.Sprintf("function %s takes a name that policy %s accepts as a mask", change.Function, rev.policy.Name()),
 			"ask " + steward(rev.policy) + " to review what it does"
 	}
-	verb := [...]string{resolve.Renamed: "renaming", resolve.Moved: "moving", resolve.Cloned: "cloning", resolve.Reparented: "changing the parent of"}[change.Kind]
+	verb := [...]string{resolver.Renamed: "renaming", resolver.Moved: "moving", resolver.Cloned: "cloning", resolver.Reparented: "changing the parent of"}[change.Kind]
 	return fmt.Sprintf("%s %s can take its data out from under policy %s", verb, subject(change.Table.Ref(change.Column)), rev.policy.Name()),
 		"update the catalog and the policy in the same change, and ask " + steward(rev.policy) + " to review it"
 }

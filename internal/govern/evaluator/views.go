@@ -9,8 +9,8 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A prover follows one demand down through views and models, whose own SQL may meet it.
@@ -19,9 +19,9 @@ type prover struct {
 	demand
 	dialect parser.Dialect
 	// holder is known to be governed, if only by a column that it does not list.
-	holder *resolve.Table
+	holder *resolver.Table
 	// carrying and proved remember, by table, what carries found and what holds found with no condition given.
-	carrying, proved map[*resolve.Table]bool
+	carrying, proved map[*resolver.Table]bool
 	// steps counts the views that a query's condition has been taken through.
 	steps int
 }
@@ -34,14 +34,14 @@ func (c *call) proverOf(d demand, dialect parser.Dialect) *prover {
 		if c.provers == nil {
 			c.provers = map[demand]*prover{}
 		}
-		c.provers[d] = &prover{pub: c.pub, demand: d, dialect: dialect, carrying: map[*resolve.Table]bool{}, proved: map[*resolve.Table]bool{}}
+		c.provers[d] = &prover{pub: c.pub, demand: d, dialect: dialect, carrying: map[*resolver.Table]bool{}, proved: map[*resolver.Table]bool{}}
 	}
 	c.provers[d].steps = 0
 	return c.provers[d]
 }
 
 // holds reports whether the rows of a table that where is true of all meet the demand.
-func (p *prover) holds(table *resolve.Table, where *resolve.Condition) bool {
+func (p *prover) holds(table *resolver.Table, where *resolver.Condition) bool {
 	if p.governs(table) && p.pub.filterOn(table, p.demand, p.dialect).metBy(where) {
 		return true
 	}
@@ -51,7 +51,7 @@ func (p *prover) holds(table *resolve.Table, where *resolve.Condition) bool {
 	proved, known := p.proved[table]
 	if !known {
 		p.proved[table] = false // a cycle proves nothing
-		proved = p.holdsInside(table, &resolve.Condition{})
+		proved = p.holdsInside(table, &resolver.Condition{})
 		p.proved[table] = proved
 	}
 	if proved || where.IsZero() || p.steps > maxProofSteps {
@@ -63,7 +63,7 @@ func (p *prover) holds(table *resolve.Table, where *resolve.Condition) bool {
 
 // holdsInside looks for the proof in what a derived relation reads. One that the
 // policy itself selects must take all of its rows from tables that meet the demand.
-func (p *prover) holdsInside(table *resolve.Table, where *resolve.Condition) bool {
+func (p *prover) holdsInside(table *resolver.Table, where *resolver.Condition) bool {
 	found := false
 	for _, scan := range scansOf(table) {
 		inner := p.tableAt(scan.Table)
@@ -83,7 +83,7 @@ func (p *prover) holdsInside(table *resolve.Table, where *resolve.Condition) boo
 }
 
 // governs reports whether the demand's instruction is on a table itself, or on its columns.
-func (p *prover) governs(table *resolve.Table) bool {
+func (p *prover) governs(table *resolver.Table) bool {
 	if p.holder != nil && foldName(table) == foldName(p.holder) {
 		return true
 	}
@@ -92,31 +92,31 @@ func (p *prover) governs(table *resolve.Table) bool {
 }
 
 // carries reports whether a table is governed by the demand, or reads one that is.
-func (p *prover) carries(table *resolve.Table) bool {
+func (p *prover) carries(table *resolver.Table) bool {
 	carries, known := p.carrying[table]
 	if !known {
 		p.carrying[table] = false
-		carries = p.governs(table) || slices.ContainsFunc(scansOf(table), func(s resolve.Scan) bool { return p.carries(p.tableAt(s.Table)) })
+		carries = p.governs(table) || slices.ContainsFunc(scansOf(table), func(s resolver.Scan) bool { return p.carries(p.tableAt(s.Table)) })
 		p.carrying[table] = carries
 	}
 	return carries
 }
 
-func (p *prover) tableAt(ref resolve.Ref) *resolve.Table {
+func (p *prover) tableAt(ref resolver.Ref) *resolver.Table {
 	if table := p.pub.Catalog().Table(ref); table != nil {
 		return table
 	}
-	return &resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
+	return &resolver.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
 }
 
 // scansOf returns what a table reads of others. Of one that only its origins name, it may take any row.
-func scansOf(table *resolve.Table) []resolve.Scan {
+func scansOf(table *resolver.Table) []resolver.Scan {
 	if !table.Derived {
 		return nil
 	}
-	var scans []resolve.Scan
-	seen := map[resolve.Ref]bool{table.Ref(""): true} // an incremental model's own rows are those of its earlier runs
-	add := func(scan resolve.Scan) {
+	var scans []resolver.Scan
+	seen := map[resolver.Ref]bool{table.Ref(""): true} // an incremental model's own rows are those of its earlier runs
+	add := func(scan resolver.Scan) {
 		if !seen[scan.Table] {
 			seen[scan.Table] = true
 			scans = append(scans, scan)
@@ -125,9 +125,9 @@ func scansOf(table *resolve.Table) []resolve.Scan {
 	for _, scan := range table.Scans {
 		add(scan)
 	}
-	addOrigins := func(origins []resolve.Origin) {
+	addOrigins := func(origins []resolver.Origin) {
 		for _, o := range origins {
-			add(resolve.Scan{Table: resolve.Ref{Database: o.Database, Schema: o.Schema, Table: o.Table}})
+			add(resolver.Scan{Table: resolver.Ref{Database: o.Database, Schema: o.Schema, Table: o.Table}})
 		}
 	}
 	addOrigins(table.Rest)
@@ -179,7 +179,7 @@ func (c *call) whyUnprovable(row *Row, d demand) string {
 		return ""
 	}
 	err := c.pub.filterOn(table, d, parser.Postgres).err
-	if err == nil || c.proverOf(d, parser.Postgres).holds(table, &resolve.Condition{}) {
+	if err == nil || c.proverOf(d, parser.Postgres).holds(table, &resolver.Condition{}) {
 		return ""
 	}
 	message := fmt.Sprintf("no query on %s can prove %s: %v", table.Ref(""), d.predicates(table)[0], err)
@@ -194,7 +194,7 @@ func (c *call) unfilteredViews(d demand) (all []*source.Error) {
 	at, more := d.in.Position(), 0
 	for _, view := range c.pub.sorted() {
 		p := c.proverOf(d, parser.Postgres)
-		if !view.Derived || p.governs(view) || !p.carries(view) || p.holds(view, &resolve.Condition{}) {
+		if !view.Derived || p.governs(view) || !p.carries(view) || p.holds(view, &resolver.Condition{}) {
 			continue
 		}
 		roles := slices.DeleteFunc(slices.Clone(rule.Roles), func(role string) bool { return c.limits(view, role) })
@@ -215,7 +215,7 @@ func (c *call) unfilteredViews(d demand) (all []*source.Error) {
 }
 
 // limits reports whether a table's own rules keep a role out, or give it a row filter.
-func (c *call) limits(table *resolve.Table, role string) bool {
+func (c *call) limits(table *resolver.Table, role string) bool {
 	reader, t := *c, c.pub.index.Of(table)
 	reader.Role = role
 	return slices.ContainsFunc(t.Own, func(row *Row) bool {
@@ -231,9 +231,9 @@ func (c *call) limits(table *resolve.Table, role string) bool {
 }
 
 // shownTable returns a governed table that a view reads, perhaps by way of others.
-func (p *prover) shownTable(view *resolve.Table) *resolve.Table {
-	seen := map[*resolve.Table]bool{}
-	for queue := []*resolve.Table{view}; len(queue) > 0; queue = queue[1:] {
+func (p *prover) shownTable(view *resolver.Table) *resolver.Table {
+	seen := map[*resolver.Table]bool{}
+	for queue := []*resolver.Table{view}; len(queue) > 0; queue = queue[1:] {
 		if p.governs(queue[0]) {
 			return queue[0]
 		}
@@ -246,14 +246,14 @@ func (p *prover) shownTable(view *resolve.Table) *resolve.Table {
 	return view
 }
 
-func viewName(view *resolve.Table) string {
+func viewName(view *resolver.Table) string {
 	if view.Model {
 		return "model " + view.Ref("").String()
 	}
 	return "view " + view.Ref("").String()
 }
 
-func viewHelp(view *resolve.Table) string {
+func viewHelp(view *resolver.Table) string {
 	const others = "select it in this policy too, or keep those roles out of it"
 	if len(view.Scans) == 0 {
 		return "if its SQL has the filter, add its DDL to the catalog; else " + others

@@ -9,8 +9,8 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Violation is one thing to tell the author of the SQL.
@@ -22,7 +22,7 @@ type Violation struct {
 	Statement int
 	Span      parser.Span
 	// Ref is the queried table or column. It is zero for SQL that was not understood.
-	Ref resolve.Ref
+	Ref resolver.Ref
 	// Message says what is wrong, Label is a few words for the caret, Why is the policy's
 	// side, and Help says what to do.
 	Message, Label, Why, Help string
@@ -116,7 +116,7 @@ func (c *Citation) appendPlaces(all []Violation, t *TableResult) []Violation {
 		case cause.Met:
 		case !repeats(cause.Statement):
 			all = append(all, v)
-		case cause.effective().Use == resolve.UseOutput && all[len(all)-1].Cause.effective().Use != resolve.UseOutput:
+		case cause.effective().Use == resolver.UseOutput && all[len(all)-1].Cause.effective().Use != resolver.UseOutput:
 			all[len(all)-1] = v // a value that is shown matters more than one that only steers
 		}
 	}
@@ -212,11 +212,11 @@ func (r *Result) foldPurposes(all []Violation) []Violation {
 }
 
 // subject names an asset as the author of a query knows it.
-func subject(ref resolve.Ref) string {
+func subject(ref resolver.Ref) string {
 	switch ref.Column {
 	case "":
 		return "table " + ref.Table
-	case resolve.AnyColumn:
+	case resolver.AnyColumn:
 		return "every column of " + ref.Table
 	}
 	return "column " + ref.Table + "." + ref.Column
@@ -252,20 +252,20 @@ func (v *Violation) word() {
 }
 
 // maskLabel says how a read exposes a masked column.
-func maskLabel(mask *policy.Masking, read *resolve.Read) string {
+func maskLabel(mask *policy.Masking, read *resolver.Read) string {
 	accepted := binding.ContainsFold(mask.SatisfiedBy, read.Function)
 	switch {
 	case accepted && read.Local:
 		return "this file defines " + read.Function + " itself, so it is not the mask"
 	case accepted:
 		return "joined to other text before " + read.Function
-	case read.Use == resolve.UseJoin && slices.Contains(mask.AllowIn, "join"):
+	case read.Use == resolver.UseJoin && slices.Contains(mask.AllowIn, "join"):
 		return "joined to a column that is not under the same mask"
-	case read.Use == resolve.UseOutput && read.Function != "":
+	case read.Use == resolver.UseOutput && read.Function != "":
 		return "returned through " + read.Function + ", which is not the mask"
 	}
 	return [...]string{
-		resolve.UseOutput: "returned", resolve.UseCount: "counted", resolve.UseFilter: "filtered on",
-		resolve.UseJoin: "joined on", resolve.UseGroup: "grouped by", resolve.UseOrder: "ordered by",
+		resolver.UseOutput: "returned", resolver.UseCount: "counted", resolver.UseFilter: "filtered on",
+		resolver.UseJoin: "joined on", resolver.UseGroup: "grouped by", resolver.UseOrder: "ordered by",
 	}[read.Use] + " unmasked"
 }

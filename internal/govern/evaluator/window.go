@@ -7,7 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const asOfWindow = "as_of"
@@ -48,7 +48,7 @@ func (c *call) edges(rule *policy.WindowRule) (from, until time.Time) {
 }
 
 // proves reports whether one mention of a table reads only rows inside a window.
-func (c *call) proves(access *resolve.Access, w *policy.Windows, rule int) bool {
+func (c *call) proves(access *resolver.Access, w *policy.Windows, rule int) bool {
 	if !access.Scanned {
 		return true
 	}

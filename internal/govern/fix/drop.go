@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // drop takes out of the result each column that breaks the goal's rule.
@@ -19,7 +19,7 @@ func (p *plan) drop(g *goal) bool {
 	blocks := arms(p.outermost(first))
 	byName := setByName(p.outermost(first))
 	if comparesWholeRows(p.outermost(first)) {
-		p.warn(steerCaution(resolve.UseGroup))
+		p.warn(steerCaution(resolver.UseGroup))
 	}
 	slots, placed := p.slots(first)
 	for i, s := range slots {
@@ -78,7 +78,7 @@ func (p *plan) breaks(s slot, g *goal) bool {
 		}
 		for i := range out.Sources {
 			source := &out.Sources[i]
-			if g.is(source) && slices.ContainsFunc(g.broken, func(r *resolve.Read) bool { return r.Use == source.Use && r.Transform == source.Transform }) {
+			if g.is(source) && slices.ContainsFunc(g.broken, func(r *resolver.Read) bool { return r.Use == source.Use && r.Transform == source.Transform }) {
 				return true
 			}
 		}
@@ -108,7 +108,7 @@ func (p *plan) dropSlot(block syntax.Node, s slot, index int, g *goal) bool {
 	if s.column != nil && !p.changeStar(s.item.Expr.(*syntax.Star), s.column, g) {
 		return false
 	}
-	if s.key() != resolve.AnyColumn && !slices.Contains(p.dropped[block], index) {
+	if s.key() != resolver.AnyColumn && !slices.Contains(p.dropped[block], index) {
 		p.dropped[block] = append(p.dropped[block], index)
 	}
 	return true

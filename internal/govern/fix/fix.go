@@ -12,8 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Options says how SQL is read, and what is done to it.
@@ -66,13 +65,13 @@ type Result struct {
 }
 
 // SQL finds the fixes for a text. It returns an error only for an invalid context.
-func SQL(sql string, pub *evaluator.Publication, ctx verdict.Context, opts Options) (*Result, error) {
+func SQL(sql string, pub *evaluator.Publication, ctx evaluator.Context, opts Options) (*Result, error) {
 	judged, err := engine.SQL(sql, pub, ctx, opts.Options)
 	if err != nil {
 		return nil, err
 	}
 	f := newFile(sql, pub, opts, judged.Statements)
-	f.judge = func(statements []resolve.Statement) []evaluator.Violation {
+	f.judge = func(statements []resolver.Statement) []evaluator.Violation {
 		if opts.ResultOnly {
 			statements = resultsOf(statements)
 		}
@@ -119,16 +118,16 @@ func (f *file) violations(judged *engine.Result) []evaluator.Violation {
 }
 
 // resultsOf leaves out the reads that only choose rows.
-func resultsOf(statements []resolve.Statement) []resolve.Statement {
+func resultsOf(statements []resolver.Statement) []resolver.Statement {
 	statements = slices.Clone(statements)
 	for i := range statements {
-		statements[i].Reads = slices.DeleteFunc(slices.Clone(statements[i].Reads), func(read resolve.Read) bool { return read.Use != resolve.UseOutput })
+		statements[i].Reads = slices.DeleteFunc(slices.Clone(statements[i].Reads), func(read resolver.Read) bool { return read.Use != resolver.UseOutput })
 	}
 	return statements
 }
 
 // confirm checks the whole fixed text, as its author will.
-func (f *file) confirm(sql string, pub *evaluator.Publication, ctx verdict.Context, before *engine.Result, goals []*goal) bool {
+func (f *file) confirm(sql string, pub *evaluator.Publication, ctx evaluator.Context, before *engine.Result, goals []*goal) bool {
 	after, err := engine.SQL(sql, pub, ctx, f.opts.Options)
 	if err != nil || len(after.Statements) != len(before.Statements) || after.EngineRefusals > before.EngineRefusals {
 		return false

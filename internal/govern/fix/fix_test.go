@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 const schema = `
@@ -20,7 +20,7 @@ CREATE TABLE orders (id int, person int, total int);
 CREATE TABLE archive (note text, short varchar(20), n int);
 CREATE TABLE odd ("userId" int, MixedCase int, "order" int, email text);`
 
-var now = verdict.Context{Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)}
+var now = evaluator.Context{Now: time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)}
 
 func load(t testing.TB, dialect, ddl, policy string) *project.Project {
 	t.Helper()

@@ -6,14 +6,14 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A fault identifies a violation across versions of a text.
 type fault struct {
 	statement    int
 	rule, policy string
-	ref          resolve.Ref
+	ref          resolver.Ref
 }
 
 func faultOf(v *evaluator.Violation, statement int) fault {
@@ -40,7 +40,7 @@ type goal struct {
 	// givesText is set when the mask does, and unique when it keeps different values apart.
 	givesText, unique bool
 	// broken are the reads that break the rule, and allowed the uses that the mask accepts raw.
-	broken     []*resolve.Read
+	broken     []*resolver.Read
 	allowed    []string
 	strategies []strategy
 
@@ -54,7 +54,7 @@ type goal struct {
 
 func (f *file) newGoal(v *evaluator.Violation) *goal {
 	g := &goal{fault: faultOf(v, v.Statement), violation: v}
-	if !Fixable(v.Rule, f.opts.Drop) || v.Cause == nil || v.Ref.Column == "" || v.Ref.Column == resolve.AnyColumn {
+	if !Fixable(v.Rule, f.opts.Drop) || v.Cause == nil || v.Ref.Column == "" || v.Ref.Column == resolver.AnyColumn {
 		return g
 	}
 	causes := v.Citation.Causes
@@ -88,7 +88,7 @@ func (f *file) setMask(g *goal, mask *policy.Masking) {
 	if f.opts.Rewrite != nil {
 		g.rewrite = f.opts.Rewrite(mask, g.rewrite)
 	}
-	g.dataType = typeOf(resolve.Read{Table: g.broken[0].Table, Column: g.ref.Column}, f.catalog)
+	g.dataType = typeOf(resolver.Read{Table: g.broken[0].Table, Column: g.ref.Column}, f.catalog)
 	g.converting = g.rewrite
 	if sig.needsText && !g.columnIsText() {
 		g.converting = castingToText(g.rewrite, f.opts.Dialect)
@@ -110,28 +110,28 @@ func (g *goal) summary() string {
 }
 
 // is reports whether a read is of the goal's column, or of unlisted columns that include it.
-func (g *goal) is(read *resolve.Read) bool {
+func (g *goal) is(read *resolver.Read) bool {
 	same := func(name string) bool { return strings.EqualFold(name, g.ref.Column) }
 	if read.Table.Ref(g.ref.Column) != g.ref {
 		return false
 	}
-	return same(read.Column) || read.Column == resolve.AnyColumn && !slices.ContainsFunc(read.Except, same)
+	return same(read.Column) || read.Column == resolver.AnyColumn && !slices.ContainsFunc(read.Except, same)
 }
 
 // raw returns the source through which a mention holds the column's whole value, or nil.
-func (g *goal) raw(m *resolve.Mention) *resolve.Read {
+func (g *goal) raw(m *resolver.Mention) *resolver.Read {
 	for i := range m.Sources {
-		if s := &m.Sources[i]; s.Use == resolve.UseOutput && s.Function == "" && g.is(s) {
+		if s := &m.Sources[i]; s.Use == resolver.UseOutput && s.Function == "" && g.is(s) {
 			return s
 		}
 	}
 	return nil
 }
 
-func (g *goal) allows(use resolve.Use) bool { return slices.Contains(g.allowed, use.String()) }
+func (g *goal) allows(use resolver.Use) bool { return slices.Contains(g.allowed, use.String()) }
 
-func (g *goal) breaks(uses ...resolve.Use) bool {
-	return slices.ContainsFunc(g.broken, func(read *resolve.Read) bool { return slices.Contains(uses, read.Use) })
+func (g *goal) breaks(uses ...resolver.Use) bool {
+	return slices.ContainsFunc(g.broken, func(read *resolver.Read) bool { return slices.Contains(uses, read.Use) })
 }
 
 // columnIsText takes a column of unknown type for text.

@@ -3,8 +3,8 @@ package fix
 import (
 	"slices"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A group is one version of a statement, resolved with those that bear on it and those that it bears on.
@@ -12,7 +12,7 @@ import (
 type group struct {
 	indexes    []int
 	statements []parser.Statement
-	resolved   []resolve.Statement
+	resolved   []resolver.Statement
 }
 
 // resolveGroup resolves a version of the statement at index, among the others as they are fixed so far.
@@ -27,7 +27,7 @@ func (f *file) resolveGroup(index int, version parser.Statement, mentions bool) 
 		g.statements = append(g.statements, s)
 		f.budget -= statementCost + readCost*len(f.before[i].Reads) + int(s.Span().End-s.Span().Start)
 	}
-	g.resolved = resolve.Statements(g.statements, resolve.Options{
+	g.resolved = resolver.Statements(g.statements, resolver.Options{
 		Catalog: f.catalog, Database: f.opts.Database, Schema: f.opts.Schema, Sources: mentions, Mentions: mentions,
 	})
 	return g
@@ -48,4 +48,4 @@ func (g *group) from(index int) []int { return g.indexes[g.position(index):] }
 
 func (g *group) statement(index int) parser.Statement { return g.statements[g.position(index)] }
 
-func (g *group) facts(index int) *resolve.Statement { return &g.resolved[g.position(index)] }
+func (g *group) facts(index int) *resolver.Statement { return &g.resolved[g.position(index)] }

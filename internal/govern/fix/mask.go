@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
-	"github.com/govlint/govlint/resolve"
 )
 
 // maskLate masks a column where it leaves the statement, so that joins, filters and groups still see the raw value.
@@ -40,7 +40,7 @@ func (p *plan) maskLate(g *goal) bool {
 }
 
 // mask wraps one mention, and notes the result column that it is in.
-func (p *plan) mask(n syntax.Node, m *resolve.Mention, s site, g *goal, masked map[slot]bool) bool {
+func (p *plan) mask(n syntax.Node, m *resolver.Mention, s site, g *goal, masked map[slot]bool) bool {
 	p.warn(s.caution)
 	if !g.givesText && s.inner != s.outer {
 		p.warn("the mask does not give text, which the expression around it may need")
@@ -63,7 +63,7 @@ func (p *plan) groupsByExpression(s site, g *goal) bool {
 	slots, _ := p.slots(block)
 	own := slot{item: p.items[s.outer]}
 	return slices.ContainsFunc(groupKeys(block.GroupBy), func(key syntax.Expr) bool {
-		if g.allows(resolve.UseGroup) && p.refersTo(key, own.key(), slices.Index(slots, own)+1) {
+		if g.allows(resolver.UseGroup) && p.refersTo(key, own.key(), slices.Index(slots, own)+1) {
 			return true
 		}
 		_, bare := key.(*syntax.ColumnRef)
@@ -99,11 +99,11 @@ func (p *plan) keepKeys(block *syntax.Select, g *goal, masked map[slot]bool) boo
 			position = i + 1
 		}
 		key := s.key()
-		if key == resolve.AnyColumn {
+		if key == resolver.AnyColumn {
 			key = bareName(name)
 		}
 		var keys []syntax.Expr
-		if g.allows(resolve.UseGroup) {
+		if g.allows(resolver.UseGroup) {
 			keys = groupKeys(block.GroupBy)
 		}
 		switch {
@@ -111,7 +111,7 @@ func (p *plan) keepKeys(block *syntax.Select, g *goal, masked map[slot]bool) boo
 			if slices.ContainsFunc(order, func(e syntax.Expr) bool { return p.holds(e, g) && !p.refersTo(e, key, position) }) {
 				return false
 			}
-		case g.allows(resolve.UseOrder) && (len(block.DistinctOn) == 0 || g.allows(resolve.UseGroup)):
+		case g.allows(resolver.UseOrder) && (len(block.DistinctOn) == 0 || g.allows(resolver.UseGroup)):
 			keys = slices.Concat(keys, order, block.DistinctOn)
 		}
 		for _, e := range keys {
@@ -143,9 +143,9 @@ func (p *plan) maskEarly(g *goal) bool {
 				ok = p.takesMasked(n, m, s, g, masked)
 			case s.role == computed:
 				ok = !p.grouped(n)
-			case s.role == counted && !g.breaks(resolve.UseCount, resolve.UseFilter):
-			case s.role == tested && !g.breaks(resolve.UseCount, resolve.UseFilter) && !p.grouped(n):
-			case s.role == compared && !g.breaks(resolve.UseFilter, resolve.UseJoin) && !p.grouped(n):
+			case s.role == counted && !g.breaks(resolver.UseCount, resolver.UseFilter):
+			case s.role == tested && !g.breaks(resolver.UseCount, resolver.UseFilter) && !p.grouped(n):
+			case s.role == compared && !g.breaks(resolver.UseFilter, resolver.UseJoin) && !p.grouped(n):
 			default:
 				ok = p.mask(n, m, s, g, masked) && (s.role != compared || p.maskOthers(s, g))
 			}
@@ -158,7 +158,7 @@ func (p *plan) maskEarly(g *goal) bool {
 }
 
 // takesMasked reports whether a later mention still makes sense once its value is masked.
-func (p *plan) takesMasked(n syntax.Node, m *resolve.Mention, s site, g *goal, masked map[slot]bool) bool {
+func (p *plan) takesMasked(n syntax.Node, m *resolver.Mention, s site, g *goal, masked map[slot]bool) bool {
 	p.warn(s.caution)
 	if star, ok := n.(*syntax.Star); ok {
 		masked[slot{p.items[star], m}] = true
@@ -192,7 +192,7 @@ func (p *plan) joinsByName() bool {
 func (p *plan) typesAgree(g *goal, masked map[slot]bool) bool {
 	for _, w := range p.facts.Writes {
 		target := w.Table.Column(w.Name)
-		if target == nil || target.Type == "" || !slices.ContainsFunc(w.Sources, func(s resolve.Read) bool { return s.Use == resolve.UseOutput && g.is(&s) }) {
+		if target == nil || target.Type == "" || !slices.ContainsFunc(w.Sources, func(s resolver.Read) bool { return s.Use == resolver.UseOutput && g.is(&s) }) {
 			continue
 		}
 		if g.givesText && !IsText(target.Type) {

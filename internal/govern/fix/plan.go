@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A plan gathers the changes to one statement, which become edits only at the end:
@@ -214,7 +214,7 @@ func ordinal(key syntax.Expr) int {
 }
 
 // inside returns the mentions under a node.
-func (t *tree) inside(n syntax.Node) (all []*resolve.Mention) {
+func (t *tree) inside(n syntax.Node) (all []*resolver.Mention) {
 	syntax.Walk(n, func(n syntax.Node) bool {
 		all = append(all, t.mentions[n]...)
 		return true
@@ -224,5 +224,5 @@ func (t *tree) inside(n syntax.Node) (all []*resolve.Mention) {
 
 // holds reports whether the goal's raw value is in an expression.
 func (p *plan) holds(e syntax.Expr, g *goal) bool {
-	return slices.ContainsFunc(p.inside(e), func(m *resolve.Mention) bool { return g.raw(m) != nil })
+	return slices.ContainsFunc(p.inside(e), func(m *resolver.Mention) bool { return g.raw(m) != nil })
 }

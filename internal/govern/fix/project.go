@@ -10,18 +10,18 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Project is the SQL around the texts that are fixed, which may use what they make.
 // It reads nothing until a fix needs it, and is safe for concurrent use.
 type Project struct {
 	files   func() (*projectFiles, error)
-	writers func() map[resolve.Ref][]place
+	writers func() map[resolver.Ref][]place
 	// derivedFrom gives, for a column of the catalog, a relation that is computed from it.
-	derivedFrom func() map[resolve.Ref]resolve.Ref
+	derivedFrom func() map[resolver.Ref]resolver.Ref
 }
 
 type projectFiles struct {
@@ -62,14 +62,14 @@ func NewProject(pub *evaluator.Publication, opts engine.Options, list func() ([]
 	}
 	p := &Project{
 		files:       sync.OnceValues(index),
-		derivedFrom: sync.OnceValue(func() map[resolve.Ref]resolve.Ref { return derivations(pub.Catalog()) }),
+		derivedFrom: sync.OnceValue(func() map[resolver.Ref]resolver.Ref { return derivations(pub.Catalog()) }),
 	}
-	p.writers = sync.OnceValue(func() map[resolve.Ref][]place { return p.findWriters(pub, opts) })
+	p.writers = sync.OnceValue(func() map[resolver.Ref][]place { return p.findWriters(pub, opts) })
 	return p
 }
 
-func derivations(catalog *resolve.Catalog) map[resolve.Ref]resolve.Ref {
-	derived := map[resolve.Ref]resolve.Ref{}
+func derivations(catalog *resolver.Catalog) map[resolver.Ref]resolver.Ref {
+	derived := map[resolver.Ref]resolver.Ref{}
 	for _, table := range catalog.Tables() {
 		for _, origin := range table.Rest {
 			derived[folded(origin.Ref)] = table.Ref("")
@@ -83,8 +83,8 @@ func derivations(catalog *resolve.Catalog) map[resolve.Ref]resolve.Ref {
 	return derived
 }
 
-func folded(ref resolve.Ref) resolve.Ref {
-	return resolve.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
+func folded(ref resolver.Ref) resolver.Ref {
+	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
 }
 
 // search gives visit each file in which a name may occur, but for those to skip, until it returns a reason to hold a fix back.
@@ -134,7 +134,7 @@ func (p *Project) user(t target, skip func(path string) bool, temporary bool) st
 }
 
 // writer words a caution about a file, other than the one at path, that stores masked values in a column.
-func (p *Project) writer(column resolve.Ref, path string, caution func(where string) string) string {
+func (p *Project) writer(column resolver.Ref, path string, caution func(where string) string) string {
 	if p == nil {
 		return ""
 	}
@@ -152,7 +152,7 @@ type place struct {
 }
 
 // findWriters lists, for each stored column, the statements that fill it with masked values.
-func (p *Project) findWriters(pub *evaluator.Publication, opts engine.Options) map[resolve.Ref][]place {
+func (p *Project) findWriters(pub *evaluator.Publication, opts engine.Options) map[resolver.Ref][]place {
 	files, err := p.files()
 	if err != nil {
 		return nil // a fix that changes what other files use is held back for this
@@ -167,7 +167,7 @@ func (p *Project) findWriters(pub *evaluator.Publication, opts engine.Options) m
 		return found
 	}
 	masking, writing := having(maps.Keys(maskFunctions(pub))), having(strings.FieldsSeq("into insert update merge create"))
-	writers := map[resolve.Ref][]place{}
+	writers := map[resolver.Ref][]place{}
 	for i, file := range files.all {
 		if !masking[i] || !writing[i] {
 			continue
@@ -204,14 +204,14 @@ func (t target) definition(d *document, before int) (found *syntax.Create, sql s
 
 // maskedWrites finds the stored columns that statements fill with masked values, each with the first that does.
 // A column that is masked in place counts only if asked for: such a script is meant for a copy of the database.
-func maskedWrites(statements []parser.Statement, pub *evaluator.Publication, opts engine.Options, inPlace bool) map[resolve.Ref]int {
+func maskedWrites(statements []parser.Statement, pub *evaluator.Publication, opts engine.Options, inPlace bool) map[resolver.Ref]int {
 	masks := maskFunctions(pub)
-	found := map[resolve.Ref]int{}
-	resolved := resolve.Statements(statements, resolve.Options{Catalog: pub.Catalog(), Database: opts.Database, Schema: opts.Schema, Sources: true})
+	found := map[resolver.Ref]int{}
+	resolved := resolver.Statements(statements, resolver.Options{Catalog: pub.Catalog(), Database: opts.Database, Schema: opts.Schema, Sources: true})
 	for i, s := range slices.Backward(resolved) {
-		note := func(column resolve.Ref, sources []resolve.Read) {
+		note := func(column resolver.Ref, sources []resolver.Read) {
 			column = folded(column)
-			if slices.ContainsFunc(sources, func(source resolve.Read) bool {
+			if slices.ContainsFunc(sources, func(source resolver.Read) bool {
 				return masks.hide(&source) && (inPlace || folded(source.Ref()) != column)
 			}) {
 				found[column] = i
@@ -230,8 +230,8 @@ func maskedWrites(statements []parser.Statement, pub *evaluator.Publication, opt
 	return found
 }
 
-func columnOf(table syntax.Name, column string, opts engine.Options) resolve.Ref {
-	ref := resolve.Ref{Database: opts.Database, Schema: opts.Schema, Table: table.Last().Name, Column: column}
+func columnOf(table syntax.Name, column string, opts engine.Options) resolver.Ref {
+	ref := resolver.Ref{Database: opts.Database, Schema: opts.Schema, Table: table.Last().Name, Column: column}
 	if len(table) > 1 {
 		ref.Schema = table[len(table)-2].Name
 	}
@@ -264,6 +264,6 @@ func unqualified(function string) string {
 }
 
 // hide reports whether a value has gone through one of the functions.
-func (s functionSet) hide(read *resolve.Read) bool {
-	return read.Use == resolve.UseOutput && s[unqualified(read.Function)]
+func (s functionSet) hide(read *resolver.Read) bool {
+	return read.Use == resolver.UseOutput && s[unqualified(read.Function)]
 }

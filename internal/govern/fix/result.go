@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // This file holds the part of a review that follows changed columns out of their statement.
@@ -301,7 +301,7 @@ func (r *review) insert(t *tree, insert *syntax.Insert) string {
 		return "the statement matches the new rows with those in " + into.String() + ", which are not masked"
 	}
 	create, sql := into.definition(r.document(), t.index)
-	var stored *resolve.Table
+	var stored *resolver.Table
 	for _, w := range t.facts.Writes {
 		if strings.EqualFold(w.Table.Name, into.String()) && slices.ContainsFunc(w.Sources, isMarked) {
 			stored = w.Table
@@ -401,7 +401,7 @@ func (r *review) userBefore(end, self int, table target) string {
 }
 
 // stored reviews a change to what a lasting table holds. Values are not followed through one, so nothing else may use the columns.
-func (r *review) stored(t *tree, into target, table *resolve.Table) string {
+func (r *review) stored(t *tree, into target, table *resolver.Table) string {
 	for _, name := range into.Columns {
 		listed := table.Column(name)
 		switch {
@@ -416,7 +416,7 @@ func (r *review) stored(t *tree, into target, table *resolve.Table) string {
 		case r.opts.Project == nil:
 			continue
 		}
-		for _, column := range []string{name, resolve.AnyColumn} {
+		for _, column := range []string{name, resolver.AnyColumn} {
 			if derived, ok := r.opts.Project.derivedFrom()[folded(table.Ref(column))]; ok {
 				return fmt.Sprintf("%s is computed from %s.%s", derived.Table, table.Name, name)
 			}
@@ -431,9 +431,9 @@ func (r *review) stored(t *tree, into target, table *resolve.Table) string {
 	return r.opts.Project.user(into, r.isOwn, false)
 }
 
-func (r *review) needsMask(table *resolve.Table, column string) bool {
-	read := resolve.Statement{Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}, Reads: []resolve.Read{{Table: table, Column: column}}}
-	for _, v := range r.judge([]resolve.Statement{read}) {
+func (r *review) needsMask(table *resolver.Table, column string) bool {
+	read := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}, Reads: []resolver.Read{{Table: table, Column: column}}}
+	for _, v := range r.judge([]resolver.Statement{read}) {
 		if v.Rule == rule.MaskRequired {
 			return true
 		}

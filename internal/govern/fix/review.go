@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A review is made on a copy that has these markers in place of the new masks. A marker is then the
@@ -26,11 +26,13 @@ func isMarkerCall(n syntax.Node) bool {
 	return ok && isMarker(call.Name.Last().Key)
 }
 
-func isMarked(source resolve.Read) bool {
-	return source.Use == resolve.UseOutput && isMarker(source.Function)
+func isMarked(source resolver.Read) bool {
+	return source.Use == resolver.UseOutput && isMarker(source.Function)
 }
 
-func isRetyped(source resolve.Read) bool { return isMarked(source) && source.Function == newTypeMarker }
+func isRetyped(source resolver.Read) bool {
+	return isMarked(source) && source.Function == newTypeMarker
+}
 
 // A Change is what a fix does to the columns of a result.
 type Change struct {
@@ -222,7 +224,7 @@ func (t *tree) handsOnMarked() bool {
 // holdsMarked reports whether a masked value is anywhere under n.
 func (t *tree) holdsMarked(n syntax.Node) bool {
 	return contains(n, func(n syntax.Node) bool {
-		return isMarkerCall(n) || slices.ContainsFunc(t.mentions[n], func(m *resolve.Mention) bool { return slices.ContainsFunc(m.Sources, isMarked) })
+		return isMarkerCall(n) || slices.ContainsFunc(t.mentions[n], func(m *resolver.Mention) bool { return slices.ContainsFunc(m.Sources, isMarked) })
 	})
 }
 
@@ -258,7 +260,7 @@ func (r *review) changeOf(t *tree) (Change, string) {
 			return Change{}, "it would change what the column " + cmp.Or(out.Name, "beside it") + " holds"
 		}
 		before = before[1:]
-		if out.Name == resolve.AnyColumn && r.opts.Drop {
+		if out.Name == resolver.AnyColumn && r.opts.Drop {
 			for _, g := range r.goals {
 				changed = append(changed, g.ref.Column)
 			}
@@ -270,7 +272,7 @@ func (r *review) changeOf(t *tree) (Change, string) {
 	return r.change(changed), ""
 }
 
-func sameColumn(a, b resolve.Output) bool {
+func sameColumn(a, b resolver.Output) bool {
 	return strings.EqualFold(a.Name, b.Name) && len(changedReads(a.Sources, b.Sources, false)) == 0
 }
 
@@ -278,32 +280,32 @@ func (f *file) lineOf(statement int) string {
 	return fmt.Sprintf("line %d", f.document().line(statement))
 }
 
-var steers = map[resolve.Use]string{
-	resolve.UseCount: "what is counted", resolve.UseFilter: "a filter", resolve.UseJoin: "a join", resolve.UseGroup: "how rows are grouped",
+var steers = map[resolver.Use]string{
+	resolver.UseCount: "what is counted", resolver.UseFilter: "a filter", resolver.UseJoin: "a join", resolver.UseGroup: "how rows are grouped",
 }
 
-func steerCaution(use resolve.Use) string {
-	if use == resolve.UseOrder {
+func steerCaution(use resolver.Use) string {
+	if use == resolver.UseOrder {
 		return "it changes the order of the rows, and so which come first"
 	}
 	return "it could change which rows come back, since it changes " + steers[use]
 }
 
 // changedUses returns the ways of steering rows in which two versions of a statement differ.
-func changedUses(before, after *resolve.Statement) []resolve.Use {
-	return slices.DeleteFunc(changedReads(before.Reads, after.Reads, true), func(use resolve.Use) bool {
-		return use == resolve.UseOutput || use == resolve.UseUnused
+func changedUses(before, after *resolver.Statement) []resolver.Use {
+	return slices.DeleteFunc(changedReads(before.Reads, after.Reads, true), func(use resolver.Use) bool {
+		return use == resolver.UseOutput || use == resolver.UseUnused
 	})
 }
 
 // changedReads returns the uses in which two lists of reads differ. With places, it matters how often each is made.
-func changedReads(before, after []resolve.Read, places bool) []resolve.Use {
+func changedReads(before, after []resolver.Read, places bool) []resolver.Use {
 	type key struct {
-		ref resolve.Ref
-		resolve.Transform
-		use resolve.Use
+		ref resolver.Ref
+		resolver.Transform
+		use resolver.Use
 	}
-	count := func(reads []resolve.Read) map[key]int {
+	count := func(reads []resolver.Read) map[key]int {
 		counts := make(map[key]int, len(reads))
 		for i := range reads {
 			read := &reads[i]
@@ -317,7 +319,7 @@ func changedReads(before, after []resolve.Read, places bool) []resolve.Use {
 		return counts
 	}
 	old, now := count(before), count(after)
-	var uses []resolve.Use
+	var uses []resolver.Use
 	for _, counts := range []map[key]int{old, now} {
 		for k := range counts {
 			if old[k] != now[k] {

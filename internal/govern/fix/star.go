@@ -5,28 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A starChange masks or, with no goal, drops one column of a star.
 type starChange struct {
-	column *resolve.Mention
+	column *resolver.Mention
 	// name differs from the column's when that stands for all the unlisted ones.
 	name string
 	mask *goal
 }
 
 // nameIn returns, as SQL, the name under which a star's column holds the goal's.
-func (g *goal) nameIn(m *resolve.Mention, d *syntax.Dialect) string {
-	if m == nil || m.Name == resolve.AnyColumn {
+func (g *goal) nameIn(m *resolver.Mention, d *syntax.Dialect) string {
+	if m == nil || m.Name == resolver.AnyColumn {
 		return d.Spell(g.ref.Column)
 	}
 	return m.Name
 }
 
-func (p *plan) changeStar(star *syntax.Star, m *resolve.Mention, g *goal) bool {
+func (p *plan) changeStar(star *syntax.Star, m *resolver.Mention, g *goal) bool {
 	change := starChange{column: m, name: g.nameIn(m, p.dialect)}
 	if g.rewrite != "" {
 		change.mask = g
@@ -53,7 +53,7 @@ func (p *plan) starText(star *syntax.Star, changes []starChange) (string, bool) 
 	}
 	columns := p.mentions[star]
 	slices.SortStableFunc(changes, func(a, b starChange) int { return slices.Index(columns, a.column) - slices.Index(columns, b.column) })
-	several := slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m.Qualifier != columns[0].Qualifier })
+	several := slices.ContainsFunc(columns, func(m *resolver.Mention) bool { return m.Qualifier != columns[0].Qualifier })
 	var list []string
 	var ok bool
 	if several {
@@ -67,11 +67,11 @@ func (p *plan) starText(star *syntax.Star, changes []starChange) (string, bool) 
 // starOfJoin writes a star for each table, and spells out only those that change.
 func (p *plan) starOfJoin(star *syntax.Star, changes []starChange) (list []string, ok bool) {
 	columns := p.mentions[star]
-	if len(star.Exclude)+len(star.Replace) > 0 || p.joinsByName() || slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return m.Qualifier == "" }) {
+	if len(star.Exclude)+len(star.Replace) > 0 || p.joinsByName() || slices.ContainsFunc(columns, func(m *resolver.Mention) bool { return m.Qualifier == "" }) {
 		if modified, ok := p.modified(star, "*", changes); ok {
 			return modified, true
 		}
-		return p.spelledOut(star, columns, changes, func(m *resolve.Mention) string { return strings.TrimPrefix(m.Qualifier+".", ".") })
+		return p.spelledOut(star, columns, changes, func(m *resolver.Mention) string { return strings.TrimPrefix(m.Qualifier+".", ".") })
 	}
 	if p.hasOpaqueStar() { // what t.* gives for a function differs between engines
 		if modified, ok := p.modified(star, "*", changes); ok {
@@ -95,12 +95,12 @@ func (p *plan) starOfJoin(star *syntax.Star, changes []starChange) (list []strin
 }
 
 // starOfTable rewrites head, which is * or t.*, for the columns of one table.
-func (p *plan) starOfTable(star *syntax.Star, head string, columns []*resolve.Mention, changes []starChange) ([]string, bool) {
+func (p *plan) starOfTable(star *syntax.Star, head string, columns []*resolver.Mention, changes []starChange) ([]string, bool) {
 	if len(changes) == 0 {
 		return []string{head}, true
 	}
 	prefix := strings.TrimSuffix(head, "*")
-	spelled, closed := p.spelledOut(star, columns, changes, func(*resolve.Mention) string { return prefix })
+	spelled, closed := p.spelledOut(star, columns, changes, func(*resolver.Mention) string { return prefix })
 	if modified, ok := p.modified(star, head, changes); ok && (!closed || len(spelled) > 0) {
 		return modified, true
 	}
@@ -182,7 +182,7 @@ func (p *plan) replacement(item *syntax.SelectItem) string {
 
 // hasTwin reports whether head, which is * or t.*, gives another column of the changed one's name.
 func (p *plan) hasTwin(star *syntax.Star, head string, c starChange) bool {
-	return slices.ContainsFunc(p.mentions[star], func(m *resolve.Mention) bool {
+	return slices.ContainsFunc(p.mentions[star], func(m *resolver.Mention) bool {
 		return m != c.column && (head == "*" || m.Qualifier == c.column.Qualifier) && strings.EqualFold(m.Name, c.name)
 	})
 }
@@ -218,7 +218,7 @@ func (t *tree) findAlter() bool {
 }
 
 // listsAll reports whether the resolver surely knows every one of some columns' relation.
-func (t *tree) listsAll(columns []*resolve.Mention) bool {
+func (t *tree) listsAll(columns []*resolver.Mention) bool {
 	if t.followsAlter() {
 		return false
 	}
@@ -228,23 +228,23 @@ func (t *tree) listsAll(columns []*resolve.Mention) bool {
 	// They may still be those of one plain table.
 	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
 		table, ok := n.(*syntax.TableName)
-		if !ok || t.addsColumns(table) || !slices.ContainsFunc(t.facts.Tables, func(a resolve.Access) bool { return a.Span == parser.Span(table.Span) }) {
+		if !ok || t.addsColumns(table) || !slices.ContainsFunc(t.facts.Tables, func(a resolver.Access) bool { return a.Span == parser.Span(table.Span) }) {
 			return false
 		}
 		alias := cmp.Or(table.Alias.Name.Key, table.Name.Last().Key)
-		return !slices.ContainsFunc(columns, func(m *resolve.Mention) bool { return bareName(m.Qualifier) != alias })
+		return !slices.ContainsFunc(columns, func(m *resolver.Mention) bool { return bareName(m.Qualifier) != alias })
 	})
 }
 
 // spelledOut lists the columns, if all are known and each can be named.
-func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes []starChange, prefix func(*resolve.Mention) string) (list []string, ok bool) {
-	changed, seen := map[*resolve.Mention]starChange{}, map[string]bool{}
+func (p *plan) spelledOut(star *syntax.Star, columns []*resolver.Mention, changes []starChange, prefix func(*resolver.Mention) string) (list []string, ok bool) {
+	changed, seen := map[*resolver.Mention]starChange{}, map[string]bool{}
 	for _, c := range changes {
 		changed[c.column] = c
 	}
 	for _, m := range columns {
 		name := prefix(m) + m.Name
-		if m.Name == resolve.AnyColumn || m.Name == "" || m.Name == unnamed || seen[name] {
+		if m.Name == resolver.AnyColumn || m.Name == "" || m.Name == unnamed || seen[name] {
 			return nil, false
 		}
 		seen[name] = true
@@ -261,10 +261,10 @@ func (p *plan) spelledOut(star *syntax.Star, columns []*resolve.Mention, changes
 }
 
 // guessed reports whether a name is quoted only for its mixed case, in a relation whose SQL may not have quoted it.
-func guessed(m *resolve.Mention) bool {
+func guessed(m *resolver.Mention) bool {
 	name := strings.Trim(m.Name, `"`)
 	return name != m.Name && name != strings.ToLower(name) && name != strings.ToUpper(name) &&
-		slices.ContainsFunc(m.Sources, func(s resolve.Read) bool { return s.Column == name && s.Table.Derived })
+		slices.ContainsFunc(m.Sources, func(s resolver.Read) bool { return s.Column == name && s.Table.Derived })
 }
 
 // separator gives each column a line of its own if the star has one.

@@ -12,7 +12,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/verdict"
 )
 
 const (
@@ -75,7 +74,7 @@ func TestTPCDS(t *testing.T) {
 					}
 					after, _ := engine.SQL(fixed, p.Publication, now, engine.Options{})
 					if slices.ContainsFunc(after.Violations(), func(v evaluator.Violation) bool {
-						return v.Ref == f.Violation.Ref || v.Rule != rule.MaskRequired && v.Verdict == verdict.Fail
+						return v.Ref == f.Violation.Ref || v.Rule != rule.MaskRequired && v.Verdict == evaluator.Fail
 					}) {
 						t.Errorf("%s, %s: the finding is still there\n%s", query.ID, f.Summary, fixed)
 					}

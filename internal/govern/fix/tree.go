@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A tree is one statement's syntax, with the way up from each node and what each name means.
@@ -17,7 +17,7 @@ type tree struct {
 	// text is what the spans index.
 	text    string
 	dialect *syntax.Dialect
-	facts   *resolve.Statement
+	facts   *resolver.Statement
 	// group is set on the statement that is being fixed. It has what the others do before that.
 	group *group
 	// nodes has parents before their children.
@@ -26,18 +26,18 @@ type tree struct {
 	// items finds the select item that an expression is the whole of.
 	items map[syntax.Node]*syntax.SelectItem
 	// mentions has one entry for a column reference, and one for each column of a star.
-	mentions map[syntax.Node][]*resolve.Mention
+	mentions map[syntax.Node][]*resolver.Mention
 	// These say whether a star may stand for more than the resolver lists.
 	hasOpaqueStar, followsAlter func() bool
 }
 
-func newTree(f *file, index int, statement parser.Statement, facts *resolve.Statement) *tree {
+func newTree(f *file, index int, statement parser.Statement, facts *resolver.Statement) *tree {
 	unit := syntax.Unit(statement)
 	t := &tree{
 		file: f, index: index, text: unit.Source(), dialect: unit.Dialect(), facts: facts,
-		parent: map[syntax.Node]syntax.Node{}, items: map[syntax.Node]*syntax.SelectItem{}, mentions: map[syntax.Node][]*resolve.Mention{},
+		parent: map[syntax.Node]syntax.Node{}, items: map[syntax.Node]*syntax.SelectItem{}, mentions: map[syntax.Node][]*resolver.Mention{},
 	}
-	bySpan := map[parser.Span][]*resolve.Mention{}
+	bySpan := map[parser.Span][]*resolver.Mention{}
 	for i := range facts.Mentions {
 		m := &facts.Mentions[i]
 		bySpan[m.Span] = append(bySpan[m.Span], m)
@@ -192,7 +192,7 @@ func setByName(n syntax.Node) bool {
 // A slot is one column of a block's result: an item, or a column of the star that the item is.
 type slot struct {
 	item   *syntax.SelectItem
-	column *resolve.Mention
+	column *resolver.Mention
 }
 
 // slots returns a block's columns, and how many of the first have a known position.
@@ -204,7 +204,7 @@ func (t *tree) slots(block syntax.Node) (all []slot, placed int) {
 			all = append(all, slot{item: &list[i]})
 			known = known && len(list[i].Aliases) == 0
 		} else {
-			open := slices.ContainsFunc(t.mentions[star], func(m *resolve.Mention) bool { return m.Name == resolve.AnyColumn })
+			open := slices.ContainsFunc(t.mentions[star], func(m *resolver.Mention) bool { return m.Name == resolver.AnyColumn })
 			known = known && !open && len(star.Replace) == 0
 			for _, m := range t.mentions[star] {
 				all = append(all, slot{&list[i], m})

@@ -10,9 +10,9 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/crosscheck"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A trial resolves one statement with those that it bears on, so a long script in which
@@ -32,14 +32,14 @@ const fewGoals = 16
 // A file is a text that is being fixed.
 type file struct {
 	sql     string
-	catalog *resolve.Catalog
+	catalog *resolver.Catalog
 	masks   functionSet
 	opts    Options
-	before  []resolve.Statement
-	judge   func([]resolve.Statement) []evaluator.Violation
+	before  []resolver.Statement
+	judge   func([]resolver.Statement) []evaluator.Violation
 	known   map[fault]bool
 	// unmasked has the columns that some statement shows without their mask.
-	unmasked map[resolve.Ref]bool
+	unmasked map[resolver.Ref]bool
 	budget   int
 
 	// parsed has the statements as they are written, and current as they are fixed so far.
@@ -51,27 +51,27 @@ type file struct {
 	// These are worked out when first needed.
 	document     func() *document
 	comments     func() []syntax.Span
-	maskedWrites func() map[resolve.Ref]int
+	maskedWrites func() map[resolver.Ref]int
 	signatures   map[string]signature
 }
 
-func newFile(sql string, pub *evaluator.Publication, opts Options, before []resolve.Statement) *file {
+func newFile(sql string, pub *evaluator.Publication, opts Options, before []resolver.Statement) *file {
 	f := &file{
 		sql: sql, catalog: pub.Catalog(), masks: maskFunctions(pub), opts: opts, before: before,
-		known: map[fault]bool{}, unmasked: map[resolve.Ref]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
+		known: map[fault]bool{}, unmasked: map[resolver.Ref]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
 	}
 	if opts.Quick {
 		f.budget = quickBudget
 	}
 	for i := range before {
-		if slices.ContainsFunc(before[i].Problems, func(p resolve.Problem) bool { return p.Kind == resolve.Opaque }) {
+		if slices.ContainsFunc(before[i].Problems, func(p resolver.Problem) bool { return p.Kind == resolver.Opaque }) {
 			f.opaque = append(f.opaque, i)
 		}
 	}
 	f.document = sync.OnceValue(func() *document { return newDocument(sql, opts.Dialect, f.parsed) })
 	f.comments = sync.OnceValue(func() []syntax.Span { return syntax.Comments(syntax.Dialects[opts.Dialect], sql) })
-	f.maskedWrites = sync.OnceValue(func() map[resolve.Ref]int {
-		if !slices.ContainsFunc(before, func(s resolve.Statement) bool { return len(s.Writes) > 0 }) {
+	f.maskedWrites = sync.OnceValue(func() map[resolver.Ref]int {
+		if !slices.ContainsFunc(before, func(s resolver.Statement) bool { return len(s.Writes) > 0 }) {
 			return nil
 		}
 		return maskedWrites(f.parsed, pub, opts.Options, true)
@@ -319,11 +319,11 @@ func (f *file) try(p *plan, goals ...*goal) *outcome {
 }
 
 // sameNames reports whether two results have the same columns in the same order, as far as the catalog lists them.
-func sameNames(before, after []resolve.Output) bool {
-	if slices.ContainsFunc(before, func(out resolve.Output) bool { return out.Name == resolve.AnyColumn }) {
+func sameNames(before, after []resolver.Output) bool {
+	if slices.ContainsFunc(before, func(out resolver.Output) bool { return out.Name == resolver.AnyColumn }) {
 		return true
 	}
-	return slices.EqualFunc(before, after, func(a, b resolve.Output) bool { return a.Name == unnamed || strings.EqualFold(a.Name, b.Name) })
+	return slices.EqualFunc(before, after, func(a, b resolver.Output) bool { return a.Name == unnamed || strings.EqualFold(a.Name, b.Name) })
 }
 
 // unnamed is what PostgreSQL calls a column that has no name.

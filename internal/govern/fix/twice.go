@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // This file holds the part of a review that keeps a value from being masked twice.
@@ -17,7 +17,7 @@ func (r *review) masksTwice() string {
 		return ""
 	}
 	for _, i := range r.marked.from(r.index) {
-		if i != r.index && !slices.ContainsFunc(r.marked.facts(i).Mentions, func(m resolve.Mention) bool { return slices.ContainsFunc(m.Sources, isMarked) }) {
+		if i != r.index && !slices.ContainsFunc(r.marked.facts(i).Mentions, func(m resolver.Mention) bool { return slices.ContainsFunc(m.Sources, isMarked) }) {
 			continue
 		}
 		t := r.markedTree(i)
@@ -46,7 +46,7 @@ func (r *review) hidesMasked(t *tree, marker *syntax.Call) bool {
 		}
 		for _, m := range t.mentions[n] {
 			for _, source := range m.Sources {
-				if r.masks.hide(&source) || slices.ContainsFunc(r.catalog.Expand(source), func(up resolve.Upstream) bool { return r.masks.hide(&up.Read) }) {
+				if r.masks.hide(&source) || slices.ContainsFunc(r.catalog.Expand(source), func(up resolver.Upstream) bool { return r.masks.hide(&up.Read) }) {
 					return true
 				}
 			}
@@ -59,7 +59,7 @@ func (r *review) hidesMasked(t *tree, marker *syntax.Call) bool {
 func (r *review) alreadyMasked() string {
 	for _, m := range r.markedTree(r.index).underMarkers() {
 		for _, source := range m.Sources {
-			if source.Use != resolve.UseOutput {
+			if source.Use != resolver.UseOutput {
 				continue
 			}
 			column := folded(source.Ref())
@@ -81,7 +81,7 @@ func (r *review) alreadyMasked() string {
 }
 
 // underMarkers returns the mentions that the new masks are put around.
-func (t *tree) underMarkers() (all []*resolve.Mention) {
+func (t *tree) underMarkers() (all []*resolver.Mention) {
 	for _, n := range t.nodes {
 		if isMarkerCall(n) {
 			all = append(all, t.inside(n)...)
@@ -93,14 +93,14 @@ func (t *tree) underMarkers() (all []*resolve.Mention) {
 // mayHideMasked covers what hidesMasked cannot see. A new mask must not be over a column that also holds
 // other values: a mask that is not a value's first function, one of a constant, or one that is stored.
 func (r *review) mayHideMasked() bool {
-	computed := func(read resolve.Read) bool { return read.Use == resolve.UseOutput && read.Function != "" }
+	computed := func(read resolver.Read) bool { return read.Use == resolver.UseOutput && read.Function != "" }
 	t := r.markedTree(r.index)
 	for _, m := range t.underMarkers() {
 		for _, source := range m.Sources {
-			if computed(source) || source.Use == resolve.UseOutput && len(m.Sources) > 1 && !r.unmasked[folded(source.Ref())] {
+			if computed(source) || source.Use == resolver.UseOutput && len(m.Sources) > 1 && !r.unmasked[folded(source.Ref())] {
 				return true
 			}
-			if slices.ContainsFunc(r.catalog.Expand(source), func(up resolve.Upstream) bool { return computed(up.Read) }) {
+			if slices.ContainsFunc(r.catalog.Expand(source), func(up resolver.Upstream) bool { return computed(up.Read) }) {
 				return true
 			}
 		}
@@ -135,8 +135,8 @@ func (r *review) masksConstant(i int) bool {
 		return false
 	}
 	t := r.markedTree(i)
-	hasColumn := func(m *resolve.Mention) bool {
-		return slices.ContainsFunc(m.Sources, func(source resolve.Read) bool { return source.Use == resolve.UseOutput })
+	hasColumn := func(m *resolver.Mention) bool {
+		return slices.ContainsFunc(m.Sources, func(source resolver.Read) bool { return source.Use == resolver.UseOutput })
 	}
 	return slices.ContainsFunc(t.nodes, func(n syntax.Node) bool {
 		handedOn := t.items[n] != nil && (i != r.index || t.consumer(t.parent[n]) != nil)

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // IsText reports whether a data type, as SQL writes it, is one of text.
@@ -38,15 +38,15 @@ func HoldsAnyMask(dataType string, dialect parser.Dialect) bool {
 
 // typeOf returns the type of the column that a read takes, or "" if the catalog has none.
 // A view's column without one has that of a column whose value it hands on.
-func typeOf(read resolve.Read, catalog *resolve.Catalog) string {
+func typeOf(read resolver.Read, catalog *resolver.Catalog) string {
 	if listed := read.Table.Column(read.Column); listed != nil && listed.Type != "" {
 		return listed.Type
 	}
 	found := ""
-	read.Use, read.Transform = resolve.UseOutput, resolve.Transform{}
+	read.Use, read.Transform = resolver.UseOutput, resolver.Transform{}
 	for _, up := range catalog.Expand(read) {
 		listed := up.Table.Column(up.Column)
-		if listed != nil && up.Use == resolve.UseOutput && up.Function == "" && (found == "" || IsText(found)) && listed.Type != "" {
+		if listed != nil && up.Use == resolver.UseOutput && up.Function == "" && (found == "" || IsText(found)) && listed.Type != "" {
 			found = listed.Type
 		}
 	}

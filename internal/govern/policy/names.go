@@ -3,7 +3,7 @@ package policy
 import (
 	"strings"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Targeted reports whether the selector names its targets. If not, its tags or else its scope choose them.
@@ -12,15 +12,15 @@ func (s *Selector) Targeted() bool {
 }
 
 // TableRef reads table, schema.table or database.schema.table.
-func TableRef(name string) (resolve.Ref, bool) {
+func TableRef(name string) (resolver.Ref, bool) {
 	p, ok := splitName(name, 1, 3)
-	return resolve.Ref{Database: p[1], Schema: p[2], Table: p[3]}, ok
+	return resolver.Ref{Database: p[1], Schema: p[2], Table: p[3]}, ok
 }
 
 // ColumnRef reads a table's name followed by a column's.
-func ColumnRef(name string) (resolve.Ref, bool) {
+func ColumnRef(name string) (resolver.Ref, bool) {
 	p, ok := splitName(name, 2, 4)
-	return resolve.Ref{Database: p[0], Schema: p[1], Table: p[2], Column: p[3]}, ok
+	return resolver.Ref{Database: p[0], Schema: p[1], Table: p[2], Column: p[3]}, ok
 }
 
 // Join writes the parts of a name so that TableRef and ColumnRef read them back.
@@ -46,7 +46,7 @@ func splitName(name string, least, most int) (parts [4]string, ok bool) {
 	n := 0
 	for more := true; more; n++ {
 		var part string
-		if part, name, more = cutPart(name); part == "" || part == resolve.AnyColumn || n == most {
+		if part, name, more = cutPart(name); part == "" || part == resolver.AnyColumn || n == most {
 			return parts, false
 		}
 		parts = [4]string{parts[1], parts[2], parts[3], part}

@@ -13,11 +13,11 @@ import (
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/templates"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 const catalog = `tables:
@@ -48,7 +48,7 @@ func load(t *testing.T, name string, dialect parser.Dialect) *project.Project {
 	return p
 }
 
-func judge(t *testing.T, p *project.Project, expression string, ctx verdict.Context) verdict.Verdict {
+func judge(t *testing.T, p *project.Project, expression string, ctx evaluator.Context) evaluator.Verdict {
 	t.Helper()
 	ctx.Now = now
 	r, err := engine.SQL("SELECT "+expression+" FROM people", p.Publication, ctx, engine.Options{Dialect: p.Dialect})
@@ -74,11 +74,11 @@ func TestRewriteMeetsItsMask(t *testing.T) {
 			load(t, templates.PaymentCards, dialect): "card",
 			load(t, templates.HealthData, dialect):   "illness",
 		} {
-			want := verdict.Fail
+			want := evaluator.Fail
 			if p == fallback {
-				want = verdict.Warn // it only guesses
+				want = evaluator.Warn // it only guesses
 			}
-			if raw, fixed := judge(t, p, column, verdict.Context{}), judge(t, p, rewrite(p, column), verdict.Context{}); raw != want || fixed != verdict.Pass {
+			if raw, fixed := judge(t, p, column, evaluator.Context{}), judge(t, p, rewrite(p, column), evaluator.Context{}); raw != want || fixed != evaluator.Pass {
 				t.Errorf("%s: %s gets %s, and %s gets %s", dialect, column, raw, rewrite(p, column), fixed)
 			}
 		}
@@ -108,22 +108,22 @@ func TestRewriteRuns(t *testing.T) {
 func TestTemplatesDoWhatTheySay(t *testing.T) {
 	for _, c := range []struct {
 		name, column string
-		ctx          verdict.Context
-		want         verdict.Verdict
+		ctx          evaluator.Context
+		want         evaluator.Verdict
 	}{
-		{templates.PersonalData, "email", verdict.Context{Role: "privacy_admin"}, verdict.Pass},
-		{templates.PaymentCards, "card", verdict.Context{Role: "payments_admin", Purpose: "fraud.detection"}, verdict.Pass},
-		{templates.PaymentCards, "card", verdict.Context{Role: "payments_admin", Purpose: "marketing.advertising"}, verdict.Fail},
-		{templates.HealthData, "illness", verdict.Context{Role: "clinician"}, verdict.Pass},
-		{templates.HealthData, "illness", verdict.Context{Role: "clinician", Purpose: "ai.training"}, verdict.Fail},
-		{"no-ai-training", "email", verdict.Context{Purpose: "analytics.reporting"}, verdict.Pass},
-		{"no-ai-training", "email", verdict.Context{Purpose: "ai.inference"}, verdict.Fail},
-		{"no-ai-training", "email", verdict.Context{Purpose: "ai.training"}, verdict.Fail},
-		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "EU"}, verdict.Pass},
-		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "US"}, verdict.Fail},
-		{"cross-border-transfer", "email", verdict.Context{DestinationJurisdiction: "XX"}, verdict.Fail},
-		{"retention", "email", verdict.Context{}, verdict.Pass},
-		{"retention", "email", verdict.Context{Scenario: "retention.lifecycle"}, verdict.Fail},
+		{templates.PersonalData, "email", evaluator.Context{Role: "privacy_admin"}, evaluator.Pass},
+		{templates.PaymentCards, "card", evaluator.Context{Role: "payments_admin", Purpose: "fraud.detection"}, evaluator.Pass},
+		{templates.PaymentCards, "card", evaluator.Context{Role: "payments_admin", Purpose: "marketing.advertising"}, evaluator.Fail},
+		{templates.HealthData, "illness", evaluator.Context{Role: "clinician"}, evaluator.Pass},
+		{templates.HealthData, "illness", evaluator.Context{Role: "clinician", Purpose: "ai.training"}, evaluator.Fail},
+		{"no-ai-training", "email", evaluator.Context{Purpose: "analytics.reporting"}, evaluator.Pass},
+		{"no-ai-training", "email", evaluator.Context{Purpose: "ai.inference"}, evaluator.Fail},
+		{"no-ai-training", "email", evaluator.Context{Purpose: "ai.training"}, evaluator.Fail},
+		{"cross-border-transfer", "email", evaluator.Context{DestinationJurisdiction: "EU"}, evaluator.Pass},
+		{"cross-border-transfer", "email", evaluator.Context{DestinationJurisdiction: "US"}, evaluator.Fail},
+		{"cross-border-transfer", "email", evaluator.Context{DestinationJurisdiction: "XX"}, evaluator.Fail},
+		{"retention", "email", evaluator.Context{}, evaluator.Pass},
+		{"retention", "email", evaluator.Context{Scenario: "retention.lifecycle"}, evaluator.Fail},
 	} {
 		if got := judge(t, load(t, c.name, parser.Postgres), c.column, c.ctx); got != c.want {
 			t.Errorf("%s %+v: got %s, want %s", c.name, c.ctx, got, c.want)

@@ -9,8 +9,8 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"github.com/govlint/govlint/internal/frontend/dbt"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Name is the step's short name: table.column, or path:line.
@@ -32,14 +32,14 @@ func (s *Step) Tone() string {
 		return "pass"
 	case s.How() == dbt.Opaque:
 		return "warn"
-	case s.Use != resolve.UseOutput.String():
+	case s.Use != resolver.UseOutput.String():
 		return "quiet"
 	}
 	return "plain"
 }
 
 func (s *Step) held() bool {
-	return s.Decision == verdict.RequireReview.String() || s.Decision == verdict.Conditional.String()
+	return s.Decision == evaluator.RequireReview.String() || s.Decision == evaluator.Conditional.String()
 }
 
 // State says what the value is at this step, as in "masked by sha256".
@@ -47,7 +47,7 @@ func (s *Step) State() string {
 	switch {
 	case s.From == nil:
 		return "source"
-	case s.Use != resolve.UseOutput.String():
+	case s.Use != resolver.UseOutput.String():
 		return "used to " + s.Use
 	case s.Masked:
 		return "masked by " + s.Function
@@ -64,7 +64,7 @@ func (s *Step) Reader() string {
 	who, _, _ := strings.Cut(s.Audience, ", ")
 	who = cmp.Or(strings.TrimPrefix(who, "role "), "anyone")
 	switch {
-	case s.Decision == verdict.Deny.String():
+	case s.Decision == evaluator.Deny.String():
 		return "denied to " + who
 	case s.Breach():
 		return "not allowed for " + who
@@ -191,7 +191,7 @@ func newBox(s *Step) *Box {
 	if s.Path != "" {
 		cut := strings.LastIndexByte(s.Path, '/') + 1
 		b.Place, b.Title = cmp.Or(s.Path[:cut], "./"), s.Path[cut:]
-	} else if b.Title == resolve.AnyColumn {
+	} else if b.Title == resolver.AnyColumn {
 		b.Title = "(any column)"
 	}
 	if reader := s.Reader(); reader != "" {

@@ -12,13 +12,12 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Flow is the tree of places that one column's value reaches.
 type Flow struct {
-	Source resolve.Ref
+	Source resolver.Ref
 	Class  string
 	// Masks names the policies that mask the source.
 	Masks []string
@@ -29,20 +28,20 @@ type Flow struct {
 // A Step is a column that holds the value, or a SQL file that reads it.
 type Step struct {
 	// Ref is zero for a file, and Path empty for a column.
-	Ref  resolve.Ref
+	Ref  resolver.Ref
 	Path string
 	Line int
 	// Use is what a file does with the value. It is "output" for a column.
 	Use string
 	// Transform covers the whole way from the source.
-	resolve.Transform
+	resolver.Transform
 	// Masked is set when every mask on the source accepts that way.
 	Masked bool
 	// Audience is who sees the value here, where a check knows, and Decision what the policies make of that.
 	Audience, Decision string
 	From               *Step
 
-	table *resolve.Table
+	table *resolver.Table
 }
 
 // How says what has become of the value, in the words of "govlint trace".
@@ -55,7 +54,7 @@ const unreadable = "unknown"
 
 // Breach reports whether the step's audience gets what a mask or a ban keeps from it.
 func (s *Step) Breach() bool {
-	return s.Decision == verdict.Deny.String() || !s.Masked && strings.HasPrefix(s.Decision, "mask")
+	return s.Decision == evaluator.Deny.String() || !s.Masked && strings.HasPrefix(s.Decision, "mask")
 }
 
 // A Map follows columns through one publication. It is not safe for concurrent use.
@@ -63,7 +62,7 @@ type Map struct {
 	pub     *evaluator.Publication
 	now     time.Time
 	links   links
-	readers map[resolve.Ref][]reader
+	readers map[resolver.Ref][]reader
 }
 
 // A reader is a checked file's read of a column, or a model's showing one to its audience.
@@ -74,10 +73,10 @@ type reader struct {
 
 // New indexes a publication and, if there are any, the columns that checked files read.
 func New(pub *evaluator.Publication, files []report.File, now time.Time) *Map {
-	m := &Map{pub, now, linksOf(pub.Catalog()), map[resolve.Ref][]reader{}}
+	m := &Map{pub, now, linksOf(pub.Catalog()), map[resolver.Ref][]reader{}}
 	for i := range files {
 		for j := range files[i].Columns {
-			if c := &files[i].Columns[j]; c.Use != resolve.UseUnused.String() {
+			if c := &files[i].Columns[j]; c.Use != resolver.UseUnused.String() {
 				m.readers[fold(c.Ref)] = append(m.readers[fold(c.Ref)], reader{&files[i], c})
 			}
 		}
@@ -85,25 +84,25 @@ func New(pub *evaluator.Publication, files []report.File, now time.Time) *Map {
 	return m
 }
 
-func (m *Map) table(ref resolve.Ref) *resolve.Table {
-	return cmp.Or(m.pub.Catalog().Table(ref), &resolve.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true})
+func (m *Map) table(ref resolver.Ref) *resolver.Table {
+	return cmp.Or(m.pub.Catalog().Table(ref), &resolver.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true})
 }
 
 // Follow returns a column's flow.
-func (m *Map) Follow(source resolve.Ref) *Flow {
-	root := &Step{Ref: source, Use: resolve.UseOutput.String(), table: m.table(source)}
+func (m *Map) Follow(source resolver.Ref) *Flow {
+	root := &Step{Ref: source, Use: resolver.UseOutput.String(), table: m.table(source)}
 	f := &Flow{Source: source}
 	if c := root.table.Column(source.Column); c != nil {
 		f.Class = c.Class
 	}
-	for _, mask := range m.masks(root, resolve.Transform{}) {
+	for _, mask := range m.masks(root, resolver.Transform{}) {
 		f.Masks, f.Class = append(f.Masks, mask.Policy.Name()), cmp.Or(f.Class, mask.Class)
 	}
-	known := map[resolve.Transform]bool{}
-	masked := func(way resolve.Transform) bool {
+	known := map[resolver.Transform]bool{}
+	masked := func(way resolver.Transform) bool {
 		met, ok := known[way]
 		if !ok && len(f.Masks) > 0 {
-			met = !slices.ContainsFunc(m.masks(root, way), func(c evaluator.Citation) bool { return c.Decision != verdict.Allow })
+			met = !slices.ContainsFunc(m.masks(root, way), func(c evaluator.Citation) bool { return c.Decision != evaluator.Allow })
 			known[way] = met
 		}
 		return met
@@ -115,11 +114,11 @@ func (m *Map) Follow(source resolve.Ref) *Flow {
 }
 
 // masks asks the evaluator what the source's own masks make of its value, taken one way by someone without a role.
-func (m *Map) masks(root *Step, way resolve.Transform) (masks []evaluator.Citation) {
-	result, err := m.pub.Check([]resolve.Statement{{
-		Tables: []resolve.Access{{Table: root.table, Scanned: true}},
-		Reads:  []resolve.Read{{Table: root.table, Column: root.Ref.Column, Transform: way}},
-	}}, verdict.Context{Now: m.now})
+func (m *Map) masks(root *Step, way resolver.Transform) (masks []evaluator.Citation) {
+	result, err := m.pub.Check([]resolver.Statement{{
+		Tables: []resolver.Access{{Table: root.table, Scanned: true}},
+		Reads:  []resolver.Read{{Table: root.table, Column: root.Ref.Column, Transform: way}},
+	}}, evaluator.Context{Now: m.now})
 	if err != nil {
 		return nil // only a context can be at fault, and this one is empty
 	}
@@ -135,21 +134,21 @@ func (m *Map) masks(root *Step, way resolve.Transform) (masks []evaluator.Citati
 
 // metUpstream reports whether a mask was met before the value got to root, which then has nothing left to hide from it.
 func metUpstream(root *Step, mask evaluator.Citation) bool {
-	return mask.Decision == verdict.Allow && fold(mask.Scope) != fold(root.Ref) && !slices.ContainsFunc(mask.Causes, func(c evaluator.Cause) bool {
+	return mask.Decision == evaluator.Allow && fold(mask.Scope) != fold(root.Ref) && !slices.ContainsFunc(mask.Causes, func(c evaluator.Cause) bool {
 		return c.Origin == nil || c.Origin.Function == c.Read.Function
 	})
 }
 
 // ways lists each column that the value reaches, once for each thing that can have become of it.
-func (m *Map) ways(root *Step, masked func(resolve.Transform) bool) []*Step {
+func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
 	type key struct {
-		resolve.Ref
-		resolve.Transform
+		resolver.Ref
+		resolver.Transform
 	}
 	steps, seen := []*Step{root}, map[key]bool{{Ref: fold(root.Ref)}: true}
 	for i := 0; i < len(steps); i++ { // the list grows on the way
 		from := steps[i]
-		m.links.each(from.table, from.Ref.Column, func(t *resolve.Table, column string, change resolve.Transform) {
+		m.links.each(from.table, from.Ref.Column, func(t *resolver.Table, column string, change resolver.Transform) {
 			way := from.Then(change)
 			if k := (key{fold(t.Ref(column)), way}); !seen[k] {
 				seen[k] = true
@@ -163,7 +162,7 @@ func (m *Map) ways(root *Step, masked func(resolve.Transform) bool) []*Step {
 // worstWays keeps, for each column, the first way that leaves the value unmasked, or else the first of all.
 // A column stays twice only if its other way is the worst to a later one.
 func worstWays(steps []*Step) []*Step {
-	worst := map[resolve.Ref]*Step{}
+	worst := map[resolver.Ref]*Step{}
 	for _, s := range steps {
 		if old := worst[fold(s.Ref)]; old == nil || old.Masked && !s.Masked {
 			worst[fold(s.Ref)] = s
@@ -179,7 +178,7 @@ func worstWays(steps []*Step) []*Step {
 }
 
 // readersOf gives a model's column its audience, and returns a step for each file that reads a column.
-func (m *Map) readersOf(from *Step, masked func(resolve.Transform) bool) (steps []*Step) {
+func (m *Map) readersOf(from *Step, masked func(resolver.Transform) bool) (steps []*Step) {
 	for _, r := range m.readers[fold(from.Ref)] {
 		step := &Step{Path: r.file.Path, Line: r.Line, Audience: r.Audience, Decision: r.Decision, From: from}
 		if r.file.Node != "" {
@@ -190,7 +189,7 @@ func (m *Map) readersOf(from *Step, masked func(resolve.Transform) bool) (steps 
 		}
 		var function string
 		step.Use, function, _ = strings.Cut(r.Use, ":")
-		step.Transform = from.Then(resolve.Transform{Function: function, Derived: function != ""})
+		step.Transform = from.Then(resolver.Transform{Function: function, Derived: function != ""})
 		step.Masked = from.Masked || masked(step.Transform) && !strings.HasPrefix(r.Decision, "mask")
 		if last := len(steps) - 1; last < 0 || steps[last].Path != step.Path {
 			steps = append(steps, step)
@@ -206,7 +205,7 @@ func (s *Step) exposure() int {
 	switch {
 	case s.Breach():
 		return 3
-	case s.Use != resolve.UseOutput.String():
+	case s.Use != resolver.UseOutput.String():
 		return 0
 	case s.Masked:
 		return 1

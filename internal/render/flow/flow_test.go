@@ -16,12 +16,12 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/render/flow"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 var (
 	now   = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	email = resolve.Ref{Table: "people", Column: "email"}
+	email = resolver.Ref{Table: "people", Column: "email"}
 )
 
 func follow(t *testing.T, ddl string, files ...report.File) *flow.Flow {
@@ -47,10 +47,10 @@ func TestOnlyAnAcceptedMaskOnEveryWayCounts(t *testing.T) {
 		CREATE VIEW a AS SELECT lower(email) AS plain, sha256(email::bytea) AS hashed, md5(email) AS weak, left(email, 1) AS initial, id FROM people WHERE email <> '';
 		CREATE VIEW b AS SELECT hashed::text || plain AS mixed, sha256(initial::bytea) AS late, upper(hashed::text) AS still, count(plain) AS n FROM a GROUP BY 1, 2, 3;`,
 		report.File{Path: "q.sql", Columns: []report.Column{
-			{Ref: resolve.Ref{Table: "a", Column: "plain"}, Use: "join", Line: 1, Decision: "allow"},
-			{Ref: resolve.Ref{Table: "a", Column: "plain"}, Use: "output", Line: 2, Decision: "mask_full", Audience: "role intern"},
+			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Use: "join", Line: 1, Decision: "allow"},
+			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Use: "output", Line: 2, Decision: "mask_full", Audience: "role intern"},
 			{Ref: email, Use: "output:sha256", Line: 3, Decision: "allow"},
-			{Ref: resolve.Ref{Table: "a", Column: "weak"}, Use: "unused", Line: 4},
+			{Ref: resolver.Ref{Table: "a", Column: "weak"}, Use: "unused", Line: 4},
 		}})
 	got := map[string]string{}
 	for _, s := range f.Steps[1:] {
@@ -72,7 +72,7 @@ func TestALongOrWideFlowIsDrawnSmallWithItsBreach(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&ddl, "CREATE VIEW v%d AS SELECT email FROM v%d; CREATE VIEW w%[2]d AS SELECT email FROM v0;\n", i+1, i)
 	}
-	f := follow(t, ddl.String(), report.File{Path: "q.sql", Columns: []report.Column{{Ref: resolve.Ref{Table: "v500", Column: "email"}, Use: "output", Decision: "mask_full"}}})
+	f := follow(t, ddl.String(), report.File{Path: "q.sql", Columns: []report.Column{{Ref: resolver.Ref{Table: "v500", Column: "email"}, Use: "output", Decision: "mask_full"}}})
 	d := f.Draw()
 	last := d.Boxes[len(d.Boxes)-1]
 	if len(d.Boxes) != 24 || len(d.Boxes)+d.Omitted != 1003 || !last.Breach() || last.Skipped != 499 || d.Width > 1200 {

@@ -7,13 +7,13 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/evaluator"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Sensitive returns, in order of name, the flow of each column that has a sensitive class or a rule
 // of its own. A derived column is left out if it lies, unmasked, in the flow of one of its class.
 func (m *Map) Sensitive() []*Flow {
-	sources := map[resolve.Ref]resolve.Ref{}
+	sources := map[resolver.Ref]resolver.Ref{}
 	for _, t := range m.pub.Catalog().Tables() {
 		for _, c := range t.Columns {
 			if classify.Sensitive(c.Class) {
@@ -22,20 +22,20 @@ func (m *Map) Sensitive() []*Flow {
 		}
 	}
 	for asset := range m.pub.Assets(evaluator.Filter{Selected: true}) {
-		if asset.Ref.Column != "" && asset.Ref.Column != resolve.AnyColumn {
+		if asset.Ref.Column != "" && asset.Ref.Column != resolver.AnyColumn {
 			sources[fold(asset.Ref)] = asset.Ref
 		}
 	}
 	// Without a catalog, only the SQL tells which columns there are.
 	for key, readers := range m.readers {
-		if r := readers[0]; r.Governed && key.Column != resolve.AnyColumn {
+		if r := readers[0]; r.Governed && key.Column != resolver.AnyColumn {
 			if t := m.table(r.Ref); !t.Derived && t.Column(key.Column) == nil {
 				sources[key] = r.Ref
 			}
 		}
 	}
 	type held struct {
-		resolve.Ref
+		resolver.Ref
 		class string
 	}
 	var flows []*Flow

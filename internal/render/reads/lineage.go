@@ -13,8 +13,8 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A Listing is the lineage of some files.
@@ -84,16 +84,16 @@ func (p part) MarshalJSON() ([]byte, error) {
 	return json.Marshal(string(p))
 }
 
-func nameOf(r resolve.Ref) Name {
+func nameOf(r resolver.Ref) Name {
 	return Name{part(r.Database), part(r.Schema), part(r.Table), part(r.Column)}
 }
 
 func (n Name) String() string {
-	return resolve.Ref{Database: string(n.Database), Schema: string(n.Schema), Table: string(n.Table), Column: string(n.Column)}.String()
+	return resolver.Ref{Database: string(n.Database), Schema: string(n.Schema), Table: string(n.Table), Column: string(n.Column)}.String()
 }
 
 // Add lists the statements of one more file.
-func (l *Listing) Add(path, sql string, catalog *resolve.Catalog, opts engine.Options) {
+func (l *Listing) Add(path, sql string, catalog *resolver.Catalog, opts engine.Options) {
 	opts.Sources = true
 	facts := engine.Resolve(sql, catalog, opts)
 	lines := source.NewLines(sql)
@@ -112,7 +112,7 @@ func (l *Listing) Add(path, sql string, catalog *resolve.Catalog, opts engine.Op
 			out.Writes = append(out.Writes, Write{nameOf(w.Table.Ref(w.Name)), sources(w.Output, catalog)})
 		}
 		if len(s.Problems) > 0 {
-			p := slices.MinFunc(s.Problems, func(a, b resolve.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
+			p := slices.MinFunc(s.Problems, func(a, b resolver.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
 			out.Error = refusal(p.Kind.String(), p.Message, p.Span)
 		}
 		file.Statements[i] = out
@@ -126,17 +126,17 @@ func (l *Listing) Add(path, sql string, catalog *resolve.Catalog, opts engine.Op
 }
 
 // bases returns the reads of base tables that a read stands for.
-func bases(read resolve.Read, catalog *resolve.Catalog) []resolve.Upstream {
+func bases(read resolver.Read, catalog *resolver.Catalog) []resolver.Upstream {
 	if !read.Table.Derived {
-		return []resolve.Upstream{{Read: read}}
+		return []resolver.Upstream{{Read: read}}
 	}
-	return slices.DeleteFunc(catalog.Expand(read), func(up resolve.Upstream) bool { return up.Table.Derived })
+	return slices.DeleteFunc(catalog.Expand(read), func(up resolver.Upstream) bool { return up.Table.Derived })
 }
 
-func reads(s resolve.Statement, catalog *resolve.Catalog) []Read {
+func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
 	all := []Read{}
-	index := map[resolve.Ref]int{}
-	listed := map[resolve.Ref]bool{}
+	index := map[resolver.Ref]int{}
+	listed := map[resolver.Ref]bool{}
 	for _, read := range s.Reads {
 		for _, base := range bases(read, catalog) {
 			listed[read.Table.Ref("")], listed[base.Table.Ref("")] = true, true
@@ -161,9 +161,9 @@ func reads(s resolve.Statement, catalog *resolve.Catalog) []Read {
 }
 
 // sources lists the columns that an output is computed from, those that only steer it included.
-func sources(out resolve.Output, catalog *resolve.Catalog) []Name {
+func sources(out resolver.Output, catalog *resolver.Catalog) []Name {
 	names := []Name{}
-	seen := map[resolve.Ref]bool{}
+	seen := map[resolver.Ref]bool{}
 	for _, read := range out.Sources {
 		for _, base := range bases(read, catalog) {
 			if !seen[base.Ref()] {

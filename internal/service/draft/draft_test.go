@@ -18,7 +18,7 @@ import (
 	"github.com/govlint/govlint/internal/service/draft"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 func must[T any](value T, err error) T {
@@ -177,9 +177,9 @@ func BenchmarkReview(b *testing.B) {
 	for _, tables := range []int{1000, 10_000} {
 		snapshot := &project.Snapshot{Version: 1, Dialect: "postgres"}
 		for i := range tables {
-			table := &resolve.Table{Database: "d", Schema: "s", Name: fmt.Sprint("t", i), Columns: []resolve.Column{{Name: "email", Class: "pii.contact.email"}}}
+			table := &resolver.Table{Database: "d", Schema: "s", Name: fmt.Sprint("t", i), Columns: []resolver.Column{{Name: "email", Class: "pii.contact.email"}}}
 			for j := range 19 {
-				table.Columns = append(table.Columns, resolve.Column{Name: fmt.Sprint("c", j)})
+				table.Columns = append(table.Columns, resolver.Column{Name: fmt.Sprint("c", j)})
 			}
 			snapshot.Tables = append(snapshot.Tables, table)
 		}

@@ -11,8 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const (
@@ -73,8 +72,8 @@ func sameChange(a, b Flip) bool {
 }
 
 // admitted lists the roles, beyond those that are known, which the policies on a column name.
-func (t *Trial) admitted(column resolve.Ref, known []string, now time.Time) (roles []string) {
-	result := judge(t.After, column, verdict.Context{Role: OtherRole, Now: now})
+func (t *Trial) admitted(column resolver.Ref, known []string, now time.Time) (roles []string) {
+	result := judge(t.After, column, evaluator.Context{Role: OtherRole, Now: now})
 	if result == nil {
 		return nil
 	}
@@ -92,10 +91,10 @@ func (t *Trial) admitted(column resolve.Ref, known []string, now time.Time) (rol
 }
 
 // flips leaves out a purpose that flips as having none does, which comes first.
-func (t *Trial) flips(column resolve.Ref, role string, purposes []string, now time.Time) (flips []Flip) {
+func (t *Trial) flips(column resolver.Ref, role string, purposes []string, now time.Time) (flips []Flip) {
 	var plain Flip
 	for _, purpose := range purposes {
-		asked := verdict.Context{Role: role, Purpose: purpose, Now: now}
+		asked := evaluator.Context{Role: role, Purpose: purpose, Now: now}
 		flip := Flip{column.String(), role, purpose, probe(t.before, column, asked), probe(t.After, column, asked)}
 		if flip.Before != flip.After && (flip.Before != plain.Before || flip.After != plain.After) {
 			flips = append(flips, flip)
@@ -108,20 +107,20 @@ func (t *Trial) flips(column resolve.Ref, role string, purposes []string, now ti
 }
 
 // probe returns the verdict on selecting one column, or "error" for a table or purpose that the project does not know.
-func probe(p *project.Project, column resolve.Ref, asked verdict.Context) string {
+func probe(p *project.Project, column resolver.Ref, asked evaluator.Context) string {
 	if result := judge(p, column, asked); result != nil {
 		return result.Verdict.String()
 	}
 	return "error"
 }
 
-func judge(p *project.Project, column resolve.Ref, asked verdict.Context) *evaluator.Result {
+func judge(p *project.Project, column resolver.Ref, asked evaluator.Context) *evaluator.Result {
 	table := p.Publication.Catalog().Table(column)
 	if table == nil {
 		return nil
 	}
-	result, err := p.Publication.Check([]resolve.Statement{{
-		Kind: "select", Tables: []resolve.Access{{Table: table, Scanned: true}}, Reads: []resolve.Read{{Table: table, Column: column.Column}},
+	result, err := p.Publication.Check([]resolver.Statement{{
+		Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}, Reads: []resolver.Read{{Table: table, Column: column.Column}},
 	}}, asked)
 	if err != nil {
 		return nil
@@ -130,8 +129,8 @@ func judge(p *project.Project, column resolve.Ref, asked verdict.Context) *evalu
 }
 
 // touched lists the columns that the policy reaches before or after. A rule on a table counts for all of its columns.
-func (t *Trial) touched() []resolve.Ref {
-	var all []resolve.Ref
+func (t *Trial) touched() []resolver.Ref {
+	var all []resolver.Ref
 	for _, p := range []*project.Project{t.before, t.After} {
 		for _, reached := range Reach(p, t.draft.Policy) {
 			if reached.Asset.Column != "" {

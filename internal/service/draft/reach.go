@@ -5,22 +5,22 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Reached is a table or column that a policy has rules for.
 type Reached struct {
-	Asset resolve.Ref
+	Asset resolver.Ref
 	// Families name the kinds of rule, such as "masking".
 	Families []string
 	// From lists the governed columns that a downstream column takes its value from. It is empty for one that the policy selects.
-	From []resolve.Ref
+	From []resolver.Ref
 }
 
 // Reach lists what the named policy selects, and then the columns of views and models that its rules follow a value into.
 func Reach(p *project.Project, name string) []Reached {
 	// follows holds the rules that travel with a value: a column's, and a table's rules on use.
-	selected, follows := map[resolve.Ref][]string{}, map[resolve.Ref][]string{}
+	selected, follows := map[resolver.Ref][]string{}, map[resolver.Ref][]string{}
 	for row := range p.Publication.Rows() {
 		if row.Policy.Name() != name {
 			continue
@@ -41,7 +41,7 @@ func Reach(p *project.Project, name string) []Reached {
 	return append(all, down...)
 }
 
-func downstream(catalog *resolve.Catalog, follows map[resolve.Ref][]string) (all []Reached) {
+func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (all []Reached) {
 	if len(follows) == 0 {
 		return nil
 	}
@@ -51,7 +51,7 @@ func downstream(catalog *resolve.Catalog, follows map[resolve.Ref][]string) (all
 		}
 		for _, column := range columnsOf(table) {
 			reached := Reached{Asset: column}
-			for _, up := range catalog.Expand(resolve.Read{Table: table, Column: column.Column}) {
+			for _, up := range catalog.Expand(resolver.Read{Table: table, Column: column.Column}) {
 				for _, origin := range governing(up, follows) {
 					reached.From, reached.Families = with(reached.From, origin), with(reached.Families, follows[origin]...)
 				}
@@ -65,9 +65,9 @@ func downstream(catalog *resolve.Catalog, follows map[resolve.Ref][]string) (all
 }
 
 // governing lists the assets whose rules apply to an upstream read.
-func governing(up resolve.Upstream, follows map[resolve.Ref][]string) []resolve.Ref {
-	candidates := []resolve.Ref{up.Table.Ref(""), up.Ref()}
-	if up.Column == resolve.AnyColumn {
+func governing(up resolver.Upstream, follows map[resolver.Ref][]string) []resolver.Ref {
+	candidates := []resolver.Ref{up.Table.Ref(""), up.Ref()}
+	if up.Column == resolver.AnyColumn {
 		for asset := range follows {
 			if asset == up.Table.Ref(asset.Column) && up.Table.Column(asset.Column) == nil && !binding.ContainsFold(up.Except, asset.Column) {
 				candidates = append(candidates, asset)
@@ -75,17 +75,17 @@ func governing(up resolve.Upstream, follows map[resolve.Ref][]string) []resolve.
 		}
 		slices.SortFunc(candidates, binding.CompareRefs)
 	} else if up.Table.Column(up.Column) == nil {
-		candidates = append(candidates, up.Table.Ref(resolve.AnyColumn))
+		candidates = append(candidates, up.Table.Ref(resolver.AnyColumn))
 	}
-	return slices.DeleteFunc(candidates, func(asset resolve.Ref) bool { return follows[asset] == nil })
+	return slices.DeleteFunc(candidates, func(asset resolver.Ref) bool { return follows[asset] == nil })
 }
 
-func columnsOf(table *resolve.Table) (columns []resolve.Ref) {
+func columnsOf(table *resolver.Table) (columns []resolver.Ref) {
 	for i := range table.Columns {
 		columns = append(columns, table.Ref(table.Columns[i].Name))
 	}
 	if table.Open() {
-		columns = append(columns, table.Ref(resolve.AnyColumn))
+		columns = append(columns, table.Ref(resolver.AnyColumn))
 	}
 	return columns
 }

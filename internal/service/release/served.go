@@ -4,11 +4,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A Compiled is a publication, compiled. It never changes.
@@ -60,7 +60,7 @@ func (s *Compiled) CheckPurpose(purpose string) error {
 	if s.Empty() && policy.PurposeKey(purpose) && policy.Hint(purpose, policy.Purposes()) == "" {
 		return nil
 	}
-	return s.Publication.Validate(verdict.Context{Purpose: purpose})
+	return s.Publication.Validate(evaluator.Context{Purpose: purpose})
 }
 
 // Version returns the version of one of the publication's policies.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/verdict"
 )
 
 // A Code is one of the contract's failures. It is an error with a fixed message.
@@ -83,9 +83,9 @@ func AsError(err error) *Error {
 	case ok:
 	case errors.Is(err, store.ErrQuota):
 		code = QuotaExceeded
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, verdict.ErrAssetNotFound):
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, evaluator.ErrAssetNotFound):
 		code = AssetNotFound
-	case errors.Is(err, verdict.ErrInvalidContext):
+	case errors.Is(err, evaluator.ErrInvalidContext):
 		code = InvalidParameters
 	default:
 		code = ReadFailed

@@ -9,7 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/render/flow"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // matches reports whether the texts hold every word of a search between them.
@@ -25,8 +25,8 @@ func matches(search string, texts ...string) bool {
 
 // A tableRow is a table in a list, with the columns that are sensitive or that the search found.
 type tableRow struct {
-	*resolve.Table
-	Shown []resolve.Ref
+	*resolver.Table
+	Shown []resolver.Ref
 	More  int
 }
 
@@ -37,7 +37,7 @@ func (v *visit) catalog() error {
 		return err
 	}
 	search := v.Field("q")
-	governed := map[resolve.Ref]bool{}
+	governed := map[resolver.Ref]bool{}
 	for asset := range s.Served.Publication.Assets(evaluator.Filter{Selected: true}) {
 		governed[asset.Ref] = true
 	}
@@ -71,17 +71,17 @@ func (v *visit) catalog() error {
 type assetView struct {
 	Scope scope
 	*inspect.Sheet
-	Table resolve.Ref
+	Table resolver.Ref
 	// Columns is set for a table.
 	Columns []columnRow
 	// Flow and Origins are set for a column.
 	Flow    *flow.Flow
-	Origins []resolve.Ref
+	Origins []resolver.Ref
 }
 
 type columnRow struct {
-	resolve.Column
-	Ref resolve.Ref
+	resolver.Column
+	Ref resolver.Ref
 	// Rules are those on the column itself, or on one that its value comes from.
 	Rules []inspect.Rule
 }
@@ -92,7 +92,7 @@ func (v *visit) asset() error {
 		return err
 	}
 	pub, now, asked := s.Served.Publication, evaluator.Context{Now: v.store.Now()}, v.r.Form
-	in, err := pub.Inspect(resolve.Ref{Database: asked.Get("database"), Schema: asked.Get("schema"), Table: asked.Get("table"), Column: asked.Get("column")}, now)
+	in, err := pub.Inspect(resolver.Ref{Database: asked.Get("database"), Schema: asked.Get("schema"), Table: asked.Get("table"), Column: asked.Get("column")}, now)
 	if err != nil {
 		return err
 	}
@@ -123,9 +123,9 @@ func (v *visit) asset() error {
 }
 
 // origins lists the columns of plain tables that a derived column's value comes from.
-func origins(catalog *resolve.Catalog, table *resolve.Table, column string) (refs []resolve.Ref) {
-	for _, up := range catalog.Expand(resolve.Read{Table: table, Column: column}) {
-		if up.Use == resolve.UseOutput && !up.Table.Derived && !up.Table.Unlisted {
+func origins(catalog *resolver.Catalog, table *resolver.Table, column string) (refs []resolver.Ref) {
+	for _, up := range catalog.Expand(resolver.Read{Table: table, Column: column}) {
+		if up.Use == resolver.UseOutput && !up.Table.Derived && !up.Table.Unlisted {
 			refs = append(refs, up.Ref())
 		}
 	}

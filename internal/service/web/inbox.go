@@ -13,7 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An entry of the inbox is an access request or a draft.
@@ -96,7 +96,7 @@ func (v *visit) request() error {
 		// Today and Until are dates, for the form.
 		Today, Until string
 	}{
-		q, sentence(outcome(&q)), scope{Environment: q.Environment}.Asset(resolve.Ref(q.Scope.Asset)),
+		q, sentence(outcome(&q)), scope{Environment: q.Environment}.Asset(resolver.Ref(q.Scope.Asset)),
 		now.Format(time.DateOnly), cmp.Or(v.Field("until"), now.Add(store.DefaultExceptionLifetime).Format(time.DateOnly)),
 	})
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool/answer"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // filter reads the ledger's search form.
@@ -50,7 +50,7 @@ func rowOf(r store.Record) (recordRow, error) {
 	const shown = 3
 	row := recordRow{Record: r, More: max(0, len(r.Assets)-shown)}
 	for _, a := range r.Assets[:len(r.Assets)-row.More] {
-		row.Names = append(row.Names, resolve.Ref{Table: a.Table, Column: a.Column}.String())
+		row.Names = append(row.Names, resolver.Ref{Table: a.Table, Column: a.Column}.String())
 	}
 	if r.Kind != store.KindAction {
 		return row, nil
@@ -197,7 +197,7 @@ type citedRule struct {
 }
 
 // Ref names an asset of the record.
-func (recordView) Ref(a store.Asset) resolve.Ref { return resolve.Ref(a) }
+func (recordView) Ref(a store.Asset) resolver.Ref { return resolver.Ref(a) }
 
 // Said is a finding's decision or, where it has none, its status.
 func (recordView) Said(f answer.FindingSummary) string { return *cmp.Or(f.Decision, &f.Status) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A scope is the publication that a page looks at: an environment's current one or, by its id,
@@ -49,7 +49,7 @@ func (s scope) URL(path string, pairs ...string) string {
 }
 
 // Asset returns the address of a table or a column. Its parts travel apart, since a name may hold a dot.
-func (s scope) Asset(ref resolve.Ref) string {
+func (s scope) Asset(ref resolver.Ref) string {
 	return s.URL("/catalog/asset", "database", ref.Database, "schema", ref.Schema, "table", ref.Table, "column", ref.Column)
 }
 

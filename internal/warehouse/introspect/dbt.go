@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 type dbtCatalog struct {
@@ -68,7 +68,7 @@ func (b *builder) addRelation(r dbtRelation) {
 		// BigQuery lists the fields of a struct too.
 		if outer, _, nested := strings.Cut(key, "."); !nested || r.Columns[outer].Name == "" {
 			c := r.Columns[key]
-			t.Columns = append(t.Columns, resolve.Column{Name: cmp.Or(c.Name, key), Type: c.Type, Description: c.Comment})
+			t.Columns = append(t.Columns, resolver.Column{Name: cmp.Or(c.Name, key), Type: c.Type, Description: c.Comment})
 		}
 	}
 }

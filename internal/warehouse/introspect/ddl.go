@@ -6,8 +6,8 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // dialect settles the dialect, from some SQL if need be.
@@ -33,14 +33,14 @@ func (b *builder) readDDL(files []source.File) {
 	for i, text := range texts {
 		parsed[i] = parser.Parse(dialect, text)
 	}
-	catalog := resolve.NewCatalog(b.Tables...)
-	for i, problems := range catalog.Define(parsed, resolve.Options{Database: b.opts.Database, Schema: b.opts.Schema}) {
+	catalog := resolver.NewCatalog(b.Tables...)
+	for i, problems := range catalog.Define(parsed, resolver.Options{Database: b.opts.Database, Schema: b.opts.Schema}) {
 		lines := source.NewLines(texts[i])
 		for _, problem := range problems {
 			at := source.Position{Path: files[i].Path}
 			at.Line, at.Column = lines.Locate(int(problem.Span.Start))
 			problem.Message = redact.Message(problem.Message, texts[i], int(problem.Span.Start), int(problem.Span.End))
-			if problem.Kind == resolve.Unparsed {
+			if problem.Kind == resolver.Unparsed {
 				problem.Message += "; what this statement defines is not imported (it was read as " + dialect.String() + ")"
 			}
 			b.warn("%s: %s", at, problem.Message)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // documentedQuery returns the export query under a heading of docs/catalog.md.
@@ -35,7 +35,7 @@ func TestDocumentedQueriesNameWhatIsRead(t *testing.T) {
 		"Databricks": parser.Databricks, "Redshift": parser.Redshift, "DuckDB": parser.DuckDB, "Trino": parser.Trino, "SQL Server": parser.TSQL,
 	} {
 		var names []string
-		for _, output := range resolve.Statements(parser.Parse(dialect, documentedQuery(t, heading)), resolve.Options{Sources: true})[0].Outputs {
+		for _, output := range resolver.Statements(parser.Parse(dialect, documentedQuery(t, heading)), resolver.Options{Sources: true})[0].Outputs {
 			names = append(names, output.Name)
 		}
 		if h, ok := readHeader(names); !ok || min(h.schema, h.position, h.dataType, h.tableType, h.definition) < 0 {

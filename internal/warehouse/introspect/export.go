@@ -9,8 +9,8 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // An exported is what the rows of a CSV export say of one relation.
@@ -20,7 +20,7 @@ type exported struct {
 }
 
 type exportedColumn struct {
-	resolve.Column
+	resolver.Column
 	position  int
 	generated string
 }
@@ -31,7 +31,7 @@ func (b *builder) readCSV(file source.File) error {
 	if err != nil {
 		return err
 	}
-	relations := map[*resolve.Table]*exported{}
+	relations := map[*resolver.Table]*exported{}
 	for {
 		cells, err := s.next()
 		if errors.Is(err, io.EOF) {
@@ -64,7 +64,7 @@ func (b *builder) readCSV(file source.File) error {
 	return nil
 }
 
-func (b *builder) addRow(relations map[*resolve.Table]*exported, h *header, cells []string) {
+func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cells []string) {
 	database, schema, generated := cell(cells, h.database), cell(cells, h.schema), cell(cells, h.generated)
 	dialect := b.opts.Dialect
 	if dialect == nil && database == mysqlCatalog {
@@ -87,11 +87,11 @@ func (b *builder) addRow(relations map[*resolve.Table]*exported, h *header, cell
 	}
 	relation.tableType = cmp.Or(relation.tableType, cell(cells, h.tableType))
 	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
-	column := resolve.Column{Name: cells[h.column], Type: cell(cells, h.dataType), Description: cell(cells, h.comment)}
+	column := resolver.Column{Name: cells[h.column], Type: cell(cells, h.dataType), Description: cell(cells, h.comment)}
 	at, _ := position(cell(cells, h.position)) // next has checked it
 	relation.columns = append(relation.columns, exportedColumn{column, at, generated})
 	if name := cell(cells, h.baseTable); name != "" {
-		base := resolve.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}
+		base := resolver.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}
 		if !slices.Contains(t.Parents, base) {
 			t.Parents = append(t.Parents, base)
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // Options says how a source is read.
@@ -97,13 +97,13 @@ func Files(files []source.File, opts Options) (*Result, error) {
 type builder struct {
 	Result
 	opts   Options
-	byName map[resolve.Ref]*resolve.Table
+	byName map[resolver.Ref]*resolver.Table
 	// definitions are the SQL of views and generated columns.
 	definitions []definition
 }
 
 func newBuilder(opts Options) *builder {
-	return &builder{opts: opts, byName: map[resolve.Ref]*resolve.Table{}}
+	return &builder{opts: opts, byName: map[resolver.Ref]*resolver.Table{}}
 }
 
 func (b *builder) warn(format string, args ...any) {
@@ -111,11 +111,11 @@ func (b *builder) warn(format string, args ...any) {
 }
 
 // table finds or adds a table. Two whose names differ only in case are one, as they are to policies.
-func (b *builder) table(database, schema, name string) *resolve.Table {
-	key := resolve.Ref{Database: strings.ToLower(database), Schema: strings.ToLower(schema), Table: strings.ToLower(name)}
+func (b *builder) table(database, schema, name string) *resolver.Table {
+	key := resolver.Ref{Database: strings.ToLower(database), Schema: strings.ToLower(schema), Table: strings.ToLower(name)}
 	t := b.byName[key]
 	if t == nil {
-		t = &resolve.Table{Database: database, Schema: schema, Name: name}
+		t = &resolver.Table{Database: database, Schema: schema, Name: name}
 		b.byName[key], b.Tables = t, append(b.Tables, t)
 	}
 	return t
@@ -132,16 +132,16 @@ func (b *builder) result() (*Result, error) {
 	if len(b.Tables) == 0 {
 		return nil, errors.New(strings.Join(append(b.Warnings, "the source has no tables, or none that this user may see"), "\n"))
 	}
-	b.Database, b.Schema = commonest(b.Tables, func(t *resolve.Table) string { return t.Database }), b.defaultSchema()
+	b.Database, b.Schema = commonest(b.Tables, func(t *resolver.Table) string { return t.Database }), b.defaultSchema()
 	if b.opts.As != "" {
 		b.rename(b.Database, b.opts.As)
 	}
 	return &b.Result, nil
 }
 
-func distinctColumns(columns []resolve.Column) []resolve.Column {
+func distinctColumns(columns []resolver.Column) []resolver.Column {
 	seen := make(map[string]bool, len(columns))
-	return slices.DeleteFunc(columns, func(c resolve.Column) bool {
+	return slices.DeleteFunc(columns, func(c resolver.Column) bool {
 		key := strings.ToLower(c.Name)
 		again := seen[key]
 		seen[key] = true
@@ -152,12 +152,12 @@ func distinctColumns(columns []resolve.Column) []resolve.Column {
 // narrow keeps the schemas that were asked for. It comes last, since a view's lineage needs the others.
 func (b *builder) narrow() error {
 	for _, schema := range b.opts.Schemas {
-		if !slices.ContainsFunc(b.Tables, func(t *resolve.Table) bool { return strings.EqualFold(t.Schema, schema) }) {
+		if !slices.ContainsFunc(b.Tables, func(t *resolver.Table) bool { return strings.EqualFold(t.Schema, schema) }) {
 			return fmt.Errorf("the source has no table in schema %q", schema)
 		}
 	}
 	if len(b.opts.Schemas) > 0 {
-		b.Tables = slices.DeleteFunc(b.Tables, func(t *resolve.Table) bool { return !binding.ContainsFold(b.opts.Schemas, t.Schema) })
+		b.Tables = slices.DeleteFunc(b.Tables, func(t *resolver.Table) bool { return !binding.ContainsFold(b.opts.Schemas, t.Schema) })
 	}
 	return nil
 }
@@ -175,7 +175,7 @@ func (b *builder) defaultSchema() string {
 	return only
 }
 
-func commonest(tables []*resolve.Table, part func(*resolve.Table) string) string {
+func commonest(tables []*resolver.Table, part func(*resolver.Table) string) string {
 	count := map[string]int{}
 	for _, t := range tables {
 		count[part(t)]++
@@ -196,7 +196,7 @@ func (b *builder) rename(from, to string) {
 	if b.Connector == "mysql" {
 		from = b.Schema
 	}
-	origins := func(list []resolve.Origin) {
+	origins := func(list []resolver.Origin) {
 		for i := range list {
 			change(&list[i].Database, &list[i].Schema)
 		}

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // A definition is the SQL of a view, with or without its CREATE, or, with column, of a generated column.
 type definition struct {
-	table       *resolve.Table
+	table       *resolver.Table
 	column, sql string
 	// schema completes the names in it.
 	schema string
@@ -22,7 +22,7 @@ type definition struct {
 	unsure bool
 }
 
-func (b *builder) addColumn(t *resolve.Table, column resolve.Column, generated string) {
+func (b *builder) addColumn(t *resolver.Table, column resolver.Column, generated string) {
 	t.Columns = append(t.Columns, column)
 	if generated != "" {
 		b.definitions = append(b.definitions, definition{table: t, column: column.Name, sql: generated, schema: t.Schema})
@@ -39,10 +39,10 @@ func (b *builder) addLineage() {
 		texts[i] = d.sql
 	}
 	dialect := b.dialect(slices.Values(texts))
-	catalog := resolve.NewCatalog(b.Tables...)
+	catalog := resolver.NewCatalog(b.Tables...)
 	var hidden, unsure []string
 	// Tables must not change while SQL is resolved against them.
-	lineage := make([]*resolve.Table, len(b.definitions))
+	lineage := make([]*resolver.Table, len(b.definitions))
 	for i := range b.definitions {
 		d := &b.definitions[i]
 		if d.sql == "" {
@@ -77,20 +77,20 @@ func (b *builder) addLineage() {
 }
 
 // resolve returns a table with the origins of what is defined, in the order of its columns.
-func (d *definition) resolve(catalog *resolve.Catalog, dialect parser.Dialect) (derived *resolve.Table, problem string) {
+func (d *definition) resolve(catalog *resolver.Catalog, dialect parser.Dialect) (derived *resolver.Table, problem string) {
 	sql, wanted := d.sql, len(d.table.Columns)
 	if d.column != "" {
 		sql, wanted = "SELECT "+d.sql+" FROM "+quoted(d.table.Name, dialect), 1
 	}
 	parsed := parser.Parse(dialect, sql)
-	opts := resolve.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true}
+	opts := resolver.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true}
 	var alike namesakes
 	if d.pathUnknown && !slices.Contains(searchesOwnSchema, dialect) {
 		if found, withStandIns := findNamesakes(d.table, parsed, catalog); found != nil {
 			alike, opts.Catalog, opts.Schema = found, withStandIns, anySchema
 		}
 	}
-	statements := resolve.Statements(parsed, opts)
+	statements := resolver.Statements(parsed, opts)
 	for _, s := range statements {
 		if len(s.Problems) > 0 {
 			return nil, s.Problems[0].Message
@@ -99,7 +99,7 @@ func (d *definition) resolve(catalog *resolve.Catalog, dialect parser.Dialect) (
 	if len(statements) != 1 {
 		return nil, "its definition is not one statement"
 	}
-	derived = resolve.Derive(d.table.Ref(""), statements[0].Outputs)
+	derived = resolver.Derive(d.table.Ref(""), statements[0].Outputs)
 	if derived.Partial || len(derived.Columns) != wanted {
 		return nil, "its definition gives other columns than those listed"
 	}
@@ -119,7 +119,7 @@ func quoted(name string, dialect parser.Dialect) string {
 }
 
 // assumeWorst lets what is defined hold any column of each table whose name is in its SQL.
-func (d *definition) assumeWorst(catalog *resolve.Catalog) *resolve.Table {
+func (d *definition) assumeWorst(catalog *resolver.Catalog) *resolver.Table {
 	named := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(d.sql, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }) {
 		named[strings.ToLower(word)] = true
@@ -129,9 +129,9 @@ func (d *definition) assumeWorst(catalog *resolve.Catalog) *resolve.Table {
 			named[strings.ToLower(part)] = true
 		}
 	}
-	var all []resolve.Origin
-	add := func(ref resolve.Ref) {
-		all = append(all, resolve.Origin{Ref: ref, Transform: resolve.Transform{Function: "unknown", Derived: true}})
+	var all []resolver.Origin
+	add := func(ref resolver.Ref) {
+		all = append(all, resolver.Origin{Ref: ref, Transform: resolver.Transform{Function: "unknown", Derived: true}})
 	}
 	for _, word := range slices.Sorted(maps.Keys(named)) {
 		if d.column != "" {
@@ -140,24 +140,24 @@ func (d *definition) assumeWorst(catalog *resolve.Catalog) *resolve.Table {
 			}
 			continue
 		}
-		for _, t := range catalog.Find(resolve.Ref{Table: word}) {
+		for _, t := range catalog.Find(resolver.Ref{Table: word}) {
 			if t != d.table {
-				add(t.Ref(resolve.AnyColumn))
+				add(t.Ref(resolver.AnyColumn))
 			}
 		}
 	}
 	if d.column != "" {
-		return &resolve.Table{Columns: []resolve.Column{{Origins: all}}}
+		return &resolver.Table{Columns: []resolver.Column{{Origins: all}}}
 	}
-	return &resolve.Table{Rest: all}
+	return &resolver.Table{Rest: all}
 }
 
-func (d *definition) apply(derived *resolve.Table) {
+func (d *definition) apply(derived *resolver.Table) {
 	t := d.table
 	t.Derived, t.Rest = true, append(t.Rest, derived.Rest...)
 	for i, c := range derived.Columns {
 		if d.column != "" {
-			i = slices.IndexFunc(t.Columns, func(c resolve.Column) bool { return strings.EqualFold(c.Name, d.column) })
+			i = slices.IndexFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, d.column) })
 		}
 		t.Columns[i].Origins = append(t.Columns[i].Origins, c.Origins...)
 	}

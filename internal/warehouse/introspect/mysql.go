@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // The three lists are joined here, because a join of information_schema's tables is very slow on MariaDB.
@@ -79,18 +79,18 @@ func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
 	}
 	var (
 		schema, name, text string
-		column             resolve.Column
+		column             resolver.Column
 	)
 	for _, list := range []struct {
 		query string
 		into  []any
-		each  func(*resolve.Table)
+		each  func(*resolver.Table)
 	}{
-		{mysqlTables, []any{&schema, &name, &text}, func(t *resolve.Table) { t.Description = text }},
-		{mysqlViews, []any{&schema, &name, &text}, func(t *resolve.Table) {
+		{mysqlTables, []any{&schema, &name, &text}, func(t *resolver.Table) { t.Description = text }},
+		{mysqlViews, []any{&schema, &name, &text}, func(t *resolver.Table) {
 			b.definitions = append(b.definitions, definition{table: t, sql: text, schema: schema})
 		}},
-		{mysqlColumns, []any{&schema, &name, &column.Name, &column.Type, &column.Description, &text}, func(t *resolve.Table) {
+		{mysqlColumns, []any{&schema, &name, &column.Name, &column.Type, &column.Description, &text}, func(t *resolver.Table) {
 			b.addColumn(t, column, unescapeQuotes(text))
 		}},
 	} {

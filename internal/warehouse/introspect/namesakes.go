@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 // searchesOwnSchema lists the engines that look for a view's tables in the view's schema first. The others use the
@@ -17,20 +17,20 @@ var searchesOwnSchema = []parser.Dialect{parser.Snowflake, parser.DuckDB, parser
 const anySchema = "any schema"
 
 // namesakes lists, by a name in lower case that a view's SQL gives without a schema, the tables that it may mean.
-type namesakes map[string][]*resolve.Table
+type namesakes map[string][]*resolver.Table
 
 // findNamesakes returns the names of a view that several tables have, and a catalog with
 // a stand-in for each beside the tables that the view names. It returns nil if there are none.
-func findNamesakes(view *resolve.Table, statements []parser.Statement, catalog *resolve.Catalog) (namesakes, *resolve.Catalog) {
+func findNamesakes(view *resolver.Table, statements []parser.Statement, catalog *resolver.Catalog) (namesakes, *resolver.Catalog) {
 	found := namesakes{}
-	var named []*resolve.Table
+	var named []*resolver.Table
 	for _, name := range tableNames(statements) {
-		tables := catalog.Find(resolve.Ref{Table: name.Last().Name})
+		tables := catalog.Find(resolver.Ref{Table: name.Last().Name})
 		named = append(named, tables...)
 		if len(name) > 1 || len(tables) < 2 {
 			continue
 		}
-		others := slices.DeleteFunc(catalog.Find(resolve.Ref{Database: view.Database, Table: name.Last().Name}), func(t *resolve.Table) bool { return t == view })
+		others := slices.DeleteFunc(catalog.Find(resolver.Ref{Database: view.Database, Table: name.Last().Name}), func(t *resolver.Table) bool { return t == view })
 		if len(others) > 0 {
 			found[name.Last().Key] = others
 		}
@@ -38,7 +38,7 @@ func findNamesakes(view *resolve.Table, statements []parser.Statement, catalog *
 	if len(found) == 0 {
 		return nil, nil
 	}
-	own := resolve.NewCatalog()
+	own := resolver.NewCatalog()
 	for _, t := range named {
 		own.Add(t)
 	}
@@ -61,11 +61,11 @@ func tableNames(statements []parser.Statement) (names []syntax.Name) {
 }
 
 // standIn has the columns of all the tables. If they differ, what a star takes is not known.
-func standIn(tables []*resolve.Table, database string) *resolve.Table {
-	merged := &resolve.Table{Database: database, Schema: anySchema, Name: tables[0].Name}
+func standIn(tables []*resolver.Table, database string) *resolver.Table {
+	merged := &resolver.Table{Database: database, Schema: anySchema, Name: tables[0].Name}
 	for _, t := range tables {
 		merged.Columns = append(merged.Columns, t.Columns...)
-		if !slices.EqualFunc(t.Columns, tables[0].Columns, func(a, b resolve.Column) bool { return strings.EqualFold(a.Name, b.Name) }) {
+		if !slices.EqualFunc(t.Columns, tables[0].Columns, func(a, b resolver.Column) bool { return strings.EqualFold(a.Name, b.Name) }) {
 			merged.Partial = true
 		}
 	}
@@ -74,7 +74,7 @@ func standIn(tables []*resolve.Table, database string) *resolve.Table {
 }
 
 // expand puts the columns of the real tables in place of a stand-in's. A table that the source lacks is taken to be in schema.
-func (n namesakes) expand(origins []resolve.Origin, schema string) (all []resolve.Origin) {
+func (n namesakes) expand(origins []resolver.Origin, schema string) (all []resolver.Origin) {
 	for _, origin := range origins {
 		if origin.Schema != anySchema {
 			all = append(all, origin)
@@ -86,7 +86,7 @@ func (n namesakes) expand(origins []resolve.Origin, schema string) (all []resolv
 			all = append(all, origin)
 		}
 		for _, t := range tables {
-			if origin.Column == resolve.AnyColumn || t.Column(origin.Column) != nil {
+			if origin.Column == resolver.AnyColumn || t.Column(origin.Column) != nil {
 				origin.Ref = t.Ref(origin.Column)
 				all = append(all, origin)
 			}

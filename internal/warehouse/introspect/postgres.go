@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/resolve"
 )
 
 const connectTimeout = 10 * time.Second
@@ -68,13 +68,13 @@ func (b *builder) readPostgres(ctx context.Context, address string) error {
 	return withoutPassword(err, config.Password)
 }
 
-func (b *builder) postgresTables(ctx context.Context, tx pgx.Tx) (map[uint32]*resolve.Table, error) {
+func (b *builder) postgresTables(ctx context.Context, tx pgx.Tx) (map[uint32]*resolver.Table, error) {
 	var (
 		oid                         uint32
 		schema, name, comment, view string
 		inherits                    []uint32
 	)
-	tables, parents := map[uint32]*resolve.Table{}, map[*resolve.Table][]uint32{}
+	tables, parents := map[uint32]*resolver.Table{}, map[*resolver.Table][]uint32{}
 	rows, _ := tx.Query(ctx, postgresTables) // ForEachRow returns its error
 	_, err := pgx.ForEachRow(rows, []any{&oid, &schema, &name, &comment, &view, &inherits}, func() error {
 		t := b.table(b.Database, schema, name)
@@ -94,10 +94,10 @@ func (b *builder) postgresTables(ctx context.Context, tx pgx.Tx) (map[uint32]*re
 	return tables, err
 }
 
-func (b *builder) postgresColumns(ctx context.Context, tx pgx.Tx, tables map[uint32]*resolve.Table) error {
+func (b *builder) postgresColumns(ctx context.Context, tx pgx.Tx, tables map[uint32]*resolver.Table) error {
 	var (
 		oid       uint32
-		column    resolve.Column
+		column    resolver.Column
 		generated string
 	)
 	rows, _ := tx.Query(ctx, postgresColumns) // ForEachRow returns its error

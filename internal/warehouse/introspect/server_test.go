@@ -15,12 +15,12 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/dev/testenv"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // outline has a line for each table: its columns, each with its origins, and its parents.
 func outline(r *Result) []string {
-	origins := func(list []resolve.Origin) (text string) {
+	origins := func(list []resolver.Origin) (text string) {
 		for _, o := range list {
 			text += "<" + strings.TrimPrefix(o.Function+":", ":") + o.Table + "." + o.Column
 		}
@@ -93,7 +93,7 @@ func TestPostgres(t *testing.T) {
 	}
 	r, err := Server(t.Context(), address, Options{As: "prod"})
 	expect(t, r, err, want...)
-	people := resolve.NewCatalog(r.Tables...).Table(resolve.Ref{Database: "prod", Schema: "public", Table: "people"})
+	people := resolver.NewCatalog(r.Tables...).Table(resolver.Ref{Database: "prod", Schema: "public", Table: "people"})
 	got := fmt.Sprint(r.Connector, "|", r.Database, "|", r.Schema, "|", people.Description, "|", people.Columns[1].Type, "|", people.Columns[1].Description, "|", people.Columns[2].Origins[0].Ref)
 	if want := "postgres|prod|public|Everyone.|character varying(80)|It's where we write.|prod.public.people.E-mail"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -129,7 +129,7 @@ func TestMySQL(t *testing.T) {
 	}
 	r, err := Server(t.Context(), mysqlURL(config), Options{As: "prod"})
 	expect(t, r, err, want...)
-	people := resolve.NewCatalog(r.Tables...).Table(resolve.Ref{Schema: "prod", Table: "people"})
+	people := resolver.NewCatalog(r.Tables...).Table(resolver.Ref{Schema: "prod", Table: "people"})
 	got := fmt.Sprint(r.Connector, "|", r.Schema, "|", people.Description, "|", people.Columns[2].Type, "|", people.Columns[1].Description)
 	if want := "mysql|prod|Everyone.|tinyint(1)|Where we write."; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -11,8 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // AuthorizeInput asks whether an asset may be used.
@@ -109,9 +108,9 @@ type NoAuthorization struct {
 	Asked
 }
 
-func authorize(s *release.Compiled, asset resolve.Ref, ctx verdict.Context) (*evaluator.Authorization, error) {
+func authorize(s *release.Compiled, asset resolver.Ref, ctx evaluator.Context) (*evaluator.Authorization, error) {
 	a, err := s.Publication.Authorize(asset, ctx)
-	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
+	if s.Empty() && errors.Is(err, evaluator.ErrAssetNotFound) { // there may be no catalog either
 		return &evaluator.Authorization{Status: unpublished(s, ctx.Now), Asset: asset, Scenario: ctx.Scenario, Blocked: true}, nil
 	}
 	return a, err
@@ -169,7 +168,7 @@ func decide(s *release.Compiled, a *evaluator.Authorization, exceptions []Satisf
 	}
 }
 
-func requestScope(a *evaluator.Authorization, ctx verdict.Context) store.RequestScope {
+func requestScope(a *evaluator.Authorization, ctx evaluator.Context) store.RequestScope {
 	return store.RequestScope{
 		Role: ctx.Role, Asset: scopeOf(a.Asset).Asset(), Scenario: a.Scenario, Purpose: ctx.Purpose, Operation: ctx.Operation,
 		DestinationSystem: ctx.DestinationSystem, DestinationJurisdiction: ctx.DestinationJurisdiction, ConsumerJurisdiction: ctx.ConsumerJurisdiction,

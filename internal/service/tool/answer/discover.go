@@ -11,7 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const defaultPage = 100
@@ -61,7 +61,7 @@ func Discover(s *release.Compiled, workspace string, in *DiscoverInput, now time
 		var parts [4]string
 		_, names, _ := strings.Cut(in.Cursor.Last, ":")
 		err := json.Unmarshal([]byte(names), &parts)
-		filter.After = resolve.Ref{Database: parts[0], Schema: parts[1], Table: parts[2], Column: parts[3]}
+		filter.After = resolver.Ref{Database: parts[0], Schema: parts[1], Table: parts[2], Column: parts[3]}
 		if err != nil || !strings.EqualFold(in.Cursor.Publication, s.ID) || in.Cursor.Last != assetKey(workspace, filter.After) {
 			return nil, tool.CursorExpired
 		}
@@ -74,7 +74,7 @@ func Discover(s *release.Compiled, workspace string, in *DiscoverInput, now time
 		limit = defaultPage
 	}
 	page := &Discovered{Answered: answered, Publication: publicationOf(s)}
-	var last resolve.Ref
+	var last resolver.Ref
 	for asset := range s.Publication.Assets(filter) {
 		if len(page.Assets) == limit {
 			page.Next = &Cursor{s.ID, assetKey(workspace, last)}
@@ -86,7 +86,7 @@ func Discover(s *release.Compiled, workspace string, in *DiscoverInput, now time
 }
 
 // assetKey is marked with its workspace, since two that publish the same files share a publication id.
-func assetKey(workspace string, ref resolve.Ref) string {
+func assetKey(workspace string, ref resolver.Ref) string {
 	names, _ := json.Marshal([4]string{ref.Database, ref.Schema, ref.Table, ref.Column}) // the catalog's names are UTF-8
 	return policy.UUID("cursor", workspace, string(names)).String()[:8] + ":" + string(names)
 }

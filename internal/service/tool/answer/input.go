@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/tool/schema"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An AssetRef names a table or column in a call.
@@ -71,8 +71,8 @@ func (s *Situation) Validate() error {
 	return nil
 }
 
-func (s *Situation) context(use, role string, now time.Time) verdict.Context {
-	ctx := verdict.Context{Role: role, Purpose: s.Purpose, Scenario: s.Scenario, Use: use, Operation: s.Operation, ConsumerJurisdiction: s.Consumer, Now: now}
+func (s *Situation) context(use, role string, now time.Time) evaluator.Context {
+	ctx := evaluator.Context{Role: role, Purpose: s.Purpose, Scenario: s.Scenario, Use: use, Operation: s.Operation, ConsumerJurisdiction: s.Consumer, Now: now}
 	if s.Destination != nil {
 		ctx.DestinationSystem, ctx.DestinationJurisdiction = s.Destination.System, s.Destination.Jurisdiction
 	}
@@ -82,4 +82,4 @@ func (s *Situation) context(use, role string, now time.Time) verdict.Context {
 	return ctx
 }
 
-func (a AssetRef) ref() resolve.Ref { return resolve.Ref(a) }
+func (a AssetRef) ref() resolver.Ref { return resolver.Ref(a) }

@@ -10,7 +10,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 // RulesInput asks for an asset's rules.
@@ -102,9 +101,9 @@ type BusinessContext struct {
 	Purpose *string `json:"purpose" len:"1,2000"`
 }
 
-func inspect(s *release.Compiled, asset AssetRef, ctx verdict.Context) (*evaluator.Inspection, Inspected, error) {
+func inspect(s *release.Compiled, asset AssetRef, ctx evaluator.Context) (*evaluator.Inspection, Inspected, error) {
 	found, err := s.Publication.Inspect(asset.ref(), ctx)
-	if s.Empty() && errors.Is(err, verdict.ErrAssetNotFound) { // there may be no catalog either
+	if s.Empty() && errors.Is(err, evaluator.ErrAssetNotFound) { // there may be no catalog either
 		found = &evaluator.Inspection{Status: unpublished(s, ctx.Now), Asset: asset.ref(), Scenario: ctx.Scenario}
 	} else if err != nil {
 		return nil, Inspected{}, err
@@ -118,7 +117,7 @@ func contested(s *release.Compiled, found *evaluator.Inspection) Contested {
 
 // InspectRules serves the rows in force on an asset.
 func InspectRules(s *release.Compiled, in *RulesInput, now time.Time) (any, error) {
-	found, what, err := inspect(s, in.Asset, verdict.Context{Scenario: in.Scenario, Now: now})
+	found, what, err := inspect(s, in.Asset, evaluator.Context{Scenario: in.Scenario, Now: now})
 	switch {
 	case err != nil:
 		return nil, err
@@ -135,7 +134,7 @@ func InspectContext(s *release.Compiled, in *ContextInput, now time.Time) (any, 
 	if in.Asset == nil {
 		return nil, tool.NotSupported
 	}
-	found, what, err := inspect(s, *in.Asset, verdict.Context{Scenario: in.Scenario, Use: in.Use, Now: now})
+	found, what, err := inspect(s, *in.Asset, evaluator.Context{Scenario: in.Scenario, Use: in.Use, Now: now})
 	switch {
 	case err != nil:
 		return nil, err
@@ -188,7 +187,7 @@ func maskingOf(facts evaluator.Facts) *Masking {
 
 // InspectMeaning serves an asset's facts.
 func InspectMeaning(s *release.Compiled, in *MeaningInput, now time.Time) (any, error) {
-	found, err := s.Publication.Inspect(in.Ref.ref(), verdict.Context{Now: now})
+	found, err := s.Publication.Inspect(in.Ref.ref(), evaluator.Context{Now: now})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 // RequestInput asks a steward to unblock a use.
@@ -109,10 +108,10 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 }
 
 // askAgain puts a recorded question to the present publication.
-func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, verdict.Context, error) {
+func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, evaluator.Context, error) {
 	d, err := DetailOf(record)
 	if err != nil {
-		return nil, verdict.Context{}, err
+		return nil, evaluator.Context{}, err
 	}
 	// The use's text is gone. The key that it stood for stands for itself.
 	in := d.situation(record)
@@ -122,7 +121,7 @@ func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, 
 	}
 	asset := AssetRef(record.Assets[0]).ref()
 	a, err := authorize(call.Published, asset, question)
-	if errors.Is(err, verdict.ErrInvalidContext) {
+	if errors.Is(err, evaluator.ErrInvalidContext) {
 		status := evaluator.Status{State: evaluator.NotEnough, Message: "No published policy names this purpose any longer."}
 		return &evaluator.Authorization{Status: status, Asset: asset, Scenario: d.Scenario, Blocked: true}, question, nil
 	}

@@ -11,8 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/resolve"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An AssetScope names a table or, with Column, a column.
@@ -23,7 +22,7 @@ type AssetScope struct {
 	Column   *string `json:"column" len:"1,255"`
 }
 
-func scopeOf(ref resolve.Ref) AssetScope {
+func scopeOf(ref resolver.Ref) AssetScope {
 	return AssetScope{cmp.Or(ref.Database, "default"), cmp.Or(ref.Schema, "default"), ref.Table, orNull(ref.Column)}
 }
 
@@ -62,7 +61,7 @@ type Evaluation struct {
 	Role     *string  `json:"evaluated_actor_role" len:"1,64"`
 }
 
-func evaluationOf(ctx verdict.Context) Evaluation {
+func evaluationOf(ctx evaluator.Context) Evaluation {
 	return Evaluation{true, Stamp(ctx.Now), purposeOf(ctx.Purpose), orNull(ctx.Role)}
 }
 
@@ -112,7 +111,7 @@ func notEnough(status evaluator.Status) NotEnough {
 
 // unpublished returns the evaluator's word on a publication without policies.
 func unpublished(s *release.Compiled, now time.Time) evaluator.Status {
-	result, _ := s.Publication.Check(nil, verdict.Context{Now: now}) // the context is valid
+	result, _ := s.Publication.Check(nil, evaluator.Context{Now: now}) // the context is valid
 	_, status := result.Findings()
 	return status
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // QueryInput asks whether SQL may run.
@@ -122,12 +122,12 @@ func refusal(result *engine.Result) error {
 	for i := range result.Statements {
 		s := &result.Statements[i]
 		for _, problem := range s.Problems {
-			if problem.Kind != resolve.Unresolved {
+			if problem.Kind != resolver.Unresolved {
 				return tool.QueryParseFailed
 			}
 			err = tool.QueryUnresolvedIdentifier
 		}
-		if slices.ContainsFunc(s.Tables, func(a resolve.Access) bool { return unknown(a, s.Kind) }) {
+		if slices.ContainsFunc(s.Tables, func(a resolver.Access) bool { return unknown(a, s.Kind) }) {
 			err = tool.QueryUnresolvedIdentifier
 		}
 	}
@@ -135,7 +135,7 @@ func refusal(result *engine.Result) error {
 }
 
 // unknown reports whether the catalog lacks a table that the SQL does not create itself.
-func unknown(a resolve.Access, statement string) bool {
+func unknown(a resolver.Access, statement string) bool {
 	created := a.Table.Derived || statement == "create" && !a.Scanned
 	return a.Table.Unlisted && !a.Table.System && !created
 }

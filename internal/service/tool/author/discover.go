@@ -15,7 +15,7 @@ import (
 	"github.com/govlint/govlint/internal/service/draft"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 type account struct {
@@ -140,7 +140,7 @@ func listCatalogSources(_ context.Context, call *tool.Call, in *sourcesInput) (*
 	out.Collections = each(call.Published.Collections, func(c evaluator.Collection) string { return fromCatalog.name("collection", c.ID) })
 	differs := func(asked, name string) bool { return asked != "" && !strings.EqualFold(asked, name) }
 	// A snapshot's tables are in order of name, so those of a schema are together.
-	tables := slices.DeleteFunc(slices.Clone(call.Published.Source.Tables), func(t *resolve.Table) bool {
+	tables := slices.DeleteFunc(slices.Clone(call.Published.Source.Tables), func(t *resolver.Table) bool {
 		return differs(in.Database, t.Database) || differs(in.Schema, t.Schema) || differs(in.Table, t.Name)
 	})
 	for i, t := range tables {
@@ -150,10 +150,10 @@ func listCatalogSources(_ context.Context, call *tool.Call, in *sourcesInput) (*
 		out.Sources[len(out.Sources)-1].Tables++
 	}
 	tables, out.Next = page(in.Paged, tables)
-	out.Tables = each(tables, func(t *resolve.Table) Table {
+	out.Tables = each(tables, func(t *resolver.Table) Table {
 		table := Table{Name: assetName(t.Ref("")), Derived: t.Derived, Tags: tagsOf(t.Tags)}
 		if in.Table != "" {
-			table.Columns = each(t.Columns, func(c resolve.Column) Column {
+			table.Columns = each(t.Columns, func(c resolver.Column) Column {
 				return Column{fromCatalog.name("column", c.Name), fromCatalog.name("taxonomy_type", c.Class), tagsOf(c.Tags)}
 			})
 		}

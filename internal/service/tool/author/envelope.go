@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/verdict"
 )
 
 const schemaVersion = "1"
@@ -81,7 +81,7 @@ func (s spec) explain(e *tool.Error) problem {
 	switch {
 	case e.Code == tool.InsufficientScope:
 		return problem{forbiddenScope, "This tool needs the scope " + e.Scope + "."}
-	case e.Code == tool.InvalidParameters && errors.Is(e, verdict.ErrInvalidContext), e.Code == tool.InvalidParameters && !s.takesSQL && e.Cause != nil:
+	case e.Code == tool.InvalidParameters && errors.Is(e, evaluator.ErrInvalidContext), e.Code == tool.InvalidParameters && !s.takesSQL && e.Cause != nil:
 		return problem{validationError, "The arguments do not fit: " + prose.Clip(strings.TrimPrefix(e.Cause.Error(), "validating root: "), 400)}
 	case e.Code == tool.InvalidParameters:
 		return problem{validationError, "The arguments do not fit the tool's input schema."}

@@ -9,7 +9,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
-	"github.com/govlint/govlint/verdict"
 )
 
 type fixInput struct {
@@ -56,7 +55,7 @@ func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggest
 	} else if s.Empty() {
 		return nil, refuse(notReady, "No policy is published in this environment, so nothing can be judged.")
 	}
-	asked := verdict.Context{Role: call.Role, Purpose: purpose, Now: call.Now}
+	asked := evaluator.Context{Role: call.Role, Purpose: purpose, Now: call.Now}
 	opts := engine.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema), OnlyReading: true}
 	fixed, err := fix.SQL(in.SQL, s.Publication, asked, fix.Options{Options: opts, Drop: in.Drop})
 	if err != nil {

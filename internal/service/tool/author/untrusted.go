@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/service/draft"
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An origin says what sort of text a wrapper holds.
@@ -44,7 +44,7 @@ func each[T, U any](items []T, change func(T) U) []U {
 	return changed
 }
 
-func assetName(ref resolve.Ref) string { return fromCatalog.name("asset", ref.String()) }
+func assetName(ref resolver.Ref) string { return fromCatalog.name("asset", ref.String()) }
 
 // wrapFindings wraps the messages that quote policies. Those of the later stages are govlint's own words.
 func wrapFindings(findings []draft.Finding) []draft.Finding {

@@ -1,0 +1,223 @@
+package resolver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/govlint/govlint/parser"
+)
+
+// traceUses turns the graph's uses into the statement's reads.
+func (r *resolver) traceUses() {
+	if r.findJoins(); r.skipReads {
+		return
+	}
+	r.restart()
+	for _, s := range r.sinks {
+		r.trace(s.value, demand{use: s.use})
+	}
+	for _, v := range slices.Backward(r.risky) {
+		if !r.visited(v) {
+			r.trace(v, demand{use: UseFilter})
+		}
+	}
+	for v := constant; int(v) < len(r.nodes); v++ {
+		if r.nodes[v].mention && !r.visited(v) {
+			r.trace(v, demand{use: UseUnused})
+		}
+	}
+	if reads := r.gather(); len(r.out.Reads) == 0 {
+		r.out.Reads = reads
+	} else if len(reads) > 0 {
+		r.out.Reads, r.pooled = append(r.out.Reads, reads...), true
+	}
+}
+
+// sourcesOf returns the base columns that c is computed from.
+func (r *resolver) sourcesOf(c column) []Read {
+	var d demand
+	if c.unlisted {
+		d.column = anyWord
+	}
+	r.restart()
+	r.trace(c.value, d)
+	if r.wantMentions {
+		for i := range r.hits {
+			r.hits[i].trail = 0
+		}
+	}
+	return r.gather()
+}
+
+// A gatherer turns hits into reads: one for each column, use and transform.
+type gatherer struct {
+	facts []fact
+	// order holds the hits by position: each is a start, then an index.
+	order   []uint64
+	repeats []repeatedPlace
+}
+
+// A fact is the first hit of its kind.
+type fact struct {
+	step
+	base baseID
+	next int32 // 1 + the next fact of the same column
+	// last is the latest place of the fact, and others counts those after the first.
+	last   parser.Span
+	others int32
+}
+
+type repeatedPlace struct {
+	fact  int32
+	place parser.Span
+}
+
+// gather returns the reads of the last trace, in order of appearance.
+func (r *resolver) gather() []Read {
+	if len(r.hits) == 0 {
+		return nil
+	}
+	r.order, r.facts, r.repeats = r.order[:0], r.facts[:0], r.repeats[:0]
+	for i := range r.hits {
+		r.order = append(r.order, uint64(r.hits[i].place.Start)<<32|uint64(i))
+	}
+	slices.Sort(r.order)
+	for _, o := range r.order {
+		r.addFact(r.hits[uint32(o)])
+	}
+
+	reads, hops := make([]Read, len(r.facts)), r.makeHops()
+	places, scratch := make([]parser.Span, len(r.repeats)), false
+	for i := range r.facts {
+		f, read := &r.facts[i], &reads[i]
+		b := &r.bases[f.base]
+		b.facts, scratch = 0, scratch || b.table.scratch
+		read.Table, read.Column, read.Use, read.Span = b.table, b.name, f.use, f.place
+		read.Transform = Transform{Function: r.words[f.function], Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated}
+		if f.trail != 0 {
+			read.Path = &hops[r.trails[f.trail].hop-1]
+		}
+		if f.except != 0 || f.column == anyWord {
+			read.Except, read.ByName = r.lists[f.except], f.column == anyWord
+		}
+		if f.use == UseJoin {
+			read.Peers = b.peers
+		}
+		if f.others > 0 {
+			read.Also, places = places[:0:f.others], places[f.others:]
+		}
+	}
+	for _, again := range r.repeats {
+		reads[again.fact].Also = append(reads[again.fact].Also, again.place)
+	}
+	if scratch {
+		return r.pastScratch(reads)
+	}
+	return reads
+}
+
+func (r *resolver) addFact(hit step) {
+	id := r.baseAt(&r.nodes[hit.at], hit.column)
+	if r.bases[id].name != AnyColumn {
+		hit.column, hit.except = noWord, 0
+	}
+	for i := r.bases[id].facts; i != 0; i = r.facts[i-1].next {
+		f := &r.facts[i-1]
+		if r.spend(1); f.demand != hit.demand {
+			continue
+		}
+		if f.except != hit.except {
+			f.except = r.list(common(r.lists[f.except], r.lists[hit.except]))
+		}
+		if hit.place != f.last {
+			f.last, f.others, r.repeats = hit.place, f.others+1, append(r.repeats, repeatedPlace{i - 1, hit.place})
+		}
+		return
+	}
+	r.facts = append(r.facts, fact{step: hit, base: id, next: r.bases[id].facts, last: hit.place})
+	r.bases[id].facts = int32(len(r.facts))
+}
+
+// baseAt returns the base column that a demand for a column finds at n.
+func (g *graph) baseAt(n *node, column word) baseID {
+	if column > anyWord && n.name == AnyColumn {
+		return g.namedBase(n.table, g.words[column])
+	}
+	return n.base
+}
+
+// hopSteps is the price of a hop, which is kept, so that the limit on steps bounds memory too.
+const hopSteps = 10
+
+// makeHops makes the paths of the facts, which share their ends.
+func (r *resolver) makeHops() []Hop {
+	count := int32(0)
+	for i := range r.facts {
+		for t := r.facts[i].trail; t != 0 && r.trails[t].hop == 0; t = r.trails[t].next {
+			count++
+			r.trails[t].hop = count
+		}
+	}
+	r.spend(hopSteps * int(count))
+	hops := make([]Hop, count)
+	for _, t := range r.trails {
+		if t.hop != 0 {
+			n, hop := &r.nodes[t.at], &hops[t.hop-1]
+			hop.Kind, hop.Name, hop.Span = n.hop, n.name, parser.Span(n.span)
+			if t.next != 0 {
+				hop.Next = &hops[r.trails[t.next].hop-1]
+			}
+		}
+	}
+	return hops
+}
+
+// pastScratch replaces each read of what the file itself created with reads of its origins.
+func (r *resolver) pastScratch(reads []Read) []Read {
+	var all []Read
+	for _, read := range reads {
+		if !read.Table.scratch {
+			all = append(all, read)
+			continue
+		}
+		for _, up := range appendOrigins(nil, read, r.tableAt) {
+			all = append(all, up)
+			if !slices.ContainsFunc(r.out.Tables, func(a Access) bool { return a.Table == up.Table }) {
+				r.out.Tables = append(r.out.Tables, Access{Table: up.Table, Span: up.Span})
+			}
+		}
+	}
+	return merged(all)
+}
+
+// merged makes one read of those with the same column, use and transform.
+func merged(reads []Read) []Read {
+	type kind struct {
+		baseColumn
+		Transform
+		use    Use
+		byName bool
+	}
+	slices.SortStableFunc(reads, func(a, b Read) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	places, kept := map[kind]int{}, reads[:0]
+	for _, read := range reads {
+		key := kind{baseColumn{read.Table, read.Column}, read.Transform, read.Use, read.ByName}
+		i, seen := places[key]
+		if !seen {
+			read.Also = slices.Clone(read.Also)
+			places[key], kept = len(kept), append(kept, read)
+			continue
+		}
+		first := &kept[i]
+		first.Except, first.Peers = common(first.Except, read.Except), withPeers(first.Peers, read.Peers)
+		if read.Span != first.Span {
+			first.Also = append(first.Also, read.Span)
+		}
+		first.Also = append(first.Also, read.Also...)
+	}
+	for i := range kept {
+		slices.SortFunc(kept[i].Also, func(a, b parser.Span) int { return cmp.Compare(a.Start, b.Start) })
+		kept[i].Also = slices.Compact(kept[i].Also)
+	}
+	return kept
+}

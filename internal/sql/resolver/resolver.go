@@ -1,0 +1,193 @@
+package resolver
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/parser"
+)
+
+// A resolver resolves one file. Its state is grouped by how long it lasts.
+type resolver struct {
+	tracer
+	gatherer
+	joiner
+	arena arenas
+	session
+	pending
+	block
+	out *Statement
+	// pooled is set when out has the reads of several simple statements.
+	pooled bool
+}
+
+// session lasts for a file.
+type session struct {
+	alignStars     bool
+	catalog        *Catalog
+	naming         *syntax.Naming
+	text           string
+	wantSources    bool
+	skipReads      bool
+	skipConditions bool
+	filtered       interface{ IsFiltered(*Table) bool }
+	wantMentions   bool
+	dialect        *syntax.Dialect
+	path, defaults searchPath
+	// complete finishes a table of a catalog that is still being defined.
+	complete func(*Table)
+
+	// units are the file's statements. callerChanged keeps what changesCaller found in them.
+	units         []parser.Statement
+	callerChanged *bool
+
+	standIns  map[Ref]*Table
+	scratches map[string][]*scratchTable
+	// generation rises whenever a temporary table may have ceased to exist.
+	generation int
+	// uncertain counts the branches, loops and routines around the statement at hand.
+	uncertain int
+	// addedColumns maps the names that the file gave to columns of stored tables.
+	addedColumns map[baseColumn]string
+	variables    *variables
+	prepared     map[string]bool
+	// functions are the names that the file gives to functions, and bodies those that it also defines.
+	functions, bodies map[string]bool
+	// triggers lists the triggers that run a function.
+	triggers map[string][]*syntax.Routine
+	// texts is the SQL that the statement at hand holds in strings.
+	texts []textStatement
+	// parameters are those of the routine at hand, where they hide columns of the same name.
+	parameters []syntax.Ident
+	// reordered holds the tables whose columns are no longer where the catalog has them.
+	reordered map[*Table]bool
+}
+
+// pending lasts for one simple statement.
+type pending struct {
+	result []column
+	into   []*syntax.Into
+	// afterwards is the work that needs the finished graph.
+	afterwards []func()
+	cteDepth   int
+	// records holds the fields of each row or struct that the statement makes.
+	records map[value][]column
+	// distinctCounts are the calls that count different values.
+	distinctCounts []value
+	// anyNameless is set once a select list has a computed column without an alias.
+	anyNameless bool
+}
+
+// block lasts for one query.
+type block struct {
+	ctes *withClause
+	pipe *pipeInput
+	each repetition
+	// items is the select list at hand, and joinItems the same while FROM may use its aliases.
+	items, joinItems []syntax.SelectItem
+	// named collects the column names that are resolved, for PIVOT and its kin.
+	named *[]string
+	// impliedStars is set where a star only hands columns to the next pipe operator.
+	impliedStars bool
+	aggregated   bool
+	inserting    bool
+}
+
+// resolvers keeps the graph's buffers from one file to the next.
+var resolvers = sync.Pool{New: func() any { return new(resolver) }}
+
+func newResolver(opts Options) *resolver {
+	r := resolvers.Get().(*resolver)
+	r.session = session{
+		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
+		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions, filtered: opts.Filtered,
+		wantMentions: opts.Mentions, alignStars: opts.AlignStars,
+	}
+	if opts.Schema != "" {
+		r.defaults.schemas = []string{opts.Schema}
+	}
+	r.path = r.defaults
+	return r
+}
+
+func (r *resolver) release() {
+	r.session, r.out = session{}, nil
+	if cap(r.nodes) < 1<<16 { // one huge statement must not pin its memory
+		resolvers.Put(r)
+	}
+}
+
+func (r *resolver) startStatement() {
+	r.reset()
+	r.arena.reset()
+	r.pending, r.block = pending{}, block{}
+}
+
+// resolveUnit runs work, which resolves the unit's statement, and fills out.
+func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
+	r.out, r.text, r.naming, r.steps = out, unit.Source(), &unit.Dialect().Naming, 0
+	r.path.assumed, r.defaults.assumed = r.naming.DefaultSchema, r.naming.DefaultSchema
+	r.dialect, out.Span = unit.Dialect(), parser.Span(unit.Span())
+	out.Dialect = parser.Dialect(slices.Index(syntax.Dialects, r.dialect))
+	if err := unit.Err(); err != nil {
+		help := "Correct the statement, or check that the dialect is the right one."
+		if err.Unsupported {
+			help = "Write the statement in a simpler way: what govlint cannot read, it cannot pass."
+		}
+		r.problem(Unparsed, err.Span, err.Message, help)
+		return
+	}
+	out.Kind = kindOf(unit.Stmt(), r.text[out.Span.Start:out.Span.End])
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case limitError:
+			r.problem(Unparsed, unit.Span(), "this statement is too large: "+string(cause), "Split it into smaller statements.")
+		default:
+			panic(cause)
+		}
+		if r.pooled {
+			out.Reads = merged(out.Reads)
+		}
+		if !r.skipConditions {
+			r.settleConditions()
+			out.mixesRows = r.wantSources && mixesRows(unit.Stmt())
+		}
+		slices.SortStableFunc(out.Tables, func(a, b Access) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	}()
+	r.room, r.pooled = spareValues+2*int(out.Span.End-out.Span.Start), false
+	r.startStatement()
+	work()
+}
+
+// maxProblems bounds the problems of one statement; after the first few, more do not help.
+const maxProblems = 20
+
+func (r *resolver) problem(kind ProblemKind, at syntax.Span, message, help string) {
+	p := Problem{Kind: kind, Span: parser.Span(at), Message: message, Help: help}
+	// An opaque problem can be suppressed, so it must not crowd out another kind.
+	room := len(r.out.Problems) < maxProblems || !slices.ContainsFunc(r.out.Problems, func(o Problem) bool { return o.Kind == kind })
+	if room && !slices.Contains(r.out.Problems, p) {
+		r.out.Problems = append(r.out.Problems, p)
+	}
+}
+
+func (r *resolver) unsupported(at syntax.Span, what string) {
+	r.problem(Unparsed, at, "govlint cannot trace the columns of "+what, "Write it in another way.")
+}
+
+// opaque reports something that hides its reads. Its arguments may go anywhere.
+func (r *resolver) opaque(sc *scope, at syntax.Span, what string, args []syntax.Expr) {
+	r.problem(Opaque, at, what+" hides which columns are read", "Write the query out, so that it can be checked.")
+	for _, arg := range args {
+		// A name that is no column is a server, a table or a word: OPENQUERY(remote, ...).
+		if ref, ok := arg.(*syntax.ColumnRef); ok {
+			if m, _ := r.lookup(sc, ref.Name); !m.found {
+				continue
+			}
+		}
+		r.useAll(sc, UseOutput, arg)
+	}
+}

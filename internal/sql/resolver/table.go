@@ -1,0 +1,119 @@
+package resolver
+
+import (
+	"strings"
+	"sync"
+)
+
+// A Ref names a table or, with Column, a column. A part that is not known is empty.
+type Ref struct {
+	Database string `json:"database,omitempty"`
+	Schema   string `json:"schema,omitempty"`
+	Table    string `json:"table"`
+	Column   string `json:"column,omitempty"`
+}
+
+// String joins the known parts with dots.
+func (r Ref) String() string {
+	parts := make([]string, 0, 4)
+	for _, part := range [...]string{r.Database, r.Schema, r.Table, r.Column} {
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// A Table is a table, a view or a dbt model. It must not change once it is in use.
+type Table struct {
+	Database    string   `json:"database,omitempty"`
+	Schema      string   `json:"schema,omitempty"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Columns     []Column `json:"columns,omitempty"`
+	// Partial is set when the table has columns that are not listed.
+	Partial bool `json:"partial,omitempty"`
+	// Derived is set when the columns come from other relations, as their Origins say.
+	Derived bool `json:"derived,omitempty"`
+	// Rest gives the origins of the unlisted columns of a derived relation.
+	Rest []Origin `json:"rest,omitempty"`
+	// Scans say which rows a derived relation takes of the tables that it reads, where its definition is known.
+	Scans []Scan `json:"scans,omitempty"`
+	// Parents are the tables that this one is a partition of, or inherits from.
+	Parents []Ref `json:"parents,omitempty"`
+	// Model is set on a relation that dbt builds. It is never reported as ungoverned.
+	Model bool `json:"model,omitempty"`
+	// Unlisted is set on a table that SQL names and the catalog lacks.
+	Unlisted bool `json:"-"`
+	// System is set on an unlisted table of an engine's own catalog, such as information_schema.
+	System bool `json:"-"`
+
+	// scratch marks what a file creates for itself. Reads of it become reads of its origins.
+	scratch bool
+
+	pending   *pendingTable
+	indexOnce sync.Once
+	index     map[string]int32
+	keys      []string
+}
+
+// A Column is a column of a Table.
+type Column struct {
+	Name        string   `json:"name"`
+	Type        string   `json:"type,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	// Spelling is the name as DDL wrote it, where that was in quotes or in mixed case.
+	Spelling string `json:"spelling,omitempty"`
+	// Class is a taxonomy type, such as "pii.contact.email".
+	Class string `json:"class,omitempty"`
+	// Guess is a class that was proposed, and that nobody has reviewed yet.
+	Guess   string   `json:"guess,omitempty"`
+	Origins []Origin `json:"origins,omitempty"`
+	// Declared is set on a column of a derived relation that its SQL does not list, so
+	// that it comes from the table's Rest: a marked column behind a star over an open table.
+	Declared bool `json:"declared,omitempty"`
+}
+
+// An Origin is a column that a derived column is computed from.
+// Its fields mean what they do in a Read.
+type Origin struct {
+	Ref
+	Transform
+	Except []string `json:"except,omitempty"`
+	ByName bool     `json:"by_name,omitempty"`
+	Use    Use      `json:"use,omitempty"`
+}
+
+// Open reports whether the table may have columns that it does not list.
+func (t *Table) Open() bool { return t.Partial || len(t.Columns) == 0 }
+
+// Ref names one of the table's columns or, given "", the table.
+func (t *Table) Ref(column string) Ref { return Ref{t.Database, t.Schema, t.Name, column} }
+
+// Column finds a listed column in any letter case. It returns nil if there is none.
+func (t *Table) Column(name string) *Column {
+	if i, ok := t.indexed().index[strings.ToLower(name)]; ok {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+// indexed builds the column index on first use: most tables of a big catalog are never read.
+func (t *Table) indexed() *Table {
+	t.indexOnce.Do(func() {
+		t.index = make(map[string]int32, len(t.Columns))
+		t.keys = make([]string, len(t.Columns))
+		for i := len(t.Columns) - 1; i >= 0; i-- {
+			t.keys[i] = strings.ToLower(t.Columns[i].Name)
+			t.index[t.keys[i]] = int32(i)
+		}
+	})
+	return t
+}
+
+// setColumns changes a table that nothing else is using yet.
+func (t *Table) setColumns(columns []Column) {
+	t.Columns, t.indexOnce = columns, sync.Once{}
+}

@@ -1,0 +1,205 @@
+package resolver
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/parser"
+)
+
+// Tracing is the hot path, so its state holds no pointers: names and lists are numbers.
+
+// A demand is what a trace carries from a use towards the base columns.
+type demand struct {
+	// column is the one wanted from an open table's unlisted ones: noWord for any,
+	// and anyWord for each under its own name.
+	column word
+	// function and the flags after use are those of a Transform.
+	function word
+	use      Use
+
+	local, concatenated, derived, aggregated bool
+}
+
+// whole reports whether d asks for all that a node holds.
+func (d demand) whole() bool { return d.column == noWord || d.column == anyWord }
+
+type step struct {
+	demand
+	at     value
+	except nameList
+	place  parser.Span // where the read will be reported
+	trail  int32       // the way so far, in tracer.trails; 0 for none
+}
+
+// A trail is a hop of a path. Most are never turned into a Hop.
+type trail struct {
+	at   value
+	next int32
+	hop  int32 // 1 + its place among the hops being made; 0 for none
+}
+
+type visit struct {
+	demand
+	except nameList
+}
+
+type visitKey struct {
+	demand
+	at value
+}
+
+// A tracer walks the graph backwards, with a stack of its own since chains are long.
+// It comes to a node once for each demand, which also ends recursive CTEs.
+type tracer struct {
+	graph
+	epoch  int32
+	stack  []step
+	visits []visit
+	// revisits holds a node's visits after the first, which most nodes never get.
+	revisits map[visitKey]int32
+	trails   []trail
+	// hits are the steps that reached a base column since the restart.
+	hits []step
+}
+
+// restart forgets which nodes were visited.
+func (t *tracer) restart() {
+	t.epoch++
+	t.visits, t.hits, t.trails = t.visits[:0], t.hits[:0], append(t.trails[:0], trail{})
+	t.revisits = emptied(t.revisits)
+}
+
+// emptied clears a map for reuse. Clearing costs its full size each time, so a big one is dropped.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil || len(m) > 256 {
+		return map[K]V{}
+	}
+	if len(m) > 0 {
+		clear(m)
+	}
+	return m
+}
+
+func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch && t.nodes[v].whole }
+
+// trace adds a hit for each base column that a use of v reaches.
+func (t *tracer) trace(v value, d demand) {
+	stack := t.stack[:0]
+	stack = append(stack, step{at: v, demand: d})
+	for len(stack) > 0 {
+		s := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		n := &t.nodes[s.at]
+		if !t.enter(n, &s) || !t.cross(n, &s) {
+			continue
+		}
+		if n.effect == isColumn {
+			t.hits = append(t.hits, s)
+		}
+		for e := n.edges; e != 0; e = t.edges[e].next {
+			in := t.edges[e]
+			if in.from == constant {
+				continue
+			}
+			stack = append(stack, s)
+			next := &stack[len(stack)-1]
+			next.at = in.from
+			if in.use != UseOutput && s.use != UseUnused {
+				next.demand = demand{use: in.use}
+			}
+		}
+	}
+	if cap(stack) > cap(t.stack) {
+		t.stack = stack
+	}
+}
+
+// enter reports whether s asks anything new of n.
+func (t *tracer) enter(n *node, s *step) bool {
+	t.spend(1)
+	whole := s.whole()
+	if n.epoch != t.epoch {
+		n.epoch, n.visit, n.whole = t.epoch, int32(len(t.visits)), whole
+		t.visits = append(t.visits, visit{s.demand, s.except})
+		return true
+	}
+	if s.use == UseUnused && whole && n.whole {
+		return false
+	}
+	n.whole = n.whole || whole
+	i := n.visit
+	if t.visits[i].demand != s.demand {
+		key := visitKey{s.demand, s.at}
+		var seen bool
+		if i, seen = t.revisits[key]; !seen {
+			t.revisits[key] = int32(len(t.visits))
+			t.visits = append(t.visits, visit{s.demand, s.except})
+			return true
+		}
+	}
+	// A column is left out only if every way here leaves it out.
+	before := &t.visits[i]
+	shared := common(t.lists[before.except], t.lists[s.except])
+	if len(shared) == len(t.lists[before.except]) {
+		return false
+	}
+	s.except = t.list(shared)
+	before.except = s.except
+	return true
+}
+
+// cross updates s for the way back through n. It reports whether the way goes on.
+func (t *tracer) cross(n *node, s *step) bool {
+	if n.shown {
+		t.trails = append(t.trails, trail{at: s.at, next: s.trail})
+		s.trail = int32(len(t.trails) - 1)
+		if n.hop == HopName || n.hop == HopStar && s.place == (parser.Span{}) {
+			s.place = parser.Span(n.span)
+		}
+	}
+	switch n.effect {
+	case copies:
+	case picks:
+		s.column, s.except = t.word(n.name), 0
+	case isColumn, omits:
+		switch {
+		case n.except == 0:
+		case !s.whole():
+			return !containsFold(t.lists[n.except], t.words[s.column])
+		case s.except == 0:
+			s.except = n.except
+		default:
+			t.spend(len(t.lists[s.except]))
+			s.except = t.list(slices.Concat(t.lists[s.except], t.lists[n.except]))
+		}
+	case shuffles:
+		s.column, s.except = noWord, 0
+	default:
+		s.demand, s.except = t.before(n, s.demand), 0
+	}
+	return true
+}
+
+// before returns the demand on the inputs of the function n, as Transform.Then would.
+func (t *tracer) before(n *node, d demand) demand {
+	if d.use == UseUnused {
+		return demand{use: UseUnused}
+	}
+	if d.use == UseCount {
+		d.use = UseFilter // only a bare column is counted
+	}
+	d.column, d.derived, d.aggregated = noWord, true, d.aggregated || n.aggregate
+	if n.effect == changes {
+		d.function, d.local, d.concatenated = t.word(n.name), n.local, false
+	}
+	d.concatenated = d.concatenated || n.effect == concatenates
+	return d
+}
+
+// common returns the names of a that b has too.
+func common(a, b []string) []string {
+	if len(a) == 0 || slices.Equal(a, b) {
+		return a
+	}
+	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !containsFold(b, name) })
+}
