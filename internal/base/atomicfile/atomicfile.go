@@ -53,7 +53,8 @@ func WriteAll(ctx context.Context, files []File, perm fs.FileMode) error {
 		err := r.commit()
 		if err != nil && len(all) == 1 {
 			return describe(r.Path, err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("%w; %d of %d files were changed", describe(r.Path, err), i, len(all))
 		}
 	}
@@ -105,7 +106,8 @@ func isDescriptor(path string) bool {
 	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
-// writeTemporary does not use os.CreateTemp, which would keep the umask from a new file's permissions.
+// writeTemporary writes the new content beside the target. It does not use os.CreateTemp, whose fixed
+// permissions would leave no way to apply the umask to a new file.
 func (r *replacement) writeTemporary(perm fs.FileMode, old fs.FileInfo) error {
 	path := filepath.Join(filepath.Dir(r.target), ".govlint-"+rand.Text())
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -138,7 +140,7 @@ func (r *replacement) discard() {
 	}
 }
 
-// describe words an error with the file that was asked for, and not the temporary one.
+// describe rewrites an error so that it names the file that was asked for, and not the temporary one.
 func describe(path string, err error) error {
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
 		err = cause

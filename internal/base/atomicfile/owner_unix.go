@@ -10,13 +10,14 @@ import (
 
 // keepOwner gives f the user and the group of old.
 func keepOwner(f *os.File, old fs.FileInfo) error {
-	now, err := f.Stat()
+	info, err := f.Stat()
 	if err != nil {
 		return err
 	}
-	is, was := now.Sys().(*syscall.Stat_t), old.Sys().(*syscall.Stat_t)
-	if is.Uid == was.Uid && is.Gid == was.Gid {
+	current := info.Sys().(*syscall.Stat_t)
+	wanted := old.Sys().(*syscall.Stat_t)
+	if current.Uid == wanted.Uid && current.Gid == wanted.Gid {
 		return nil // some file systems refuse even a change that changes nothing
 	}
-	return f.Chown(int(was.Uid), int(was.Gid))
+	return f.Chown(int(wanted.Uid), int(wanted.Gid))
 }

@@ -24,8 +24,8 @@ func (r *Repo) hookPath(ctx context.Context) (string, error) {
 	return filepath.Join(dir, "pre-commit"), err
 }
 
-// foreign reports whether something that govlint did not write is at path.
-func foreign(path string) bool {
+// isOthersHook reports whether something that govlint did not write is at path.
+func isOthersHook(path string) bool {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
@@ -44,7 +44,7 @@ func (r *Repo) InstallHook(ctx context.Context, binary, project string) (string,
 	if project != "" {
 		check += " --project " + shellQuote(project)
 	}
-	if foreign(path) {
+	if isOthersHook(path) {
 		return "", fmt.Errorf("%s exists, and was left alone. Add this line to it:\n\n    govlint %s || exit\n\n"+
 			"If pre-commit wrote it, add the govlint-system hook to .pre-commit-config.yaml instead", path, check)
 	}
@@ -66,7 +66,7 @@ func (r *Repo) UninstallHook(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if foreign(path) {
+	if isOthersHook(path) {
 		return "", fmt.Errorf("%s is not govlint's, and was left alone", path)
 	}
 	if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {

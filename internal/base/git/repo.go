@@ -27,7 +27,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	out, err := (&Repo{dir}).run(ctx, "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("git is not installed, or not on PATH")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("this needs a git repository; run it in a clone, or git init first (%w)", err)
 	}
 	root, err := filepath.EvalSymlinks(strings.TrimSuffix(out, "\n"))
@@ -69,10 +70,10 @@ func (r *Repo) list(ctx context.Context, args ...string) ([]string, error) {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
-const deepen = "fetch the history: `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
+const fetchHistoryHelp = "fetch the history: `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
 	"`fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` on GitLab"
 
-func (r *Repo) shallow(ctx context.Context) bool {
+func (r *Repo) isShallow(ctx context.Context) bool {
 	out, _ := r.run(ctx, "rev-parse", "--is-shallow-repository")
 	return strings.TrimSpace(out) == "true"
 }
@@ -89,13 +90,13 @@ func (r *Repo) Commit(ctx context.Context, ref string) (string, error) {
 	if base, _, isRange := strings.Cut(ref, ".."); isRange && base != "" {
 		return "", fmt.Errorf("%q is a range; name only the base, as in %s", ref, base)
 	}
-	if r.shallow(ctx) {
-		return "", fmt.Errorf("this shallow clone does not have %q; %s", ref, deepen)
+	if r.isShallow(ctx) {
+		return "", fmt.Errorf("this shallow clone does not have %q; %s", ref, fetchHistoryHelp)
 	}
 	return "", fmt.Errorf("unknown git ref %q; check the name with `git branch --all`, or get it with `git fetch`", ref)
 }
 
-// Base returns the commit at which HEAD parted from ref, so that later work on ref is not taken for a change.
+// Base returns the merge base of HEAD and ref, so that later work on ref is not taken for a change.
 func (r *Repo) Base(ctx context.Context, ref string) (string, error) {
 	commit, err := r.Commit(ctx, ref)
 	if err != nil {
@@ -105,8 +106,8 @@ func (r *Repo) Base(ctx context.Context, ref string) (string, error) {
 	switch {
 	case err == nil:
 		return strings.TrimSpace(out), nil
-	case r.shallow(ctx):
-		return "", fmt.Errorf("this shallow clone does not reach back to where HEAD parted from %q; %s", ref, deepen)
+	case r.isShallow(ctx):
+		return "", fmt.Errorf("this shallow clone does not reach back to where HEAD parted from %q; %s", ref, fetchHistoryHelp)
 	}
 	return "", fmt.Errorf("%q and HEAD have no commit in common; name the branch that this one was made from", ref)
 }

@@ -16,12 +16,17 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 )
 
 const (
 	maxBlob  = 1 << 30
 	maxLinks = 40
+)
+
+// The modes by which git marks entries that are not plain files.
+const (
+	modeSymlink   = "120000"
+	modeSubmodule = "160000"
 )
 
 // A Tree is a commit or the index as a file system, seen from one of its folders. Names may
@@ -32,20 +37,10 @@ type Tree struct {
 	dir   string
 	nodes map[string]*node
 
-	mu       sync.Mutex
-	cat      *exec.Cmd
-	requests io.WriteCloser
-	answers  *bufio.Reader
-}
-
-// A node is a file, a link or a folder of a Tree.
-type node struct {
-	tree     *Tree
-	name     string
-	mode     fs.FileMode
-	blob     string
-	onDisk   bool
-	children []fs.DirEntry
+	mu        sync.Mutex
+	catFile   *exec.Cmd
+	requests  io.WriteCloser
+	responses *bufio.Reader
 }
 
 // Tree returns the files of a commit or, given "", of the index. dir is a path from Root. The caller closes it.
@@ -61,21 +56,23 @@ func (r *Repo) Tree(ctx context.Context, commit, dir string) (*Tree, error) {
 	t := &Tree{repo: r, dir: dir, nodes: map[string]*node{".": {name: ".", mode: fs.ModeDir}}}
 	for _, line := range lines {
 		head, name, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head) // mode, type and id; or mode, id and stage
+		fields := strings.Fields(head) // ls-tree gives mode, type and id; ls-files gives mode, id and stage
 		if len(fields) != 3 {
 			return nil, fmt.Errorf("git %s gave an unexpected line: %q", args[0], line)
 		}
 		n := &node{blob: fields[2]}
 		if commit == "" {
-			if n.blob = fields[1]; fields[2] != "0" {
+			n.blob = fields[1]
+			if stage := fields[2]; stage != "0" {
 				return nil, fmt.Errorf("%s has a merge conflict; resolve it and git add it first", name)
 			}
 		}
 		switch fields[0] {
-		case "120000":
+		case modeSymlink:
 			n.mode = fs.ModeSymlink
-		case "160000":
-			n.mode, n.onDisk = fs.ModeDir, true
+		case modeSubmodule:
+			n.mode = fs.ModeDir
+			n.onDisk = true
 		}
 		t.add(name, n)
 	}
@@ -104,7 +101,8 @@ func (t *Tree) add(name string, n *node) {
 	if t.nodes[name] != nil {
 		return
 	}
-	n.tree, n.name = t, path.Base(name)
+	n.tree = t
+	n.name = path.Base(name)
 	t.nodes[name] = n
 	t.add(path.Dir(name), &node{mode: fs.ModeDir})
 	parent := t.nodes[path.Dir(name)]
@@ -113,20 +111,20 @@ func (t *Tree) add(name string, n *node) {
 
 // start runs one git process for all reads.
 func (t *Tree) start(ctx context.Context) (err error) {
-	t.cat = t.repo.command(ctx, "cat-file", "--batch")
-	if t.requests, err = t.cat.StdinPipe(); err != nil {
+	t.catFile = t.repo.command(ctx, "cat-file", "--batch")
+	if t.requests, err = t.catFile.StdinPipe(); err != nil {
 		return err
 	}
-	answers, err := t.cat.StdoutPipe()
+	answers, err := t.catFile.StdoutPipe()
 	if err != nil {
 		return err
 	}
-	t.answers = bufio.NewReader(answers)
-	return t.cat.Start()
+	t.responses = bufio.NewReader(answers)
+	return t.catFile.Start()
 }
 
 // Close ends the git process.
-func (t *Tree) Close() error { return errors.Join(t.requests.Close(), t.cat.Wait()) }
+func (t *Tree) Close() error { return errors.Join(t.requests.Close(), t.catFile.Wait()) }
 
 func (t *Tree) read(blob string) ([]byte, error) {
 	t.mu.Lock()
@@ -134,7 +132,7 @@ func (t *Tree) read(blob string) ([]byte, error) {
 	if _, err := io.WriteString(t.requests, blob+"\n"); err != nil {
 		return nil, err
 	}
-	head, err := t.answers.ReadString('\n')
+	head, err := t.responses.ReadString('\n')
 	if err != nil {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
@@ -143,11 +141,11 @@ func (t *Tree) read(blob string) ([]byte, error) {
 		return nil, errors.New("this clone lacks the file's content; run git fetch")
 	}
 	if size > maxBlob {
-		_, err = t.answers.Discard(size + 1)
+		_, err = t.responses.Discard(size + 1)
 		return nil, errors.Join(errors.New("too large: the limit is 1 GiB"), err)
 	}
 	data := make([]byte, size+1)
-	_, err = io.ReadFull(t.answers, data)
+	_, err = io.ReadFull(t.responses, data)
 	return data[:size], err
 }
 
@@ -156,11 +154,13 @@ func (t *Tree) find(name string) (*node, string, error) {
 	if filepath.IsAbs(name) {
 		return nil, name, nil
 	}
-	at, rest := ".", path.Join(t.dir, name)
-	for links := 0; links < maxLinks; {
+	at := "."
+	rest := path.Join(t.dir, name)
+	links := 0
+	for links < maxLinks {
 		n := t.nodes[at]
 		switch {
-		case !filepath.IsLocal(at) || n != nil && n.onDisk:
+		case !filepath.IsLocal(at) || (n != nil && n.onDisk):
 			return nil, filepath.Join(t.repo.Root, at, rest), nil
 		case n == nil:
 			return nil, "", &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
@@ -169,12 +169,15 @@ func (t *Tree) find(name string) (*node, string, error) {
 			if err != nil || filepath.IsAbs(string(target)) {
 				return nil, filepath.Join(string(target), rest), err
 			}
-			at, rest, links = ".", path.Join(path.Dir(at), string(target), rest), links+1
+			links++
+			rest = path.Join(path.Dir(at), string(target), rest)
+			at = "."
 		case rest == "":
 			return n, "", nil
 		default:
 			first, others, _ := strings.Cut(rest, "/")
-			at, rest = path.Join(at, first), others
+			at = path.Join(at, first)
+			rest = others
 		}
 	}
 	return nil, "", &fs.PathError{Op: "open", Path: name, Err: errors.New("too many levels of symbolic links")}
@@ -214,44 +217,4 @@ func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 		return os.Stat(onDisk)
 	}
 	return n, nil
-}
-
-func (n *node) Name() string       { return n.name }
-func (n *node) Mode() fs.FileMode  { return n.mode | 0o555 }
-func (n *node) ModTime() time.Time { return time.Time{} }
-func (n *node) IsDir() bool        { return n.mode.IsDir() }
-func (n *node) Sys() any           { return nil }
-
-// Size asks git, since the index does not list sizes. An open file knows its own.
-func (n *node) Size() int64 {
-	if n.blob == "" || n.onDisk {
-		return 0
-	}
-	data, _ := n.tree.read(n.blob)
-	return int64(len(data))
-}
-
-// A file is an open node, and its own fs.FileInfo.
-type file struct {
-	*bytes.Reader
-	*node
-	unread []fs.DirEntry
-}
-
-func (f *file) Stat() (fs.FileInfo, error) { return f, nil }
-func (f *file) Size() int64                { return f.Reader.Size() }
-func (f *file) Close() error               { return nil }
-
-func (f *file) ReadDir(n int) ([]fs.DirEntry, error) {
-	switch {
-	case !f.IsDir():
-		return nil, &fs.PathError{Op: "readdir", Path: f.name, Err: errors.New("not a directory")}
-	case n > 0 && len(f.unread) == 0:
-		return nil, io.EOF
-	case n <= 0 || n > len(f.unread):
-		n = len(f.unread)
-	}
-	entries := slices.Clone(f.unread[:n])
-	f.unread = f.unread[n:]
-	return entries, nil
 }

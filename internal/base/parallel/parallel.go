@@ -14,7 +14,11 @@ func Each(n int, do func(i int)) {
 	var workers sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
-			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+			for {
+				i := int(next.Add(1) - 1)
+				if i >= n {
+					return
+				}
 				do(i)
 			}
 		})

@@ -6,16 +6,16 @@ import (
 	"sync"
 )
 
-// The lines at which goose, sql-migrate, dbmate, tern and MyBatis begin a migration's way back.
-var rollback = sync.OnceValue(func() *regexp.Regexp {
+// downMarker matches the comment at which goose, sql-migrate, dbmate, tern and MyBatis begin a down migration.
+var downMarker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^--\s*(\+(goose|migrate)\s+down|migrate:down|-- create above / drop below|//\s*@undo)\b`)
 })
 
-// WithoutRollback cuts a migration where it begins to take itself back, which would drop what it has defined.
+// WithoutRollback cuts the down migration off a file, since it would drop the tables that the file defines.
 func WithoutRollback(text string) string {
 	end := 0
 	for line := range strings.Lines(text) {
-		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "--") && rollback().MatchString(trimmed) {
+		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "--") && downMarker().MatchString(trimmed) {
 			break
 		}
 		end += len(line)
@@ -23,9 +23,9 @@ func WithoutRollback(text string) string {
 	return text[:end]
 }
 
-var undoName = sync.OnceValue(func() *regexp.Regexp {
+var downFileName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|/)(([^/]*\.|v?\d[^/]*_)?down|u[\d._]+__[^/]*)\.sql$`)
 })
 
-// IsRollback reports whether a file's name says that all of it takes a migration back.
-func IsRollback(name string) bool { return undoName().MatchString(name) }
+// IsRollback reports whether a file's name says that it is a down migration.
+func IsRollback(name string) bool { return downFileName().MatchString(name) }

@@ -56,7 +56,7 @@ type Lines struct {
 func NewLines(text string) *Lines {
 	l := &Lines{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), chars: []int{0}}
 	for i := range len(text) {
-		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
+		if text[i] == '\n' || (text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n")) {
 			l.starts = append(l.starts, i+1)
 		}
 	}
@@ -92,10 +92,12 @@ func (l *Lines) Line(line int) string {
 }
 
 func (l *Lines) charsBefore(offset int) int {
-	return l.chars[offset/stride] + countChars(l.text[offset/stride*stride:offset])
+	block := offset / stride
+	return l.chars[block] + countChars(l.text[block*stride:offset])
 }
 
-// countChars counts first bytes, so that a text may be cut inside a character.
+// countChars counts the bytes that begin a character. Unlike utf8.RuneCountInString, it is right for a text
+// that is cut inside one.
 func countChars(s string) int {
 	n := 0
 	for i := range len(s) {

@@ -43,7 +43,9 @@ func (p *Progress) draw(w io.Writer, verb string) {
 		case <-time.After(wait):
 		}
 		state := "working"
-		if done, total := p.done.Load(), p.total.Load(); done < total {
+		done := p.done.Load()
+		total := p.total.Load()
+		if done < total {
 			state = fmt.Sprintf("%s %d of %d", verb, done, total)
 		}
 		fmt.Fprintf(w, "%s%s, %d s", clearLine, state, time.Since(start)/time.Second)

@@ -37,13 +37,15 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 	d.errs.Addf(d.at(node), format, args...)
 }
 
-// spend counts a node against the file's budget, and reports whether to go on.
-func (d *decoder) spend(node *yaml.Node, depth int) bool {
-	if *d.budget < 0 && len(d.errs) > 0 || d.errs.Full() {
+// charge counts a node against the file's budget, and reports whether to go on.
+func (d *decoder) charge(node *yaml.Node, depth int) bool {
+	if (*d.budget < 0 && len(d.errs) > 0) || d.errs.Full() {
 		return false
 	}
-	if *d.budget -= 2 + len(node.Value); *d.budget < 0 || depth > maxDepth {
-		if *d.budget = -1; depth > maxDepth {
+	*d.budget -= 2 + len(node.Value)
+	if *d.budget < 0 || depth > maxDepth {
+		*d.budget = -1
+		if depth > maxDepth {
 			d.fail(node, "values or aliases nest past the limit of %d levels", maxDepth)
 		} else {
 			d.fail(node, "aliases expand past the limit: ten times the file's size")
@@ -54,23 +56,25 @@ func (d *decoder) spend(node *yaml.Node, depth int) bool {
 }
 
 func (d *decoder) value(node *yaml.Node, v reflect.Value, f *field) {
-	if node = unalias(node); !d.spend(node, 0) {
+	node = unalias(node)
+	if !d.charge(node, 0) {
 		return
 	}
-	switch t := v.Type(); {
+	t := v.Type()
+	switch {
 	case t == reflect.TypeFor[json.RawMessage]():
 		if d.expect(node, yaml.MappingNode, f, "keys and values") {
 			v.SetBytes(d.appendJSON(nil, node, 0))
 		}
 	case t == reflect.TypeFor[time.Time]():
-		d.instant(node, v, f)
+		d.timestamp(node, v, f)
 	case t.Kind() == reflect.Pointer:
 		v.Set(reflect.New(t.Elem()))
 		d.value(node, v.Elem(), f)
 	case t.Kind() == reflect.Struct:
-		d.object(node, v, f)
+		d.structValue(node, v, f)
 	case t.Kind() == reflect.Map:
-		d.table(node, v, f)
+		d.mapValue(node, v, f)
 	case t.Kind() == reflect.Slice:
 		d.list(node, v, f)
 	case t.Kind() == reflect.Bool:
@@ -102,10 +106,11 @@ func (d *decoder) mismatch(node *yaml.Node, f *field, what string) {
 
 // pairs returns a mapping's keys and values in turn, with those that its merge keys bring in.
 func (d *decoder) pairs(node *yaml.Node, depth int) []*yaml.Node {
-	seen, merges := make(map[string]bool, len(node.Content)/2), false
+	seen := make(map[string]bool, len(node.Content)/2)
+	merges := false
 	for i := 0; i < len(node.Content); i += 2 {
 		key := node.Content[i]
-		if !d.spend(key, depth) {
+		if !d.charge(key, depth) {
 			return nil
 		}
 		if key.Kind != yaml.ScalarNode {
@@ -115,7 +120,8 @@ func (d *decoder) pairs(node *yaml.Node, depth int) []*yaml.Node {
 		if seen[key.Value] {
 			d.fail(key, "key %q appears twice", key.Value)
 		}
-		seen[key.Value], merges = true, merges || key.Tag == "!!merge"
+		seen[key.Value] = true
+		merges = merges || key.Tag == "!!merge"
 	}
 	if !merges {
 		return node.Content
@@ -128,7 +134,8 @@ func (d *decoder) pairs(node *yaml.Node, depth int) []*yaml.Node {
 		}
 		for merged := range slices.Chunk(d.merged(unalias(pair[1]), depth+1), 2) {
 			if !seen[merged[0].Value] {
-				seen[merged[0].Value], all = true, append(all, merged...)
+				seen[merged[0].Value] = true
+				all = append(all, merged...)
 			}
 		}
 	}
@@ -142,19 +149,21 @@ func (d *decoder) merged(node *yaml.Node, depth int) []*yaml.Node {
 	}
 	var all []*yaml.Node
 	for _, from := range sources {
-		if from = unalias(from); d.spend(from, depth) && d.expect(from, yaml.MappingNode, &field{key: "<<"}, "keys and values") {
+		from = unalias(from)
+		if d.charge(from, depth) && d.expect(from, yaml.MappingNode, &field{key: "<<"}, "keys and values") {
 			all = append(all, d.pairs(from, depth)...)
 		}
 	}
 	return all
 }
 
-func (d *decoder) object(node *yaml.Node, v reflect.Value, f *field) {
+func (d *decoder) structValue(node *yaml.Node, v reflect.Value, f *field) {
 	if !d.expect(node, yaml.MappingNode, f, "keys and values") {
 		return
 	}
-	fields, before := fieldsOf(v.Type()), len(d.errs)
-	var given uint64
+	fields := fieldsOf(v.Type())
+	before := len(d.errs)
+	var given uint64 // bit i is set when the file has fields[i]
 	for pair := range slices.Chunk(d.pairs(node, 0), 2) {
 		key, value := pair[0], unalias(pair[1])
 		i := slices.IndexFunc(fields, func(f *field) bool { return f.key == key.Value })
@@ -177,7 +186,7 @@ func (d *decoder) object(node *yaml.Node, v reflect.Value, f *field) {
 }
 
 func (d *decoder) unknownKey(key *yaml.Node, in *field, keys []string) {
-	// Even where other keys are allowed, a known key in another style is a slip.
+	// Even where other keys are allowed, a known key in another style is a mistake.
 	bare := func(s string) string { return strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(s)) }
 	typed := bare(key.Value)
 	if i := slices.IndexFunc(keys, func(k string) bool { return bare(k) == typed }); i >= 0 {
@@ -198,7 +207,7 @@ func Suggest(word string, valid []string) string {
 	return "; use one of " + strings.Join(valid, ", ")
 }
 
-func (d *decoder) table(node *yaml.Node, v reflect.Value, f *field) {
+func (d *decoder) mapValue(node *yaml.Node, v reflect.Value, f *field) {
 	var pairs []*yaml.Node
 	if f.scalar != "" && node.Kind == yaml.ScalarNode {
 		pairs = []*yaml.Node{{Value: f.scalar}, node}
@@ -263,8 +272,9 @@ func (d *decoder) boolean(node *yaml.Node, v reflect.Value, f *field) {
 
 func (d *decoder) integer(node *yaml.Node, v reflect.Value, f *field) {
 	n, err := strconv.Atoi(node.Value)
+	bounded := f.min != nil && f.max != nil
 	switch {
-	case f.min != nil && f.max != nil && (err != nil || n < *f.min || n > *f.max):
+	case bounded && (err != nil || n < *f.min || n > *f.max):
 		d.mismatch(node, f, fmt.Sprintf("a whole number from %d to %d", *f.min, *f.max))
 	case err != nil:
 		d.mismatch(node, f, "a whole number")
@@ -272,7 +282,7 @@ func (d *decoder) integer(node *yaml.Node, v reflect.Value, f *field) {
 	v.SetInt(int64(n))
 }
 
-func (d *decoder) instant(node *yaml.Node, v reflect.Value, f *field) {
+func (d *decoder) timestamp(node *yaml.Node, v reflect.Value, f *field) {
 	if !d.expect(node, yaml.ScalarNode, f, "a date") {
 		return
 	}

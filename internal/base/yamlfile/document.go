@@ -27,72 +27,43 @@ type Document struct {
 // Parse splits a file into its documents, and leaves out empty ones.
 func Parse(file source.File) ([]Document, error) {
 	if len(file.Text) > source.MaxYAML {
-		return nil, source.Errorf(source.Position{Path: file.Path}, "too large: the limit for a YAML file is %d MiB", source.MaxYAML>>20)
+		at := source.Position{Path: file.Path}
+		return nil, source.Errorf(at, "too large: the limit for a YAML file is %d MiB", source.MaxYAML>>20)
 	}
 	budget := 1<<20 + min(10*len(file.Text), 4*source.MaxYAML)
 	var docs []Document
-	for decoder := yaml.NewDecoder(strings.NewReader(file.Text)); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(file.Text))
+	for {
 		var node yaml.Node
-		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&node)
+		if errors.Is(err, io.EOF) {
 			return docs, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, syntaxError(file, err)
 		}
 		if len(node.Content) == 1 && !isNull(node.Content[0]) {
-			docs = append(docs, Document{file.Path, &node, node.Content[0], &budget})
+			docs = append(docs, Document{path: file.Path, whole: &node, root: node.Content[0], budget: &budget})
 		}
 	}
-}
-
-// syntaxError takes the line out of the library's message, which is the only place that has it.
-func syntaxError(file source.File, err error) error {
-	at, message := source.Position{Path: file.Path}, strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		var line string
-		line, message, _ = strings.Cut(rest, ": ")
-		at.Line, _ = strconv.Atoi(line)
-	}
-	switch line, cause := pasted(file.Text); {
-	case cause != "" && line <= max(at.Line, 1):
-		at.Line, message = line, cause
-	case strings.Contains(message, "UTF-8"):
-		message += "; save the file as UTF-8"
-	case strings.Contains(message, "unknown anchor"):
-		message += "; put quotes around a value that starts with *"
-	case strings.Contains(file.Text, "\n\t") && strings.Contains(message, "cannot start any token"):
-		message += "; indent with spaces, not tabs"
-	}
-	return source.Errorf(at, "invalid YAML: %s", message)
 }
 
 // Node returns the document's own node, with its comments, for editing.
 func (d Document) Node() *yaml.Node { return d.whole }
 
-// pasted finds the first of what a web page or a chat leaves in copied YAML.
-func pasted(text string) (line int, cause string) {
-	for content := range strings.Lines(text) {
-		line++
-		trimmed := strings.TrimLeft(content, " -")
-		switch key, _, spaced := strings.Cut(trimmed, ":\u00a0"); {
-		case strings.HasPrefix(content, "```"):
-			return line, "remove the ``` line, which is Markdown"
-		case strings.HasPrefix(trimmed, "\u00a0"), spaced && !strings.ContainsAny(key, " #"):
-			return line, "this line has a no-break space; retype its spaces"
-		}
-	}
-	return 0, ""
-}
-
 // Position finds a path of keys and list indexes. It gives the deepest part that exists:
 // a text itself, and otherwise the key.
 func (d Document) Position(path ...string) source.Position {
-	node, at := d.root, d.root
+	node := d.root
+	at := d.root
 	for _, step := range path {
 		key, value := child(node, step)
 		if value == nil {
 			break
 		}
-		if node, at = value, key; value.Kind == yaml.ScalarNode {
+		node = value
+		at = key
+		if value.Kind == yaml.ScalarNode {
 			at = value
 		}
 	}
@@ -126,28 +97,6 @@ func unalias(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
-
-// maxErrors keeps a file that is wrong on every line from flooding the terminal.
-const maxErrors = 20
-
-// Errors collects the first mistakes in a file or a project.
-type Errors []error
-
-// Addf records a mistake.
-func (e *Errors) Addf(at source.Position, format string, args ...any) {
-	e.Add(source.Errorf(at, format, args...))
+func isNull(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
 }
-
-// Add records err, unless it is nil.
-func (e *Errors) Add(err error) {
-	if err != nil && !e.Full() {
-		*e = append(*e, err)
-	}
-}
-
-// Full reports whether further mistakes would be dropped.
-func (e *Errors) Full() bool { return len(*e) >= maxErrors }
-
-// Err joins the mistakes. It returns nil if there are none.
-func (e *Errors) Err() error { return errors.Join(*e...) }

@@ -30,10 +30,16 @@ func fieldsOf(t reflect.Type) []*field {
 			continue
 		}
 		fields = append(fields, &field{
-			key: key, doc: f.Tag.Get("doc"), scalar: f.Tag.Get("scalar"), index: f.Index, typ: f.Type,
-			required: f.Tag.Get("required") != "", open: f.Tag.Get("open") != "",
-			enum: strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
-			min:  number(f.Tag.Get("min")), max: number(f.Tag.Get("max")),
+			key:      key,
+			doc:      f.Tag.Get("doc"),
+			scalar:   f.Tag.Get("scalar"),
+			index:    f.Index,
+			typ:      f.Type,
+			required: f.Tag.Get("required") != "",
+			open:     f.Tag.Get("open") != "",
+			enum:     strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
+			min:      number(f.Tag.Get("min")),
+			max:      number(f.Tag.Get("max")),
 		})
 	}
 	fieldCache.Store(t, fields)

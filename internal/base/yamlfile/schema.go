@@ -26,7 +26,8 @@ type schema struct {
 // Schema returns the JSON Schema, for editors, of the files that decode into T.
 func Schema[T any](title string) ([]byte, error) {
 	s := schemaOf(reflect.TypeFor[T](), &field{})
-	s.Dialect, s.Title = "http://json-schema.org/draft-07/schema#", title
+	s.Dialect = "http://json-schema.org/draft-07/schema#"
+	s.Title = title
 	data, err := json.MarshalIndent(s, "", "  ")
 	return append(data, '\n'), err
 }
