@@ -5,6 +5,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
+// adapterAttr returns an attribute of dbt's adapter object.
 func (r *run) adapterAttr(s *state, name string) value {
 	switch name {
 	case "dispatch":
@@ -27,7 +28,8 @@ func (r *run) adapterAttr(s *state, name string) value {
 	case "get_relation":
 		return function(func(s *state, a args) value {
 			rel := r.relationFrom(a)
-			if r.node != nil && rel == r.node.Queried() && r.warehouse != nil && !s.Decide("the model has been built before", false) {
+			isOwn := r.node != nil && rel == r.node.Queried()
+			if isOwn && r.warehouse != nil && !s.Decide("the model has been built before", false) {
 				return nil
 			}
 			if r.warehouse != nil && !r.warehouse.Knows(rel) && !s.Decide(r.print(rel)+" exists", true) {
@@ -45,7 +47,8 @@ func (r *run) adapterAttr(s *state, name string) value {
 		return s.Attr(r.api(), name)
 	case "rename_relation":
 		return function(func(_ *state, a args) value {
-			from, to := text(a.Get(0, "from_relation")), text(a.Get(1, "to_relation"))
+			from := text(a.Get(0, "from_relation"))
+			to := text(a.Get(1, "to_relation"))
 			r.queries = append(r.queries, "create table "+to+" as select * from "+from, "drop table "+from)
 			return ""
 		})

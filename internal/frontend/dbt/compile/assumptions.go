@@ -27,25 +27,34 @@ func (s Suppositions) Join(other Suppositions) Suppositions {
 
 func (s Suppositions) String() string { return strings.Join(s, " and ") }
 
-// OnlySwitches reports whether each is about a boolean variable, so that its value is known.
+// OnlySwitches reports whether each condition is about a boolean variable. The variable's value is then known.
 func (s Suppositions) OnlySwitches() bool { return len(s.switches()) == len(s) }
 
 func (s Suppositions) switches() Suppositions {
 	return slices.DeleteFunc(slices.Clone(s), func(condition string) bool { return !strings.HasPrefix(condition, "var(") })
 }
 
-// A whatIf holds what renders suppose, and collects what else they could have.
-type whatIf struct{ given, met Suppositions }
+// A scenario is shared by the renders of one imagined run.
+type scenario struct {
+	// given are the conditions that hold in this run.
+	given Suppositions
+	// seen are the other conditions that the renders came across, each of which could be tried next.
+	seen Suppositions
+}
 
-// supposes reports whether a condition is given.
-func (w *whatIf) supposes(condition string) bool { return slices.Contains(w.given, condition) }
+// assumes reports whether a condition is given.
+func (w *scenario) assumes(condition string) bool { return slices.Contains(w.given, condition) }
 
-func (w *whatIf) meet(condition string) { w.met = w.met.with(condition) }
+func (w *scenario) see(condition string) { w.seen = w.seen.with(condition) }
 
-// EachSupposition calls try with the conditions that a render met, alone and together, until it returns false.
-// It is told what each try met in turn. Past a few, conditions are combined only where one leads to another.
+// EachSupposition calls try with the conditions that a render came across, alone and combined, until try
+// reports no more. try returns the conditions that it came across in turn. To bound the work, when there are
+// more than a few conditions, two are combined only if one is reached through the other.
 func EachSupposition(met Suppositions, try func(given Suppositions) (met Suppositions, more bool)) {
-	const few, mostCombinations = 4, 64
+	const (
+		few              = 4
+		mostCombinations = 64
+	)
 	var queue []Suppositions
 	queued := map[string]bool{}
 	for _, condition := range met {

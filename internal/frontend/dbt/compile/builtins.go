@@ -8,8 +8,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
-// common returns a member of dbt's context that is the same for every node, or nil.
-func (r *run) common(name string) value {
+// sharedBuiltin returns a member of dbt's context that is the same for every node, or nil.
+func (r *run) sharedBuiltin(name string) value {
 	switch name {
 	case "log", "print", "debug", "write", "store_result", "store_raw_result", "doc":
 		return returning("")
@@ -27,14 +27,18 @@ func (r *run) common(name string) value {
 		return &jinja.Object{Attr: flag}
 	case "invocation_args_dict":
 		given := &jinja.Dict{}
-		for _, option := range []string{"which", "full_refresh", "target", "select", "exclude", "selector", "defer", "empty", "invocation_command"} {
+		for _, option := range []string{
+			"which", "full_refresh", "target", "select", "exclude", "selector", "defer", "empty",
+			"invocation_command",
+		} {
 			given.Set(option, flag(nil, option))
 		}
 		given.Set("vars", r.opts.Vars.Clone())
 		return given
 	case "dbt_version":
 		return "1.11.0"
-	case "run_started_at", "invocation_id", "thread_id", "dbt_metadata_envs", "selected_resources", "metric", "validation", "sql_now":
+	case "run_started_at", "invocation_id", "thread_id", "dbt_metadata_envs", "selected_resources", "metric",
+		"validation", "sql_now":
 		return harmless(name)
 	case "function":
 		return function(func(_ *state, a args) value { return r.schema() + "." + text(a.Get(len(a.Positional)-1, "")) })
@@ -43,9 +47,14 @@ func (r *run) common(name string) value {
 			return s.Call(a.Get(1, "func"), a.From(2))
 		})
 	case "modules":
-		return jinja.Freeze(jinja.NewDict("pytz", harmless("pytz"), "datetime", harmless("datetime"), "re", r.library.Re(), "itertools", library.Itertools()))
+		return jinja.Freeze(jinja.NewDict(
+			"pytz", harmless("pytz"),
+			"datetime", harmless("datetime"),
+			"re", r.library.Re(),
+			"itertools", library.Itertools(),
+		))
 	}
-	if f := r.library.Function(name, r.private); f != nil {
+	if f := r.library.Function(name, r.copiesShared); f != nil {
 		return f
 	}
 	return nil
@@ -53,7 +62,8 @@ func (r *run) common(name string) value {
 
 // flag returns one of the options that dbt is run with.
 func flag(_ *state, name string) value {
-	switch name = strings.ToUpper(name); name {
+	name = strings.ToUpper(name)
+	switch name {
 	case "WHICH": // one of the two commands that build models
 		return &jinja.Unknown{Name: "flags.WHICH", Guess: "run", Among: []value{"run", "build"}}
 	case "STORE_FAILURES", "EMPTY":
@@ -64,9 +74,10 @@ func flag(_ *state, name string) value {
 	return harmless("flags." + name)
 }
 
-// outcome returns what an on-run-end hook is told of the run, which is taken to have built everything.
-func (r *run) outcome(s *state, name string) value {
-	outcome, seen := jinja.NewList(), map[Relation]bool{}
+// runResults returns what an on-run-end hook is told of the run, which is taken to have built everything.
+func (r *run) runResults(s *state, name string) value {
+	outcome := jinja.NewList()
+	seen := map[Relation]bool{}
 	for _, n := range r.Nodes {
 		schema := Relation{Database: n.Relation.Database, Schema: n.Relation.Schema}
 		if name == "schemas" {

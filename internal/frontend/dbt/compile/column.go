@@ -11,7 +11,12 @@ import (
 
 func (r *run) columnClass() value {
 	column := jinja.Func(func(_ *state, a args) value {
-		return r.columnValue(reader.Column{Name: text(a.Or(0, "column", a.Get(0, "name"))), Type: text(a.Get(1, "dtype")), ExactName: true, ExactType: true})
+		return r.columnValue(reader.Column{
+			Name:      text(a.Or(0, "column", a.Get(0, "name"))),
+			Type:      text(a.Get(1, "dtype")),
+			ExactName: true,
+			ExactType: true,
+		})
 	})
 	class := object("api.Column", "create", column, "from_description", column,
 		"translate_type", function(func(_ *state, a args) value { return r.translateType(text(a.Get(0, "dtype"))) }),
@@ -45,7 +50,8 @@ func (c *Compiler) translateType(name string) string {
 
 // storedName returns a column's name as the warehouse would report it.
 func (c *Compiler) storedName(column reader.Column) string {
-	switch adapter := c.opts.Adapter; {
+	adapter := c.opts.Adapter
+	switch {
 	case adapter == "redshift" || adapter == "trino" || adapter == "athena": // even if it is quoted
 		return strings.ToLower(column.Name)
 	case column.ExactName || !PlainName(column.Name):
@@ -86,7 +92,8 @@ func (r *run) columnValue(column reader.Column) value {
 // baseType returns a type's name in lower case, without its size.
 func baseType(written string) string {
 	name, size, sized := strings.Cut(strings.ToLower(written), "(")
-	if _, after, _ := strings.Cut(size, ")"); sized {
+	_, after, _ := strings.Cut(size, ")")
+	if sized {
 		name += after
 	}
 	return strings.TrimSpace(name)
@@ -102,7 +109,8 @@ func (r *run) typeOf(column reader.Column, attr string) value {
 		return spelling
 	}
 	resized := attr != "dtype" && slices.Contains([]string{"character", "number", "numeric", "decimal"}, base)
-	asInPostgres := slices.Contains([]string{"integer", "bigint", "smallint", "boolean", "date", "uuid", "json", "jsonb"}, column.Type)
+	keptByPostgres := []string{"integer", "bigint", "smallint", "boolean", "date", "uuid", "json", "jsonb"}
+	asInPostgres := slices.Contains(keptByPostgres, column.Type)
 	u := &jinja.Unknown{Name: "a column's type", Guess: column.Type}
 	switch {
 	case base == "" || strings.ContainsAny(base, "<-"):
@@ -118,7 +126,8 @@ func (r *run) stringType(base, attr string) string {
 	if !slices.Contains([]string{"text", "varchar", "character varying", "string"}, base) {
 		return ""
 	}
-	switch adapter := r.opts.Adapter; {
+	adapter := r.opts.Adapter
+	switch {
 	case adapter == "bigquery":
 		return "STRING"
 	case adapter == "databricks" || adapter == "spark":
@@ -135,7 +144,8 @@ func (r *run) stringType(base, attr string) string {
 	return "character varying"
 }
 
-// isOfKind answers is_string and its kind. Adapters go by short lists of names, so for an uncommon type it takes both sides.
+// isOfKind answers is_string, is_number and the like. Adapters go by short lists of type names, so for an
+// uncommon type the answer is unknown, and both branches are rendered.
 func (r *run) isOfKind(s *state, written, test string) bool {
 	base := baseType(written)
 	// These adapters have their own names for types, and keep dbt's lists.
@@ -147,7 +157,8 @@ func (r *run) isOfKind(s *state, written, test string) bool {
 		if test != "is_string" || base != "string" || !ownNames {
 			return test == "is_string"
 		}
-	case "integer", "int", "bigint", "smallint", "int64", "float", "float64", "double", "real", "double precision", "numeric", "decimal", "number":
+	case "integer", "int", "bigint", "smallint", "int64", "float", "float64", "double", "real",
+		"double precision", "numeric", "decimal", "number":
 		if test == "is_string" {
 			return false
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
-// Placeholders stand for what only a profile or a real run could tell. Those of unknown values have one length.
+// These placeholders stand in the rendered SQL for what only a profile or a real run could tell.
 const (
 	TargetDatabase = jinja.NamePrefix + "database"
 	TargetSchema   = jinja.NamePrefix + "schema"
@@ -20,7 +20,7 @@ const (
 	Queried = jinja.UnknownPrefix + "query"
 )
 
-// Options describe the run that is imagined.
+// Options describe the dbt run that the compiler imitates.
 type Options struct {
 	// Adapter is the warehouse type, such as "snowflake".
 	Adapter string
@@ -47,11 +47,11 @@ type Compiler struct {
 	templates             sync.Map // text to func() (*jinja.Template, error)
 	library               library.Library
 	graph, graphWithTests func() jinja.Value
-	// switchedOn are the nodes that have Supposed set.
-	switchedOn []*Node
+	// mayBeEnabled are the nodes that have Supposed set.
+	mayBeEnabled []*Node
 
-	// anyTarget is set on a compiler that guesses no value for the target's name or an environment
-	// variable, and anyVars on one that knows no variable's either. They only name relations.
+	// A compiler with anyTarget does not guess the target's name or an environment variable's value.
+	// One with anyVars does not know a variable's value either. Both serve only to list the names that a relation can have.
 	anyTarget, anyVars                        bool
 	withAnyTarget, withNoOptions, withAnyVars func() *Compiler
 }
@@ -94,22 +94,15 @@ func (n *Node) Materialized() string {
 // Setting returns a config value as text, or "".
 func (n *Node) Setting(key string) string { return text(n.Config.Field(key)) }
 
-// text is jinja.Str, but "" for what is absent.
-func text(v jinja.Value) string {
-	if v == nil || !jinja.Defined(v) {
-		return ""
-	}
-	return jinja.Str(v)
-}
-
 // New configures every node, as dbt parse does.
 func New(project *reader.Project, opts Options) *Compiler {
 	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
 	c.graph = sync.OnceValue(c.buildGraph)
 	c.graphWithTests = sync.OnceValue(c.withTests)
 	c.prepareNaming()
-	written := c.withNames()
-	all, switchedOn := make([]*Node, len(written)), make([]*Node, len(written))
+	written := c.renderNames()
+	all := make([]*Node, len(written))
+	switchedOn := make([]*Node, len(written))
 	parallel.Each(len(all), func(i int) { all[i], switchedOn[i] = c.configured(written[i]) })
 	for _, n := range all {
 		if n.enabled {
@@ -120,12 +113,12 @@ func New(project *reader.Project, opts Options) *Compiler {
 	}
 	for _, n := range switchedOn {
 		if n != nil && c.byID[n.ID] == nil {
-			c.switchedOn = append(c.switchedOn, n)
+			c.mayBeEnabled = append(c.mayBeEnabled, n)
 			c.Nodes = append(c.Nodes, n)
 		}
 	}
 	slices.SortStableFunc(c.Nodes, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) })
-	c.dropIdleTests()
+	c.dropDisabledTests()
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
 		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(c, n, n.Config)) })
@@ -162,7 +155,8 @@ func (c *Compiler) prepareNaming() {
 	})
 	c.withAnyVars = sync.OnceValue(func() *Compiler {
 		other := c.withNoOptions().For(c.opts.Adapter)
-		other.anyTarget, other.anyVars = true, true
+		other.anyTarget = true
+		other.anyVars = true
 		return other
 	})
 }
@@ -182,87 +176,13 @@ func (c *Compiler) Exposed(e *reader.Exposure) []*Node {
 	return append(c.needs(e.Package, written), c.withIDs(e.Needs)...)
 }
 
-// A reference is a call of ref or, with a source, of source.
-type reference struct {
-	pkg, source, name, version string
-}
-
-func (c *Compiler) needs(from *reader.Package, references []reference) (nodes []*Node) {
-	for _, ref := range references {
-		if n := c.find(from, ref); n != nil && !slices.Contains(nodes, n) {
-			nodes = append(nodes, n)
-		}
-	}
-	return nodes
-}
-
-func (ref reference) matches(n *Node) bool {
-	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test || n.Kind == reader.Export {
-		return false
-	}
-	if n.Kind == reader.Source || ref.source != "" {
-		return n.Kind == reader.Source && n.Parent.Text("name") == ref.source
-	}
-	return (ref.pkg == "" || ref.pkg == n.Package.Name) && (n.Version == ref.version || ref.version == "" && n.Latest)
-}
-
-// find looks in the root, then in the package that asks, then anywhere. A flag swaps the first two.
-func (c *Compiler) find(from *reader.Package, ref reference) *Node {
-	order := []*reader.Package{c.Packages[0], from, nil}
-	if flags, _ := order[0].Settings.Get("flags").(*jinja.Dict); flags.Get("require_ref_searches_node_package_before_root") == true {
-		order[0], order[1] = order[1], order[0]
-	}
-	for _, pkg := range order {
-		for _, n := range c.byName[reference{source: ref.source, name: ref.name}] {
-			if (pkg == nil || n.Package == pkg) && ref.matches(n) {
-				return n
-			}
-		}
-	}
-	return nil
-}
-
-// scanReferences finds calls of ref and source with constant arguments, in text that cannot be run.
-func scanReferences(code string) (found []reference) {
-	for _, function := range []string{"ref", "source"} {
-		for _, rest := range strings.Split(code, function)[1:] {
-			rest = strings.TrimLeft(rest, " ")
-			end := strings.IndexByte(rest, ')')
-			if !strings.HasPrefix(rest, "(") || end < 0 {
-				continue
-			}
-			var args jinja.Args
-			for arg := range strings.SplitSeq(rest[1:end], ",") {
-				const around = " \t\r\n'\"\\"
-				if name, value, named := strings.Cut(arg, "="); named {
-					args.Named = args.Named.Clone()
-					args.Named.Set(strings.TrimSpace(name), strings.Trim(value, around))
-				} else if arg = strings.Trim(arg, around); arg != "" {
-					args.Positional = append(args.Positional, arg)
-				}
-			}
-			found = append(found, referenceOf(function, args))
-		}
-	}
-	return found
-}
-
-func referenceOf(function string, a jinja.Args) reference {
-	if function == "source" {
-		return reference{source: text(a.Get(0, "source_name")), name: text(a.Get(1, "table_name"))}
-	}
-	ref := reference{name: text(a.Get(0, "model_name")), version: text(a.Or(-1, "version", a.Get(-1, "v")))}
-	if len(a.Positional) > 1 {
-		ref.pkg, ref.name = ref.name, text(a.Positional[1])
-	}
-	return ref
-}
-
 // template parses text that many nodes may share, such as a setting or a hook.
 func (c *Compiler) template(source string) (*jinja.Template, error) {
 	parse, ok := c.templates.Load(source)
 	if !ok {
-		parse, _ = c.templates.LoadOrStore(source, sync.OnceValues(func() (*jinja.Template, error) { return jinja.Parse(source) }))
+		parse, _ = c.templates.LoadOrStore(source, sync.OnceValues(func() (*jinja.Template, error) {
+			return jinja.Parse(source)
+		}))
 	}
 	return parse.(func() (*jinja.Template, error))()
 }
@@ -271,7 +191,7 @@ func (c *Compiler) template(source string) (*jinja.Template, error) {
 func (c *Compiler) For(adapter string) *Compiler {
 	other := &Compiler{
 		Project: c.Project, opts: c.opts, Nodes: c.Nodes, Disabled: c.Disabled, byName: c.byName, byID: c.byID,
-		graph: c.graph, graphWithTests: c.graphWithTests, switchedOn: c.switchedOn,
+		graph: c.graph, graphWithTests: c.graphWithTests, mayBeEnabled: c.mayBeEnabled,
 	}
 	other.opts.Adapter = adapter
 	other.prepareNaming()

@@ -20,9 +20,9 @@ func (r *run) setConfig(s *state, a args) value {
 				r.calls = append(r.calls, layer{key: key, written: v})
 			case r.warehouse != nil:
 			case key == "enabled":
-				set(r.node.Config, key, v == nil || s.Truth(jinja.Native(v)))
+				mergeSetting(r.node.Config, key, v == nil || s.Truth(jinja.Native(v)))
 			default:
-				set(r.node.Config, key, s.Copy(v))
+				mergeSetting(r.node.Config, key, s.Copy(v))
 			}
 		}
 	}
@@ -32,7 +32,7 @@ func (r *run) setConfig(s *state, a args) value {
 // config returns the node's settings as they are on this path.
 func (r *run) config(s *state) *jinja.Dict {
 	n := r.node
-	if r.warehouse == nil || !n.varies && (len(r.given) == 0 || len(r.calls) == 0) {
+	if r.warehouse == nil || (!n.varies && (len(r.given) == 0 || len(r.calls) == 0)) {
 		return n.Config
 	}
 	config := &jinja.Dict{}
@@ -43,13 +43,13 @@ func (r *run) config(s *state) *jinja.Dict {
 		}
 	}
 	for _, l := range n.layers {
-		if isReadByTemplates(l.key) && (r.code == n.Code || holdsJinja(l.written, deepestYAML)) {
-			in := yamlScope{r.Compiler, r.whatIf, l.pkg, l.inProjectFile}
-			set(config, l.key, s.With(in.newRun(nil, nil).global, func() value { return r.expand(s, l.written, true) }))
+		if isReadByTemplates(l.key) && (r.code == n.Code || holdsJinja(l.written, maxYAMLDepth)) {
+			in := yamlScope{Compiler: r.Compiler, scenario: r.scenario, pkg: l.pkg, inProjectFile: l.inProjectFile}
+			mergeSetting(config, l.key, s.With(in.newRun(nil, nil).global, func() value { return r.expand(s, l.written, true) }))
 		}
 	}
 	for _, call := range r.calls {
-		set(config, call.key, call.written)
+		mergeSetting(config, call.key, call.written)
 	}
 	return config
 }
@@ -61,7 +61,8 @@ func (r *run) configAttr(_ *state, attr string) value {
 			if r.parsing {
 				return ""
 			}
-			from, key := withDefaults(r.node, r.config(s)), text(a.Get(0, "name"))
+			from := withDefaults(r.node, r.config(s))
+			key := text(a.Get(0, "name"))
 			if strings.HasPrefix(attr, "meta_") {
 				from, _ = from.Get("meta").(*jinja.Dict)
 			} else {
@@ -103,9 +104,18 @@ func withDefaults(n *Node, config *jinja.Dict) *jinja.Dict {
 }
 
 var modelDefaults = sync.OnceValue(func() *jinja.Dict {
-	defaults := jinja.NewDict("lookback", 1, "on_schema_change", "ignore", "on_configuration_change", "apply", "access", "protected",
-		"docs", jinja.NewDict("show", true), "contract", jinja.NewDict("enforced", false, "alias_types", true))
-	for key := range strings.FieldsSeq("alias schema database group incremental_strategy batch_size begin full_refresh unique_key concurrent_batches freshness") {
+	defaults := jinja.NewDict(
+		"lookback", 1,
+		"on_schema_change", "ignore",
+		"on_configuration_change", "apply",
+		"access", "protected",
+		"docs", jinja.NewDict("show", true),
+		"contract", jinja.NewDict("enforced", false, "alias_types", true),
+	)
+	for _, key := range []string{
+		"alias", "schema", "database", "group", "incremental_strategy", "batch_size", "begin",
+		"full_refresh", "unique_key", "concurrent_batches", "freshness",
+	} {
 		defaults.Set(key, nil)
 	}
 	for _, key := range []string{"persist_docs", "quoting", "column_types", "grants"} {

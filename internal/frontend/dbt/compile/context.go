@@ -22,8 +22,8 @@ type run struct {
 	vars    map[string]value
 	calls   []layer // what config() has been given
 
-	// private is set once the template has tried to change a shared value, and then gets copies.
-	private bool
+	// copiesShared is set once the template has tried to change a shared value, and then gets copies.
+	copiesShared bool
 
 	nodes    []*Node
 	queries  []string
@@ -40,10 +40,11 @@ func (y yamlScope) newRun(n *Node, warehouse Warehouse) *run {
 // render renders code in a new run, and once more if it turns out to change shared values.
 func (y yamlScope) render(code *Code, n *Node, warehouse Warehouse, path *jinja.Path) (*run, *jinja.Output, error) {
 	config := n.Config
-	for private := false; ; private = true {
+	private := false
+	for {
 		r := y.newRun(n, warehouse)
 		r.code = code
-		r.private = private
+		r.copiesShared = private
 		render := code.template.Render
 		if warehouse == nil {
 			r.parsing = true
@@ -51,45 +52,23 @@ func (y yamlScope) render(code *Code, n *Node, warehouse Warehouse, path *jinja.
 			render = code.template.Rehearse
 		}
 		out, err := render(r.global, path)
-		if e, ok := errors.AsType[*jinja.Error](err); private || !ok || !e.Frozen {
+		e, ok := errors.AsType[*jinja.Error](err)
+		changedShared := ok && e.Frozen
+		if private || !changedShared {
 			return r, out, err
 		}
+		private = true
 		path.Rewind()
 	}
 }
 
-// shared returns a frozen value as this run may have it.
+// shared returns a frozen value or, if this run changes shared values, a copy of it.
 func (r *run) shared(s *state, v value) value {
-	if r.private {
+	if r.copiesShared {
 		return s.Copy(v)
 	}
 	return v
 }
-
-type (
-	state = jinja.State
-	args  = jinja.Args
-	value = jinja.Value
-)
-
-func function(f jinja.Func) value { return f }
-
-func returning(v value) value { return function(func(*state, args) value { return v }) }
-
-func undefined(name string) value { return jinja.Undefined{Name: name} }
-
-// object returns an object with the given alternating names and attributes.
-func object(name string, attributes ...value) *jinja.Object {
-	d := jinja.NewDict(attributes...)
-	return &jinja.Object{Attr: func(_ *state, attr string) value {
-		if v, ok := d.Lookup(attr); ok {
-			return v
-		}
-		return undefined(name + "." + attr)
-	}}
-}
-
-func harmless(name string) *jinja.Unknown { return &jinja.Unknown{Name: name, Text: jinja.Harmless} }
 
 // global looks a name up as dbt does: the node's package and the root may override dbt's own.
 func (r *run) global(s *state, name string) value {
@@ -97,7 +76,8 @@ func (r *run) global(s *state, name string) value {
 	if ok {
 		return v
 	}
-	if v = r.macroIn(s, name, r.pkg, r.Packages[0]); v == nil {
+	v = r.macroIn(s, name, r.pkg, r.Packages[0])
+	if v == nil {
 		v = r.builtin(s, name)
 	}
 	if v == nil {
@@ -106,7 +86,7 @@ func (r *run) global(s *state, name string) value {
 	if v == nil {
 		v = r.ownMacro(s, "dbt", name)
 	}
-	if v == nil && r.code != nil && r.code.builds && strings.Contains(name, "_") && len(r.Missing) == 0 && !isNone(name) {
+	if v == nil && r.mayBeAdapterMacro(name) {
 		v = r.adapterMacro(name)
 	}
 	if v == nil && !isNone(name) {
@@ -114,6 +94,13 @@ func (r *run) global(s *state, name string) value {
 	}
 	r.names[name] = v
 	return v
+}
+
+// mayBeAdapterMacro reports whether an undefined name is likely a macro that comes with dbt's adapter.
+// Materializations call many of those, and no package can be the source once all are installed.
+func (r *run) mayBeAdapterMacro(name string) bool {
+	inMaterialization := r.code != nil && r.code.isMaterialization
+	return inMaterialization && strings.Contains(name, "_") && len(r.Missing) == 0 && !isNone(name)
 }
 
 // isNone reports whether dbt defines a name, and outside a materialization gives it no value.
@@ -127,13 +114,15 @@ func (r *run) builtin(s *state, name string) value {
 	case "ref", "source":
 		return &jinja.Object{
 			Call: func(s *state, a args) value { return r.refer(s, referenceOf(name, a)) },
-			Attr: func(_ *state, attr string) value { return harmless(name + "." + attr) }, // packages reach dbt's own settings this way
+			// Packages reach dbt's own settings through these attributes.
+			Attr: func(_ *state, attr string) value { return harmless(name + "." + attr) },
 		}
 	case "var":
-		return &jinja.Object{Call: r.variable, Attr: object(name, "has_var", function(func(_ *state, a args) value {
+		hasVar := function(func(_ *state, a args) value {
 			_, ok := r.findVar(text(a.Get(0, "")))
 			return ok
-		})).Attr}
+		})
+		return &jinja.Object{Call: r.variable, Attr: object(name, "has_var", hasVar).Attr}
 	case "env_var":
 		return function(r.envVar)
 	case "target", "env":
@@ -166,30 +155,7 @@ func (r *run) builtin(s *state, name string) value {
 	if v := r.nodeBuiltin(s, name); v != nil {
 		return v
 	}
-	return r.common(name)
-}
-
-// mapping returns what dbt hands over as a dict, and this package makes on demand.
-func mapping(lookup func(*state, string) value) *jinja.Object {
-	return &jinja.Object{Mapping: true, Attr: func(s *state, attr string) value {
-		if attr == "keys" || attr == "values" || attr == "items" {
-			s.Fail("listing all that is in one of dbt's own mappings is not supported")
-		}
-		return withGet(s, attr, lookup)
-	}}
-}
-
-// withGet looks up an attribute of something that also has a mapping's get.
-func withGet(s *state, attr string, lookup func(*state, string) value) value {
-	if attr != "get" {
-		return lookup(s, attr)
-	}
-	return function(func(s *state, a args) value {
-		if v := lookup(s, text(a.Get(0, "name"))); jinja.Defined(v) {
-			return v
-		}
-		return a.Or(1, "default", nil)
-	})
+	return r.sharedBuiltin(name)
 }
 
 func (r *run) nodeBuiltin(s *state, name string) value {
@@ -207,14 +173,14 @@ func (r *run) nodeBuiltin(s *state, name string) value {
 	case "model":
 		return r.shared(s, jinja.Freeze(withoutNone(nodeValue(r.Compiler, n, r.config(s)))))
 	case "sql", "compiled_code":
-		if r.code != nil && r.code.builds { // what the model selects is what its relation then holds
+		if r.code != nil && r.code.isMaterialization { // what the model selects is what its relation then holds
 			return "select * from " + r.print(n.Relation)
 		}
 	case "pre_hooks", "post_hooks": // they are checked apart
 		return jinja.NewList()
 	case "results", "schemas", "database_schemas":
 		if n.Kind == reader.Operation && r.warehouse != nil {
-			return r.outcome(s, name)
+			return r.runResults(s, name)
 		}
 	case "config":
 		return &jinja.Object{Call: r.setConfig, Attr: r.configAttr}

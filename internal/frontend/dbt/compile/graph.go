@@ -13,7 +13,9 @@ import (
 
 // buildGraph returns dbt's graph variable, which macros read to choose columns by their meta.
 func (c *Compiler) buildGraph() value {
-	nodes, sources, exposures := &jinja.Dict{}, &jinja.Dict{}, &jinja.Dict{}
+	nodes := &jinja.Dict{}
+	sources := &jinja.Dict{}
+	exposures := &jinja.Dict{}
 	for _, n := range c.Nodes {
 		switch {
 		case n.Supposed != nil, n.Kind == reader.Export:
@@ -56,7 +58,11 @@ func (c *Compiler) withTests() value {
 }
 
 func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
-	n := &Node{Node: test, Needs: []*Node{tested}, Relation: Relation{Database: c.database(), Schema: c.schema(), Identifier: test.Name}}
+	n := &Node{
+		Node:     test,
+		Needs:    []*Node{tested},
+		Relation: Relation{Database: c.database(), Schema: c.schema(), Identifier: test.Name},
+	}
 	fields := nodeValue(c, n, test.Entry.Map("config").Dict)
 	var namespace, attached value
 	pkg, name, _ := strings.Cut(test.Generic.Macro, "test_")
@@ -74,7 +80,9 @@ func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
 // graphFor returns the variable graph. It has tests only for a model whose code, or a macro that it has called, speaks of them.
 func (r *run) graphFor() value {
 	speaksOfTests := func(file *reader.File) bool {
-		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool { return strings.Contains(file.Text, word) })
+		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool {
+			return strings.Contains(file.Text, word)
+		})
 	}
 	if r.node != nil && r.code == r.node.Code && (speaksOfTests(r.node.At.File) || slices.ContainsFunc(r.files, speaksOfTests)) {
 		return r.graphWithTests()
@@ -87,10 +95,24 @@ func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
 	config := withDefaults(n, settings)
 	file := strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")
 	node := jinja.NewDict(
-		"database", n.Relation.Database, "schema", n.Relation.Schema, "name", n.Name, "resource_type", string(n.Kind),
-		"package_name", n.Package.Name, "path", file, "original_file_path", file, "unique_id", n.ID, "fqn", jinja.Strings(n.FQN),
-		"relation_name", c.print(n.Relation), "config", config, "unrendered_config", settings.Clone(), "tags", config.Get("tags"), "meta", config.Get("meta"),
-		"columns", c.columnsValue(n), "description", description(n.Entry), "patch_path", patchPath(n), "created_at", harmless("created_at"),
+		"database", n.Relation.Database,
+		"schema", n.Relation.Schema,
+		"name", n.Name,
+		"resource_type", string(n.Kind),
+		"package_name", n.Package.Name,
+		"path", file,
+		"original_file_path", file,
+		"unique_id", n.ID,
+		"fqn", jinja.Strings(n.FQN),
+		"relation_name", c.print(n.Relation),
+		"config", config,
+		"unrendered_config", settings.Clone(),
+		"tags", config.Get("tags"),
+		"meta", config.Get("meta"),
+		"columns", c.columnsValue(n),
+		"description", description(n.Entry),
+		"patch_path", patchPath(n),
+		"created_at", harmless("created_at"),
 	)
 	if n.Kind == reader.Source {
 		node.Update(sourceFields(n))
@@ -122,14 +144,16 @@ func sourceFields(n *Node) *jinja.Dict {
 
 func modelFields(n *Node, config *jinja.Dict, file string) *jinja.Dict {
 	_, inFolder, _ := strings.Cut(file, "/")
-	code, language := "", "sql"
+	code := ""
+	language := "sql"
 	if n.HasCode() {
 		code = strings.TrimSpace(n.At.File.Text[n.At.Start:n.At.End])
 	}
 	if n.Python {
 		language = "python"
 	}
-	refs, sources := jinja.NewList(), jinja.NewList()
+	refs := jinja.NewList()
+	sources := jinja.NewList()
 	for _, needed := range n.Needs {
 		if needed.Kind == reader.Source {
 			sources.Items = append(sources.Items, jinja.NewList(needed.Parent.Text("name"), needed.Name))
@@ -142,11 +166,23 @@ func modelFields(n *Node, config *jinja.Dict, file string) *jinja.Dict {
 		version = cmp.Or(n.Entry.Get("v"), value(n.Version))
 	}
 	return jinja.NewDict(
-		"path", cmp.Or(inFolder, path.Base(file)), "alias", n.Relation.Identifier, "raw_code", code, "language", language,
-		"version", version, "latest_version", n.Parent.Get("latest_version"), "access", config.Get("access"), "group", config.Get("group"),
-		"depends_on", dependsOn(n.Needs), "refs", refs, "sources", sources, "metrics", jinja.NewList(), "docs", config.Get("docs"),
-		"contract", config.Get("contract"), "constraints", jinja.NewList(slices.Clone(reader.Items(n.Entry.Get("constraints")))...),
-		"checksum", jinja.NewDict("name", "sha256", "checksum", harmless("checksum")), "primary_key", &jinja.Unknown{Name: n.Name + "'s primary key"},
+		"path", cmp.Or(inFolder, path.Base(file)),
+		"alias", n.Relation.Identifier,
+		"raw_code", code,
+		"language", language,
+		"version", version,
+		"latest_version", n.Parent.Get("latest_version"),
+		"access", config.Get("access"),
+		"group", config.Get("group"),
+		"depends_on", dependsOn(n.Needs),
+		"refs", refs,
+		"sources", sources,
+		"metrics", jinja.NewList(),
+		"docs", config.Get("docs"),
+		"contract", config.Get("contract"),
+		"constraints", jinja.NewList(slices.Clone(reader.Items(n.Entry.Get("constraints")))...),
+		"checksum", jinja.NewDict("name", "sha256", "checksum", harmless("checksum")),
+		"primary_key", &jinja.Unknown{Name: n.Name + "'s primary key"},
 		"deprecation_date", n.Entry.Get("deprecation_date"),
 	)
 }
@@ -155,10 +191,12 @@ func (c *Compiler) columnsValue(n *Node) *jinja.Dict {
 	columns := &jinja.Dict{}
 	for _, doc := range n.Docs {
 		written, names := ColumnMarks(doc)
-		meta, tags := c.Evaluate(n.Package, written), c.Evaluate(n.Package, jinja.Strings(names))
+		meta := c.Evaluate(n.Package, written)
+		tags := c.Evaluate(n.Package, jinja.Strings(names))
 		column := jinja.NewDict("name", nil, "data_type", nil, "constraints", jinja.NewList(), "quote", nil)
 		column.Update(doc.Dict)
-		column.Update(jinja.NewDict("description", description(doc), "meta", meta, "tags", tags, "config", jinja.NewDict("meta", meta, "tags", tags)))
+		config := jinja.NewDict("meta", meta, "tags", tags)
+		column.Update(jinja.NewDict("description", description(doc), "meta", meta, "tags", tags, "config", config))
 		columns.Set(doc.Text("name"), column)
 	}
 	return columns
@@ -177,7 +215,8 @@ func description(e reader.Entry) value {
 func withoutNone(fields *jinja.Dict) *jinja.Dict {
 	kept := &jinja.Dict{}
 	for key, v := range fields.All() {
-		switch inner, isDict := v.(*jinja.Dict); {
+		inner, isDict := v.(*jinja.Dict)
+		switch {
 		case v == nil:
 		case key == "config" && isDict:
 			kept.Set(key, withoutNone(inner))

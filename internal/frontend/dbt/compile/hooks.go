@@ -75,14 +75,14 @@ func (c *Compiler) hookCode(n *Node, source string) *Code {
 			continue
 		}
 		if i := strings.Index(file.Text, source); i >= 0 {
-			return exactCode(reader.Place{File: file, Span: jinja.Span{Start: i, End: i + len(source)}})
+			return fileCode(reader.Place{File: file, Span: jinja.Span{Start: i, End: i + len(source)}})
 		}
 	}
 	at := n.At.File.Find("post_hook")
 	if at.End == 0 {
 		at = n.At.File.Find("pre_hook")
 	}
-	return c.looseCode(source, at)
+	return c.generatedCode(source, at)
 }
 
 // materializationOf returns the code that builds a model, if any of it is the project's or a package's.
@@ -93,7 +93,8 @@ func (c *Compiler) materializationOf(n *Node) *Code {
 	}
 	at := n.At.File.Find(kind)
 	var source string
-	switch pkg, macro := c.findMaterialization(kind); {
+	pkg, macro := c.findMaterialization(kind)
+	switch {
 	case pkg != nil:
 		source = "{% do context['" + pkg.Name + "']['" + macro + "']() %}"
 	case kind == "view" && c.overridden(n, "create_view_as"):
@@ -103,8 +104,8 @@ func (c *Compiler) materializationOf(n *Node) *Code {
 	default:
 		return nil
 	}
-	code := c.looseCode(source, at)
-	code.builds = true
+	code := c.generatedCode(source, at)
+	code.isMaterialization = true
 	return code
 }
 
@@ -143,6 +144,6 @@ func (r *run) adapterMacro(name string) value {
 
 // Owns reports whether a relation is the node's own, or one of those that dbt builds it in.
 func (n *Node) Owns(rel Relation) bool {
-	table, _, passing := strings.Cut(strings.ToLower(rel.Identifier), "__dbt_")
-	return strings.EqualFold(table, n.Relation.Identifier) && (passing || strings.EqualFold(rel.Schema, n.Relation.Schema))
+	table, _, temporary := strings.Cut(strings.ToLower(rel.Identifier), "__dbt_")
+	return strings.EqualFold(table, n.Relation.Identifier) && (temporary || strings.EqualFold(rel.Schema, n.Relation.Schema))
 }

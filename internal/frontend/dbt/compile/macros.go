@@ -33,7 +33,7 @@ func (r *run) macroIn(s *state, name string, packages ...*reader.Package) value 
 		if pkg == nil || pkg.Macros[name] == nil {
 			continue
 		}
-		if pkg.Installed && keepsRecords(pkg.Name, name) {
+		if pkg.Installed && storesMetadata(pkg.Name, name) {
 			return returning("")
 		}
 		macro := pkg.Macros[name]
@@ -75,10 +75,17 @@ func (r *run) namespace(name string) value {
 	return mapping(lookup)
 }
 
-// keepsRecords names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.
-func keepsRecords(pkg, macro string) bool {
-	return pkg == "elementary" && (strings.HasPrefix(macro, "upload_dbt_") || strings.HasPrefix(macro, "on_run_")) ||
-		pkg == "dbt_artifacts" && macro == "upload_results" || pkg == "dbt_project_evaluator" && macro == "insert_resources_from_graph"
+// storesMetadata names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.
+func storesMetadata(pkg, macro string) bool {
+	switch pkg {
+	case "elementary":
+		return strings.HasPrefix(macro, "upload_dbt_") || strings.HasPrefix(macro, "on_run_")
+	case "dbt_artifacts":
+		return macro == "upload_results"
+	case "dbt_project_evaluator":
+		return macro == "insert_resources_from_graph"
+	}
+	return false
 }
 
 // computesFromData names the macros of dbt_utils that ours replace even when the package is
@@ -175,7 +182,8 @@ func parentAdapter(adapter string) string {
 }
 
 func (r *run) dispatch(s *state, a args) value {
-	name, namespace := text(a.Get(0, "macro_name")), text(a.Get(1, "macro_namespace"))
+	name := text(a.Get(0, "macro_name"))
+	namespace := text(a.Get(1, "macro_namespace"))
 	if v := r.dispatched(s, namespace, name); v != nil {
 		return v
 	}

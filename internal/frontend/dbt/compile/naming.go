@@ -15,21 +15,24 @@ func (c *Compiler) schema() string   { return cmp.Or(c.opts.Schema, TargetSchema
 
 // relationOf names a node's relation on a path or, if that is nil, on the likeliest.
 func (y yamlScope) relationOf(n *Node, path *jinja.Path) Relation {
-	if n.Built != nil && (y.Packages[0].FromManifest || n.Package.FromManifest && n.Kind == reader.Source) {
+	if n.Built != nil && (y.Packages[0].FromManifest || (n.Package.FromManifest && n.Kind == reader.Source)) {
 		return newRelation(n.Built.Database, n.Built.Schema, n.Built.Identifier)
 	}
 	if n.Kind == reader.Source {
 		part := func(e reader.Entry, keys ...string) string {
 			for _, key := range keys {
 				if v := e.Get(key); v != nil {
-					return strings.TrimSpace(text(y.along(path, v)))
+					return strings.TrimSpace(text(y.evaluate(path, v)))
 				}
 			}
 			return ""
 		}
-		rel := newRelation(cmp.Or(part(n.Parent, "database", "project", "catalog"), y.database()),
-			cmp.Or(part(n.Parent, "schema", "dataset"), part(n.Parent, "name")), cmp.Or(part(n.Entry, "identifier"), n.Name))
-		rel.quoted = rel.quoted || cmp.Or(n.Entry.Map("quoting").Get("identifier"), n.Parent.Map("quoting").Get("identifier")) == true
+		database := cmp.Or(part(n.Parent, "database", "project", "catalog"), y.database())
+		schema := cmp.Or(part(n.Parent, "schema", "dataset"), part(n.Parent, "name"))
+		identifier := cmp.Or(part(n.Entry, "identifier"), n.Name)
+		rel := newRelation(database, schema, identifier)
+		quoting := cmp.Or(n.Entry.Map("quoting").Get("identifier"), n.Parent.Map("quoting").Get("identifier"))
+		rel.quoted = rel.quoted || quoting == true
 		return rel
 	}
 	return newRelation(
@@ -46,8 +49,8 @@ func (y yamlScope) settingOn(path *jinja.Path, n *Node, key string) value {
 			continue
 		}
 		y.inProjectFile = l.inProjectFile
-		if path != nil && text(y.along(nil, l.written)) == text(v) { // no call of config() has replaced it
-			return y.along(path, l.written)
+		if path != nil && text(y.evaluate(nil, l.written)) == text(v) { // no call of config() has replaced it
+			return y.evaluate(path, l.written)
 		}
 		break
 	}
@@ -56,7 +59,8 @@ func (y yamlScope) settingOn(path *jinja.Path, n *Node, key string) value {
 
 // generated names a part of a node's relation with generate_<part>_name.
 func (y yamlScope) generated(path *jinja.Path, n *Node, part, fallback string) string {
-	macro, custom := "generate_"+part+"_name", y.settingOn(path, n, part)
+	macro := "generate_" + part + "_name"
+	custom := y.settingOn(path, n, part)
 	if custom == nil && n.Version == "" && !y.overridden(n, macro) {
 		return fallback // what dbt's own would give
 	}
@@ -67,7 +71,8 @@ func (y yamlScope) generated(path *jinja.Path, n *Node, part, fallback string) s
 func (y yamlScope) callForName(path *jinja.Path, n *Node, macro string, custom value) (name string) {
 	r := y.newRun(n, nil)
 	_ = jinja.Run(r.global, path, func(s *state) {
-		name = strings.TrimSpace(jinja.Str(s.Call(r.global(s, macro), args{Positional: []value{custom, y.nodeObject(n)}})))
+		result := s.Call(r.global(s, macro), args{Positional: []value{custom, y.nodeObject(n)}})
+		name = strings.TrimSpace(jinja.Str(result))
 	})
 	if name == "None" {
 		return ""
@@ -101,7 +106,8 @@ func (c *Compiler) overridden(n *Node, macro string) bool {
 		return true
 	}
 	return slices.ContainsFunc(c.searchOrder("dbt"), func(pkg *reader.Package) bool {
-		return pkg.Name != "dbt" && slices.ContainsFunc(c.prefixes(), func(prefix string) bool { return pkg.Macros[prefix+"__"+macro] != nil })
+		return pkg.Name != "dbt" &&
+			slices.ContainsFunc(c.prefixes(), func(prefix string) bool { return pkg.Macros[prefix+"__"+macro] != nil })
 	})
 }
 
@@ -127,16 +133,19 @@ func (c *Compiler) ForOtherTargets(n *Node) []Relation {
 	computed := func(e reader.Entry, keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return holdsJinja(e.Field(key), 0) })
 	}
-	if n.Kind == reader.Source && !computed(n.Entry, "identifier") && !computed(n.Parent, "database", "project", "catalog", "schema", "dataset") {
-		return nil
+	if n.Kind == reader.Source {
+		if !computed(n.Entry, "identifier") && !computed(n.Parent, "database", "project", "catalog", "schema", "dataset") {
+			return nil
+		}
 	}
 	return c.withAnyTarget().relationsOf(n, n.Relation)
 }
 
-// ForOtherRuns is ForOtherTargets for any variables too, whatever this run is given. Those of a run that is given nothing come first.
+// ForOtherRuns is like ForOtherTargets, but lets the variables take any value too, whatever this run is given.
+// The relations of a run with no options come first.
 func (c *Compiler) ForOtherRuns(n *Node) (relations []Relation) {
 	for _, other := range []*Compiler{c.withNoOptions(), c.withAnyVars()} {
-		again := other.configure(n.Node, &whatIf{})
+		again := other.configure(n.Node, &scenario{})
 		if !again.enabled {
 			again = n
 		}

@@ -19,10 +19,10 @@ func (r *run) query(s *state, name string, a args) value {
 	switch name {
 	case "run_query":
 		key = s.Text(a.Get(0, "sql"))
-		r.ask(key, key)
+		r.recordQuery(key, key)
 	case "statement":
 		if a.Caller != nil && r.warehouse != nil {
-			r.ask(key, s.Text(s.Call(a.Caller, args{})))
+			r.recordQuery(key, s.Text(s.Call(a.Caller, args{})))
 		}
 		return ""
 	}
@@ -43,8 +43,8 @@ var schemaTest = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:where|and)\s+(?:(?:lower|upper)\()?table_schema\)?\s*(?:=|i?like)\s*(?:(?:lower|upper)\()?'([^']+)'`)
 })
 
-// ask notes a statement and, if it lists the tables of certain schemas, what their names have in common.
-func (r *run) ask(key, sql string) {
+// recordQuery notes a statement and, if it lists the tables of certain schemas, what their names have in common.
+func (r *run) recordQuery(key, sql string) {
 	r.queries = append(r.queries, sql)
 	if !strings.Contains(strings.ToLower(sql), "information_schema") {
 		return

@@ -17,7 +17,12 @@ type Relation struct {
 // newRelation takes parts as people write them, perhaps in quotes.
 func newRelation(database, schema, identifier string) Relation {
 	bare := func(part string) string { return strings.Trim(part, "\"`") }
-	return Relation{bare(database), bare(schema), bare(identifier), bare(identifier) != identifier}
+	return Relation{
+		Database:   bare(database),
+		Schema:     bare(schema),
+		Identifier: bare(identifier),
+		quoted:     bare(identifier) != identifier,
+	}
 }
 
 // EphemeralPrefix begins the name of the CTE that an ephemeral model becomes.
@@ -26,7 +31,11 @@ const EphemeralPrefix = "__dbt__cte__"
 // Queried returns the name by which SQL reads a node. An ephemeral model has no relation of its own.
 func (n *Node) Queried() Relation {
 	if n.Materialized() == "ephemeral" {
-		return Relation{Database: n.Relation.Database, Schema: "dbt__cte__" + n.Package.Name, Identifier: EphemeralPrefix + n.Relation.Identifier}
+		return Relation{
+			Database:   n.Relation.Database,
+			Schema:     "dbt__cte__" + n.Package.Name,
+			Identifier: EphemeralPrefix + n.Relation.Identifier,
+		}
 	}
 	return n.Relation
 }
@@ -58,7 +67,10 @@ func (c *Compiler) print(rel Relation) string {
 			continue
 		}
 		// Quotes around a schema or an identifier would fix its case, which only the warehouse knows.
-		if c.opts.Adapter != "snowflake" || !PlainName(part) || i == 2 && rel.quoted || i == 0 && quoting.Get("database") == true {
+		isDatabase := i == 0
+		isIdentifier := i == 2
+		askedFor := (isIdentifier && rel.quoted) || (isDatabase && quoting.Get("database") == true)
+		if c.opts.Adapter != "snowflake" || !PlainName(part) || askedFor {
 			part = c.quote(part)
 		}
 		parts = append(parts, part)
@@ -66,12 +78,18 @@ func (c *Compiler) print(rel Relation) string {
 	return strings.Join(parts, ".")
 }
 
-// holdsSQL reports whether dbt would print a source's name in a way that lets it be read as SQL.
-func (c *Compiler) holdsSQL(n *Node) bool {
-	for key, part := range map[string]string{"database": n.Relation.Database, "schema": n.Relation.Schema, "identifier": n.Relation.Identifier} {
+// nameInjectsSQL reports whether dbt would print a source's name in a way that lets it be read as SQL.
+func (c *Compiler) nameInjectsSQL(n *Node) bool {
+	for key, part := range map[string]string{
+		"database":   n.Relation.Database,
+		"schema":     n.Relation.Schema,
+		"identifier": n.Relation.Identifier,
+	} {
 		setting := cmp.Or(n.Entry.Map("quoting").Get(key), n.Parent.Map("quoting").Get(key), value(c.opts.Adapter != "snowflake"))
-		quoted := setting != false || key == "identifier" && n.Relation.quoted
-		if strings.Contains(part, c.quote("")[:1]) || !quoted && (strings.ContainsAny(part, " \t\n(,;/") || strings.Contains(part, "--")) {
+		quoted := setting != false || (key == "identifier" && n.Relation.quoted)
+		endsQuotes := strings.Contains(part, c.quote("")[:1])
+		endsBareName := strings.ContainsAny(part, " \t\n(,;/") || strings.Contains(part, "--")
+		if endsQuotes || (!quoted && endsBareName) {
 			return true
 		}
 	}
@@ -147,22 +165,32 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 		return function(func(_ *state, a args) value { return r.quote(text(a.Get(0, "identifier"))) })
 	case "quote_character":
 		return r.quote("")[:1]
-	case "quote_policy", "include_policy", "matches", "replace", "limit", "information_schema_only", "render_limited", "can_be_renamed", "can_be_replaced",
-		"is_materialized_view", "is_dynamic_table", "is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function":
+	case "quote_policy", "include_policy", "matches", "replace", "limit", "information_schema_only",
+		"render_limited", "can_be_renamed", "can_be_replaced", "is_materialized_view", "is_dynamic_table",
+		"is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function":
 		return &jinja.Unknown{Name: rel.Identifier + "." + name}
 	case "without_identifier":
 		return returning(r.relationValue(Relation{Database: rel.Database, Schema: rel.Schema}, nil))
 	case "information_schema":
 		return function(func(_ *state, a args) value {
-			return r.relationValue(Relation{Database: rel.Database, Schema: "information_schema", Identifier: text(a.Get(0, "view_name"))}, nil)
+			return r.relationValue(Relation{
+				Database:   rel.Database,
+				Schema:     "information_schema",
+				Identifier: text(a.Get(0, "view_name")),
+			}, nil)
 		})
 	case "include", "incorporate", "replace_path":
 		return function(func(_ *state, a args) value {
-			changed, given := rel, a.Named
+			changed := rel
+			given := a.Named
 			if name == "incorporate" {
 				given, _ = a.Named.Get("path").(*jinja.Dict)
 			}
-			for key, part := range map[string]*string{"database": &changed.Database, "schema": &changed.Schema, "identifier": &changed.Identifier} {
+			for key, part := range map[string]*string{
+				"database":   &changed.Database,
+				"schema":     &changed.Schema,
+				"identifier": &changed.Identifier,
+			} {
 				if v, ok := given.Lookup(key); ok && name != "include" {
 					*part = text(v)
 				} else if ok && v == false {
@@ -193,5 +221,6 @@ func asRelation(v value) Relation {
 
 func (r *run) api() value {
 	create := function(func(_ *state, a args) value { return r.relationValue(r.relationFrom(a), nil) })
-	return jinja.NewDict("Relation", object("api.Relation", "create", create, "Table", "table", "View", "view", "CTE", "cte"), "Column", r.columnClass())
+	relation := object("api.Relation", "create", create, "Table", "table", "View", "view", "CTE", "cte")
+	return jinja.NewDict("Relation", relation, "Column", r.columnClass())
 }

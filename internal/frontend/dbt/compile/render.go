@@ -11,61 +11,6 @@ import (
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
-// Code is a node's SQL or one of its hooks.
-type Code struct {
-	template *jinja.Template
-	err      error
-	at       reader.Place
-	// exact is set when the template's spans are those of the file.
-	exact bool
-	// incomplete is set when the parse pass did not get to the end.
-	incomplete bool
-	// builds is set on a materialization.
-	builds bool
-}
-
-// Place returns where the code begins.
-func (c *Code) Place() reader.Place {
-	if c.exact {
-		return reader.Place{File: c.at.File, Span: jinja.Span{Start: c.at.Start, End: c.at.Start}}
-	}
-	return c.at
-}
-
-func (c *Code) place(span jinja.Span) reader.Place {
-	if c.exact {
-		return reader.Place{File: c.at.File, Span: span}
-	}
-	return c.at
-}
-
-func exactCode(at reader.Place) *Code {
-	code := &Code{at: at, exact: true}
-	code.template, code.err = jinja.ParseSpan(at.File.Text, at.Span)
-	code.incomplete = code.err != nil
-	return code
-}
-
-func (c *Compiler) looseCode(source string, at reader.Place) *Code {
-	code := &Code{at: at}
-	code.template, code.err = c.template(source)
-	return code
-}
-
-func (c *Compiler) codeOf(n *Node) *Code {
-	switch {
-	case n.HasCode() && !n.Python:
-		return exactCode(n.At)
-	case n.Query != "":
-		return c.looseCode(n.Query, n.At)
-	case n.Generic != nil:
-		return c.looseCode("{{ "+n.Generic.Macro+"(**"+testArguments+") }}", n.At)
-	case n.Kind == reader.Snapshot && !n.Python:
-		return c.looseCode("select * from {{ "+n.Entry.Text("relation")+" }}", n.At)
-	}
-	return nil
-}
-
 // A Warehouse answers for the relations that a template asks about.
 type Warehouse interface {
 	// Columns lists a relation's columns, with jinja.Others for any that are not known.
@@ -104,7 +49,7 @@ func (v *Variant) Place(start, end int) (reader.Place, string) {
 		return v.code.at.File.Find(strings.Trim(v.Text[start:end], "\"`")), ""
 	}
 	span, macro := v.Source(start, end)
-	return v.code.place(span), macro
+	return v.code.locate(span), macro
 }
 
 // Compiled returns the manifest's SQL for a node, or nil if there is none that can be trusted.
@@ -118,7 +63,7 @@ func (n *Node) Compiled() *Variant {
 // Render calls visit with each variant of a node's code until it returns false. A variant with a Fault is the last.
 // It returns what else could be supposed of the run, besides what is given.
 func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse Warehouse, visit func(*Variant) bool) Suppositions {
-	y := yamlScope{Compiler: c, whatIf: &whatIf{given: given}, pkg: n.Package}
+	y := yamlScope{Compiler: c, scenario: &scenario{given: given}, pkg: n.Package}
 	y.variants(n, code, warehouse, func(v *Variant) bool {
 		v.Supposed = given
 		if len(given) > 0 {
@@ -126,7 +71,7 @@ func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse War
 		}
 		return visit(v)
 	})
-	return y.met
+	return y.seen
 }
 
 func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
@@ -134,12 +79,20 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 		visit(&Variant{Output: &jinja.Output{}, Fault: y.fault(code, code.err, "unparsed-sql"), code: code})
 		return
 	}
-	explorer := jinja.Explorer{Minor: onWarehouse}
+	explorer := jinja.Explorer{Minor: dependsOnData}
 	var raised *Variant
 	rendered := false
 	for path := range explorer.Paths() {
 		r, out, err := y.render(code, n, warehouse, path)
-		v := &Variant{Output: out, When: describe(path.Choices), Unlikely: rendered, Nodes: r.nodes, Queries: r.queries, Files: r.files, code: code}
+		v := &Variant{
+			Output:   out,
+			When:     describe(path.Choices),
+			Unlikely: rendered,
+			Nodes:    r.nodes,
+			Queries:  r.queries,
+			Files:    r.files,
+			code:     code,
+		}
 		if err != nil {
 			v.Fault = y.fault(code, err, "opaque-sql")
 			v.Fault.Help = cmp.Or(r.help, v.Fault.Help)
@@ -159,18 +112,26 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 	}
 	if explorer.Truncated {
 		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &reader.Fault{
-			Rule: "opaque-sql", Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
-			Help: "settle some with --target or --vars, or split the model", At: code.Place(),
+			Rule:    "opaque-sql",
+			Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
+			Help:    "settle some with --target or --vars, or split the model", At: code.Place(),
 		}})
 	} else if !rendered {
 		visit(raised)
 	}
 }
 
-// onWarehouse reports whether a test is on what the warehouse holds, as opposed to how dbt is run.
-func onWarehouse(test string) bool {
-	return strings.Contains(test, queryResult) ||
-		!slices.ContainsFunc([]string{"target.", "var(", "is_incremental", "flags."}, func(sign string) bool { return strings.Contains(test, sign) })
+// dependsOnData reports whether a test is on what the warehouse holds, as opposed to how dbt is run.
+func dependsOnData(test string) bool {
+	if strings.Contains(test, queryResult) {
+		return true
+	}
+	for _, sign := range []string{"target.", "var(", "is_incremental", "flags."} {
+		if strings.Contains(test, sign) {
+			return false
+		}
+	}
+	return true
 }
 
 // describe puts a path in words. It spells out the tests that an author would recognise.
@@ -180,7 +141,7 @@ func describe(choices []jinja.Choice) string {
 	for _, c := range choices {
 		part := "not " + c.Test
 		switch {
-		case onWarehouse(c.Test):
+		case dependsOnData(c.Test):
 			if !c.Unlikely {
 				continue
 			}
@@ -204,13 +165,15 @@ func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
 	if !ok {
 		return f
 	}
-	f.At = code.place(e.Span)
+	f.At = code.locate(e.Span)
 	switch {
 	case e.Raised:
 		f.Raised = true
-		f.Message, f.Help = "it stops with an error: "+err.Error(), "if it needs a variable, pass it with --vars"
+		f.Message = "it stops with an error: " + err.Error()
+		f.Help = "if it needs a variable, pass it with --vars"
 	case e.Unordered:
-		f.Message, f.Help = err.Error(), "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
+		f.Message = err.Error()
+		f.Help = "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
 	case e.Undefined != "" && len(c.Missing) > 0:
 		f.Help = c.installHelp()
 	case e.Undefined != "":

@@ -28,22 +28,30 @@ func stores(config *jinja.Dict) bool {
 
 // mayStore is stores, allowing for a config() that the parse pass did not get to.
 func (n *Node) mayStore() bool {
-	unread := n.HasCode() && n.Code.incomplete && n.Config.Get("store_failures") == nil && n.Config.Get("store_failures_as") == nil
-	return stores(n.Config) || unread && strings.Contains(n.At.File.Text, "store_failures")
+	unset := n.Config.Get("store_failures") == nil && n.Config.Get("store_failures_as") == nil
+	unread := unset && n.HasCode() && n.Code.incomplete
+	return stores(n.Config) || (unread && strings.Contains(n.At.File.Text, "store_failures"))
 }
 
-// dropIdleTests leaves out the tests that dbt does not run, since a node that they always read is disabled.
-func (c *Compiler) dropIdleTests() {
+// dropDisabledTests leaves out the tests that dbt does not run, since a node that they always read is disabled.
+func (c *Compiler) dropDisabledTests() {
 	c.Nodes = slices.DeleteFunc(c.Nodes, func(n *Node) bool {
-		return n.Kind == reader.Test && (n.Generic != nil || !strings.Contains(n.At.File.Text, "{%")) &&
-			slices.ContainsFunc(n.references, func(ref reference) bool {
-				return c.find(n.Package, ref) == nil && slices.ContainsFunc(c.Disabled, ref.matches)
-			})
+		if n.Kind != reader.Test {
+			return false
+		}
+		if n.Generic == nil && strings.Contains(n.At.File.Text, "{%") {
+			return false // the reference may be in a branch that is not taken
+		}
+		return slices.ContainsFunc(n.references, func(ref reference) bool {
+			return c.find(n.Package, ref) == nil && slices.ContainsFunc(c.Disabled, ref.matches)
+		})
 	})
 }
 
 // bareCall matches the arguments that dbt takes for Jinja even without braces.
-var bareCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$`) })
+var bareCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$`)
+})
 
 // argumentsOf renders a generic test's arguments.
 func (r *run) argumentsOf(s *state, g *reader.Generic) value {

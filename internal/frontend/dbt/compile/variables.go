@@ -38,7 +38,7 @@ func (r *run) variable(s *state, a args) value {
 	case !isSet && !hasDefault, r.anyVars && isScalar(v) && (isSet || isScalar(fallback)):
 		return &jinja.Unknown{Name: "var('" + name + "')"}
 	case !isSet:
-		return r.switched(name, fallback)
+		return r.unsetVar(name, fallback)
 	case hasDefault && r.hidesVar(s, name):
 		return fallback
 	}
@@ -62,27 +62,28 @@ func isScalar(v value) bool {
 	return true
 }
 
-// hidesVar decides whether a variable of the project's is unknown to dbt_project.yml itself. In dbt Core it is.
+// hidesVar decides whether dbt_project.yml fails to see a variable that it sets itself, as it does in dbt Core.
 func (r *run) hidesVar(s *state, name string) bool {
 	_, given := r.opts.Vars.Lookup(name)
 	return r.inProjectFile && !given && s.Decide("dbt_project.yml cannot read its own vars", true)
 }
 
-// switched returns a variable that the project does not set. If it is a boolean, a run can flip it.
-func (r *run) switched(name string, fallback value) value {
+// unsetVar returns a variable that the project does not set. If it is a boolean, a run can flip it.
+func (r *run) unsetVar(name string, fallback value) value {
 	spelling, isText := fallback.(string)
 	on, isBool := fallback.(bool)
 	if isText {
 		on = strings.EqualFold(spelling, "true")
 		isBool = on || strings.EqualFold(spelling, "false")
 	}
-	if !isBool || name == "surrogate_key_treat_nulls_as_empty_strings" { // of dbt_utils: most models read it, and it moves no column
+	// Most models read this variable of dbt_utils, and it changes no column's lineage, so it is not worth a second render.
+	if !isBool || name == "surrogate_key_treat_nulls_as_empty_strings" {
 		return fallback
 	}
 	condition := func(state bool) string { return "var('" + name + "') is " + strconv.FormatBool(state) }
-	if !r.supposes(condition(!on)) {
-		if !r.supposes(condition(on)) {
-			r.meet(condition(!on))
+	if !r.assumes(condition(!on)) {
+		if !r.assumes(condition(on)) {
+			r.see(condition(!on))
 		}
 		return fallback
 	}
@@ -124,11 +125,11 @@ func isLiteral(fallback value) bool {
 // guessed returns an unknown whose guess stands in for it, unless the render supposes that it has another value.
 func (r *run) guessed(u *jinja.Unknown) value {
 	condition := u.Name + " has another value"
-	if r.anyTarget || r.supposes(condition) {
+	if r.anyTarget || r.assumes(condition) {
 		u.Guess = nil
 		return u
 	}
-	u.Shown = func() { r.meet(condition) }
+	u.Shown = func() { r.see(condition) }
 	return u
 }
 

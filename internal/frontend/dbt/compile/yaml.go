@@ -12,17 +12,17 @@ import (
 // A yamlScope is where a YAML value is written, which decides the variables that its Jinja sees.
 type yamlScope struct {
 	*Compiler
-	*whatIf
+	*scenario
 	pkg           *reader.Package
 	inProjectFile bool
 }
 
 func (c *Compiler) scopeOf(pkg *reader.Package) yamlScope {
-	return yamlScope{Compiler: c, whatIf: &whatIf{}, pkg: pkg}
+	return yamlScope{Compiler: c, scenario: &scenario{}, pkg: pkg}
 }
 
-// deepestYAML bounds the search for Jinja in a value. Anchors can make one of any size.
-const deepestYAML = 5
+// maxYAMLDepth bounds the search for Jinja in a value. Anchors can make one of any size.
+const maxYAMLDepth = 5
 
 func holdsJinja(v value, depth int) bool {
 	switch v := v.(type) {
@@ -54,12 +54,12 @@ func (r *run) expand(s *state, v value, native bool) value {
 	})
 }
 
-// along renders a value on one path. What cannot be rendered stays as written.
-func (y yamlScope) along(path *jinja.Path, v value) value {
-	return y.alongWithin(path, v, deepestYAML)
+// evaluate renders a value on one path. What cannot be rendered stays as written.
+func (y yamlScope) evaluate(path *jinja.Path, v value) value {
+	return y.evaluateToDepth(path, v, maxYAMLDepth)
 }
 
-func (y yamlScope) alongWithin(path *jinja.Path, v value, depth int) value {
+func (y yamlScope) evaluateToDepth(path *jinja.Path, v value, depth int) value {
 	if !holdsJinja(v, depth) {
 		return v
 	}
@@ -67,13 +67,13 @@ func (y yamlScope) alongWithin(path *jinja.Path, v value, depth int) value {
 	case *jinja.List:
 		rendered := jinja.NewList()
 		for _, item := range written.Items {
-			rendered.Items = append(rendered.Items, y.alongWithin(path, item, depth-1))
+			rendered.Items = append(rendered.Items, y.evaluateToDepth(path, item, depth-1))
 		}
 		return rendered
 	case *jinja.Dict:
 		rendered := &jinja.Dict{}
 		for key, item := range written.All() {
-			rendered.Set(key, y.alongWithin(path, item, depth-1))
+			rendered.Set(key, y.evaluateToDepth(path, item, depth-1))
 		}
 		return rendered
 	}
@@ -86,7 +86,7 @@ func (y yamlScope) alongWithin(path *jinja.Path, v value, depth int) value {
 func (y yamlScope) values(v value) iter.Seq[value] {
 	return func(yield func(value) bool) {
 		for path := range new(jinja.Explorer).Paths() {
-			if !yield(y.along(path, v)) {
+			if !yield(y.evaluate(path, v)) {
 				return
 			}
 		}
@@ -95,11 +95,15 @@ func (y yamlScope) values(v value) iter.Seq[value] {
 
 // mayHold reports whether a value is true for some target. One that cannot be rendered may be.
 func (y yamlScope) mayHold(written value) bool {
-	if b, ok := written.(bool); ok || written == nil {
-		return b || written == nil
+	if written == nil {
+		return true
+	}
+	if b, ok := written.(bool); ok {
+		return b
 	}
 	for path := range new(jinja.Explorer).Paths() {
-		holds, r := true, y.newRun(nil, nil)
+		holds := true
+		r := y.newRun(nil, nil)
 		_ = jinja.Run(r.global, path, func(s *state) { holds = s.Truth(jinja.Native(r.expand(s, written, true))) })
 		if holds {
 			return true
@@ -109,31 +113,33 @@ func (y yamlScope) mayHold(written value) bool {
 }
 
 // MayHold reports whether a YAML value is true for some target. One that cannot be rendered may be.
-func (c *Compiler) MayHold(pkg *reader.Package, v jinja.Value) bool { return c.scopeOf(pkg).mayHold(v) }
+func (c *Compiler) MayHold(pkg *reader.Package, v jinja.Value) bool {
+	return c.scopeOf(pkg).mayHold(v)
+}
 
 // Evaluate renders the Jinja in a YAML value, for the likeliest target. What cannot be rendered stays as written.
 func (c *Compiler) Evaluate(pkg *reader.Package, v jinja.Value) jinja.Value {
-	return c.scopeOf(pkg).along(nil, v)
+	return c.scopeOf(pkg).evaluate(nil, v)
 }
 
 // Alternatives lists what a YAML value comes to in any run, the likeliest first.
 func (c *Compiler) Alternatives(pkg *reader.Package, v jinja.Value) []jinja.Value {
-	if !holdsJinja(v, deepestYAML) {
+	if !holdsJinja(v, maxYAMLDepth) {
 		return []value{v}
 	}
 	y := c.scopeOf(pkg)
 	all := slices.Collect(y.values(v))
-	EachSupposition(y.met, func(given Suppositions) (Suppositions, bool) {
-		y.whatIf = &whatIf{given: given}
+	EachSupposition(y.seen, func(given Suppositions) (Suppositions, bool) {
+		y.scenario = &scenario{given: given}
 		all = slices.AppendSeq(all, y.values(v))
-		return y.met, true
+		return y.seen, true
 	})
 	return all
 }
 
-// withNames returns the nodes with the Jinja in their YAML names rendered: those of sources,
+// renderNames returns the nodes with the Jinja in their YAML names rendered: those of sources,
 // tables and columns, and those by which an entry finds its model.
-func (c *Compiler) withNames() []*reader.Node {
+func (c *Compiler) renderNames() []*reader.Node {
 	described := map[string][]reader.Stray{}
 	for _, stray := range c.Strays {
 		if name := stray.Get("name"); holdsJinja(name, 0) {
@@ -144,7 +150,8 @@ func (c *Compiler) withNames() []*reader.Node {
 	computed := func(e reader.Entry) bool { return holdsJinja(e.Field("name"), 0) }
 	nodes := slices.Clone(c.Project.Nodes)
 	for i, written := range nodes {
-		if described[written.Name] == nil && !computed(written.Entry) && !computed(written.Parent) && !slices.ContainsFunc(written.Docs, computed) {
+		hasComputedName := computed(written.Entry) || computed(written.Parent) || slices.ContainsFunc(written.Docs, computed)
+		if described[written.Name] == nil && !hasComputedName {
 			continue
 		}
 		n := *written

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// attach gives each node its record, and returns the files that have changed since the manifest was written.
-func (r *reader) attach(m *manifest) (stale []string) {
-	changed, present := map[string]bool{}, map[string]bool{}
+// attachRecords gives each node its record, and returns the files that have changed since the manifest was written.
+func (r *reader) attachRecords(m *manifest) (stale []string) {
+	changed := map[string]bool{}
+	present := map[string]bool{}
 	for _, n := range r.Nodes {
 		present[n.ID] = true
 		rec := cmp.Or(m.Nodes[n.ID], m.Sources[n.ID])
@@ -20,18 +21,21 @@ func (r *reader) attach(m *manifest) (stale []string) {
 			Compiled: cmp.Or(rec.Compiled, rec.CompiledSQL), Needs: rec.DependsOn.Nodes,
 		}
 		if n.HasCode() && !sameText(n.At.File.Text[n.At.Start:n.At.End], cmp.Or(rec.RawCode, rec.RawSQL)) {
-			changed[n.ID], stale = true, append(stale, n.At.File.Path)
+			changed[n.ID] = true
+			stale = append(stale, n.At.File.Path)
 		}
 	}
 	for id, rec := range m.Nodes {
-		if pkg := r.Package(rec.Package); rec.Kind == Model && !present[id] && pkg != nil {
-			changed[id], stale = true, append(stale, slashed(rec.Path))
+		if rec.Kind == Model && !present[id] && r.Package(rec.Package) != nil {
+			changed[id] = true
+			stale = append(stale, cleanPath(rec.Path))
 		}
 	}
 	for id, rec := range m.Macros {
 		if pkg := r.Package(rec.Package); pkg != nil && !pkg.FromManifest && strings.Contains(rec.MacroSQL, "macro") {
 			if macro := pkg.Macros[rec.Name]; macro == nil || !sameText(macro.Text, rec.MacroSQL) {
-				if changed[id] = true; macro != nil {
+				changed[id] = true
+				if macro != nil {
 					stale = append(stale, macro.File.Path)
 				}
 			}
@@ -39,16 +43,11 @@ func (r *reader) attach(m *manifest) (stale []string) {
 	}
 	for _, n := range r.Nodes {
 		if n.Built != nil && n.Built.Compiled != "" {
-			n.Built.Doubt = m.doubt(n, changed)
+			n.Built.Doubt = m.whyStale(n, changed)
 		}
 	}
 	slices.Sort(stale)
 	return slices.Compact(stale)
-}
-
-// HasCode reports whether At is the node's SQL or Python.
-func (n *Node) HasCode() bool {
-	return n.Kind == Model || n.Kind == Snapshot && n.Entry.Get("relation") == nil || n.Kind == Test && n.Generic == nil
 }
 
 func sameText(a, b string) bool {
@@ -56,8 +55,8 @@ func sameText(a, b string) bool {
 	return clean(a) == clean(b)
 }
 
-// doubt says why a node's compiled SQL may not show all that its code does today.
-func (m *manifest) doubt(n *Node, changed map[string]bool) string {
+// whyStale says why a node's compiled SQL may not show all that its code does today.
+func (m *manifest) whyStale(n *Node, changed map[string]bool) string {
 	code := []string{n.At.File.Text}
 	if reason := dependsOnRun(code[0], "is_incremental", "target."); reason != "" {
 		return reason
@@ -68,7 +67,7 @@ func (m *manifest) doubt(n *Node, changed map[string]bool) string {
 			return queue[0] + " has changed since"
 		}
 		rec := cmp.Or(m.Nodes[queue[0]], m.Macros[queue[0]])
-		if rec == nil || len(changed) == 0 && rec.Kind != "macro" && queue[0] != n.ID {
+		if rec == nil || (len(changed) == 0 && rec.Kind != "macro" && queue[0] != n.ID) {
 			continue
 		}
 		if rec.Package != "dbt" {
@@ -76,7 +75,8 @@ func (m *manifest) doubt(n *Node, changed map[string]bool) string {
 		}
 		for _, id := range slices.Concat(rec.DependsOn.Nodes, rec.DependsOn.Macros) {
 			if !seen[id] {
-				seen[id], queue = true, append(queue, id)
+				seen[id] = true
+				queue = append(queue, id)
 			}
 		}
 	}
@@ -84,13 +84,15 @@ func (m *manifest) doubt(n *Node, changed map[string]bool) string {
 		return "" // there are no files for it to be older than
 	}
 	for _, text := range code {
-		if reason := dependsOnRun(text, "var(", "target.name", "get_columns_in_relation", "graph.", "model.columns"); reason != "" {
+		reason := dependsOnRun(text, "var(", "target.name", "get_columns_in_relation", "graph.", "model.columns")
+		if reason != "" {
 			return reason
 		}
 	}
 	return ""
 }
 
+// dependsOnRun says why code may compile differently in another run, if it has one of signs. Otherwise it returns "".
 func dependsOnRun(code string, signs ...string) string {
 	for _, sign := range signs {
 		if strings.Contains(code, sign) {

@@ -27,7 +27,7 @@ func (r *reader) ignoreList(pkg *Package) func(name string) bool {
 	// The last rule that fits decides. Unlike git, dbt lets one bring back a file from a folder that is left out.
 	return func(name string) (ignored bool) {
 		for _, rule := range rules {
-			if rule.fits(name) {
+			if rule.matches(name) {
 				ignored = !rule.negated
 			}
 		}
@@ -55,8 +55,8 @@ func parseIgnoreRule(line string) (ignoreRule, bool) {
 	return rule, true
 }
 
-// fits reports whether the rule names a file or one of the folders above it.
-func (rule ignoreRule) fits(name string) bool {
+// matches reports whether the rule names a file or one of the folders above it.
+func (rule ignoreRule) matches(name string) bool {
 	if rule.onlyFolders {
 		name = path.Dir(name)
 	}

@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// describe applies the property files to the nodes, and adds those that only YAML defines.
-func (r *reader) describe(files []*found) {
+// applyProperties applies the property files to the nodes, and adds those that only YAML defines.
+func (r *reader) applyProperties(files []*packageFile) {
 	byName := map[string][]*Node{}
 	for _, n := range r.Nodes {
 		byName[n.Name] = append(byName[n.Name], n)
 	}
 	for _, f := range files {
 		if f.isYAML() && f.fault != nil {
-			r.doubt(f, byName)
+			r.markUndescribed(f, byName)
 		}
 		// A property file may describe a node of another package, but its own package comes first.
 		named := func(name string) []*Node {
@@ -54,23 +54,25 @@ func (r *reader) describe(files []*found) {
 	r.applyOverrides()
 }
 
-// doubt marks the models that a broken property file seems to describe.
-func (r *reader) doubt(f *found, byName map[string][]*Node) {
+// markUndescribed marks the models that a broken property file seems to describe.
+func (r *reader) markUndescribed(f *packageFile, byName map[string][]*Node) {
 	indent := -1 // of the outermost entries; deeper ones are columns
 	for line := range strings.Lines(f.file.Text) {
 		before, name, ok := strings.Cut(line, "- name:")
-		if !ok || indent >= 0 && len(before) > indent {
+		if !ok || (indent >= 0 && len(before) > indent) {
 			continue
 		}
 		indent = len(before)
 		for _, n := range byName[strings.Trim(name, " \t\r\n'\"")] {
-			n.Fault = newFault(f.fault.Rule, "its properties are in "+f.file.Path+", which cannot be read", f.fault.Help, Place{File: n.At.File})
+			message := "its properties are in " + f.file.Path + ", which cannot be read"
+			n.Fault = newFault(f.fault.Rule, message, f.fault.Help, Place{File: n.At.File})
 		}
 	}
 }
 
 func addVersions(model Entry, named func(string) []*Node) {
-	name, versions := model.Text("name"), model.List("versions")
+	name := model.Text("name")
+	versions := model.List("versions")
 	latest := cmp.Or(model.Text("latest_version"), slices.MaxFunc(versions, compareVersions).Text("v"))
 	for _, version := range versions {
 		v := version.Text("v")
@@ -79,10 +81,14 @@ func addVersions(model Entry, named func(string) []*Node) {
 			nodes = named(name)
 		}
 		for _, n := range nodes {
-			n.Name, n.Version, n.Latest = name, v, v == latest
+			n.Name = name
+			n.Version = v
+			n.Latest = v == latest
 			n.ID = "model." + n.Package.Name + "." + name + ".v" + v
 			n.FQN = append(n.FQN[:len(n.FQN)-1], name, "v"+v)
-			n.Entry, n.Parent, n.Docs = version, model, versionColumns(model, version)
+			n.Entry = version
+			n.Parent = model
+			n.Docs = versionColumns(model, version)
 		}
 	}
 }
@@ -105,20 +111,23 @@ func versionColumns(model, version Entry) []Entry {
 			own = append(own, c)
 			continue
 		}
-		include, exclude := Texts(c.Get("include")), Texts(c.Get("exclude"))
+		include := Texts(c.Get("include"))
+		exclude := Texts(c.Get("exclude"))
 		all := c.Text("include") == "all" || c.Text("include") == "*" || c.Get("include") == nil
 		inherited = slices.DeleteFunc(inherited, func(e Entry) bool {
-			return slices.Contains(exclude, e.Text("name")) || !all && !slices.Contains(include, e.Text("name"))
+			return slices.Contains(exclude, e.Text("name")) || (!all && !slices.Contains(include, e.Text("name")))
 		})
 	}
 	return append(inherited, own...)
 }
 
-func (r *reader) addSource(f *found, src Entry) {
+func (r *reader) addSource(f *packageFile, src Entry) {
 	for _, table := range src.List("tables") {
 		n := r.addNode(f, Source, table.Place(), src.Text("name"), table.Text("name"))
 		n.ID = "source." + f.pkg.Name + "." + src.Text("name") + "." + n.Name
-		n.Entry, n.Parent, n.Docs = table, src, table.List("columns")
+		n.Entry = table
+		n.Parent = src
+		n.Docs = table.List("columns")
 	}
 }
 
@@ -134,7 +143,8 @@ func (r *reader) applyOverrides() {
 	})
 	for _, o := range overrides {
 		for _, n := range r.Nodes {
-			if n.Kind != Source || n.Package.Name != o.Parent.Text("overrides") || n.Parent.Text("name") != o.Parent.Text("name") {
+			inPackage := n.Kind == Source && n.Package.Name == o.Parent.Text("overrides")
+			if !inPackage || n.Parent.Text("name") != o.Parent.Text("name") {
 				continue
 			}
 			n.Parent.Dict = n.Parent.Clone()

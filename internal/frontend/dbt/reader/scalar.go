@@ -14,17 +14,17 @@ import (
 
 // dbt reads YAML 1.1, whose plain words mean other things than those of the YAML 1.2 that the library reads.
 var (
-	wholeNumber = sync.OnceValue(func() *regexp.Regexp {
+	integerPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]+|0|[1-9][0-9_]*(:[0-5]?[0-9])*|0x[0-9a-fA-F_]+)$`)
 	})
-	realNumber = sync.OnceValue(func() *regexp.Regexp {
+	floatPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?$`)
 	})
-	timeOrAngle = sync.OnceValue(func() *regexp.Regexp {
+	timePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([-+]?[0-9][0-9_]*(:[0-5]?[0-9])+\.[0-9_]*|` +
 			`\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`)
 	})
-	calendarDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}-\d\d-\d\d$`) })
+	datePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}-\d\d-\d\d$`) })
 )
 
 // PlainScalar returns what a YAML value without quotes means to dbt.
@@ -43,23 +43,36 @@ func PlainScalar(text string) jinja.Value {
 	case ".nan", ".NaN", ".NAN":
 		return math.NaN()
 	}
-	switch first := text[0]; {
-	case (first < '0' || first > '9') && first != '-' && first != '.' && (first != '+' || len(text) == 1 || text[1] > '9'):
+	switch {
+	case !startsLikeNumber(text):
 		return text
-	case wholeNumber().MatchString(text):
-		return wholeOf(text)
-	case realNumber().MatchString(text):
+	case integerPattern().MatchString(text):
+		return parseInteger(text)
+	case floatPattern().MatchString(text):
 		f, _ := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64) // out of range gives infinity, as in Python
 		return f
-	case calendarDate().MatchString(text):
-		return dateOf(text)
-	case timeOrAngle().MatchString(text):
-		return timeOf(text)
+	case datePattern().MatchString(text):
+		return parseDate(text)
+	case timePattern().MatchString(text):
+		return parseTime(text)
 	}
 	return text
 }
 
-func wholeOf(text string) jinja.Value {
+// startsLikeNumber is a quick test that spares most words the regular expressions.
+func startsLikeNumber(text string) bool {
+	switch first := text[0]; first {
+	case '-', '.':
+		return true
+	case '+':
+		return len(text) > 1 && text[1] <= '9'
+	default:
+		return '0' <= first && first <= '9'
+	}
+}
+
+// parseInteger reads a YAML 1.1 integer, which may be binary, octal, hexadecimal or, as in 1:30, in base 60.
+func parseInteger(text string) jinja.Value {
 	digits := strings.ReplaceAll(strings.TrimLeft(text, "+-"), "_", "")
 	sign := text[:len(text)-len(strings.TrimLeft(text, "+-"))]
 	base := 0
@@ -79,12 +92,12 @@ func wholeOf(text string) jinja.Value {
 	return unknownScalar(text)
 }
 
-// unknownScalar stands for a value whose text is its best description.
+// unknownScalar stands for a value that cannot be computed here. It prints as it was written.
 func unknownScalar(text string) *jinja.Unknown {
 	return &jinja.Unknown{Name: "the YAML value " + text, Guess: text}
 }
 
-func dateOf(text string) jinja.Value {
+func parseDate(text string) jinja.Value {
 	day, err := time.Parse(time.DateOnly, text)
 	if err != nil {
 		return unknownScalar(text)
@@ -105,10 +118,14 @@ func dateOf(text string) jinja.Value {
 	}}
 }
 
-func timeOf(text string) jinja.Value {
+func parseTime(text string) jinja.Value {
 	u := &jinja.Unknown{Name: "the time " + text, Text: jinja.Harmless}
 	if at, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1)); err == nil && at.Nanosecond() == 0 {
-		return &jinja.Object{Text: at.Format(time.DateTime), ByText: true, Attr: func(s *jinja.State, name string) jinja.Value { return s.Attr(u, name) }}
+		return &jinja.Object{
+			Text:   at.Format(time.DateTime),
+			ByText: true,
+			Attr:   func(s *jinja.State, name string) jinja.Value { return s.Attr(u, name) },
+		}
 	}
 	return u
 }

@@ -19,8 +19,8 @@ type semanticLayer struct {
 }
 
 // addSemanticLayer adds the semantic models, and the tables that saved queries export.
-func (r *reader) addSemanticLayer(files []*found) {
-	layer := semanticLayer{map[string][]string{}, map[string][]string{}, map[string]Entry{}}
+func (r *reader) addSemanticLayer(files []*packageFile) {
+	layer := semanticLayer{fields: map[string][]string{}, measures: map[string][]string{}, metrics: map[string]Entry{}}
 	for _, f := range files {
 		for _, model := range semanticModelsIn(f.yaml) {
 			r.SemanticModels = append(r.SemanticModels, &Exposure{Entry: model, Package: f.pkg})
@@ -35,7 +35,9 @@ func (r *reader) addSemanticLayer(files []*found) {
 			for _, export := range saved.List("exports") {
 				n := r.addNode(f, Export, export.Place(), export.Text("name"))
 				n.ID = "export." + f.pkg.Name + "." + saved.Text("name") + "." + n.Name
-				n.Entry, n.Parent, n.Query = export, saved, layer.query(saved.Map("query_params"))
+				n.Entry = export
+				n.Parent = saved
+				n.Query = layer.query(saved.Map("query_params"))
 			}
 		}
 	}
@@ -53,7 +55,8 @@ func semanticModelsIn(file Entry) []Entry {
 		for _, column := range model.List("columns") {
 			for _, key := range []string{"dimension", "entity"} {
 				if column.Get(key) != nil {
-					fields = append(fields, jinja.NewDict("name", cmp.Or(column.Map(key).Text("name"), column.Text("name")), "expr", column.Text("name")))
+					name := cmp.Or(column.Map(key).Text("name"), column.Text("name"))
+					fields = append(fields, jinja.NewDict("name", name, "expr", column.Text("name")))
 				}
 			}
 		}
@@ -65,7 +68,8 @@ func semanticModelsIn(file Entry) []Entry {
 func (l semanticLayer) add(model Entry) {
 	selecting := func(field Entry, function string) string {
 		expression := cmp.Or(field.Text("expr"), field.Text("name"))
-		return fmt.Sprintf("select %s({%% raw %%}%s{%% endraw %%}\n) as value from {{ %s }}", function, expression, model.Text("model"))
+		const query = "select %s({%% raw %%}%s{%% endraw %%}\n) as value from {{ %s }}"
+		return fmt.Sprintf(query, function, expression, model.Text("model"))
 	}
 	for _, field := range slices.Concat(model.List("dimensions"), model.List("entities")) {
 		name := strings.ToLower(field.Text("name"))

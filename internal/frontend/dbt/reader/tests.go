@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
-// A Generic is a data test that YAML applies to a node.
+// A Generic is a generic data test, such as not_null, as YAML applies it to a node or a column.
 type Generic struct {
 	// Macro is the name to call, such as dbt_utils.test_equality.
 	Macro string
@@ -21,19 +22,24 @@ type Generic struct {
 }
 
 // testSettings are the keys of a generic test that configure it, and are no arguments.
-var testSettings = strings.Fields("severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as sql_header meta database schema alias")
+var testSettings = []string{
+	"severity", "tags", "enabled", "where", "limit", "warn_if", "error_if", "fail_calc",
+	"store_failures", "store_failures_as", "sql_header", "meta", "database", "schema", "alias",
+}
 
-func mentionsStoring(file *File) bool {
+func mentionsStoreFailures(file *File) bool {
 	return strings.Count(file.Text, "store_failures") > strings.Count(file.Text, "should_store_failures")
 }
 
-// addTests adds the data tests, unless none of them can store its failing rows: there are many, and the rest copy nothing.
-func (r *reader) addTests(files []*found) {
-	if !slices.ContainsFunc(r.Packages, func(pkg *Package) bool { return mentionsStoring(pkg.File) }) &&
-		!slices.ContainsFunc(files, func(f *found) bool { return mentionsStoring(f.file) }) {
+// addTests adds the data tests. A test matters only if it stores its failing rows, since otherwise it copies no data.
+// A project has many, so they are all skipped when no file mentions store_failures.
+func (r *reader) addTests(files []*packageFile) {
+	if !slices.ContainsFunc(r.Packages, func(pkg *Package) bool { return mentionsStoreFailures(pkg.File) }) &&
+		!slices.ContainsFunc(files, func(f *packageFile) bool { return mentionsStoreFailures(f.file) }) {
 		return
 	}
-	tested, holders := slices.Clone(r.Nodes), make(map[*File]*found, len(files))
+	tested := slices.Clone(r.Nodes)
+	holders := make(map[*File]*packageFile, len(files))
 	described := map[string]Entry{}
 	for _, f := range files {
 		holders[f.file] = f
@@ -43,15 +49,17 @@ func (r *reader) addTests(files []*found) {
 	}
 	for _, f := range files {
 		if f.kind == Test && !f.isYAML() && !f.definesTests() {
-			n := r.addNode(f, Test, f.whole(), f.stem())
-			n.Entry, n.Fault = described[f.pkg.Name+"."+n.Name], f.fault
+			n := r.addNode(f, Test, f.wholeFile(), f.stem())
+			n.Entry = described[f.pkg.Name+"."+n.Name]
+			n.Fault = f.fault
 		}
 	}
 	count := map[string]int{}
 	for _, n := range tested {
 		for _, test := range n.Tests() {
 			added := r.addNode(holders[test.At.File], Test, test.At, test.Name)
-			added.Generic, added.Entry = test.Generic, test.Entry
+			added.Generic = test.Generic
+			added.Entry = test.Entry
 			count[added.ID]++
 			if count[added.ID] > 1 { // they differ in their settings
 				added.ID += "." + strconv.Itoa(count[added.ID])
@@ -66,10 +74,14 @@ func (n *Node) Tests() (tests []*Node) {
 	if n.Version != "" && whole.Get("data_tests") == nil && whole.Get("tests") == nil {
 		whole = n.Parent
 	}
-	for i, on := range append([]Entry{whole}, n.Docs...) {
+	add := func(on Entry, isColumn bool) {
 		for _, written := range Items(cmp.Or(on.Get("data_tests"), on.Get("tests"))) {
-			tests = append(tests, n.genericTest(on, i > 0, written))
+			tests = append(tests, n.genericTest(on, isColumn, written))
 		}
+	}
+	add(whole, false)
+	for _, column := range n.Docs {
+		add(column, true)
 	}
 	return tests
 }
@@ -77,12 +89,14 @@ func (n *Node) Tests() (tests []*Node) {
 // genericTest reads a test that is written on the node, or on one of its columns.
 func (n *Node) genericTest(on Entry, isColumn bool, written jinja.Value) *Node {
 	kind, given := splitTest(written)
-	g, config := &Generic{Macro: "test_" + kind, Args: &jinja.Dict{}}, given.Map("config").Clone()
+	g := &Generic{Macro: "test_" + kind, Args: &jinja.Dict{}}
+	config := given.Map("config").Clone()
 	if pkg, name, ok := strings.Cut(kind, "."); ok {
 		g.Macro = pkg + ".test_" + name
 	}
 	for key, v := range given.All() {
-		if key := jinja.Str(key); slices.Contains(testSettings, key) {
+		key := jinja.Str(key)
+		if slices.Contains(testSettings, key) {
 			config.Set(key, v)
 		} else if !slices.Contains([]string{"config", "arguments", "name", "description", "test_name"}, key) {
 			g.Args.Set(key, v)
@@ -140,7 +154,8 @@ func testName(kind string, tested *Node, args *jinja.Dict) (name, alias string) 
 	target := tested.Name
 	if tested.Kind == Source {
 		dot := strings.IndexByte(kind, '.') + 1
-		kind, target = kind[:dot]+"source_"+kind[dot:], tested.Parent.Text("name")+"_"+target
+		kind = kind[:dot] + "source_" + kind[dot:]
+		target = tested.Parent.Text("name") + "_" + target
 	} else if tested.Version != "" {
 		target += "_v" + tested.Version
 	}
@@ -154,7 +169,8 @@ func testName(kind string, tested *Node, args *jinja.Dict) (name, alias string) 
 		}
 	}
 	head := strings.ReplaceAll(kind, ".", "_") + "_" + target
-	if name = head + "_" + strings.Join(parts, "__"); len(name) < 64 {
+	name = head + "_" + strings.Join(parts, "__")
+	if len(name) < 64 {
 		return name, name
 	}
 	return name, fmt.Sprintf("%.30s_%x", head, md5.Sum([]byte(name)))
@@ -163,8 +179,9 @@ func testName(kind string, tested *Node, args *jinja.Dict) (name, alias string) 
 // underscored writes one underscore for each run of characters that a plain name cannot have.
 func underscored(text string) string {
 	var name []byte
-	for i, inRun := 0, false; i < len(text); i++ {
-		plain := text[i] < 0x80 && IsWordByte(text[i])
+	inRun := false
+	for i := range len(text) {
+		plain := text[i] < utf8.RuneSelf && IsWordByte(text[i])
 		if plain {
 			name = append(name, text[i])
 		} else if !inRun {
