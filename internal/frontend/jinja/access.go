@@ -24,7 +24,7 @@ func (s *State) dictField(d *Dict, name string) (Value, bool) {
 	if i := d.findName(name); i >= 0 {
 		return d.values[i], true
 	}
-	if d == nil || !d.open {
+	if d == nil || !d.hasUnknownKey {
 		return nil, false
 	}
 	return s.dictItem(d, name)
@@ -41,7 +41,7 @@ func (s *State) attribute(v Value, name string) (Value, bool) {
 			return v.Items[i], true
 		}
 		method = listMethod(v, name)
-	case string, tagged:
+	case string, taggedString:
 		method = s.stringMethod(v, name)
 	case *Set:
 		method = setMethod(v, name)
@@ -49,13 +49,13 @@ func (s *State) attribute(v Value, name string) (Value, bool) {
 		if v.Attr != nil {
 			return v.Attr(s, name), true
 		}
-	case *cursor:
+	case *loopVariable:
 		return v.attr(s, name), true
 	case *namespace:
 		found, ok := s.dictField(v.fields, name)
 		return found, ok && !strings.HasPrefix(name, "_") // the sandbox hides those
 	case *Unknown:
-		return v.guessing(s, "."+name, func(guess Value) Value { return s.Attr(guess, name) }), true
+		return v.deriveWithGuess(s, "."+name, func(guess Value) Value { return s.Attr(guess, name) }), true
 	case Undefined:
 		if v.global {
 			v.Name += "." + name
@@ -89,7 +89,7 @@ func (s *State) rareAttribute(v Value, name string) Value {
 		s.refuseAttr(name, "mapping")
 	case *Iterator:
 		s.refuseAttr(name, "send throw close gi_running gi_yieldfrom")
-	case encoded:
+	case byteString:
 		if name != "decode" {
 			s.unsupported("the attribute " + name + " of bytes")
 		}
@@ -127,7 +127,7 @@ func (s *State) lookupItem(v, key Value) (Value, bool) {
 	case *Dict:
 		return s.dictItem(v, key)
 	case *Unknown:
-		return v.guessing(s, "["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) }), true
+		return v.deriveWithGuess(s, "["+s.Text(label(key))+"]", func(guess Value) Value { return s.item(guess, key) }), true
 	case Undefined:
 		return s.useUndefined(v), true
 	}
@@ -138,7 +138,7 @@ func (s *State) lookupItem(v, key Value) (Value, bool) {
 		found := o.Item(s, key)
 		return found, Defined(found)
 	}
-	i, isIndex := whole(key)
+	i, isIndex := asInt(key)
 	if !isIndex || !isSequence(v) {
 		return nil, false
 	}
@@ -160,7 +160,7 @@ func (s *State) lookupItem(v, key Value) (Value, bool) {
 
 func isSequence(v Value) bool {
 	switch v.(type) {
-	case *List, string, tagged, encoded, intRange:
+	case *List, string, taggedString, byteString, intRange:
 		return true
 	}
 	return false
@@ -175,16 +175,19 @@ func (s *State) indexable(v Value) []Value {
 
 func (s *State) slice(v, from, to, by Value) Value {
 	if _, isText := v.(string); isText { // a position that find gave is right for this text
-		from, to = counted(from), counted(to)
+		from, to = knownLength(from), knownLength(to)
 	}
 	if firstUnknown(from, to, by) != nil {
 		return v // all of it is the cautious answer
 	}
 	if u, ok := v.(*Unknown); ok {
-		return u.guessing(s, "["+label(from)+":"+label(to)+"]", func(guess Value) Value { return s.slice(guess, from, to, by) })
+		return u.deriveWithGuess(s, "["+label(from)+":"+label(to)+"]", func(guess Value) Value {
+			return s.slice(guess, from, to, by)
+		})
 	}
-	if !isSequence(v) || !all([]Value{from, to, by}, func(bound Value) bool { return bound == nil || bigWhole(bound) != nil }) {
-		return Undefined{Name: "a slice of " + describe(v)}
+	isBound := func(bound Value) bool { return bound == nil || asBigInt(bound) != nil }
+	if !isSequence(v) || !all([]Value{from, to, by}, isBound) {
+		return Undefined{Name: "a slice of " + typeName(v)}
 	}
 	if text, ok := AsString(v); ok {
 		return keepMarkup(v, s.sliceText(text, from, to, by))
@@ -193,9 +196,9 @@ func (s *State) slice(v, from, to, by Value) Value {
 	r := s.sliceRange(len(items), from, to, by)
 	switch v := v.(type) {
 	case intRange:
-		return intRange{v.start + r.start*v.step, v.start + r.stop*v.step, v.step * r.step}
-	case encoded:
-		return encoded(pick([]byte(v), r))
+		return intRange{start: v.start + r.start*v.step, stop: v.start + r.stop*v.step, step: v.step * r.step}
+	case byteString:
+		return byteString(pick([]byte(v), r))
 	case *List:
 		if r.size() < len(items) && s.hasNoOrder(v) {
 			if r.start == 0 {
@@ -203,7 +206,7 @@ func (s *State) slice(v, from, to, by Value) Value {
 			}
 			return &List{Items: []Value{anyColumn()}, tuple: v.tuple}
 		}
-		return &List{Items: pick(items, r), tuple: v.tuple, shuffled: v.shuffled}
+		return &List{Items: pick(items, r), tuple: v.tuple, unordered: v.unordered}
 	}
 	return nil
 }
@@ -212,8 +215,10 @@ func (s *State) sliceText(text string, from, to, by Value) string {
 	s.Charge(len(text) / 4)
 	runes := []rune(text)
 	r := s.sliceRange(len(runes), from, to, by)
-	if holdsUnknown(text) && placeholderIn(text) == "" && (r.step != 1 || splitsPlaceholder(runes, r.start) || splitsPlaceholder(runes, r.stop)) {
-		return Placeholder(text)
+	if holdsUnknown(text) && placeholderIn(text) == "" {
+		if r.step != 1 || splitsPlaceholder(runes, r.start) || splitsPlaceholder(runes, r.stop) {
+			return Placeholder(text)
+		}
 	}
 	return Uncut(text, string(pick(runes, r)))
 }
@@ -228,17 +233,20 @@ func pick[T any](items []T, r intRange) []T {
 
 // sliceRange returns the positions that a slice takes from a sequence.
 func (s *State) sliceRange(size int, from, to, by Value) intRange {
-	r := intRange{0, size, 1}
+	r := intRange{start: 0, stop: size, step: 1}
 	if by != nil {
 		r.step = min(max(s.Int(by), -MaxOutput), MaxOutput)
 	}
-	lowest, highest := 0, size
+	lowest := 0
+	highest := size
 	switch {
 	case r.step == 0:
 		s.Fail("the step of a slice cannot be zero")
 	case r.step < 0:
-		lowest, highest = -1, size-1
-		r.start, r.stop = highest, lowest
+		lowest = -1
+		highest = size - 1
+		r.start = highest
+		r.stop = lowest
 	}
 	bound := func(given Value, fallback int) int {
 		if given == nil {
@@ -250,7 +258,7 @@ func (s *State) sliceRange(size int, from, to, by Value) intRange {
 		}
 		return min(max(i, lowest), highest)
 	}
-	return intRange{bound(from, r.start), bound(to, r.stop), r.step}
+	return intRange{start: bound(from, r.start), stop: bound(to, r.stop), step: r.step}
 }
 
 // getter returns what reads an attribute that is written with dots, as filters take them.

@@ -13,7 +13,8 @@ type Block struct {
 func Blocks(src, tag string) []Block {
 	var blocks []Block
 	var open Block
-	depth, closer := 0, "end"+tag
+	depth := 0
+	closer := "end" + tag
 	for at := nextTag(src, 0); at < len(src); at = nextTag(src, at) {
 		start := at
 		if src[at+1] == '#' {
@@ -33,18 +34,21 @@ func Blocks(src, tag string) []Block {
 			depth++
 			if depth == 1 {
 				open.Name, _ = wordAfter(src, end)
-				open.Whole.Start, open.Body.Start = start, at
+				open.Whole.Start = start
+				open.Body.Start = at
 			}
 		case closer:
 			if depth == 1 {
-				open.Whole.End, open.Body.End = at, start
+				open.Whole.End = at
+				open.Body.End = start
 				blocks = append(blocks, open)
 			}
 			depth = max(0, depth-1)
 		}
 	}
 	if depth > 0 { // parsing it will say what is wrong
-		open.Whole.End, open.Body.End = len(src), len(src)
+		open.Whole.End = len(src)
+		open.Body.End = len(src)
 		blocks = append(blocks, open)
 	}
 	return blocks
@@ -60,7 +64,8 @@ func after(src string, from int, closer string) int {
 // afterTag is after for the closer of a tag, which ends nothing inside a string.
 func afterTag(src string, from int, closer string) int {
 	for i := from; i < len(src); i++ {
-		switch c := src[i]; {
+		c := src[i]
+		switch {
 		case c == closer[0] && strings.HasPrefix(src[i:], closer):
 			return i + len(closer)
 		case c == '\'' || c == '"':

@@ -1,7 +1,5 @@
 package jinja
 
-import "math/big"
-
 // A namespace holds attributes that a loop can set for the code after it.
 type namespace struct{ fields *Dict }
 
@@ -61,7 +59,8 @@ func newNamespace(s *State, a Args) Value {
 }
 
 func newJoiner(_ *State, a Args) Value {
-	separator, used := a.Or(0, "sep", ", "), false
+	separator := a.Or(0, "sep", ", ")
+	used := false
 	return &Object{
 		Call: func(*State, Args) Value {
 			if used {
@@ -83,7 +82,8 @@ func newJoiner(_ *State, a Args) Value {
 }
 
 func newCycler(s *State, a Args) Value {
-	items, position := a.Positional, 0
+	items := a.Positional
+	position := 0
 	if len(items) == 0 {
 		s.Fail("a cycler needs at least one item")
 	}
@@ -109,37 +109,4 @@ func newCycler(s *State, a Args) Value {
 		}
 		return Undefined{Name: name}
 	}}
-}
-
-func rangeOf(s *State, a Args) Value {
-	const largest = 1 << 40
-	bounds := make([]int, len(a.Positional))
-	for i, v := range a.Positional {
-		if u := firstUnknown(guessOf(v)); u != nil {
-			return u.derive(" range")
-		}
-		bounds[i] = s.Int(v)
-		if _, huge := v.(*big.Int); huge || max(bounds[i], -bounds[i]) > largest {
-			s.unsupported("a range of such large numbers")
-		}
-	}
-	var r intRange
-	switch len(bounds) {
-	case 1:
-		r = intRange{0, bounds[0], 1}
-	case 2:
-		r = intRange{bounds[0], bounds[1], 1}
-	case 3:
-		r = intRange{bounds[0], bounds[1], bounds[2]}
-	default:
-		s.Fail("range takes one to three numbers")
-	}
-	const longest = 100_000 // as in Jinja's sandbox
-	if r.step == 0 {
-		s.Fail("the step of a range cannot be zero")
-	}
-	if r.size() > longest {
-		s.Fail("a range has more than %d items", longest)
-	}
-	return r
 }

@@ -111,20 +111,20 @@ func (s *State) Call(f Value, a Args) Value {
 		if f.Call != nil {
 			return f.Call(s, a)
 		}
-	case *cursor:
+	case *loopVariable:
 		return f.recurse(s, a)
 	case *Unknown:
-		result := f.guessing(s, s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
-		result.takeIn(s, a)
+		result := f.deriveWithGuess(s, s.Text(a.String()), func(guess Value) Value { return s.Call(guess, a) })
+		result.inheritPlaceholder(s, a)
 		return result
 	case Undefined:
 		return s.useUndefined(f)
 	}
-	s.Fail("cannot call %s", describe(f))
+	s.Fail("cannot call %s", typeName(f))
 	return nil
 }
 
-// callMethod is Call of an attribute. It spares the commonest methods a closure.
+// callMethod calls the attribute name of v. The two commonest methods are called directly, to avoid making a closure.
 func (s *State) callMethod(v Value, name string, args arguments) Value {
 	switch v := v.(type) {
 	case *Dict:
@@ -133,10 +133,11 @@ func (s *State) callMethod(v Value, name string, args arguments) Value {
 			return s.dictGet(v, args.eval(s))
 		}
 	case *List:
-		if name == "append" && !v.tuple && len(args) == 1 && args[0].name == "" {
+		onePositional := len(args) == 1 && args[0].name == ""
+		if name == "append" && !v.tuple && onePositional {
 			item := args[0].value(s)
 			s.Charge(2)
-			s.mustOwn(v.frozen)
+			s.checkNotFrozen(v.frozen)
 			if s.flow != returning {
 				v.Items = append(v.Items, item)
 			}

@@ -25,8 +25,8 @@ func (s *State) Truth(v Value) bool {
 	case *Dict:
 		return v.Len() > 0
 	case *Unknown:
-		return v.filled || s.Decide(v.Name, v.Guess == nil || s.Truth(v.Guess))
-	case tagged, encoded, *Set, *view, intRange, *cursor:
+		return v.nonEmpty || s.Decide(v.Name, v.Guess == nil || s.Truth(v.Guess))
+	case taggedString, byteString, *Set, *view, intRange, *loopVariable:
 		n, _ := s.size(v)
 		return n > 0
 	}
@@ -60,7 +60,7 @@ func (s *State) Equal(a, b Value) bool {
 		return ordered && order == 0
 	case *Object:
 		b, ok := b.(*Object)
-		return ok && (a == b || a.ByText && b.ByText && s.Equal(a.Text, b.Text))
+		return ok && (a == b || (a.ByText && b.ByText && s.Equal(a.Text, b.Text)))
 	case Func:
 		if _, ok := b.(Func); ok {
 			s.unsupported("comparing two functions")
@@ -167,7 +167,7 @@ func (s *State) order(a, b Value) int {
 	_, leftText := AsString(a)
 	_, rightText := AsString(b)
 	if (!leftText || !rightText) && firstUnknown(a, b) == nil {
-		s.Fail("cannot order %s and %s", describe(a), describe(b))
+		s.Fail("cannot order %s and %s", typeName(a), typeName(b))
 	}
 	return strings.Compare(s.Text(a), s.Text(b))
 }
@@ -228,7 +228,7 @@ func (s *State) contains(container, v Value) bool {
 		if c.Mapping && u == nil {
 			return s.isDefined(s.item(c, v))
 		}
-	case encoded:
+	case byteString:
 		s.unsupported("searching bytes")
 	}
 	next := s.Iter(container)
@@ -247,7 +247,7 @@ func (s *State) textContains(text string, part Value) bool {
 	if strings.Contains(s.Text(text), Str(part)) && !isOthers(text) {
 		return true
 	}
-	if isOthers(text) || holdsUnknown(text) && placeholderIn(text) != "" {
+	if isOthers(text) || (holdsUnknown(text) && placeholderIn(text) != "") {
 		return s.Decide("an unlisted column's name holds the text looked for", false)
 	}
 	return s.mayHold(text, Str(part))
@@ -260,10 +260,10 @@ func (s *State) indexOf(items []Value, v Value) int {
 // same is Python's "is". Whether two equal strings are one object is up to the interpreter.
 func (s *State) same(a, b Value) bool {
 	switch a := a.(type) {
-	case nil, bool, *Dict, *Set, *Iterator, *Object, *Macro, *namespace, *cursor, *view:
+	case nil, bool, *Dict, *Set, *Iterator, *Object, *Macro, *namespace, *loopVariable, *view:
 		return a == b
 	case int:
-		if a >= -5 && a <= 256 {
+		if a >= -5 && a <= 256 { // CPython keeps one object for each of these
 			return a == b
 		}
 	case *List:
@@ -271,7 +271,7 @@ func (s *State) same(a, b Value) bool {
 			return a == b
 		}
 	}
-	if describe(a) != describe(b) && (Defined(a) || Defined(b)) || !s.Equal(a, b) {
+	if (typeName(a) != typeName(b) && (Defined(a) || Defined(b))) || !s.Equal(a, b) {
 		return false
 	}
 	s.unsupported("sameas on two equal values")

@@ -13,9 +13,9 @@ type Dict struct {
 	keys, values []Value
 	index        map[Value]int // only past smallDict keys
 	frozen       bool
-	// open is set when a key is not wholly known, and so may equal a name that is not among the keys.
-	open bool
-	rows *rows // the values, if they are many and frozen
+	// hasUnknownKey is set when a key is not wholly known, and so may equal a name that is not among the keys.
+	hasUnknownKey bool
+	rows          *indexedRows // the values, if they are many and frozen
 }
 
 const smallDict = 48
@@ -23,8 +23,8 @@ const smallDict = 48
 // NewDict returns a dict of alternating keys and values.
 func NewDict(pairs ...Value) *Dict {
 	n := len(pairs) / 2
-	room := make([]Value, 2*n)
-	d := &Dict{keys: room[:0:n], values: room[n:n]}
+	storage := make([]Value, 2*n)
+	d := &Dict{keys: storage[:0:n], values: storage[n:n]}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		d.Set(pairs[i], pairs[i+1])
 	}
@@ -37,12 +37,12 @@ type printedKey string
 // hashKey returns one comparable value for all the keys that Python takes as equal.
 func hashKey(key Value) Value {
 	switch key := key.(type) {
-	case nil, int, string, encoded, *Iterator, *Macro, *namespace, *cursor, *view:
+	case nil, int, string, byteString, *Iterator, *Macro, *namespace, *loopVariable, *view:
 		return key
-	case tagged:
+	case taggedString:
 		return key.text
 	case bool:
-		n, _ := whole(key)
+		n, _ := asInt(key)
 		return n
 	case float64:
 		if isFinite(key) && key == math.Trunc(key) {
@@ -104,7 +104,7 @@ func (s *State) checkKey(key Value) {
 	}
 	s.Charge(10)
 	if !hashable(key) {
-		s.Fail("%s cannot be a key", describe(key))
+		s.Fail("%s cannot be a key", typeName(key))
 	}
 }
 
@@ -121,7 +121,7 @@ func (s *State) findKey(d *Dict, key Value) int {
 		return -1
 	}
 	i := d.find(key)
-	if i < 0 && text != "" && d != nil && d.open {
+	if i < 0 && text != "" && d != nil && d.hasUnknownKey {
 		return s.indexOf(d.keys, key)
 	}
 	return i
@@ -149,7 +149,7 @@ func (d *Dict) findName(name string) int {
 			if text == name {
 				return i
 			}
-		} else if t, ok := k.(tagged); ok && t.text == name {
+		} else if t, ok := k.(taggedString); ok && t.text == name {
 			return i
 		}
 	}
@@ -209,7 +209,7 @@ func (d *Dict) Set(key, value Value) {
 	d.keys = append(d.keys, key)
 	d.values = append(d.values, value)
 	if text, _ := key.(string); isOthers(text) || firstUnknown(key) != nil {
-		d.open = true
+		d.hasUnknownKey = true
 	}
 	if d.index != nil {
 		d.index[hashKey(key)] = len(d.keys) - 1
@@ -230,7 +230,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return &Dict{}
 	}
-	c := &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), open: d.open}
+	c := &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), hasUnknownKey: d.hasUnknownKey}
 	c.reindex()
 	return c
 }

@@ -3,7 +3,7 @@ package jinja
 import "strings"
 
 func (s *State) exec(body []statement) {
-	for i := 0; i < len(body) && s.flow == flowing; i++ {
+	for i := 0; i < len(body) && s.flow == running; i++ {
 		if s.depth == 0 {
 			s.at = body[i].Span
 			s.called = ""
@@ -16,12 +16,12 @@ func (s *State) exec(body []statement) {
 func printValue(e expr, tag Span) func(*State) {
 	return func(s *State) {
 		v := e(s)
-		if s.flow != flowing {
+		if s.flow != running {
 			return
 		}
 		s.printed = v
 		if u, ok := v.(*Unknown); ok && u.Guess != nil && s.captures > 0 {
-			s.held = append(s.held, u)
+			s.guessesPrinted = append(s.guessesPrinted, u)
 			v = u.Guess
 		}
 		s.write(Str(v), piece{source: tag, macro: s.called})
@@ -35,23 +35,24 @@ func (s *State) capture(body []statement) string {
 
 // captureValue is capture, except that an unknown which is printed on its own stays unknown.
 func (s *State) captureValue(body []statement) Value {
-	start, firstHeld := len(s.out), len(s.held)
+	start := len(s.out)
+	firstHeld := len(s.guessesPrinted)
 	s.printed = nil
 	s.captures++
 	s.exec(body)
 	s.captures--
 	text := string(s.out[start:])
 	s.out = s.out[:start]
-	held := s.held[firstHeld:]
-	s.held = s.held[:firstHeld]
+	held := s.guessesPrinted[firstHeld:]
+	s.guessesPrinted = s.guessesPrinted[:firstHeld]
 	if len(held) == 1 && strings.TrimSpace(text) == strings.TrimSpace(Str(held[0].Guess)) {
 		whole := held[0].derive("")
 		whole.Guess = text
-		whole.filled = held[0].filled
+		whole.nonEmpty = held[0].nonEmpty
 		return whole
 	}
 	for _, u := range held {
-		u.show()
+		u.useGuess()
 	}
 	return text
 }
@@ -60,15 +61,15 @@ func (s *State) captureValue(body []statement) Value {
 type branch struct {
 	test expr
 	body []statement
-	// reliance is set where the test is on the loop's position.
-	reliance reliance
+	// positionUse is set where the test is on the loop's position.
+	positionUse positionUse
 }
 
 func (s *State) branch(branches []branch) {
 	for _, b := range branches {
 		if b.test == nil || s.Truth(b.test(s)) {
-			if b.reliance != separates {
-				s.checkReliance(b.reliance)
+			if b.positionUse != placesSeparators {
+				s.checkPositionUse(b.positionUse)
 			}
 			s.exec(b.body)
 			return
@@ -102,7 +103,8 @@ func (s *State) assign(t target, v Value) {
 // define sets a macro that a template defines. If the project has one of that name, which is called depends on dbt's version.
 func (s *State) define(m *Macro) {
 	if s.globals != nil {
-		if other, ok := s.globals(s, m.Name).(*Macro); ok && other.Package != "dbt" && s.Decide("the project's "+m.Name+" is called", false) {
+		other, ok := s.globals(s, m.Name).(*Macro)
+		if ok && other.Package != "dbt" && s.Decide("the project's "+m.Name+" is called", false) {
 			return
 		}
 	}

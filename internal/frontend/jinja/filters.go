@@ -38,13 +38,14 @@ func (s *State) filter(name string, f filterFunc, v Value, a Args) Value {
 	if len(a.Positional) > 0 || a.Named != nil {
 		suffix += s.Text(a.String())
 	}
-	if text, _ := u.Guess.(string); holdsUnknown(text) && textFilter(name) == nil && name != "length" && name != "count" {
+	text, _ := u.Guess.(string)
+	if holdsUnknown(text) && textFilter(name) == nil && name != "length" && name != "count" {
 		return u.derive(suffix)
 	}
-	d := u.guessing(s, suffix, func(guess Value) Value { return guessOf(f(s, guess, a)) })
-	d.takeIn(s, a)
-	d.filled = u.filled && slices.Contains([]string{"lower", "upper", "string", "length", "count"}, name)
-	d.counted = d.counted || d.filled && isNumber(d.Guess)
+	d := u.deriveWithGuess(s, suffix, func(guess Value) Value { return guessOf(f(s, guess, a)) })
+	d.inheritPlaceholder(s, a)
+	d.nonEmpty = u.nonEmpty && slices.Contains([]string{"lower", "upper", "string", "length", "count"}, name)
+	d.isLength = d.isLength || (d.nonEmpty && isNumber(d.Guess))
 	return d
 }
 
@@ -56,11 +57,12 @@ func textFilter(name string) filterFunc {
 	case "center":
 		method = func(s *State, text string, a Args) Value { return s.center(text, s.Int(a.Or(0, "width", 80)), " ") }
 	case "trim":
-		name, method = "strip", textChange("strip")
+		name = "strip"
+		method = textChange("strip")
 	case "indent":
 		method = indent
 	case "title":
-		return onPlainText(name, plain(titleWords))
+		return onPlainText(name, textFunction(titleWords))
 	case "replace":
 		return onPlainText(name, replace)
 	case "wordcount":
@@ -98,7 +100,7 @@ func converter(name string) filterFunc {
 		case name == "as_text":
 			return s.Text(v)
 		}
-		return tagged{s.Text(v), nativeTag}
+		return taggedString{s.Text(v), nativeTag}
 	}
 }
 
@@ -129,9 +131,10 @@ func indent(s *State, text string, a Args) Value {
 	}
 	lines := splitLines(text+"\n", false)
 	s.reserve(len(text) + len(lines)*len(prefix))
-	first, blank := s.Truth(a.Get(1, "first")), s.Truth(a.Get(2, "blank"))
+	first := s.Truth(a.Get(1, "first"))
+	blank := s.Truth(a.Get(2, "blank"))
 	for i, line := range lines {
-		if i == 0 && first || i > 0 && (line != "" || blank) {
+		if (i == 0 && first) || (i > 0 && (line != "" || blank)) {
 			lines[i] = prefix + line
 		}
 	}
@@ -139,7 +142,8 @@ func indent(s *State, text string, a Args) Value {
 }
 
 func truncate(s *State, v Value, a Args) Value {
-	length, leeway := s.Int(a.Or(0, "length", 255)), 5
+	length := s.Int(a.Or(0, "length", 255))
+	leeway := 5
 	if given := a.Or(3, "leeway", nil); given != nil {
 		leeway = s.Int(given)
 	}
@@ -148,11 +152,12 @@ func truncate(s *State, v Value, a Args) Value {
 	}
 	end := a.Or(2, "end", "...")
 	if _, ok := AsString(v); !ok || isMarkup(end) {
-		s.Fail("cannot truncate %s", describe(v))
+		s.Fail("cannot truncate %s", typeName(v))
 	}
 	return s.onString(func(s *State, text string, a Args) Value {
 		runes := []rune(text)
-		kept := string(runes[:min(max(0, length-utf8.RuneCountInString(Str(end))), len(runes))])
+		room := max(0, length-utf8.RuneCountInString(Str(end)))
+		kept := string(runes[:min(room, len(runes))])
 		if i := strings.LastIndexByte(kept, ' '); i >= 0 && !s.Truth(a.Get(1, "killwords")) {
 			kept = kept[:i]
 		}
@@ -164,7 +169,7 @@ func valueFilter(name string) filterFunc {
 	switch name {
 	case "default", "d":
 		return func(s *State, v Value, a Args) Value {
-			if !s.isDefined(v) || s.Truth(a.Get(1, "boolean")) && !s.Truth(v) {
+			if !s.isDefined(v) || (s.Truth(a.Get(1, "boolean")) && !s.Truth(v)) {
 				return a.Or(0, "default_value", "")
 			}
 			return v
@@ -217,13 +222,16 @@ func valueFilter(name string) filterFunc {
 	return nil
 }
 
-// numeral returns the text of a value that int or float would parse.
-func (s *State) numeral(v Value) (string, bool) {
-	if data, ok := v.(encoded); ok {
+// numberText returns the text of a value that int or float would parse.
+func (s *State) numberText(v Value) (string, bool) {
+	if data, ok := v.(byteString); ok {
 		v = string(data)
 	}
 	text, ok := AsString(v)
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsDigit(r) || r >= 0x1c && r <= 0x1f }) {
+	onlyPythonReads := func(r rune) bool {
+		return (r >= utf8.RuneSelf && unicode.IsDigit(r)) || (r >= 0x1c && r <= 0x1f)
+	}
+	if strings.ContainsFunc(text, onlyPythonReads) {
 		s.unsupported("a number with such characters")
 	}
 	s.Charge(len(text))
@@ -231,15 +239,15 @@ func (s *State) numeral(v Value) (string, bool) {
 }
 
 func toInt(s *State, v Value, a Args) Value {
-	if n := bigWhole(v); n != nil {
-		return narrow(n)
+	if n := asBigInt(v); n != nil {
+		return intIfFits(n)
 	}
 	f, ok := v.(float64)
-	if text, isText := s.numeral(v); isText {
+	if text, isText := s.numberText(v); isText {
 		if holdsUnknown(text) {
 			return &Unknown{Name: label(text) + " | int"}
 		}
-		base, isBase := whole(a.Or(1, "base", 10))
+		base, isBase := asInt(a.Or(1, "base", 10))
 		if n, parsed := ParseInt(text, base); parsed && isBase {
 			return n
 		}
@@ -252,8 +260,8 @@ func toInt(s *State, v Value, a Args) Value {
 }
 
 func toFloat(s *State, v Value, a Args) Value {
-	f, ok := number(v)
-	if text, isText := s.numeral(v); isText {
+	f, ok := asFloat(v)
+	if text, isText := s.numberText(v); isText {
 		if holdsUnknown(text) {
 			return &Unknown{Name: label(text) + " | float"}
 		}
@@ -276,7 +284,8 @@ func abs(s *State, v Value, _ Args) Value {
 }
 
 func roundFilter(s *State, v Value, a Args) Value {
-	precision, method := a.Or(0, "precision", 0), Str(a.Or(1, "method", "common"))
+	precision := a.Or(0, "precision", 0)
+	method := Str(a.Or(1, "method", "common"))
 	if method == "common" {
 		if precision == nil {
 			return toInt(s, s.round(v, 0), Args{})
@@ -299,7 +308,7 @@ func roundFilter(s *State, v Value, a Args) Value {
 
 func urlencode(s *State, v Value, _ Args) Value {
 	inQuery := func(v Value) string {
-		if data, ok := v.(encoded); ok {
+		if data, ok := v.(byteString); ok {
 			v = string(data)
 		}
 		return url.QueryEscape(s.Text(v))
@@ -323,7 +332,7 @@ func pprint(s *State, v Value, _ Args) Value {
 	const width = 80
 	text := s.Text(Repr(v))
 	_, isText := AsString(v)
-	if utf8.RuneCountInString(text) > width || !isText && strings.Contains(text, "...") {
+	if utf8.RuneCountInString(text) > width || (!isText && strings.Contains(text, "...")) {
 		return s.Opaque("the layout of pprint", v)
 	}
 	return Repr(s.withSortedKeys(v))

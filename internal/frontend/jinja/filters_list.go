@@ -46,13 +46,15 @@ func listFilter(name string) filterFunc {
 }
 
 func joinFilter(s *State, v Value, a Args) Value {
-	separator, attribute := a.Or(0, "d", ""), a.Or(1, "attribute", nil)
+	separator := a.Or(0, "d", "")
+	attribute := a.Or(1, "attribute", nil)
 	_, lazy := v.(*Iterator)
 	if !lazy && attribute == nil {
 		return s.join(s.Items(v), Str(separator))
 	}
 	var texts []Value
-	get, next := s.getter(attribute, nil), s.Iter(v)
+	get := s.getter(attribute, nil)
+	next := s.Iter(v)
 	for item, ok := next(s); ok; item, ok = next(s) {
 		texts = append(texts, s.Text(get(item)))
 	}
@@ -69,7 +71,7 @@ func (s *State) firstOf(next Next) Value {
 func last(s *State, v Value, _ Args) Value {
 	next := s.reversed(v)
 	if next == nil {
-		s.Fail("%s has no last item", describe(v))
+		s.Fail("%s has no last item", typeName(v))
 	}
 	item := s.firstOf(next)
 	if isMarkup(v) && Defined(item) {
@@ -90,8 +92,8 @@ func reverse(s *State, v Value, _ Args) Value {
 	return l
 }
 
-// ifTrue starts a pass over v, which is empty if v is false: none and 0 will do for a list.
-func (s *State) ifTrue(v Value) Next {
+// iterIfTrue starts a pass over v, which is empty if v is false: none and 0 will do for a list.
+func (s *State) iterIfTrue(v Value) Next {
 	if !s.Truth(v) {
 		return walkList(NewList())
 	}
@@ -107,7 +109,7 @@ func mapFilter(s *State, v Value, a Args) Value {
 		f := filterNamed(name)
 		apply = func(item Value) Value { return s.filter(name, f, item, a.From(1)) }
 	}
-	next := Later(func(s *State) Next { return s.ifTrue(v) })
+	next := Later(func(s *State) Next { return s.iterIfTrue(v) })
 	return s.Derive(func(s *State) (Value, bool) {
 		item, ok := next(s)
 		if !ok {
@@ -127,12 +129,14 @@ func selector(keep, byAttribute bool) filterFunc {
 			attribute = a.Get(0, "")
 			a = a.From(1)
 		}
-		get, test := s.getter(attribute, nil), s.Truth
+		get := s.getter(attribute, nil)
+		test := s.Truth
 		if len(a.Positional) > 0 {
-			name, rest := Str(a.Positional[0]), a.From(1)
+			name := Str(a.Positional[0])
+			rest := a.From(1)
 			test = func(v Value) bool { return s.predicate(name, v, rest) }
 		}
-		next := Later(func(s *State) Next { return s.ifTrue(v) })
+		next := Later(func(s *State) Next { return s.iterIfTrue(v) })
 		return s.Derive(keeping(next, func(item Value) bool { return test(get(item)) == keep }), v)
 	}
 }
@@ -148,8 +152,8 @@ func keeping(next Next, wanted func(Value) bool) Next {
 	}
 }
 
-// key returns what reads the attribute by which an item is compared.
-func (s *State) key(attribute, fallback, caseSensitive Value) func(Value) Value {
+// sortKey returns what reads the attribute by which an item is compared.
+func (s *State) sortKey(attribute, fallback, caseSensitive Value) func(Value) Value {
 	get := s.getter(attribute, fallback)
 	if s.Truth(caseSensitive) {
 		return get
@@ -164,12 +168,13 @@ func (s *State) key(attribute, fallback, caseSensitive Value) func(Value) Value 
 }
 
 func sortFilter(s *State, v Value, a Args) Value {
-	attribute, caseSensitive := a.Or(2, "attribute", nil), a.Get(1, "case_sensitive")
-	key := s.key(attribute, nil, caseSensitive)
+	attribute := a.Or(2, "attribute", nil)
+	caseSensitive := a.Get(1, "case_sensitive")
+	key := s.sortKey(attribute, nil, caseSensitive)
 	if names, _ := AsString(attribute); strings.Contains(names, ",") {
 		var keys []func(Value) Value
 		for name := range strings.SplitSeq(names, ",") {
-			keys = append(keys, s.key(name, nil, caseSensitive))
+			keys = append(keys, s.sortKey(name, nil, caseSensitive))
 		}
 		key = func(item Value) Value {
 			row := NewList()
@@ -179,11 +184,13 @@ func sortFilter(s *State, v Value, a Args) Value {
 			return row
 		}
 	}
-	return NewList(s.sorted(s.toCompare(v, attribute), s.Truth(a.Get(0, "reverse")), key)...)
+	items := s.itemsToCompare(v, attribute)
+	reverse := s.Truth(a.Get(0, "reverse"))
+	return NewList(s.sorted(items, reverse, key)...)
 }
 
-// toCompare returns items to sort. The order of a set matters only if they are compared by a part.
-func (s *State) toCompare(v, attribute Value) []Value {
+// itemsToCompare returns items to sort. The order of a set matters only if they are compared by a part.
+func (s *State) itemsToCompare(v, attribute Value) []Value {
 	if attribute == nil {
 		return s.members(v)
 	}
@@ -193,15 +200,15 @@ func (s *State) toCompare(v, attribute Value) []Value {
 func extreme(op string) filterFunc {
 	return func(s *State, v Value, a Args) Value {
 		attribute := a.Or(1, "attribute", nil)
-		key := s.key(attribute, nil, a.Get(0, "case_sensitive"))
-		items := s.toCompare(v, attribute)
+		key := s.sortKey(attribute, nil, a.Get(0, "case_sensitive"))
+		items := s.itemsToCompare(v, attribute)
 		if len(items) == 0 {
 			return Undefined{Name: "an item of an empty list"}
 		}
 		if u := firstUnknown(items...); u != nil {
 			return u.derive(" " + op + " others")
 		}
-		if s.isOpen(v) {
+		if s.isPartlyKnown(v) {
 			return anyColumn()
 		}
 		best := items[0]
@@ -215,7 +222,8 @@ func extreme(op string) filterFunc {
 }
 
 func unique(s *State, v Value, a Args) Value {
-	key, seen := s.key(a.Or(1, "attribute", nil), nil, a.Get(0, "case_sensitive")), &Dict{}
+	key := s.sortKey(a.Or(1, "attribute", nil), nil, a.Get(0, "case_sensitive"))
+	seen := &Dict{}
 	next := Later(func(s *State) Next { return s.Iter(v) })
 	return s.Derive(keeping(next, func(item Value) bool {
 		before := seen.Len()
@@ -226,8 +234,9 @@ func unique(s *State, v Value, a Args) Value {
 
 func sum(s *State, v Value, a Args) Value {
 	attribute := a.Or(0, "attribute", nil)
-	get, total := s.getter(attribute, nil), a.Or(1, "start", 0)
-	for _, item := range s.toCompare(v, attribute) {
+	get := s.getter(attribute, nil)
+	total := a.Or(1, "start", 0)
+	for _, item := range s.itemsToCompare(v, attribute) {
 		total = s.Add(total, get(item))
 	}
 	return total
@@ -237,7 +246,7 @@ func itemsFilter(s *State, v Value, _ Args) Value {
 	return s.Derive(Later(func(s *State) Next {
 		d, ok := v.(*Dict)
 		if !ok && Defined(v) {
-			s.Fail("%s has no pairs of keys and values", describe(v))
+			s.Fail("%s has no pairs of keys and values", typeName(v))
 		}
 		return (&view{d, itemsPart}).walk()
 	}), v)
@@ -249,12 +258,16 @@ func dictsort(s *State, v Value, a Args) Value {
 		by = 1
 	}
 	pairs := (&view{s.dict(v), itemsPart}).items()
-	return NewList(s.sorted(pairs, s.Truth(a.Get(2, "reverse")), s.key(by, nil, a.Get(0, "case_sensitive")))...)
+	reverse := s.Truth(a.Get(2, "reverse"))
+	key := s.sortKey(by, nil, a.Get(0, "case_sensitive"))
+	return NewList(s.sorted(pairs, reverse, key)...)
 }
 
 func groupby(s *State, v Value, a Args) Value {
-	attribute, fallback := a.Get(0, "attribute"), a.Or(1, "default", nil)
-	key, shown := s.key(attribute, fallback, a.Get(2, "case_sensitive")), s.getter(attribute, fallback)
+	attribute := a.Get(0, "attribute")
+	fallback := a.Or(1, "default", nil)
+	key := s.sortKey(attribute, fallback, a.Get(2, "case_sensitive"))
+	shown := s.getter(attribute, fallback)
 	groups := NewList()
 	var members *List
 	for _, item := range s.sorted(s.Items(v), false, key) {
@@ -268,7 +281,8 @@ func groupby(s *State, v Value, a Args) Value {
 }
 
 func batch(s *State, v Value, a Args) Value {
-	size, filler := s.Int(a.Get(0, "linecount")), a.Or(1, "fill_with", nil)
+	size := s.Int(a.Get(0, "linecount"))
+	filler := a.Or(1, "fill_with", nil)
 	if size < 1 {
 		s.unsupported("a batch of no items")
 	}
@@ -294,13 +308,16 @@ func batch(s *State, v Value, a Args) Value {
 }
 
 func sliceFilter(s *State, v Value, a Args) Value {
-	count, filler := s.Int(a.Get(0, "slices")), a.Or(1, "fill_with", nil)
+	count := s.Int(a.Get(0, "slices"))
+	filler := a.Or(1, "fill_with", nil)
 	return s.Derive(Later(func(s *State) Next {
-		items, parts := s.Items(v), NewList()
+		items := s.Items(v)
+		parts := NewList()
 		if count == 0 {
 			s.Fail("division by zero")
 		}
-		size, longer := len(items)/count, len(items)%count
+		size := len(items) / count
+		longer := len(items) % count
 		for i := range count {
 			s.Charge(4)
 			taken := size

@@ -41,7 +41,10 @@ func (f *braceFormat) run(format string) string {
 
 func (f *braceFormat) closingBrace(format string, start int) int {
 	depth := 0
-	for i := start; i < len(format) && format[start] == '{'; i++ {
+	if format[start] != '{' {
+		f.Fail("a format has a stray brace")
+	}
+	for i := start; i < len(format); i++ {
 		switch format[i] {
 		case '{':
 			depth++
@@ -63,19 +66,21 @@ func (f *braceFormat) field(inside string) string {
 	if conversion != "" {
 		v = f.converted(v, conversion[0])
 	}
-	if spec = f.run(spec); spec == "" {
+	spec = f.run(spec)
+	if spec == "" {
 		return f.Text(v)
 	}
 	if u, ok := v.(*Unknown); ok && u.Guess == nil {
 		return u.text()
 	}
-	return f.write(shownGuess(v), spec)
+	return f.write(usedGuess(v), spec)
 }
 
 // value finds a field such as 0, name or row[id].name.
 func (f *braceFormat) value(path string) Value {
 	end := indexOrEnd(path, ".[")
-	name, position := path[:end], -1
+	name := path[:end]
+	position := -1
 	if name == "" {
 		position = f.next
 		f.next++
@@ -86,7 +91,8 @@ func (f *braceFormat) value(path string) Value {
 	if !given {
 		f.Fail("a format has a field with no value")
 	}
-	for path = path[end:]; path != ""; {
+	path = path[end:]
+	for path != "" {
 		if attr, ok := strings.CutPrefix(path, "."); ok {
 			end = indexOrEnd(attr, ".[")
 			v = f.Attr(v, attr[:end])
@@ -122,10 +128,19 @@ func (f *braceFormat) write(v Value, spec string) string {
 		f.unsupported("this format")
 	}
 	part := func(name string) string { return groups[formatSpec().SubexpIndex(name)] }
-	letter := func(name string) byte { return (part(name) + "\x00")[0] }
-	how := field{
-		fill: cmp.Or(part("fill"), part("zero"), " "), align: letter("align"), alternate: part("alternate") != "",
-		grouping: part("grouping"), precision: -1, verb: letter("verb"),
+	letter := func(name string) byte {
+		if part(name) == "" {
+			return 0
+		}
+		return part(name)[0]
+	}
+	how := formatField{
+		fill:      cmp.Or(part("fill"), part("zero"), " "),
+		align:     letter("align"),
+		alternate: part("alternate") != "",
+		grouping:  part("grouping"),
+		precision: -1,
+		verb:      letter("verb"),
 	}
 	how.width, _ = strconv.Atoi(part("width")) // none is zero, and too many digits the largest
 	if part("precision") != "" {
@@ -140,12 +155,12 @@ func (f *braceFormat) write(v Value, spec string) string {
 	if how.align == 0 && part("zero") != "" {
 		how.align = '='
 	}
-	x, ok := number(v)
+	x, ok := asFloat(v)
 	if !ok {
-		f.Fail("cannot format %s", describe(v))
+		f.Fail("cannot format %s", typeName(v))
 	}
-	if n := bigWhole(v); n != nil && !strings.ContainsRune("eEfFgG%", rune(how.verb)) {
-		return f.writeWhole(how, n)
+	if n := asBigInt(v); n != nil && !strings.ContainsRune("eEfFgG%", rune(how.verb)) {
+		return f.writeInt(how, n)
 	}
 	return f.writeFloat(how, x)
 }

@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -33,7 +32,7 @@ func (s *State) Derive(next Next, sources ...Value) *Iterator {
 	if !slices.ContainsFunc(sources, s.hasNoOrder) {
 		return it
 	}
-	all := &List{Items: s.Items(it), shuffled: slices.ContainsFunc(sources, isShuffled)}
+	all := &List{Items: s.Items(it), unordered: slices.ContainsFunc(sources, hasRandomOrder)}
 	return &Iterator{next: walkList(all), all: all}
 }
 
@@ -64,7 +63,7 @@ func (it *Iterator) step(s *State) (Value, bool) {
 // Iterable reports whether a loop can go over v.
 func Iterable(v Value) bool {
 	switch v := v.(type) {
-	case string, tagged, encoded, *List, *Dict, *Set, *Iterator, *view, intRange, *cursor, Undefined, *Unknown:
+	case string, taggedString, byteString, *List, *Dict, *Set, *Iterator, *view, intRange, *loopVariable, Undefined, *Unknown:
 		return true
 	case *Object:
 		return v.Mapping
@@ -120,22 +119,22 @@ func (s *State) Items(v Value) []Value {
 		}
 	case intRange:
 		items = v.items()
-	case string, tagged:
+	case string, taggedString:
 		return s.characters(Str(v))
-	case encoded:
+	case byteString:
 		for _, c := range []byte(v) {
 			items = append(items, int(c))
 		}
 	case *Unknown:
 		switch v.Guess.(type) {
 		case *List, *Dict:
-			v.show()
+			v.useGuess()
 			return s.Items(v.Guess)
 		}
 		items = v.items()
 	case Undefined:
 	default:
-		s.Fail("cannot loop over %s", describe(v))
+		s.Fail("cannot loop over %s", typeName(v))
 	}
 	s.Charge(len(items))
 	return items
@@ -163,7 +162,7 @@ func (s *State) members(v Value) []Value {
 
 // list is Python's list.
 func (s *State) list(v Value) *List {
-	return &List{Items: slices.Clone(s.Items(v)), shuffled: isShuffled(v)}
+	return &List{Items: slices.Clone(s.Items(v)), unordered: hasRandomOrder(v)}
 }
 
 // size is Python's len. It returns false for a value that has none.
@@ -171,7 +170,7 @@ func (s *State) size(v Value) (int, bool) {
 	switch v := v.(type) {
 	case *List:
 		return len(v.Items), true
-	case string, tagged:
+	case string, taggedString:
 		return utf8.RuneCountInString(s.Text(v)), true
 	case *Dict:
 		return v.Len(), true
@@ -181,9 +180,9 @@ func (s *State) size(v Value) (int, bool) {
 		return v.dict.Len(), true
 	case intRange:
 		return v.size(), true
-	case encoded:
+	case byteString:
 		return len(v), true
-	case *cursor:
+	case *loopVariable:
 		return v.length(s), true
 	case Undefined:
 		return 0, true
@@ -211,101 +210,8 @@ func (s *State) reversed(v Value) Next {
 			i--
 			return v.at(i)
 		}
-	case string, tagged, encoded, intRange, Undefined:
+	case string, taggedString, byteString, intRange, Undefined:
 		return s.reversed(s.list(v))
 	}
 	return nil
-}
-
-// A view is what a dict's keys, values or items returns. It sees the dict change.
-type view struct {
-	dict *Dict
-	part part
-}
-
-type part string
-
-const (
-	keysPart   part = "keys"
-	valuesPart part = "values"
-	itemsPart  part = "items"
-)
-
-func (v *view) at(i int) (Value, bool) {
-	switch {
-	case i < 0 || i >= v.dict.Len():
-		return nil, false
-	case v.part == keysPart:
-		return v.dict.keys[i], true
-	case v.part == valuesPart:
-		return v.dict.values[i], true
-	}
-	return NewTuple(v.dict.keys[i], v.dict.values[i]), true
-}
-
-func (v *view) items() []Value {
-	items := make([]Value, v.dict.Len())
-	for i := range items {
-		items[i], _ = v.at(i)
-	}
-	return items
-}
-
-func (v *view) walk() Next {
-	i, size := -1, v.dict.Len()
-	return func(s *State) (Value, bool) {
-		s.Charge(1)
-		if v.dict.Len() != size && i < size {
-			s.Fail("a dict changes its size during a loop over it")
-		}
-		i++
-		if i >= size {
-			return nil, false
-		}
-		return v.at(i)
-	}
-}
-
-// An intRange is what range returns.
-type intRange struct{ start, stop, step int }
-
-func (r intRange) size() int {
-	if r.step < 0 {
-		return max(0, (r.start-r.stop-r.step-1)/-r.step)
-	}
-	return max(0, (r.stop-r.start+r.step-1)/r.step)
-}
-
-// normal returns one range for all that have the same items.
-func (r intRange) normal() intRange {
-	switch r.size() {
-	case 0:
-		return intRange{0, 0, 1}
-	case 1:
-		return intRange{r.start, r.start + 1, 1}
-	}
-	return intRange{r.start, r.start + r.size()*r.step, r.step}
-}
-
-func (r intRange) items() []Value {
-	items := make([]Value, r.size())
-	for i := range items {
-		items[i] = r.start + i*r.step
-	}
-	return items
-}
-
-func (r intRange) walk() Next {
-	i := -1
-	return func(*State) (Value, bool) {
-		i++
-		return r.start + i*r.step, i < r.size()
-	}
-}
-
-func (r intRange) repr() string {
-	if r.step == 1 {
-		return fmt.Sprintf("range(%d, %d)", r.start, r.stop)
-	}
-	return fmt.Sprintf("range(%d, %d, %d)", r.start, r.stop, r.step)
 }

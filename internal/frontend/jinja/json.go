@@ -20,7 +20,8 @@ func jsonFilter(s *State, v Value, a Args) Value {
 		if _, ok := AsString(indent); !ok {
 			indent = s.repeat(" ", s.Int(indent))
 		}
-		w.indent, w.margin = Str(indent), "\n"
+		w.indent = Str(indent)
+		w.margin = "\n"
 	}
 	return markup(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(w.write(v)))
 }
@@ -86,7 +87,8 @@ func quoteJSON(text string) string {
 	b.Grow(len(text) + 2)
 	b.WriteByte('"')
 	for _, r := range text {
-		switch i := strings.IndexRune("\"\\\b\f\n\r\t", r); {
+		i := strings.IndexRune("\"\\\b\f\n\r\t", r)
+		switch {
 		case i >= 0:
 			b.WriteByte('\\')
 			b.WriteByte(`"\bfnrt`[i])
@@ -129,21 +131,4 @@ func decodeValid(dec *json.Decoder) Value {
 		return NewList(items...)
 	}
 	return tok
-}
-
-// toNumber reads a whole number or a float, and gives nil for other text.
-func toNumber(text string) Value {
-	if n, err := strconv.Atoi(text); err == nil {
-		return n
-	}
-	if !strings.ContainsAny(text, "0123456789") {
-		return nil
-	}
-	if n, ok := ParseInt(text, 10); ok {
-		return n
-	}
-	if f, ok := parseFloat(text); ok {
-		return f
-	}
-	return nil
 }

@@ -10,30 +10,31 @@ type loop struct {
 
 // run goes over a value, in the scope that holds the loop.
 func (l *loop) run(s *State, outer *scope, over Value, depth int) {
-	c := &cursor{loop: l, outer: outer, over: over, next: s.Iter(over), index: -1, size: -1, depth: depth}
+	c := &loopVariable{loop: l, outer: outer, over: over, next: s.Iter(over), index: -1, size: -1, depth: depth}
 	if l.filter != nil {
 		c.next = l.filtered(outer, c.next)
 	}
-	before, inner := s.scope, l.frame.open(outer, 2)
+	before := s.scope
+	inner := l.frame.open(outer, 2)
 	s.scope = inner
 	finished := false // Jinja runs the else unless some pass got to the end of the body
-	for s.flow == flowing && c.advance(s) {
+	for s.flow == running && c.advance(s) {
 		s.Charge(2)
 		l.frame.reset(inner) // what one pass sets, the next does not see
 		inner.vars = append(inner.vars, variable{"loop", c})
 		s.assign(l.target, c.current)
 		s.exec(l.body)
-		finished = finished || s.flow == flowing
+		finished = finished || s.flow == running
 		if s.flow == continuing {
-			s.flow = flowing
+			s.flow = running
 		}
 	}
 	if s.flow == breaking {
-		s.flow = flowing
+		s.flow = running
 	}
 	inner.ended = true
 	s.scope = outer
-	if l.otherwise != nil && (!finished || firstUnknown(over) != nil && !s.Truth(over)) {
+	if l.otherwise != nil && (!finished || (firstUnknown(over) != nil && !s.Truth(over))) {
 		s.inFrame(l.otherwiseFrame, func() { s.exec(l.otherwise) })
 	}
 	s.scope = before
@@ -42,7 +43,7 @@ func (l *loop) run(s *State, outer *scope, over Value, depth int) {
 // filtered tests each item only when it is wanted, so the test sees what the body has changed.
 func (l *loop) filtered(outer *scope, next Next) Next {
 	own := &scope{parent: outer}
-	return (&Iterator{next: func(s *State) (Value, bool) {
+	it := &Iterator{next: func(s *State) (Value, bool) {
 		before := s.scope
 		defer func() { s.scope = before }()
 		for item, ok := next(s); ok; item, ok = next(s) {
@@ -54,7 +55,8 @@ func (l *loop) filtered(outer *scope, next Next) Next {
 			}
 		}
 		return nil, false
-	}}).step
+	}}
+	return it.step
 }
 
 // valueIn packs up again what was assigned to the target.
@@ -69,8 +71,8 @@ func (t target) valueIn(s *State) Value {
 	return packed
 }
 
-// A cursor is the loop variable. It reads ahead only as far as the template makes it, as Jinja's does.
-type cursor struct {
+// A loopVariable is the loop variable. It reads ahead only as far as the template makes it, as Jinja's does.
+type loopVariable struct {
 	loop               *loop
 	outer              *scope
 	over               Value
@@ -82,7 +84,7 @@ type cursor struct {
 	changed            Value // the arguments of the last call of changed
 }
 
-func (c *cursor) advance(s *State) bool {
+func (c *loopVariable) advance(s *State) bool {
 	if !c.peek(s) {
 		return false
 	}
@@ -93,14 +95,14 @@ func (c *cursor) advance(s *State) bool {
 	return true
 }
 
-func (c *cursor) peek(s *State) bool {
+func (c *loopVariable) peek(s *State) bool {
 	if !c.hasAhead {
 		c.ahead, c.hasAhead = c.next(s)
 	}
 	return c.hasAhead
 }
 
-func (c *cursor) length(s *State) int {
+func (c *loopVariable) length(s *State) int {
 	if c.size >= 0 {
 		return c.size
 	}
@@ -117,7 +119,7 @@ func (c *cursor) length(s *State) int {
 	return c.size
 }
 
-func (c *cursor) attr(s *State, name string) Value {
+func (c *loopVariable) attr(s *State, name string) Value {
 	switch name {
 	case "last":
 		return !c.peek(s)
@@ -165,11 +167,12 @@ func (c *cursor) attr(s *State, name string) Value {
 	return Undefined{Name: "loop." + name}
 }
 
-func (c *cursor) recurse(s *State, a Args) Value {
+func (c *loopVariable) recurse(s *State, a Args) Value {
 	if !c.loop.recursive {
 		s.Fail("only a loop marked recursive can be called")
 	}
 	s.enter()
 	defer s.leave()
-	return s.capture([]statement{{run: func(s *State) { c.loop.run(s, c.outer, a.Get(0, "iterable"), c.depth+1) }}})
+	deeper := func(s *State) { c.loop.run(s, c.outer, a.Get(0, "iterable"), c.depth+1) }
+	return s.capture([]statement{{run: deeper}})
 }

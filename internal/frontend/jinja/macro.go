@@ -63,27 +63,29 @@ func (m *Macro) call(s *State, a Args) Value {
 	if m.scope.hasEnded() {
 		s.unsupported("calling a macro after the end of the block that defines it")
 	}
-	outerScope, outerMacro := s.scope, s.macro
+	outerScope := s.scope
+	outerMacro := s.macro
 	s.scope = m.frame.open(m.scope, len(m.params))
 	s.macro = m
 	s.enter()
 	m.bind(s, a)
 	result := s.captureValue(m.body)
 	s.leave()
-	s.scope, s.macro = outerScope, outerMacro
+	s.scope = outerScope
+	s.macro = outerMacro
 	if s.flow == returning {
 		if m.isBlock { // it ends the macro that called the block
 			return ""
 		}
 		result = s.returned
 	}
-	s.flow = flowing
+	s.flow = running
 	if s.depth == 0 {
 		s.called = m.Name
 	}
 	if text, ok := result.(string); ok && text != "" {
 		s.reserve(len(text))
-		s.result.Calls = append(s.result.Calls, Call{m, a, text})
+		s.result.Calls = append(s.result.Calls, Call{Macro: m, Args: a, Text: text})
 	}
 	return result
 }
@@ -122,7 +124,9 @@ func (m *Macro) bind(s *State, a Args) {
 	}
 	for i, p := range m.params {
 		// An argument that is given stays as it is, even if it is undefined.
-		if _, given := a.Lookup(i, p.name); !given && p.fallback != nil && (p.name != "caller" || a.Caller == nil) {
+		_, given := a.Lookup(i, p.name)
+		given = given || (p.name == "caller" && a.Caller != nil)
+		if !given && p.fallback != nil {
 			value := p.fallback(s)
 			own.vars[first+i].value = value
 		}

@@ -2,7 +2,8 @@ package jinja
 
 import "slices"
 
-func (s *State) mustOwn(frozen bool) {
+// checkNotFrozen stops a render that is about to change a frozen value.
+func (s *State) checkNotFrozen(frozen bool) {
 	if frozen {
 		e := s.newError("cannot change a value that all models share")
 		e.Frozen = true
@@ -22,7 +23,7 @@ func dictMethod(d *Dict, name string) Func {
 		return fromKeys
 	case "update", "setdefault", "pop", "popitem", "clear":
 		return func(s *State, a Args) Value {
-			s.mustOwn(d.frozen)
+			s.checkNotFrozen(d.frozen)
 			return s.changeDict(d, name, a)
 		}
 	}
@@ -166,7 +167,7 @@ func clampIndex(i, size int) int {
 }
 
 func (s *State) changeList(l *List, method string, a Args) Value {
-	s.mustOwn(l.frozen)
+	s.checkNotFrozen(l.frozen)
 	first := a.Get(0, "")
 	switch method {
 	case "append":
@@ -193,7 +194,7 @@ func (s *State) changeList(l *List, method string, a Args) Value {
 			}
 			return s.Call(key, Args{Positional: []Value{v}})
 		})
-		l.shuffled = false
+		l.unordered = false
 	case "clear":
 		l.Items = nil
 	}
@@ -201,7 +202,7 @@ func (s *State) changeList(l *List, method string, a Args) Value {
 }
 
 func (s *State) extend(l *List, more Value) {
-	l.shuffled = l.shuffled || isShuffled(more)
+	l.unordered = l.unordered || hasRandomOrder(more)
 	it, lazy := more.(*Iterator)
 	if !lazy {
 		l.Items = append(l.Items, s.Items(more)...)

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"regexp"
-	"strconv"
-	"strings"
-	"sync"
 )
 
 // maxBits bounds a whole number at about the size past which Python refuses to print one.
 const maxBits = 14_000
 
-// whole returns a bool or an int as an int.
-func whole(v Value) (int, bool) {
+// asInt returns a bool or an int as an int.
+func asInt(v Value) (int, bool) {
 	if b, ok := v.(bool); ok {
 		if b {
 			return 1, true
@@ -25,24 +21,24 @@ func whole(v Value) (int, bool) {
 	return n, ok
 }
 
-// bigWhole returns a whole number of any size, which the caller must not change, or nil.
-func bigWhole(v Value) *big.Int {
-	if n, ok := whole(v); ok {
+// asBigInt returns a whole number of any size, which the caller must not change, or nil.
+func asBigInt(v Value) *big.Int {
+	if n, ok := asInt(v); ok {
 		return big.NewInt(int64(n))
 	}
 	n, _ := v.(*big.Int)
 	return n
 }
 
-// narrow returns n as an int if it fits one.
-func narrow(n *big.Int) Value {
+// intIfFits returns n as an int if it fits one.
+func intIfFits(n *big.Int) Value {
 	if n.IsInt64() {
 		return int(n.Int64())
 	}
 	return n
 }
 
-func number(v Value) (float64, bool) {
+func asFloat(v Value) (float64, bool) {
 	switch v := v.(type) {
 	case float64:
 		return v, true
@@ -50,12 +46,12 @@ func number(v Value) (float64, bool) {
 		f, _ := v.Float64()
 		return f, true
 	}
-	n, ok := whole(v)
+	n, ok := asInt(v)
 	return float64(n), ok
 }
 
 func isNumber(v Value) bool {
-	_, ok := number(v)
+	_, ok := asFloat(v)
 	return ok
 }
 
@@ -66,22 +62,22 @@ func (s *State) Int(v Value) int {
 	if huge, ok := v.(*big.Int); ok { // as an index, it is past either end
 		return huge.Sign() * (math.MaxInt / 2)
 	}
-	n, ok := whole(shownGuess(v))
+	n, ok := asInt(usedGuess(v))
 	if !ok {
-		s.Fail("expected a whole number, found %s", describe(v))
+		s.Fail("expected a whole number, found %s", typeName(v))
 	}
 	return min(max(n, -math.MaxInt/2), math.MaxInt/2)
 }
 
 // compareNumbers orders two numbers exactly. It returns false if either is NaN.
 func compareNumbers(a, b Value) (int, bool) {
-	i, leftWhole := whole(a)
-	j, rightWhole := whole(b)
+	i, leftWhole := asInt(a)
+	j, rightWhole := asInt(b)
 	if leftWhole && rightWhole {
 		return cmp.Compare(i, j), true
 	}
-	x, _ := number(a)
-	y, _ := number(b)
+	x, _ := asFloat(a)
+	y, _ := asFloat(b)
 	if math.IsNaN(x) || math.IsNaN(y) {
 		return 0, false
 	}
@@ -92,7 +88,7 @@ func exactFloat(v Value) *big.Float {
 	if f, ok := v.(float64); ok {
 		return big.NewFloat(f)
 	}
-	return new(big.Float).SetInt(bigWhole(v))
+	return new(big.Float).SetInt(asBigInt(v))
 }
 
 // calculate applies an arithmetic operator to two numbers.
@@ -100,17 +96,19 @@ func (s *State) calculate(op string, a, b Value) Value {
 	if result, ok := calculateSmall(op, a, b); ok {
 		return result
 	}
-	x, leftNumber := number(a)
-	y, rightNumber := number(b)
+	x, leftNumber := asFloat(a)
+	y, rightNumber := asFloat(b)
 	if !leftNumber || !rightNumber {
-		s.Fail("cannot apply %s to %s and %s", op, describe(a), describe(b))
+		s.Fail("cannot apply %s to %s and %s", op, typeName(a), typeName(b))
 	}
-	if y == 0 && (op[0] == '/' || op == "%") || op == "**" && x == 0 && y < 0 {
+	divides := op[0] == '/' || op == "%"
+	invertsZero := op == "**" && x == 0 && y < 0
+	if (divides && y == 0) || invertsZero {
 		s.Fail("division by zero")
 	}
-	i, j := bigWhole(a), bigWhole(b)
+	i, j := asBigInt(a), asBigInt(b)
 	if i != nil && j != nil && (op != "**" || y >= 0) {
-		return s.calculateWhole(op, i, j)
+		return s.calculateInt(op, i, j)
 	}
 	return s.calculateFloat(op, x, y)
 }
@@ -135,7 +133,7 @@ func calculateSmall(op string, a, b Value) (int, bool) {
 	return 0, false
 }
 
-func (s *State) calculateWhole(op string, x, y *big.Int) Value {
+func (s *State) calculateInt(op string, x, y *big.Int) Value {
 	s.Charge(4 + (x.BitLen()+y.BitLen())/16)
 	result := new(big.Int)
 	switch op {
@@ -147,7 +145,8 @@ func (s *State) calculateWhole(op string, x, y *big.Int) Value {
 		result.Mul(x, y)
 	case "/":
 		f, _ := new(big.Rat).SetFrac(x, y).Float64()
-		return math.Copysign(f, float64(cmp.Or(x.Sign(), 1)*y.Sign()))
+		sign := cmp.Or(x.Sign(), 1) * y.Sign() // in Python, 0 / -1 is -0.0
+		return math.Copysign(f, float64(sign))
 	case "//", "%":
 		rest := new(big.Int)
 		result.QuoRem(x, y, rest)
@@ -167,7 +166,7 @@ func (s *State) calculateWhole(op string, x, y *big.Int) Value {
 	if result.BitLen() > maxBits {
 		s.Fail("a number has more than %d bits", maxBits)
 	}
-	return narrow(result)
+	return intIfFits(result)
 }
 
 func (s *State) calculateFloat(op string, x, y float64) float64 {
@@ -219,7 +218,9 @@ func (s *State) power(x, y float64) float64 {
 
 func ratPower(base *big.Rat, exponent int) *big.Rat {
 	n := big.NewInt(int64(max(exponent, -exponent)))
-	result := new(big.Rat).SetFrac(new(big.Int).Exp(base.Num(), n, nil), new(big.Int).Exp(base.Denom(), n, nil))
+	numerator := new(big.Int).Exp(base.Num(), n, nil)
+	denominator := new(big.Int).Exp(base.Denom(), n, nil)
+	result := new(big.Rat).SetFrac(numerator, denominator)
 	if exponent < 0 {
 		result.Inv(result)
 	}
@@ -229,7 +230,7 @@ func ratPower(base *big.Rat, exponent int) *big.Rat {
 // truncated returns the whole part of a finite float.
 func truncated(f float64) Value {
 	n, _ := big.NewFloat(f).Int(nil)
-	return narrow(n)
+	return intIfFits(n)
 }
 
 // round rounds half to even, as Python's round does. The result has the type of v.
@@ -242,84 +243,25 @@ func (s *State) round(v Value, digits int) Value {
 		return f
 	case isFloat:
 		exact.SetFloat64(f)
-	case bigWhole(v) != nil && digits > -most:
-		exact.SetInt(bigWhole(v))
+	case asBigInt(v) != nil && digits > -most:
+		exact.SetInt(asBigInt(v))
 	default:
-		s.Fail("cannot round %s", describe(v))
+		s.Fail("cannot round %s", typeName(v))
 	}
 	s.Charge(50)
 	scale := ratPower(big.NewRat(10, 1), min(max(digits, -most), most))
 	exact.Mul(exact, scale)
 	down, rest := new(big.Int).DivMod(exact.Num(), exact.Denom(), new(big.Int))
 	half := rest.Lsh(rest, 1).Cmp(exact.Denom())
-	if half > 0 || half == 0 && down.Bit(0) == 1 {
+	if half > 0 || (half == 0 && down.Bit(0) == 1) {
 		down.Add(down, big.NewInt(1))
 	}
 	exact.SetInt(down).Quo(exact, scale)
 	if !isFloat {
-		return narrow(exact.Num())
+		return intIfFits(exact.Num())
 	}
 	rounded, _ := exact.Float64()
 	return math.Copysign(rounded, f)
-}
-
-// ParseInt reads a whole number as Python's int does. In base 0, a prefix gives the base.
-func ParseInt(text string, base int) (Value, bool) {
-	text = strings.ToLower(strings.TrimFunc(text, isSpaceRune))
-	digits, negative := strings.CutPrefix(text, "-")
-	if !negative {
-		digits = strings.TrimPrefix(digits, "+")
-	}
-	if named := baseOfPrefix(digits); named != 0 && (base == 0 || base == named) {
-		base = named
-		digits = strings.TrimPrefix(digits[2:], "_")
-	} else if base == 0 {
-		if strings.HasPrefix(digits, "0") && strings.Trim(digits, "0_") != "" {
-			return nil, false
-		}
-		base = 10
-	}
-	if base < 2 || base > 36 || len(digits) > maxBits || strings.ContainsAny(digits, "+-") || strings.Contains("_"+digits+"_", "__") {
-		return nil, false
-	}
-	n, ok := new(big.Int).SetString(strings.ReplaceAll(digits, "_", ""), base)
-	if !ok {
-		return nil, false
-	}
-	if negative {
-		n.Neg(n)
-	}
-	return narrow(n), true
-}
-
-func baseOfPrefix(digits string) int {
-	switch digits[:min(2, len(digits))] {
-	case "0x":
-		return 16
-	case "0o":
-		return 8
-	case "0b":
-		return 2
-	}
-	return 0
-}
-
-var floatText = sync.OnceValue(func() *regexp.Regexp {
-	const digits = `\d(_?\d)*`
-	return regexp.MustCompile(`^[+-]?(inf|infinity|nan|(` + digits + `(\.(` + digits + `)?)?|\.` + digits + `)(e[+-]?` + digits + `)?)$`)
-})
-
-// parseFloat reads a number as Python's float does.
-func parseFloat(text string) (float64, bool) {
-	text = strings.ToLower(strings.TrimFunc(text, isSpaceRune))
-	if !floatText().MatchString(text) {
-		return 0, false
-	}
-	if strings.HasSuffix(text, "nan") {
-		return math.NaN(), true
-	}
-	f, _ := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64) // out of range gives infinity, as in Python
-	return f, true
 }
 
 // numberAttr returns an attribute of a number, or nil.
@@ -333,13 +275,13 @@ func (s *State) numberAttr(v Value, name string) Value {
 	case name == "is_integer" && isFloat:
 		return Func(func(*State, Args) Value { return isFinite(f) && f == math.Trunc(f) })
 	case name == "real", name == "numerator" && !isFloat:
-		return narrow(bigWhole(v))
+		return intIfFits(asBigInt(v))
 	case name == "imag":
 		return 0
 	case name == "denominator" && !isFloat:
 		return 1
 	case name == "bit_length" && !isFloat:
-		return Func(func(*State, Args) Value { return bigWhole(v).BitLen() })
+		return Func(func(*State, Args) Value { return asBigInt(v).BitLen() })
 	}
 	s.refuseAttr(name, "conjugate as_integer_ratio is_integer bit_count to_bytes from_bytes hex fromhex")
 	return nil

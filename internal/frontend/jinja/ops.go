@@ -28,7 +28,11 @@ func (s *State) arithmetic(op string, a, b Value) Value {
 		return s.addTexts(a, b)
 	case op == "+" && leftList && rightList:
 		s.Charge(len(left.Items) + len(right.Items))
-		return &List{Items: slices.Concat(left.Items, right.Items), tuple: left.tuple, shuffled: left.shuffled || right.shuffled}
+		return &List{
+			Items:     slices.Concat(left.Items, right.Items),
+			tuple:     left.tuple,
+			unordered: left.unordered || right.unordered,
+		}
 	case op == "*" && (leftText || leftList):
 		return s.repeat(a, s.Int(b))
 	case op == "*" && (rightText || rightList):
@@ -60,7 +64,9 @@ func (s *State) unknownArithmetic(u *Unknown, op string, a, b Value) Value {
 	}
 	result := u.combine(s, a, op, b)
 	x, y := guessOf(a), guessOf(b)
-	if firstUnknown(x, y) == nil && (op[0] != '/' && op != "%" || y != 0 && isNumber(x) && isNumber(y) && y != 0.0) {
+	divides := op[0] == '/' || op == "%"
+	canDivide := isNumber(x) && isNumber(y) && y != 0 && y != 0.0
+	if firstUnknown(x, y) == nil && (!divides || canDivide) {
 		result.Guess = s.arithmetic(op, x, y)
 	}
 	return result
@@ -69,7 +75,7 @@ func (s *State) unknownArithmetic(u *Unknown, op string, a, b Value) Value {
 func (s *State) sign(op string, v Value) Value {
 	switch v := v.(type) {
 	case *Unknown:
-		return v.guessing(s, " "+op, func(guess Value) Value { return s.sign(op, guess) })
+		return v.deriveWithGuess(s, " "+op, func(guess Value) Value { return s.sign(op, guess) })
 	case float64:
 		if op == "-" {
 			return -v
@@ -78,7 +84,7 @@ func (s *State) sign(op string, v Value) Value {
 	case bool, int, *big.Int:
 		return s.calculate(op, 0, v)
 	}
-	s.Fail("cannot apply %s to %s", op, describe(v))
+	s.Fail("cannot apply %s to %s", op, typeName(v))
 	return nil
 }
 
@@ -93,7 +99,7 @@ func (s *State) concat(a, b Value) Value {
 	s.reserve(len(x) + len(y))
 	joined := u.combine(s, a, "~", b)
 	joined.Guess = x + y
-	joined.filled = filled(a) || filled(b)
+	joined.nonEmpty = isNonEmpty(a) || isNonEmpty(b)
 	return joined
 }
 
@@ -111,7 +117,8 @@ func (s *State) concatAll(parts []Value) Value {
 
 func (s *State) join(items []Value, separator string) string {
 	var few [8]string
-	texts, size := few[:0], 0
+	texts := few[:0]
+	size := 0
 	for _, item := range items {
 		text := Str(item)
 		size += len(text) + len(separator)
@@ -128,7 +135,7 @@ func (s *State) repeat(v Value, n int) Value {
 	n = min(max(n, 0), MaxOutput+1)
 	if l, ok := v.(*List); ok {
 		s.reserve(16 * n * len(l.Items))
-		return &List{Items: slices.Repeat(l.Items, n), tuple: l.tuple, shuffled: l.shuffled}
+		return &List{Items: slices.Repeat(l.Items, n), tuple: l.tuple, unordered: l.unordered}
 	}
 	s.reserve(n * len(Str(v)))
 	return keepMarkup(v, strings.Repeat(Str(v), n))

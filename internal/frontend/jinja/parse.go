@@ -22,12 +22,12 @@ type (
 
 type parser struct {
 	lexer
-	depth   int
-	macros  []*Macro // whose bodies are being parsed
-	defined *Macro   // the last one finished
-	frame   *frame
-	early   []*frame // those that have unset names
-	loops   []openLoop
+	depth           int
+	macros          []*Macro // whose bodies are being parsed
+	defined         *Macro   // the last one finished
+	frame           *frame
+	framesWithUnset []*frame // those that have unset names
+	loops           []openLoop
 	// reads counts the variables that have been read.
 	reads int
 }
@@ -38,10 +38,11 @@ func Parse(src string) (*Template, error) { return ParseSpan(src, Span{0, len(sr
 // ParseSpan parses a part of src. Spans still count from the start of src.
 func ParseSpan(src string, part Span) (t *Template, err error) {
 	defer catch(&err)
-	text := strings.TrimSuffix(strings.TrimSuffix(src[part.Start:part.End], "\n"), "\r") // Jinja drops the last line break
+	text := strings.TrimSuffix(src[part.Start:part.End], "\n") // Jinja drops the last line break
+	text = strings.TrimSuffix(text, "\r")
 	p := &parser{lexer: lexer{src: src[:part.Start+len(text)], pos: part.Start}, frame: &frame{}}
 	body, _ := p.body()
-	p.settleFrames()
+	p.finishFrames()
 	return &Template{body, p.frame}, nil
 }
 
@@ -54,7 +55,7 @@ func ParseMacro(src string) (m *Macro, err error) {
 		p.fail(Span{}, "expected a macro")
 	}
 	p.frame.named = nil // in dbt, a macro's own name is one of the globals
-	p.settleFrames()
+	p.finishFrames()
 	return p.defined, nil
 }
 
@@ -133,8 +134,9 @@ func (p *parser) comment(at int) {
 	if i < 0 {
 		p.fail(Span{at, at + 2}, "this comment is never closed with #}")
 	}
-	p.pos = at + i + 4
-	p.trim = strings.HasSuffix(strings.TrimPrefix(p.src[at+2:at+2+i], "-"), "-")
+	inside := p.src[at+2 : at+2+i]
+	p.pos = at + len("{#") + len(inside) + len("#}")
+	p.trim = strings.HasSuffix(strings.TrimPrefix(inside, "-"), "-")
 }
 
 func (p *parser) open(at int, closer string) {

@@ -33,11 +33,12 @@ func (p *parser) tuple(item func() expr) expr {
 func (p *parser) expr() expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	p.nest()
-	before, start := p.mentioned(), p.tok.Start
+	before := p.usageSoFar()
+	start := p.tok.Start
 	e := p.or()
 	for p.is("if") {
 		p.nest()
-		first := arm{p.since(before), p.src[start:p.tok.Start]}
+		first := arm{p.usageSince(before), p.src[start:p.tok.Start]}
 		p.next()
 		e = p.conditional(e, first)
 	}
@@ -46,19 +47,20 @@ func (p *parser) expr() expr {
 
 // conditional parses what follows the if of "then if test else otherwise".
 func (p *parser) conditional(then expr, first arm) expr {
-	before := p.mentioned()
+	before := p.usageSoFar()
 	test := p.or()
-	positional := p.since(before).position > 0
+	positional := p.usageSince(before).position > 0
 	otherwise := constant(Undefined{})
 	var second arm
 	if p.accept("else") {
-		before, start := p.mentioned(), p.tok.Start
+		before := p.usageSoFar()
+		start := p.tok.Start
 		otherwise = p.expr()
-		second = arm{p.since(before), p.src[start:p.tok.Start]}
+		second = arm{p.usageSince(before), p.src[start:p.tok.Start]}
 	}
 	if positional {
-		then = needingOrder(then, first.reliance(second))
-		otherwise = needingOrder(otherwise, second.reliance(first))
+		then = needingOrder(then, first.positionUse(second))
+		otherwise = needingOrder(otherwise, second.positionUse(first))
 	}
 	return func(s *State) Value {
 		if s.Truth(test(s)) {
@@ -68,12 +70,12 @@ func (p *parser) conditional(then expr, first arm) expr {
 	}
 }
 
-func needingOrder(e expr, r reliance) expr {
-	if r == separates {
+func needingOrder(e expr, r positionUse) expr {
+	if r == placesSeparators {
 		return e
 	}
 	return func(s *State) Value {
-		s.checkReliance(r)
+		s.checkPositionUse(r)
 		return e(s)
 	}
 }
@@ -126,7 +128,7 @@ func (p *parser) isComparison() bool {
 }
 
 func (p *parser) comparison() expr {
-	before := p.mentioned()
+	before := p.usageSoFar()
 	first := p.sum()
 	var steps []step
 	for p.isComparison() {
@@ -140,10 +142,11 @@ func (p *parser) comparison() expr {
 	if steps == nil {
 		return first
 	}
-	if met := p.since(before); met.position+met.item > 0 { // as in loop.index < columns | length, which places a separator
-		first = countedExpr(first)
+	// In a test such as loop.index < columns | length, which places a separator, a length counts the known items.
+	if used := p.usageSince(before); used.position > 0 || used.item > 0 {
+		first = knownLengthExpr(first)
 		for i := range steps {
-			steps[i].right = countedExpr(steps[i].right)
+			steps[i].right = knownLengthExpr(steps[i].right)
 		}
 	}
 	return func(s *State) Value {
@@ -159,7 +162,7 @@ func (p *parser) comparison() expr {
 	}
 }
 
-func countedExpr(e expr) expr { return func(s *State) Value { return counted(e(s)) } }
+func knownLengthExpr(e expr) expr { return func(s *State) Value { return knownLength(e(s)) } }
 
 func (p *parser) sum() expr     { return p.chain(p.concatenation, "+", "-") }
 func (p *parser) product() expr { return p.chain(p.power, "*", "/", "//", "%") }
@@ -203,13 +206,14 @@ func (p *parser) power() expr {
 	e := p.filtered(p.unary())
 	for p.accept("**") {
 		p.nest()
-		base, constantBase := e, p.reads == before
+		base := e
+		constantBase := p.reads == before
 		exponent := p.filtered(p.unary())
 		// Jinja pastes a negative constant into Python without brackets, unless it can work the power out itself.
 		pasted := constantBase && p.reads > before
 		e = func(s *State) Value {
 			x := base(s)
-			if f, _ := number(x); pasted && math.Signbit(f) {
+			if f, _ := asFloat(x); pasted && math.Signbit(f) {
 				s.unsupported("a power of a negative constant")
 			}
 			return s.arithmetic("**", x, exponent(s))
@@ -233,8 +237,9 @@ func (p *parser) primary() expr {
 	switch p.tok.kind {
 	case tokString:
 		var text strings.Builder
-		for ; p.tok.kind == tokString; p.next() {
+		for p.tok.kind == tokString {
 			text.WriteString(p.tok.text)
+			p.next()
 		}
 		return constant(text.String())
 	case tokNumber:
@@ -303,145 +308,6 @@ func (p *parser) word(name string) expr {
 	return func(s *State) Value { return s.lookup(name, own) }
 }
 
-// A callExpr is a call whose parts a call block needs.
-type callExpr struct {
-	callee expr
-	args   arguments
-}
-
-func (p *parser) postfix(e expr) expr {
-	e, _ = p.postfixes(e)
-	return e
-}
-
-// postfixes parses the attributes, items and calls that follow e. If the last is a call, it returns that too.
-func (p *parser) postfixes(e expr) (expr, *callExpr) {
-	defer func(depth int) { p.depth = depth }(p.depth)
-	var call *callExpr
-	for ; ; p.nest() {
-		switch {
-		case p.accept("."):
-			e, call = p.member(e)
-		case p.accept("["):
-			e, call = p.subscript(e), nil
-		case p.accept("("):
-			call = &callExpr{e, p.arguments()}
-			e = call.eval
-		default:
-			return e, call
-		}
-	}
-}
-
-func (c *callExpr) eval(s *State) Value { return s.Call(c.callee(s), c.args.eval(s)) }
-
-// member parses what follows a dot.
-func (p *parser) member(e expr) (expr, *callExpr) {
-	if p.tok.kind == tokNumber {
-		return fixedItemExpr(e, constant(p.numberValue())), nil
-	}
-	name := p.name()
-	attribute := func(s *State) Value { return s.Attr(e(s), name) }
-	if !p.accept("(") {
-		return attribute, nil
-	}
-	args := p.arguments()
-	return func(s *State) Value { return s.callMethod(e(s), name, args) }, &callExpr{attribute, args}
-}
-
-func (p *parser) subscript(e expr) expr {
-	var parts []expr
-	before := p.reads
-	for more := true; more && len(parts) < 3; more = p.accept(":") {
-		part := constant(nil)
-		switch {
-		case p.is("]") && parts == nil:
-			part = listExpr(nil, true)
-		case !p.is(":") && !p.is("]"):
-			part = p.tuple(p.expr)
-		}
-		parts = append(parts, part)
-	}
-	p.expect("]")
-	switch {
-	case len(parts) > 1:
-		parts = append(parts, constant(nil))
-		return func(s *State) Value { return s.slice(e(s), parts[0](s), parts[1](s), parts[2](s)) }
-	case p.reads == before:
-		return fixedItemExpr(e, parts[0])
-	}
-	return func(s *State) Value { return s.item(e(s), parts[0](s)) }
-}
-
-// arguments parses a call's arguments after the opening bracket.
-func (p *parser) arguments() arguments {
-	var args arguments
-	p.list(")", func() { args = append(args, argument{p.argumentName(), p.expr()}) })
-	return args
-}
-
-func (p *parser) argumentName() string {
-	name := p.tok.text
-	if p.accept("*") || p.accept("**") {
-		return name
-	}
-	rest := strings.TrimLeftFunc(p.src[p.pos:], isSpaceRune)
-	if p.tok.kind != tokName || !strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "==") {
-		return ""
-	}
-	p.next()
-	p.next()
-	return name
-}
-
-// An operation is a filter or a test, with its arguments.
-type operation func(*State, Value) Value
-
-// filtered parses the filters, tests and calls that follow e.
-func (p *parser) filtered(e expr) expr {
-	defer func(depth int) { p.depth = depth }(p.depth)
-	for ; ; p.nest() {
-		var apply operation
-		switch {
-		case p.accept("|"):
-			apply = p.filter()
-		case p.accept("is"):
-			apply = p.predicate()
-		case p.accept("("):
-			args := p.arguments()
-			apply = func(s *State, f Value) Value { return s.Call(f, args.eval(s)) }
-		default:
-			return e
-		}
-		operand := e
-		e = func(s *State) Value { return apply(s, operand(s)) }
-	}
-}
-
-func (p *parser) filter() operation {
-	name := p.name()
-	var args arguments
-	if p.accept("(") {
-		args = p.arguments()
-	}
-	f := filterNamed(name)
-	return func(s *State, v Value) Value { return s.filter(name, f, v, args.eval(s)) }
-}
-
-func (p *parser) predicate() operation {
-	negated := p.accept("not")
-	name := p.name()
-	var args arguments
-	switch {
-	case p.accept("("):
-		args = p.arguments()
-	case p.is("else") || p.is("or") || p.is("and") || p.is("if") || p.is("is") || p.is("in"):
-	case p.tok.kind == tokName || p.tok.kind == tokNumber || p.tok.kind == tokString || p.is("[") || p.is("{"):
-		args = arguments{{value: p.postfix(p.primary())}}
-	}
-	return func(s *State, v Value) Value { return s.predicate(name, v, args.eval(s)) != negated }
-}
-
 func constant(v Value) expr { return func(*State) Value { return v } }
 
 func dictExpr(items []expr) expr {
@@ -456,7 +322,8 @@ func dictExpr(items []expr) expr {
 
 func fixedItemExpr(e, index expr) expr {
 	return func(s *State) Value {
-		v, key := e(s), index(s)
+		v := e(s)
+		key := index(s)
 		if _, isList := v.(*List); isList && isNumber(key) {
 			return s.pickedItem(v, s.item(v, key))
 		}

@@ -42,7 +42,7 @@ func (p *parser) statement(word string, tag Span) func(*State) {
 	return nil
 }
 
-func (p *parser) jump(to flow) func(*State) {
+func (p *parser) jump(to controlFlow) func(*State) {
 	p.close()
 	if len(p.loops) > 0 {
 		p.loops[len(p.loops)-1].jump++
@@ -64,19 +64,21 @@ func (p *parser) ifStatement() func(*State) {
 	var branches []branch
 	var arms []arm
 	positional := false
-	for word := "elif"; word != "endif"; {
+	word := "elif"
+	for word != "endif" {
 		var b branch
 		if word == "elif" {
-			before := p.mentioned()
+			before := p.usageSoFar()
 			b.test = p.tuple(p.expr)
-			positional = positional || p.since(before).position > 0
+			positional = positional || p.usageSince(before).position > 0
 		}
 		p.close()
-		before, start := p.mentioned(), p.pos
+		before := p.usageSoFar()
+		start := p.pos
 		p.frame.branches++
 		b.body, word = p.body("elif", "else", "endif")
 		p.frame.branches--
-		arms = append(arms, arm{p.since(before), p.src[start:p.tag]})
+		arms = append(arms, arm{p.usageSince(before), p.src[start:p.tag]})
 		branches = append(branches, b)
 	}
 	p.close()
@@ -84,7 +86,7 @@ func (p *parser) ifStatement() func(*State) {
 		branches = append(branches, branch{}) // in case there is no else
 		arms = append(arms, arm{})
 		for i, a := range arms {
-			branches[i].reliance = a.reliance(arms...)
+			branches[i].positionUse = a.positionUse(arms...)
 		}
 	}
 	return func(s *State) { s.branch(branches) }
@@ -172,7 +174,8 @@ func (p *parser) setStatement() func(*State) {
 	}
 	p.declare(t)
 	return func(s *State) {
-		if v := value(s); s.flow == flowing {
+		v := value(s)
+		if s.flow == running {
 			s.assign(t, v)
 		}
 	}
@@ -181,15 +184,16 @@ func (p *parser) setStatement() func(*State) {
 // filteredBlock parses the filters, if any, and the body of a block whose text is a value.
 func (p *parser) filteredBlock(filtered bool, end string) expr {
 	var filters []operation
-	for more := filtered; more; more = p.accept("|") {
+	for filtered {
 		filters = append(filters, p.filter())
+		filtered = p.accept("|")
 	}
 	var body []statement
 	own := p.inFrame(func() { body = p.block(end) })
 	return func(s *State) (v Value) {
 		s.inFrame(own, func() {
 			v = s.captureValue(body)
-			for i := 0; i < len(filters) && s.flow == flowing; i++ {
+			for i := 0; i < len(filters) && s.flow == running; i++ {
 				v = filters[i](s, v)
 			}
 		})
@@ -224,7 +228,8 @@ func (p *parser) withStatement() func(*State) {
 
 // blockStatement takes only a block that reads no variable. Which ones it would see depends on where they were set.
 func (p *parser) blockStatement(tag Span) func(*State) {
-	name, before := p.name(), p.reads
+	name := p.name()
+	before := p.reads
 	p.accept("scoped")
 	p.close()
 	var body []statement
@@ -310,17 +315,21 @@ func (p *parser) callStatement(tag Span) func(*State) {
 	p.inMacro(caller, func() {
 		p.parameters(caller)
 		// The call itself belongs to the code around the block.
-		own, macros := p.frame, p.macros
-		p.frame, p.macros = own.parent, macros[:len(macros)-1:len(macros)-1]
+		own := p.frame
+		macros := p.macros
+		p.frame = own.parent
+		p.macros = macros[: len(macros)-1 : len(macros)-1]
 		_, call = p.postfixes(p.primary())
-		p.frame, p.macros = own, macros
+		p.frame = own
+		p.macros = macros
 		if call == nil {
 			p.unexpected("a call")
 		}
 		caller.body = p.block("endcall")
 	})
 	return printValue(func(s *State) Value {
-		f, a := call.callee(s), call.args.eval(s)
+		f := call.callee(s)
+		a := call.args.eval(s)
 		a.Caller = caller.closure(s.scope)
 		return s.Call(f, a)
 	}, tag)

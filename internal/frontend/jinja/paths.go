@@ -13,11 +13,11 @@ type Choice struct {
 	Unlikely bool
 }
 
-// A Path is one way through a template's unknown tests.
+// A Path is one combination of answers to a template's unknown tests.
 type Path struct {
-	forced  []Choice
-	parent  []Choice // what the path that this one branches off met
-	Choices []Choice // what the render met, in order
+	forced  []Choice // the answers that this path must give
+	parent  []Choice // the choices of the path that this one branches off
+	Choices []Choice // the tests that the render came to, in order
 	*Explorer
 }
 
@@ -40,7 +40,8 @@ func (e *Explorer) minor(test string) bool { return e.Minor != nil && e.Minor(te
 // The caller renders along each before it asks for the next.
 func (e *Explorer) Paths() iter.Seq[*Path] {
 	return func(yield func(*Path) bool) {
-		queue, combine := []*Path{{Explorer: e}}, true
+		queue := []*Path{{Explorer: e}}
+		combine := true
 		for i := 0; i < len(queue); i++ {
 			p := queue[i]
 			if !yield(p) {
@@ -48,11 +49,12 @@ func (e *Explorer) Paths() iter.Seq[*Path] {
 			}
 			minors := slices.DeleteFunc(slices.Clone(p.Choices), func(c Choice) bool { return !e.minor(c.Test) })
 			combine = combine && len(minors) <= MaxCombined
-			strayed := slices.ContainsFunc(minors, func(c Choice) bool { return c.Unlikely })
+			tookUnlikelyMinor := slices.ContainsFunc(minors, func(c Choice) bool { return c.Unlikely })
 			for j := len(p.forced); j < len(p.Choices); j++ {
 				test := p.Choices[j].Test
-				if !combine && strayed && e.minor(test) && slices.ContainsFunc(p.parent, func(c Choice) bool { return c.Test == test }) {
-					continue
+				sameTest := func(c Choice) bool { return c.Test == test }
+				if !combine && tookUnlikelyMinor && e.minor(test) && slices.ContainsFunc(p.parent, sameTest) {
+					continue // the parent has queued the other branch of this test
 				}
 				if len(queue) == MaxPaths {
 					e.Truncated = true
@@ -66,7 +68,8 @@ func (e *Explorer) Paths() iter.Seq[*Path] {
 	}
 }
 
-// Decide answers a test that cannot be computed. The first path gets the answer first.
+// Decide answers a test that cannot be computed. The first path to reach the test gets the answer first, and a
+// later path gets the other one. Within a path, the same test always gets the same answer.
 func (s *State) Decide(test string, first bool) bool {
 	same := func(c Choice) bool { return c.Test == test }
 	p := s.path
@@ -78,6 +81,6 @@ func (s *State) Decide(test string, first bool) bool {
 	if i := slices.IndexFunc(p.forced, same); i >= 0 {
 		holds = p.forced[i].Holds
 	}
-	p.Choices = append(p.Choices, Choice{test, holds, holds != first})
+	p.Choices = append(p.Choices, Choice{Test: test, Holds: holds, Unlikely: holds != first})
 	return holds
 }

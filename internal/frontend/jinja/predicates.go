@@ -23,7 +23,7 @@ func (s *State) predicate(name string, v Value, a Args) bool {
 	case test == nil:
 		s.Fail("there is no test %q", name)
 	case unknown:
-		guess := u.guessing(s, "", func(guess Value) Value { return test(s, guess, a) }).Guess
+		guess := u.deriveWithGuess(s, "", func(guess Value) Value { return test(s, guess, a) }).Guess
 		return s.Decide(u.Name+" is "+name+a.String(), guess != false)
 	}
 	return test(s, v, a)
@@ -66,11 +66,11 @@ func hasType(name string, v Value) (holds, ok bool) {
 	case "string":
 		_, holds = AsString(v)
 	case "mapping":
-		holds = isDict || object != nil && object.Mapping
+		holds = isDict || (object != nil && object.Mapping)
 	case "iterable":
 		holds = Iterable(v)
 	case "sequence":
-		holds = isSequence(v) || isDict || !Defined(v) || object != nil && object.Mapping
+		holds = isSequence(v) || isDict || !Defined(v) || (object != nil && object.Mapping)
 	case "number":
 		holds = isNumber(v)
 	case "boolean":
@@ -86,7 +86,7 @@ func hasType(name string, v Value) (holds, ok bool) {
 		holds = isMarkup(v)
 	case "callable":
 		switch v.(type) {
-		case Func, *Macro, *cursor, Undefined:
+		case Func, *Macro, *loopVariable, Undefined:
 			holds = true
 		default:
 			holds = object != nil && object.Call != nil

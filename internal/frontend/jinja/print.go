@@ -30,7 +30,7 @@ func Str(v Value) string {
 		return v.String()
 	case float64:
 		return formatFloat(v)
-	case tagged:
+	case taggedString:
 		return v.text
 	case Undefined:
 		return ""
@@ -43,7 +43,8 @@ func Str(v Value) string {
 }
 
 func formatFloat(f float64) string {
-	switch size := math.Abs(f); {
+	size := math.Abs(f)
+	switch {
 	case math.IsNaN(f):
 		return "nan"
 	case math.IsInf(f, 1):
@@ -82,19 +83,19 @@ func (p *printer) value(v Value) {
 		p.WriteString(Str(v))
 	case string:
 		p.WriteString(quote(v))
-	case tagged:
+	case taggedString:
 		if v.tag == markupTag {
 			p.WriteString("Markup(" + quote(v.text) + ")")
 		} else {
 			p.WriteString(quote(v.text))
 		}
-	case encoded:
+	case byteString:
 		p.WriteString(quoteBytes(string(v)))
 	case Undefined:
 		p.WriteString("Undefined")
 	case *Unknown:
 		if v.Guess != nil {
-			v.show()
+			v.useGuess()
 			p.value(v.Guess)
 		} else {
 			p.WriteString(v.text())
@@ -128,7 +129,8 @@ func (p *printer) container(v Value) {
 	case *Dict:
 		p.dict(v)
 	case *Set:
-		switch items, known := v.ordered(); {
+		items, known := v.ordered()
+		switch {
 		case !known:
 			p.WriteString(UnknownText)
 		case len(items) == 0:
@@ -143,7 +145,9 @@ func (p *printer) container(v Value) {
 	}
 }
 
-func (p *printer) isOpen(v Value) bool { return len(p.open) > MaxDepth || slices.Contains(p.open, v) }
+func (p *printer) isOpen(v Value) bool {
+	return len(p.open) > MaxDepth || slices.Contains(p.open, v)
+}
 
 func (p *printer) items(v Value, start string, items []Value, end string) {
 	if p.isOpen(v) {
@@ -182,7 +186,7 @@ func (p *printer) dict(d *Dict) {
 }
 
 func quote(text string) string {
-	return quoteRunes(text, func(r rune) bool { return r < utf8.RuneSelf && r >= ' ' && r != 0x7f || unicode.IsPrint(r) })
+	return quoteRunes(text, func(r rune) bool { return (r < utf8.RuneSelf && r >= ' ' && r != 0x7f) || unicode.IsPrint(r) })
 }
 
 func quoteBytes(data string) string {

@@ -75,25 +75,27 @@ func (set *Set) without(s *State, other Value) *Set { return set.filtered(s, oth
 // each run, so any will do. That of numbers is fixed, and is known here only where no two collide.
 func (set *Set) ordered() (items []Value, known bool) {
 	items = slices.Clone(set.members.keys)
-	if len(items) < 2 || set.shuffled() {
+	if len(items) < 2 || set.hasRandomOrder() {
 		return items, true
 	}
 	const slots = 8 // in the smallest table
-	first, _ := whole(items[0])
+	first, _ := asInt(items[0])
 	known = all(items, func(v Value) bool {
-		n, ok := whole(v)
+		n, ok := asInt(v)
 		return ok && n >= 0 && n/slots == first/slots
 	})
 	slices.SortFunc(items, func(a, b Value) int {
-		x, _ := whole(a)
-		y, _ := whole(b)
+		x, _ := asInt(a)
+		y, _ := asInt(b)
 		return cmp.Compare(x, y)
 	})
 	return items, known
 }
 
-// shuffled reports whether the order of the members differs from run to run.
-func (set *Set) shuffled() bool { return set.members.Len() > 1 && !all(set.members.keys, hasFixedHash) }
+// hasRandomOrder reports whether the order of the members differs from run to run.
+func (set *Set) hasRandomOrder() bool {
+	return set.members.Len() > 1 && !all(set.members.keys, hasFixedHash)
+}
 
 func hasFixedHash(v Value) bool {
 	if l, ok := v.(*List); ok {

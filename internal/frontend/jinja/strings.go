@@ -45,7 +45,7 @@ func (s *State) onText(method textMethod, name, text string, a Args) Value {
 	return method(s, text, a)
 }
 
-func plain(f func(string) string) textMethod {
+func textFunction(f func(string) string) textMethod {
 	return func(_ *State, text string, _ Args) Value { return f(text) }
 }
 
@@ -53,11 +53,11 @@ func plain(f func(string) string) textMethod {
 func textChange(name string) textMethod {
 	switch name {
 	case "lower":
-		return plain(lower)
+		return textFunction(lower)
 	case "upper":
-		return plain(upper)
+		return textFunction(upper)
 	case "casefold":
-		return plain(casefold)
+		return textFunction(casefold)
 	case "title":
 		return recase(titleCase)
 	case "capitalize":
@@ -140,7 +140,7 @@ func textQuery(name string) textMethod {
 			return strings.Count(part, Str(a.Get(0, "")))
 		}
 	case "encode":
-		return func(s *State, text string, a Args) Value { return encoded(s.recode(text, a)) }
+		return func(s *State, text string, a Args) Value { return byteString(s.recode(text, a)) }
 	case "maketrans":
 		return makeTable
 	}
@@ -150,7 +150,8 @@ func textQuery(name string) textMethod {
 // recode returns text, if the encoding that the arguments name is the one that it has.
 func (s *State) recode(text string, a Args) string {
 	encoding := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(Str(a.Or(0, "encoding", "utf8"))))
-	if !utf8.ValidString(text) || encoding != "utf8" && (encoding != "ascii" || !isASCII(text)) {
+	sameBytes := encoding == "utf8" || (encoding == "ascii" && isASCII(text))
+	if !utf8.ValidString(text) || !sameBytes {
 		s.unsupported("an encoding other than UTF-8")
 	}
 	return text
@@ -215,7 +216,8 @@ func zfill(s *State, text string, a Args) Value {
 }
 
 func expandTabs(s *State, text string, a Args) Value {
-	size, column := min(s.Int(a.Or(0, "tabsize", 8)), MaxOutput), 0
+	size := min(s.Int(a.Or(0, "tabsize", 8)), MaxOutput)
+	column := 0
 	s.reserve(len(text) + max(size, 0)*strings.Count(text, "\t"))
 	var b strings.Builder
 	for _, r := range text {
@@ -243,7 +245,7 @@ func translate(s *State, text string, a Args) Value {
 	for _, r := range text {
 		s.Charge(2)
 		to, listed := table.Lookup(int(r))
-		if code, isCode := whole(to); isCode {
+		if code, isCode := asInt(to); isCode {
 			to = string(rune(code))
 		}
 		switch {
@@ -270,89 +272,6 @@ func makeTable(s *State, _ string, a Args) Value {
 		table.Set(int(r), nil)
 	}
 	return table
-}
-
-func (s *State) split(text string, a Args, fromRight bool) Value {
-	s.Charge(len(text) / 2)
-	limit := s.Int(a.Or(1, "maxsplit", -1))
-	separator := a.Or(0, "sep", nil)
-	if separator == "" {
-		s.Fail("cannot split at an empty string")
-	}
-	cut := cutter(separator, fromRight)
-	var parts []string
-	for ; limit != 0; limit-- {
-		part, rest, found := cut(text)
-		if !found {
-			break
-		}
-		parts = append(parts, part)
-		text = rest
-	}
-	if separator != nil {
-		parts = append(parts, text)
-	} else if text = trimSide(text, fromRight); text != "" {
-		parts = append(parts, text)
-	}
-	if fromRight {
-		slices.Reverse(parts)
-	}
-	return Strings(parts)
-}
-
-func trimSide(text string, right bool) string {
-	if right {
-		return strings.TrimRightFunc(text, isSpaceRune)
-	}
-	return strings.TrimLeftFunc(text, isSpaceRune)
-}
-
-// cutter returns what takes one part from either end of a text. With no separator, a part is a word.
-func cutter(separator Value, fromRight bool) func(string) (part, rest string, found bool) {
-	at := Str(separator)
-	return func(text string) (string, string, bool) {
-		var i, size int
-		switch {
-		case separator != nil && fromRight:
-			i, size = strings.LastIndex(text, at), len(at)
-		case separator != nil:
-			i, size = strings.Index(text, at), len(at)
-		default:
-			text = trimSide(text, fromRight)
-			i = strings.IndexFunc(text, isSpaceRune)
-			if fromRight {
-				i = strings.LastIndexFunc(text, isSpaceRune)
-			}
-			_, size = utf8.DecodeRuneInString(text[max(i, 0):])
-		}
-		switch {
-		case i < 0:
-			return "", text, false
-		case fromRight:
-			return text[i+size:], text[:i], true
-		}
-		return text[:i], text[i+size:], true
-	}
-}
-
-func splitLines(text string, keepEnds bool) (lines []string) {
-	for text != "" {
-		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
-		if end < 0 {
-			return append(lines, text)
-		}
-		_, size := utf8.DecodeRuneInString(text[end:])
-		if strings.HasPrefix(text[end:], "\r\n") {
-			size++
-		}
-		next := end + size
-		if keepEnds {
-			end = next
-		}
-		lines = append(lines, text[:end])
-		text = text[next:]
-	}
-	return lines
 }
 
 // within returns the part of a text between the second and third arguments, and where it starts.

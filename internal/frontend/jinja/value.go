@@ -33,8 +33,8 @@ type List struct {
 	tuple, frozen bool
 	// group is set on a pair from groupby, whose items have names.
 	group bool
-	// shuffled is set when the items came from a set, and so have another order in each run.
-	shuffled bool
+	// unordered is set when the items came from a set, and so have a different order in each run of Python.
+	unordered bool
 }
 
 // NewList returns a list of items.
@@ -52,8 +52,8 @@ func Strings(items []string) *List {
 	return l
 }
 
-// A tagged is an instance of one of the subclasses of str that filters return.
-type tagged struct {
+// A taggedString is a string with a special meaning. In Python it is an instance of a subclass of str, which some filters return.
+type taggedString struct {
 	text string
 	tag  tag
 }
@@ -65,10 +65,10 @@ const (
 	nativeTag            // a literal, if it is all that a YAML value prints
 )
 
-func markup(text string) Value { return tagged{text, markupTag} }
+func markup(text string) Value { return taggedString{text, markupTag} }
 
 func isMarkup(v Value) bool {
-	t, ok := v.(tagged)
+	t, ok := v.(taggedString)
 	return ok && t.tag == markupTag
 }
 
@@ -77,14 +77,14 @@ func AsString(v Value) (string, bool) {
 	switch v := v.(type) {
 	case string:
 		return v, true
-	case tagged:
+	case taggedString:
 		return v.text, true
 	}
 	return "", false
 }
 
-// An encoded is Python's bytes.
-type encoded string
+// A byteString is Python's bytes.
+type byteString string
 
 // A Func is a function written in Go. It reports errors with State.Fail.
 type Func func(*State, Args) Value
@@ -123,7 +123,7 @@ func Freeze(v Value) Value {
 				Freeze(item)
 			}
 			if len(v.values) > smallDict {
-				v.rows = &rows{items: v.values}
+				v.rows = &indexedRows{items: v.values}
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func (s *State) Map(v Value, leaf func(Value) Value) Value {
 	defer s.leave()
 	switch v := v.(type) {
 	case *List:
-		c := &List{Items: make([]Value, len(v.Items)), tuple: v.tuple, group: v.group, shuffled: v.shuffled}
+		c := &List{Items: make([]Value, len(v.Items)), tuple: v.tuple, group: v.group, unordered: v.unordered}
 		for i, item := range v.Items {
 			c.Items[i] = s.Map(item, leaf)
 		}
@@ -157,10 +157,10 @@ func (s *State) Copy(v Value) Value {
 		switch v := v.(type) {
 		case *Set, *Iterator, *view:
 			return s.Copy(NewList(s.members(v)...))
-		case *namespace, *cursor, *Macro, Func:
+		case *namespace, *loopVariable, *Macro, Func:
 			return &Unknown{Name: "a value of another template"}
 		case *Unknown:
-			v.show()
+			v.useGuess()
 			detached := *v
 			detached.Shown = nil
 			return &detached
@@ -169,8 +169,8 @@ func (s *State) Copy(v Value) Value {
 	})
 }
 
-// describe names v's type for a message. It never shows a value, which could be a secret.
-func describe(v Value) string {
+// typeName names v's type for a message. It never shows a value, which could be a secret.
+func typeName(v Value) string {
 	switch v := v.(type) {
 	case nil:
 		return "none"
@@ -178,7 +178,7 @@ func describe(v Value) string {
 		return "a boolean"
 	case int, *big.Int, float64:
 		return "a number"
-	case string, tagged:
+	case string, taggedString:
 		return "a string"
 	case *List:
 		return "a list"

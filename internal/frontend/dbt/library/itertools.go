@@ -75,7 +75,8 @@ func zipLongest(s *state, a args) value {
 		nexts = append(nexts, s.Iter(v))
 	}
 	return s.Derive(func(s *state) (value, bool) {
-		row, more := jinja.NewTuple(), false
+		row := jinja.NewTuple()
+		more := false
 		for _, next := range nexts {
 			item, ok := next(s)
 			if !ok {
@@ -89,12 +90,14 @@ func zipLongest(s *state, a args) value {
 }
 
 func chain(s *state, a args) value {
-	rest, next := a.Positional, s.Iter(jinja.NewList())
+	rest := a.Positional
+	next := s.Iter(jinja.NewList())
 	return s.Derive(func(s *state) (value, bool) {
 		item, ok := next(s)
-		for ; !ok && len(rest) > 0; rest = rest[1:] {
+		for !ok && len(rest) > 0 {
 			next = s.Iter(rest[0])
 			item, ok = next(s)
+			rest = rest[1:]
 		}
 		return item, ok
 	}, a.Positional...)
@@ -169,7 +172,8 @@ func choose(s *state, name string, a args) value {
 }
 
 func count(s *state, a args) value {
-	current, step := a.Or(0, "start", 0), a.Or(1, "step", 1)
+	current := a.Or(0, "start", 0)
+	step := a.Or(1, "step", 1)
 	if _, ok := current.(bool); ok {
 		s.Fail("counting from a boolean is not supported")
 	}
@@ -181,7 +185,8 @@ func count(s *state, a args) value {
 }
 
 func cycle(s *state, a args) value {
-	next, i := s.Iter(a.Get(0, "")), -1
+	next := s.Iter(a.Get(0, ""))
+	i := -1
 	var seen []value
 	return s.Derive(func(s *state) (value, bool) {
 		if item, ok := next(s); ok {
@@ -205,8 +210,10 @@ func repeat(s *state, a args) value {
 }
 
 func accumulate(s *state, a args) value {
-	next, combine := s.Iter(a.Get(0, "iterable")), a.Or(1, "func", nil)
-	total, started := a.Or(-1, "initial", nil), false
+	next := s.Iter(a.Get(0, "iterable"))
+	combine := a.Or(1, "func", nil)
+	total := a.Or(-1, "initial", nil)
+	started := false
 	return s.Derive(func(s *state) (value, bool) {
 		first := !started
 		started = true
@@ -227,7 +234,8 @@ func accumulate(s *state, a args) value {
 }
 
 func compress(s *state, a args) value {
-	data, selectors := s.Iter(a.Get(0, "data")), s.Iter(a.Get(1, "selectors"))
+	data := s.Iter(a.Get(0, "data"))
+	selectors := s.Iter(a.Get(1, "selectors"))
 	return s.Derive(func(s *state) (value, bool) {
 		for item, ok := data(s); ok; item, ok = data(s) {
 			selected, more := selectors(s)
@@ -246,12 +254,17 @@ func islice(s *state, a args) value {
 		}
 		return fallback
 	}
-	wanted, stop, step := 0, bound(1, math.MaxInt), 1
+	wanted := 0
+	stop := bound(1, math.MaxInt)
+	step := 1
 	if len(a.Positional) > 2 {
-		wanted, stop, step = bound(1, 0), bound(2, math.MaxInt), bound(3, 1)
+		wanted = bound(1, 0)
+		stop = bound(2, math.MaxInt)
+		step = bound(3, 1)
 	}
 	s.NeedOrder(a.Get(0, ""))
-	next, position := s.Iter(a.Get(0, "")), 0
+	next := s.Iter(a.Get(0, ""))
+	position := 0
 	return s.Derive(func(s *state) (value, bool) {
 		for ; position < wanted; position++ {
 			if _, ok := next(s); !ok {

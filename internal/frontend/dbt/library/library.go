@@ -55,7 +55,8 @@ func decoder(cache *sync.Map, parameter string, parse func(*state, string) (valu
 			text := s.Text(a.Get(0, parameter))
 			v, ok := cache.Load(text)
 			if !ok {
-				if v, ok = parse(s, text); !ok {
+				v, ok = parse(s, text)
+				if !ok {
 					return a.Or(1, "default", nil)
 				}
 				cache.Store(text, jinja.Freeze(v))

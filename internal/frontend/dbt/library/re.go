@@ -1,10 +1,7 @@
 package library
 
 import (
-	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
@@ -42,7 +39,7 @@ func (l *Library) Re() *jinja.Object {
 			return nil
 		}
 		return function(func(s *state, a args) value {
-			return known(s, name, a, func() value {
+			return callIfKnown(s, name, a, func() value {
 				rest := a.From(1)
 				rest.Positional = rest.Positional[:min(len(rest.Positional), flagsAt-1)]
 				return l.pattern(s, a.Get(0, "pattern"), a.Or(flagsAt, "flags", 0)).call(s, name, rest)
@@ -64,8 +61,8 @@ func flagsPosition(name string) int {
 	return 0
 }
 
-// known calls a function, unless its result depends on what is not known.
-func known(s *state, name string, a args, call func() value) value {
+// callIfKnown returns the result of call, or an unknown if one of the arguments is not known.
+func callIfKnown(s *state, name string, a args, call func() value) value {
 	u := a.Unknown()
 	for _, v := range a.Positional {
 		if text, ok := v.(string); ok && u == nil && name != "sub" {
@@ -142,7 +139,7 @@ func (p *pattern) object() *jinja.Object {
 			if flagsPosition(name) == 2 && (hasStart || hasEnd) {
 				s.Fail("a search from a position is not supported")
 			}
-			return known(s, name, a, func() value { return p.call(s, name, a) })
+			return callIfKnown(s, name, a, func() value { return p.call(s, name, a) })
 		})
 	}}
 }
@@ -156,7 +153,8 @@ func (p *pattern) call(s *state, name string, a args) value {
 			return jinja.NewTuple(text, n)
 		}
 		text = jinja.Uncut(subject, text)
-		if lost := jinja.Placeholder(subject); lost != "" && !strings.Contains(strings.ToLower(text), lost) { // what it stands for may be left
+		// The real value may survive a substitution that removed its placeholder, so the placeholder is put back.
+		if lost := jinja.Placeholder(subject); lost != "" && !strings.Contains(strings.ToLower(text), lost) {
 			text += lost
 		}
 		return text
@@ -168,14 +166,20 @@ func (p *pattern) call(s *state, name string, a args) value {
 	case "findall", "finditer":
 		found := jinja.NewList()
 		for _, m := range p.all(s, subject, 0) {
-			found.Items = append(found.Items, m.listed(name))
+			found.Items = append(found.Items, m.listItem(name))
 		}
 		if name == "finditer" {
 			return s.Derive(s.Iter(found))
 		}
 		return found
 	}
-	engine := map[string]func() (*regexp2.Regexp, error){"match": p.match, "search": p.search, "fullmatch": p.fullmatch}[name]
+	engine := p.search
+	switch name {
+	case "match":
+		engine = p.match
+	case "fullmatch":
+		engine = p.fullmatch
+	}
 	if m := p.find(s, engine, subject, 0); m != nil {
 		return m.object()
 	}
@@ -184,7 +188,9 @@ func (p *pattern) call(s *state, name string, a args) value {
 
 func (p *pattern) subject(s *state, text string) []rune {
 	s.Charge(len(text))
-	if strings.ContainsFunc(text, p.differsOn) && strings.ContainsAny(p.source, `\(`) || p.flags&ignoreCase != 0 && strings.ContainsFunc(text+p.source, p.differsOn) {
+	classesDiffer := strings.ContainsAny(p.source, `\(`) && strings.ContainsFunc(text, p.differsOn)
+	casesDiffer := p.flags&ignoreCase != 0 && strings.ContainsFunc(text+p.source, p.differsOn)
+	if classesDiffer || casesDiffer {
 		s.Fail("a regular expression on such characters is not supported")
 	}
 	return []rune(text)
@@ -216,14 +222,16 @@ func (p *pattern) find(s *state, engine func() (*regexp2.Regexp, error), subject
 
 // all returns the matches, up to a limit unless that is 0. After an empty one, the next may start in the same place.
 func (p *pattern) all(s *state, subject []rune, limit int) (matches []*match) {
-	engine, from := p.search, 0
+	engine := p.search
+	from := 0
 	for limit == 0 || len(matches) < limit {
 		m := p.find(s, engine, subject, from)
 		if m == nil {
 			break
 		}
 		matches = append(matches, m)
-		engine, from = p.search, m.spans[0].end
+		engine = p.search
+		from = m.spans[0].end
 		if m.spans[0].start == from {
 			engine = p.advance
 		}
@@ -232,7 +240,8 @@ func (p *pattern) all(s *state, subject []rune, limit int) (matches []*match) {
 }
 
 func (p *pattern) split(s *state, subject []rune, limit int) value {
-	parts, done := jinja.NewList(), 0
+	parts := jinja.NewList()
+	done := 0
 	for _, m := range p.all(s, subject, limit) {
 		parts.Items = append(parts.Items, string(subject[done:m.spans[0].start]))
 		parts.Items = append(parts.Items, m.groups(nil)...)
@@ -244,7 +253,8 @@ func (p *pattern) split(s *state, subject []rune, limit int) value {
 
 func (p *pattern) substitute(s *state, text string, replacement value, limit int) (string, int) {
 	subject := p.subject(s, text)
-	matches, done := p.all(s, subject, limit), 0
+	matches := p.all(s, subject, limit)
+	done := 0
 	_, isText := jinja.AsString(replacement)
 	_, isUnknown := replacement.(*jinja.Unknown)
 	var b strings.Builder
@@ -258,154 +268,4 @@ func (p *pattern) substitute(s *state, text string, replacement value, limit int
 		done = m.spans[0].end
 	}
 	return s.Text(b.String() + string(subject[done:])), len(matches)
-}
-
-type span struct{ start, end int }
-
-type match struct {
-	*pattern
-	subject []rune
-	spans   []span // by the group's number; negative for a group that took no part
-}
-
-func (m *match) text(group int, fallback value) value {
-	if at := m.spans[group]; at.start >= 0 {
-		return string(m.subject[at.start:at.end])
-	}
-	return fallback
-}
-
-func (m *match) groups(fallback value) (texts []value) {
-	for group := 1; group < len(m.spans); group++ {
-		texts = append(texts, m.text(group, fallback))
-	}
-	return texts
-}
-
-// listed returns the match as findall or finditer gives it.
-func (m *match) listed(function string) value {
-	switch {
-	case function == "finditer":
-		return m.object()
-	case len(m.spans) > 2:
-		return jinja.NewTuple(m.groups("")...)
-	}
-	return m.text(len(m.spans)-1, "")
-}
-
-// number returns the group that a number or a name means, or -1.
-func (m *match) number(key value) int {
-	if name, ok := jinja.AsString(key); ok {
-		if group := m.groupNamed(name); group > 0 {
-			return group
-		}
-	}
-	if flag, ok := key.(bool); ok {
-		key = slices.Index([]bool{false, true}, flag)
-	}
-	if group, ok := key.(int); ok && group >= 0 && group < len(m.spans) {
-		return group
-	}
-	return -1
-}
-
-func (m *match) mustNumber(s *state, key value) int {
-	group := m.number(key)
-	if group < 0 {
-		s.Fail("the match has no such group")
-	}
-	return group
-}
-
-func (m *match) object() *jinja.Object {
-	const shown = 50
-	whole := []rune(jinja.Repr(m.text(0, "")))
-	text := fmt.Sprintf("<re.Match object; span=(%d, %d), match=%s>", m.spans[0].start, m.spans[0].end, string(whole[:min(len(whole), shown)]))
-	return &jinja.Object{Text: text, Repr: text, Attr: m.attr, Item: func(_ *state, key value) value {
-		if group := m.number(key); group >= 0 {
-			return m.text(group, nil)
-		}
-		return jinja.Undefined{Name: "group"}
-	}}
-}
-
-func (m *match) attr(s *state, name string) value {
-	switch name {
-	case "string":
-		return string(m.subject)
-	case "group":
-		return function(m.group)
-	case "groups":
-		return function(func(_ *state, a args) value { return jinja.NewTuple(m.groups(a.Or(0, "default", nil))...) })
-	case "groupdict":
-		return function(func(_ *state, a args) value {
-			named := &jinja.Dict{}
-			for i, name := range m.names {
-				if name != "" {
-					named.Set(name, m.text(i+1, a.Or(0, "default", nil)))
-				}
-			}
-			return named
-		})
-	case "start", "end", "span":
-		return function(func(s *state, a args) value {
-			at := m.spans[m.mustNumber(s, a.Or(0, "", 0))]
-			return map[string]value{"start": at.start, "end": at.end, "span": jinja.NewTuple(at.start, at.end)}[name]
-		})
-	case "expand":
-		return function(func(s *state, a args) value { return m.expand(s, s.Text(a.Get(0, "template"))) })
-	case "pos", "endpos", "lastindex", "lastgroup", "re", "regs":
-		s.Fail("%s of a match is not supported", name)
-	}
-	return jinja.Undefined{Name: name}
-}
-
-func (m *match) group(s *state, a args) value {
-	if len(a.Positional) < 2 {
-		return m.text(m.mustNumber(s, a.Or(0, "", 0)), nil)
-	}
-	texts := jinja.NewTuple()
-	for _, key := range a.Positional {
-		texts.Items = append(texts.Items, m.text(m.mustNumber(s, key), nil))
-	}
-	return texts
-}
-
-// expand puts the match's groups into a replacement.
-func (m *match) expand(s *state, template string) string {
-	var b strings.Builder
-	for {
-		before, rest, found := strings.Cut(template, `\`)
-		b.WriteString(before)
-		if !found {
-			return b.String()
-		}
-		text, size := m.replacementEscape(s, rest)
-		b.WriteString(s.Text(text))
-		template = rest[size:]
-	}
-}
-
-// replacementEscape reads what follows a backslash in a replacement.
-func (m *match) replacementEscape(s *state, rest string) (text value, size int) {
-	digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
-	key, _, closed := strings.Cut(strings.TrimPrefix(rest, "g<"), ">")
-	switch {
-	case strings.HasPrefix(rest, "g<") && closed:
-		size = len("g<>") + len(key)
-	case digits > 0 && digits < 3 && rest[0] != '0':
-		key, size = rest[:digits], digits
-	case rest == "" || digits > 0:
-		s.Fail("a replacement has an escape that is broken or not supported")
-	default:
-		if i := strings.IndexByte(`abfnrtv\`, rest[0]); i >= 0 {
-			return "\a\b\f\n\r\t\v\\"[i : i+1], 1
-		}
-		_, size = utf8.DecodeRuneInString(rest)
-		return `\` + rest[:size], size
-	}
-	if number, ok := jinja.ParseInt(key, 10); ok {
-		return m.text(m.mustNumber(s, number), ""), size
-	}
-	return m.text(m.mustNumber(s, key), ""), size
 }

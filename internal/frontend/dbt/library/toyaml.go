@@ -131,7 +131,9 @@ func (w *yamlWriter) text(text string) {
 		text = "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	w.write(text)
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) || w.column > width && strings.Contains(text, " ") {
+	needsEscapes := strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	isFolded := w.column > width && strings.Contains(text, " ")
+	if needsEscapes || isFolded {
 		w.unknown = true
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// A field says how % or format writes one value.
-type field struct {
+// A formatField says how % or format writes one value.
+type formatField struct {
 	fill      string
 	align     byte // one of < > ^ =, or 0 for the value's own
 	sign      byte // + or a space, for a number that is not negative; or 0
@@ -20,7 +20,7 @@ type field struct {
 	verb      byte // 0 if not given
 }
 
-func (s *State) writeText(f field, text string) string {
+func (s *State) writeText(f formatField, text string) string {
 	if runes := []rune(text); f.precision >= 0 && f.precision < len(runes) {
 		text = Uncut(text, string(runes[:f.precision]))
 	}
@@ -28,7 +28,7 @@ func (s *State) writeText(f field, text string) string {
 }
 
 // writeNumber pads a number that is written without its sign.
-func (s *State) writeNumber(f field, negative bool, prefix, digits string) string {
+func (s *State) writeNumber(f formatField, negative bool, prefix, digits string) string {
 	switch {
 	case negative:
 		prefix = "-" + prefix
@@ -50,10 +50,12 @@ func (s *State) writeNumber(f field, negative bool, prefix, digits string) strin
 	return s.pad(prefix+digits, f.width, f.fill, f.align)
 }
 
-func grouped(digits string, f field) string {
-	size, end := 3, len(digits)-len(strings.TrimLeft(digits, "0123456789"))
+func grouped(digits string, f formatField) string {
+	size := 3
+	end := len(digits) - len(strings.TrimLeft(digits, "0123456789"))
 	if strings.ContainsRune("boxX", rune(f.verb)) {
-		size, end = 4, len(digits)
+		size = 4
+		end = len(digits)
 	}
 	for i := end - size; i > 0; i -= size {
 		digits = digits[:i] + f.grouping + digits[i:]
@@ -61,8 +63,9 @@ func grouped(digits string, f field) string {
 	return digits
 }
 
-func (s *State) writeWhole(f field, n *big.Int) string {
-	base, prefix := 10, ""
+func (s *State) writeInt(f formatField, n *big.Int) string {
+	base := 10
+	prefix := ""
 	switch f.verb {
 	case 'c':
 		if !n.IsInt64() || n.Int64() > utf8.MaxRune || !utf8.ValidRune(rune(n.Int64())) {
@@ -86,7 +89,7 @@ func (s *State) writeWhole(f field, n *big.Int) string {
 	return s.writeNumber(f, n.Sign() < 0, prefix, digits)
 }
 
-func (s *State) writeFloat(f field, x float64) string {
+func (s *State) writeFloat(f formatField, x float64) string {
 	const mostDigits = 400
 	if f.alternate || f.precision > mostDigits {
 		s.unsupported("this format of a float")
@@ -103,8 +106,8 @@ func (s *State) writeFloat(f field, x float64) string {
 	return s.writeNumber(f, math.Signbit(x) && !math.IsNaN(x), "", digits+suffix)
 }
 
-func floatDigits(f field, x float64) string {
-	if !isFinite(x) || f.verb == 0 && f.precision < 0 {
+func floatDigits(f formatField, x float64) string {
+	if !isFinite(x) || (f.verb == 0 && f.precision < 0) {
 		return formatFloat(x)
 	}
 	precision := f.precision

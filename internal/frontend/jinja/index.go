@@ -8,8 +8,9 @@ import (
 // A hook on every model often finds its node with graph.nodes.values() | selectattr('name', 'equalto', ...),
 // which would cost the square of the project's size. So the values of a large frozen dict are indexed.
 
-// rows are values that never change. They are safe for concurrent use.
-type rows struct {
+// An indexedRows is a list of dicts that never changes, with an index for each attribute that has been searched.
+// It is safe for concurrent use.
+type indexedRows struct {
 	items []Value
 	// at has each item's position in the rows that these were selected from.
 	at      []int
@@ -17,20 +18,20 @@ type rows struct {
 }
 
 // where returns the rows whose attribute is a text. It returns nil if only comparing each could tell.
-func (r *rows) where(attribute, text string) *rows {
+func (r *indexedRows) where(attribute, text string) *indexedRows {
 	build, ok := r.indexes.Load(attribute)
 	if !ok {
-		build, _ = r.indexes.LoadOrStore(attribute, sync.OnceValue(func() map[string]*rows { return r.index(attribute) }))
+		build, _ = r.indexes.LoadOrStore(attribute, sync.OnceValue(func() map[string]*indexedRows { return r.index(attribute) }))
 	}
-	index := build.(func() map[string]*rows)()
+	index := build.(func() map[string]*indexedRows)()
 	if found := index[text]; found != nil || index == nil {
 		return found
 	}
-	return &rows{}
+	return &indexedRows{}
 }
 
-func (r *rows) index(attribute string) map[string]*rows {
-	index := map[string]*rows{}
+func (r *indexedRows) index(attribute string) map[string]*indexedRows {
+	index := map[string]*indexedRows{}
 	for i, item := range r.items {
 		fields, _ := item.(*Dict)
 		text, ok := fields.Field(attribute).(string)
@@ -38,7 +39,7 @@ func (r *rows) index(attribute string) map[string]*rows {
 			return nil
 		}
 		if index[text] == nil {
-			index[text] = &rows{}
+			index[text] = &indexedRows{}
 		}
 		index[text].items = append(index[text].items, item)
 		index[text].at = append(index[text].at, i)
@@ -48,7 +49,7 @@ func (r *rows) index(attribute string) map[string]*rows {
 
 // A rowReader is a pass over rows. One that selects from another uses that one up as it goes, as a generator would.
 type rowReader struct {
-	*rows
+	*indexedRows
 	source *rowReader
 	next   int // if there is no source
 }
@@ -61,21 +62,21 @@ func (r *rowReader) position() int {
 	return i
 }
 
-// pass moves past the row at i, or to the end if there is none.
-func (r *rowReader) pass(i int) {
+// skipPast moves past the row at i, or to the end if there is none.
+func (r *rowReader) skipPast(i int) {
 	switch {
 	case r.source == nil:
 		r.next = min(i+1, len(r.items))
 	case i < len(r.at):
-		r.source.pass(r.at[i])
+		r.source.skipPast(r.at[i])
 	default:
-		r.source.pass(len(r.source.items))
+		r.source.skipPast(len(r.source.items))
 	}
 }
 
 func (r *rowReader) step(*State) (Value, bool) {
 	i := r.position()
-	r.pass(i)
+	r.skipPast(i)
 	if i == len(r.items) {
 		return nil, false
 	}
@@ -88,7 +89,7 @@ func selectIndexed(v Value, a Args) *Iterator {
 	switch v := v.(type) {
 	case *view:
 		if v.part == valuesPart && v.dict != nil && v.dict.rows != nil {
-			source = &rowReader{rows: v.dict.rows}
+			source = &rowReader{indexedRows: v.dict.rows}
 		}
 	case *Iterator:
 		source = v.reader
@@ -96,13 +97,16 @@ func selectIndexed(v Value, a Args) *Iterator {
 	attribute, _ := a.Get(0, "").(string)
 	test, _ := a.Get(1, "").(string)
 	text, isText := a.Get(2, "").(string)
-	if source == nil || !isText || comparisonNamed(test) != "==" || !isName(attribute) || isDigit(attribute[0]) || mayHoldPlaceholder(text) {
+	if source == nil || !isText || comparisonNamed(test) != "==" {
+		return nil
+	}
+	if !isName(attribute) || isDigit(attribute[0]) || mayHoldPlaceholder(text) {
 		return nil
 	}
 	selected := source.where(attribute, text)
 	if selected == nil {
 		return nil
 	}
-	reader := &rowReader{rows: selected, source: source}
+	reader := &rowReader{indexedRows: selected, source: source}
 	return &Iterator{next: reader.step, reader: reader}
 }

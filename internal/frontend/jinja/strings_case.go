@@ -101,9 +101,9 @@ func textTest(name string) textMethod {
 	case "isdecimal":
 		return every(unicode.IsDigit, nil)
 	case "isdigit":
-		return every(func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("¹²³", r) }, func(r rune) bool {
-			return r > unicode.MaxLatin1 && unicode.Is(unicode.No, r)
-		})
+		digit := func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("¹²³", r) }
+		doubtful := func(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.No, r) }
+		return every(digit, doubtful)
 	case "isnumeric":
 		return every(unicode.IsNumber, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 	case "isalpha":
@@ -113,22 +113,22 @@ func textTest(name string) textMethod {
 	case "isspace":
 		return every(isSpaceRune, nil)
 	case "isascii":
-		return whether(isASCII)
+		return textPredicate(isASCII)
 	case "isprintable":
-		return whether(func(text string) bool { return strings.TrimLeftFunc(text, unicode.IsPrint) == "" })
+		return textPredicate(func(text string) bool { return strings.TrimLeftFunc(text, unicode.IsPrint) == "" })
 	case "isidentifier":
 		return isIdentifier
 	case "islower":
-		return whether(func(text string) bool { return hasOnlyCase(text, isLower) })
+		return textPredicate(func(text string) bool { return hasOnlyCase(text, isLower) })
 	case "isupper":
-		return whether(func(text string) bool { return hasOnlyCase(text, isUpper) })
+		return textPredicate(func(text string) bool { return hasOnlyCase(text, isUpper) })
 	case "istitle":
-		return whether(isTitle)
+		return textPredicate(isTitle)
 	}
 	return nil
 }
 
-func whether(test func(string) bool) textMethod {
+func textPredicate(test func(string) bool) textMethod {
 	return func(_ *State, text string, _ Args) Value { return test(text) }
 }
 
@@ -149,7 +149,8 @@ func isIdentifier(s *State, text string, a Args) Value {
 }
 
 func hasOnlyCase(text string, inCase func(rune) bool) bool {
-	return strings.ContainsFunc(text, inCase) && !strings.ContainsFunc(text, func(r rune) bool { return isCased(r) && !inCase(r) })
+	return strings.ContainsFunc(text, inCase) &&
+		!strings.ContainsFunc(text, func(r rune) bool { return isCased(r) && !inCase(r) })
 }
 
 func isTitle(text string) bool {

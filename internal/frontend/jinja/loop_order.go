@@ -7,23 +7,26 @@ import (
 	"strings"
 )
 
-// A list that is only partly known has no known order or length, so what a template takes from
-// it by position could be any item. Separators, as in {{ ',' if not loop.last }}, treat all items alike.
+// A list that is only partly known has no known order or length, so an item that a template takes from it by position
+// could be any item. The code here stops such a render. It must not stop one that uses the position only to place
+// separators, as in {{ ',' if not loop.last }}, so the parser works out which of the two a test on the position does.
 
 // An openLoop is a for whose body is being parsed.
 type openLoop struct {
 	own map[string]bool // its target, and what its body has set
-	mentions
+	usage
 }
 
-// mentions counts what a piece of a loop's body holds.
-type mentions struct {
-	item, position, jump int
+// usage counts what a part of a loop's body uses.
+type usage struct {
+	item     int // the loop's target, or a variable that its body sets
+	position int // the variable loop
+	jump     int // break and continue
 }
 
-// An arm is one side of a test.
+// An arm is one branch of an if statement or of a conditional expression.
 type arm struct {
-	mentions
+	usage
 	text string
 }
 
@@ -38,39 +41,40 @@ func (p *parser) noteVariable(name string) {
 	}
 }
 
-// mentioned returns the counts of the innermost loop so far.
-func (p *parser) mentioned() mentions {
+// usageSoFar returns the counts of the innermost loop so far.
+func (p *parser) usageSoFar() usage {
 	if len(p.loops) == 0 {
-		return mentions{}
+		return usage{}
 	}
-	return p.loops[len(p.loops)-1].mentions
+	return p.loops[len(p.loops)-1].usage
 }
 
-// since returns what the innermost loop has met after before.
-func (p *parser) since(before mentions) mentions {
-	now := p.mentioned()
-	return mentions{now.item - before.item, now.position - before.position, now.jump - before.jump}
+// usageSince returns how far the innermost loop's counts have grown from before.
+func (p *parser) usageSince(before usage) usage {
+	now := p.usageSoFar()
+	return usage{item: now.item - before.item, position: now.position - before.position, jump: now.jump - before.jump}
 }
 
-// A reliance says how the arms of a test on the loop's position differ.
-type reliance uint8
+// A positionUse says how the arms of a test on the loop's position differ.
+type positionUse uint8
 
 const (
-	separates reliance = iota // only in what they put between the items
-	differs                   // in what they do to the item
-	drops                     // one leaves the item out
+	placesSeparators positionUse = iota // they differ only in what they put between the items
+	changesItem                         // they do different things to the item
+	dropsItem                           // one of them leaves the item out
 )
 
-// reliance compares one arm of a test on the position with all of them.
-func (a arm) reliance(arms ...arm) reliance {
+// positionUse compares one arm of a test on the position with all of them.
+func (a arm) positionUse(arms ...arm) positionUse {
 	uses := func(other arm) bool { return other.item > 0 }
+	treatsDifferently := func(other arm) bool { return uses(other) && !slices.Equal(a.words(), other.words()) }
 	switch {
 	case a.jump > 0, !uses(a) && slices.ContainsFunc(arms, uses):
-		return drops
-	case slices.ContainsFunc(arms, func(other arm) bool { return uses(other) && !slices.Equal(a.words(), other.words()) }):
-		return differs
+		return dropsItem
+	case slices.ContainsFunc(arms, treatsDifferently):
+		return changesItem
 	}
-	return separates
+	return placesSeparators
 }
 
 // words returns the arm's words, less those that only join the items of a list.
@@ -81,10 +85,10 @@ func (a arm) words() []string {
 	})
 }
 
-// checkReliance stops the render if the innermost loop cannot know which item has which position.
-func (s *State) checkReliance(r reliance) {
-	c, inLoop := s.lookup("loop", nil).(*cursor)
-	if inLoop && (s.isOpen(c.over) || r == drops && s.hasNoOrder(c.over)) {
+// checkPositionUse stops the render if the innermost loop cannot know which item has which position.
+func (s *State) checkPositionUse(r positionUse) {
+	c, inLoop := s.lookup("loop", nil).(*loopVariable)
+	if inLoop && (s.isPartlyKnown(c.over) || (r == dropsItem && s.hasNoOrder(c.over))) {
 		s.failUnordered()
 	}
 }
@@ -107,24 +111,24 @@ func (s *State) hasNoOrder(v Value) bool {
 	if u, ok := v.(*Unknown); ok {
 		return u.Guess == nil
 	}
-	return isShuffled(v) || s.isOpen(v)
+	return hasRandomOrder(v) || s.isPartlyKnown(v)
 }
 
-func isShuffled(v Value) bool {
+func hasRandomOrder(v Value) bool {
 	switch v := v.(type) {
 	case *List:
-		return v.shuffled && len(v.Items) > 1
+		return v.unordered && len(v.Items) > 1
 	case *Set:
-		return v.shuffled()
+		return v.hasRandomOrder()
 	case *Iterator:
-		return v.all != nil && isShuffled(v.all)
+		return v.all != nil && hasRandomOrder(v.all)
 	}
 	return false
 }
 
-// isOpen reports whether v holds names, or columns, of which some are not known.
-func (s *State) isOpen(v Value) bool {
-	if !s.open {
+// isPartlyKnown reports whether v holds names, or columns, of which some are not known.
+func (s *State) isPartlyKnown(v Value) bool {
+	if !s.mayHoldOthers {
 		return false
 	}
 	switch v := v.(type) {
@@ -132,13 +136,13 @@ func (s *State) isOpen(v Value) bool {
 		s.Charge(len(v.Items) / 16)
 		return !v.tuple && slices.ContainsFunc(v.Items, standsForOthers)
 	case *Iterator:
-		return v.all != nil && s.isOpen(v.all)
+		return v.all != nil && s.isPartlyKnown(v.all)
 	case *Dict:
-		return v != nil && v.open
+		return v != nil && v.hasUnknownKey
 	case *view:
-		return s.isOpen(v.dict)
+		return s.isPartlyKnown(v.dict)
 	case *Set:
-		return v.members.open
+		return v.members.hasUnknownKey
 	}
 	return false
 }
@@ -155,29 +159,29 @@ func standsForOthers(v Value) bool {
 }
 
 // Open says that Others is about to be handed to the template. Until then, no list is searched for it.
-func (s *State) Open() { s.open = true }
+func (s *State) Open() { s.mayHoldOthers = true }
 
 // length is the filter of that name. Of what is only partly known, it is known only to be above zero.
 func (s *State) length(v Value) Value {
 	n, ok := s.size(v)
 	if !ok {
-		s.Fail("%s has no length", describe(v))
+		s.Fail("%s has no length", typeName(v))
 	}
 	text, _ := v.(string)
-	if !s.isOpen(v) && !holdsUnknown(text) && placeholderIn(text) == "" {
+	if !s.isPartlyKnown(v) && !holdsUnknown(text) && placeholderIn(text) == "" {
 		return n
 	}
 	name := fmt.Sprintf("a length that only a real run has (%08x)", crc32.ChecksumIEEE([]byte(s.Text(v))))
-	u := &Unknown{Name: name, Text: Harmless, filled: true, counted: true}
+	u := &Unknown{Name: name, Text: Harmless, nonEmpty: true, isLength: true}
 	if text == "" { // the items that a loop does meet
 		u.Guess = n
 	}
 	return u
 }
 
-// counted returns a length as it is for the items that a loop does meet, and any other value as it is.
-func counted(v Value) Value {
-	if u, ok := v.(*Unknown); ok && u.counted {
+// knownLength replaces an unknown length by the number of items that are known. It returns any other value as it is.
+func knownLength(v Value) Value {
+	if u, ok := v.(*Unknown); ok && u.isLength {
 		return guessOf(u)
 	}
 	return v

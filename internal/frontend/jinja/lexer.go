@@ -42,13 +42,13 @@ func (l *lexer) fail(at Span, format string, args ...any) {
 }
 
 // isSpaceRune is Python's isspace, which takes four separators of ASCII for spaces too.
-func isSpaceRune(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f }
+func isSpaceRune(r rune) bool { return unicode.IsSpace(r) || (r >= 0x1c && r <= 0x1f) }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-func isWord(c byte) bool {
-	return c == '_' || c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) || c >= utf8.RuneSelf
-}
+func isLetter(c byte) bool { return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') }
+
+func isWord(c byte) bool { return c == '_' || isLetter(c) || isDigit(c) || c >= utf8.RuneSelf }
 
 func (l *lexer) skip(class func(byte) bool) {
 	for l.pos < len(l.src) && class(l.src[l.pos]) {
@@ -66,13 +66,14 @@ func (l *lexer) next() {
 	if start == len(l.src) {
 		l.fail(Span{l.tag, l.tag + 2}, "this tag is never closed with %s", l.closer)
 	}
-	kind, c := tokOperator, l.src[start]
+	kind := tokOperator
+	c := l.src[start]
 	switch {
 	case l.brackets == 0 && l.closes():
 		kind = tokEnd
 	case c == '\'' || c == '"':
 		text := l.quoted()
-		l.tok = token{tokString, text, Span{start, l.pos}}
+		l.tok = token{kind: tokString, text: text, Span: Span{start, l.pos}}
 		return
 	case isDigit(c):
 		kind = tokNumber
@@ -83,7 +84,7 @@ func (l *lexer) next() {
 	default:
 		l.operator()
 	}
-	l.tok = token{kind, l.src[start:l.pos], Span{start, l.pos}}
+	l.tok = token{kind: kind, text: l.src[start:l.pos], Span: Span{start, l.pos}}
 }
 
 func (l *lexer) word() {
@@ -143,11 +144,18 @@ func (l *lexer) number() {
 		l.pos++
 		l.skip(digits)
 	}
-	if rest := l.src[l.pos:]; !index && len(rest) > 2 && rest[0]|0x20 == 'e' &&
-		(isDigit(rest[1]) || (rest[1] == '-' || rest[1] == '+') && isDigit(rest[2])) {
+	if !index && startsExponent(l.src[l.pos:]) {
 		l.pos += 2
 		l.skip(digits)
 	}
+}
+
+func startsExponent(text string) bool {
+	if len(text) < 3 || (text[0] != 'e' && text[0] != 'E') {
+		return false
+	}
+	signed := text[1] == '-' || text[1] == '+'
+	return isDigit(text[1]) || (signed && isDigit(text[2]))
 }
 
 func (l *lexer) quoted() string {
@@ -172,7 +180,8 @@ func (l *lexer) unescape(text string, at Span) string {
 		return text
 	}
 	var b strings.Builder
-	for rest := escapeNonASCII(text); ; { // as Jinja does, which shows after a stray backslash
+	rest := escapeNonASCII(text) // Jinja does this first, which makes a difference after a stray backslash
+	for {
 		before, after, found := strings.Cut(rest, `\`)
 		b.WriteString(before)
 		if !found || after == "" {
@@ -198,7 +207,8 @@ func readEscape(text string) (value string, size int, ok bool) {
 	case 'N':
 		return "", 0, false
 	case 'x', 'u', 'U':
-		size = 1 + map[byte]int{'x': 2, 'u': 4, 'U': 8}[text[0]]
+		hexDigits := map[byte]int{'x': 2, 'u': 4, 'U': 8}
+		size = 1 + hexDigits[text[0]]
 		if len(text) < size {
 			return "", 0, false
 		}

@@ -97,7 +97,7 @@ func (f *percentFormat) field() string {
 		f.values = []Value{f.item(f.operand, key)}
 	}
 	flags := f.take("-+ #0")
-	spec := field{fill: " ", align: '>', alternate: strings.Contains(flags, "#"), width: f.count(), precision: -1}
+	spec := formatField{fill: " ", align: '>', alternate: strings.Contains(flags, "#"), width: f.count(), precision: -1}
 	if f.accept(".") {
 		spec.precision = max(f.count(), 0)
 	}
@@ -115,16 +115,17 @@ func (f *percentFormat) field() string {
 	if u, ok := v.(*Unknown); ok && u.Guess == nil {
 		return u.text()
 	}
-	if _, isText := AsString(v); slices.Contains([]byte("sra"), spec.verb) || spec.verb == 'c' && isText {
+	_, isText := AsString(v)
+	if slices.Contains([]byte("sra"), spec.verb) || (spec.verb == 'c' && isText) {
 		if spec.verb == 'c' {
 			spec.precision = -1
 		}
 		return f.writeText(spec, f.converted(v, spec.verb))
 	}
-	return f.number(spec, flags, shownGuess(v))
+	return f.number(spec, flags, usedGuess(v))
 }
 
-func (f *percentFormat) number(spec field, flags string, v Value) string {
+func (f *percentFormat) number(spec formatField, flags string, v Value) string {
 	switch {
 	case spec.verb == 'c':
 	case strings.Contains(flags, "+"):
@@ -133,15 +134,16 @@ func (f *percentFormat) number(spec field, flags string, v Value) string {
 		spec.sign = ' '
 	}
 	if strings.Contains(flags, "0") && spec.align == '>' && spec.verb != 'c' {
-		spec.fill, spec.align = "0", '='
+		spec.fill = "0"
+		spec.align = '='
 	}
-	x, ok := number(v)
+	x, ok := asFloat(v)
 	switch {
 	case ok && slices.Contains([]byte("eEfFgG"), spec.verb):
 		return f.writeFloat(spec, x)
 	case ok && isFinite(x) && slices.Contains([]byte("diuoxXc"), spec.verb):
-		return f.writeWhole(spec, bigWhole(toInt(f.State, v, Args{})))
+		return f.writeInt(spec, asBigInt(toInt(f.State, v, Args{})))
 	}
-	f.Fail("cannot write %s as %%%c", describe(v), spec.verb)
+	f.Fail("cannot write %s as %%%c", typeName(v), spec.verb)
 	return ""
 }
