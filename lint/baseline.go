@@ -197,7 +197,7 @@ func (c *checker) sortUnused(set *baseline.Set, r *result, s *scope) (stale, uns
 		case node != nil:
 			spent = (file != nil || s.whole && !c.excludesNode(node)) && !c.mayHide(node, rest.Rule)
 		case file != nil:
-			spent = !file.Unanalysed || rule.Unchecked(rest.Rule) && (rest.Rule == rule.UnparsedSQL || !r.unparsed[file.Path])
+			spent = !file.Unanalysed || rest.Rule.Unchecked() && (rest.Rule == rule.UnparsedSQL || !r.unparsed[file.Path])
 		default: // it is gone, or else excluded or only ever checked by name
 			spent = s.whole && (!c.ws.Has(rest.Node) || c.owned(rest.Node)) && !c.mayBeLost(rest.Node)
 		}
@@ -216,8 +216,8 @@ func (c *checker) excludesNode(n *dbt.Node) bool {
 }
 
 // mayHide reports whether what was not understood, in a node or upstream of it, may hide a finding of a rule.
-func (c *checker) mayHide(n *dbt.Node, name string) bool {
-	if rule.Unchecked(name) {
+func (c *checker) mayHide(n *dbt.Node, name rule.ID) bool {
+	if name.Unchecked() {
 		return false
 	}
 	unknown := func(up *dbt.Node) bool { return up.Unknown != nil || up.HookFault != nil }

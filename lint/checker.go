@@ -17,7 +17,6 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -130,11 +129,6 @@ func (c *checker) readBaseline(fsys fs.FS) error {
 	}
 	c.baseline, err = baseline.Parse(c.ws.Show(c.baselineName()), text)
 	return err
-}
-
-func (c *checker) analyzeOptions() engine.Options {
-	p := c.project
-	return engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: c.opts.SkipCrossCheck}
 }
 
 // wantsColumns reports whether File.Columns is to be filled.

@@ -30,12 +30,12 @@ func (r ruling) or(other ruling) ruling {
 	return r
 }
 
-// columns lists every read of some statements, with the gravest row that bears on it.
-func columns(statements []resolver.Statement, judged *evaluator.Result, who evaluator.Context, at locator) []report.Column {
+// columns lists every read that was judged, with the gravest row that bears on it.
+func columns(judged *evaluator.Result, who evaluator.Context, lineOf func(*resolver.Read) int) []report.Column {
 	byRead, byTable := map[*resolver.Read]ruling{}, map[resolver.Ref]ruling{}
 	origins := map[*resolver.Read][]string{}
 	for _, table := range judged.Tables {
-		name := foldRef(table.Table.Ref(""))
+		name := table.Table.Key()
 		for i := range table.Citations {
 			cited := &table.Citations[i]
 			if len(cited.Causes) == 0 {
@@ -50,26 +50,26 @@ func columns(statements []resolver.Statement, judged *evaluator.Result, who eval
 		}
 	}
 	var all []report.Column
-	for i := range statements {
-		for j := range statements[i].Reads {
-			read := &statements[i].Reads[j]
-			column := report.Column{Ref: *cloneRef(read.Ref()), Use: keyUse(read), Line: at(read.Span).Line, Audience: audience(who), Origins: origins[read]}
-			if listed := read.Table.Column(read.Column); listed != nil {
-				column.Class = listed.Class
-			}
-			own := byRead[read]
-			if own.Citation != nil && own.Class != "" {
-				column.Class = own.Class
-			}
-			column.Governed = column.Class != "" || own.Citation != nil && own.Scope.Column != ""
-			if r := own.or(byTable[foldRef(read.Table.Ref(""))]); r.Citation != nil && read.Use != resolver.UseUnused {
-				column.Decision, column.Policy = r.Decision.String(), r.Policy.Name()
-				if r.met {
-					column.Decision = evaluator.Allow.String()
-				}
-			}
-			all = append(all, column)
+	for read := range judged.Reads() {
+		column := report.Column{
+			Ref: *cloneRef(read.Ref()), Use: keyUse(read), Kind: read.Use, Function: strings.Clone(read.Function),
+			Line: lineOf(read), Audience: audience(who), Role: who.Role, Origins: origins[read],
 		}
+		if listed := read.Table.Column(read.Column); listed != nil {
+			column.Class = listed.Class
+		}
+		own := byRead[read]
+		if own.Citation != nil && own.Class != "" {
+			column.Class = own.Class
+		}
+		column.Governed = column.Class != "" || own.Citation != nil && own.Scope.Column != ""
+		if r := own.or(byTable[read.Table.Key()]); r.Citation != nil && read.Use != resolver.UseUnused {
+			column.Decision, column.Policy = r.Decision, r.Policy.Name()
+			if r.met {
+				column.Decision = evaluator.Allow
+			}
+		}
+		all = append(all, column)
 	}
 	return all
 }

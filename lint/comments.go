@@ -124,7 +124,7 @@ func (c *checker) declare(all *comments, text string) error {
 func (all *comments) addWaivers(text string, where report.Location, at *report.Locator, now time.Time) (err error) {
 	head, reason, _ := strings.Cut(strings.Replace(text, "\u2014", "--", 1), "--")
 	w := report.Waiver{Reason: strings.Join(strings.Fields(reason), " "), Location: where}
-	var rules []string
+	var rules []rule.ID
 	for word := range strings.FieldsSeq(strings.ReplaceAll(head, ",", " ")) {
 		switch key, value, _ := strings.Cut(word, "="); strings.ToLower(key) {
 		case "until":
@@ -136,7 +136,7 @@ func (all *comments) addWaivers(text string, where report.Location, at *report.L
 			if known, err = rule.Named(word); err != nil && len(rules) > 0 && w.Reason == "" {
 				err = errors.New("the reason must come after --")
 			}
-			rules = append(rules, known.Name)
+			rules = append(rules, known.ID)
 		}
 		if err != nil {
 			return err

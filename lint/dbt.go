@@ -126,7 +126,7 @@ func (d *dbtRun) bringHome(f *Finding, pkg *reader.Package) {
 	}
 	f.Message += fmt.Sprintf(" (package %s, %s:%d)", pkg.Name, strings.TrimPrefix(f.Path, pkg.Dir+"/"), f.Line)
 	f.Location, f.Label, f.Also = d.locate(list.Find(path.Base(pkg.Dir))), "brings in "+f.Key.Node, nil
-	if !rule.Unchecked(f.Rule) {
+	if !f.Rule.Unchecked() {
 		f.Help = "disable the model in dbt_project.yml, or give it an audience that may read it in govlint.yaml"
 	}
 }
@@ -154,7 +154,7 @@ func (d *dbtRun) brokenFiles() (files []File) {
 }
 
 func (d *dbtRun) faultFinding(fault *reader.Fault, severity report.Severity) Finding {
-	return Finding{Rule: fault.Rule, Severity: severity, Message: fault.Message, Help: fault.Help, Location: d.locate(fault.At)}
+	return Finding{Rule: rule.ID(fault.Rule), Severity: severity, Message: fault.Message, Help: fault.Help, Location: d.locate(fault.At)}
 }
 
 // describeRun says what was read, and how much of it was understood.

@@ -10,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
@@ -35,7 +36,7 @@ func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
 	if owner.At.File == nil {
 		return j, nil
 	}
-	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && n.Unknown.Rule != rule.UnresolvedName) {
+	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && rule.ID(n.Unknown.Rule) != rule.UnresolvedName) {
 		d.judgeFault(j, n.Unknown, n.Label()+" could not be analysed: ", n.Parents)
 	}
 	if n.HookFault != nil {
@@ -61,25 +62,19 @@ func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
 	return j, nil
 }
 
-// selectAll returns the statement that shows columns of a node. A read's span starts at its index.
-func (d *dbtRun) selectAll(n *dbt.Node, columns []*dbt.Column) resolver.Statement {
-	table := d.project.Publication.Catalog().Table(n.Ref)
-	if table == nil {
-		table = &resolver.Table{Database: n.Ref.Database, Schema: n.Ref.Schema, Name: n.Ref.Table, Unlisted: true}
-	}
-	s := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}}
-	for i, c := range columns {
-		if c.Name == resolver.AnyColumn && n.Hollow() {
-			continue
+// columnsOf asks about columns of a node.
+func (d *dbtRun) columnsOf(n *dbt.Node, columns []*dbt.Column) evaluator.Columns {
+	shown := evaluator.Columns{Table: d.project.Publication.Catalog().TableOrUnlisted(n.Ref)}
+	for _, c := range columns {
+		if c.Name != resolver.AnyColumn || !n.Hollow() {
+			shown.Names = append(shown.Names, c.Name)
 		}
-		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: c.Name, Span: parser.Span{Start: int32(i), End: int32(i + 1)}})
 	}
-	return s
+	return shown
 }
 
 func (d *dbtRun) judgeAudience(j *judgement, who evaluator.Context, columns []*dbt.Column) error {
-	statements := []resolver.Statement{d.selectAll(j.node, columns)}
-	result, err := d.project.Publication.Check(statements, who)
+	result, err := d.project.Engine().JudgeColumns(d.columnsOf(j.node, columns), who)
 	if err != nil {
 		return err
 	}
@@ -93,16 +88,16 @@ func (d *dbtRun) judgeAudience(j *judgement, who evaluator.Context, columns []*d
 	}
 	j.leaks = append(j.leaks, dropRepeatedMarks(leaks)...)
 	if d.wantsColumns() && j.columns == nil {
-		j.columns = columnsSeen(statements, result, who, func(span parser.Span) report.Location {
-			return d.locate(placeOf(j.node, columns[span.Start]))
+		j.columns = columnsSeen(result, who, func(read *resolver.Read) int {
+			return d.locate(placeOf(j.node, j.node.Column(read.Column))).Line
 		})
 	}
 	return nil
 }
 
 // columnsSeen is columns, less the stand-in for the unlisted ones when no rule bears on it.
-func columnsSeen(statements []resolver.Statement, result *evaluator.Result, who evaluator.Context, at locator) []report.Column {
-	return slices.DeleteFunc(columns(statements, result, who, at), func(c report.Column) bool {
+func columnsSeen(result *evaluator.Result, who evaluator.Context, lineOf func(*resolver.Read) int) []report.Column {
+	return slices.DeleteFunc(columns(result, who, lineOf), func(c report.Column) bool {
 		return c.Ref.Column == resolver.AnyColumn && !c.Governed
 	})
 }
@@ -129,7 +124,8 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 	}
 	who := d.project.Config.Context(place, d.opts.Context)
 	for _, q := range j.node.Queries() {
-		result, err := d.project.Publication.Check(q.Statements(d.project.Publication.Catalog()), who)
+		facts := engine.Facts{Statements: q.Statements(d.project.Publication.Catalog())}
+		result, err := d.project.Engine().JudgeFacts(facts, who)
 		if err != nil {
 			return err
 		}
@@ -221,7 +217,7 @@ func (d *dbtRun) governedIn(nodes []*dbt.Node) (names []string) {
 }
 
 func (d *dbtRun) governedInNode(n *dbt.Node) (names []string) {
-	result, err := d.project.Publication.Check([]resolver.Statement{d.selectAll(n, n.Columns)}, evaluator.Context{Now: d.opts.Context.Now})
+	result, err := d.project.Engine().JudgeColumns(d.columnsOf(n, n.Columns), evaluator.Context{Now: d.opts.Context.Now})
 	if err != nil {
 		return nil // only a context can be at fault, and this one is empty
 	}

@@ -84,16 +84,17 @@ func (l *leak) repeats(other *leak) bool {
 
 // A crossing is one rule broken by one column of one node, for one audience.
 type crossing struct {
-	node                 *dbt.Node
-	column, rule, policy string
-	origin               resolver.Ref
-	who                  evaluator.Context
+	node           *dbt.Node
+	rule           rule.ID
+	column, policy string
+	origin         resolver.Ref
+	who            evaluator.Context
 }
 
 func (l *leak) at(n *dbt.Node, column string) crossing {
 	c := crossing{node: n, rule: l.Rule, who: l.who}
 	if l.Citation != nil {
-		c.policy, c.origin = l.Citation.Policy.Name(), foldRef(l.Citation.Scope)
+		c.policy, c.origin = l.Citation.Policy.Name(), l.Citation.Scope.Fold()
 	}
 	if l.Ref.Column != "" {
 		c.column = strings.ToLower(column)
@@ -109,7 +110,7 @@ func dropRepeatedMarks(leaks []*leak) []*leak {
 			c := l.at(l.node, l.Ref.Column)
 			c.origin = link.Node.Ref
 			c.origin.Column = link.Column
-			c.origin = foldRef(c.origin)
+			c.origin = c.origin.Fold()
 			passed[c] = true
 		}
 	}
@@ -258,9 +259,10 @@ const manySiblings = 6
 // It comes after waivers and the baseline, which must see each. The other files keep their verdicts.
 func foldSiblings(files []File) {
 	type cause struct {
-		rule, policy, origin, through, label string
-		kind                                 string // of node: what mends a stored test does not mend a model
-		severity                             report.Severity
+		rule                           rule.ID
+		policy, origin, through, label string
+		kind                           string // of node: what mends a stored test does not mend a model
+		severity                       report.Severity
 	}
 	causeOf := func(file *File, f *Finding) (cause, bool) {
 		if file.Node == "" || f.Origin == nil || len(f.Lineage) < 3 {
@@ -305,8 +307,9 @@ const manyOrigins = 3
 // Like foldSiblings, it comes after waivers and the baseline.
 func foldOrigins(files []File) {
 	type spot struct {
-		rule, policy, column, label string
-		severity                    report.Severity
+		rule                  rule.ID
+		policy, column, label string
+		severity              report.Severity
 	}
 	spotOf := func(f *Finding) spot { return spot{f.Rule, f.Policy, f.Key.Column, f.Label, f.Severity} }
 	for i := range files {

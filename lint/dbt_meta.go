@@ -3,7 +3,6 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
@@ -114,8 +113,8 @@ func (d *dbtRun) assetsOf(e *dbt.Exposure, asset reader.Entry) []*dbt.Node {
 // readWaivers reads meta.govlint.ignore: entries of rule, reason, and perhaps column, owner and until.
 func (d *dbtRun) readWaivers(n *dbt.Node, file *File) {
 	for _, e := range (reader.Entry{Dict: n.Meta}).Map("govlint").List("ignore") {
-		w := report.Waiver{Rule: e.Text("rule"), Reason: strings.TrimSpace(e.Text("reason")), Owner: e.Text("owner"), Column: e.Text("column")}
-		at := n.At.File.Find(w.Rule)
+		w := report.Waiver{Rule: rule.ID(e.Text("rule")), Reason: strings.TrimSpace(e.Text("reason")), Owner: e.Text("owner"), Column: e.Text("column")}
+		at := n.At.File.Find(string(w.Rule))
 		if yaml := n.Entry.Place(); at.End == 0 && yaml.File != nil {
 			at = yaml
 		}
@@ -124,9 +123,9 @@ func (d *dbtRun) readWaivers(n *dbt.Node, file *File) {
 		if until := e.Text("until"); until != "" {
 			w.Until, err = source.ParseTime(until)
 		}
-		if w.Reason == "" || !slices.Contains(rule.Names(), w.Rule) || err != nil {
+		if w.Reason == "" || !w.Rule.Known() || err != nil {
 			file.Findings = append(file.Findings, Finding{
-				Rule: rule.InvalidComment, Severity: report.Warn, Location: w.Location, Key: report.Key{Node: n.ID, Column: w.Rule},
+				Rule: rule.InvalidComment, Severity: report.Warn, Location: w.Location, Key: report.Key{Node: n.ID, Column: string(w.Rule)},
 				Message: "an entry of meta.govlint.ignore has no effect", Help: "give it a known rule and a reason; write until as 2026-01-31",
 			})
 			continue

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
@@ -49,9 +48,11 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	notes := c.readComments(text, at, false)
 	who := c.contextOf(name, notes)
 	file.Size = len(text)
-	opts := c.analyzeOptions()
-	opts.SkipCrossCheck = opts.SkipCrossCheck || file.Aside
-	judged, err := engine.SQL(text, c.project.Publication, who, opts)
+	judge := c.project.Engine()
+	if file.Aside {
+		judge = judge.WithoutCrossCheck()
+	}
+	judged, err := judge.Judge(text, who)
 	if err != nil {
 		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 	}
@@ -69,7 +70,7 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	for i := range violations {
 		f := c.finding(&violations[i], at.Locate)
 		f.Key.Node = name
-		if rule.Unchecked(f.Rule) {
+		if f.Rule.Unchecked() {
 			file.Unanalysed = true
 			f.Key.Column = nameAtFault(at.Redacted(f.Span))
 		}
@@ -81,7 +82,7 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 	}
 	c.hintDialect(file.Findings, text)
 	if c.wantsColumns() && !file.Aside {
-		file.Columns = columns(judged.Statements, judged.Result, who, at.Locate)
+		file.Columns = columns(judged.Result, who, func(read *resolver.Read) int { return at.Locate(read.Span).Line })
 	}
 	notes.coverStatements(judged.Statements, at)
 	return file, notes, nil
@@ -91,7 +92,7 @@ func (c *checker) checkFile(name string) (File, comments, error) {
 // What it defines is judged where it is read, and its names may be those of an earlier schema.
 func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolver.Statement) bool {
 	switch kind := statements[v.Statement].Kind; {
-	case v.Rule == rule.UngovernedTable || rule.Unchecked(v.Rule) && v.Rule != rule.OpaqueSQL:
+	case v.Rule == rule.UngovernedTable || v.Rule.Unchecked() && v.Rule != rule.OpaqueSQL:
 		return false
 	case kind == "create" || kind == "alter":
 		// The catalog has taken in the old renames and masks, but a new one can part a column from its rules.

@@ -27,14 +27,14 @@ type sourceKey struct {
 // copied, since a slice of the SQL would keep its whole file in memory.
 func (c *checker) finding(v *evaluator.Violation, at locator) Finding {
 	f := Finding{
-		Rule: v.Rule, Severity: report.Severity(v.Verdict.String()),
+		Rule: v.Rule, Severity: report.SeverityOf(v.Verdict),
 		Message: v.Message, Label: v.Label, Help: asClause(v.Help), Location: at(v.Span),
 	}
 	if v.Ref.Table != "" {
 		f.Ref, f.Key.Column = cloneRef(v.Ref), keyName(v.Ref)
 	}
 	if cited := v.Citation; cited != nil {
-		f.Decision, f.Policy, f.Class = cited.Decision.String(), cited.Policy.Name(), cited.Class
+		f.Decision, f.Policy, f.Class = cited.Decision, cited.Policy.Name(), cited.Class
 		if cited.Guess != "" {
 			f.Class += " (" + cited.Guess + ")"
 		}
@@ -72,10 +72,6 @@ func effective(cause *evaluator.Cause) *resolver.Read {
 
 func cloneRef(r resolver.Ref) *resolver.Ref {
 	return &resolver.Ref{Database: strings.Clone(r.Database), Schema: strings.Clone(r.Schema), Table: strings.Clone(r.Table), Column: strings.Clone(r.Column)}
-}
-
-func foldRef(r resolver.Ref) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
 }
 
 // keyName leaves out the schema, which differs between a laptop and CI.

@@ -140,8 +140,9 @@ func (x *fixer) fixFile(file *File) error {
 		return err
 	}
 	type place struct {
-		rule, policy, column string
-		span                 parser.Span
+		rule           rule.ID
+		policy, column string
+		span           parser.Span
 	}
 	reported := map[place]*Finding{}
 	for i := range file.Findings {
@@ -155,8 +156,8 @@ func (x *fixer) fixFile(file *File) error {
 		return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), v.Span}]
 	}
 	at := report.NewLocator(file.Path, text)
-	r, err := fix.SQL(text, x.project.Publication, x.contextOf(file.Path, x.readComments(text, at, false)), fix.Options{
-		Options: x.analyzeOptions(), Drop: x.dropping(), Quick: x.opts.fixing == nil, Project: x.others, Path: file.Path,
+	r, err := fix.SQL(x.project.Engine(), text, x.contextOf(file.Path, x.readComments(text, at, false)), fix.Options{
+		Drop: x.dropping(), Quick: x.opts.fixing == nil, Project: x.others, Path: file.Path,
 		Only: func(v *evaluator.Violation) bool { return findingOf(v) != nil },
 	})
 	if err != nil {

@@ -23,7 +23,7 @@ type fixer struct {
 func newFixer(c *checker) *fixer {
 	return &fixer{
 		checker:    c,
-		others:     fix.NewProject(c.project.Publication, c.analyzeOptions(), c.allSQL, c.ws.Read),
+		others:     fix.NewProject(c.project.Engine(), c.allSQL, c.ws.Read),
 		references: sync.OnceValues(c.findReferences),
 		migrations: sync.OnceValue(c.statCatalog),
 	}

@@ -107,10 +107,10 @@ func (x *fixer) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map[*
 		return nil, nil
 	}
 	var macros macroCalls
-	opts := fix.Options{Options: x.analyzeOptions(), Drop: x.dropping(), Quick: x.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
+	opts := fix.Options{Drop: x.dropping(), Quick: x.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
 	opts.Only = func(v *evaluator.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
 	opts.Caution = func(change fix.Change) string { return x.modelCaution(model.node, change) }
-	r, err := fix.SQL(sql, x.project.Publication, model.who, opts)
+	r, err := fix.SQL(x.project.Engine(), sql, model.who, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (m shownModel) findingsOf(v *evaluator.Violation, file *File) (found []*Fin
 	for i := range file.Findings {
 		f := &file.Findings[i]
 		// To mask what only another run leaks could hash it twice in an ordinary one.
-		if v.Citation == nil || f.Supposed || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || foldRef(*f.Origin) != foldRef(v.Citation.Scope) {
+		if v.Citation == nil || f.Supposed || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || f.Origin.Fold() != v.Citation.Scope.Fold() {
 			continue
 		}
 		// A mark on the model's own column would outlive any change to its SQL.

@@ -45,9 +45,9 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 	}
 	for i, w := range file.Waivers {
 		f := Finding{
-			Rule: rule.UnusedSuppression, Severity: report.Note, Message: "nothing here breaks " + w.Rule + ", so the suppression can go",
+			Rule: rule.UnusedSuppression, Severity: report.Note, Message: "nothing here breaks " + string(w.Rule) + ", so the suppression can go",
 			Usage: report.Usage{Digest: baseline.Digest([]string{w.Reason})},
-			Label: "silences nothing", Help: "remove it", Location: w.Location, Key: report.Key{Node: node, Column: w.Rule},
+			Label: "silences nothing", Help: "remove it", Location: w.Location, Key: report.Key{Node: node, Column: string(w.Rule)},
 		}
 		if !waivers.used[i] && !report.Expired(w.Until, c.opts.Context.Now) && c.weigh(&f) {
 			kept = append(kept, f)
@@ -81,7 +81,7 @@ func (c *checker) remember(r *result, file *File, purpose string) {
 func numberUnchecked(findings []Finding) {
 	var seen map[baseline.ID]int
 	for i := range findings {
-		if f := &findings[i]; rule.Unchecked(f.Rule) {
+		if f := &findings[i]; f.Rule.Unchecked() {
 			if seen == nil {
 				seen = map[baseline.ID]int{}
 			}
@@ -95,7 +95,7 @@ func numberUnchecked(findings []Finding) {
 
 // weigh gives a finding the project's severity for its rule, and reports whether the rule is on.
 func (c *checker) weigh(f *Finding) bool {
-	level := c.project.Config.Rules[f.Rule]
+	level := c.project.Config.Rules[string(f.Rule)]
 	// A project that fails its own masks has not asked to fail on the built-in one.
 	standIn := f.Source != nil && f.Source.StandIn
 	if level != "" && (!standIn && !f.Supposed || level != string(report.Fail)) {

@@ -9,7 +9,6 @@ import (
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/compare"
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -46,7 +45,7 @@ func checkBase(ctx context.Context, t *trees, paths []string, judge *checker) (*
 func (e *earlier) limit(entries []baseline.Entry) []baseline.Entry {
 	unlimited := map[baseline.ID]bool{}
 	for _, entry := range e.baseline {
-		unlimited[entry.ID] = len(entry.Seen) == 0 && !rule.Unchecked(entry.Rule)
+		unlimited[entry.ID] = len(entry.Seen) == 0 && !entry.Rule.Unchecked()
 	}
 	checked := map[string]bool{}
 	uses := map[baseline.ID][]*baseline.Use{}
@@ -194,9 +193,9 @@ func (d *differ) exposed() {
 	}
 	// A model's column keeps its name when a hash behind it becomes a copy.
 	reaches := func(c *report.Column) []reach {
-		all := []reach{{foldRef(c.Ref), c.Use, c.Audience, ""}}
+		all := []reach{{c.Ref.Fold(), c.Use, c.Audience, ""}}
 		for _, origin := range c.Origins {
-			all = append(all, reach{foldRef(c.Ref), c.Use, c.Audience, origin})
+			all = append(all, reach{c.Ref.Fold(), c.Use, c.Audience, origin})
 		}
 		return all
 	}
@@ -214,7 +213,7 @@ func (d *differ) exposed() {
 			for _, r := range reaches(&c) {
 				fresh, seen[r] = fresh || !seen[r], true
 			}
-			if (c.Governed || c.Class != "") && strings.HasPrefix(c.Use, resolver.UseOutput.String()) && fresh {
+			if (c.Governed || c.Class != "") && c.Kind == resolver.UseOutput && fresh {
 				d.Exposed = append(d.Exposed, report.Exposed{Path: file.Path, Column: c})
 			}
 		}

@@ -78,7 +78,7 @@ func isUngoverned(f *Finding) bool { return f.Rule == rule.UngovernedTable && f.
 
 // of returns the sightings of a finding's table. If there are none, they start at the file with this index.
 func (u *ungoverned) of(f *Finding, index int) *sightings {
-	table := foldRef(*f.Ref)
+	table := f.Ref.Fold()
 	if u.tables == nil {
 		u.tables = map[resolver.Ref]*sightings{}
 	}

@@ -27,7 +27,7 @@ type usages struct {
 }
 
 // of returns the usage of a finding of some rule in a statement.
-func (u *usages) of(name string, s *resolver.Statement) report.Usage {
+func (u *usages) of(name rule.ID, s *resolver.Statement) report.Usage {
 	if s != u.last {
 		words := baseline.Words(u.at.Redacted(s.Span))
 		*u = usages{checker: u.checker, at: u.at, last: s, words: words, digest: baseline.Digest(words)}
@@ -35,7 +35,7 @@ func (u *usages) of(name string, s *resolver.Statement) report.Usage {
 	switch {
 	case name == rule.UngovernedTable: // it is reported once a file, at whichever statement comes first
 		return report.Usage{Digest: u.digest}
-	case rule.Unchecked(name) && name != rule.UnresolvedName:
+	case name.Unchecked() && name != rule.UnresolvedName:
 		if u.names == "" {
 			u.names = "unread:" + baseline.Digest(u.governedNames(u.words))
 		}
@@ -120,13 +120,13 @@ func (c *checker) governedNames(words []string) []string {
 // governedColumns lists the columns of a table that some reader may not have, and a star if there are any.
 func (c *checker) governedColumns(table *resolver.Table) []string {
 	once, _ := c.governed.LoadOrStore(table, sync.OnceValue(func() []string {
-		all := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}}
+		shown := evaluator.Columns{Table: table}
 		var listed, names []string
 		for _, column := range table.Columns {
-			all.Reads = append(all.Reads, resolver.Read{Table: table, Column: column.Name})
+			shown.Names = append(shown.Names, column.Name)
 			listed = append(listed, strings.ToLower(column.Name))
 		}
-		result, err := c.project.Publication.Check([]resolver.Statement{all}, evaluator.Context{Now: c.opts.Context.Now})
+		result, err := c.project.Engine().JudgeColumns(shown, evaluator.Context{Now: c.opts.Context.Now})
 		if err != nil {
 			return nil // only a context can be at fault, and this one is empty
 		}

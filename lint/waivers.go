@@ -76,7 +76,7 @@ func (c *checker) refuse(w *report.Waiver, f *Finding) string {
 	switch {
 	case slices.Contains(c.project.Config.Suppressible, f.Rule):
 	case f.Severity == report.Fail:
-		return "the suppression has no effect on a failure unless govlint.yaml lists " + f.Rule + " under suppressible"
+		return "the suppression has no effect on a failure unless govlint.yaml lists " + string(f.Rule) + " under suppressible"
 	case c.trusted != nil && f.Severity.AtLeast(c.failOn()):
 		if !c.trusts(w) {
 			return "the suppression has no effect until " + c.opts.PolicyRef + " has it too"
@@ -93,6 +93,6 @@ func (c *checker) trusts(w *report.Waiver) bool {
 	}
 	now, err := c.read(w.Path)
 	// Spelling the rule in other letters must not hide a copy.
-	count := func(text string) int { return strings.Count(strings.ToLower(text), w.Rule) }
+	count := func(text string) int { return strings.Count(strings.ToLower(text), string(w.Rule)) }
 	return err == nil && strings.Contains(strings.Join(strings.Fields(then), " "), w.Reason) && count(then) >= max(count(now), 1)
 }

@@ -101,7 +101,7 @@ func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Resu
 	}
 	result := &Result{Verdict: judged.Verdict}
 	for _, v := range judged.Violations() {
-		violation := Violation{Rule: v.Rule, Verdict: v.Verdict, Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
+		violation := Violation{Rule: string(v.Rule), Verdict: v.Verdict, Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
 		if v.Citation != nil {
 			violation.Policy, violation.Decision = v.Citation.Policy.Name(), v.Citation.Decision
 		}

@@ -40,7 +40,7 @@ func rulesPage() string {
 	page := generated + "# Rules\n\n`govlint explain RULE` prints the same text. `rules` in [govlint.yaml](configuration.md) changes a severity.\n\n" +
 		"| Rule | Default | Reports |\n|---|---|---|\n"
 	for _, r := range rule.All() {
-		page += fmt.Sprintf("| [%s](#%[1]s) | %s | %s |\n", r.Name, r.Severity, r.Summary)
+		page += fmt.Sprintf("| [%s](#%[1]s) | %s | %s |\n", r.ID, r.Severity, r.Summary)
 	}
 	for _, r := range rule.All() {
 		page += "\n" + r.Page()
@@ -97,9 +97,9 @@ func TestRuleExamplesDoWhatTheDocsSay(t *testing.T) {
 		if r.Bad == "" {
 			continue
 		}
-		t.Run(r.Name, func(t *testing.T) {
+		t.Run(string(r.ID), func(t *testing.T) {
 			args := append([]string{"check", "-", "--format", "json", "--project", testenv.Root("examples", "shop")}, strings.Fields(r.Flags)...)
-			if found := rulesBroken(t, r.Bad, args); !slices.Contains(found, r.Name) {
+			if found := rulesBroken(t, r.Bad, args); !slices.Contains(found, string(r.ID)) {
 				t.Errorf("%s breaks %v", r.Bad, found)
 			}
 			if found := rulesBroken(t, r.Good, args); len(found) > 0 {
@@ -118,7 +118,7 @@ func rulesBroken(t *testing.T, sql string, args []string) (rules []string) {
 		t.Fatalf("%v: %s", err, stderr.String())
 	}
 	for f := range r.Findings() {
-		rules = append(rules, f.Rule)
+		rules = append(rules, string(f.Rule))
 	}
 	return rules
 }

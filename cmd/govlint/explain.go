@@ -19,7 +19,7 @@ func explainCommand(a *app) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				for _, r := range rule.All() {
-					fmt.Fprintf(a.stdout, "%-20s %-5s %s\n", r.Name, r.Severity, r.Summary)
+					fmt.Fprintf(a.stdout, "%-20s %-5s %s\n", r.ID, r.Severity, r.Summary)
 				}
 				return nil
 			}

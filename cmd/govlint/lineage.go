@@ -8,7 +8,6 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/render/reads"
 )
@@ -36,21 +35,24 @@ The exit status is 2 if a statement was not understood. The rest is still listed
 			if err != nil {
 				return err
 			}
-			opts := engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: !crossCheck}
+			reader := p.Engine()
+			if !crossCheck {
+				reader = reader.WithoutCrossCheck()
+			}
 			listing := reads.Listing{Files: []reads.File{}}
 			if selected.Stdin {
 				sql, err := source.Read(a.stdin, source.MaxSQL)
 				if err != nil {
 					return fmt.Errorf("standard input: %w", err)
 				}
-				listing.Add(locate.StdinName, sql, p.Catalog, opts)
+				listing.Add(locate.StdinName, sql, reader)
 			}
 			for _, name := range selected.Files() {
 				sql, err := w.Read(name)
 				if err != nil {
 					return err
 				}
-				listing.Add(w.Show(name), sql, p.Catalog, opts)
+				listing.Add(w.Show(name), sql, reader)
 			}
 			return printLineage(a, &listing, format)
 		},

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -72,35 +71,26 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx evaluator.Context
 	if column := table.Column(in.Asset.Column); column != nil {
 		s.Class = column.Class
 	}
-	query := selectAll(table, in.Asset.Column)
+	shown := evaluator.AllColumns(table)
+	if in.Asset.Column != "" {
+		shown = evaluator.OneColumn(table, in.Asset.Column)
+	}
 	for _, role := range append(rolesIn(in.Citations), otherRole, noRole) {
 		asks := evaluator.Context{Role: strings.TrimPrefix(role, noRole), Now: ctx.Now, AsOf: ctx.AsOf}
-		result, err := p.Publication.Check(query, asks)
+		result, err := p.Engine().JudgeColumns(shown, asks)
 		if err != nil {
 			return nil, err
 		}
 		s.Roles = addOutcome(s.Roles, role, result, func(v evaluator.Violation) bool { return v.Citation == nil || !v.Citation.Kind.OnUse() })
 	}
 	for _, purpose := range purposesIn(in.Citations) {
-		result, err := p.Publication.Check(query, evaluator.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})
+		result, err := p.Engine().JudgeColumns(shown, evaluator.Context{Purpose: purpose, Now: ctx.Now, AsOf: ctx.AsOf})
 		if err != nil {
 			return nil, err
 		}
 		s.Purposes = addOutcome(s.Purposes, purpose, result, func(v evaluator.Violation) bool { return v.Citation != nil && v.Citation.Kind.OnUse() })
 	}
 	return s, nil
-}
-
-// selectAll returns the facts of a query for one column or, given "", for all.
-func selectAll(table *resolver.Table, column string) []resolver.Statement {
-	s := resolver.Statement{Tables: []resolver.Access{{Table: table, Scanned: true}}}
-	if column != "" || table.Open() {
-		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: cmp.Or(column, resolver.AnyColumn)})
-	}
-	for i := 0; column == "" && i < len(table.Columns); i++ {
-		s.Reads = append(s.Reads, resolver.Read{Table: table, Column: table.Columns[i].Name})
-	}
-	return []resolver.Statement{s}
 }
 
 func rolesIn(cited []evaluator.Citation) []string {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
 )
@@ -72,20 +72,20 @@ func RunTest(p *project.Project, test policy.Test, now time.Time) (got string, d
 	if err := p.Publication.Validate(ctx); err != nil {
 		return "error", []string{err.Error()}
 	}
-	opts := engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema}
+	judge := p.Engine()
 	if dialect, unset := parser.DialectNamed(test.Dialect); unset == nil {
-		opts.Dialect = dialect
+		judge = judge.WithDialect(dialect)
 	}
-	result, err := engine.SQL(test.SQL, p.Publication, ctx, opts)
+	result, err := judge.Judge(test.SQL, ctx)
 	if err != nil {
 		return "error", []string{err.Error()}
 	}
 	got = result.Verdict.String()
 	for _, v := range result.Violations() {
-		details = append(details, v.Rule+": "+v.Message)
+		details = append(details, string(v.Rule)+": "+v.Message)
 		// A typo in the SQL must not pass for the deny or the mask that the test is there to show.
-		unlisted := v.Rule == "ungoverned-table" && p.Publication.Catalog().Table(v.Ref) == nil
-		if unlisted || v.Rule == "unparsed-sql" || v.Rule == "unresolved-name" {
+		unlisted := v.Rule == rule.UngovernedTable && p.Publication.Catalog().Table(v.Ref) == nil
+		if unlisted || v.Rule == rule.UnparsedSQL || v.Rule == rule.UnresolvedName {
 			got = "error"
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // Config is govlint.yaml. Every key is optional, and paths are relative to the project.
@@ -19,7 +20,7 @@ type Config struct {
 	Exclude         []string          `json:"exclude,omitempty" doc:"Globs of files that are not checked."`
 	FailOn          string            `json:"fail_on,omitempty" enum:"warn,fail" doc:"The least severity that makes check exit 1; default fail."`
 	Rules           map[string]string `json:"rules,omitempty" enum:"fail,warn,note,off" doc:"The severity of each rule."`
-	Suppressible    []string          `json:"suppressible,omitempty" doc:"Rules whose failures a comment may silence."`
+	Suppressible    []rule.ID         `json:"suppressible,omitempty" doc:"Rules whose failures a comment may silence."`
 	Contexts        []ContextRule     `json:"contexts,omitempty" doc:"Who runs which SQL, and why. Later entries win, key by key."`
 	DBT             DBTConfig         `json:"dbt,omitzero" doc:"How a dbt project is read."`
 }

@@ -39,7 +39,7 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 	if fsys == nil {
 		fsys = noFiles{}
 	}
-	l := &loader{Project: &Project{}, fsys: fsys, opts: opts}
+	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts}
 	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.keepMarks, l.findMisnamed}
 	if !opts.SkipPolicies {
 		steps = append(steps, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts)

@@ -54,7 +54,7 @@ func (l *loader) checkConfig() error {
 		checkRule(name, "rules", name)
 	}
 	for i, name := range c.Suppressible {
-		checkRule(name, "suppressible", strconv.Itoa(i))
+		checkRule(string(name), "suppressible", strconv.Itoa(i))
 	}
 	clean := func(patterns []string, path ...string) {
 		for i := range patterns {

@@ -10,7 +10,6 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/parser"
 )
@@ -42,10 +41,10 @@ func must[T any](value T, err error) func(testing.TB) T {
 // judge returns a query's verdict and what its violations say.
 func judge(t testing.TB, p *Project, sql string) string {
 	t.Helper()
-	r := must(engine.SQL(sql, p.Publication, evaluator.Context{Now: time.Now()}, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true}))(t)
+	r := must(p.Engine().WithoutCrossCheck().Judge(sql, evaluator.Context{Now: time.Now()}))(t)
 	text := r.Verdict.String()
 	for _, v := range r.Violations() {
-		text += "; " + v.Rule + " " + v.Ref.Column
+		text += "; " + string(v.Rule) + " " + v.Ref.Column
 	}
 	return strings.TrimSpace(text)
 }

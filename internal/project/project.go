@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -42,9 +43,19 @@ type Project struct {
 	// Warnings are to be shown, and stop nothing.
 	Warnings []*source.Error
 
-	configDoc yamlfile.Document
+	skipCrossCheck bool
+	configDoc      yamlfile.Document
 	// gateFaults stop a check, and not the tools, which have answers of their own for such policies.
 	gateFaults []*source.Error
+}
+
+// Engine returns what reads and judges the project's SQL.
+func (p *Project) Engine() engine.Engine {
+	settings := engine.Settings{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: p.skipCrossCheck}
+	if p.Publication == nil {
+		return engine.WithoutPolicies(p.Catalog, settings)
+	}
+	return engine.New(p.Publication, settings)
 }
 
 // Options override what a project's files say.
@@ -56,7 +67,7 @@ type Options struct {
 	// DefaultPolicy asks for the embedded policy: for all columns when the project has no
 	// policies, and otherwise for the unreviewed ones that none of them guards.
 	DefaultPolicy bool
-	// SkipCrossCheck keeps dbt's models from the second parse by the engine's own grammar.
+	// SkipCrossCheck leaves out the second parse, by PostgreSQL's or MySQL's own grammar.
 	SkipCrossCheck bool
 	// SkipPolicies loads only the config and the catalog. The project then has no Publication.
 	SkipPolicies bool

@@ -126,7 +126,7 @@ func propose(w *locate.Workspace, p *project.Project, files []string) ([]classif
 		if err != nil {
 			return nil, err
 		}
-		facts := engine.Resolve(text, p.Catalog, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
+		facts := p.Engine().WithoutCrossCheck().Analyze(text, engine.Reads)
 		for _, s := range facts.Statements {
 			for _, read := range s.Reads {
 				if read.Table.Open() && read.Column != resolver.AnyColumn {

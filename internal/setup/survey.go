@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -139,7 +140,8 @@ func (s *survey) patterns() []string {
 
 // copiesRows reports whether a statement returns a table's values, or writes them elsewhere.
 func copiesRows(statements []parser.Statement) bool {
-	return slices.ContainsFunc(resolver.Statements(statements, resolver.Options{}), func(s resolver.Statement) bool {
+	resolved := engine.WithoutPolicies(nil, engine.Settings{}).Resolve(statements, engine.Reads)
+	return slices.ContainsFunc(resolved, func(s resolver.Statement) bool {
 		return s.Kind != "create" && s.Kind != "alter" && s.Kind != "update" &&
 			slices.ContainsFunc(s.Reads, func(r resolver.Read) bool { return r.Use == resolver.UseOutput && !r.Table.System })
 	})

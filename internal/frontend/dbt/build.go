@@ -101,7 +101,7 @@ func (b *builder) finish() *Graph {
 	slices.SortStableFunc(g.Nodes, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) })
 	g.byRef = make(map[resolver.Ref]*Node, len(g.Nodes))
 	for _, n := range g.Nodes {
-		if key := folded(n.Ref); g.byRef[key] == nil && n.Kind != reader.Operation {
+		if key := n.Ref.TableKey(); g.byRef[key] == nil && n.Kind != reader.Operation {
 			g.byRef[key] = cmp.Or(n.same, n)
 		}
 		if n.excused != nil && n.Reaches(func(up *Node) bool { return up.grown }) {

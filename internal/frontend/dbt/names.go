@@ -15,10 +15,6 @@ func refOf(rel compile.Relation) resolver.Ref {
 	return resolver.Ref{Database: rel.Database, Schema: rel.Schema, Table: rel.Identifier}
 }
 
-func folded(ref resolver.Ref) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
-}
-
 var placeholders = [...]string{jinja.UnknownText, compile.Queried, jinja.Harmless, jinja.Others}
 
 // patternOf writes "*" for the parts of a name that only a real run could tell.
@@ -71,10 +67,10 @@ func (b *builder) indexRelations() {
 		if n.Kind == reader.Operation || n.Supposed != nil {
 			continue
 		}
-		key := folded(refOf(n.Queried()))
+		key := refOf(n.Queried()).TableKey()
 		owner, built := owners[key], resolver.Ref{}
 		if n.Built != nil { // which knows the target's database and schema
-			built = folded(resolver.Ref{Database: n.Built.Database, Schema: n.Built.Schema, Table: n.Built.Identifier})
+			built = resolver.Ref{Database: n.Built.Database, Schema: n.Built.Schema, Table: n.Built.Identifier}.TableKey()
 		}
 		if owner == nil && built.Schema == key.Schema && built.Table == key.Table {
 			owner = owners[built]
@@ -148,7 +144,7 @@ func (b *builder) nameRelations() {
 			n.Ref = n.base.Ref("")
 		}
 		if n.same == nil && n.Supposed == nil {
-			count[folded(n.Ref)]++
+			count[n.Ref.TableKey()]++
 		}
 	}
 	taken := map[resolver.Ref]bool{}
@@ -157,13 +153,13 @@ func (b *builder) nameRelations() {
 			n.Ref = n.same.Ref
 			continue
 		}
-		if count[folded(n.Ref)] > 1 && n.Ref.Schema == "" {
+		if count[n.Ref.TableKey()] > 1 && n.Ref.Schema == "" {
 			n.Ref.Schema = strings.Trim(partPattern(n.Relation.Schema), "*_")
 		}
-		if taken[folded(n.Ref)] || n.Supposed != nil && count[folded(n.Ref)] > 0 {
+		if taken[n.Ref.TableKey()] || n.Supposed != nil && count[n.Ref.TableKey()] > 0 {
 			n.Ref.Table = n.ID
 		}
-		taken[folded(n.Ref)] = true
+		taken[n.Ref.TableKey()] = true
 	}
 }
 
@@ -186,7 +182,7 @@ func (b *builder) lookup(written resolver.Ref) (sure *Node, possible []*Node) {
 	var exact []*Node
 	for _, n := range candidates {
 		if rel := n.Queried(); is(rel.Database, rel.Schema, rel.Identifier) || n.Built != nil && is(n.Built.Database, n.Built.Schema, n.Built.Identifier) {
-			if folded(refOf(rel)) == folded(written) {
+			if refOf(rel).TableKey() == written.TableKey() {
 				return n, nil
 			}
 			exact = append(exact, n)
@@ -240,15 +236,15 @@ func (b *builder) table(written resolver.Ref) *Node {
 	ref := resolver.Ref{Database: known(written.Database), Schema: known(written.Schema), Table: patternOf(written.Table)}
 	n := &Node{Node: &compile.Node{Node: &reader.Node{Kind: reader.Table, Name: ref.Table, Package: b.project.Packages[0]}}, Ref: ref}
 	// One spelling, whichever model names the table first.
-	if n.base, n.Ref = b.catalogued(n), folded(ref); n.base != nil {
+	if n.base, n.Ref = b.catalogued(n), ref.TableKey(); n.base != nil {
 		n.Ref = n.base.Ref("")
 	}
-	if existing, ok := b.outside.Load(folded(n.Ref)); ok {
+	if existing, ok := b.outside.Load(n.Ref.TableKey()); ok {
 		return existing.(*Node)
 	}
 	n.ID, n.Name = "table."+n.Ref.String(), n.Ref.Table
 	b.listColumns(n)
 	n.done.Store(true)
-	existing, _ := b.outside.LoadOrStore(folded(n.Ref), n)
+	existing, _ := b.outside.LoadOrStore(n.Ref.TableKey(), n)
 	return existing.(*Node)
 }

@@ -43,7 +43,7 @@ func (g *Graph) Tables(p Publishing) []*resolver.Table {
 		if n.Pointer == "" {
 			continue
 		}
-		if view := pointerTo(tables[i], n.Pointer); g.byRef[folded(view.Ref(""))] == nil {
+		if view := pointerTo(tables[i], n.Pointer); g.byRef[view.Key()] == nil {
 			tables = append(tables, view)
 		}
 	}

@@ -19,7 +19,7 @@ type Link struct {
 
 // NodeOf returns the node of a catalog table. For a table that the project never names, it makes one.
 func (g *Graph) NodeOf(t *resolver.Table) *Node {
-	if n := g.byRef[folded(t.Ref(""))]; n != nil {
+	if n := g.byRef[t.Key()]; n != nil {
 		return n
 	}
 	written := &reader.Node{Kind: reader.Table, ID: "table." + t.Ref("").String(), Name: t.Name, Package: g.Project.Packages[0]}
@@ -35,7 +35,7 @@ func (g *Graph) NodeOf(t *resolver.Table) *Node {
 
 // NodeAt is NodeOf for a table that is known only by its name.
 func (g *Graph) NodeAt(ref resolver.Ref) *Node {
-	if n := g.byRef[folded(ref)]; n != nil {
+	if n := g.byRef[ref.TableKey()]; n != nil {
 		return n
 	}
 	return g.NodeOf(&resolver.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table})

@@ -36,7 +36,7 @@ const (
 
 // An ID is what an entry silences.
 type ID struct {
-	Rule string
+	Rule rule.ID
 	report.Key
 }
 
@@ -90,7 +90,7 @@ func isConflictMarker(line string) bool {
 }
 
 func parseEntry(line string) (e Entry, err error) {
-	for _, field := range []*string{&e.Node, &e.Rule, &e.Column, &e.Origin, &e.Use} {
+	for _, field := range []*string{&e.Node, (*string)(&e.Rule), &e.Column, &e.Origin, &e.Use} {
 		if line == "" {
 			return e, errors.New("an entry has five fields: node, rule, column, origin and use, with - for none")
 		}
@@ -98,8 +98,8 @@ func parseEntry(line string) (e Entry, err error) {
 			return e, err
 		}
 	}
-	known, err := rule.Named(e.Rule)
-	e.Rule, e.Column, e.Origin, e.Use = known.Name, strings.ToLower(e.Column), strings.ToLower(e.Origin), strings.ToLower(e.Use)
+	known, err := rule.Named(string(e.Rule))
+	e.Rule, e.Column, e.Origin, e.Use = known.ID, strings.ToLower(e.Column), strings.ToLower(e.Origin), strings.ToLower(e.Use)
 	for err == nil && line != "" {
 		key, rest, _ := strings.Cut(line, "=")
 		var value string
@@ -172,7 +172,7 @@ func (id ID) String() string {
 	if node[0] == '#' {
 		node = strconv.Quote(id.Node)
 	}
-	return strings.Join([]string{node, id.Rule, quote(id.Column), quote(id.Origin), quote(id.Use)}, " ")
+	return strings.Join([]string{node, string(id.Rule), quote(id.Column), quote(id.Origin), quote(id.Use)}, " ")
 }
 
 // String returns the entry's line.

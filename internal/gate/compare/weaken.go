@@ -37,12 +37,12 @@ func Between(old, now *project.Project) []report.Change {
 }
 
 // missing returns the items of list that other lacks.
-func missing(list, other []string) []string {
-	has := make(map[string]bool, len(other))
+func missing[T comparable](list, other []T) []T {
+	has := make(map[T]bool, len(other))
 	for _, item := range other {
 		has[item] = true
 	}
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return has[item] })
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return has[item] })
 }
 
 func (c *changes) config(before, after *project.Project) {
@@ -54,9 +54,9 @@ func (c *changes) config(before, after *project.Project) {
 		c.add("config", path, "%s may now be suppressed by a comment", name)
 	}
 	for _, r := range rule.All() {
-		was, is := cmp.Or(old.Rules[r.Name], r.Severity), cmp.Or(now.Rules[r.Name], r.Severity)
+		was, is := cmp.Or(old.Rules[string(r.ID)], r.Severity), cmp.Or(now.Rules[string(r.ID)], r.Severity)
 		if !report.Severity(is).AtLeast(report.Severity(was)) {
-			c.add("config", path, "rule %s is lowered from %s to %s", r.Name, was, is)
+			c.add("config", path, "rule %s is lowered from %s to %s", r.ID, was, is)
 		}
 	}
 	if old.FailOn == string(report.Warn) && now.FailOn != old.FailOn {

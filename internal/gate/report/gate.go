@@ -3,12 +3,14 @@ package report
 import (
 	"time"
 
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
 )
 
 // A Waiver silences one rule at one place, for a reason.
 type Waiver struct {
-	Rule, Reason, Owner string
+	Rule          rule.ID
+	Reason, Owner string
 	// Until is the last day on which it holds, or zero.
 	Until time.Time
 	// Column, if set, limits it to findings whose Key has that column.

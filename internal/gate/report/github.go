@@ -35,7 +35,7 @@ func writeGitHub(o *output, r *Report) error {
 		if f.Severity == Note {
 			level = "notice"
 		}
-		command(level, "govlint "+f.Rule, f.anchor(), append([]string{f.headline()}, f.details()...)...)
+		command(level, "govlint "+string(f.Rule), f.anchor(), append([]string{f.headline()}, f.details()...)...)
 	}
 	for _, note := range r.Notes {
 		command("notice", "govlint", Location{}, note)

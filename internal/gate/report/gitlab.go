@@ -18,7 +18,7 @@ func writeGitLab(o *output, r *Report) error {
 	severities := map[Severity]string{Note: "info", Warn: "minor", Fail: "critical"}
 	issues, prints := []qualityIssue{}, fingerprints{}
 	for f := range r.Findings() {
-		issue := qualityIssue{Description: safe(f.headline()), CheckName: f.Rule, Fingerprint: prints.of(f), Severity: severities[f.Severity]}
+		issue := qualityIssue{Description: safe(f.headline()), CheckName: string(f.Rule), Fingerprint: prints.of(f), Severity: severities[f.Severity]}
 		issue.Location.Path, issue.Location.Lines.Begin = f.anchor().Path, max(1, f.anchor().Line)
 		issues = append(issues, issue)
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"strings"
-
-	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 type junitTotals struct {
@@ -52,7 +50,7 @@ func writeJUnit(o *output, r *Report) error {
 		names := map[string]int{} // GitLab drops cases whose name it has seen
 		for i := range file.Findings {
 			f := &file.Findings[i]
-			c := junitCase{Class: path, Name: safe(strings.TrimSpace(f.Rule + " " + f.Key.Column)), File: path, Line: f.Line}
+			c := junitCase{Class: path, Name: safe(strings.TrimSpace(string(f.Rule) + " " + f.Key.Column)), File: path, Line: f.Line}
 			if names[c.Name]++; names[c.Name] > 1 {
 				c.Name += fmt.Sprintf(" (%d)", names[c.Name])
 			}
@@ -61,7 +59,7 @@ func writeJUnit(o *output, r *Report) error {
 			switch {
 			case f.Severity == Note:
 				c.Output = text
-			case rule.Unchecked(f.Rule):
+			case f.Rule.Unchecked():
 				c.Error = problem
 				suite.Errors++
 			default:

@@ -33,7 +33,7 @@ func writeMarkdown(o *output, r *Report) error {
 		o.line("\n| Severity | Rule | Where | Finding |\n| --- | --- | --- | --- |")
 		o.fit(markdownTable, omitted, describe(findings, func(f *Finding) string {
 			text := strings.Join(describe(append([]string{f.Message}, f.details()...), cell), "<br>")
-			return "| " + strings.Join([]string{f.Severity.word(), f.Rule, cell(f.where()), text}, " | ") + " |"
+			return "| " + strings.Join([]string{f.Severity.word(), string(f.Rule), cell(f.where()), text}, " | ") + " |"
 		}))
 	}
 	for _, s := range append(r.sections(), section{"Notes", r.Notes}) {

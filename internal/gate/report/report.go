@@ -2,6 +2,8 @@
 package report
 
 import (
+	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -79,10 +81,10 @@ type File struct {
 
 // A Finding is one thing that is wrong, or that could not be checked.
 type Finding struct {
-	Rule     string   `json:"rule"`
+	Rule     rule.ID  `json:"rule"`
 	Severity Severity `json:"severity"`
 	// Decision is the policy's own word, such as "mask_partial".
-	Decision string `json:"decision,omitempty"`
+	Decision policy.Decision `json:"decision,omitempty"`
 	// Policy is the policy's name, and Source says more about it.
 	Policy  string `json:"policy,omitempty"`
 	Message string `json:"message"`
@@ -185,14 +187,18 @@ type Key struct {
 
 // A Column is one read of a column, and what the policies make of it.
 type Column struct {
-	Ref      resolver.Ref `json:"ref"`
-	Use      string       `json:"use"`
-	Class    string       `json:"class,omitempty"`
-	Decision string       `json:"decision,omitempty"`
-	Policy   string       `json:"policy,omitempty"`
-	Line     int          `json:"line,omitempty"`
+	Ref      resolver.Ref    `json:"ref"`
+	Use      string          `json:"use"`
+	Class    string          `json:"class,omitempty"`
+	Decision policy.Decision `json:"decision,omitempty"`
+	Policy   string          `json:"policy,omitempty"`
+	Line     int             `json:"line,omitempty"`
 	// Audience says who reads the result, as in "role analyst".
 	Audience string `json:"audience,omitempty"`
+	// Kind and Function are what Use puts into words, and Role is the role in Audience.
+	Kind     resolver.Use `json:"-"`
+	Function string       `json:"-"`
+	Role     string       `json:"-"`
 	// Governed is set when the column has a class, or a rule of its own.
 	Governed bool `json:"-"`
 	// Origins name the governed columns behind a view's or a model's column, each with its use.

@@ -129,14 +129,14 @@ func writeSARIF(o *output, r *Report) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "govlint", Version: version.String()}
 	for _, each := range rule.All() {
-		entry := sarifRule{ID: each.Name, Short: sarifText{each.Summary}, Full: sarifText{each.Why}, Help: sarifText{each.Fix}}
+		entry := sarifRule{ID: string(each.ID), Short: sarifText{each.Summary}, Full: sarifText{each.Why}, Help: sarifText{each.Fix}}
 		entry.Default.Level = Severity(each.Severity).word()
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, entry)
 	}
 	findings, omitted := r.gravest(maxResults)
 	prints, names := fingerprints{}, rule.Names()
 	for _, f := range findings {
-		run.Results = append(run.Results, sarifResultOf(f, slices.Index(names, f.Rule), prints.of(f)))
+		run.Results = append(run.Results, sarifResultOf(f, slices.Index(names, string(f.Rule)), prints.of(f)))
 	}
 	notes := slices.Clone(r.Notes)
 	if omitted > 0 {
@@ -150,7 +150,7 @@ func writeSARIF(o *output, r *Report) error {
 
 func sarifResultOf(f *Finding, ruleIndex int, fingerprint string) sarifResult {
 	result := sarifResult{
-		RuleID: f.Rule, RuleIndex: ruleIndex, Level: f.Severity.word(),
+		RuleID: string(f.Rule), RuleIndex: ruleIndex, Level: f.Severity.word(),
 		Locations:    []sarifLocation{sarifAt(f.anchor(), "")},
 		Fingerprints: map[string]string{fingerprintKey: fingerprint},
 	}

@@ -2,7 +2,20 @@ package report
 
 import (
 	"slices"
+
+	"github.com/govlint/govlint/internal/govern/evaluator"
 )
+
+// SeverityOf returns the severity of a violation with a verdict.
+func SeverityOf(verdict evaluator.Verdict) Severity {
+	switch verdict {
+	case evaluator.Pass:
+		return Note
+	case evaluator.Warn:
+		return Warn
+	}
+	return Fail
+}
 
 // AtLeast reports whether s is as grave as other. Any severity is as grave as none.
 func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }

@@ -105,8 +105,8 @@ func (e Exposed) describe() string {
 	if e.Audience != "" {
 		text += " for " + e.Audience
 	}
-	if e.Decision != "" {
-		text += ", decision " + e.Decision
+	if e.Decision != 0 {
+		text += ", decision " + e.Decision.String()
 	}
 	return text
 }

@@ -15,7 +15,7 @@ func writeTable(o *output, r *Report) error {
 			table := tablewriter.NewWriter(o)
 			table.Header("Line", "Column", "Use", "Class", "Decision", "Policy")
 			for _, c := range file.Columns {
-				row := []string{strconv.Itoa(c.Line), c.Ref.String(), c.Use, c.Class, c.Decision, c.Policy}
+				row := []string{strconv.Itoa(c.Line), c.Ref.String(), c.Use, c.Class, c.Decision.String(), c.Policy}
 				if err := table.Append(describe(row, func(cell string) string { return cmp.Or(safe(cell), "-") })); err != nil {
 					return err
 				}

@@ -69,7 +69,7 @@ func writeText(o *output, r *Report) error {
 }
 
 func (o *output) title(f *Finding) string {
-	return o.paint(f.Severity.style(), f.Severity.word()+"["+f.Rule+"]") + o.paint(bold, ": "+safe(f.Message))
+	return o.paint(f.Severity.style(), f.Severity.word()+"["+string(f.Rule)+"]") + o.paint(bold, ": "+safe(f.Message))
 }
 
 func (o *output) brief(f *Finding) {
@@ -251,7 +251,7 @@ func (o *output) closing(r *Report) {
 		}
 	}
 	if first, _ := r.gravest(1); len(first) > 0 {
-		o.print(" More: govlint explain ", first[0].Rule)
+		o.print(" More: govlint explain ", string(first[0].Rule))
 	}
 	o.line()
 }

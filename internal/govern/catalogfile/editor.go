@@ -91,19 +91,15 @@ func (t *entry) ref(column string) resolver.Ref {
 
 func (t *entry) columns() *yaml.Node { return child(t.node, "columns", yaml.SequenceNode, 0) }
 
-func folded(ref resolver.Ref) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
-}
-
 func (e *Editor) index(t *entry) {
-	key := folded(t.ref(""))
+	key := t.ref("").TableKey()
 	e.entries, e.byName[key], e.namesakes[key.Table] = append(e.entries, t), t, append(e.namesakes[key.Table], t)
 }
 
 // find returns the entry of a table: the one of that very name, or else one that
 // is not taken and differs only in the parts that one of the two leaves out.
 func (e *Editor) find(ref resolver.Ref) *entry {
-	if t := e.byName[folded(ref)]; t != nil {
+	if t := e.byName[ref.TableKey()]; t != nil {
 		return t
 	}
 	fits := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }

@@ -69,7 +69,7 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 		} else {
 			m.mergeTable(t, table)
 		}
-		schemas[folded(resolver.Ref{Database: t.Database, Schema: t.Schema})] = true
+		schemas[resolver.Ref{Database: t.Database, Schema: t.Schema}.TableKey()] = true
 	}
 	m.dropTables(schemas)
 	return m.changes
@@ -105,8 +105,8 @@ func (m *merger) take(table *resolver.Table) *entry {
 	t.taken = true
 	if old := t.ref(""); old.Database == "" && table.Database != "" || old.Schema == "" && table.Schema != "" {
 		t.Database, t.Schema, t.doc.file.changed = cmp.Or(t.Database, table.Database), cmp.Or(t.Schema, table.Schema), true
-		delete(m.byName, folded(old))
-		m.byName[folded(t.ref(""))] = t
+		delete(m.byName, old.TableKey())
+		m.byName[t.ref("").TableKey()] = t
 		m.place(t)
 	}
 	return t
@@ -263,7 +263,7 @@ func (m *merger) dropTables(schemas map[resolver.Ref]bool) {
 	gone := map[*yaml.Node]bool{}
 	m.entries = slices.DeleteFunc(m.entries, func(t *entry) bool {
 		switch {
-		case t.taken || !schemas[folded(resolver.Ref{Database: t.Database, Schema: t.Schema})]:
+		case t.taken || !schemas[resolver.Ref{Database: t.Database, Schema: t.Schema}.TableKey()]:
 		case m.prune:
 			gone[t.node] = true
 			m.note(t, Removed, "", "")

@@ -88,7 +88,7 @@ func (p *Proposer) propose(read resolver.Read) {
 		return
 	}
 	ref := read.Ref()
-	key := resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
+	key := ref.Fold()
 	if p.seen == nil {
 		p.seen = map[resolver.Ref]bool{}
 	}

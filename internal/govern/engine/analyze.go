@@ -1,11 +1,10 @@
-// Package engine takes SQL text through the parser, the cross-check, the resolver and the evaluator.
 package engine
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/crosscheck"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -13,102 +12,97 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
-// Options says how SQL is read.
-type Options struct {
-	Dialect parser.Dialect
-	// Database and Schema complete table names that lack them.
-	Database, Schema string
-	// SkipCrossCheck leaves out the comparison with the engine's own grammar.
-	SkipCrossCheck bool
-	// Sources asks for the sources of each output, as resolver.Options does.
-	Sources bool
-	// OnlyReading judges SQL as an agent's: whatever it does besides reading must be allowed too.
-	OnlyReading bool
+// A Detail says how much is worked out about each statement. Each level includes those before it.
+type Detail uint8
 
-	// judge, if set, says which tables' conditions are worth working out.
-	judge *evaluator.Publication
-}
+// The levels of detail.
+const (
+	// Reads is all that a verdict needs.
+	Reads Detail = iota
+	// Sources adds the columns that each output and each write is computed from.
+	Sources
+	// Mentions adds what each name and star stands for, which a fix must know.
+	Mentions
+)
 
 // Facts is what a text does, before any policy is applied.
 type Facts struct {
 	Statements []resolver.Statement
-	// Disagreements are the "parser-disagreement" violations. Each fails.
+	// Disagreements are the violations of rule.ParserDisagreement. Each fails.
 	Disagreements []evaluator.Violation
-	// EngineRefusals counts the statements that govlint accepts and the engine's grammar does not.
+	// EngineRefusals counts the statements that govlint accepts and the database's own grammar does not.
 	EngineRefusals int
 	// FirstRefusal is the first of them.
 	FirstRefusal parser.Span
 }
 
-// A Result is the judgement of a text. Its Verdict counts the disagreements.
-type Result struct {
-	Facts
-	*evaluator.Result
-}
-
-// Resolve parses, cross-checks and resolves sql.
-func Resolve(sql string, catalog *resolver.Catalog, opts Options) (facts Facts) {
-	syntax.Lend(syntax.Dialects[opts.Dialect], sql, func(units []syntax.Unit) {
+// Analyze parses, cross-checks and resolves a text.
+func (e Engine) Analyze(sql string, detail Detail) Facts {
+	var facts Facts
+	// The trees are only lent, so that their memory is used again. Facts keep nothing of them but strings.
+	syntax.Lend(syntax.Dialects[e.settings.Dialect], sql, func(units []syntax.Unit) {
 		parsed := make([]parser.Statement, len(units))
-		for i, u := range units {
-			parsed[i] = parser.Statement(u)
+		for i, unit := range units {
+			parsed[i] = parser.Statement(unit)
 		}
-		facts = factsOf(parsed, catalog, opts)
+		facts = e.AnalyzeParsed(parsed, detail)
 	})
 	for i := range facts.Statements {
-		for j := range facts.Statements[i].Problems {
-			p := &facts.Statements[i].Problems[j]
-			p.Message = redact.Message(p.Message, sql, int(p.Span.Start), int(p.Span.End))
+		problems := facts.Statements[i].Problems
+		for j, problem := range problems {
+			problems[j].Message = redact.Message(problem.Message, sql, int(problem.Span.Start), int(problem.Span.End))
 		}
 	}
 	return facts
 }
 
-// factsOf keeps nothing of the trees but their strings.
-func factsOf(parsed []parser.Statement, catalog *resolver.Catalog, opts Options) Facts {
-	with := resolver.Options{Catalog: catalog, Database: opts.Database, Schema: opts.Schema, Sources: opts.Sources, SideEffects: opts.OnlyReading}
-	if opts.judge != nil {
-		with.Filtered = opts.judge
+// AnalyzeParsed is Analyze for the statements of a text that has been parsed.
+func (e Engine) AnalyzeParsed(parsed []parser.Statement, detail Detail) Facts {
+	opts := e.resolverOptions(detail)
+	opts.SideEffects = e.readOnly
+	if e.publication != nil {
+		opts.Filtered = e.publication
 	}
-	facts := Facts{Statements: resolver.Statements(parsed, with)}
-	if !opts.SkipCrossCheck {
-		facts.add(crosscheck.Check(opts.Dialect, parsed))
-	}
+	facts := Facts{Statements: resolver.Statements(parsed, opts)}
+	facts.addCrossCheck(e.CrossCheck(parsed))
 	return facts
 }
 
-func (f *Facts) add(report crosscheck.Report) {
-	f.EngineRefusals, f.FirstRefusal = report.Refusals, report.FirstRefusal
+// Resolve only resolves parsed statements. It is for trying many versions of a statement quickly.
+func (e Engine) Resolve(parsed []parser.Statement, detail Detail) []resolver.Statement {
+	return resolver.Statements(parsed, e.resolverOptions(detail))
+}
+
+// CrossCheck compares parsed statements with what the database's own grammar makes of them.
+func (e Engine) CrossCheck(parsed []parser.Statement) crosscheck.Report {
+	if e.settings.SkipCrossCheck {
+		return crosscheck.Report{}
+	}
+	return crosscheck.Check(e.settings.Dialect, parsed)
+}
+
+func (e Engine) resolverOptions(detail Detail) resolver.Options {
+	return resolver.Options{
+		Catalog:  e.catalog,
+		Database: e.settings.Database,
+		Schema:   e.settings.Schema,
+		Sources:  detail >= Sources,
+		Mentions: detail >= Mentions,
+	}
+}
+
+func (f *Facts) addCrossCheck(report crosscheck.Report) {
+	f.EngineRefusals = report.Refusals
+	f.FirstRefusal = report.FirstRefusal
 	for _, d := range report.Disagreements {
 		f.Disagreements = append(f.Disagreements, evaluator.Violation{
-			Rule: "parser-disagreement", Verdict: evaluator.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
+			Rule: rule.ParserDisagreement, Verdict: evaluator.Fail, Statement: d.Statement, Span: d.Span, Message: d.Message, Help: d.Help,
 		})
 	}
-	for _, r := range report.Rewordings {
-		p := &f.Statements[r.Statement].Problems[0] // a refused statement has just this one
-		p.Span, p.Message, p.Help = r.Span, r.Message, cmp.Or(r.Help, p.Help)
+	for _, reworded := range report.Rewordings {
+		problem := &f.Statements[reworded.Statement].Problems[0] // a refused statement has just this one
+		problem.Span = reworded.Span
+		problem.Message = reworded.Message
+		problem.Help = cmp.Or(reworded.Help, problem.Help)
 	}
-}
-
-// SQL judges sql. It returns an error only for an invalid context.
-func SQL(sql string, pub *evaluator.Publication, ctx evaluator.Context, opts Options) (*Result, error) {
-	opts.judge = pub
-	facts := Resolve(sql, pub.Catalog(), opts)
-	judged, err := pub.Check(facts.Statements, ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(facts.Disagreements) > 0 {
-		judged.Verdict = evaluator.Fail
-	}
-	return &Result{facts, judged}, nil
-}
-
-// Violations lists the evaluator's violations and the disagreements, in order of position.
-func (r *Result) Violations() []evaluator.Violation {
-	all := append(r.Result.Violations(), r.Disagreements...)
-	if len(r.Disagreements) > 0 {
-		slices.SortStableFunc(all, func(a, b evaluator.Violation) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	}
-	return all
 }

@@ -58,13 +58,13 @@ func TestRewordingNeverChangesTheVerdict(t *testing.T) {
 		t.Fatal(err)
 	}
 	judge := func(d parser.Dialect, sql string) (evaluator.Verdict, string) {
-		result, err := engine.SQL(sql, p.Publication, evaluator.Context{Role: "analyst", Now: time.Now()}, engine.Options{Dialect: d})
+		result, err := engine.New(p.Publication, engine.Settings{Dialect: d}).Judge(sql, evaluator.Context{Role: "analyst", Now: time.Now()})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var rules []string
 		for _, v := range result.Violations() {
-			rules = append(rules, v.Rule)
+			rules = append(rules, string(v.Rule))
 		}
 		slices.Sort(rules)
 		return result.Verdict, fmt.Sprint(result.Verdict, slices.Compact(rules))

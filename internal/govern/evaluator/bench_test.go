@@ -7,7 +7,6 @@ import (
 
 	"github.com/govlint/govlint/internal/base/collector"
 	"github.com/govlint/govlint/internal/dev/testenv"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project"
 )
 
@@ -39,7 +38,7 @@ func benchmarkCheck(b *testing.B, ruleOnDates string) {
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, q := range queries {
-			if _, err := engine.SQL(q.SQL, p.Publication, ctx{Role: "analyst", Now: now}, engine.Options{Schema: "s", SkipCrossCheck: true}); err != nil {
+			if _, err := p.Engine().WithDefaults("", "s").WithoutCrossCheck().Judge(q.SQL, ctx{Role: "analyst", Now: now}); err != nil {
 				b.Fatal(err)
 			}
 		}

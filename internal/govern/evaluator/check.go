@@ -21,8 +21,10 @@ type Result struct {
 	// Unchecked says which rules were passed over for lack of context.
 	Unchecked Unchecked
 
-	call       call
+	call call
+	// Either statements were judged, or columns.
 	statements []resolver.Statement
+	columns    []resolver.Read
 	reviews    []review
 	objections []objection
 }
@@ -81,25 +83,38 @@ type mention struct {
 
 // Check judges statements, which pool their findings. A statement with Problems fails.
 func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Result, error) {
-	c, err := p.newCall(ctx)
+	g, err := p.newGatherer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if c.query = true; c.Use != "" {
-		c.inferScenario()
-	}
-	r := &Result{Scenario: c.scenario, call: c, statements: statements}
-	if c.unresolved != "" {
-		r.Verdict = Warn
-	}
-	g := gatherer{Result: r, index: p.index}
+	g.statements = statements
 	for i := range statements {
 		g.statement(i)
 	}
+	g.judgeAll()
+	return g.Result, nil
+}
+
+func (p *Publication) newGatherer(ctx Context) (gatherer, error) {
+	c, err := p.newCall(ctx)
+	if err != nil {
+		return gatherer{}, err
+	}
+	c.query = true
+	if c.Use != "" {
+		c.inferScenario()
+	}
+	r := &Result{Scenario: c.scenario, call: c}
+	if c.unresolved != "" {
+		r.Verdict = Warn
+	}
+	return gatherer{Result: r, index: p.index}, nil
+}
+
+func (r *Result) judgeAll() {
 	for i := range r.Tables {
 		r.judge(&r.Tables[i])
 	}
-	return r, nil
 }
 
 // A gatherer sorts the facts of statements by table and row.
@@ -170,7 +185,7 @@ func (g *gatherer) table(table *resolver.Table) int {
 			}
 		}
 		for i := range g.Tables {
-			if t := g.Tables[i].Table; strings.EqualFold(t.Name, table.Name) && foldName(t) == foldName(table) {
+			if t := g.Tables[i].Table; strings.EqualFold(t.Name, table.Name) && t.Key() == table.Key() {
 				return i
 			}
 		}
@@ -186,14 +201,10 @@ func (g *gatherer) lookUp(table *resolver.Table) (int, bool) {
 		g.byName = map[resolver.Ref]int{}
 	}
 	for i := len(g.byName); i < len(g.Tables); i++ {
-		g.byName[foldName(g.Tables[i].Table)] = i
+		g.byName[g.Tables[i].Table.Key()] = i
 	}
-	i, ok := g.byName[foldName(table)]
+	i, ok := g.byName[table.Key()]
 	return i, ok
-}
-
-func foldName(t *resolver.Table) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(t.Database), Schema: strings.ToLower(t.Schema), Table: strings.ToLower(t.Name)}
 }
 
 func (g *gatherer) read(statement int, read *resolver.Read) {

@@ -99,7 +99,7 @@ type fataler interface {
 func check(t fataler, p *project.Project, sql string, c ctx) *engine.Result {
 	t.Helper()
 	c.Now = now
-	r, err := engine.SQL(sql, p.Publication, c, engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema, SkipCrossCheck: true})
+	r, err := p.Engine().WithoutCrossCheck().Judge(sql, c)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +110,7 @@ func check(t fataler, p *project.Project, sql string, c ctx) *engine.Result {
 func summary(r *engine.Result) string {
 	parts := []string{r.Verdict.String()}
 	for _, v := range r.Violations() {
-		parts = append(parts, strings.TrimSpace(v.Rule+" "+resolver.Ref{Table: v.Ref.Table, Column: v.Ref.Column}.String()))
+		parts = append(parts, strings.TrimSpace(string(v.Rule)+" "+resolver.Ref{Table: v.Ref.Table, Column: v.Ref.Column}.String()))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -38,7 +38,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 			status = Status{State: ReviewRequired, Code: codeReview, NextActions: []string{action(message + ": " + help)}}
 		}
 		if rev.change.Table != nil {
-			changed[foldName(rev.change.Table)] = rev
+			changed[rev.change.Table.Key()] = rev
 		}
 	}
 	var findings []Finding
@@ -48,7 +48,7 @@ func (r *Result) Findings() ([]Finding, Status) {
 		if f.Decision == RequireReview && (status.Code == "" || f.Conflict != nil && status.Code != codeConflict) {
 			status = statusOf(f.Citations, f.decider)
 		}
-		if rev, ok := changed[foldName(t.Table)]; ok && f.Decision != Deny {
+		if rev, ok := changed[t.Table.Key()]; ok && f.Decision != Deny {
 			message, _ := rev.words()
 			f.Code, f.Decision, f.Reason = "", RequireReview, prose.Clip(message, maxReason)
 		}

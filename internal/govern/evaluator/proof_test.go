@@ -6,7 +6,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -205,7 +204,7 @@ func TestOnlyReadingPasses(t *testing.T) {
 		{"clerk", "DROP TABLE notes", "fail (statement) deny"},
 		{"clerk", "UPDATE notes SET body = set_config('role', 'x', false)", "fail (statement) deny"},
 	} {
-		r, err := engine.SQL(c.sql, p.Publication, ctx{Role: c.role, Now: now}, engine.Options{Database: p.Database, Schema: p.Schema, OnlyReading: true})
+		r, err := p.Engine().ForAgent().Judge(c.sql, ctx{Role: c.role, Now: now})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -36,9 +37,9 @@ func (o *objection) reason() string {
 }
 
 func (o *objection) violation() Violation {
-	v := Violation{Rule: "access-denied", Verdict: o.verdict(), Statement: o.statement, Span: o.span, Message: o.message, Label: "not a read", Help: o.help}
+	v := Violation{Rule: rule.AccessDenied, Verdict: o.verdict(), Statement: o.statement, Span: o.span, Message: o.message, Label: "not a read", Help: o.help}
 	if o.decision == RequireReview {
-		v.Rule, v.Label = "review-required", "unknown function"
+		v.Rule, v.Label = rule.ReviewRequired, "unknown function"
 	}
 	if o.table != nil {
 		v.Ref = o.table.Ref("")

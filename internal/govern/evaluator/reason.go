@@ -203,7 +203,7 @@ func (c *Citation) proofHelp() string {
 		return "delete only the rows where " + predicate
 	case err != nil:
 		help = fmt.Sprintf("no query can prove %s, since %v; ask %s to correct it", predicate, err, steward(c.Policy))
-	case foldName(m.access.Table) != foldName(governed):
+	case m.access.Table.Key() != governed.Key():
 		return fmt.Sprintf("keep to the rows of %s where %s, in this query or in the SQL of %s", governed.Name, predicate, m.access.Table.Name)
 	case c.Kind == policy.KindRowFilter && c.call.Role == "":
 		help = "give the role that runs this, or " + help

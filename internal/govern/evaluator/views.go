@@ -84,7 +84,7 @@ func (p *prover) holdsInside(table *resolver.Table, where *resolver.Condition) b
 
 // governs reports whether the demand's instruction is on a table itself, or on its columns.
 func (p *prover) governs(table *resolver.Table) bool {
-	if p.holder != nil && foldName(table) == foldName(p.holder) {
+	if p.holder != nil && table.Key() == p.holder.Key() {
 		return true
 	}
 	t := p.pub.index.Of(table)

@@ -9,14 +9,14 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
 
 // A Violation is one thing to tell the author of the SQL.
 type Violation struct {
-	// Rule is a name such as "mask-required" or "unparsed-sql".
-	Rule    string
+	Rule    rule.ID
 	Verdict Verdict
 	// Statement is an index into the statements that were checked, and Span a place in it.
 	Statement int
@@ -39,15 +39,15 @@ func (r *Result) Violations() []Violation {
 	}
 	var all []Violation
 	if r.call.unresolved != "" {
-		all = append(all, Violation{Rule: "review-required", Verdict: Warn, Message: r.call.unresolved, Help: "name a known scenario"})
+		all = append(all, Violation{Rule: rule.ReviewRequired, Verdict: Warn, Message: r.call.unresolved, Help: "name a known scenario"})
 	}
 	for i := range r.statements {
 		for _, p := range r.statements[i].Problems {
-			all = append(all, Violation{Rule: p.Kind.String(), Verdict: r.call.pub.problemVerdict(p), Statement: i, Span: p.Span, Message: p.Message, Help: p.Help})
+			all = append(all, Violation{Rule: rule.ForProblem(p.Kind), Verdict: r.call.pub.problemVerdict(p), Statement: i, Span: p.Span, Message: p.Message, Help: p.Help})
 		}
 	}
 	for _, rev := range r.reviews {
-		v := Violation{Rule: "review-required", Verdict: rev.verdict, Statement: rev.statement, Span: rev.change.Span}
+		v := Violation{Rule: rule.ReviewRequired, Verdict: rev.verdict, Statement: rev.statement, Span: rev.change.Span}
 		if v.Message, v.Help = rev.words(); rev.change.Table != nil {
 			v.Ref = rev.change.Table.Ref(rev.change.Column)
 		}
@@ -88,7 +88,7 @@ func (r *Result) tableViolations(t *TableResult) []Violation {
 
 func (t *TableResult) ungoverned() Violation {
 	v := Violation{
-		Rule: "ungoverned-table", Verdict: Warn, Statement: t.mentions[0].statement, Span: t.mentions[0].access.Span, Ref: t.Table.Ref(""),
+		Rule: rule.UngovernedTable, Verdict: Warn, Statement: t.mentions[0].statement, Span: t.mentions[0].access.Span, Ref: t.Table.Ref(""),
 		Message: "no policy governs table " + t.Table.Name, Label: "no rules",
 		Help: "select it in a policy; one with only a classification marks it as reviewed",
 	}
@@ -230,24 +230,24 @@ func (v *Violation) word() {
 	v.Why, v.Help = c.why(), c.help()
 	switch {
 	case c.Conflict != nil:
-		v.Rule, v.Label = "policy-conflict", "allowed and denied"
+		v.Rule, v.Label = rule.PolicyConflict, "allowed and denied"
 		v.Message, v.Help = fmt.Sprintf("policies %s contradict each other on %s", conflictPolicies(c.Row), subject(v.Ref)), conflictHelp(c.Row)
 	case c.Decision == MaskFull || c.Decision == MaskPartial:
-		v.Rule, v.Message, v.Label = "mask-required", what+" must be masked", maskLabel(c.Policy.Masking(), v.Cause.effective())
+		v.Rule, v.Message, v.Label = rule.MaskRequired, what+" must be masked", maskLabel(c.Policy.Masking(), v.Cause.effective())
 	case c.Decision == RequireReview:
-		v.Rule, v.Message, v.Label = "review-required", what+" needs review: "+v.Why, "needs review"
+		v.Rule, v.Message, v.Label = rule.ReviewRequired, what+" needs review: "+v.Why, "needs review"
 	case c.Kind == policy.KindRowFilter && c.ground == unproved:
-		v.Rule, v.Message, v.Label = "condition-unmet", what+" is read without its row filter: "+v.Why, "not filtered"
+		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" is read without its row filter: "+v.Why, "not filtered"
 	case c.Kind == policy.KindConsent && c.ground == unproved:
-		v.Rule, v.Message, v.Label = "condition-unmet", what+" is read without a check for consent: "+v.Why, "with or without consent"
+		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" is read without a check for consent: "+v.Why, "with or without consent"
 	case c.Decision != Deny:
-		v.Rule, v.Message, v.Label = "condition-unmet", what+" comes with a condition: "+v.Why, "conditional"
+		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" comes with a condition: "+v.Why, "conditional"
 	case c.Kind == policy.KindWriteRole:
-		v.Rule, v.Message, v.Label = "access-denied", what+" may not be changed: "+v.Why, "denied"
+		v.Rule, v.Message, v.Label = rule.AccessDenied, what+" may not be changed: "+v.Why, "denied"
 	case c.Kind.OnUse():
-		v.Rule, v.Message, v.Label = "use-prohibited", what+" is barred from this use: "+v.Why, "prohibited"
+		v.Rule, v.Message, v.Label = rule.UseProhibited, what+" is barred from this use: "+v.Why, "prohibited"
 	default:
-		v.Rule, v.Message, v.Label = "access-denied", what+" may not be read: "+v.Why, "denied"
+		v.Rule, v.Message, v.Label = rule.AccessDenied, what+" may not be read: "+v.Why, "denied"
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/govlint/govlint/internal/dev/testenv"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project"
 )
@@ -187,13 +186,13 @@ const separator = ";\n"
 
 // fixFiles fixes each file of a project.
 func fixFiles(t *testing.T, p *project.Project, files map[string]string, drop bool) map[string]string {
-	opts := fix.Options{Options: engine.Options{Dialect: p.Dialect}, Drop: drop}
+	opts := fix.Options{Drop: drop}
 	list := func() ([]string, error) { return slices.Sorted(maps.Keys(files)), nil }
-	opts.Project = fix.NewProject(p.Publication, opts.Options, list, func(path string) (string, error) { return files[path], nil })
+	opts.Project = fix.NewProject(p.Engine(), list, func(path string) (string, error) { return files[path], nil })
 	fixed := map[string]string{}
 	for path, sql := range files {
 		opts.Path = path
-		r, err := fix.SQL(sql, p.Publication, now, opts)
+		r, err := fix.SQL(p.Engine(), sql, now, opts)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,9 +15,8 @@ import (
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// Options says how SQL is read, and what is done to it.
+// Options says what is done to the SQL.
 type Options struct {
-	engine.Options
 	// Drop takes a column out of the result, where the default is to wrap it in its policy's rewrite.
 	Drop bool
 	// Only, if set, chooses the violations to fix.
@@ -65,26 +64,19 @@ type Result struct {
 }
 
 // SQL finds the fixes for a text. It returns an error only for an invalid context.
-func SQL(sql string, pub *evaluator.Publication, ctx evaluator.Context, opts Options) (*Result, error) {
-	judged, err := engine.SQL(sql, pub, ctx, opts.Options)
+func SQL(e engine.Engine, sql string, ctx evaluator.Context, opts Options) (*Result, error) {
+	judged, err := e.Judge(sql, ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := newFile(sql, pub, opts, judged.Statements)
-	f.judge = func(statements []resolver.Statement) []evaluator.Violation {
-		if opts.ResultOnly {
-			statements = resultsOf(statements)
-		}
-		result, _ := pub.Check(statements, ctx) // the context has proved valid
-		return result.Violations()
-	}
+	f := newFile(e, sql, ctx, opts, judged.Statements)
 	violations := f.violations(judged)
 	var goals []*goal
 	for i := range violations {
 		v := &violations[i]
 		f.known[faultOf(v, v.Statement)] = true
 		if v.Rule == rule.MaskRequired {
-			f.unmasked[folded(v.Ref)] = true
+			f.unmasked[v.Ref.Fold()] = true
 		}
 		if opts.Only == nil || opts.Only(v) {
 			goals = append(goals, f.newGoal(v))
@@ -93,7 +85,7 @@ func SQL(sql string, pub *evaluator.Publication, ctx evaluator.Context, opts Opt
 	r := &Result{}
 	r.Edits = f.solve(goals)
 	r.SQL = Apply(sql, r.Edits)
-	if len(r.Edits) > 0 && !f.confirm(r.SQL, pub, ctx, judged, goals) {
+	if len(r.Edits) > 0 && !f.confirm(r.SQL, judged, goals) {
 		// A statement read differently in its file than alone, so nothing that was tried counts.
 		r.SQL, r.Edits = sql, nil
 		for _, g := range goals {
@@ -117,6 +109,14 @@ func (f *file) violations(judged *engine.Result) []evaluator.Violation {
 	return judged.Violations()
 }
 
+func (f *file) judge(statements []resolver.Statement) []evaluator.Violation {
+	if f.opts.ResultOnly {
+		statements = resultsOf(statements)
+	}
+	result, _ := f.engine.JudgeFacts(engine.Facts{Statements: statements}, f.who) // the context has proved valid
+	return result.Violations()
+}
+
 // resultsOf leaves out the reads that only choose rows.
 func resultsOf(statements []resolver.Statement) []resolver.Statement {
 	statements = slices.Clone(statements)
@@ -127,8 +127,8 @@ func resultsOf(statements []resolver.Statement) []resolver.Statement {
 }
 
 // confirm checks the whole fixed text, as its author will.
-func (f *file) confirm(sql string, pub *evaluator.Publication, ctx evaluator.Context, before *engine.Result, goals []*goal) bool {
-	after, err := engine.SQL(sql, pub, ctx, f.opts.Options)
+func (f *file) confirm(sql string, before *engine.Result, goals []*goal) bool {
+	after, err := f.engine.Judge(sql, f.who)
 	if err != nil || len(after.Statements) != len(before.Statements) || after.EngineRefusals > before.EngineRefusals {
 		return false
 	}
@@ -143,6 +143,6 @@ func (f *file) confirm(sql string, pub *evaluator.Publication, ctx evaluator.Con
 }
 
 // Fixable reports whether a finding of a rule can have a fix at all.
-func Fixable(name string, drop bool) bool {
+func Fixable(name rule.ID, drop bool) bool {
 	return name == rule.MaskRequired || drop && (name == rule.AccessDenied || name == rule.UseProhibited)
 }

@@ -7,7 +7,6 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project"
@@ -49,7 +48,7 @@ func outcome(t *testing.T, dialect, allowIn, sql string, drop bool) string {
 		ddl += "CREATE TABLE odd (email text);"
 	}
 	p := load(t, dialect, ddl, maskPolicy("people.email, people.born, odd.email, db.s.open.email", allowIn, "m", "m({})"))
-	r, err := fix.SQL(sql, p.Publication, now, fix.Options{Options: engine.Options{Dialect: p.Dialect}, Drop: drop})
+	r, err := fix.SQL(p.Engine(), sql, now, fix.Options{Drop: drop})
 	switch {
 	case err != nil:
 		t.Fatal(err)
@@ -210,7 +209,7 @@ func TestDrop(t *testing.T) {
 func TestARewriteThatIsNotTheMaskIsNotOffered(t *testing.T) {
 	for _, rewrite := range []string{"upper({})", "m({}", "m({}); DROP TABLE people; SELECT 1"} {
 		p := load(t, pg, schema, maskPolicy("people.email", "", "m", rewrite))
-		r, err := fix.SQL("SELECT email FROM people", p.Publication, now, fix.Options{})
+		r, err := fix.SQL(p.Engine(), "SELECT email FROM people", now, fix.Options{})
 		if err != nil || len(r.Fixes) > 0 || len(r.Unfixed) != 1 {
 			t.Errorf("rewrite %q: got %+v, %v", rewrite, r, err)
 		}
@@ -242,8 +241,9 @@ func FuzzFix(f *testing.F) {
 	}
 	p := load(f, pg, schema, maskPolicy("people.email, people.born, db.s.open.email", "order", "m", "m({})"))
 	f.Fuzz(func(t *testing.T, sql string, dialect uint8, drop bool) {
-		opts := fix.Options{Drop: drop, Options: engine.Options{Dialect: parser.Dialects()[int(dialect)%len(parser.Dialects())], SkipCrossCheck: true}}
-		r, err := fix.SQL(sql, p.Publication, now, opts)
+		opts := fix.Options{Drop: drop}
+		e := p.Engine().WithDialect(parser.Dialects()[int(dialect)%len(parser.Dialects())]).WithoutCrossCheck()
+		r, err := fix.SQL(e, sql, now, opts)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -252,7 +252,7 @@ func FuzzFix(f *testing.F) {
 				t.Errorf("%q: edits %+v", sql, made.Edits)
 			}
 		}
-		if again, _ := fix.SQL(r.SQL, p.Publication, now, opts); len(again.Fixes)+len(again.Unfixed) > len(r.Fixes)+len(r.Unfixed)+1 {
+		if again, _ := fix.SQL(e, r.SQL, now, opts); len(again.Fixes)+len(again.Unfixed) > len(r.Fixes)+len(r.Unfixed)+1 {
 			t.Errorf("%q became %q, which has more findings", sql, r.SQL)
 		}
 	})
@@ -276,7 +276,7 @@ func TestWideStatement(t *testing.T) {
 		{"SELECT " + columns("c#") + " FROM t", masked, ""},
 		{"SELECT " + columns("c#") + " FROM t" + filter, strings.Replace(masked, "m(c700) AS c700", "c700", 1) + filter, "mask t.c700"},
 	} {
-		r, err := fix.SQL(e.sql, p.Publication, now, fix.Options{Options: engine.Options{Dialect: p.Dialect}})
+		r, err := fix.SQL(p.Engine(), e.sql, now, fix.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

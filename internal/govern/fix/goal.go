@@ -6,14 +6,16 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A fault identifies a violation across versions of a text.
 type fault struct {
-	statement    int
-	rule, policy string
-	ref          resolver.Ref
+	statement int
+	rule      rule.ID
+	policy    string
+	ref       resolver.Ref
 }
 
 func faultOf(v *evaluator.Violation, statement int) fault {
@@ -76,13 +78,13 @@ func (f *file) newGoal(v *evaluator.Violation) *goal {
 }
 
 func (f *file) setMask(g *goal, mask *policy.Masking) {
-	g.rewrite = strings.TrimSpace(mask.Rewrite.For(f.opts.Dialect.String()))
+	g.rewrite = strings.TrimSpace(mask.Rewrite.For(f.dialect.String()))
 	if g.rewrite == "" {
 		return
 	}
 	sig, ok := f.signatures[g.rewrite]
 	if !ok {
-		sig = signatureOf(g.rewrite, f.opts.Dialect)
+		sig = signatureOf(g.rewrite, f.dialect)
 		f.signatures[g.rewrite] = sig
 	}
 	if f.opts.Rewrite != nil {
@@ -91,7 +93,7 @@ func (f *file) setMask(g *goal, mask *policy.Masking) {
 	g.dataType = typeOf(resolver.Read{Table: g.broken[0].Table, Column: g.ref.Column}, f.catalog)
 	g.converting = g.rewrite
 	if sig.needsText && !g.columnIsText() {
-		g.converting = castingToText(g.rewrite, f.opts.Dialect)
+		g.converting = castingToText(g.rewrite, f.dialect)
 	}
 	g.givesText = sig.givesText
 	g.unique = mask.Type == "hash" || mask.Type == "tokenize"

@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -16,7 +17,7 @@ type group struct {
 }
 
 // resolveGroup resolves a version of the statement at index, among the others as they are fixed so far.
-func (f *file) resolveGroup(index int, version parser.Statement, mentions bool) *group {
+func (f *file) resolveGroup(index int, version parser.Statement, detail engine.Detail) *group {
 	earlier, later := f.script.around(index)
 	g := &group{indexes: slices.Concat(earlier, []int{index}, later)}
 	for _, i := range g.indexes {
@@ -27,9 +28,7 @@ func (f *file) resolveGroup(index int, version parser.Statement, mentions bool) 
 		g.statements = append(g.statements, s)
 		f.budget -= statementCost + readCost*len(f.before[i].Reads) + int(s.Span().End-s.Span().Start)
 	}
-	g.resolved = resolver.Statements(g.statements, resolver.Options{
-		Catalog: f.catalog, Database: f.opts.Database, Schema: f.opts.Schema, Sources: mentions, Mentions: mentions,
-	})
+	g.resolved = f.engine.Resolve(g.statements, detail)
 	return g
 }
 

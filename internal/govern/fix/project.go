@@ -35,12 +35,13 @@ type projectFile struct {
 }
 
 // NewProject takes functions that list and read a project's SQL files.
-func NewProject(pub *evaluator.Publication, opts engine.Options, list func() ([]string, error), read func(path string) (string, error)) *Project {
+func NewProject(e engine.Engine, list func() ([]string, error), read func(path string) (string, error)) *Project {
+	dialect := e.Settings().Dialect
 	open := func(path string) *projectFile {
 		file := &projectFile{path: path}
 		file.document = sync.OnceValues(func() (*document, error) {
 			sql, err := read(path) // again, since few of the files are ever wanted
-			return newDocument(sql, opts.Dialect, parser.Parse(opts.Dialect, sql)), err
+			return newDocument(sql, dialect, parser.Parse(dialect, sql)), err
 		})
 		return file
 	}
@@ -62,9 +63,9 @@ func NewProject(pub *evaluator.Publication, opts engine.Options, list func() ([]
 	}
 	p := &Project{
 		files:       sync.OnceValues(index),
-		derivedFrom: sync.OnceValue(func() map[resolver.Ref]resolver.Ref { return derivations(pub.Catalog()) }),
+		derivedFrom: sync.OnceValue(func() map[resolver.Ref]resolver.Ref { return derivations(e.Catalog()) }),
 	}
-	p.writers = sync.OnceValue(func() map[resolver.Ref][]place { return p.findWriters(pub, opts) })
+	p.writers = sync.OnceValue(func() map[resolver.Ref][]place { return p.findWriters(e) })
 	return p
 }
 
@@ -72,19 +73,15 @@ func derivations(catalog *resolver.Catalog) map[resolver.Ref]resolver.Ref {
 	derived := map[resolver.Ref]resolver.Ref{}
 	for _, table := range catalog.Tables() {
 		for _, origin := range table.Rest {
-			derived[folded(origin.Ref)] = table.Ref("")
+			derived[origin.Ref.Fold()] = table.Ref("")
 		}
 		for _, column := range table.Columns {
 			for _, origin := range column.Origins {
-				derived[folded(origin.Ref)] = table.Ref("")
+				derived[origin.Ref.Fold()] = table.Ref("")
 			}
 		}
 	}
 	return derived
-}
-
-func folded(ref resolver.Ref) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table), Column: strings.ToLower(ref.Column)}
 }
 
 // search gives visit each file in which a name may occur, but for those to skip, until it returns a reason to hold a fix back.
@@ -152,7 +149,7 @@ type place struct {
 }
 
 // findWriters lists, for each stored column, the statements that fill it with masked values.
-func (p *Project) findWriters(pub *evaluator.Publication, opts engine.Options) map[resolver.Ref][]place {
+func (p *Project) findWriters(e engine.Engine) map[resolver.Ref][]place {
 	files, err := p.files()
 	if err != nil {
 		return nil // a fix that changes what other files use is held back for this
@@ -166,14 +163,14 @@ func (p *Project) findWriters(pub *evaluator.Publication, opts engine.Options) m
 		}
 		return found
 	}
-	masking, writing := having(maps.Keys(maskFunctions(pub))), having(strings.FieldsSeq("into insert update merge create"))
+	masking, writing := having(maps.Keys(maskFunctions(e.Publication()))), having(strings.FieldsSeq("into insert update merge create"))
 	writers := map[resolver.Ref][]place{}
 	for i, file := range files.all {
 		if !masking[i] || !writing[i] {
 			continue
 		}
 		d, _ := file.document()
-		for column, statement := range maskedWrites(d.statements, pub, opts, false) {
+		for column, statement := range maskedWrites(e, d.statements, false) {
 			writers[column] = append(writers[column], place{file.path, d.line(statement)})
 		}
 	}
@@ -204,15 +201,15 @@ func (t target) definition(d *document, before int) (found *syntax.Create, sql s
 
 // maskedWrites finds the stored columns that statements fill with masked values, each with the first that does.
 // A column that is masked in place counts only if asked for: such a script is meant for a copy of the database.
-func maskedWrites(statements []parser.Statement, pub *evaluator.Publication, opts engine.Options, inPlace bool) map[resolver.Ref]int {
-	masks := maskFunctions(pub)
+func maskedWrites(e engine.Engine, statements []parser.Statement, inPlace bool) map[resolver.Ref]int {
+	masks := maskFunctions(e.Publication())
 	found := map[resolver.Ref]int{}
-	resolved := resolver.Statements(statements, resolver.Options{Catalog: pub.Catalog(), Database: opts.Database, Schema: opts.Schema, Sources: true})
+	resolved := e.Resolve(statements, engine.Sources)
 	for i, s := range slices.Backward(resolved) {
 		note := func(column resolver.Ref, sources []resolver.Read) {
-			column = folded(column)
+			column = column.Fold()
 			if slices.ContainsFunc(sources, func(source resolver.Read) bool {
-				return masks.hide(&source) && (inPlace || folded(source.Ref()) != column)
+				return masks.hide(&source) && (inPlace || source.Ref().Fold() != column)
 			}) {
 				found[column] = i
 			}
@@ -223,15 +220,15 @@ func maskedWrites(statements []parser.Statement, pub *evaluator.Publication, opt
 		// To other files, a new table that the catalog lacks is one more table, whose columns may be guessed at.
 		if create, ok := rootOf(statements[i]).(*syntax.Create); ok && !create.Temporary && len(s.Writes) == 0 {
 			for _, out := range s.Outputs {
-				note(columnOf(create.Name, out.Name, opts), out.Sources)
+				note(columnOf(create.Name, out.Name, e.Settings()), out.Sources)
 			}
 		}
 	}
 	return found
 }
 
-func columnOf(table syntax.Name, column string, opts engine.Options) resolver.Ref {
-	ref := resolver.Ref{Database: opts.Database, Schema: opts.Schema, Table: table.Last().Name, Column: column}
+func columnOf(table syntax.Name, column string, defaults engine.Settings) resolver.Ref {
+	ref := resolver.Ref{Database: defaults.Database, Schema: defaults.Schema, Table: table.Last().Name, Column: column}
 	if len(table) > 1 {
 		ref.Schema = table[len(table)-2].Name
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
@@ -47,7 +48,7 @@ func (r *review) result(t *tree, change Change) string {
 func (f *file) isOwn(path string) bool { return path == f.opts.Path }
 
 func (r *review) targetOf(name syntax.Name, change Change) target {
-	return target{name: name, schema: r.opts.Schema, Change: change}
+	return target{name: name, schema: r.engine.Settings().Schema, Change: change}
 }
 
 func (t target) usedAt(where string) string {
@@ -147,15 +148,15 @@ func (r *review) create(t *tree, create *syntax.Create, change Change) string {
 		spans = append(spans, column.Name.Span)
 		dataType := t.source(column.Type.Span)
 		// MySQL matches these columns with the query's by name, and the others by position.
-		masked := Names(column.Name.Name, change.Columns...) || r.opts.Dialect == parser.MySQL
-		if masked && dataType != "" && (!change.Text || !HoldsAnyMask(dataType, r.opts.Dialect)) {
+		masked := Names(column.Name.Name, change.Columns...) || r.file.dialect == parser.MySQL
+		if masked && dataType != "" && (!change.Text || !HoldsAnyMask(dataType, r.file.dialect)) {
 			return mayNotFit(made.String(), column.Name.Name, dataType)
 		}
 	}
 	if reason := inOptions(t.around(spans...), change); reason != "" {
 		return reason
 	}
-	if create.View && keepsViewColumns(r.opts.Dialect) && orReplace().MatchString(t.source(create.Span)) && !r.keepsTypes() {
+	if create.View && keepsViewColumns(r.file.dialect) && orReplace().MatchString(t.source(create.Span)) && !r.keepsTypes() {
 		return "CREATE OR REPLACE VIEW cannot drop a column of the existing view, or change its type"
 	}
 	return r.made(t, made, create.Temporary)
@@ -321,7 +322,7 @@ func (r *review) insert(t *tree, insert *syntax.Insert) string {
 		if dataType == "" {
 			return "the catalog lacks the column types of " + into.String() + ", so the masked value may not fit"
 		}
-		if !into.Text || !HoldsAnyMask(dataType, r.opts.Dialect) {
+		if !into.Text || !HoldsAnyMask(dataType, r.file.dialect) {
 			return mayNotFit(into.String(), name, dataType)
 		}
 	}
@@ -409,7 +410,7 @@ func (r *review) stored(t *tree, into target, table *resolver.Table) string {
 			continue
 		case into.Dropped:
 			return fmt.Sprintf("the catalog lists %s.%s, so other SQL may count on it", table.Name, name)
-		case listed.Type != "" && (!into.Text || !HoldsAnyMask(listed.Type, r.opts.Dialect)):
+		case listed.Type != "" && (!into.Text || !HoldsAnyMask(listed.Type, r.file.dialect)):
 			return mayNotFit(table.Name, name, listed.Type)
 		case r.needsMask(table, listed.Name):
 			return fmt.Sprintf("whoever reads %s.%s must mask it, so it would be masked twice", table.Name, name)
@@ -417,7 +418,7 @@ func (r *review) stored(t *tree, into target, table *resolver.Table) string {
 			continue
 		}
 		for _, column := range []string{name, resolver.AnyColumn} {
-			if derived, ok := r.opts.Project.derivedFrom()[folded(table.Ref(column))]; ok {
+			if derived, ok := r.opts.Project.derivedFrom()[table.Ref(column).Fold()]; ok {
 				return fmt.Sprintf("%s is computed from %s.%s", derived.Table, table.Name, name)
 			}
 		}
@@ -432,11 +433,6 @@ func (r *review) stored(t *tree, into target, table *resolver.Table) string {
 }
 
 func (r *review) needsMask(table *resolver.Table, column string) bool {
-	read := resolver.Statement{Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}, Reads: []resolver.Read{{Table: table, Column: column}}}
-	for _, v := range r.judge([]resolver.Statement{read}) {
-		if v.Rule == rule.MaskRequired {
-			return true
-		}
-	}
-	return false
+	result, _ := r.engine.JudgeColumns(evaluator.OneColumn(table, column), r.who) // the context has proved valid
+	return slices.ContainsFunc(result.Violations(), func(v evaluator.Violation) bool { return v.Rule == rule.MaskRequired })
 }

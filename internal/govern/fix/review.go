@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -63,7 +64,7 @@ func (f *file) review(p *plan, goals []*goal) (reason string, wrong bool) {
 	if !ok {
 		return "govlint could not follow the changed values", false
 	}
-	r := &review{plan: p, goals: goals, marked: f.resolveGroup(p.index, statement, true), trees: map[int]*tree{}, seen: map[int]bool{}}
+	r := &review{plan: p, goals: goals, marked: f.resolveGroup(p.index, statement, engine.Mentions), trees: map[int]*tree{}, seen: map[int]bool{}}
 	if reason := r.masksTwice(); reason != "" {
 		return reason, true
 	}

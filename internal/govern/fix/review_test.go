@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/fix"
 )
 
@@ -28,10 +27,10 @@ func expect(t *testing.T, drop bool, situations []situation) {
 	for _, s := range situations {
 		p := load(t, s.dialect, clinic, maskPolicy("people.email, people.born, people.phone, contacts.address, db.s.fresh.email", anyUses, "md5", "md5({})"))
 		files := map[string]string{"own.sql": s.sql, "other.sql": s.other}
-		opts := fix.Options{Options: engine.Options{Dialect: p.Dialect}, Drop: drop, Path: "own.sql"}
+		opts := fix.Options{Drop: drop, Path: "own.sql"}
 		list := func() ([]string, error) { return slices.Sorted(maps.Keys(files)), nil }
-		opts.Project = fix.NewProject(p.Publication, opts.Options, list, func(path string) (string, error) { return files[path], nil })
-		r, err := fix.SQL(s.sql, p.Publication, now, opts)
+		opts.Project = fix.NewProject(p.Engine(), list, func(path string) (string, error) { return files[path], nil })
+		r, err := fix.SQL(p.Engine(), s.sql, now, opts)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/govlint/govlint/internal/dev/testenv"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -55,7 +54,7 @@ func TestTPCDS(t *testing.T) {
 		masks := func(v *evaluator.Violation) bool { return v.Rule == rule.MaskRequired }
 		var findings, offered, safe int
 		for _, query := range testenv.Corpus(t, "reads/tpcds.jsonl") {
-			r, err := fix.SQL(query.SQL, p.Publication, now, fix.Options{Drop: mode.drop, Only: masks})
+			r, err := fix.SQL(p.Engine(), query.SQL, now, fix.Options{Drop: mode.drop, Only: masks})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -72,7 +71,7 @@ func TestTPCDS(t *testing.T) {
 					if _, err := db.ExecContext(t.Context(), fixed); err != nil {
 						t.Errorf("%s, %s: %v\n%s", query.ID, f.Summary, err, fixed)
 					}
-					after, _ := engine.SQL(fixed, p.Publication, now, engine.Options{})
+					after, _ := p.Engine().Judge(fixed, now)
 					if slices.ContainsFunc(after.Violations(), func(v evaluator.Violation) bool {
 						return v.Ref == f.Violation.Ref || v.Rule != rule.MaskRequired && v.Verdict == evaluator.Fail
 					}) {
@@ -104,7 +103,7 @@ func TestAppliedFixesReturnTheSameRows(t *testing.T) {
 		"SELECT DISTINCT ON (email) email, id FROM people ORDER BY email, id LIMIT 4",
 		"WITH c AS (SELECT lower(email) AS e, max(id) AS id FROM people GROUP BY 1) SELECT e, id FROM c ORDER BY e DESC LIMIT 3",
 	} {
-		r, err := fix.SQL(query, p.Publication, now, fix.Options{})
+		r, err := fix.SQL(p.Engine(), query, now, fix.Options{})
 		if err != nil || r.SQL == query {
 			t.Fatalf("%s: not fixed: %v", query, err)
 		}

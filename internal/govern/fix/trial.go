@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/internal/sql/crosscheck"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -32,11 +32,13 @@ const fewGoals = 16
 // A file is a text that is being fixed.
 type file struct {
 	sql     string
+	engine  engine.Engine
+	who     evaluator.Context
+	dialect parser.Dialect
 	catalog *resolver.Catalog
 	masks   functionSet
 	opts    Options
 	before  []resolver.Statement
-	judge   func([]resolver.Statement) []evaluator.Violation
 	known   map[fault]bool
 	// unmasked has the columns that some statement shows without their mask.
 	unmasked map[resolver.Ref]bool
@@ -55,9 +57,9 @@ type file struct {
 	signatures   map[string]signature
 }
 
-func newFile(sql string, pub *evaluator.Publication, opts Options, before []resolver.Statement) *file {
+func newFile(e engine.Engine, sql string, who evaluator.Context, opts Options, before []resolver.Statement) *file {
 	f := &file{
-		sql: sql, catalog: pub.Catalog(), masks: maskFunctions(pub), opts: opts, before: before,
+		sql: sql, engine: e, who: who, dialect: e.Settings().Dialect, catalog: e.Catalog(), masks: maskFunctions(e.Publication()), opts: opts, before: before,
 		known: map[fault]bool{}, unmasked: map[resolver.Ref]bool{}, signatures: map[string]signature{}, budget: leastBudget + budgetPerByte*len(sql),
 	}
 	if opts.Quick {
@@ -68,13 +70,13 @@ func newFile(sql string, pub *evaluator.Publication, opts Options, before []reso
 			f.opaque = append(f.opaque, i)
 		}
 	}
-	f.document = sync.OnceValue(func() *document { return newDocument(sql, opts.Dialect, f.parsed) })
-	f.comments = sync.OnceValue(func() []syntax.Span { return syntax.Comments(syntax.Dialects[opts.Dialect], sql) })
+	f.document = sync.OnceValue(func() *document { return newDocument(sql, f.dialect, f.parsed) })
+	f.comments = sync.OnceValue(func() []syntax.Span { return syntax.Comments(syntax.Dialects[f.dialect], sql) })
 	f.maskedWrites = sync.OnceValue(func() map[resolver.Ref]int {
 		if !slices.ContainsFunc(before, func(s resolver.Statement) bool { return len(s.Writes) > 0 }) {
 			return nil
 		}
-		return maskedWrites(f.parsed, pub, opts.Options, true)
+		return maskedWrites(e, f.parsed, true)
 	})
 	return f
 }
@@ -90,7 +92,7 @@ func (f *file) solve(goals []*goal) (all []Edit) {
 	if len(byStatement) == 0 {
 		return nil
 	}
-	f.parsed = parser.Parse(f.opts.Dialect, f.sql)
+	f.parsed = parser.Parse(f.dialect, f.sql)
 	f.current = slices.Clone(f.parsed)
 	f.script = newScript(f.parsed)
 	edits := make([][]Edit, len(f.parsed))
@@ -120,7 +122,7 @@ func (f *file) solveStatement(index int, byStatement map[int][]*goal, edits [][]
 	if len(open) == 0 || f.budget < 0 {
 		return
 	}
-	before := f.resolveGroup(index, f.parsed[index], true)
+	before := f.resolveGroup(index, f.parsed[index], engine.Mentions)
 	t := newTree(f, index, f.parsed[index], before.facts(index))
 	t.group = before
 	if len(t.facts.Mentions) == 0 {
@@ -291,13 +293,13 @@ func (f *file) try(p *plan, goals ...*goal) *outcome {
 		return nil
 	}
 	o := &outcome{edits: edits, statement: changed, caution: p.caution, left: map[fault]bool{}}
-	after := f.resolveGroup(p.index, changed, false)
+	after := f.resolveGroup(p.index, changed, engine.Reads)
 	for _, v := range f.judge(after.resolved) {
 		left := faultOf(&v, after.indexes[v.Statement])
 		o.left[left] = true
 		switch {
 		case v.Rule == rule.UngovernedTable || f.known[left]:
-		case left.statement > p.index && rule.Unchecked(v.Rule):
+		case left.statement > p.index && v.Rule.Unchecked():
 			o.caution = cmp.Or(o.caution, f.lineOf(left.statement)+" names the column, and would fail without it")
 		default:
 			return nil
@@ -335,7 +337,7 @@ func (f *file) edited(index int, edits []Edit) (parser.Statement, bool) {
 	if len(edits) == 0 || edits[0].Span.Start < span.Start || edits[len(edits)-1].Span.End > span.End {
 		return parser.Statement{}, false
 	}
-	parsed := parser.Parse(f.opts.Dialect, Apply(f.sql[span.Start:span.End], shifted(edits, span.Start)))
+	parsed := parser.Parse(f.dialect, Apply(f.sql[span.Start:span.End], shifted(edits, span.Start)))
 	if len(parsed) != 1 || parsed[0].Err() != nil {
 		return parser.Statement{}, false
 	}
@@ -344,9 +346,9 @@ func (f *file) edited(index int, edits []Edit) (parser.Statement, bool) {
 
 // engineAccepts reports whether the engine's own grammar has no more against a changed statement than it had before.
 func (f *file) engineAccepts(index int, changed parser.Statement) bool {
-	if f.opts.SkipCrossCheck {
-		return true
+	report := f.engine.CrossCheck([]parser.Statement{changed})
+	if len(report.Disagreements) > 0 {
+		return false
 	}
-	engine := crosscheck.Check(f.opts.Dialect, []parser.Statement{changed})
-	return len(engine.Disagreements) == 0 && (engine.Refusals == 0 || crosscheck.Check(f.opts.Dialect, f.parsed[index:index+1]).Refusals > 0)
+	return report.Refusals == 0 || f.engine.CrossCheck(f.parsed[index:index+1]).Refusals > 0
 }

@@ -62,7 +62,7 @@ func (r *review) alreadyMasked() string {
 			if source.Use != resolver.UseOutput {
 				continue
 			}
-			column := folded(source.Ref())
+			column := source.Ref().Fold()
 			twice := func(where string) string {
 				return fmt.Sprintf("%s stores masked values in %s.%s, which would be masked twice", where, source.Table.Name, source.Column)
 			}
@@ -97,7 +97,7 @@ func (r *review) mayHideMasked() bool {
 	t := r.markedTree(r.index)
 	for _, m := range t.underMarkers() {
 		for _, source := range m.Sources {
-			if computed(source) || source.Use == resolver.UseOutput && len(m.Sources) > 1 && !r.unmasked[folded(source.Ref())] {
+			if computed(source) || source.Use == resolver.UseOutput && len(m.Sources) > 1 && !r.unmasked[source.Ref().Fold()] {
 				return true
 			}
 			if slices.ContainsFunc(r.catalog.Expand(source), func(up resolver.Upstream) bool { return computed(up.Read) }) {

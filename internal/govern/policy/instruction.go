@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +27,25 @@ const (
 
 // String returns the decision's name in answers, such as "mask_full".
 func (d Decision) String() string {
-	return [...]string{"", "deny", "require_review", "mask_full", "mask_partial", "conditional", "retain", "log_only", "allow"}[d]
+	return decisionNames[d]
+}
+
+var decisionNames = [...]string{"", "deny", "require_review", "mask_full", "mask_partial", "conditional", "retain", "log_only", "allow"}
+
+// Masks reports whether the decision asks for a mask.
+func (d Decision) Masks() bool { return d == MaskFull || d == MaskPartial }
+
+// MarshalText encodes the decision as its name.
+func (d Decision) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText decodes a decision's name.
+func (d *Decision) UnmarshalText(text []byte) error {
+	i := slices.Index(decisionNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown decision %q", text)
+	}
+	*d = Decision(i)
+	return nil
 }
 
 // A Kind is the part of a policy that an instruction comes from.

@@ -7,28 +7,32 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
+
+// An ID is the name of a rule, as users write it.
+type ID string
 
 // The rules.
 const (
-	MaskRequired       = "mask-required"
-	AccessDenied       = "access-denied"
-	UseProhibited      = "use-prohibited"
-	ReviewRequired     = "review-required"
-	PolicyConflict     = "policy-conflict"
-	ConditionUnmet     = "condition-unmet"
-	UngovernedTable    = "ungoverned-table"
-	UnparsedSQL        = "unparsed-sql"
-	UnresolvedName     = "unresolved-name"
-	OpaqueSQL          = "opaque-sql"
-	ParserDisagreement = "parser-disagreement"
-	InvalidComment     = "invalid-comment"
-	UnusedSuppression  = "unused-suppression"
+	MaskRequired       ID = "mask-required"
+	AccessDenied       ID = "access-denied"
+	UseProhibited      ID = "use-prohibited"
+	ReviewRequired     ID = "review-required"
+	PolicyConflict     ID = "policy-conflict"
+	ConditionUnmet     ID = "condition-unmet"
+	UngovernedTable    ID = "ungoverned-table"
+	UnparsedSQL        ID = "unparsed-sql"
+	UnresolvedName     ID = "unresolved-name"
+	OpaqueSQL          ID = "opaque-sql"
+	ParserDisagreement ID = "parser-disagreement"
+	InvalidComment     ID = "invalid-comment"
+	UnusedSuppression  ID = "unused-suppression"
 )
 
 // A Rule is a kind of finding.
 type Rule struct {
-	Name string
+	ID ID
 	// Severity is the usual one, before govlint.yaml has its say.
 	Severity          string
 	Summary, Why, Fix string
@@ -36,16 +40,30 @@ type Rule struct {
 	Bad, Good, Flags string
 }
 
-// Unchecked reports whether a rule stands for SQL that could not be checked.
-func Unchecked(name string) bool {
-	return name == UnparsedSQL || name == UnresolvedName || name == OpaqueSQL || name == ParserDisagreement
+// Known reports whether there is such a rule.
+func (id ID) Known() bool { return slices.Contains(Names(), string(id)) }
+
+// Unchecked reports whether the rule stands for SQL that could not be checked.
+func (id ID) Unchecked() bool {
+	return id == UnparsedSQL || id == UnresolvedName || id == OpaqueSQL || id == ParserDisagreement
+}
+
+// ForProblem returns the rule that reports a kind of problem.
+func ForProblem(kind resolver.ProblemKind) ID {
+	switch kind {
+	case resolver.Unresolved:
+		return UnresolvedName
+	case resolver.Opaque:
+		return OpaqueSQL
+	}
+	return UnparsedSQL
 }
 
 // Names lists the names of All.
 func Names() []string {
 	var names []string
 	for _, r := range All() {
-		names = append(names, r.Name)
+		names = append(names, string(r.ID))
 	}
 	return names
 }
@@ -64,7 +82,7 @@ func Named(name string) (Rule, error) {
 
 // Page describes the rule in Markdown that also reads well as plain text.
 func (r Rule) Page() string {
-	page := fmt.Sprintf("## %s\n\n%s Default severity: %s.\n\n%s\n\n", r.Name, r.Summary, r.Severity, wrap(r.Why))
+	page := fmt.Sprintf("## %s\n\n%s Default severity: %s.\n\n%s\n\n", r.ID, r.Summary, r.Severity, wrap(r.Why))
 	if r.Bad != "" {
 		with := ""
 		if r.Flags != "" {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/govern/classify"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/templates"
 	"github.com/govlint/govlint/internal/inspect"
@@ -51,7 +50,7 @@ func load(t *testing.T, name string, dialect parser.Dialect) *project.Project {
 func judge(t *testing.T, p *project.Project, expression string, ctx evaluator.Context) evaluator.Verdict {
 	t.Helper()
 	ctx.Now = now
-	r, err := engine.SQL("SELECT "+expression+" FROM people", p.Publication, ctx, engine.Options{Dialect: p.Dialect})
+	r, err := p.Engine().Judge("SELECT "+expression+" FROM people", ctx)
 	if err != nil {
 		t.Fatal(err)
 	}

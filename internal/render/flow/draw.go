@@ -32,14 +32,14 @@ func (s *Step) Tone() string {
 		return "pass"
 	case s.How() == dbt.Opaque:
 		return "warn"
-	case s.Use != resolver.UseOutput.String():
+	case s.Use != resolver.UseOutput:
 		return "quiet"
 	}
 	return "plain"
 }
 
 func (s *Step) held() bool {
-	return s.Decision == evaluator.RequireReview.String() || s.Decision == evaluator.Conditional.String()
+	return s.Decision == evaluator.RequireReview || s.Decision == evaluator.Conditional
 }
 
 // State says what the value is at this step, as in "masked by sha256".
@@ -47,8 +47,8 @@ func (s *Step) State() string {
 	switch {
 	case s.From == nil:
 		return "source"
-	case s.Use != resolver.UseOutput.String():
-		return "used to " + s.Use
+	case s.Use != resolver.UseOutput:
+		return "used to " + s.Use.String()
 	case s.Masked:
 		return "masked by " + s.Function
 	case s.How() == dbt.Opaque:
@@ -61,10 +61,9 @@ func (s *Step) State() string {
 
 // Reader says who sees the value at this step and whether they may, or is empty.
 func (s *Step) Reader() string {
-	who, _, _ := strings.Cut(s.Audience, ", ")
-	who = cmp.Or(strings.TrimPrefix(who, "role "), "anyone")
+	who := cmp.Or(s.Role, s.Audience, "anyone")
 	switch {
-	case s.Decision == evaluator.Deny.String():
+	case s.Decision == evaluator.Deny:
 		return "denied to " + who
 	case s.Breach():
 		return "not allowed for " + who

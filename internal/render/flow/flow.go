@@ -5,11 +5,11 @@ package flow
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -31,15 +31,18 @@ type Step struct {
 	Ref  resolver.Ref
 	Path string
 	Line int
-	// Use is what a file does with the value. It is "output" for a column.
-	Use string
+	// Use is what a file does with the value. It is UseOutput for a column.
+	Use resolver.Use
 	// Transform covers the whole way from the source.
 	resolver.Transform
 	// Masked is set when every mask on the source accepts that way.
 	Masked bool
 	// Audience is who sees the value here, where a check knows, and Decision what the policies make of that.
-	Audience, Decision string
-	From               *Step
+	Audience string
+	// Role is the role in Audience, if it has one.
+	Role     string
+	Decision evaluator.Decision
+	From     *Step
 
 	table *resolver.Table
 }
@@ -54,11 +57,12 @@ const unreadable = "unknown"
 
 // Breach reports whether the step's audience gets what a mask or a ban keeps from it.
 func (s *Step) Breach() bool {
-	return s.Decision == evaluator.Deny.String() || !s.Masked && strings.HasPrefix(s.Decision, "mask")
+	return s.Decision == evaluator.Deny || !s.Masked && s.Decision.Masks()
 }
 
 // A Map follows columns through one publication. It is not safe for concurrent use.
 type Map struct {
+	engine  engine.Engine
 	pub     *evaluator.Publication
 	now     time.Time
 	links   links
@@ -72,12 +76,13 @@ type reader struct {
 }
 
 // New indexes a publication and, if there are any, the columns that checked files read.
-func New(pub *evaluator.Publication, files []report.File, now time.Time) *Map {
-	m := &Map{pub, now, linksOf(pub.Catalog()), map[resolver.Ref][]reader{}}
+func New(e engine.Engine, files []report.File, now time.Time) *Map {
+	pub := e.Publication()
+	m := &Map{e, pub, now, linksOf(pub.Catalog()), map[resolver.Ref][]reader{}}
 	for i := range files {
 		for j := range files[i].Columns {
-			if c := &files[i].Columns[j]; c.Use != resolver.UseUnused.String() {
-				m.readers[fold(c.Ref)] = append(m.readers[fold(c.Ref)], reader{&files[i], c})
+			if c := &files[i].Columns[j]; c.Kind != resolver.UseUnused {
+				m.readers[c.Ref.Fold()] = append(m.readers[c.Ref.Fold()], reader{&files[i], c})
 			}
 		}
 	}
@@ -90,7 +95,7 @@ func (m *Map) table(ref resolver.Ref) *resolver.Table {
 
 // Follow returns a column's flow.
 func (m *Map) Follow(source resolver.Ref) *Flow {
-	root := &Step{Ref: source, Use: resolver.UseOutput.String(), table: m.table(source)}
+	root := &Step{Ref: source, Use: resolver.UseOutput, table: m.table(source)}
 	f := &Flow{Source: source}
 	if c := root.table.Column(source.Column); c != nil {
 		f.Class = c.Class
@@ -115,10 +120,9 @@ func (m *Map) Follow(source resolver.Ref) *Flow {
 
 // masks asks the evaluator what the source's own masks make of its value, taken one way by someone without a role.
 func (m *Map) masks(root *Step, way resolver.Transform) (masks []evaluator.Citation) {
-	result, err := m.pub.Check([]resolver.Statement{{
-		Tables: []resolver.Access{{Table: root.table, Scanned: true}},
-		Reads:  []resolver.Read{{Table: root.table, Column: root.Ref.Column, Transform: way}},
-	}}, evaluator.Context{Now: m.now})
+	shown := evaluator.OneColumn(root.table, root.Ref.Column)
+	shown.Transform = way
+	result, err := m.engine.JudgeColumns(shown, evaluator.Context{Now: m.now})
 	if err != nil {
 		return nil // only a context can be at fault, and this one is empty
 	}
@@ -134,7 +138,7 @@ func (m *Map) masks(root *Step, way resolver.Transform) (masks []evaluator.Citat
 
 // metUpstream reports whether a mask was met before the value got to root, which then has nothing left to hide from it.
 func metUpstream(root *Step, mask evaluator.Citation) bool {
-	return mask.Decision == evaluator.Allow && fold(mask.Scope) != fold(root.Ref) && !slices.ContainsFunc(mask.Causes, func(c evaluator.Cause) bool {
+	return mask.Decision == evaluator.Allow && mask.Scope.Fold() != root.Ref.Fold() && !slices.ContainsFunc(mask.Causes, func(c evaluator.Cause) bool {
 		return c.Origin == nil || c.Origin.Function == c.Read.Function
 	})
 }
@@ -145,12 +149,12 @@ func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
 		resolver.Ref
 		resolver.Transform
 	}
-	steps, seen := []*Step{root}, map[key]bool{{Ref: fold(root.Ref)}: true}
+	steps, seen := []*Step{root}, map[key]bool{{Ref: root.Ref.Fold()}: true}
 	for i := 0; i < len(steps); i++ { // the list grows on the way
 		from := steps[i]
 		m.links.each(from.table, from.Ref.Column, func(t *resolver.Table, column string, change resolver.Transform) {
 			way := from.Then(change)
-			if k := (key{fold(t.Ref(column)), way}); !seen[k] {
+			if k := (key{t.Ref(column).Fold(), way}); !seen[k] {
 				seen[k] = true
 				steps = append(steps, &Step{Ref: t.Ref(column), Use: from.Use, Transform: way, Masked: masked(way), From: from, table: t})
 			}
@@ -164,8 +168,8 @@ func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
 func worstWays(steps []*Step) []*Step {
 	worst := map[resolver.Ref]*Step{}
 	for _, s := range steps {
-		if old := worst[fold(s.Ref)]; old == nil || old.Masked && !s.Masked {
-			worst[fold(s.Ref)] = s
+		if old := worst[s.Ref.Fold()]; old == nil || old.Masked && !s.Masked {
+			worst[s.Ref.Fold()] = s
 		}
 	}
 	kept := map[*Step]bool{}
@@ -179,18 +183,23 @@ func worstWays(steps []*Step) []*Step {
 
 // readersOf gives a model's column its audience, and returns a step for each file that reads a column.
 func (m *Map) readersOf(from *Step, masked func(resolver.Transform) bool) (steps []*Step) {
-	for _, r := range m.readers[fold(from.Ref)] {
-		step := &Step{Path: r.file.Path, Line: r.Line, Audience: r.Audience, Decision: r.Decision, From: from}
+	for _, r := range m.readers[from.Ref.Fold()] {
+		step := &Step{Path: r.file.Path, Line: r.Line, Audience: r.Audience, Role: r.Role, Decision: r.Decision, From: from}
 		if r.file.Node != "" {
 			if !from.Breach() {
-				from.Audience, from.Decision = cmp.Or(r.Audience, "anyone"), r.Decision
+				from.Audience = cmp.Or(r.Audience, "anyone")
+				from.Role = r.Role
+				from.Decision = r.Decision
 			}
 			continue
 		}
 		var function string
-		step.Use, function, _ = strings.Cut(r.Use, ":")
+		step.Use = r.Kind
+		if r.Kind == resolver.UseOutput {
+			function = r.Function
+		}
 		step.Transform = from.Then(resolver.Transform{Function: function, Derived: function != ""})
-		step.Masked = from.Masked || masked(step.Transform) && !strings.HasPrefix(r.Decision, "mask")
+		step.Masked = from.Masked || masked(step.Transform) && !r.Decision.Masks()
 		if last := len(steps) - 1; last < 0 || steps[last].Path != step.Path {
 			steps = append(steps, step)
 		} else if step.exposure() > steps[last].exposure() {
@@ -205,7 +214,7 @@ func (s *Step) exposure() int {
 	switch {
 	case s.Breach():
 		return 3
-	case s.Use != resolver.UseOutput.String():
+	case s.Use != resolver.UseOutput:
 		return 0
 	case s.Masked:
 		return 1

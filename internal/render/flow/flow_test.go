@@ -14,6 +14,7 @@ import (
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/render/flow"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -35,7 +36,7 @@ func follow(t *testing.T, ddl string, files ...report.File) *flow.Flow {
 	if err != nil {
 		t.Fatal(err)
 	}
-	flows := flow.New(p.Publication, files, now).Sensitive()
+	flows := flow.New(p.Engine(), files, now).Sensitive()
 	if len(flows) != 1 || flows[0].Source != email {
 		t.Fatalf("the flows are %v", flows)
 	}
@@ -47,10 +48,10 @@ func TestOnlyAnAcceptedMaskOnEveryWayCounts(t *testing.T) {
 		CREATE VIEW a AS SELECT lower(email) AS plain, sha256(email::bytea) AS hashed, md5(email) AS weak, left(email, 1) AS initial, id FROM people WHERE email <> '';
 		CREATE VIEW b AS SELECT hashed::text || plain AS mixed, sha256(initial::bytea) AS late, upper(hashed::text) AS still, count(plain) AS n FROM a GROUP BY 1, 2, 3;`,
 		report.File{Path: "q.sql", Columns: []report.Column{
-			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Use: "join", Line: 1, Decision: "allow"},
-			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Use: "output", Line: 2, Decision: "mask_full", Audience: "role intern"},
-			{Ref: email, Use: "output:sha256", Line: 3, Decision: "allow"},
-			{Ref: resolver.Ref{Table: "a", Column: "weak"}, Use: "unused", Line: 4},
+			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Kind: resolver.UseJoin, Line: 1, Decision: evaluator.Allow},
+			{Ref: resolver.Ref{Table: "a", Column: "plain"}, Kind: resolver.UseOutput, Line: 2, Decision: evaluator.MaskFull, Audience: "role intern", Role: "intern"},
+			{Ref: email, Kind: resolver.UseOutput, Function: "sha256", Line: 3, Decision: evaluator.Allow},
+			{Ref: resolver.Ref{Table: "a", Column: "weak"}, Kind: resolver.UseUnused, Line: 4},
 		}})
 	got := map[string]string{}
 	for _, s := range f.Steps[1:] {
@@ -72,7 +73,7 @@ func TestALongOrWideFlowIsDrawnSmallWithItsBreach(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&ddl, "CREATE VIEW v%d AS SELECT email FROM v%d; CREATE VIEW w%[2]d AS SELECT email FROM v0;\n", i+1, i)
 	}
-	f := follow(t, ddl.String(), report.File{Path: "q.sql", Columns: []report.Column{{Ref: resolver.Ref{Table: "v500", Column: "email"}, Use: "output", Decision: "mask_full"}}})
+	f := follow(t, ddl.String(), report.File{Path: "q.sql", Columns: []report.Column{{Ref: resolver.Ref{Table: "v500", Column: "email"}, Kind: resolver.UseOutput, Decision: evaluator.MaskFull}}})
 	d := f.Draw()
 	last := d.Boxes[len(d.Boxes)-1]
 	if len(d.Boxes) != 24 || len(d.Boxes)+d.Omitted != 1003 || !last.Breach() || last.Skipped != 499 || d.Width > 1200 {
@@ -100,7 +101,7 @@ func TestAFlowReachesWhatATraceDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m, steps := flow.New(p.Publication, nil, now), 0
+		m, steps := flow.New(p.Engine(), nil, now), 0
 		for _, node := range p.DBT.Nodes {
 			for _, column := range node.Columns {
 				start, err := node.Start(column.Name)

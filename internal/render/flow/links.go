@@ -3,7 +3,6 @@ package flow
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -20,12 +19,8 @@ type link struct {
 // links holds the origins that carry a value, by the table and then the column that they take.
 type links map[resolver.Ref]map[string][]link
 
-func fold(r resolver.Ref) resolver.Ref {
-	return resolver.Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
-}
-
 func split(r resolver.Ref) (table resolver.Ref, column string) {
-	table = fold(r)
+	table = r.Fold()
 	column, table.Column = table.Column, ""
 	return table, column
 }

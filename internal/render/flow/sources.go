@@ -17,13 +17,13 @@ func (m *Map) Sensitive() []*Flow {
 	for _, t := range m.pub.Catalog().Tables() {
 		for _, c := range t.Columns {
 			if classify.Sensitive(c.Class) {
-				sources[fold(t.Ref(c.Name))] = t.Ref(c.Name)
+				sources[t.Ref(c.Name).Fold()] = t.Ref(c.Name)
 			}
 		}
 	}
 	for asset := range m.pub.Assets(evaluator.Filter{Selected: true}) {
 		if asset.Ref.Column != "" && asset.Ref.Column != resolver.AnyColumn {
-			sources[fold(asset.Ref)] = asset.Ref
+			sources[asset.Ref.Fold()] = asset.Ref
 		}
 	}
 	// Without a catalog, only the SQL tells which columns there are.
@@ -44,13 +44,13 @@ func (m *Map) Sensitive() []*Flow {
 	for _, derived := range []bool{false, true} {
 		for _, ref := range ordered {
 			t := m.table(ref)
-			if c := t.Column(ref.Column); t.Derived != derived || c != nil && c.Class != "" && shown[held{fold(ref), c.Class}] {
+			if c := t.Column(ref.Column); t.Derived != derived || c != nil && c.Class != "" && shown[held{ref.Fold(), c.Class}] {
 				continue
 			}
 			f := m.Follow(ref)
 			for _, s := range f.Steps[1:] {
 				if !s.Masked && s.Path == "" {
-					shown[held{fold(s.Ref), f.Class}] = true
+					shown[held{s.Ref.Fold(), f.Class}] = true
 				}
 			}
 			flows = append(flows, f)

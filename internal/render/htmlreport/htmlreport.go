@@ -64,7 +64,7 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 	}
 	v.rankFiles()
 	breaches := map[*flow.Flow]int{}
-	for _, f := range flow.New(p.Publication, r.Files, now).Sensitive() {
+	for _, f := range flow.New(p.Engine(), r.Files, now).Sensitive() {
 		if breaches[f] = f.Tally().Breaches; len(f.Steps) > 1 || breaches[f] > 0 {
 			v.Flows = append(v.Flows, f)
 		} else {

@@ -13,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -60,10 +61,10 @@ type Write struct {
 
 // An Error is the first thing in a statement that was not understood.
 type Error struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Line    int    `json:"line"`
-	Column  int    `json:"column"`
+	Code    rule.ID `json:"code"`
+	Message string  `json:"message"`
+	Line    int     `json:"line"`
+	Column  int     `json:"column"`
 }
 
 // A Name is a table or a column.
@@ -93,11 +94,11 @@ func (n Name) String() string {
 }
 
 // Add lists the statements of one more file.
-func (l *Listing) Add(path, sql string, catalog *resolver.Catalog, opts engine.Options) {
-	opts.Sources = true
-	facts := engine.Resolve(sql, catalog, opts)
+func (l *Listing) Add(path, sql string, e engine.Engine) {
+	facts := e.Analyze(sql, engine.Sources)
+	catalog := e.Catalog()
 	lines := source.NewLines(sql)
-	refusal := func(code, message string, span parser.Span) *Error {
+	refusal := func(code rule.ID, message string, span parser.Span) *Error {
 		line, column := lines.Locate(int(span.Start))
 		return &Error{code, message, line, column}
 	}
@@ -113,7 +114,7 @@ func (l *Listing) Add(path, sql string, catalog *resolver.Catalog, opts engine.O
 		}
 		if len(s.Problems) > 0 {
 			p := slices.MinFunc(s.Problems, func(a, b resolver.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
-			out.Error = refusal(p.Kind.String(), p.Message, p.Span)
+			out.Error = refusal(rule.ForProblem(p.Kind), p.Message, p.Span)
 		}
 		file.Statements[i] = out
 	}
@@ -218,7 +219,7 @@ func (l *Listing) WriteText(w io.Writer) error {
 				row("write", o.String(), from(o.Sources))
 			}
 			if s.Error != nil {
-				row("error", s.Error.Code, "the list above is incomplete")
+				row("error", string(s.Error.Code), "the list above is incomplete")
 			}
 		}
 	}

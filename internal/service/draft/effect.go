@@ -119,9 +119,7 @@ func judge(p *project.Project, column resolver.Ref, asked evaluator.Context) *ev
 	if table == nil {
 		return nil
 	}
-	result, err := p.Publication.Check([]resolver.Statement{{
-		Kind: "select", Tables: []resolver.Access{{Table: table, Scanned: true}}, Reads: []resolver.Read{{Table: table, Column: column.Column}},
-	}}, asked)
+	result, err := p.Engine().JudgeColumns(evaluator.OneColumn(table, column.Column), asked)
 	if err != nil {
 		return nil
 	}

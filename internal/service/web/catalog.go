@@ -102,7 +102,7 @@ func (v *visit) asset() error {
 		return err
 	}
 	if in.Asset.Column != "" {
-		view.Flow, view.Origins = flow.New(pub, nil, now.Now).Follow(in.Asset), origins(pub.Catalog(), table, in.Asset.Column)
+		view.Flow, view.Origins = flow.New(s.Served.Engine(), nil, now.Now).Follow(in.Asset), origins(pub.Catalog(), table, in.Asset.Column)
 		return show(v, "asset", table.Name+"."+in.Asset.Column, view)
 	}
 	for _, c := range table.Columns {

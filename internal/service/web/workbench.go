@@ -13,7 +13,6 @@ import (
 
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/binding"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -142,8 +141,7 @@ func (v *visit) try(s scope, sql string) (*trial, error) {
 	if len(violations) == 0 {
 		return t, nil
 	}
-	p := s.Served.Project
-	fixes, err := fix.SQL(sql, p.Publication, who, fix.Options{Options: engine.Options{Dialect: p.Dialect, Database: p.Database, Schema: p.Schema}})
+	fixes, err := fix.SQL(s.Served.Engine(), sql, who, fix.Options{})
 	if err != nil {
 		return nil, err
 	}

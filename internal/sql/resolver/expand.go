@@ -29,7 +29,7 @@ func (c *Catalog) expand(read Read, sieve *sieve) []Upstream {
 	w.steps = append(w.steps, stride{Read: read, below: -1})
 	found := 0
 	for i := 0; i < len(w.steps); i++ {
-		w.next = appendOriginsAmong(w.next[:0], w.steps[i].Read, sieve.restOf(&w.steps[i].Read, w.seen), c.tableAt)
+		w.next = appendOriginsAmong(w.next[:0], w.steps[i].Read, sieve.restOf(&w.steps[i].Read, w.seen), c.TableOrUnlisted)
 		for j := range w.next {
 			up := &w.next[j]
 			worth := sieve.worth(up.Table, up.Column)
@@ -101,8 +101,8 @@ func (w *walk) release() {
 	}
 }
 
-// tableAt returns the catalog's table, or a stand-in.
-func (c *Catalog) tableAt(ref Ref) *Table {
+// TableOrUnlisted returns the catalog's table of that name, or else a new one that is marked Unlisted.
+func (c *Catalog) TableOrUnlisted(ref Ref) *Table {
 	if t := c.Table(ref); t != nil {
 		return t
 	}

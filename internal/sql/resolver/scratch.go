@@ -50,7 +50,7 @@ func (r *resolver) searchedFirst(s *scratchTable, ref Ref) bool {
 	}
 	here := r.path.complete(ref)
 	demoted := len(r.path.schemas) > 1 && containsFold(r.path.schemas[1:], "pg_temp")
-	return !demoted && (strings.EqualFold(s.ref.Schema, "pg_temp") || lowered(s.ref) == lowered(here))
+	return !demoted && (strings.EqualFold(s.ref.Schema, "pg_temp") || s.ref.TableKey() == here.TableKey())
 }
 
 func (r *resolver) addScratch(name syntax.Name, s *scratchTable) {

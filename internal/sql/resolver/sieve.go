@@ -153,7 +153,7 @@ func (s *sieve) split(at tableColumn) *splitRest {
 func (s *sieve) newSplit(table *Table) *splitRest {
 	without := func(drop func(Origin) bool) []Origin { return slices.DeleteFunc(slices.Clone(table.Rest), drop) }
 	isBarren := func(o Origin) bool {
-		ups := appendOriginsAmong(nil, Read{Table: table, Column: sharedRest}, []Origin{o}, s.catalog.tableAt)
+		ups := appendOriginsAmong(nil, Read{Table: table, Column: sharedRest}, []Origin{o}, s.catalog.TableOrUnlisted)
 		return !slices.ContainsFunc(ups, func(up Read) bool { return s.worth(up.Table, up.Column) != barren })
 	}
 	return &splitRest{
@@ -185,9 +185,9 @@ func (s *sieve) appendSurveyed(ups []Read, at tableColumn) []Read {
 	read, rest := Read{Table: at.table, Column: at.column}, s.split(at)
 	switch {
 	case rest == nil:
-		return appendOrigins(ups, read, s.catalog.tableAt)
+		return appendOrigins(ups, read, s.catalog.TableOrUnlisted)
 	case at.column == sharedRest:
-		return appendOriginsAmong(ups, read, rest.shared, s.catalog.tableAt)
+		return appendOriginsAmong(ups, read, rest.shared, s.catalog.TableOrUnlisted)
 	}
-	return append(appendOriginsAmong(ups, read, rest.named, s.catalog.tableAt), Read{Table: at.table, Column: sharedRest})
+	return append(appendOriginsAmong(ups, read, rest.named, s.catalog.TableOrUnlisted), Read{Table: at.table, Column: sharedRest})
 }

@@ -24,6 +24,20 @@ func (r Ref) String() string {
 	return strings.Join(parts, ".")
 }
 
+// Fold returns the name in the form in which names are compared: two name the same thing if their folds are equal.
+func (r Ref) Fold() Ref {
+	return Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
+}
+
+// WithColumn names another column of the same table or, given "", the table.
+func (r Ref) WithColumn(column string) Ref {
+	r.Column = column
+	return r
+}
+
+// TableKey is the folded name of the table, without any column.
+func (r Ref) TableKey() Ref { return r.WithColumn("").Fold() }
+
 // A Table is a table, a view or a dbt model. It must not change once it is in use.
 type Table struct {
 	Database    string   `json:"database,omitempty"`
@@ -91,6 +105,9 @@ func (t *Table) Open() bool { return t.Partial || len(t.Columns) == 0 }
 
 // Ref names one of the table's columns or, given "", the table.
 func (t *Table) Ref(column string) Ref { return Ref{t.Database, t.Schema, t.Name, column} }
+
+// Key is the table's folded name.
+func (t *Table) Key() Ref { return t.Ref("").Fold() }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.
 func (t *Table) Column(name string) *Column {

@@ -160,7 +160,7 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 	if r.bodies[call.Name.Last().Key] || f.opaque || takesTables(call) {
 		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
 	}
-	if !f.known && !r.isSystem(lowered(written(call.Name))) {
+	if !f.known && !r.isSystem(written(call.Name).TableKey()) {
 		r.opaque(sc, call.Span, fmt.Sprintf("the table function %s", f.name), call.Args)
 		return []column{r.fieldsOf(constant, call.Span)}
 	}

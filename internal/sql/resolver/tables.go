@@ -96,7 +96,7 @@ func (r *resolver) tableAt(ref Ref) *Table {
 			return t
 		}
 	}
-	key := lowered(ref)
+	key := ref.TableKey()
 	t := r.standIns[key]
 	if t == nil {
 		t = &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true, System: r.isSystem(key)}
@@ -106,10 +106,6 @@ func (r *resolver) tableAt(ref Ref) *Table {
 		r.standIns[key] = t
 	}
 	return t
-}
-
-func lowered(ref Ref) Ref {
-	return Ref{Database: strings.ToLower(ref.Database), Schema: strings.ToLower(ref.Schema), Table: strings.ToLower(ref.Table)}
 }
 
 // storedTable finds a table that the file did not create. It returns nil if the name is ambiguous.

@@ -111,7 +111,7 @@ func notEnough(status evaluator.Status) NotEnough {
 
 // unpublished returns the evaluator's word on a publication without policies.
 func unpublished(s *release.Compiled, now time.Time) evaluator.Status {
-	result, _ := s.Publication.Check(nil, evaluator.Context{Now: now}) // the context is valid
+	result, _ := s.Engine().Judge("", evaluator.Context{Now: now}) // the context is valid
 	_, status := result.Findings()
 	return status
 }

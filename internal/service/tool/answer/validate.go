@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -87,9 +86,7 @@ func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Tim
 	ctx := in.context(in.Use, role, now)
 	p := &Preview{Checked: Checked{Evaluation: evaluationOf(ctx)}}
 	var err error
-	p.Result, err = engine.SQL(in.SQL, s.Publication, ctx, engine.Options{
-		Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema), OnlyReading: true,
-	})
+	p.Result, err = s.Engine().ForAgent().WithDefaults(in.Database, in.Schema).Judge(in.SQL, ctx)
 	if err != nil {
 		return p, err
 	}

@@ -1,12 +1,11 @@
 package author
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
 )
@@ -28,9 +27,9 @@ type Fix struct {
 
 // A Remainder is a finding that the suggested SQL still has.
 type Remainder struct {
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
-	Help    string `json:"help,omitzero"`
+	Rule    rule.ID `json:"rule"`
+	Message string  `json:"message"`
+	Help    string  `json:"help,omitzero"`
 }
 
 type suggestion struct {
@@ -56,12 +55,12 @@ func suggestQueryFix(_ context.Context, call *tool.Call, in *fixInput) (*suggest
 		return nil, refuse(notReady, "No policy is published in this environment, so nothing can be judged.")
 	}
 	asked := evaluator.Context{Role: call.Role, Purpose: purpose, Now: call.Now}
-	opts := engine.Options{Dialect: s.Dialect, Database: cmp.Or(in.Database, s.Database), Schema: cmp.Or(in.Schema, s.Schema), OnlyReading: true}
-	fixed, err := fix.SQL(in.SQL, s.Publication, asked, fix.Options{Options: opts, Drop: in.Drop})
+	agent := s.Engine().ForAgent().WithDefaults(in.Database, in.Schema)
+	fixed, err := fix.SQL(agent, in.SQL, asked, fix.Options{Drop: in.Drop})
 	if err != nil {
 		return nil, err
 	}
-	after, err := engine.SQL(fixed.SQL, s.Publication, asked, opts)
+	after, err := agent.Judge(fixed.SQL, asked)
 	if err != nil {
 		return nil, err
 	}
