@@ -17,13 +17,12 @@ func analyseRows(b *bench) {
 	p := must(project.Load(os.DirFS(b.folder(b.tpcProject())), project.Options{}))
 	ctx := verdict.Context{Role: "analyst", Now: time.Now()}
 	for _, c := range []struct {
-		work   string
-		opts   engine.Options
-		target goal
+		work string
+		opts engine.Options
 	}{
-		{"Parse, resolve and judge %d of them as `snowflake`, one core", engine.Options{Dialect: parser.Snowflake}, 150},
-		{"The same on %d as `postgres`, cross-check off", engine.Options{SkipCrossCheck: true}, 50},
-		{"The same on %d as `postgres`, cross-check on", engine.Options{}, 40},
+		{"Parse, resolve and judge %d TPC queries as `snowflake`, one core", engine.Options{Dialect: parser.Snowflake}},
+		{"The same on %d as `postgres`, cross-check off", engine.Options{SkipCrossCheck: true}},
+		{"The same on %d as `postgres`, cross-check on", engine.Options{}},
 	} {
 		c.opts.Database, c.opts.Schema = p.Database, p.Schema
 		queries := b.queries(c.opts.Dialect)
@@ -33,6 +32,6 @@ func analyseRows(b *bench) {
 			}
 		})
 		job := sqlglotJob{Task: "qualify", Dialect: c.opts.Dialect.String(), Schema: schemaOf(p.Catalog), Queries: queries}
-		b.besideSQLGlot(fmt.Sprintf(c.work, len(queries)), "sqlglot parse and qualify", ours, job, c.target)
+		b.besideSQLGlot(fmt.Sprintf(c.work, len(queries)), "sqlglot parse and qualify", ours, job)
 	}
 }

@@ -39,7 +39,8 @@ func catalogRows(b *bench) {
 	check(os.CopyFS(shop, os.DirFS(filepath.Join("examples", "shop"))))
 	big := b.wideEstate(10_000, 1000)
 	times := inTurn(21, process(big, b.binary, "check", "q.sql"), process(shop, b.binary, "check", "q.sql"))
-	b.compare("One file against 300,000 columns and 1,000 policies, cache warm", "the shop example", times[0].wall, times[1].wall, 0.25, "")
+	const work = "`govlint check` on one file, with 300,000 columns and 1,000 policies, cache warm"
+	b.compare(work, times[0].wall, "", rival{"govlint on the shop example", times[1].wall})
 
 	cold := func(dir string) func() usage {
 		return process(dir, "env", "GOVLINT_CACHE_DIR=off", b.binary, "check", "q.sql")

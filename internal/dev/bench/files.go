@@ -23,17 +23,17 @@ func fileRows(b *bench) {
 	dir := b.tpcFiles(10_000)
 	times := inTurn(9, process(dir, b.binary, "check", "--jobs", "2"), process(dir, b.binary, "check", "--jobs", "1"),
 		process(b.tpcFiles(1000), b.binary, "check", "--jobs", "2"))
-	b.compare("`govlint check` on 10,000 TPC files, whole process, two jobs", "`--jobs 1`", times[0].wall, times[1].wall, 1.7, times[0].memory())
-	b.grew("files: 1,000 to 10,000", times[2], times[0])
+	note := fmt.Sprintf("%s (1,000 files: %s; %s)", times[0].memory(), brief(times[2].wall), times[2].memory())
+	b.compare("`govlint check` on 10,000 TPC files, two jobs", times[0].wall, note, rival{"govlint with `--jobs 1`", times[1].wall})
 
-	const work, beside = "`govlint check` on one file, whole process", "a sqlglot script"
+	const work, beside = "`govlint check` on one file", "a sqlglot script"
 	ours := process(dir, b.binary, "check", "queries/0/q40.sql")
 	catalog := must(project.Load(os.DirFS(dir), project.Options{})).Catalog
 	command := b.sqlglot(sqlglotJob{Task: "qualify", Dialect: "postgres", Schema: schemaOf(catalog), Queries: b.queries(parser.Postgres)[40:41]})
 	if command == nil {
-		b.missing(work, beside, inTurn(21, ours)[0].wall)
+		b.compare(work, inTurn(21, ours)[0].wall, "", rival{name: beside})
 		return
 	}
 	times = inTurn(21, ours, process(dir, command...))
-	b.compare(work, beside, times[0].wall, times[1].wall, 6, "")
+	b.compare(work, times[0].wall, "", rival{beside, times[1].wall})
 }

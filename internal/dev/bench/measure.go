@@ -33,10 +33,15 @@ func inTurn(rounds int, contenders ...func() usage) []usage {
 	}
 	medians := make([]usage, len(runs))
 	for i, all := range runs {
-		slices.SortFunc(all[1:], func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
-		medians[i] = all[1+rounds/2]
+		medians[i] = median(all[1:])
 	}
 	return medians
+}
+
+// median sorts the runs by time, and returns the middle one.
+func median(runs []usage) usage {
+	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
+	return runs[len(runs)/2]
 }
 
 // oneCore times work in this process. The garbage collector shares its one core, and so is counted.

@@ -30,7 +30,7 @@ func pageRows(b *bench) {
 		{"searched for a record at the far end", "outcome=steward_added", "outcome=steward_added"},
 	} {
 		times := inTurn(101, long.page(page.inLong), short.page(page.inShort))
-		b.compare("The ledger page at 1,000,000 records: "+page.what, "at 10,000", times[0].wall, times[1].wall, 0.5, "")
+		b.compare("The ledger page at 1,000,000 records: "+page.what, times[0].wall, "", rival{"at 10,000 records", times[1].wall})
 	}
 }
 

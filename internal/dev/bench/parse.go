@@ -41,9 +41,10 @@ func parseRows(b *bench) {
 		each(queries, func(sql string) { must(pgquery.IsUtilityStmt(sql)) }),
 		each(queries, func(sql string) { must(pgquery.Parse(sql)) }),
 		each(queries, func(sql string) { parser.Parse(parser.Postgres, sql) }))
-	b.compare(work, "PostgreSQL's raw C parser (`IsUtilityStmt`)", times[0].wall, times[1].wall, 1, throughput(queries, times[0]))
-	b.compare("The same", "pg_query_go `Parse`", times[0].wall, times[2].wall, 10, "")
-	b.compare("The same by `parser.Parse`, whose trees the collector frees", "PostgreSQL's raw C parser", times[3].wall, times[1].wall, 1, throughput(queries, times[3]))
+	b.compare(work, times[0].wall, throughput(queries, times[0]),
+		rival{"PostgreSQL's raw C parser (`IsUtilityStmt`)", times[1].wall},
+		rival{"pg_query_go `Parse`", times[2].wall},
+		rival{"govlint's `parser.Parse`, which cannot reuse memory", times[3].wall})
 
 	vitess := must(sqlparser.New(sqlparser.Options{}))
 	queries = slices.DeleteFunc(b.queries(parser.MySQL), func(sql string) bool {
@@ -51,7 +52,8 @@ func parseRows(b *bench) {
 		return err != nil
 	})
 	times = inTurn(7, parsing(parser.MySQL, queries), each(queries, func(sql string) { must(vitess.Parse(sql)) }))
-	b.compare(fmt.Sprintf("The %d that vitess accepts, as `mysql`", len(queries)), "vitess", times[0].wall, times[1].wall, 2, "")
+	work = fmt.Sprintf("Parse the %d that vitess accepts, as `mysql`", len(queries))
+	b.compare(work, times[0].wall, "", rival{"vitess", times[1].wall})
 
 	queries = b.queries(parser.Dialects()...)
 	var dialects []func() usage
@@ -65,6 +67,6 @@ func parseRows(b *bench) {
 			slowest = d
 		}
 	}
-	work = fmt.Sprintf("The %d that all nine dialects accept, in the slowest (`%s`)", len(queries), slowest)
-	b.compare(work, "`postgres`", times[slowest].wall, times[parser.Postgres].wall, 0.8, "")
+	work = fmt.Sprintf("Parse the %d that all nine dialects accept, in the slowest (`%s`)", len(queries), slowest)
+	b.compare(work, times[slowest].wall, "", rival{"govlint as `postgres`", times[parser.Postgres].wall})
 }

@@ -37,7 +37,7 @@ const (
 
 func serverRows(b *bench) {
 	must(sqlite.Fdatasync(true)) // the bare inserts flush as the store does
-	b.storeRows("SQLite", filepath.Join(b.folder(nil), "state.db"), 1.5, "sqlite",
+	b.storeRows("SQLite", filepath.Join(b.folder(nil), "state.db"), "sqlite",
 		"file:"+filepath.Join(b.folder(nil), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
 	if admin := os.Getenv("GOVLINT_TEST_POSTGRES"); admin != "" {
 		db, name := must(sql.Open("pgx", admin)), "govlint_"+strings.ToLower(rand.Text()[:12])
@@ -45,11 +45,11 @@ func serverRows(b *bench) {
 		defer func() { must(db.Exec("DROP DATABASE " + name + " WITH (FORCE)")) }()
 		address := must(url.Parse(admin))
 		address.Path = "/" + name
-		b.storeRows("PostgreSQL", address.String(), 0, "pgx", address.String())
+		b.storeRows("PostgreSQL", address.String(), "pgx", address.String())
 	}
 }
 
-func (b *bench) storeRows(engine, database string, target goal, driver, bareSource string) {
+func (b *bench) storeRows(engine, database, driver, bareSource string) {
 	s := b.serve(database)
 	defer s.stop()
 	bare := must(sql.Open(driver, bareSource))
@@ -64,11 +64,13 @@ func (b *bench) storeRows(engine, database string, target goal, driver, bareSour
 		}
 		return usage{wall: time.Since(start) / time.Duration(n)}
 	})
-	work := "Durable `validate_query_context` over HTTP, 32 clients, " + engine
-	b.compare(work, "one client", times[0].wall, times[1].wall, 3, fmt.Sprintf("32 clients: %s; one: %s; server %s", &many, &one, times[0].memory()))
-	b.compare(work, "one fsynced insert a commit", times[0].wall, times[2].wall, target,
-		fmt.Sprintf("%.0f calls/s; %.0f inserts/s", 1/times[0].wall.Seconds(), 1/times[2].wall.Seconds()))
+	b.server = append(b.server,
+		many.row(engine, "32 clients", times[0], times[0].memory()),
+		one.row("", "one client", times[1], ""),
+		line("", "bare inserts, each flushed", perSecond(times[2]), "", "", "", "", ""))
 }
+
+func perSecond(u usage) string { return fmt.Sprintf("%.0f", 1/u.wall.Seconds()) }
 
 // ledgerRows shows that a call costs the same in a longer ledger, and that reading all of one grows with it.
 func ledgerRows(b *bench) {
@@ -87,7 +89,7 @@ func ledgerRows(b *bench) {
 		calls[i] = inTurn(1, new(load).of(s, 32))[0]
 		s.stop()
 	}
-	b.grew("ledger, one durable call: 20,000 to 200,000 records, "+disk, calls[0], calls[1])
+	b.grew("ledger, one recorded call: 20,000 to 200,000 records, "+disk, calls[0], calls[1])
 	b.grew("`ledger verify`: the same", verify[0], verify[1])
 	b.grew("`ledger export`: the same", export[0], export[1])
 }
@@ -175,11 +177,13 @@ func (l *load) of(s *server, clients int) func() usage {
 	}
 }
 
-func (l *load) String() string {
+// row is the load's line in the server's table. The rate is that of the median round.
+func (l *load) row(engine, clients string, round usage, memory string) string {
 	slices.Sort(l.waits)
 	n := len(l.waits)
-	return fmt.Sprintf("p50 %s, p99 %s, %.2f fsyncs and %s of CPU a call",
-		brief(l.waits[n/2]), brief(l.waits[n*99/100]), l.commits/float64(n), brief(time.Duration(l.cpu*1e9/float64(n))))
+	flushes := fmt.Sprintf("%.2f", l.commits/float64(n))
+	cpu := time.Duration(l.cpu * float64(time.Second) / float64(n))
+	return line(engine, clients, perSecond(round), brief(l.waits[n/2]), brief(l.waits[n*99/100]), flushes, brief(cpu), memory)
 }
 
 // callUntil is one client. It writes to a bare connection, since it shares the server's cores.

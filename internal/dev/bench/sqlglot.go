@@ -50,14 +50,14 @@ func (b *bench) sqlglot(job sqlglotJob) []string {
 }
 
 // besideSQLGlot compares ours with the time that sqlglot reports for a job, which leaves out Python's start.
-func (b *bench) besideSQLGlot(work, beside string, ours func() usage, job sqlglotJob, target goal) {
+func (b *bench) besideSQLGlot(work, beside string, ours func() usage, job sqlglotJob) {
 	command := b.sqlglot(job)
 	if command == nil {
-		b.missing(work, beside, inTurn(3, ours)[0].wall)
+		b.compare(work, inTurn(3, ours)[0].wall, "", rival{name: beside})
 		return
 	}
 	times := inTurn(3, ours, selfTimed(command))
-	b.compare(work, beside, times[0].wall, times[1].wall, target, "")
+	b.compare(work, times[0].wall, "", rival{beside, times[1].wall})
 }
 
 // selfTimed runs a command that prints the seconds that its work took.

@@ -15,30 +15,29 @@ import (
 
 // A table gathers the figures, as lines of Markdown.
 type table struct {
-	rows, growth, peers []string
+	rows, server, growth, peers []string
 }
 
-// A goal is the ratio of the other's time to govlint's that a row should reach. Zero is none.
-type goal float64
+// A rival is what govlint's time is compared with. Its time is zero if it is not installed.
+type rival struct {
+	name string
+	time time.Duration
+}
 
-// compare adds a row. The note, if any, stands beside govlint's time.
-func (t *table) compare(work, beside string, ours, theirs time.Duration, target goal, note string) {
-	ratio, verdict := float64(theirs)/float64(ours), ""
-	if target > 0 {
-		verdict = fmt.Sprintf("%g×, met", target)
-		if ratio < float64(target) {
-			verdict = fmt.Sprintf("%g×, **not met**", target)
-		}
-	}
+// compare adds a row for each rival. Only the first has the work and govlint's time, with the note if there is one.
+func (t *table) compare(work string, ours time.Duration, note string, rivals ...rival) {
+	shown := brief(ours)
 	if note != "" {
-		note = "; " + note
+		shown += "; " + note
 	}
-	t.rows = append(t.rows, line(work, brief(ours)+note, beside, brief(theirs), figure(ratio)+"×", verdict))
-}
-
-// missing adds a row whose peer is not installed.
-func (t *table) missing(work, beside string, ours time.Duration) {
-	t.rows = append(t.rows, line(work, brief(ours), beside, "not installed", "", ""))
+	for _, r := range rivals {
+		if r.time == 0 {
+			t.rows = append(t.rows, line(work, shown, r.name, "not installed", ""))
+		} else {
+			t.rows = append(t.rows, line(work, shown, r.name, brief(r.time), ratio(r.time, ours)))
+		}
+		work, shown = "", ""
+	}
 }
 
 // grew adds a row for an input, and for ten times as much. Memory is in MB, or 0 if it was not measured.
@@ -47,8 +46,10 @@ func (t *table) grew(what string, small, large usage) {
 	if small.peakMB > 0 {
 		memory = fmt.Sprintf("%.0f to %.0f MB", small.peakMB, large.peakMB)
 	}
-	t.growth = append(t.growth, line(what, brief(small.wall)+" to "+brief(large.wall), figure(float64(large.wall)/float64(small.wall))+"×", memory))
+	t.growth = append(t.growth, line(what, brief(large.wall), ratio(large.wall, small.wall), memory))
 }
+
+func ratio(a, b time.Duration) string { return figure(float64(a)/float64(b)) + "×" }
 
 func line(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
@@ -79,8 +80,9 @@ func (t *table) write(w io.Writer) {
 			fmt.Fprintf(w, "%s\n|%s\n%s\n\n", line(header...), strings.Repeat("---|", len(header)), strings.Join(rows, "\n"))
 		}
 	}
-	section(t.rows, "Work", "govlint", "Beside", "Its time", "Speed ratio", "Target")
-	section(t.growth, "Ten times the...", "Time", "Time ratio", "Peak memory")
+	section(t.rows, "Work", "govlint", "Compared with", "Its time", "Speed ratio")
+	section(t.server, "Database", "Load", "Rate a second", "Median wait", "99th percentile", "Flushes a call", "CPU a call", "Peak memory")
+	section(t.growth, "Input", "Time at the larger size", "Growth in time", "Peak memory")
 	peers := t.peers
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, dep := range info.Deps {
