@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -20,10 +19,23 @@ func Missing(t testing.TB, why string) {
 	t.Skip(why)
 }
 
+// root is found before any test changes the current folder.
+var root = findRoot()
+
+// findRoot returns the nearest folder upward that holds go.mod. Source paths would not do: -trimpath removes them.
+func findRoot() string {
+	start, _ := os.Getwd()
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return start
+}
+
 // Root returns a path inside the repository.
 func Root(parts ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", ".."}, parts...)...)
+	return filepath.Join(append([]string{root}, parts...)...)
 }
 
 // Shared returns a path inside the outside test data, ../shared.
