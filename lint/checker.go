@@ -102,7 +102,7 @@ func loadChecker(ws *locate.Workspace, opts *Options, trusted *checker, lenient 
 		return nil, err
 	}
 	c.catalog = setOf(c.project.CatalogFiles)
-	if err := c.project.Publication.Validate(opts.Context); err != nil {
+	if err := c.project.Publication.Validate(evaluator.Context(opts.Context)); err != nil {
 		return nil, err
 	}
 	err = c.readBaseline(rules)
@@ -266,3 +266,6 @@ func (c *checker) runNotes() []string {
 	}
 	return notes
 }
+
+// caller is the context that the options give.
+func (c *checker) caller() evaluator.Context { return evaluator.Context(c.opts.Context) }

@@ -12,7 +12,6 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -154,7 +153,7 @@ func (d *dbtRun) brokenFiles() (files []File) {
 }
 
 func (d *dbtRun) faultFinding(fault *reader.Fault, severity report.Severity) Finding {
-	return Finding{Rule: rule.ID(fault.Rule), Severity: severity, Message: fault.Message, Help: fault.Help, Location: d.locate(fault.At)}
+	return Finding{Rule: fault.Rule, Severity: severity, Message: fault.Message, Help: fault.Help, Location: d.locate(fault.At)}
 }
 
 // describeRun says what was read, and how much of it was understood.

@@ -13,7 +13,7 @@ import (
 // audiencesOf returns who reads a node, and the columns that they see. With no columns, nobody is known to.
 func (d *dbtRun) audiencesOf(n *dbt.Node, place project.Place) ([]evaluator.Context, []*dbt.Column) {
 	note := annotationOf(n.Meta)
-	who, named := d.project.Config.Audience(place, d.opts.Context)
+	who, named := d.project.Config.Audience(place, d.caller())
 	offered := len(place.Exposures) > 0 || n.Served
 	switch {
 	case n.Materialized() == "ephemeral" || n.Temporary || !n.Derived() && !offered && len(n.Grantees) == 0:
@@ -22,7 +22,7 @@ func (d *dbtRun) audiencesOf(n *dbt.Node, place project.Place) ([]evaluator.Cont
 		d.note("dbt: " + n.Label() + " was skipped, as its meta.metatate asks")
 		return nil, nil
 	case note.Dict != nil:
-		who = annotated(note, who, d.opts.Context, "purpose.allowed_use")
+		who = annotated(note, who, d.caller(), "purpose.allowed_use")
 	case named, offered, isReadByAnyone(n):
 	case len(n.Grantees) > 0:
 		return d.grantees(n), n.Columns
@@ -50,7 +50,7 @@ func isReadByAnyone(n *dbt.Node) bool {
 
 func (d *dbtRun) grantees(n *dbt.Node) (audiences []evaluator.Context) {
 	for _, role := range n.Grantees {
-		who := d.opts.Context
+		who := d.caller()
 		if role != dbt.Everyone {
 			who.Role = cmp.Or(who.Role, role)
 		}

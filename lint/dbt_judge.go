@@ -36,7 +36,7 @@ func (d *dbtRun) judge(n *dbt.Node) (*judgement, error) {
 	if owner.At.File == nil {
 		return j, nil
 	}
-	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && rule.ID(n.Unknown.Rule) != rule.UnresolvedName) {
+	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && n.Unknown.Rule != rule.UnresolvedName) {
 		d.judgeFault(j, n.Unknown, n.Label()+" could not be analysed: ", n.Parents)
 	}
 	if n.HookFault != nil {
@@ -122,7 +122,7 @@ func (d *dbtRun) judgeQueries(j *judgement, place project.Place) error {
 	if given := d.project.Config.Context(place, evaluator.Context{}); given.Role == "" && given.Purpose == "" {
 		return nil
 	}
-	who := d.project.Config.Context(place, d.opts.Context)
+	who := d.project.Config.Context(place, d.caller())
 	for _, q := range j.node.Queries() {
 		facts := engine.Facts{Statements: q.Statements(d.project.Publication.Catalog())}
 		result, err := d.project.Engine().JudgeFacts(facts, who)

@@ -59,8 +59,8 @@ func (d *dbtRun) judgeExposures() (files []File, err error) {
 			continue
 		}
 		file := File{Path: e.At.File.Path, Node: e.ID, Aside: true}
-		who, _ := d.project.Config.Audience(project.Place{Path: file.Path, Exposures: []string{e.Name}}, d.opts.Context)
-		who = annotated(note, who, d.opts.Context, scenarioOf(note))
+		who, _ := d.project.Config.Audience(project.Place{Path: file.Path, Exposures: []string{e.Name}}, d.caller())
+		who = annotated(note, who, d.caller(), scenarioOf(note))
 		for _, n := range d.assetsOf(e, note.Map("asset")) {
 			j := &judgement{node: n}
 			if err := d.judgeAudience(j, who, n.Columns); err != nil {

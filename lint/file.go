@@ -108,7 +108,7 @@ func widensAccess(change resolver.Change) bool {
 
 // contextOf says who runs a file, and why.
 func (c *checker) contextOf(name string, notes comments) evaluator.Context {
-	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
+	who := c.project.Config.Context(project.Place{Path: name}, c.caller())
 	if who.Purpose == "" {
 		who.Purpose = notes.purpose
 	}

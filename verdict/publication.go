@@ -95,15 +95,15 @@ type Violation struct {
 
 // Check judges statements, which pool their findings. A statement with Problems fails.
 func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Result, error) {
-	judged, err := p.compiled.Check(statements, ctx)
+	judged, err := p.compiled.Check(statements, evaluator.Context(ctx))
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Verdict: judged.Verdict}
+	result := &Result{Verdict: verdictOf(judged.Verdict)}
 	for _, v := range judged.Violations() {
-		violation := Violation{Rule: string(v.Rule), Verdict: v.Verdict, Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
+		violation := Violation{Rule: string(v.Rule), Verdict: verdictOf(v.Verdict), Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
 		if v.Citation != nil {
-			violation.Policy, violation.Decision = v.Citation.Policy.Name(), v.Citation.Decision
+			violation.Policy, violation.Decision = v.Citation.Policy.Name(), Decision(v.Citation.Decision)
 		}
 		result.Violations = append(result.Violations, violation)
 	}
@@ -121,12 +121,12 @@ type Authorization struct {
 
 // Authorize asks about a table or column under the scenario that ctx gives or implies.
 func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization, error) {
-	a, err := p.compiled.Authorize(asset, ctx)
+	a, err := p.compiled.Authorize(asset, evaluator.Context(ctx))
 	if err != nil {
 		return nil, err
 	}
 	if a.State == evaluator.NotEnough {
 		return &Authorization{Reason: a.Message, NextActions: a.NextActions}, nil
 	}
-	return &Authorization{a.Decision, a.Reason, a.NextActions}, nil
+	return &Authorization{Decision(a.Decision), a.Reason, a.NextActions}, nil
 }

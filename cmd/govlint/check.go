@@ -15,6 +15,7 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/lint"
+	"github.com/govlint/govlint/verdict"
 )
 
 // checkFlags are shared by the commands that run a check.
@@ -45,7 +46,8 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
 	opts.Target, opts.Vars, opts.Manifest = p.dbt.Target, p.dbt.Vars, p.dbt.Manifest
 	opts.Paths, opts.Stdin, opts.SkipCrossCheck = paths, a.stdin, !f.crossCheck
-	opts.Context, err = f.context.context(a)
+	who, err := f.context.context(a)
+	opts.Context = verdict.Context(who)
 	return opts, err
 }
 

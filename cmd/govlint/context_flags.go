@@ -8,12 +8,12 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
-	"github.com/govlint/govlint/verdict"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 )
 
 // contextFlags say who asks, what for and when.
 type contextFlags struct {
-	who  verdict.Context
+	who  evaluator.Context
 	asOf string
 }
 
@@ -33,7 +33,7 @@ func (f *contextFlags) add(cmd *cobra.Command) {
 	f.addAsOf(cmd)
 }
 
-func (f *contextFlags) context(a *app) (ctx verdict.Context, err error) {
+func (f *contextFlags) context(a *app) (ctx evaluator.Context, err error) {
 	ctx = f.who
 	if ctx.Now = a.now(); f.asOf != "" {
 		if ctx.AsOf, err = source.ParseTime(f.asOf); err != nil {

@@ -8,26 +8,27 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/parser"
-	"github.com/govlint/govlint/verdict"
 )
 
 func analyseRows(b *bench) {
 	p := must(project.Load(os.DirFS(b.folder(b.tpcProject())), project.Options{}))
-	ctx := verdict.Context{Role: "analyst", Now: time.Now()}
+	ctx := evaluator.Context{Role: "analyst", Now: time.Now()}
 	for _, c := range []struct {
 		work string
-		opts engine.Options
+		opts engine.Settings
 	}{
-		{"Parse, resolve and judge %d TPC queries as `snowflake`, one core", engine.Options{Dialect: parser.Snowflake}},
-		{"The same on %d as `postgres`, cross-check off", engine.Options{SkipCrossCheck: true}},
-		{"The same on %d as `postgres`, cross-check on", engine.Options{}},
+		{"Parse, resolve and judge %d TPC queries as `snowflake`, one core", engine.Settings{Dialect: parser.Snowflake}},
+		{"The same on %d as `postgres`, cross-check off", engine.Settings{SkipCrossCheck: true}},
+		{"The same on %d as `postgres`, cross-check on", engine.Settings{}},
 	} {
 		c.opts.Database, c.opts.Schema = p.Database, p.Schema
+		judge := engine.New(p.Publication, c.opts)
 		queries := b.queries(c.opts.Dialect)
 		ours := each(queries, func(sql string) {
-			if problems := must(engine.SQL(sql, p.Publication, ctx, c.opts)).Statements[0].Problems; len(problems) > 0 {
+			if problems := must(judge.Judge(sql, ctx)).Statements[0].Problems; len(problems) > 0 {
 				panic(fmt.Sprint(problems, sql))
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -60,7 +61,7 @@ func (b *builder) analyse(n *Node) []need {
 		a.fault = n.Fault
 	case n.Python:
 		a.fault = &reader.Fault{
-			Rule: ruleOpaque, Message: "it is a Python model, and any of its columns may hold any of its inputs",
+			Rule: rule.OpaqueSQL, Message: "it is a Python model, and any of its columns may hold any of its inputs",
 			Help: "say what each column holds with meta.govlint.from, or keep governed data out of its inputs", At: n.At.File.Find("def model"),
 		}
 	default:
@@ -70,7 +71,7 @@ func (b *builder) analyse(n *Node) []need {
 		return a.needs
 	}
 	if a.fault != nil {
-		if kind := n.Materialized(); n.failedInSQL && a.fault.Rule == ruleUnparsed && !isPlainMaterialization(kind) {
+		if kind := n.Materialized(); n.failedInSQL && a.fault.Rule == rule.UnparsedSQL && !isPlainMaterialization(kind) {
 			a.fault.Help = "if the materialization " + kind + " takes something other than a query, say what each column holds with meta.govlint.from"
 		}
 		a.giveUp(a.fault)
@@ -124,7 +125,7 @@ func (a *analysis) analyseCode() {
 		}
 	}
 	if a.again && a.fault == nil {
-		a.fault = &reader.Fault{Rule: ruleOpaque, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
+		a.fault = &reader.Fault{Rule: rule.OpaqueSQL, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
 	}
 	if compiled == nil || len(a.needs) > 0 || a.fault == nil && !n.Package.FromManifest {
 		return
@@ -204,7 +205,7 @@ func (a *analysis) ready(n *Node, how certainty) bool {
 	switch {
 	case n.done.Load():
 	case a.supposing && slices.Contains(a.node.unrelated, n):
-		a.fault = cmp.Or(a.fault, &reader.Fault{Rule: ruleUnresolved, Message: "it would be part of a cycle"})
+		a.fault = cmp.Or(a.fault, &reader.Fault{Rule: rule.UnresolvedName, Message: "it would be part of a cycle"})
 		return false
 	default:
 		if a.supposing { // another run may have its models in another order
@@ -257,7 +258,7 @@ func (a *analysis) addVariant(v *compile.Variant) {
 }
 
 func (n *Node) noQuery() *reader.Fault {
-	return &reader.Fault{Rule: ruleOpaque, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: n.Code.Place()}
+	return &reader.Fault{Rule: rule.OpaqueSQL, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: n.Code.Place()}
 }
 
 // checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.

@@ -14,13 +14,6 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
-// The rules under which faults are reported.
-const (
-	ruleUnparsed   = "unparsed-sql"
-	ruleUnresolved = "unresolved-name"
-	ruleOpaque     = "opaque-sql"
-)
-
 // A plan is all that one build of the graph depends on.
 type plan struct {
 	Options

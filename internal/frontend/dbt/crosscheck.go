@@ -19,7 +19,7 @@ func (a *analysis) crossCheck(q *Query, parsed []parser.Statement) {
 	if len(report.Disagreements) > 0 {
 		first := report.Disagreements[0]
 		fault := q.fault(resolver.Problem{Span: first.Span, Message: first.Message, Help: first.Help})
-		fault.Rule = string(rule.ParserDisagreement)
+		fault.Rule = rule.ParserDisagreement
 		a.fault = cmp.Or(a.fault, fault)
 	}
 	// What stands in for an unknown value need not be valid where it stands.

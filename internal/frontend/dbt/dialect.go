@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -82,7 +83,7 @@ func (b *builder) withBetterDialect() *builder {
 func (b *builder) withOpenSources() *builder {
 	failed := b.sqlFailures()
 	listed := func(n *Node) bool { return n.Kind == reader.Source && len(n.Listed) > 0 }
-	if !slices.ContainsFunc(failed, func(n *Node) bool { return n.Unknown.Rule == ruleUnresolved && n.Reaches(listed) }) {
+	if !slices.ContainsFunc(failed, func(n *Node) bool { return n.Unknown.Rule == rule.UnresolvedName && n.Reaches(listed) }) {
 		return nil
 	}
 	open := b.plan

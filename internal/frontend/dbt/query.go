@@ -7,6 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
@@ -79,15 +80,15 @@ func (q *Query) When() string { return q.variant.When }
 
 func (q *Query) fault(p resolver.Problem) *reader.Fault {
 	at, macro := q.place(p.Span)
-	f := &reader.Fault{Rule: p.Kind.String(), Help: p.Help, At: at}
+	f := &reader.Fault{Rule: rule.ForProblem(p.Kind), Help: p.Help, At: at}
 	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
 	switch text := q.text(p.Span); {
 	case p.Kind == resolver.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
-		f.Rule, f.Message = ruleOpaque, "it takes its columns from a list that only the warehouse has"
+		f.Rule, f.Message = rule.OpaqueSQL, "it takes its columns from a list that only the warehouse has"
 		f.Help = "name the columns in the model or, if they are a source's, " + helpCatalog
 	// What hides its reads does so whatever its arguments are.
 	case patternOf(text) != text && (p.Kind != resolver.Opaque || !strings.Contains(text, "(")):
-		f.Rule, f.Message = ruleOpaque, "the SQL here depends on a value that only a real run has"
+		f.Rule, f.Message = rule.OpaqueSQL, "the SQL here depends on a value that only a real run has"
 		f.AnyColumn = p.Kind == resolver.Unresolved
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
 	case p.Kind == resolver.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -160,7 +161,7 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 			a.addParent(link.Node)
 		}
 		a.giveUp(&reader.Fault{
-			Rule: ruleUnresolved, Message: "it is part of a cycle: " + strings.Join(append(names, names[0]), " reads "),
+			Rule: rule.UnresolvedName, Message: "it is part of a cycle: " + strings.Join(append(names, names[0]), " reads "),
 			Help: "remove one of these references", At: n.At.File.Find(n.needs[0].Name),
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // A run can flip a boolean variable, and give an environment variable or the target's name another value than
@@ -69,7 +70,7 @@ func (a *analysis) setAside(v *compile.Variant) {
 
 // noteSupposedFault keeps a fault unless dbt would fail in that run too. So it is taken to where a placeholder breaks the SQL.
 func (n *Node) noteSupposedFault(fault *reader.Fault, given compile.Suppositions) {
-	if len(given) == 0 || fault.Raised || fault.Rule == ruleUnresolved || !given.OnlySwitches() && !fault.AnyTable && !fault.AnyColumn {
+	if len(given) == 0 || fault.Raised || fault.Rule == rule.UnresolvedName || !given.OnlySwitches() && !fault.AnyTable && !fault.AnyColumn {
 		return
 	}
 	own := *fault

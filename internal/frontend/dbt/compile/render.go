@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // A Warehouse answers for the relations that a template asks about.
@@ -76,7 +77,7 @@ func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse War
 
 func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func(*Variant) bool) {
 	if code.err != nil {
-		visit(&Variant{Output: &jinja.Output{}, Fault: y.fault(code, code.err, "unparsed-sql"), code: code})
+		visit(&Variant{Output: &jinja.Output{}, Fault: y.fault(code, code.err, rule.UnparsedSQL), code: code})
 		return
 	}
 	explorer := jinja.Explorer{Minor: dependsOnData}
@@ -94,11 +95,11 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 			code:     code,
 		}
 		if err != nil {
-			v.Fault = y.fault(code, err, "opaque-sql")
+			v.Fault = y.fault(code, err, rule.OpaqueSQL)
 			v.Fault.Help = cmp.Or(r.help, v.Fault.Help)
 			v.Fault.AnyTable = r.anyTable
 			if r.help != "" && !r.anyTable {
-				v.Fault.Rule = "unresolved-name"
+				v.Fault.Rule = rule.UnresolvedName
 			}
 			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
 				raised = v // dbt builds nothing on this path
@@ -112,7 +113,7 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 	}
 	if explorer.Truncated {
 		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &reader.Fault{
-			Rule:    "opaque-sql",
+			Rule:    rule.OpaqueSQL,
 			Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
 			Help:    "settle some with --target or --vars, or split the model", At: code.Place(),
 		}})
@@ -158,8 +159,8 @@ func describe(choices []jinja.Choice) string {
 	return strings.Join(parts, " and ")
 }
 
-func (c *Compiler) fault(code *Code, err error, rule string) *reader.Fault {
-	f := &reader.Fault{Rule: rule, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
+func (c *Compiler) fault(code *Code, err error, id rule.ID) *reader.Fault {
+	f := &reader.Fault{Rule: id, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
 		Help: "mend the template; if dbt accepts it, run dbt compile so that the manifest's SQL can stand in"}
 	e, ok := errors.AsType[*jinja.Error](err)
 	if !ok {

@@ -7,6 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // A packageFile is a file in one of a package's folders of models, seeds, macros and so on.
@@ -78,7 +79,7 @@ func (r *reader) readContents() {
 
 func unreadable(file *File, err error) *Fault {
 	message := "the file cannot be read: " + err.Error()
-	return newFault("unparsed-sql", message, "make it readable, or list it in .dbtignore", Place{File: file})
+	return newFault(rule.UnparsedSQL, message, "make it readable, or list it in .dbtignore", Place{File: file})
 }
 
 func (r *reader) load(f *packageFile) {

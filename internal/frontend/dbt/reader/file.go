@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // A File is a text and its path from the project's root.
@@ -57,8 +58,8 @@ func (p Place) Position() source.Position {
 
 // A Fault is a reason why something could not be analysed.
 type Fault struct {
-	// Rule is "unparsed-sql", "unresolved-name" or "opaque-sql".
-	Rule          string
+	// Rule is one of those for SQL that could not be checked.
+	Rule          rule.ID
 	Message, Help string
 	At            Place
 	// AnyTable is set when the code reads a table whose name could be any.
@@ -69,6 +70,6 @@ type Fault struct {
 	Raised bool
 }
 
-func newFault(rule, message, help string, at Place) *Fault {
-	return &Fault{Rule: rule, Message: message, Help: help, At: at}
+func newFault(id rule.ID, message, help string, at Place) *Fault {
+	return &Fault{Rule: id, Message: message, Help: help, At: at}
 }

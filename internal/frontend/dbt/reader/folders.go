@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 // FusionPackages is the folder into which dbt's Fusion engine unpacks its own macros.
@@ -108,7 +110,7 @@ func (r *reader) reportUnread(pkg *Package, kind Kind, folder, why, help string)
 		r.warn(pkg.File.Path, "%s; %s", message, help)
 		return
 	}
-	r.Faults = append(r.Faults, newFault("opaque-sql", message, help, pkg.File.Find(folder)))
+	r.Faults = append(r.Faults, newFault(rule.OpaqueSQL, message, help, pkg.File.Find(folder)))
 }
 
 // whyUnread says why one of a package's folders is not read, and what to do about it. Both are empty if it is read.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 func (r *reader) openPackage(dir string) (*Package, error) {
@@ -86,7 +87,7 @@ func (r *reader) addPackage(dir string) *Package {
 	pkg, err := r.openPackage(dir)
 	if broken, ok := errors.AsType[*source.Error](err); ok {
 		at := Place{File: &File{Path: broken.Path}}
-		r.Faults = append(r.Faults, newFault("unparsed-sql", broken.Message, "mend the file, or run dbt deps again", at))
+		r.Faults = append(r.Faults, newFault(rule.UnparsedSQL, broken.Message, "mend the file, or run dbt deps again", at))
 	}
 	if err != nil || r.Package(pkg.Name) != nil {
 		return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/govern/rule"
 )
 
 var errUnsupported = errors.New("YAML with a tag, a key that is no scalar or a second document is not supported")
@@ -76,7 +77,7 @@ func parseYAML(file *File) (Entry, *Fault) {
 			}
 		}
 		const help = "mend the file: until then its marks and settings are lost"
-		return Entry{}, newFault("unparsed-sql", "the YAML is broken: "+message, help, at)
+		return Entry{}, newFault(rule.UnparsedSQL, "the YAML is broken: "+message, help, at)
 	}
 	c := &converter{doc: &document{file, map[*jinja.Dict]jinja.Span{}}, lines: lines}
 	d, _ := jinja.Freeze(c.value(&root)).(*jinja.Dict)
