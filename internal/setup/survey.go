@@ -10,9 +10,9 @@ import (
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
-	"github.com/govlint/govlint/internal/warehouse/introspect"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -42,7 +42,7 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 	}
 	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.DBT == nil}
 	if s.guessed {
-		s.dialect = introspect.GuessDialect(func(yield func(string) bool) {
+		s.dialect = detect.Dialect(func(yield func(string) bool) {
 			for _, name := range files {
 				if text, err := w.Read(name); err == nil && !yield(text) {
 					return

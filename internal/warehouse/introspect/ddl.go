@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -13,7 +14,7 @@ import (
 // dialect settles the dialect, from some SQL if need be.
 func (b *builder) dialect(texts iter.Seq[string]) parser.Dialect {
 	if b.opts.Dialect == nil {
-		if b.opts.Dialect = new(GuessDialect(texts)); *b.opts.Dialect == parser.Postgres {
+		if b.opts.Dialect = new(detect.Dialect(texts)); *b.opts.Dialect == parser.Postgres {
 			return parser.Postgres // it wins every tie, so that is no evidence to record
 		}
 	}

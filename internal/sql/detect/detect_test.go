@@ -1,4 +1,4 @@
-package introspect
+package detect
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
-func TestGuessDialect(t *testing.T) {
+func TestDialect(t *testing.T) {
 	for sql, want := range map[string]parser.Dialect{
 		"SELECT id FROM users":                                                      parser.Postgres,
 		"SELECT TOP 5 [id] FROM [users] WITH (NOLOCK)":                              parser.TSQL,
@@ -17,7 +17,7 @@ func TestGuessDialect(t *testing.T) {
 		"SELECT 'int64' FROM t -- was float64":                                      parser.Postgres,
 		"SELECT jsonb FROM `users`":                                                 parser.MySQL,
 	} {
-		if got := GuessDialect(slices.Values([]string{sql})); got != want {
+		if got := Dialect(slices.Values([]string{sql})); got != want {
 			t.Errorf("%s: got %s, want %s", sql, got, want)
 		}
 	}

@@ -1,4 +1,5 @@
-package introspect
+// Package detect works out which dialect SQL is written in.
+package detect
 
 import (
 	"iter"
@@ -34,8 +35,8 @@ var telltales = map[parser.Dialect]string{
 // wordsAndText matches words, and the comments and strings whose words are no evidence.
 var wordsAndText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`--.*|(?s:/\*.*?\*/)|'[^']*'|\w+`) })
 
-// GuessDialect returns the dialect with the fewest refused statements and the most telltale words: of several, the first.
-func GuessDialect(texts iter.Seq[string]) parser.Dialect {
+// Dialect returns the dialect with the fewest refused statements and the most telltale words: of several, the first.
+func Dialect(texts iter.Seq[string]) parser.Dialect {
 	dialects := parser.Dialects()
 	doubt, words, size := make([]int, len(dialects)), map[string]bool{}, 0
 	for text := range texts {
