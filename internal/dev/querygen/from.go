@@ -46,10 +46,11 @@ func (g *generator) column(sc *scope) string {
 	}
 	name := g.qualified(owner)
 	table, bare, _ := strings.Cut(name, ".")
-	ambiguous, hidden := false, false
+	ambiguous := false
+	hidden := false
 	for s := sc; s != owner.parent; s = s.parent {
 		ambiguous = ambiguous || count(s.visible, bare) > 1
-		hidden = hidden || s != owner && slices.ContainsFunc(s.tables, func(t Table) bool { return t.Name == table })
+		hidden = hidden || (s != owner && slices.ContainsFunc(s.tables, func(t Table) bool { return t.Name == table }))
 	}
 	switch {
 	case !ambiguous && (hidden || g.chance(60)):
@@ -62,8 +63,9 @@ func (g *generator) column(sc *scope) string {
 
 func (s *selection) from() string {
 	sql, first := s.source(false)
-	s.scope.tables, s.scope.visible = []Table{first}, first.Columns
-	for len(s.required) > 0 || len(s.scope.tables) < 3 && s.chance(35) {
+	s.scope.tables = []Table{first}
+	s.scope.visible = first.Columns
+	for len(s.required) > 0 || (len(s.scope.tables) < 3 && s.chance(35)) {
 		sql += s.join()
 	}
 	return sql
@@ -78,7 +80,8 @@ func (s *selection) join() string {
 	left, key := s.scope.visible, s.qualified(s.scope)
 	shared := slices.DeleteFunc(slices.Clone(right.Columns), func(name string) bool { return count(left, name) == 0 })
 	mergeable := len(shared) > 0 && !slices.ContainsFunc(shared, func(name string) bool { return count(left, name) > 1 })
-	s.scope.tables, s.scope.visible = append(s.scope.tables, right), slices.Concat(left, right.Columns)
+	s.scope.tables = append(s.scope.tables, right)
+	s.scope.visible = slices.Concat(left, right.Columns)
 	switch {
 	case kind == " CROSS JOIN ":
 		return kind + sql
@@ -90,7 +93,9 @@ func (s *selection) join() string {
 		shared = shared[:1+s.rand.IntN(len(shared))]
 		sql = kind + sql + " USING ( " + list(shared) + " )"
 	}
-	s.scope.visible = slices.Concat(shared, slices.DeleteFunc(s.scope.visible, func(name string) bool { return slices.Contains(shared, name) }))
+	s.scope.visible = slices.Concat(shared, slices.DeleteFunc(s.scope.visible, func(name string) bool {
+		return slices.Contains(shared, name)
+	}))
 	return sql
 }
 
@@ -107,10 +112,12 @@ func (s *selection) source(mayBeLateral bool) (string, Table) {
 			outer = s.scope.parent
 		}
 		if mayBeLateral && s.chance(40) {
-			sql, outer = "LATERAL ", s.scope
+			sql = "LATERAL "
+			outer = s.scope
 		}
 		body := s.query(outer, s.ctes, shape{depth: s.want.depth - 1})
-		sql, t.Columns = sql+"( "+body.sql+" )", body.columns
+		sql = sql + "( " + body.sql + " )"
+		t.Columns = body.columns
 	}
 	var taken []string
 	for _, other := range s.scope.tables {
@@ -136,7 +143,8 @@ func (s *selection) source(mayBeLateral bool) (string, Table) {
 func (s *selection) named() Table {
 	t := pick(s.generator, Tables()...)
 	if len(s.required) > 0 {
-		t.Name, s.required = s.required[0].name, s.required[1:]
+		t.Name = s.required[0].name
+		s.required = s.required[1:]
 	} else if len(s.ctes) > 0 && s.chance(60) {
 		t.Name = pick(s.generator, s.ctes...).name
 	}

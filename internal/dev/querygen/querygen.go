@@ -132,7 +132,9 @@ func (g *generator) query(outer *scope, ctes []*cte, want shape) relation {
 			c.columns = g.columnList(len(c.columns))
 			head += " ( " + list(c.columns) + " )"
 		}
-		own, taken, texts = append(own, c), append(taken, c.name), append(texts, head+" AS ( "+body.sql+" )")
+		own = append(own, c)
+		taken = append(taken, c.name)
+		texts = append(texts, head+" AS ( "+body.sql+" )")
 	}
 	s := &selection{generator: g, ctes: slices.Concat(ctes, own), want: want, scope: &scope{parent: outer}}
 	s.required = slices.DeleteFunc(own, func(c *cte) bool { return c.used })
@@ -147,7 +149,8 @@ func (g *generator) setOperation(outer *scope, ctes []*cte, want shape) relation
 	if want.depth == 0 || !g.chance(20) {
 		return block(want, false)
 	}
-	want.depth, want.top = want.depth-1, false
+	want.depth--
+	want.top = false
 	result := block(want, true)
 	want.width = len(result.columns)
 	for range 1 + g.rand.IntN(2) {

@@ -51,7 +51,8 @@ func (s *selection) build() relation {
 func (s *selection) items(grouped bool) (result relation, keys []string) {
 	var items []string
 	add := func(sql string, names ...string) {
-		items, result.columns = append(items, sql), append(result.columns, names...)
+		items = append(items, sql)
+		result.columns = append(result.columns, names...)
 	}
 	width := s.want.width
 	if width == 0 {
@@ -99,7 +100,8 @@ func (s *selection) star() relation {
 }
 
 func (s *selection) item() string {
-	switch n := s.rand.IntN(100); {
+	n := s.rand.IntN(100)
+	switch {
 	case n < 60:
 		return s.column(s.scope)
 	case n < 68:
@@ -112,7 +114,8 @@ func (s *selection) item() string {
 
 func (s *selection) value() string {
 	column := func() string { return s.column(s.scope) }
-	switch n := s.rand.IntN(100); {
+	n := s.rand.IntN(100)
+	switch {
 	case n < 50:
 		return column()
 	case n < 65:
@@ -133,7 +136,8 @@ func (s *selection) subquery() string {
 }
 
 func (s *selection) condition() string {
-	switch n := s.rand.IntN(100); {
+	n := s.rand.IntN(100)
+	switch {
 	case n < 15 && s.want.depth > 0:
 		return s.column(s.scope) + pick(s.generator, " IN ( ", " NOT IN ( ") + s.subquery() + " )"
 	case n < 30 && s.want.depth > 0:

@@ -89,11 +89,12 @@ func Check(d parser.Dialect, statements []parser.Statement) (report Report) {
 }
 
 func (g *grammar) check(report *Report, index int, u syntax.Unit) {
-	sent, fault := u.Sent(), u.Err()
+	sent := u.Sent()
+	fault := u.Err()
 	text := u.Source()[sent.Start:sent.End]
 	text = blankFileMarks(text)
 	tree := fault == nil && u.Depth() < maxDepth
-	if text == "" || len(text) > maxBytes || !tree && len(text) > maxUnmeasuredBytes || fault != nil && !fault.Grammar {
+	if text == "" || len(text) > maxBytes || (!tree && len(text) > maxUnmeasuredBytes) || (fault != nil && !fault.Grammar) {
 		return
 	}
 	read, refused := g.read(text, int(max(sent.Semicolon-sent.Start, 0)), tree)
@@ -104,12 +105,14 @@ func (g *grammar) check(report *Report, index int, u syntax.Unit) {
 			report.Rewordings = append(report.Rewordings, f)
 		}
 	case refused != nil:
-		if report.Refusals++; report.Refusals == 1 {
+		report.Refusals++
+		if report.Refusals == 1 {
 			report.FirstRefusal = parser.Statement(u).Span()
 		}
 	default:
 		if f, ok := g.compare(u, read); ok {
-			f.Statement, f.Help = index, "simplify the quoting or comments of this statement, and report it as a bug in govlint"
+			f.Statement = index
+			f.Help = "simplify the quoting or comments of this statement, and report it as a bug in govlint"
 			report.Disagreements = append(report.Disagreements, f)
 		}
 	}
@@ -153,7 +156,7 @@ func (g *grammar) reword(fault *syntax.Error, refused *refusal, text string, bas
 	}
 	at := base + int32(refused.offset)
 	// A client replaces a placeholder before the engine sees it.
-	if refused.offset < 0 || refused.offset >= len(text) && fault.Start == fault.End || at == fault.Start || nearPlaceholder(text, refused.offset) {
+	if refused.offset < 0 || (refused.offset >= len(text) && fault.Start == fault.End) || at == fault.Start || nearPlaceholder(text, refused.offset) {
 		return Finding{}, false
 	}
 	return Finding{Span: parser.Span{Start: at, End: min(at+1, base+int32(len(text)))}, Message: refused.message}, true

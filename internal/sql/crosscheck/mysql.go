@@ -20,7 +20,8 @@ func readMySQL(text string, semicolon int, withTree bool) (read reading, refused
 	refused = &refusal{offset: -1}
 	defer func() {
 		if recover() != nil { // vitess panics on some malformed text
-			read, refused = reading{}, &refusal{offset: -1}
+			read = reading{}
+			refused = &refusal{offset: -1}
 		}
 	}()
 	p, err := vitess()
@@ -52,8 +53,10 @@ func readMySQL(text string, semicolon int, withTree bool) (read reading, refused
 
 // withPlainSet respells SET @a := 1, which vitess lacks, as SET @a = 1. Nothing moves.
 func withPlainSet(p *sqlparser.Parser, text string) string {
-	plain, tokens := []byte(text), p.NewStringTokenizer(text)
-	inSet, depth := false, 0
+	plain := []byte(text)
+	tokens := p.NewStringTokenizer(text)
+	inSet := false
+	depth := 0
 	for token, _ := tokens.Scan(); token != 0 && token != sqlparser.LEX_ERROR; token, _ = tokens.Scan() {
 		switch {
 		case token == sqlparser.SET:
@@ -75,7 +78,8 @@ func commentedOut(p *sqlparser.Parser, text string) bool {
 	if !strings.Contains(line, "--") && !strings.Contains(line, "//") && !strings.Contains(line, "#") {
 		return false
 	}
-	tokens, last := p.NewStringTokenizer(text), 0
+	tokens := p.NewStringTokenizer(text)
+	last := 0
 	for token, _ := tokens.Scan(); token != 0 && token != sqlparser.LEX_ERROR; token, _ = tokens.Scan() {
 		last = token
 	}

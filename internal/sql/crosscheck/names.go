@@ -101,7 +101,8 @@ func (n names) visit(node syntax.Node) bool {
 	case *syntax.TableName:
 		n.add(table, x.Name)
 	case *syntax.Star:
-		if n.add(star, x.Table); x.Table == nil {
+		n.add(star, x.Table)
+		if x.Table == nil {
 			n[""] |= star
 		}
 	case *syntax.Literal:

@@ -92,15 +92,18 @@ func mentionsIn(list []mention, tree string) []mention {
 
 // pastArray is given the text after a "[", and returns that after its "]".
 func pastArray(rest string) string {
-	for depth := 1; depth > 0; {
+	depth := 1
+	for depth > 0 {
 		rest = rest[strings.IndexAny(rest, `"[]`):]
 		switch rest[0] {
 		case '"':
 			_, rest = cutString(rest)
 		case '[':
-			depth, rest = depth+1, rest[1:]
+			depth++
+			rest = rest[1:]
 		default:
-			depth, rest = depth-1, rest[1:]
+			depth--
+			rest = rest[1:]
 		}
 	}
 	return rest
@@ -109,7 +112,8 @@ func pastArray(rest string) string {
 func appendTables(list []mention, tree string) []mention {
 	for {
 		var found bool
-		if _, tree, found = strings.Cut(tree, `relname":`); !found {
+		_, tree, found = strings.Cut(tree, `relname":`)
+		if !found {
 			return list
 		}
 		var name string
@@ -121,15 +125,18 @@ func appendTables(list []mention, tree string) []mention {
 // appendColumn reads the fields of one ColumnRef.
 func appendColumn(list []mention, tree string) (_ []mention, rest string) {
 	var found bool
-	k, name := column, ""
+	k := column
+	name := ""
 	for {
-		if tree, found = strings.CutPrefix(tree, `{"String":{"sval":`); !found {
+		tree, found = strings.CutPrefix(tree, `{"String":{"sval":`)
+		if !found {
 			break
 		}
 		name, tree = cutString(tree)
 		tree = strings.TrimPrefix(tree[len("}}"):], ",")
 	}
-	if tree, found = strings.CutPrefix(tree, `{"A_Star":{}}`); found {
+	tree, found = strings.CutPrefix(tree, `{"A_Star":{}}`)
+	if found {
 		k = star
 	}
 	if !strings.HasPrefix(tree, `],"location":-1`) { // else the engine invented it
@@ -145,10 +152,12 @@ func postgresMention(k kind, name string) mention {
 
 // cutString decodes the JSON string that text starts with.
 func cutString(text string) (value, rest string) {
-	end, escaped := 1, false
+	end := 1
+	escaped := false
 	for ; text[end] != '"'; end++ {
 		if text[end] == '\\' {
-			end, escaped = end+1, true
+			end++
+			escaped = true
 		}
 	}
 	value = text[1:end]

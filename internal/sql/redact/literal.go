@@ -8,7 +8,7 @@ import (
 // literalStart returns where the quotes of a string at i begin, after any prefix such as N or _utf8, or -1.
 func (s *scanner) literalStart(i int) int {
 	prefix := s.text[min(i, len(s.text)):min(s.wordEnd(i), len(s.text))]
-	if len(prefix) > 0 && (prefix[0] == '_' || len(prefix) <= 2 && strings.Trim(prefix, "BENRUXbenrux") == "") {
+	if len(prefix) > 0 && (prefix[0] == '_' || (len(prefix) <= 2 && strings.Trim(prefix, "BENRUXbenrux") == "")) {
 		i += len(prefix)
 	}
 	if s.at(i) == '&' && len(prefix) == 1 {
@@ -18,7 +18,7 @@ func (s *scanner) literalStart(i int) int {
 	for s.at(quote) == '\\' {
 		quote++
 	}
-	if isQuote(s.at(quote)) || s.at(i) == '`' && prefix == "" || s.dollarTag(i) != "" || s.isCurlyQuote(i) {
+	if isQuote(s.at(quote)) || (s.at(i) == '`' && prefix == "") || s.dollarTag(i) != "" || s.isCurlyQuote(i) {
 		return i
 	}
 	return -1
@@ -96,9 +96,10 @@ func (s *scanner) literalAt(start int) literal {
 	opener := cmp.Or(s.dollarTag(start), s.opener(start))
 	l := literal{opener: opener, from: min(start+len(opener), len(s.text))}
 	if len(opener) == 2 && isQuote(opener[0]) && s.quote != opener[0] && !isWord(s.at(l.from)) {
-		return literal{opener, l.from, l.from, l.from} // an empty string
+		return literal{opener: opener, from: l.from, to: l.from, end: l.from} // an empty string
 	}
-	for l.end = l.from; l.end < len(s.text); {
+	l.end = l.from
+	for l.end < len(s.text) {
 		l.to = s.find(l.end, opener)
 		l.end = min(l.to+len(opener), len(s.text))
 		escaped := s.at(l.to-1) == '\\'
@@ -114,7 +115,7 @@ func (s *scanner) literalAt(start int) literal {
 			return l
 		}
 	}
-	return literal{opener, l.from, len(s.text), len(s.text)}
+	return literal{opener: opener, from: l.from, to: len(s.text), end: len(s.text)}
 }
 
 // opener returns the quotes that begin a string. In a string within a string, they are doubled or escaped.
@@ -143,11 +144,12 @@ func (s *scanner) hideArguments(i int, open bool) {
 	if i < s.done {
 		return
 	}
-	for depth := 0; i < len(s.text); {
+	depth := 0
+	for i < len(s.text) {
 		c := s.text[i]
 		start := s.literalStart(i)
 		switch {
-		case start >= 0 && s.at(start) != '`' && s.dollarTag(start) == "" || start >= 0 && depth > 0 && s.at(start) == '$':
+		case (start >= 0 && s.at(start) != '`' && s.dollarTag(start) == "") || (start >= 0 && depth > 0 && s.at(start) == '$'):
 			i = s.hideLiteral(start)
 			continue
 		case s.has(i, "0x"):
@@ -157,7 +159,7 @@ func (s *scanner) hideArguments(i int, open bool) {
 		case c == ')':
 			depth--
 		}
-		ended := c == ';' || depth < 0 || depth == 0 && (c == ')' && !open || s.has(i, "\n\n") || s.has(i, "\n\r\n") || s.isStatement(i))
+		ended := c == ';' || depth < 0 || (depth == 0 && ((c == ')' && !open) || s.has(i, "\n\n") || s.has(i, "\n\r\n") || s.isStatement(i)))
 		i = max(i+1, s.wordEnd(i))
 		if ended {
 			break
@@ -169,13 +171,17 @@ func (s *scanner) hideArguments(i int, open bool) {
 // isStatement reports whether the word at i begins another statement, in a dialect that needs no semicolon.
 func (s *scanner) isStatement(i int) bool {
 	word := s.text[i:min(s.wordEnd(i), i+8)]
-	return strings.EqualFold(word, "select") || strings.EqualFold(word, "go") || strings.EqualFold(word, "insert") || strings.EqualFold(word, "exec")
+	return strings.EqualFold(word, "select") ||
+		strings.EqualFold(word, "go") ||
+		strings.EqualFold(word, "insert") ||
+		strings.EqualFold(word, "exec")
 }
 
 // hideLogin hides the password in OPENROWSET('provider', 'server';'user';'password', ...).
 func (s *scanner) hideLogin(i int) {
 	semicolons := 0
-	for limit := min(i+1024, len(s.text)); i < limit && s.text[i] != ')'; {
+	limit := min(i+1024, len(s.text))
+	for i < limit && s.text[i] != ')' {
 		start := s.literalStart(i)
 		switch {
 		case start >= 0 && semicolons == 2:

@@ -29,7 +29,10 @@ var keyKinds = []string{
 var lastParts = []string{"sas", "sig", "signature", "pass", "authorization", "bearer", "identified", "pepper"}
 
 // descriptions end a name that only says something about a credential.
-var descriptions = []string{"at", "by", "count", "date", "expiry", "hash", "id", "length", "name", "policy", "symbol", "time", "type"}
+var descriptions = []string{
+	"at", "by", "count", "date", "expiry", "hash", "id", "length", "name", "policy", "symbol", "time",
+	"type",
+}
 
 var routines = []string{
 	"add_parquet_key", "crypt", "pwdcompare", "sp_addapprole", "sp_addlinkedsrvlogin", "sp_addlogin", "sp_approlepassword", "sp_password", "sp_setapprole",
@@ -42,7 +45,8 @@ func meaningOf(word string) meaning {
 	if len(parts) == 0 {
 		return plain
 	}
-	joined, end := strings.Join(parts, ""), parts[len(parts)-1]
+	joined := strings.Join(parts, "")
+	end := parts[len(parts)-1]
 	switch {
 	case strings.HasSuffix(joined, "keyid") && len(parts) > 1, joined == "keysource", joined == "identityvalue":
 		return namesSecret

@@ -102,14 +102,15 @@ func isQuote(c byte) bool  { return c == '\'' || c == '"' }
 
 // wordEnd takes a dotted or dashed name, such as fs.s3a.secret.key or x-api-key, as one word.
 func (s *scanner) wordEnd(i int) int {
-	for isWord(s.at(i)) || (s.at(i) == '.' || s.at(i) == '-') && isWord(s.at(i+1)) {
+	for isWord(s.at(i)) || ((s.at(i) == '.' || s.at(i) == '-') && isWord(s.at(i+1))) {
 		i++
 	}
 	return i
 }
 
 func (s *scanner) scan() {
-	for i := 0; i < len(s.text); {
+	i := 0
+	for i < len(s.text) {
 		if !isWord(s.text[i]) {
 			s.symbol(i)
 			i++
@@ -209,7 +210,8 @@ func (s *scanner) name(word string, start, end int) {
 
 // hideURLPasswords covers scheme://user:password@host. A password may have an at sign or a slash of its own.
 func (s *scanner) hideURLPasswords() {
-	for i := s.find(0, "://"); i < len(s.text); {
+	i := s.find(0, "://")
+	for i < len(s.text) {
 		start := i + len("://")
 		end := start
 		for end < len(s.text) && !isSpace(s.text[end]) && !isQuote(s.text[end]) && !s.has(end, "://") {
@@ -226,7 +228,8 @@ func (s *scanner) hideURLPasswords() {
 
 func (s *scanner) hidePrivateKeys() {
 	const begin = "PRIVATE KEY-----"
-	for i := s.find(0, begin); i < len(s.text); {
+	i := s.find(0, begin)
+	for i < len(s.text) {
 		end := s.find(i, "-----END")
 		s.hide(i+len(begin), max(end, i+len(begin)))
 		i = s.find(s.find(end, begin)+1, begin)

@@ -21,7 +21,7 @@ type assignment struct {
 // hideValue hides what the name in text[start:end] is given, if it is given anything.
 func (s *scanner) hideValue(name string, start, end int) {
 	a := &assignment{name: name, start: start, end: end}
-	a.bare = name == "bearer" || name == "password" && s.inAccount && !s.inQuery || s.isClientVariable(start)
+	a.bare = name == "bearer" || (name == "password" && s.inAccount && !s.inQuery) || s.isClientVariable(start)
 	var i int
 	i, a.quoted = s.skipClosingQuote(start, end)
 	const most = 8 // as in IDENTIFIED WITH plugin BY 'x', or @password nvarchar(50) = 'x'
@@ -46,12 +46,13 @@ func (s *scanner) hideValue(name string, start, end int) {
 
 // readSymbol reads the symbol at i, and returns where the value may follow. That is the end of the text if it cannot.
 func (s *scanner) readSymbol(a *assignment, i int) int {
-	switch c := s.at(i); {
+	c := s.at(i)
+	switch {
 	case s.has(i, "::"):
 	case c == '=', c == ':', s.has(i, "<>"), s.has(i, "!="):
 		tight := i == a.end && !isSpace(s.at(i+1))
 		setting := !s.inQuery || strings.Count(a.name, ".") >= 3
-		a.bare = !s.inCode(a.start) || setting && c == '=' || tight && s.quoteOnLine
+		a.bare = !s.inCode(a.start) || (setting && c == '=') || (tight && s.quoteOnLine)
 		if slices.ContainsFunc([]string{"=>", ":=", "==", "<>", "!="}, func(operator string) bool { return s.has(i, operator) }) {
 			return i + 2
 		}
@@ -126,7 +127,10 @@ func (s *scanner) isClientVariable(start int) bool {
 
 // isDeclaration reports whether the word at i may be the type of a variable or a column.
 func (s *scanner) isDeclaration(start, i int) bool {
-	for _, prefix := range []string{"text", "string", "varchar", "nvarchar", "char", "nchar", "sysname", "constant", "bytes", "varbinary", "varying"} {
+	for _, prefix := range []string{
+		"text", "string", "varchar", "nvarchar", "char", "nchar", "sysname", "constant", "bytes",
+		"varbinary", "varying",
+	} {
 		if s.has(i, prefix) {
 			return true
 		}
@@ -161,7 +165,8 @@ func (s *scanner) skipPlugin(name string, i int) int {
 // skipSpace passes comments too, if they are short.
 func (s *scanner) skipSpace(i int) int {
 	const farthest = 1 << 10
-	for limit := i + farthest; i < limit; {
+	limit := i + farthest
+	for i < limit {
 		rest := s.text[min(i, len(s.text)):min(limit, len(s.text))]
 		switch {
 		case isSpace(s.at(i)):
@@ -203,7 +208,8 @@ func (s *scanner) hideBare(start int) {
 		end += max(0, strings.IndexByte(s.text[start:min(start+256, len(s.text))], '}'))
 	}
 	// A value with spaces in it ends at the next semicolon, where the string parts its keys so.
-	if rest := s.text[end:min(end+256, len(s.text))]; s.quote != 0 && strings.Contains(s.text[max(0, start-64):start], ";") {
+	rest := s.text[end:min(end+256, len(s.text))]
+	if s.quote != 0 && strings.Contains(s.text[max(0, start-64):start], ";") {
 		if stop := strings.IndexAny(rest, ";'\"\n"); stop > 0 {
 			end += stop
 		}

@@ -34,7 +34,7 @@ func (p *parser) alterObject() Stmt {
 		return p.defaultPrivileges(start)
 	case p.key == "session" && p.has[stages]:
 		return p.alterSession(start)
-	case among(p.key, "task alert dataset") || p.key == "event" && p.has[delimiterCommand]:
+	case among(p.key, "task alert dataset") || (p.key == "event" && p.has[delimiterCommand]):
 		return p.scheduled(start, "as do action")
 	case p.key == "policy":
 		return p.policy(start, "alter")
@@ -93,7 +93,13 @@ func (p *parser) alterContainer(start int32) Stmt {
 	case p.acceptPair("swap", "with"):
 		other := p.objectName()
 		at := p.from(start)
-		return &Block{Span: at, Body: []Stmt{&Relocate{Span: at, Name: name, Database: database}, &Relocate{Span: at, Name: other, Database: database}}}
+		return &Block{
+			Span: at,
+			Body: []Stmt{
+				&Relocate{Span: at, Name: name, Database: database},
+				&Relocate{Span: at, Name: other, Database: database},
+			},
+		}
 	case p.accept("transfer"):
 		p.noise("<word> ::", "xml schema collection ::")
 		table := p.objectName()

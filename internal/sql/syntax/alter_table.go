@@ -21,7 +21,7 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 		return p.harmlessRest(start, "alter")
 	}
 	name := p.targetName()
-	if view && (p.key == "as" || p.key == "(" || p.key == "with" && p.has[optionalSemicolons]) {
+	if view && (p.key == "as" || p.key == "(" || (p.key == "with" && p.has[optionalSemicolons])) {
 		return p.relation(start, &Create{Name: name, View: true})
 	}
 	x := &Alter{Name: name}
@@ -29,10 +29,11 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 	known := p.atKnownAction()
 	adding := false
 	for ok := true; ok; ok = p.accept(",") {
-		at, from := p.at.Start, p.i
+		at := p.at.Start
+		from := p.i
 		before := len(x.Actions)
 		// Some dialects write ADD or DROP once for several columns.
-		adding = p.accept("add") || adding && !p.has[onlyTables] && !p.has[indexHints] && !among(p.key, "drop alter rename")
+		adding = p.accept("add") || (adding && !p.has[onlyTables] && !p.has[indexHints] && !among(p.key, "drop alter rename"))
 		switch {
 		case adding:
 			p.addColumns(x)
@@ -56,15 +57,19 @@ func (p *parser) alterRelation(start int32, view bool) Stmt {
 }
 
 func (p *parser) atKnownAction() bool {
-	return among(p.key, harmlessActions) || p.peek(1) == "=" || p.endsDefinition() || p.key == "execute" && among(p.peek(1), harmlessProcedures)
+	return among(p.key, harmlessActions) ||
+		p.peek(1) == "=" ||
+		p.endsDefinition() ||
+		(p.key == "execute" && among(p.peek(1), harmlessProcedures))
 }
 
 // restOfAction passes over what remains of the action that starts at an index.
 func (p *parser) restOfAction(x *Alter, from int) {
-	verb, next := p.peek(from-p.i), p.peek(from-p.i+1)
+	verb := p.peek(from - p.i)
+	next := p.peek(from - p.i + 1)
 	// After a comma, a word that starts no action continues a list of columns.
 	aboutColumns := among(verb, "drop alter modify change rename cluster order") || among(next, "constraint check foreign primary unique index key nocheck") ||
-		p.peek(from-p.i-1) == "," && next != "=" && !among(verb, harmlessActions)
+		(p.peek(from-p.i-1) == "," && next != "=" && !among(verb, harmlessActions))
 	column := p.actionColumn(from)
 	for !p.endsElement() {
 		inputs, masks := p.maskInputs(column)
@@ -108,7 +113,8 @@ func (p *parser) actionColumn(from int) Ident {
 
 // exposeAction records what the action from an index on does to the table's controls, or to where its rows are kept.
 func (p *parser) exposeAction(at Span, table Name, from int) {
-	switch column := p.actionColumn(from); {
+	column := p.actionColumn(from)
+	switch {
 	case p.passedPhrase(from, removals...):
 		p.expose(Exposure{Span: at, Kind: Unprotected, Name: table})
 	case p.passedPhrase(from, copyingActions...):
@@ -120,8 +126,8 @@ func (p *parser) exposeAction(at Span, table Name, from int) {
 
 func (p *parser) addColumns(x *Alter) {
 	if !p.acceptAny("column columns") && (p.atConstraint() ||
-		among(p.key, "partition default row search data aggregation projection storage system") && !among(p.peek(1), "int integer text varchar string") ||
-		p.key == "if" && p.peek(3) == "partition") {
+		(among(p.key, "partition default row search data aggregation projection storage system") && !among(p.peek(1), "int integer text varchar string")) ||
+		(p.key == "if" && p.peek(3) == "partition")) {
 		return
 	}
 	p.noise("if not exists")
@@ -169,7 +175,8 @@ func (p *parser) alteration(x *Alter) {
 		add(Disown)
 	case p.key == "change" && p.has[indexHints]:
 		p.noise("change [column]")
-		old, column := p.label(), p.columnDef()
+		old := p.label()
+		column := p.columnDef()
 		if old.Key != column.Name.Key {
 			x.Actions = append(x.Actions, Alteration{Kind: RenameColumn, Column: ColumnDef{Name: old}, To: Name{column.Name}})
 		}
@@ -217,7 +224,7 @@ func (p *parser) alterColumn(x *Alter) {
 }
 
 func (p *parser) dropColumns(x *Alter) {
-	if !p.acceptAny("column columns") && (p.atConstraint() || among(p.key, "partition check default row all clustering search feature") && !p.endsItem(1)) {
+	if !p.acceptAny("column columns") && (p.atConstraint() || (among(p.key, "partition check default row all clustering search feature") && !p.endsItem(1))) {
 		p.noise("constraint if exists")
 		return
 	}

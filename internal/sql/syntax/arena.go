@@ -15,7 +15,8 @@ func (s *slab[T]) grow(need int) {
 	const chunkBytes = 4<<10 - 8 // less the allocator's header
 	var zero T
 	s.spent += s.used
-	s.chunk, s.used = make([]T, max(min(len(s.chunk)*2+4, chunkBytes/int(unsafe.Sizeof(zero))), need)), 0
+	s.chunk = make([]T, max(min(len(s.chunk)*2+4, chunkBytes/int(unsafe.Sizeof(zero))), need))
+	s.used = 0
 }
 
 // reuse takes back all that was handed out, and makes room for as much again in one chunk.
@@ -25,7 +26,8 @@ func (s *slab[T]) reuse() {
 	} else {
 		clear(s.chunk[:s.used])
 	}
-	s.used, s.spent = 0, 0
+	s.used = 0
+	s.spent = 0
 }
 
 // alloc returns a zero node.

@@ -228,9 +228,12 @@ type Use struct {
 func (u *Use) Pick(name Name) {
 	switch {
 	case len(name) > 1:
-		u.Database, u.Schemas, u.Either = name[len(name)-2], name[len(name)-1:], false
+		u.Database = name[len(name)-2]
+		u.Schemas = name[len(name)-1:]
+		u.Either = false
 	case u.PicksDatabase:
-		u.Database, u.Either = name[0], false
+		u.Database = name[0]
+		u.Either = false
 	default:
 		u.Schemas = name
 	}

@@ -8,7 +8,7 @@ func (p *parser) statements(closers string) (list []Stmt) {
 		for p.tok.kind == tSemicolon {
 			p.next()
 		}
-		if among(p.key, closers) || p.atEnd() && closers == "" {
+		if among(p.key, closers) || (p.atEnd() && closers == "") {
 			return list
 		}
 		if p.atEnd() {
@@ -44,7 +44,8 @@ func (p *parser) end(kind string) {
 func (p *parser) procedural() Stmt {
 	start := p.at.Start
 	switch {
-	case p.noise("<< <word> >>"), p.peek(1) == ":" && !p.has[declareSections] && (p.touches(1) || !p.touches(2)) && p.noise("<word> :"):
+	case p.noise("<< <word> >>"),
+		p.peek(1) == ":" && !p.has[declareSections] && (p.touches(1) || !p.touches(2)) && p.noise("<word> :"):
 		if p.atEnd() || p.key == "end" {
 			return &Block{Span: p.from(start)}
 		}
@@ -82,7 +83,7 @@ func (p *parser) procedural() Stmt {
 func (p *parser) controlFlow(b *Block) bool {
 	switch p.key {
 	case "begin":
-		if p.ahead(1).kind <= tSemicolon && !p.has[optionalSemicolons] || among(p.peek(1), "transaction tran work distributed dialog conversation") || p.peek(1) == "name" && p.peek(2) != ":=" {
+		if (p.ahead(1).kind <= tSemicolon && !p.has[optionalSemicolons]) || among(p.peek(1), "transaction tran work distributed dialog conversation") || (p.peek(1) == "name" && p.peek(2) != ":=") {
 			return false
 		}
 		p.begin(b)
@@ -177,7 +178,8 @@ func (p *parser) elseFollows() bool {
 }
 
 func (p *parser) caseBlock(b *Block) {
-	if p.next(); p.key != "when" {
+	p.next()
+	if p.key != "when" {
 		b.Conds = append(b.Conds, p.expr())
 	}
 	for p.accept("when") {
@@ -211,13 +213,15 @@ func (p *parser) forBlock(b *Block) {
 		p.element(nil, "in|as")
 		b.Row = names[0]
 	}
-	switch cursor := p.script.cursors[p.key]; {
+	cursor := p.script.cursors[p.key]
+	switch {
 	case p.queryAt(0) && p.peek(p.pastGroup(0)) != ".", among(p.key, "insert update delete merge"):
 		b.Rows = p.query()
 	case p.key == "explain" && (p.peek(1) == "(" || p.queryAt(1) || among(p.peek(1), "analyze verbose")):
 		b.Rows = p.rowsOf(p.explain())
 	case cursor != nil:
-		if p.next(); p.key == "(" {
+		p.next()
+		if p.key == "(" {
 			b.Values = p.fields()
 		}
 		b.Rows = cursor
@@ -227,11 +231,13 @@ func (p *parser) forBlock(b *Block) {
 		p.acceptAny("reverse array")
 		first := p.expr()
 		p.phrases(&b.Conds, ". . <expr>", "to|by <expr>")
-		b.Row, b.Body = Ident{}, []Stmt{&Assign{Span: p.from(start), Names: names, Value: first}}
+		b.Body = []Stmt{&Assign{Span: p.from(start), Names: names, Value: first}}
+		b.Row = Ident{}
 	}
 	if len(names) > 1 && b.Rows != nil {
 		b.Body = []Stmt{&Assign{Span: p.from(start), Names: names, Value: &Subquery{Span: b.Rows.Span, Query: b.Rows}}}
-		b.Row, b.Rows = Ident{}, nil
+		b.Row = Ident{}
+		b.Rows = nil
 	}
 	p.inBlock = inBlock
 	p.loop(b)
@@ -247,10 +253,12 @@ func (p *parser) simpleStatement(b *Block) bool {
 		}
 		p.phrase(&b.Conds, "when <expr>")
 	case "print", "throw", "raiserror":
-		if p.next(); !p.atEnd() && (!p.atBatchStatement() || p.key == "(") {
+		p.next()
+		if !p.atEnd() && (!p.atBatchStatement() || p.key == "(") {
 			b.Values = p.exprList()
 		}
-		for ok := p.noise("with log|nowait|seterror"); ok; {
+		ok := p.noise("with log|nowait|seterror")
+		for ok {
 			ok = p.noise(", log|nowait|seterror")
 		}
 	case "assert":
@@ -312,7 +320,8 @@ func (p *parser) atPlainAssignment() bool {
 	for p.peek(n) == "." {
 		n += 2
 	}
-	return (isName(p.tok) || p.tok.kind == tParameter) && (p.peek(n) == ":=" || p.peek(n) == "=" || p.peek(n) == "[" && p.touches(n))
+	return (isName(p.tok) || p.tok.kind == tParameter) &&
+		(p.peek(n) == ":=" || p.peek(n) == "=" || (p.peek(n) == "[" && p.touches(n)))
 }
 
 func (p *parser) plainAssignment(start int32) Stmt {
@@ -328,7 +337,8 @@ func (p *parser) plainAssignment(start int32) Stmt {
 	if s := p.resultSet(start, name[0]); s != nil {
 		return s
 	}
-	if a.Value = p.scriptValue(); !whole {
+	a.Value = p.scriptValue()
+	if !whole {
 		a.Value = p.opOf(start, OpOther, append(indexes, a.Value))
 	}
 	a.Span = p.from(start)
@@ -401,7 +411,7 @@ func (p *parser) declared(start int32) Stmt {
 	}
 	p.accept("as")
 	switch {
-	case among(p.key, "cursor scroll no binary insensitive asensitive") && (p.key != "binary" || !p.endsItem(1) && p.ahead(1).kind == tWord && p.peek(1) != "default"):
+	case among(p.key, "cursor scroll no binary insensitive asensitive") && (p.key != "binary" || (!p.endsItem(1) && p.ahead(1).kind == tWord && p.peek(1) != "default")):
 		return p.cursor(start, a.Names[0])
 	case p.key == "table" && first.kind == tVariable:
 		p.next()

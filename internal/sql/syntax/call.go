@@ -58,7 +58,7 @@ func (p *parser) finishCall(start int32, call *Call) *Call {
 // wordArgument gives the position of the argument that is a keyword, or -1.
 func (p *parser) wordArgument(name Name) int {
 	last := name.Last()
-	if last.Key == "" || last.Quoted || len(name) > 1 && (len(name) > 2 || name[0].Key != "safe") {
+	if last.Key == "" || last.Quoted || (len(name) > 1 && (len(name) > 2 || name[0].Key != "safe")) {
 		return -1
 	}
 	k := p.words.find(last.Key)
@@ -84,7 +84,8 @@ func (p *parser) argumentCount(n int) int {
 
 func (p *parser) atDatePart() bool {
 	next := p.peek(1)
-	return (next == "," || next == ")" || next == "(" && p.key == "week" && p.has[subscriptWords]) && among(p.unquoted(), dateParts)
+	return (next == "," || next == ")" || (next == "(" && p.key == "week" && p.has[subscriptWords])) &&
+		among(p.unquoted(), dateParts)
 }
 
 // unquoted returns the key of a word, in quotes or not.
@@ -109,7 +110,7 @@ func (p *parser) takesLambda(name Name, n int) bool {
 		return p.has[lambdas]
 	}
 	method := n == 0 && len(name) > 1 && p.ahead(2).kind != tString
-	return (n == 1 && len(name) == 1 || method) && among(name.Last().Key, listFunctions)
+	return ((n == 1 && len(name) == 1) || method) && among(name.Last().Key, listFunctions)
 }
 
 func (p *parser) argument(arrows bool) Expr {
@@ -133,7 +134,7 @@ func (p *parser) argument(arrows bool) Expr {
 func (p *parser) specialArgument(arrows bool) Expr {
 	start, next := p.at.Start, p.peek(1)
 	switch {
-	case next == "=>" || next == ":=" && p.has[assignArguments] || next == "=" && p.depth == p.readerDepth:
+	case next == "=>" || (next == ":=" && p.has[assignArguments]) || (next == "=" && p.depth == p.readerDepth):
 		outer := p.enter()
 		name := p.label()
 		p.next()
@@ -156,9 +157,9 @@ func (p *parser) objectArgument(next string) Expr {
 	case p.key == "type" && next == "object" && p.has[stages]:
 		p.next()
 		return p.literal(start, Word, p.dataType().Key)
-	case p.key == "table" && (next == "(" || isName(p.ahead(1)) && p.ahead(1).prec == precNone):
+	case p.key == "table" && (next == "(" || (isName(p.ahead(1)) && p.ahead(1).prec == precNone)):
 		return p.tableArgument()
-	case p.key == "select" || p.key == "with" && next != "(":
+	case p.key == "select" || (p.key == "with" && next != "("):
 		q := p.query()
 		return &Subquery{Span: q.Span, Query: q}
 	case among(p.key, "model connection") && p.has[subscriptWords] && isName(p.ahead(1)) && p.ahead(1).prec == precNone:
@@ -192,7 +193,8 @@ func (p *parser) lambda() Expr {
 	start := p.at.Start
 	lambda := &Lambda{}
 	if p.key == "lambda" && p.peek(1) != "->" {
-		for p.next(); !p.accept(":"); p.accept(",") {
+		p.next()
+		for ; !p.accept(":"); p.accept(",") {
 			lambda.Params = append(lambda.Params, p.ident())
 		}
 	} else {
@@ -231,7 +233,8 @@ func (p *parser) tableArgument() Expr {
 	if alias := p.tableAlias(); alias.Name.Key != "" {
 		q = p.selectAll(q.Span, &Derived{Span: q.Span, Query: q, Alias: alias})
 	}
-	for p.phrases(nil, "with single partition", "prune|keep when empty"); p.noise("partition|distribute|order|sort by"); {
+	p.phrases(nil, "with single partition", "prune|keep when empty")
+	for p.noise("partition|distribute|order|sort by") {
 		p.oneOrList(func() {
 			q.OrderBy = append(q.OrderBy, p.expr())
 			p.direction()
@@ -265,7 +268,7 @@ func (p *parser) aggregateClauses(call *Call) {
 func (p *parser) callSuffix(call *Call) bool {
 	switch p.key {
 	case "over":
-		if call.Over != nil || p.peek(1) != "(" && (!isName(p.ahead(1)) || p.endsItem(1)) {
+		if call.Over != nil || (p.peek(1) != "(" && (!isName(p.ahead(1)) || p.endsItem(1))) {
 			return false
 		}
 		p.next()
@@ -290,7 +293,9 @@ func (p *parser) callSuffix(call *Call) bool {
 	case "ignore", "respect":
 		return p.noise("ignore|respect nulls")
 	case "from":
-		return among(p.peek(2), "over ignore respect") && strings.HasPrefix(call.Name.Last().Key, "nth_") && p.noise("from first|last")
+		return among(p.peek(2), "over ignore respect") &&
+			strings.HasPrefix(call.Name.Last().Key, "nth_") &&
+			p.noise("from first|last")
 	case "export_state":
 		p.next()
 	default:
@@ -361,7 +366,8 @@ func (p *parser) direction() {
 	case p.key == "asc" || p.key == "desc":
 		p.next()
 	case p.key == "using" && p.ahead(1).prec >= precCompare:
-		if p.next(); !p.noise("operator <options>") {
+		p.next()
+		if !p.noise("operator <options>") {
 			p.next()
 		}
 	}

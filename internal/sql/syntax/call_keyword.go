@@ -18,7 +18,11 @@ func argumentPhrases(function string) []string {
 			"null|error|true|false|unknown on empty|error", "empty [array|object] on empty|error", "default <expr> on empty|error",
 			"passing|value|: <expr>", "as <word>",
 		}
-	case function == "xmlserialize", function == "parse", function == "try_parse", function == "treat", strings.HasPrefix(function, "column_"):
+	case function == "xmlserialize",
+		function == "parse",
+		function == "try_parse",
+		function == "treat",
+		strings.HasPrefix(function, "column_"):
 		return []string{"as <type>", "using <expr>", "[no] indent"}
 	case strings.HasPrefix(function, "xml"):
 		return []string{"passing by ref|value <expr>", "passing <expr>", "by ref|value", "as <word>", "preserve|strip whitespace"}
@@ -37,7 +41,7 @@ func argumentPhrases(function string) []string {
 // keywordCall reads a function of keywordFunctions as a call of its value operands.
 func (p *parser) keywordCall(start int32, name Name) *Call {
 	function := name[0].Key
-	if function == "date_part" && p.peek(2) != "from" || among(function, "contains freetext identity openrowset") && !p.has[tableHints] {
+	if (function == "date_part" && p.peek(2) != "from") || (among(function, "contains freetext identity openrowset") && !p.has[tableHints]) {
 		return p.call(start, name, nil)
 	}
 	call := p.calls.alloc()
@@ -75,7 +79,9 @@ func (p *parser) keywordArguments(call *Call, function string) {
 }
 
 func (p *parser) atKeywordTail() bool {
-	return p.key == ")" || p.key == "returning" && p.peek(1) != "," && p.peek(1) != ")" || (p.key == "null" || p.key == "absent") && p.peek(1) == "on"
+	return p.key == ")" ||
+		(p.key == "returning" && p.peek(1) != "," && p.peek(1) != ")") ||
+		((p.key == "null" || p.key == "absent") && p.peek(1) == "on")
 }
 
 // keywordArgument reads one argument with the keywords before it. It gives nil if there are only keywords.
@@ -132,7 +138,7 @@ func (p *parser) documentKeywords(function string, first bool) bool {
 		p.acceptAny("document content")
 	case "xmlroot":
 		if !first {
-			return p.noise("version no value", "standalone yes|no [value]") || !p.accept("version") && p.key == ")"
+			return p.noise("version no value", "standalone yes|no [value]") || (!p.accept("version") && p.key == ")")
 		}
 	case "json_duality_object":
 		p.noise("with <options>")

@@ -15,11 +15,13 @@ const quietLines = "setvar on connect out error reset listvar xml set define pri
 
 // metaCommand reads one of a client's own commands.
 func (p *parser) metaCommand() Stmt {
-	at, from := p.at, int(p.tok.start)+1
+	at := p.at
+	from := int(p.tok.start) + 1
 	line := p.src[from:p.tok.end]
 	words := append(strings.Fields(line), "")
 	var s Stmt = &Harmless{Span: at, Kind: `\` + words[0]}
-	switch command := strings.ToLower(strings.TrimRight(words[0], "+")); {
+	command := strings.ToLower(strings.TrimRight(words[0], "+"))
+	switch {
 	case p.has[lineCommands]:
 		// A variable is never followed, so what sets one is harmless.
 		if !among(strings.TrimRight(command, ";"), quietLines) || strings.Contains(line, "|") {
@@ -90,13 +92,14 @@ func isConstantText(text string) bool {
 
 func isNameText(text string) bool {
 	return text != "" && isLetter(text[0]) && !strings.ContainsFunc(strings.ToLower(text), func(r rune) bool {
-		return r > 'z' || r != '.' && !isWordByte(byte(r))
+		return r > 'z' || (r != '.' && !isWordByte(byte(r)))
 	})
 }
 
 // clientVariable reads :name, :'name' or :"name", which psql replaces with text.
 func (p *parser) clientVariable() Expr {
-	start, from := p.at.Start, p.tok.start
+	start := p.at.Start
+	from := p.tok.start
 	p.next()
 	kind := p.tok.kind
 	if kind != tString && kind != tWord && kind != tQuoted {
@@ -104,7 +107,8 @@ func (p *parser) clientVariable() Expr {
 	}
 	value, set := p.script.variables[p.aliasName().Name]
 	at := p.from(start)
-	switch computed := p.script.computesVariables; {
+	computed := p.script.computesVariables
+	switch {
 	case kind == tString, kind == tWord && !computed && (!set || isConstantText(value)):
 		return p.literal(start, Parameter, p.src[from:p.toks[p.i-1].end])
 	case !computed && isNameText(value):

@@ -19,7 +19,8 @@ var removals = []string{
 
 // control reads a statement that is about a control. It gives nil for anything else.
 func (p *parser) control() Stmt {
-	start, kind := p.at.Start, p.key
+	start := p.at.Start
+	kind := p.key
 	switch {
 	case p.noise("drop [row] [access] policy", "drop|detach "+policyKinds+" policy", "drop all row access policies"):
 		p.removePolicy(start)
@@ -31,7 +32,7 @@ func (p *parser) control() Stmt {
 		}
 	case p.noise("security label on column", "security label for <word> on column"):
 		column := p.constantObjectName()
-		if p.noise("is null") || p.key == "is" && p.ahead(1).kind == tString && p.low[p.ahead(1).start:p.ahead(1).end] == "'not masked'" {
+		if p.noise("is null") || (p.key == "is" && p.ahead(1).kind == tString && p.low[p.ahead(1).start:p.ahead(1).end] == "'not masked'") {
 			p.exposeColumn(start, Untagged, column)
 		}
 	case p.acceptPair("alter", "tag"):
@@ -254,7 +255,7 @@ func (p *parser) policy(start int32, kind string) Stmt {
 		p.next()
 		r := &Routine{Name: name}
 		p.parameters(r)
-		if p.key == "as" || isName(p.tok) && p.peek(1) == "using" { // an alias for the row
+		if p.key == "as" || (isName(p.tok) && p.peek(1) == "using") { // an alias for the row
 			p.accept("as")
 			r.Params = append(r.Params, p.ident())
 		}

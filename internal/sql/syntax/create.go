@@ -23,7 +23,8 @@ func (p *parser) create() Stmt {
 		x.View = x.View || p.key == "view"
 		p.next()
 		p.noise("if not exists")
-		if x.Name = p.aliasOrObjectName(); global && p.has[formatTables] && len(x.Name) == 1 {
+		x.Name = p.aliasOrObjectName()
+		if global && p.has[formatTables] && len(x.Name) == 1 {
 			x.Name = append(syntheticName(x.Name[0].Span, "global_temp"), x.Name[0])
 		}
 		return p.relation(start, x)
@@ -41,8 +42,13 @@ func (p *parser) createModifier(x *Create) bool {
 			p.next()
 		}
 		return true
-	case !among(p.key, createModifiers), p.key == "event" && p.peek(1) != "table", p.key == "aggregate" && p.peek(1) != "function",
-		p.key == "default" && p.peek(1) != "conversion", p.key == "snapshot" && p.peek(1) != "table", p.key == "external" && !among(p.peek(1), "table function view protected"), p.key == "foreign" && p.peek(1) != "table":
+	case !among(p.key, createModifiers),
+		p.key == "event" && p.peek(1) != "table",
+		p.key == "aggregate" && p.peek(1) != "function",
+		p.key == "default" && p.peek(1) != "conversion",
+		p.key == "snapshot" && p.peek(1) != "table",
+		p.key == "external" && !among(p.peek(1), "table function view protected"),
+		p.key == "foreign" && p.peek(1) != "table":
 		return false
 	}
 	switch p.key {
@@ -96,13 +102,13 @@ func (p *parser) relation(start int32, x *Create) *Create {
 	if x.View && x.Query == nil && x.Clone == nil && !x.Temporary {
 		p.expected("AS and a query")
 	}
-	x.External = x.External || x.View && x.Query == nil
+	x.External = x.External || (x.View && x.Query == nil)
 	x.Span = p.from(start)
 	return x
 }
 
 func (p *parser) atAsQuery() bool {
-	return p.key == "as" && (p.queryAt(1) || p.atReport(1) || p.peek(1) == "(" && (p.peek(2) == "(" || p.atReport(2)))
+	return p.key == "as" && (p.queryAt(1) || p.atReport(1) || (p.peek(1) == "(" && (p.peek(2) == "(" || p.atReport(2))))
 }
 
 // archivedRows reads the table and the filter after FROM ARCHIVE OF.
@@ -144,7 +150,7 @@ func (p *parser) listsColumns(x *Create) bool {
 }
 
 func (p *parser) atCTE() bool {
-	return p.peek(1) == "recursive" || p.peek(2) == "as" && p.queryAt(3) && p.peek(3) == "(" && !p.has[optionalSemicolons]
+	return p.peek(1) == "recursive" || (p.peek(2) == "as" && p.queryAt(3) && p.peek(3) == "(" && !p.has[optionalSemicolons])
 }
 
 // atOutsideRows reports whether the option here says that the table's rows are kept elsewhere.
@@ -153,7 +159,8 @@ func (p *parser) atOutsideRows() bool {
 	case "location", "from", "union", "connection":
 		return true
 	case "engine":
-		return among(p.peek(1), externalEngines) || p.peek(1) == "=" && (p.ahead(2).kind != tWord || among(p.peek(2), externalEngines))
+		return among(p.peek(1), externalEngines) ||
+			(p.peek(1) == "=" && (p.ahead(2).kind != tWord || among(p.peek(2), externalEngines)))
 	case "options":
 		return p.has[formatTables]
 	}
@@ -204,7 +211,8 @@ func (p *parser) relationOption(x *Create) {
 		} else {
 			p.also(p.query())
 		}
-	case p.key == "from" && p.has[fromFirst], p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && !among(p.peek(-1), "stored defined"):
+	case p.key == "from" && p.has[fromFirst],
+		p.key == "as" && p.has[fromFirst] && p.peek(1) != "of" && !among(p.peek(-1), "stored defined"):
 		p.expected("a query")
 	default:
 		p.skip()
@@ -256,7 +264,7 @@ func (p *parser) atConstraint() bool {
 	case "key", "fulltext", "spatial":
 		return p.has[indexHints]
 	case "index":
-		return p.has[indexHints] || p.has[tableHints] || p.has[stages] && p.peek(2) == "(" && isName(p.ahead(3))
+		return p.has[indexHints] || p.has[tableHints] || (p.has[stages] && p.peek(2) == "(" && isName(p.ahead(3)))
 	case "period":
 		return next == "for"
 	case "not":

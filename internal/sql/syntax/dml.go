@@ -28,8 +28,8 @@ func (p *parser) target() Table {
 	if p.has[onlyTables] {
 		p.accept("only")
 	}
-	if p.key == "(" || p.key == ":" || p.atSubstitution() || p.peek(1) == "(" &&
-		(p.has[nameFunction] && among(p.key, "identifier table") || p.has[tableHints] && among(p.key, "openquery openrowset opendatasource")) {
+	if p.key == "(" || p.key == ":" || p.atSubstitution() || (p.peek(1) == "(" &&
+		((p.has[nameFunction] && among(p.key, "identifier table")) || (p.has[tableHints] && among(p.key, "openquery openrowset opendatasource")))) {
 		return p.tablePrimary()
 	}
 	return p.tableName(start, p.objectName())
@@ -134,7 +134,9 @@ func (p *parser) insertColumns(x *Insert) {
 			p.expect(")")
 		case p.acceptPair("by", "name"):
 			x.ByName = true
-		case p.key == "as" && !p.queryAt(1), p.has[subscriptWords] && p.atBareAlias(), p.has[customOperators] && p.atBareAlias() && p.peek(1) == "(":
+		case p.key == "as" && !p.queryAt(1),
+			p.has[subscriptWords] && p.atBareAlias(),
+			p.has[customOperators] && p.atBareAlias() && p.peek(1) == "(":
 			p.accept("as")
 			x.Target = p.aliased(x.Target, Alias{Name: p.ident()})
 		case p.key == "partition" && p.peek(1) == "(" && !p.queryAt(1):
@@ -157,7 +159,8 @@ func (p *parser) insertColumns(x *Insert) {
 // fixedPartitions reads (day = '2024-01-01', region), and gives the columns that have a value.
 func (p *parser) fixedPartitions() (fixed []Ident) {
 	end := p.i + p.pastGroup(0)
-	for p.expect("("); p.i < end-1; {
+	p.expect("(")
+	for p.i < end-1 {
 		if isName(p.tok) && p.peek(1) == "=" {
 			fixed = append(fixed, p.label())
 		} else {
@@ -193,13 +196,15 @@ func (p *parser) onConflict(x *Insert) {
 	if !p.acceptPair("on", "conflict") {
 		return
 	}
-	for ok := p.accept("("); ok; {
+	ok := p.accept("(")
+	for ok {
 		x.Conflict = append(x.Conflict, p.expr())
 		if p.atBareAlias() && p.key != "nulls" {
 			p.name() // an operator class
 		}
 		p.direction()
-		if ok = p.more(); !ok {
+		ok = p.more()
+		if !ok {
 			p.expect(")")
 		}
 	}
@@ -235,7 +240,8 @@ func (p *parser) assignmentList() (list []Assignment) {
 		}
 		p.oneOrList(func() { a.Columns = append(a.Columns, p.assignedColumn(&a.Indexes)) })
 		if name := a.Columns[0]; p.key == "(" && len(name) > 1 { // column.WRITE(...)
-			a.Columns[0], a.Value = name[:len(name)-1], p.call(start, name, nil)
+			a.Columns[0] = name[:len(name)-1]
+			a.Value = p.call(start, name, nil)
 		} else {
 			a.Value = p.assignedValue(&ColumnRef{Span: p.from(start), Name: name})
 		}

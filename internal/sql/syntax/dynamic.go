@@ -7,11 +7,12 @@ func (p *parser) atConstantSQL() bool {
 	n := 0
 	for p.ahead(n).kind == tString {
 		n++
-		if p.ahead(n+1).kind == tString && (p.peek(n) == "||" && !p.has[logicalSymbols] || p.peek(n) == "+" && p.has[equalsAliases]) {
+		if p.ahead(n+1).kind == tString && ((p.peek(n) == "||" && !p.has[logicalSymbols]) || (p.peek(n) == "+" && p.has[equalsAliases])) {
 			n++
 		}
 	}
-	return n > 0 && (p.ahead(n).kind <= tSemicolon || among(p.peek(n), ", ) into using loop") || p.ahead(n).class&starterWord != 0 || among(p.peek(n), "end else"))
+	return n > 0 &&
+		(p.ahead(n).kind <= tSemicolon || among(p.peek(n), ", ) into using loop") || p.ahead(n).class&starterWord != 0 || among(p.peek(n), "end else"))
 }
 
 // embeddedSQL reads the statements in the current string.
@@ -119,7 +120,10 @@ const metadataProcedures = "sp_addextendedproperty sp_updateextendedproperty sp_
 
 // atBatchProcedure spots a call without EXEC. Only the usual prefixes tell one from a mistyped keyword.
 func (p *parser) atBatchProcedure() bool {
-	return isName(p.tok) && p.peek(1) == "." || strings.HasPrefix(p.key, "sp_") || strings.HasPrefix(p.key, "usp_") || strings.HasPrefix(p.key, "xp_")
+	return (isName(p.tok) && p.peek(1) == ".") ||
+		strings.HasPrefix(p.key, "sp_") ||
+		strings.HasPrefix(p.key, "usp_") ||
+		strings.HasPrefix(p.key, "xp_")
 }
 
 // batchExecute reads EXEC of a string, of a procedure, or AS a user.
@@ -222,11 +226,15 @@ func (p *parser) systemRename(start int32) Stmt {
 		return &Relocate{Span: action.Span, Name: name, Database: true}
 	}
 	asColumn := Alteration{Span: action.Span, Kind: RenameColumn, Column: ColumnDef{Name: name.Last()}, To: to}
-	switch column := (&Alter{Span: action.Span, Name: name[:len(name)-1], Actions: []Alteration{asColumn}}); {
+	column := (&Alter{Span: action.Span, Name: name[:len(name)-1], Actions: []Alteration{asColumn}})
+	switch {
 	case len(name) > 1 && kind == "column", len(name) > 2 && kind == "":
 		return column
 	case len(name) == 2 && kind == "" && name[0].Key != "dbo": // schema.table or table.column
-		return &Block{Span: action.Span, Body: []Stmt{column, &Alter{Span: action.Span, Name: name, Actions: []Alteration{action}}}}
+		return &Block{
+			Span: action.Span,
+			Body: []Stmt{column, &Alter{Span: action.Span, Name: name, Actions: []Alteration{action}}},
+		}
 	}
 	return &Alter{Span: action.Span, Name: name, Actions: []Alteration{action}}
 }
@@ -285,7 +293,8 @@ func (p *parser) stringBlock() (block *Block) {
 func (p *parser) cursor(start int32, name Ident) Stmt {
 	var parameters []Stmt
 	for p.key != "for" && p.key != "is" && !p.endsDefinition() && p.key != "," {
-		if at := p.at; p.key == "(" {
+		at := p.at
+		if p.key == "(" {
 			var declared Routine
 			p.parameters(&declared)
 			parameters = append(parameters, &Assign{Span: at, Names: declared.Params})
@@ -293,7 +302,7 @@ func (p *parser) cursor(start int32, name Ident) Stmt {
 			p.inert()
 		}
 	}
-	if !p.acceptAny("for is") || isName(p.tok) && p.endsItem(1) {
+	if !p.acceptAny("for is") || (isName(p.tok) && p.endsItem(1)) {
 		p.skipHarmlessRest()
 		return &Assign{Span: p.from(start), Names: []Ident{name}}
 	}
@@ -307,7 +316,8 @@ func (p *parser) cursor(start int32, name Ident) Stmt {
 func (p *parser) fetch() Stmt {
 	start := p.at.Start
 	x := &Execute{}
-	for p.next(); p.key != "into" && !p.endsDefinition(); {
+	p.next()
+	for p.key != "into" && !p.endsDefinition() {
 		p.refuseOtherStatement()
 		switch {
 		case p.tok.kind == tVariable || isName(p.tok):

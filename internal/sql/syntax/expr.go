@@ -39,7 +39,9 @@ func (p *parser) op(start int32, kind Operator, args ...Expr) *Op {
 func (p *parser) opOf(start int32, kind Operator, args []Expr) *Op {
 	p.wrap()
 	op := p.ops.alloc()
-	op.Span, op.Op, op.Args = p.from(start), kind, args
+	op.Span = p.from(start)
+	op.Op = kind
+	op.Args = args
 	return op
 }
 
@@ -61,7 +63,7 @@ func (p *parser) binary(loosest uint8) Expr {
 
 // infix applies the current operator to x. It gives nil if the word is no operator here.
 func (p *parser) infix(start int32, x Expr) Expr {
-	if p.tok.kind == tWord && p.endsItem(1) && p.key != "isnull" && p.key != "notnull" && (p.has[emptySelect] && p.peek(1) == "from" || p.tok.class == 0) {
+	if p.tok.kind == tWord && p.endsItem(1) && p.key != "isnull" && p.key != "notnull" && ((p.has[emptySelect] && p.peek(1) == "from") || p.tok.class == 0) {
 		return nil // an alias
 	}
 	switch p.tok.prec {
@@ -205,7 +207,7 @@ func (p *parser) membership(start int32, x Expr) Expr {
 	case "between":
 		p.next()
 		kind := OpBetween
-		if p.has[customOperators] && p.acceptAny("symmetric asymmetric") || not {
+		if (p.has[customOperators] && p.acceptAny("symmetric asymmetric")) || not {
 			kind = OpOther
 		}
 		low := p.binary(precCompare)
@@ -289,7 +291,7 @@ func (p *parser) operand() Expr {
 			}
 			x = p.member(start, x)
 		case ":":
-			if _, key := x.(*Literal); !p.has[colonPaths] || key && x.(*Literal).Kind != Parameter {
+			if _, key := x.(*Literal); !p.has[colonPaths] || (key && x.(*Literal).Kind != Parameter) {
 				return x
 			}
 			x = p.path(start, x)
@@ -330,7 +332,9 @@ func (p *parser) castSuffix(start int32, x Expr) Expr {
 func (p *parser) cast(start int32, x Expr, t Type) *Cast {
 	p.wrap()
 	cast := p.casts.alloc()
-	cast.Span, cast.X, cast.Type = p.from(start), x, t
+	cast.Span = p.from(start)
+	cast.X = x
+	cast.Type = t
 	return cast
 }
 
@@ -380,7 +384,7 @@ func (p *parser) path(start int32, x Expr) Expr {
 	p.next()
 	for p.key != "[" {
 		p.label()
-		if p.key != "." && p.key != ":" || p.peek(1) == "*" {
+		if (p.key != "." && p.key != ":") || p.peek(1) == "*" {
 			break
 		}
 		p.next()

@@ -6,7 +6,7 @@ import "slices"
 // the word is only a name here.
 func (p *parser) keywordExpr() Expr {
 	next := p.peek(1)
-	if next == "." && p.key != "not" && p.tok.class&reservedWord == 0 || p.atSoftKeyword() {
+	if (next == "." && p.key != "not" && p.tok.class&reservedWord == 0) || p.atSoftKeyword() {
 		return nil
 	}
 	if p.tok.class&valueWord != 0 && next != "(" {
@@ -42,7 +42,8 @@ func (p *parser) parenthesisForm() Expr {
 		if p.queryAt(1) {
 			p.next()
 			sub := p.subquery()
-			sub.Span, sub.Exists = p.from(start), true
+			sub.Span = p.from(start)
+			sub.Exists = true
 			return sub
 		}
 	case "any", "some", "all", "array", "unique":
@@ -50,7 +51,7 @@ func (p *parser) parenthesisForm() Expr {
 			p.next()
 			return p.subquery()
 		}
-		if p.key == "all" || p.tok.class&reservedWord != 0 || p.i > 0 && p.toks[p.i-1].prec >= precCompare && p.toks[p.i-1].prec <= precMatch && p.key != "array" {
+		if p.key == "all" || p.tok.class&reservedWord != 0 || (p.i > 0 && p.toks[p.i-1].prec >= precCompare && p.toks[p.i-1].prec <= precMatch && p.key != "array") {
 			p.next()
 			return p.opOf(start, OpList, p.exprGroup())
 		}
@@ -209,7 +210,7 @@ func (p *parser) constructor(next string) Expr {
 		}
 		p.expect("}")
 		return p.opOf(start, OpList, entries)
-	case p.key == "map" || !p.has[angleTypes] || next != "<" && next != "<>":
+	case p.key == "map" || !p.has[angleTypes] || (next != "<" && next != "<>"):
 		return nil
 	}
 	t := Type{Key: p.key}
@@ -234,7 +235,7 @@ func (p *parser) longTypedLiteral(next string) Expr {
 		n = p.pastGroup(1)
 	}
 	zoned := among(p.peek(n), "with without") && among(p.peek(n+1), "time local")
-	if !p.has[typedLiterals] || !zoned && !continuesType(p.key, next) {
+	if !p.has[typedLiterals] || (!zoned && !continuesType(p.key, next)) {
 		return nil
 	}
 	start := p.at.Start
@@ -291,11 +292,14 @@ func (p *parser) convert() Expr {
 		p.expect(",")
 		cast = p.cast(start, p.expr(), t)
 		p.phrases(&cast.With, ", <expr>")
-	} else if x := p.expr(); p.noise("using <word>", "using <string>") {
-		cast = p.cast(start, x, Type{Key: "char"})
 	} else {
-		p.expect(",")
-		cast = p.cast(start, x, p.dataType())
+		x := p.expr()
+		if p.noise("using <word>", "using <string>") {
+			cast = p.cast(start, x, Type{Key: "char"})
+		} else {
+			p.expect(",")
+			cast = p.cast(start, x, p.dataType())
+		}
 	}
 	p.expect(")")
 	cast.Span = p.from(start)
@@ -348,7 +352,8 @@ func (p *parser) startsIntervalTerm(n int) bool {
 
 // startsInterval tells the keyword from a column or a function named "interval".
 func (p *parser) startsInterval() bool {
-	switch next := p.ahead(1); {
+	next := p.ahead(1)
+	switch {
 	case !p.has[typedLiterals]:
 		return false
 	case next.kind == tString || p.startsIntervalTerm(1):
@@ -356,13 +361,14 @@ func (p *parser) startsInterval() bool {
 	case p.peek(1) == "(":
 		past := p.pastGroup(1)
 		return among(p.peek(past), intervalUnits) || p.ahead(past).kind == tString ||
-			p.has[bareIntervals] && p.ahead(past).prec >= precAdd && p.argumentCount(1) == 1
+			(p.has[bareIntervals] && p.ahead(past).prec >= precAdd && p.argumentCount(1) == 1)
 	case p.peek(1) == ":" || p.peek(1) == "?":
-		return p.peek(1) == "?" || among(p.peek(3), intervalUnits) && !p.touches(1)
+		return p.peek(1) == "?" || (among(p.peek(3), intervalUnits) && !p.touches(1))
 	case !p.has[bareIntervals]:
 		return isName(next) && next.class == 0 && next.prec == precNone && among(p.peek(2), intervalUnits)
 	case p.has[customOperators]:
-		return next.kind == tNumber || isName(next) && next.prec == precNone && (among(p.peek(2), intervalUnits) || among(p.peek(2), "( ."))
+		return next.kind == tNumber ||
+			(isName(next) && next.prec == precNone && (among(p.peek(2), intervalUnits) || among(p.peek(2), "( .")))
 	}
 	return !p.endsItem(1) && p.peek(1) != "as" && (p.ahead(1).prec == precNone || p.ahead(1).prec == precAdd)
 }
@@ -390,13 +396,17 @@ func (p *parser) qualifiedIdentifier(start int32, qualifier Name) Expr {
 	x := p.identifierExpr()
 	switch x := x.(type) {
 	case *ColumnRef:
-		x.Start, x.Name = start, slices.Concat(qualifier, x.Name)
+		x.Start = start
+		x.Name = slices.Concat(qualifier, x.Name)
 	case *Call:
-		x.Start, x.Name = start, slices.Concat(qualifier, x.Name)
+		x.Start = start
+		x.Name = slices.Concat(qualifier, x.Name)
 	case *Star:
-		x.Start, x.Table = start, slices.Concat(qualifier, x.Table)
+		x.Start = start
+		x.Table = slices.Concat(qualifier, x.Table)
 	case *Dynamic:
-		x.Start, x.IsName = start, false
+		x.Start = start
+		x.IsName = false
 	}
 	return x
 }
@@ -417,7 +427,11 @@ func (p *parser) withExpr() Expr {
 	span := p.from(start)
 	for _, b := range slices.Backward(bound) {
 		p.wrap()
-		x = &Call{Span: span, Name: syntheticName(span, "with"), Args: []Expr{b.Value, &Lambda{Span: span, Params: []Ident{b.Name}, Body: x}}}
+		x = &Call{
+			Span: span,
+			Name: syntheticName(span, "with"),
+			Args: []Expr{b.Value, &Lambda{Span: span, Params: []Ident{b.Name}, Body: x}},
+		}
 	}
 	return x
 }

@@ -30,7 +30,8 @@ func (p *parser) grant() Stmt { return p.grantWithin(nil) }
 
 // grantWithin is grant where ON TABLES means those of some schemas, as under ALTER DEFAULT PRIVILEGES.
 func (p *parser) grantWithin(schemas []object) Stmt {
-	start, kind := p.at.Start, p.key
+	start := p.at.Start
+	kind := p.key
 	p.next()
 	privileges := p.privileges()
 	if kind != "grant" {
@@ -104,7 +105,7 @@ func (v privilege) reads() bool {
 	if role, ok := strings.CutPrefix(v.words[0], "roles/"); ok {
 		return !strings.Contains(role, "metadata") && !strings.HasSuffix(role, "user")
 	}
-	return v.is("select read") && (len(v.words) == 1 || v.words[1] == "all") || strings.HasPrefix(v.words[0], "projects/")
+	return (v.is("select read") && (len(v.words) == 1 || v.words[1] == "all")) || strings.HasPrefix(v.words[0], "projects/")
 }
 
 // grantedObjects reads the tables, schemas or databases after ON. It leaves objects of other kinds,
@@ -137,7 +138,7 @@ func (p *parser) grantedObjects(schemas []object) (objects []object, unknown boo
 		}
 		return objects, unknown
 	case p.peek(1) != "to" && p.noise(relationKinds, "object ::", "stream"):
-	case p.tok.kind == tWord && (p.peek(1) == "::" || p.peek(1) != "to" && p.ahead(1).kind != tSymbol):
+	case p.tok.kind == tWord && (p.peek(1) == "::" || (p.peek(1) != "to" && p.ahead(1).kind != tSymbol)):
 		return nil, false // a function, a warehouse and the like
 	}
 	return p.objectList(level)
@@ -161,7 +162,8 @@ func (p *parser) objectList(level Level) (objects []object, unknown bool) {
 	return objects, unknown
 }
 
-// constantObjectName reads a name, or gives nil for one that is made at run time. Of ${catalog}.sales.orders it gives the known end.
+// constantObjectName reads a name, or gives nil for one that is made at run time.
+// Of ${catalog}.sales.orders it gives the known end.
 func (p *parser) constantObjectName() (name Name) {
 	switch {
 	case p.atSubstitution():

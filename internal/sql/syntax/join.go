@@ -20,7 +20,8 @@ func (p *parser) joins(start int32, first Table) Table {
 			continue
 		}
 		if p.atReshape() { // it applies to all that is joined so far
-			first, open = p.reshape(start, joined()), nil
+			first = p.reshape(start, joined())
+			open = nil
 			continue
 		}
 		join, conditional, ok := p.join()
@@ -37,8 +38,8 @@ func (p *parser) joins(start int32, first Table) Table {
 }
 
 func (p *parser) atJoinCondition() bool {
-	upsert := p.peek(1) == "conflict" && among(p.peek(2), "( on do") || p.peek(1) == "duplicate" && p.peek(2) == "key"
-	return p.key == "on" && !upsert || p.key == "using" && p.peek(1) == "("
+	upsert := (p.peek(1) == "conflict" && among(p.peek(2), "( on do")) || (p.peek(1) == "duplicate" && p.peek(2) == "key")
+	return (p.key == "on" && !upsert) || (p.key == "using" && p.peek(1) == "(")
 }
 
 // nestJoin gives a late condition to the join at index i, as in a JOIN b JOIN c ON x ON y.
@@ -81,7 +82,8 @@ func (p *parser) join() (join Join, conditional, ok bool) {
 	if p.accept("match_condition") {
 		join.Match = p.expr()
 	} else if p.has[nearestJoins] && p.noise("[approx|exact] nearest [<const>] by distance|similarity") {
-		join.Match, conditional = p.expr(), false
+		join.Match = p.expr()
+		conditional = false
 	}
 	if !apply && !join.Natural && (conditional || p.has[crossConditions]) && p.atJoinCondition() {
 		p.joinCondition(&join)
@@ -103,7 +105,8 @@ func (p *parser) joinWords(join *Join) (n int, conditional bool) {
 			}
 			return n + 1, false
 		case "natural":
-			join.Natural, conditional = true, false
+			join.Natural = true
+			conditional = false
 		case "cross", "positional":
 			conditional = false
 		case "left":
@@ -131,7 +134,8 @@ func (p *parser) joinWords(join *Join) (n int, conditional bool) {
 }
 
 func (p *parser) joinCondition(join *Join) {
-	if join.On = p.clause("on"); join.On != nil {
+	join.On = p.clause("on")
+	if join.On != nil {
 		return
 	}
 	p.expect("using")

@@ -134,7 +134,8 @@ func (l *lexer) bad(problem int32, end int) { l.emit(tBad, end).match = problem 
 
 // fill appends tokens up to and including the next terminator.
 func (l *lexer) fill() {
-	first, from := len(l.toks), l.pos
+	first := len(l.toks)
+	from := l.pos
 	l.open = l.open[:0]
 	for len(l.toks) == first || l.toks[len(l.toks)-1].kind > tSemicolon {
 		if l.pos-from > MaxStatementBytes && len(l.toks) > first && l.pos-int(l.toks[first].start) > MaxStatementBytes {
@@ -154,7 +155,8 @@ func (l *lexer) fill() {
 // dropOversized finds the end of a statement past the limit, without keeping its tokens.
 func (l *lexer) dropOversized(first int) {
 	for l.toks[len(l.toks)-1].kind > tSemicolon {
-		l.toks, l.open = l.toks[:first+1], l.open[:0]
+		l.toks = l.toks[:first+1]
+		l.open = l.open[:0]
 		l.scan(first)
 	}
 	l.refuseAll(first, badSize, l.toks[first].start)
@@ -164,14 +166,16 @@ func (l *lexer) dropOversized(first int) {
 func (l *lexer) refuseAll(first int, problem, at int32) {
 	last := l.toks[len(l.toks)-1]
 	if last.start <= at && at < last.end { // the problem is in a client's command, which goes too
-		last.kind, last.start = tBreak, at+1
+		last.kind = tBreak
+		last.start = at + 1
 	}
 	l.toks = append(l.toks[:first], token{traits: traits{kind: tBad}, start: at, end: at + 1, match: problem}, last)
 }
 
 // scan reads at most one token or comment.
 func (l *lexer) scan(first int) {
-	low, i := l.low, l.pos
+	low := l.low
+	i := l.pos
 	for i < len(low) && isSpace(low[i]) {
 		i++
 	}
@@ -184,7 +188,8 @@ func (l *lexer) scan(first int) {
 		l.emit(tBreak, i+len(l.delimiter))
 		return
 	}
-	switch c := low[i]; {
+	c := low[i]
+	switch {
 	case isLetter(c):
 		l.word(len(l.toks) == first)
 	case c == ',':
@@ -216,7 +221,7 @@ func (l *lexer) scan(first int) {
 // spaceAt gives the size of a non-ASCII space at i, or 0.
 func (l *lexer) spaceAt(i int) int {
 	r, size := utf8.DecodeRuneInString(l.low[i:])
-	if r == '\uFEFF' && (i == 0 || l.has[unicodeSpaces]) || l.has[unicodeSpaces] && (unicode.IsSpace(r) || r == '\u200B' || r == '\u2060') {
+	if (r == '\uFEFF' && (i == 0 || l.has[unicodeSpaces])) || (l.has[unicodeSpaces] && (unicode.IsSpace(r) || r == '\u200B' || r == '\u2060')) {
 		return size
 	}
 	return 0
@@ -224,7 +229,8 @@ func (l *lexer) spaceAt(i int) int {
 
 // wordEnd finds the end of the word that continues at i, and whether it is not ASCII.
 func (l *lexer) wordEnd(i int) (end int, odd bool) {
-	low, start := l.low, i
+	low := l.low
+	start := i
 	for {
 		for i < len(low) && isWordByte(low[i]) {
 			i++
@@ -266,5 +272,7 @@ func (l *lexer) word(first bool) {
 	}
 	k := l.words.find(word)
 	t := l.emit(tWord, end)
-	t.prec, t.class, t.odd = k.prec, k.class, odd || l.low[start] >= utf8.RuneSelf
+	t.prec = k.prec
+	t.class = k.class
+	t.odd = odd || l.low[start] >= utf8.RuneSelf
 }

@@ -24,11 +24,12 @@ func (l *lexer) batchEnd(end int) bool {
 
 // lineCommand reads a line for sqlcmd (:setvar), SnowSQL (!set) or DuckDB's shell (.mode).
 func (l *lexer) lineCommand(c byte, first bool) bool {
-	if c != ':' && c != '!' && c != '.' || !l.startsLine(l.pos) {
+	if (c != ':' && c != '!' && c != '.') || !l.startsLine(l.pos) {
 		return false
 	}
 	end, _ := l.wordEnd(l.pos + 1)
-	if word := l.low[l.pos+1 : end]; l.has[goBatches] {
+	word := l.low[l.pos+1 : end]
+	if l.has[goBatches] {
 		if (c != ':' || !among(word, "setvar r on connect out error reset exit quit listvar xml")) && !strings.HasPrefix(l.low[l.pos:], "!!") {
 			return false
 		}
@@ -81,7 +82,8 @@ func (l *lexer) metaCommandEnd() int {
 	var quote byte
 	i := l.pos + 1
 	for ; i < len(l.low) && l.low[i] != '\n' && l.low[i] != '\r'; i++ {
-		switch c := l.low[i]; {
+		c := l.low[i]
+		switch {
 		case c == '\\' && quote == 0 && !wholeLine:
 			return i
 		case c == '\\' && quote == '\'' && l.byteAt(i+1) > ' ':
@@ -105,7 +107,8 @@ func (l *lexer) passCopyData() {
 	for i < len(l.low) && !l.noMoreData {
 		end := l.lineEnd(i + 1)
 		if l.low[i+1:end] == `\.` {
-			l.pos, l.dataEnd = end, int32(end)
+			l.pos = end
+			l.dataEnd = int32(end)
 			return
 		}
 		i = end

@@ -28,7 +28,7 @@ func (l *lexer) comment(c byte) bool {
 
 func (l *lexer) lineEnd(i int) int {
 	for ; i < len(l.low); i++ {
-		if c := l.low[i]; c == '\n' || c == '\r' && (!l.has[spacedComments] || l.byteAt(i+1) == '\n') {
+		if c := l.low[i]; c == '\n' || (c == '\r' && (!l.has[spacedComments] || l.byteAt(i+1) == '\n')) {
 			break
 		}
 	}
@@ -42,7 +42,8 @@ func (l *lexer) lineComment() {
 	}
 	if l.has[notebookCells] {
 		// A cell in another language hides what it reads, so it is left for the parser to refuse.
-		switch line := l.src[l.pos:end]; {
+		line := l.src[l.pos:end]
+		switch {
 		case line == "-- COMMAND ----------":
 			l.emit(tBreak, end)
 			return
@@ -67,7 +68,8 @@ func (l *lexer) blockComment() {
 		switch {
 		case l.low[i] == '*' && l.low[i+1] == '/':
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				l.passComment(i + 1)
 				return
 			}

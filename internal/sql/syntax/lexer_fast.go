@@ -67,8 +67,10 @@ func (l *lexer) scansCommon(first int) bool { return l.delimiter == "" && len(l.
 // before any other. It only saves time: scan would read them the same.
 func (l *lexer) scanCommon() {
 	const stride = 1 << 16 // so that the size of the statement is checked now and then
-	low, i := l.low, l.pos
-	for limit := min(len(low)-16, i+stride); i < limit; {
+	low := l.low
+	i := l.pos
+	limit := min(len(low)-16, i+stride)
+	for i < limit {
 		c := low[i]
 		if c == ' ' || c == '\n' {
 			i += 1 + bits.TrailingZeros64(eight(low, i+1)^' '*ones)/8
@@ -77,16 +79,19 @@ func (l *lexer) scanCommon() {
 		l.pos = i
 		switch {
 		case c-'a' < 26:
-			if i = plainEnd(low, i+1, limit); i >= limit || !endsPlainly[low[i]] && low[i] != '.' || c == 'g' && i == l.pos+len("go") {
+			i = plainEnd(low, i+1, limit)
+			if i >= limit || (!endsPlainly[low[i]] && low[i] != '.') || (c == 'g' && i == l.pos+len("go")) {
 				return
 			}
 			k := l.words.find(low[l.pos:i])
 			t := l.emit(tWord, i)
-			t.prec, t.class = k.prec, k.class
+			t.prec = k.prec
+			t.class = k.class
 		case c == ',', c == '.' && !isDigit(low[i+1]):
 			l.emit(tSymbol, i+1)
 		case c == '"' && !l.has[doubleQuotedText]:
-			if i = plainEnd(low, i+1, limit); i >= limit || low[i] != '"' || low[i+1] == '"' {
+			i = plainEnd(low, i+1, limit)
+			if i >= limit || low[i] != '"' || low[i+1] == '"' {
 				return
 			}
 			l.emit(tQuoted, i+1)
@@ -99,19 +104,22 @@ func (l *lexer) scanCommon() {
 		case c == '=' && low[i+1] == ' ':
 			l.symbol(1, precCompare)
 		case c == '\'':
-			if i = plainEnd(low, i+1, limit); i >= limit || low[i] != '\'' || low[i+1] != ',' && low[i+1] != ')' {
+			i = plainEnd(low, i+1, limit)
+			if i >= limit || low[i] != '\'' || (low[i+1] != ',' && low[i+1] != ')') {
 				return
 			}
 			l.emit(tString, i+1)
 		case isDigit(c):
-			if i = digitsEnd(low, i+1, limit); !endsPlainly[low[i]] {
+			i = digitsEnd(low, i+1, limit)
+			if !endsPlainly[low[i]] {
 				return
 			}
 			l.emit(tNumber, i)
 		default:
 			return
 		}
-		if i = l.pos; low[i] == ' ' {
+		i = l.pos
+		if low[i] == ' ' {
 			i++
 		}
 	}

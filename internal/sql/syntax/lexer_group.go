@@ -8,7 +8,8 @@ func (l *lexer) closeParenthesis() {
 	}
 	i := l.open[len(l.open)-1]
 	l.open = l.open[:len(l.open)-1]
-	opening, inner := &l.toks[i], l.toks[i+1]
+	opening := &l.toks[i]
+	inner := l.toks[i+1]
 	opening.match = int32(len(l.toks) - 1)
 	if inner.kind == tSymbol && inner.odd {
 		switch l.text(l.toks[inner.match+1]) {
@@ -16,7 +17,7 @@ func (l *lexer) closeParenthesis() {
 			opening.odd = true
 		case "full", "left", "inner", "outer":
 			opening.odd = among(l.text(l.toks[inner.match+2]), "union intersect except") ||
-				l.text(l.toks[inner.match+2]) == "outer" && among(l.text(l.toks[inner.match+3]), "union intersect except")
+				(l.text(l.toks[inner.match+2]) == "outer" && among(l.text(l.toks[inner.match+3]), "union intersect except"))
 		}
 		return
 	}
@@ -37,13 +38,15 @@ func (l *lexer) startsQuery(i int) bool {
 	case "from":
 		return l.has[fromFirst]
 	case "table":
-		return next != "(" && !l.has[tableHints] && (l.toks[i+1].kind == tWord && l.toks[i+1].prec == precNone || l.toks[i+1].kind == tQuoted)
+		return next != "(" &&
+			!l.has[tableHints] &&
+			((l.toks[i+1].kind == tWord && l.toks[i+1].prec == precNone) || l.toks[i+1].kind == tQuoted)
 	case "values":
 		if l.has[logicalSymbols] && next == "(" && i+3 < len(l.toks) {
 			// VALUES(column) is a function here.
-			return l.toks[i+2].kind != tWord && l.toks[i+2].kind != tQuoted || l.text(l.toks[i+3]) != ")"
+			return (l.toks[i+2].kind != tWord && l.toks[i+2].kind != tQuoted) || l.text(l.toks[i+3]) != ")"
 		}
-		return next == "(" || next == "-" || l.toks[i+1].kind != tSymbol && l.toks[i+1].prec == precNone
+		return next == "(" || next == "-" || (l.toks[i+1].kind != tSymbol && l.toks[i+1].prec == precNone)
 	case "pivot", "unpivot":
 		return l.has[pivotStatements]
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func (l *lexer) digits(i int) int {
-	for isDigit(l.byteAt(i)) || l.has[digitSeparators] && l.byteAt(i) == '_' && isDigit(l.byteAt(i+1)) {
+	for isDigit(l.byteAt(i)) || (l.has[digitSeparators] && l.byteAt(i) == '_' && isDigit(l.byteAt(i+1))) {
 		i++
 	}
 	return i
@@ -22,7 +22,8 @@ func (l *lexer) number() {
 	whole := true
 	// In 1..10 and in project-1.dataset, the dot is not the number's.
 	if l.byteAt(i) == '.' && l.byteAt(i+1) != '.' && !l.dashedPart(i) {
-		i, whole = l.digits(i+1), false
+		i = l.digits(i + 1)
+		whole = false
 	}
 	if l.byteAt(i) == 'e' {
 		j := i + 1
@@ -47,8 +48,8 @@ func (l *lexer) number() {
 }
 
 func (l *lexer) dashedPart(dot int) bool {
-	return l.has[dashedNames] && l.pos > 0 && l.low[l.pos-1] == '-' && (l.byteAt(dot+1) == '`' || isLetter(l.byteAt(dot+1)) &&
-		(l.byteAt(dot+1) != 'e' || !isDigit(l.byteAt(dot+2))))
+	return l.has[dashedNames] && l.pos > 0 && l.low[l.pos-1] == '-' && (l.byteAt(dot+1) == '`' || (isLetter(l.byteAt(dot+1)) &&
+		(l.byteAt(dot+1) != 'e' || !isDigit(l.byteAt(dot+2)))))
 }
 
 // radixNumber gives the end of 0x1F, 0b01 or 0o17, or 0.

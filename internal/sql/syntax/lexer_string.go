@@ -12,7 +12,7 @@ func (l *lexer) prefixedString(prefix string, quote int) bool {
 	switch {
 	case c == '&':
 		next := l.byteAt(quote + 1)
-		if prefix != "u" || !l.has[unicodeEscapes] || next != '\'' && next != '"' {
+		if prefix != "u" || !l.has[unicodeEscapes] || (next != '\'' && next != '"') {
 			return false
 		}
 		if next == '"' {
@@ -24,9 +24,9 @@ func (l *lexer) prefixedString(prefix string, quote int) bool {
 		return false
 	case prefix == "e" && l.has[escapeStrings]:
 		l.quoted(tString, quote, true)
-	case l.has[rawStrings] && (prefix == "r" || l.has[rawQuoteEscapes] && among(prefix, "rb br")):
+	case l.has[rawStrings] && (prefix == "r" || (l.has[rawQuoteEscapes] && among(prefix, "rb br"))):
 		l.quoted(tString, quote, l.has[rawQuoteEscapes])
-	case prefix == "n" || (prefix == "x" || prefix == "b") && (l.has[typedLiterals] || !l.has[stringAliases]):
+	case prefix == "n" || ((prefix == "x" || prefix == "b") && (l.has[typedLiterals] || !l.has[stringAliases])):
 		l.quoted(tString, quote, l.has[backslashEscapes])
 	default:
 		return false
@@ -46,7 +46,8 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 	// Where two strings may touch, a doubled quote is not an escape.
 	doubles := !l.has[tripleQuotes] && (kind != tString || !l.has[rawStrings])
 	for i += len(closer); i < len(low); i++ {
-		switch c := low[i]; {
+		c := low[i]
+		switch {
 		case c == '\\' && backslashes:
 			i++
 		case c != closer[0] || !strings.HasPrefix(low[i:], closer):
@@ -57,7 +58,7 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 				i = next
 				continue
 			}
-			l.hasTemplates = l.hasTemplates || kind == tQuoted && l.has[substitutions] && strings.Contains(low[l.pos:i], "$")
+			l.hasTemplates = l.hasTemplates || (kind == tQuoted && l.has[substitutions] && strings.Contains(low[l.pos:i], "$"))
 			l.emit(kind, i+len(closer)).odd = true
 			return
 		}
@@ -73,7 +74,8 @@ func (l *lexer) quoted(kind tokenKind, i int, backslashes bool) {
 // with the same escapes. It gives 0 if there is none.
 func (l *lexer) continuation(i int) int {
 	for newline := false; ; i++ {
-		switch c := l.byteAt(i); {
+		c := l.byteAt(i)
+		switch {
 		case c == '\n' || c == '\r':
 			newline = true
 		case c == '-' && l.byteAt(i+1) == '-':
@@ -138,10 +140,11 @@ func (l *lexer) quotation(t token) quotation {
 	case "u&":
 		q.unicode = '\\'
 	case "e":
-		q.backslashes, q.numeric = true, true
+		q.backslashes = true
+		q.numeric = true
 	case "r", "rb", "br":
 	default:
-		q.backslashes = t.kind == tString && l.has[backslashEscapes] || l.has[dottedQuotes]
+		q.backslashes = (t.kind == tString && l.has[backslashEscapes]) || l.has[dottedQuotes]
 	}
 	return q
 }
@@ -154,11 +157,14 @@ func (l *lexer) decode(q quotation, origin *[]int32) string {
 		return raw
 	}
 	out := make([]byte, 0, len(raw))
-	for i := 0; i < len(raw); {
+	i := 0
+	for i < len(raw) {
 		size := 1
-		switch c := raw[i]; {
+		c := raw[i]
+		switch {
 		case c == q.quote && l.byteAt(q.start+i+1) == c:
-			out, size = append(out, c), 2
+			out = append(out, c)
+			size = 2
 		case c == q.quote:
 			size = max(l.continuation(q.start+i+1)+1-q.start-i, 1)
 		case c == '\\' && q.backslashes && i+1 < len(raw):

@@ -50,9 +50,10 @@ func (l *lexer) dot() {
 	afterName := false
 	if n := len(l.toks); n > 0 && int(l.toks[n-1].end) == l.pos {
 		last := l.toks[n-1]
-		afterName = last.kind == tQuoted || last.kind == tWord && last.class&reservedWord == 0 && last.prec == precNone
+		afterName = last.kind == tQuoted || (last.kind == tWord && last.class&reservedWord == 0 && last.prec == precNone)
 	}
-	switch next := l.byteAt(l.pos + 1); {
+	next := l.byteAt(l.pos + 1)
+	switch {
 	case isDigit(next) && !afterName && (l.pos == 0 || l.low[l.pos-1] != '.'):
 		l.number()
 	case isDigit(next) && afterName && (l.has[digitNames] || l.has[dashedNames]):
@@ -144,7 +145,7 @@ func (l *lexer) stage() {
 		if c == '"' {
 			quoted = !quoted
 		}
-		if c == '\n' || !quoted && (isSpace(c) || strings.IndexByte(";,()'", c) >= 0) {
+		if c == '\n' || (!quoted && (isSpace(c) || strings.IndexByte(";,()'", c) >= 0)) {
 			break
 		}
 	}

@@ -18,7 +18,8 @@ func (p *parser) merge() *Merge {
 		p.expect("on")
 		x.On = p.expr()
 	}
-	if at := p.at.Start; p.acceptPair("remove", "duplicates") {
+	at := p.at.Start
+	if p.acceptPair("remove", "duplicates") {
 		x.Actions = []MergeAction{{Span: p.from(at), All: &Star{Span: p.from(at)}}}
 	}
 	for p.key == "when" || x.Actions == nil {
@@ -39,7 +40,8 @@ func (p *parser) mergeAction() (a MergeAction) {
 	a.NoTarget = not && !a.NoSource
 	a.Cond = p.clause("and")
 	p.expect("then")
-	switch at := p.at; {
+	at := p.at
+	switch {
 	case p.noise("delete", "do nothing"):
 	case p.accept("error"):
 		if p.tok.kind == tString {
@@ -63,7 +65,8 @@ func (p *parser) mergeAction() (a MergeAction) {
 func (p *parser) mergeInsert(a *MergeAction, at Span) {
 	for ok := p.accept("("); ok; {
 		a.Columns = append(a.Columns, p.writtenColumn(&a.Values))
-		if ok = p.more(); !ok {
+		ok = p.more()
+		if !ok {
 			p.expect(")")
 		}
 	}

@@ -149,8 +149,16 @@ var (
 	}
 	snowflakeNaming = Naming{
 		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
-		AliasesInOrder: true, AliasesUnsure: true, AliasesInJoins: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasInsideQuotes,
-		System: SystemNames{Databases: []string{"snowflake"}, Schemas: []string{"account_usage", "organization_usage", "reader_account_usage", "data_sharing_usage"}},
+		AliasesInOrder: true,
+		AliasesUnsure:  true,
+		AliasesInJoins: true,
+		ValuesPrefix:   "column",
+		ValuesFrom:     1,
+		PivotNames:     AliasInsideQuotes,
+		System: SystemNames{
+			Databases: []string{"snowflake"},
+			Schemas:   []string{"account_usage", "organization_usage", "reader_account_usage", "data_sharing_usage"},
+		},
 		PseudoColumns: []string{
 			"level", "connect_by_isleaf", "connect_by_iscycle", "sqlrowcount", "sqlid", "sqlfound", "sqlnotfound", "activity_count", "sqlcode", "sqlerrm", "sqlstate",
 			"metadata$action", "metadata$isupdate", "metadata$row_id", "metadata$filename", "metadata$file_row_number",
@@ -158,30 +166,64 @@ var (
 		},
 	}
 	bigqueryNaming = Naming{
-		AliasesFirst: true, WholeRows: true, RowsFirst: true, Fields: true, UnnestsRows: true, ValueTables: true, ArrayJoins: true,
-		ForwardCTEs: true, UnpivotValuesFirst: true, ColumnsBeatWords: true, LocalVariables: true, PivotNames: AliasBeforeValue,
-		BuiltinSchemas: []string{"net"}, ErrorPrefix: "safe", System: SystemNames{Tables: []string{"__tables__", "__tables_summary__"}},
-		PseudoColumns: []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
+		AliasesFirst: true,
+		WholeRows:    true,
+		RowsFirst:    true,
+		Fields:       true,
+		UnnestsRows:  true,
+		ValueTables:  true,
+		ArrayJoins:   true,
+		ForwardCTEs:  true, UnpivotValuesFirst: true, ColumnsBeatWords: true, LocalVariables: true, PivotNames: AliasBeforeValue,
+		BuiltinSchemas: []string{"net"},
+		ErrorPrefix:    "safe",
+		System:         SystemNames{Tables: []string{"__tables__", "__tables_summary__"}},
+		PseudoColumns:  []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
 	}
 	databricksNaming = Naming{
-		DefaultSchema: "default", LateralAliases: true, Fields: true, ColumnsBeatWords: true, NamesPaths: true, UsingLeadsStars: true,
-		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, AliasesWinOrder: true, NamesCasts: true, ValuesPrefix: "col", ValuesFrom: 1,
-		BuiltinSchemas: []string{"builtin"}, System: SystemNames{Databases: []string{"system"}},
-		PseudoColumns: []string{"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user", "user", "_rescued_data"},
+		DefaultSchema:    "default",
+		LateralAliases:   true,
+		Fields:           true,
+		ColumnsBeatWords: true,
+		NamesPaths:       true,
+		UsingLeadsStars:  true,
+		AliasesInOrder:   true,
+		AliasesUnsure:    true,
+		AliasesWinHaving: true,
+		AliasesWinOrder:  true,
+		NamesCasts:       true,
+		ValuesPrefix:     "col",
+		ValuesFrom:       1,
+		BuiltinSchemas:   []string{"builtin"}, System: SystemNames{Databases: []string{"system"}},
+		PseudoColumns: []string{
+			"_metadata", "grouping__id", "_change_type", "_commit_version", "_commit_timestamp", "session_user",
+			"user", "_rescued_data",
+		},
 	}
 	redshiftNaming = Naming{
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
 		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasAfterValue,
 		BuiltinSchemas: []string{"pg_catalog"},
 		System:         SystemNames{Schemas: []string{"pg_catalog"}, Prefixes: strings.Fields(redshiftPrefixes)},
-		PseudoColumns:  []string{"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid", "deletexid"},
+		PseudoColumns: []string{
+			"level", "sysdate", "$path", "$size", "$spectrum_oid", "oid", "ctid", "xmin", "xmax", "insertxid",
+			"deletexid",
+		},
 	}
 	duckdbNaming = Naming{
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
-		AliasesInOrder: true, AliasesUnsure: true, AliasesWinHaving: true, UsingKeepsPlace: true, WholeChar: true, ValuesPrefix: "col",
+		AliasesInOrder:   true,
+		AliasesUnsure:    true,
+		AliasesWinHaving: true,
+		UsingKeepsPlace:  true,
+		WholeChar:        true,
+		ValuesPrefix:     "col",
 		ColumnsBeatWords: true, NumbersTwins: true, TablesBeatParameters: true, PivotNames: AliasAfterValue,
 		RecurringCTEs: true, BuiltinSchemas: []string{"pg_catalog"},
-		System:        SystemNames{Databases: []string{"system"}, Schemas: []string{"pg_catalog"}, Prefixes: []string{"pg_", "duckdb_", "sqlite_", "pragma_database_"}},
+		System: SystemNames{
+			Databases: []string{"system"},
+			Schemas:   []string{"pg_catalog"},
+			Prefixes:  []string{"pg_", "duckdb_", "sqlite_", "pragma_database_"},
+		},
 		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
@@ -191,10 +233,19 @@ var (
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}
 	tsqlNaming = Naming{
-		DefaultSchema: "dbo", Methods: true, ImplicitRecursion: true, PlusConcatenates: true, ShortCasts: true, TargetsInFrom: true,
+		DefaultSchema:      "dbo",
+		Methods:            true,
+		ImplicitRecursion:  true,
+		PlusConcatenates:   true,
+		ShortCasts:         true,
+		TargetsInFrom:      true,
 		UnpivotValuesFirst: true, SharedNames: true, LocalVariables: true,
 		BuiltinSchemas: []string{"sys"},
-		System:         SystemNames{Databases: []string{"msdb"}, Schemas: []string{"sys", "queryinsights"}, Tables: strings.Fields(compatibilityViews)},
-		PseudoColumns:  []string{"$action"},
+		System: SystemNames{
+			Databases: []string{"msdb"},
+			Schemas:   []string{"sys", "queryinsights"},
+			Tables:    strings.Fields(compatibilityViews),
+		},
+		PseudoColumns: []string{"$action"},
 	}
 )

@@ -43,7 +43,9 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 		return p.stream(start, x)
 	case "synonym":
 		p.next()
-		x.Name, x.View, x.Synonym = p.objectName(), true, true
+		x.Name = p.objectName()
+		x.View = true
+		x.Synonym = true
 		p.expect("for")
 		target := p.namedTable()
 		x.Span, x.Query = p.from(start), p.selectAll(target.Span, target)
@@ -124,8 +126,8 @@ func (p *parser) atAlterAction() bool {
 	case "drop", "alter":
 		return among(p.peek(1), "member column constraint filter block file value all event target (")
 	case "insert", "update", "delete": // of a block predicate, or a full-text index
-		ends := p.endsItem(1) && p.peek(1) != "from" || p.ahead(1).class&starterWord != 0 || among(p.peek(1), "with not end else")
-		return among(p.peek(-1), "after before") && ends || p.phraseAt(-1, "start update population") && p.peek(2) != "set"
+		ends := (p.endsItem(1) && p.peek(1) != "from") || p.ahead(1).class&starterWord != 0 || among(p.peek(1), "with not end else")
+		return (among(p.peek(-1), "after before") && ends) || (p.phraseAt(-1, "start update population") && p.peek(2) != "set")
 	}
 	return false
 }
@@ -144,7 +146,8 @@ func (p *parser) container(start int32) Stmt {
 	from := p.i
 	for !p.endsRest() {
 		switch {
-		case p.noise("clone", "as copy|snapshot of"), database && p.has[metaCommands] && p.noise("template [=]") && !among(p.key, "template0 template1 default"):
+		case p.noise("clone", "as copy|snapshot of"),
+			database && p.has[metaCommands] && p.noise("template [=]") && !among(p.key, "template0 template1 default"):
 			name := p.aliasOrObjectName()
 			p.skipHarmlessRest()
 			return &Relocate{Span: p.from(start), Name: name, Database: database}
@@ -192,7 +195,8 @@ func (p *parser) stream(start int32, x *Create) Stmt {
 			p.skip()
 		}
 	}
-	x.Span, x.Open = p.from(start), x.Clone == nil
+	x.Span = p.from(start)
+	x.Open = x.Clone == nil
 	return x
 }
 
@@ -271,7 +275,7 @@ func (p *parser) drop() Stmt {
 	start := p.at.Start
 	x := &Drop{Truncate: p.key == "truncate"}
 	p.next()
-	if p.peek(1) == "function" || !p.noise(relationKinds) && !x.Truncate {
+	if p.peek(1) == "function" || (!p.noise(relationKinds) && !x.Truncate) {
 		for n := 1; n < 4; n++ { // IF starts a statement where semicolons are optional
 			if p.peek(n) == "if" && p.peek(n+1) == "exists" && p.peek(n+2) != "(" {
 				p.advance(n + 2)
@@ -304,7 +308,11 @@ func (p *parser) renameTables() Stmt {
 		p.noise("nowait", "wait <const>")
 		p.expect("to")
 		to := p.objectName()
-		list = append(list, &Alter{Span: p.from(start), Name: name, Actions: []Alteration{{Span: p.from(at), Kind: RenameTable, To: to}}})
+		list = append(list, &Alter{
+			Span:    p.from(start),
+			Name:    name,
+			Actions: []Alteration{{Span: p.from(at), Kind: RenameTable, To: to}},
+		})
 	}
 	return p.sequence(start, list)
 }

@@ -29,7 +29,11 @@ var parsers = sync.Pool{New: func() any { return &parser{arena: &arena{}} }}
 // Parse splits src into statements and parses each.
 func Parse(d *Dialect, src string) []Unit {
 	if len(src) > MaxFileBytes {
-		return []Unit{{dialect: d, source: src, err: &Error{Message: "the file is larger than the limit of 256 MiB", Unsupported: true}}}
+		return []Unit{{
+			dialect: d,
+			source:  src,
+			err:     &Error{Message: "the file is larger than the limit of 256 MiB", Unsupported: true},
+		}}
 	}
 	p := newParser(d, src)
 	units := p.units(d)
@@ -48,7 +52,8 @@ func Lend(d *Dialect, src string, use func([]Unit)) {
 		use(Parse(d, src))
 		return
 	}
-	p, lent := newParser(d, src), lentArenas.Get().(*arena)
+	p := newParser(d, src)
+	lent := lentArenas.Get().(*arena)
 	own := p.arena
 	p.arena = lent
 	units := p.units(d)
@@ -83,7 +88,8 @@ func newParser(d *Dialect, src string) *parser {
 
 func (p *parser) release() {
 	const keptTokens = 1 << 16
-	if p.served += len(p.src); p.served > arenaBytes {
+	p.served += len(p.src)
+	if p.served > arenaBytes {
 		*p.arena = arena{}
 	}
 	if cap(p.toks) <= keptTokens {
@@ -94,7 +100,8 @@ func (p *parser) release() {
 
 func (p *parser) units(d *Dialect) (units []Unit) {
 	var unsent int32 // where the text starts that no statement has taken
-	for p.seek(0); p.tok.kind != tEOF; {
+	p.seek(0)
+	for p.tok.kind != tEOF {
 		if p.tok.kind == tSemicolon || p.tok.kind == tBreak {
 			if p.tok.kind == tBreak {
 				unsent = p.at.End
@@ -104,14 +111,17 @@ func (p *parser) units(d *Dialect) (units []Unit) {
 		}
 		client := p.tok.kind == tMeta
 		u := p.unit()
-		u.dialect, u.source = d, p.src
+		u.dialect = d
+		u.source = p.src
 		switch {
 		case client:
 			unsent = u.span.End
 		case p.tok.kind == tSemicolon:
-			u.sent, unsent = Sent{Span{unsent, p.at.End}, p.at.Start}, p.at.End
+			u.sent = Sent{Span{unsent, p.at.End}, p.at.Start}
+			unsent = p.at.End
 		default:
-			u.sent.Span, unsent = Span{unsent, p.at.Start}, p.at.Start
+			u.sent.Span = Span{unsent, p.at.Start}
+			unsent = p.at.Start
 		}
 		unsent = max(unsent, p.dataEnd)
 		units = append(units, u)
@@ -126,16 +136,25 @@ func (p *parser) units(d *Dialect) (units []Unit) {
 func (p *parser) nextStatement() {
 	p.prevEnd = p.at.End
 	if p.i+1 == len(p.toks) {
-		p.toks, p.i = p.toks[:0], -1
+		p.toks = p.toks[:0]
+		p.i = -1
 	}
 	p.seek(p.i + 1)
 }
 
 // unit parses one top-level statement.
 func (p *parser) unit() (u Unit) {
-	start, first := p.at.Start, p.i
-	p.depth, p.readerDepth, p.height, p.inBlock, p.inConnect, p.inPattern, p.beforeQuery = 0, 0, height{}, false, false, false, false
-	p.script.exposures, p.script.subject = nil, nil
+	start := p.at.Start
+	first := p.i
+	p.depth = 0
+	p.readerDepth = 0
+	p.height = height{}
+	p.inBlock = false
+	p.inConnect = false
+	p.inPattern = false
+	p.beforeQuery = false
+	p.script.exposures = nil
+	p.script.subject = nil
 	defer func() {
 		if r := recover(); r != nil {
 			err, ok := r.(*Error)
@@ -190,14 +209,16 @@ func (p *parser) endStatement() {
 
 // atBatchStatement reports whether a statement starts here, where none needs a semicolon.
 func (p *parser) atBatchStatement() bool {
-	return p.tok.class&starterWord != 0 || among(p.key, "with throw end else enable disable") || p.queryAt(0) || p.tok.kind == tWord && p.atLabel() ||
-		p.key == "copy" && p.peek(1) == "into"
+	return p.tok.class&starterWord != 0 || among(p.key, "with throw end else enable disable") || p.queryAt(0) || (p.tok.kind == tWord && p.atLabel()) ||
+		(p.key == "copy" && p.peek(1) == "into")
 }
 
 // recoverFrom finds the start of the next statement after an error.
 func (p *parser) recoverFrom(first int) {
 	*p.arena = arena{} // its lists are half built
-	p.script.copyData, p.script.embedded, p.script.aside = false, 0, nil
+	p.script.copyData = false
+	p.script.embedded = 0
+	p.script.aside = nil
 	if p.i == first && p.tok.kind == tMeta {
 		p.nextStatement()
 		return
@@ -226,7 +247,7 @@ func (p *parser) inside(read func(inner *parser)) {
 		end = p.quotation(p.tok).end
 		text.WriteString(p.quotedText(&part))
 		origin = append(origin, part...)
-		if p.ahead(1).kind == tString && (p.key == "||" && !p.has[logicalSymbols] || p.key == "+" && p.has[equalsAliases]) {
+		if p.ahead(1).kind == tString && ((p.key == "||" && !p.has[logicalSymbols]) || (p.key == "+" && p.has[equalsAliases])) {
 			p.next()
 		}
 	}
@@ -239,7 +260,8 @@ func (p *parser) inside(read func(inner *parser)) {
 
 // embed reads text, whose bytes come from the given offsets of the file.
 func (p *parser) embed(text string, origin []int32, read func(inner *parser)) {
-	if p.script.embedded++; p.script.embedded > maxEmbedded {
+	p.script.embedded++
+	if p.script.embedded > maxEmbedded {
 		p.refuse(Span{origin[0], origin[0] + 1}, "SQL inside strings is nested deeper than the limit of 8 levels")
 	}
 	has := *p.has // the server reads this text, so no client's commands apply

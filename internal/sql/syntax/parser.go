@@ -44,7 +44,8 @@ type parser struct {
 type height struct{ built, chained int32 }
 
 func (p *parser) enter() height {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.tooDeep()
 	}
 	outer := p.height
@@ -60,7 +61,8 @@ func (p *parser) leave(outer height) {
 // wrap records a new node on top of what was just parsed.
 func (p *parser) wrap() {
 	p.height.chained++
-	if p.height.built++; p.height.built > MaxDepth {
+	p.height.built++
+	if p.height.built > MaxDepth {
 		p.tooDeep()
 	}
 }
@@ -179,17 +181,18 @@ func (p *parser) queryAt(n int) bool {
 		return t.class != 0 && p.startsQuery(p.i+n)
 	}
 	// A parenthesis that is never closed has not been classified.
-	return t.kind == tSymbol && (t.odd || t.match == 0 && p.peek(n) == "(" && p.peek(n+1) == "select")
+	return t.kind == tSymbol && (t.odd || (t.match == 0 && p.peek(n) == "(" && p.peek(n+1) == "select"))
 }
 
 // expected reports a syntax error at the current token.
 func (p *parser) expected(what string) {
-	at, where := p.at, "end of input"
+	at := p.at
+	where := "end of input"
 	switch {
 	case p.tok.kind == tBad:
 		at.End = min(at.End, at.Start+2)
 		panic(&Error{Span: at, Message: lexProblems[p.tok.match], Unsupported: p.tok.match == badSize})
-	case p.key == "{" && among(p.peek(1), "{ % #") || p.key == "{" && p.has[hashComments] && p.byteAt(int(p.tok.end)) == '#':
+	case (p.key == "{" && among(p.peek(1), "{ % #")) || (p.key == "{" && p.has[hashComments] && p.byteAt(int(p.tok.end)) == '#'):
 		panic(&Error{Span: at, Message: "this looks like a template; check the rendered SQL, or the dbt project that holds it"})
 	case !p.atEnd() || p.tok.kind == tSemicolon:
 		where = "or near " + p.quoteToken()
@@ -219,7 +222,7 @@ func (*parser) refuse(at Span, message string) {
 func (p *parser) unsupported(construct string) { p.refuse(p.at, construct+" is not supported") }
 
 func isName(t token) bool {
-	return t.kind == tQuoted || t.kind == tWord && t.class&reservedWord == 0
+	return t.kind == tQuoted || (t.kind == tWord && t.class&reservedWord == 0)
 }
 
 // ident reads a name that is not a reserved word.
@@ -239,9 +242,12 @@ func (p *parser) label() (id Ident) {
 
 // readLabel is label for the common paths, which cannot afford to copy the result.
 func (p *parser) readLabel(id *Ident) {
-	switch t := p.tok; {
+	t := p.tok
+	switch {
 	case t.kind == tWord:
-		id.Span, id.Name, id.Key = p.at, p.src[t.start:t.end], p.key
+		id.Span = p.at
+		id.Name = p.src[t.start:t.end]
+		id.Key = p.key
 		if t.odd {
 			id.Key = strings.ToLower(id.Name)
 		}
@@ -255,7 +261,10 @@ func (p *parser) readLabel(id *Ident) {
 		p.settle(id)
 		return
 	default:
-		id.Span, id.Name, id.Key, id.Quoted = p.at, p.src[t.start+1:t.end-1], p.low[t.start+1:t.end-1], true
+		id.Span = p.at
+		id.Name = p.src[t.start+1 : t.end-1]
+		id.Key = p.low[t.start+1 : t.end-1]
+		id.Quoted = true
 		p.settle(id)
 	}
 	p.next()
@@ -274,7 +283,8 @@ func (p *parser) settle(id *Ident) {
 		name = strings.Map(narrow, strings.TrimRight(name, " "))
 	}
 	if name != id.Name && name != "" {
-		id.Name, id.Key = name, strings.ToLower(name)
+		id.Name = name
+		id.Key = strings.ToLower(name)
 	}
 }
 

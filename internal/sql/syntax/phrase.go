@@ -20,7 +20,8 @@ import "strings"
 
 // phrase reads the phrase if it is there, and appends its expressions to kept.
 func (p *parser) phrase(kept *[]Expr, phrase string) bool {
-	n, rest := 0, phrase
+	n := 0
+	rest := phrase
 	for rest != "" {
 		element, after, _ := strings.Cut(rest, " ")
 		if element == "<options>" && (p.peek(n) != "(" || p.queryAt(n)) {
@@ -95,15 +96,17 @@ func (p *parser) matches(n int, element string) bool {
 	}
 	switch element {
 	case "<word>":
-		return t.kind == tWord && p.text(t) != "select" && t.class&starterWord == 0 || t.kind == tQuoted
+		return (t.kind == tWord && p.text(t) != "select" && t.class&starterWord == 0) || t.kind == tQuoted
 	case "<string>":
 		return t.kind == tString
 	case "<const>":
 		return t.kind >= tString && t.kind <= tVariable
 	}
-	for key := p.text(t); element != ""; {
+	key := p.text(t)
+	for element != "" {
 		var word string
-		if word, element, _ = strings.Cut(element, "|"); word == key {
+		word, element, _ = strings.Cut(element, "|")
+		if word == key {
 			return true
 		}
 	}

@@ -20,7 +20,8 @@ func (p *parser) pipes(q *Query) {
 
 // pipe reads one |> operator as the query that it abbreviates.
 func (p *parser) pipe(operator string) Pipe {
-	start, at := p.at.Start, p.at
+	start := p.at.Start
+	at := p.at
 	input := &PipeInput{Span: at}
 	star := &Star{Span: at}
 	s := &Select{Items: []SelectItem{starItem(star)}, From: []Table{input}}
@@ -57,7 +58,8 @@ func (p *parser) pipe(operator string) Pipe {
 		p.next()
 		q.Limit = p.sample()
 	case "call":
-		s.From[0], keeps = p.pipeCall(input), false
+		s.From[0] = p.pipeCall(input)
+		keeps = false
 	case "with":
 		q.With = p.with()
 	default:
@@ -99,7 +101,8 @@ func (p *parser) pipeAggregate(q *Query, s *Select) {
 	var measures []SelectItem
 	var sorting []int
 	for ok := p.key != "group"; ok; ok = p.more() {
-		if measures = append(measures, p.item()); among(p.key, "asc desc") {
+		measures = append(measures, p.item())
+		if among(p.key, "asc desc") {
 			sorting = append(sorting, len(measures))
 		}
 		p.direction()
@@ -107,10 +110,12 @@ func (p *parser) pipeAggregate(q *Query, s *Select) {
 	sortBy := func(at Span, place int) {
 		q.OrderBy = append(q.OrderBy, &Literal{Span: at, Kind: Number, Value: strconv.Itoa(place)})
 	}
-	s.Items, s.GroupsInput = nil, true
+	s.Items = nil
+	s.GroupsInput = true
 	sorted := p.peek(1) == "and"
 	for ok := p.noise("group [and] [order] by"); ok; ok = p.more() {
-		start, before := p.at.Start, len(s.Items)
+		start := p.at.Start
+		before := len(s.Items)
 		key := SelectItem{Expr: inputPositions(p.groupKey())}
 		if p.key != "asc" && p.key != "desc" && p.key != "nulls" {
 			p.itemAlias(&key)
@@ -149,7 +154,7 @@ func inputPositions(key Expr) Expr {
 // appendGroupItems adds a column for a key, or for each key of a ROLLUP.
 func appendGroupItems(items []SelectItem, key SelectItem) []SelectItem {
 	op, ok := key.Expr.(*Op)
-	if !ok || !op.Sets && op.Op != OpTuple || key.Alias.Key != "" {
+	if !ok || (!op.Sets && op.Op != OpTuple) || key.Alias.Key != "" {
 		return append(items, key)
 	}
 	for _, arg := range op.Args {
@@ -191,8 +196,10 @@ func (p *parser) pipeRelation(q *Query, s *Select) bool {
 		op.Span, q.Body = p.from(start), op
 		return false
 	}
-	keeps, input := !p.atReshape(), s.From[0]
-	if s.From[0] = p.joins(start, input); s.From[0] == input {
+	keeps := !p.atReshape()
+	input := s.From[0]
+	s.From[0] = p.joins(start, input)
+	if s.From[0] == input {
 		p.expected("a pipe operator")
 	}
 	return keeps

@@ -7,13 +7,16 @@ import (
 
 func (p *parser) literal(start int32, kind LiteralKind, value string) *Literal {
 	literal := p.literals.alloc()
-	literal.Span, literal.Kind, literal.Value = p.from(start), kind, value
+	literal.Span = p.from(start)
+	literal.Kind = kind
+	literal.Value = value
 	return literal
 }
 
 // tokenLiteral makes the current token a constant.
 func (p *parser) tokenLiteral(kind LiteralKind) *Literal {
-	start, value := p.at.Start, p.src[p.tok.start:p.tok.end]
+	start := p.at.Start
+	value := p.src[p.tok.start:p.tok.end]
 	if kind == Word {
 		value = p.key
 	}
@@ -77,7 +80,8 @@ func (p *parser) position(start int32, table Name) Expr {
 
 // named reads what starts with a name: a column, a star, a call or a typed literal.
 func (p *parser) named() Expr {
-	start, first := p.at.Start, p.tok
+	start := p.at.Start
+	first := p.tok
 	var name Name
 	switch {
 	case !p.symbolAt(1, '.'):
@@ -116,14 +120,15 @@ func (p *parser) named() Expr {
 		return p.typedLiteral(start, Type{Span: p.from(start), Key: name.Last().Key})
 	}
 	ref := p.columns.alloc()
-	ref.Span, ref.Name = p.from(start), name
+	ref.Span = p.from(start)
+	ref.Name = name
 	return ref
 }
 
 // opensArguments tells a call from a column before an outer join's (+), or before a query.
 func (p *parser) opensArguments() bool {
 	outerJoin := p.peek(1) == "+" && p.peek(2) == ")"
-	query := p.has[optionalSemicolons] && p.peek(1) == "select" || p.beforeQuery && p.tok.odd && !p.touches(0)
+	query := (p.has[optionalSemicolons] && p.peek(1) == "select") || (p.beforeQuery && p.tok.odd && !p.touches(0))
 	return !outerJoin && !query
 }
 
@@ -162,7 +167,7 @@ func (p *parser) callOrTypedLiteral(start int32, name Name, first token) Expr {
 // startsTypedLiteral tells DATE '2024-01-01' from a column with a string for an alias.
 func (p *parser) startsTypedLiteral(word string) bool {
 	if p.has[logicalSymbols] {
-		return among(word, "date time timestamp") || word != "" && word[0] == '_' && among(word[1:], characterSets)
+		return among(word, "date time timestamp") || (word != "" && word[0] == '_' && among(word[1:], characterSets))
 	}
 	return p.has[typedLiterals]
 }
@@ -219,8 +224,10 @@ func (p *parser) symbolExpr() Expr {
 
 // placeholder reads ?, :name, %s or %(name)s.
 func (p *parser) placeholder() Expr {
-	start, from := p.at.Start, p.tok.start
-	switch next := p.ahead(1); {
+	start := p.at.Start
+	from := p.tok.start
+	next := p.ahead(1)
+	switch {
 	case p.key == "?":
 		p.next()
 		if p.tok.kind == tNumber && p.touches(0) {
@@ -344,7 +351,8 @@ func (p *parser) braces() Expr {
 			fields = append(fields, p.expr())
 			continue
 		}
-		at, computed := p.at.Start, p.has[colonPaths] && p.tok.kind != tString
+		at := p.at.Start
+		computed := p.has[colonPaths] && p.tok.kind != tString
 		name := p.aliasName()
 		if computed { // only a string is a key as it stands
 			fields = append(fields, &ColumnRef{Span: name.Span, Name: Name{name}})

@@ -16,17 +16,21 @@ func (p *parser) query() *Query {
 			p.also(&Query{Span: p.from(start), With: q.With, Body: x})
 		}
 		q.Body = inserts[len(inserts)-1]
-	} else if q.Body = p.modification(); q.Body == nil {
-		q.Body = p.setOperation(q)
-		p.queryClauses(q)
-		// Each side may have a TOP and an order, or a lock.
-		for (q.OrderBy != nil && p.has[topClause] || p.has[indexHints]) && among(p.key, "union intersect except") {
-			left := *q
-			left.Span, left.With = p.from(start), nil
-			*q = Query{With: q.With}
-			q.Body = p.setArms(q, start, &left)
+	} else {
+		q.Body = p.modification()
+		if q.Body == nil {
+			q.Body = p.setOperation(q)
 			p.queryClauses(q)
-			p.wrap()
+			// Each side may have a TOP and an order, or a lock.
+			for ((q.OrderBy != nil && p.has[topClause]) || p.has[indexHints]) && among(p.key, "union intersect except") {
+				left := *q
+				left.Span = p.from(start)
+				left.With = nil
+				*q = Query{With: q.With}
+				q.Body = p.setArms(q, start, &left)
+				p.queryClauses(q)
+				p.wrap()
+			}
 		}
 	}
 	p.pipes(q)
@@ -90,7 +94,7 @@ func (p *parser) withPreamble() bool {
 		}
 		p.constants(values)
 	default:
-		return p.noise("xmlnamespaces <options>") || p.has[tableHints] && p.noise("change_tracking_context <options>")
+		return p.noise("xmlnamespaces <options>") || (p.has[tableHints] && p.noise("change_tracking_context <options>"))
 	}
 	return true
 }
@@ -210,7 +214,8 @@ func (p *parser) setOperator() (arm SetArm, ok bool) {
 	}
 	side := p.key
 	p.advance(n + 1)
-	if arm.All = p.accept("all"); !arm.All {
+	arm.All = p.accept("all")
+	if !arm.All {
 		p.accept("distinct")
 	}
 	if p.tok.class == 0 {
@@ -221,8 +226,9 @@ func (p *parser) setOperator() (arm SetArm, ok bool) {
 
 // byName reads BY NAME or CORRESPONDING. side is the first word of the operator.
 func (p *parser) byName(arm *SetArm, side string) {
-	shared := side == "inner" || p.key == "corresponding" && side != "full" && side != "outer"
-	if arm.ByName = p.noise("by name", "[strict] corresponding"); !arm.ByName {
+	shared := side == "inner" || (p.key == "corresponding" && side != "full" && side != "outer")
+	arm.ByName = p.noise("by name", "[strict] corresponding")
+	if !arm.ByName {
 		return
 	}
 	if side == "left" {
@@ -248,7 +254,7 @@ func (p *parser) queryTerm(q *Query) Body {
 			return p.selectAll(p.from(start), rows).Body
 		}
 		return group
-	case p.key == "values" || p.key == "value" && p.has[insertModifiers]:
+	case p.key == "values" || (p.key == "value" && p.has[insertModifiers]):
 		values := p.values()
 		if p.has[aliasedValues] && (p.key == "as" || p.atBareAlias()) {
 			rows := &Derived{Span: values.Span, Query: &Query{Span: values.Span, Body: values}, Alias: p.tableAlias()}
@@ -283,7 +289,7 @@ func (p *parser) values() *Values {
 		if p.peek(1) == "(" {
 			p.accept("row")
 		}
-		if p.key != "(" || p.ahead(p.pastGroup(0)).prec >= precOther && p.ahead(p.pastGroup(0)).kind == tSymbol {
+		if p.key != "(" || (p.ahead(p.pastGroup(0)).prec >= precOther && p.ahead(p.pastGroup(0)).kind == tSymbol) {
 			values.Rows = append(values.Rows, []Expr{p.value()})
 		} else {
 			values.Rows = append(values.Rows, p.valueRow())
@@ -325,7 +331,8 @@ func (p *parser) queryClauses(q *Query) {
 			p.next()
 			p.accept("siblings")
 			p.expect("by")
-			if keys := p.orderList(); q.OrderBy == nil {
+			keys := p.orderList()
+			if q.OrderBy == nil {
 				q.OrderBy = keys
 			} else {
 				q.OrderBy = append(q.OrderBy, keys...)
@@ -353,7 +360,8 @@ func (p *parser) queryHints() bool { return p.has[tableHints] && p.noise("option
 
 // lateInto reads an INTO that follows the other clauses.
 func (p *parser) lateInto(q *Query) {
-	for body := q.Body; ; {
+	body := q.Body
+	for {
 		switch b := body.(type) {
 		case *SetOp:
 			body = b.First
@@ -377,7 +385,8 @@ func (p *parser) limit(limit *[]Expr) bool {
 	case p.accept("limit"):
 		switch {
 		case p.accept("all"):
-		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber, p.has[describesData] && p.peek(1) == "%" && (p.endsItem(2) || p.peek(2) == "offset"):
+		case p.tok.kind == tNumber && p.peek(1) == "%" && p.ahead(2).kind != tNumber,
+			p.has[describesData] && p.peek(1) == "%" && (p.endsItem(2) || p.peek(2) == "offset"):
 			*limit = append(*limit, p.primary())
 			p.next()
 		case p.has[describesData] && p.key == "(" && p.peek(p.pastGroup(0)) == "%" && p.endsItem(p.pastGroup(0)+1):
@@ -394,7 +403,7 @@ func (p *parser) limit(limit *[]Expr) bool {
 		if p.peek(1) != "examined" {
 			p.acceptAny("row rows")
 		}
-	case p.key == "fetch" && (!p.has[optionalSemicolons] || among(p.peek(1), "first next approx approximate") && !among(p.peek(2), "from into")):
+	case p.key == "fetch" && (!p.has[optionalSemicolons] || (among(p.peek(1), "first next approx approximate") && !among(p.peek(2), "from into"))):
 		p.next()
 		p.acceptAny("approx approximate")
 		p.acceptAny("first next")

@@ -6,7 +6,8 @@ func (p *parser) atReshape() bool {
 	if p.tok.class&clauseWord == 0 {
 		return false
 	}
-	return (p.key == "pivot" || p.key == "unpivot" || p.key == "match_recognize" || p.key == "resample") && among(p.peek(1), "( include exclude")
+	return (p.key == "pivot" || p.key == "unpivot" || p.key == "match_recognize" || p.key == "resample") &&
+		among(p.peek(1), "( include exclude")
 }
 
 // reshape reads PIVOT, UNPIVOT, RESAMPLE or MATCH_RECOGNIZE, with its alias.
@@ -21,17 +22,25 @@ func (p *parser) reshape(start int32, t Table) Table {
 	switch kind {
 	case "pivot":
 		x := p.pivot(t)
-		t, span, alias = x, &x.Span, &x.Alias
+		t = x
+		span = &x.Span
+		alias = &x.Alias
 	case "unpivot":
 		x := p.unpivot(t)
 		x.KeepsNulls = keepsNulls
-		t, span, alias = x, &x.Span, &x.Alias
+		t = x
+		span = &x.Span
+		alias = &x.Alias
 	case "resample":
 		x := p.resample(start, t)
-		t, span, alias = x, &x.Span, &x.Alias
+		t = x
+		span = &x.Span
+		alias = &x.Alias
 	default:
 		x := p.matchRecognize(t)
-		t, span, alias = x, &x.Span, &x.Alias
+		t = x
+		span = &x.Span
+		alias = &x.Alias
 	}
 	p.expect(")")
 	p.wrap()
@@ -176,7 +185,8 @@ func (p *parser) unpivotStatement() Body {
 	p.expect("on")
 	x.In = p.unpivotColumns()
 	if p.acceptPair("into", "name") {
-		x.Name, x.Values = p.aliasName(), nil
+		x.Name = p.aliasName()
+		x.Values = nil
 		p.element(nil, "value|values")
 		for ok := true; ok; ok = p.more() {
 			p.oneOrList(func() { x.Values = append(x.Values, p.aliasName()) })
@@ -204,7 +214,8 @@ func (p *parser) matchRecognize(t Table) *MatchRecognize {
 		"after match skip to next row", "after match skip to first|last <word>", "after match skip to <word>", "initial|seek")
 	p.expect("pattern")
 	end := p.i + p.pastGroup(0)
-	for p.expect("("); p.i < end; {
+	p.expect("(")
+	for p.i < end {
 		switch {
 		case isName(p.tok) && p.key != "permute":
 			x.Symbols = append(x.Symbols, p.label())

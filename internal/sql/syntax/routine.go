@@ -43,14 +43,16 @@ func (p *parser) parameter(r *Routine) {
 
 // tableVariable gives a variable the name that it has as a table.
 func tableVariable(name Ident) Ident {
-	name.Name, name.Key = "@"+name.Name, "@"+name.Key
+	name.Name = "@" + name.Name
+	name.Key = "@" + name.Key
 	return name
 }
 
 // externalFunctions reads USING EXTERNAL FUNCTION, and the query that may call those functions.
 func (p *parser) externalFunctions() Stmt {
 	for !p.queryAt(0) {
-		if start := p.at.Start; p.noise("[external] function") {
+		start := p.at.Start
+		if p.noise("[external] function") {
 			p.also(p.borrowedName(start, p.objectName()))
 		} else {
 			p.skipHarmless()
@@ -148,7 +150,7 @@ func (p *parser) routineClause(r *Routine, h *header) Stmt {
 		p.advance(2)
 	case p.accept("as"):
 		return p.inlineBody(r, h)
-	case p.key == "begin" || p.key == "return" || p.queryAt(0) && p.key == "select":
+	case p.key == "begin" || p.key == "return" || (p.queryAt(0) && p.key == "select"):
 		return p.blockStatement()
 	case p.has[delimiterCommand]:
 		if !p.noise("[not] deterministic", "contains|no sql", "reads|modifies sql data", "collate <word>", "soname <string>") {
@@ -197,7 +199,7 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 				p.parameters(r)
 				p.expect("as")
 			}
-			if p.accept("table") || p.queryAt(0) && p.key != "(" {
+			if p.accept("table") || (p.queryAt(0) && p.key != "(") {
 				b.Body = append(b.Body, p.query())
 			} else {
 				b.Values = append(b.Values, p.expr())
@@ -211,16 +213,17 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 
 // storedBody reads a body that is a string, once its language is known.
 func (p *parser) storedBody(h header, at Span) Stmt {
-	if h.text == 0 || h.remote || !p.has[stringBodies] || h.language != "" && h.language != "sql" && h.language != "plpgsql" {
+	if h.text == 0 || h.remote || !p.has[stringBodies] || (h.language != "" && h.language != "sql" && h.language != "plpgsql") {
 		if !h.procedure && p.has[sandboxedFunctions] {
 			return &Block{Span: at}
 		}
 		return &Opaque{Span: at, What: "a routine in another language"}
 	}
-	end, prevEnd := p.i, p.prevEnd
+	end := p.i
+	prevEnd := p.prevEnd
 	p.seek(h.text)
 	block := &Block{Span: p.at}
-	if h.language == "plpgsql" || h.procedure && p.has[scriptBlocks] {
+	if h.language == "plpgsql" || (h.procedure && p.has[scriptBlocks]) {
 		block = p.stringBlock()
 	} else {
 		p.inside(func(inner *parser) {
@@ -276,7 +279,8 @@ func (p *parser) trigger(start int32) Stmt {
 		}
 	}
 	r.Span = p.from(start)
-	b.Span, r.Body = r.Span, b
+	r.Body = b
+	b.Span = r.Span
 	return r
 }
 
@@ -313,6 +317,7 @@ func (p *parser) rule(start int32) Stmt {
 		b.Body = []Stmt{p.statement()}
 	}
 	r.Span = p.from(start)
-	b.Span, r.Body = r.Span, b
+	r.Body = b
+	b.Span = r.Span
 	return r
 }

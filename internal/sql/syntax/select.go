@@ -4,7 +4,8 @@ package syntax
 func (p *parser) selectBlock(q *Query, from []Table) *Select {
 	s := p.selects.alloc()
 	start := p.at.Start
-	if s.From = from; from != nil {
+	s.From = from
+	if from != nil {
 		start = from[0].Pos().Start
 	}
 	if p.key == "select" {
@@ -39,7 +40,7 @@ func (p *parser) selectList(q *Query, s *Select) {
 	if p.key == "into" && p.inBlock && p.has[declareSections] {
 		s.Into = p.into()
 	}
-	if p.has[emptySelect] && (p.endsList() || p.tok.class&reservedWord != 0 && p.tok.class&formWord == 0) {
+	if p.has[emptySelect] && (p.endsList() || (p.tok.class&reservedWord != 0 && p.tok.class&formWord == 0)) {
 		return
 	}
 	if p.key == "transform" && p.has[scriptColumns] && p.peek(1) == "(" && among(p.peek(p.pastGroup(1)), "using row") {
@@ -63,14 +64,16 @@ func (p *parser) selectModifiers(q *Query, s *Select) {
 	for {
 		switch {
 		case p.accept("distinct"), p.has[selectModifiers] && p.accept("distinctrow"):
-			if s.Distinct = !p.accept("on"); !s.Distinct {
+			s.Distinct = !p.accept("on")
+			if !s.Distinct {
 				s.DistinctOn = p.exprGroup()
 			}
 		case p.key == "all" && !p.endsItem(1) && p.peek(1) != ".":
 			p.next()
 		case p.key == "top" && p.top(&q.Limit):
 		case p.has[selectAsStruct] && p.noise("as struct|value"):
-			s.AsStruct, s.AsValue = true, p.peek(-1) == "value"
+			s.AsValue = p.peek(-1) == "value"
+			s.AsStruct = true
 		case p.has[selectAsStruct] && p.noise("with differential_privacy|aggregation_threshold|anonymization options <options>",
 			"with differential_privacy|aggregation_threshold|anonymization"):
 		case p.has[selectModifiers] && p.acceptAny("high_priority straight_join sql_small_result sql_big_result sql_buffer_result sql_no_cache sql_cache sql_calc_found_rows"):
@@ -81,7 +84,7 @@ func (p *parser) selectModifiers(q *Query, s *Select) {
 }
 
 func (p *parser) top(limit *[]Expr) bool {
-	if kind := p.ahead(1).kind; !p.has[topClause] || p.key != "top" || kind != tNumber && kind != tVariable && p.peek(1) != "(" {
+	if kind := p.ahead(1).kind; !p.has[topClause] || p.key != "top" || (kind != tNumber && kind != tVariable && p.peek(1) != "(") {
 		return false
 	}
 	p.next()
@@ -106,7 +109,8 @@ func (p *parser) scriptTransform() []SelectItem {
 	} else {
 		grouped := p.accept("(")
 		for ok := true; ok; ok = p.more() {
-			if names = append(names, p.ident()); p.tok.kind == tWord && p.tok.class&clauseWord == 0 && p.key != "row" {
+			names = append(names, p.ident())
+			if p.tok.kind == tWord && p.tok.class&clauseWord == 0 && p.key != "row" {
 				p.dataType()
 			}
 		}
@@ -135,13 +139,15 @@ func (p *parser) itemList() []SelectItem {
 
 func (p *parser) item() (item SelectItem) {
 	start := p.at.Start
-	switch next := p.peek(1); {
-	case p.tok.kind == tVariable && (next == ":=" || p.has[equalsAliases] && isAssignment(next)):
+	next := p.peek(1)
+	switch {
+	case p.tok.kind == tVariable && (next == ":=" || (p.has[equalsAliases] && isAssignment(next))):
 		item.Assign = p.variable()
-		if item.Expr = p.assignedValue(item.Assign); next == ":=" {
+		item.Expr = p.assignedValue(item.Assign)
+		if next == ":=" {
 			p.itemAlias(&item)
 		}
-	case (next == ":" && p.has[prefixAliases] || next == "=" && p.has[equalsAliases]) && (isName(p.tok) || p.tok.kind == tString):
+	case ((next == ":" && p.has[prefixAliases]) || (next == "=" && p.has[equalsAliases])) && (isName(p.tok) || p.tok.kind == tString):
 		item.Alias = p.aliasName()
 		p.next()
 		item.Expr = p.expr()
@@ -189,11 +195,11 @@ func (p *parser) itemAlias(item *SelectItem) {
 		item.Aliases = p.identList()
 		return
 	}
-	if _, star := item.Expr.(*Star); star && !p.has[columnsStar] || p.key == "exclude" && p.has[starExclude] && !p.endsItem(1) {
+	if _, star := item.Expr.(*Star); (star && !p.has[columnsStar]) || (p.key == "exclude" && p.has[starExclude] && !p.endsItem(1)) {
 		return
 	}
-	if p.atBareAlias() || p.tok.kind == tString && p.has[stringAliases] ||
-		p.tok.kind == tWord && p.has[emptySelect] && p.key != "from" && (p.peek(1) == "," || p.peek(1) == "from") {
+	if p.atBareAlias() || (p.tok.kind == tString && p.has[stringAliases]) ||
+		(p.tok.kind == tWord && p.has[emptySelect] && p.key != "from" && (p.peek(1) == "," || p.peek(1) == "from")) {
 		item.Alias = p.aliasName()
 	}
 }
@@ -222,9 +228,9 @@ func (p *parser) atBareAlias() bool {
 	case p.tok.class&reservedWord != 0 || p.key == "end" || p.key == "loop" || p.key == "do":
 		return !p.inBlock && p.tok.class&reservedWord == 0 && (p.key != "end" || p.endsItem(1))
 	}
-	return p.endsItem(1) && p.key != "throw" || among(p.peek(1), "where on") ||
-		among(p.peek(1), "join inner left right full cross group order union") && !among(p.key, "left right full inner outer cross natural lateral "+
-			"semi anti asof positional directed straight_join except minus not like between case null returning set")
+	return (p.endsItem(1) && p.key != "throw") || among(p.peek(1), "where on") ||
+		(among(p.peek(1), "join inner left right full cross group order union") && !among(p.key, "left right full inner outer cross natural lateral "+
+			"semi anti asof positional directed straight_join except minus not like between case null returning set"))
 }
 
 // atLabel reports whether the current word is the target of a GOTO.
@@ -265,16 +271,16 @@ func (p *parser) selectClause(s *Select) bool {
 func (p *parser) groupBy(s *Select) {
 	p.next()
 	p.expect("by")
-	if p.key == "all" || p.key == "*" || p.key == "auto" && p.has[groupByAuto] && (p.endsItem(1) && p.peek(1) != "," || among(p.peek(1), "having order limit")) {
+	if p.key == "all" || p.key == "*" || (p.key == "auto" && p.has[groupByAuto] && ((p.endsItem(1) && p.peek(1) != ",") || among(p.peek(1), "having order limit"))) {
 		p.next()
-		if p.atEnd() || p.key == ")" || p.key == "|>" || p.tok.class&clauseWord != 0 && p.key != "case" {
+		if p.atEnd() || p.key == ")" || p.key == "|>" || (p.tok.class&clauseWord != 0 && p.key != "case") {
 			s.GroupByAll = true
 			return
 		}
 	}
 	p.accept("distinct")
 	mark := p.exprs.mark()
-	for ok := true; ok; ok = p.more() || p.key == "grouping" && p.peek(1) == "sets" {
+	for ok := true; ok; ok = p.more() || (p.key == "grouping" && p.peek(1) == "sets") {
 		p.exprs.push(p.groupKey())
 		if p.has[indexHints] {
 			p.direction()
@@ -288,7 +294,7 @@ func (p *parser) groupBy(s *Select) {
 
 func (p *parser) groupKey() Expr {
 	start := p.at.Start
-	if sets := p.peek(1) == "(" && p.acceptAny("rollup cube") || p.acceptPair("grouping", "sets"); !sets {
+	if sets := (p.peek(1) == "(" && p.acceptAny("rollup cube")) || p.acceptPair("grouping", "sets"); !sets {
 		return p.expr()
 	}
 	outer := p.enter()

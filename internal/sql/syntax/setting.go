@@ -16,7 +16,8 @@ func (p *parser) changesLexing() bool {
 	var words []string
 	for n, depth := 0, 0; p.ahead(n).kind > tSemicolon; n++ {
 		t := p.ahead(n)
-		switch key := p.peek(n); {
+		key := p.peek(n)
+		switch {
 		case key == "(":
 			depth++
 		case key == ")":
@@ -56,7 +57,8 @@ func ChangesLexing(words ...string) bool {
 func allAmong(values []string, list string) bool {
 	for _, value := range values {
 		for part := range strings.SplitSeq(value, ",") {
-			if part = strings.TrimSpace(part); part != "" && !among(part, list) && !strings.HasSuffix(part, "sql_mode") && part != "@@session" && part != "@@global" {
+			part = strings.TrimSpace(part)
+			if part != "" && !among(part, list) && !strings.HasSuffix(part, "sql_mode") && part != "@@session" && part != "@@global" {
 				return false
 			}
 		}

@@ -71,7 +71,8 @@ func (p *parser) startsOtherStatement() bool {
 	case "update":
 		return isName(p.ahead(1)) && p.peek(1) != "set" && (p.peek(2) == "set" || p.peek(3) == "set" || p.peek(2) == ".")
 	case "call", "exec", "unload":
-		return p.startsLine(int(p.tok.start)) && isName(p.ahead(1)) && among(p.peek(2), "( .") || p.key == "unload" && p.peek(1) == "("
+		return (p.startsLine(int(p.tok.start)) && isName(p.ahead(1)) && among(p.peek(2), "( .")) ||
+			(p.key == "unload" && p.peek(1) == "(")
 	case "copy":
 		return p.startsLine(int(p.tok.start)) && !among(p.peek(1), "grants tags current session") && !p.endsItem(1)
 	}
@@ -130,7 +131,7 @@ func (p *parser) skipHarmlessRest() {
 	}
 }
 
-func (p *parser) endsRest() bool { return p.endsDefinition() || p.key == "->>" && p.has[stages] }
+func (p *parser) endsRest() bool { return p.endsDefinition() || (p.key == "->>" && p.has[stages]) }
 
 // endsDefinition reports whether DDL ends here, with or without a semicolon.
 func (p *parser) endsDefinition() bool {
@@ -150,7 +151,7 @@ func (p *parser) endsDefinition() bool {
 	case "throw":
 		return p.ahead(1).kind == tNumber || p.ahead(1).kind == tVariable
 	}
-	return p.tok.class&starterWord != 0 || p.tok.kind == tWord && p.atLabel()
+	return p.tok.class&starterWord != 0 || (p.tok.kind == tWord && p.atLabel())
 }
 
 // atBatchCTE tells WITH name [(columns)] AS (query) from a list of options.
@@ -159,7 +160,10 @@ func (p *parser) atBatchCTE() bool {
 	if p.peek(as) == "(" {
 		as = p.pastGroup(as)
 	}
-	return isName(p.ahead(1)) && p.peek(as) == "as" && p.peek(as+1) == "(" && !among(p.peek(1), "schemabinding encryption view_metadata")
+	return isName(p.ahead(1)) &&
+		p.peek(as) == "as" &&
+		p.peek(as+1) == "(" &&
+		!among(p.peek(1), "schemabinding encryption view_metadata")
 }
 
 func (p *parser) endsElement() bool { return p.key == "," || p.endsDefinition() }

@@ -23,10 +23,11 @@ func (d *Dialect) Quote(name string) string {
 // Spell writes a name from a catalog, which does not say whether it needs quotes.
 // Where names are folded, one in mixed case can only have been made with them.
 func (d *Dialect) Spell(name string) string {
-	lower, upper := strings.ToLower(name), strings.ToUpper(name)
+	lower := strings.ToLower(name)
+	upper := strings.ToUpper(name)
 	plain := name != "" && (name[0] < '0' || name[0] > '9') && strings.Trim(lower, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 	switch {
-	case !plain || d.Folding != IgnoreCase && name != lower && name != upper:
+	case !plain || (d.Folding != IgnoreCase && name != lower && name != upper):
 		return d.Quote(name)
 	case d.vocabulary().find(lower).class&^functionWord == 0 && !among(lower, engineKeywords):
 		return name

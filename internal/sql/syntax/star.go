@@ -16,7 +16,7 @@ func (p *parser) starModifiers(start int32, star *Star) *Star {
 
 func (p *parser) starModifier(star *Star) bool {
 	switch {
-	case p.key == "except" && p.has[starExcept] && (p.peek(1) == "(" || p.has[columnsStar] && isName(p.ahead(1))) && !p.queryAt(1),
+	case p.key == "except" && p.has[starExcept] && (p.peek(1) == "(" || (p.has[columnsStar] && isName(p.ahead(1)))) && !p.queryAt(1),
 		p.key == "exclude" && p.has[starExclude]:
 		p.next()
 		grouped := p.key == "("
@@ -65,7 +65,7 @@ func (p *parser) starPattern(star *Star) bool {
 	p.advance(n + 1)
 	p.accept("to")
 	pattern := p.stringValue()
-	if p.noise("escape <string>") || star.Like != nil || operator == "glob" && strings.ContainsAny(pattern, `[\`) {
+	if p.noise("escape <string>") || star.Like != nil || (operator == "glob" && strings.ContainsAny(pattern, `[\`)) {
 		star.Computed = true
 		return true
 	}
@@ -100,7 +100,8 @@ func (p *parser) columnsStar() *Star {
 	case *Literal:
 		star.Like = &Pattern{Regexp: x.Value}
 		if x.Kind != String {
-			star.Like, star.Computed = nil, true
+			star.Like = nil
+			star.Computed = true
 		}
 	default:
 		star.Only = constantNames(x)
@@ -108,7 +109,8 @@ func (p *parser) columnsStar() *Star {
 		p.refuseQueries([]Expr{x}, "COLUMNS(...)")
 	}
 	p.expect(")")
-	star.Span, star.Each = p.from(start), true
+	star.Span = p.from(start)
+	star.Each = true
 	return star
 }
 

@@ -16,7 +16,9 @@ const harmlessChecks = "checkalloc checkcatalog checkdb checkfilegroup checkiden
 	"freesessioncache freesystemcache indexdefrag loginfo opentran showcontig shrinkdatabase shrinkfile sqlperf traceoff traceon tracestatus updateusage useroptions"
 
 func (p *parser) statement() Stmt {
-	outer, start, aside := p.enter(), p.at.Start, len(p.script.aside)
+	outer := p.enter()
+	start := p.at.Start
+	aside := len(p.script.aside)
 	s := p.dataStatement()
 	if s == nil && (p.inBlock || p.has[scriptBlocks]) {
 		s = p.procedural()
@@ -73,13 +75,13 @@ func (p *parser) dataStatement() Stmt {
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
 		return p.query()
 	case "insert", "update", "delete", "merge", "replace":
-		if p.has[multiInsert] && p.key == "insert" && (among(p.peek(1), "all first") || p.peek(1) == "overwrite" && among(p.peek(2), "all first")) {
+		if p.has[multiInsert] && p.key == "insert" && (among(p.peek(1), "all first") || (p.peek(1) == "overwrite" && among(p.peek(2), "all first"))) {
 			return p.multiInsert()
 		}
 		if p.peek(1) == "bulk" && p.has[tableHints] {
 			return p.transfer()
 		}
-		if p.peek(1) == "statistics" && p.has[tableHints] || p.phraseAt(0, "update extensions") && (p.peek(2) == "(" || p.endsItem(2)) {
+		if (p.peek(1) == "statistics" && p.has[tableHints]) || (p.phraseAt(0, "update extensions") && (p.peek(2) == "(" || p.endsItem(2))) {
 			return p.harmless()
 		}
 		if p.key == "replace" && p.peek(1) == "table" {
@@ -159,7 +161,7 @@ func (p *parser) command() Stmt {
 func (p *parser) utility() Stmt {
 	switch p.key {
 	case "analyze", "analyse":
-		if p.has[logicalSymbols] && (p.queryAt(1) && p.peek(1) != "table" || among(p.peek(1), "format update delete")) {
+		if p.has[logicalSymbols] && ((p.queryAt(1) && p.peek(1) != "table") || among(p.peek(1), "format update delete")) {
 			return p.explain()
 		}
 	case "attach":
@@ -181,7 +183,8 @@ func (p *parser) utility() Stmt {
 		if p.peek(1) == "database" {
 			return p.opaque("the script of an exported database")
 		}
-		start, kind := p.at.Start, p.key
+		start := p.at.Start
+		kind := p.key
 		p.next()
 		p.rest()
 		return &Harmless{Span: p.from(start), Kind: kind}
@@ -212,7 +215,8 @@ func (p *parser) utility() Stmt {
 
 // harmless reads a statement of a kind that reads no data.
 func (p *parser) harmless() Stmt {
-	start, kind := p.at.Start, p.key
+	start := p.at.Start
+	kind := p.key
 	p.next()
 	return p.harmlessRest(start, kind)
 }
@@ -234,7 +238,7 @@ func (p *parser) show() Stmt {
 	if p.has[describesData] && p.queryAt(1) {
 		return p.explain()
 	}
-	if p.peek(1) == "stats" && p.peek(2) == "for" || among(p.peek(1), "binlog relaylog") || p.phraseAt(1, "engine innodb status") {
+	if (p.peek(1) == "stats" && p.peek(2) == "for") || among(p.peek(1), "binlog relaylog") || p.phraseAt(1, "engine innodb status") {
 		start := p.at.Start
 		p.advance(3)
 		if p.queryAt(0) {
@@ -252,7 +256,8 @@ func (p *parser) wrapped(start int32, kind string, s Stmt) *Wrapped {
 }
 
 func (p *parser) explain() Stmt {
-	start, kind := p.at.Start, p.key
+	start := p.at.Start
+	kind := p.key
 	p.next()
 	if kind != "explain" && p.has[formatTables] && !p.queryAt(2) && p.noise("[table] extended|formatted") {
 		return p.describeTable(start, kind)
@@ -274,7 +279,8 @@ func (p *parser) explain() Stmt {
 // describeTable reads what follows DESCRIBE EXTENDED. Given a column, it shows its least and greatest values.
 func (p *parser) describeTable(start int32, kind string) Stmt {
 	table := p.tableName(p.at.Start, p.objectName())
-	if p.noise("partition <options>"); !isName(p.tok) {
+	p.noise("partition <options>")
+	if !isName(p.tok) {
 		return p.harmlessRest(start, kind)
 	}
 	at := p.at.Start
@@ -298,7 +304,7 @@ func (p *parser) use() Stmt {
 			p.next()
 		}
 	}
-	u := &Use{Either: p.has[usesEither], PicksDatabase: kind == "catalog" || p.has[usesDatabase] && kind != "schema"}
+	u := &Use{Either: p.has[usesEither], PicksDatabase: kind == "catalog" || (p.has[usesDatabase] && kind != "schema")}
 	switch {
 	case p.tok.kind == tString:
 		u.Pick(p.constantName())
@@ -343,7 +349,7 @@ func (p *parser) atAssignment() bool {
 	switch {
 	case p.tok.kind == tVariable:
 		return true
-	case !p.has[scriptBlocks] && !p.has[intoVariables] || p.has[optionalSemicolons]:
+	case (!p.has[scriptBlocks] && !p.has[intoVariables]) || p.has[optionalSemicolons]:
 		return false
 	case p.has[formatTables] || !p.has[scriptBlocks]:
 		return p.inBlock
@@ -388,7 +394,7 @@ func (p *parser) setVariables(start int32) Stmt {
 		if isName(p.ahead(1)) {
 			p.acceptAny("global session local persist persist_only")
 		}
-		option := !p.inBlock && p.has[logicalSymbols] && p.tok.kind != tVariable || strings.HasPrefix(p.low[p.tok.start:], "@@")
+		option := (!p.inBlock && p.has[logicalSymbols] && p.tok.kind != tVariable) || strings.HasPrefix(p.low[p.tok.start:], "@@")
 		a := &Assign{}
 		p.oneOrList(func() { a.Names = append(a.Names, p.assignedVariable()) })
 		switch {

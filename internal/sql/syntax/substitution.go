@@ -10,11 +10,11 @@ func (p *parser) substitutionSize() (n int) {
 	found := false
 	for ; n == 0 || p.touches(n); n++ {
 		t := p.ahead(n)
-		if t.kind != tTemplate && t.kind != tWord && t.kind != tQuoted && (n == 0 || t.kind != tNumber && p.peek(n) != ".") {
+		if t.kind != tTemplate && t.kind != tWord && t.kind != tQuoted && (n == 0 || (t.kind != tNumber && p.peek(n) != ".")) {
 			break
 		}
 		text := p.low[t.start:t.end]
-		found = found || t.kind == tTemplate || t.kind == tQuoted && (strings.Contains(text, "${") || strings.Contains(text, "$("))
+		found = found || t.kind == tTemplate || (t.kind == tQuoted && (strings.Contains(text, "${") || strings.Contains(text, "$(")))
 	}
 	if !found {
 		return 0
@@ -37,14 +37,16 @@ func (p *parser) unknownName(x *Dynamic) Name {
 
 // template reads ${name}, $(name), &name, &{name} or <% name %>, if one is there.
 func (l *lexer) template(c byte) bool {
-	next, closer := l.byteAt(l.pos+1), "}"
+	next := l.byteAt(l.pos + 1)
+	closer := "}"
 	switch {
 	case c == '$' && l.has[substitutions] && next == '{', c == '&' && l.has[ampersandVariables] && next == '{':
 	case c == '$' && l.has[substitutions] && next == '(':
 		closer = ")"
 	case c == '<' && l.has[ampersandVariables] && next == '%':
 		closer = ">"
-	case c == '&' && l.has[ampersandVariables] && isLetter(next), c == '$' && l.has[substitutions] && !l.has[dollarWords] && isLetter(next):
+	case c == '&' && l.has[ampersandVariables] && isLetter(next),
+		c == '$' && l.has[substitutions] && !l.has[dollarWords] && isLetter(next):
 		closer = ""
 	default:
 		return false

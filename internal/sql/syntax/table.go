@@ -57,10 +57,13 @@ func (p *parser) tableTail(t Table) Table {
 func (p *parser) tableAlias() (alias Alias) {
 	switch {
 	case p.key == "as" && (!p.queryAt(1) || p.peek(2) == "on"):
-		if p.next(); p.key != "(" {
+		p.next()
+		if p.key != "(" {
 			alias.Name = p.aliasName()
 		}
-	case p.has[softKeywords] && p.key == "in" && among(p.peek(1), "on ) where join left inner"), p.atBareAlias() && p.peek(1) != "by", p.tok.kind == tString && p.has[prefixAliases]:
+	case p.has[softKeywords] && p.key == "in" && among(p.peek(1), "on ) where join left inner"),
+		p.atBareAlias() && p.peek(1) != "by",
+		p.tok.kind == tString && p.has[prefixAliases]:
 		alias.Name = p.aliasName()
 	case p.key == "(" && p.has[bareColumnLists]:
 	default:
@@ -156,7 +159,8 @@ const fileFormats = "csv json parquet delta orc avro text binaryfile xml iceberg
 
 func (p *parser) tableName(start int32, name Name) *TableName {
 	t := p.names.alloc()
-	t.Span, t.Name = p.from(start), name
+	t.Span = p.from(start)
+	t.Name = name
 	switch {
 	case p.tok.kind != tSymbol:
 	case p.key == "*" && p.has[onlyTables]:
@@ -171,7 +175,7 @@ func (p *parser) tableName(start int32, name Name) *TableName {
 		t.Span = p.from(start)
 	case p.atBareHint():
 		p.options()
-	case p.key == "[" && p.has[dashedNames] || p.key == "[" && p.has[hashNames]: // an element of an array column
+	case (p.key == "[" && p.has[dashedNames]) || (p.key == "[" && p.has[hashNames]): // an element of an array column
 		for p.key == "[" {
 			t.With = append(t.With, p.subscript()...)
 			for p.accept(".") {
@@ -189,7 +193,7 @@ func (p *parser) atBareHint() bool {
 
 func (p *parser) tableGroup() Table {
 	start := p.at.Start
-	if p.queryAt(0) || p.has[outputClause] && among(p.peek(1), "insert update delete merge") {
+	if p.queryAt(0) || (p.has[outputClause] && among(p.peek(1), "insert update delete merge")) {
 		q := p.queryGroup()
 		return &Derived{Span: p.from(start), Query: q}
 	}
@@ -302,7 +306,8 @@ func (p *parser) keywordTable() Table {
 	case p.key == "values" && p.startsQuery(p.i):
 		values := p.values()
 		return &Derived{Span: values.Span, Query: &Query{Span: values.Span, Body: values}}
-	case p.key == "only" && p.has[onlyTables], p.key == "stream" && p.has[formatTables] && (next == "(" || isName(p.ahead(1)) && p.ahead(1).class&clauseWord == 0):
+	case p.key == "only" && p.has[onlyTables],
+		p.key == "stream" && p.has[formatTables] && (next == "(" || (isName(p.ahead(1)) && p.ahead(1).class&clauseWord == 0)):
 		outer := p.enter()
 		p.next()
 		t := p.tablePrimary()
@@ -338,7 +343,8 @@ func (p *parser) objectName() Name {
 		return p.dashedName()
 	case p.tok.kind == tVariable && p.has[outputClause]:
 		name := Name{{Span: p.at, Name: p.src[p.tok.start:p.tok.end], Key: strings.ToLower(p.src[p.tok.start:p.tok.end])}}
-		for p.next(); p.accept("."); {
+		p.next()
+		for p.accept(".") {
 			name = append(name, p.label())
 		}
 		return name
@@ -371,18 +377,21 @@ func (p *parser) dashedName() Name {
 	if !isName(p.tok) {
 		p.expected("a table's name")
 	}
-	mark, dotted := p.idents.mark(), false
+	mark := p.idents.mark()
+	dotted := false
 	for ok := true; ok; ok = p.accept(".") {
 		if p.tok.kind == tQuoted {
 			p.idents.push(p.label())
 			dotted = true
 			continue
 		}
-		start, from := p.at.Start, p.tok.start
+		start := p.at.Start
+		from := p.tok.start
 		if p.tok.kind != tWord && p.tok.kind != tNumber && p.key != "*" {
 			p.expected("a name")
 		}
-		for p.next(); p.touches(0) && (p.tok.kind == tWord || p.tok.kind == tNumber || p.key == "*" || p.key == "-" && p.touches(1)); {
+		p.next()
+		for p.touches(0) && (p.tok.kind == tWord || p.tok.kind == tNumber || p.key == "*" || (p.key == "-" && p.touches(1))) {
 			p.next()
 		}
 		text := p.src[from:p.toks[p.i-1].end]

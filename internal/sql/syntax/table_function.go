@@ -98,7 +98,8 @@ func (p *parser) tableFunction(start int32, name Name, first token) Table {
 			p.label()
 		}
 	}
-	f.Span, f.Calls = p.from(start), []*Call{call}
+	f.Span = p.from(start)
+	f.Calls = []*Call{call}
 	return f
 }
 
@@ -165,10 +166,14 @@ func (p *parser) histogram(start int32) Table {
 	outer := p.enter()
 	p.expect("(")
 	var name Name
-	if at := p.at.Start; p.tok.kind == tString {
+	at := p.at.Start
+	if p.tok.kind == tString {
 		name = p.constantName()
-	} else if name = p.name(); p.key == ":=" || p.key == "=>" {
-		p.refuse(p.from(at), "naming the table argument of histogram is not supported")
+	} else {
+		name = p.name()
+		if p.key == ":=" || p.key == "=>" {
+			p.refuse(p.from(at), "naming the table argument of histogram is not supported")
+		}
 	}
 	table := p.tableName(name[0].Start, name)
 	p.expect(",")
@@ -187,7 +192,11 @@ func (p *parser) histogram(start int32) Table {
 	s := &Select{Span: q.Span, From: []Table{table}, GroupBy: []Expr{bin}, GroupsInput: true}
 	s.Items = []SelectItem{{Span: bin.Pos(), Expr: bin, Alias: syntheticName(q.Span, "bin")[0]}}
 	for _, column := range []string{"count", "bar"} {
-		s.Items = append(s.Items, SelectItem{Span: q.Span, Expr: p.literal(start, Number, "0"), Alias: syntheticName(q.Span, column)[0]})
+		s.Items = append(s.Items, SelectItem{
+			Span:  q.Span,
+			Expr:  p.literal(start, Number, "0"),
+			Alias: syntheticName(q.Span, column)[0],
+		})
 	}
 	q.Body = s
 	return &Derived{Span: q.Span, Query: q}

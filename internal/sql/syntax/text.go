@@ -28,7 +28,8 @@ func ParseText(d *Dialect, source string, at Span, text string) (s Stmt, exposur
 			if _, ok := r.(*Error); !ok {
 				panic(r)
 			}
-			s, exposures = nil, nil
+			s = nil
+			exposures = nil
 		}
 	}()
 	p.embed(text, alignText(source, at, text), func(inner *parser) {

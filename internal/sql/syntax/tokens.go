@@ -15,7 +15,8 @@ func Tokens(d *Dialect, text string) []Token {
 	p := newParser(d, text)
 	defer p.release()
 	var all []Token
-	for p.seek(0); p.tok.kind != tEOF; p.next() {
+	p.seek(0)
+	for ; p.tok.kind != tEOF; p.next() {
 		token := Token{Span: p.at, Text: p.key, IsWord: p.tok.kind == tWord, IsString: p.tok.kind == tString}
 		if p.tok.kind < tWord {
 			token.Text = text[p.at.Start:p.at.End]

@@ -2,7 +2,8 @@ package syntax
 
 // transfer reads a statement that moves rows into or out of the database. It gives nil for anything else.
 func (p *parser) transfer() Stmt {
-	start, kind := p.at.Start, p.key
+	start := p.at.Start
+	kind := p.key
 	switch {
 	case p.acceptPair("copy", "into"):
 		return p.copyInto(start)
@@ -42,7 +43,8 @@ func (p *parser) transfer() Stmt {
 	case p.noise("bulk insert", "insert bulk"):
 		return p.load(start, p.objectName())
 	case p.key == "load" && among(p.peek(1), "data xml"):
-		for p.noise("load data|xml"); !p.noise("into [temp|temporary] [table]", "overwrite into table", "overwrite"); {
+		p.noise("load data|xml")
+		for !p.noise("into [temp|temporary] [table]", "overwrite into table", "overwrite") {
 			p.inertOption()
 		}
 		return p.load(start, p.objectName())

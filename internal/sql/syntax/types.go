@@ -8,13 +8,13 @@ import (
 // dataType reads a type. The fields of a nested type name no column.
 func (p *parser) dataType() Type {
 	start := p.at.Start
-	if p.tok.kind == tWord && p.tok.class&reservedWord != 0 && (p.key != "union" || p.peek(1) != "(") || p.tok.kind != tWord && p.tok.kind != tQuoted {
+	if (p.tok.kind == tWord && p.tok.class&reservedWord != 0 && (p.key != "union" || p.peek(1) != "(")) || (p.tok.kind != tWord && p.tok.kind != tQuoted) {
 		p.expected("a data type")
 	}
 	p.accept("setof")
 	t := Type{Key: p.label().Key}
-	for p.key == "." && p.has[stringBodies] && !p.has[colonPaths] || p.key == "." && among(t.Key, "dbo sys main") || p.key == "." && p.has[bracketNames] ||
-		p.key == "." && p.has[describesData] && p.peek(2) != "(" {
+	for (p.key == "." && p.has[stringBodies] && !p.has[colonPaths]) || (p.key == "." && among(t.Key, "dbo sys main")) || (p.key == "." && p.has[bracketNames]) ||
+		(p.key == "." && p.has[describesData] && p.peek(2) != "(") {
 		p.next()
 		t.Own = !among(t.Key, "pg_catalog sys main")
 		t.Key = p.label().Key
@@ -62,7 +62,8 @@ func (p *parser) typeSuffix(t *Type) {
 	case t.Key == "interval":
 		p.intervalUnit()
 	case strings.HasPrefix(t.Key, "time"):
-		if zone := p.key; p.noise("with|without [local] time zone") {
+		zone := p.key
+		if p.noise("with|without [local] time zone") {
 			t.Key += " " + zone + " time zone"
 		}
 	case p.has[logicalSymbols]:
@@ -90,7 +91,8 @@ func (p *parser) typeSuffix(t *Type) {
 
 // angleFields passes over <...>, in which ">>" closes two levels.
 func (p *parser) angleFields() {
-	for depth := 0; ; {
+	depth := 0
+	for {
 		if p.tok.kind == tSymbol {
 			depth += strings.Count(p.key, "<") - strings.Count(p.key, ">")
 			if depth < 0 || strings.Trim(p.key, "<>(),:.[]=-") != "" {

@@ -36,7 +36,8 @@ const proseKeys = "comment description friendly_name title is"
 func (p *parser) noteUnread(from int) {
 	for n := from - p.i; n < 0; n++ {
 		p.followHeading(n)
-		switch t := p.ahead(n); {
+		t := p.ahead(n)
+		switch {
 		case p.peek(n) == "(" && (p.peek(n-1) == "on" || p.underOtherNoun()):
 			n = p.pastGroup(n) - 1
 		case p.isOptionKey(n):
@@ -72,7 +73,7 @@ func (p *parser) underOtherNoun() bool {
 
 // isOptionKey reports whether the token n places on names an option: key = value, or (key 'value').
 func (p *parser) isOptionKey(n int) bool {
-	return among(p.peek(n+1), "= =>") || p.ahead(n+1).kind == tString && p.i+n > 0 && among(p.peek(n-1), "( ,")
+	return among(p.peek(n+1), "= =>") || (p.ahead(n+1).kind == tString && p.i+n > 0 && among(p.peek(n-1), "( ,"))
 }
 
 func (p *parser) noteName(n int) {
@@ -107,7 +108,8 @@ func (p *parser) nameAt(n int) (name Name, size int) {
 	if !isName(p.ahead(n)) {
 		return nil, 0
 	}
-	current, prevEnd := p.i, p.prevEnd
+	current := p.i
+	prevEnd := p.prevEnd
 	p.seek(current + n)
 	name = Name{p.label()}
 	for p.key == "." && (p.ahead(1).kind == tWord || p.ahead(1).kind == tQuoted) {

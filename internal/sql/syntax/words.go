@@ -62,7 +62,8 @@ const (
 
 // among reports whether word is in a list whose words are separated by single spaces.
 func among(word, list string) bool {
-	for from := 0; word != ""; {
+	from := 0
+	for word != "" {
 		i := strings.Index(list[from:], word)
 		if i < 0 {
 			break
