@@ -13,6 +13,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -290,5 +291,5 @@ func TestAnswerThatBreaksItsSchemaIsWithheld(t *testing.T) {
 	server := mcptest.Start(t, dir, mcptest.SQLite(t))
 	server.Agent(analyst).Call("validate_query_context", `{"sql":"select id from %s"}`, long).Want(t, "error.code", "output_validation_failed")
 	equal(t, "metered", metered(t, server), 1)
-	equal(t, "recorded", len(must(server.Store.Records(t.Context(), store.Filter{Workspace: store.DefaultWorkspace, Kind: store.KindValidation}, 1))), 0)
+	equal(t, "recorded", len(must(server.Store.Records(t.Context(), ledger.Filter{Workspace: store.DefaultWorkspace, Kind: ledger.KindValidation}, 1))), 0)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -113,8 +114,8 @@ func (c *crowd) explainAll(t *testing.T, server *mcptest.Server, agent *mcptest.
 			balance += u.Calls
 		}
 	}
-	for record, err := range server.Store.ScanRecords(t.Context(), store.Filter{Workspace: store.DefaultWorkspace}) {
-		if mcptest.Check(t, err); record.Kind != store.KindAction {
+	for record, err := range server.Store.ScanRecords(t.Context(), ledger.Filter{Workspace: store.DefaultWorkspace}) {
+		if mcptest.Check(t, err); record.Kind != ledger.KindAction {
 			balance--
 		}
 	}
@@ -206,7 +207,7 @@ func TestKilledPublishIsAllOrNothing(t *testing.T) {
 			}
 			releases := must(server.Store.Releases(t.Context(), mcptest.Production))
 			rules.Want(t, "rules.0.parameters.config.keep", served, "publication.publication_id", releases[0].Publication)
-			logged := must(server.Store.Records(t.Context(), store.Filter{Workspace: store.DefaultWorkspace, Outcome: "published"}, 1000))
+			logged := must(server.Store.Records(t.Context(), ledger.Filter{Workspace: store.DefaultWorkspace, Outcome: "published"}, 1000))
 			equal(t, "releases in the ledger", len(logged), len(releases))
 		}
 		mcptest.Run(t, publish...)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
@@ -84,7 +85,7 @@ func TestStoredDatabasesOpenWhole(t *testing.T) {
 				resumeAuthoring(t, server, &m)
 				must(server.Store.Rollback(t.Context(), mcptest.Production, m.First, "operator"))
 				agent.Call("validate_query_context", maskedQuery).Want(t, "findings.0.decision", "mask_partial")
-				must(server.Store.VerifyLedger(t.Context(), store.DefaultWorkspace, must(store.ParseCheckpoints(m.Checkpoint))...))
+				must(server.Store.VerifyLedger(t.Context(), store.DefaultWorkspace, must(ledger.ParseCheckpoints(m.Checkpoint))...))
 			})
 		})
 	}

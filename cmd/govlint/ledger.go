@@ -32,14 +32,14 @@ const ledgerPage = 50
 
 func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 	flags := stateFlags{existing: true}
-	var filter store.Filter
+	var filter ledger.Filter
 	var kind, since, until string
 	var limit int
-	list := listing[store.Record]{
+	list := listing[ledger.Record]{
 		none:   "No records match.",
 		header: []string{"Seq", "At", "ID", "Kind", "Actor", "Role", "Outcome", "Assets"},
-		row: func(r store.Record) []string {
-			assets := ledger.Assets(r)
+		row: func(r ledger.Record) []string {
+			assets := r.AssetList()
 			if len(r.Assets) > 1 {
 				assets = fmt.Sprintf("%s and %d more", r.Assets[0], len(r.Assets)-1)
 			}
@@ -51,7 +51,7 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) (err error) {
-			filter.Workspace, filter.Kind, filter.Outcome = flags.Workspace, store.Kind(kind), strings.ToLower(filter.Outcome)
+			filter.Workspace, filter.Kind, filter.Outcome = flags.Workspace, ledger.Kind(kind), strings.ToLower(filter.Outcome)
 			if filter.Since, err = parseMoment("since", since, db.Now(), -1); err != nil {
 				return err
 			}
@@ -70,9 +70,9 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 			}
 			filter.OldestFirst, filter.Limit = true, limit
 			if format == "csv" {
-				return ledger.CSV(a.stdout, db.ScanRecords(ctx, filter))
+				return ledger.WriteCSV(a.stdout, db.ScanRecords(ctx, filter))
 			}
-			return ledger.JSONL(a.stdout, db.ScanRecords(ctx, filter))
+			return ledger.WriteJSONL(a.stdout, db.ScanRecords(ctx, filter))
 		}),
 	}
 	flags.addWorkspace(cmd)
@@ -128,7 +128,7 @@ func ledgerVerifyCommand(a *app) *cobra.Command {
 				return err
 			}
 			head, err := db.VerifyLedger(ctx, flags.Workspace, checkpoints...)
-			if errors.Is(err, store.ErrTampered) {
+			if errors.Is(err, ledger.ErrTampered) {
 				fmt.Fprintf(a.stdout, "FAILED: %s.\n", terminal.Safe(err.Error()))
 				return errFindings
 			} else if err != nil {
@@ -144,7 +144,7 @@ func ledgerVerifyCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func readCheckpoints(path string) ([]store.Checkpoint, error) {
+func readCheckpoints(path string) ([]ledger.Checkpoint, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -157,5 +157,5 @@ func readCheckpoints(path string) ([]store.Checkpoint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return store.ParseCheckpoints(text)
+	return ledger.ParseCheckpoints(text)
 }

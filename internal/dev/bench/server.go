@@ -25,6 +25,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -99,7 +100,7 @@ func growLedger(database string, size int) {
 	ctx := context.Background()
 	db := must(store.Open(ctx, store.Config{Database: database}))
 	defer db.Close()
-	newest := must(db.Records(ctx, store.Filter{Workspace: store.DefaultWorkspace}, 1))[0]
+	newest := must(db.Records(ctx, ledger.Filter{Workspace: store.DefaultWorkspace}, 1))[0]
 	for left := size - int(newest.Seq); left > 0; left -= 5000 {
 		var batch sync.WaitGroup
 		for range min(left, 5000) {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/govlint/govlint/internal/service/draft"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
@@ -167,6 +168,6 @@ func (item *Item) settle(ctx context.Context, tx *store.Tx, by store.Steward, st
 }
 
 func (item *Item) log(ctx context.Context, tx *store.Tx, by store.Steward, did, detail string) error {
-	return tx.Log(ctx, store.Action{Actor: by.Name, Environment: item.Environment, Outcome: did, Target: item.ID,
+	return tx.Log(ctx, ledger.Action{Actor: by.Name, Environment: item.Environment, Outcome: did, Target: item.ID,
 		Detail: fmt.Sprintf("policy %q, revision %d, request %s, %s", item.Policy, item.Revision, item.Request, detail)})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/draft"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -78,7 +79,7 @@ func Guard(ctx context.Context, tx *store.Tx, place store.EnvironmentRef, files 
 			"Run govlint pull to write them to the files, or govlint publish --force to undo them", place.Environment, &list)
 	}
 	for _, c := range lacking {
-		if err := tx.Log(ctx, store.Action{Actor: by, Environment: place.Environment, Outcome: "draft_overwritten", Target: c.ID, Detail: fmt.Sprintf("policy %q", c.Policy)}); err != nil {
+		if err := tx.Log(ctx, ledger.Action{Actor: by, Environment: place.Environment, Outcome: "draft_overwritten", Target: c.ID, Detail: fmt.Sprintf("policy %q", c.Policy)}); err != nil {
 			return err
 		}
 	}

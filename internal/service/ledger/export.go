@@ -1,4 +1,3 @@
-// Package ledger writes ledger records for auditors.
 package ledger
 
 import (
@@ -9,13 +8,10 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/internal/service/tool/answer"
 )
 
-// JSONL writes each record on a line, as the very bytes that were hashed.
-func JSONL(w io.Writer, records iter.Seq2[store.Record, error]) error {
+// WriteJSONL writes each record on a line, as the very bytes that were hashed.
+func WriteJSONL(w io.Writer, records iter.Seq2[Record, error]) error {
 	out := bufio.NewWriter(w)
 	for record, err := range records {
 		if err != nil {
@@ -28,11 +24,14 @@ func JSONL(w io.Writer, records iter.Seq2[store.Record, error]) error {
 	return out.Flush()
 }
 
-// CSV writes a header and a row for each record. No cell is a formula to a spreadsheet.
-func CSV(w io.Writer, records iter.Seq2[store.Record, error]) error {
+// WriteCSV writes a header and a row for each record. A spreadsheet takes no cell for a formula.
+func WriteCSV(w io.Writer, records iter.Seq2[Record, error]) error {
 	out := csv.NewWriter(w)
-	err := out.Write([]string{"seq", "at", "id", "kind", "environment", "subject", "actor", "on_behalf_of", "role", "purpose", "outcome", "assets", "publication", "detail"})
-	if err != nil {
+	header := []string{
+		"seq", "at", "id", "kind", "environment", "subject", "actor", "on_behalf_of",
+		"role", "purpose", "outcome", "assets", "publication", "detail",
+	}
+	if err := out.Write(header); err != nil {
 		return err
 	}
 	for r, err := range records {
@@ -40,11 +39,11 @@ func CSV(w io.Writer, records iter.Seq2[store.Record, error]) error {
 			return err
 		}
 		cells := []string{
-			strconv.FormatInt(r.Seq, 10), answer.Stamp(r.At), r.ID, string(r.Kind), r.Environment, r.Subject, r.Actor, r.OnBehalfOf,
-			r.Role, r.Purpose, r.Outcome, Assets(r), r.Publication, string(r.Detail),
+			strconv.FormatInt(r.Seq, 10), FormatTime(r.At), r.ID, string(r.Kind), r.Environment, r.Subject, r.Actor, r.OnBehalfOf,
+			r.Role, r.Purpose, r.Outcome, r.AssetList(), r.Publication, string(r.Detail),
 		}
 		for i, cell := range cells {
-			cells[i] = inert(cell)
+			cells[i] = escapeFormulas(cell)
 		}
 		if err := out.Write(cells); err != nil {
 			return err
@@ -54,26 +53,29 @@ func CSV(w io.Writer, records iter.Seq2[store.Record, error]) error {
 	return out.Error()
 }
 
-// Assets lists a record's tables and columns.
-func Assets(r store.Record) string {
-	names := make([]string, len(r.Assets))
-	for i, asset := range r.Assets {
-		names[i] = asset.String()
-	}
-	return strings.Join(names, " ")
-}
+const (
+	formulaStarts = "=+-@＝＋－＠"
+	// cellSeparators are where a spreadsheet in some locale splits a cell, in spite of its quotes.
+	cellSeparators = ";\t\r\n"
+)
 
-// inert puts an apostrophe before what would start a formula: at the start of
-// the cell, and after each character at which some locale's spreadsheet splits it.
-func inert(cell string) string {
+// escapeFormulas puts an apostrophe before each character that would start a formula.
+func escapeFormulas(cell string) string {
 	var out strings.Builder
-	atStart := true
+	atCellStart := true
 	for _, r := range cell {
-		if atStart && strings.ContainsRune("=+-@＝＋－＠", r) {
+		if atCellStart && strings.ContainsRune(formulaStarts, r) {
 			out.WriteByte('\'')
 		}
-		atStart = strings.ContainsRune(";\t\r\n", r) || atStart && (unicode.IsSpace(r) || r == '"')
 		out.WriteRune(r)
+		switch {
+		case strings.ContainsRune(cellSeparators, r):
+			atCellStart = true
+		case unicode.IsSpace(r) || r == '"':
+			// A spreadsheet skips these at the start of a cell.
+		default:
+			atCellStart = false
+		}
 	}
 	return out.String()
 }

@@ -10,19 +10,19 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/mod/sumdb/tlog"
+	"github.com/govlint/govlint/internal/service/ledger"
 )
 
 var call = ToolCall{Subject: "s", Actor: "bot", Tool: "authorize_use"}
 
-func (f *fixture) record(outcome string) *Record {
-	return &Record{ID: NewID(), At: f.Now(), Kind: KindValidation, EnvironmentRef: production, Subject: "s", Actor: "bot", Outcome: outcome,
-		Assets: []Asset{{"shop", "public", "orders", ""}}}
+func (f *fixture) record(outcome string) *ledger.Record {
+	return &ledger.Record{ID: NewID(), At: f.Now(), Kind: ledger.KindValidation, Environment: DefaultEnvironment, Subject: "s", Actor: "bot", Outcome: outcome,
+		Assets: []ledger.Asset{{Database: "shop", Schema: "public", Table: "orders"}}}
 }
 
-func (f *fixture) append(records ...*Record) {
+func (f *fixture) append(records ...*ledger.Record) {
 	f.t.Helper()
-	check(f.t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error { return tx.append(f.ctx, records...) }))
+	check(f.t, f.Update(f.ctx, DefaultWorkspace, func(tx *Tx) error { return tx.appendRecords(f.ctx, records...) }))
 }
 
 func TestReplicasShareOneLedgerAndOneQuota(t *testing.T) {
@@ -54,26 +54,6 @@ func TestReplicasShareOneLedgerAndOneQuota(t *testing.T) {
 	})
 }
 
-func TestTreeAgreesWithAFullLog(t *testing.T) {
-	var stored []tlog.Hash
-	full := tlog.HashReaderFunc(func(indexes []int64) (hashes []tlog.Hash, _ error) {
-		for _, i := range indexes {
-			hashes = append(hashes, stored[i])
-		}
-		return hashes, nil
-	})
-	var edge []byte
-	for n := range int64(300) {
-		var reloaded tree
-		check(t, reloaded.load(n, edge))
-		data := fmt.Append(nil, n)
-		check(t, reloaded.add(tlog.RecordHash(data)))
-		stored = append(stored, must(tlog.StoredHashes(n, data, full))...)
-		equal(t, "root", must(reloaded.root()), must(tlog.TreeHash(n+1, full)))
-		edge = reloaded.bytes()
-	}
-}
-
 func TestVerifyFindsTampering(t *testing.T) {
 	const swap = "UPDATE ledger SET seq = %d WHERE seq = %d"
 	wipe := []string{"DELETE FROM ledger", "DELETE FROM ledger_assets", "DELETE FROM ledger_hours", "UPDATE workspaces SET ledger_size = 0, ledger_tree = NULL"}
@@ -99,7 +79,7 @@ func TestVerifyFindsTampering(t *testing.T) {
 		} {
 			fill(5)
 			f.sql(statements...)
-			if _, err := f.VerifyLedger(f.ctx, DefaultWorkspace); !errors.Is(err, ErrTampered) || !strings.Contains(err.Error(), want) {
+			if _, err := f.VerifyLedger(f.ctx, DefaultWorkspace); !errors.Is(err, ledger.ErrTampered) || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
@@ -107,13 +87,13 @@ func TestVerifyFindsTampering(t *testing.T) {
 		// A ledger rewritten with all its hashes is exposed by a checkpoint alone.
 		fill(5)
 		text := strings.ReplaceAll(must(f.Checkpoint(f.ctx, DefaultWorkspace)).String(), "\n", "\r\n")
-		kept := must(ParseCheckpoints(text + text))
+		kept := must(ledger.ParseCheckpoints(text + text))
 		f.append(f.record("pass"))
 		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace, kept...)))
 		for _, n := range []int{4, 6} {
 			fill(n)
 			check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
-			fails(t, "rewritten", errOf(f.VerifyLedger(f.ctx, DefaultWorkspace, kept...)), ErrTampered)
+			fails(t, "rewritten", errOf(f.VerifyLedger(f.ctx, DefaultWorkspace, kept...)), ledger.ErrTampered)
 		}
 	})
 }
@@ -121,29 +101,29 @@ func TestVerifyFindsTampering(t *testing.T) {
 func TestSearch(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		email, archived, late, early := f.record("warn"), f.record("fail"), f.record("pass"), f.record("pass")
-		email.Role, email.Assets = "Analyst", []Asset{{"shop", "public", "Customers", ""}, {"shop", "public", "Customers", "email"}}
-		archived.Purpose, archived.Assets = "ai.training", []Asset{{"shop", "archive", "customers", "phone"}}
+		email.Role, email.Assets = "Analyst", []ledger.Asset{{Database: "shop", Schema: "public", Table: "Customers"}, {Database: "shop", Schema: "public", Table: "Customers", Column: "email"}}
+		archived.Purpose, archived.Assets = "ai.training", []ledger.Asset{{Database: "shop", Schema: "archive", Table: "customers", Column: "phone"}}
 		late.At, early.At = epoch.Add(5*time.Hour), epoch.Add(-5*time.Hour) // the clock went back
 		f.append(email, archived, late, early)
 		for _, c := range []struct {
-			filter Filter
+			filter ledger.Filter
 			want   string
 		}{
-			{Filter{}, "4321"},
-			{Filter{OldestFirst: true, After: 1}, "234"},
-			{Filter{Before: 3}, "21"},
-			{Filter{Outcome: "pass", Kind: KindValidation, Actor: "bot", Subject: "s", Environment: DefaultEnvironment}, "43"},
-			{Filter{Role: "ANALYST"}, "1"},
-			{Filter{Purpose: "ai.training"}, "2"},
-			{Filter{Asset: "CUSTOMERS"}, "21"},
-			{Filter{Asset: "customers.email"}, "1"},
-			{Filter{Asset: "archive.customers"}, "2"},
-			{Filter{Asset: "shop.public.customers.email"}, "1"},
-			{Filter{Asset: "customers.fax"}, ""},
-			{Filter{Asset: "%"}, ""},
-			{Filter{Since: epoch}, "321"},
-			{Filter{Until: epoch}, "4"},
-			{Filter{Since: epoch.Add(9 * time.Hour)}, ""},
+			{ledger.Filter{}, "4321"},
+			{ledger.Filter{OldestFirst: true, After: 1}, "234"},
+			{ledger.Filter{Before: 3}, "21"},
+			{ledger.Filter{Outcome: "pass", Kind: ledger.KindValidation, Actor: "bot", Subject: "s", Environment: DefaultEnvironment}, "43"},
+			{ledger.Filter{Role: "ANALYST"}, "1"},
+			{ledger.Filter{Purpose: "ai.training"}, "2"},
+			{ledger.Filter{Asset: "CUSTOMERS"}, "21"},
+			{ledger.Filter{Asset: "customers.email"}, "1"},
+			{ledger.Filter{Asset: "archive.customers"}, "2"},
+			{ledger.Filter{Asset: "shop.public.customers.email"}, "1"},
+			{ledger.Filter{Asset: "customers.fax"}, ""},
+			{ledger.Filter{Asset: "%"}, ""},
+			{ledger.Filter{Since: epoch}, "321"},
+			{ledger.Filter{Until: epoch}, "4"},
+			{ledger.Filter{Since: epoch.Add(9 * time.Hour)}, ""},
 		} {
 			c.filter.Workspace = DefaultWorkspace
 			got := ""
@@ -162,7 +142,7 @@ func TestLongLedgersAreReadInPages(t *testing.T) {
 		f.grow(scanPage + 50)
 		for _, oldest := range []bool{false, true} {
 			seen := map[int64]bool{}
-			for record, err := range f.ScanRecords(f.ctx, Filter{Workspace: DefaultWorkspace, OldestFirst: oldest}) {
+			for record, err := range f.ScanRecords(f.ctx, ledger.Filter{Workspace: DefaultWorkspace, OldestFirst: oldest}) {
 				check(t, err)
 				seen[record.Seq] = true
 			}
@@ -174,7 +154,7 @@ func TestLongLedgersAreReadInPages(t *testing.T) {
 
 // grow appends n records, ten seconds apart, of which the first 50 are unlike the rest.
 func (f *fixture) grow(n int) {
-	var batch []*Record
+	var batch []*ledger.Record
 	for i := range n {
 		f.wait(10 * time.Second)
 		r := f.record("pass")
@@ -214,15 +194,15 @@ func BenchmarkPage(b *testing.B) {
 		f.grow(size)
 		for _, c := range []struct {
 			name   string
-			filter Filter
+			filter ledger.Filter
 		}{
-			{"newest", Filter{}},
-			{"oldest", Filter{Before: 60}},
-			{"outcome", Filter{Outcome: "fail"}},
-			{"role", Filter{Role: "rare"}},
-			{"asset", Filter{Asset: "public.rare"}},
-			{"time", Filter{Until: epoch.Add(30 * time.Minute)}},
-			{"outcome+environment", Filter{Outcome: "fail", Environment: DefaultEnvironment, Kind: KindValidation}},
+			{"newest", ledger.Filter{}},
+			{"oldest", ledger.Filter{Before: 60}},
+			{"outcome", ledger.Filter{Outcome: "fail"}},
+			{"role", ledger.Filter{Role: "rare"}},
+			{"asset", ledger.Filter{Asset: "public.rare"}},
+			{"time", ledger.Filter{Until: epoch.Add(30 * time.Minute)}},
+			{"outcome+environment", ledger.Filter{Outcome: "fail", Environment: DefaultEnvironment, Kind: ledger.KindValidation}},
 		} {
 			c.filter.Workspace = DefaultWorkspace
 			b.Run(fmt.Sprintf("%s/%d", c.name, size), func(b *testing.B) {
@@ -241,12 +221,12 @@ func TestANameTooLongForAnIndexIsRecordedAndFound(t *testing.T) {
 		for range 200 { // random, since PostgreSQL compresses a key
 			stem += "é" + NewID()[19:]
 		}
-		records := []*Record{f.record("pass"), f.record("pass")}
+		records := []*ledger.Record{f.record("pass"), f.record("pass")}
 		for i, record := range records {
 			record.Assets[0].Column = fmt.Sprint(stem, i)
 			check(t, f.RecordCall(f.ctx, DefaultWorkspace, call, record))
 		}
-		found := must(f.Records(f.ctx, Filter{Workspace: DefaultWorkspace, Asset: "orders." + stem + "1"}, 10))
+		found := must(f.Records(f.ctx, ledger.Filter{Workspace: DefaultWorkspace, Asset: "orders." + stem + "1"}, 10))
 		equal(t, "only that record is found", len(found) == 1 && found[0].ID == records[1].ID, true)
 		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
 	})

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -11,34 +10,34 @@ import (
 )
 
 //go:embed migrations/*.sql
-var embedded embed.FS
+var migrationFiles embed.FS
 
-const (
-	versionTable = "govlint_schema"
-	// migrationLock is the advisory lock under which replicas take turns to migrate.
-	migrationLock = 0x676f766c696e74
-)
+// versionTable is where goose notes which migrations have run.
+const versionTable = "govlint_schema"
 
 func migrations() fs.FS {
-	dir, _ := fs.Sub(embedded, "migrations") // fails only on a malformed path
+	dir, _ := fs.Sub(migrationFiles, "migrations") // fails only on a malformed path
 	return dir
 }
 
-// latestVersion relies on the files being numbered from 1 without gaps.
+// latestVersion is the format that this build writes. The files are numbered from 1 without gaps.
 func latestVersion() int64 {
 	files, _ := fs.ReadDir(migrations(), ".")
 	return int64(len(files))
 }
 
-// version reads the database's version, 0 if it is new, and writes nothing.
+// version reads the database's format, which is 0 for a new database. It writes nothing.
 func (s *Store) version(ctx context.Context) (int64, error) {
-	exists := "SELECT count(*) > 0 FROM sqlite_schema WHERE name = $1"
+	tableExists := "SELECT count(*) > 0 FROM sqlite_schema WHERE name = $1"
 	if s.postgres {
-		exists = "SELECT to_regclass($1) IS NOT NULL"
+		tableExists = "SELECT to_regclass($1) IS NOT NULL"
 	}
-	var found bool
-	if err := s.row(ctx, exists, versionTable).Scan(&found); err != nil || !found {
+	var exists bool
+	if err := s.row(ctx, tableExists, versionTable).Scan(&exists); err != nil {
 		return 0, err
+	}
+	if !exists {
+		return 0, nil
 	}
 	var version int64
 	if err := s.row(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&version); err != nil {
@@ -50,32 +49,19 @@ func (s *Store) version(ctx context.Context) (int64, error) {
 	return version, nil
 }
 
-// Ping reports whether the database answers, in the format that this build writes.
+// Ping returns an error unless the database answers, and is in the format that this build writes.
 func (s *Store) Ping(ctx context.Context) error {
 	version, err := s.version(ctx)
-	if err == nil && version != latestVersion() {
-		return fmt.Errorf("the database has format %d, not %d", version, latestVersion())
-	}
-	return err
-}
-
-func (s *Store) migrateLocked(ctx context.Context) error {
-	conn, err := s.writers.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "SELECT pg_advisory_lock($1)", migrationLock); err != nil {
-		return err
+	if version != latestVersion() {
+		return fmt.Errorf("the database has format %d, not %d", version, latestVersion())
 	}
-	if _, err = s.version(ctx); err == nil {
-		err = s.migrate(ctx, migrations())
-	}
-	_, unlockErr := conn.ExecContext(context.WithoutCancel(ctx), "SELECT pg_advisory_unlock($1)", migrationLock)
-	return errors.Join(err, unlockErr)
+	return nil
 }
 
-// migrate applies each missing file in a transaction of its own.
+// migrate applies each file that has not run yet, in a transaction of its own.
 func (s *Store) migrate(ctx context.Context, files fs.FS) error {
 	dialect := goose.DialectSQLite3
 	if s.postgres {

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A Proposal is one revision of a draft, reviewed against one publication. It
-// begins as a prepared action, and is a publish request once RequestedAt is set.
+// A Proposal is one revision of a draft, reviewed against one publication. The tools call it a
+// prepared action until the agent submits it, which sets RequestedAt, and a publish request after that.
 type Proposal struct {
 	ID    string `json:"id"`
 	Draft string `json:"-"`
@@ -15,45 +15,49 @@ type Proposal struct {
 	Review      string    `json:"-"`
 	PreparedAt  time.Time `json:"prepared_at"`
 	RequestedAt time.Time `json:"requested_at,omitzero"`
-	// DecidedBy gave the last approval, or rejected it for Reason.
+	// DecidedBy is the steward who gave the last approval, or who rejected it for Reason.
 	DecidedBy string    `json:"settled_by,omitzero"`
 	DecidedAt time.Time `json:"settled_at,omitzero"`
 	Reason    string    `json:"reason,omitzero"`
-	// Result is the publication that it led to.
+	// Result is the id of the publication that its approval made.
 	Result string `json:"result,omitzero"`
-	// InFiles is set once files that hold the change have been published.
+	// InFiles is set once the project's files hold the change, and have been published.
 	InFiles bool `json:"-"`
 }
 
-const proposalColumns = "id, draft, revision, publication, review, prepared_at, requested_at, settled_by, settled_at, reason, result, in_files"
+const proposalColumns = `id, draft, revision, publication, review, prepared_at, requested_at,
+	settled_by, settled_at, reason, result, in_files`
 
-func scanProposal(row scanner) (p Proposal, err error) {
-	err = row.Scan(&p.ID, &p.Draft, &p.Revision, &p.Publication, &p.Review, (*millis)(&p.PreparedAt), (*millis)(&p.RequestedAt),
+func scanProposal(row scanner) (Proposal, error) {
+	var p Proposal
+	err := row.Scan(&p.ID, &p.Draft, &p.Revision, &p.Publication, &p.Review, (*millis)(&p.PreparedAt), (*millis)(&p.RequestedAt),
 		&p.DecidedBy, (*millis)(&p.DecidedAt), &p.Reason, &p.Result, &p.InFiles)
 	return p, err
 }
 
 // Proposal returns one of a draft's proposals.
 func (r *Reader) Proposal(ctx context.Context, draft, id string) (Proposal, error) {
-	p, err := scanProposal(r.row(ctx, "SELECT "+proposalColumns+" FROM proposals WHERE id = $1 AND draft = $2", fold(id), draft))
-	return p, missing(err, "publish request", id)
+	const query = "SELECT " + proposalColumns + " FROM proposals WHERE id = $1 AND draft = $2"
+	p, err := scanProposal(r.row(ctx, query, fold(id), draft))
+	return p, notFoundIfNoRows(err, "publish request", id)
 }
 
-// ProposalForPublication returns the proposal whose approval made a publication in a place.
-func (r *Reader) ProposalForPublication(ctx context.Context, place EnvironmentRef, publication string) (Proposal, error) {
-	p, err := scanProposal(r.row(ctx, "SELECT "+proposalColumns+` FROM proposals p WHERE result <> '' AND result = $3
-		AND EXISTS (SELECT 1 FROM drafts d WHERE d.id = p.draft AND d.workspace = $1 AND d.environment = $2)`,
-		place.Workspace, place.Environment, publication))
-	return p, missing(err, "the draft behind publication", publication)
+// ProposalForPublication returns the proposal whose approval made one of an environment's publications.
+func (r *Reader) ProposalForPublication(ctx context.Context, env EnvironmentRef, publication string) (Proposal, error) {
+	// The index of results leaves out empty ones, and is used only if the query does too.
+	const query = "SELECT " + proposalColumns + ` FROM proposals p WHERE result <> '' AND result = $3
+		AND EXISTS (SELECT 1 FROM drafts d WHERE d.id = p.draft AND d.workspace = $1 AND d.environment = $2)`
+	p, err := scanProposal(r.row(ctx, query, env.Workspace, env.Environment, publication))
+	return p, notFoundIfNoRows(err, "the draft behind publication", publication)
 }
 
 // SaveProposal stores a new proposal, or what has become of one.
 func (tx *Tx) SaveProposal(ctx context.Context, p *Proposal) error {
 	p.Reason = storable(p.Reason)
-	return tx.exec(ctx, "INSERT INTO proposals ("+proposalColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+	const query = "INSERT INTO proposals (" + proposalColumns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 		ON CONFLICT (id) DO UPDATE SET requested_at = excluded.requested_at, settled_by = excluded.settled_by,
-		settled_at = excluded.settled_at, reason = excluded.reason, result = excluded.result, in_files = excluded.in_files`,
-		p.ID, p.Draft, p.Revision, p.Publication, p.Review, millis(p.PreparedAt), millis(p.RequestedAt),
+		settled_at = excluded.settled_at, reason = excluded.reason, result = excluded.result, in_files = excluded.in_files`
+	return tx.exec(ctx, query, p.ID, p.Draft, p.Revision, p.Publication, p.Review, millis(p.PreparedAt), millis(p.RequestedAt),
 		p.DecidedBy, millis(p.DecidedAt), p.Reason, p.Result, p.InFiles)
 }
 
@@ -64,23 +68,23 @@ type Approval struct {
 	At        time.Time `json:"at"`
 }
 
-// Approvals lists a proposal's approvals, oldest first. Until it is published, a removed steward's is left out.
+func scanApproval(row scanner) (Approval, error) {
+	var a Approval
+	err := row.Scan(&a.StewardID, &a.Steward, (*millis)(&a.At))
+	return a, err
+}
+
+// Approvals lists a proposal's approvals, oldest first. The approval of a steward who has been
+// removed counts only if the proposal was published by then.
 func (r *Reader) Approvals(ctx context.Context, p *Proposal) ([]Approval, error) {
-	return list(ctx, r, func(row scanner) (a Approval, err error) {
-		err = row.Scan(&a.StewardID, &a.Steward, (*millis)(&a.At))
-		return a, err
-	}, `SELECT steward, name, approved_at FROM approvals WHERE proposal = $1 AND ($2 <> '' OR steward IN (SELECT id FROM stewards))
-		ORDER BY approved_at, name`, p.ID, p.Result)
+	const query = `SELECT steward, name, approved_at FROM approvals
+		WHERE proposal = $1 AND ($2 <> '' OR steward IN (SELECT id FROM stewards))
+		ORDER BY approved_at, name`
+	return list(ctx, r, scanApproval, query, p.ID, p.Result)
 }
 
 // AddApproval stores a steward's approval.
-func (tx *Tx) AddApproval(ctx context.Context, proposal string, by Steward) error {
-	return tx.exec(ctx, "INSERT INTO approvals (proposal, steward, name, approved_at) VALUES ($1, $2, $3, $4)", proposal, by.ID, by.Name, millis(tx.Now()))
-}
-
-// CredentialRevoked reports whether the token or client with this id was revoked.
-func (r *Reader) CredentialRevoked(ctx context.Context, id string) (revoked bool, err error) {
-	err = r.row(ctx, `SELECT EXISTS (SELECT 1 FROM tokens WHERE id = $1 AND revoked_at <> 0)
-		OR EXISTS (SELECT 1 FROM clients WHERE id = $1 AND revoked_at <> 0)`, id).Scan(&revoked)
-	return revoked, err
+func (tx *Tx) AddApproval(ctx context.Context, proposal string, steward Steward) error {
+	const query = "INSERT INTO approvals (proposal, steward, name, approved_at) VALUES ($1, $2, $3, $4)"
+	return tx.exec(ctx, query, proposal, steward.ID, steward.Name, millis(tx.Now()))
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/govlint/govlint/internal/service/ledger"
 )
 
 // The limits of requests and exceptions.
@@ -23,22 +24,25 @@ var ErrRequestLimit = errors.New("too many open requests")
 
 // A RequestScope is what a request asks for. An exception serves only calls with the very same scope.
 type RequestScope struct {
-	Role                    string `json:"role,omitempty"`
-	Asset                   Asset  `json:"asset"`
-	Scenario                string `json:"scenario,omitempty"`
-	Purpose                 string `json:"purpose,omitempty"`
-	Operation               string `json:"operation,omitempty"`
-	DestinationSystem       string `json:"destination_system,omitempty"`
-	DestinationJurisdiction string `json:"destination_jurisdiction,omitempty"`
-	ConsumerJurisdiction    string `json:"consumer_jurisdiction,omitempty"`
+	Role                    string       `json:"role,omitempty"`
+	Asset                   ledger.Asset `json:"asset"`
+	Scenario                string       `json:"scenario,omitempty"`
+	Purpose                 string       `json:"purpose,omitempty"`
+	Operation               string       `json:"operation,omitempty"`
+	DestinationSystem       string       `json:"destination_system,omitempty"`
+	DestinationJurisdiction string       `json:"destination_jurisdiction,omitempty"`
+	ConsumerJurisdiction    string       `json:"consumer_jurisdiction,omitempty"`
 }
 
-// EqualFold compares scopes, ignoring letter case as policies do for names.
+// EqualFold reports whether two scopes are the same. As in policies, the letter case of names does not matter.
 func (s RequestScope) EqualFold(other RequestScope) bool { return s.folded() == other.folded() }
 
 func (s RequestScope) folded() RequestScope {
-	for _, name := range []*string{&s.Role, &s.Asset.Database, &s.Asset.Schema, &s.Asset.Table, &s.Asset.Column,
-		&s.Operation, &s.DestinationSystem, &s.DestinationJurisdiction, &s.ConsumerJurisdiction} {
+	names := []*string{
+		&s.Role, &s.Asset.Database, &s.Asset.Schema, &s.Asset.Table, &s.Asset.Column,
+		&s.Operation, &s.DestinationSystem, &s.DestinationJurisdiction, &s.ConsumerJurisdiction,
+	}
+	for _, name := range names {
 		*name = fold(*name)
 	}
 	return s
@@ -65,14 +69,14 @@ const (
 	PolicyChangeRequired Resolution = "policy_change_required"
 )
 
-// A Request asks a steward to unblock a use.
+// A Request is an access request: an agent asks a steward to allow a use that a policy blocks.
 type Request struct {
 	ID string `json:"id"`
 	EnvironmentRef
 	Subject string       `json:"subject"`
 	Actor   string       `json:"actor"`
 	Scope   RequestScope `json:"scope"`
-	// Authorization is the ledger record that the request cites.
+	// Authorization is the id of the ledger record in which the use was blocked.
 	Authorization   string `json:"authorization_id"`
 	PurposeCategory string `json:"purpose_category,omitempty"`
 	// Grantable is false when only a change of policy could allow the use.
@@ -90,7 +94,7 @@ type Request struct {
 	Exception  *Exception    `json:"exception,omitempty"`
 }
 
-// An Exception is a granted request's permission.
+// An Exception is the permission that a granted request gives, for a limited time.
 type Exception struct {
 	ID        string    `json:"id"`
 	State     State     `json:"state"`
@@ -99,40 +103,47 @@ type Exception struct {
 }
 
 const (
-	requestColumns = "id, workspace, environment, subject, actor, scope, authorization_id, purpose_category, grantable, reason, note, status, created_at, expires_at"
-	selectRequests = "SELECT " + requestColumns + ", resolution, resolved_by, resolved_at, exception_id, exception_expires_at, exception_revoked_at FROM requests"
+	requestColumns = `id, workspace, environment, subject, actor, scope, authorization_id, purpose_category,
+		grantable, reason, note, status, created_at, expires_at`
+	selectRequests = "SELECT " + requestColumns + `, resolution, resolved_by, resolved_at,
+		exception_id, exception_expires_at, exception_revoked_at FROM requests`
 )
 
-func (r *Reader) scanRequest(row scanner) (q Request, err error) {
+func (r *Reader) scanRequest(row scanner) (Request, error) {
+	var request Request
 	var scope []byte
-	var e Exception
-	var exception sql.NullString
-	err = row.Scan(&q.ID, &q.Workspace, &q.Environment, &q.Subject, &q.Actor, &scope, &q.Authorization, &q.PurposeCategory,
-		&q.Grantable, &q.Reason, &q.Note, &q.Status, (*millis)(&q.CreatedAt), (*millis)(&q.ExpiresAt),
-		&q.Resolution, &q.ResolvedBy, (*millis)(&q.ResolvedAt), &exception, (*millis)(&e.ExpiresAt), (*millis)(&e.RevokedAt))
+	var exceptionID sql.NullString
+	var exception Exception
+	err := row.Scan(&request.ID, &request.Workspace, &request.Environment, &request.Subject, &request.Actor, &scope,
+		&request.Authorization, &request.PurposeCategory, &request.Grantable, &request.Reason, &request.Note,
+		&request.Status, (*millis)(&request.CreatedAt), (*millis)(&request.ExpiresAt),
+		&request.Resolution, &request.ResolvedBy, (*millis)(&request.ResolvedAt),
+		&exceptionID, (*millis)(&exception.ExpiresAt), (*millis)(&exception.RevokedAt))
 	if err != nil {
-		return q, err
+		return request, err
 	}
 	now := r.Now()
-	if q.Status == StatusOpen && !now.Before(q.ExpiresAt) {
-		q.Status = StatusExpired
+	if request.Status == StatusOpen && !now.Before(request.ExpiresAt) {
+		request.Status = StatusExpired
 	}
-	if exception.Valid {
-		e.ID, e.State = exception.String, stateAt(now, e.ExpiresAt, e.RevokedAt)
-		q.Exception = &e
+	if exceptionID.Valid {
+		exception.ID = exceptionID.String
+		exception.State = stateAt(now, exception.ExpiresAt, exception.RevokedAt)
+		request.Exception = &exception
 	}
-	err = json.Unmarshal(scope, &q.Scope)
-	return q, err
+	err = json.Unmarshal(scope, &request.Scope)
+	return request, err
 }
 
-// Request returns the request with this id, or the one whose exception has it.
-// Whether its subject may see it is the caller's to check.
+// Request returns one of a workspace's requests. id is the request's or its exception's.
+// The caller must check who may see it.
 func (r *Reader) Request(ctx context.Context, workspace, id string) (Request, error) {
-	q, err := r.scanRequest(r.row(ctx, selectRequests+" WHERE (id = $2 OR exception_id = $2) AND workspace = $1", workspace, fold(id)))
-	return q, missing(err, "request", id)
+	const query = selectRequests + " WHERE (id = $2 OR exception_id = $2) AND workspace = $1"
+	request, err := r.scanRequest(r.row(ctx, query, workspace, fold(id)))
+	return request, notFoundIfNoRows(err, "request", id)
 }
 
-// A RequestFilter selects requests; its zero fields match anything.
+// A RequestFilter selects requests. A field that is left at its zero value matches every request.
 type RequestFilter struct {
 	Workspace   string // required
 	Environment string
@@ -143,17 +154,17 @@ type RequestFilter struct {
 
 // Requests lists requests, newest first.
 func (r *Reader) Requests(ctx context.Context, f RequestFilter) ([]Request, error) {
-	var where conditions
+	var where whereClause
 	where.add("workspace = ?", f.Workspace)
-	where.match("environment = ?", f.Environment)
-	where.match("subject = ?", f.Subject)
+	where.addIfSet("environment = ?", f.Environment)
+	where.addIfSet("subject = ?", f.Subject)
 	switch f.Status {
 	case StatusOpen:
 		where.add("status = 'open' AND expires_at > ?", millis(r.Now()))
 	case StatusExpired:
 		where.add("status = 'open' AND expires_at <= ?", millis(r.Now()))
 	default:
-		where.match("status = ?", string(f.Status))
+		where.addIfSet("status = ?", string(f.Status))
 	}
 	query := selectRequests + where.String() + " ORDER BY created_at DESC, id DESC"
 	if f.Limit > 0 {
@@ -162,63 +173,78 @@ func (r *Reader) Requests(ctx context.Context, f RequestFilter) ([]Request, erro
 	return list(ctx, r, r.scanRequest, query, where.args...)
 }
 
-// SubmitRequest opens a request. If its subject has one open with the same scope, that
-// one is returned instead, with q's fresher eligibility and note, and again is true.
-func (s *Store) SubmitRequest(ctx context.Context, q Request) (stored Request, again bool, err error) {
-	err = s.Update(ctx, q.Workspace, func(tx *Tx) error {
-		open, err := tx.Requests(ctx, RequestFilter{Workspace: q.Workspace, Environment: q.Environment, Subject: q.Subject, Status: StatusOpen})
+// SubmitRequest opens a request. If its subject already has an open request with the same scope,
+// SubmitRequest updates and returns that one, and repeated is true.
+func (s *Store) SubmitRequest(ctx context.Context, request Request) (stored Request, repeated bool, err error) {
+	err = s.Update(ctx, request.Workspace, func(tx *Tx) error {
+		request.Reason = storable(request.Reason)
+		request.Note = storable(request.Note)
+		if !tx.Workspace.StoreNotes {
+			request.Note = ""
+		}
+		open, err := tx.Requests(ctx, RequestFilter{
+			Workspace:   request.Workspace,
+			Environment: request.Environment,
+			Subject:     request.Subject,
+			Status:      StatusOpen,
+		})
 		if err != nil {
 			return err
 		}
 		for _, earlier := range open {
-			if earlier.Scope.EqualFold(q.Scope) {
-				stored, again = earlier, true
-				stored.Grantable, stored.Reason = q.Grantable, storable(q.Reason)
-				if q.Note != "" && tx.Workspace.StoreNotes {
-					stored.Note = storable(q.Note)
-				}
-				return tx.exec(ctx, "UPDATE requests SET grantable = $2, reason = $3, note = $4 WHERE id = $1", stored.ID, stored.Grantable, stored.Reason, stored.Note)
+			if earlier.Scope.EqualFold(request.Scope) {
+				repeated = true
+				stored, err = tx.refreshRequest(ctx, earlier, request)
+				return err
 			}
 		}
 		if len(open) >= MaxOpenRequests {
 			return ErrRequestLimit
 		}
-		stored, err = tx.addRequest(ctx, q)
+		stored, err = tx.addRequest(ctx, request)
 		return err
 	})
-	return stored, again, err
+	return stored, repeated, err
 }
 
-func (tx *Tx) addRequest(ctx context.Context, q Request) (Request, error) {
-	q.ID, q.Status, q.CreatedAt = NewID(), StatusOpen, tx.Now()
-	q.ExpiresAt, q.Reason, q.Note = q.CreatedAt.Add(RequestLifetime), storable(q.Reason), storable(q.Note)
-	if !tx.Workspace.StoreNotes {
-		q.Note = ""
+// refreshRequest gives an open request what its repeat says, since the policies may have changed between them.
+func (tx *Tx) refreshRequest(ctx context.Context, request, repeat Request) (Request, error) {
+	request.Grantable = repeat.Grantable
+	request.Reason = repeat.Reason
+	if repeat.Note != "" {
+		request.Note = repeat.Note
 	}
-	scope, err := json.Marshal(q.Scope)
+	const query = "UPDATE requests SET grantable = $2, reason = $3, note = $4 WHERE id = $1"
+	return request, tx.exec(ctx, query, request.ID, request.Grantable, request.Reason, request.Note)
+}
+
+func (tx *Tx) addRequest(ctx context.Context, request Request) (Request, error) {
+	request.ID = NewID()
+	request.Status = StatusOpen
+	request.CreatedAt = tx.Now()
+	request.ExpiresAt = request.CreatedAt.Add(RequestLifetime)
+	scope, err := json.Marshal(request.Scope)
 	if err != nil {
-		return q, err
+		return request, err
 	}
-	err = tx.exec(ctx, "INSERT INTO requests ("+requestColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
-		q.ID, q.Workspace, q.Environment, q.Subject, q.Actor, string(scope), q.Authorization, q.PurposeCategory,
-		q.Grantable, q.Reason, q.Note, string(q.Status), millis(q.CreatedAt), millis(q.ExpiresAt))
+	const query = "INSERT INTO requests (" + requestColumns + `)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`
+	err = tx.exec(ctx, query, request.ID, request.Workspace, request.Environment, request.Subject, request.Actor,
+		string(scope), request.Authorization, request.PurposeCategory, request.Grantable, request.Reason, request.Note,
+		string(request.Status), millis(request.CreatedAt), millis(request.ExpiresAt))
 	if err != nil {
-		return q, err
+		return request, err
 	}
-	return q, tx.logRequest(ctx, &q, q.Actor, "request_opened", "")
+	return request, tx.logRequest(ctx, &request, request.Actor, "request_opened", "")
 }
 
-func (tx *Tx) logRequest(ctx context.Context, q *Request, by, did, detail string) error {
-	return tx.Log(ctx, Action{Actor: by, Environment: q.Environment, Outcome: did, Target: q.ID, Detail: detail, Assets: []Asset{q.Scope.Asset}})
-}
-
-// describe says where a request stands, for someone who came too late.
-func (q *Request) describe() string {
-	switch {
-	case q.Resolution != "":
-		return fmt.Sprintf("was already resolved (%s) by %s", q.Resolution, q.ResolvedBy)
-	case q.Status == StatusWithdrawn:
-		return "was already withdrawn by " + q.ResolvedBy
-	}
-	return "has expired"
+func (tx *Tx) logRequest(ctx context.Context, request *Request, actor, outcome, detail string) error {
+	return tx.Log(ctx, ledger.Action{
+		Actor:       actor,
+		Environment: request.Environment,
+		Outcome:     outcome,
+		Assets:      []ledger.Asset{request.Scope.Asset},
+		Target:      request.ID,
+		Detail:      detail,
+	})
 }

@@ -5,13 +5,17 @@ import (
 	"time"
 )
 
-// Session returns what a session of the steward's page holds. One that has ended is ErrNotFound.
-func (r *Reader) Session(ctx context.Context, hash string) (body []byte, err error) {
-	err = r.row(ctx, "SELECT body FROM sessions WHERE token_hash = $1 AND expires_at > $2", hash, millis(r.Now())).Scan(&body)
-	return body, missing(err, "session", hash)
+// Session returns the data of a steward's browser session, given the hash of its cookie.
+// A session that has ended is ErrNotFound.
+func (r *Reader) Session(ctx context.Context, hash string) ([]byte, error) {
+	const query = "SELECT body FROM sessions WHERE token_hash = $1 AND expires_at > $2"
+	var body []byte
+	err := r.row(ctx, query, hash, millis(r.Now())).Scan(&body)
+	return body, notFoundIfNoRows(err, "session", hash)
 }
 
-// SaveSession keeps a session for a while, and forgets those that have ended.
+// SaveSession stores a session, and deletes those that have ended. Saving a session again does not
+// extend its lifetime.
 func (s *Store) SaveSession(ctx context.Context, hash string, body []byte, lifetime time.Duration) error {
 	return s.transact(ctx, func(tx *Tx) error {
 		if err := tx.exec(ctx, "DELETE FROM sessions WHERE expires_at <= $1", millis(tx.Now())); err != nil {
@@ -22,7 +26,9 @@ func (s *Store) SaveSession(ctx context.Context, hash string, body []byte, lifet
 	})
 }
 
-// EndSession forgets a session.
+// EndSession deletes a session.
 func (s *Store) EndSession(ctx context.Context, hash string) error {
-	return s.transact(ctx, func(tx *Tx) error { return tx.exec(ctx, "DELETE FROM sessions WHERE token_hash = $1", hash) })
+	return s.transact(ctx, func(tx *Tx) error {
+		return tx.exec(ctx, "DELETE FROM sessions WHERE token_hash = $1", hash)
+	})
 }

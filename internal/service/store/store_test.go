@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 )
 
 var (
@@ -294,7 +295,7 @@ func TestASharedLookupIsNeverOlderThanItsCaller(t *testing.T) {
 		defer group.Wait()
 		defer close(finish)
 		group.Go(func() {
-			must(f.share(f.ctx, "secret", func(context.Context) (Credential, error) {
+			must(f.shareLookup(f.ctx, "secret", func(context.Context) (Credential, error) {
 				close(begun)
 				<-finish
 				return Credential{Name: "before the revocation"}, nil
@@ -303,7 +304,7 @@ func TestASharedLookupIsNeverOlderThanItsCaller(t *testing.T) {
 		<-begun
 		ctx, cancel := context.WithTimeout(f.ctx, 10*time.Second)
 		defer cancel()
-		fails(t, "a later caller", errOf(f.share(ctx, "secret", func(context.Context) (Credential, error) { return Credential{}, ErrNotFound })), ErrNotFound)
+		fails(t, "a later caller", errOf(f.shareLookup(ctx, "secret", func(context.Context) (Credential, error) { return Credential{}, ErrNotFound })), ErrNotFound)
 	})
 }
 
@@ -331,9 +332,9 @@ func TestRequestLife(t *testing.T) {
 	eachStore(t, func(t *testing.T, f *fixture) {
 		submit := func(table string, grantable bool) (Request, bool, error) {
 			return f.SubmitRequest(f.ctx, Request{EnvironmentRef: production, Subject: "s", Actor: "bot", Grantable: grantable, Note: "please\x00",
-				Scope: RequestScope{Asset: Asset{"d", "s", table, ""}}})
+				Scope: RequestScope{Asset: ledger.Asset{Database: "d", Schema: "s", Table: table}}})
 		}
-		desk := f.Reviewer(DefaultWorkspace, "ana")
+		reviewer := f.Reviewer(DefaultWorkspace, "ana")
 		first, _, _ := submit("t", true)
 		equal(t, "note without the switch", must(f.Request(f.ctx, DefaultWorkspace, first.ID)).Note, "")
 		second, again, _ := submit("T", true)
@@ -354,14 +355,14 @@ func TestRequestLife(t *testing.T) {
 		equal(t, "grants", won.Load(), 1)
 		exception := must(f.Request(f.ctx, DefaultWorkspace, first.ID)).Exception
 		equal(t, "expiry", exception.ExpiresAt, epoch.Add(DefaultExceptionLifetime))
-		equal(t, "state", must(desk.Revoke(f.ctx, exception.ID)).Exception.State, Revoked)
-		fails(t, "revoke twice", errOf(desk.Revoke(f.ctx, first.ID)), ErrConflict)
+		equal(t, "state", must(reviewer.Revoke(f.ctx, exception.ID)).Exception.State, Revoked)
+		fails(t, "revoke twice", errOf(reviewer.Revoke(f.ctx, first.ID)), ErrConflict)
 
 		check(t, f.SetWorkspace(f.ctx, DefaultWorkspace, nil, new(true), "ana"))
 		banned, _, _ := submit("banned", false)
 		equal(t, "note", banned.Note, "please\uFFFD")
-		fails(t, "not waiverable", errOf(desk.Grant(f.ctx, banned.ID, time.Time{})), ErrInvalid)
-		equal(t, "resolution", must(desk.NeedPolicyChange(f.ctx, banned.ID)).Resolution, PolicyChangeRequired)
+		fails(t, "not waiverable", errOf(reviewer.Grant(f.ctx, banned.ID, time.Time{})), ErrInvalid)
+		equal(t, "resolution", must(reviewer.NeedPolicyChange(f.ctx, banned.ID)).Resolution, PolicyChangeRequired)
 
 		for i := range MaxOpenRequests {
 			second, _, _ = submit(strings.Repeat("x", i+1), true)
@@ -369,12 +370,12 @@ func TestRequestLife(t *testing.T) {
 		_, _, err := submit("one too many", true)
 		fails(t, "limit", err, ErrRequestLimit)
 		f.wait(RequestLifetime)
-		fails(t, "expired", errOf(desk.Deny(f.ctx, second.ID)), ErrConflict)
+		fails(t, "expired", errOf(reviewer.Deny(f.ctx, second.ID)), ErrConflict)
 		equal(t, "expired", len(must(f.Requests(f.ctx, RequestFilter{Workspace: DefaultWorkspace, Status: StatusExpired}))), MaxOpenRequests)
 		fresh, again, err := submit("x", true)
 		check(t, err)
 		equal(t, "resubmitted after expiry", again, false)
-		equal(t, "status", must(desk.Withdraw(f.ctx, fresh.ID)).Status, StatusWithdrawn)
+		equal(t, "status", must(reviewer.Withdraw(f.ctx, fresh.ID)).Status, StatusWithdrawn)
 	})
 }
 
@@ -396,7 +397,7 @@ func TestOldReceiptsAndUnsentActionsAreForgotten(t *testing.T) {
 		}))
 		write("old")
 		write("used again")
-		f.wait(receiptLifetime - time.Millisecond)
+		f.wait(resultLifetime - time.Millisecond)
 		write("new")
 		equal(t, "receipts just in time", len(must(f.IdempotentResults(f.ctx, DefaultWorkspace, "agent", "old"))), 1)
 		equal(t, "proposals just in time", rows("proposals"), 2)
@@ -423,7 +424,7 @@ func TestAClientHoldsOnlySoManyAccessTokens(t *testing.T) {
 			INSERT INTO access_tokens SELECT CAST(i AS TEXT), client, resource, scopes, expires_at FROM n, access_tokens`, MaxAccessTokens))
 		check(t, issue())
 		fails(t, "one too many", issue(), ErrTooManyTokens)
-		f.wait(accessLifetime)
+		f.wait(accessTokenLifetime)
 		check(t, issue())
 	})
 }

@@ -2,17 +2,20 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/govlint/govlint/internal/service/ledger"
 )
 
-// The places that exist without set-up.
+// The workspace and the environments that exist without set-up.
 const (
 	DefaultWorkspace   = "default"
 	DefaultEnvironment = "production"
-	// LocalEnvironment follows the working files, for `govlint mcp` alone.
+	// LocalEnvironment serves the project's files as they are on disk. Only `govlint mcp` uses it.
 	LocalEnvironment = "local"
 )
 
@@ -30,39 +33,15 @@ type Workspace struct {
 
 const workspaceColumns = "name, quota, store_notes, created_at, ledger_size"
 
+// fields returns where to scan workspaceColumns.
 func (w *Workspace) fields() []any {
 	return []any{&w.Name, &w.Quota, &w.StoreNotes, (*millis)(&w.CreatedAt), &w.Records}
 }
 
-func scanWorkspace(row scanner) (w Workspace, err error) {
-	err = row.Scan(w.fields()...)
+func scanWorkspace(row scanner) (Workspace, error) {
+	var w Workspace
+	err := row.Scan(w.fields()...)
 	return w, err
-}
-
-// A EnvironmentRef names an environment.
-type EnvironmentRef struct {
-	Workspace   string `json:"workspace"`
-	Environment string `json:"environment"`
-}
-
-// An Environment points at the publication that its credentials are answered from.
-type Environment struct {
-	EnvironmentRef
-	// Publication is empty until the first release.
-	Publication string    `json:"publication"`
-	CreatedAt   time.Time `json:"created_at"`
-	// Approvers is how many different stewards must approve a draft.
-	Approvers int `json:"approvers"`
-}
-
-const (
-	environmentsOf    = "SELECT workspace, name, publication, created_at, approvers FROM environments WHERE workspace = $1"
-	environmentByName = environmentsOf + " AND name = $2"
-)
-
-func scanEnvironment(row scanner) (e Environment, err error) {
-	err = row.Scan(&e.Workspace, &e.Environment, &e.Publication, (*millis)(&e.CreatedAt), &e.Approvers)
-	return e, err
 }
 
 // Workspaces lists all workspaces by name.
@@ -73,24 +52,15 @@ func (r *Reader) Workspaces(ctx context.Context) ([]Workspace, error) {
 // FindWorkspace returns one workspace.
 func (r *Reader) FindWorkspace(ctx context.Context, name string) (Workspace, error) {
 	w, err := scanWorkspace(r.row(ctx, "SELECT "+workspaceColumns+" FROM workspaces WHERE name = $1", name))
-	return w, missing(err, "workspace", name)
+	return w, notFoundIfNoRows(err, "workspace", name)
 }
 
-// Environments lists a workspace's environments by name.
-func (r *Reader) Environments(ctx context.Context, workspace string) ([]Environment, error) {
-	return list(ctx, r, scanEnvironment, environmentsOf+" ORDER BY name", workspace)
-}
-
-// Environment returns one environment.
-func (r *Reader) Environment(ctx context.Context, place EnvironmentRef) (Environment, error) {
-	e, err := scanEnvironment(r.row(r.brief(ctx), environmentByName, place.Workspace, place.Environment))
-	return e, missing(err, "environment", place.Environment)
-}
-
-func (s *Store) ensureDefaults(ctx context.Context) error {
+func (s *Store) ensureDefaultWorkspace(ctx context.Context) error {
 	_, err := s.FindWorkspace(ctx, DefaultWorkspace)
 	if errors.Is(err, ErrNotFound) {
-		err = s.transact(ctx, func(tx *Tx) error { return tx.addWorkspace(ctx, Workspace{Name: DefaultWorkspace}) })
+		err = s.transact(ctx, func(tx *Tx) error {
+			return tx.addWorkspace(ctx, Workspace{Name: DefaultWorkspace})
+		})
 	}
 	if errors.Is(err, ErrExists) { // another process was first
 		return nil
@@ -99,7 +69,7 @@ func (s *Store) ensureDefaults(ctx context.Context) error {
 }
 
 // CreateWorkspace adds a workspace with the default and the local environment.
-func (s *Store) CreateWorkspace(ctx context.Context, w Workspace, by string) error {
+func (s *Store) CreateWorkspace(ctx context.Context, w Workspace, actor string) error {
 	if err := errors.Join(checkSlug("workspace", w.Name), checkQuota(w.Quota)); err != nil {
 		return err
 	}
@@ -107,16 +77,19 @@ func (s *Store) CreateWorkspace(ctx context.Context, w Workspace, by string) err
 		if err := tx.addWorkspace(ctx, w); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{Actor: by, Outcome: "workspace_created", Target: w.Name, Detail: w.settings()})
+		return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: "workspace_created", Target: w.Name, Detail: w.describeSettings()})
 	})
 }
 
 func (tx *Tx) addWorkspace(ctx context.Context, w Workspace) error {
-	err := tx.row(ctx, `INSERT INTO workspaces (name, quota, store_notes, created_at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT DO NOTHING RETURNING name`, w.Name, w.Quota, w.StoreNotes, millis(tx.Now())).Scan(new(string))
-	if errors.Is(missing(err, "", ""), ErrNotFound) {
+	const query = `INSERT INTO workspaces (name, quota, store_notes, created_at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT DO NOTHING RETURNING name`
+	var inserted string
+	err := tx.row(ctx, query, w.Name, w.Quota, w.StoreNotes, millis(tx.Now())).Scan(&inserted)
+	if errors.Is(err, sql.ErrNoRows) {
 		return fmt.Errorf("workspace %q %w", w.Name, ErrExists)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if err := tx.lock(ctx, w.Name); err != nil {
@@ -129,7 +102,7 @@ func (tx *Tx) addWorkspace(ctx context.Context, w Workspace) error {
 }
 
 // SetWorkspace changes the settings that are not nil.
-func (s *Store) SetWorkspace(ctx context.Context, name string, quota *int64, storeNotes *bool, by string) error {
+func (s *Store) SetWorkspace(ctx context.Context, name string, quota *int64, storeNotes *bool, actor string) error {
 	return s.Update(ctx, name, func(tx *Tx) error {
 		w := tx.Workspace
 		if quota != nil {
@@ -141,42 +114,27 @@ func (s *Store) SetWorkspace(ctx context.Context, name string, quota *int64, sto
 		if err := checkQuota(w.Quota); err != nil {
 			return err
 		}
-		if err := tx.exec(ctx, "UPDATE workspaces SET quota = $2, store_notes = $3 WHERE name = $1", name, w.Quota, w.StoreNotes); err != nil {
+		const query = "UPDATE workspaces SET quota = $2, store_notes = $3 WHERE name = $1"
+		if err := tx.exec(ctx, query, name, w.Quota, w.StoreNotes); err != nil {
 			return err
 		}
-		return tx.Log(ctx, Action{Actor: by, Outcome: "workspace_changed", Target: name, Detail: w.settings()})
+		return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: "workspace_changed", Target: name, Detail: w.describeSettings()})
 	})
 }
 
-func (w *Workspace) settings() string {
+func (w *Workspace) describeSettings() string {
 	return fmt.Sprintf("quota %d, store notes %t", w.Quota, w.StoreNotes)
 }
 
-// CreateEnvironment adds an environment with nothing published.
-func (s *Store) CreateEnvironment(ctx context.Context, place EnvironmentRef, by string) error {
-	if err := checkSlug("environment", place.Environment); err != nil {
-		return err
-	}
-	return s.Update(ctx, place.Workspace, func(tx *Tx) error {
-		if _, err := tx.Environment(ctx, place); err == nil {
-			return fmt.Errorf("environment %q %w", place.Environment, ErrExists)
-		} else if !errors.Is(err, ErrNotFound) {
-			return err
-		}
-		if err := tx.addEnvironment(ctx, place.Environment); err != nil {
-			return err
-		}
-		return tx.Log(ctx, Action{Actor: by, Environment: place.Environment, Outcome: "environment_created", Target: place.Environment})
-	})
-}
-
-func (tx *Tx) addEnvironment(ctx context.Context, name string) error {
-	return tx.exec(ctx, "INSERT INTO environments (workspace, name, created_at) VALUES ($1, $2, $3)", tx.Workspace.Name, name, millis(tx.Now()))
-}
-
+// checkSlug accepts the name of a workspace or an environment, which must fit in a URL and a flag.
 func checkSlug(what, name string) error {
-	if name == "" || len(name) > 64 || name[0] == '-' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-		return fmt.Errorf("%s name %q is %w: use up to 64 lower-case letters, digits, - and _", what, name, ErrInvalid)
+	const (
+		maxLength = 64
+		allowed   = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+	)
+	onlyAllowed := strings.Trim(name, allowed) == ""
+	if name == "" || len(name) > maxLength || name[0] == '-' || !onlyAllowed {
+		return fmt.Errorf("%s name %q is %w: use up to %d lower-case letters, digits, - and _", what, name, ErrInvalid, maxLength)
 	}
 	return nil
 }

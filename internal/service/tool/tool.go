@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool/schema"
@@ -80,7 +81,7 @@ type Call struct {
 	// PublicURL is where the server is reached, without a last slash. It is empty over stdio.
 	PublicURL string
 	// Record, if a Recorded tool sets it, is on disk before the answer leaves.
-	Record *store.Record
+	Record *ledger.Record
 }
 
 // A Spec describes a tool.

@@ -13,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/dev/dbtgen"
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -93,8 +94,8 @@ func browse(b *tab, o *office) {
 		"closed": "/?show=closed", "table": "/catalog/asset?table=customers", "column": "/catalog/asset?table=customers&column=email",
 		"policy": "/policies/policy?name=contact-details", "publication": "/publications/production/2", "missing": "/none",
 	}
-	for _, kind := range []store.Kind{store.KindAction, store.KindAuthorization, store.KindValidation} {
-		pages["record-"+string(kind)] = "/ledger/" + o.records(store.Filter{Kind: kind})[1].ID
+	for _, kind := range []ledger.Kind{ledger.KindAction, ledger.KindAuthorization, ledger.KindValidation} {
+		pages["record-"+string(kind)] = "/ledger/" + o.records(ledger.Filter{Kind: kind})[1].ID
 	}
 	for _, section := range sections {
 		pages["all-"+section] = "/" + section

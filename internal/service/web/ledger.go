@@ -21,9 +21,9 @@ import (
 )
 
 // filter reads the ledger's search form.
-func (v *visit) filter() (store.Filter, error) {
-	f := store.Filter{
-		Workspace: v.Steward.Workspace, Environment: v.Field("environment"), Kind: store.Kind(v.Field("kind")), Asset: v.Field("q"),
+func (v *visit) filter() (ledger.Filter, error) {
+	f := ledger.Filter{
+		Workspace: v.Steward.Workspace, Environment: v.Field("environment"), Kind: ledger.Kind(v.Field("kind")), Asset: v.Field("q"),
 		Subject: v.Field("subject"), Actor: v.Field("actor"), Role: v.Field("role"), Purpose: strings.ToLower(v.Field("purpose")), Outcome: v.Field("outcome"),
 	}
 	var first, last error
@@ -39,20 +39,20 @@ func (v *visit) filter() (store.Filter, error) {
 
 // A recordRow is a record in a list.
 type recordRow struct {
-	store.Record
+	ledger.Record
 	// Names are the first of its assets, in short, and More counts the rest.
 	Names  []string
 	More   int
-	Action store.Action
+	Action ledger.Action
 }
 
-func rowOf(r store.Record) (recordRow, error) {
+func rowOf(r ledger.Record) (recordRow, error) {
 	const shown = 3
 	row := recordRow{Record: r, More: max(0, len(r.Assets)-shown)}
 	for _, a := range r.Assets[:len(r.Assets)-row.More] {
 		row.Names = append(row.Names, resolver.Ref{Table: a.Table, Column: a.Column}.String())
 	}
-	if r.Kind != store.KindAction {
+	if r.Kind != ledger.KindAction {
 		return row, nil
 	}
 	err := json.Unmarshal(r.Detail, &row.Action)
@@ -96,7 +96,7 @@ func (v *visit) ledger() error {
 		view.Outcomes = append(view.Outcomes, asked)
 	}
 	f, err := v.filter()
-	view.Filtered = f != store.Filter{Workspace: f.Workspace}
+	view.Filtered = f != ledger.Filter{Workspace: f.Workspace}
 	if err != nil {
 		v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
 	} else if err := v.readPage(f, &view); err != nil {
@@ -106,7 +106,7 @@ func (v *visit) ledger() error {
 }
 
 // readPage seeks by sequence number and counts nothing, so a page costs the same in a ledger of any size.
-func (v *visit) readPage(f store.Filter, view *ledgerView) error {
+func (v *visit) readPage(f ledger.Filter, view *ledgerView) error {
 	f.Before, _ = strconv.ParseInt(v.Field("before"), 10, 64) // what is no number bounds nothing
 	f.After, _ = strconv.ParseInt(v.Field("after"), 10, 64)
 	f.OldestFirst = f.After > 0
@@ -171,7 +171,7 @@ func (v *visit) ledgerCSV() error {
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="ledger.csv"`)
 	f.OldestFirst = true
-	if err := ledger.CSV(v.w, v.store.ScanRecords(ctx, f)); err != nil {
+	if err := ledger.WriteCSV(v.w, v.store.ScanRecords(ctx, f)); err != nil {
 		v.log.Warn("a download of the ledger was cut off", "error", err)
 		panic(http.ErrAbortHandler) // so that the browser does not take a part for the whole
 	}
@@ -197,7 +197,7 @@ type citedRule struct {
 }
 
 // Ref names an asset of the record.
-func (recordView) Ref(a store.Asset) resolver.Ref { return resolver.Ref(a) }
+func (recordView) Ref(a ledger.Asset) resolver.Ref { return resolver.Ref(a) }
 
 // Said is a finding's decision or, where it has none, its status.
 func (recordView) Said(f answer.FindingSummary) string { return *cmp.Or(f.Decision, &f.Status) }
@@ -211,7 +211,7 @@ func (v *visit) record() error {
 	if view.recordRow, err = rowOf(r); err != nil {
 		return err
 	}
-	if r.Kind == store.KindAction {
+	if r.Kind == ledger.KindAction {
 		view.Target, err = v.pageOf(view.Action.Target)
 	} else {
 		err = v.explain(&view)

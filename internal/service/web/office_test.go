@@ -14,6 +14,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -84,7 +85,7 @@ func (o *office) ask(jurisdiction, note string) string {
 		Want(o.t, "state", "submitted").Get("request_id")
 }
 
-func (o *office) records(f store.Filter) []store.Record {
+func (o *office) records(f ledger.Filter) []ledger.Record {
 	o.t.Helper()
 	f.Workspace = store.DefaultWorkspace
 	records, err := o.Store.Records(o.t.Context(), f, 1000)

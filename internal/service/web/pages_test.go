@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -37,7 +38,7 @@ func TestRequestsAreAnsweredOnce(t *testing.T) {
 		for _, s := range screens[1:] {
 			s.want(http.StatusConflict, "Nothing was changed: before this arrived, an exception was granted by")
 		}
-		if n := len(o.records(store.Filter{Outcome: "exception_granted"})); n != 1 {
+		if n := len(o.records(ledger.Filter{Outcome: "exception_granted"})); n != 1 {
 			t.Errorf("%d grants are recorded", n)
 		}
 		ben.get("/?show=exceptions").want(http.StatusOK, "until 1 Mar 2999")
@@ -160,7 +161,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 func TestTheWorkbenchMarksFixesAndRecordsNothing(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	ana := o.signIn("ana")
-	before := len(o.records(store.Filter{}))
+	before := len(o.records(ledger.Filter{}))
 	s := ana.post("/workbench", "role", "analyst", "sql", "\uFEFFSELECT 'é', email, count(phone)\r\nFROM customers GROUP BY 1, 2").want(http.StatusOK, "Verdict fail", "+ SELECT 'é', encode(sha256(")
 	if got := fmt.Sprint(s.all(`<mark class="fail"[^>]*>([^<]*)`)[0], s.all(`<mark class="pass"[^>]*>([^<]*)`)); got != "email[phone]" {
 		t.Errorf("the marks are %s", got)
@@ -181,7 +182,7 @@ func TestTheWorkbenchMarksFixesAndRecordsNothing(t *testing.T) {
 	ana.post("/workbench", "sql", strings.Repeat("1", 100_001)).want(http.StatusUnprocessableEntity, "100,000 characters")
 	ana.post("/workbench", "sql", strings.Repeat("1", 1<<20)).want(http.StatusRequestEntityTooLarge, "1 MiB")
 	usage, err := o.Store.Usage(t.Context(), "default", store.Month(o.Now()))
-	if after := len(o.records(store.Filter{})); after != before || len(usage) > 0 || err != nil {
+	if after := len(o.records(ledger.Filter{})); after != before || len(usage) > 0 || err != nil {
 		t.Errorf("the ledger grew from %d to %d, and the usage is %v: %v", before, after, usage, err)
 	}
 }

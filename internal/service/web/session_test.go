@@ -10,6 +10,7 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -151,7 +152,7 @@ func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
 func TestAStewardIsBlindToOtherWorkspaces(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	request, draft := o.ask("US", "please"), o.propose("Open up")
-	decision := o.records(store.Filter{Kind: store.KindAuthorization})[0]
+	decision := o.records(ledger.Filter{Kind: ledger.KindAuthorization})[0]
 	mcptest.Check(t, o.Store.CreateWorkspace(t.Context(), store.Workspace{Name: "other"}, "operator"))
 	o.addSteward("other", "ana")
 	other := visitor(t, o.URL)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
@@ -22,10 +23,10 @@ type ExplainInput struct {
 }
 
 func (in *ExplainInput) id() string {
-	switch store.Kind(in.Kind) {
-	case store.KindAuthorization:
+	switch ledger.Kind(in.Kind) {
+	case ledger.KindAuthorization:
 		return in.Authorization
-	case store.KindValidation:
+	case ledger.KindValidation:
 		return in.Validation
 	}
 	return in.Decision
@@ -91,12 +92,12 @@ type RecordedPublication struct {
 
 // A ReplayedAuthorization is an authorization as the ledger has it.
 type ReplayedAuthorization struct {
-	Kind       store.Kind `json:"kind" enum:"authorization"`
-	ID         string     `json:"authorization_id" format:"uuid"`
-	Decision   *string    `json:"decision" enum:"allow,deny,mask_full,mask_partial,require_review,log_only,retain,conditional"`
-	Evaluated  Evaluated  `json:"evaluated"`
-	Cited      []string   `json:"cited_decision_ids" format:"uuid"`
-	Exceptions *[]string  `json:"satisfied_exception_ids" format:"uuid"`
+	Kind       ledger.Kind `json:"kind" enum:"authorization"`
+	ID         string      `json:"authorization_id" format:"uuid"`
+	Decision   *string     `json:"decision" enum:"allow,deny,mask_full,mask_partial,require_review,log_only,retain,conditional"`
+	Evaluated  Evaluated   `json:"evaluated"`
+	Cited      []string    `json:"cited_decision_ids" format:"uuid"`
+	Exceptions *[]string   `json:"satisfied_exception_ids" format:"uuid"`
 	Replayed
 }
 
@@ -118,7 +119,7 @@ type EvaluatedDestination struct {
 
 // A ReplayedValidation is a validation as the ledger has it.
 type ReplayedValidation struct {
-	Kind        store.Kind       `json:"kind" enum:"validation"`
+	Kind        ledger.Kind      `json:"kind" enum:"validation"`
 	ID          string           `json:"validation_id" format:"uuid"`
 	Verdict     *string          `json:"verdict" enum:"pass,warn,fail"`
 	Statement   *string          `json:"statement_kind" len:"1,64"`
@@ -132,7 +133,7 @@ type ReplayedValidation struct {
 func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error) {
 	id := strings.ToLower(in.id())
 	if in.Decision == "" {
-		record, err := ownRecord(ctx, call, store.Kind(in.Kind), id)
+		record, err := ownRecord(ctx, call, ledger.Kind(in.Kind), id)
 		if err != nil {
 			return nil, err
 		}
@@ -177,9 +178,9 @@ func ExplainRule(s *release.Compiled, id string) (*Explained, evaluator.Status) 
 }
 
 // ownRecord makes another's record look exactly like an unknown one.
-func ownRecord(ctx context.Context, call *tool.Call, kind store.Kind, id string) (*store.Record, error) {
+func ownRecord(ctx context.Context, call *tool.Call, kind ledger.Kind, id string) (*ledger.Record, error) {
 	record, err := call.Store.Record(ctx, call.Workspace, id)
-	if err == nil && (record.Kind != kind || !call.Owns(record.EnvironmentRef, record.Subject)) {
+	if err == nil && (record.Kind != kind || !call.Owns(store.EnvironmentRef{Workspace: record.Workspace, Environment: record.Environment}, record.Subject)) {
 		err = tool.AssetNotFound
 	}
 	return &record, err
@@ -187,7 +188,7 @@ func ownRecord(ctx context.Context, call *tool.Call, kind store.Kind, id string)
 
 // Replay returns a *ReplayedAuthorization or a *ReplayedValidation, without evaluating
 // again. current is the id of the publication that the record's environment serves now.
-func Replay(record *store.Record, current string) (any, error) {
+func Replay(record *ledger.Record, current string) (any, error) {
 	d, err := DetailOf(record)
 	if err != nil {
 		return nil, err
@@ -202,7 +203,7 @@ func Replay(record *store.Record, current string) (any, error) {
 	if d.State == evaluator.NotEnough {
 		outcome = nil
 	}
-	if record.Kind == store.KindValidation {
+	if record.Kind == ledger.KindValidation {
 		return &ReplayedValidation{record.Kind, record.ID, outcome, orNull(d.Statement), d.Fingerprint, d.Findings, purposeOf(record.Purpose), replayed}, nil
 	}
 	a := &ReplayedAuthorization{Kind: record.Kind, ID: record.ID, Decision: outcome, Cited: d.Cited, Replayed: replayed, Evaluated: Evaluated{

@@ -12,8 +12,8 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/version"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
-	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
 )
 
@@ -43,7 +43,7 @@ type Detail struct {
 }
 
 // DetailOf reads the detail of an authorization's or a validation's record.
-func DetailOf(record *store.Record) (d Detail, err error) {
+func DetailOf(record *ledger.Record) (d Detail, err error) {
 	err = json.Unmarshal(record.Detail, &d)
 	return d, err
 }
@@ -63,7 +63,7 @@ func newDetail(call *tool.Call, in *Situation, status evaluator.Status, scenario
 }
 
 // situation gives back the inputs that the record keeps.
-func (d *Detail) situation(record *store.Record) Situation {
+func (d *Detail) situation(record *ledger.Record) Situation {
 	in := Situation{Scenario: d.Asked, Purpose: record.Purpose, Operation: d.Operation, Consumer: d.Consumer, Destination: &Destination{d.System, d.Jurisdiction}}
 	if d.AsOf != "" {
 		in.Access = &AccessTime{d.AsOf}
@@ -71,15 +71,15 @@ func (d *Detail) situation(record *store.Record) Situation {
 	return in
 }
 
-func newRecord(call *tool.Call, id string, kind store.Kind, in *Situation, outcome string, d *Detail) (*store.Record, error) {
+func newRecord(call *tool.Call, id string, kind ledger.Kind, in *Situation, outcome string, d *Detail) (*ledger.Record, error) {
 	detail, err := json.Marshal(d, jsontext.AllowInvalidUTF8(true))
-	return &store.Record{
-		EnvironmentRef: call.EnvironmentRef, ID: id, At: call.Now, Kind: kind, Subject: call.Subject, Actor: call.Name, OnBehalfOf: orEmpty(in.OnBehalfOf),
+	return &ledger.Record{
+		Workspace: call.Workspace, Environment: call.Environment, ID: id, At: call.Now, Kind: kind, Subject: call.Subject, Actor: call.Name, OnBehalfOf: orEmpty(in.OnBehalfOf),
 		Role: call.Role, Purpose: in.Purpose, Outcome: cmp.Or(outcome, string(d.State)), Publication: call.Published.ID, Detail: detail,
 	}, err
 }
 
-func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator.Authorization, decided *Decided) (*store.Record, error) {
+func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator.Authorization, decided *Decided) (*ledger.Record, error) {
 	d := newDetail(call, in, a.Status, a.Scenario)
 	for i := range decided.Instructions {
 		d.Cited = append(d.Cited, decided.Instructions[i].ID)
@@ -87,12 +87,12 @@ func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator
 	for _, e := range decided.Exceptions {
 		d.Exceptions = append(d.Exceptions, e.ID)
 	}
-	record, err := newRecord(call, id, store.KindAuthorization, in, a.Decision.String(), d)
-	record.Assets = []store.Asset{scopeOf(a.Asset).Asset()}
+	record, err := newRecord(call, id, ledger.KindAuthorization, in, a.Decision.String(), d)
+	record.Assets = []ledger.Asset{scopeOf(a.Asset).Asset()}
 	return record, err
 }
 
-func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*store.Record, error) {
+func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*ledger.Record, error) {
 	d := newDetail(call, &in.Situation, p.Status, p.Result.Scenario)
 	if len(p.Result.Statements) > 0 {
 		d.Statement = p.Result.Statements[0].Kind
@@ -107,7 +107,7 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*store.Recor
 	}
 	sum := sha256.Sum256(envelope)
 	d.Fingerprint = "sha256:" + hex.EncodeToString(sum[:])
-	assets := make([]store.Asset, len(p.Findings))
+	assets := make([]ledger.Asset, len(p.Findings))
 	for i := range p.Findings {
 		f := &p.Findings[i]
 		d.Findings, assets[i] = append(d.Findings, f.FindingSummary), f.Ref.Asset()
@@ -117,15 +117,15 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*store.Recor
 			}
 		}
 	}
-	record, err := newRecord(call, p.ID, store.KindValidation, &in.Situation, p.Verdict, d)
+	record, err := newRecord(call, p.ID, ledger.KindValidation, &in.Situation, p.Verdict, d)
 	record.Assets = assets
 	return record, err
 }
 
 // Reason words an authorization again, from the publication that gave it, since the ledger
 // keeps no text. It is empty for other records, and if this build would decide otherwise.
-func Reason(s *release.Compiled, record *store.Record, d *Detail) string {
-	if record.Kind != store.KindAuthorization {
+func Reason(s *release.Compiled, record *ledger.Record, d *Detail) string {
+	if record.Kind != ledger.KindAuthorization {
 		return ""
 	}
 	in := d.situation(record)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
 )
@@ -23,8 +24,8 @@ type RequestInput struct {
 
 // A Source names an authorization.
 type Source struct {
-	Kind store.Kind `json:"kind" enum:"authorization"`
-	ID   string     `json:"id" format:"uuid"`
+	Kind ledger.Kind `json:"kind" enum:"authorization"`
+	ID   string      `json:"id" format:"uuid"`
 }
 
 // Refine states only the note's lower bound, since the upper one applies after trimming.
@@ -80,7 +81,7 @@ type NotEligible struct {
 
 // RequestAccess answers request_access.
 func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any, error) {
-	record, err := ownRecord(ctx, call, store.KindAuthorization, in.Source.ID)
+	record, err := ownRecord(ctx, call, ledger.KindAuthorization, in.Source.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 }
 
 // askAgain puts a recorded question to the present publication.
-func askAgain(call *tool.Call, record *store.Record) (*evaluator.Authorization, evaluator.Context, error) {
+func askAgain(call *tool.Call, record *ledger.Record) (*evaluator.Authorization, evaluator.Context, error) {
 	d, err := DetailOf(record)
 	if err != nil {
 		return nil, evaluator.Context{}, err

@@ -9,8 +9,8 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
-	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -27,8 +27,8 @@ func scopeOf(ref resolver.Ref) AssetScope {
 }
 
 // Asset returns the scope as the store keeps it.
-func (a AssetScope) Asset() store.Asset {
-	return store.Asset{Database: a.Database, Schema: a.Schema, Table: a.Table, Column: orEmpty(a.Column)}
+func (a AssetScope) Asset() ledger.Asset {
+	return ledger.Asset{Database: a.Database, Schema: a.Schema, Table: a.Table, Column: orEmpty(a.Column)}
 }
 
 // A Publication says which publication answered.

@@ -8,6 +8,7 @@ import (
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
@@ -50,7 +51,7 @@ func (w *world) serving() string {
 
 // recorded counts the ledger's records with an outcome, or all of them.
 func (w *world) recorded(outcome string) int {
-	return len(must(w.Store.Records(w.t.Context(), store.Filter{Workspace: store.DefaultWorkspace, Outcome: outcome}, 10_000)))
+	return len(must(w.Store.Records(w.t.Context(), ledger.Filter{Workspace: store.DefaultWorkspace, Outcome: outcome}, 10_000)))
 }
 
 func (w *world) handoff(draft string) mcptest.JSON {

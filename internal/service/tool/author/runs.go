@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
@@ -21,15 +22,15 @@ type Run struct {
 	Assets  []string `json:"assets" doc:"In a list, the first five."`
 }
 
-func runOf(r *store.Record, assets int) Run {
+func runOf(r *ledger.Record, assets int) Run {
 	return Run{r.ID, string(r.Kind), answer.Stamp(r.At), r.Outcome, r.Purpose,
-		each(r.Assets[:min(assets, len(r.Assets))], func(a store.Asset) string { return fromCatalog.name("asset", a.String()) })}
+		each(r.Assets[:min(assets, len(r.Assets))], func(a ledger.Asset) string { return fromCatalog.name("asset", a.String()) })}
 }
 
-func ownRun(ctx context.Context, call *tool.Call, id string) (store.Record, error) {
+func ownRun(ctx context.Context, call *tool.Call, id string) (ledger.Record, error) {
 	r, err := call.Store.Record(ctx, call.Workspace, id)
-	if err == nil && (!call.Owns(r.EnvironmentRef, r.Subject) || r.Kind == store.KindAction) {
-		return store.Record{}, fmt.Errorf("run %w", store.ErrNotFound)
+	if err == nil && (!call.Owns(store.EnvironmentRef{Workspace: r.Workspace, Environment: r.Environment}, r.Subject) || r.Kind == ledger.KindAction) {
+		return ledger.Record{}, fmt.Errorf("run %w", store.ErrNotFound)
 	}
 	return r, err
 }
@@ -47,7 +48,7 @@ type runList struct {
 }
 
 func listRuns(ctx context.Context, call *tool.Call, in *runsInput) (*runList, error) {
-	filter := store.Filter{Workspace: call.Workspace, Environment: call.Environment, Subject: call.Subject, Asset: in.Asset, Outcome: in.Outcome}
+	filter := ledger.Filter{Workspace: call.Workspace, Environment: call.Environment, Subject: call.Subject, Asset: in.Asset, Outcome: in.Outcome}
 	if in.Before != "" {
 		last, err := ownRun(ctx, call, in.Before)
 		if err != nil {
@@ -58,7 +59,7 @@ func listRuns(ctx context.Context, call *tool.Call, in *runsInput) (*runList, er
 	limit := cmp.Or(in.Limit, 25)
 	records, err := call.Store.Records(ctx, filter, limit+1)
 	out := &runList{More: len(records) > limit}
-	for _, r := range slices.DeleteFunc(records[:min(limit, len(records))], func(r store.Record) bool { return r.Kind == store.KindAction }) {
+	for _, r := range slices.DeleteFunc(records[:min(limit, len(records))], func(r ledger.Record) bool { return r.Kind == ledger.KindAction }) {
 		out.Runs = append(out.Runs, runOf(&r, 5))
 	}
 	return out, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
@@ -114,6 +115,6 @@ func (s *State) offer(effect, scope string, operations ...string) {
 func pagePath(draft string) string { return "/drafts/" + draft }
 
 func record(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, did, detail string) error {
-	return tx.Log(ctx, store.Action{Actor: call.Name, Environment: d.Environment, Outcome: did, Target: d.ID,
+	return tx.Log(ctx, ledger.Action{Actor: call.Name, Environment: d.Environment, Outcome: did, Target: d.ID,
 		Detail: fmt.Sprintf("policy %q, revision %d, credential %s, %s", d.Policy, d.Revision, call.Subject, detail)})
 }

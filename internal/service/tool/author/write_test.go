@@ -10,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/govern/templates"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -130,7 +131,7 @@ func TestSamplesAreNeverEchoed(t *testing.T) {
 		said.WriteString(string(w.agent.Call(tool, aboutDraft, id).Want(t, "ok", "true")))
 	}
 	equal(t, "records after trying the draft", w.recorded(""), records)
-	for record, err := range w.Store.ScanRecords(t.Context(), store.Filter{Workspace: store.DefaultWorkspace}) {
+	for record, err := range w.Store.ScanRecords(t.Context(), ledger.Filter{Workspace: store.DefaultWorkspace}) {
 		mcptest.Check(t, err)
 		said.Write(record.Body)
 	}
