@@ -155,10 +155,14 @@ func (b *rebuilder) accept(use *baseline.Use, fresh bool, inherited *baseline.En
 	}
 	expired := old != nil && report.Expired(old.Until, b.now)
 	if old == nil || expired && b.Reason != "" {
-		entry.Reason, entry.Owner, entry.Until = b.Reason, b.Owner, b.Until
+		entry.Reason = b.Reason
+		entry.Owner = b.Owner
+		entry.Until = b.Until
 		b.added = append(b.added, entry)
 	} else {
-		entry.Reason, entry.Owner, entry.Until = old.Reason, old.Owner, old.Until
+		entry.Reason = old.Reason
+		entry.Owner = old.Owner
+		entry.Until = old.Until
 		if expired {
 			b.expired[old] = true
 		}
@@ -191,7 +195,8 @@ func (c *checker) sortUnused(set *baseline.Set, r *result, s *scope) (stale, uns
 		checked[nodeOf(&file)] = &r.files[i]
 	}
 	for _, rest := range set.Unused() {
-		file, node := checked[rest.Node], c.nodes()[rest.Node]
+		file := checked[rest.Node]
+		node := c.nodes()[rest.Node]
 		var spent bool
 		switch {
 		case node != nil:
@@ -304,7 +309,8 @@ func silence(files []File, set *baseline.Set) (count int) {
 				kept = append(kept, f.Finding)
 			}
 		}
-		file.Findings, file.Followers = kept, waiting
+		file.Findings = kept
+		file.Followers = waiting
 	}
 	return count
 }

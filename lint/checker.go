@@ -95,10 +95,12 @@ func loadChecker(ws *locate.Workspace, opts *Options, trusted *checker, lenient 
 	rules := ws.FS
 	if trusted != nil {
 		rules = trusted.ws.FS
-		load.Rules, load.Keep = rules, trusted.project
+		load.Rules = rules
+		load.Keep = trusted.project
 	}
 	var err error
-	if c.project, err = ws.Load(load, opts.Catalog); err != nil {
+	c.project, err = ws.Load(load, opts.Catalog)
+	if err != nil {
 		return nil, err
 	}
 	c.catalog = setOf(c.project.CatalogFiles)
@@ -185,7 +187,8 @@ func (c *checker) parallel(ctx context.Context, n int, do func(i int) error) err
 				if i >= n {
 					return
 				}
-				if errs[i] = do(i); errs[i] != nil {
+				errs[i] = do(i)
+				if errs[i] != nil {
 					failed.Store(true)
 				}
 				if c.opts.Progress != nil {
@@ -206,8 +209,10 @@ func (c *checker) record(unchecked evaluator.Unchecked) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	u := &c.unchecked
-	u.Purpose, u.Role = u.Purpose || unchecked.Purpose, u.Role || unchecked.Role
-	u.Transfer, u.Columns = u.Transfer || unchecked.Transfer, u.Columns || unchecked.Columns
+	u.Purpose = u.Purpose || unchecked.Purpose
+	u.Role = u.Role || unchecked.Role
+	u.Transfer = u.Transfer || unchecked.Transfer
+	u.Columns = u.Columns || unchecked.Columns
 }
 
 // recordRefusals counts what only the second parser refuses in a file. Files come in any order.

@@ -32,7 +32,8 @@ func (r ruling) or(other ruling) ruling {
 
 // columns lists every read that was judged, with the gravest row that bears on it.
 func columns(judged *evaluator.Result, who evaluator.Context, lineOf func(*resolver.Read) int) []report.Column {
-	byRead, byTable := map[*resolver.Read]ruling{}, map[resolver.Ref]ruling{}
+	byRead := map[*resolver.Read]ruling{}
+	byTable := map[resolver.Ref]ruling{}
 	origins := map[*resolver.Read][]string{}
 	for _, table := range judged.Tables {
 		name := table.Table.Key()
@@ -64,7 +65,8 @@ func columns(judged *evaluator.Result, who evaluator.Context, lineOf func(*resol
 		}
 		column.Governed = column.Class != "" || own.Citation != nil && own.Scope.Column != ""
 		if r := own.or(byTable[read.Table.Key()]); r.Citation != nil && read.Use != resolver.UseUnused {
-			column.Decision, column.Policy = r.Decision, r.Policy.Name()
+			column.Decision = r.Decision
+			column.Policy = r.Policy.Name()
 			if r.met {
 				column.Decision = evaluator.Allow
 			}

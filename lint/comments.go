@@ -82,7 +82,8 @@ func directive(comment string) (string, bool) {
 func (c *checker) obey(all *comments, order string, where report.Location, at *report.Locator) {
 	word, rest := order, ""
 	if i := strings.IndexAny(order, " \t\r\n=:"); i >= 0 {
-		word, rest = order[:i], strings.TrimLeft(order[i:], " \t\r\n=:")
+		word = order[:i]
+		rest = strings.TrimLeft(order[i:], " \t\r\n=:")
 	}
 	severity, help := report.Warn, commentUsage
 	var err error
@@ -91,9 +92,11 @@ func (c *checker) obey(all *comments, order string, where report.Location, at *r
 		err = all.addWaivers(rest, where, at, c.opts.Context.Now)
 	case "purpose":
 		// Going on without it would switch the rules on use off.
-		severity, err = report.Fail, c.declare(all, rest)
+		severity = report.Fail
+		err = c.declare(all, rest)
 	case "role":
-		err, help = errors.New("a file cannot choose its own role"), "give the role with --role, or under contexts in govlint.yaml"
+		err = errors.New("a file cannot choose its own role")
+		help = "give the role with --role, or under contexts in govlint.yaml"
 	default:
 		err = fmt.Errorf("a govlint comment cannot say %.40q", word)
 	}
@@ -107,7 +110,8 @@ func (c *checker) obey(all *comments, order string, where report.Location, at *r
 
 func (c *checker) declare(all *comments, text string) error {
 	purpose, _, _ := strings.Cut(text, "--")
-	switch purpose = strings.Trim(purpose, " \t\r\n\"'"); {
+	purpose = strings.Trim(purpose, " \t\r\n\"'")
+	switch {
 	case purpose == "":
 		return errors.New("the purpose is missing")
 	case all.purpose != "" && all.purpose != purpose:
@@ -133,7 +137,8 @@ func (all *comments) addWaivers(text string, where report.Location, at *report.L
 			w.Owner = value
 		default:
 			var known rule.Rule
-			if known, err = rule.Named(word); err != nil && len(rules) > 0 && w.Reason == "" {
+			known, err = rule.Named(word)
+			if err != nil && len(rules) > 0 && w.Reason == "" {
 				err = errors.New("the reason must come after --")
 			}
 			rules = append(rules, known.ID)

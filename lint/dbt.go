@@ -110,7 +110,8 @@ func inputs(n *dbt.Node) []string {
 	for _, up := range n.Ancestry() {
 		for _, file := range append([]*reader.File{up.At.File, up.Entry.Place().File}, up.Files...) {
 			if !seen[file] {
-				seen[file], paths = true, append(paths, file.Path)
+				seen[file] = true
+				paths = append(paths, file.Path)
 			}
 		}
 	}
@@ -124,7 +125,9 @@ func (d *dbtRun) bringHome(f *Finding, pkg *reader.Package) {
 		return
 	}
 	f.Message += fmt.Sprintf(" (package %s, %s:%d)", pkg.Name, strings.TrimPrefix(f.Path, pkg.Dir+"/"), f.Line)
-	f.Location, f.Label, f.Also = d.locate(list.Find(path.Base(pkg.Dir))), "brings in "+f.Key.Node, nil
+	f.Location = d.locate(list.Find(path.Base(pkg.Dir)))
+	f.Label = "brings in " + f.Key.Node
+	f.Also = nil
 	if !f.Rule.Unchecked() {
 		f.Help = "disable the model in dbt_project.yml, or give it an audience that may read it in govlint.yaml"
 	}

@@ -39,7 +39,8 @@ func (d *dbtRun) newLeak(n *dbt.Node, v evaluator.Violation, who evaluator.Conte
 	}
 	l := &leak{Violation: v, node: n, who: who}
 	if v.Cause != nil && v.Cause.Origin != nil {
-		if l.Cause = d.causeOf(v); l.Cause == nil {
+		l.Cause = d.causeOf(v)
+		if l.Cause == nil {
 			return nil
 		}
 		if l.Cause.Origin != nil {
@@ -77,7 +78,8 @@ func (d *dbtRun) causeOf(v evaluator.Violation) (supposed *evaluator.Cause) {
 
 // repeats reports whether another audience of the node already has the leak.
 func (l *leak) repeats(other *leak) bool {
-	own, theirs := l.at(l.node, l.Ref.Column), other.at(other.node, other.Ref.Column)
+	own := l.at(l.node, l.Ref.Column)
+	theirs := other.at(other.node, other.Ref.Column)
 	own.who = theirs.who
 	return own == theirs && other.Verdict >= l.Verdict
 }
@@ -94,7 +96,8 @@ type crossing struct {
 func (l *leak) at(n *dbt.Node, column string) crossing {
 	c := crossing{node: n, rule: l.Rule, who: l.who}
 	if l.Citation != nil {
-		c.policy, c.origin = l.Citation.Policy.Name(), l.Citation.Scope.Fold()
+		c.policy = l.Citation.Policy.Name()
+		c.origin = l.Citation.Scope.Fold()
 	}
 	if l.Ref.Column != "" {
 		c.column = strings.ToLower(column)
@@ -139,7 +142,8 @@ func foldDownstream(judged []*judgement) {
 					if earlier.reach == nil {
 						earlier.reach = map[*dbt.Node]bool{}
 					}
-					l.folded, earlier.reach[l.node] = true, true
+					l.folded = true
+					earlier.reach[l.node] = true
 					l.leader = earlier
 					break
 				}
@@ -165,7 +169,10 @@ func (d *dbtRun) leakFinding(l *leak) Finding {
 	}
 	location := d.locate(at)
 	f := d.finding(&l.Violation, func(parser.Span) report.Location { return location })
-	f.Also, f.Lineage, f.Affected, f.Key.Column = nil, nil, len(l.reach), strings.ToLower(l.Ref.Column)
+	f.Also = nil
+	f.Lineage = nil
+	f.Affected = len(l.reach)
+	f.Key.Column = strings.ToLower(l.Ref.Column)
 	var conditions []string
 	for _, link := range l.way {
 		f.Lineage = append(f.Lineage, d.hop(link))
@@ -224,10 +231,12 @@ func (d *dbtRun) follower(l *leak) report.Follower {
 }
 
 func (d *dbtRun) hop(link dbt.Link) report.Hop {
-	hop, in := report.Hop{Name: link.Node.Label() + "." + link.Column}, link.Input
+	hop := report.Hop{Name: link.Node.Label() + "." + link.Column}
+	in := link.Input
 	if in == nil {
 		if c := link.Node.Column(link.Column); c != nil && c.MarkAt.File != nil {
-			hop.How, hop.Location = "marked", d.locate(c.MarkAt)
+			hop.How = "marked"
+			hop.Location = d.locate(c.MarkAt)
 		} else if link.Node.Kind == reader.Seed || link.Node.Kind == reader.Source {
 			hop.How = string(link.Node.Kind)
 		}
@@ -271,7 +280,8 @@ func foldSiblings(files []File) {
 		kind, _, _ := strings.Cut(file.Node, ".")
 		return cause{f.Rule, f.Policy, f.Key.Origin, f.Lineage[len(f.Lineage)-2].Name, f.Label, kind, f.Severity}, true
 	}
-	nodes, reach := map[cause]map[string]bool{}, map[cause]int{}
+	nodes := map[cause]map[string]bool{}
+	reach := map[cause]int{}
 	for i := range files {
 		for j := range files[i].Findings {
 			if c, ok := causeOf(&files[i], &files[i].Findings[j]); ok {
@@ -291,7 +301,8 @@ func foldSiblings(files []File) {
 				if shown[c] {
 					continue
 				}
-				shown[c], f.Affected = true, reach[c]+len(nodes[c])-1
+				shown[c] = true
+				f.Affected = reach[c] + len(nodes[c]) - 1
 				f.Help += "; all of these models take it from " + c.through
 			}
 			kept = append(kept, f)
@@ -331,7 +342,8 @@ func foldOrigins(files []File) {
 				}
 				const named = 5
 				shown[spotOf(&f)] = true
-				if f.Help += "; it also holds " + strings.Join(all[1:min(len(all), 1+named)], ", "); len(all) > 1+named {
+				f.Help += "; it also holds " + strings.Join(all[1:min(len(all), 1+named)], ", ")
+				if len(all) > 1+named {
 					f.Help += fmt.Sprintf(" and %d more", len(all)-1-named)
 				}
 			}

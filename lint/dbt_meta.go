@@ -68,8 +68,11 @@ func (d *dbtRun) judgeExposures() (files []File, err error) {
 			}
 			for _, l := range j.leaks {
 				f := d.leakFinding(l)
-				f.Message, f.Location, f.Covers = "exposure "+e.Name+": "+f.Message, d.locate(e.At), nil
-				f.Key.Node, f.Key.Column = e.ID, keyName(l.Ref)
+				f.Message = "exposure " + e.Name + ": " + f.Message
+				f.Location = d.locate(e.At)
+				f.Covers = nil
+				f.Key.Node = e.ID
+				f.Key.Column = keyName(l.Ref)
 				file.Findings = append(file.Findings, f)
 			}
 			file.Inputs = append(file.Inputs, inputs(n)...)

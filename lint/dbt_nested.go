@@ -20,8 +20,10 @@ func (c *checker) nestedProjects(names []string) (plain []string, projects []Fil
 		if known || !fs.ValidPath(dir) {
 			return found
 		}
-		if found = holder(path.Dir(dir)); found == "" && c.ws.Has(path.Join(dir, reader.ProjectFile)) && !c.isPackage(dir) {
-			found, projects = dir, append(projects, c.nestedProject(dir))
+		found = holder(path.Dir(dir))
+		if found == "" && c.ws.Has(path.Join(dir, reader.ProjectFile)) && !c.isPackage(dir) {
+			found = dir
+			projects = append(projects, c.nestedProject(dir))
 		}
 		holders[dir] = found
 		return found

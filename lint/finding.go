@@ -34,7 +34,9 @@ func (c *checker) finding(v *evaluator.Violation, at locator) Finding {
 		f.Ref, f.Key.Column = cloneRef(v.Ref), keyName(v.Ref)
 	}
 	if cited := v.Citation; cited != nil {
-		f.Decision, f.Policy, f.Class = cited.Decision, cited.Policy.Name(), cited.Class
+		f.Decision = cited.Decision
+		f.Policy = cited.Policy.Name()
+		f.Class = cited.Class
 		if cited.Guess != "" {
 			f.Class += " (" + cited.Guess + ")"
 		}
@@ -50,7 +52,8 @@ func (c *checker) finding(v *evaluator.Violation, at locator) Finding {
 			origin := originOf(v)
 			f.Origin, f.Key.Origin = cloneRef(origin), keyName(origin)
 		}
-		f.Lineage, f.Also = hops(cause, at), otherPlaces(v, at)
+		f.Lineage = hops(cause, at)
+		f.Also = otherPlaces(v, at)
 	}
 	return f
 }

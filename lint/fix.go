@@ -91,7 +91,9 @@ func (c *checker) addFixes(ctx context.Context, files []File) error {
 			continue
 		}
 		if c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes {
-			chosen, findings, bytes = append(chosen, file), findings+count, bytes+file.Size
+			chosen = append(chosen, file)
+			findings = findings + count
+			bytes = bytes + file.Size
 		} else {
 			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
 		}
@@ -185,7 +187,8 @@ func (c *checker) setPatch(file *File, before, after string) {
 	if c.opts.fixing == nil || before == after {
 		return
 	}
-	if file.Patch = (&report.Patch{Before: before, After: after}); file.Path != locate.StdinName {
+	file.Patch = (&report.Patch{Before: before, After: after})
+	if file.Path != locate.StdinName {
 		file.Patch.Path = c.ws.Path(file.Path)
 	}
 }

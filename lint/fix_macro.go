@@ -60,7 +60,8 @@ func (c *checker) confirmMacros(ctx context.Context, files []*File) error {
 		return err
 	}
 	models, err := again.models(ctx)
-	left, understood := map[baseline.ID]bool{}, map[string]bool{}
+	left := map[baseline.ID]bool{}
+	understood := map[string]bool{}
 	for _, model := range models {
 		understood[model.Node] = !model.Unanalysed
 		for _, f := range model.Findings {

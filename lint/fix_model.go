@@ -37,7 +37,8 @@ func (x *fixer) fixModel(file *File) error {
 	if err != nil {
 		return err
 	}
-	fixes, failed := map[*Finding]fix.Fix{}, map[*Finding]bool{}
+	fixes := map[*Finding]fix.Fix{}
+	failed := map[*Finding]bool{}
 	var renderings []rendering
 	for _, q := range model.node.Queries() {
 		edits, err := x.fixQuery(model, q, file, fixes, failed)
@@ -51,7 +52,8 @@ func (x *fixer) fixModel(file *File) error {
 	for i := range file.Findings {
 		f := &file.Findings[i]
 		made, found := fixes[f]
-		if made.Edits, ok = fix.Merge(made.Edits); !found || !ok || failed[f] {
+		made.Edits, ok = fix.Merge(made.Edits)
+		if !found || !ok || failed[f] {
 			continue
 		}
 		if made.Caution == "" && slices.ContainsFunc(renderings, func(r rendering) bool { return r.lacks(made.Edits, text, file.Path) }) {
@@ -123,7 +125,8 @@ func (x *fixer) fixQuery(model shownModel, q *dbt.Query, file *File, fixes map[*
 	for _, made := range r.Fixes {
 		for _, f := range model.findingsOf(&made.Violation, file) {
 			all := fixes[f]
-			all.Summary, all.Caution = made.Summary, cmp.Or(all.Caution, made.Caution)
+			all.Summary = made.Summary
+			all.Caution = cmp.Or(all.Caution, made.Caution)
 			for _, e := range made.Edits {
 				e.Span, ok = q.Literal(e.Span, file.Path)
 				failed[f] = failed[f] || !ok || !survivesJinja(e.Text)

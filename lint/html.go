@@ -21,7 +21,9 @@ func HTML(ctx context.Context, opts Options) (*Report, []byte, error) {
 		return nil, nil, err
 	}
 	var judge *checker
-	opts.Project, opts.Columns, opts.checked = folder.Dir, true, func(c *checker) { judge = c }
+	opts.Project = folder.Dir
+	opts.Columns = true
+	opts.checked = func(c *checker) { judge = c }
 	r, err := Check(ctx, opts)
 	if err != nil {
 		return nil, nil, err

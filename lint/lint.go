@@ -138,7 +138,8 @@ func (o *Options) plan(ctx context.Context) ([]locate.Part, error) {
 	}
 	if o.Context.Now.IsZero() {
 		var err error
-		if o.Context.Now, err = project.Now(); err != nil {
+		o.Context.Now, err = project.Now()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -85,7 +85,8 @@ func (c *checker) finish(r *Report) {
 		file.Verdict = report.Worse(report.Judge(file.Findings), file.Folded)
 		r.Verdict = report.Worse(r.Verdict, report.Severity(file.Verdict))
 		if !file.Aside {
-			if r.Coverage.Total++; !file.Unanalysed {
+			r.Coverage.Total++
+			if !file.Unanalysed {
 				r.Coverage.Analysed++
 			}
 		}

@@ -79,7 +79,8 @@ func (d *differ) followRenames(base, head *locate.Workspace) {
 				continue
 			}
 			if share := is.share(was); share >= bestShare {
-				best, bestShare = was.file, share
+				best = was.file
+				bestShare = share
 			}
 		}
 		if best != nil {

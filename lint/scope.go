@@ -68,7 +68,8 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 		if err != nil {
 			return nil, err
 		}
-		selected.Found, selected.Folders = append(selected.Found, whole.Found...), whole.Folders
+		selected.Found = append(selected.Found, whole.Found...)
+		selected.Folders = whole.Folders
 	}
 	s.folders = selected.Folders
 	s.whole = withinAny(".", s.folders)

@@ -53,7 +53,8 @@ func (c *checker) settle(file *File, notes comments, r *result) {
 			kept = append(kept, f)
 		}
 	}
-	if file.Findings = kept; suppressed > 0 {
+	file.Findings = kept
+	if suppressed > 0 {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		r.suppressed += suppressed
@@ -86,7 +87,8 @@ func numberUnchecked(findings []Finding) {
 				seen = map[baseline.ID]int{}
 			}
 			id := baseline.ID{Rule: f.Rule, Key: f.Key}
-			if seen[id]++; seen[id] > 1 {
+			seen[id]++
+			if seen[id] > 1 {
 				f.Key.Use += "#" + strconv.Itoa(seen[id])
 			}
 		}

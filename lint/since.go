@@ -63,7 +63,8 @@ func (e *earlier) limit(entries []baseline.Entry) []baseline.Entry {
 			continue
 		}
 		for _, use := range uses[entry.ID] {
-			entry.In, entry.Seen = use.In, []string{use.Digest}
+			entry.In = use.In
+			entry.Seen = []string{use.Digest}
 			limited = append(limited, entry)
 		}
 	}
@@ -87,7 +88,8 @@ func compareWithBase(r *Report, t *trees, own, judge *checker, now *result, s *s
 		d.old[nodeOf(&file)] = &base.files[i]
 	}
 	d.followRenames(t.base, t.head)
-	entries, baseEntries := d.rename(base.limit(judge.baseline)), base.limit(base.baseline)
+	entries := d.rename(base.limit(judge.baseline))
+	baseEntries := base.limit(base.baseline)
 	r.Baselined, r.Stale = judge.applyBaseline(entries, now, s)
 	base.applyBaseline(baseEntries, base.result, base.scope)
 	d.flips()
@@ -211,7 +213,8 @@ func (d *differ) exposed() {
 		for _, c := range file.Columns {
 			fresh := false
 			for _, r := range reaches(&c) {
-				fresh, seen[r] = fresh || !seen[r], true
+				fresh = fresh || !seen[r]
+				seen[r] = true
 			}
 			if (c.Governed || c.Class != "") && c.Kind == resolver.UseOutput && fresh {
 				d.Exposed = append(d.Exposed, report.Exposed{Path: file.Path, Column: c})

@@ -58,25 +58,30 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 		return ws.With(tree), nil
 	}
 	if opts.Staged {
-		if t.head, err = at(""); err != nil {
+		t.head, err = at("")
+		if err != nil {
 			return err
 		}
 		t.index = t.open[0]
 	}
 	var rulesCommit string
 	if opts.PolicyRef != "" {
-		if rulesCommit, err = repo.Commit(ctx, opts.PolicyRef); err != nil {
+		rulesCommit, err = repo.Commit(ctx, opts.PolicyRef)
+		if err != nil {
 			return err
 		}
-		if t.rules, err = at(rulesCommit); err != nil {
+		t.rules, err = at(rulesCommit)
+		if err != nil {
 			return err
 		}
 	}
 	if opts.Since != "" {
-		if t.baseCommit, err = repo.Base(ctx, opts.Since); err != nil {
+		t.baseCommit, err = repo.Base(ctx, opts.Since)
+		if err != nil {
 			return err
 		}
-		if t.base, err = at(t.baseCommit); err != nil {
+		t.base, err = at(t.baseCommit)
+		if err != nil {
 			return err
 		}
 	}
@@ -133,7 +138,8 @@ func (t *trees) tracks(name string) bool { return t.index == nil || t.index.Trac
 // checkers loads the project under its own rules, and under those that are to judge it.
 // Its own must load in any case, or a broken policy could be merged.
 func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
-	if own, err = ownChecker(t.head, opts); err != nil || t.rules == nil {
+	own, err = ownChecker(t.head, opts)
+	if err != nil || t.rules == nil {
 		return own, own, err
 	}
 	trusted, err := newChecker(t.rules, opts, nil)
@@ -147,7 +153,8 @@ func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
 			return own, own, nil
 		}
 	}
-	if judge, err = newChecker(withCatalogOf(t.head, trusted), opts, trusted); err != nil {
+	judge, err = newChecker(withCatalogOf(t.head, trusted), opts, trusted)
+	if err != nil {
 		return nil, nil, fmt.Errorf("under the rules of %s: %w", opts.PolicyRef, err)
 	}
 	judge.note("judged by the config, policies, marks and baseline of " + opts.PolicyRef)

@@ -59,7 +59,8 @@ func (c *checker) waive(waivers waiverIndex, f *Finding) bool {
 				continue
 			}
 			waivers.used[i] = true
-			if refusal = c.refuse(w, f); refusal == "" {
+			refusal = c.refuse(w, f)
+			if refusal == "" {
 				return true
 			}
 		}

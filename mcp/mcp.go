@@ -102,7 +102,8 @@ func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *lo
 		if !found {
 			return store.ErrNoProject
 		}
-		if o.Database, err = store.ProjectFile(folder.Dir); err != nil {
+		o.Database, err = store.ProjectFile(folder.Dir)
+		if err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,8 @@ func (p *Publication) Check(statements []resolver.Statement, ctx Context) (*Resu
 	for _, v := range judged.Violations() {
 		violation := Violation{Rule: string(v.Rule), Verdict: verdictOf(v.Verdict), Statement: v.Statement, Span: v.Span, Ref: v.Ref, Message: v.Message, Why: v.Why, Help: v.Help}
 		if v.Citation != nil {
-			violation.Policy, violation.Decision = v.Citation.Policy.Name(), Decision(v.Citation.Decision)
+			violation.Policy = v.Citation.Policy.Name()
+			violation.Decision = Decision(v.Citation.Decision)
 		}
 		result.Violations = append(result.Violations, violation)
 	}

@@ -53,7 +53,10 @@ With --check nothing is written, and the exit status is 1 if the source has drif
 			if err != nil {
 				return err
 			}
-			opts.Sources, opts.Dialect, opts.Database, opts.Schema = args, flags.dialect, flags.database, flags.schema
+			opts.Sources = args
+			opts.Dialect = flags.dialect
+			opts.Database = flags.database
+			opts.Schema = flags.schema
 			report, err := setup.Import(cmd.Context(), w, opts)
 			if err := a.report(format, report, err); err != nil {
 				return err

@@ -43,9 +43,17 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	opts = f.opts
 	opts.Jobs = cmp.Or(opts.Jobs, cores())
 	p := f.project
-	opts.Project, opts.Dialect, opts.Database, opts.Schema, opts.Catalog = p.dir, p.dialect, p.database, p.schema, p.catalog
-	opts.Target, opts.Vars, opts.Manifest = p.dbt.Target, p.dbt.Vars, p.dbt.Manifest
-	opts.Paths, opts.Stdin, opts.SkipCrossCheck = paths, a.stdin, !f.crossCheck
+	opts.Project = p.dir
+	opts.Dialect = p.dialect
+	opts.Database = p.database
+	opts.Schema = p.schema
+	opts.Catalog = p.catalog
+	opts.Target = p.dbt.Target
+	opts.Vars = p.dbt.Vars
+	opts.Manifest = p.dbt.Manifest
+	opts.Paths = paths
+	opts.Stdin = a.stdin
+	opts.SkipCrossCheck = !f.crossCheck
 	who, err := f.context.context(a)
 	opts.Context = verdict.Context(who)
 	return opts, err
@@ -77,7 +85,8 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 			if err != nil {
 				return err
 			}
-			opts.Columns, opts.SkipFixes = targets.NeedColumns(), !targets.NeedFixes()
+			opts.Columns = targets.NeedColumns()
+			opts.SkipFixes = !targets.NeedFixes()
 			progress := showProgress(a, &opts)
 			r, err := lint.Check(cmd.Context(), opts)
 			progress.Clear()

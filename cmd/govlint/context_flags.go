@@ -35,8 +35,10 @@ func (f *contextFlags) add(cmd *cobra.Command) {
 
 func (f *contextFlags) context(a *app) (ctx evaluator.Context, err error) {
 	ctx = f.who
-	if ctx.Now = a.now(); f.asOf != "" {
-		if ctx.AsOf, err = source.ParseTime(f.asOf); err != nil {
+	ctx.Now = a.now()
+	if f.asOf != "" {
+		ctx.AsOf, err = source.ParseTime(f.asOf)
+		if err != nil {
 			return ctx, fmt.Errorf("--as-of: %w", err)
 		}
 	}

@@ -138,7 +138,8 @@ func (a *app) signIn(ctx context.Context, db *store.Store, workspace, name strin
 	password := os.Getenv("GOVLINT_STEWARD_PASSWORD")
 	if password == "" {
 		var err error
-		if password, err = a.readPassword("Password: "); err != nil {
+		password, err = a.readPassword("Password: ")
+		if err != nil {
 			return store.Steward{}, fmt.Errorf("%w; give the steward's there, or in GOVLINT_STEWARD_PASSWORD", err)
 		}
 	}

@@ -72,7 +72,8 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 func runFix(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) (*lint.Report, error) {
 	progress := showProgress(a, &opts)
 	r, err := lint.Fix(cmd.Context(), opts, how)
-	if progress.Clear(); err == nil {
+	progress.Clear()
+	if err == nil {
 		printWarnings(a, r)
 	}
 	return r, err
@@ -93,7 +94,8 @@ func fixFilter(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOption
 		return err
 	}
 	if p := r.Files[0].Patch; p != nil {
-		if data, err = fix.Encode(p.After, data); err != nil {
+		data, err = fix.Encode(p.After, data)
+		if err != nil {
 			return fmt.Errorf("standard input: %w", err)
 		}
 	}

@@ -36,7 +36,8 @@ func hookInstallCommand(a *app) *cobra.Command {
 			}
 			var project string // without one, the hook finds every project in the repository
 			if flags.dir != "" {
-				if project, err = repo.Rel(w.Dir); err != nil {
+				project, err = repo.Rel(w.Dir)
+				if err != nil {
 					return err
 				}
 			}

@@ -51,11 +51,15 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) (err error) {
-			filter.Workspace, filter.Kind, filter.Outcome = flags.Workspace, ledger.Kind(kind), strings.ToLower(filter.Outcome)
-			if filter.Since, err = parseMoment("since", since, db.Now(), -1); err != nil {
+			filter.Workspace = flags.Workspace
+			filter.Kind = ledger.Kind(kind)
+			filter.Outcome = strings.ToLower(filter.Outcome)
+			filter.Since, err = parseMoment("since", since, db.Now(), -1)
+			if err != nil {
 				return err
 			}
-			if filter.Until, err = parseMoment("until", until, db.Now(), -1); err != nil {
+			filter.Until, err = parseMoment("until", until, db.Now(), -1)
+			if err != nil {
 				return err
 			}
 			if limit < 0 {
@@ -68,7 +72,8 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 				records, err := db.Records(ctx, filter, limit)
 				return list.print(a, records, err)
 			}
-			filter.OldestFirst, filter.Limit = true, limit
+			filter.OldestFirst = true
+			filter.Limit = limit
 			if format == "csv" {
 				return ledger.WriteCSV(a.stdout, db.ScanRecords(ctx, filter))
 			}

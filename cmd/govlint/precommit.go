@@ -13,12 +13,14 @@ func asPreCommitMeans(args []string) []string {
 	if os.Getenv("PRE_COMMIT") == "" {
 		return args
 	}
-	args, seen := slices.Clone(args), map[string]bool{}
+	args = slices.Clone(args)
+	seen := map[string]bool{}
 	for i, arg := range slices.Backward(args) {
 		if info, err := os.Lstat(arg); err != nil || info.IsDir() || filepath.Ext(arg) == "" || seen[arg] {
 			break
 		}
-		if seen[arg] = true; strings.HasPrefix(arg, "-") {
+		seen[arg] = true
+		if strings.HasPrefix(arg, "-") {
 			args[i] = "./" + arg
 		}
 	}

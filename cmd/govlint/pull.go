@@ -39,7 +39,8 @@ Other policies stay as they are. If the files have their own edit to such a poli
 			for _, one := range pulled {
 				fmt.Fprintf(a.stdout, "Wrote policy %s to %s.\n", terminal.Safe(one.Policy), terminal.Safe(folder.Show(one.Path)))
 			}
-			if p, err = folder.Load(flags.project.options(), nil); err != nil {
+			p, err = folder.Load(flags.project.options(), nil)
+			if err != nil {
 				return fmt.Errorf("with the approved policies, the project does not load: %w", err)
 			}
 			for _, change := range changes {

@@ -66,7 +66,8 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 			} else if !found {
 				return store.ErrNoProject
 			}
-			if address, err = store.ProjectFile(folder.Dir); err != nil {
+			address, err = store.ProjectFile(folder.Dir)
+			if err != nil {
 				return err
 			}
 		}

@@ -41,7 +41,8 @@ func passwordCommand(a *app, use, short string, set func(ctx context.Context, db
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) (err error) {
 			password := rand.Text()
 			if chosen {
-				if password, err = a.readPassword("New password: "); err != nil {
+				password, err = a.readPassword("New password: ")
+				if err != nil {
 					return err
 				}
 			}
@@ -71,7 +72,8 @@ func (a *app) readPassword(prompt string) (string, error) {
 		return string(password), err
 	}
 	line, err := bufio.NewReader(io.LimitReader(a.stdin, 1024)).ReadString('\n')
-	if line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF"); line != "" {
+	line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF")
+	if line != "" {
 		return line, nil
 	} else if err == nil || errors.Is(err, io.EOF) {
 		err = errors.New("standard input holds no password")

@@ -71,10 +71,12 @@ func (f *credentialFlags) add(cmd *cobra.Command) {
 func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (token store.Credential, err error) {
 	token = f.token
 	token.EnvironmentRef = f.EnvironmentRef
-	if token.Scopes, err = parseScopes(f.scopes); err != nil {
+	token.Scopes, err = parseScopes(f.scopes)
+	if err != nil {
 		return token, err
 	}
-	if token.ExpiresAt, err = parseMoment("expires", f.expires, db.Now(), 1); err != nil || token.Purpose == "" {
+	token.ExpiresAt, err = parseMoment("expires", f.expires, db.Now(), 1)
+	if err != nil || token.Purpose == "" {
 		return token, err
 	}
 	served, err := release.NewCache(db).Current(ctx, f.EnvironmentRef)

@@ -121,7 +121,8 @@ func workspaceUsageCommand(a *app) *cobra.Command {
 			}
 			at := db.Now()
 			if month != "" {
-				if at, err = time.Parse("2006-1", month); err != nil {
+				at, err = time.Parse("2006-1", month)
+				if err != nil {
 					return errors.New("--month must look like 2026-07")
 				}
 			}

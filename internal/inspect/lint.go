@@ -18,7 +18,8 @@ import (
 // Lint lists what a load lets pass and a steward should know, in order of position: free-text uses,
 // conflicts, policies that have ended or say nothing, rules that cannot be met, and views that lack a row filter.
 func Lint(p *project.Project, now time.Time) []*source.Error {
-	policies, purposes := p.Publication.Policies(), policy.Purposes()
+	policies := p.Publication.Policies()
+	purposes := policy.Purposes()
 	for _, pol := range policies {
 		purposes = append(purposes, pol.Purposes()...)
 	}
@@ -39,7 +40,8 @@ func Lint(p *project.Project, now time.Time) []*source.Error {
 			continue
 		}
 		if message := rowProblem(p.Publication.Catalog(), row); message != "" {
-			told[row.Instruction], all = true, append(all, &source.Error{Position: row.Position(), Message: message})
+			told[row.Instruction] = true
+			all = append(all, &source.Error{Position: row.Position(), Message: message})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *source.Error) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })

@@ -124,7 +124,8 @@ func purposesIn(cited []evaluator.Citation) []string {
 	onUse := false
 	for _, c := range cited {
 		if c.Kind.OnUse() {
-			named, onUse = append(named, c.Policy.Purposes()...), true
+			named = append(named, c.Policy.Purposes()...)
+			onUse = true
 		}
 	}
 	if !onUse {
@@ -147,7 +148,8 @@ func addOutcome(all []Outcome, who string, result *evaluator.Result, counts func
 				reason += " on " + v.Ref.Column
 			}
 		}
-		if worst = max(worst, v.Verdict); !slices.Contains(reasons, reason) {
+		worst = max(worst, v.Verdict)
+		if !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}

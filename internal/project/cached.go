@@ -106,7 +106,8 @@ func unpackBlocks(data []byte, sizes []int) []func() [][]byte {
 	blocks := make([]func() [][]byte, len(sizes))
 	for i, size := range sizes {
 		block := data[:size]
-		data, blocks[i] = data[size:], sync.OnceValue(func() [][]byte {
+		data = data[size:]
+		blocks[i] = sync.OnceValue(func() [][]byte {
 			text, _ := io.ReadAll(flate.NewReader(bytes.NewReader(block))) // if it is cut short, its tables do not decode
 			return bytes.Split(text, newline)
 		})
@@ -120,7 +121,8 @@ func (l *loader) fetchCatalog() bool {
 	if len(sections) < 3 || json.Unmarshal(sections[0], &h) != nil {
 		return false
 	}
-	parts, blocks := strings.Split(string(sections[1]), "\x00"), unpackBlocks(sections[2], h.BlockSizes)
+	parts := strings.Split(string(sections[1]), "\x00")
+	blocks := unpackBlocks(sections[2], h.BlockSizes)
 	names := make([]resolver.Ref, len(parts)/3)
 	for i := range names {
 		names[i] = resolver.Ref{Database: parts[3*i], Schema: parts[3*i+1], Table: parts[3*i+2]}
@@ -138,8 +140,13 @@ func (l *loader) fetchCatalog() bool {
 			panic(fmt.Sprintf("the cache in %s is damaged; delete it: %v", l.opts.CacheDir, err))
 		}
 	})
-	l.Dialect, l.DialectAssumed, l.Database, l.Schema = h.Dialect, h.DialectAssumed, h.Database, h.Schema
-	l.Collections, l.CustomTypes, l.Warnings = h.Collections, h.CustomTypes, append(l.Warnings, h.Warnings...)
+	l.Dialect = h.Dialect
+	l.DialectAssumed = h.DialectAssumed
+	l.Database = h.Database
+	l.Schema = h.Schema
+	l.Collections = h.Collections
+	l.CustomTypes = h.CustomTypes
+	l.Warnings = append(l.Warnings, h.Warnings...)
 	l.faults = append(l.faults, h.Faults...)
 	l.doubtful = h.Doubtful
 	return true

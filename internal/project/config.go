@@ -79,7 +79,8 @@ func (c *Config) Audience(place Place, flags evaluator.Context) (evaluator.Conte
 	found := false
 	for _, rule := range slices.Backward(c.Contexts) {
 		if rule.Audience != nil && rule.selects(place) {
-			flags, found = rule.Audience.Fill(flags), true
+			flags = rule.Audience.Fill(flags)
+			found = true
 		}
 	}
 	return flags, found

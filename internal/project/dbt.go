@@ -41,7 +41,8 @@ type DBTOptions struct {
 func (l *loader) readDBT() (err error) {
 	opts := reader.Options{Folders: l.Config.DBT.Folders}
 	if given := l.opts.DBT.Manifest; given != "" {
-		opts.ManifestFS, opts.Manifest = Dir("."), filepath.ToSlash(given)
+		opts.ManifestFS = Dir(".")
+		opts.Manifest = filepath.ToSlash(given)
 	} else if given := l.Config.DBT.Manifest; given != "" {
 		opts.Manifest = path.Clean(given)
 	}
@@ -53,7 +54,8 @@ func (l *loader) readDBT() (err error) {
 			return source.Errorf(l.configDoc.Position("dbt", "marks", strconv.Itoa(i)), "a mark needs meta, tag or policy_tag")
 		}
 	}
-	if l.dbtFiles, err = reader.Read(l.fsys, opts); err == nil {
+	l.dbtFiles, err = reader.Read(l.fsys, opts)
+	if err == nil {
 		l.adapter = l.dbtFiles.Adapter
 	}
 	return err
@@ -82,10 +84,13 @@ func (l *loader) loadDBT() (err error) {
 			opts.Unset = append(opts.Unset, name)
 		}
 	}
-	if l.DBT, err = dbt.Analyse(l.dbtFiles, opts); err != nil {
+	l.DBT, err = dbt.Analyse(l.dbtFiles, opts)
+	if err != nil {
 		return err
 	}
-	l.Dialect, l.DialectAssumed, l.catalogKey = l.DBT.Dialect, l.DBT.DialectFrom == "", ""
+	l.Dialect = l.DBT.Dialect
+	l.DialectAssumed = l.DBT.DialectFrom == ""
+	l.catalogKey = ""
 	l.Warnings = append(l.Warnings, l.DBT.Warnings...)
 	for i, mark := range l.Config.DBT.Marks {
 		if classify.Meant(mark.Class) != "" {

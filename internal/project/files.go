@@ -22,7 +22,8 @@ func Dir(dir string) fs.FS { return folder(dir) }
 type folder string
 
 func (f folder) path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(string(f), name)
@@ -95,15 +96,21 @@ func FilesIn(fsys fs.FS, pattern string, extensions ...string) ([]string, error)
 func CompareNames(a, b string) int {
 	const digits = "0123456789"
 	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		restA := strings.TrimLeft(a, digits)
+		restB := strings.TrimLeft(b, digits)
+		x := strings.TrimLeft(a[:len(a)-len(restA)], "0")
+		y := strings.TrimLeft(b[:len(b)-len(restB)], "0")
 		if restA == a || restB == b {
-			x, y, restA, restB = a[:1], b[:1], a[1:], b[1:]
+			x = a[:1]
+			y = b[:1]
+			restA = a[1:]
+			restB = b[1:]
 		}
 		if order := cmp.Or(len(x)-len(y), strings.Compare(x, y)); order != 0 {
 			return order
 		}
-		a, b = restA, restB
+		a = restA
+		b = restB
 	}
 	return len(a) - len(b)
 }
@@ -129,7 +136,8 @@ func (w *walker) walk(dir string, depth int) error {
 		return err
 	}
 	for _, entry := range entries {
-		name, isDir := path.Join(dir, entry.Name()), entry.IsDir()
+		name := path.Join(dir, entry.Name())
+		isDir := entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := fs.Stat(w.fsys, name)
 			isDir = err == nil && info.IsDir()

@@ -58,7 +58,8 @@ func (l *loader) keepGuesses() {
 			column := &table.Columns[i]
 			given := cmp.Or(column.Class, column.Guess)
 			if given != "" && GuessedBefore(keep, table, *column) != "" && !selectsClass(keep.Publication.Policies(), given) {
-				column.Class, column.Guess = "", "" // nothing uses the table yet
+				column.Class = ""
+				column.Guess = "" // nothing uses the table yet
 			}
 		}
 	}
@@ -67,7 +68,8 @@ func (l *loader) keepGuesses() {
 // GuessedBefore returns the class that an earlier version of a project held a column to, or would
 // have, by a guess. It returns "" if there was none, or the column had been reviewed.
 func GuessedBefore(old *Project, table *resolver.Table, column resolver.Column) string {
-	column.Class, column.Guess = "", ""
+	column.Class = ""
+	column.Guess = ""
 	if was := old.Catalog.Table(table.Ref("")); was != nil && was.Column(column.Name) != nil {
 		column = *was.Column(column.Name)
 	}
@@ -96,7 +98,8 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 	// Rules follow a value along its origins. A model's are worked out from SQL that is itself checked; any other's are only claimed.
 	claimed := !now.Model && !old.Model
 	if claimed {
-		t.Derived, t.Rest = t.Derived || old.Derived, withOrigins(t.Rest, old.Rest)
+		t.Derived = t.Derived || old.Derived
+		t.Rest = withOrigins(t.Rest, old.Rest)
 	}
 	for _, was := range old.Columns {
 		switch i := slices.IndexFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, was.Name) }); {
@@ -108,7 +111,8 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 			}
 		// The warehouse may still have a column that the catalog has dropped, and a star would return it.
 		case !now.Derived || now.Open() && (was.Class != "" || len(was.Tags) > 0):
-			if was.Declared = now.Derived; now.Derived || !claimed {
+			was.Declared = now.Derived
+			if now.Derived || !claimed {
 				was.Origins = nil
 			}
 			t.Columns = append(t.Columns, was)

@@ -76,7 +76,8 @@ func Outline(fsys fs.FS) (*Project, error) {
 		return nil, err
 	}
 	var err error
-	if l.CatalogFiles, err = l.catalogNames(); err != nil {
+	l.CatalogFiles, err = l.catalogNames()
+	if err != nil {
 		return nil, err
 	}
 	names, err := l.policyNames()
@@ -99,7 +100,8 @@ func (l *loader) list(fsys fs.FS, key string, patterns []string, extensions ...s
 		}
 		for _, name := range found {
 			if !seen[name] {
-				seen[name], names = true, append(names, name)
+				seen[name] = true
+				names = append(names, name)
 			}
 		}
 	}
@@ -152,19 +154,23 @@ func (l *loader) loadCatalog() (err error) {
 		l.CatalogFiles = append(l.CatalogFiles, file.Path)
 	}
 	if len(files) == 0 {
-		if l.CatalogFiles, err = l.catalogNames(); err != nil {
+		l.CatalogFiles, err = l.catalogNames()
+		if err != nil {
 			return err
 		}
 	}
-	if l.catalogKey = l.keyCatalog(); l.catalogKey != "" && l.fetchCatalog() {
+	l.catalogKey = l.keyCatalog()
+	if l.catalogKey != "" && l.fetchCatalog() {
 		return nil
 	}
 	if len(files) == 0 {
-		if files, err = readAll(l.fsys, l.CatalogFiles); err != nil {
+		files, err = readAll(l.fsys, l.CatalogFiles)
+		if err != nil {
 			return err
 		}
 	}
-	earlierWarnings, earlierFaults := len(l.Warnings), len(l.faults)
+	earlierWarnings := len(l.Warnings)
+	earlierFaults := len(l.faults)
 	if err := l.buildCatalog(files); err != nil {
 		return err
 	}
@@ -187,12 +193,15 @@ func (l *loader) buildCatalog(files []source.File) error {
 	}
 	// Flags say where a query runs. They name the catalog's tables only if nothing else
 	// does, or a flag could part a table's columns from its classes.
-	database, schema := cmp.Or(l.Config.DefaultDatabase, l.opts.Database), cmp.Or(l.Config.DefaultSchema, l.opts.Schema)
+	database := cmp.Or(l.Config.DefaultDatabase, l.opts.Database)
+	schema := cmp.Or(l.Config.DefaultSchema, l.opts.Schema)
 	contents, err := catalogfile.Parse(yaml, database, schema)
 	if err != nil {
 		return err
 	}
-	l.Catalog, l.Collections, l.CustomTypes = resolver.NewCatalog(contents.Tables...), contents.Collections, contents.CustomTypes
+	l.Catalog = resolver.NewCatalog(contents.Tables...)
+	l.Collections = contents.Collections
+	l.CustomTypes = contents.CustomTypes
 	l.Database = cmp.Or(l.opts.Database, l.Config.DefaultDatabase, contents.Database)
 	l.Schema = cmp.Or(l.opts.Schema, l.Config.DefaultSchema, contents.Schema)
 	if err := l.settleDialect(contents.Connector); err != nil {

@@ -34,7 +34,9 @@ func (l *loader) loadConfig() error {
 	if err != nil {
 		return err
 	}
-	l.Config, l.ConfigFile, l.configDoc = *config, name, docs[0]
+	l.Config = *config
+	l.ConfigFile = name
+	l.configDoc = docs[0]
 	return l.checkConfig()
 }
 
@@ -58,7 +60,8 @@ func (l *loader) checkConfig() error {
 	}
 	clean := func(patterns []string, path ...string) {
 		for i := range patterns {
-			if patterns[i] = cleanPattern(patterns[i]); !doublestar.ValidatePattern(patterns[i]) {
+			patterns[i] = cleanPattern(patterns[i])
+			if !doublestar.ValidatePattern(patterns[i]) {
 				errs.Addf(at(append(path, strconv.Itoa(i))...), "%q is not a valid glob", patterns[i])
 			}
 		}

@@ -27,7 +27,8 @@ func (l *loader) startPolicies() error {
 		if err == nil {
 			read.files, err = readAll(l.rules(), names)
 		}
-		if read.key = l.keyPolicies(read.files, false); read.key != "" {
+		read.key = l.keyPolicies(read.files, false)
+		if read.key != "" {
 			read.entry = l.fetchPolicies(read.key, read.files)
 		}
 		return read, err
@@ -44,14 +45,16 @@ func (l *loader) loadPolicies() error {
 		return err
 	}
 	key, entry := read.key, read.entry
-	if l.PolicyFiles = read.files; key == "" {
+	l.PolicyFiles = read.files
+	if key == "" {
 		key = l.keyPolicies(read.files, l.catalogKey != "")
 		entry = l.fetchPolicies(key, read.files)
 	}
 	fetched := entry != nil
 	if !fetched {
 		entry = &policyEntry{}
-		if entry.Files, err = parsePolicies(l.PolicyFiles); err != nil {
+		entry.Files, err = parsePolicies(l.PolicyFiles)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +63,8 @@ func (l *loader) loadPolicies() error {
 			l.fault(source.Position{Path: read.files[i].Path}, "the file has no policy; restore it, or remove it")
 		}
 	}
-	policies, opts := slices.Concat(entry.Files...), l.compileOptions()
+	policies := slices.Concat(entry.Files...)
+	opts := l.compileOptions()
 	if l.opts.DefaultPolicy {
 		builtIn, err := templates.Default(l.CustomTypes)
 		if err != nil {
@@ -73,11 +77,13 @@ func (l *loader) loadPolicies() error {
 		opts.StandIn.Masking().Rewrite = nil // no SQL is rewritten for a rule that the project has not chosen
 	}
 	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
-	if l.Publication, err = evaluator.Compile(policies, opts); err != nil {
+	l.Publication, err = evaluator.Compile(policies, opts)
+	if err != nil {
 		return err
 	}
 	if !opts.Verified {
-		entry.Catalog, entry.Warnings = "", l.Publication.Warnings()
+		entry.Catalog = ""
+		entry.Warnings = l.Publication.Warnings()
 		entry.Faults = l.Publication.Misspellings(true)
 		entry.GateFaults = append(l.Publication.Misspellings(false), withoutRules(policies)...)
 		if l.Publication.Catalog() == l.Catalog {

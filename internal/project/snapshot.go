@@ -93,7 +93,8 @@ func (s *Snapshot) Compile(id string) (*Project, error) {
 	}
 	opts := p.compileOptions()
 	opts.ID = id
-	if p.Publication, err = evaluator.Compile(slices.Concat(policies...), opts); err != nil {
+	p.Publication, err = evaluator.Compile(slices.Concat(policies...), opts)
+	if err != nil {
 		return nil, err
 	}
 	p.Warnings = p.Publication.Warnings()

@@ -39,7 +39,8 @@ func openCatalog(w *locate.Workspace, p *project.Project) (*catalog, error) {
 	c := &catalog{w: w}
 	names := slices.DeleteFunc(slices.Clone(p.CatalogFiles), func(name string) bool { return !project.IsYAML(name) })
 	if len(names) == 0 {
-		names, c.unlisted = []string{catalogName}, p.Config.Catalog != nil
+		names = []string{catalogName}
+		c.unlisted = p.Config.Catalog != nil
 	}
 	for _, name := range names {
 		text, err := source.ReadFile(w.FS, name, source.MaxYAML)

@@ -50,7 +50,8 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 		if len(opts.Sources) > 1 {
 			return nil, errors.New("import a server on its own, without other sources")
 		}
-		if live, err = introspect.Server(ctx, opts.Sources[0], reading); err != nil {
+		live, err = introspect.Server(ctx, opts.Sources[0], reading)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +61,8 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	}
 	found := live
 	if found == nil {
-		if found, err = c.readFiles(p, opts, reading); err != nil {
+		found, err = c.readFiles(p, opts, reading)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +89,8 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 
 func (c *catalog) readFiles(p *project.Project, opts ImportOptions, reading introspect.Options) (*introspect.Result, error) {
 	database, schema := c.Defaults()
-	reading.Database, reading.Schema = cmp.Or(opts.Database, database), cmp.Or(opts.Schema, schema)
+	reading.Database = cmp.Or(opts.Database, database)
+	reading.Schema = cmp.Or(opts.Schema, schema)
 	if dialect, err := parser.DialectNamed(cmp.Or(opts.Dialect, p.Config.Dialect, c.Connector())); err == nil {
 		reading.Dialect = &dialect
 	} else if opts.Dialect != "" {
@@ -122,7 +125,8 @@ func sourceFiles(w *locate.Workspace, path string) ([]string, error) {
 }
 
 func (r *Report) sayImported(tables []*resolver.Table, opts ImportOptions) {
-	columns, count := 0, map[catalogfile.ChangeKind]int{}
+	columns := 0
+	count := map[catalogfile.ChangeKind]int{}
 	for _, t := range tables {
 		columns += len(t.Columns)
 	}
@@ -134,7 +138,8 @@ func (r *Report) sayImported(tables []*resolver.Table, opts ImportOptions) {
 		outcome = "nothing is new"
 	}
 	r.say("Read %s and %s: %s.", inspect.Count(len(tables), "table", "tables"), inspect.Count(columns, "column", "columns"), outcome)
-	if r.sayWritten(); opts.DryRun {
+	r.sayWritten()
+	if opts.DryRun {
 		r.say("Nothing was written.")
 	}
 	if count[catalogfile.Kept] > 0 {

@@ -54,7 +54,8 @@ func Init(w *locate.Workspace, opts InitOptions) (*Report, error) {
 	}
 	s := &starter{Report: newReport(), w: w}
 	load := project.Options{Dialect: opts.Dialect, SkipPolicies: true}
-	if s.p, err = w.Load(load, nil); err != nil {
+	s.p, err = w.Load(load, nil)
+	if err != nil {
 		return nil, err
 	}
 	found, err := surveyFolder(w, s.p)
@@ -63,7 +64,9 @@ func Init(w *locate.Workspace, opts InitOptions) (*Report, error) {
 	}
 	configured := s.p.ConfigFile != ""
 	if configured {
-		found.schema, found.queries, found.dialect = nil, slices.Concat(found.schema, found.queries), s.p.Dialect
+		found.queries = slices.Concat(found.schema, found.queries)
+		found.schema = nil
+		found.dialect = s.p.Dialect
 		s.kept = append(s.kept, s.p.ConfigFile)
 	} else if err := s.configure(found); err != nil {
 		return nil, err
@@ -121,7 +124,8 @@ func (s *starter) configure(found *survey) (err error) {
 		DBT     bool
 	}
 	// A guess of the default dialect is no evidence, and must not outrank what an import finds.
-	if values.DBT = s.p.DBT != nil; !s.p.DialectAssumed || found.dialect != parser.Postgres {
+	values.DBT = s.p.DBT != nil
+	if !s.p.DialectAssumed || found.dialect != parser.Postgres {
 		values.Dialect = found.dialect.String()
 	}
 	if s.p.DBT == nil {
@@ -131,10 +135,12 @@ func (s *starter) configure(found *survey) (err error) {
 		for _, name := range slices.Concat(s.p.CatalogFiles, found.schema) {
 			paths = append(paths, s.w.Path(name))
 		}
-		if s.p, err = s.w.Load(load, paths); err != nil {
+		s.p, err = s.w.Load(load, paths)
+		if err != nil {
 			return err
 		}
-		if s.p.DialectAssumed = values.Dialect == ""; len(found.schema) > 0 {
+		s.p.DialectAssumed = values.Dialect == ""
+		if len(found.schema) > 0 {
 			values.Catalog = append([]string{own}, found.patterns()...)
 		}
 	}
@@ -256,7 +262,8 @@ func (s *starter) write() error {
 }
 
 func (s *starter) sayNext(hadCatalog bool) {
-	if s.sayWritten(); len(s.kept) > 0 {
+	s.sayWritten()
+	if len(s.kept) > 0 {
 		s.say("Left alone: %s.", strings.Join(s.kept, ", "))
 	}
 	s.say("\nNext:")

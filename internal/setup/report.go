@@ -87,7 +87,8 @@ func (r *Report) changeLines() []string {
 	added := 0
 	for _, c := range r.Changes {
 		if c.Kind == catalogfile.Added && c.Ref.Column == "" {
-			if added++; added > maxAdded {
+			added++
+			if added > maxAdded {
 				continue
 			}
 		}

@@ -127,7 +127,8 @@ func (s *survey) patterns() []string {
 	for _, name := range s.schema {
 		pattern := name
 		for dir := path.Dir(name); !mixed[dir] && !strings.ContainsAny(dir, "*?[{"); dir = path.Dir(dir) {
-			if pattern = dir + "/**/*" + path.Ext(name); isMigration(name) && !isMigration(dir) {
+			pattern = dir + "/**/*" + path.Ext(name)
+			if isMigration(name) && !isMigration(dir) {
 				break // queries may yet be put beside the migrations
 			}
 		}

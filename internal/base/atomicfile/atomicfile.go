@@ -85,7 +85,8 @@ func (r *replacement) prepare(perm fs.FileMode) error {
 	case old.Mode().Perm()&0o222 == 0:
 		return errors.New("the file is read-only")
 	}
-	if r.target, err = filepath.EvalSymlinks(r.Path); err != nil {
+	r.target, err = filepath.EvalSymlinks(r.Path)
+	if err != nil {
 		return err
 	}
 	err = r.writeTemporary(old.Mode().Perm(), old)

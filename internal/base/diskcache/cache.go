@@ -105,7 +105,8 @@ func (d Dir) trim() {
 	var names []string
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == suffix {
-			names, written[entry.Name()] = append(names, entry.Name()), info.ModTime()
+			names = append(names, entry.Name())
+			written[entry.Name()] = info.ModTime()
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return written[b].Compare(written[a]) })

@@ -112,7 +112,8 @@ func (t *Tree) add(name string, n *node) {
 // start runs one git process for all reads.
 func (t *Tree) start(ctx context.Context) (err error) {
 	t.catFile = t.repo.command(ctx, "cat-file", "--batch")
-	if t.requests, err = t.catFile.StdinPipe(); err != nil {
+	t.requests, err = t.catFile.StdinPipe()
+	if err != nil {
 		return err
 	}
 	answers, err := t.catFile.StdoutPipe()

@@ -61,7 +61,8 @@ func read(r io.Reader, size, limit int64) (string, error) {
 	if size <= limit {
 		buf.Grow(int(size) + bytes.MinRead)
 		var err error
-		if size, err = buf.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
+		size, err = buf.ReadFrom(io.LimitReader(r, limit+1))
+		if err != nil {
 			return "", err
 		}
 	}

@@ -24,7 +24,8 @@ func analyseRows(b *bench) {
 		{"The same on %d as `postgres`, cross-check off", engine.Settings{SkipCrossCheck: true}},
 		{"The same on %d as `postgres`, cross-check on", engine.Settings{}},
 	} {
-		c.opts.Database, c.opts.Schema = p.Database, p.Schema
+		c.opts.Database = p.Database
+		c.opts.Schema = p.Schema
 		judge := engine.New(p.Publication, c.opts)
 		queries := b.queries(c.opts.Dialect)
 		ours := each(queries, func(sql string) {

@@ -12,7 +12,8 @@ import (
 
 // tpcFiles returns a project of n files that each hold a TPC query.
 func (b *bench) tpcFiles(n int) string {
-	files, queries := b.tpcProject(), b.queries(parser.Postgres)
+	files := b.tpcProject()
+	queries := b.queries(parser.Postgres)
 	for i := range n {
 		files[fmt.Sprintf("queries/%d/q%d.sql", i/100, i)] = queries[i%len(queries)]
 	}

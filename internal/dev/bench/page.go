@@ -20,7 +20,8 @@ import (
 // pageRows shows that the steward's ledger page costs the same in a ledger a hundred times as long.
 func pageRows(b *bench) {
 	const small, large = 10_000, 1_000_000
-	short, long := b.serveLedger(small), b.serveLedger(large)
+	short := b.serveLedger(small)
+	long := b.serveLedger(large)
 	defer short.stop()
 	defer long.stop()
 	for _, page := range []struct{ what, inShort, inLong string }{

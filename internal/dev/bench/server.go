@@ -41,7 +41,8 @@ func serverRows(b *bench) {
 	b.storeRows("SQLite", filepath.Join(b.folder(nil), "state.db"), "sqlite",
 		"file:"+filepath.Join(b.folder(nil), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
 	if admin := os.Getenv("GOVLINT_TEST_POSTGRES"); admin != "" {
-		db, name := must(sql.Open("pgx", admin)), "govlint_"+strings.ToLower(rand.Text()[:12])
+		db := must(sql.Open("pgx", admin))
+		name := "govlint_" + strings.ToLower(rand.Text()[:12])
 		must(db.Exec("CREATE DATABASE " + name))
 		defer func() { must(db.Exec("DROP DATABASE " + name + " WITH (FORCE)")) }()
 		address := must(url.Parse(admin))
@@ -56,7 +57,8 @@ func (b *bench) storeRows(engine, database, driver, bareSource string) {
 	bare := must(sql.Open(driver, bareSource))
 	defer bare.Close()
 	must(bare.Exec("CREATE TABLE bare (body TEXT)"))
-	insert, row := must(bare.Prepare("INSERT INTO bare VALUES ($1)")), strings.Repeat("x", 1000) // a record's size
+	insert := must(bare.Prepare("INSERT INTO bare VALUES ($1)"))
+	row := strings.Repeat("x", 1000) // a record's size
 	var one, many load
 	times := inTurn(5, many.of(s, 32), one.of(s, 1), func() usage {
 		start, n := time.Now(), 0
@@ -173,7 +175,9 @@ func (l *load) of(s *server, clients int) func() usage {
 		round := slices.Concat(waits...)
 		u := usage{time.Since(start) / time.Duration(len(round)), numberAfter("VmHWM:", must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))) / 1024}
 		commits, cpu := s.spent()
-		l.waits, l.commits, l.cpu = append(l.waits, round...), l.commits+commits-commitsBefore, l.cpu+cpu-cpuBefore
+		l.waits = append(l.waits, round...)
+		l.commits = l.commits + commits - commitsBefore
+		l.cpu = l.cpu + cpu - cpuBefore
 		return u
 	}
 }
@@ -199,7 +203,8 @@ func (s *server) callUntil(end time.Time) (waits []time.Duration) {
 		must(conn.Write(request))
 		response := must(http.ReadResponse(in, nil)) //nolint:bodyclose // read to its end, which is all that it needs
 		body.Reset()
-		if must(body.ReadFrom(response.Body)); !bytes.Contains(body.Bytes(), []byte(`"validation_id":`)) {
+		must(body.ReadFrom(response.Body))
+		if !bytes.Contains(body.Bytes(), []byte(`"validation_id":`)) {
 			panic("not a recorded answer: " + body.String())
 		}
 		waits = append(waits, time.Since(start))

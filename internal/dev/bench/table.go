@@ -36,7 +36,8 @@ func (t *table) compare(work string, ours time.Duration, note string, rivals ...
 		} else {
 			t.rows = append(t.rows, line(work, shown, r.name, brief(r.time), ratio(r.time, ours)))
 		}
-		work, shown = "", ""
+		work = ""
+		shown = ""
 	}
 }
 

@@ -94,7 +94,8 @@ func (c *Client) Do(method, path, body string, headers ...string) (Response, err
 	}
 	headers = append([]string{"Authorization", "Bearer " + c.Token, "Content-Type", "application/json"}, headers...)
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Set(headers[i], headers[i+1]); headers[i+1] == "" {
+		r.Header.Set(headers[i], headers[i+1])
+		if headers[i+1] == "" {
 			r.Header.Del(headers[i])
 		}
 	}

@@ -65,7 +65,8 @@ func TypeScript(t testing.TB, target Target) *Session {
 	})
 	s := &Session{t: t, in: in, out: bufio.NewReader(out)}
 	list := s.exchange(target)
-	if s.Tools = list.At("tools").List(); s.Tools == nil {
+	s.Tools = list.At("tools").List()
+	if s.Tools == nil {
 		t.Fatalf("connect and list: %s", list)
 	}
 	return s

@@ -77,7 +77,8 @@ func (s *selection) join() string {
 		kind = " JOIN "
 	}
 	sql, right := s.source(kind != " RIGHT JOIN " && kind != " FULL JOIN ")
-	left, key := s.scope.visible, s.qualified(s.scope)
+	left := s.scope.visible
+	key := s.qualified(s.scope)
 	shared := slices.DeleteFunc(slices.Clone(right.Columns), func(name string) bool { return count(left, name) == 0 })
 	mergeable := len(shared) > 0 && !slices.ContainsFunc(shared, func(name string) bool { return count(left, name) > 1 })
 	s.scope.tables = append(s.scope.tables, right)

@@ -24,7 +24,8 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	defer unlock()
 	cmd := exec.Command("go", "build", "-o", path, "./cmd/govlint")
-	cmd.Dir, cmd.Stderr = Root(), os.Stderr
+	cmd.Dir = Root()
+	cmd.Stderr = os.Stderr
 	return path, cmd.Run()
 })
 

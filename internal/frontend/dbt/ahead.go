@@ -65,7 +65,8 @@ func (b *builder) withoutStub(in Input) (inputs []Input) {
 	if in.Node.real == nil {
 		return []Input{in}
 	}
-	if in.Node = in.Node.real; in.Column == resolver.AnyColumn {
+	in.Node = in.Node.real
+	if in.Column == resolver.AnyColumn {
 		in.ahead = true
 		return []Input{in}
 	}

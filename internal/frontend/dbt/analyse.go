@@ -97,9 +97,12 @@ func isPlainMaterialization(kind string) bool {
 
 func (a *analysis) reset() {
 	n := a.node
-	n.Columns, n.index = nil, nil
-	n.queries, n.reads = nil, nil
-	n.excused, n.SupposedFault = nil, nil
+	n.Columns = nil
+	n.index = nil
+	n.queries = nil
+	n.reads = nil
+	n.excused = nil
+	n.SupposedFault = nil
 	n.failedInSQL = false
 	a.fault = nil
 	a.again = false
@@ -142,8 +145,10 @@ func (a *analysis) analyseCode() {
 	if a.going() && len(n.Columns) == 0 {
 		a.fault = n.noQuery()
 	}
-	if n.FromManifest = first != nil && a.fault == nil; a.fault != nil && first != nil {
-		a.fault, n.failedInSQL = first, inSQL
+	n.FromManifest = first != nil && a.fault == nil
+	if a.fault != nil && first != nil {
+		a.fault = first
+		n.failedInSQL = inSQL
 	}
 }
 
@@ -193,7 +198,8 @@ func (a *analysis) addExtra(name string) {
 	unlisted := func(n *Node) bool { return n.Column(name) == nil }
 	if name != "" && patternOf(name) == name && !strings.ContainsAny(name, "\"`*.(\n") &&
 		slices.ContainsFunc(a.opened, unlisted) && !slices.ContainsFunc(a.extras, same) {
-		a.extras, a.again = append(a.extras, name), true
+		a.extras = append(a.extras, name)
+		a.again = true
 	}
 }
 
@@ -238,7 +244,8 @@ func (a *analysis) addVariant(v *compile.Variant) {
 		if q.isResult(i) {
 			found = true
 			if a.node.index == nil {
-				a.node.index, a.node.Columns = make(map[string]*Column, len(s.Outputs)), make([]*Column, 0, len(s.Outputs))
+				a.node.index = make(map[string]*Column, len(s.Outputs))
+				a.node.Columns = make([]*Column, 0, len(s.Outputs))
 			}
 			for _, out := range s.Outputs {
 				a.addOutput(q, out)
@@ -273,7 +280,8 @@ func (a *analysis) checkProblems(q *Query) bool {
 	}
 	for _, sample := range q.valuesNamed() {
 		if !slices.Contains(a.samples, sample) {
-			a.samples, a.again = append(a.samples, sample), true
+			a.samples = append(a.samples, sample)
+			a.again = true
 		}
 	}
 	for _, s := range q.statements {
@@ -285,7 +293,8 @@ func (a *analysis) checkProblems(q *Query) bool {
 				a.node.excused = q.fault(s.Problems[0])
 				continue
 			}
-			a.fault, a.node.failedInSQL = q.fault(s.Problems[0]), true
+			a.fault = q.fault(s.Problems[0])
+			a.node.failedInSQL = true
 			a.fault.AnyTable = s.Problems[0].Kind == resolver.Opaque
 		}
 	}
@@ -312,7 +321,8 @@ func (a *analysis) align(q *Query) {
 	for _, n := range a.opened {
 		for _, c := range n.Columns {
 			if c.Name != resolver.AnyColumn {
-				a.aligned, a.again = append(a.aligned, c.Name), true
+				a.aligned = append(a.aligned, c.Name)
+				a.again = true
 			}
 		}
 	}
@@ -346,7 +356,8 @@ func (a *analysis) addOutput(q *Query, out resolver.Output) {
 	}
 	if len(c.Inputs) == 1 && !c.Inputs[0].Derived && c.Inputs[0].Node != a.node {
 		if from := c.Inputs[0].Node.Column(c.Inputs[0].Column); from != nil {
-			c.Type, c.exactType = from.Type, from.exactType
+			c.Type = from.Type
+			c.exactType = from.exactType
 			c.exactName = c.exactName || from.exactName && from.Name == name && strings.HasSuffix(q.text(out.Span), "*")
 		}
 	}
@@ -433,7 +444,8 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 		// dbt skips an empty file, so that reads nothing.
 		skipped := n.Fault == nil && !n.Package.FromManifest && strings.TrimSpace(n.At.File.Text) == ""
 		own.At.File, own.AnyTable = cmp.Or(own.At.File, n.At.File), own.AnyTable || len(n.Parents) == 0 && !n.Package.Installed && !skipped
-		n.Unknown, n.failedInSQL = &own, inSQL
+		n.Unknown = &own
+		n.failedInSQL = inSQL
 		n.add(resolver.AnyColumn)
 	}
 	a.settle(n)

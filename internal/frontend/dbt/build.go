@@ -52,7 +52,8 @@ func (p plan) build() *builder {
 	for _, compiled := range b.compiler.Nodes {
 		n := &Node{Node: compiled}
 		n.requery = sync.OnceValue(func() []*Query { return b.queriesOf(n) })
-		b.nodes, b.of[compiled] = append(b.nodes, n), n
+		b.nodes = append(b.nodes, n)
+		b.of[compiled] = n
 	}
 	b.indexRelations()
 	b.findLikes()
@@ -67,7 +68,8 @@ func (p plan) build() *builder {
 
 func (b *builder) queriesOf(n *Node) []*Query {
 	again := &Node{Node: n.Node, Ref: n.Ref, base: n.base, alsoListed: n.alsoListed, same: n.same}
-	again.copy, again.unrelated = true, n.unrelated
+	again.copy = true
+	again.unrelated = n.unrelated
 	b.analyse(again)
 	b.newAnalysis(again).hooks()
 	return again.queries

@@ -14,9 +14,11 @@ import (
 
 // findCatalogued gives each node the catalog's entries for it.
 func (b *builder) findCatalogued() {
-	b.claimed, b.catalogByName = map[*resolver.Table]bool{}, map[string][]*resolver.Table{}
+	b.claimed = map[*resolver.Table]bool{}
+	b.catalogByName = map[string][]*resolver.Table{}
 	for _, n := range b.nodes {
-		if n.base = b.catalogued(n); n.base != nil {
+		n.base = b.catalogued(n)
+		if n.base != nil {
 			b.claimed[n.base] = true
 		}
 	}

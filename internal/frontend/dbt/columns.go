@@ -15,10 +15,12 @@ import (
 
 // listColumns gives a source, a seed or an outside table the columns that its descriptions list.
 func (b *builder) listColumns(n *Node) {
-	listed, open := n.Listed, len(n.Listed) == 0 || b.openSources
+	listed := n.Listed
+	open := len(n.Listed) == 0 || b.openSources
 	if n.Kind == reader.Seed {
 		if header := n.Header(n.Setting("delimiter")); len(header) > 0 {
-			listed, open = header, false
+			listed = header
+			open = false
 		}
 	}
 	for _, c := range listed {
@@ -144,7 +146,8 @@ func (a *analysis) declareLineage() bool {
 				Node: a.parents[i], Column: name[dot+1:], Transform: resolver.Transform{Function: "unknown", Derived: true}, At: doc.Place(), Out: doc.Place(),
 			})
 		}
-		if complete = complete && declared; declared {
+		complete = complete && declared
+		if declared {
 			a.node.add(docName(doc)).Inputs = inputs
 		}
 	}

@@ -190,7 +190,8 @@ func (n *Node) add(name string) *Column {
 			n.index = map[string]*Column{}
 		}
 		c = &Column{Name: name}
-		n.Columns, n.index[strings.ToLower(name)] = append(n.Columns, c), c
+		n.Columns = append(n.Columns, c)
+		n.index[strings.ToLower(name)] = c
 	}
 	return c
 }
@@ -209,7 +210,8 @@ func Analyse(project *reader.Project, opts Options) (*Graph, error) {
 	b := plan.build()
 	if from == "" {
 		if better := b.withBetterDialect(); better != nil {
-			b, from = better, "guessed from the SQL"
+			b = better
+			from = "guessed from the SQL"
 		}
 	}
 	b = cmp.Or(b.withOpenSources(), b)
@@ -244,11 +246,13 @@ func (n *Node) Ancestry() []*Node { return closure(n, func(n *Node) []*Node { re
 func (n *Node) Offspring() []*Node { return closure(n, func(n *Node) []*Node { return n.Children }) }
 
 func closure(start *Node, next func(*Node) []*Node) []*Node {
-	all, seen := []*Node{start}, map[*Node]bool{start: true}
+	all := []*Node{start}
+	seen := map[*Node]bool{start: true}
 	for i := 0; i < len(all); i++ { // the list grows on the way
 		for _, n := range next(all[i]) {
 			if !seen[n] {
-				seen[n], all = true, append(all, n)
+				seen[n] = true
+				all = append(all, n)
 			}
 		}
 	}

@@ -19,7 +19,8 @@ func adapterOf(d parser.Dialect) string {
 }
 
 func dialectOf(adapter string) (parser.Dialect, error) {
-	if adapter = strings.ToLower(strings.TrimSpace(adapter)); adapter == "fabric" || adapter == "synapse" {
+	adapter = strings.ToLower(strings.TrimSpace(adapter))
+	if adapter == "fabric" || adapter == "synapse" {
 		return parser.TSQL, nil
 	}
 	return parser.DialectNamed(adapter)
@@ -31,14 +32,19 @@ func (p *plan) chooseDialect() (from string, err error) {
 	switch {
 	case p.Dialect != "":
 		p.dialect, err = dialectOf(p.Dialect)
-		if p.adapter, from = adapterOf(p.dialect), "as configured"; unsupported == nil && own == p.dialect {
+		p.adapter = adapterOf(p.dialect)
+		from = "as configured"
+		if unsupported == nil && own == p.dialect {
 			p.adapter = p.project.Adapter
 		}
 	case unsupported == nil:
-		p.dialect, p.adapter, from = own, p.project.Adapter, "from the dbt adapter"
+		p.dialect = own
+		p.adapter = p.project.Adapter
+		from = "from the dbt adapter"
 	case p.Fallback != "":
 		p.dialect, err = dialectOf(p.Fallback)
-		p.adapter, from = adapterOf(p.dialect), "from the catalog"
+		p.adapter = adapterOf(p.dialect)
+		from = "from the catalog"
 	default:
 		p.adapter = adapterOf(p.dialect)
 	}
@@ -58,16 +64,19 @@ func (b *builder) withBetterDialect() *builder {
 	best, mostCured := b.plan, 0
 	for _, d := range []parser.Dialect{parser.Snowflake, parser.BigQuery, parser.DuckDB, parser.Databricks, parser.Redshift, parser.Trino, parser.TSQL, parser.MySQL} {
 		trial, cured := *b, 0
-		trial.dialect, trial.adapter = d, adapterOf(d)
+		trial.dialect = d
+		trial.adapter = adapterOf(d)
 		trial.compiler = b.compiler.For(trial.adapter)
 		for i := 0; i < len(failed); i += 1 + len(failed)/sample {
 			n := &Node{Node: failed[i].Node}
-			if trial.analyse(n); n.Unknown == nil && len(n.Columns) > 0 {
+			trial.analyse(n)
+			if n.Unknown == nil && len(n.Columns) > 0 {
 				cured++
 			}
 		}
 		if cured > mostCured {
-			best, mostCured = trial.plan, cured
+			best = trial.plan
+			mostCured = cured
 		}
 	}
 	if mostCured > 0 {

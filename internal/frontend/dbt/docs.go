@@ -111,7 +111,8 @@ func (n *Node) markable(name string) *Column {
 	if c == nil && rest != nil {
 		c = n.add(name)
 		c.Declared = n.Derived()
-		c.Supposed, c.When = rest.Supposed, rest.When
+		c.Supposed = rest.Supposed
+		c.When = rest.When
 	}
 	return c
 }

@@ -38,7 +38,8 @@ func creations(parsed []parser.Statement) (found map[int]creation) {
 		for _, part := range create.Name {
 			parts = append(parts, part.Name)
 		}
-		if parts = parts[len(parts)-3:]; found == nil {
+		parts = parts[len(parts)-3:]
+		if found == nil {
 			found = map[int]creation{}
 		}
 		found[i] = creation{resolver.Ref{Database: parts[0], Schema: parts[1], Table: parts[2]}, create.Temporary}
@@ -75,7 +76,8 @@ func (w write) apply(owner *Node) {
 	case w.to.Rest() != nil && w.to.Kind != reader.Table: // those who read it with a star know of no such name
 		columns = []*Column{w.to.Rest()}
 	default:
-		columns, w.to.grown = []*Column{w.to.add(w.column)}, true
+		columns = []*Column{w.to.add(w.column)}
+		w.to.grown = true
 	}
 	for _, in := range w.inputs {
 		for _, c := range columns {
@@ -112,7 +114,8 @@ func (a *analysis) hooks() *effects {
 	if !n.copy {
 		n.queries = nil
 	}
-	n.HookFault, n.HookReads = a.fault, a.parents
+	n.HookFault = a.fault
+	n.HookReads = a.parents
 	return e
 }
 
@@ -123,12 +126,14 @@ func (e *effects) supposed(v *compile.Variant, supposed bool, add func()) {
 		return
 	}
 	fault := e.fault
-	e.fault, e.supposing = nil, true
+	e.fault = nil
+	e.supposing = true
 	add()
 	if e.fault != nil {
 		e.node.noteSupposedFault(e.fault, v.Supposed)
 	}
-	e.fault, e.supposing = fault, false
+	e.fault = fault
+	e.supposing = false
 }
 
 // addOwnCode adds what a model's own code does besides giving its rows.
@@ -284,7 +289,8 @@ func (a *analysis) writesOf(q *Query, s resolver.Statement, created creation) (w
 	if i := slices.IndexFunc(s.Tables, func(t resolver.Access) bool { return t.Written }); i >= 0 {
 		targets = a.targets(q, s.Tables[i].Table)
 	} else if name := created.name; name.Table != "" {
-		name.Database, name.Schema = cmp.Or(name.Database, a.database()), cmp.Or(name.Schema, a.schema())
+		name.Database = cmp.Or(name.Database, a.database())
+		name.Schema = cmp.Or(name.Schema, a.schema())
 		_, targets = a.hardCoded(name)
 	} else {
 		targets = []*Node{a.table(resolver.Ref{Table: a.node.Name + " (" + s.Kind + ")"})}

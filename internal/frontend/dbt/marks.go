@@ -57,7 +57,9 @@ func (m *Marked) tag(tags ...string) {
 func (m *Marked) merge(other Marked) {
 	m.tag(other.Tags...)
 	m.Class = cmp.Or(other.Class, m.Class)
-	m.Masked, m.Cleared, m.Published = m.Masked || other.Masked, m.Cleared || other.Cleared, m.Published || other.Published
+	m.Masked = m.Masked || other.Masked
+	m.Cleared = m.Cleared || other.Cleared
+	m.Published = m.Published || other.Published
 	if other.any() {
 		m.MarkAt = other.MarkAt
 	}
@@ -141,7 +143,8 @@ func (m *Marked) readMeta(key string, v jinja.Value) {
 		return
 	}
 	for _, word := range reader.Texts(v) {
-		switch word = strings.ToLower(strings.TrimSpace(word)); {
+		word = strings.ToLower(strings.TrimSpace(word))
+		switch {
 		case slices.Contains([]string{"public", "internal", "low", "general", "open", "non_pii", "non-pii", "non_sensitive", "non-sensitive"}, word):
 			m.tag(word)
 		case word == "true" || word == "yes" || word == "1" || strings.ContainsAny(patternOf(word), "{[*"):

@@ -19,7 +19,9 @@ func (q *Query) macrosAround(read resolver.Read) (names []string) {
 	if hop == nil || q.aside || hop.Span.Start < q.start {
 		return nil
 	}
-	text, start, end := q.variant.Text, int(hop.Span.Start-q.start), int(hop.Span.End-q.start)
+	text := q.variant.Text
+	start := int(hop.Span.Start - q.start)
+	end := int(hop.Span.End - q.start)
 	for i, call := range q.variant.Calls {
 		made := strings.TrimSpace(call.Text)
 		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !q.callEscapes(i) &&
@@ -93,7 +95,8 @@ func escapes(args jinja.Args) bool {
 			}
 			depth, last := 0, ""
 			for token := range tokens(text + " ;") {
-				if depth += strings.Count(token[:1], "(") - strings.Count(token[:1], ")"); depth < 0 {
+				depth += strings.Count(token[:1], "(") - strings.Count(token[:1], ")")
+				if depth < 0 {
 					return true
 				}
 				last = token

@@ -79,7 +79,8 @@ func (b *builder) indexRelations() {
 			n.same, owner.twins = owner, append(owner.twins, n)
 			continue
 		}
-		if owners[key] = n; built.Table == key.Table && n.Materialized() != "ephemeral" {
+		owners[key] = n
+		if built.Table == key.Table && n.Materialized() != "ephemeral" {
 			owners[built] = n
 		}
 		b.byTable[key.Table] = append(b.byTable[key.Table], n)
@@ -97,13 +98,16 @@ func (b *builder) findLikes() {
 		if n.Kind != reader.Source || n.same != nil || n.Supposed != nil {
 			continue
 		}
-		database, schema, table := partPattern(n.Relation.Database), n.inSchema, strings.ToLower(n.Relation.Identifier)
+		database := partPattern(n.Relation.Database)
+		schema := n.inSchema
+		table := strings.ToLower(n.Relation.Identifier)
 		if byTable[table] == nil {
 			byTable[table] = fileBySchema(b.byTable[table])
 		}
 		for _, i := range slices.Sorted(slices.Values(slices.Concat(byTable[table].known[schema], byTable[table].vague))) {
 			other := b.byTable[table][i]
-			theirs, there := other.inSchema, partPattern(other.Relation.Database)
+			theirs := other.inSchema
+			there := partPattern(other.Relation.Database)
 			// Two sources in one file are different on purpose.
 			if other != n && other.Materialized() != "ephemeral" && other.At.File != n.At.File && theirs != "*" && schemaMatches(theirs, schema) &&
 				(matches(there, database) || matches(database, there)) {
@@ -170,7 +174,8 @@ func schemaMatches(pattern, schema string) bool {
 
 // lookup finds the node that a table in SQL is or, failing that, those that it may be.
 func (b *builder) lookup(written resolver.Ref) (sure *Node, possible []*Node) {
-	database, schema := partPattern(written.Database), partPattern(written.Schema)
+	database := partPattern(written.Database)
+	schema := partPattern(written.Schema)
 	candidates := b.byTable[strings.ToLower(written.Table)]
 	if len(candidates) == 0 && isPattern(patternOf(written.Table)) || patternOf(written.Table) != written.Table {
 		return nil, b.nodesLike(written)
@@ -206,7 +211,8 @@ func (b *builder) nodesLike(written resolver.Ref) (nodes []*Node) {
 	if anyTable(written) {
 		return nil
 	}
-	table, schema := patternOf(written.Table), patternOf(written.Schema)
+	table := patternOf(written.Table)
+	schema := patternOf(written.Schema)
 	for _, n := range b.nodes {
 		own := patternOf(n.Relation.Schema)
 		inSchema := matches(schema, own) || matches(schema, strings.TrimPrefix(own, compile.TargetSchema+"_")) || matches(own, schema)
@@ -219,7 +225,8 @@ func (b *builder) nodesLike(written resolver.Ref) (nodes []*Node) {
 
 // cataloguedLike returns the catalog's tables that a name which is only partly known may be.
 func (b *builder) cataloguedLike(written resolver.Ref) (nodes []*Node) {
-	pattern, schema := patternOf(written.Table), partPattern(written.Schema)
+	pattern := patternOf(written.Table)
+	schema := partPattern(written.Schema)
 	if !isPattern(pattern) || anyTable(written) {
 		return nil
 	}
@@ -236,13 +243,16 @@ func (b *builder) table(written resolver.Ref) *Node {
 	ref := resolver.Ref{Database: known(written.Database), Schema: known(written.Schema), Table: patternOf(written.Table)}
 	n := &Node{Node: &compile.Node{Node: &reader.Node{Kind: reader.Table, Name: ref.Table, Package: b.project.Packages[0]}}, Ref: ref}
 	// One spelling, whichever model names the table first.
-	if n.base, n.Ref = b.catalogued(n), ref.TableKey(); n.base != nil {
+	n.base = b.catalogued(n)
+	n.Ref = ref.TableKey()
+	if n.base != nil {
 		n.Ref = n.base.Ref("")
 	}
 	if existing, ok := b.outside.Load(n.Ref.TableKey()); ok {
 		return existing.(*Node)
 	}
-	n.ID, n.Name = "table."+n.Ref.String(), n.Ref.Table
+	n.ID = "table." + n.Ref.String()
+	n.Name = n.Ref.Table
 	b.listColumns(n)
 	n.done.Store(true)
 	existing, _ := b.outside.LoadOrStore(n.Ref.TableKey(), n)

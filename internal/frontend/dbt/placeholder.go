@@ -76,7 +76,8 @@ func parseWithPlaceholders(d parser.Dialect, sql string, use func(string, []pars
 					blamed = sort.Search(len(sites), func(i int) bool { return sites[i].start > int(err.Span.End) }) - 1
 				}
 			}
-			if done = blamed < 0 || len(sites[blamed].options) == 1 || try == mostTries; done {
+			done = blamed < 0 || len(sites[blamed].options) == 1 || try == mostTries
+			if done {
 				use(tried, parsed)
 			} else {
 				sites[blamed].options = sites[blamed].options[1:]
@@ -108,7 +109,8 @@ func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 		case lower == jinja.UnknownText || lower == compile.Queried:
 			sites = append(sites, site{i, end, []string{subquery(placeholderValue), "1", token}})
 		}
-		previous, i = lower, end
+		previous = lower
+		i = end
 	}
 	return sites
 }
@@ -161,7 +163,8 @@ func tokens(sql string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i < len(sql); {
 			token := sql[i:tokenEnd(sql, i)]
-			if i += len(token); token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
+			i += len(token)
+			if token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
 				return
 			}
 		}

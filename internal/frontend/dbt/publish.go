@@ -82,19 +82,24 @@ func (n *Node) table(p Publishing) *resolver.Table {
 		origins := p.origins(c)
 		t.Derived = t.Derived || len(origins) > 0 // a hook may write into a seed or a source
 		if isPattern(c.Name) {                    // a query may name it in full, which the catalog does not list
-			t.Partial, t.Rest = true, slices.Concat(t.Rest, origins)
+			t.Partial = true
+			t.Rest = slices.Concat(t.Rest, origins)
 		}
 		if c.Name == resolver.AnyColumn {
 			continue
 		}
 		column := *cmp.Or(base.Column(c.Name), &resolver.Column{})
 		if n.Derived() {
-			column.Origins, column.Declared = origins, c.Declared
+			column.Origins = origins
+			column.Declared = c.Declared
 		} else {
 			column.Origins = slices.Concat(column.Origins, origins)
 		}
-		column.Name, column.Type, column.Description = c.Name, cmp.Or(column.Type, c.Type), cmp.Or(column.Description, c.Description)
-		column.Tags, column.Class = slices.Concat(column.Tags, c.Tags), cmp.Or(column.Class, p.class(n, c))
+		column.Name = c.Name
+		column.Type = cmp.Or(column.Type, c.Type)
+		column.Description = cmp.Or(column.Description, c.Description)
+		column.Tags = slices.Concat(column.Tags, c.Tags)
+		column.Class = cmp.Or(column.Class, p.class(n, c))
 		t.Columns = append(t.Columns, column)
 	}
 	return t
@@ -118,9 +123,11 @@ func (p Publishing) origins(c *Column) []resolver.Origin {
 	origins := slices.Grow([]resolver.Origin(nil), len(c.Inputs))
 	for _, in := range c.Inputs {
 		o := resolver.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
-		if o.Column = in.Column; len(in.Macros) > 0 {
+		o.Column = in.Column
+		if len(in.Macros) > 0 {
 			if macro := in.AcceptedMacro(p.Accepted); macro != "" {
-				o.Function, o.Concatenated = macro, false
+				o.Function = macro
+				o.Concatenated = false
 			}
 		}
 		origins = append(origins, o)

@@ -84,11 +84,13 @@ func (q *Query) fault(p resolver.Problem) *reader.Fault {
 	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
 	switch text := q.text(p.Span); {
 	case p.Kind == resolver.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):
-		f.Rule, f.Message = rule.OpaqueSQL, "it takes its columns from a list that only the warehouse has"
+		f.Rule = rule.OpaqueSQL
+		f.Message = "it takes its columns from a list that only the warehouse has"
 		f.Help = "name the columns in the model or, if they are a source's, " + helpCatalog
 	// What hides its reads does so whatever its arguments are.
 	case patternOf(text) != text && (p.Kind != resolver.Opaque || !strings.Contains(text, "(")):
-		f.Rule, f.Message = rule.OpaqueSQL, "the SQL here depends on a value that only a real run has"
+		f.Rule = rule.OpaqueSQL
+		f.Message = "the SQL here depends on a value that only a real run has"
 		f.AnyColumn = p.Kind == resolver.Unresolved
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
 	case p.Kind == resolver.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
@@ -233,11 +235,13 @@ func (a *analysis) shapeOf(n *Node) *resolver.Table {
 
 // shapeWith is shapeAs for a node that may also be others. If it is open, it gains their columns.
 func (a *analysis) shapeWith(n *Node, name resolver.Ref, others []*Node) *resolver.Table {
-	shape, added := n.shapeAs(name, a.seesSupposed()), map[string]bool{}
+	shape := n.shapeAs(name, a.seesSupposed())
+	added := map[string]bool{}
 	for _, other := range others {
 		for _, c := range a.shapeOf(other).Columns {
 			if key := strings.ToLower(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
-				shape.Columns, added[key] = append(shape.Columns, c), true
+				shape.Columns = append(shape.Columns, c)
+				added[key] = true
 			}
 		}
 	}
@@ -304,7 +308,8 @@ func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 		}
 		in.Macros = q.macrosAround(read)
 		if strings.EqualFold(read.Column, jinja.Others) {
-			in.ByName, in.Except = strings.EqualFold(out.Name, jinja.Others), slices.Concat(a.aligned, a.extras)
+			in.ByName = strings.EqualFold(out.Name, jinja.Others)
+			in.Except = slices.Concat(a.aligned, a.extras)
 		}
 		nodes := q.nodes[read.Table]
 		if strings.Contains(strings.ToLower(read.Column), jinja.UnknownText) && read.Table.Column(read.Column) == nil {
@@ -313,7 +318,9 @@ func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 		for _, n := range nodes {
 			for _, name := range n.columnsRead(read.Column) {
 				own := in
-				if own.Node, own.Column = n, name; name == resolver.AnyColumn {
+				own.Node = n
+				own.Column = name
+				if name == resolver.AnyColumn {
 					own.Except = n.withListed(in.Except)
 				}
 				inputs = append(inputs, own)
@@ -380,7 +387,8 @@ func (a *analysis) placeholderInputs(q *Query, read resolver.Read, at Input) []I
 	inputs, understood := a.queriedInputs(q, at)
 	if read.Column == placeholderValue || !understood {
 		for _, in := range everything(a.parents, at.At) {
-			in.Supposed, in.When = at.Supposed, at.When
+			in.Supposed = at.Supposed
+			in.When = at.When
 			inputs = append(inputs, in)
 		}
 	}
@@ -402,7 +410,10 @@ func (a *analysis) queriedInputs(q *Query, at Input) (inputs []Input, understood
 			understood = understood && len(s.Problems) == 0
 			for _, out := range s.Outputs {
 				for _, in := range a.inputsOf(asked, out) {
-					in.Transform, in.At, in.Out, in.ByName = in.Then(at.Transform), at.At, at.Out, false
+					in.Transform = in.Then(at.Transform)
+					in.At = at.At
+					in.Out = at.Out
+					in.ByName = false
 					inputs = append(inputs, in)
 				}
 			}
@@ -430,7 +441,8 @@ func (q *Query) Statements(catalog *resolver.Catalog) []resolver.Statement {
 			}
 		}
 		for _, read := range s.Reads {
-			read.Column, read.Peers = patternOf(read.Column), q.published(read.Peers)
+			read.Column = patternOf(read.Column)
+			read.Peers = q.published(read.Peers)
 			for _, read.Table = range tables(read.Table) {
 				statements[i].Reads = append(statements[i].Reads, read)
 			}

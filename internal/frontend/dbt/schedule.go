@@ -58,7 +58,8 @@ const (
 // analyseAll analyses the nodes in parallel, each after those that it reads. What a node
 // reads is fully known only once it is rendered, so an analysis may stop and ask for more.
 func (b *builder) analyseAll() {
-	work, results := make(chan *Node, len(b.nodes)), make(chan *Node, len(b.nodes))
+	work := make(chan *Node, len(b.nodes))
+	results := make(chan *Node, len(b.nodes))
 	defer close(work)
 	for range runtime.GOMAXPROCS(0) {
 		go func() {
@@ -131,7 +132,8 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 			cycle = cycle[i:]
 			break
 		}
-		position[n], cycle = len(cycle), append(cycle, n)
+		position[n] = len(cycle)
+		cycle = append(cycle, n)
 	}
 	unpark := func(n *Node) {
 		n.needs[0].waiters = slices.DeleteFunc(n.needs[0].waiters, func(w *Node) bool { return w == n })
@@ -139,7 +141,8 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 	for _, doubt := range []certainty{guessed, expected, unmanaged} {
 		for _, n := range cycle {
 			if link := n.needs[0]; link.certainty == doubt {
-				if unpark(n); doubt == guessed {
+				unpark(n)
+				if doubt == guessed {
 					n.unrelated = append(n.unrelated, link.Node)
 				} else if doubt == unmanaged {
 					n.readAhead(link.Node)

@@ -92,7 +92,8 @@ func (q *Query) dropPrelude() (dropped int) {
 	for ; len(q.statements) > 0 && q.statements[0].Span.Start < q.start; dropped++ {
 		for _, read := range q.statements[0].Reads {
 			if asksSession && read.Use == resolver.UseOutput {
-				read.Derived, read.ByName = true, false
+				read.Derived = true
+				read.ByName = false
 				q.session = append(q.session, read)
 			}
 		}

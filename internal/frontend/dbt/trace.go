@@ -85,7 +85,8 @@ func (g *Graph) Find(name string) (*Node, error) {
 		var found []*Node
 		for _, n := range g.Nodes {
 			if own := cmp.Or(n.same, n); n.Kind != reader.Operation && test(n) && !slices.Contains(found, own) {
-				found, names = append(found, own), append(names, n.ID)
+				found = append(found, own)
+				names = append(names, n.ID)
 			}
 		}
 		if len(found) == 1 {
@@ -182,7 +183,8 @@ func (n *Node) Sources(column string) iter.Seq2[*Input, string] {
 			for i := range c.Inputs {
 				in, there := &c.Inputs[i], c.Inputs[i].Column
 				if in.ByName {
-					if there = name; !in.reads(name) && in.Node.Column(name) == nil {
+					there = name
+					if !in.reads(name) && in.Node.Column(name) == nil {
 						continue
 					}
 				}
@@ -211,7 +213,9 @@ func search(start *Step, next func(*Step, func(*Node, string, *Input))) []*Step 
 			if seen[k] {
 				continue
 			}
-			if seen[k], steps = true, append(steps, step); !step.How.Arrives() {
+			seen[k] = true
+			steps = append(steps, step)
+			if !step.How.Arrives() {
 				continue
 			}
 			next(step, func(n *Node, column string, in *Input) {

@@ -19,7 +19,8 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 	if n == nil {
 		n = a.table(refOf(rel))
 	}
-	if n = a.asRead(n); !n.done.Load() && !a.ready(n, unmanaged) { // asking for names reads no data, so n is no parent yet
+	n = a.asRead(n)
+	if !n.done.Load() && !a.ready(n, unmanaged) { // asking for names reads no data, so n is no parent yet
 		return nil, false
 	}
 	return a.list(n, a.mayBe(n, refOf(rel), possible))
@@ -70,7 +71,8 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 		a.opened = append(a.opened, n)
 	}
 	if a.aligned != nil {
-		columns, listed = nil, map[string]bool{}
+		columns = nil
+		listed = map[string]bool{}
 	}
 	for _, name := range slices.Concat(a.aligned, a.extras) {
 		if key := strings.ToLower(name); !listed[key] && !slices.Contains(a.absent, name) {
@@ -78,7 +80,8 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 			if c := n.Column(name); c != nil {
 				column.Type = c.Type
 			}
-			listed[key], columns = true, append(columns, column)
+			listed[key] = true
+			columns = append(columns, column)
 		}
 	}
 	return append(columns, reader.Column{Name: jinja.Others}), true

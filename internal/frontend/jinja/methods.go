@@ -46,7 +46,8 @@ func fromKeys(s *State, a Args) Value {
 }
 
 func (s *State) changeDict(d *Dict, method string, a Args) Value {
-	key, value := a.Get(0, "key"), a.Or(1, "default", nil)
+	key := a.Get(0, "key")
+	value := a.Or(1, "default", nil)
 	switch method {
 	case "update":
 		s.update(d, a)

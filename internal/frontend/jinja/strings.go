@@ -168,7 +168,8 @@ func stripper(trim func(string, func(rune) bool) string) textMethod {
 }
 
 func replace(s *State, text string, a Args) Value {
-	from, to := Str(a.Get(0, "old")), Str(a.Get(1, "new"))
+	from := Str(a.Get(0, "old"))
+	to := Str(a.Get(1, "new"))
 	s.reserve(len(text) + strings.Count(text, from)*len(to))
 	limit := -1
 	if count := a.Or(2, "count", nil); count != nil {

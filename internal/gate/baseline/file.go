@@ -72,7 +72,8 @@ func Parse(path, text string) ([]Entry, error) {
 		default:
 			var entry Entry
 			entry, err = parseEntry(line)
-			entry.Comments, comments = comments, nil
+			entry.Comments = comments
+			comments = nil
 			entries = append(entries, entry)
 		}
 		if err != nil {
@@ -94,16 +95,21 @@ func parseEntry(line string) (e Entry, err error) {
 		if line == "" {
 			return e, errors.New("an entry has five fields: node, rule, column, origin and use, with - for none")
 		}
-		if *field, line, err = nextField(line); err != nil {
+		*field, line, err = nextField(line)
+		if err != nil {
 			return e, err
 		}
 	}
 	known, err := rule.Named(string(e.Rule))
-	e.Rule, e.Column, e.Origin, e.Use = known.ID, strings.ToLower(e.Column), strings.ToLower(e.Origin), strings.ToLower(e.Use)
+	e.Rule = known.ID
+	e.Column = strings.ToLower(e.Column)
+	e.Origin = strings.ToLower(e.Origin)
+	e.Use = strings.ToLower(e.Use)
 	for err == nil && line != "" {
 		key, rest, _ := strings.Cut(line, "=")
 		var value string
-		if value, line, err = nextField(rest); err != nil {
+		value, line, err = nextField(rest)
+		if err != nil {
 			break
 		}
 		switch strings.ToLower(key) {
@@ -147,7 +153,8 @@ func nextField(line string) (field, rest string, err error) {
 	}
 	field = line
 	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-		field, rest = line[:end], strings.TrimSpace(line[end:])
+		field = line[:end]
+		rest = strings.TrimSpace(line[end:])
 	}
 	if field == "-" {
 		field = ""
@@ -206,7 +213,8 @@ func Merge(entries []Entry) []Entry {
 	places := map[line]int{}
 	for _, e := range entries {
 		seen, comments := e.Seen, e.Comments
-		e.Seen, e.Comments = nil, nil
+		e.Seen = nil
+		e.Comments = nil
 		key := line{e.String(), len(seen) > 0}
 		if _, ok := places[key]; !ok {
 			places[key] = len(merged)

@@ -23,7 +23,8 @@ func (c *changes) policies(old, now []*policy.Policy) {
 		if was.Native() && !is.Native() {
 			c.add("policy", is.File.Path, "policy %s changes to %s", is.Name(), is.APIVersion)
 		}
-		before, after := leaves(was.Spec), leaves(is.Spec)
+		before := leaves(was.Spec)
+		after := leaves(is.Spec)
 		for _, leaf := range missing(before, after) {
 			// Taking a role off an allow list tightens, until the list is gone and anyone may read.
 			if key := keyOf(leaf); !loosens(leaf) || (restrictsByListing(key) || key == "accessControl.writeRoles") && !hasKey(after, key) {

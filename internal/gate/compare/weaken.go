@@ -46,7 +46,9 @@ func missing[T comparable](list, other []T) []T {
 }
 
 func (c *changes) config(before, after *project.Project) {
-	old, now, path := &before.Config, &after.Config, cmp.Or(after.ConfigFile, before.ConfigFile)
+	old := &before.Config
+	now := &after.Config
+	path := cmp.Or(after.ConfigFile, before.ConfigFile)
 	for _, glob := range missing(now.Exclude, old.Exclude) {
 		c.add("config", path, "%s is now excluded", glob)
 	}
@@ -54,7 +56,8 @@ func (c *changes) config(before, after *project.Project) {
 		c.add("config", path, "%s may now be suppressed by a comment", name)
 	}
 	for _, r := range rule.All() {
-		was, is := cmp.Or(old.Rules[string(r.ID)], r.Severity), cmp.Or(now.Rules[string(r.ID)], r.Severity)
+		was := cmp.Or(old.Rules[string(r.ID)], r.Severity)
+		is := cmp.Or(now.Rules[string(r.ID)], r.Severity)
 		if !report.Severity(is).AtLeast(report.Severity(was)) {
 			c.add("config", path, "rule %s is lowered from %s to %s", r.ID, was, is)
 		}

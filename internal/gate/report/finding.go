@@ -53,7 +53,8 @@ func Drop(f *Finding, covered func(Location, Key) bool) (all bool) {
 		}
 		// These describe the place that is gone.
 		f.Lineage = nil
-		f.Location, rest = rest[0].Location, rest[1:]
+		f.Location = rest[0].Location
+		rest = rest[1:]
 	}
 	f.Also = rest
 	return false

@@ -48,13 +48,15 @@ func (l *Locator) Preview(edits []Edit) (hunks []Hunk) {
 	lines, shown := l.Lines(), l.shown()
 	for len(edits) > 0 {
 		first, n := edits[0], 1
-		start, done := lines.Start(first.Line), int(first.Span.End)
+		start := lines.Start(first.Line)
+		done := int(first.Span.End)
 		if len(lines.Line(first.Line)) > 2*longLine {
 			start = max(start, charStart(l.text, max(0, int(first.Span.Start)-lead)))
 		}
 		text := []byte(shown[start:first.Span.Start] + l.redactEdit(first))
 		for ; n < len(edits) && edits[n].Line == edits[n-1].EndLine && int(edits[n].Span.Start)-done < 2*longLine; n++ {
-			text, done = append(text, shown[done:edits[n].Span.Start]+l.redactEdit(edits[n])...), int(edits[n].Span.End)
+			text = append(text, shown[done:edits[n].Span.Start]+l.redactEdit(edits[n])...)
+			done = int(edits[n].Span.End)
 		}
 		end := done
 		if last := edits[n-1]; last.EndColumn > 1 || last.EndLine == last.Line { // else whole lines were removed
@@ -68,7 +70,9 @@ func (l *Locator) Preview(edits []Edit) (hunks []Hunk) {
 
 // redactEdit returns an edit's text without the credentials that it copies from what it replaces.
 func (l *Locator) redactEdit(e Edit) string {
-	text, old, shown := e.Text, l.Text(e.Span), l.Redacted(e.Span)
+	text := e.Text
+	old := l.Text(e.Span)
+	shown := l.Redacted(e.Span)
 	for start := 0; start < len(old); start++ {
 		end := start
 		for end < len(old) && old[end] != shown[end] {

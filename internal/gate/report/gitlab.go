@@ -16,10 +16,12 @@ type qualityIssue struct {
 
 func writeGitLab(o *output, r *Report) error {
 	severities := map[Severity]string{Note: "info", Warn: "minor", Fail: "critical"}
-	issues, prints := []qualityIssue{}, fingerprints{}
+	issues := []qualityIssue{}
+	prints := fingerprints{}
 	for f := range r.Findings() {
 		issue := qualityIssue{Description: safe(f.headline()), CheckName: string(f.Rule), Fingerprint: prints.of(f), Severity: severities[f.Severity]}
-		issue.Location.Path, issue.Location.Lines.Begin = f.anchor().Path, max(1, f.anchor().Line)
+		issue.Location.Path = f.anchor().Path
+		issue.Location.Lines.Begin = max(1, f.anchor().Line)
 		issues = append(issues, issue)
 	}
 	return o.json().Encode(issues)

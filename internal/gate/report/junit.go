@@ -51,7 +51,8 @@ func writeJUnit(o *output, r *Report) error {
 		for i := range file.Findings {
 			f := &file.Findings[i]
 			c := junitCase{Class: path, Name: safe(strings.TrimSpace(string(f.Rule) + " " + f.Key.Column)), File: path, Line: f.Line}
-			if names[c.Name]++; names[c.Name] > 1 {
+			names[c.Name]++
+			if names[c.Name] > 1 {
 				c.Name += fmt.Sprintf(" (%d)", names[c.Name])
 			}
 			text := strings.Join(describe(append([]string{f.where() + ": " + f.Message}, f.details()...), safe), "\n")
@@ -69,7 +70,8 @@ func writeJUnit(o *output, r *Report) error {
 			suite.Cases = append(suite.Cases, c)
 		}
 	}
-	suite.Name, suite.Tests = "govlint", len(suite.Cases)
+	suite.Name = "govlint"
+	suite.Tests = len(suite.Cases)
 	doc.junitTotals = suite.junitTotals
 	o.print(xml.Header)
 	enc := xml.NewEncoder(o)

@@ -33,7 +33,8 @@ func NewLocator(path, text string) *Locator { return &Locator{path: path, text: 
 // Lines returns the index of the file's lines.
 func (l *Locator) Lines() *source.Lines {
 	if l.lines == nil {
-		l.lines, l.copies = source.NewLines(l.text), map[int]string{}
+		l.lines = source.NewLines(l.text)
+		l.copies = map[int]string{}
 	}
 	return l.lines
 }

@@ -48,7 +48,8 @@ func writeMarkdown(o *output, r *Report) error {
 // fit writes lines until they have used up room, and then says how many are left out.
 func (o *output) fit(room, omitted int, lines []string) {
 	for i, line := range lines {
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			omitted += len(lines) - i
 			break
 		}

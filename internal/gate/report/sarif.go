@@ -202,7 +202,8 @@ func sarifFixOf(fix *Fix) sarifFix {
 // sarifSteps gives a step that has no file, such as a view of the catalog, the place of the one after it.
 func sarifSteps(f *Finding, origin string) []sarifStep {
 	hops := slices.Concat([]Hop{{Name: origin}}, f.Lineage[max(0, len(f.Lineage)+2-maxSteps):], []Hop{{Name: f.Message, Location: f.Location}})
-	steps, at := make([]sarifStep, len(hops)), f.Location
+	steps := make([]sarifStep, len(hops))
+	at := f.Location
 	for i, hop := range slices.Backward(hops) {
 		if hop.Path != "" {
 			at = hop.Location

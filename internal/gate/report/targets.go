@@ -34,10 +34,12 @@ func ParseTargets(stdout string, outputs []string) (Targets, error) {
 		if path == "" {
 			return nil, fmt.Errorf("--output %s: write FORMAT=FILE, as in sarif=govlint.sarif", output)
 		}
-		if format, err = FormatNamed(name); err != nil {
+		format, err = FormatNamed(name)
+		if err != nil {
 			return nil, fmt.Errorf("--output: %w", err)
 		}
-		switch path = filepath.Clean(path); {
+		path = filepath.Clean(path)
+		switch {
 		case path == "-":
 			return nil, fmt.Errorf("--output %s: use --format %s for standard output", output, name)
 		case slices.Contains([]string{".sql", ".yaml", ".yml", ".baseline"}, strings.ToLower(filepath.Ext(path))):

@@ -72,7 +72,8 @@ func (x *Index) compiler(table *resolver.Table, columns []resolver.Column) *comp
 func (c *compiler) columnNamed(name string) int {
 	i := slices.IndexFunc(c.columns, func(col column) bool { return strings.EqualFold(col.name, name) })
 	if i < 0 {
-		i, c.columns = len(c.columns), append(c.columns, column{name: name})
+		i = len(c.columns)
+		c.columns = append(c.columns, column{name: name})
 	}
 	return i
 }
@@ -162,7 +163,8 @@ func (c *compiler) emit(r *reach) {
 	paths, whole := r.table, len(r.table) > 0
 	var through []string
 	for _, i := range picked {
-		if paths = union(paths, r.columns[i]); !whole {
+		paths = union(paths, r.columns[i])
+		if !whole {
 			through = append(through, c.columns[i].name)
 		}
 	}

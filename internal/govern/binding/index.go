@@ -68,7 +68,8 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 		x.file(&x.rules[i])
 	}
 	x.prepareGuesses()
-	if x.lookUp = sync.OnceFunc(x.lookUpNames); opts.Verified {
+	x.lookUp = sync.OnceFunc(x.lookUpNames)
+	if opts.Verified {
 		return x, nil
 	}
 	var errs yamlfile.Errors

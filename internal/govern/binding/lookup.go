@@ -54,7 +54,9 @@ func (x *Index) lookUpCollection(r *rule, entry Unresolved) {
 		reached = reached || slices.ContainsFunc(found, target{rule: r, ref: name}.reaches)
 		if len(found) == 0 {
 			missing := entry
-			missing.Ref, missing.Name, stale = member, name, true
+			missing.Ref = member
+			missing.Name = name
+			stale = true
 			x.note(missing, StaleMember)
 		}
 	}
@@ -84,7 +86,8 @@ func (x *Index) declare() {
 		}
 		// A column that is listed is surely its table's, and no longer perhaps any open table's.
 		if added[t] && name.Column != "" && !slices.ContainsFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, name.Column) }) {
-			t.Columns, t.Partial = append(t.Columns, resolver.Column{Name: name.Column}), true
+			t.Columns = append(t.Columns, resolver.Column{Name: name.Column})
+			t.Partial = true
 		}
 	}
 	// One policy may use the short name of a table that another declares.

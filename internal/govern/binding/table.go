@@ -70,7 +70,8 @@ func (x *Index) inherited(table *resolver.Table) []*policy.Instruction {
 			}
 			for _, row := range rows {
 				if (row.Scope.Column != "" || row.Kind.OnUse()) && row.Guess == "" && !seen[row.Instruction] {
-					seen[row.Instruction], all = true, append(all, row.Instruction)
+					seen[row.Instruction] = true
+					all = append(all, row.Instruction)
 				}
 			}
 		}
@@ -97,7 +98,8 @@ func (x *Index) ancestors(table *resolver.Table) []*Table {
 		for _, parent := range found {
 			if !seen[parent.Ref("")] {
 				seen[parent.Ref("")] = true
-				all, queue = append(all, x.compile(parent)), append(queue, parent.Parents...)
+				all = append(all, x.compile(parent))
+				queue = append(queue, parent.Parents...)
 			}
 		}
 	}
@@ -161,7 +163,8 @@ func (t *Table) ownColumn(name string) []*Row {
 
 // Names lists the columns that have rows, and resolver.AnyColumn if unlisted ones do.
 func (t *Table) Names() []string {
-	names, rest := slices.Clip(t.named), t.rest != nil
+	names := slices.Clip(t.named)
+	rest := t.rest != nil
 	for _, parent := range t.parents {
 		for _, name := range parent.named {
 			if !ContainsFold(names, name) {

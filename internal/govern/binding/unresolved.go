@@ -131,7 +131,8 @@ func (x *Index) labels(of func(*resolver.Column) []string) []string {
 		for i := range t.Columns {
 			for _, label := range of(&t.Columns[i]) {
 				if !seen[label] {
-					seen[label], all = true, append(all, label)
+					seen[label] = true
+					all = append(all, label)
 				}
 			}
 		}

@@ -70,6 +70,7 @@ func (e *Editor) column(p classify.Proposal) (*entry, int) {
 		set(t.node, "partial", boolean("true"))
 	}
 	list := t.columns()
-	t.Columns, list.Content = append(t.Columns, Column{Name: p.Ref.Column}), append(list.Content, mapping(yaml.FlowStyle, "name", p.Ref.Column))
+	t.Columns = append(t.Columns, Column{Name: p.Ref.Column})
+	list.Content = append(list.Content, mapping(yaml.FlowStyle, "name", p.Ref.Column))
 	return t, len(t.Columns) - 1
 }

@@ -93,7 +93,9 @@ func (t *entry) columns() *yaml.Node { return child(t.node, "columns", yaml.Sequ
 
 func (e *Editor) index(t *entry) {
 	key := t.ref("").TableKey()
-	e.entries, e.byName[key], e.namesakes[key.Table] = append(e.entries, t), t, append(e.namesakes[key.Table], t)
+	e.entries = append(e.entries, t)
+	e.byName[key] = t
+	e.namesakes[key.Table] = append(e.namesakes[key.Table], t)
 }
 
 // find returns the entry of a table: the one of that very name, or else one that
@@ -117,7 +119,8 @@ func (e *Editor) add(ref resolver.Ref) *entry {
 	t := &entry{Table: Table{Name: ref.Table, Database: ref.Database, Schema: ref.Schema}, doc: doc, node: mapping(0, "name", ref.Table)}
 	e.place(t)
 	list := doc.tables()
-	list.Content, doc.file.changed = append(list.Content, t.node), true
+	list.Content = append(list.Content, t.node)
+	doc.file.changed = true
 	e.index(t)
 	return t
 }

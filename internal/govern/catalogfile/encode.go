@@ -36,7 +36,9 @@ func (f *file) encode(readBack bool) (string, error) {
 func (d *document) encode(out *strings.Builder, lines []string, readBack bool) error {
 	list := d.tables()
 	tables, marker := list.Content, rand.Text()
-	if d.root.Style, list.Style = 0, 0; len(tables) > 0 {
+	d.root.Style = 0
+	list.Style = 0
+	if len(tables) > 0 {
 		list.Content = []*yaml.Node{text(marker)}
 	}
 	for i := 2; i < len(d.root.Content); i += 2 {

@@ -31,7 +31,8 @@ func (r *reader) addLineage(at place, t *Table, table *resolver.Table) {
 	for i := range t.Columns {
 		column := &table.Columns[i]
 		if origins := t.Columns[i].Origins; len(origins) > 0 {
-			column.Origins, table.Derived = r.origins(at, table, origins, "columns", strconv.Itoa(i), "origins"), true
+			column.Origins = r.origins(at, table, origins, "columns", strconv.Itoa(i), "origins")
+			table.Derived = true
 		} else {
 			column.Declared = len(table.Rest) > 0
 		}
@@ -70,7 +71,8 @@ func (r *reader) link(at place, owner *resolver.Table, name string, parse func(s
 	if !ok {
 		r.errs.Addf(at.position(path...), "%q is not a name; write table.column for an origin and table for a parent, with schema and database in front if they differ", name)
 	}
-	ref.Database, ref.Schema = cmp.Or(ref.Database, owner.Database), cmp.Or(ref.Schema, owner.Schema)
+	ref.Database = cmp.Or(ref.Database, owner.Database)
+	ref.Schema = cmp.Or(ref.Schema, owner.Schema)
 	r.links = append(r.links, link{at, path, ref})
 	return ref, ok
 }
@@ -92,7 +94,8 @@ func (c *Contents) StrayLinks(catalog *resolver.Catalog) (warnings, faults []*so
 			return warnings, faults
 		case table == nil && !searched[name] && len(searched) < maxStrays:
 			searched[name] = true
-			if hint = binding.TableHint(catalog, name.Table); hint == "" {
+			hint = binding.TableHint(catalog, name.Table)
+			if hint == "" {
 				continue
 			}
 			name.Table = prose.Slip(name.Table, binding.TableNames(catalog))
@@ -117,7 +120,8 @@ func (c *Contents) StrayLinks(catalog *resolver.Catalog) (warnings, faults []*so
 func relative(ref resolver.Ref, owner *resolver.Table) string {
 	parts := []string{ref.Database, ref.Schema, ref.Table, ref.Column}
 	if ref.Database == "" || ref.Schema == "" || strings.EqualFold(ref.Database, owner.Database) {
-		if parts = parts[1:]; strings.EqualFold(ref.Schema, owner.Schema) {
+		parts = parts[1:]
+		if strings.EqualFold(ref.Schema, owner.Schema) {
 			parts = parts[1:]
 		}
 	}

@@ -104,7 +104,9 @@ func (m *merger) take(table *resolver.Table) *entry {
 	}
 	t.taken = true
 	if old := t.ref(""); old.Database == "" && table.Database != "" || old.Schema == "" && table.Schema != "" {
-		t.Database, t.Schema, t.doc.file.changed = cmp.Or(t.Database, table.Database), cmp.Or(t.Schema, table.Schema), true
+		t.Database = cmp.Or(t.Database, table.Database)
+		t.Schema = cmp.Or(t.Schema, table.Schema)
+		t.doc.file.changed = true
 		delete(m.byName, old.TableKey())
 		m.byName[t.ref("").TableKey()] = t
 		m.place(t)
@@ -173,20 +175,26 @@ func mergeList[T Origin | string](node *yaml.Node, key string, old, list []T, dr
 
 // mergeColumns puts the columns in the import's order, which decides what a star and an INSERT mean.
 func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
-	list, places := t.columns(), make(map[string]int, len(t.Columns))
+	list := t.columns()
+	places := make(map[string]int, len(t.Columns))
 	for i, c := range t.Columns {
 		places[strings.ToLower(c.Name)] = i
 	}
-	columns, nodes := make([]Column, 0, len(table.Columns)), make([]*yaml.Node, 0, len(table.Columns))
+	columns := make([]Column, 0, len(table.Columns))
+	nodes := make([]*yaml.Node, 0, len(table.Columns))
 	last, reordered := -1, false
 	for _, c := range table.Columns {
-		key, column := strings.ToLower(c.Name), Column{Name: c.Name, DataType: c.Type}
+		key := strings.ToLower(c.Name)
+		column := Column{Name: c.Name, DataType: c.Type}
 		var node *yaml.Node
 		i, listed := places[key]
 		if !listed {
 			node = m.newColumn(c)
 		} else {
-			column, node, reordered, last = t.Columns[i], list.Content[i], reordered || i < last, i
+			column = t.Columns[i]
+			node = list.Content[i]
+			reordered = reordered || i < last
+			last = i
 			delete(places, key)
 		}
 		switch detail := m.mergeColumn(&column, node, c, table); {
@@ -196,17 +204,20 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 		case detail != "":
 			m.note(t, Changed, c.Name, detail)
 		}
-		columns, nodes = append(columns, column), append(nodes, node)
+		columns = append(columns, column)
+		nodes = append(nodes, node)
 	}
 	if reordered && (!t.Partial || table.Open()) {
 		m.note(t, Changed, "", "order of columns")
 	}
 	for i, c := range t.Columns {
 		if _, gone := places[strings.ToLower(c.Name)]; gone && (table.Open() || !m.dropColumn(t, c, list.Content[i])) {
-			columns, nodes = append(columns, c), append(nodes, list.Content[i])
+			columns = append(columns, c)
+			nodes = append(nodes, list.Content[i])
 		}
 	}
-	t.Columns, list.Content = columns, nodes
+	t.Columns = columns
+	list.Content = nodes
 }
 
 // newColumn shares all nodes but the name's: each is 150 bytes, and a warehouse can have a million columns.

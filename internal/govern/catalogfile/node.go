@@ -59,7 +59,9 @@ var lateKeys = []string{"description", "parents", "classification", "origins", "
 func set(m *yaml.Node, key string, value *yaml.Node) {
 	if i := keyIndex(m, key); i >= 0 {
 		old := m.Content[i+1]
-		value.HeadComment, value.LineComment, value.FootComment = old.HeadComment, old.LineComment, old.FootComment
+		value.HeadComment = old.HeadComment
+		value.LineComment = old.LineComment
+		value.FootComment = old.FootComment
 		m.Content[i+1] = value
 		return
 	}
@@ -101,9 +103,13 @@ func commented(n *yaml.Node) bool {
 // The decoder has already refused the aliases that are too many or hold themselves.
 func expand(n *yaml.Node) {
 	if n.Kind == yaml.AliasNode {
-		head, line, foot := n.HeadComment, n.LineComment, n.FootComment
+		head := n.HeadComment
+		line := n.LineComment
+		foot := n.FootComment
 		*n = *clone(n.Alias)
-		n.HeadComment, n.LineComment, n.FootComment = head, line, foot
+		n.HeadComment = head
+		n.LineComment = line
+		n.FootComment = foot
 		if n.Kind != yaml.ScalarNode {
 			n.Style = yaml.FlowStyle
 		}

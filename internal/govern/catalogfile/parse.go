@@ -96,10 +96,13 @@ func (r *reader) unique(at place, text string) {
 }
 
 func (r *reader) add(doc yamlfile.Document, c *Catalog) {
-	r.Connector, r.Database, r.Schema = cmp.Or(r.Connector, c.Connector.Kind), cmp.Or(r.Database, c.Database), cmp.Or(r.Schema, c.Schema)
+	r.Connector = cmp.Or(r.Connector, c.Connector.Kind)
+	r.Database = cmp.Or(r.Database, c.Database)
+	r.Schema = cmp.Or(r.Schema, c.Schema)
 	for i, t := range c.CustomTypes {
 		at := place{doc, "customTypes", i}
-		if r.unique(at, t.ID); !strings.HasPrefix(strings.ToLower(t.ID), "custom.") {
+		r.unique(at, t.ID)
+		if !strings.HasPrefix(strings.ToLower(t.ID), "custom.") {
 			r.errs.Addf(at.position("id"), "the id of a custom type begins with \"custom.\", as in %q", "custom."+t.ID)
 		}
 	}
@@ -112,10 +115,12 @@ func (r *reader) add(doc yamlfile.Document, c *Catalog) {
 			}
 		}
 	}
-	r.CustomTypes, r.Collections = append(r.CustomTypes, c.CustomTypes...), append(r.Collections, c.Collections...)
+	r.CustomTypes = append(r.CustomTypes, c.CustomTypes...)
+	r.Collections = append(r.Collections, c.Collections...)
 	for i := range c.Tables {
 		t := &c.Tables[i]
-		t.Database, t.Schema = cmp.Or(t.Database, c.Database, r.database), cmp.Or(t.Schema, c.Schema, r.schema)
+		t.Database = cmp.Or(t.Database, c.Database, r.database)
+		t.Schema = cmp.Or(t.Schema, c.Schema, r.schema)
 		r.addTable(place{doc, "tables", i}, t)
 	}
 }

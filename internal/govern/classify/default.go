@@ -31,7 +31,8 @@ func Unreviewed(table *resolver.Table, column resolver.Column) (class, why strin
 	if table.System || table.Model || len(column.Origins) > 0 || table.Derived && (column.Declared || table.Column(column.Name) == nil) {
 		return "", ""
 	}
-	if class = Guess(table.Name, column.Name, column.Type); class == "" {
+	class = Guess(table.Name, column.Name, column.Type)
+	if class == "" {
 		return "", ""
 	}
 	return class, FromName

@@ -37,10 +37,12 @@ func (p *Proposer) Read(read resolver.Read) {
 		p.propose(read)
 		return
 	}
-	read.Use, read.Transform = resolver.UseOutput, resolver.Transform{}
+	read.Use = resolver.UseOutput
+	read.Transform = resolver.Transform{}
 	upstream := p.Catalog.Expand(read)
 	// A column that only counts or steers by others holds none of their data.
-	carries, covered := len(upstream) == 0 && !read.Table.Model, false
+	carries := len(upstream) == 0 && !read.Table.Model
+	covered := false
 	for _, up := range slices.Backward(upstream) {
 		if !up.Table.Derived {
 			p.propose(up.Read)

@@ -150,7 +150,8 @@ func (l *lexicon) split(name string) []string {
 		start := 0
 		for i := 1; i <= len(run); i++ {
 			if i == len(run) || isUpper(run[i]) && (!isUpper(run[i-1]) || i+1 < len(run) && !isUpper(run[i+1])) {
-				all, start = l.appendParts(all, strings.ToLower(run[start:i])), i
+				all = l.appendParts(all, strings.ToLower(run[start:i]))
+				start = i
 			}
 		}
 	}

@@ -69,7 +69,8 @@ func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization
 	}
 	a := &Authorization{Asset: found.ref, Scenario: c.scenario, Blocked: true}
 	var refused bool
-	if a.Status, refused = c.refusal(); refused {
+	a.Status, refused = c.refusal()
+	if refused {
 		return a, nil
 	}
 	var out outcome
@@ -85,17 +86,23 @@ func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization
 	a.Facts = p.factsOf(found, c.inForce)
 	a.decide(out.cited)
 	for _, ban := range out.skipped {
-		a.NextActions, a.Waivable = append(a.NextActions, action(c.skippedBan(ban))), false
+		a.NextActions = append(a.NextActions, action(c.skippedBan(ban)))
+		a.Waivable = false
 	}
 	return a, nil
 }
 
 func (a *Authorization) decide(cited []Citation) {
 	winner := slices.MinFunc(cited, func(x, y Citation) int { return cmp.Compare(x.Decision, y.Decision) })
-	a.Citations, a.Conflict, a.Status = cited, conflictOf(cited), statusOf(cited, &winner)
-	a.Winner, a.Decision, a.Reason = winner.Row, winner.Decision, winner.Reason()
+	a.Citations = cited
+	a.Conflict = conflictOf(cited)
+	a.Status = statusOf(cited, &winner)
+	a.Winner = winner.Row
+	a.Decision = winner.Decision
+	a.Reason = winner.Reason()
 	if a.Conflict != nil {
-		a.Decision, a.Reason = RequireReview, conflictReason(a.Conflict[0].Row)
+		a.Decision = RequireReview
+		a.Reason = conflictReason(a.Conflict[0].Row)
 	}
 	if a.State == ReviewRequired {
 		a.Waivable = a.Code == codeReview
@@ -145,21 +152,26 @@ func (c *Citation) conditions(r Requirement) []Requirement {
 	spec := &c.Policy.Spec
 	switch c.Kind {
 	case policy.KindRowFilter:
-		r.Kind, r.Role = "role_restricted", spec.RowFilter.Rules[0].Roles[0]
+		r.Kind = "role_restricted"
+		r.Role = spec.RowFilter.Rules[0].Roles[0]
 	case policy.KindAnonymization:
 		r.Kind = needsAnonymization
 	case policy.KindRestrictions:
 		all := make([]Requirement, len(spec.AIGovernance.Restrictions))
 		for i, text := range spec.AIGovernance.Restrictions {
-			r.Kind, r.Text = "ai_restriction", text
+			r.Kind = "ai_restriction"
+			r.Text = text
 			all[i] = r
 		}
 		return all
 	case policy.KindConsent:
-		r.Kind, r.Consent = "consent_required", &spec.ConsentRequirements.Rules[c.rule]
+		r.Kind = "consent_required"
+		r.Consent = &spec.ConsentRequirements.Rules[c.rule]
 		r.Text = cmp.Or(r.Consent.Requirement, r.Text)
 	case policy.KindWindow:
-		r.Kind, r.Role, r.Window = "data_window_required", c.call.Role, &spec.AccessWindows.Rules[c.rule]
+		r.Kind = "data_window_required"
+		r.Role = c.call.Role
+		r.Window = &spec.AccessWindows.Rules[c.rule]
 		r.From, r.Until = c.call.edges(r.Window)
 	case policy.KindTransfer:
 		return c.transferConditions(r)
@@ -171,11 +183,14 @@ func (c *Citation) transferConditions(r Requirement) []Requirement {
 	anonymize, approve, approver := c.transferNeeds()
 	var all []Requirement
 	if anonymize {
-		r.Kind, r.SatisfiedBy = needsAnonymization, "Anonymize the data before it leaves."
+		r.Kind = needsAnonymization
+		r.SatisfiedBy = "Anonymize the data before it leaves."
 		all = append(all, r)
 	}
 	if approve {
-		r.Kind, r.Role, r.SatisfiedBy = needsApproval, approver, "Request access, then ask again with the exception that is granted."
+		r.Kind = needsApproval
+		r.Role = approver
+		r.SatisfiedBy = "Request access, then ask again with the exception that is granted."
 		all = append(all, r)
 	}
 	return all

@@ -59,7 +59,8 @@ func (p *Publication) newCall(ctx Context) (call, error) {
 		return c, invalid("Context.Now is not set")
 	}
 	if policy.ScenarioKey(ctx.Scenario) && !slices.Contains(p.scenarios, ctx.Scenario) {
-		c.scenario, c.unresolved = "", "The scenario is not a known one"+policy.Hint(ctx.Scenario, p.scenarios)
+		c.scenario = ""
+		c.unresolved = "The scenario is not a known one" + policy.Hint(ctx.Scenario, p.scenarios)
 		ctx.Scenario = ""
 	}
 	if len(p.policies) == 0 && policy.PurposeKey(ctx.Purpose) {
@@ -219,7 +220,8 @@ type outcome struct {
 // consider cites a row if it takes part in the call and its evaluation does not drop it.
 func (c *call) consider(k *candidate, out *outcome) {
 	row := k.row
-	then, now := row.Policy.InForce(c.instant()), row.Policy.InForce(c.Now)
+	then := row.Policy.InForce(c.instant())
+	now := row.Policy.InForce(c.Now)
 	if !then && !now {
 		return
 	}

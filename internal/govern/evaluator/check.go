@@ -283,7 +283,8 @@ func (g *gatherer) reach(at int, table *binding.Table, row *Row, cause Cause) {
 		if g.byRow == nil {
 			g.byRow = map[reachKey]int{}
 		}
-		i, t.reached = len(t.reached), append(t.reached, candidate{row: row, table: table})
+		i = len(t.reached)
+		t.reached = append(t.reached, candidate{row: row, table: table})
 		g.byRow[key] = i
 	}
 	t.reached[i].causes = append(t.reached[i].causes, cause)
@@ -301,11 +302,14 @@ func (r *Result) judge(t *TableResult) {
 		r.call.consider(&t.reached[i], &out)
 	}
 	rank(out.cited)
-	t.Citations, t.skipped, r.Unchecked = out.cited, out.skipped, out.unchecked
+	t.Citations = out.cited
+	t.skipped = out.skipped
+	r.Unchecked = out.unchecked
 	for i := range t.Citations {
 		r.Verdict = max(r.Verdict, t.Citations[i].Verdict())
 	}
-	if t.gap = r.call.gap(t.rows); t.gap != "" {
+	t.gap = r.call.gap(t.rows)
+	if t.gap != "" {
 		r.Verdict = max(r.Verdict, Warn)
 	}
 }

@@ -85,7 +85,8 @@ func (c *call) evaluate(k *candidate) Citation {
 		return cite
 	}
 	if cite.Decision == 0 && row.Conflict != nil {
-		cite.Decision, cite.ground = RequireReview, contested
+		cite.Decision = RequireReview
+		cite.ground = contested
 	}
 	return cite
 }
@@ -200,11 +201,14 @@ func (c *call) consent(row *Row) (Decision, ground, int) {
 // transfer takes the first rule that matches. An allow that the caller could have got by keeping quiet needs review.
 func (c *call) transfer(row *Row) (Decision, ground, int) {
 	rules := row.Policy.Spec.TransferGovernance.Rules
-	decision, matched, evaded := row.Decision, -1, false
+	decision := row.Decision
+	matched := -1
+	evaded := false
 	for i := range rules {
 		differs, missing := c.compareTransfer(&rules[i])
 		if !differs && !missing {
-			decision, matched = policy.Effect(rules[i].Effect), i
+			decision = policy.Effect(rules[i].Effect)
+			matched = i
 			break
 		}
 		evaded = evaded || !differs && policy.Effect(rules[i].Effect) != Allow

@@ -47,7 +47,9 @@ func (g *gatherer) judgeTables(rev *review) {
 			if verdict > rev.verdict {
 				found := change
 				found.Table = table
-				rev.change, rev.policy, rev.verdict = &found, row.Policy, verdict
+				rev.change = &found
+				rev.policy = row.Policy
+				rev.verdict = verdict
 			}
 		}
 		if rev.verdict == Fail {
@@ -179,7 +181,8 @@ func (g *gatherer) judgeDelegation(rev *review) {
 		}
 		refused := change.Role == everyone || binding.ContainsFold(access.DeniedRoles, change.Role)
 		if verdict := g.call.pub.unmet(pol); refused && binding.ContainsFold(trusted, change.Parent) && verdict > rev.verdict {
-			rev.policy, rev.verdict = pol, verdict
+			rev.policy = pol
+			rev.verdict = verdict
 		}
 	}
 }

@@ -81,7 +81,8 @@ func policyFacts(all []*Row, column string, counts func(*Row) bool) (facts Facts
 	isPII := func(row *Row) bool {
 		return strings.EqualFold(policy.Family(row.Policy.Spec.Classification.Category), "pii")
 	}
-	if by = first(policy.KindClassification); by != nil {
+	by = first(policy.KindClassification)
+	if by != nil {
 		facts.Classification = by.Policy.Spec.Classification
 		facts.PII = isPII(by) || slices.ContainsFunc(all, func(row *Row) bool {
 			return row.Kind == policy.KindClassification && row.Policy.Native() && counts(row) && isPII(row)
@@ -132,7 +133,8 @@ func (p *Publication) valuesIn(a *asset) []resolver.Read {
 	if a.values != nil {
 		return a.values
 	}
-	table, names := a.table.Table, []string{a.ref.Column}
+	table := a.table.Table
+	names := []string{a.ref.Column}
 	if a.ref.Column == "" {
 		names = columnNames(table)
 	}

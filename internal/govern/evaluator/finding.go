@@ -50,7 +50,9 @@ func (r *Result) Findings() ([]Finding, Status) {
 		}
 		if rev, ok := changed[t.Table.Key()]; ok && f.Decision != Deny {
 			message, _ := rev.words()
-			f.Code, f.Decision, f.Reason = "", RequireReview, prose.Clip(message, maxReason)
+			f.Code = ""
+			f.Decision = RequireReview
+			f.Reason = prose.Clip(message, maxReason)
 		}
 		findings = append(append(findings, f), columnFindings(t)...)
 	}
@@ -60,7 +62,9 @@ func (r *Result) Findings() ([]Finding, Status) {
 func (r *Result) tableFinding(t *TableResult) Finding {
 	f := newFinding(t.Table.Ref(""), once(t.Citations))
 	if t.gap != "" && !t.restricted() {
-		f.Code, f.Decision, f.Reason = t.gap, 0, ""
+		f.Code = t.gap
+		f.Decision = 0
+		f.Reason = ""
 	}
 	if len(t.skipped) > 0 {
 		f.Reason = prose.Clip(r.call.skippedBan(t.skipped[0])+" "+f.Reason, maxReason)
@@ -74,10 +78,12 @@ func newFinding(ref resolver.Ref, cited []Citation) Finding {
 		return f
 	}
 	f.decider = decider(cited)
-	f.Decision, f.Reason = f.decider.Decision, f.decider.Reason()
+	f.Decision = f.decider.Decision
+	f.Reason = f.decider.Reason()
 	plainDeny := f.Decision == Deny && f.decider.Conflict == nil && f.decider.Policy.Native()
 	if f.Conflict != nil && !plainDeny {
-		f.Decision, f.Reason = RequireReview, conflictReason(f.Conflict[0].Row)
+		f.Decision = RequireReview
+		f.Reason = conflictReason(f.Conflict[0].Row)
 	}
 	return f
 }

@@ -96,7 +96,8 @@ func (p *Publication) inherit(a *asset, column string) {
 				continue
 			}
 		}
-		a.rows, a.holders[k.row] = append(a.rows, k.row), k.table
+		a.rows = append(a.rows, k.row)
+		a.holders[k.row] = k.table
 	}
 }
 
@@ -133,10 +134,12 @@ func (p *Publication) Inspect(asset resolver.Ref, ctx Context) (*Inspection, err
 	if a.ref.Column == "" {
 		in.Description = a.table.Table.Description
 	} else if column := a.table.Table.Column(a.ref.Column); column != nil {
-		in.Description, in.Type = column.Description, column.Type
+		in.Description = column.Description
+		in.Type = column.Type
 	}
 	var refused bool
-	if in.Status, refused = c.refusal(); refused {
+	in.Status, refused = c.refusal()
+	if refused {
 		return in, nil
 	}
 	for _, cite := range compiled(a.rows...) {
@@ -153,7 +156,8 @@ func (p *Publication) Inspect(asset resolver.Ref, ctx Context) (*Inspection, err
 	if len(in.Citations) == 0 {
 		in.Status = c.nothingPublished(a)
 	} else {
-		in.Status, in.Conflict = statusOf(in.Citations, &in.Citations[0]), conflictOf(in.Citations)
+		in.Status = statusOf(in.Citations, &in.Citations[0])
+		in.Conflict = conflictOf(in.Citations)
 	}
 	return in, nil
 }

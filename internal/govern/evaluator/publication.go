@@ -66,7 +66,8 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Fallback, standIn: opts.StandIn,
 		purposes: policy.Purposes(), scenarios: policy.Scenarios(),
 	}
-	p.sorted, p.byID = sync.OnceValue(p.sortTables), sync.OnceValue(p.indexRows)
+	p.sorted = sync.OnceValue(p.sortTables)
+	p.byID = sync.OnceValue(p.indexRows)
 	slices.SortStableFunc(p.policies, func(a, b *Policy) int { return strings.Compare(a.Name(), b.Name()) })
 	var errs yamlfile.Errors
 	for i, pol := range p.policies {
@@ -78,15 +79,19 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 			p.scenarios = append(p.scenarios, move.ScenarioKey)
 		}
 	}
-	p.needsConditions, p.hasNative = HasProvableRule(p.policies), slices.ContainsFunc(p.policies, (*Policy).Native)
-	p.customTraits, p.dialect = opts.CustomTraits, opts.Dialect
+	p.needsConditions = HasProvableRule(p.policies)
+	p.hasNative = slices.ContainsFunc(p.policies, (*Policy).Native)
+	p.customTraits = opts.CustomTraits
+	p.dialect = opts.Dialect
 	p.functions = sync.OnceValue(p.indexFunctions)
-	p.purposes, p.scenarios = distinct(p.purposes), distinct(p.scenarios)
+	p.purposes = distinct(p.purposes)
+	p.scenarios = distinct(p.scenarios)
 	var err error
 	p.index, err = binding.NewIndex(p.policies, binding.Options{
 		Catalog: opts.Catalog, Collections: opts.Collections, CustomTypes: opts.CustomTypes, Verified: opts.Verified, StandIn: opts.StandIn,
 	})
-	if errs.Add(err); len(errs) > 0 {
+	errs.Add(err)
+	if len(errs) > 0 {
 		return nil, errs.Err()
 	}
 	p.upstream = p.index.Catalog.Sieve(p.bearsOn)

@@ -39,7 +39,8 @@ func (o *objection) reason() string {
 func (o *objection) violation() Violation {
 	v := Violation{Rule: rule.AccessDenied, Verdict: o.verdict(), Statement: o.statement, Span: o.span, Message: o.message, Label: "not a read", Help: o.help}
 	if o.decision == RequireReview {
-		v.Rule, v.Label = rule.ReviewRequired, "unknown function"
+		v.Rule = rule.ReviewRequired
+		v.Label = "unknown function"
 	}
 	if o.table != nil {
 		v.Ref = o.table.Ref("")
@@ -72,7 +73,8 @@ func (g *gatherer) sideEffects(i int) {
 			if g.call.pub.namesFunction(e.Function, g.call.Context) {
 				continue
 			}
-			o.decision, o.help = RequireReview, "leave it out or, if it changes nothing, ask a steward to list it under readOnlyFunctions in a policy"
+			o.decision = RequireReview
+			o.help = "leave it out or, if it changes nothing, ask a steward to list it under readOnlyFunctions in a policy"
 		}
 		g.object(o)
 	}
@@ -160,10 +162,13 @@ func (r *Result) addObjections(findings []Finding, status Status) ([]Finding, St
 		}
 		at := slices.IndexFunc(findings, func(f Finding) bool { return f.Ref == ref })
 		if at < 0 {
-			at, findings = len(findings), append(findings, Finding{Ref: ref})
+			at = len(findings)
+			findings = append(findings, Finding{Ref: ref})
 		}
 		if f := &findings[at]; f.Decision == 0 || o.decision < f.Decision {
-			f.Code, f.Decision, f.Reason = "", o.decision, o.reason()
+			f.Code = ""
+			f.Decision = o.decision
+			f.Reason = o.reason()
 		}
 		if o.decision == RequireReview && status.Code == "" {
 			status = Status{State: ReviewRequired, Code: codeReview, NextActions: []string{action(o.help)}}

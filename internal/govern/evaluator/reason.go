@@ -184,7 +184,8 @@ func (c *Citation) whyFilter() string {
 
 // unmetDemand returns the first demand that the first mention at fault does not meet.
 func (c *Citation) unmetDemand() demand {
-	m, demands := c.unproved[0], c.call.demands(c.Instruction)
+	m := c.unproved[0]
+	demands := c.call.demands(c.Instruction)
 	// The call's own provers are not used, since a result may be worded from several goroutines.
 	fresh := call{Context: c.call.Context, pub: c.call.pub}
 	i := slices.IndexFunc(demands, func(d demand) bool { return !fresh.keepsTo(m, d, c.table) })
@@ -357,7 +358,8 @@ func maskHelp(mask *policy.Masking) string {
 func (c *Citation) windowHelp() string {
 	w := c.Policy.Spec.AccessWindows
 	rule := &w.Rules[c.rule]
-	lower, upper := fmt.Sprintf("CURRENT_TIMESTAMP - INTERVAL '%d' DAY", rule.LookbackDays), "CURRENT_TIMESTAMP"
+	lower := fmt.Sprintf("CURRENT_TIMESTAMP - INTERVAL '%d' DAY", rule.LookbackDays)
+	upper := "CURRENT_TIMESTAMP"
 	if rule.Type == asOfWindow {
 		from, until := c.call.edges(rule)
 		lower, upper = "'"+stamp(from)+"'", "'"+stamp(until)+"'"

@@ -42,7 +42,8 @@ func (g *gatherer) threatened(change *resolver.Change) (*Policy, Verdict) {
 	worst := Pass
 	for _, row := range g.rowsChanged(change) {
 		if verdict := g.verdictOnChange(row); verdict > worst {
-			gravest, worst = row.Policy, verdict
+			gravest = row.Policy
+			worst = verdict
 		}
 	}
 	if gravest != nil {

@@ -84,7 +84,8 @@ func (c *call) nothingPublished(a *asset) Status {
 		"Do not take this as permission. Ask a steward to publish a policy for it, or inspect the asset's rules in other scenarios.")
 	for _, u := range c.pub.index.Unresolved() {
 		if u.Names(a.table.Table) {
-			status.Code, status.Unresolved = codeUnresolved, append(status.Unresolved, u)
+			status.Code = codeUnresolved
+			status.Unresolved = append(status.Unresolved, u)
 			status.NextActions = []string{"Do not take this as permission. Ask a steward to correct the selector entries that match nothing."}
 		}
 	}

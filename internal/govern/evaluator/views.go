@@ -239,7 +239,8 @@ func (p *prover) shownTable(view *resolver.Table) *resolver.Table {
 		}
 		for _, scan := range scansOf(queue[0]) {
 			if inner := p.tableAt(scan.Table); !seen[inner] && p.carries(inner) {
-				seen[inner], queue = true, append(queue, inner)
+				seen[inner] = true
+				queue = append(queue, inner)
 			}
 		}
 	}

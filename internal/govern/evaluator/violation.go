@@ -48,7 +48,8 @@ func (r *Result) Violations() []Violation {
 	}
 	for _, rev := range r.reviews {
 		v := Violation{Rule: rule.ReviewRequired, Verdict: rev.verdict, Statement: rev.statement, Span: rev.change.Span}
-		if v.Message, v.Help = rev.words(); rev.change.Table != nil {
+		v.Message, v.Help = rev.words()
+		if rev.change.Table != nil {
 			v.Ref = rev.change.Table.Ref(rev.change.Column)
 		}
 		all = append(all, v)
@@ -94,13 +95,16 @@ func (t *TableResult) ungoverned() Violation {
 	}
 	switch {
 	case t.gap == codeLapsed:
-		v.Message, v.Label = "the rules for table "+t.Table.Name+" are not in force", "no rules in force"
+		v.Message = "the rules for table " + t.Table.Name + " are not in force"
+		v.Label = "no rules in force"
 		v.Help = "check the validity dates of its policies"
 	case len(t.rows.Namesakes) > 0:
 		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes[0].Ref(""))
-		v.Label, v.Help = "held to that table's rules", "check the name, or add the table to the catalog and select it in a policy"
+		v.Label = "held to that table's rules"
+		v.Help = "check the name, or add the table to the catalog and select it in a policy"
 	case t.Table.Unlisted:
-		v.Label, v.Help = "not in the catalog", "check the name, or add the table to the catalog and select it in a policy"
+		v.Label = "not in the catalog"
+		v.Help = "check the name, or add the table to the catalog and select it in a policy"
 	}
 	return v
 }
@@ -181,7 +185,8 @@ func fold(all []Violation) []Violation {
 		}
 		k := key{v.Statement, v.Ref.Column, c.Conflict, c.Kind == policy.KindWriteRole}
 		if i, ok := places[k]; !ok {
-			places[k], kept = len(kept), append(kept, v)
+			places[k] = len(kept)
+			kept = append(kept, v)
 		} else if weight(&v) > weight(&kept[i]) {
 			kept[i] = v
 		}
@@ -198,7 +203,8 @@ func (r *Result) foldPurposes(all []Violation) []Violation {
 	kept := all[:0]
 	for _, v := range all {
 		if c := v.Citation; c != nil && c.ground == noPurpose && c.Decision == RequireReview && c.Conflict == nil {
-			if tables = append(tables, v.Ref.Table); first >= 0 {
+			tables = append(tables, v.Ref.Table)
+			if first >= 0 {
 				continue
 			}
 			first = len(kept)
@@ -227,27 +233,46 @@ func (v *Violation) word() {
 	if v.Cause != nil && v.Cause.Origin != nil {
 		what += ", from " + strings.TrimSuffix(c.Scope.Table+"."+c.Scope.Column, ".") + ","
 	}
-	v.Why, v.Help = c.why(), c.help()
+	v.Why = c.why()
+	v.Help = c.help()
 	switch {
 	case c.Conflict != nil:
-		v.Rule, v.Label = rule.PolicyConflict, "allowed and denied"
-		v.Message, v.Help = fmt.Sprintf("policies %s contradict each other on %s", conflictPolicies(c.Row), subject(v.Ref)), conflictHelp(c.Row)
+		v.Rule = rule.PolicyConflict
+		v.Label = "allowed and denied"
+		v.Message = fmt.Sprintf("policies %s contradict each other on %s", conflictPolicies(c.Row), subject(v.Ref))
+		v.Help = conflictHelp(c.Row)
 	case c.Decision == MaskFull || c.Decision == MaskPartial:
-		v.Rule, v.Message, v.Label = rule.MaskRequired, what+" must be masked", maskLabel(c.Policy.Masking(), v.Cause.effective())
+		v.Rule = rule.MaskRequired
+		v.Message = what + " must be masked"
+		v.Label = maskLabel(c.Policy.Masking(), v.Cause.effective())
 	case c.Decision == RequireReview:
-		v.Rule, v.Message, v.Label = rule.ReviewRequired, what+" needs review: "+v.Why, "needs review"
+		v.Rule = rule.ReviewRequired
+		v.Message = what + " needs review: " + v.Why
+		v.Label = "needs review"
 	case c.Kind == policy.KindRowFilter && c.ground == unproved:
-		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" is read without its row filter: "+v.Why, "not filtered"
+		v.Rule = rule.ConditionUnmet
+		v.Message = what + " is read without its row filter: " + v.Why
+		v.Label = "not filtered"
 	case c.Kind == policy.KindConsent && c.ground == unproved:
-		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" is read without a check for consent: "+v.Why, "with or without consent"
+		v.Rule = rule.ConditionUnmet
+		v.Message = what + " is read without a check for consent: " + v.Why
+		v.Label = "with or without consent"
 	case c.Decision != Deny:
-		v.Rule, v.Message, v.Label = rule.ConditionUnmet, what+" comes with a condition: "+v.Why, "conditional"
+		v.Rule = rule.ConditionUnmet
+		v.Message = what + " comes with a condition: " + v.Why
+		v.Label = "conditional"
 	case c.Kind == policy.KindWriteRole:
-		v.Rule, v.Message, v.Label = rule.AccessDenied, what+" may not be changed: "+v.Why, "denied"
+		v.Rule = rule.AccessDenied
+		v.Message = what + " may not be changed: " + v.Why
+		v.Label = "denied"
 	case c.Kind.OnUse():
-		v.Rule, v.Message, v.Label = rule.UseProhibited, what+" is barred from this use: "+v.Why, "prohibited"
+		v.Rule = rule.UseProhibited
+		v.Message = what + " is barred from this use: " + v.Why
+		v.Label = "prohibited"
 	default:
-		v.Rule, v.Message, v.Label = rule.AccessDenied, what+" may not be read: "+v.Why, "denied"
+		v.Rule = rule.AccessDenied
+		v.Message = what + " may not be read: " + v.Why
+		v.Label = "denied"
 	}
 }
 

@@ -41,7 +41,8 @@ func (c *call) window(k *candidate) (Decision, ground, int) {
 
 // edges returns the first and the last instant of a window.
 func (c *call) edges(rule *policy.WindowRule) (from, until time.Time) {
-	if until = c.Now; rule.Type == asOfWindow {
+	until = c.Now
+	if rule.Type == asOfWindow {
 		until = c.AsOf
 	}
 	return until.Add(-time.Duration(rule.LookbackDays) * 24 * time.Hour), until

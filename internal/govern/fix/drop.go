@@ -183,11 +183,13 @@ func (p *plan) withBlanks(spans []syntax.Span) (joined []syntax.Span) {
 	}
 	for i := range joined {
 		span := &joined[i]
-		before, after := strings.TrimRight(p.text[:span.Start], " \t"), strings.TrimLeft(p.text[span.End:], " \t")
+		before := strings.TrimRight(p.text[:span.Start], " \t")
+		after := strings.TrimLeft(p.text[span.End:], " \t")
 		endsLine := strings.HasPrefix(after, "\n") || strings.HasPrefix(after, "\r")
 		switch {
 		case endsLine && p.startsLine(span.Start):
-			span.Start, span.End = int32(len(before)), int32(len(p.text)-len(strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")))
+			span.Start = int32(len(before))
+			span.End = int32(len(p.text) - len(strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")))
 		case endsLine:
 			span.Start = int32(len(before))
 		case len(before) < int(span.Start) || p.startsLine(span.Start):
@@ -206,7 +208,8 @@ func (p *plan) repointKeys(block syntax.Node, slots []slot, placed int) bool {
 	}
 	keys, restricted := order, top != block
 	if s, ok := block.(*syntax.Select); ok {
-		keys, restricted = slices.Concat(order, groupKeys(s.GroupBy), s.DistinctOn), restricted || s.Distinct
+		keys = slices.Concat(order, groupKeys(s.GroupBy), s.DistinctOn)
+		restricted = restricted || s.Distinct
 	}
 	for _, key := range keys {
 		position := ordinal(key)

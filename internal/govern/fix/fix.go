@@ -87,7 +87,8 @@ func SQL(e engine.Engine, sql string, ctx evaluator.Context, opts Options) (*Res
 	r.SQL = Apply(sql, r.Edits)
 	if len(r.Edits) > 0 && !f.confirm(r.SQL, judged, goals) {
 		// A statement read differently in its file than alone, so nothing that was tried counts.
-		r.SQL, r.Edits = sql, nil
+		r.SQL = sql
+		r.Edits = nil
 		for _, g := range goals {
 			g.edits = nil
 		}

@@ -94,7 +94,8 @@ func (p *plan) keepKeys(block *syntax.Select, g *goal, masked map[slot]bool) boo
 		if !masked[s] {
 			continue
 		}
-		name, position := g.nameIn(s.column, p.dialect), 0
+		name := g.nameIn(s.column, p.dialect)
+		position := 0
 		if i < placed {
 			position = i + 1
 		}
@@ -132,7 +133,8 @@ func (p *plan) maskEarly(g *goal) bool {
 			if source == nil {
 				continue
 			}
-			s, first := p.siteOf(n.(syntax.Expr), text), source.Span == m.Span
+			s := p.siteOf(n.(syntax.Expr), text)
+			first := source.Span == m.Span
 			_, isStar := n.(*syntax.Star)
 			ok := true
 			switch {

@@ -147,7 +147,8 @@ func (p *plan) wrapEdits(e syntax.Expr, rewrite string) []Edit {
 func needsAtom(rewrite string) bool {
 	pieces := strings.Split(rewrite, "{}")
 	for i := 1; i < len(pieces); i++ {
-		before, after := strings.TrimSpace(pieces[i-1]), strings.ToLower(strings.TrimSpace(pieces[i]))
+		before := strings.TrimSpace(pieces[i-1])
+		after := strings.ToLower(strings.TrimSpace(pieces[i]))
 		if !strings.HasSuffix(before, "(") && !strings.HasSuffix(before, ",") ||
 			!strings.HasPrefix(after, ")") && !strings.HasPrefix(after, ",") && !strings.HasPrefix(after, "as ") {
 			return true

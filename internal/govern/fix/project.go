@@ -163,7 +163,8 @@ func (p *Project) findWriters(e engine.Engine) map[resolver.Ref][]place {
 		}
 		return found
 	}
-	masking, writing := having(maps.Keys(maskFunctions(e.Publication()))), having(strings.FieldsSeq("into insert update merge create"))
+	masking := having(maps.Keys(maskFunctions(e.Publication())))
+	writing := having(strings.FieldsSeq("into insert update merge create"))
 	writers := map[resolver.Ref][]place{}
 	for i, file := range files.all {
 		if !masking[i] || !writing[i] {

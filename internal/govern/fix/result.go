@@ -310,7 +310,8 @@ func (r *review) insert(t *tree, insert *syntax.Insert) string {
 		}
 	}
 	if stored == nil {
-		if into.Columns, ok = t.insertedColumns(insert, create); !ok {
+		into.Columns, ok = t.insertedColumns(insert, create)
+		if !ok {
 			return "govlint cannot tell which column of " + into.String() + " takes the masked value"
 		}
 	}

@@ -24,10 +24,12 @@ func newScript(statements []parser.Statement) *script {
 	for i := range s.leader {
 		s.leader[i] = i
 	}
-	names, definer := make([][]string, n), map[string]int{}
+	names := make([][]string, n)
+	definer := map[string]int{}
 	for i, statement := range statements {
 		e := effectsOf(syntax.Unit(statement).Stmt())
-		names[i], s.changes[i] = append(e.named, e.defined...), e.global || e.writes || len(e.defined) > 0
+		names[i] = append(e.named, e.defined...)
+		s.changes[i] = e.global || e.writes || len(e.defined) > 0
 		for _, name := range e.defined {
 			definer[name] = i
 		}
@@ -44,7 +46,8 @@ func newScript(statements []parser.Statement) *script {
 	}
 	for i := range statements {
 		group := s.group(i)
-		if s.members[group] = append(s.members[group], i); s.changes[i] {
+		s.members[group] = append(s.members[group], i)
+		if s.changes[i] {
 			s.changers[group] = append(s.changers[group], i)
 		}
 	}
@@ -60,7 +63,8 @@ func (s *script) group(i int) int {
 }
 
 func (s *script) join(a, b int) {
-	a, b = s.group(a), s.group(b)
+	a = s.group(a)
+	b = s.group(b)
 	s.leader[min(a, b)] = max(a, b)
 }
 

@@ -100,7 +100,8 @@ func (t *tree) fromOperand(s *site, e syntax.Expr, text bool) syntax.Expr {
 	switch parent := t.parent[e].(type) {
 	case *syntax.Select:
 		if parent.Where != e && parent.Having != e && parent.Qualify != e {
-			if s.role = keyed; !slices.Contains(parent.GroupBy, e) && !slices.Contains(parent.DistinctOn, e) {
+			s.role = keyed
+			if !slices.Contains(parent.GroupBy, e) && !slices.Contains(parent.DistinctOn, e) {
 				s.caution = windowCaution
 			}
 		}
@@ -152,7 +153,8 @@ func fromCall(s *site, call *syntax.Call, e syntax.Expr, text bool) syntax.Expr 
 	switch name := call.Name.Last().Key; {
 	case call.Filter == e:
 	case !slices.Contains(call.Args, e):
-		s.role, s.caution = keyed, windowCaution
+		s.role = keyed
+		s.caution = windowCaution
 	case name == "count":
 		s.role = counted
 	case name == "grouping":
@@ -160,7 +162,8 @@ func fromCall(s *site, call *syntax.Call, e syntax.Expr, text bool) syntax.Expr 
 	case among(name, "concat concat_ws"), text && among(name, "coalesce ifnull nvl isnull lower upper trim"):
 		return call
 	case among(name, "min max"):
-		s.changed, s.aggregated = true, call.Over == nil
+		s.changed = true
+		s.aggregated = call.Over == nil
 		s.caution = "it changes the result, since " + name + " would pick among the masked values"
 		return call
 	case among(name, carriers) && (text || len(call.Args) < 3 || !among(name, "lag lead")):

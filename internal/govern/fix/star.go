@@ -89,7 +89,8 @@ func (p *plan) starOfJoin(star *syntax.Star, changes []starChange) (list []strin
 		if !ok {
 			return nil, false
 		}
-		list, columns = append(list, part...), columns[n:]
+		list = append(list, part...)
+		columns = columns[n:]
 	}
 	return list, true
 }
@@ -113,7 +114,8 @@ func (p *plan) starOfTable(star *syntax.Star, head string, columns []*resolver.M
 	var dropped []starChange
 	var added []string
 	for _, c := range changes {
-		dropped, added = append(dropped, starChange{column: c.column, name: c.name}), append(added, p.maskedItem(prefix, c))
+		dropped = append(dropped, starChange{column: c.column, name: c.name})
+		added = append(added, p.maskedItem(prefix, c))
 	}
 	modified, ok := p.modified(star, head, dropped)
 	return append(modified, added...), ok
@@ -238,7 +240,8 @@ func (t *tree) listsAll(columns []*resolver.Mention) bool {
 
 // spelledOut lists the columns, if all are known and each can be named.
 func (p *plan) spelledOut(star *syntax.Star, columns []*resolver.Mention, changes []starChange, prefix func(*resolver.Mention) string) (list []string, ok bool) {
-	changed, seen := map[*resolver.Mention]starChange{}, map[string]bool{}
+	changed := map[*resolver.Mention]starChange{}
+	seen := map[string]bool{}
 	for _, c := range changes {
 		changed[c.column] = c
 	}

@@ -174,7 +174,8 @@ func (t *tree) orderOf(n syntax.Node) (keys []syntax.Expr) {
 		if !ok || q.Body != n {
 			return keys
 		}
-		keys, n = append(keys, q.OrderBy...), q
+		keys = append(keys, q.OrderBy...)
+		n = q
 	}
 }
 

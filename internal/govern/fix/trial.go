@@ -132,7 +132,8 @@ func (f *file) solveStatement(index int, byStatement map[int][]*goal, edits [][]
 	if joint == nil {
 		return
 	}
-	edits[index], f.current[index] = joint.edits, joint.statement
+	edits[index] = joint.edits
+	f.current[index] = joint.statement
 	later := before.from(index)[1:]
 	// A column that leaves a table is a fix only together with the edits of the statements that read it.
 	var needed []Edit
@@ -148,7 +149,9 @@ func (f *file) solveStatement(index int, byStatement map[int][]*goal, edits [][]
 	for _, i := range later {
 		for _, g := range byStatement[i] {
 			if !joint.left[g.fault] && !g.applied() {
-				g.chosen, g.edits, g.caution = nil, slices.Concat(joint.edits, needed), ""
+				g.chosen = nil
+				g.edits = slices.Concat(joint.edits, needed)
+				g.caution = ""
 			}
 		}
 	}
@@ -178,7 +181,9 @@ func (f *file) chooseFirst(t *tree, goals []*goal) bool {
 		return false
 	}
 	for _, g := range goals {
-		g.chosen, g.edits, g.caution = g.strategies[0], o.edits, ""
+		g.chosen = g.strategies[0]
+		g.edits = o.edits
+		g.caution = ""
 		if own := newPlan(t); len(o.edits) > 1 && g.chosen(own, g) {
 			if edits, _ := own.edits(); len(edits) > 0 {
 				g.edits = edits
@@ -201,7 +206,9 @@ func (f *file) choose(t *tree, g *goal) bool {
 		o := f.try(p, g)
 		g.refusal = cmp.Or(g.refusal, p.refusal)
 		if o != nil && (g.edits == nil || o.caution == "") {
-			g.chosen, g.edits, g.caution = s, o.edits, o.caution
+			g.chosen = s
+			g.edits = o.edits
+			g.caution = o.caution
 			if o.caution == "" {
 				return true
 			}
@@ -230,7 +237,8 @@ func (f *file) combine(t *tree, safe []*goal) *outcome {
 		var kept []*goal
 		for _, g := range safe {
 			if o := withEachStrategy([]*goal{g}, func([]*goal) *outcome { return together(append(kept, g)) }); o != nil {
-				kept, joint = append(kept, g), o
+				kept = append(kept, g)
+				joint = o
 			} else {
 				g.caution = "it cannot be made together with another fix of this statement"
 			}

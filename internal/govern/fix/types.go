@@ -43,7 +43,8 @@ func typeOf(read resolver.Read, catalog *resolver.Catalog) string {
 		return listed.Type
 	}
 	found := ""
-	read.Use, read.Transform = resolver.UseOutput, resolver.Transform{}
+	read.Use = resolver.UseOutput
+	read.Transform = resolver.Transform{}
 	for _, up := range catalog.Expand(read) {
 		listed := up.Table.Column(up.Column)
 		if listed != nil && up.Use == resolver.UseOutput && up.Function == "" && (found == "" || IsText(found)) && listed.Type != "" {

@@ -219,7 +219,8 @@ func (b *instructions) emit(kind Kind, decision Decision, value string) {
 }
 
 func maskDecision(maskType string) Decision {
-	switch maskType = strings.ToLower(maskType); {
+	maskType = strings.ToLower(maskType)
+	switch {
 	case maskType == "partial":
 		return MaskPartial
 	case slices.Contains(maskTypes(), maskType):

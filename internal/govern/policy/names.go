@@ -46,7 +46,8 @@ func splitName(name string, least, most int) (parts [4]string, ok bool) {
 	n := 0
 	for more := true; more; n++ {
 		var part string
-		if part, name, more = cutPart(name); part == "" || part == resolver.AnyColumn || n == most {
+		part, name, more = cutPart(name)
+		if part == "" || part == resolver.AnyColumn || n == most {
 			return parts, false
 		}
 		parts = [4]string{parts[1], parts[2], parts[3], part}
@@ -57,7 +58,8 @@ func splitName(name string, least, most int) (parts [4]string, ok bool) {
 func cutPart(name string) (part, rest string, more bool) {
 	for _, quotes := range [...]string{`""`, "``", "[]"} {
 		if inner, ok := strings.CutPrefix(name, quotes[:1]); ok {
-			if part, rest, ok = strings.Cut(inner, quotes[1:]); !ok || rest != "" && rest[0] != '.' {
+			part, rest, ok = strings.Cut(inner, quotes[1:])
+			if !ok || rest != "" && rest[0] != '.' {
 				return "", "", false
 			}
 			rest, more = strings.CutPrefix(rest, ".")

@@ -21,7 +21,8 @@ func Parse(file source.File) ([]*Policy, error) {
 	var errs yamlfile.Errors
 	policies := make([]*Policy, len(docs))
 	for i, doc := range docs {
-		if policies[i], err = yamlfile.Decode[Policy](doc); err != nil {
+		policies[i], err = yamlfile.Decode[Policy](doc)
+		if err != nil {
 			errs.Add(err)
 			continue
 		}
@@ -42,7 +43,9 @@ func Attach(file source.File, policies []*Policy) {
 		return docs
 	})
 	for i, p := range policies {
-		p.File, p.documents, p.document = file, documents, i
+		p.File = file
+		p.documents = documents
+		p.document = i
 	}
 }
 
@@ -112,7 +115,8 @@ func (c *checker) mask() {
 		} else if name != "default" {
 			c.fail(at+".rewrite."+key, "%v, or default", err)
 		}
-		if rewrites[name] = m.Rewrite[key]; !strings.Contains(rewrites[name], "{}") {
+		rewrites[name] = m.Rewrite[key]
+		if !strings.Contains(rewrites[name], "{}") {
 			c.fail(at+".rewrite."+key, "a rewrite needs {} in place of the column")
 		}
 	}
@@ -148,7 +152,8 @@ func (c *checker) nativeKeys() {
 }
 
 func (c *checker) writers() {
-	access, s := c.Spec.AccessControl, &c.Spec.Selector
+	access := c.Spec.AccessControl
+	s := &c.Spec.Selector
 	if access != nil && len(access.WriteRoles) > 0 && len(s.Columns)+len(s.TaxonomyTypes) > 0 && len(s.Tables)+len(s.Collections) == 0 {
 		c.fail("spec.accessControl.writeRoles", "writeRoles holds for whole tables, and this policy selects only columns; put it in one that selects the tables")
 	}
@@ -182,7 +187,8 @@ func (c *checker) moves() {
 		keys = append(keys, in.Key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(moves)) {
-		at, scenario := c.doc.Position("extensions", "scenarioMap", key), moves[key].ScenarioKey
+		at := c.doc.Position("extensions", "scenarioMap", key)
+		scenario := moves[key].ScenarioKey
 		if !slices.Contains(keys, key) {
 			c.errs.Addf(at, "this policy has no instruction %q%s", key, yamlfile.Suggest(key, keys))
 		} else if !ScenarioKey(scenario) {

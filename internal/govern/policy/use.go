@@ -24,7 +24,8 @@ func ScenariosIn(text string, known []string) []string {
 	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var found []string
 	for token := range strings.FieldsFuncSeq(text, func(r rune) bool { return !plain(r) && r != '.' && r != '_' }) {
-		if token = strings.Trim(token, "."); slices.Contains(known, token) && !slices.Contains(found, token) {
+		token = strings.Trim(token, ".")
+		if slices.Contains(known, token) && !slices.Contains(found, token) {
 			found = append(found, token)
 		}
 	}

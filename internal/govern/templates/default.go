@@ -18,7 +18,8 @@ func Default(custom []catalogfile.CustomType) ([]*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	selector, mask := &policies[0].Spec.Selector, policies[0].Masking()
+	selector := &policies[0].Spec.Selector
+	mask := policies[0].Masking()
 	for _, t := range custom {
 		if t.Sensitive() {
 			selector.TaxonomyTypes = append(selector.TaxonomyTypes, t.ID)

@@ -96,7 +96,8 @@ func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error
 	err := w.walk(folder, func(string) bool { return false }, func(name string, _ bool) {
 		rel := strings.TrimPrefix(name, folder+"/")
 		if IsSQL(name) && doublestar.MatchUnvalidated(pattern+"/**", rel) || (anyKind || IsSQL(name)) && doublestar.MatchUnvalidated(pattern, rel) {
-			if matched = true; !skip(name) {
+			matched = true
+			if !skip(name) {
 				s.Found = append(s.Found, name)
 			}
 		}

@@ -48,7 +48,8 @@ func Split(dir string, paths, settled []string) ([]Part, error) {
 	for _, dir := range slices.Sorted(maps.Keys(s.byProject)) {
 		w := outer
 		if dir != "" {
-			if w, _, err = Open(dir); err != nil {
+			w, _, err = Open(dir)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -72,7 +73,8 @@ func (s *splitter) add(typed string) {
 	case err == nil && !info.IsDir():
 		dir = s.projectOf(path.Dir(name))
 	default:
-		if dir = s.projectOf(name); dir == "" {
+		dir = s.projectOf(name)
+		if dir == "" {
 			s.search(typed)
 		}
 	}
@@ -102,7 +104,8 @@ func (s *splitter) projectOf(folder string) string {
 	if ok {
 		return dir
 	}
-	if dir = innermost(s.outer.settled, s.outer.Path(folder)); dir == "" {
+	dir = innermost(s.outer.settled, s.outer.Path(folder))
+	if dir == "" {
 		dir, _ = s.outer.ProjectOf(s.outer.Path(folder))
 		// A new project around a settled one would swallow it.
 		if dir != "" && s.outer.holdsSettled(dir) {

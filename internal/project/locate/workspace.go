@@ -40,7 +40,8 @@ func Open(dir string) (w *Workspace, found bool, err error) {
 	}
 	found = true
 	if dir == "" {
-		if dir, found = project.Find(cwd); !found {
+		dir, found = project.Find(cwd)
+		if !found {
 			dir = cwd
 		}
 	}

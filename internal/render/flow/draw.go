@@ -129,7 +129,8 @@ const (
 
 // drawn chooses the steps to draw: all, or breaches first, then where a mask is applied, then the nearest.
 func (f *Flow) drawn() map[*Step]bool {
-	chosen, depth := map[*Step]bool{f.Steps[0]: true}, map[*Step]int{}
+	chosen := map[*Step]bool{f.Steps[0]: true}
+	depth := map[*Step]int{}
 	for _, s := range f.Steps[1:] {
 		depth[s] = depth[s.From] + 1
 	}
@@ -167,7 +168,9 @@ func (f *Flow) Draw() *Drawing {
 		}
 		b := newBox(s)
 		if w.from != nil {
-			b.depth, b.Skipped, w.from.next = w.from.depth+1, w.skipped, append(w.from.next, b)
+			b.depth = w.from.depth + 1
+			b.Skipped = w.skipped
+			w.from.next = append(w.from.next, b)
 		}
 		if b.Skipped > 0 {
 			b.Notes = append(b.Notes, fmt.Sprintf("through %d more", b.Skipped))
@@ -179,7 +182,8 @@ func (f *Flow) Draw() *Drawing {
 		for _, line := range append([]string{b.Place, b.Title}, b.Notes...) {
 			widths[b.depth] = max(widths[b.depth], int(float64(displaywidth.String(line))*charWidth)+2*padding)
 		}
-		ways[s], d.Boxes = way{b, 0}, append(d.Boxes, b)
+		ways[s] = way{b, 0}
+		d.Boxes = append(d.Boxes, b)
 	}
 	d.Height = d.place(d.Boxes[0], 1, 1, widths) + 1
 	return d
@@ -189,7 +193,8 @@ func newBox(s *Step) *Box {
 	b := &Box{Step: s, Place: s.Ref.Table, Title: s.Ref.Column, Notes: []string{s.State()}}
 	if s.Path != "" {
 		cut := strings.LastIndexByte(s.Path, '/') + 1
-		b.Place, b.Title = cmp.Or(s.Path[:cut], "./"), s.Path[cut:]
+		b.Place = cmp.Or(s.Path[:cut], "./")
+		b.Title = s.Path[cut:]
 	} else if b.Title == resolver.AnyColumn {
 		b.Title = "(any column)"
 	}
@@ -197,7 +202,8 @@ func newBox(s *Step) *Box {
 		b.Notes = append(b.Notes, reader)
 	}
 	fit := func(text string) string { return displaywidth.TruncateString(text, maxChars, "…") }
-	b.Place, b.Title = fit(b.Place), fit(b.Title)
+	b.Place = fit(b.Place)
+	b.Title = fit(b.Title)
 	for i, note := range b.Notes {
 		b.Notes[i] = fit(note)
 	}
@@ -206,9 +212,12 @@ func newBox(s *Step) *Box {
 
 // place puts a box and all that follow from it, and returns where they end below.
 func (d *Drawing) place(b *Box, x, y int, widths []int) (bottom int) {
-	b.X, b.Y, b.Width = x, y, widths[b.depth]
+	b.X = x
+	b.Y = y
+	b.Width = widths[b.depth]
 	right := x + b.Width
-	d.Width, bottom = max(d.Width, right+1), y+b.Height
+	d.Width = max(d.Width, right+1)
+	bottom = y + b.Height
 	top := y
 	for _, next := range b.next {
 		end := d.place(next, right+gapX, top, widths)
@@ -217,7 +226,8 @@ func (d *Drawing) place(b *Box, x, y int, widths []int) (bottom int) {
 			next.Curve = fmt.Sprintf("M%d %dh6q8 0 8 8V%dq0 8 8 8h%d", right, y+entryDrop, top+entryDrop-8, gapX-23)
 		}
 		next.Curve += "m-5-4l5 4-5 4"
-		bottom, top = max(bottom, end), end+gapY
+		bottom = max(bottom, end)
+		top = end + gapY
 	}
 	return bottom
 }

@@ -101,7 +101,8 @@ func (m *Map) Follow(source resolver.Ref) *Flow {
 		f.Class = c.Class
 	}
 	for _, mask := range m.masks(root, resolver.Transform{}) {
-		f.Masks, f.Class = append(f.Masks, mask.Policy.Name()), cmp.Or(f.Class, mask.Class)
+		f.Masks = append(f.Masks, mask.Policy.Name())
+		f.Class = cmp.Or(f.Class, mask.Class)
 	}
 	known := map[resolver.Transform]bool{}
 	masked := func(way resolver.Transform) bool {
@@ -149,7 +150,8 @@ func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
 		resolver.Ref
 		resolver.Transform
 	}
-	steps, seen := []*Step{root}, map[key]bool{{Ref: root.Ref.Fold()}: true}
+	steps := []*Step{root}
+	seen := map[key]bool{{Ref: root.Ref.Fold()}: true}
 	for i := 0; i < len(steps); i++ { // the list grows on the way
 		from := steps[i]
 		m.links.each(from.table, from.Ref.Column, func(t *resolver.Table, column string, change resolver.Transform) {

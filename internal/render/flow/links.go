@@ -21,7 +21,8 @@ type links map[resolver.Ref]map[string][]link
 
 func split(r resolver.Ref) (table resolver.Ref, column string) {
 	table = r.Fold()
-	column, table.Column = table.Column, ""
+	column = table.Column
+	table.Column = ""
 	return table, column
 }
 

@@ -65,7 +65,8 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 	v.rankFiles()
 	breaches := map[*flow.Flow]int{}
 	for _, f := range flow.New(p.Engine(), r.Files, now).Sensitive() {
-		if breaches[f] = f.Tally().Breaches; len(f.Steps) > 1 || breaches[f] > 0 {
+		breaches[f] = f.Tally().Breaches
+		if len(f.Steps) > 1 || breaches[f] > 0 {
 			v.Flows = append(v.Flows, f)
 		} else {
 			v.Still = append(v.Still, f)
@@ -74,7 +75,8 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 	slices.SortStableFunc(v.Flows, func(a, b *flow.Flow) int { return cmp.Or(breaches[b]-breaches[a], len(b.Steps)-len(a.Steps)) })
 	if !p.DefaultPolicy {
 		var err error
-		if v.Protection, err = inspect.Cover(p, false, now); err != nil {
+		v.Protection, err = inspect.Cover(p, false, now)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -89,7 +91,8 @@ func (v *view) rankFiles() {
 				continue
 			}
 			v.Counts[verdict]++
-			if v.Ranked = append(v.Ranked, f); len(f.Findings) > 0 {
+			v.Ranked = append(v.Ranked, f)
+			if len(f.Findings) > 0 {
 				v.Faulty = append(v.Faulty, f)
 			}
 		}

@@ -78,7 +78,8 @@ type diffLine struct{ Sign, Text string }
 func diffLines(unified string) (lines []diffLine) {
 	inHunk := false
 	for line := range strings.Lines(unified) {
-		if line = strings.TrimRight(line, "\r\n"); strings.HasPrefix(line, "@@") {
+		line = strings.TrimRight(line, "\r\n")
+		if strings.HasPrefix(line, "@@") {
 			if inHunk {
 				lines = append(lines, diffLine{"@", ""})
 			}

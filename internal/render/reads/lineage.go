@@ -143,7 +143,8 @@ func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
 			listed[read.Table.Ref("")], listed[base.Table.Ref("")] = true, true
 			i, ok := index[base.Ref()]
 			if !ok {
-				i, index[base.Ref()] = len(all), len(all)
+				i = len(all)
+				index[base.Ref()] = len(all)
 				all = append(all, Read{Name: nameOf(base.Ref())})
 			}
 			all[i].Uses = appendNew(all[i].Uses, base.Use.String())

@@ -72,20 +72,25 @@ func Follow(g *dbt.Graph, name, column string, upstream bool, show func(string) 
 	}
 	found := search(start)
 	t := &Trace{Node: node.ID, Column: start.Column, Unknown: []Unknown{}}
-	made, lines := map[*dbt.Step]*Step{}, map[*reader.File]*source.Lines{}
+	made := map[*dbt.Step]*Step{}
+	lines := map[*reader.File]*source.Lines{}
 	steps := []*Step{}
 	for _, from := range found {
 		step := &Step{Node: from.Node.ID, Column: from.Column, How: from.How, label: from.Node.Label() + "." + from.Column}
 		if c := from.Node.Column(from.Column); c != nil {
-			step.Class, step.Marked = c.Class, c.Sensitive()
+			step.Class = c.Class
+			step.Marked = c.Sensitive()
 		}
-		if made[from] = step; from.From == nil {
+		made[from] = step
+		if from.From == nil {
 			t.root = step
 			continue
 		}
 		before := made[from.From]
-		before.next, steps = append(before.next, step), append(steps, step)
-		step.Via, step.When = &Name{before.Node, before.Column}, from.Input.When
+		before.next = append(before.next, step)
+		steps = append(steps, step)
+		step.Via = &Name{before.Node, before.Column}
+		step.When = from.Input.When
 		if !from.Input.Opaque {
 			step.Function = from.Input.Function
 		}

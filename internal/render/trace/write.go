@@ -42,7 +42,8 @@ func (t *Trace) tree(w io.Writer) {
 	carrying, nodes := 0, map[string]bool{}
 	for _, step := range t.steps() {
 		if step.How.Arrives() {
-			carrying, nodes[step.Node] = carrying+1, true
+			carrying = carrying + 1
+			nodes[step.Node] = true
 		}
 	}
 	verb := "reaches"
@@ -84,7 +85,8 @@ func (s *Step) branches(w io.Writer, indent string) {
 	for i, step := range s.next {
 		fork, under := "├─ ", "│  "
 		if i == len(s.next)-1 {
-			fork, under = "└─ ", "   "
+			fork = "└─ "
+			under = "   "
 		}
 		line := step.label + step.mark() + "  " + step.words()
 		if step.Path != "" {
@@ -101,14 +103,17 @@ func (s *Step) branches(w io.Writer, indent string) {
 // mermaid writes a flowchart in which data flows to the right, and what only steers is dotted.
 func (t *Trace) mermaid(w io.Writer) {
 	fmt.Fprintln(w, "flowchart LR")
-	all, ids := append([]*Step{t.root}, t.steps()...), map[*Step]int{}
+	all := append([]*Step{t.root}, t.steps()...)
+	ids := map[*Step]int{}
 	for i, step := range all {
 		ids[step] = i
 		fmt.Fprintf(w, "  n%d[\"%s\"]\n", i, mermaidText(step.label))
 	}
 	for _, step := range all {
 		for _, next := range step.next {
-			from, to, arrow := ids[step], ids[next], "-->"
+			from := ids[step]
+			to := ids[next]
+			arrow := "-->"
 			if t.Upstream != nil {
 				from, to = to, from
 			}

@@ -35,7 +35,8 @@ func (s Service) List(ctx context.Context, filter store.DraftFilter) ([]Item, er
 	}
 	items := make([]Item, len(drafts))
 	for i, d := range drafts {
-		if items[i], err = Standing(ctx, &s.Store.Reader, d); err != nil {
+		items[i], err = Standing(ctx, &s.Store.Reader, d)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -160,7 +161,9 @@ func (item *Item) publish(ctx context.Context, tx *store.Tx, by store.Steward, n
 }
 
 func (item *Item) settle(ctx context.Context, tx *store.Tx, by store.Steward, status store.DraftStatus) error {
-	item.Status, item.Proposal.DecidedBy, item.Proposal.DecidedAt = status, by.Name, tx.Now()
+	item.Status = status
+	item.Proposal.DecidedBy = by.Name
+	item.Proposal.DecidedAt = tx.Now()
 	if err := tx.SaveProposal(ctx, item.Proposal); err != nil {
 		return err
 	}

@@ -43,7 +43,8 @@ func Changes(ctx context.Context, r *store.Reader, place store.EnvironmentRef) (
 		}
 		i := slices.IndexFunc(changes, func(c Change) bool { return c.Policy == d.Policy })
 		if i < 0 {
-			i, changes = len(changes), append(changes, Change{Draft: d})
+			i = len(changes)
+			changes = append(changes, Change{Draft: d})
 		}
 		changes[i].earlier, changes[i].proposals = append(changes[i].earlier, d.Base), append(changes[i].proposals, p)
 		publication = p.Publication

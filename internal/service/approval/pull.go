@@ -26,7 +26,8 @@ type Pulled struct{ Policy, Path string }
 func Pull(ctx context.Context, folder *locate.Workspace, files []source.File, changes []Change, force bool) ([]Pulled, error) {
 	var pulled []Pulled
 	var conflicts []string
-	texts, loaded := map[string]string{}, map[string]bool{}
+	texts := map[string]string{}
+	loaded := map[string]bool{}
 	for _, file := range files {
 		loaded[file.Path] = true
 	}
@@ -39,7 +40,8 @@ func Pull(ctx context.Context, folder *locate.Workspace, files []source.File, ch
 		}
 		file := draft.Place(files, c.Policy, draft.Mark(c.Text, c.ID))
 		files = append(slices.DeleteFunc(slices.Clone(files), func(f source.File) bool { return f.Path == file.Path }), file)
-		texts[file.Path], pulled = file.Text, append(pulled, Pulled{c.Policy, file.Path})
+		texts[file.Path] = file.Text
+		pulled = append(pulled, Pulled{c.Policy, file.Path})
 	}
 	if conflicts != nil {
 		return nil, fmt.Errorf("the files have edits of their own to policies that approved drafts change, so nothing was written:%s\n"+

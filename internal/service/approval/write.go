@@ -73,7 +73,8 @@ func (item *Item) facts() [][2]string {
 
 func writeReview(r *draft.Review, line func(cells ...string)) {
 	heading := func(text string, items int) {
-		if line(); items == 0 {
+		line()
+		if items == 0 {
 			text += " none"
 		}
 		line(text)

@@ -171,7 +171,8 @@ func (b *bridge) exchange(ctx context.Context, h *head, message []byte) (status 
 				return 0, nil, fmt.Errorf("get an access token: %w", err)
 			}
 		}
-		if status, body, err = b.send(ctx, http.MethodPost, "/mcp", b.header(h), string(message)); err != nil {
+		status, body, err = b.send(ctx, http.MethodPost, "/mcp", b.header(h), string(message))
+		if err != nil {
 			return 0, nil, fmt.Errorf("%w; the call may or may not have been carried out, so repeat a write only with the same idempotency_key", err)
 		}
 		if status != http.StatusUnauthorized || b.ClientID == "" {
@@ -196,7 +197,8 @@ func (b *bridge) mint(ctx context.Context) error {
 	if json.Unmarshal(body, &token) != nil || token.Token == "" {
 		return errors.New(cmp.Or(token.Description, fmt.Sprintf("%s/oauth/token answered with status %d, and no token", b.server, status)))
 	}
-	b.Token, b.renew = token.Token, time.Now().Add(time.Duration(token.Seconds)*time.Second*9/10)
+	b.Token = token.Token
+	b.renew = time.Now().Add(time.Duration(token.Seconds) * time.Second * 9 / 10)
 	return nil
 }
 

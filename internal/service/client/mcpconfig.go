@@ -80,7 +80,8 @@ func (c Client) Remote(program, url string) ([]byte, error) {
 	}
 	e := entry{Type: "http", URL: url, Headers: map[string]string{"Authorization": "Bearer " + c.token}}
 	if c.Name == "windsurf" {
-		e.URL, e.ServerURL = "", url
+		e.URL = ""
+		e.ServerURL = url
 	}
 	return c.encode(e)
 }

@@ -33,7 +33,8 @@ func (t *Trial) Test(samples []store.Sample, now time.Time) *Review {
 	for _, pol := range t.After.Publication.Policies() {
 		for _, test := range pol.Tests {
 			result, before := try("test "+pol.Name()+": "+test.Name, test)
-			if result.Policy = pol.Name(); pol.Name() == t.draft.Policy || !result.Passed && before == test.Expect {
+			result.Policy = pol.Name()
+			if pol.Name() == t.draft.Policy || !result.Passed && before == test.Expect {
 				r.Tests = append(r.Tests, result)
 			}
 		}
@@ -44,7 +45,8 @@ func (t *Trial) Test(samples []store.Sample, now time.Time) *Review {
 	for _, s := range samples {
 		result, _ := try("sample "+s.Name, policy.Test{Name: s.Name, SQL: s.SQL, Role: s.Role, Purpose: s.Purpose, Expect: s.Expect})
 		// A finding's message may quote the SQL.
-		if result.Details = nil; result.Got == "error" {
+		result.Details = nil
+		if result.Got == "error" {
 			result.Details = []string{"the SQL does not parse, names what the catalog lacks, or has an unknown purpose; validate_query_context says which"}
 		}
 		if s.Expect != "" || result.Got == "error" {
@@ -59,7 +61,8 @@ func (t *Trial) dropped() []policy.Test {
 	kept := testsOf(t.After, t.draft.Policy)
 	return slices.DeleteFunc(slices.Clone(testsOf(t.before, t.draft.Policy)), func(old policy.Test) bool {
 		return slices.ContainsFunc(kept, func(test policy.Test) bool {
-			test.Name, test.Expect = old.Name, old.Expect
+			test.Name = old.Name
+			test.Expect = old.Expect
 			return test == old
 		})
 	})

@@ -32,7 +32,8 @@ func (t *Trial) effect(ctx context.Context, e *Effect, now time.Time) error {
 	for _, column := range t.touched() {
 		// Another policy may keep out all but a few roles, and then only they see a difference.
 		admitted := t.admitted(column, roles, now)
-		if probes += (len(roles) + len(admitted)) * len(purposes); probes > maxProbes {
+		probes += (len(roles) + len(admitted)) * len(purposes)
+		if probes > maxProbes {
 			e.Incomplete = true
 			break
 		}
@@ -49,8 +50,10 @@ func (t *Trial) effect(ctx context.Context, e *Effect, now time.Time) error {
 			}
 			for _, flip := range flips {
 				list := &stricter
-				if e.ColumnFlips++; flip.Looser() {
-					list, e.Looser = &looser, e.Looser+1
+				e.ColumnFlips++
+				if flip.Looser() {
+					list = &looser
+					e.Looser = e.Looser + 1
 				}
 				if len(*list) < maxFlips {
 					*list = append(*list, flip)
@@ -80,7 +83,8 @@ func (t *Trial) admitted(column resolver.Ref, known []string, now time.Time) (ro
 	for _, table := range result.Tables {
 		for _, citation := range table.Citations {
 			for _, role := range rolesOf(citation.Policy) {
-				if role = strings.ToLower(role); !slices.Contains(known, role) {
+				role = strings.ToLower(role)
+				if !slices.Contains(known, role) {
 					roles = with(roles, role)
 				}
 			}
@@ -144,7 +148,8 @@ func (t *Trial) touched() []resolver.Ref {
 
 // audiences returns the roles and purposes that the versions name, after "" for none.
 func audiences(versions ...*policy.Policy) (roles, purposes []string) {
-	roles, purposes = []string{"", OtherRole}, []string{""}
+	roles = []string{"", OtherRole}
+	purposes = []string{""}
 	for _, pol := range versions {
 		if pol != nil {
 			roles, purposes = append(roles, rolesOf(pol)...), append(purposes, purposesOf(pol)...)

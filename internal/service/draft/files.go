@@ -38,7 +38,8 @@ func documents(text string) []span {
 	start, at := 0, 0
 	for line := range strings.Lines(text) {
 		if rest, ok := strings.CutPrefix(line, "---"); ok && (rest == "" || strings.ContainsAny(rest[:1], " \t\r\n")) {
-			all, start = append(all, span{start, at}), at+len(line)
+			all = append(all, span{start, at})
+			start = at + len(line)
 			if content := strings.TrimSpace(rest); content != "" && content[0] != '#' {
 				start = at + len("---")
 			}
@@ -91,7 +92,8 @@ func Place(files []source.File, name, text string) source.File {
 	if !ok {
 		file.Path = path.Join(folder(files), fileName(name))
 		if i := slices.IndexFunc(files, func(f source.File) bool { return strings.EqualFold(f.Path, file.Path) }); i >= 0 {
-			file, text = files[i], "---\n"+text
+			file = files[i]
+			text = "---\n" + text
 		}
 		s = span{len(file.Text), len(file.Text)}
 	}

@@ -20,7 +20,8 @@ func detach(n *yaml.Node) *yaml.Node {
 		n.Content[i] = detach(item)
 	}
 	if from := get(n, "<<"); from != nil && n.Kind == yaml.MappingNode {
-		if merged = from.Content; from.Kind == yaml.MappingNode {
+		merged = from.Content
+		if from.Kind == yaml.MappingNode {
 			merged = []*yaml.Node{from}
 		}
 		set(n, "<<", nil)
@@ -113,7 +114,8 @@ func fromJSON(in *jsontext.Decoder, respell bool) (*yaml.Node, error) {
 	case kind == '[':
 		return listFromJSON(in, respell)
 	}
-	n, seen := &yaml.Node{Kind: yaml.MappingNode}, map[string]bool{}
+	n := &yaml.Node{Kind: yaml.MappingNode}
+	seen := map[string]bool{}
 	for in.PeekKind() != '}' {
 		token, err := in.ReadToken()
 		if err != nil {
@@ -128,7 +130,8 @@ func fromJSON(in *jsontext.Decoder, respell bool) (*yaml.Node, error) {
 		}
 		// The keys under these two are the user's own.
 		value, err := fromJSON(in, respell && key != "config" && key != "rewrite")
-		if seen[key] = true; err != nil {
+		seen[key] = true
+		if err != nil {
 			return nil, err
 		} else if value != nil {
 			n.Content = append(n.Content, scalar(key), value)
@@ -147,7 +150,8 @@ func listFromJSON(in *jsontext.Decoder, respell bool) (*yaml.Node, error) {
 		} else if item == nil {
 			return nil, errors.New("a list holds null")
 		}
-		if n.Content = append(n.Content, item); item.Kind != yaml.ScalarNode || len(n.Content) > 8 {
+		n.Content = append(n.Content, item)
+		if item.Kind != yaml.ScalarNode || len(n.Content) > 8 {
 			n.Style = 0
 		}
 	}

@@ -20,7 +20,8 @@ type Reached struct {
 // Reach lists what the named policy selects, and then the columns of views and models that its rules follow a value into.
 func Reach(p *project.Project, name string) []Reached {
 	// follows holds the rules that travel with a value: a column's, and a table's rules on use.
-	selected, follows := map[resolver.Ref][]string{}, map[resolver.Ref][]string{}
+	selected := map[resolver.Ref][]string{}
+	follows := map[resolver.Ref][]string{}
 	for row := range p.Publication.Rows() {
 		if row.Policy.Name() != name {
 			continue
@@ -53,7 +54,8 @@ func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (a
 			reached := Reached{Asset: column}
 			for _, up := range catalog.Expand(resolver.Read{Table: table, Column: column.Column}) {
 				for _, origin := range governing(up, follows) {
-					reached.From, reached.Families = with(reached.From, origin), with(reached.Families, follows[origin]...)
+					reached.From = with(reached.From, origin)
+					reached.Families = with(reached.Families, follows[origin]...)
 				}
 			}
 			if reached.From != nil {

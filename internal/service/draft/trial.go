@@ -50,7 +50,8 @@ func Try(served *release.Compiled, d *store.Draft) *Trial {
 	above, _, _ := strings.Cut(file.Text, marker+d.ID)
 	t.shift = strings.Count(above, "\n") + 1
 	var err error
-	if t.After, err = served.Source.WithPolicy(file.Path, file.Text).Compile(d.ID); err != nil {
+	t.After, err = served.Source.WithPolicy(file.Path, file.Text).Compile(d.ID)
+	if err != nil {
 		t.fail("compile", "COMPILE_ERROR", err)
 		return t
 	}
@@ -75,7 +76,8 @@ func (t *Trial) fail(stage, code string, err error) {
 	}
 	f := Finding{Severity: "error", Stage: stage, Code: code, Message: err.Error()}
 	if mistake, ok := errors.AsType[*source.Error](err); ok && t.line(mistake) > 0 {
-		f.Message, f.Line = mistake.Message, t.line(mistake)
+		f.Message = mistake.Message
+		f.Line = t.line(mistake)
 	}
 	t.faults = append(t.faults, f)
 }

@@ -51,7 +51,8 @@ func (f *Watcher) Current(ctx context.Context) (*Compiled, error) {
 		if f.fault != err.Error() {
 			f.log.Error("the project does not load, so the last good publication stays", "error", err)
 		}
-		f.read, f.fault = read, err.Error()
+		f.read = read
+		f.fault = err.Error()
 		return f.served, nil
 	}
 	err = f.publish(ctx, read, loaded)
@@ -78,7 +79,9 @@ func (f *Watcher) publish(ctx context.Context, read *witness, loaded *project.Pr
 			f.log.Warn(warning.Error())
 		}
 	}
-	f.read, f.served, f.fault = read, served, ""
+	f.read = read
+	f.served = served
+	f.fault = ""
 	return nil
 }
 

@@ -98,9 +98,11 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 		return reply(http.StatusBadRequest, r.ID, "error", problem)
 	}
 	// The older era sends every JSON-RPC error with 200.
-	badParams, unknown := http.StatusOK, http.StatusOK
+	badParams := http.StatusOK
+	unknown := http.StatusOK
 	if modern {
-		badParams, unknown = http.StatusBadRequest, http.StatusNotFound
+		badParams = http.StatusBadRequest
+		unknown = http.StatusNotFound
 	}
 	switch {
 	case r.Method == mcp.MethodToolsCall:
@@ -121,7 +123,8 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 
 // era says which era a request belongs to, and holds it to that era's rules.
 func era(r *request, header http.Header) (modern bool, problem *mcp.JSONRPCErrorDetails) {
-	declared, sent := r.Params.Meta.Version, header.Get(mcp.HeaderProtocolVersion)
+	declared := r.Params.Meta.Version
+	sent := header.Get(mcp.HeaderProtocolVersion)
 	unsupported := func(version string) *mcp.JSONRPCErrorDetails {
 		return new(mcp.UnsupportedProtocolVersionError{Version: version, Supported: mcp.ValidProtocolVersions}.JSONRPCError().Error)
 	}
@@ -189,7 +192,8 @@ func advertise(t *tool.Tool) mcp.Tool {
 	output, _ := stdjson.Marshal(out)
 	hints := mcp.ToolAnnotation{ReadOnlyHint: new(!t.Writes)}
 	if t.Writes {
-		hints.DestructiveHint, hints.IdempotentHint = new(false), new(true)
+		hints.DestructiveHint = new(false)
+		hints.IdempotentHint = new(true)
 	}
 	return mcp.Tool{Name: t.Name, Title: t.Title, Description: t.Description, RawInputSchema: input, RawOutputSchema: output, Annotations: hints}
 }

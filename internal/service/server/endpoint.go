@@ -50,7 +50,8 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	reply := s.rpc.Handle(ctx, caller, r.Header, body)
 	if e := reply.ToolError; e != nil && (e.Code == tool.InsufficientScope || e.Code == tool.RateLimited) {
 		envelope := reply.Envelope
-		if reply = s.refuse(w, r, e); envelope != nil {
+		reply = s.refuse(w, r, e)
+		if envelope != nil {
 			reply.Body = envelope
 		}
 	}

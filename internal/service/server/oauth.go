@@ -146,7 +146,8 @@ func (s *Server) checkTokenRequest(r *http.Request) *oauthError {
 }
 
 func (s *Server) issue(ctx context.Context, r *http.Request) (issued, *oauthError) {
-	id, secret := r.PostForm.Get("client_id"), r.PostForm.Get("client_secret")
+	id := r.PostForm.Get("client_id")
+	secret := r.PostForm.Get("client_secret")
 	if user, password, ok := r.BasicAuth(); ok {
 		// What does not decode is empty, and then no client's.
 		user, _ = url.QueryUnescape(user)
@@ -161,7 +162,8 @@ func (s *Server) issue(ctx context.Context, r *http.Request) (issued, *oauthErro
 		return issued{}, s.notIssued(err)
 	}
 	for _, asked := range r.PostForm["resource"] {
-		if asked = strings.TrimSuffix(asked, "/"); asked != "" && !strings.EqualFold(asked, s.resource()) && !strings.EqualFold(asked, s.public.String()) {
+		asked = strings.TrimSuffix(asked, "/")
+		if asked != "" && !strings.EqualFold(asked, s.resource()) && !strings.EqualFold(asked, s.public.String()) {
 			return issued{}, badRequest("invalid_target", "The only resource is "+s.resource()+".")
 		}
 	}

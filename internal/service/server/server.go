@@ -58,21 +58,25 @@ func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, con
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
-	serve, own := web.Serve, &url.URL{Scheme: "http", Host: reachable(listener.Addr())}
+	serve := web.Serve
+	own := &url.URL{Scheme: "http", Host: reachable(listener.Addr())}
 	if config.CertFile != "" || config.KeyFile != "" {
 		certificate, err := tls.LoadX509KeyPair(config.CertFile, config.KeyFile)
 		if err != nil {
 			return fmt.Errorf("load the TLS certificate and key: %w", err)
 		}
-		web.TLSConfig, own.Scheme = &tls.Config{Certificates: []tls.Certificate{certificate}}, "https"
+		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
+		own.Scheme = "https"
 		serve = func(l net.Listener) error { return web.ServeTLS(l, "", "") }
 	}
 	var err error
-	if s.public, err = publicURL(config.PublicURL, own); err != nil {
+	s.public, err = publicURL(config.PublicURL, own)
+	if err != nil {
 		return err
 	}
 	box.PublicURL = s.public.String()
-	if web.Handler, err = s.routes(ctx); err != nil {
+	web.Handler, err = s.routes(ctx)
+	if err != nil {
 		return err
 	}
 	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && s.public.Scheme == "http" {

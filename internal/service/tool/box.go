@@ -35,7 +35,8 @@ type Dispatcher struct {
 // NewDispatcher returns a box that answers from each caller's environment.
 func NewDispatcher(db *store.Store, log *slog.Logger, tools []*Tool) *Dispatcher {
 	b := &Dispatcher{Store: db, Publications: release.NewCache(db), Log: log, tools: tools, byName: map[string]*Tool{}}
-	b.PublicationFor, b.limiter.buckets = b.published, map[string]*rate.Limiter{}
+	b.PublicationFor = b.published
+	b.limiter.buckets = map[string]*rate.Limiter{}
 	for _, t := range tools {
 		b.byName[t.Name], b.byName[strings.ReplaceAll(t.Name, "_", "-")] = t, t
 	}
@@ -73,13 +74,16 @@ type Result struct {
 func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
 	start := time.Now()
 	output, err := b.call(ctx, caller, t, arguments)
-	result, outcome, level := Result{Output: output}, "ok", slog.LevelInfo
+	result := Result{Output: output}
+	outcome := "ok"
+	level := slog.LevelInfo
 	attrs := []slog.Attr{slog.String("tool", t.Name), slog.String("workspace", caller.Workspace), slog.String("subject", caller.Subject)}
 	if err != nil {
 		result = t.fail(AsError(err))
 		outcome = string(result.Err.Code)
 		if result.Err.ours() && ctx.Err() == nil {
-			level, attrs = slog.LevelError, append(attrs, slog.Any("error", result.Err.Cause))
+			level = slog.LevelError
+			attrs = append(attrs, slog.Any("error", result.Err.Cause))
 		}
 	}
 	took := time.Since(start)
@@ -123,7 +127,8 @@ func (b *Dispatcher) call(ctx context.Context, caller *Caller, t *Tool, argument
 	// One commit both meters and records. Nothing that was read leaves unless it succeeds.
 	output, err := b.run(ctx, t, call, handle)
 	if err != nil {
-		if call.Record = nil; AsError(err).Code == InvalidParameters { // a purpose that the publication does not know
+		call.Record = nil
+		if AsError(err).Code == InvalidParameters { // a purpose that the publication does not know
 			return nil, err
 		}
 	}
@@ -139,17 +144,20 @@ func (b *Dispatcher) run(ctx context.Context, t *Tool, call *Call, handle handle
 			if _, safe := fault.(runtime.Error); !safe { // any other value could hold SQL
 				fault = fmt.Sprintf("%T", fault)
 			}
-			output, err = nil, InternalError.Wrap(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
+			output = nil
+			err = InternalError.Wrap(fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
 		}
 	}()
-	if call.Published, err = b.PublicationFor(ctx, call.Caller); err != nil {
+	call.Published, err = b.PublicationFor(ctx, call.Caller)
+	if err != nil {
 		return nil, ReadFailed.Wrap(err)
 	}
 	answer, err := handle(ctx, call)
 	if err != nil {
 		return nil, err
 	}
-	if output, err = t.output().Encode(answer); err != nil {
+	output, err = t.output().Encode(answer)
+	if err != nil {
 		return nil, OutputValidationFailed.Wrap(err)
 	}
 	return output, nil

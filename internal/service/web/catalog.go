@@ -43,7 +43,8 @@ func (v *visit) catalog() error {
 	}
 	var found []tableRow
 	for _, t := range s.Served.Publication.Catalog().Tables() {
-		row, name := tableRow{Table: t}, t.Ref("").String()
+		row := tableRow{Table: t}
+		name := t.Ref("").String()
 		whole := matches(search, name, t.Description)
 		for _, c := range t.Columns {
 			if whole && !classify.Sensitive(c.Class) && !governed[t.Ref(c.Name)] || !whole && !matches(search, name+"."+c.Name, c.Class) {
@@ -91,18 +92,22 @@ func (v *visit) asset() error {
 	if err != nil {
 		return err
 	}
-	pub, now, asked := s.Served.Publication, evaluator.Context{Now: v.store.Now()}, v.r.Form
+	pub := s.Served.Publication
+	now := evaluator.Context{Now: v.store.Now()}
+	asked := v.r.Form
 	in, err := pub.Inspect(resolver.Ref{Database: asked.Get("database"), Schema: asked.Get("schema"), Table: asked.Get("table"), Column: asked.Get("column")}, now)
 	if err != nil {
 		return err
 	}
 	table := pub.Catalog().Table(in.Asset)
 	view := assetView{Scope: s, Table: table.Ref("")}
-	if view.Sheet, err = inspect.SheetOf(s.Served.Project, in, now); err != nil {
+	view.Sheet, err = inspect.SheetOf(s.Served.Project, in, now)
+	if err != nil {
 		return err
 	}
 	if in.Asset.Column != "" {
-		view.Flow, view.Origins = flow.New(s.Served.Engine(), nil, now.Now).Follow(in.Asset), origins(pub.Catalog(), table, in.Asset.Column)
+		view.Flow = flow.New(s.Served.Engine(), nil, now.Now).Follow(in.Asset)
+		view.Origins = origins(pub.Catalog(), table, in.Asset.Column)
 		return show(v, "asset", table.Name+"."+in.Asset.Column, view)
 	}
 	for _, c := range table.Columns {

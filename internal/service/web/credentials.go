@@ -76,7 +76,8 @@ func (v *visit) credentials() error {
 		return cmp.Or(cmp.Compare(a.Standing, b.Standing), cmp.Compare(a.Name, b.Name))
 	})
 	view.Credentials, view.Pager = paginate(v, view.Credentials)
-	if view.Stewards, err = v.store.Stewards(v.ctx, name); err != nil {
+	view.Stewards, err = v.store.Stewards(v.ctx, name)
+	if err != nil {
 		return err
 	}
 	return show(v, "credentials", "Credentials", view)

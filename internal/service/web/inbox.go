@@ -43,12 +43,16 @@ func (v *visit) inbox() error {
 		requests.Status = store.StatusResolved
 		keep = func(q *store.Request) bool { return q.Exception != nil && q.Exception.State == store.Active }
 	case "closed":
-		requests.Limit, statuses = maxAnswered, []store.DraftStatus{store.DraftPublished, store.DraftRejected}
+		requests.Limit = maxAnswered
+		statuses = []store.DraftStatus{store.DraftPublished, store.DraftRejected}
 		keep = func(q *store.Request) bool { return q.Status != store.StatusOpen }
 	case "drafts":
-		statuses, keep = []store.DraftStatus{store.DraftInProgress}, nil
+		statuses = []store.DraftStatus{store.DraftInProgress}
+		keep = nil
 	default:
-		view.Tab, requests.Status, statuses = "", store.StatusOpen, []store.DraftStatus{store.DraftPending}
+		view.Tab = ""
+		requests.Status = store.StatusOpen
+		statuses = []store.DraftStatus{store.DraftPending}
 	}
 	if keep != nil {
 		found, err := v.store.Requests(v.ctx, requests)
@@ -126,11 +130,13 @@ func outcome(q *store.Request) string {
 
 func (v *visit) answerRequest() (err error) {
 	var q store.Request
-	desk, id := v.store.Reviewer(v.Steward.Workspace, v.Steward.Name), v.r.PathValue("id")
+	desk := v.store.Reviewer(v.Steward.Workspace, v.Steward.Name)
+	id := v.r.PathValue("id")
 	switch v.Field("action") {
 	case "grant":
 		var until time.Time
-		if until, err = endOfDay(v.Field("until")); err == nil {
+		until, err = endOfDay(v.Field("until"))
+		if err == nil {
 			q, err = desk.Grant(v.ctx, id, until.Add(-time.Second))
 		}
 	case "deny":

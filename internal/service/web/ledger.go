@@ -115,7 +115,8 @@ func (v *visit) readPage(f ledger.Filter, view *ledgerView) error {
 		return err
 	}
 	more := len(records) > pageSize
-	if records = records[:min(len(records), pageSize)]; f.OldestFirst {
+	records = records[:min(len(records), pageSize)]
+	if f.OldestFirst {
 		slices.Reverse(records)
 	}
 	if f.OldestFirst && more || f.Before > 0 {
@@ -126,7 +127,8 @@ func (v *visit) readPage(f ledger.Filter, view *ledgerView) error {
 	}
 	view.Records = make([]recordRow, len(records))
 	for i, r := range records {
-		if view.Records[i], err = rowOf(r); err != nil {
+		view.Records[i], err = rowOf(r)
+		if err != nil {
 			return err
 		}
 	}
@@ -208,7 +210,8 @@ func (v *visit) record() error {
 		return err
 	}
 	view := recordView{Scope: scope{Environment: r.Environment, Publication: r.Publication}}
-	if view.recordRow, err = rowOf(r); err != nil {
+	view.recordRow, err = rowOf(r)
+	if err != nil {
 		return err
 	}
 	if r.Kind == ledger.KindAction {
@@ -224,7 +227,8 @@ func (v *visit) record() error {
 
 // explain words a decision from the publication that made it, whatever is published now.
 func (v *visit) explain(view *recordView) (err error) {
-	if view.Detail, err = answer.DetailOf(&view.Record); err != nil {
+	view.Detail, err = answer.DetailOf(&view.Record)
+	if err != nil {
 		return err
 	}
 	served, err := v.publications.Get(v.ctx, v.Steward.Workspace, view.Publication)
@@ -235,7 +239,8 @@ func (v *visit) explain(view *recordView) (err error) {
 	for _, id := range view.Detail.Cited {
 		if explained, _ := answer.ExplainRule(served, id); explained != nil && !seen[id] {
 			cited, _ := served.Publication.Explain(id)
-			seen[id], view.Rules = true, append(view.Rules, citedRule{cited, strings.TrimPrefix(explained.Explanation, cited.Reason())})
+			seen[id] = true
+			view.Rules = append(view.Rules, citedRule{cited, strings.TrimPrefix(explained.Explanation, cited.Reason())})
 		}
 	}
 	view.Why = answer.Reason(served, &view.Record, &view.Detail)

@@ -30,7 +30,8 @@ func marksOf(findings []finding, result *evaluator.Result) (marks []mark) {
 	}
 	for _, f := range findings {
 		m := mark{f.Span, f.Verdict, f.Number, f.Message}
-		if marks = append(marks, m); f.Cause == nil {
+		marks = append(marks, m)
+		if f.Cause == nil {
 			continue
 		}
 		for i := range f.Citation.Causes {
@@ -62,11 +63,14 @@ func markUp(sql string, findings []finding, result *evaluator.Result) (pieces []
 	within := func(offset int32) int { return max(0, min(int(offset), len(sql))) }
 	done := 0
 	for len(marks) > 0 {
-		gravest, start, end := marks[0], within(marks[0].Start), within(marks[0].End)
+		gravest := marks[0]
+		start := within(marks[0].Start)
+		end := within(marks[0].End)
 		var numbers []int
 		for ; len(marks) > 0 && within(marks[0].Start) < max(end, start+1); marks = marks[1:] {
 			m := marks[0]
-			if end = max(end, start, within(m.End)); m.verdict > gravest.verdict {
+			end = max(end, start, within(m.End))
+			if m.verdict > gravest.verdict {
 				gravest = m
 			}
 			if m.number > 0 && !slices.Contains(numbers, m.number) {

@@ -98,7 +98,8 @@ func (v *visit) release() error {
 	}
 	var served [2]*release.Compiled // before and after
 	for side, r := range []store.Release{append(releases, store.Release{})[i+1], releases[i]} {
-		if served[side], err = v.publications.Get(v.ctx, place.Workspace, r.Publication); err != nil {
+		served[side], err = v.publications.Get(v.ctx, place.Workspace, r.Publication)
+		if err != nil {
 			return err
 		}
 	}

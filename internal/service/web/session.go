@@ -29,10 +29,13 @@ const (
 
 func (s *site) newSessions(public *url.URL) *scs.SessionManager {
 	m := scs.New()
-	m.Store, m.Lifetime, m.HashTokenInStore = sessionStore{s.store}, sessionLifetime, true
+	m.Store = sessionStore{s.store}
+	m.Lifetime = sessionLifetime
+	m.HashTokenInStore = true
 	// Cookies ignore ports, so without this two servers on one host would sign each other's stewards out.
 	m.Cookie.Name = strings.TrimSuffix("govlint_session_"+public.Port(), "_")
-	if m.Cookie.Secure = public.Scheme == "https"; m.Cookie.Secure {
+	m.Cookie.Secure = public.Scheme == "https"
+	if m.Cookie.Secure {
 		m.Cookie.Name = "__Host-" + m.Cookie.Name
 	}
 	m.ErrorFunc = func(w http.ResponseWriter, r *http.Request, err error) { s.newVisit(w, r).fail(err) }
@@ -153,7 +156,8 @@ func (v *visit) signIn() error {
 	if err != nil {
 		return err
 	}
-	workspace, name := strings.ToLower(cmp.Or(v.Field("workspace"), store.DefaultWorkspace)), strings.ToLower(v.Field("name"))
+	workspace := strings.ToLower(cmp.Or(v.Field("workspace"), store.DefaultWorkspace))
+	name := strings.ToLower(v.Field("name"))
 	if len(workspaces) == 1 {
 		workspace = workspaces[0]
 	}
@@ -175,7 +179,8 @@ func (v *visit) signIn() error {
 		v.refuse(http.StatusForbidden, "That name or password is wrong.")
 		return v.signInForm()
 	}
-	if forgive(); err != nil {
+	forgive()
+	if err != nil {
 		return err
 	}
 	if err := v.sessions.RenewToken(v.ctx); err != nil {

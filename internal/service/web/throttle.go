@@ -63,7 +63,8 @@ func (t *throttle) try(allowances []allowance, now time.Time) (wait time.Duratio
 			t.buckets[key] = rate.NewLimiter(rate.Every(a.pause), a.tries)
 		}
 		turn := t.buckets[key].ReserveN(now, 1)
-		if wait = turn.DelayFrom(now); wait > 0 {
+		wait = turn.DelayFrom(now)
+		if wait > 0 {
 			turn.CancelAt(now)
 			return wait, nil
 		}

@@ -58,7 +58,8 @@ func (v *visit) Sections() []link {
 	for _, name := range []string{"Catalog", "Policies", "Workbench", "Ledger", "Publications", "Credentials"} {
 		path := "/" + strings.ToLower(name)
 		here := strings.HasPrefix(v.r.URL.Path, path)
-		links, inbox = append(links, link{name, path, here}), inbox && !here
+		links = append(links, link{name, path, here})
+		inbox = inbox && !here
 	}
 	links[0].Current = inbox
 	return links
@@ -111,7 +112,8 @@ func (v *visit) redirect(to string) error {
 
 // refuse makes the page that follows say why nothing was done.
 func (v *visit) refuse(status int, text string) {
-	v.status, v.Notice = status, notice{"fail", text}
+	v.status = status
+	v.Notice = notice{"fail", text}
 }
 
 // refused is refuse for an error that is the steward's to deal with. It returns any other.
@@ -120,7 +122,8 @@ func (v *visit) refused(err error, id string) error {
 	switch {
 	case errors.Is(err, store.ErrConflict):
 		text = strings.TrimSuffix(text, ": "+store.ErrConflict.Error())
-		v.status, v.Notice = http.StatusConflict, notice{"warn", "Nothing was changed: " + text + "."}
+		v.status = http.StatusConflict
+		v.Notice = notice{"warn", "Nothing was changed: " + text + "."}
 	case errors.Is(err, store.ErrInvalid):
 		v.refuse(http.StatusUnprocessableEntity, "Nothing was changed: "+text+".")
 	default:
@@ -149,7 +152,8 @@ func (v *visit) fail(err error) {
 }
 
 func (v *visit) trouble(status int, title, text string) {
-	v.status, v.Notice = status, notice{}
+	v.status = status
+	v.Notice = notice{}
 	if err := show(v, "trouble", title, text); err != nil {
 		http.Error(v.w, title, status)
 	}

@@ -75,7 +75,8 @@ func (v *visit) workbench() error {
 	case utf8.RuneCountInString(sql) > maxSQL:
 		v.refuse(http.StatusUnprocessableEntity, "The SQL is longer than 100,000 characters, the most that an agent may send. govlint check takes more.")
 	default:
-		if view.Result, err = v.try(s, sql); errors.Is(err, evaluator.ErrInvalidContext) {
+		view.Result, err = v.try(s, sql)
+		if errors.Is(err, evaluator.ErrInvalidContext) {
 			v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
 		} else if err != nil {
 			return err
@@ -88,11 +89,13 @@ func (v *visit) workbench() error {
 func (v *visit) offerChoices(view *workbenchView) error {
 	tokens, err := v.store.Tokens(v.ctx, v.Steward.Workspace)
 	var roles []string
-	view.Purposes, view.Scenarios = policy.Purposes(), policy.Scenarios()
+	view.Purposes = policy.Purposes()
+	view.Scenarios = policy.Scenarios()
 	for _, p := range view.Scope.Served.Publication.Policies() {
 		view.Purposes = append(view.Purposes, p.Purposes()...)
 		for _, in := range p.Instructions() {
-			if view.Scenarios = append(view.Scenarios, in.Scenario); in.Kind == policy.KindAllowedRole || in.Kind == policy.KindDeniedRole {
+			view.Scenarios = append(view.Scenarios, in.Scenario)
+			if in.Kind == policy.KindAllowedRole || in.Kind == policy.KindDeniedRole {
 				roles = append(roles, in.Value)
 			}
 		}
@@ -108,7 +111,8 @@ func (v *visit) offerChoices(view *workbenchView) error {
 			view.Roles = append(view.Roles, role)
 		}
 	}
-	view.Purposes, view.Scenarios = slices.Compact(slices.Sorted(slices.Values(view.Purposes))), slices.Compact(slices.Sorted(slices.Values(view.Scenarios)))
+	view.Purposes = slices.Compact(slices.Sorted(slices.Values(view.Purposes)))
+	view.Scenarios = slices.Compact(slices.Sorted(slices.Values(view.Scenarios)))
 	return err
 }
 
@@ -119,7 +123,8 @@ func (v *visit) try(s scope, sql string) (*trial, error) {
 	t := &trial{Verdict: preview.Verdict}
 	var encoded jsontext.Value
 	if code, refused := errors.AsType[tool.Code](err); refused {
-		t.Instead, encoded = fmt.Sprintf("An agent would get the error %s, and be told not to run it.", string(code)), code.Wrap(nil).JSON()
+		t.Instead = fmt.Sprintf("An agent would get the error %s, and be told not to run it.", string(code))
+		encoded = code.Wrap(nil).JSON()
 	} else if err != nil {
 		return nil, err
 	} else if encoded, err = json.Marshal(preview.Answer()); err != nil {

@@ -35,7 +35,8 @@ func readMySQL(text string, semicolon int, withTree bool) (read reading, refused
 	}
 	if errors.Is(err, sqlparser.ErrMultipleStatements) || errors.Is(err, sqlparser.ErrEmpty) {
 		var all []sqlparser.Statement
-		if all, err = p.ParseMultipleIgnoreEmpty(text); err == nil && len(all) != 1 {
+		all, err = p.ParseMultipleIgnoreEmpty(text)
+		if err == nil && len(all) != 1 {
 			return reading{statements: len(all)}, nil
 		} else if err == nil {
 			s = all[0]

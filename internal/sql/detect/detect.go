@@ -38,7 +38,9 @@ var wordsAndText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // Dialect returns the dialect with the fewest refused statements and the most telltale words: of several, the first.
 func Dialect(texts iter.Seq[string]) parser.Dialect {
 	dialects := parser.Dialects()
-	doubt, words, size := make([]int, len(dialects)), map[string]bool{}, 0
+	doubt := make([]int, len(dialects))
+	words := map[string]bool{}
+	size := 0
 	for text := range texts {
 		text = text[:min(len(text), maxSample)]
 		for i, dialect := range dialects {
@@ -52,7 +54,8 @@ func Dialect(texts iter.Seq[string]) parser.Dialect {
 		for _, word := range wordsAndText().FindAllString(strings.ToLower(text), -1) {
 			words[word] = true
 		}
-		if size += len(text); size >= maxSample {
+		size += len(text)
+		if size >= maxSample {
 			break
 		}
 	}

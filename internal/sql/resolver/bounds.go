@@ -54,7 +54,8 @@ func (r *resolver) bound(sc *scope, subject, limit syntax.Expr, upper bool) {
 		b.Offset = when.latest
 	}
 	if !when.at.IsZero() {
-		b.At, b.Offset = when.at.Add(b.Offset), 0
+		b.At = when.at.Add(b.Offset)
+		b.Offset = 0
 	}
 	access := &r.out.Tables[n.access]
 	access.Bounds = append(access.Bounds, b)
@@ -147,7 +148,8 @@ func intervalText(e syntax.Expr) string {
 	var unit string
 	switch e := e.(type) {
 	case *syntax.Interval:
-		amount, unit = e.Value, e.Unit
+		amount = e.Value
+		unit = e.Unit
 	case *syntax.Cast:
 		if e.Type.Key == "interval" {
 			amount = e.X
@@ -175,8 +177,10 @@ func (r *resolver) shifted(from syntax.Expr, interval string, back bool) (moment
 		if back {
 			n = -n
 		}
-		a, b := time.Duration(n)*shortest, time.Duration(n)*longest
-		m.earliest, m.latest = m.earliest+min(a, b), m.latest+max(a, b)
+		a := time.Duration(n) * shortest
+		b := time.Duration(n) * longest
+		m.earliest = m.earliest + min(a, b)
+		m.latest = m.latest + max(a, b)
 		if m.earliest < -century || m.latest > century {
 			return m, false
 		}

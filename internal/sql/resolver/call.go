@@ -25,26 +25,32 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 	if len(qualifier) > 0 && r.naming.Methods {
 		at := syntax.Span{Start: qualifier[0].Start, End: max(qualifier.Last().End, qualifier[0].End)} // the last part of a..f() is empty
 		if key, ok := strings.CutPrefix(qualifier[0].Key, "@"); ok {
-			c.receiver, c.name, qualifier = r.expr(sc, &syntax.Variable{Span: at, Key: key}), last, nil
+			c.receiver = r.expr(sc, &syntax.Variable{Span: at, Key: key})
+			c.name = last
+			qualifier = nil
 		} else if m, _ := r.lookup(sc, qualifier); m.sure || m.found && c.known {
 			c.receiver = r.columnRef(sc, qualifier, at)
-			if qualifier = nil; !slices.ContainsFunc(e.Args, isComputed) {
+			qualifier = nil
+			if !slices.ContainsFunc(e.Args, isComputed) {
 				c.name = last // else the qualifier may as well be a schema, with a function of its own
 			}
 		}
 	}
 	if len(qualifier) == 1 && qualifier[0].Key == r.naming.ErrorPrefix && r.naming.ErrorPrefix != "" {
-		c.name, qualifier = last, nil
+		c.name = last
+		qualifier = nil
 	}
 	if c.local || len(qualifier) > 0 && !slices.Contains(r.naming.BuiltinSchemas, qualifier.Last().Key) {
 		c.builtin = builtin{effect: changes, opaque: c.opaque} // a namesake may be just one more overload
 	}
 	switch {
 	case imitates(e.Name):
-		c.builtin, c.name = builtin{effect: changes, opaque: c.opaque}, strconv.QuoteToASCII(dotted(e.Name))
+		c.builtin = builtin{effect: changes, opaque: c.opaque}
+		c.name = strconv.QuoteToASCII(dotted(e.Name))
 	case !c.known:
 	case len(e.Args) == 1 && (last == "isnull" || last == "isnotnull"):
-		c.effect, c.roles = changes, nullTestsFirst
+		c.effect = changes
+		c.roles = nullTestsFirst
 	case last == "mask" && mayKeepCharacters(e.Args):
 		c.name = "mask-with-null"
 	}
@@ -67,7 +73,8 @@ func mayKeepCharacters(args []syntax.Expr) bool {
 	for i, arg := range args {
 		hides := i >= 1 && i <= 3
 		if named, ok := arg.(*syntax.Named); ok {
-			arg, hides = named.Value, slices.Contains([]string{"upperchar", "lowerchar", "digitchar"}, named.Name.Key)
+			arg = named.Value
+			hides = slices.Contains([]string{"upperchar", "lowerchar", "digitchar"}, named.Name.Key)
 		}
 		if hides && (isComputed(arg) || isNull(arg)) {
 			return true
@@ -94,7 +101,8 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		r.stringArguments(f, e)
 	}
 	n := function(f.name, f.effect, e.Span)
-	n.local, n.aggregate = f.local, f.aggregate
+	n.local = f.local
+	n.aggregate = f.aggregate
 	if arguments := len(e.Args) + min(int(f.receiver), 1); f.effect == normalises && arguments != 1 {
 		n.effect = changes // trim(x, 'abc') cuts
 	}
@@ -131,12 +139,17 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 	if f.aggregate && e.Over == nil && sc != nil && sc.aliasesFirst && !r.naming.AliasesFirst {
 		// An aggregate's argument is a column of the rows, even where an alias has its name.
 		also := sc.alsoAliases
-		sc.aliasesFirst, sc.alsoAliases = false, false
-		defer func() { sc.aliasesFirst, sc.alsoAliases = true, also }()
+		sc.aliasesFirst = false
+		sc.alsoAliases = false
+		defer func() {
+			sc.aliasesFirst = true
+			sc.alsoAliases = also
+		}()
 	}
 	first, count := 0, len(e.Args)
 	if f.receiver != constant {
-		first, count = 1, count+1
+		first = 1
+		count = count + 1
 		r.feed(v, f.receiver, f.useOf(0, count))
 	}
 	var lambdas []*syntax.Lambda

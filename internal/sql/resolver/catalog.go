@@ -25,7 +25,8 @@ const fewNamesakes = 8
 // file adds a table of a new name, whose own part is key in lower case.
 func (c *Catalog) file(key string, t *Table) {
 	namesakes := append(c.byName[key], t) //nolint:gocritic // stored on the next line
-	c.tables, c.byName[key] = append(c.tables, t), namesakes
+	c.tables = append(c.tables, t)
+	c.byName[key] = namesakes
 	if len(namesakes) <= fewNamesakes {
 		return
 	}
@@ -70,11 +71,15 @@ func NewCatalog(tables ...*Table) *Catalog {
 // first looked up: load is then called, once, to fill in all but the name of the i-th table.
 func LazyCatalog(names []Ref, load func(i int, t *Table)) *Catalog {
 	c := &Catalog{tables: make([]*Table, 0, len(names)), byName: make(map[string][]*Table, len(names))}
-	tables, pending := make([]Table, len(names)), make([]pendingTable, len(names))
+	tables := make([]Table, len(names))
+	pending := make([]pendingTable, len(names))
 	for i, name := range names {
 		t, key := &tables[i], strings.ToLower(name.Table)
 		pending[i].index, pending[i].load = i, load
-		t.Database, t.Schema, t.Name, t.pending = name.Database, name.Schema, name.Table, &pending[i]
+		t.Database = name.Database
+		t.Schema = name.Schema
+		t.Name = name.Table
+		t.pending = &pending[i]
 		c.file(key, t)
 	}
 	return c
@@ -122,8 +127,10 @@ func (c *Catalog) Add(t *Table) {
 func (c *Catalog) remove(t *Table) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key, isIt := strings.ToLower(t.Name), func(o *Table) bool { return o == t }
-	c.tables, c.byName[key] = slices.DeleteFunc(c.tables, isIt), slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
+	key := strings.ToLower(t.Name)
+	isIt := func(o *Table) bool { return o == t }
+	c.tables = slices.DeleteFunc(c.tables, isIt)
+	c.byName[key] = slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
 	if at := (schemaKey{strings.ToLower(t.Schema), key}); c.bySchema[at] != nil {
 		c.bySchema[at] = slices.DeleteFunc(c.bySchema[at], isIt)
 	}

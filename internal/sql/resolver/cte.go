@@ -53,7 +53,8 @@ func (r *resolver) resolveCTE(c *cte) {
 		return
 	}
 	c.started = true
-	if r.cteDepth++; r.cteDepth > syntax.MaxDepth {
+	r.cteDepth++
+	if r.cteDepth > syntax.MaxDepth {
 		panic(limitError("its CTEs are nested more than 1,000 deep"))
 	}
 	var self *cte
@@ -61,9 +62,11 @@ func (r *resolver) resolveCTE(c *cte) {
 		self = c
 	}
 	around, open := r.ctes, c.with.open
-	r.ctes, c.with.open = c.with, c
+	r.ctes = c.with
+	c.with.open = c
 	c.rel = r.cteRelation(c.def, r.namedQuery(c.with.outer, c.def.Query, self))
-	r.ctes, c.with.open = around, open
+	r.ctes = around
+	c.with.open = open
 	r.cteDepth--
 }
 
@@ -166,7 +169,8 @@ func (r *resolver) captured(c *cte, inner *withClause) (string, bool) {
 				return b.name.Name, true
 			}
 			if b.cte != nil && !seen[b.cte] {
-				seen[b.cte], queue = true, append(queue, b.cte)
+				seen[b.cte] = true
+				queue = append(queue, b.cte)
 			}
 		}
 	}

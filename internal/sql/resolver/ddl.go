@@ -31,7 +31,8 @@ func (r *resolver) createdColumns(outer *scope, s *syntax.Create) []column {
 	var columns []column
 	for _, model := range slices.Concat(s.Parents, s.Like) {
 		for _, c := range r.columnsLike(model) {
-			if c.value = constant; !slices.ContainsFunc(names, func(n syntax.Ident) bool { return n.Key == c.name.Key }) {
+			c.value = constant
+			if !slices.ContainsFunc(names, func(n syntax.Ident) bool { return n.Key == c.name.Key }) {
 				columns = append(columns, c)
 			}
 		}
@@ -176,7 +177,8 @@ func (r *resolver) alter(outer *scope, s *syntax.Alter) {
 	if len(s.Actions) == 0 && !s.Reorders {
 		return
 	}
-	t, scratch := r.existing(s.Name), r.scratchNamed(s.Name)
+	t := r.existing(s.Name)
+	scratch := r.scratchNamed(s.Name)
 	if scratch == nil {
 		r.mayLose(s.Name)
 	}

@@ -146,7 +146,10 @@ func (d *definer) alter(r *resolver, s *syntax.Alter) {
 				return slices.DeleteFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
 			})
 		case syntax.RenameColumn:
-			d.editColumn(t, name, func(c *Column) { c.Name, c.Spelling = a.To.Last().Name, "" })
+			d.editColumn(t, name, func(c *Column) {
+				c.Name = a.To.Last().Name
+				c.Spelling = ""
+			})
 		case syntax.RenameTable:
 			t = d.move(r, t, append(slices.Clone(s.Name[:max(len(s.Name)-len(a.To), 0)]), a.To...))
 		case syntax.MoveTable:
@@ -168,7 +171,8 @@ func (d *definer) alter(r *resolver, s *syntax.Alter) {
 func (d *definer) move(r *resolver, t *Table, name syntax.Name) *Table {
 	moved := d.place(r, name)
 	if moved != t {
-		d.drafts[moved], moved.Parents = d.drafts[t], t.Parents
+		d.drafts[moved] = d.drafts[t]
+		moved.Parents = t.Parents
 		delete(d.drafts, t)
 		if len(t.Columns) == 0 {
 			r.catalog.remove(t)
@@ -202,7 +206,9 @@ func (d *definer) complete(t *Table) {
 	delete(d.drafts, t) // so a cycle finds an open table
 	listed, partial := t.Columns, t.Partial
 	r := newResolver(d.opts)
-	r.path, r.complete, r.wantSources = dr.path, d.complete, true
+	r.path = dr.path
+	r.complete = d.complete
+	r.wantSources = true
 	var out Statement
 	d.depth++
 	r.resolveUnit(dr.unit, &out, func() {
@@ -231,11 +237,15 @@ func (r *resolver) defineTable(t *Table, dr *draft) {
 	var columns []Column
 	if s.Query != nil || s.Clone != nil {
 		derived := r.capture(counted(r.createdColumns(nil, s))).table
-		columns, t.Rest, t.Partial, t.Derived = derived.Columns, derived.Rest, derived.Partial, true
+		columns = derived.Columns
+		t.Rest = derived.Rest
+		t.Partial = derived.Partial
+		t.Derived = true
 	}
 	for i, name := range slices.Concat(s.Parents, s.Like) {
 		if model := r.storedTable(name, nameSpan(name)); model != nil {
-			if t.Partial = t.Partial || model.Open(); i < len(s.Parents) {
+			t.Partial = t.Partial || model.Open()
+			if i < len(s.Parents) {
 				t.Parents = append(t.Parents, model.Ref(""))
 			}
 			for _, c := range model.Columns {
@@ -274,7 +284,9 @@ func assumeWorst(t *Table, tables []Access) {
 	for _, a := range tables {
 		all = append(all, Origin{Ref: a.Table.Ref(AnyColumn), Transform: Transform{Function: "unknown", Derived: true}})
 	}
-	t.Derived, t.Partial, t.Rest = true, true, append(t.Rest, all...)
+	t.Derived = true
+	t.Partial = true
+	t.Rest = append(t.Rest, all...)
 	for i := range t.Columns {
 		t.Columns[i].Origins = append(slices.Clip(t.Columns[i].Origins), all...)
 	}
@@ -293,7 +305,9 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 			}
 			continue
 		}
-		c.Tags, c.Class, c.Guess = old.Tags, old.Class, old.Guess
+		c.Tags = old.Tags
+		c.Class = old.Class
+		c.Guess = old.Guess
 		c.Origins = append(slices.Clip(c.Origins), old.Origins...)
 		if old.Description != "" {
 			c.Description = old.Description

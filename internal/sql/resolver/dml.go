@@ -66,7 +66,8 @@ func (r *resolver) targetInFrom(sc *scope, t syntax.Table) *source {
 	if src := sc.sourceNamed(name.Name); src != nil {
 		return src
 	}
-	found, scratch := r.candidates(name.Name), r.scratchNamed(name.Name)
+	found := r.candidates(name.Name)
+	scratch := r.scratchNamed(name.Name)
 	for i := range sc.sources {
 		if src := &sc.sources[i]; src.table != nil && slices.Contains(found, src.table) || scratch != nil && src.scratch == scratch {
 			return src
@@ -161,7 +162,8 @@ func (r *resolver) assignmentTarget(targets []source, name syntax.Name) (*source
 	}
 	for i := range targets {
 		var m match
-		if r.matchListed(&m, &targets[i], name[0]); m.found {
+		r.matchListed(&m, &targets[i], name[0])
+		if m.found {
 			return &targets[i], name[0]
 		}
 	}
@@ -185,7 +187,9 @@ func (r *resolver) returning(sc *scope, targets []source, clause *syntax.Returni
 	versions := &scope{parent: sc.parent}
 	for _, src := range targets[:min(len(targets), 1)] {
 		for _, name := range append([]syntax.Ident{identOf("old"), identOf("new"), identOf("inserted"), identOf("deleted")}, clause.Rows...) {
-			src.alias, src.unaliased, src.qualifiedOnly = name, true, true
+			src.alias = name
+			src.unaliased = true
+			src.qualifiedOnly = true
 			versions.sources = append(versions.sources, src)
 		}
 	}
@@ -228,7 +232,9 @@ func (r *resolver) insert(outer *scope, s *syntax.Insert) *relation {
 	upsert := &scope{parent: sc.parent, sources: []source{to}}
 	for _, name := range []syntax.Ident{identOf("excluded"), s.NewRow.Name} {
 		row := r.unknownSource(s.Span)
-		row.alias, row.unaliased, row.qualifiedOnly = name, true, true
+		row.alias = name
+		row.unaliased = true
+		row.qualifiedOnly = true
 		upsert.sources = append(upsert.sources, row)
 	}
 	upsert.sources = append(upsert.sources, source{rel: &relation{columns: r.declared(s.NewRow.Columns, constant)}})
@@ -305,7 +311,8 @@ func (r *resolver) delete(outer *scope, s *syntax.Delete) *relation {
 }
 
 func (r *resolver) merge(outer *scope, s *syntax.Merge) *relation {
-	into, from := &scope{parent: outer}, &scope{parent: outer}
+	into := &scope{parent: outer}
+	from := &scope{parent: outer}
 	r.target(into, s.Target)
 	r.table(from, s.Source)
 	both := &scope{parent: outer, sources: slices.Concat(from.sources, into.sources)}
@@ -354,7 +361,8 @@ func (r *resolver) sendInto(into *syntax.Into, rel *relation, create bool) {
 		r.store(into.Table, into.Temporary, rel.columns, into.Span)
 	default:
 		to := r.storedSource(into.Table, into.Span)
-		if r.markWritten(&to); to.table != nil {
+		r.markWritten(&to)
+		if to.table != nil {
 			r.out.Tables[to.access].Scanned = false
 		}
 		r.writeRows(&to, into.Columns, rel.columns, into.Span)

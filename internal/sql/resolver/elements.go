@@ -22,7 +22,8 @@ func (r *resolver) listedRows(sc *scope, call *syntax.Call) []column {
 		if !ok || row.Op != syntax.OpList && row.Op != syntax.OpTuple || r.text[row.Start] == '[' || slices.ContainsFunc(row.Args, isStar) {
 			return nil
 		}
-		if rows[i] = row.Args; len(row.Args) != len(rows[0]) || !isRecord(rows[0]) {
+		rows[i] = row.Args
+		if len(row.Args) != len(rows[0]) || !isRecord(rows[0]) {
 			return nil
 		}
 	}

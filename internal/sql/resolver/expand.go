@@ -118,9 +118,11 @@ func appendOrigins(reads []Read, read Read, tableAt func(Ref) *Table) []Read {
 func appendOriginsAmong(reads []Read, read Read, rest []Origin, tableAt func(Ref) *Table) []Read {
 	add := func(o Origin, byName bool) {
 		up := through(o, read)
-		up.Table, up.ByName = tableAt(o.Ref), byName && read.ByName
+		up.Table = tableAt(o.Ref)
+		up.ByName = byName && read.ByName
 		if byName {
-			up.Column, up.Except = read.Column, slices.Concat(o.Except, read.Except)
+			up.Column = read.Column
+			up.Except = slices.Concat(o.Except, read.Except)
 		}
 		reads = appendWithListed(reads, up)
 	}
@@ -147,7 +149,8 @@ func appendWithListed(reads []Read, read Read) []Read {
 		if column := read.Table.Column(read.Column); column != nil {
 			read.Column = column.Name
 		}
-		read.Except, read.ByName = nil, false
+		read.Except = nil
+		read.ByName = false
 		return append(reads, read)
 	}
 	reads = append(reads, read)
@@ -157,7 +160,9 @@ func appendWithListed(reads []Read, read Read) []Read {
 	for i := range read.Table.Columns {
 		if name := read.Table.Columns[i].Name; !containsFold(read.Except, name) {
 			listed := read
-			listed.Column, listed.Except, listed.ByName = name, nil, false
+			listed.Column = name
+			listed.Except = nil
+			listed.ByName = false
 			reads = append(reads, listed)
 		}
 	}
@@ -167,18 +172,22 @@ func appendWithListed(reads []Read, read Read) []Read {
 // through returns the read of an origin that a read of its derived column implies.
 func through(o Origin, read Read) Read {
 	up := read
-	up.Column, up.Except, up.Transform = o.Column, o.Except, o.Transform
+	up.Column = o.Column
+	up.Except = o.Except
+	up.Transform = o.Transform
 	up.Supposed = o.Supposed || read.Supposed
 	switch {
 	case read.Use == UseUnused:
 	case o.Use != UseOutput:
-		up.Use, up.Peers = o.Use, nil
+		up.Use = o.Use
+		up.Peers = nil
 	default:
 		up.Transform = o.Then(read.Transform)
 		changed := o.Function != "" || o.Concatenated
 		// A staging model that lower-cases a column does not make every later count of it a test of its value.
 		if read.Use == UseJoin && changed || read.Use == UseCount && (changed || o.Derived && !read.Table.Model) {
-			up.Use, up.Peers = UseFilter, nil
+			up.Use = UseFilter
+			up.Peers = nil
 		}
 	}
 	return up

@@ -54,7 +54,8 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 		return r.lambda(sc, e, constant)
 	case *syntax.Variable:
 		var m match
-		if r.matchVariable(&m, e.Key); !m.found {
+		r.matchVariable(&m, e.Key)
+		if !m.found {
 			return constant // set by the client, or by the session before this file
 		}
 		return r.mention(m.value, e.Span)

@@ -101,7 +101,8 @@ type Transform struct {
 // Then returns the transform of a value that goes through t and then next.
 func (t Transform) Then(next Transform) Transform {
 	if t.Function == "" {
-		t.Function, t.Local = next.Function, next.Local
+		t.Function = next.Function
+		t.Local = next.Local
 		t.Concatenated = t.Concatenated || next.Concatenated
 	}
 	t.Derived = t.Derived || next.Derived

@@ -70,7 +70,8 @@ func fieldNames(kind string) []string {
 			if len(words) < 2 {
 				return nil
 			}
-			names, start = append(names, strings.Trim(words[0], "`\"")), i+1
+			names = append(names, strings.Trim(words[0], "`\""))
+			start = i + 1
 		case list[i] == '<' || list[i] == '(':
 			depth++
 		case list[i] == '>' || list[i] == ')':

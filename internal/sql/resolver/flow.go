@@ -92,12 +92,15 @@ func (g *graph) reset() {
 	clear(g.nodes)
 	g.nodes = append(g.nodes[:0], node{effect: changes})
 	g.edges = append(g.edges[:0], edge{})
-	g.sinks, g.equalities, g.risky = g.sinks[:0], g.equalities[:0], g.risky[:0]
+	g.sinks = g.sinks[:0]
+	g.equalities = g.equalities[:0]
+	g.risky = g.risky[:0]
 	g.numbering.reset()
 }
 
 func (g *graph) spend(steps int) {
-	if g.steps += steps; g.steps > maxSteps {
+	g.steps += steps
+	if g.steps > maxSteps {
 		panic(limitError("resolving it takes more than 100 million steps"))
 	}
 }

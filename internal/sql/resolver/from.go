@@ -55,7 +55,8 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 		}
 		if table := r.tableEnding(t); table != nil {
 			src := r.tableSource(table, t.Span)
-			src.alias, src.unaliased = identOf(table.Name), true
+			src.alias = identOf(table.Name)
+			src.unaliased = true
 			r.addSource(sc, src, t.Alias)
 			return
 		}
@@ -77,10 +78,12 @@ func (r *resolver) addSource(sc *scope, src source, alias syntax.Alias) {
 		src.rows = src.rel.rows.use()
 	}
 	if alias.Name.Key != "" {
-		src.alias, src.unaliased = alias.Name, false
+		src.alias = alias.Name
+		src.unaliased = false
 	}
 	if len(alias.Columns) > 0 {
-		src.rel, src.table = r.renamed(&relation{columns: r.columnsOf(&src)}, alias.Columns), nil
+		src.rel = r.renamed(&relation{columns: r.columnsOf(&src)}, alias.Columns)
+		src.table = nil
 	}
 	if r.naming.NumbersTwins && src.table == nil {
 		src.rel = r.numberTwins(src.rel)
@@ -96,7 +99,8 @@ func (r *resolver) pipeSource(sc *scope, t *syntax.PipeInput) {
 	input := sc.sources[len(sc.sources)-1].rows
 	for _, src := range r.pipe.aliases {
 		src.rows = input // a later filter is on the pipe's rows, and not on those that entered it
-		if src.qualifiedOnly = true; src.alias.Key != "" {
+		src.qualifiedOnly = true
+		if src.alias.Key != "" {
 			sc.sources = append(sc.sources, src)
 		}
 	}
@@ -190,7 +194,8 @@ func (r *resolver) commonNames(left, right []source, at syntax.Span) []syntax.Id
 		for _, c := range counted(side.columns) {
 			shared := false
 			other.named(c.name.Key, func(*column) { shared = true })
-			if c.name.Span = at; shared && i == 0 {
+			c.name.Span = at
+			if shared && i == 0 {
 				names = append(names, c.name)
 			} else if !shared && open {
 				r.use(r.wrap(c.value, node{effect: copies, name: c.name.Name, span: at, hop: HopStar, shown: true}), UseFilter)
@@ -210,7 +215,8 @@ func (r *resolver) using(left, right []source, names []syntax.Ident, kind syntax
 		b := r.columnRef(&scope{sources: right}, syntax.Name{name}, name.Span)
 		r.equal(a, b)
 		// Looked up again, so that a later use is reported where it stands and not at USING.
-		a, b = r.lookupIn(&scope{sources: left}, name).value, r.lookupIn(&scope{sources: right}, name).value
+		a = r.lookupIn(&scope{sources: left}, name).value
+		b = r.lookupIn(&scope{sources: right}, name).value
 		merged[i] = column{name: name, item: name.Span, value: a, anyCase: !name.Quoted}
 		switch kind {
 		case syntax.RightJoin:
@@ -239,7 +245,8 @@ func (r *resolver) mergeColumns(sc *scope, start, middle int, names []syntax.Ide
 			}
 			taken := joinedColumn{key: merged[i].name.Key, join: join.Start}
 			if m.found {
-				taken.merged, inPlace = &merged[i], true
+				taken.merged = &merged[i]
+				inPlace = true
 			}
 			src.joined = append(slices.DeleteFunc(slices.Clone(src.joined), func(c joinedColumn) bool { return c.key == taken.key }), taken)
 		}

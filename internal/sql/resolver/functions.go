@@ -77,14 +77,29 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string", func(b *builtin) { b.effect = normalises })
 	mark("coalesce ifnull nvl isnull convert_to to_utf8", func(b *builtin) { b.effect = keeps })
 	mark("concat concat_ws", func(b *builtin) { b.effect = concatenates })
-	mark("count count_big approx_count_distinct approx_distinct hll", func(b *builtin) { b.roles, b.aggregate = counts, true })
-	mark("count_if countif", func(b *builtin) { b.roles, b.aggregate = tests, true })
+	mark("count count_big approx_count_distinct approx_distinct hll", func(b *builtin) {
+		b.roles = counts
+		b.aggregate = true
+	})
+	mark("count_if countif", func(b *builtin) {
+		b.roles = tests
+		b.aggregate = true
+	})
 	mark("if iff iif", func(b *builtin) { b.roles = testsFirst })
 	mark("nvl2", func(b *builtin) { b.roles = nullTestsFirst })
 	mark("decode", func(b *builtin) { b.roles = decodes })
-	mark("max_by min_by arg_max arg_min argmax argmin", func(b *builtin) { b.roles, b.aggregate = ordersSecond, true })
-	mark("grouping grouping_id", func(b *builtin) { b.roles, b.aggregate = groups, true })
-	mark("listagg string_agg array_agg arrayagg group_concat collect_list", func(b *builtin) { b.lists, b.aggregate = true, true })
+	mark("max_by min_by arg_max arg_min argmax argmin", func(b *builtin) {
+		b.roles = ordersSecond
+		b.aggregate = true
+	})
+	mark("grouping grouping_id", func(b *builtin) {
+		b.roles = groups
+		b.aggregate = true
+	})
+	mark("listagg string_agg array_agg arrayagg group_concat collect_list", func(b *builtin) {
+		b.lists = true
+		b.aggregate = true
+	})
 	mark("row_to_json to_json to_jsonb json_agg jsonb_agg array_agg concat hstore record_out record_send quote_literal quote_nullable "+
 		"json_build_array jsonb_build_array json_agg_strict jsonb_agg_strict any_value hash_record", func(b *builtin) { b.takesRow = true })
 	mark("array_agg any_value max_by min_by arg_max arg_min", func(b *builtin) { b.picksRows = true })

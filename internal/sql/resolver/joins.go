@@ -23,9 +23,13 @@ func (r *resolver) findJoins() {
 	if len(r.equalities) == 0 {
 		return
 	}
-	r.copied, r.answers, r.paired, r.refs = r.copied[:0], emptied(r.answers), emptied(r.paired), nil
+	r.copied = r.copied[:0]
+	r.answers = emptied(r.answers)
+	r.paired = emptied(r.paired)
+	r.refs = nil
 	for i, pair := range r.equalities {
-		left, right := r.bare(pair[0], noWord), r.bare(pair[1], noWord)
+		left := r.bare(pair[0], noWord)
+		right := r.bare(pair[1], noWord)
 		use := UseFilter
 		if left.end > left.start && right.end > right.start {
 			use = UseJoin
@@ -52,7 +56,8 @@ func (r *resolver) findGuesses() {
 func (r *resolver) onlyColumns(v value) bool {
 	seen := map[value]bool{}
 	for stack := []value{v}; len(stack) > 0; {
-		v, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		v = stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
 		r.spend(1)
 		switch n := &r.nodes[v]; {
 		case seen[v]:
@@ -103,7 +108,8 @@ func (r *resolver) addPeer(to, peer *base) {
 		return
 	}
 	if to.peers == nil {
-		to.peers, r.refs = r.refs[:0:1], r.refs[1:]
+		to.peers = r.refs[:0:1]
+		r.refs = r.refs[1:]
 	}
 	to.peers = append(to.peers, peer.table.Ref(peer.name))
 }

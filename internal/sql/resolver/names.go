@@ -68,7 +68,8 @@ func (r *resolver) matchJoinAlias(m *match, sc *scope, name syntax.Ident) {
 	problems := len(r.out.Problems)
 	r.joinItems = nil
 	r.admit(m, r.expr(sc, items[i].Expr), false)
-	r.joinItems, r.out.Problems = items, r.out.Problems[:problems] // the select list reports its own
+	r.joinItems = items
+	r.out.Problems = r.out.Problems[:problems] // the select list reports its own
 }
 
 // seesResultOnly reports whether e has no part that may look at the rows behind the result:
@@ -130,7 +131,8 @@ func (r *resolver) refuseTwins(sources []source, name syntax.Ident) {
 // numberTwins renames each later column of a name: id, id_1, id_2.
 func (r *resolver) numberTwins(rel *relation) *relation {
 	r.spend(len(rel.columns))
-	taken, numbered := make(map[string]int, len(rel.columns)), rel
+	taken := make(map[string]int, len(rel.columns))
+	numbered := rel
 	for i, c := range rel.columns {
 		name := c.name
 		for !c.unlisted && !c.nameless && taken[name.Key] > 0 {
@@ -138,7 +140,8 @@ func (r *resolver) numberTwins(rel *relation) *relation {
 			taken[name.Key]++
 			name = identOf(name.Name + "_" + strconv.Itoa(n))
 		}
-		if taken[name.Key]++; name != c.name {
+		taken[name.Key]++
+		if name != c.name {
 			if numbered == rel {
 				numbered = &relation{columns: slices.Clone(rel.columns)}
 			}

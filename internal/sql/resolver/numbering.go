@@ -53,16 +53,21 @@ func (n *numbering) reset() {
 	clear(n.bases)
 	clear(n.words)
 	clear(n.lists)
-	n.bases, n.slots = append(n.bases[:0], base{slot: -1}), n.slots[:0]
-	n.words, n.lists = append(n.words[:0], "", AnyColumn), append(n.lists[:0], nil)
-	n.wordIDs, n.tables, n.unlisted = emptied(n.wordIDs), emptied(n.tables), emptied(n.unlisted)
+	n.bases = append(n.bases[:0], base{slot: -1})
+	n.slots = n.slots[:0]
+	n.words = append(n.words[:0], "", AnyColumn)
+	n.lists = append(n.lists[:0], nil)
+	n.wordIDs = emptied(n.wordIDs)
+	n.tables = emptied(n.tables)
+	n.unlisted = emptied(n.unlisted)
 }
 
 func (n *numbering) word(name string) word {
 	id, ok := n.wordIDs[name]
 	if !ok {
 		id = word(len(n.words))
-		n.words, n.wordIDs[name] = append(n.words, name), id
+		n.words = append(n.words, name)
+		n.wordIDs[name] = id
 	}
 	return id
 }
@@ -101,7 +106,8 @@ func (n *numbering) namedBase(t *Table, name string) baseID {
 	id, ok := n.unlisted[baseColumn{t, name}]
 	if !ok {
 		id = baseID(len(n.bases))
-		n.bases, n.unlisted[baseColumn{t, name}] = append(n.bases, base{baseColumn: baseColumn{t, name}, slot: -1}), id
+		n.bases = append(n.bases, base{baseColumn: baseColumn{t, name}, slot: -1})
+		n.unlisted[baseColumn{t, name}] = id
 	}
 	return id
 }

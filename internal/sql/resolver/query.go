@@ -32,7 +32,8 @@ func (r *resolver) namedQuery(outer *scope, q *syntax.Query, self *cte) *relatio
 			r.defineCTEs(outer, pipe.Query.With) // |> WITH serves the later operators too
 		}
 		rel, sc = r.orderedBody(outer, pipe.Query, nil)
-		if visible = nil; pipe.KeepsAliases {
+		visible = nil
+		if pipe.KeepsAliases {
 			visible = sc.sources
 		}
 	}
@@ -60,7 +61,9 @@ func (r *resolver) orderedBody(outer *scope, q *syntax.Query, self *cte) (*relat
 		rel = r.body(outer, q.Body, self)
 		sc = &scope{parent: outer, sources: []source{{rel: rel}}}
 	}
-	sc.aliases, sc.aliasesFirst, sc.alsoAliases = rel, r.naming.AliasesFirst, r.naming.AliasesInOrder
+	sc.aliases = rel
+	sc.aliasesFirst = r.naming.AliasesFirst
+	sc.alsoAliases = r.naming.AliasesInOrder
 	_, combined := q.Body.(*syntax.SetOp)
 	for _, key := range q.OrderBy {
 		if ref, ok := key.(*syntax.ColumnRef); ok && combined && len(ref.Name) > 1 {
@@ -105,7 +108,8 @@ func (r *resolver) key(sc *scope, result *relation, key syntax.Expr, use Use) {
 		return
 	case *syntax.Position:
 		if v, ok := r.nth(result.columns, key.N); ok && key.Table == nil && use == UseOrder {
-			if r.use(v, use); r.text[key.Start] == '#' {
+			r.use(v, use)
+			if r.text[key.Start] == '#' {
 				return // #2 counts the result's columns here, while $2 may count the table's
 			}
 		}
@@ -244,7 +248,8 @@ func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relat
 func alikeStars(a, b []column) bool {
 	beside := func(columns []column) (names []string, open bool) {
 		for _, c := range columns {
-			if open = open || c.unlisted; !c.unlisted && !c.floating {
+			open = open || c.unlisted
+			if !c.unlisted && !c.floating {
 				names = append(names, c.name.Key)
 			}
 		}
@@ -260,7 +265,8 @@ func (r *resolver) alignByName(result, from *relation, role Use) {
 	left := source{rel: &relation{columns: slices.Clone(result.columns)}}
 	for _, c := range left.rel.columns {
 		var listed, unlisted match
-		if from.named(c.name.Key, func(o *column) { r.admit(&listed, o.value, true) }); !listed.found && !c.unlisted {
+		from.named(c.name.Key, func(o *column) { r.admit(&listed, o.value, true) })
+		if !listed.found && !c.unlisted {
 			r.matchUnlisted(&unlisted, &source{rel: from}, c.name)
 		}
 		if listed.found || unlisted.found {
@@ -269,13 +275,15 @@ func (r *resolver) alignByName(result, from *relation, role Use) {
 	}
 	for _, c := range from.columns {
 		var m match
-		if left.rel.named(c.name.Key, func(*column) { m.found = true }); m.found {
+		left.rel.named(c.name.Key, func(*column) { m.found = true })
+		if m.found {
 			continue
 		}
 		merged := r.add(node{effect: copies})
 		r.feed(merged, c.value, role)
 		if !c.unlisted {
-			if r.matchUnlisted(&m, &left, c.name); m.found {
+			r.matchUnlisted(&m, &left, c.name)
+			if m.found {
 				r.feed(merged, m.value, UseOutput)
 			}
 		}

@@ -9,7 +9,8 @@ import (
 
 // traceUses turns the graph's uses into the statement's reads.
 func (r *resolver) traceUses() {
-	if r.findJoins(); r.skipReads {
+	r.findJoins()
+	if r.skipReads {
 		return
 	}
 	r.restart()
@@ -29,7 +30,8 @@ func (r *resolver) traceUses() {
 	if reads := r.gather(); len(r.out.Reads) == 0 {
 		r.out.Reads = reads
 	} else if len(reads) > 0 {
-		r.out.Reads, r.pooled = append(r.out.Reads, reads...), true
+		r.out.Reads = append(r.out.Reads, reads...)
+		r.pooled = true
 	}
 }
 
@@ -77,7 +79,9 @@ func (r *resolver) gather() []Read {
 	if len(r.hits) == 0 {
 		return nil
 	}
-	r.order, r.facts, r.repeats = r.order[:0], r.facts[:0], r.repeats[:0]
+	r.order = r.order[:0]
+	r.facts = r.facts[:0]
+	r.repeats = r.repeats[:0]
 	for i := range r.hits {
 		r.order = append(r.order, uint64(r.hits[i].place.Start)<<32|uint64(i))
 	}
@@ -86,25 +90,33 @@ func (r *resolver) gather() []Read {
 		r.addFact(r.hits[uint32(o)])
 	}
 
-	reads, hops := make([]Read, len(r.facts)), r.makeHops()
-	places, scratch := make([]parser.Span, len(r.repeats)), false
+	reads := make([]Read, len(r.facts))
+	hops := r.makeHops()
+	places := make([]parser.Span, len(r.repeats))
+	scratch := false
 	for i := range r.facts {
 		f, read := &r.facts[i], &reads[i]
 		b := &r.bases[f.base]
-		b.facts, scratch = 0, scratch || b.table.scratch
-		read.Table, read.Column, read.Use, read.Span = b.table, b.name, f.use, f.place
+		b.facts = 0
+		scratch = scratch || b.table.scratch
+		read.Table = b.table
+		read.Column = b.name
+		read.Use = f.use
+		read.Span = f.place
 		read.Transform = Transform{Function: r.words[f.function], Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated}
 		if f.trail != 0 {
 			read.Path = &hops[r.trails[f.trail].hop-1]
 		}
 		if f.except != 0 || f.column == anyWord {
-			read.Except, read.ByName = r.lists[f.except], f.column == anyWord
+			read.Except = r.lists[f.except]
+			read.ByName = f.column == anyWord
 		}
 		if f.use == UseJoin {
 			read.Peers = b.peers
 		}
 		if f.others > 0 {
-			read.Also, places = places[:0:f.others], places[f.others:]
+			read.Also = places[:0:f.others]
+			places = places[f.others:]
 		}
 	}
 	for _, again := range r.repeats {
@@ -119,18 +131,22 @@ func (r *resolver) gather() []Read {
 func (r *resolver) addFact(hit step) {
 	id := r.baseAt(&r.nodes[hit.at], hit.column)
 	if r.bases[id].name != AnyColumn {
-		hit.column, hit.except = noWord, 0
+		hit.column = noWord
+		hit.except = 0
 	}
 	for i := r.bases[id].facts; i != 0; i = r.facts[i-1].next {
 		f := &r.facts[i-1]
-		if r.spend(1); f.demand != hit.demand {
+		r.spend(1)
+		if f.demand != hit.demand {
 			continue
 		}
 		if f.except != hit.except {
 			f.except = r.list(common(r.lists[f.except], r.lists[hit.except]))
 		}
 		if hit.place != f.last {
-			f.last, f.others, r.repeats = hit.place, f.others+1, append(r.repeats, repeatedPlace{i - 1, hit.place})
+			f.last = hit.place
+			f.others = f.others + 1
+			r.repeats = append(r.repeats, repeatedPlace{i - 1, hit.place})
 		}
 		return
 	}
@@ -163,7 +179,9 @@ func (r *resolver) makeHops() []Hop {
 	for _, t := range r.trails {
 		if t.hop != 0 {
 			n, hop := &r.nodes[t.at], &hops[t.hop-1]
-			hop.Kind, hop.Name, hop.Span = n.hop, n.name, parser.Span(n.span)
+			hop.Kind = n.hop
+			hop.Name = n.name
+			hop.Span = parser.Span(n.span)
 			if t.next != 0 {
 				hop.Next = &hops[r.trails[t.next].hop-1]
 			}
@@ -205,11 +223,13 @@ func merged(reads []Read) []Read {
 		i, seen := places[key]
 		if !seen {
 			read.Also = slices.Clone(read.Also)
-			places[key], kept = len(kept), append(kept, read)
+			places[key] = len(kept)
+			kept = append(kept, read)
 			continue
 		}
 		first := &kept[i]
-		first.Except, first.Peers = common(first.Except, read.Except), withPeers(first.Peers, read.Peers)
+		first.Except = common(first.Except, read.Except)
+		first.Peers = withPeers(first.Peers, read.Peers)
 		if read.Span != first.Span {
 			first.Also = append(first.Also, read.Span)
 		}

@@ -65,7 +65,8 @@ func (r *resolver) valueTable(s *syntax.Select, rel *relation) *relation {
 
 // record returns the value of such a constructor, which is the function n.
 func (r *resolver) record(sc *scope, n node, args []syntax.Expr) value {
-	v, fields := r.add(n), make([]column, 0, len(args))
+	v := r.add(n)
+	fields := make([]column, 0, len(args))
 	for _, arg := range args {
 		if field, ok := arg.(*syntax.Named); ok {
 			fields = append(fields, column{name: field.Name, value: r.expr(sc, field.Value)})
@@ -83,7 +84,8 @@ func (r *resolver) recordOf(v value) []column {
 	}
 	for r.nodes[v].effect == copies {
 		in := r.edges[r.nodes[v].edges]
-		if r.spend(1); in.next != 0 || in.use != UseOutput {
+		r.spend(1)
+		if in.next != 0 || in.use != UseOutput {
 			return nil
 		}
 		v = in.from
@@ -125,7 +127,8 @@ func (r *resolver) carryRecord(v value) {
 	if len(flowing) != 1 {
 		return
 	}
-	fields, n := slices.Clone(r.recordOf(flowing[0].from)), r.nodes[v]
+	fields := slices.Clone(r.recordOf(flowing[0].from))
+	n := r.nodes[v]
 	n.edges = 0
 	for i := range fields {
 		fields[i].value = r.wrap(fields[i].value, n)
@@ -194,7 +197,8 @@ func (r *resolver) fieldCall(sc *scope, e *syntax.Call) syntax.Name {
 	}
 	if src := r.sourceNamed(sc, table); src != nil {
 		var m match
-		if r.matchListed(&m, src, e.Name[0]); m.sure {
+		r.matchListed(&m, src, e.Name[0])
+		if m.sure {
 			return append(slices.Clip(table), e.Name[0])
 		}
 	}

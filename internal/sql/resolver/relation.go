@@ -121,7 +121,9 @@ func (g *graph) align(to, from []column, pair func(to column, from value)) {
 	left, right := counted(to), counted(from)
 	known := min(placed(left), placed(right))
 	if len(left) != len(right) && (len(left) != len(to) || len(right) != len(from)) {
-		left, right, known = to, from, 0 // the spare columns do exist
+		left = to
+		right = from
+		known = 0 // the spare columns do exist
 	}
 	for i := range known {
 		pair(left[i], right[i].value)
@@ -161,7 +163,9 @@ func (g *graph) renamed(rel *relation, names []syntax.Ident) *relation {
 	columns := slices.Clone(rel.columns)
 	known := min(placed(columns), len(names))
 	for i, name := range names[:known] {
-		columns[i].name, columns[i].anyCase, columns[i].nameless = name, false, false
+		columns[i].name = name
+		columns[i].anyCase = false
+		columns[i].nameless = false
 		columns[i].value = g.wrap(columns[i].value, aliasNode(name))
 	}
 	if known == len(names) {

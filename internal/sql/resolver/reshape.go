@@ -71,7 +71,8 @@ func (r *resolver) pivoted(input *scope, aggregates []syntax.SelectItem, keys, g
 			cells = append(cells, cell)
 		}
 	})
-	if groups = r.keyColumns(input, groupBy); len(groupBy) == 0 {
+	groups = r.keyColumns(input, groupBy)
+	if len(groupBy) == 0 {
 		groups = r.otherColumns(input, spent, at)
 	}
 	r.useColumns(groups, UseGroup)
@@ -183,7 +184,8 @@ func (r *resolver) unpivot(sc *scope, t *syntax.Unpivot) source {
 			}
 			taken := r.keyColumns(input, keys)
 			for i, c := range taken {
-				if starred = append(starred, c.name.Key); !t.KeepsNulls {
+				starred = append(starred, c.name.Key)
+				if !t.KeepsNulls {
 					r.use(c.value, UseCount)
 				}
 				for j := range values {

@@ -60,7 +60,8 @@ func Derive(name Ref, outputs []Output) *Table {
 	for _, out := range outputs {
 		origins := originsOf(out.Sources)
 		if out.Name == AnyColumn {
-			t.Partial, t.Rest = true, append(t.Rest, origins...)
+			t.Partial = true
+			t.Rest = append(t.Rest, origins...)
 		} else {
 			t.Columns = append(t.Columns, Column{Name: out.Name, Origins: origins})
 		}

@@ -113,7 +113,8 @@ func newResolver(opts Options) *resolver {
 }
 
 func (r *resolver) release() {
-	r.session, r.out = session{}, nil
+	r.session = session{}
+	r.out = nil
 	if cap(r.nodes) < 1<<16 { // one huge statement must not pin its memory
 		resolvers.Put(r)
 	}
@@ -122,14 +123,19 @@ func (r *resolver) release() {
 func (r *resolver) startStatement() {
 	r.reset()
 	r.arena.reset()
-	r.pending, r.block = pending{}, block{}
+	r.pending = pending{}
+	r.block = block{}
 }
 
 // resolveUnit runs work, which resolves the unit's statement, and fills out.
 func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
-	r.out, r.text, r.naming, r.steps = out, unit.Source(), &unit.Dialect().Naming, 0
+	r.out = out
+	r.text = unit.Source()
+	r.naming = &unit.Dialect().Naming
+	r.steps = 0
 	r.path.assumed, r.defaults.assumed = r.naming.DefaultSchema, r.naming.DefaultSchema
-	r.dialect, out.Span = unit.Dialect(), parser.Span(unit.Span())
+	r.dialect = unit.Dialect()
+	out.Span = parser.Span(unit.Span())
 	out.Dialect = parser.Dialect(slices.Index(syntax.Dialects, r.dialect))
 	if err := unit.Err(); err != nil {
 		help := "Correct the statement, or check that the dialect is the right one."
@@ -157,7 +163,8 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 		}
 		slices.SortStableFunc(out.Tables, func(a, b Access) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	}()
-	r.room, r.pooled = spareValues+2*int(out.Span.End-out.Span.Start), false
+	r.room = spareValues + 2*int(out.Span.End-out.Span.Start)
+	r.pooled = false
 	r.startStatement()
 	work()
 }

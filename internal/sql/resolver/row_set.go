@@ -45,7 +45,8 @@ func (rows *rowSet) condition() Condition {
 func (r *resolver) settleConditions() {
 	for i := range r.out.Tables {
 		if access := &r.out.Tables[i]; access.rows != nil {
-			access.Where, access.rows = access.rows.condition(), nil
+			access.Where = access.rows.condition()
+			access.rows = nil
 		}
 	}
 }

@@ -68,8 +68,10 @@ func (t *termReader) term(e syntax.Expr, negated bool) term {
 	if !ok || len(op.Args) == 0 {
 		return t.truth(e, e.Pos(), !negated)
 	}
-	first, last := op.Args[0].Pos(), op.Args[len(op.Args)-1].Pos()
-	before, after := t.gap(op.Start, first.Start), t.gap(last.End, op.End)
+	first := op.Args[0].Pos()
+	last := op.Args[len(op.Args)-1].Pos()
+	before := t.gap(op.Start, first.Start)
+	after := t.gap(last.End, op.End)
 	switch {
 	case len(op.Args) == 1 && before == "not" && after == "":
 		return t.term(op.Args[0], !negated)

@@ -48,7 +48,8 @@ func Scans(definitions []Statement) []Scan {
 				scan.Where = anyOf([]Condition{scan.Where, access.Where.detached()}, parser.Span{})
 				scan.RowWise = scan.RowWise && !seen[at] && !s.mixesRows && maps.Equal(copied[at], columns)
 			}
-			places[access.Table], seen[at] = at, true
+			places[access.Table] = at
+			seen[at] = true
 		}
 	}
 	return scans
@@ -156,7 +157,8 @@ func (c *Catalog) Filter(table *Table, dialect parser.Dialect, predicate string)
 	var whole bool
 	r.resolveUnit(units[0], &out, func() {
 		src := r.tableSource(table, syntax.Span{})
-		src.alias, src.unaliased = identOf(table.Name), true
+		src.alias = identOf(table.Name)
+		src.unaliased = true
 		reader := termReader{resolver: r, sc: &scope{sources: []source{src}}, mark: r.markClause()}
 		r.condition(reader.sc, where, false)
 		read := reader.term(where, false)

@@ -35,7 +35,8 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 	if sc != nil && sc.aliases != nil && r.naming.Fields && (sc.aliasesFirst || sc.alsoAliases) {
 		// The first part may as well be an alias of a struct.
 		var alias match
-		if r.matchIn(&alias, sc.aliases, name[0]); alias.found && alias.value != m.value && r.mayHaveField(alias.value, name[1]) {
+		r.matchIn(&alias, sc.aliases, name[0])
+		if alias.found && alias.value != m.value && r.mayHaveField(alias.value, name[1]) {
 			r.admit(&m, alias.value, false)
 		}
 	}
@@ -51,7 +52,8 @@ func (r *resolver) lookupDotted(sc *scope, name syntax.Name) (m match, fields in
 			}
 		}
 		if !m.found && (r.naming.Fields || r.naming.Methods) {
-			if r.matchListedIn(&m, s.sources, name[0]); !m.found {
+			r.matchListedIn(&m, s.sources, name[0])
+			if !m.found {
 				continue
 			}
 			if s.parameters && r.naming.TablesBeatParameters && r.sourceNamed(s, name[:1]) != nil {
@@ -66,7 +68,8 @@ func (r *resolver) lookupDotted(sc *scope, name syntax.Name) (m match, fields in
 	case m.found:
 		return m, fields
 	case r.naming.Fields:
-		if m = r.lookupColumn(sc, name[0]); m.found {
+		m = r.lookupColumn(sc, name[0])
+		if m.found {
 			return m, len(name) - 1
 		}
 	}
@@ -174,7 +177,8 @@ func (r *resolver) lookupColumn(sc *scope, name syntax.Ident) match {
 
 func (r *resolver) lookupIn(s *scope, name syntax.Ident) (m match) {
 	if s.aliases != nil && s.aliasesFirst {
-		if r.matchIn(&m, s.aliases, name); m.sure {
+		r.matchIn(&m, s.aliases, name)
+		if m.sure {
 			return m
 		}
 	}
@@ -188,7 +192,8 @@ func (r *resolver) lookupIn(s *scope, name syntax.Ident) (m match) {
 	if s.aliases != nil && (!m.sure || s.alsoAliases) {
 		// Engines differ on where aliases are visible, so an outer column may be meant too.
 		var alias match
-		if r.matchIn(&alias, s.aliases, name); alias.found {
+		r.matchIn(&alias, s.aliases, name)
+		if alias.found {
 			r.admit(&m, alias.value, false)
 		}
 	}
@@ -312,10 +317,13 @@ func (r *resolver) unknownName(sc *scope, name syntax.Name, at syntax.Span) {
 	word, help := name.Last().Name, refreshCatalog
 	if qualifier := name[:len(name)-1]; len(qualifier) > 0 {
 		if src := r.sourceNamed(sc, qualifier); src != nil {
-			message, candidates = fmt.Sprintf("%s has no column %q", dotted(qualifier), word), src.columnNames()
+			message = fmt.Sprintf("%s has no column %q", dotted(qualifier), word)
+			candidates = src.columnNames()
 		} else {
 			message = fmt.Sprintf("no table here is called %q", dotted(qualifier))
-			word, candidates, help = qualifier.Last().Name, tables, "Name a table or an alias of the FROM clause."
+			word = qualifier.Last().Name
+			candidates = tables
+			help = "Name a table or an alias of the FROM clause."
 		}
 	}
 	if meant := prose.Nearest(word, candidates); meant != "" {

@@ -54,7 +54,9 @@ func (r *resolver) searchedFirst(s *scratchTable, ref Ref) bool {
 }
 
 func (r *resolver) addScratch(name syntax.Name, s *scratchTable) {
-	s.name, s.ref, s.generation = name.Last(), r.path.complete(written(name)), r.generation
+	s.name = name.Last()
+	s.ref = r.path.complete(written(name))
+	s.generation = r.generation
 	s.temporary = s.temporary || strings.HasPrefix(s.name.Key, "#") || strings.HasPrefix(s.name.Key, "@")
 	if r.scratches == nil {
 		r.scratches = map[string][]*scratchTable{}
@@ -72,7 +74,9 @@ func (r *resolver) scratchSource(s *scratchTable, at syntax.Span) source {
 	}
 	columns := r.columnsOf(&source{table: s.table, access: -1})
 	for i, name := range s.columns {
-		columns[i].name, columns[i].anyCase, columns[i].floating = name, name.Span == syntax.Span{}, s.table.Partial
+		columns[i].name = name
+		columns[i].anyCase = name.Span == syntax.Span{}
+		columns[i].floating = s.table.Partial
 	}
 	return source{rel: &relation{columns: columns}, scratch: s}
 }

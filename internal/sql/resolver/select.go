@@ -71,7 +71,8 @@ func (r *resolver) groupBy(sc *scope, rel *relation, s *syntax.Select) {
 		r.useAll(sc, UseGroup, s.GroupBy...)
 		return
 	}
-	sc.aliases, sc.alsoAliases = rel, r.naming.AliasesUnsure
+	sc.aliases = rel
+	sc.alsoAliases = r.naming.AliasesUnsure
 	for _, key := range s.GroupBy {
 		r.key(sc, rel, key, UseGroup)
 		if tuple, ok := key.(*syntax.Op); ok && tuple.Op == syntax.OpTuple && r.naming.AliasesFirst {
@@ -236,7 +237,8 @@ var unnamed = syntax.Ident{Name: "?column?", Key: "?column?"}
 func (r *resolver) appendUnaliased(columns []column, item *syntax.SelectItem, v value) []column {
 	own := column{name: r.nameOf(item.Expr), item: item.Span, value: v}
 	if _, named := item.Expr.(*syntax.ColumnRef); !named {
-		own.nameless, r.anyNameless = true, true
+		own.nameless = true
+		r.anyNameless = true
 	}
 	call, ok := item.Expr.(*syntax.Call)
 	if !ok || r.naming.NamesCalls || !functionNamed(call.Name.Last().Key).manyRows {

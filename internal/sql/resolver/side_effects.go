@@ -60,7 +60,8 @@ func (r *resolver) findSideEffects(unit syntax.Unit) {
 	f := effectFinder{resolver: r, whole: unit.Span(), start: unit.Span().Start}
 	end := f.whole.End
 	if sent := unit.Sent(); sent.End > sent.Start { // it has the whole of a comment that the server runs
-		f.start, end = min(f.start, sent.Start), max(end, sent.End)
+		f.start = min(f.start, sent.Start)
+		end = max(end, sent.End)
 	}
 	f.tokens = slices.DeleteFunc(syntax.Tokens(r.dialect, r.text[f.start:end]), func(t syntax.Token) bool { return t.Text == ";" })
 	if keyword := f.word(0); !isAmong(keyword, readingKeywords) && !f.setsLocalVariables() {

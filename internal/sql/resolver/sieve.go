@@ -81,7 +81,8 @@ func (s *sieve) survey(start tableColumn) worth {
 		worth   worth
 		readers []int
 	}
-	visits, index := []visit{{tableColumn: start}}, map[tableColumn]int{start: 0}
+	visits := []visit{{tableColumn: start}}
+	index := map[tableColumn]int{start: 0}
 	var fruitful []int
 	var ups []Read
 	for i := 0; i < len(visits); i++ {
@@ -95,21 +96,25 @@ func (s *sieve) survey(start tableColumn) worth {
 			}
 			k, met := index[up]
 			if !met {
-				k, index[up], visits = len(visits), len(visits), append(visits, visit{tableColumn: up})
+				k = len(visits)
+				index[up] = len(visits)
+				visits = append(visits, visit{tableColumn: up})
 			}
 			visits[k].readers = append(visits[k].readers, i)
 		}
 		if at.column != sharedRest && s.wants(at.table, at.column) {
 			w = wanted
 		}
-		if visits[i].worth = w; w != barren {
+		visits[i].worth = w
+		if w != barren {
 			fruitful = append(fruitful, i)
 		}
 	}
 	for i := 0; i < len(fruitful); i++ { // the list grows on the way
 		for _, reader := range visits[fruitful[i]].readers {
 			if visits[reader].worth == barren {
-				visits[reader].worth, fruitful = onTheWay, append(fruitful, reader)
+				visits[reader].worth = onTheWay
+				fruitful = append(fruitful, reader)
 			}
 		}
 	}
@@ -182,7 +187,8 @@ func (s *sieve) restOf(read *Read, seen map[upstreamKey]bool) []Origin {
 
 // appendSurveyed is appendOrigins with one sharedRest in place of the shared origins.
 func (s *sieve) appendSurveyed(ups []Read, at tableColumn) []Read {
-	read, rest := Read{Table: at.table, Column: at.column}, s.split(at)
+	read := Read{Table: at.table, Column: at.column}
+	rest := s.split(at)
 	switch {
 	case rest == nil:
 		return appendOrigins(ups, read, s.catalog.TableOrUnlisted)

@@ -65,7 +65,8 @@ func (r *resolver) refuseModifiedTwins(sc *scope, e *syntax.Star) {
 func (r *resolver) starTarget(sc *scope, e *syntax.Star) []column {
 	table := e.Table
 	if e.Of != nil {
-		if table = r.rowNamed(sc, e.Of); table == nil {
+		table = r.rowNamed(sc, e.Of)
+		if table == nil {
 			return r.allFields(r.expr(sc, e.Of), e.Span)
 		}
 	}
@@ -160,7 +161,8 @@ func (r *resolver) modifyUnlisted(sc *scope, e *syntax.Star, columns []column) [
 	}
 	for i := range e.Replace {
 		if item := &e.Replace[i]; listed(item.Alias.Key) < 0 {
-			added, gone = append(added, r.replacement(sc, item)), append(gone, item.Alias.Key)
+			added = append(added, r.replacement(sc, item))
+			gone = append(gone, item.Alias.Key)
 		}
 	}
 	places := make([]int, len(e.Rename)) // found first, since RENAME can swap two names
@@ -170,12 +172,15 @@ func (r *resolver) modifyUnlisted(sc *scope, e *syntax.Star, columns []column) [
 	for i, rename := range e.Rename {
 		if places[i] >= 0 {
 			c := &columns[places[i]]
-			c.name, c.anyCase, c.value = rename.To, false, r.wrap(c.value, aliasNode(rename.To))
+			c.name = rename.To
+			c.anyCase = false
+			c.value = r.wrap(c.value, aliasNode(rename.To))
 			continue
 		}
 		from := rename.From.Last()
 		old := r.columnRef(&scope{sources: []source{{rel: &relation{columns: columns}}}}, syntax.Name{from}, from.Span)
-		added, gone = append(added, column{name: rename.To, item: e.Span, value: r.wrap(old, aliasNode(rename.To))}), append(gone, from.Key)
+		added = append(added, column{name: rename.To, item: e.Span, value: r.wrap(old, aliasNode(rename.To))})
+		gone = append(gone, from.Key)
 	}
 	for i := range columns {
 		if columns[i].unlisted {
@@ -219,7 +224,8 @@ func (r *resolver) starValue(sc *scope, e *syntax.Star) value {
 func (r *resolver) repeat(sc *scope, e syntax.Expr, first value) []column {
 	columns := slices.Clone(r.each.columns)
 	for i := range columns {
-		if r.each.current = i; i > 0 {
+		r.each.current = i
+		if i > 0 {
 			first = r.expr(sc, e)
 		}
 		columns[i].value, columns[i].item = first, e.Pos()

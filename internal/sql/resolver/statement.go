@@ -203,7 +203,8 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(triggers) == 0 {
 		r.perhaps(func() { r.statement(outer, s.Body) })
 	}
-	r.variables, r.path = around, path
+	r.variables = around
+	r.path = path
 }
 
 // triggerRows makes the changed rows of a trigger's table visible, as NEW and OLD
@@ -217,7 +218,9 @@ func (r *resolver) triggerRows(outer *scope, trigger *syntax.Routine) *scope {
 	src := r.tableSource(t, nameSpan(trigger.On))
 	r.out.Tables[src.access].Scanned = len(trigger.Runs) > 0 && !r.bodies[trigger.Runs.Last().Key] // unseen code gets the rows
 	for _, name := range []string{"new", "old"} {
-		src.alias, src.unaliased, src.qualifiedOnly = identOf(name), true, true
+		src.alias = identOf(name)
+		src.unaliased = true
+		src.qualifiedOnly = true
 		sc.sources = append(sc.sources, src)
 	}
 	for _, name := range append([]syntax.Ident{identOf("inserted"), identOf("deleted")}, trigger.Changed...) {
@@ -261,7 +264,9 @@ func (r *resolver) findFunctions(s syntax.Stmt) {
 	switch s := s.(type) {
 	case *syntax.Routine:
 		if r.functions == nil {
-			r.functions, r.bodies, r.triggers = map[string]bool{}, map[string]bool{}, map[string][]*syntax.Routine{}
+			r.functions = map[string]bool{}
+			r.bodies = map[string]bool{}
+			r.triggers = map[string][]*syntax.Routine{}
 		}
 		if len(s.Name) > 0 && len(s.On) == 0 {
 			key := s.Name.Last().Key

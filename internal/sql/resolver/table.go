@@ -132,5 +132,6 @@ func (t *Table) indexed() *Table {
 
 // setColumns changes a table that nothing else is using yet.
 func (t *Table) setColumns(columns []Column) {
-	t.Columns, t.indexOnce = columns, sync.Once{}
+	t.Columns = columns
+	t.indexOnce = sync.Once{}
 }

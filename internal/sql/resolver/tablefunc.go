@@ -93,7 +93,8 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 
 	names := t.Alias.Columns
 	if len(t.Columns) > 0 {
-		columns, spare = r.declared(t.Columns, all), false
+		columns = r.declared(t.Columns, all)
+		spare = false
 	}
 	offsets := 0
 	if t.Offset.Key != "" {
@@ -174,14 +175,16 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 		return append(columns, r.spareFieldsOf(r.anyOf(columns), call.Span))
 	}
 	if f.name == "unnest" && r.naming.ValueTables && len(call.Args) == 1 {
-		if columns = r.listedRows(sc, call); columns != nil {
+		columns = r.listedRows(sc, call)
+		if columns != nil {
 			return columns
 		}
 		return r.elementColumns(r.call(sc, f, call), name, r.holdsScalars(call.Args[0]), call.Span)
 	}
 	v := r.call(sc, f, call)
 	if f.name == "unnest" && r.naming.UnnestsRows || strings.HasPrefix(f.name, "inline") {
-		if columns = r.knownFields(v, call.Span); columns != nil {
+		columns = r.knownFields(v, call.Span)
+		if columns != nil {
 			return columns
 		}
 	}

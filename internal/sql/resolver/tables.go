@@ -183,7 +183,8 @@ func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
 	if cut < 0 || !name.Last().Quoted {
 		return nil
 	}
-	plain, suffix := name.Last().Name[:cut], name.Last().Name[cut+1:]
+	plain := name.Last().Name[:cut]
+	suffix := name.Last().Name[cut+1:]
 	found := r.candidates(append(slices.Clone(name[:len(name)-1]), identOf(plain)))
 	switch {
 	case len(found) != 1:
@@ -216,7 +217,8 @@ func (r *resolver) storedSource(name syntax.Name, at syntax.Span) source {
 		// The spelling used here must work as a qualifier, even where it is not the catalog's.
 		src.qualifiers[1] = ref.Schema
 	}
-	src.alias, src.unaliased = last, true
+	src.alias = last
+	src.unaliased = true
 	return src
 }
 
@@ -273,11 +275,13 @@ func (r *resolver) useNames(s *syntax.Use) {
 		return
 	}
 	if s.Either && len(s.Schemas) == 1 && r.catalog.hasDatabase(s.Schemas[0].Name) {
-		r.path.database, r.path.schemas = s.Schemas[0].Name, nil
+		r.path.database = s.Schemas[0].Name
+		r.path.schemas = nil
 		return
 	}
 	if s.Database.Key != "" {
-		r.path.database, r.path.schemas = s.Database.Name, nil
+		r.path.database = s.Database.Name
+		r.path.schemas = nil
 	}
 	if len(s.Schemas) > 0 {
 		r.path.schemas = nil

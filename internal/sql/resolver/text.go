@@ -52,7 +52,8 @@ func (r *resolver) stringArguments(f callee, e *syntax.Call) {
 			r.opaque(nil, arg.Pos(), "SQL that is computed for the function "+f.name, nil)
 		}
 		eachText(arg, func(text sqlText) {
-			text.holder, text.runs = "the function "+f.name, runs
+			text.holder = "the function " + f.name
+			text.runs = runs
 			r.noteText(text)
 		})
 		r.tableArgument(f, arg)
@@ -79,10 +80,12 @@ func eachText(e syntax.Expr, visit func(sqlText)) {
 			visit(sqlText{value: e.Value, at: e.Span})
 		}
 	case *syntax.Op:
-		parts, joined = e.Args, e.Op == syntax.OpConcat || e.Op == syntax.OpAdd
+		parts = e.Args
+		joined = e.Op == syntax.OpConcat || e.Op == syntax.OpAdd
 	case *syntax.Call:
 		if functionNamed(dottedKey(e.Name)).known { // any other looks at its own arguments
-			parts, joined = e.Args, e.Name[0].Key == "concat"
+			parts = e.Args
+			joined = e.Name[0].Key == "concat"
 		}
 	case *syntax.Case:
 		for _, when := range e.Whens {
@@ -208,7 +211,8 @@ func (r *resolver) resolveTexts() {
 		r.out.Reads = append(earlier, r.out.Reads...)
 		r.pooled = true
 	}
-	r.out.Outputs, r.path = outputs, path
+	r.out.Outputs = outputs
+	r.path = path
 }
 
 // copyingWords, in the name of a function that is given a table's name, say that it takes the rows somewhere.

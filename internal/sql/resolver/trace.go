@@ -65,7 +65,9 @@ type tracer struct {
 // restart forgets which nodes were visited.
 func (t *tracer) restart() {
 	t.epoch++
-	t.visits, t.hits, t.trails = t.visits[:0], t.hits[:0], append(t.trails[:0], trail{})
+	t.visits = t.visits[:0]
+	t.hits = t.hits[:0]
+	t.trails = append(t.trails[:0], trail{})
 	t.revisits = emptied(t.revisits)
 }
 
@@ -119,7 +121,9 @@ func (t *tracer) enter(n *node, s *step) bool {
 	t.spend(1)
 	whole := s.whole()
 	if n.epoch != t.epoch {
-		n.epoch, n.visit, n.whole = t.epoch, int32(len(t.visits)), whole
+		n.epoch = t.epoch
+		n.visit = int32(len(t.visits))
+		n.whole = whole
 		t.visits = append(t.visits, visit{s.demand, s.except})
 		return true
 	}
@@ -131,7 +135,8 @@ func (t *tracer) enter(n *node, s *step) bool {
 	if t.visits[i].demand != s.demand {
 		key := visitKey{s.demand, s.at}
 		var seen bool
-		if i, seen = t.revisits[key]; !seen {
+		i, seen = t.revisits[key]
+		if !seen {
 			t.revisits[key] = int32(len(t.visits))
 			t.visits = append(t.visits, visit{s.demand, s.except})
 			return true
@@ -160,7 +165,8 @@ func (t *tracer) cross(n *node, s *step) bool {
 	switch n.effect {
 	case copies:
 	case picks:
-		s.column, s.except = t.word(n.name), 0
+		s.column = t.word(n.name)
+		s.except = 0
 	case isColumn, omits:
 		switch {
 		case n.except == 0:
@@ -173,9 +179,11 @@ func (t *tracer) cross(n *node, s *step) bool {
 			s.except = t.list(slices.Concat(t.lists[s.except], t.lists[n.except]))
 		}
 	case shuffles:
-		s.column, s.except = noWord, 0
+		s.column = noWord
+		s.except = 0
 	default:
-		s.demand, s.except = t.before(n, s.demand), 0
+		s.demand = t.before(n, s.demand)
+		s.except = 0
 	}
 	return true
 }
@@ -188,9 +196,13 @@ func (t *tracer) before(n *node, d demand) demand {
 	if d.use == UseCount {
 		d.use = UseFilter // only a bare column is counted
 	}
-	d.column, d.derived, d.aggregated = noWord, true, d.aggregated || n.aggregate
+	d.column = noWord
+	d.derived = true
+	d.aggregated = d.aggregated || n.aggregate
 	if n.effect == changes {
-		d.function, d.local, d.concatenated = t.word(n.name), n.local, false
+		d.function = t.word(n.name)
+		d.local = n.local
+		d.concatenated = false
 	}
 	d.concatenated = d.concatenated || n.effect == concatenates
 	return d

@@ -98,7 +98,8 @@ func (p *parser) changeFeed() *Query {
 			if conds != nil {
 				s.Where = p.opOf(from, OpOr, conds)
 			}
-			s.Span, q.Span = p.from(from), p.from(from)
+			s.Span = p.from(from)
+			q.Span = p.from(from)
 			q.Body = s
 			return q
 		}

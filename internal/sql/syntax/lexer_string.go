@@ -132,7 +132,8 @@ func (l *lexer) quotation(t token) quotation {
 	q := quotation{start: open + 1, end: end - 1, quote: l.low[end-1], numeric: l.has[numericEscapes]}
 	if l.has[tripleQuotes] {
 		if end-open >= 6 && l.low[open+1] == q.quote && l.low[open+2] == q.quote {
-			q.start, q.end = q.start+2, q.end-2
+			q.start = q.start + 2
+			q.end = q.end - 2
 		}
 		q.quote = 0
 	}
@@ -205,7 +206,8 @@ func appendEscape(out []byte, s string, numeric bool) ([]byte, int) {
 func appendUnicode(out []byte, s string) ([]byte, int) {
 	from, to := 1, 5
 	if s[1] == '+' {
-		from, to = 2, 8
+		from = 2
+		to = 8
 	}
 	if to <= len(s) {
 		if n, err := strconv.ParseUint(s[from:to], 16, 32); err == nil {

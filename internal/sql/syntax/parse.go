@@ -81,7 +81,10 @@ func Comments(d *Dialect, src string) []Span {
 
 func newParser(d *Dialect, src string) *parser {
 	p := parsers.Get().(*parser)
-	p.has, p.words, p.src, p.low = &d.features, d.vocabulary(), src, lowerASCII(src)
+	p.has = &d.features
+	p.words = d.vocabulary()
+	p.src = src
+	p.low = lowerASCII(src)
 	p.script = &script{dialect: d}
 	return p
 }
@@ -265,7 +268,10 @@ func (p *parser) embed(text string, origin []int32, read func(inner *parser)) {
 		p.refuse(Span{origin[0], origin[0] + 1}, "SQL inside strings is nested deeper than the limit of 8 levels")
 	}
 	has := *p.has // the server reads this text, so no client's commands apply
-	has[metaCommands], has[lineCommands], has[goBatches], has[notebookCells] = false, false, false, false
+	has[metaCommands] = false
+	has[lineCommands] = false
+	has[goBatches] = false
+	has[notebookCells] = false
 	inner := &parser{
 		lexer: lexer{has: &has, words: p.words, src: text, low: lowerASCII(text), keepComments: p.keepComments},
 		arena: p.arena, origin: origin, script: p.script, depth: p.depth, height: p.height,

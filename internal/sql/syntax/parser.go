@@ -84,7 +84,10 @@ func (p *parser) seek(i int) {
 		p.fill()
 	}
 	t := p.toks[i]
-	p.i, p.tok, p.key, p.at = i, t, p.text(t), Span{t.start, t.end}
+	p.i = i
+	p.tok = t
+	p.key = p.text(t)
+	p.at = Span{t.start, t.end}
 	if p.origin != nil {
 		p.at = p.place(t.start, t.end)
 	}

@@ -14,7 +14,8 @@ import (
 // dialect settles the dialect, from some SQL if need be.
 func (b *builder) dialect(texts iter.Seq[string]) parser.Dialect {
 	if b.opts.Dialect == nil {
-		if b.opts.Dialect = new(detect.Dialect(texts)); *b.opts.Dialect == parser.Postgres {
+		b.opts.Dialect = new(detect.Dialect(texts))
+		if *b.opts.Dialect == parser.Postgres {
 			return parser.Postgres // it wins every tie, so that is no evidence to record
 		}
 	}
@@ -26,7 +27,8 @@ func (b *builder) readDDL(files []source.File) {
 	if len(files) == 0 {
 		return
 	}
-	texts, parsed := make([]string, len(files)), make([][]parser.Statement, len(files))
+	texts := make([]string, len(files))
+	parsed := make([][]parser.Statement, len(files))
 	for i, file := range files {
 		texts[i] = source.WithoutRollback(file.Text)
 	}

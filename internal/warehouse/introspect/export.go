@@ -65,7 +65,9 @@ func (b *builder) readCSV(file source.File) error {
 }
 
 func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cells []string) {
-	database, schema, generated := cell(cells, h.database), cell(cells, h.schema), cell(cells, h.generated)
+	database := cell(cells, h.database)
+	schema := cell(cells, h.schema)
+	generated := cell(cells, h.generated)
 	dialect := b.opts.Dialect
 	if dialect == nil && database == mysqlCatalog {
 		dialect = new(parser.MySQL)

@@ -50,7 +50,8 @@ func Server(ctx context.Context, address string, opts Options) (*Result, error) 
 	}
 	b := newBuilder(opts)
 	var err error
-	switch scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+"); scheme { // SQLAlchemy names its driver after a plus
+	scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+")
+	switch scheme { // SQLAlchemy names its driver after a plus
 	case "postgres", "postgresql":
 		err = b.readPostgres(ctx, "postgres://"+rest)
 	case "mysql", "mariadb":

@@ -80,14 +80,17 @@ func (b *builder) addLineage() {
 func (d *definition) resolve(catalog *resolver.Catalog, dialect parser.Dialect) (derived *resolver.Table, problem string) {
 	sql, wanted := d.sql, len(d.table.Columns)
 	if d.column != "" {
-		sql, wanted = "SELECT "+d.sql+" FROM "+quoted(d.table.Name, dialect), 1
+		sql = "SELECT " + d.sql + " FROM " + quoted(d.table.Name, dialect)
+		wanted = 1
 	}
 	parsed := parser.Parse(dialect, sql)
 	opts := resolver.Options{Catalog: catalog, Database: d.table.Database, Schema: d.schema, Sources: true}
 	var alike namesakes
 	if d.pathUnknown && !slices.Contains(searchesOwnSchema, dialect) {
 		if found, withStandIns := findNamesakes(d.table, parsed, catalog); found != nil {
-			alike, opts.Catalog, opts.Schema = found, withStandIns, anySchema
+			alike = found
+			opts.Catalog = withStandIns
+			opts.Schema = anySchema
 		}
 	}
 	statements := resolver.Statements(parsed, opts)
@@ -154,7 +157,8 @@ func (d *definition) assumeWorst(catalog *resolver.Catalog) *resolver.Table {
 
 func (d *definition) apply(derived *resolver.Table) {
 	t := d.table
-	t.Derived, t.Rest = true, append(t.Rest, derived.Rest...)
+	t.Derived = true
+	t.Rest = append(t.Rest, derived.Rest...)
 	for i, c := range derived.Columns {
 		if d.column != "" {
 			i = slices.IndexFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, d.column) })

@@ -33,13 +33,18 @@ func mysqlConfig(address string) (*mysql.Config, error) {
 	}
 	config, query := mysql.NewConfig(), u.Query()
 	password, _ := u.User.Password()
-	config.User, config.Passwd = cmp.Or(u.User.Username(), "root"), cmp.Or(password, os.Getenv("MYSQL_PWD"))
-	config.Net, config.DBName = "tcp", strings.TrimPrefix(u.Path, "/")
+	config.User = cmp.Or(u.User.Username(), "root")
+	config.Passwd = cmp.Or(password, os.Getenv("MYSQL_PWD"))
+	config.Net = "tcp"
+	config.DBName = strings.TrimPrefix(u.Path, "/")
 	config.Addr = net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), cmp.Or(u.Port(), "3306")) // the driver would bracket [::1] twice
 	if socket := query.Get("socket"); socket != "" {
-		config.Net, config.Addr = "unix", socket
+		config.Net = "unix"
+		config.Addr = socket
 	}
-	config.TLSConfig, config.Timeout, config.Logger = cmp.Or(query.Get("tls"), "preferred"), connectTimeout, &mysql.NopLogger{}
+	config.TLSConfig = cmp.Or(query.Get("tls"), "preferred")
+	config.Timeout = connectTimeout
+	config.Logger = &mysql.NopLogger{}
 	for key := range query {
 		if key != "socket" && key != "tls" {
 			return nil, fmt.Errorf("%w; a mysql:// URL takes only the settings socket and tls", errBadURL)
@@ -53,7 +58,9 @@ func (b *builder) readMySQL(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	b.Connector, b.opts.Dialect, b.Schema = "mysql", new(parser.MySQL), config.DBName
+	b.Connector = "mysql"
+	b.opts.Dialect = new(parser.MySQL)
+	b.Schema = config.DBName
 	if err := b.queryMySQL(ctx, config); err != nil {
 		return fmt.Errorf("MySQL at %s: %w", config.Addr, withoutPassword(err, config.Passwd))
 	}

@@ -54,7 +54,8 @@ func (b *builder) readPostgres(ctx context.Context, address string) error {
 		return withoutPassword(err, config.Password)
 	}
 	defer conn.Close(ctx)
-	b.Connector, b.opts.Dialect = "postgres", new(parser.Postgres)
+	b.Connector = "postgres"
+	b.opts.Dialect = new(parser.Postgres)
 	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if err := tx.QueryRow(ctx, postgresSetUp).Scan(&b.Database, &b.Schema, nil); err != nil {
 			return err
@@ -74,11 +75,14 @@ func (b *builder) postgresTables(ctx context.Context, tx pgx.Tx) (map[uint32]*re
 		schema, name, comment, view string
 		inherits                    []uint32
 	)
-	tables, parents := map[uint32]*resolver.Table{}, map[*resolver.Table][]uint32{}
+	tables := map[uint32]*resolver.Table{}
+	parents := map[*resolver.Table][]uint32{}
 	rows, _ := tx.Query(ctx, postgresTables) // ForEachRow returns its error
 	_, err := pgx.ForEachRow(rows, []any{&oid, &schema, &name, &comment, &view, &inherits}, func() error {
 		t := b.table(b.Database, schema, name)
-		tables[oid], t.Description, parents[t] = t, comment, append(parents[t], inherits...)
+		tables[oid] = t
+		t.Description = comment
+		parents[t] = append(parents[t], inherits...)
 		if view != "" {
 			b.definitions = append(b.definitions, definition{table: t, sql: view, schema: b.Schema})
 		}

@@ -119,10 +119,12 @@ func authorize(s *release.Compiled, asset resolver.Ref, ctx evaluator.Context) (
 // Authorize answers authorize_use, and leaves its record in call.
 func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, error) {
 	var err error
-	if in.Purpose, err = call.EffectivePurpose(in.Purpose); err != nil {
+	in.Purpose, err = call.EffectivePurpose(in.Purpose)
+	if err != nil {
 		return nil, err
 	}
-	s, question := call.Published, in.context(in.Use, call.Role, call.Now)
+	s := call.Published
+	question := in.context(in.Use, call.Role, call.Now)
 	a, err := authorize(s, in.Asset.ref(), question)
 	if err != nil {
 		return nil, err
@@ -134,12 +136,14 @@ func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, e
 		if e, err := exception(ctx, call, claim.ID, requestScope(a, question)); err != nil {
 			return nil, err
 		} else if e != nil && a.Waivable {
-			result.Result, exceptions = "verified", append(exceptions, SatisfiedException{e.ID, Stamp(e.ExpiresAt)})
+			result.Result = "verified"
+			exceptions = append(exceptions, SatisfiedException{e.ID, Stamp(e.ExpiresAt)})
 		}
 		asked.Claims = append(asked.Claims, result)
 	}
 	decided := decide(s, a, exceptions)
-	if call.Record, err = authorizationRecord(call, asked.ID, &in.Situation, a, &decided); err != nil {
+	call.Record, err = authorizationRecord(call, asked.ID, &in.Situation, a, &decided)
+	if err != nil {
 		return nil, err
 	}
 	switch a.State {
@@ -159,7 +163,9 @@ func decide(s *release.Compiled, a *evaluator.Authorization, exceptions []Satisf
 	}
 	facts := &Facts{PII: a.Facts.PII, Masking: maskingOf(a.Facts)}
 	if c := a.Facts.Classification; c != nil {
-		facts.Sensitivity, facts.Category, facts.Subcategory = orNull(c.Sensitivity), orNull(c.Category), orNull(c.Subcategory)
+		facts.Sensitivity = orNull(c.Sensitivity)
+		facts.Category = orNull(c.Category)
+		facts.Subcategory = orNull(c.Subcategory)
 	}
 	return Decided{
 		CanProceed: a.CanProceed, Reason: a.Reason, Scenario: a.Scenario, Lane: policy.Lane(a.Scenario),

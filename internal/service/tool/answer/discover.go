@@ -80,7 +80,8 @@ func Discover(s *release.Compiled, workspace string, in *DiscoverInput, now time
 			page.Next = &Cursor{s.ID, assetKey(workspace, last)}
 			break
 		}
-		page.Assets, last = append(page.Assets, GovernedAsset{scopeOf(asset.Ref), asset.Rows, asset.Scenarios}), asset.Ref
+		page.Assets = append(page.Assets, GovernedAsset{scopeOf(asset.Ref), asset.Rows, asset.Scenarios})
+		last = asset.Ref
 	}
 	return page, nil
 }

@@ -153,7 +153,8 @@ func Explain(ctx context.Context, call *tool.Call, in *ExplainInput) (any, error
 		if explained == nil {
 			continue
 		}
-		if explained.Current = s.ID == call.Published.ID; status.State == evaluator.ReviewRequired {
+		explained.Current = s.ID == call.Published.ID
+		if status.State == evaluator.ReviewRequired {
 			return &ExplainedRuleToReview{Review{status.State, status.Code}, *explained}, nil
 		}
 		return &ExplainedRule{answered, *explained}, nil

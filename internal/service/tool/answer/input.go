@@ -64,7 +64,8 @@ func (s *Situation) Validate() error {
 	if s.OnBehalfOf != nil {
 		who := strings.TrimSpace(*s.OnBehalfOf)
 		breaks := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
-		if s.OnBehalfOf = &who; who == "" || utf8.RuneCountInString(who) > 320 || strings.ContainsFunc(who, breaks) {
+		s.OnBehalfOf = &who
+		if who == "" || utf8.RuneCountInString(who) > 320 || strings.ContainsFunc(who, breaks) {
 			return errors.New("on_behalf_of must be one line of 1 to 320 characters")
 		}
 	}
@@ -74,7 +75,8 @@ func (s *Situation) Validate() error {
 func (s *Situation) context(use, role string, now time.Time) evaluator.Context {
 	ctx := evaluator.Context{Role: role, Purpose: s.Purpose, Scenario: s.Scenario, Use: use, Operation: s.Operation, ConsumerJurisdiction: s.Consumer, Now: now}
 	if s.Destination != nil {
-		ctx.DestinationSystem, ctx.DestinationJurisdiction = s.Destination.System, s.Destination.Jurisdiction
+		ctx.DestinationSystem = s.Destination.System
+		ctx.DestinationJurisdiction = s.Destination.Jurisdiction
 	}
 	if s.Access != nil {
 		ctx.AsOf, _ = schema.ParseTime(s.Access.AsOf) // its format was checked

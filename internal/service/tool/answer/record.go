@@ -54,7 +54,8 @@ func newDetail(call *tool.Call, in *Situation, status evaluator.Status, scenario
 		Scenario: scenario, Asked: in.Scenario, Operation: in.Operation, Consumer: in.Consumer,
 	}
 	if in.Destination != nil {
-		d.System, d.Jurisdiction = in.Destination.System, in.Destination.Jurisdiction
+		d.System = in.Destination.System
+		d.Jurisdiction = in.Destination.Jurisdiction
 	}
 	if in.Access != nil {
 		d.AsOf = in.Access.AsOf
@@ -110,7 +111,8 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*ledger.Reco
 	assets := make([]ledger.Asset, len(p.Findings))
 	for i := range p.Findings {
 		f := &p.Findings[i]
-		d.Findings, assets[i] = append(d.Findings, f.FindingSummary), f.Ref.Asset()
+		d.Findings = append(d.Findings, f.FindingSummary)
+		assets[i] = f.Ref.Asset()
 		if f.Ref.Column == nil { // a table's finding cites its columns' rows too
 			for j := range f.Instructions {
 				d.Cited = append(d.Cited, f.Instructions[j].ID)

@@ -34,7 +34,8 @@ func (RequestInput) Refine(s *jsonschema.Schema) { s.Properties["note"].MinLengt
 // Validate trims the note, and then bounds it.
 func (in *RequestInput) Validate() error {
 	if in.Note != nil {
-		if in.Note = new(strings.TrimSpace(*in.Note)); *in.Note == "" || utf8.RuneCountInString(*in.Note) > 2000 {
+		in.Note = new(strings.TrimSpace(*in.Note))
+		if *in.Note == "" || utf8.RuneCountInString(*in.Note) > 2000 {
 			return errors.New("a note has 1 to 2,000 characters")
 		}
 	}

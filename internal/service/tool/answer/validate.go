@@ -96,7 +96,8 @@ func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Tim
 		}
 	}
 	var findings []evaluator.Finding
-	if findings, p.Status = p.Result.Findings(); p.State == evaluator.NotEnough {
+	findings, p.Status = p.Result.Findings()
+	if p.State == evaluator.NotEnough {
 		return p, nil
 	}
 	p.Judged = Judged{p.Result.Verdict.String(), make([]Finding, len(findings)), publicationOf(s)}
@@ -151,7 +152,8 @@ func (p *Preview) Answer() any {
 // ValidateQuery answers validate_query_context, and leaves its record in call.
 func ValidateQuery(call *tool.Call, in *QueryInput) (any, error) {
 	var err error
-	if in.Purpose, err = call.EffectivePurpose(in.Purpose); err != nil {
+	in.Purpose, err = call.EffectivePurpose(in.Purpose)
+	if err != nil {
 		return nil, err
 	}
 	p, err := PreviewQuery(call.Published, in, call.Role, call.Now)

@@ -57,12 +57,14 @@ func once[T any, P answerOf[T]](ctx context.Context, call *tool.Call, name strin
 	var out *T
 	var committing bool
 	err = call.Store.Update(ctx, call.Workspace, func(tx *store.Tx) (err error) {
-		if out, err = first(&tx.Reader); out != nil || err != nil {
+		out, err = first(&tx.Reader)
+		if out != nil || err != nil {
 			return err
 		} else if planErr != nil {
 			return planErr
 		}
-		if out, err = write(tx); err != nil {
+		out, err = write(tx)
+		if err != nil {
 			return err
 		}
 		P(out).written().Key = in.key()

@@ -53,11 +53,13 @@ func planPolicy(ctx context.Context, call *tool.Call, in *planInput) (*plan, err
 		}
 	}
 	before := d.Text
-	if d.Text, err = edited(&d, p.Sections); err != nil {
+	d.Text, err = edited(&d, p.Sections)
+	if err != nil {
 		return nil, err
 	}
 	trial := draft.Try(call.Published, &d)
 	p.Diff = fromDraft.wrap("diff", udiff.Unified("draft", "planned", before, d.Text))
-	p.Valid, p.Findings = trial.After != nil, wrapFindings(trial.Findings(call.Now))
+	p.Valid = trial.After != nil
+	p.Findings = wrapFindings(trial.Findings(call.Now))
 	return p, nil
 }

@@ -21,7 +21,8 @@ type Paged struct {
 
 // page returns the part of a list that was asked for, and where the next begins.
 func page[T any](p Paged, all []T) ([]T, *int) {
-	rest, limit := all[min(p.Offset, len(all)):], cmp.Or(p.Limit, 50)
+	rest := all[min(p.Offset, len(all)):]
+	limit := cmp.Or(p.Limit, 50)
 	if len(rest) <= limit {
 		return rest, nil
 	}
@@ -171,7 +172,9 @@ func getPolicyLineage(ctx context.Context, call *tool.Call, in *lineageInput) (*
 		if err != nil {
 			return nil, err
 		}
-		if project, name = draft.Try(call.Published, &d).After, d.Policy; project == nil {
+		project = draft.Try(call.Published, &d).After
+		name = d.Policy
+		if project == nil {
 			return &lineage{}, nil
 		}
 	} else if _, err := published(call, name); err != nil {

@@ -88,7 +88,8 @@ func readyReview(ctx context.Context, call *tool.Call, d *store.Draft) (*draft.R
 	if err != nil {
 		return nil, err
 	}
-	if review.Findings, err = obstacles(ctx, call, d, trial, review); err != nil {
+	review.Findings, err = obstacles(ctx, call, d, trial, review)
+	if err != nil {
 		return nil, err
 	}
 	var codes []string
@@ -161,7 +162,9 @@ func requestPublish(ctx context.Context, call *tool.Call, in *requestInput) (*re
 }
 
 func submit(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, p *store.Proposal) error {
-	p.RequestedAt, d.Request, d.Status = tx.Now(), p.ID, store.DraftPending
+	p.RequestedAt = tx.Now()
+	d.Request = p.ID
+	d.Status = store.DraftPending
 	if err := tx.SaveProposal(ctx, p); err != nil {
 		return err
 	}
@@ -203,7 +206,8 @@ func getApprovalHandoff(ctx context.Context, call *tool.Call, in *DraftRef) (*ha
 	case store.DraftPending:
 		h.URL = new(call.PublicURL + pagePath(d.ID))
 	case store.DraftRejected:
-		h.RejectedBy, h.Reason = fromSteward.name("name", p.DecidedBy), fromSteward.wrap("reason", p.Reason)
+		h.RejectedBy = fromSteward.name("name", p.DecidedBy)
+		h.Reason = fromSteward.wrap("reason", p.Reason)
 	case store.DraftPublished:
 		h.Publication = p.Result
 	}

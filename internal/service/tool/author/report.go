@@ -71,9 +71,12 @@ func runReport(ctx context.Context, call *tool.Call, in *DraftRef, kind string) 
 	} else if review, err = trial.Review(ctx, samples, call.Now); err != nil {
 		return nil, err
 	} else {
-		r.Effect, r.Suppressed = new(wrapEffect(review.Effect)), []string{"publication", "ledger_record"}
+		r.Effect = new(wrapEffect(review.Effect))
+		r.Suppressed = []string{"publication", "ledger_record"}
 	}
-	r.Passed, r.Findings, r.Tests = review.Passed(), wrapFindings(review.Findings), wrapTests(review.Tests)
+	r.Passed = review.Passed()
+	r.Findings = wrapFindings(review.Findings)
+	r.Tests = wrapTests(review.Tests)
 	body, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err

@@ -58,7 +58,8 @@ func wrapFindings(findings []draft.Finding) []draft.Finding {
 
 func wrapTests(tests []draft.Test) []draft.Test {
 	return each(tests, func(t draft.Test) draft.Test {
-		t.Policy, t.Name = fromPolicy.name("name", t.Policy), fromDraft.name("test", t.Name)
+		t.Policy = fromPolicy.name("name", t.Policy)
+		t.Name = fromDraft.name("test", t.Name)
 		if t.Details != nil {
 			t.Details = each(t.Details, func(detail string) string { return fromDraft.wrap("detail", detail) })
 		}
@@ -68,13 +69,15 @@ func wrapTests(tests []draft.Test) []draft.Test {
 
 func wrapEffect(e draft.Effect) draft.Effect {
 	wrapFlip := func(f draft.Flip) draft.Flip {
-		f.Subject, f.Purpose = fromDraft.name("subject", f.Subject), fromDraft.name("purpose", f.Purpose)
+		f.Subject = fromDraft.name("subject", f.Subject)
+		f.Purpose = fromDraft.name("purpose", f.Purpose)
 		if f.Role != draft.OtherRole {
 			f.Role = fromDraft.name("role", f.Role)
 		}
 		return f
 	}
-	e.Queries, e.Columns = each(e.Queries, wrapFlip), each(e.Columns, wrapFlip)
+	e.Queries = each(e.Queries, wrapFlip)
+	e.Columns = each(e.Columns, wrapFlip)
 	e.Weakenings = each(e.Weakenings, func(text string) string { return fromDraft.wrap("weakening", text) })
 	return e
 }

@@ -79,7 +79,8 @@ func startingText(call *tool.Call, in *createInput, published string) (string, e
 
 // revise stores the next revision, which ends any request for the one before.
 func revise(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, did, detail string) (State, error) {
-	d.Revision, d.Status = d.Revision+1, store.DraftInProgress
+	d.Revision = d.Revision + 1
+	d.Status = store.DraftInProgress
 	if err := tx.SaveDraft(ctx, d); err != nil {
 		return State{}, err
 	}
@@ -154,7 +155,8 @@ func applying(ctx context.Context, call *tool.Call, at AtRevision, changes []Cha
 		if err != nil {
 			return nil, err
 		}
-		d.Text, d.Summary = text, cmp.Or(summary, d.Summary)
+		d.Text = text
+		d.Summary = cmp.Or(summary, d.Summary)
 		sections := each(changes, func(c Change) string { return c.Section })
 		state, err := revise(ctx, tx, call, &d, "draft_updated", "sections "+strings.Join(sections, " "))
 		return &drafted{DraftID: d.ID, Revision: d.Revision, Applied: sections, Draft: state}, err

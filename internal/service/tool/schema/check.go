@@ -66,7 +66,8 @@ func (n *node) checkFields(v reflect.Value) error {
 }
 
 func checkVariant(variants []*node, v reflect.Value) error {
-	if v = reflect.Indirect(v); v.IsValid() {
+	v = reflect.Indirect(v)
+	if v.IsValid() {
 		for _, variant := range variants {
 			if variant.typ == v.Type() {
 				return variant.check(v)

@@ -24,7 +24,8 @@ func NewInput[T any]() *Input[T] {
 	in := &Input[T]{root: nodeOf(reflect.TypeFor[T](), "")}
 	in.Schema = new(writer).object(in.root)
 	var err error
-	if in.resolved, err = in.Schema.Resolve(nil); err != nil {
+	in.resolved, err = in.Schema.Resolve(nil)
+	if err != nil {
 		panic(err)
 	}
 	return in

@@ -62,7 +62,8 @@ func (w *writer) object(n *node) *jsonschema.Schema {
 		}
 		return s
 	}
-	s.Properties, s.AdditionalProperties = map[string]*jsonschema.Schema{}, &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	s.Properties = map[string]*jsonschema.Schema{}
+	s.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	for _, f := range n.fields {
 		value := f.node
 		if !f.optional {

@@ -71,9 +71,11 @@ func nodeOf(t reflect.Type, tag reflect.StructTag) *node {
 	switch kind := t.Kind(); {
 	case t == rawType, kind == reflect.Bool:
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
-		n.elem, n.count = nodeOf(t.Elem(), tag), parseBounds(tag.Get("items"))
+		n.elem = nodeOf(t.Elem(), tag)
+		n.count = parseBounds(tag.Get("items"))
 	case kind == reflect.String:
-		n.length, n.format = parseBounds(tag.Get("len")), tag.Get("format")
+		n.length = parseBounds(tag.Get("len"))
+		n.format = tag.Get("format")
 		if enum := tag.Get("enum"); enum != "" {
 			n.enum = strings.Split(enum, ",")
 		}
