@@ -1,23 +1,18 @@
-// Package lint checks a project's SQL files and dbt models against its policies.
+// Package lint checks a project's SQL against its policies.
 //
 // It applies what belongs to a project, on top of the verdict that every face
 // of govlint shares: contexts, rule severities, suppressions and the baseline.
 package lint
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"slices"
-	"strings"
+	"time"
 
+	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/render/htmlreport"
 	"github.com/govlint/govlint/verdict"
 )
 
@@ -25,7 +20,7 @@ type (
 	// A Report is the result of a check. It encodes as the output of "govlint check --format json".
 	// Fields that the JSON leaves out are working state, and may change; File.Patch is the exception.
 	Report = report.Report
-	// A File is a SQL file or a dbt model, with its findings.
+	// A File is a SQL file or a model, with its findings.
 	File = report.File
 	// A Finding is one thing that is wrong, or that could not be checked.
 	Finding = report.Finding
@@ -69,112 +64,67 @@ type Options struct {
 	Jobs int
 	// Progress, if set, is called as files are done, from several goroutines.
 	Progress func(done, total int)
+}
 
-	// fixing is set by Fix.
-	fixing *FixOptions
-	// checked, if set, is given each project's checker once it is done.
-	checked func(*checker)
+func (o Options) internal() check.Options {
+	return check.Options{
+		Project: o.Project, Paths: o.Paths, Stdin: o.Stdin,
+		Dialect: o.Dialect, Database: o.Database, Schema: o.Schema, Catalog: o.Catalog, FailOn: o.FailOn,
+		Target: o.Target, Vars: o.Vars, Manifest: o.Manifest, Context: evaluator.Context(o.Context),
+		Baseline: o.Baseline, NoBaseline: o.NoBaseline, Staged: o.Staged, Since: o.Since, PolicyRef: o.PolicyRef,
+		Columns: o.Columns, SkipFixes: o.SkipFixes, SkipCrossCheck: o.SkipCrossCheck, Jobs: o.Jobs, Progress: o.Progress,
+	}
 }
 
 // Check reports on SQL. A mistake in the SQL is a finding; an error means that the job could not be done.
 // Paths in the report are as Options gave them, or else from the current folder.
 func Check(ctx context.Context, opts Options) (*Report, error) {
-	parts, err := opts.plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(opts.Baseline); opts.Baseline != "" && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("baseline %s: no such file; govlint baseline writes one", opts.Baseline)
-	}
-	all := &Report{Verdict: report.Pass, Files: []File{}}
-	demanded, idle := false, true
-	outer := len(parts)
-	for i := 0; i < len(parts); i++ {
-		r, err := checkPart(ctx, parts[i], &opts)
-		if err != nil {
-			return nil, err
-		}
-		if i >= outer {
-			r.Coverage = report.Coverage{} // the project around it has counted its files
-		}
-		merge(all, r.Report)
-		parts = append(parts, r.inner...)
-		demanded = demanded || r.demanded
-		idle = idle && r.idle
-	}
-	if opts.gates() && demanded && idle {
-		return nil, errors.New("nothing was checked: the project has no SQL files or dbt models, or only excluded ones; check the folder, --project and exclude")
-	}
-	slices.SortStableFunc(all.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	if len(parts) > outer {
-		all.Files = joinRepeats(all.Files)
-	}
-	if idle {
-		all.Warnings = append(all.Warnings, opts.whyNothing())
-	}
-	return all, nil
+	return check.Check(ctx, opts.internal())
 }
 
-// gates is false for Fix and HTML, which give no verdict.
-func (o *Options) gates() bool { return o.fixing == nil && o.checked == nil }
-
-func (o *Options) whyNothing() string {
-	switch {
-	case o.Staged:
-		return "no SQL was checked: nothing that is staged affects any"
-	case len(o.Paths) > 0:
-		return "no SQL was checked: the paths hold no SQL files, or only excluded ones"
-	}
-	return "no SQL was checked: the project has no SQL files, or only excluded ones"
+// FixOptions says what Fix does.
+type FixOptions struct {
+	// Drop takes columns out of results, where the default is to mask them.
+	Drop bool
+	// Write replaces the files, but none until all the new texts are on disk.
+	Write bool
 }
 
-// plan settles the defaults, and splits the paths by project.
-func (o *Options) plan(ctx context.Context) ([]locate.Part, error) {
-	if o.FailOn != "" && o.FailOn != string(report.Warn) && o.FailOn != string(report.Fail) {
-		return nil, fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
-	}
-	if o.Jobs < 0 {
-		return nil, fmt.Errorf("cannot run %d jobs; use 1 or more", o.Jobs)
-	}
-	if o.Context.Now.IsZero() {
-		var err error
-		o.Context.Now, err = project.Now()
-		if err != nil {
-			return nil, err
-		}
-	}
-	if o.Stdin == nil {
-		o.Stdin = strings.NewReader("")
-	}
-	return locate.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
+// Fix is Check with the edits of every finding that has a fix. Each file
+// that the safe ones change has a Patch. The findings are those before it.
+func Fix(ctx context.Context, opts Options, how FixOptions) (*Report, error) {
+	return check.Fix(ctx, opts.internal(), check.FixOptions(how))
 }
 
-func merge(all, r *Report) {
-	all.Verdict = report.Worse(all.Verdict, report.Severity(r.Verdict))
-	all.Failed = all.Failed || r.Failed
-	all.Coverage.Total += r.Coverage.Total
-	all.Coverage.Analysed += r.Coverage.Analysed
-	all.Suppressed += r.Suppressed
-	all.Baselined += r.Baselined
-	if len(all.Files) == 0 && len(r.Files) > 0 {
-		all.Files = r.Files // most runs have one project, and a copy of many files is large
-	} else {
-		all.Files = append(all.Files, r.Files...)
+// HTML checks one whole project, and returns its report with the self-contained page
+// that "govlint report" writes. Paths in both are from the project's folder.
+func HTML(ctx context.Context, opts Options) (*Report, []byte, error) {
+	return htmlreport.Check(ctx, opts.internal())
+}
+
+// BaselineOptions says how UpdateBaseline changes a baseline.
+type BaselineOptions struct {
+	// Prune only removes the entries that are no longer needed, and accepts nothing new.
+	Prune bool
+	// Reason, Owner and Until go on the entries that are added or have expired, and make them waivers.
+	// Until is the last day on which they hold.
+	Reason, Owner string
+	Until         time.Time
+}
+
+// A BaselineChange says what UpdateBaseline did to one project's file.
+type BaselineChange struct {
+	Path                           string
+	Added, Removed, Total, Expired int
+}
+
+// UpdateBaseline accepts today's warnings and failures, so that Check reports only new ones.
+// Entries for files outside opts.Paths are left as they are.
+func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]BaselineChange, error) {
+	made, err := check.UpdateBaseline(ctx, opts.internal(), check.BaselineOptions(how))
+	var changes []BaselineChange
+	for _, change := range made {
+		changes = append(changes, BaselineChange(change))
 	}
-	all.Stale = append(all.Stale, r.Stale...)
-	all.Warnings = append(all.Warnings, r.Warnings...)
-	for _, note := range r.Notes {
-		if !slices.Contains(all.Notes, note) {
-			all.Notes = append(all.Notes, note)
-		}
-	}
-	if d := all.Diff; d == nil {
-		all.Diff = r.Diff
-	} else if r.Diff != nil {
-		d.Unchanged += r.Diff.Unchanged
-		d.Fixed = append(d.Fixed, r.Diff.Fixed...)
-		d.Exposed = append(d.Exposed, r.Diff.Exposed...)
-		d.Flipped = append(d.Flipped, r.Diff.Flipped...)
-		d.Weakened = append(d.Weakened, r.Diff.Weakened...)
-	}
+	return changes, err
 }

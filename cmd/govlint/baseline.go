@@ -7,13 +7,13 @@ import (
 
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/lint"
 )
 
 func baselineCommand(a *app) *cobra.Command {
 	var flags checkFlags
-	var how lint.BaselineOptions
+	var how check.BaselineOptions
 	var until string
 	cmd := &cobra.Command{
 		Use:   "baseline [PATH...]",
@@ -33,7 +33,7 @@ Give the same role and purpose flags that the check is run with.`,
 				return err
 			}
 			progress := showProgress(a, &opts)
-			changes, err := lint.UpdateBaseline(cmd.Context(), opts, how)
+			changes, err := check.UpdateBaseline(cmd.Context(), opts, how)
 			progress.Clear()
 			for _, c := range changes {
 				fmt.Fprintf(a.stdout, "%s: %s, %d added, %d removed\n", terminal.Safe(c.Path), report.Count(c.Total, "entry"), c.Added, c.Removed)

@@ -12,16 +12,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/lint"
-	"github.com/govlint/govlint/verdict"
 )
 
 // checkFlags are shared by the commands that run a check.
 type checkFlags struct {
 	project    projectFlags
-	opts       lint.Options
+	opts       check.Options
 	context    contextFlags
 	crossCheck bool
 }
@@ -39,7 +38,7 @@ func (f *checkFlags) add(cmd *cobra.Command) {
 // another thread during each call into PostgreSQL's parser, which costs a tenth of a big check.
 var cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
-func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err error) {
+func (f *checkFlags) options(a *app, paths []string) (opts check.Options, err error) {
 	opts = f.opts
 	opts.Jobs = cmp.Or(opts.Jobs, cores())
 	p := f.project
@@ -55,7 +54,7 @@ func (f *checkFlags) options(a *app, paths []string) (opts lint.Options, err err
 	opts.Stdin = a.stdin
 	opts.SkipCrossCheck = !f.crossCheck
 	who, err := f.context.context(a)
-	opts.Context = verdict.Context(who)
+	opts.Context = who
 	return opts, err
 }
 
@@ -88,7 +87,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 			opts.Columns = targets.NeedColumns()
 			opts.SkipFixes = !targets.NeedFixes()
 			progress := showProgress(a, &opts)
-			r, err := lint.Check(cmd.Context(), opts)
+			r, err := check.Check(cmd.Context(), opts)
 			progress.Clear()
 			if err != nil {
 				return err
@@ -110,7 +109,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 }
 
 // showProgress reports on a run, unless someone may be typing its SQL at the same terminal.
-func showProgress(a *app, opts *lint.Options) *terminal.Progress {
+func showProgress(a *app, opts *check.Options) *terminal.Progress {
 	progress := terminal.NewProgress(a.stderr, a.interactive && !slices.Contains(opts.Paths, locate.Stdin), "checked")
 	opts.Progress = progress.Update
 	return progress
@@ -126,13 +125,13 @@ func refuseEmpty(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-func printWarnings(a *app, r *lint.Report) {
+func printWarnings(a *app, r *report.Report) {
 	for _, warning := range r.Warnings {
 		fmt.Fprintln(a.stderr, "govlint: warning:", terminal.Safe(warning))
 	}
 }
 
-func printReport(a *app, r *lint.Report, targets report.Targets, project string) error {
+func printReport(a *app, r *report.Report, targets report.Targets, project string) error {
 	printWarnings(a, r)
 	cwd, err := os.Getwd()
 	if err != nil {

@@ -14,15 +14,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/lint"
 )
 
 func fixCommand(a *app) *cobra.Command {
 	var flags checkFlags
-	var how lint.FixOptions
+	var how check.FixOptions
 	cmd := &cobra.Command{
 		Use:   "fix [PATH... | -]",
 		Short: "Rewrite SQL so that it complies",
@@ -69,9 +69,9 @@ The exit status is 0 even if findings remain: govlint check is the gate.`,
 	return cmd
 }
 
-func runFix(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) (*lint.Report, error) {
+func runFix(cmd *cobra.Command, a *app, opts check.Options, how check.FixOptions) (*report.Report, error) {
 	progress := showProgress(a, &opts)
-	r, err := lint.Fix(cmd.Context(), opts, how)
+	r, err := check.Fix(cmd.Context(), opts, how)
 	progress.Clear()
 	if err == nil {
 		printWarnings(a, r)
@@ -80,7 +80,7 @@ func runFix(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) 
 }
 
 // fixFilter copies standard input to standard output with its fixes made, as an editor's filter must.
-func fixFilter(cmd *cobra.Command, a *app, opts lint.Options, how lint.FixOptions) error {
+func fixFilter(cmd *cobra.Command, a *app, opts check.Options, how check.FixOptions) error {
 	if len(opts.Paths) > 1 {
 		return errors.New("with --write, standard input cannot be fixed together with files")
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/atomicfile"
 	"github.com/govlint/govlint/internal/base/terminal"
-	"github.com/govlint/govlint/lint"
+	"github.com/govlint/govlint/internal/render/htmlreport"
 )
 
 func reportCommand(a *app) *cobra.Command {
@@ -37,7 +37,7 @@ The exit status is 0 once the file is written, whatever it reports. Gate with "g
 			if err != nil {
 				return err
 			}
-			r, page, err := lint.HTML(cmd.Context(), opts)
+			r, page, err := htmlreport.Check(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}

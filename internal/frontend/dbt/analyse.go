@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -30,7 +32,7 @@ type analysis struct {
 	aligned []string
 	again   bool    // extras or samples has grown, so the code must be rendered again
 	opened  []*Node // the open relations whose columns were listed
-	fault   *reader.Fault
+	fault   *frontend.Fault
 	// columnsOnly is set when nobody will ask what else the queries read.
 	columnsOnly bool
 	// supposing is set while the variants of runs that change a setting are added.
@@ -60,7 +62,7 @@ func (b *builder) analyse(n *Node) []need {
 	case n.Fault != nil:
 		a.fault = n.Fault
 	case n.Python:
-		a.fault = &reader.Fault{
+		a.fault = &frontend.Fault{
 			Rule: rule.OpaqueSQL, Message: "it is a Python model, and any of its columns may hold any of its inputs",
 			Help: "say what each column holds with meta.govlint.from, or keep governed data out of its inputs", At: n.At.File.Find("def model"),
 		}
@@ -128,7 +130,7 @@ func (a *analysis) analyseCode() {
 		}
 	}
 	if a.again && a.fault == nil {
-		a.fault = &reader.Fault{Rule: rule.OpaqueSQL, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
+		a.fault = &frontend.Fault{Rule: rule.OpaqueSQL, Message: "its columns depend on those of a table that lists none", Help: helpCatalog, At: n.Code.Place()}
 	}
 	if compiled == nil || len(a.needs) > 0 || a.fault == nil && !n.Package.FromManifest {
 		return
@@ -211,7 +213,7 @@ func (a *analysis) ready(n *Node, how certainty) bool {
 	switch {
 	case n.done.Load():
 	case a.supposing && slices.Contains(a.node.unrelated, n):
-		a.fault = cmp.Or(a.fault, &reader.Fault{Rule: rule.UnresolvedName, Message: "it would be part of a cycle"})
+		a.fault = cmp.Or(a.fault, &frontend.Fault{Rule: rule.UnresolvedName, Message: "it would be part of a cycle"})
 		return false
 	default:
 		if a.supposing { // another run may have its models in another order
@@ -264,8 +266,8 @@ func (a *analysis) addVariant(v *compile.Variant) {
 	a.node.queries = append(a.node.queries, q)
 }
 
-func (n *Node) noQuery() *reader.Fault {
-	return &reader.Fault{Rule: rule.OpaqueSQL, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: n.Code.Place()}
+func (n *Node) noQuery() *frontend.Fault {
+	return &frontend.Fault{Rule: rule.OpaqueSQL, Message: "its code gives no query", Help: "make it end in a SELECT, or disable it", At: n.Code.Place()}
 }
 
 // checkProblems makes a fault of the first problem, unless listing more names for an open relation may cure it.
@@ -428,7 +430,7 @@ func (a *analysis) dropCommonConditions(variants int) {
 }
 
 // giveUp makes the node unknown: any of its columns may carry anything that it was seen to name.
-func (a *analysis) giveUp(fault *reader.Fault) {
+func (a *analysis) giveUp(fault *frontend.Fault) {
 	n, inSQL := a.node, a.node.failedInSQL
 	a.reset()
 	for _, needed := range n.Needs {
@@ -454,7 +456,7 @@ func (a *analysis) giveUp(fault *reader.Fault) {
 // namedIn finds the nodes that code which cannot be read seems to name: as schema.table, or after FROM or JOIN.
 func (a *analysis) namedIn(code string) (nodes []*Node) {
 	words := strings.FieldsFunc(strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace(code), func(r rune) bool {
-		return r < 0x80 && !reader.IsWordByte(byte(r)) && r != '.' && r != '-'
+		return r < 0x80 && !source.IsWordByte(byte(r)) && r != '.' && r != '-'
 	})
 	for i, word := range words {
 		parts := strings.Split(word, ".")

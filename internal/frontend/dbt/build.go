@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -153,7 +154,7 @@ func (n *Node) noteReads() {
 }
 
 // everything returns an opaque input for each column of the nodes.
-func everything(nodes []*Node, at reader.Place) []Input {
+func everything(nodes []*Node, at source.Range) []Input {
 	var inputs []Input
 	for _, n := range nodes {
 		for _, c := range n.Columns {
@@ -166,7 +167,7 @@ func everything(nodes []*Node, at reader.Place) []Input {
 }
 
 // redact keeps the values of environment variables, which may be secrets, and our placeholders out of a message.
-func (b *builder) redact(f *reader.Fault) {
+func (b *builder) redact(f *frontend.Fault) {
 	if f == nil {
 		return
 	}

@@ -115,7 +115,7 @@ func (n *Node) addSnapshotColumns() {
 // readBySetting returns the snapshot's own columns in a setting, which dbt pastes into its SQL as expressions.
 func (n *Node) readBySetting(key string, how resolver.Transform) (inputs []Input) {
 	for word := range tokens(strings.Join(reader.Texts(n.Config.Field(key)), "\n,")) {
-		if name := strings.Trim(word, "\"`"); reader.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
+		if name := strings.Trim(word, "\"`"); source.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
 			for _, column := range n.columnsRead(name) {
 				inputs = append(inputs, Input{Node: n, Column: column, Transform: how, At: n.Code.Place(), Out: n.Code.Place()})
 			}

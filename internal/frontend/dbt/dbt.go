@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -56,7 +57,7 @@ type Graph struct {
 // An Exposure is a use of nodes outside the warehouse.
 type Exposure struct {
 	ID, Name string
-	At       reader.Place
+	At       source.Range
 	Meta     *jinja.Dict
 	Nodes    []*Node
 }
@@ -71,14 +72,14 @@ type Node struct {
 	// Parents are the nodes that it reads, and Children those that read it.
 	Parents, Children []*Node
 	// Unknown says why the lineage could not be worked out. Every column may then carry any input.
-	Unknown *reader.Fault
+	Unknown *frontend.Fault
 	// HookFault says why a hook could not be analysed, and HookReads what it was seen to name.
-	HookFault *reader.Fault
+	HookFault *frontend.Fault
 	HookReads []*Node
 	// EngineRefusals are the places of SQL that govlint accepts and the engine's grammar does not.
-	EngineRefusals []reader.Place
+	EngineRefusals []source.Range
 	// SupposedFault says why some run that changes a setting from its default could not be analysed.
-	SupposedFault *reader.Fault
+	SupposedFault *frontend.Fault
 	// Grantees are the roles that its config or a hook lets read it.
 	Grantees []string
 	// Served is set when a semantic model is built on it.
@@ -90,7 +91,7 @@ type Node struct {
 	// Temporary is set when that table ends with the session.
 	Temporary bool
 	// Files are the macro files that the node depends on.
-	Files []*reader.File
+	Files []*source.File
 	// FromManifest is set when compiled SQL stood in for code that could not be rendered.
 	FromManifest bool
 
@@ -108,7 +109,7 @@ type Column struct {
 	Name, Type, Description string
 	Inputs                  []Input
 	// At is where the column is first written, if SQL gives it.
-	At reader.Place
+	At source.Range
 	// Declared is set on a marked column behind a star. Its inputs are those of the open set.
 	Declared bool
 	// Supposed is set on a column that only a run which changes a setting has. When says which, if this node's code does.
@@ -135,10 +136,10 @@ type Input struct {
 	// When is the branch that the input needs, or empty.
 	When string
 	// At is where the input is first named, and Macro the macro that is called there.
-	At    reader.Place
+	At    source.Range
 	Macro string
 	// Out is where the column that takes it is written.
-	Out reader.Place
+	Out source.Range
 	// ahead is set on a star over a node whose columns were not known yet, which so takes the listed ones too.
 	ahead bool
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -220,7 +221,7 @@ func (e *effects) addGrants(q *Query, s resolver.Statement) {
 func mayMoveData(sql string, forResult bool) bool {
 	var words []string
 	for token := range tokens(sql) {
-		if reader.IsWordByte(token[0]) || token == ";" {
+		if source.IsWordByte(token[0]) || token == ";" {
 			words = append(words, strings.ToLower(token))
 		}
 	}

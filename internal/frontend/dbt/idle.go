@@ -49,7 +49,7 @@ func wholeMarks(nodes []*Node) []*source.Error {
 	}
 	at, more := idle[0].Entry.Place(), ""
 	if at.File == nil {
-		at = reader.Place{File: idle[0].At.File}
+		at = source.Range{File: idle[0].At.File}
 	}
 	if len(idle) > 1 {
 		more = fmt.Sprintf(" (and %d more)", len(idle)-1)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -30,7 +31,7 @@ type Marked struct {
 	// Published is set when the column is on an allow-list of what is made public.
 	Published bool
 	// MarkAt is the YAML that marks the column.
-	MarkAt reader.Place
+	MarkAt source.Range
 }
 
 // The tags that the common marks come to.

@@ -8,8 +8,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
@@ -149,10 +149,10 @@ func tokenEnd(sql string, i int) int {
 		return through("*/")
 	case c == '\'' || c == '"' || c == '`':
 		return through(string(c))
-	case !reader.IsWordByte(c):
+	case !source.IsWordByte(c):
 		return i + 1
 	}
-	for i < len(sql) && reader.IsWordByte(sql[i]) {
+	for i < len(sql) && source.IsWordByte(sql[i]) {
 		i++
 	}
 	return i

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -27,7 +29,7 @@ type Query struct {
 	quoted   map[string]bool // the names that sql has in double quotes
 	// session has what the statements before start put where any output may get it.
 	session    []resolver.Read
-	at         reader.Place // where the code begins
+	at         source.Range // where the code begins
 	statements []resolver.Statement
 	// created has the table that a statement creates, by the statement's index.
 	created map[int]creation
@@ -40,12 +42,12 @@ type Query struct {
 }
 
 // Place maps a span of the SQL to the author's file.
-func (q *Query) Place(span parser.Span) reader.Place {
+func (q *Query) Place(span parser.Span) source.Range {
 	at, _ := q.place(span)
 	return at
 }
 
-func (q *Query) place(span parser.Span) (reader.Place, string) {
+func (q *Query) place(span parser.Span) (source.Range, string) {
 	if q.aside || span.Start < q.start {
 		return q.at, ""
 	}
@@ -78,9 +80,9 @@ func (q *Query) Supposed() bool { return q.supposed }
 // When returns the branch that the query needs, or "".
 func (q *Query) When() string { return q.variant.When }
 
-func (q *Query) fault(p resolver.Problem) *reader.Fault {
+func (q *Query) fault(p resolver.Problem) *frontend.Fault {
 	at, macro := q.place(p.Span)
-	f := &reader.Fault{Rule: rule.ForProblem(p.Kind), Help: p.Help, At: at}
+	f := &frontend.Fault{Rule: rule.ForProblem(p.Kind), Help: p.Help, At: at}
 	f.Message = redact.Message(p.Message, q.sql, int(p.Span.Start), int(p.Span.End))
 	switch text := q.text(p.Span); {
 	case p.Kind == resolver.Unresolved && strings.Contains(strings.ToLower(text), jinja.Others):

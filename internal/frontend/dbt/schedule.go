@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -24,14 +24,14 @@ type schedule struct {
 	shape       *resolver.Table // its columns under the name that ref and source print
 	fullShape   *resolver.Table // the same, with the supposed ones
 	failedInSQL bool
-	reads       []*Node       // the parents whose rows its SQL reads
-	alsoIs      []*Node       // the nodes that a source is, under an alias of either
-	excused     *reader.Fault // a column that one branch names and nothing has, unless a hook adds it
-	changed     bool          // a hook writes to it
-	grown       bool          // a hook adds a column
-	written     []*Node       // the tables that its hooks write
-	twins       []*Node       // the sources that name its relation
-	likes       []*Node       // the nodes whose relation a source's may be, for some target
+	reads       []*Node         // the parents whose rows its SQL reads
+	alsoIs      []*Node         // the nodes that a source is, under an alias of either
+	excused     *frontend.Fault // a column that one branch names and nothing has, unless a hook adds it
+	changed     bool            // a hook writes to it
+	grown       bool            // a hook adds a column
+	written     []*Node         // the tables that its hooks write
+	twins       []*Node         // the sources that name its relation
+	likes       []*Node         // the nodes whose relation a source's may be, for some target
 	listed      bool
 	declared    bool   // its lineage is what its YAML says
 	inSchema    string // the partPattern of its schema
@@ -163,7 +163,7 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 		for _, link := range n.needs {
 			a.addParent(link.Node)
 		}
-		a.giveUp(&reader.Fault{
+		a.giveUp(&frontend.Fault{
 			Rule: rule.UnresolvedName, Message: "it is part of a cycle: " + strings.Join(append(names, names[0]), " reads "),
 			Help: "remove one of these references", At: n.At.File.Find(n.needs[0].Name),
 		})

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -129,7 +129,7 @@ func skipWords(tokens []string, words ...string) []string {
 
 // readName returns the parts of the dotted name at the start of tokens, without quotes, and the tokens after it.
 func readName(tokens []string) (parts, rest []string) {
-	for len(tokens) > 0 && (reader.IsWordByte(tokens[0][0]) || tokens[0][0] == '"' || tokens[0][0] == '`') {
+	for len(tokens) > 0 && (source.IsWordByte(tokens[0][0]) || tokens[0][0] == '"' || tokens[0][0] == '`') {
 		parts = append(parts, strings.Trim(tokens[0], "\"`"))
 		tokens = tokens[1:]
 		if len(tokens) == 0 || tokens[0] != "." {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
@@ -69,7 +69,7 @@ func (a *analysis) setAside(v *compile.Variant) {
 }
 
 // noteSupposedFault keeps a fault unless dbt would fail in that run too. So it is taken to where a placeholder breaks the SQL.
-func (n *Node) noteSupposedFault(fault *reader.Fault, given compile.Suppositions) {
+func (n *Node) noteSupposedFault(fault *frontend.Fault, given compile.Suppositions) {
 	if len(given) == 0 || fault.Raised || fault.Rule == rule.UnresolvedName || !given.OnlySwitches() && !fault.AnyTable && !fault.AnyColumn {
 		return
 	}

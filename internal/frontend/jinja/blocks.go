@@ -1,11 +1,15 @@
 package jinja
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+)
 
 // A Block is a named block at the top of a file, such as a macro or a snapshot.
 type Block struct {
 	Name        string
-	Whole, Body Span
+	Whole, Body source.Span
 }
 
 // Blocks finds the blocks that the given tag opens, without parsing them,

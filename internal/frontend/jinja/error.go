@@ -2,12 +2,14 @@ package jinja
 
 import (
 	"fmt"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // An Error says why a template could not be parsed or rendered.
 type Error struct {
 	// Span is in the template that was rendered, even when a macro failed.
-	Span    Span
+	Span    source.Span
 	Message string
 	Macro   string // the innermost macro that was running
 	// Undefined is the name that was called or looked into without being defined.

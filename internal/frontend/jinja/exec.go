@@ -1,6 +1,10 @@
 package jinja
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
+)
 
 func (s *State) exec(body []statement) {
 	for i := 0; i < len(body) && s.flow == running; i++ {
@@ -13,7 +17,7 @@ func (s *State) exec(body []statement) {
 	}
 }
 
-func printValue(e expr, tag Span) func(*State) {
+func printValue(e expr, tag source.Span) func(*State) {
 	return func(s *State) {
 		v := e(s)
 		if s.flow != running {
@@ -24,7 +28,7 @@ func printValue(e expr, tag Span) func(*State) {
 			s.guessesPrinted = append(s.guessesPrinted, u)
 			v = u.Guess
 		}
-		s.write(Str(v), piece{source: tag, macro: s.called})
+		s.write(Str(v), source.Segment{Source: tag, Macro: s.called})
 	}
 }
 

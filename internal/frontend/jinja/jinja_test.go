@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 func testGlobals(s *State, name string) Value {
@@ -152,7 +154,7 @@ func TestOutputMapsToSource(t *testing.T) {
 		"id": {"id", ""}, "md5(b)": {"{{ h(c) }}", "h"}, "hashed": {"hashed", ""}, "md5(a) as": {"{{ h(c) }} as", "h"},
 	} {
 		i := strings.LastIndex(out.Text, text)
-		if span, macro := out.Source(i, i+len(text)); src[span.Start:span.End] != want[0] || macro != want[1] {
+		if span, macro := out.Map.Source(source.Span{Start: i, End: i + len(text)}), out.Map.Macro(i); src[span.Start:span.End] != want[0] || macro != want[1] {
 			t.Errorf("%s maps to %q in macro %q", text, src[span.Start:span.End], macro)
 		}
 	}
@@ -263,7 +265,7 @@ func FuzzRender(f *testing.F) {
 			return
 		}
 		for i := range min(len(out.Text), 500) {
-			if span, _ := out.Source(i, i+1); span.Start < 0 || span.Start > span.End || span.End > len(src) {
+			if span := out.Map.Source(source.Span{Start: i, End: i + 1}); span.Start < 0 || span.Start > span.End || span.End > len(src) {
 				t.Fatalf("byte %d maps to %v in %d bytes", i, span, len(src))
 			}
 		}

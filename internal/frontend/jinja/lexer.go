@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 type tokenKind uint8
@@ -23,7 +25,7 @@ const (
 type token struct {
 	kind tokenKind
 	text string // a string's value, without quotes or escapes
-	Span
+	source.Span
 }
 
 // A lexer reads the tokens inside tags.
@@ -37,7 +39,7 @@ type lexer struct {
 	tag      int    // where the open tag starts
 }
 
-func (l *lexer) fail(at Span, format string, args ...any) {
+func (l *lexer) fail(at source.Span, format string, args ...any) {
 	panic(&Error{Span: at, Message: fmt.Sprintf(format, args...)})
 }
 
@@ -64,7 +66,7 @@ func (l *lexer) next() {
 	l.skipSpace()
 	start := l.pos
 	if start == len(l.src) {
-		l.fail(Span{l.tag, l.tag + 2}, "this tag is never closed with %s", l.closer)
+		l.fail(source.Span{Start: l.tag, End: l.tag + 2}, "this tag is never closed with %s", l.closer)
 	}
 	kind := tokOperator
 	c := l.src[start]
@@ -73,7 +75,7 @@ func (l *lexer) next() {
 		kind = tokEnd
 	case c == '\'' || c == '"':
 		text := l.quoted()
-		l.tok = token{kind: tokString, text: text, Span: Span{start, l.pos}}
+		l.tok = token{kind: tokString, text: text, Span: source.Span{Start: start, End: l.pos}}
 		return
 	case isDigit(c):
 		kind = tokNumber
@@ -84,7 +86,7 @@ func (l *lexer) next() {
 	default:
 		l.operator()
 	}
-	l.tok = token{kind: kind, text: l.src[start:l.pos], Span: Span{start, l.pos}}
+	l.tok = token{kind: kind, text: l.src[start:l.pos], Span: source.Span{Start: start, End: l.pos}}
 }
 
 func (l *lexer) word() {
@@ -161,10 +163,10 @@ func startsExponent(text string) bool {
 func (l *lexer) quoted() string {
 	start, end := l.pos, closingQuote(l.src, l.pos)
 	if end == len(l.src) {
-		l.fail(Span{start, start + 1}, "this string is never closed")
+		l.fail(source.Span{Start: start, End: start + 1}, "this string is never closed")
 	}
 	l.pos = end + 1
-	return l.unescape(withUnixLines(l.src[start+1:end]), Span{start, l.pos})
+	return l.unescape(withUnixLines(l.src[start+1:end]), source.Span{Start: start, End: l.pos})
 }
 
 func withUnixLines(text string) string {
@@ -175,7 +177,7 @@ func withUnixLines(text string) string {
 }
 
 // unescape follows Python: a backslash that begins no escape stays.
-func (l *lexer) unescape(text string, at Span) string {
+func (l *lexer) unescape(text string, at source.Span) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}

@@ -3,6 +3,8 @@ package jinja
 import (
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // A Template is parsed Jinja. It is safe for concurrent use.
@@ -15,7 +17,7 @@ type Template struct {
 type (
 	expr      func(*State) Value
 	statement struct {
-		Span
+		source.Span
 		run func(*State)
 	}
 )
@@ -33,10 +35,12 @@ type parser struct {
 }
 
 // Parse parses a template. An error is always an *Error.
-func Parse(src string) (*Template, error) { return ParseSpan(src, Span{0, len(src)}) }
+func Parse(src string) (*Template, error) {
+	return ParseSpan(src, source.Span{Start: 0, End: len(src)})
+}
 
 // ParseSpan parses a part of src. Spans still count from the start of src.
-func ParseSpan(src string, part Span) (t *Template, err error) {
+func ParseSpan(src string, part source.Span) (t *Template, err error) {
 	defer catch(&err)
 	text := strings.TrimSuffix(src[part.Start:part.End], "\n") // Jinja drops the last line break
 	text = strings.TrimSuffix(text, "\r")
@@ -52,7 +56,7 @@ func ParseMacro(src string) (m *Macro, err error) {
 	p := &parser{lexer: lexer{src: src}, frame: &frame{}}
 	p.body()
 	if p.defined == nil {
-		p.fail(Span{}, "expected a macro")
+		p.fail(source.Span{}, "expected a macro")
 	}
 	p.frame.named = nil // in dbt, a macro's own name is one of the globals
 	p.finishFrames()
@@ -77,7 +81,7 @@ func (p *parser) body(ends ...string) ([]statement, string) {
 		body = p.text(body, at)
 		if at == len(p.src) {
 			if len(ends) > 0 {
-				p.fail(Span{opener, opener + 2}, "this block is never closed with {%% %s %%}", ends[len(ends)-1])
+				p.fail(source.Span{Start: opener, End: opener + 2}, "this block is never closed with {%% %s %%}", ends[len(ends)-1])
 			}
 			return body, ""
 		}
@@ -95,7 +99,7 @@ func (p *parser) body(ends ...string) ([]statement, string) {
 			if slices.Contains(ends, word) {
 				return body, word
 			}
-			tag := Span{at, afterTag(p.src, at, "%}")}
+			tag := source.Span{Start: at, End: afterTag(p.src, at, "%}")}
 			body = append(body, statement{tag, p.statement(word, tag)})
 		}
 	}
@@ -125,14 +129,14 @@ func (p *parser) text(body []statement, end int) []statement {
 }
 
 func literal(text string, start int) statement {
-	from := piece{source: Span{start, start + len(text)}, literal: true}
-	return statement{from.source, func(s *State) { s.write(text, from) }}
+	from := source.Segment{Source: source.Span{Start: start, End: start + len(text)}, Literal: true}
+	return statement{from.Source, func(s *State) { s.write(text, from) }}
 }
 
 func (p *parser) comment(at int) {
 	i := strings.Index(p.src[at+2:], "#}")
 	if i < 0 {
-		p.fail(Span{at, at + 2}, "this comment is never closed with #}")
+		p.fail(source.Span{Start: at, End: at + 2}, "this comment is never closed with #}")
 	}
 	inside := p.src[at+2 : at+2+i]
 	p.pos = at + len("{#") + len(inside) + len("#}")
@@ -151,14 +155,14 @@ func (p *parser) open(at int, closer string) {
 }
 
 // close expects the end of the open tag, and returns the whole tag.
-func (p *parser) close() Span {
+func (p *parser) close() source.Span {
 	if p.is(":") { // Jinja allows Python's colon
 		p.next()
 	}
 	if p.tok.kind != tokEnd {
 		p.unexpected(p.closer)
 	}
-	return Span{p.tag, p.pos}
+	return source.Span{Start: p.tag, End: p.pos}
 }
 
 // block closes the open tag and parses a body and its end tag.

@@ -1,6 +1,8 @@
 package jinja
 
-func (p *parser) statement(word string, tag Span) func(*State) {
+import "github.com/govlint/govlint/internal/base/source"
+
+func (p *parser) statement(word string, tag source.Span) func(*State) {
 	switch word {
 	case "if":
 		return p.ifStatement()
@@ -50,7 +52,7 @@ func (p *parser) jump(to controlFlow) func(*State) {
 	return func(s *State) { s.flow = to }
 }
 
-func (p *parser) printStatement(tag Span) func(*State) {
+func (p *parser) printStatement(tag source.Span) func(*State) {
 	var body []statement
 	for p.tok.kind != tokEnd {
 		body = append(body, statement{tag, printValue(p.expr(), tag)})
@@ -227,7 +229,7 @@ func (p *parser) withStatement() func(*State) {
 }
 
 // blockStatement takes only a block that reads no variable. Which ones it would see depends on where they were set.
-func (p *parser) blockStatement(tag Span) func(*State) {
+func (p *parser) blockStatement(tag source.Span) func(*State) {
 	name := p.name()
 	before := p.reads
 	p.accept("scoped")
@@ -242,7 +244,7 @@ func (p *parser) blockStatement(tag Span) func(*State) {
 	return func(s *State) { s.inFrame(own, func() { s.exec(body) }) }
 }
 
-func (p *parser) rawStatement(tag Span) func(*State) {
+func (p *parser) rawStatement(tag source.Span) func(*State) {
 	p.close()
 	end := findEndOfRaw(p.src, p.pos)
 	if end < 0 {
@@ -309,7 +311,7 @@ func (p *parser) skipType() {
 	p.depth--
 }
 
-func (p *parser) callStatement(tag Span) func(*State) {
+func (p *parser) callStatement(tag source.Span) func(*State) {
 	caller := &Macro{Name: "caller", isBlock: true}
 	var call *callExpr
 	p.inMacro(caller, func() {

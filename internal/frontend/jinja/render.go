@@ -3,10 +3,9 @@ package jinja
 import (
 	"slices"
 	"sync"
-)
 
-// A Span is a half-open range of bytes in a template's source.
-type Span struct{ Start, End int }
+	"github.com/govlint/govlint/internal/base/source"
+)
 
 // Globals returns the value of a name that the template does not set, or Undefined.
 type Globals func(s *State, name string) Value
@@ -19,7 +18,7 @@ type State struct {
 	result  *Output
 	out     []byte
 	scope   *scope
-	at      Span // the outermost tag that is running
+	at      source.Span // the outermost tag that is running
 	macro   *Macro
 	called  string // the macro that the outermost tag called last
 	depth   int
@@ -59,8 +58,8 @@ func Run(globals Globals, path *Path, f func(*State)) error {
 
 // A buffer holds the slices that a render grows, so that the next render can reuse them.
 type buffer struct {
-	text   []byte
-	pieces []piece
+	text     []byte
+	segments source.Map
 }
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}
@@ -81,16 +80,16 @@ func (t *Template) render(globals Globals, path *Path, keep bool) (*Output, erro
 	err := Run(globals, path, func(s *State) {
 		buf, _ := buffers.Get().(*buffer)
 		out = s.result
-		out.pieces = buf.pieces[:0]
+		out.Map = buf.segments[:0]
 		s.out = buf.text[:0]
 		s.scope = t.frame.open(nil, 0)
 		s.parseOnly = !keep
 		defer func() { // after an error too
 			buf.text = s.out
-			buf.pieces = out.pieces
-			out.pieces = nil
+			buf.segments = out.Map
+			out.Map = nil
 			if keep {
-				out.pieces = slices.Clone(buf.pieces)
+				out.Map = slices.Clone(buf.segments)
 			}
 			buffers.Put(buf)
 		}()

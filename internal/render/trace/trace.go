@@ -7,7 +7,6 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 )
 
 // A Trace encodes as the output of "govlint trace --format json". It has one of Downstream and Upstream.
@@ -73,7 +72,7 @@ func Follow(g *dbt.Graph, name, column string, upstream bool, show func(string) 
 	found := search(start)
 	t := &Trace{Node: node.ID, Column: start.Column, Unknown: []Unknown{}}
 	made := map[*dbt.Step]*Step{}
-	lines := map[*reader.File]*source.Lines{}
+	lines := map[*source.File]*source.Lines{}
 	steps := []*Step{}
 	for _, from := range found {
 		step := &Step{Node: from.Node.ID, Column: from.Column, How: from.How, label: from.Node.Label() + "." + from.Column}

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -9,7 +10,7 @@ import (
 type Code struct {
 	template *jinja.Template
 	err      error
-	at       reader.Place
+	at       source.Range
 	// inFile is set when the template's spans are those of the file.
 	inFile bool
 	// incomplete is set when the parse pass did not get to the end.
@@ -19,22 +20,22 @@ type Code struct {
 }
 
 // Place returns where the code begins.
-func (c *Code) Place() reader.Place {
+func (c *Code) Place() source.Range {
 	if c.inFile {
-		return reader.Place{File: c.at.File, Span: jinja.Span{Start: c.at.Start, End: c.at.Start}}
+		return source.Range{File: c.at.File, Span: source.Span{Start: c.at.Start, End: c.at.Start}}
 	}
 	return c.at
 }
 
-func (c *Code) locate(span jinja.Span) reader.Place {
+func (c *Code) locate(span source.Span) source.Range {
 	if c.inFile {
-		return reader.Place{File: c.at.File, Span: span}
+		return source.Range{File: c.at.File, Span: span}
 	}
 	return c.at
 }
 
 // fileCode returns the code that is written at a location.
-func fileCode(at reader.Place) *Code {
+func fileCode(at source.Range) *Code {
 	code := &Code{at: at, inFile: true}
 	code.template, code.err = jinja.ParseSpan(at.File.Text, at.Span)
 	code.incomplete = code.err != nil
@@ -42,7 +43,7 @@ func fileCode(at reader.Place) *Code {
 }
 
 // generatedCode returns code whose text is in no file. Anything found in it is reported at one location.
-func (c *Compiler) generatedCode(source string, at reader.Place) *Code {
+func (c *Compiler) generatedCode(source string, at source.Range) *Code {
 	code := &Code{at: at}
 	code.template, code.err = c.template(source)
 	return code

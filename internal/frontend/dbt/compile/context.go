@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -28,7 +29,7 @@ type run struct {
 	nodes    []*Node
 	queries  []string
 	schemas  map[string]string // the schema that a listing of tables keeps to, by its result's name
-	files    []*reader.File
+	files    []*source.File
 	help     string // for the error that ended the render
 	anyTable bool   // that error is a reference by a name that is not known
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -79,7 +80,7 @@ func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
 
 // graphFor returns the variable graph. It has tests only for a model whose code, or a macro that it has called, speaks of them.
 func (r *run) graphFor() value {
-	speaksOfTests := func(file *reader.File) bool {
+	speaksOfTests := func(file *source.File) bool {
 		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool {
 			return strings.Contains(file.Text, word)
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -69,20 +70,20 @@ func (n *Node) addHooksOf(other *Node, given Suppositions) {
 }
 
 // hookCode finds a hook's text in the files that could have given it.
-func (c *Compiler) hookCode(n *Node, source string) *Code {
-	for _, file := range []*reader.File{n.At.File, n.Entry.Place().File, n.Package.File, c.Packages[0].File} {
+func (c *Compiler) hookCode(n *Node, text string) *Code {
+	for _, file := range []*source.File{n.At.File, n.Entry.Place().File, n.Package.File, c.Packages[0].File} {
 		if file == nil {
 			continue
 		}
-		if i := strings.Index(file.Text, source); i >= 0 {
-			return fileCode(reader.Place{File: file, Span: jinja.Span{Start: i, End: i + len(source)}})
+		if i := strings.Index(file.Text, text); i >= 0 {
+			return fileCode(source.Range{File: file, Span: source.Span{Start: i, End: i + len(text)}})
 		}
 	}
 	at := n.At.File.Find("post_hook")
 	if at.End == 0 {
 		at = n.At.File.Find("pre_hook")
 	}
-	return c.generatedCode(source, at)
+	return c.generatedCode(text, at)
 }
 
 // materializationOf returns the code that builds a model, if any of it is the project's or a package's.

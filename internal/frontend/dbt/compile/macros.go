@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -22,7 +23,7 @@ var ownPackages = sync.OnceValue(func() map[string]*reader.Package {
 	for _, name := range []string{"dbt", "dbt_utils"} {
 		data, _ := macroFiles.ReadFile("macros/" + name + ".sql") // embedded above
 		packages[name] = &reader.Package{Name: name, Macros: map[string]*reader.Macro{}}
-		packages[name].AddMacros(&reader.File{Text: string(data)})
+		packages[name].AddMacros(&source.File{Text: string(data)})
 	}
 	return packages
 })

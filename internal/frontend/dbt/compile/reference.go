@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -97,7 +98,7 @@ func (c *Compiler) scanCode(n *Node) (found []reference) {
 	seen := map[*reader.Macro]bool{nil: true}
 	for queue := []string{n.At.File.Text[n.At.Start:n.At.End]}; len(queue) > 0; queue = queue[1:] {
 		found = append(found, scanReferences(queue[0])...)
-		for word := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return r < 0x80 && !reader.IsWordByte(byte(r)) }) {
+		for word := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return r < 0x80 && !source.IsWordByte(byte(r)) }) {
 			for _, macro := range []*reader.Macro{
 				n.Package.Macros[word],
 				n.Package.Macros["default__"+word],

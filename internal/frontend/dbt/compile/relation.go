@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
@@ -52,7 +52,7 @@ func (c *Compiler) quote(name string) string {
 // PlainName reports whether a name needs no quotes.
 func PlainName(name string) bool {
 	for i := range len(name) {
-		if !reader.IsWordByte(name[i]) && name[i] != '$' {
+		if !source.IsWordByte(name[i]) && name[i] != '$' {
 			return false
 		}
 	}

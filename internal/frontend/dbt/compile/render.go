@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -39,18 +41,18 @@ type Variant struct {
 	// Queries are the statements that the template itself ran.
 	Queries []string
 	// Files are those of the macros that were used.
-	Files []*reader.File
-	Fault *reader.Fault
+	Files []*source.File
+	Fault *frontend.Fault
 	code  *Code
 }
 
 // Place maps a range of the SQL to the author's file, and names the macro that is called there.
-func (v *Variant) Place(start, end int) (reader.Place, string) {
+func (v *Variant) Place(start, end int) (source.Range, string) {
 	if v.code.template == nil { // compiled SQL: the name is the best clue to the line
 		return v.code.at.File.Find(strings.Trim(v.Text[start:end], "\"`")), ""
 	}
-	span, macro := v.Source(start, end)
-	return v.code.locate(span), macro
+	span := v.Map.Source(source.Span{Start: start, End: end})
+	return v.code.locate(span), v.Map.Macro(start)
 }
 
 // Compiled returns the manifest's SQL for a node, or nil if there is none that can be trusted.
@@ -112,7 +114,7 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 		}
 	}
 	if explorer.Truncated {
-		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &reader.Fault{
+		visit(&Variant{Output: &jinja.Output{}, code: code, Fault: &frontend.Fault{
 			Rule:    rule.OpaqueSQL,
 			Message: fmt.Sprintf("its Jinja has more than %d ways through tests that only a real run can decide", jinja.MaxPaths),
 			Help:    "settle some with --target or --vars, or split the model", At: code.Place(),
@@ -159,8 +161,8 @@ func describe(choices []jinja.Choice) string {
 	return strings.Join(parts, " and ")
 }
 
-func (c *Compiler) fault(code *Code, err error, id rule.ID) *reader.Fault {
-	f := &reader.Fault{Rule: id, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
+func (c *Compiler) fault(code *Code, err error, id rule.ID) *frontend.Fault {
+	f := &frontend.Fault{Rule: id, Message: "its Jinja cannot be rendered: " + err.Error(), At: code.Place(),
 		Help: "mend the template; if dbt accepts it, run dbt compile so that the manifest's SQL can stand in"}
 	e, ok := errors.AsType[*jinja.Error](err)
 	if !ok {

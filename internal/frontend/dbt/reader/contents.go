@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
@@ -15,9 +16,9 @@ type packageFile struct {
 	pkg      *Package
 	kind     Kind
 	relative string // to that folder
-	file     *File
+	file     *source.File
 	yaml     Entry
-	fault    *Fault
+	fault    *frontend.Fault
 
 	jinjaEndings bool
 }
@@ -34,8 +35,10 @@ func (f *packageFile) name() string {
 func (f *packageFile) ext() string  { return strings.ToLower(path.Ext(f.name())) }
 func (f *packageFile) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".yaml" }
 
-func (f *packageFile) stem() string     { return strings.TrimSuffix(f.name(), path.Ext(f.name())) }
-func (f *packageFile) wholeFile() Place { return Place{f.file, jinja.Span{End: len(f.file.Text)}} }
+func (f *packageFile) stem() string { return strings.TrimSuffix(f.name(), path.Ext(f.name())) }
+func (f *packageFile) wholeFile() source.Range {
+	return source.Range{f.file, source.Span{End: len(f.file.Text)}}
+}
 
 // definesTests reports whether a file in a folder of tests holds generic ones.
 func (f *packageFile) definesTests() bool { return strings.HasPrefix(f.relative, "generic/") }
@@ -77,9 +80,9 @@ func (r *reader) readContents() {
 	}
 }
 
-func unreadable(file *File, err error) *Fault {
+func unreadable(file *source.File, err error) *frontend.Fault {
 	message := "the file cannot be read: " + err.Error()
-	return newFault(rule.UnparsedSQL, message, "make it readable, or list it in .dbtignore", Place{File: file})
+	return newFault(rule.UnparsedSQL, message, "make it readable, or list it in .dbtignore", source.Range{File: file})
 }
 
 func (r *reader) load(f *packageFile) {
@@ -112,7 +115,7 @@ func (r *reader) define(f *packageFile) {
 		}
 	case f.kind == Snapshot:
 		for _, b := range jinja.Blocks(f.file.Text, "snapshot") {
-			r.addNode(f, Snapshot, Place{f.file, b.Body}, name, b.Name)
+			r.addNode(f, Snapshot, source.Range{f.file, b.Body}, name, b.Name)
 		}
 	default:
 		n := r.addNode(f, f.kind, f.wholeFile(), name)
@@ -122,7 +125,7 @@ func (r *reader) define(f *packageFile) {
 }
 
 // addNode adds a node whose name is the last of names.
-func (r *reader) addNode(f *packageFile, kind Kind, at Place, names ...string) *Node {
+func (r *reader) addNode(f *packageFile, kind Kind, at source.Range, names ...string) *Node {
 	n := &Node{Kind: kind, Name: names[len(names)-1], Package: f.pkg, At: at, FQN: []string{f.pkg.Name}}
 	if dir := path.Dir(f.relative); dir != "." {
 		n.FQN = append(n.FQN, strings.Split(dir, "/")...)
@@ -156,7 +159,7 @@ func (r *reader) findFunctions(files []*packageFile) {
 	}
 	for _, f := range files {
 		if f.kind == functions && f.ext() == ".sql" && f.fault == nil && declared[f.stem()] {
-			body := &File{Text: strings.ToLower(f.file.Text)}
+			body := &source.File{Text: strings.ToLower(f.file.Text)}
 			if body.Find("from").End == 0 && body.Find("table").End == 0 && !strings.Contains(body.Text, "{") {
 				r.functions = append(r.functions, f.file.Path)
 			}

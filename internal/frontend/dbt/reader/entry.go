@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/big"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
@@ -16,8 +17,8 @@ type Entry struct {
 }
 
 type document struct {
-	file      *File
-	nameSpans map[*jinja.Dict]jinja.Span // of each mapping that has a name
+	file      *source.File
+	nameSpans map[*jinja.Dict]source.Span // of each mapping that has a name
 }
 
 // Text returns a scalar as text, and "" for anything else.
@@ -47,11 +48,11 @@ func (e Entry) List(key string) []Entry {
 }
 
 // Place returns where the mapping's name is written.
-func (e Entry) Place() Place {
+func (e Entry) Place() source.Range {
 	if e.doc == nil {
-		return Place{}
+		return source.Range{}
 	}
-	return Place{e.doc.file, e.doc.nameSpans[cmp.Or(e.original, e.Dict)]}
+	return source.Range{e.doc.file, e.doc.nameSpans[cmp.Or(e.original, e.Dict)]}
 }
 
 // With returns the entry with another value for one key.

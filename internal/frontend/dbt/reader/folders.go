@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
 
@@ -72,7 +73,7 @@ func (r *reader) listFiles(pkg *Package) []*packageFile {
 					pkg:          pkg,
 					kind:         kind,
 					relative:     strings.TrimPrefix(name, dir+"/"),
-					file:         &File{Path: name},
+					file:         &source.File{Path: name},
 					jinjaEndings: jinjaEndings,
 				}
 				if !f.wanted() || ignored(path.Join(folder, f.relative)) || (seen[name] && kind != macros) {
@@ -94,7 +95,7 @@ func (r *reader) walk(dir string, visit func(name string, d fs.DirEntry)) {
 	// WalkDir returns only the callback's errors, and there are none.
 	_ = fs.WalkDir(r.fsys, dir, func(name string, d fs.DirEntry, err error) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			r.Faults = append(r.Faults, unreadable(&File{Path: name}, err))
+			r.Faults = append(r.Faults, unreadable(&source.File{Path: name}, err))
 		}
 		if d != nil && !d.IsDir() && !strings.ContainsAny(d.Name()[:1], ".#~") {
 			visit(name, d)

@@ -5,18 +5,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
 // A Macro is a macro's text, parsed on first use.
 type Macro struct {
-	File   *File
+	File   *source.File
 	Text   string
 	Parsed func() (*jinja.Macro, error)
 }
 
 // AddMacros adds the macros, generic tests and materializations that a file defines.
-func (p *Package) AddMacros(file *File) {
+func (p *Package) AddMacros(file *source.File) {
 	p.addBlocks(file, "macro", "")
 	if strings.Contains(file.Text, "endtest") {
 		p.addBlocks(file, "test", "test_")
@@ -39,13 +40,13 @@ func MaterializationName(name, adapter string) string {
 	return "materialization_" + name + "_" + adapter
 }
 
-func (p *Package) addBlocks(file *File, tag, prefix string) {
+func (p *Package) addBlocks(file *source.File, tag, prefix string) {
 	for _, b := range jinja.Blocks(file.Text, tag) {
 		p.addBlock(file, b, prefix+b.Name)
 	}
 }
 
-func (p *Package) addBlock(file *File, b jinja.Block, name string) {
+func (p *Package) addBlock(file *source.File, b jinja.Block, name string) {
 	text := file.Text[b.Whole.Start:b.Whole.End]
 	p.Macros[name] = &Macro{File: file, Text: text, Parsed: sync.OnceValues(func() (*jinja.Macro, error) {
 		m, err := jinja.ParseMacro(text)

@@ -2,6 +2,9 @@ package reader
 
 import (
 	"slices"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 )
 
 // A Kind is a type of node, in dbt's word.
@@ -30,7 +33,7 @@ type Node struct {
 	Version string
 	Latest  bool
 	// At is where the node is defined: for a model or a snapshot block, its code.
-	At     Place
+	At     source.Range
 	Python bool
 	// Query is the template of a node that has no SQL of its own.
 	Query string
@@ -43,7 +46,7 @@ type Node struct {
 	Listed []Column
 	// Built is the manifest's record, or nil.
 	Built *Built
-	Fault *Fault
+	Fault *frontend.Fault
 }
 
 // A Column is a name and a type, which may be empty.

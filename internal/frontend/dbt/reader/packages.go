@@ -86,7 +86,7 @@ func (r *reader) findPackages(root *Package) {
 func (r *reader) addPackage(dir string) *Package {
 	pkg, err := r.openPackage(dir)
 	if broken, ok := errors.AsType[*source.Error](err); ok {
-		at := Place{File: &File{Path: broken.Path}}
+		at := source.Range{File: &source.File{Path: broken.Path}}
 		r.Faults = append(r.Faults, newFault(rule.UnparsedSQL, broken.Message, "mend the file, or run dbt deps again", at))
 	}
 	if err != nil || r.Package(pkg.Name) != nil {

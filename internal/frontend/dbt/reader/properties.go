@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // applyProperties applies the property files to the nodes, and adds those that only YAML defines.
@@ -65,7 +67,7 @@ func (r *reader) markUndescribed(f *packageFile, byName map[string][]*Node) {
 		indent = len(before)
 		for _, n := range byName[strings.Trim(name, " \t\r\n'\"")] {
 			message := "its properties are in " + f.file.Path + ", which cannot be read"
-			n.Fault = newFault(f.fault.Rule, message, f.fault.Help, Place{File: n.At.File})
+			n.Fault = newFault(f.fault.Rule, message, f.fault.Help, source.Range{File: n.At.File})
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
@@ -27,13 +28,13 @@ type Project struct {
 	// Missing names the packages that are asked for and not installed.
 	Missing []string
 	// PackageList is the file that asks for packages, or nil.
-	PackageList *File
+	PackageList *source.File
 	// Adapter is the warehouse type that the manifest or a list of Python requirements names.
 	Adapter string
 	// Artifacts names the manifest and the catalog, where they were used.
 	Artifacts []string
 	// Faults are about files that could not be read, whose meta and tags may therefore be lost.
-	Faults   []*Fault
+	Faults   []*frontend.Fault
 	Warnings []*source.Error
 
 	folders, functions []string
@@ -42,7 +43,7 @@ type Project struct {
 // A Package is a folder with a dbt_project.yml.
 type Package struct {
 	Name, Dir string
-	File      *File
+	File      *source.File
 	Settings  *jinja.Dict
 	Macros    map[string]*Macro
 	// Installed is set on a package that the user does not edit here.
@@ -117,7 +118,7 @@ func (p *Project) Owns(name string) bool {
 		slices.ContainsFunc(p.folders, func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") })
 }
 
-func (r *reader) readFile(name string, limit int64) (*File, error) {
+func (r *reader) readFile(name string, limit int64) (*source.File, error) {
 	text, err := source.ReadFile(r.fsys, name, limit)
-	return &File{name, text}, err
+	return &source.File{name, text}, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
 
@@ -27,7 +28,7 @@ var testSettings = []string{
 	"store_failures", "store_failures_as", "sql_header", "meta", "database", "schema", "alias",
 }
 
-func mentionsStoreFailures(file *File) bool {
+func mentionsStoreFailures(file *source.File) bool {
 	return strings.Count(file.Text, "store_failures") > strings.Count(file.Text, "should_store_failures")
 }
 
@@ -39,7 +40,7 @@ func (r *reader) addTests(files []*packageFile) {
 		return
 	}
 	tested := slices.Clone(r.Nodes)
-	holders := make(map[*File]*packageFile, len(files))
+	holders := make(map[*source.File]*packageFile, len(files))
 	described := map[string]Entry{}
 	for _, f := range files {
 		holders[f.file] = f
@@ -181,7 +182,7 @@ func underscored(text string) string {
 	var name []byte
 	inRun := false
 	for i := range len(text) {
-		plain := text[i] < utf8.RuneSelf && IsWordByte(text[i])
+		plain := text[i] < utf8.RuneSelf && source.IsWordByte(text[i])
 		if plain {
 			name = append(name, text[i])
 		} else if !inRun {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
@@ -62,13 +63,13 @@ func unmarshal(text string, root *yaml.Node) error {
 	return nil
 }
 
-func parseYAML(file *File) (Entry, *Fault) {
+func parseYAML(file *source.File) (Entry, *frontend.Fault) {
 	var root yaml.Node
 	lines := source.NewLines(file.Text)
 	text := strings.TrimRight(file.Text, " \t\r\n") // dbt trims it too, so tabs are allowed at the end
 	if err := unmarshal(text, &root); err != nil {
 		message := strings.TrimPrefix(err.Error(), "yaml: ")
-		at := Place{File: file}
+		at := source.Range{File: file}
 		if number, rest, ok := strings.Cut(strings.TrimPrefix(message, "line "), ": "); ok {
 			if line, err := strconv.Atoi(number); err == nil {
 				message = rest
@@ -79,7 +80,7 @@ func parseYAML(file *File) (Entry, *Fault) {
 		const help = "mend the file: until then its marks and settings are lost"
 		return Entry{}, newFault(rule.UnparsedSQL, "the YAML is broken: "+message, help, at)
 	}
-	c := &converter{doc: &document{file, map[*jinja.Dict]jinja.Span{}}, lines: lines}
+	c := &converter{doc: &document{file, map[*jinja.Dict]source.Span{}}, lines: lines}
 	d, _ := jinja.Freeze(c.value(&root)).(*jinja.Dict)
 	return Entry{Dict: d, doc: c.doc}, nil
 }
@@ -170,7 +171,7 @@ func (c *converter) recordNameSpan(d *jinja.Dict, name *yaml.Node) {
 	column := min(name.Column-1, len(line))
 	if at := strings.Index(line[column:], name.Value); at >= 0 {
 		start := c.lines.Start(name.Line) + column + at
-		c.doc.nameSpans[d] = jinja.Span{Start: start, End: start + len(name.Value)}
+		c.doc.nameSpans[d] = source.Span{Start: start, End: start + len(name.Value)}
 	}
 }
 

@@ -1,0 +1,91 @@
+// Package frontend is the seam between the files that people write and the engine that judges SQL.
+// Each kind of file has a Frontend, in a package below this one, which turns it into units of SQL.
+package frontend
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/parser"
+)
+
+// A Frontend reads one kind of file. It must be safe for concurrent use.
+type Frontend interface {
+	// Claims reports whether a file of this name may be of its kind.
+	Claims(name string) bool
+	// Read finds the SQL in a file that it claims. The dialect is the one that the project gives the file.
+	// It returns nil if the content shows that the file is of another kind, and the next front end is then asked.
+	Read(file *source.File, dialect parser.Dialect) *Document
+}
+
+// An Opener prepares a front end for a project. It returns nil if the project has no use for it.
+type Opener func(ctx context.Context, project Project) (Frontend, error)
+
+// A Project is what a front end may know of the project that it is opened for.
+type Project struct {
+	Files   fs.FS
+	Dialect parser.Dialect
+	// DialectAssumed is set when neither a flag nor the config named the dialect.
+	DialectAssumed bool
+	// Database and Schema complete the table names that lack them.
+	Database, Schema string
+	// Catalog holds the tables that are known so far. A front end must not change it.
+	Catalog *resolver.Catalog
+	// Excluded reports whether the config leaves a file or a folder out.
+	Excluded func(name string) bool
+}
+
+// A Document is the SQL in one file. With no units and no faults, the file holds none, and is not reported.
+type Document struct {
+	Units []Unit
+	// Faults say what in the file could not be read.
+	Faults []Fault
+	// Comments are the spans of the host language's own comments, in which a "govlint:" directive
+	// is obeyed. The comments in a unit's SQL are found without them.
+	Comments []source.Span
+	// Inputs are the other files whose change can alter the units, such as those that a template includes.
+	Inputs []string
+}
+
+// A Fault is a reason why something could not be analysed.
+type Fault struct {
+	// Rule is one of those for SQL that could not be checked.
+	Rule          rule.ID
+	Message, Help string
+	At            source.Range
+	// AnyTable is set when the code reads a table whose name could be any.
+	AnyTable bool
+	// AnyColumn is set when it reads a column whose name is not wholly known.
+	AnyColumn bool
+	// Raised is set when the code stops itself, so that its own tool runs nothing either.
+	Raised bool
+}
+
+// A List is a project's front ends, in the order in which they are asked.
+type List []Frontend
+
+// Claims reports whether any front end may read a file of this name.
+func (l List) Claims(name string) bool {
+	for _, f := range l {
+		if f.Claims(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Read gives a file to the first front end that takes it. It returns nil if none does.
+func (l List) Read(file *source.File, dialect parser.Dialect) *Document {
+	for _, f := range l {
+		if !f.Claims(file.Path) {
+			continue
+		}
+		if doc := f.Read(file, dialect); doc != nil {
+			return doc
+		}
+	}
+	return nil
+}

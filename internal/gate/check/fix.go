@@ -1,0 +1,194 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/govlint/govlint/internal/base/atomicfile"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/parser"
+)
+
+// Proving a fix costs several checks of its statement, so Check does it only
+// for the first findings: at most this many, in at most this much SQL.
+const (
+	maxFixed      = 200
+	maxFixedBytes = 512 << 10
+)
+
+// FixOptions says what Fix does.
+type FixOptions struct {
+	// Drop takes columns out of results, where the default is to mask them.
+	Drop bool
+	// Write replaces the files, but none until all the new texts are on disk.
+	Write bool
+}
+
+// Fix is Check with the edits of every finding that has a fix. Each file
+// that the safe ones change has a Patch. The findings are those before it.
+func Fix(ctx context.Context, opts Options, how FixOptions) (*report.Report, error) {
+	if opts.Staged || opts.Since != "" || opts.PolicyRef != "" {
+		return nil, errors.New("fixes are made to the files in the working tree")
+	}
+	opts.fixing = &how
+	r, err := Check(ctx, opts)
+	if err != nil || !how.Write {
+		return r, err
+	}
+	var changes []atomicfile.File
+	for _, file := range r.Files {
+		if p := file.Patch; p != nil && p.Path != "" {
+			data, err := reencode(p)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w; no file was changed", file.Path, err)
+			}
+			changes = append(changes, atomicfile.File{Path: p.Path, Data: data})
+		}
+	}
+	if err := atomicfile.WriteAll(ctx, changes, 0o644); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func reencode(p *report.Patch) ([]byte, error) {
+	original, err := os.ReadFile(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	if text, _ := source.Decode(original); text != p.Before {
+		return nil, errors.New("it changed while it was being fixed")
+	}
+	return fix.Encode(p.After, original)
+}
+
+func (c *checker) dropping() bool { return c.opts.fixing != nil && c.opts.fixing.Drop }
+
+// addFixes gives findings their edits. It comes last, so that none is made for a finding that nobody will see.
+func (c *checker) addFixes(ctx context.Context, files []report.File) error {
+	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !slices.ContainsFunc(c.project.Publication.Policies(), c.hasRewrite) {
+		return nil
+	}
+	x := newFixer(c)
+	var chosen []*report.File
+	findings, bytes := 0, 0
+	for i := range files {
+		file, count := &files[i], 0
+		for j := range file.Findings {
+			if fix.Fixable(file.Findings[j].Rule, c.dropping()) {
+				count++
+			}
+		}
+		if count == 0 || x.isMigration(file.Path) {
+			continue
+		}
+		if c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes {
+			chosen = append(chosen, file)
+			findings = findings + count
+			bytes = bytes + file.Size
+		} else {
+			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
+		}
+	}
+	err := c.parallel(ctx, len(chosen), func(i int) error {
+		if chosen[i].Node != "" {
+			return x.fixModel(chosen[i])
+		}
+		return x.fixFile(chosen[i])
+	})
+	if err != nil {
+		return err
+	}
+	return c.confirmMacros(ctx, chosen)
+}
+
+// fixWarnings says what about the policies limits Fix.
+func (c *checker) fixWarnings(r *report.Report) (warnings []string) {
+	switch {
+	case c.opts.fixing == nil:
+		return nil
+	case c.project.DefaultPolicy:
+		return []string{"there are no policies, so these fixes rest on guesses from column names; govlint init writes your own"}
+	case c.dropping():
+		return nil
+	}
+	broken := map[string]bool{}
+	for f := range r.Findings() {
+		broken[f.Policy] = broken[f.Policy] || f.Rule == rule.MaskRequired
+	}
+	for _, p := range c.project.Publication.Policies() {
+		if broken[p.Name()] && !c.hasRewrite(p) {
+			warnings = append(warnings, fmt.Sprintf("policy %s has no rewrite for %s; add one under masking, or use --drop", p.Name(), c.project.Dialect))
+		}
+	}
+	return warnings
+}
+
+func (c *checker) hasRewrite(p *evaluator.Policy) bool {
+	return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
+}
+
+func (x *fixer) fixFile(file *report.File) error {
+	text, err := x.read(file.Path)
+	if err != nil {
+		return err
+	}
+	type place struct {
+		rule           rule.ID
+		policy, column string
+		span           parser.Span
+	}
+	reported := map[place]*report.Finding{}
+	for i := range file.Findings {
+		f := &file.Findings[i]
+		reported[place{f.Rule, f.Policy, f.Key.Column, f.Span}] = f
+	}
+	findingOf := func(v *evaluator.Violation) *report.Finding {
+		if v.Citation == nil {
+			return nil
+		}
+		return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), v.Span}]
+	}
+	at := report.NewLocator(file.Path, text)
+	r, err := fix.SQL(x.project.Engine(), text, x.contextOf(file.Path, x.readComments(text, at, false)), fix.Options{
+		Drop: x.dropping(), Quick: x.opts.fixing == nil, Project: x.others, Path: file.Path,
+		Only: func(v *evaluator.Violation) bool { return findingOf(v) != nil },
+	})
+	if err != nil {
+		return err
+	}
+	for _, made := range r.Fixes {
+		setFix(findingOf(&made.Violation), made, at)
+	}
+	for _, left := range r.Unfixed {
+		findingOf(&left.Violation).NoFix = left.Reason
+	}
+	x.setPatch(file, text, r.SQL)
+	return nil
+}
+
+func setFix(f *report.Finding, made fix.Fix, at *report.Locator) {
+	f.Fix = &report.Fix{Summary: made.Summary, Caution: made.Caution}
+	for _, e := range made.Edits {
+		f.Fix.Edits = append(f.Fix.Edits, report.Edit{Location: at.Locate(e.Span), Text: e.Text})
+	}
+	f.Fix.Preview = at.Preview(f.Fix.Edits)
+}
+
+func (c *checker) setPatch(file *report.File, before, after string) {
+	if c.opts.fixing == nil || before == after {
+		return
+	}
+	file.Patch = (&report.Patch{Before: before, After: after})
+	if file.Path != locate.StdinName {
+		file.Patch.Path = c.ws.Path(file.Path)
+	}
+}

@@ -1,0 +1,108 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing/fstest"
+
+	"github.com/govlint/govlint/internal/gate/baseline"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/policy"
+)
+
+// macroCalls are the rewrites that are Jinja, such as {{ pseudonym('{}') }}. A fix is planned on
+// rendered SQL, where a marked call of the accepted function stands in for each.
+type macroCalls []string
+
+var standInCall = regexp.MustCompile(`(?s)[\w.]+\(/\*macro (\d+)\*/(.*?)/\*end\*/\)`)
+
+func (m *macroCalls) standIn(mask *policy.Masking, rewrite string) string {
+	if !strings.Contains(rewrite, "{{") || len(mask.SatisfiedBy) == 0 {
+		return rewrite
+	}
+	if !slices.Contains(*m, rewrite) {
+		*m = append(*m, rewrite)
+	}
+	return fmt.Sprintf("%s(/*macro %d*/{}/*end*/)", mask.SatisfiedBy[0], slices.Index(*m, rewrite))
+}
+
+func (m *macroCalls) restore(text string) string {
+	return standInCall.ReplaceAllStringFunc(text, func(call string) string {
+		parts := standInCall.FindStringSubmatch(call)
+		if i, err := strconv.Atoi(parts[1]); err == nil && i < len(*m) {
+			return strings.ReplaceAll((*m)[i], "{}", parts[2])
+		}
+		return call
+	})
+}
+
+// confirmMacros renders the project again with the fixes that call macros, and withdraws those of any model that they do not cure.
+func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error {
+	fixed := overlay{c.ws.FS, fstest.MapFS{}}
+	files = slices.DeleteFunc(slices.Clone(files), func(file *report.File) bool {
+		return file.Node == "" || !slices.ContainsFunc(file.Findings, callsMacro)
+	})
+	for _, file := range files {
+		text, err := c.ws.Read(file.Path)
+		if err != nil {
+			return err
+		}
+		fixed.files[file.Path] = &fstest.MapFile{Data: []byte(fix.Apply(text, allEdits(file.Findings)))}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	again, err := newChecker(c.ws.With(fixed), c.opts, c.trusted)
+	if err != nil {
+		return err
+	}
+	models, err := again.models(ctx)
+	left := map[baseline.ID]bool{}
+	understood := map[string]bool{}
+	for _, model := range models {
+		understood[model.Node] = !model.Unanalysed
+		for _, f := range model.Findings {
+			left[baseline.ID{Rule: f.Rule, Key: report.Key{Node: f.Key.Node, Column: f.Key.Column, Origin: f.Key.Origin}}] = true
+		}
+	}
+	for _, file := range files {
+		if understood[file.Node] && !slices.ContainsFunc(file.Findings, func(f report.Finding) bool {
+			f.Key.Use = ""
+			return f.Fix != nil && left[baseline.ID{Rule: f.Rule, Key: f.Key}]
+		}) {
+			continue
+		}
+		file.Patch = nil
+		for i := range file.Findings {
+			file.Findings[i].Fix = nil
+		}
+	}
+	return err
+}
+
+func callsMacro(f report.Finding) bool {
+	return f.Fix != nil && slices.ContainsFunc(f.Fix.Edits, func(e report.Edit) bool { return strings.Contains(e.Text, "{{") })
+}
+
+// allEdits merges the edits of findings. Where two fixes overlap, the first wins.
+func allEdits(findings []report.Finding) (all []fix.Edit) {
+	for _, f := range findings {
+		if f.Fix == nil {
+			continue
+		}
+		more := slices.Clone(all)
+		for _, e := range f.Fix.Edits {
+			more = append(more, fix.Edit{Span: e.Span, Text: e.Text})
+		}
+		if _, ok := fix.Merge(more); ok {
+			all = more
+		}
+	}
+	all, _ = fix.Merge(all)
+	return all
+}

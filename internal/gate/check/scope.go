@@ -1,0 +1,203 @@
+package check
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project/locate"
+)
+
+// A scope is what a run reports on. All its names are names in the project.
+type scope struct {
+	// files are checked as plain SQL.
+	files []string
+	// whole is set when all of the project is reported.
+	whole bool
+	// demanded is set when the whole project was asked for, and not brought in by a hook's files.
+	demanded bool
+	// excluded is set when the config left something out of the search.
+	excluded bool
+	// touched are the files of dbt that were named or staged. The models that depend on them are reported.
+	touched map[string]bool
+	folders []string
+}
+
+// isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
+func isInput(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".baseline", ".dbtignore"}, strings.ToLower(path.Ext(name)))
+}
+
+// definesRules reports whether a change to a file can alter the verdict of any SQL.
+func (c *checker) definesRules(name string) bool {
+	p := c.project
+	for _, file := range p.PolicyFiles {
+		if file.Path == name {
+			return true
+		}
+	}
+	return slices.Contains([]string{p.ConfigFile, "dbt_project.yml", c.baselineName()}, name) || c.catalog[name]
+}
+
+// scope works out what paths, as typed, ask for.
+func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
+	staged := c.opts.Staged && c.opts.Since == ""
+	s := &scope{touched: map[string]bool{}}
+	skip := func(name string) bool {
+		if c.project.Config.Excluded(name) {
+			s.excluded = true
+			return true
+		}
+		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || locate.IsSQL(name) && !trees.tracks(name)
+	}
+	selected, err := c.ws.Select(paths, skip)
+	if err != nil {
+		return nil, err
+	}
+	s.demanded = !c.opts.Staged && withinAny(".", selected.Folders)
+	c.noteUnsearched(selected)
+	selected.Found = append(selected.Found, c.hidden(selected.Folders, trees.tracked, skip)...)
+	if staged {
+		selected = c.narrow(selected, trees.changed)
+	}
+	if i := slices.IndexFunc(selected.Named, c.definesRules); i >= 0 && c.opts.fixing == nil { // a fix changes only what was asked for
+		c.note(c.ws.Show(selected.Named[i]) + " bears on every file, so the whole project was checked")
+		whole, err := c.ws.Select(nil, skip)
+		if err != nil {
+			return nil, err
+		}
+		selected.Found = append(selected.Found, whole.Found...)
+		selected.Folders = whole.Folders
+	}
+	s.folders = selected.Folders
+	s.whole = withinAny(".", s.folders)
+	if selected.Stdin {
+		s.files = append(s.files, locate.StdinName)
+	}
+	for _, name := range selected.Files() {
+		switch {
+		case isInput(name) || c.owned(name) && !c.wasPlain(name):
+			if !withinAny(name, s.folders) {
+				s.touched[name] = true
+			}
+		case !skip(name):
+			s.files = append(s.files, name)
+		}
+	}
+	return s, nil
+}
+
+// noteUnsearched says what a search has passed over that its reader may expect it to obey.
+func (c *checker) noteUnsearched(s locate.Selection) {
+	for _, link := range s.Links {
+		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
+	}
+	for _, config := range s.Configs {
+		if folder := path.Dir(config); !c.ws.Has(path.Join(folder, "dbt_project.yml")) && !c.obeys(folder) { // a dbt project is a finding
+			c.note(c.ws.Show(config) + " was not read, since this project's rules judge all its SQL; to use it, give --project " + c.ws.Show(folder))
+		}
+	}
+}
+
+// hidden returns the SQL that a change commits, wherever in the folders it lies. A search
+// leaves out what looks like a tool's, and a change could give its own files that look.
+func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []string {
+	rules := cmp.Or(c.trusted, c).project
+	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
+		ofDBT := rules.DBT != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
+		return !locate.IsSQL(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
+	})
+}
+
+// wasPlain reports whether SQL lies in a folder that was not dbt's under the trusted rules.
+// A change could otherwise hide it by calling it a macro, or a disabled model.
+func (c *checker) wasPlain(name string) bool {
+	if c.trusted == nil || c.trusted.owned(name) || !locate.IsSQL(name) {
+		return false
+	}
+	top, _, nested := strings.Cut(name, "/")
+	return (!nested || c.trusted.ws.Has(top)) && (c.trusted.project.DBT == nil || !c.isNode(name))
+}
+
+func (c *checker) isNode(name string) bool {
+	return slices.ContainsFunc(c.project.DBT.Nodes, func(n *dbt.Node) bool { return n.At.File != nil && n.At.File.Path == name })
+}
+
+// narrow keeps of a selection what is staged.
+func (c *checker) narrow(all locate.Selection, changed []string) locate.Selection {
+	staged := locate.Selection{Stdin: all.Stdin}
+	listed := setOf(all.Files())
+	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, locate.IsSQL)
+	for _, name := range changed {
+		inFolder := withinAny(name, all.Folders)
+		ext := strings.ToLower(path.Ext(name))
+		switch {
+		case !inFolder && withinAny(".", all.Folders) && (c.owned(name) || isInput(name) && c.isPackage(path.Dir(name))):
+			// A local package, or a shared folder, beside the project.
+			if !c.ws.Has(name) {
+				return all
+			}
+			staged.Named = append(staged.Named, name)
+		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !locate.IsSQL(name)) && c.ws.Has(name):
+			staged.Named = append(staged.Named, name)
+		case !inFolder || c.ws.Has(name):
+		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || locate.IsSQL(name) && hasDDL:
+			// What a deleted file defined is no longer known, so anything may have changed.
+			return all
+		}
+	}
+	return staged
+}
+
+// within reports whether a name is a folder's, or lies under it.
+func within(name, folder string) bool {
+	if strings.Trim(folder, "./") == "" && !path.IsAbs(folder) { // the project's folder, or one above it
+		return !strings.HasPrefix(name, path.Join("..", folder)+"/") && !path.IsAbs(name)
+	}
+	return name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+func withinAny(name string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(name, folder) })
+}
+
+func (s *scope) wantsModels() bool { return len(s.folders) > 0 || len(s.touched) > 0 }
+
+// choose returns the models that are in scope, or that depend on a file that is.
+func (s *scope) choose(models []report.File) []report.File {
+	unknown := len(s.touched)
+	seen := map[string]bool{}
+	reaches := func(name string) bool {
+		if s.touched[name] && !seen[name] {
+			seen[name] = true
+			unknown--
+		}
+		return s.touched[name]
+	}
+	var chosen []report.File
+	for _, model := range models {
+		wanted := reaches(model.Path) || withinAny(model.Path, s.folders)
+		for _, input := range model.Inputs {
+			wanted = reaches(input) || wanted
+		}
+		if wanted {
+			chosen = append(chosen, model)
+		}
+	}
+	// A file that no model is known to depend on may still have been used by any.
+	if s.whole || unknown > 0 {
+		return models
+	}
+	return chosen
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

@@ -1,0 +1,191 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing/fstest"
+
+	"github.com/govlint/govlint/internal/base/git"
+	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/locate"
+)
+
+// trees are the versions of a project that a run looks at.
+type trees struct {
+	// head is what is checked. base is that of Since and rules that of PolicyRef, or nil.
+	head, base, rules *locate.Workspace
+	baseCommit        string
+	// changed names the files that differ from base or else, when staged, from HEAD.
+	changed []string
+	// tracked are the changed files that git keeps. With only rules, they are those that differ from it.
+	tracked []string
+	index   *git.Tree
+	open    []*git.Tree
+}
+
+func openTrees(ctx context.Context, ws *locate.Workspace, opts *Options) (*trees, error) {
+	t := &trees{head: ws}
+	if !opts.Staged && opts.Since == "" && opts.PolicyRef == "" {
+		return t, nil
+	}
+	if err := t.fromGit(ctx, opts); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *trees) fromGit(ctx context.Context, opts *Options) error {
+	ws := t.head
+	repo, err := git.Open(ctx, ws.Dir)
+	if err != nil {
+		return err
+	}
+	dir, err := repo.Rel(ws.Dir)
+	if err != nil {
+		return err
+	}
+	at := func(commit string) (*locate.Workspace, error) {
+		tree, err := repo.Tree(ctx, commit, dir)
+		if err != nil {
+			return nil, err
+		}
+		t.open = append(t.open, tree)
+		return ws.With(tree), nil
+	}
+	if opts.Staged {
+		t.head, err = at("")
+		if err != nil {
+			return err
+		}
+		t.index = t.open[0]
+	}
+	var rulesCommit string
+	if opts.PolicyRef != "" {
+		rulesCommit, err = repo.Commit(ctx, opts.PolicyRef)
+		if err != nil {
+			return err
+		}
+		t.rules, err = at(rulesCommit)
+		if err != nil {
+			return err
+		}
+	}
+	if opts.Since != "" {
+		t.baseCommit, err = repo.Base(ctx, opts.Since)
+		if err != nil {
+			return err
+		}
+		t.base, err = at(t.baseCommit)
+		if err != nil {
+			return err
+		}
+	}
+	names := func(paths []string, err error) ([]string, error) {
+		for i, path := range paths {
+			name, _ := filepath.Rel(dir, path) // both are relative to the root
+			paths[i] = filepath.ToSlash(name)
+		}
+		return paths, err
+	}
+	if !opts.Staged && opts.Since == "" {
+		t.tracked, err = names(repo.Changed(ctx, rulesCommit, false))
+		return err
+	}
+	t.tracked, err = names(repo.Changed(ctx, t.baseCommit, opts.Staged))
+	var untracked []string
+	if err == nil && !opts.Staged {
+		untracked, err = names(repo.Untracked(ctx))
+	}
+	t.changed = slices.Concat(t.tracked, untracked)
+	return err
+}
+
+// settledProjects returns the folders that are projects at a ref, and are still there.
+// What is wrong with the ref or the repository is said when its tree is opened.
+func settledProjects(ctx context.Context, ref string) (folders []string) {
+	if ref == "" {
+		return nil
+	}
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		return nil
+	}
+	files, _ := repo.Files(ctx, ref)
+	for _, file := range files {
+		if folder := filepath.Join(repo.Root, filepath.Dir(file)); slices.Contains(project.Markers, filepath.Base(file)) {
+			if info, err := os.Stat(folder); err == nil && info.IsDir() {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}
+
+func (t *trees) close() {
+	for _, tree := range t.open {
+		_ = tree.Close() // all that was needed has been read
+	}
+}
+
+// tracks is false for the files that git ignores, when the index is what is checked.
+func (t *trees) tracks(name string) bool { return t.index == nil || t.index.Tracks(name) }
+
+// checkers loads the project under its own rules, and under those that are to judge it.
+// Its own must load in any case, or a broken policy could be merged.
+func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
+	own, err = ownChecker(t.head, opts)
+	if err != nil || t.rules == nil {
+		return own, own, err
+	}
+	trusted, err := newChecker(t.rules, opts, nil)
+	if err != nil {
+		return nil, nil, fmt.Errorf("at %s: %w", opts.PolicyRef, err)
+	}
+	if trusted.project.DefaultPolicy && trusted.project.ConfigFile == "" && len(trusted.baseline) == 0 {
+		// The change that brings govlint in has nothing to be held to but itself.
+		if !own.project.DefaultPolicy || own.project.ConfigFile != "" {
+			own.note(opts.PolicyRef + " has no config or policies for this project yet, so its own were used")
+			return own, own, nil
+		}
+	}
+	judge, err = newChecker(withCatalogOf(t.head, trusted), opts, trusted)
+	if err != nil {
+		return nil, nil, fmt.Errorf("under the rules of %s: %w", opts.PolicyRef, err)
+	}
+	judge.note("judged by the config, policies, marks and baseline of " + opts.PolicyRef)
+	return own, judge, nil
+}
+
+// An overlay is a project in which some files have other contents.
+type overlay struct {
+	fs.FS
+	files fstest.MapFS
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	if o.files[name] != nil {
+		return o.files.Open(name)
+	}
+	return o.FS.Open(name)
+}
+
+// withCatalogOf puts back the catalog files that a change has moved or removed, since the trusted config still names them.
+func withCatalogOf(head *locate.Workspace, trusted *checker) *locate.Workspace {
+	gone := fstest.MapFS{}
+	for _, name := range trusted.project.CatalogFiles {
+		if !head.Has(name) {
+			if data, err := fs.ReadFile(trusted.ws.FS, name); err == nil {
+				gone[name] = &fstest.MapFile{Data: data}
+			}
+		}
+	}
+	if len(gone) == 0 {
+		return head
+	}
+	return head.With(overlay{head.FS, gone})
+}
