@@ -37,6 +37,8 @@ type Hole struct {
 	Message, Help string
 	// AnyTable is set when the hole may read any table, and not only those that its statement names.
 	AnyTable bool
+	// Like, if set, limits AnyTable to the names that resolver.MayBe matches with it.
+	Like string
 }
 
 // Source returns the span of the file that a span of the SQL comes from.

@@ -197,4 +197,6 @@ func (c *Catalog) namedStubs(key string) []*Table {
 	return c.byName[key]
 }
 
-func partMatches(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
+func partMatches(a, b string) bool {
+	return a == "" || b == "" || strings.EqualFold(a, b) || eitherMayBe(a, b)
+}

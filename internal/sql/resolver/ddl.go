@@ -98,7 +98,7 @@ func (r *resolver) create(outer *scope, s *syntax.Create) {
 // declareTable makes a new, empty table known. It stays a table in its own right,
 // since IF NOT EXISTS may leave one that holds anything.
 func (r *resolver) declareTable(name syntax.Name, columns []column) {
-	ref := r.path.complete(written(name))
+	ref := r.path.complete(written(name)).withoutAnyName()
 	t := &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
 	for _, c := range columns {
 		if c.unlisted {

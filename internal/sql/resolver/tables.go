@@ -87,6 +87,7 @@ func (r *resolver) candidates(name syntax.Name) []*Table {
 
 // tableAt returns the table with exactly this name: the catalog's, or one stand-in for the whole file.
 func (r *resolver) tableAt(ref Ref) *Table {
+	ref = ref.withoutAnyName()
 	if t := r.catalog.Table(ref); t != nil {
 		return t
 	}
@@ -126,6 +127,9 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 		}
 		return found[0]
 	default:
+		if len(r.tablesInAnySchema(name)) > 0 { // a table that the catalog lacks is held to the rules of all its namesakes
+			return r.tableAt(r.path.complete(written(name)))
+		}
 		names := make([]string, len(found))
 		for i, t := range found {
 			names[i] = t.Ref("").String()
@@ -207,6 +211,8 @@ func (r *resolver) storedSource(name syntax.Name, at syntax.Span) source {
 	} else if last.Key == "dual" && len(r.candidates(name)) == 0 {
 		src = source{rel: &relation{}}
 	} else if matching := r.wildcardTables(name); len(matching) > 0 {
+		src = r.unionSource(matching, at)
+	} else if matching := r.tablesInAnySchema(name); len(matching) > 0 {
 		src = r.unionSource(matching, at)
 	} else if t := r.storedTable(name, at); t != nil {
 		src = r.tableSource(t, at)

@@ -1,0 +1,64 @@
+package resolver
+
+import (
+	"strings"
+
+	"github.com/govlint/govlint/internal/sql/syntax"
+)
+
+// AnyName is the word that stands for a part of a name which only a real run has.
+// In the name of a database or a schema, it matches any text.
+const AnyName = "govlint_any"
+
+// shownAnyName takes its place in the name of a table that is reported.
+const shownAnyName = "{?}"
+
+// HasAnyName reports whether a part of a name is not known.
+func HasAnyName(name string) bool {
+	return strings.Contains(name, AnyName) || strings.Contains(name, shownAnyName)
+}
+
+// MayBe reports whether a name with parts that are not known may be another, in any letter case.
+func MayBe(pattern, name string) bool {
+	pattern = strings.ReplaceAll(pattern, shownAnyName, AnyName)
+	parts := strings.Split(strings.ToLower(pattern), AnyName)
+	rest, ok := strings.CutPrefix(strings.ToLower(name), parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+// eitherMayBe is MayBe for two names, of which either or neither may have unknown parts.
+func eitherMayBe(a, b string) bool {
+	return strings.Contains(a, AnyName) && MayBe(a, b) || strings.Contains(b, AnyName) && MayBe(b, a)
+}
+
+// withoutAnyName returns a name as it is reported. A database or schema that is not known is left empty, which matches any.
+func (r Ref) withoutAnyName() Ref {
+	if strings.Contains(r.Database, AnyName) {
+		r.Database = ""
+	}
+	if strings.Contains(r.Schema, AnyName) {
+		r.Schema = ""
+	}
+	r.Table = strings.ReplaceAll(r.Table, AnyName, shownAnyName)
+	return r
+}
+
+// tablesInAnySchema returns the tables that a name may mean, if there are several because its database or schema is not known.
+func (r *resolver) tablesInAnySchema(name syntax.Name) []*Table {
+	ref := r.path.complete(written(name))
+	if !strings.Contains(ref.Database, AnyName) && !strings.Contains(ref.Schema, AnyName) {
+		return nil
+	}
+	if found := r.candidates(name); len(found) > 1 {
+		return found
+	}
+	return nil
+}
