@@ -23,7 +23,7 @@ type Unit struct {
 	// Holes are the places where any SQL may stand. A hole that can only be a value is not one of them.
 	Holes []Hole
 	// Escape, if set, spells SQL as the file must hold it, for a fix. It returns false for text that
-	// cannot be written there. Without it, a unit that has a Map is fixed only where it is literal, with the SQL as it is.
+	// cannot be written there. A unit that has a Map and no Escape gets no fixes.
 	Escape func(sql string) (string, bool)
 }
 

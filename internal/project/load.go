@@ -40,7 +40,7 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 		fsys = noFiles{}
 	}
 	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts}
-	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.keepMarks, l.findMisnamed}
+	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.openFrontends, l.keepMarks, l.findMisnamed}
 	if !opts.SkipPolicies {
 		steps = append(steps, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts)
 	}

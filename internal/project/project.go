@@ -10,6 +10,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/engine"
@@ -36,6 +37,8 @@ type Project struct {
 	CatalogFiles []string
 	PolicyFiles  []source.File
 	Publication  *evaluator.Publication
+	// Frontends read the project's files.
+	Frontends frontend.List
 	// DBT is nil unless this is a dbt project.
 	DBT *dbt.Graph
 	// DefaultPolicy is set when the project has no policies and the embedded one stands in.

@@ -3,6 +3,7 @@ package setup
 import (
 	"slices"
 
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/inspect"
@@ -112,7 +113,7 @@ func sqlFiles(w *locate.Workspace, p *project.Project) ([]string, error) {
 
 // isProject reports whether a folder holds a project of its own.
 func isProject(w *locate.Workspace, folder string) bool {
-	return !locate.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+	return !sqlfile.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
 }
 
 // propose guesses from the catalog's columns, and from those that SQL reads of tables whose columns it lacks.

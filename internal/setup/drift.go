@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/inspect"
@@ -26,7 +27,7 @@ func checkDrift(r *Report, w *locate.Workspace, source []*resolver.Table, opts I
 	if err != nil {
 		return err
 	}
-	hasDDL := slices.ContainsFunc(p.CatalogFiles, locate.IsSQL)
+	hasDDL := slices.ContainsFunc(p.CatalogFiles, sqlfile.IsSQL)
 	d := drift{Report: r, typed: !hasDDL}
 	seen := map[*resolver.Table]bool{}
 	schemas := map[[2]string]bool{}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/atomicfile"
 	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -232,7 +233,7 @@ func (c *checker) mayHide(n *dbt.Node, name rule.ID) bool {
 // mayBeLost reports whether a dbt node may be missing only because a file is broken, or a package is not installed.
 func (c *checker) mayBeLost(node string) bool {
 	g := c.project.DBT
-	if g == nil || locate.IsSQL(node) || c.ws.Has(node) {
+	if g == nil || sqlfile.IsSQL(node) || c.ws.Has(node) {
 		return false
 	}
 	parts := strings.Split(node, ".")

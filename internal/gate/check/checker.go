@@ -103,6 +103,7 @@ func loadChecker(ws *locate.Workspace, opts *Options, trusted *checker, lenient 
 	if err != nil {
 		return nil, err
 	}
+	c.ws = ws.Claiming(c.project.Frontends)
 	c.catalog = setOf(c.project.CatalogFiles)
 	if err := c.project.Publication.Validate(evaluator.Context(opts.Context)); err != nil {
 		return nil, err
@@ -163,14 +164,16 @@ func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
 		} else {
 			notes, err = c.modelComments(&r.files[i])
 		}
-		if err == nil {
-			c.settle(&r.files[i], notes, r)
+		if err != nil || r.files[i].Path == "" {
+			return err
 		}
+		c.settle(&r.files[i], notes, r)
 		if c.foldEarly {
 			c.ungoverned.thin(&r.files[i], i)
 		}
-		return err
+		return nil
 	})
+	r.files = slices.DeleteFunc(r.files, func(f report.File) bool { return f.Path == "" })
 	return r, err
 }
 

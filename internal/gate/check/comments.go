@@ -1,19 +1,16 @@
 package check
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
@@ -23,30 +20,59 @@ const commentUsage = "write `-- govlint: ignore RULE -- reason` or `-- govlint: 
 // comments is what a file's "govlint:" comments say.
 type comments struct {
 	purpose string
-	// waivers that stand alone on a line have no Covers until the statements are known.
-	waivers  []report.Waiver
+	waivers []report.Waiver
+	// pending are the waivers that do not know yet what they cover, since that depends on the statements.
+	pending  []pendingWaiver
 	mistakes []report.Finding
 }
 
+// A pendingWaiver is an index in waivers, and the comment that it comes from.
+type pendingWaiver struct {
+	index int
+	// script is the index of the script whose SQL holds the comment, or else inHost.
+	script int
+	// span is the comment's, in that SQL or else in the file.
+	span parser.Span
+}
+
+// inHost stands for a comment of the language around the SQL.
+const inHost = -1
+
 // readComments finds comments with the dialect's own lexer, so that a string cannot pose as one.
-func (c *checker) readComments(text string, at *report.Locator, jinja bool) comments {
+func (c *checker) readComments(doc *document) comments {
 	var all comments
-	if !mayHoldDirective(text) {
+	if !mayHoldDirective(doc.text) {
 		return all
 	}
-	var spans []parser.Span
-	for _, span := range syntax.Comments(syntax.Dialects[c.project.Dialect], text) {
-		spans = append(spans, parser.Span(span))
-	}
-	if jinja {
-		spans = append(spans, jinjaComments(text)...)
-	}
-	for _, span := range spans {
-		if order, ok := directive(at.Text(span)); ok {
-			c.obey(&all, strings.Clone(order), at.Locate(span), at)
+	seen := map[parser.Span]bool{} // the branches of a template share their comments
+	for i, s := range doc.scripts {
+		for _, found := range syntax.Comments(syntax.Dialects[s.Dialect], s.SQL) {
+			span := parser.Span(found)
+			if inFile := s.fileSpan(span); !seen[inFile] {
+				seen[inFile] = true
+				c.readComment(&all, s.sql.Text(span), doc.at, inFile, pendingWaiver{script: i, span: span})
+			}
 		}
 	}
+	for _, found := range doc.Comments {
+		span := sqlSpan(found)
+		c.readComment(&all, doc.at.Text(span), doc.at, span, pendingWaiver{script: inHost, span: span})
+	}
 	return all
+}
+
+// readComment obeys a comment that lies at a span of the file, if it is a directive.
+func (c *checker) readComment(all *comments, text string, at *report.Locator, span parser.Span, pending pendingWaiver) {
+	order, ok := directive(text)
+	if !ok {
+		return
+	}
+	before := len(all.waivers)
+	c.obey(all, strings.Clone(order), at.Locate(span))
+	for i := before; i < len(all.waivers); i++ {
+		pending.index = i
+		all.pending = append(all.pending, pending)
+	}
 }
 
 func mayHoldDirective(text string) bool {
@@ -79,7 +105,7 @@ func directive(comment string) (string, bool) {
 	return strings.TrimSpace(order), ok && strings.EqualFold(strings.TrimSpace(name), "govlint")
 }
 
-func (c *checker) obey(all *comments, order string, where report.Location, at *report.Locator) {
+func (c *checker) obey(all *comments, order string, where report.Location) {
 	word, rest := order, ""
 	if i := strings.IndexAny(order, " \t\r\n=:"); i >= 0 {
 		word = order[:i]
@@ -89,7 +115,7 @@ func (c *checker) obey(all *comments, order string, where report.Location, at *r
 	var err error
 	switch strings.ToLower(word) {
 	case "ignore":
-		err = all.addWaivers(rest, where, at, c.opts.Context.Now)
+		err = all.addWaivers(rest, where, c.opts.Context.Now)
 	case "purpose":
 		// Going on without it would switch the rules on use off.
 		severity = report.Fail
@@ -125,7 +151,7 @@ func (c *checker) declare(all *comments, text string) error {
 }
 
 // addWaivers reads "RULE[, RULE] [until=DATE] [owner=NAME] -- reason".
-func (all *comments) addWaivers(text string, where report.Location, at *report.Locator, now time.Time) (err error) {
+func (all *comments) addWaivers(text string, where report.Location, now time.Time) (err error) {
 	head, reason, _ := strings.Cut(strings.Replace(text, "\u2014", "--", 1), "--")
 	w := report.Waiver{Reason: strings.Join(strings.Fields(reason), " "), Location: where}
 	var rules []rule.ID
@@ -155,70 +181,31 @@ func (all *comments) addWaivers(text string, where report.Location, at *report.L
 	case report.Expired(w.Until, now):
 		return fmt.Errorf("this suppression ran out on %s", w.Until.Format(time.DateOnly))
 	}
-	own := lineSpan(at, where.Line, where.EndLine)
-	if strings.TrimSpace(at.Text(parser.Span{Start: own.Start, End: where.Span.Start})+at.Text(parser.Span{Start: where.Span.End, End: own.End})) != "" {
-		w.Covers = own
-	}
-	for _, w.Rule = range rules {
+	for _, id := range rules {
+		w.Rule = id
 		all.waivers = append(all.waivers, w)
 	}
 	return nil
 }
 
-func lineSpan(at *report.Locator, first, last int) parser.Span {
-	lines := at.Lines()
-	return parser.Span{Start: int32(lines.Start(first)), End: int32(lines.Start(last) + len(lines.Line(last)))}
-}
-
-// nextLine returns the first line after a comment that is neither blank nor another comment.
-func nextLine(at *report.Locator, comment report.Location) parser.Span {
-	for n := comment.EndLine + 1; n <= at.Lines().Count(); n++ {
-		if line := strings.TrimSpace(at.Lines().Line(n)); line != "" && !strings.HasPrefix(line, "--") {
-			return lineSpan(at, n, n)
-		}
-	}
-	return comment.Span
-}
-
-// coverStatements gives each comment that stands alone the next statement or, inside a statement, the next line.
-func (all *comments) coverStatements(statements []resolver.Statement, at *report.Locator) {
-	for i := range all.waivers {
-		w := &all.waivers[i]
-		if w.Covers != (parser.Span{}) {
-			continue
-		}
-		next, _ := slices.BinarySearchFunc(statements, w.Span.Start, func(s resolver.Statement, offset int32) int { return cmp.Compare(s.Span.End, offset) })
-		switch {
-		case next == len(statements):
-			w.Covers = w.Span
-		case statements[next].Span.Start < w.Span.Start:
-			w.Covers = nextLine(at, w.Location)
-		default:
-			w.Covers = statements[next].Span
-		}
-	}
-}
-
-// modelComments reads the comments of a dbt model. One that stands alone
-// covers the rest of the model or, if it is indented, the next line.
+// modelComments reads the comments of a dbt model.
 func (c *checker) modelComments(model *report.File) (comments, error) {
-	if c.uncommented[model.Path] || !locate.IsSQL(model.Path) || !c.ws.Has(model.Path) {
-		return comments{}, nil
+	var all comments
+	if c.uncommented[model.Path] || !sqlfile.IsSQL(model.Path) || !c.ws.Has(model.Path) {
+		return all, nil
 	}
 	text, err := c.ws.Read(model.Path)
-	if err != nil {
-		return comments{}, err
+	if err != nil || !mayHoldDirective(text) {
+		return all, err
 	}
 	at := report.NewLocator(model.Path, text)
-	all := c.readComments(text, at, true)
-	for i := range all.waivers {
-		switch w := &all.waivers[i]; {
-		case w.Covers != parser.Span{}:
-		case w.Location.Column == 1:
-			w.Covers = parser.Span{Start: w.Span.Start, End: int32(len(text))}
-		default:
-			w.Covers = nextLine(at, w.Location)
-		}
+	var spans []parser.Span
+	for _, span := range syntax.Comments(syntax.Dialects[c.project.Dialect], text) {
+		spans = append(spans, parser.Span(span))
 	}
+	for _, span := range append(spans, jinjaComments(text)...) {
+		c.readComment(&all, at.Text(span), at, span, pendingWaiver{script: inHost, span: span})
+	}
+	all.coverModel(at, len(text))
 	return all, nil
 }

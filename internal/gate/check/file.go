@@ -3,19 +3,17 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
-	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
-
-// maxGuessed is the largest file that is tried in the other dialects.
-const maxGuessed = 256 << 10
 
 func (c *checker) read(name string) (string, error) {
 	if name != locate.StdinName {
@@ -28,82 +26,145 @@ func (c *checker) read(name string) (string, error) {
 	return text, nil
 }
 
-// checkFile judges a file of plain SQL.
-func (c *checker) checkFile(name string) (report.File, comments, error) {
-	file := report.File{Path: name, Aside: c.catalog[name]}
+// A document is a file that has been read, with the scripts that its front end found in it.
+type document struct {
+	*frontend.Document
+	path    string
+	text    string
+	at      *report.Locator
+	scripts []script
+}
+
+// A script is a unit of a document that is resolved by itself.
+type script struct {
+	*frontend.Unit
+	// file locates spans of the file, and sql those of the unit. They are one if the unit is the whole file.
+	file, sql *report.Locator
+}
+
+// locate finds a span of the script's SQL in the file.
+func (s script) locate(span parser.Span) report.Location {
+	return s.file.Locate(s.fileSpan(span))
+}
+
+func (s script) fileSpan(span parser.Span) parser.Span { return sqlSpan(s.Source(span)) }
+
+func sqlSpan(span source.Span) parser.Span {
+	return parser.Span{Start: int32(span.Start), End: int32(span.End)}
+}
+
+func (c *checker) readDocument(name string) (*document, error) {
 	text, err := c.read(name)
 	if err != nil {
-		return file, comments{}, err
+		return nil, err
 	}
-	if isBinary(text) {
-		file.Unanalysed = true
-		file.Findings = []report.Finding{{
-			Rule: rule.UnparsedSQL, Severity: report.Fail, Location: report.Location{Path: name, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
-			Message: "this is not a text file: it holds NUL bytes", Key: report.Key{Node: name},
-			Help: "save it as UTF-8, or as UTF-16 with a byte order mark; or list it under exclude in govlint.yaml",
-		}}
-		return file, comments{}, nil
+	doc := &document{
+		Document: c.project.Read(&source.File{Path: name, Text: text}),
+		path:     name,
+		text:     text,
+		at:       report.NewLocator(name, text),
 	}
-	at := report.NewLocator(name, text)
-	notes := c.readComments(text, at, false)
+	units := doc.Scripts()
+	for i := range units {
+		s := script{Unit: &units[i], file: doc.at, sql: doc.at}
+		if len(s.Map) > 0 {
+			s.sql = report.NewLocator(name, s.SQL)
+		}
+		doc.scripts = append(doc.scripts, s)
+	}
+	return doc, nil
+}
+
+// checkFile judges the SQL in a file. If it holds none, the result has no path.
+func (c *checker) checkFile(name string) (report.File, comments, error) {
+	doc, err := c.readDocument(name)
+	if err != nil || len(doc.Units)+len(doc.Faults) == 0 {
+		return report.File{}, comments{}, err
+	}
+	file := report.File{Path: name, Aside: c.catalog[name], Inputs: doc.Inputs, Findings: []report.Finding{}}
+	notes := c.readComments(doc)
 	who := c.contextOf(name, notes)
-	file.Size = len(text)
-	judge := c.project.Engine()
-	if file.Aside {
-		judge = judge.WithoutCrossCheck()
+	var all repeats
+	var statements []parser.Span
+	for i, s := range doc.scripts {
+		judged, err := c.engineFor(s, file.Aside).Judge(s.SQL, who)
+		if err != nil {
+			return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
+		}
+		file.Size += len(s.SQL)
+		findings := c.scriptFindings(&file, s, judged)
+		if len(doc.scripts) == 1 {
+			file.Findings = findings
+		} else {
+			all.add(findings, s.When)
+		}
+		if c.wantsColumns() && !file.Aside {
+			lineOf := func(read *resolver.Read) int { return s.locate(read.Span).Line }
+			all.addColumns(columns(judged.Result, who, lineOf), len(doc.scripts) > 1)
+		}
+		notes.coverScript(i, s, judged.Statements)
+		if notes.hasHostWaivers() {
+			for j := range judged.Statements {
+				statements = append(statements, s.fileSpan(judged.Statements[j].Span))
+			}
+		}
 	}
-	judged, err := judge.Judge(text, who)
-	if err != nil {
-		return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
+	notes.coverHost(statements, doc.at)
+	file.Findings = append(file.Findings, all.findings()...)
+	file.Columns = all.columns
+	for _, fault := range doc.Faults {
+		f := faultFinding(&fault, report.Fail, doc.at.Locate(sqlSpan(fault.At.Span)))
+		f.Key.Node = name
+		file.Findings = append(file.Findings, f)
+		file.Unanalysed = true
 	}
+	return file, notes, nil
+}
+
+func (c *checker) engineFor(s script, inCatalog bool) engine.Engine {
+	judge := c.project.Engine().WithDialect(s.Dialect)
+	if inCatalog {
+		return judge.WithoutCrossCheck()
+	}
+	return judge
+}
+
+// scriptFindings words what was found in one script of a file.
+func (c *checker) scriptFindings(file *report.File, s script, judged *engine.Result) []report.Finding {
 	violations := judged.Violations()
 	if file.Aside {
 		violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool { return !c.countsInCatalog(&v, judged.Statements) })
 	} else {
 		c.record(judged.Unchecked)
 		if judged.EngineRefusals > 0 {
-			c.recordRefusals(judged.EngineRefusals, at.Locate(judged.FirstRefusal))
+			c.recordRefusals(judged.EngineRefusals, s.locate(judged.FirstRefusal))
 		}
 	}
-	file.Findings = make([]report.Finding, len(violations))
-	usage := usages{checker: c, at: at}
+	if len(s.Holes) > 0 {
+		violations = c.judgeHoles(s, judged.Statements, violations)
+	}
+	findings := make([]report.Finding, len(violations))
+	usage := usages{checker: c, at: s.sql}
 	for i := range violations {
-		f := c.finding(&violations[i], at.Locate)
-		f.Key.Node = name
+		v := &violations[i]
+		f := c.finding(v, s.locate)
+		f.Key.Node = file.Path
 		if f.Rule.Unchecked() {
 			file.Unanalysed = true
-			f.Key.Column = nameAtFault(at.Redacted(f.Span))
+			f.Key.Column = nameAtFault(s.sql.Redacted(v.Span))
 		}
-		f.Covers = deniedColumns(&violations[i], judged.Statements, name)
+		f.Covers = deniedColumns(v, judged.Statements, file.Path)
 		if c.tracksUses && len(judged.Statements) > 0 {
-			f.Usage = usage.of(f.Rule, &judged.Statements[violations[i].Statement])
+			f.Usage = usage.of(f.Rule, &judged.Statements[v.Statement])
 		}
-		file.Findings[i] = f
+		findings[i] = f
 	}
-	c.hintDialect(file.Findings, text)
-	if c.wantsColumns() && !file.Aside {
-		file.Columns = columns(judged.Result, who, func(read *resolver.Read) int { return at.Locate(read.Span).Line })
-	}
-	notes.coverStatements(judged.Statements, at)
-	return file, notes, nil
+	c.hintDialect(findings, s.Unit)
+	return findings
 }
 
-// countsInCatalog picks what is reported in the catalog's own DDL: a migration that copies or exports rows.
-// What it defines is judged where it is read, and its names may be those of an earlier schema.
-func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolver.Statement) bool {
-	switch kind := statements[v.Statement].Kind; {
-	case v.Rule == rule.UngovernedTable || v.Rule.Unchecked() && v.Rule != rule.OpaqueSQL:
-		return false
-	case kind == "create" || kind == "alter":
-		// The catalog has taken in the old renames and masks, but a new one can part a column from its rules.
-		return v.Rule == rule.ReviewRequired && (c.opts.Since != "" || slices.ContainsFunc(statements[v.Statement].Changes, widensAccess))
-	}
-	return true
-}
-
-// widensAccess reports whether a change is one that the catalog cannot take in, since it has no grants or controls.
-func widensAccess(change resolver.Change) bool {
-	return slices.Contains([]resolver.ChangeKind{resolver.Shared, resolver.Unprotected, resolver.Unmasked, resolver.Unfiltered, resolver.Granted}, change.Kind)
+func faultFinding(fault *frontend.Fault, severity report.Severity, at report.Location) report.Finding {
+	return report.Finding{Rule: fault.Rule, Severity: severity, Message: fault.Message, Help: fault.Help, Location: at}
 }
 
 // contextOf says who runs a file, and why.
@@ -113,76 +174,4 @@ func (c *checker) contextOf(name string, notes comments) evaluator.Context {
 		who.Purpose = notes.purpose
 	}
 	return who
-}
-
-// isBinary leaves a stray NUL to the parser, which points at it and checks the other statements.
-func isBinary(text string) bool {
-	const stray = 3
-	return strings.Count(text, "\x00") > stray
-}
-
-// nameAtFault returns the name that text starts with. Literals stay out of baselines.
-func nameAtFault(text string) string {
-	const longest = 64
-	text = text[:min(len(text), longest)]
-	end := strings.IndexFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune("()',;$", r) })
-	if end >= 0 {
-		text = text[:end]
-	}
-	return strings.Clone(strings.ToLower(strings.Trim(strings.ToValidUTF8(text, ""), "\"`[]")))
-}
-
-// deniedColumns gives a finding on a whole table a key for each column, so that a baseline does not excuse one more.
-func deniedColumns(v *evaluator.Violation, statements []resolver.Statement, node string) []report.Key {
-	if v.Ref.Column != "" || v.Rule != rule.AccessDenied && v.Rule != rule.UseProhibited {
-		return nil
-	}
-	var keys []report.Key
-	for i := range statements[v.Statement].Reads {
-		if read := &statements[v.Statement].Reads[i]; read.Use != resolver.UseUnused && strings.EqualFold(read.Table.Name, v.Ref.Table) {
-			keys = append(keys, report.Key{Node: node, Column: keyName(read.Ref()), Use: read.Use.String()})
-		}
-	}
-	return keys
-}
-
-// hintDialect says what would make a file's syntax errors go away.
-func (c *checker) hintDialect(findings []report.Finding, text string) {
-	i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Rule == rule.UnparsedSQL })
-	if i < 0 || len(text) > maxGuessed {
-		return
-	}
-	f := &findings[i]
-	if strings.Contains(f.Excerpt.Text, "{{") || strings.Contains(f.Excerpt.Text, "{%") {
-		f.Help = "this looks like a template; govlint renders Jinja only for the models of a dbt project, so check the rendered SQL"
-		return
-	}
-	if strings.ContainsAny(f.Excerpt.Text, "\u00a0\u200b\u2018\u2019\u201c\u201d") {
-		f.Help = "this line has a no-break or zero-width space or a curly quote, as text copied from a page often does; type it again"
-		return
-	}
-	var others []string
-	for _, d := range parser.Dialects() {
-		if !slices.ContainsFunc(parser.Parse(d, text), func(s parser.Statement) bool { return s.Err() != nil }) {
-			if d == c.project.Dialect { // it is past a limit of the resolver's, in any dialect
-				return
-			}
-			others = append(others, d.String())
-		}
-	}
-	if len(others) == 0 {
-		return
-	}
-	names := strings.Join(others, ", ")
-	if c.project.DialectAssumed {
-		f.Message += fmt.Sprintf(" (read as %s; it parses as %s)", c.project.Dialect, names)
-		f.Help = "pass --dialect " + others[0] + ", or set dialect in govlint.yaml"
-	} else {
-		f.Help = fmt.Sprintf("this is read as %s, but parses as %s; correct the SQL or the dialect", c.project.Dialect, names)
-	}
-	for j := i + 1; j < len(findings); j++ {
-		if findings[j].Rule == rule.UnparsedSQL {
-			findings[j].Help = f.Help
-		}
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -183,4 +184,29 @@ func (c *checker) policySource(in *policy.Instruction, reason string) *report.Po
 		c.sources[sourceKey{in, reason}] = &worded
 	}
 	return c.sources[sourceKey{in, reason}]
+}
+
+// nameAtFault returns the name that text starts with. Literals stay out of baselines.
+func nameAtFault(text string) string {
+	const longest = 64
+	text = text[:min(len(text), longest)]
+	end := strings.IndexFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune("()',;$", r) })
+	if end >= 0 {
+		text = text[:end]
+	}
+	return strings.Clone(strings.ToLower(strings.Trim(strings.ToValidUTF8(text, ""), "\"`[]")))
+}
+
+// deniedColumns gives a finding on a whole table a key for each column, so that a baseline does not excuse one more.
+func deniedColumns(v *evaluator.Violation, statements []resolver.Statement, node string) []report.Key {
+	if v.Ref.Column != "" || v.Rule != rule.AccessDenied && v.Rule != rule.UseProhibited {
+		return nil
+	}
+	var keys []report.Key
+	for i := range statements[v.Statement].Reads {
+		if read := &statements[v.Statement].Reads[i]; read.Use != resolver.UseUnused && strings.EqualFold(read.Table.Name, v.Ref.Table) {
+			keys = append(keys, report.Key{Node: node, Column: keyName(read.Ref()), Use: read.Use.String()})
+		}
+	}
+	return keys
 }

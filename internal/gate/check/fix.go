@@ -13,7 +13,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/rule"
-	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -136,8 +135,9 @@ func (c *checker) hasRewrite(p *evaluator.Policy) bool {
 	return p.Masking() != nil && p.Masking().Rewrite.For(c.project.Dialect.String()) != ""
 }
 
+// fixFile fixes the scripts in a file.
 func (x *fixer) fixFile(file *report.File) error {
-	text, err := x.read(file.Path)
+	doc, err := x.readDocument(file.Path)
 	if err != nil {
 		return err
 	}
@@ -146,49 +146,33 @@ func (x *fixer) fixFile(file *report.File) error {
 		policy, column string
 		span           parser.Span
 	}
-	reported := map[place]*report.Finding{}
+	reported := map[place][]*report.Finding{}
 	for i := range file.Findings {
 		f := &file.Findings[i]
-		reported[place{f.Rule, f.Policy, f.Key.Column, f.Span}] = f
+		reported[place{f.Rule, f.Policy, f.Key.Column, f.Span}] = []*report.Finding{f}
 	}
-	findingOf := func(v *evaluator.Violation) *report.Finding {
-		if v.Citation == nil {
-			return nil
+	who := x.contextOf(file.Path, x.readComments(doc))
+	var renderings []*rendering
+	for _, s := range doc.scripts {
+		r := &rendering{sql: s.SQL, dialect: s.Dialect, who: who, escape: s.Escape}
+		r.options = fix.Options{Project: x.others, Path: file.Path}
+		isWhole := len(s.Map) == 0 && len(doc.scripts) == 1
+		if !isWhole {
+			r.literal = func(span parser.Span) (parser.Span, bool) {
+				inFile := s.fileSpan(span)
+				return inFile, span.Start < span.End && s.file.Text(inFile) == s.sql.Text(span)
+			}
 		}
-		return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), v.Span}]
+		// A fix cannot be proved on SQL of which a part is not known.
+		if (isWhole || s.Escape != nil) && len(s.Holes) == 0 {
+			r.findingsOf = func(v *evaluator.Violation) []*report.Finding {
+				if v.Citation == nil {
+					return nil
+				}
+				return reported[place{v.Rule, v.Citation.Policy.Name(), keyName(v.Ref), s.fileSpan(v.Span)}]
+			}
+		}
+		renderings = append(renderings, r)
 	}
-	at := report.NewLocator(file.Path, text)
-	r, err := fix.SQL(x.project.Engine(), text, x.contextOf(file.Path, x.readComments(text, at, false)), fix.Options{
-		Drop: x.dropping(), Quick: x.opts.fixing == nil, Project: x.others, Path: file.Path,
-		Only: func(v *evaluator.Violation) bool { return findingOf(v) != nil },
-	})
-	if err != nil {
-		return err
-	}
-	for _, made := range r.Fixes {
-		setFix(findingOf(&made.Violation), made, at)
-	}
-	for _, left := range r.Unfixed {
-		findingOf(&left.Violation).NoFix = left.Reason
-	}
-	x.setPatch(file, text, r.SQL)
-	return nil
-}
-
-func setFix(f *report.Finding, made fix.Fix, at *report.Locator) {
-	f.Fix = &report.Fix{Summary: made.Summary, Caution: made.Caution}
-	for _, e := range made.Edits {
-		f.Fix.Edits = append(f.Fix.Edits, report.Edit{Location: at.Locate(e.Span), Text: e.Text})
-	}
-	f.Fix.Preview = at.Preview(f.Fix.Edits)
-}
-
-func (c *checker) setPatch(file *report.File, before, after string) {
-	if c.opts.fixing == nil || before == after {
-		return
-	}
-	file.Patch = (&report.Patch{Before: before, After: after})
-	if file.Path != locate.StdinName {
-		file.Patch.Path = c.ws.Path(file.Path)
-	}
+	return x.fixRenderings(file, doc.text, renderings)
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A fixer finds the fixes of one project, knowing the files that they could break.
@@ -37,7 +37,7 @@ func (c *checker) allSQL() ([]string, error) {
 	}
 	given, _ := c.ws.Select(c.opts.Paths, c.ws.Foreign) // the check has reported what is wrong with them
 	all.Found = slices.Concat(all.Found, given.Files(), c.project.CatalogFiles)
-	return slices.DeleteFunc(all.Files(), func(name string) bool { return !locate.IsSQL(name) || !c.ws.Has(name) }), nil
+	return slices.DeleteFunc(all.Files(), func(name string) bool { return !sqlfile.IsSQL(name) || !c.ws.Has(name) }), nil
 }
 
 // statCatalog finds the files that the config calls the catalog, and those that a flag puts in their place.

@@ -1,16 +1,15 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/jinja"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
-	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -24,7 +23,7 @@ type shownModel struct {
 // keeps the fixes whose edits all fall on text that stands in the file as it is.
 func (x *fixer) fixModel(file *report.File) error {
 	model, ok := x.shown[file.Node]
-	if !ok || model.node.Unknown != nil || model.node.FromManifest || !locate.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
+	if !ok || model.node.Unknown != nil || model.node.FromManifest || !sqlfile.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
 		return nil
 	}
 	// Each try at a fix follows every column to its sources again, which a check cannot afford in a vast graph.
@@ -37,105 +36,25 @@ func (x *fixer) fixModel(file *report.File) error {
 	if err != nil {
 		return err
 	}
-	fixes := map[*report.Finding]fix.Fix{}
-	failed := map[*report.Finding]bool{}
-	var renderings []rendering
+	var renderings []*rendering
 	for _, q := range model.node.Queries() {
-		edits, err := x.fixQuery(model, q, file, fixes, failed)
-		if err != nil {
-			return err
-		}
-		renderings = append(renderings, rendering{q, edits})
+		renderings = append(renderings, x.modelRendering(model, q, file))
 	}
-	at := report.NewLocator(file.Path, text)
-	var safe []fix.Edit
-	for i := range file.Findings {
-		f := &file.Findings[i]
-		made, found := fixes[f]
-		made.Edits, ok = fix.Merge(made.Edits)
-		if !found || !ok || failed[f] {
-			continue
-		}
-		if made.Caution == "" && slices.ContainsFunc(renderings, func(r rendering) bool { return r.lacks(made.Edits, text, file.Path) }) {
-			made.Caution = "the same text serves another branch or turn of the model's Jinja, which needs another edit or none"
-		}
-		if made.Caution == "" {
-			if _, ok := fix.Merge(slices.Concat(safe, made.Edits)); ok {
-				safe = append(safe, made.Edits...)
-			} else {
-				made.Caution = "it cannot be made together with another fix of this model"
-			}
-		}
-		setFix(f, made, at)
-	}
-	safe, _ = fix.Merge(safe)
-	x.setPatch(file, text, fix.Apply(text, safe))
-	return nil
+	return x.fixRenderings(file, text, renderings)
 }
 
-// A rendering is a model's SQL on one way through its Jinja, and the edits of that SQL that were proved safe.
-type rendering struct {
-	*dbt.Query
-	edits []fix.Edit
-}
-
-// lacks reports whether edits of the model's file would change this SQL in a place where no edit was proved safe.
-func (r rendering) lacks(edits []fix.Edit, text, path string) bool {
-	sql := r.SQL()
-	for _, e := range edits {
-		old := text[e.Span.Start:e.Span.End]
-		for start := 0; ; start++ {
-			offset := strings.Index(sql[start:], old)
-			if offset < 0 {
-				break
-			}
-			start += offset
-			at := parser.Span{Start: int32(start), End: int32(start + len(old))}
-			if span, ok := r.Literal(at, path); !ok || span != e.Span {
-				continue
-			}
-			if !slices.ContainsFunc(r.edits, func(own fix.Edit) bool { return own.Span.Start < at.End && at.Start < own.Span.End }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// fixQuery adds the edits that one rendering needs, as edits of the model's file. It returns the safe ones, as edits of its SQL.
-func (x *fixer) fixQuery(model shownModel, q *dbt.Query, file *report.File, fixes map[*report.Finding]fix.Fix, failed map[*report.Finding]bool) ([]fix.Edit, error) {
-	sql, ok := q.Select()
-	if !ok {
-		return nil, nil
-	}
+func (x *fixer) modelRendering(model shownModel, q *dbt.Query, file *report.File) *rendering {
 	var macros macroCalls
-	opts := fix.Options{Drop: x.dropping(), Quick: x.opts.fixing == nil, ResultOnly: true, Rewrite: macros.standIn}
-	opts.Only = func(v *evaluator.Violation) bool { return len(model.findingsOf(v, file)) > 0 }
-	opts.Caution = func(change fix.Change) string { return x.modelCaution(model.node, change) }
-	r, err := fix.SQL(x.project.Engine(), sql, model.who, opts)
-	if err != nil {
-		return nil, err
+	sql, isSelect := q.Select()
+	r := &rendering{sql: sql, dialect: x.project.Dialect, who: model.who}
+	r.literal = func(span parser.Span) (parser.Span, bool) { return q.Literal(span, file.Path) }
+	r.escape = func(text string) (string, bool) { return macros.restore(text), survivesJinja(text) }
+	r.options = fix.Options{ResultOnly: true, Rewrite: macros.standIn}
+	r.options.Caution = func(change fix.Change) string { return x.modelCaution(model.node, change) }
+	if isSelect {
+		r.findingsOf = func(v *evaluator.Violation) []*report.Finding { return model.findingsOf(v, file) }
 	}
-	for i := range r.Unfixed {
-		for _, f := range model.findingsOf(&r.Unfixed[i].Violation, file) {
-			failed[f] = true
-			f.NoFix = cmp.Or(f.NoFix, r.Unfixed[i].Reason)
-		}
-	}
-	for _, made := range r.Fixes {
-		for _, f := range model.findingsOf(&made.Violation, file) {
-			all := fixes[f]
-			all.Summary = made.Summary
-			all.Caution = cmp.Or(all.Caution, made.Caution)
-			for _, e := range made.Edits {
-				e.Span, ok = q.Literal(e.Span, file.Path)
-				failed[f] = failed[f] || !ok || !survivesJinja(e.Text)
-				all.Edits = append(all.Edits, fix.Edit{Span: e.Span, Text: macros.restore(e.Text)})
-			}
-			fixes[f] = all
-		}
-	}
-	return r.Edits, nil
+	return r
 }
 
 // survivesJinja reports whether text renders as itself, and has no name that only stood in for unknown ones.

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project/locate"
 )
 
 // A scope is what a run reports on. All its names are names in the project.
 type scope struct {
-	// files are checked as plain SQL.
+	// files are given to the front ends.
 	files []string
 	// whole is set when all of the project is reported.
 	whole bool
@@ -28,8 +29,11 @@ type scope struct {
 
 // isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
 func isInput(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".baseline", ".dbtignore"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".yaml", ".yml", ".py", ".csv", ".json", ".md", ".js", ".baseline", ".dbtignore"}, strings.ToLower(path.Ext(name)))
 }
+
+// claims reports whether a front end may find SQL in a file.
+func (c *checker) claims(name string) bool { return c.project.Frontends.Claims(name) }
 
 // definesRules reports whether a change to a file can alter the verdict of any SQL.
 func (c *checker) definesRules(name string) bool {
@@ -51,7 +55,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 			s.excluded = true
 			return true
 		}
-		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || locate.IsSQL(name) && !trees.tracks(name)
+		return c.catalog[name] && c.opts.fixing != nil || c.ws.Foreign(name) || c.claims(name) && !trees.tracks(name)
 	}
 	selected, err := c.ws.Select(paths, skip)
 	if err != nil {
@@ -79,7 +83,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	}
 	for _, name := range selected.Files() {
 		switch {
-		case isInput(name) || c.owned(name) && !c.wasPlain(name):
+		case isInput(name) && !c.claims(name) || c.owned(name) && !c.wasPlain(name):
 			if !withinAny(name, s.folders) {
 				s.touched[name] = true
 			}
@@ -108,14 +112,14 @@ func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []st
 	rules := cmp.Or(c.trusted, c).project
 	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
 		ofDBT := rules.DBT != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
-		return !locate.IsSQL(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
+		return !c.claims(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
 	})
 }
 
 // wasPlain reports whether SQL lies in a folder that was not dbt's under the trusted rules.
 // A change could otherwise hide it by calling it a macro, or a disabled model.
 func (c *checker) wasPlain(name string) bool {
-	if c.trusted == nil || c.trusted.owned(name) || !locate.IsSQL(name) {
+	if c.trusted == nil || c.trusted.owned(name) || !sqlfile.IsSQL(name) {
 		return false
 	}
 	top, _, nested := strings.Cut(name, "/")
@@ -130,7 +134,7 @@ func (c *checker) isNode(name string) bool {
 func (c *checker) narrow(all locate.Selection, changed []string) locate.Selection {
 	staged := locate.Selection{Stdin: all.Stdin}
 	listed := setOf(all.Files())
-	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, locate.IsSQL)
+	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, sqlfile.IsSQL)
 	for _, name := range changed {
 		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
@@ -141,10 +145,10 @@ func (c *checker) narrow(all locate.Selection, changed []string) locate.Selectio
 				return all
 			}
 			staged.Named = append(staged.Named, name)
-		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !locate.IsSQL(name)) && c.ws.Has(name):
+		case listed[name] || c.definesRules(name) || inFolder && (isInput(name) || c.owned(name) && !sqlfile.IsSQL(name)) && c.ws.Has(name):
 			staged.Named = append(staged.Named, name)
 		case !inFolder || c.ws.Has(name):
-		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || locate.IsSQL(name) && hasDDL:
+		case ext == ".yaml" || ext == ".yml" || ext == ".dbtignore" || name == c.baselineName() || c.owned(name) || sqlfile.IsSQL(name) && hasDDL:
 			// What a deleted file defined is no longer known, so anything may have changed.
 			return all
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/compare"
 	"github.com/govlint/govlint/internal/gate/report"
@@ -126,7 +127,7 @@ type differ struct {
 
 // touched reports whether the change edits a file, or SQL that it builds on.
 func (d *differ) touched(file *report.File) bool {
-	return d.changed[file.Path] || slices.ContainsFunc(file.Inputs, func(input string) bool { return d.changed[input] && locate.IsSQL(input) })
+	return d.changed[file.Path] || slices.ContainsFunc(file.Inputs, func(input string) bool { return d.changed[input] && sqlfile.IsSQL(input) })
 }
 
 func (d *differ) flips() {

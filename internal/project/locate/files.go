@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 )
 
 // Stdin is the argument that stands for standard input, and StdinName what reports call it.
@@ -36,6 +39,16 @@ func (s Selection) Files() []string {
 	slices.Sort(files)
 	return slices.Compact(files)
 }
+
+// Claiming returns the same folder, in which a search finds the files that a project's front ends claim.
+// Without it, a search finds plain SQL.
+func (w *Workspace) Claiming(frontends frontend.List) *Workspace {
+	other := *w
+	other.frontends = frontends
+	return &other
+}
+
+func (w *Workspace) claims(name string) bool { return sqlfile.IsSQL(name) || w.frontends.Claims(name) }
 
 // Select expands files, folders and globs as typed; none at all means the whole project.
 // The search leaves out the files and folders for which skip is true.
@@ -75,7 +88,7 @@ func (w *Workspace) Select(args []string, skip func(name string) bool) (Selectio
 func (w *Workspace) search(s *Selection, folder string, skip func(string) bool) error {
 	return w.walk(folder, skip, func(name string, link bool) {
 		switch base := path.Base(name); {
-		case IsSQL(name):
+		case w.claims(name):
 			s.Found = append(s.Found, name)
 		case link && base[0] != '.' && w.isFolder(name) && !holds(w.Dir, w.Path(name)):
 			s.Links = append(s.Links, name)
@@ -95,7 +108,7 @@ func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error
 	anyKind := path.Ext(pattern) != "" && path.Ext(pattern) != ".*"
 	err := w.walk(folder, func(string) bool { return false }, func(name string, _ bool) {
 		rel := strings.TrimPrefix(name, folder+"/")
-		if IsSQL(name) && doublestar.MatchUnvalidated(pattern+"/**", rel) || (anyKind || IsSQL(name)) && doublestar.MatchUnvalidated(pattern, rel) {
+		if w.claims(name) && doublestar.MatchUnvalidated(pattern+"/**", rel) || (anyKind || w.claims(name)) && doublestar.MatchUnvalidated(pattern, rel) {
 			matched = true
 			if !skip(name) {
 				s.Found = append(s.Found, name)
@@ -150,9 +163,4 @@ func (w *Workspace) Has(name string) bool {
 func (w *Workspace) isFolder(name string) bool {
 	info, err := fs.Stat(w.FS, name)
 	return err == nil && info.IsDir()
-}
-
-// IsSQL reports whether a name has one of the extensions of SQL, in any letter case.
-func IsSQL(name string) bool {
-	return slices.Contains([]string{".sql", ".ddl", ".dml", ".psql", ".pgsql", ".mysql", ".tsql", ".hql"}, strings.ToLower(path.Ext(name)))
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/project"
 )
 
 // A Part is one project's share of a command line.
@@ -83,9 +85,10 @@ func (s *splitter) add(typed string) {
 
 // search hands the projects under a folder or a glob their own shares. Its errors come up again in the check.
 func (s *splitter) search(typed string) {
-	_, _ = s.outer.Select([]string{typed}, func(name string) bool {
+	outer := s.outer.Claiming(project.CommonFrontends())
+	_, _ = outer.Select([]string{typed}, func(name string) bool {
 		folder := name
-		if IsSQL(name) {
+		if outer.claims(name) {
 			folder = path.Dir(name)
 		} else if !s.outer.isFolder(name) {
 			return true

@@ -13,6 +13,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/project"
 )
 
@@ -29,6 +30,8 @@ type Workspace struct {
 	foreign map[string]bool
 	// settled are the folders of projects that a search must reach.
 	settled []string
+	// frontends claim the files that a search finds besides plain SQL.
+	frontends frontend.List
 }
 
 // Open returns the project in dir. Given "", it returns the nearest one from the

@@ -1,0 +1,59 @@
+package project
+
+import (
+	"context"
+
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/parser"
+)
+
+// openers lists the front ends in the order in which they are asked for a file.
+var openers = []frontend.Opener{
+	sqlfile.Open,
+}
+
+func (l *loader) openFrontends() error {
+	known := frontend.Project{
+		Files:          l.fsys,
+		Dialect:        l.Dialect,
+		DialectAssumed: l.DialectAssumed,
+		Database:       l.Database,
+		Schema:         l.Schema,
+		Catalog:        l.Catalog,
+		Excluded:       l.Config.Excluded,
+	}
+	for _, open := range openers {
+		opened, err := open(context.TODO(), known)
+		if err != nil {
+			return err
+		}
+		if opened != nil {
+			l.Frontends = append(l.Frontends, opened)
+		}
+	}
+	return nil
+}
+
+// DialectOf returns the dialect of the SQL in a file.
+func (p *Project) DialectOf(*source.File) parser.Dialect { return p.Dialect }
+
+// Read finds the SQL in a file. One that no front end claims by its name, such as standard input, is plain SQL.
+func (p *Project) Read(file *source.File) *frontend.Document {
+	dialect := p.DialectOf(file)
+	if !p.Frontends.Claims(file.Path) {
+		return sqlfile.Frontend{}.Read(file, dialect)
+	}
+	if doc := p.Frontends.Read(file, dialect); doc != nil {
+		return doc
+	}
+	return &frontend.Document{}
+}
+
+// CommonFrontends returns the front ends that every project has, for a search that comes before any is loaded.
+func CommonFrontends() frontend.List {
+	l := &loader{Project: &Project{}, fsys: noFiles{}}
+	_ = l.openFrontends() // with no files, there is nothing to be wrong
+	return l.Frontends
+}
