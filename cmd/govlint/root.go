@@ -85,7 +85,7 @@ Exit status: 0 when all is well, 1 for findings, 2 when govlint could not do its
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("govlint {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(commands(a)...)
+	addCommands(root, a)
 	refuseUnknownSubcommands(root)
 	return root
 }
