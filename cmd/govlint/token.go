@@ -52,9 +52,10 @@ Standard output gets the token and nothing else. Only its hash is stored.`,
 // credentialFlags describe a new token or client.
 type credentialFlags struct {
 	stateFlags
-	token   store.Credential
-	scopes  []string
-	expires string
+	token      store.Credential
+	scopes     []string
+	attributes []string
+	expires    string
 }
 
 func (f *credentialFlags) add(cmd *cobra.Command) {
@@ -63,6 +64,7 @@ func (f *credentialFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.scopes, "scopes", []string{tool.ScopeRead}, "what it may call, a `list` of "+strings.Join(tool.Scopes(), ", "))
 	cmd.Flags().StringVar(&f.token.Role, "role", "", "the `role` that its holder acts in")
 	cmd.Flags().StringVar(&f.token.Purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
+	cmd.Flags().StringArrayVar(&f.attributes, "attribute", nil, "a `NAME=VALUE` that row filters read as {caller.NAME} (repeatable)")
 	cmd.Flags().IntVar(&f.token.Rate, "rate", store.DefaultRate, "the most `calls` a minute; 0 is no limit")
 	cmd.Flags().StringVar(&f.expires, "expires", "", "a `time`, or a span such as 90d (default: never)")
 	_ = cmd.MarkFlagRequired("name") // fails only for a flag that does not exist
@@ -71,6 +73,10 @@ func (f *credentialFlags) add(cmd *cobra.Command) {
 func (f *credentialFlags) credential(ctx context.Context, db *store.Store) (token store.Credential, err error) {
 	token = f.token
 	token.EnvironmentRef = f.EnvironmentRef
+	token.Attributes, err = store.ParseAttributes(f.attributes)
+	if err != nil {
+		return token, err
+	}
 	token.Scopes, err = parseScopes(f.scopes)
 	if err != nil {
 		return token, err
@@ -102,9 +108,9 @@ func credentialListCommand(a *app, kind string, all func(*store.Store, context.C
 	var flags stateFlags
 	list := listing[store.Credential]{
 		none:   fmt.Sprintf("No %ss. govlint %[1]s create makes one.", kind),
-		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires", "Purpose"},
+		header: []string{"ID", "Name", "Environment", "Role", "Scopes", "Rate", "State", "Expires", "Purpose", "Attributes"},
 		row: func(t store.Credential) []string {
-			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt), t.Purpose}
+			return []string{t.ID, t.Name, t.Environment, t.Role, strings.Join(t.Scopes, ","), strconv.Itoa(t.Rate), string(t.State(a.now())), showTime(t.ExpiresAt), t.Purpose, t.Attributes.String()}
 		},
 	}
 	cmd := &cobra.Command{

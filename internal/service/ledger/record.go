@@ -64,20 +64,30 @@ type Record struct {
 	// Subject is the id of the credential that called. An action has none.
 	Subject string `json:"subject,omitempty"`
 	// Actor is the name of that credential, or of the person who acted.
-	Actor      string `json:"actor"`
-	OnBehalfOf string `json:"on_behalf_of,omitempty"`
-	Role       string `json:"role,omitempty"`
-	Purpose    string `json:"purpose,omitempty"`
+	Actor string `json:"actor"`
+	// Person is set when a provider vouched for the actor. OnBehalfOf is only what the agent said.
+	Person     *Person `json:"person,omitempty"`
+	OnBehalfOf string  `json:"on_behalf_of,omitempty"`
+	Role       string  `json:"role,omitempty"`
+	Purpose    string  `json:"purpose,omitempty"`
 	// Outcome is an authorization's decision, a validation's verdict, or what an action did.
 	// An answer with neither a decision nor a verdict has its state here.
-	Outcome     string  `json:"outcome"`
+	Outcome string `json:"outcome"`
+	// Result is what a decision came to, and Reason says why in the policies' words. An action has neither.
+	Result      Result  `json:"result,omitempty"`
+	Reason      string  `json:"reason,omitempty"`
 	Publication string  `json:"publication,omitempty"`
 	Assets      []Asset `json:"assets,omitempty"`
+	// Reads is set on a query's record.
+	Reads []Read `json:"reads,omitempty"`
 	// Detail is a JSON object whose shape depends on Kind.
 	Detail jsontext.Value `json:"detail,omitempty"`
 
 	// Body is the JSON that was hashed. Only Decode sets it.
 	Body []byte `json:"-"`
+	// Brief is set by Decode on a decision that was recorded without Result, Reason and Reads. Its
+	// Assets have only the columns that a rule was on, and its Result is inferred.
+	Brief bool `json:"-"`
 }
 
 // Encode returns the JSON that is stored and hashed.
@@ -92,7 +102,12 @@ func (r *Record) Encode() ([]byte, error) {
 // Decode reads a stored record.
 func Decode(body []byte) (Record, error) {
 	var r Record
-	if err := json.Unmarshal(body, &r); err != nil {
+	err := json.Unmarshal(body, &r)
+	if err == nil && r.Kind != KindAction && r.Result == "" {
+		r.Brief = true
+		r.Result, err = r.inferResult()
+	}
+	if err != nil {
 		return Record{}, fmt.Errorf("a ledger record is damaged (run govlint ledger verify): %w", err)
 	}
 	r.Body = body

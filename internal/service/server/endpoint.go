@@ -98,7 +98,18 @@ func (s *Server) bearer(ctx context.Context, secret string) (*tool.Caller, error
 }
 
 func callerOf(t store.Credential, kind string) *tool.Caller {
-	return &tool.Caller{EnvironmentRef: t.EnvironmentRef, Subject: t.ID, Kind: kind, Name: t.Name, Role: t.Role, Purpose: t.Purpose, Scopes: t.Scopes, Rate: t.Rate, PublicationID: t.Publication}
+	return &tool.Caller{
+		EnvironmentRef: t.EnvironmentRef,
+		Subject:        t.ID,
+		Kind:           kind,
+		Name:           t.Name,
+		Role:           t.Role,
+		Purpose:        t.Purpose,
+		Attributes:     t.Attributes,
+		Scopes:         t.Scopes,
+		Rate:           t.Rate,
+		PublicationID:  t.Publication,
+	}
 }
 
 // refuse gives the errors that HTTP has a status for their status and headers.

@@ -7,6 +7,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/govlint/govlint/internal/service/ledger"
+	"github.com/govlint/govlint/internal/service/tool"
 )
 
 // metrics starts counting calls. No label names a workspace or a caller, so the route needs no token.
@@ -20,12 +23,26 @@ func (s *Server) metrics() http.Handler {
 	commits := prometheus.NewCounterFunc(prometheus.CounterOpts{
 		Name: "govlint_store_commits_total", Help: "Durable transactions, each one flush to disk.",
 	}, func() float64 { return float64(s.store.Commits()) })
-	s.rpc.Tools.Observe = func(tool, outcome string, took time.Duration) {
+	decisions := prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "govlint_decisions_total", Help: "Recorded answers, by result: allowed, allowed_by_exception, warned or refused.",
+	}, []string{"tool", "result"})
+	// A series that began at its first refusal would show no increase, and so raise no alert.
+	for _, t := range s.rpc.Tools.List(&tool.Caller{Scopes: tool.Scopes()}) {
+		if t.Recorded {
+			for _, result := range ledger.Results() {
+				decisions.WithLabelValues(t.Name, string(result))
+			}
+		}
+	}
+	s.rpc.Tools.Observe = func(tool, outcome string, record *ledger.Record, took time.Duration) {
+		if record != nil {
+			decisions.WithLabelValues(tool, string(record.Result)).Inc()
+		}
 		calls.WithLabelValues(tool, outcome).Inc()
 		seconds.WithLabelValues(tool).Observe(took.Seconds())
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(calls, seconds, commits, s.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(calls, decisions, seconds, commits, s.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 

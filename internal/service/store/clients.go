@@ -79,7 +79,7 @@ func (s *Store) IssueAccessToken(ctx context.Context, client Credential, resourc
 	return secret, lifetime, nil
 }
 
-const accessTokenBySecret = `SELECT c.id, c.workspace, c.environment, c.name, c.role, c.purpose, a.scopes, c.rate,
+const accessTokenBySecret = `SELECT c.id, c.workspace, c.environment, c.name, c.role, c.purpose, c.attributes, a.scopes, c.rate,
 		c.created_at, c.expires_at, c.revoked_at, e.publication
 	FROM access_tokens a
 	JOIN clients c ON c.id = a.client

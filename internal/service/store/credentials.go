@@ -25,7 +25,8 @@ type Credential struct {
 	Role   string   `json:"role"`
 	Scopes []string `json:"scopes"`
 	// Purpose, if set, is the only one that its calls may have.
-	Purpose string `json:"purpose"`
+	Purpose    string     `json:"purpose"`
+	Attributes Attributes `json:"attributes,omitempty"`
 	// Rate is in calls a minute; 0 is no limit.
 	Rate      int       `json:"rate"`
 	CreatedAt time.Time `json:"created_at"`
@@ -66,7 +67,7 @@ type credentialKind struct {
 	secretPrefix string
 }
 
-const credentialColumns = "id, workspace, environment, name, role, purpose, scopes, rate, created_at, expires_at, revoked_at"
+const credentialColumns = "id, workspace, environment, name, role, purpose, attributes, scopes, rate, created_at, expires_at, revoked_at"
 
 func scanCredential(row scanner) (Credential, error) {
 	var c Credential
@@ -78,7 +79,7 @@ func scanCredential(row scanner) (Credential, error) {
 func (c *Credential) scan(row scanner, more ...any) error {
 	var scopes string
 	fields := []any{
-		&c.ID, &c.Workspace, &c.Environment, &c.Name, &c.Role, &c.Purpose, &scopes, &c.Rate,
+		&c.ID, &c.Workspace, &c.Environment, &c.Name, &c.Role, &c.Purpose, &c.Attributes, &scopes, &c.Rate,
 		(*millis)(&c.CreatedAt), (*millis)(&c.ExpiresAt), (*millis)(&c.RevokedAt),
 	}
 	err := row.Scan(append(fields, more...)...)
@@ -94,7 +95,7 @@ func hashSecret(secret string) string {
 
 // validate returns everything that is wrong with a new credential.
 func (c Credential) validate(now time.Time) error {
-	errs := []error{checkName("the name", c.Name, maxName), CheckRole(c.Role)}
+	errs := []error{checkName("the name", c.Name, maxName), CheckRole(c.Role), c.Attributes.Check()}
 	if c.Environment == LocalEnvironment {
 		errs = append(errs, fmt.Errorf("environment %q is %w here: it is reserved for govlint mcp", c.Environment, ErrInvalid))
 	}
@@ -123,15 +124,18 @@ func (s *Store) createCredential(ctx context.Context, kind credentialKind, c *Cr
 		}
 		scopes := strings.Join(c.Scopes, " ")
 		query := "INSERT INTO " + kind.table + " (secret_hash, " + credentialColumns + `)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0)`
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0)`
 		err := tx.exec(ctx, query, hashSecret(secret), c.ID, c.Workspace, c.Environment, c.Name, c.Role, c.Purpose,
-			scopes, c.Rate, millis(c.CreatedAt), millis(c.ExpiresAt))
+			c.Attributes, scopes, c.Rate, millis(c.CreatedAt), millis(c.ExpiresAt))
 		if err != nil {
 			return err
 		}
 		detail := fmt.Sprintf("name %q, role %q, scopes %s", c.Name, c.Role, scopes)
 		if c.Purpose != "" {
 			detail += ", purpose " + c.Purpose
+		}
+		if len(c.Attributes) > 0 {
+			detail += ", attributes " + c.Attributes.String()
 		}
 		return tx.Log(ctx, ledger.Action{
 			Actor:       actor,

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/time/rate"
 
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
@@ -23,8 +24,8 @@ type Dispatcher struct {
 	Log          *slog.Logger
 	// PublicationFor finds the publication for a call.
 	PublicationFor func(context.Context, *Caller) (*release.Compiled, error)
-	// Observe, if set, is told of each call: "ok", or its error's code.
-	Observe   func(tool, outcome string, took time.Duration)
+	// Observe, if set, is told of each call: "ok" or its error's code, and its record if it has one.
+	Observe   func(tool, outcome string, record *ledger.Record, took time.Duration)
 	PublicURL string
 
 	tools   []*Tool
@@ -73,7 +74,8 @@ type Result struct {
 // Call runs a tool. It logs nothing of the arguments.
 func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
 	start := time.Now()
-	output, err := b.call(ctx, caller, t, arguments)
+	call := &Call{Caller: caller, Store: b.Store, Publications: b.Publications, Now: b.Store.Now(), PublicURL: b.PublicURL}
+	output, err := b.call(ctx, call, t, arguments)
 	result := Result{Output: output}
 	outcome := "ok"
 	level := slog.LevelInfo
@@ -81,15 +83,19 @@ func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, argument
 	if err != nil {
 		result = t.fail(AsError(err))
 		outcome = string(result.Err.Code)
+		call.Record = nil // no answer was given
 		if result.Err.ours() && ctx.Err() == nil {
 			level = slog.LevelError
 			attrs = append(attrs, slog.Any("error", result.Err.Cause))
 		}
 	}
+	if r := call.Record; r != nil {
+		attrs = append(attrs, slog.String("verdict", r.Outcome), slog.String("result", string(r.Result)), slog.String("record", r.ID))
+	}
 	took := time.Since(start)
 	b.Log.LogAttrs(ctx, level, "call", append(attrs, slog.String("outcome", outcome), slog.Float64("ms", float64(took.Microseconds())/1000))...)
 	if b.Observe != nil {
-		b.Observe(t.Name, outcome, took)
+		b.Observe(t.Name, outcome, call.Record, took)
 	}
 	return result
 }
@@ -102,7 +108,8 @@ func (t *Tool) fail(e *Error) Result {
 	return result
 }
 
-func (b *Dispatcher) call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) (jsontext.Value, error) {
+func (b *Dispatcher) call(ctx context.Context, call *Call, t *Tool, arguments jsontext.Value) (jsontext.Value, error) {
+	caller := call.Caller
 	if wait := b.limiter.wait(caller, time.Now()); wait > 0 {
 		return nil, &Error{Code: RateLimited, Message: RateLimited.Error(), RetryAfter: wait}
 	}
@@ -117,7 +124,6 @@ func (b *Dispatcher) call(ctx context.Context, caller *Caller, t *Tool, argument
 		return nil, InvalidParameters.Wrap(err)
 	}
 	charge := store.ToolCall{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
-	call := &Call{Caller: caller, Store: b.Store, Publications: b.Publications, Now: b.Store.Now(), PublicURL: b.PublicURL}
 	if !t.Recorded {
 		if err := b.Store.RecordCall(ctx, caller.Workspace, charge, nil); err != nil {
 			return nil, err

@@ -47,7 +47,11 @@ type Caller struct {
 	Role       string
 	// Purpose, if set, is the only one that the caller's calls may have.
 	Purpose string
-	Scopes  []string
+	// Attributes are what a row filter reads as {caller.NAME}.
+	Attributes store.Attributes
+	// Person is set when an OpenID Connect provider vouches for the caller.
+	Person *ledger.Person
+	Scopes []string
 	// Rate is in calls a minute; 0 is no limit.
 	Rate int
 	// PublicationID is the environment's publication, if that was read along with the credential.

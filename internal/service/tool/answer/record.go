@@ -74,9 +74,23 @@ func (d *Detail) situation(record *ledger.Record) Situation {
 
 func newRecord(call *tool.Call, id string, kind ledger.Kind, in *Situation, outcome string, d *Detail) (*ledger.Record, error) {
 	detail, err := json.Marshal(d, jsontext.AllowInvalidUTF8(true))
+	outcome = cmp.Or(outcome, string(d.State))
 	return &ledger.Record{
-		Workspace: call.Workspace, Environment: call.Environment, ID: id, At: call.Now, Kind: kind, Subject: call.Subject, Actor: call.Name, OnBehalfOf: orEmpty(in.OnBehalfOf),
-		Role: call.Role, Purpose: in.Purpose, Outcome: cmp.Or(outcome, string(d.State)), Publication: call.Published.ID, Detail: detail,
+		Workspace:   call.Workspace,
+		Environment: call.Environment,
+		ID:          id,
+		At:          call.Now,
+		Kind:        kind,
+		Subject:     call.Subject,
+		Actor:       call.Name,
+		Person:      call.Person,
+		OnBehalfOf:  orEmpty(in.OnBehalfOf),
+		Role:        call.Role,
+		Purpose:     in.Purpose,
+		Outcome:     outcome,
+		Result:      ledger.ResultOf(outcome, len(d.Exceptions)),
+		Publication: call.Published.ID,
+		Detail:      detail,
 	}, err
 }
 
@@ -89,7 +103,11 @@ func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator
 		d.Exceptions = append(d.Exceptions, e.ID)
 	}
 	record, err := newRecord(call, id, ledger.KindAuthorization, in, a.Decision.String(), d)
-	record.Assets = []ledger.Asset{scopeOf(a.Asset).Asset()}
+	record.Assets = []ledger.Asset{assetOf(a.Asset)}
+	record.Reason = cmp.Or(a.Reason, a.Message)
+	if a.CanProceed && len(d.Exceptions) > 0 { // an exception leaves the decision as it was
+		record.Result = ledger.AllowedByException
+	}
 	return record, err
 }
 
@@ -121,11 +139,15 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*ledger.Reco
 	}
 	record, err := newRecord(call, p.ID, ledger.KindValidation, &in.Situation, p.Verdict, d)
 	record.Assets = assets
+	RecordReads(record, call.Published.Publication.Catalog(), p.Result)
+	if p.State == evaluator.NotEnough {
+		record.Reason = p.Message
+	}
 	return record, err
 }
 
-// Reason words an authorization again, from the publication that gave it, since the ledger
-// keeps no text. It is empty for other records, and if this build would decide otherwise.
+// Reason words an authorization whose record is brief, from the publication that gave it.
+// It is empty for other records, and if this build would decide otherwise.
 func Reason(s *release.Compiled, record *ledger.Record, d *Detail) string {
 	if record.Kind != ledger.KindAuthorization {
 		return ""
