@@ -43,12 +43,13 @@ func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 	tables := p.Catalog.Tables()
 	c := &Coverage{Tables: len(tables), Unprotected: []Gap{}}
 	for _, table := range tables {
+		guesser := classify.For(table)
 		for _, column := range table.Columns {
 			gap := Gap{Ref: table.Ref(column.Name), Class: column.Class}
 			if gap.Class == "" {
 				var why string
-				gap.Class, why = classify.Unreviewed(table, column)
-				gap.Guessed = why == classify.FromName || why == classify.NotAccepted
+				gap.Class, why = guesser.Unreviewed(column)
+				gap.Guessed = classify.IsGuess(why)
 			}
 			if !classify.Sensitive(gap.Class) && !custom[strings.ToLower(gap.Class)] || gap.Guessed && !guess {
 				continue

@@ -126,7 +126,7 @@ func acceptedMasks(policies []*evaluator.Policy) (names []string) {
 
 // personalClass narrows a mark that says only "personal data" by the column's name.
 func personalClass(table, column string) string {
-	if class := classify.Guess(table, column, ""); strings.HasPrefix(class, "pii.") {
+	if class := classify.ByName(table, column); strings.HasPrefix(class, "pii.") {
 		return class
 	}
 	return "pii"

@@ -118,7 +118,30 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 			t.Columns = append(t.Columns, was)
 		}
 	}
+	for _, lost := range LostGuesses(old, now) {
+		i := slices.IndexFunc(t.Columns, func(c resolver.Column) bool { return strings.EqualFold(c.Name, lost.Name) })
+		t.Columns[i].Guess = cmp.Or(t.Columns[i].Guess, lost.Guess)
+	}
 	return t
+}
+
+// LostGuesses returns the unreviewed columns that a table held to a guess, and no longer does
+// because a type, a description or a column beside them has changed. Each has that guess.
+func LostGuesses(old, now *resolver.Table) (lost []resolver.Column) {
+	before, after := classify.For(old), classify.For(now)
+	for _, was := range old.Columns {
+		is := now.Column(was.Name)
+		if is == nil || is.Class != "" || was.Class != "" || len(is.Origins) > 0 || now.Model {
+			continue
+		}
+		if class, _ := after.Unreviewed(*is); class != "" {
+			continue
+		}
+		if class, why := before.Unreviewed(was); classify.IsGuess(why) {
+			lost = append(lost, resolver.Column{Name: is.Name, Guess: class})
+		}
+	}
+	return lost
 }
 
 func withOrigins(list, old []resolver.Origin) []resolver.Origin {

@@ -51,7 +51,7 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 		r.sayWritten()
 		return r, err
 	}
-	waiting := c.Guesses()
+	waiting := withReasons(c.Guesses(), proposals)
 	if opts.Accept {
 		proposals = append(waiting, proposals...)
 	} else {
@@ -59,7 +59,7 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 			r.Classes = append(r.Classes, Class{Proposal: guess})
 		}
 	}
-	c.classify(r, proposals, opts.Accept)
+	c.classify(r, proposals, acceptIf(opts.Accept, classify.Medium))
 	if opts.Write || opts.Accept {
 		if err := c.save(r, false); err != nil {
 			return nil, err
@@ -69,6 +69,20 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 	return r, nil
 }
 
+// withReasons gives the guesses that the catalog records the confidence and the reason that they would have today.
+func withReasons(waiting, proposals []classify.Proposal) []classify.Proposal {
+	fresh := map[resolver.Ref]classify.Guess{}
+	for _, proposal := range proposals {
+		fresh[proposal.Ref.Fold()] = proposal.Guess
+	}
+	for i := range waiting {
+		if guess := fresh[waiting[i].Ref.Fold()]; guess.Class == waiting[i].Class && guess.Held() {
+			waiting[i].Guess = guess
+		}
+	}
+	return waiting
+}
+
 func (r *Report) sayClassified(opts ClassifyOptions, noTables bool) {
 	switch {
 	case len(r.Classes) == 0 && noTables:
@@ -76,21 +90,40 @@ func (r *Report) sayClassified(opts ClassifyOptions, noTables bool) {
 	case len(r.Classes) == 0:
 		r.say("No column that lacks a class looks sensitive.")
 	case opts.Accept:
-		accepted := slices.DeleteFunc(slices.Clone(r.Classes), Class.rejected)
-		r.say("Accepted %s.", inspect.Count(len(accepted), "class", "classes"))
+		r.say("Accepted %s.", inspect.Count(r.count(accepted), "class", "classes"))
 		r.sayWritten()
 		r.say("govlint coverage shows whether a policy protects each.")
 	case opts.Write:
 		r.sayWritten()
 		r.say(reviewGuesses)
-	default:
-		r.say("%s, which policies act on. --reject COLUMN rejects one, --accept COLUMN accepts one, and --yes accepts all.", inspect.Count(len(r.Classes), "guess", "guesses"))
+	case r.count(guessed) > 0:
+		r.say("%s, which policies act on. --reject COLUMN rejects one, --accept COLUMN accepts one, and --yes accepts all.", inspect.Count(r.count(guessed), "guess", "guesses"))
+	}
+	if n := r.count(doubtful); n > 0 {
+		r.say("%s, which policies ignore until you --accept COLUMN.", inspect.Count(n, "doubtful guess", "doubtful guesses"))
 	}
 }
 
-// classify writes proposals to the editor, and reports those that changed it.
-func (c *catalog) classify(r *Report, proposals []classify.Proposal, accept bool) {
+// acceptIf returns the test of which guesses are accepted: none, or those of some confidence or more.
+func acceptIf(accepting bool, least classify.Confidence) func(classify.Guess) bool {
+	return func(guess classify.Guess) bool { return accepting && guess.Confidence >= least }
+}
+
+// classify writes proposals to the editor, and reports those that changed it. Doubtful ones are only reported.
+func (c *catalog) classify(r *Report, proposals []classify.Proposal, accepts func(classify.Guess) bool) {
+	listed := map[resolver.Ref]bool{}
+	for _, class := range r.Classes {
+		listed[class.Ref.Fold()] = true
+	}
 	for _, proposal := range proposals {
+		if !proposal.Held() {
+			if !listed[proposal.Ref.Fold()] {
+				r.Classes = append(r.Classes, Class{Proposal: proposal})
+			}
+			continue
+		}
+		listed[proposal.Ref.Fold()] = true
+		accept := accepts(proposal.Guess)
 		if written, ok := c.Classify(proposal, accept); ok {
 			r.Classes = append(r.Classes, Class{written, accept})
 		}

@@ -79,7 +79,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	for _, t := range found.Tables {
 		proposer.Table(t)
 	}
-	c.classify(r, proposer.Proposals, opts.Accept)
+	c.classify(r, proposer.Proposals, acceptIf(opts.Accept, classify.Medium))
 	if err := c.save(r, opts.DryRun); err != nil {
 		return nil, err
 	}

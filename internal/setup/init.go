@@ -203,7 +203,7 @@ func (s *starter) proposeClasses(found *survey, opts InitOptions) error {
 	if err != nil {
 		return err
 	}
-	c.classify(s.Report, proposals, accept)
+	c.classify(s.Report, proposals, acceptIf(accept, classify.High))
 	changed, err := c.Close()
 	if len(changed) == 0 {
 		changed = []source.File{{Path: catalogName, Text: catalogHeader + "tables: []\n"}}
@@ -273,7 +273,7 @@ func (s *starter) sayNext(hadCatalog bool) {
 	}
 	if hadCatalog {
 		step("govlint catalog classify", "propose classes for the columns that have none")
-	} else if len(s.Classes) > 0 && !s.Classes[0].Accepted {
+	} else if s.count(guessed) > 0 {
 		step("govlint catalog classify --yes", "accept the guesses, which policies act on already; first --reject COLUMN for a wrong one")
 	}
 	step("govlint check", "see what breaks the policy")

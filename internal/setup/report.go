@@ -32,7 +32,36 @@ type Class struct {
 	Accepted bool `json:"accepted"`
 }
 
-func (c Class) rejected() bool { return c.Class == classify.None }
+// A state is what has become of a guess.
+type state string
+
+const (
+	accepted state = "accepted"
+	rejected state = "rejected"
+	guessed  state = "guess"    // policies act on it
+	doubtful state = "doubtful" // they do not
+)
+
+func (c Class) state() state {
+	switch {
+	case c.Class == classify.None:
+		return rejected
+	case c.Accepted:
+		return accepted
+	case c.Held():
+		return guessed
+	}
+	return doubtful
+}
+
+func (r *Report) count(s state) (n int) {
+	for _, c := range r.Classes {
+		if c.state() == s {
+			n++
+		}
+	}
+	return n
+}
 
 func newReport() *Report {
 	return &Report{Changes: []catalogfile.Change{}, Classes: []Class{}, Written: []string{}, Warnings: []string{}}
@@ -103,13 +132,11 @@ func (r *Report) changeLines() []string {
 func classLines(classes []Class) []string {
 	var lines []string
 	for _, c := range classes {
-		state := "guess"
-		if c.rejected() {
-			state = "rejected"
-		} else if c.Accepted {
-			state = "accepted"
+		why := ""
+		if c.Reason != "" {
+			why = c.Confidence.String() + ", from " + c.Reason
 		}
-		lines = append(lines, row(state, c.Ref.String(), c.Class))
+		lines = append(lines, row(string(c.state()), c.Ref.String(), c.Class, why))
 	}
 	return lines
 }

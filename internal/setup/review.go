@@ -26,6 +26,7 @@ func (c *catalog) review(r *Report, p *project.Project, proposals []classify.Pro
 		if column.Class == "" {
 			return fmt.Errorf("%s has no guess to accept; give its class, as in --accept %s=pii.contact.email", column.Ref, name)
 		}
+		column.Guess = classify.Guess{Class: column.Class} // it is a guess no longer
 		c.Review(column)
 		r.Classes = append(r.Classes, Class{column, true})
 		return nil
@@ -86,12 +87,12 @@ func findColumn(p *project.Project, guesses []classify.Proposal, name string) (c
 // findUnguessed finds a column that the project's own files give no guess for. Other SQL may still name it.
 func findUnguessed(p *project.Project, ref resolver.Ref) (classify.Proposal, error) {
 	tables := p.Catalog.Find(ref)
-	guess := classify.Guess(ref.Table, ref.Column, "")
+	guess := classify.Guess{Class: classify.ByName(ref.Table, ref.Column)}
 	switch {
 	case len(tables) > 1:
 		return classify.Proposal{}, fmt.Errorf("%s could be in %s or %s; give more of its name", ref, tables[0].Ref(""), tables[1].Ref(""))
-	case len(tables) == 0 && guess != "" && ref.Schema != "":
-		return classify.Proposal{Ref: ref, Class: guess, Open: true}, nil
+	case len(tables) == 0 && guess.Class != "" && ref.Schema != "":
+		return classify.Proposal{Ref: ref, Guess: guess, Open: true}, nil
 	case len(tables) == 0:
 		return classify.Proposal{}, fmt.Errorf("neither the catalog nor the project's SQL has %s%s", ref, binding.TableHint(p.Catalog, ref.Table))
 	}
@@ -103,7 +104,7 @@ func findUnguessed(p *project.Project, ref resolver.Ref) (classify.Proposal, err
 	case column != nil && column.Class != "" && column.Class != classify.None:
 		return classify.Proposal{}, fmt.Errorf("%s has the class %s, which is no guess; change it where it is written", table.Ref(column.Name), column.Class)
 	}
-	return classify.Proposal{Ref: table.Ref(ref.Column), Class: guess, Open: table.Open()}, nil
+	return classify.Proposal{Ref: table.Ref(ref.Column), Guess: guess, Open: table.Open()}, nil
 }
 
 // mayBe reports whether two names differ only in their letter case, and in the parts that one of them leaves out.

@@ -147,6 +147,11 @@ func (c *changes) marks(old, now *project.Project) {
 // guesses lists the unreviewed columns that are given another class than the one that was guessed.
 func (c *changes) guesses(old, now *project.Project) {
 	for _, table := range now.Catalog.Tables() {
+		if was := old.Catalog.Table(table.Ref("")); was != nil {
+			for _, lost := range project.LostGuesses(was, table) {
+				c.add("mark", "", "column %s is no longer guessed to be %s", table.Ref(lost.Name), lost.Guess)
+			}
+		}
 		for _, column := range table.Columns {
 			given := cmp.Or(column.Class, column.Guess)
 			if given == "" {

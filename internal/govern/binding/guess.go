@@ -31,9 +31,10 @@ func (c *compiler) guessClasses(columns []resolver.Column) {
 	if !c.guesses {
 		return
 	}
+	guesser := classify.For(c.table)
 	for i, col := range columns {
 		if col.Class == "" && !c.selected(i) {
-			c.columns[i].class, c.columns[i].guess = classify.Unreviewed(c.table, col)
+			c.columns[i].class, c.columns[i].guess = guesser.Unreviewed(col)
 			c.hitClass(c.columns[i].class, i)
 		}
 	}

@@ -16,7 +16,8 @@ func (e *Editor) Guesses() []classify.Proposal {
 	for _, t := range e.entries {
 		for _, c := range t.Columns {
 			if c.Classification.isGuess() && c.Classification.DataTypeID != "" {
-				all = append(all, classify.Proposal{Ref: t.ref(c.Name), Class: c.Classification.DataTypeID})
+				guess := classify.Guess{Class: c.Classification.DataTypeID, Confidence: classify.Medium, Reason: "the catalog"}
+				all = append(all, classify.Proposal{Ref: t.ref(c.Name), Guess: guess})
 			}
 		}
 	}

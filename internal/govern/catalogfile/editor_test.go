@@ -188,7 +188,7 @@ func TestAGuessBecomesAClassOnceAccepted(t *testing.T) {
 	propose := func(accept bool) func(*Editor) {
 		return func(e *Editor) {
 			for _, column := range []string{"a", "b"} {
-				e.Classify(classify.Proposal{Ref: resolver.Ref{Table: "t", Column: column}, Class: "pii.x"}, accept)
+				e.Classify(classify.Proposal{Ref: resolver.Ref{Table: "t", Column: column}, Guess: classify.Guess{Class: "pii.x"}}, accept)
 			}
 		}
 	}

@@ -1,133 +1,311 @@
 package classify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// Guess returns the class that a column's name, its SQL type and its table's name suggest, or "".
-// The type may be empty.
-//
-// In English the last noun says what a thing is, and the words before it say whose. So
-// customer_email is an address and email_opt_in is not, with no list of exceptions.
-func Guess(table, column, dataType string) string {
-	l := words()
-	name := l.split(column)
-	// Older schemas put the table's name in short on each column, as in wrd_email or email_mem. It says no more than the table does.
-	if len(name) > 1 && len(name[0]) <= 4 && l.roles[name[0]] == 0 && abbreviates(name[0], l.subject(table)) {
-		name = name[1:]
-	} else if last := lastOf(name); len(name) > 1 && len(last) == 3 && l.roles[last] == 0 && strings.HasPrefix(l.subject(table), last) {
-		name = name[:len(name)-1]
-	} else if l.is(last, follows) {
-		name = append([]string{last}, name[:len(name)-1]...)
-	}
-	for _, s := range l.within[strings.Join(name, "")] {
-		subject := l.subject(table)
-		if s.class.holds&holdingOf(dataType) != 0 && slices.ContainsFunc(s.nouns, func(noun string) bool { return subject == noun || subject == noun+"s" || subject == noun+"es" }) {
-			return s.class.ID
-		}
-	}
-	if len(name) > 1 && l.roles[name[0]]&measure != 0 || slices.ContainsFunc(name, func(word string) bool { return l.roles[word]&flag != 0 }) {
-		return ""
-	}
-	for end := len(name); end > 0; end-- {
-		for start := max(0, end-longestEnding); start < end; start++ {
-			s, ok := l.endings[strings.Join(name[start:end], "")]
-			if !ok {
-				continue
-			}
-			// An amount is the value of a salary, but only what a card or an account has paid.
-			if slices.Contains(name[end:], "amount") && s.class.ID != "financial.salary" {
-				return ""
-			}
-			if s.class.holds&holdingOf(dataType) != 0 && l.fits(s, name[:start], name[start:end], table) {
-				return s.class.ID
-			}
-			return ""
-		}
-		if l.roles[name[end-1]]&filler == 0 && name[end-1] != "amount" {
-			break
-		}
-	}
-	return ""
+// A Confidence says how likely a guess is to be right.
+type Confidence uint8
+
+// The confidences, from the least.
+const (
+	// Low is for a name that could be personal, in a table that speaks against it. It is only listed for review.
+	Low Confidence = iota + 1
+	// Medium is for a name that is usually personal, with nothing to confirm it. Policies act on it.
+	Medium
+	// High is for a name that can be nothing else, or that its table confirms. init --yes accepts it.
+	High
+)
+
+func (c Confidence) String() string { return [...]string{"", "low", "medium", "high"}[c] }
+
+// MarshalText gives the confidence's name.
+func (c Confidence) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// A Guess is a class that a column seems to have. The zero Guess says that it seems to have none.
+type Guess struct {
+	Class      string     `json:"class"`
+	Confidence Confidence `json:"confidence,omitempty"`
+	// Reason completes "guessed from", as in "its name, beside birth_date".
+	Reason string `json:"reason,omitempty"`
 }
 
-// abbreviates reports whether short is a word's first letter and some of its others, in order.
-func abbreviates(short, word string) bool {
-	if word == "" || short[0] != word[0] {
+// Held reports whether policies act on the guess before anyone has reviewed it.
+func (g Guess) Held() bool { return g.Confidence >= Medium }
+
+// A Guesser guesses the classes of one table's columns. It reads the table once, and only if a name calls for that.
+type Guesser struct {
+	table      *resolver.Table
+	lexicon    *lexicon
+	name       func() tableName
+	neighbours func() neighbours
+}
+
+// For returns a table's Guesser.
+func For(table *resolver.Table) *Guesser {
+	g := &Guesser{table: table, lexicon: vocabulary()}
+	g.name = sync.OnceValue(func() tableName { return g.lexicon.tableName(table.Name) })
+	g.neighbours = sync.OnceValue(g.readNeighbours)
+	return g
+}
+
+// ByName returns the class that the names of a column and its table suggest at all, or "".
+// It is for a column that a person has already said something of.
+func ByName(table, column string) string {
+	return For(&resolver.Table{Name: table}).Guess(resolver.Column{Name: column}).Class
+}
+
+// Guess weighs a column's name, type and description, and its table's name, description and other columns.
+func (g *Guesser) Guess(column resolver.Column) Guess {
+	name := g.words(column.Name)
+	holds := holdingOf(column.Type)
+	if class := g.scopedClass(name); class != nil && class.holds&holds != 0 {
+		return g.weighScoped(class)
+	}
+	m, ok := g.lexicon.match(name)
+	if !ok {
+		return g.fromDescription(name, column)
+	}
+	if m.class.holds&holds == 0 && m.needs != trait {
+		return Guess{}
+	}
+	confidence, reason := g.weighMatch(m)
+	if confidence == 0 {
+		return Guess{}
+	}
+	guess := Guess{m.class.ID, confidence, reason}
+	if m.needs != always {
+		guess = g.withDescription(guess, column.Description)
+	}
+	return guess
+}
+
+// ofThing reports whether a column's name, or else its table's, says that it describes a thing.
+func (g *Guesser) ofThing(column resolver.Column) bool {
+	name := g.words(column.Name)
+	if name.has(person | personOrThing) {
 		return false
 	}
-	for _, letter := range short {
-		var found bool
-		_, word, found = strings.Cut(word, string(letter))
-		if !found {
-			return false
-		}
-	}
-	return true
+	return name.has(thing) || g.name().subject == things
 }
 
-// longestEnding is the most words that an ending has.
-const longestEnding = 3
+const (
+	fromName  = "its name"
+	fromNames = "its name and its table's"
+)
 
-// fits reports whether an ending has its sense after the words before it, in its table.
-func (l *lexicon) fits(s sense, before, ending []string, table string) bool {
-	if ending[0] == "token" {
-		if len(before) == 0 {
-			return l.is(l.subject(table), credential|person)
-		}
-		return !l.is(lastOf(before), plainToken)
+func beside(column string) string { return "its name, beside " + column }
+
+func (g *Guesser) weighScoped(class *Class) Guess {
+	n := g.neighbours()
+	switch {
+	case class.category && len(g.table.Columns) > 1 && cmp.Or(n.person, n.key) == "" && !g.table.Open():
+		return Guess{class.ID, Low, "its name, but no column beside it says whose it is"}
+	case class.isSecret() || class.ID == fullName:
+		return Guess{class.ID, Medium, fromNames}
 	}
-	if len(ending) == 1 && ending[0] == "login" && len(lastOf(before)) > 2 && !l.is(lastOf(before), person) { // last_login is an event
-		return false
-	}
-	if len(ending) == 1 && strings.HasPrefix(ending[0], "addr") && slices.ContainsFunc(before, func(word string) bool { return l.is(word, onChain) }) {
-		return false
-	}
-	if s.needs == anything {
-		return true
-	}
-	// A short first word is a table's initials, as in c_name.
-	if len(before) > 0 && len(before[0]) <= 2 {
-		before = before[1:]
-	}
-	if s.needs == aPerson {
-		// Only the nearest word counts: customer_segment_name is no one's name.
-		owner := lastOf(before)
-		if ending[len(ending)-1] != "name" && !l.is(owner, person|addressee|thing) {
-			owner = ""
-		}
-		if owner == "agent" {
-			return !slices.Contains(before, "user") && slices.ContainsFunc(slices.Concat(before[:len(before)-1], l.split(table)), func(word string) bool { return l.is(word, hasAgents) })
-		}
-		if owner == "" {
-			return l.is(l.subject(table), person) || l.is(l.subject(table), addressee) && strings.HasPrefix(s.class.ID, "pii.location")
-		}
-		return l.is(owner, person|addressee)
-	}
-	for _, word := range slices.Backward(before) {
-		if l.is(word, person|addressee|thing) {
-			return !l.is(word, thing)
-		}
-	}
-	return !l.is(l.subject(table), thing)
+	return Guess{class.ID, High, fromNames}
 }
 
-// subject returns the noun that says what a table's rows are.
-func (l *lexicon) subject(table string) string {
-	name := l.split(table)
-	for len(name) > 1 && l.is(lastOf(name), tableFiller) && !l.is(lastOf(name), thing) {
-		name = name[:len(name)-1]
+// weighMatch returns no confidence for a name that is something else's.
+func (g *Guesser) weighMatch(m match) (Confidence, string) {
+	switch {
+	case m.words.first().text == "token":
+		return g.weighToken(m)
+	case m.words.key() == "login" && len(m.before) > 0 && !m.before.last().is(person): // last_login is an event
+		return 0, ""
+	case m.class.ID == address && (m.before.has(onChain) || g.neighbours().onChain):
+		return 0, ""
+	case m.needs == always:
+		return High, fromName
+	case m.needs == personal:
+		return g.weighPersonal(m)
 	}
-	return lastOf(name)
+	owner, owned := m.owner()
+	switch {
+	case owner.is(person):
+		return High, fromName
+	case owner.is(thing) && (!m.class.category || m.class.ID == gender):
+		return 0, ""
+	case owned && ofProgram(m.before, owner) && m.class.ID != ipAddress:
+		return 0, ""
+	case owner.is(addressee) && g.name().subject != things, owner.is(personOrThing) && !m.class.placed && m.needs == private:
+		return Medium, fromName
+	}
+	return g.weighByTable(m)
 }
 
-func lastOf(words []string) string {
-	if len(words) == 0 {
-		return ""
+// weighToken tells a credential from the many other things that are called tokens.
+func (g *Guesser) weighToken(m match) (Confidence, string) {
+	kind := m.before.last()
+	switch table := g.name().noun; {
+	case kind.is(credential):
+		return High, fromName
+	case kind.is(plainToken | thing):
+		return 0, ""
+	case kind.is(person | personOrThing), table.is(credential | person):
+		return Medium, fromNames
+	case len(m.before) == 0:
+		return 0, ""
 	}
-	return words[len(words)-1]
+	return Low, "its name, but many tokens are no secret"
 }
+
+// weighPersonal is for a word such as "name", which is personal only where its owner is a person.
+func (g *Guesser) weighPersonal(m match) (Confidence, string) {
+	table := g.name()
+	owner, qualified := m.nearest()
+	isName := m.class.ID == fullName || m.words.key() == "nom"
+	if !isName && !owner.is(person|personOrThing|addressee|thing) && m.languages == english {
+		qualified = false // an annual_bonus is a bonus
+	}
+	switch {
+	case !qualified:
+	case m.words.key() == "nombre" && (owner.plural() || owner.languages&spanish == 0): // in French, a count
+		return 0, ""
+	case owner.is(person):
+		return High, fromName
+	case owner.is(addressee):
+		return Medium, fromName
+	case !owner.is(personOrThing) || ofProgram(m.before, owner):
+		return 0, ""
+	case owner.text == "agent" && (m.before[:max(0, len(m.before)-1)].has(hasAgents) || table.words.has(hasAgents)):
+		return Medium, fromNames
+	case owner.text != "agent" && (table.subject == people || g.neighbours().person != ""):
+		return Medium, fromNames
+	default:
+		return Low, "its name, but a " + owner.singular + " need not be a person"
+	}
+	n := g.neighbours()
+	switch {
+	case table.subject == people && n.organisation != "" && n.person == "":
+		return Medium, fromNames
+	case table.subject == people, table.subject == addresses && m.class.ID == coordinates:
+		return High, fromNames
+	case table.subject == things:
+		return 0, ""
+	case n.person != "" && (table.subject != ofPeople || !isName):
+		return Medium, beside(n.person)
+	case isName && n.contact != "" && n.organisation == "" && !table.words.has(thing):
+		return Medium, beside(n.contact)
+	case table.subject == perhapsPeople:
+		return Low, "its name, but a " + table.noun.singular + " need not be a person"
+	case table.subject == unknownRows && g.lexicon.describedSubject(g.table.Description) == people:
+		return Medium, "its name and its table's description"
+	}
+	return 0, ""
+}
+
+// weighByTable is for a name that does not say whose the value is.
+func (g *Guesser) weighByTable(m match) (Confidence, string) {
+	table, n := g.name(), g.neighbours()
+	described := g.lexicon.describedSubject(g.table.Description)
+	switch {
+	case table.subject == people:
+		return High, fromNames
+	case n.person != "" && table.subject == things:
+		return Medium, beside(n.person)
+	case n.person != "":
+		return High, beside(n.person)
+	case table.subject == things && m.class.category && n.key != "":
+		return Medium, beside(n.key)
+	case table.subject == things:
+		return 0, ""
+	case n.key == "" && (m.class.category || m.class.placed) && g.listsValues(m):
+		return 0, ""
+	case n.organisation != "" && !m.class.category:
+		return Low, "its name, but beside " + n.organisation + " it may be an organisation's"
+	case n.key != "" && m.needs == private && !m.class.placed:
+		return High, beside(n.key)
+	case n.key != "":
+		return Medium, beside(n.key)
+	case m.class.category && n.statistic != "" && n.contact == "":
+		return Low, "its name, but beside " + n.statistic + " it may describe a group"
+	case table.subject == ofPeople && m.needs == private && !m.class.placed:
+		return High, fromNames
+	case table.subject != unknownRows:
+		return Medium, fromNames
+	case described == things:
+		return Low, "its name, but its table's description speaks of no person"
+	case described != unknownRows:
+		return Medium, "its name and its table's description"
+	case m.needs != private:
+		return Low, "its name, but nothing in its table is about a person"
+	case m.class.placed && n.contact == "" && (wellListed(g.table) || table.words.has(thing)):
+		return Low, "its name, but nothing in its table is about a person"
+	}
+	return Medium, fromName
+}
+
+// listsValues reports whether the table is a list of the values themselves, as genders and icd_codes are.
+func (g *Guesser) listsValues(m match) bool {
+	noun := g.name().noun
+	// A table of diagnoses or allergies is as often the patients' own.
+	return noun.is(reference) || noun.singular == m.words.last().singular && !strings.HasPrefix(m.class.ID, "health.") && m.class.ID != address && m.class.ID != salary
+}
+
+// clauseEnds end the part of a column's description that says what it is.
+const clauseEnds = ".,;:(\n"
+
+// withDescription lets a description settle whose a value is, as in "The clinic's phone number".
+func (g *Guesser) withDescription(guess Guess, description string) Guess {
+	words := g.lexicon.opening(description, clauseEnds)
+	switch {
+	case guess.Confidence == High:
+	case words.has(person) && !words.has(thing|statistic):
+		return Guess{guess.Class, guess.Confidence + 1, "its name and its description"}
+	case words.has(thing) && !words.has(person|personOrThing|dealings) && g.ownedByThing(words):
+		return Guess{guess.Class, Low, "its name, but its description speaks of no person"}
+	}
+	return guess
+}
+
+// ownedByThing reports whether a thing stands right beside the words of a class, and not merely in the same sentence.
+func (g *Guesser) ownedByThing(words phrase) bool {
+	for i, w := range words {
+		if !w.is(thing) {
+			continue
+		}
+		if _, ok := g.lexicon.match(words[:i]); ok {
+			return true
+		}
+		if _, ok := g.lexicon.match(words[i+1:]); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// fromDescription reads the description of a column whose name says nothing as if it were its name.
+func (g *Guesser) fromDescription(name phrase, column resolver.Column) Guess {
+	if column.Description == "" || name.has(flag|hashed|measure|statistic|about|link|thing) {
+		return Guess{}
+	}
+	words := g.lexicon.opening(column.Description, clauseEnds)
+	if i := slices.IndexFunc(words, func(w word) bool { return slices.Contains(clauseWords, w.text) }); i >= 0 {
+		words = words[:i]
+	}
+	const longestNounPhrase = 5
+	m, ok := g.lexicon.match(words)
+	if !ok || len(words) > longestNounPhrase || m.needs == trait || m.class.holds&holdingOf(column.Type) == 0 {
+		return Guess{}
+	}
+	if _, qualified := m.nearest(); m.needs == personal && !qualified {
+		return Guess{}
+	}
+	if confidence, _ := g.weighMatch(m); confidence == High {
+		return Guess{m.class.ID, Medium, "its description"}
+	}
+	return Guess{}
+}
+
+// clauseWords begin the part of a description that no longer says what the column is.
+var clauseWords = []string{"and", "as", "by", "for", "from", "if", "in", "on", "or", "that", "to", "used", "when", "where", "whether", "which", "who", "with"}
 
 // holdingOf says what a SQL type can hold. One that is not known can hold anything, and a flag nothing.
 func holdingOf(dataType string) holding {
@@ -141,10 +319,12 @@ func holdingOf(dataType string) holding {
 			return 0
 		}
 		return number
-	case "int", "integer", "smallint", "mediumint", "bigint", "serial", "bigserial", "number", "numeric", "decimal", "float", "double", "real", "money":
+	case "int", "integer", "smallint", "mediumint", "bigint", "serial", "bigserial", "number", "numeric", "bignumeric", "decimal", "float", "double", "real", "money":
 		return number
 	case "date", "datetime", "smalldatetime", "datetimeoffset", "timestamp", "timestamptz", "time", "interval":
 		return date
+	case "uuid", "uniqueidentifier":
+		return uuid
 	}
-	return text | number | date
+	return text | number | date | uuid
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// A Proposal is a guessed class for a column.
+// A Proposal is a guess for a column.
 type Proposal struct {
-	Ref   resolver.Ref `json:"ref"`
-	Class string       `json:"class"`
+	Ref resolver.Ref `json:"ref"`
+	Guess
 	// Open is set when the table may have columns that the catalog does not list.
 	Open bool `json:"-"`
 }
@@ -21,7 +21,9 @@ type Proposer struct {
 	Catalog   *resolver.Catalog
 	Proposals []Proposal
 
-	seen map[resolver.Ref]bool
+	guessers map[resolver.Ref]*Guesser
+	guesses  map[resolver.Ref]Guess
+	proposed map[resolver.Ref]bool
 }
 
 // Table looks at every column of a table.
@@ -33,8 +35,9 @@ func (p *Proposer) Table(t *resolver.Table) {
 
 // Read looks at a column that SQL names, which the catalog need not list, and at those that it comes from.
 func (p *Proposer) Read(read resolver.Read) {
+	guess := p.guess(read)
 	if !read.Table.Derived {
-		p.propose(read)
+		p.propose(read, guess)
 		return
 	}
 	read.Use = resolver.UseOutput
@@ -42,60 +45,92 @@ func (p *Proposer) Read(read resolver.Read) {
 	upstream := p.Catalog.Expand(read)
 	// A column that only counts or steers by others holds none of their data.
 	carries := len(upstream) == 0 && !read.Table.Model
-	covered := false
+	settled := false
 	for _, up := range slices.Backward(upstream) {
 		if !up.Table.Derived {
-			p.propose(up.Read)
+			p.propose(up.Read, p.guess(up.Read))
 		}
-		if up.Use == resolver.UseOutput {
-			carries, covered = true, covered || classOf(up.Read) != "" || guessFor(up.Read) != ""
+		if guess.Class != "" && up.Use == resolver.UseOutput {
+			carries = carries || !hides(up.Function)
+			settled = settled || p.settles(up.Read, guess)
 		}
 	}
-	if carries && !covered {
-		p.propose(read)
+	if carries && !settled {
+		p.propose(read, guess)
 	}
 }
 
-func classOf(read resolver.Read) string {
+// hides reports whether a function leaves nothing of one person's value to see.
+func hides(function string) bool {
+	for _, part := range []string{"md5", "sha", "hash", "fingerprint", "hmac", "digest"} {
+		if strings.Contains(function, part) {
+			return true
+		}
+	}
+	return slices.Contains([]string{"sum", "avg", "count", "length", "len"}, function)
+}
+
+// settles reports whether a column upstream of another leaves nothing to add by the guess for that one:
+// its own class follows the value down, or it is known to be a thing's, as a school's address is in any model.
+func (p *Proposer) settles(up resolver.Read, below Guess) bool {
+	column := columnOf(up)
+	guess := p.guess(up)
+	switch {
+	case column.Class != "", guess.Held(), guess.Class != "" && !below.Held():
+		return true
+	case below.Confidence == High && below.Reason == fromName: // as in owner AS guardian_email
+		return false
+	}
+	return guess.Class == below.Class && below.Confidence < High || p.guesser(up.Table).ofThing(column)
+}
+
+func columnOf(read resolver.Read) resolver.Column {
 	if c := read.Table.Column(read.Column); c != nil {
-		return c.Class
+		return *c
 	}
-	return ""
+	return resolver.Column{Name: read.Column}
 }
 
-func guessFor(read resolver.Read) string {
+func (p *Proposer) guesser(table *resolver.Table) *Guesser {
+	key := table.Key()
+	if p.guessers[key] == nil {
+		p.guessers[key] = For(table)
+	}
+	return p.guessers[key]
+}
+
+func (p *Proposer) guess(read resolver.Read) Guess {
+	if p.guesses == nil {
+		p.guessers = map[resolver.Ref]*Guesser{}
+		p.guesses = map[resolver.Ref]Guess{}
+		p.proposed = map[resolver.Ref]bool{}
+	}
 	if read.Table.System || strings.Contains(read.Column, resolver.AnyColumn) {
-		return ""
+		return Guess{}
 	}
-	var column resolver.Column
-	if c := read.Table.Column(read.Column); c != nil {
-		column = *c
+	key := read.Ref().Fold()
+	guess, known := p.guesses[key]
+	if known {
+		return guess
 	}
-	if sensitiveTag(column) != "" { // a person has said that it is sensitive, and the name may say how
-		if class := Guess(read.Table.Name, read.Column, ""); class != "" {
-			return class
-		}
-		return tagged
+	g, column := p.guesser(read.Table), columnOf(read)
+	guess = g.fromTag(column)
+	if guess.Class == "" {
+		guess = g.Guess(column)
 	}
-	return Guess(read.Table.Name, read.Column, column.Type)
+	p.guesses[key] = guess
+	return guess
 }
 
-func (p *Proposer) propose(read resolver.Read) {
+func (p *Proposer) propose(read resolver.Read, guess Guess) {
 	// A partition has its parent's rules.
-	if len(read.Table.Parents) > 0 && p.inherits(read) {
+	if guess.Class == "" || columnOf(read).Class != "" || p.inherits(read) {
 		return
 	}
-	class := guessFor(read)
-	if class == "" || classOf(read) != "" {
-		return
-	}
-	ref := read.Ref()
-	key := ref.Fold()
-	if p.seen == nil {
-		p.seen = map[resolver.Ref]bool{}
-	}
-	if !p.seen[key] {
-		p.seen[key], p.Proposals = true, append(p.Proposals, Proposal{ref, class, read.Table.Open()})
+	key := read.Ref().Fold()
+	if !p.proposed[key] {
+		p.proposed[key] = true
+		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open()})
 	}
 }
 
