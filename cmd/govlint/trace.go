@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/render/trace"
 )
 
@@ -13,8 +14,9 @@ func traceCommand(a *app) *cobra.Command {
 	format, upstream := "tree", false
 	cmd := &cobra.Command{
 		Use:   "trace NODE COLUMN",
-		Short: "Show where a dbt column goes, or where it comes from",
-		Long: `Follow a column through a dbt project. NODE is a unique_id, a model's name, source.table or a table.
+		Short: "Show where a column goes, or where it comes from",
+		Long: `Follow a column through the project's views, models and scripts. NODE is a table, a view, a model's
+name, source.table or a dbt unique_id.
 
 The value arrives where it is a copy, derived, an aggregate, hashed or opaque. It does not
 where it is only counted or is a condition. Models that could not be analysed are listed as unknown.`,
@@ -31,10 +33,12 @@ where it is only counted or is a condition. Models that could not be analysed ar
 			if err != nil {
 				return err
 			}
-			if p.DBT == nil {
-				return errors.New("there is no dbt_project.yml here; name the project with --project, or a manifest with --manifest")
+			direction := lineage.ToReaders
+			if upstream {
+				direction = lineage.ToSources
 			}
-			t, err := trace.Follow(p.DBT, args[0], args[1], upstream, w.Show)
+			through := &trace.Project{Lineage: p.Publication.Lineage(), DBT: p.DBT, Database: p.Database, Schema: p.Schema, Show: w.Show}
+			t, err := trace.Follow(through, args[0], args[1], direction)
 			if err != nil {
 				return err
 			}

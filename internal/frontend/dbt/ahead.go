@@ -66,8 +66,7 @@ func (b *builder) withoutStub(in Input) (inputs []Input) {
 		return []Input{in}
 	}
 	in.Node = in.Node.real
-	if in.Column == resolver.AnyColumn {
-		in.ahead = true
+	if in.Column == resolver.AnyColumn { // it excepts none of the listed columns, and so takes them too
 		return []Input{in}
 	}
 	if len(in.Node.columnsRead(in.Column)) == 0 { // the table may still have it from before, and a source may mark it

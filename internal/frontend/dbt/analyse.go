@@ -351,7 +351,7 @@ func (a *analysis) addOutput(q *Query, out resolver.Output) {
 		c.addInput(in)
 	}
 	if strings.Contains(strings.ToLower(out.Name), compile.Queried) { // its name is data too
-		inputs, _ := a.queriedInputs(q, Input{Transform: resolver.Transform{Derived: true}, At: c.At, Out: c.At})
+		inputs, _ := a.queriedInputs(q, Input{Transform: resolver.Transform{Derived: true}, At: c.At, Site: resolver.Site{Out: c.At}})
 		for _, in := range inputs {
 			c.addInput(in)
 		}

@@ -159,7 +159,8 @@ func everything(nodes []*Node, at source.Range) []Input {
 	for _, n := range nodes {
 		for _, c := range n.Columns {
 			inputs = append(inputs, Input{
-				Node: n, Column: c.Name, Transform: resolver.Transform{Function: "unknown", Derived: true}, Opaque: true, At: at, Out: at,
+				Node: n, Column: c.Name, Transform: resolver.Transform{Function: resolver.UnknownTransform, Derived: true},
+				At: at, Site: resolver.Site{Out: at, Opaque: true},
 			})
 		}
 	}

@@ -117,7 +117,7 @@ func (n *Node) readBySetting(key string, how resolver.Transform) (inputs []Input
 	for word := range tokens(strings.Join(reader.Texts(n.Config.Field(key)), "\n,")) {
 		if name := strings.Trim(word, "\"`"); source.IsWordByte(word[0]) || word[0] == '"' || word[0] == '`' {
 			for _, column := range n.columnsRead(name) {
-				inputs = append(inputs, Input{Node: n, Column: column, Transform: how, At: n.Code.Place(), Out: n.Code.Place()})
+				inputs = append(inputs, Input{Node: n, Column: column, Transform: how, At: n.Code.Place(), Site: resolver.Site{Out: n.Code.Place()}})
 			}
 		}
 	}
@@ -143,7 +143,8 @@ func (a *analysis) declareLineage() bool {
 				continue
 			}
 			inputs = append(inputs, Input{
-				Node: a.parents[i], Column: name[dot+1:], Transform: resolver.Transform{Function: "unknown", Derived: true}, At: doc.Place(), Out: doc.Place(),
+				Node: a.parents[i], Column: name[dot+1:], Transform: resolver.Transform{Function: resolver.UnknownTransform, Derived: true},
+				At: doc.Place(), Site: resolver.Site{Out: doc.Place()},
 			})
 		}
 		complete = complete && declared

@@ -129,19 +129,11 @@ type Input struct {
 	// Except and ByName mean what they do in a resolver.Read.
 	Except []string
 	ByName bool
-	// Opaque is set when the way could not be read, so that the value may or may not arrive.
-	Opaque bool
 	// Macros names the macros whose text holds Function.
 	Macros []string
-	// When is the branch that the input needs, or empty.
-	When string
-	// At is where the input is first named, and Macro the macro that is called there.
-	At    source.Range
-	Macro string
-	// Out is where the column that takes it is written.
-	Out source.Range
-	// ahead is set on a star over a node whose columns were not known yet, which so takes the listed ones too.
-	ahead bool
+	// At is where the input is first named. Site.Macro is the macro that is called there.
+	At source.Range
+	resolver.Site
 }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.

@@ -13,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/lineage"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // base is the project that each case adds its files to. The source has no catalog, so its columns are open.
@@ -46,17 +48,24 @@ func analyseFiles(t *testing.T, archive string, opts Options) *Graph {
 	return g
 }
 
-func traced(t *testing.T, g *Graph, node, column string) (steps []*Step) {
+// A step is a column that a trace reaches.
+type step struct {
+	Node   *Node
+	Column string
+	How    lineage.How
+}
+
+func traced(t *testing.T, g *Graph, node, column string) (steps []*step) {
 	t.Helper()
 	n, err := g.Find(node)
 	if err != nil {
 		t.Fatal(err)
 	}
-	start, err := n.Start(column)
-	if err != nil {
-		t.Fatal(err)
+	catalog := resolver.NewCatalog(g.Tables(Publishing{Class: func(string, string) string { return "pii" }})...)
+	for _, s := range lineage.New(catalog).Trace(catalog.TableOrUnlisted(n.Ref), column, lineage.ToReaders)[1:] {
+		steps = append(steps, &step{Node: g.NodeAt(s.Ref()), Column: s.Column, How: s.How})
 	}
-	return Downstream(start)[1:]
+	return steps
 }
 
 // Each case says where raw.users.email goes, beyond stg.
@@ -314,7 +323,7 @@ func TestUnknown(t *testing.T) {
 		if got := fmt.Sprintf("%d: %s; %s", a.Unknown.At.Position().Line, a.Unknown.Message, a.Unknown.Help); !strings.Contains(got, want) || strings.Contains(got, "pepper") {
 			t.Errorf("%s\n got %s\nwant %s", files, got, want)
 		}
-		if !slices.ContainsFunc(traced(t, g, "raw.users", "email"), func(s *Step) bool { return s.Node == a && s.How == Opaque }) {
+		if !slices.ContainsFunc(traced(t, g, "raw.users", "email"), func(s *step) bool { return s.Node == a && s.How == lineage.Opaque }) {
 			t.Errorf("%s: the trail ends before the unknown model", files)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -266,7 +267,7 @@ func (a *analysis) writesOf(q *Query, s resolver.Statement, created creation) (w
 		}
 	}
 	for _, change := range s.Changes {
-		if change.Kind == resolver.Defined && (len(s.Reads) > 0 || isHash(change.Function)) {
+		if change.Kind == resolver.Defined && (len(s.Reads) > 0 || lineage.IsHash(change.Function)) {
 			a.fault = cmp.Or(a.fault, q.fault(resolver.Problem{
 				Kind: resolver.Opaque, Span: change.Span, Message: "it defines a function that reads a table or has the name of a hash",
 				Help: "pass the function its data as arguments, and give it a name of its own",

@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/dev/testenv"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/govern/lineage"
 )
 
 func analyseDir(t *testing.T, dir string, read reader.Options, opts Options) *Graph {
@@ -28,7 +29,7 @@ func analyseDir(t *testing.T, dir string, read reader.Options, opts Options) *Gr
 
 type truthColumn struct {
 	Node, Column string
-	How          How
+	How          lineage.How
 	Optional     bool
 }
 
@@ -53,14 +54,14 @@ func TestLineageMatchesTheTruthFiles(t *testing.T) {
 		} {
 			for _, source := range truth.Sources {
 				steps := traced(t, g, source.Node, source.Column)
-				same := func(s *Step, want truthColumn) bool { return s.Node.ID == want.Node && matches(s.Column, want.Column) }
+				same := func(s *step, want truthColumn) bool { return s.Node.ID == want.Node && matches(s.Column, want.Column) }
 				for _, want := range slices.Concat(source.CarriedBy, source.Steers) {
-					if !want.Optional && !slices.ContainsFunc(steps, func(s *Step) bool { return same(s, want) && s.How.Arrives() == want.How.Arrives() }) {
+					if !want.Optional && !slices.ContainsFunc(steps, func(s *step) bool { return same(s, want) && s.How.Arrives() == want.How.Arrives() }) {
 						t.Errorf("%s from %s: %s misses %+v", name, how, source.Column, want)
 					}
 				}
 				for _, s := range steps {
-					python := s.How == Opaque && strings.Contains(s.Node.Name, "py")
+					python := s.How == lineage.Opaque && strings.Contains(s.Node.Name, "py")
 					if s.How.Arrives() && !python && !slices.ContainsFunc(source.CarriedBy, func(want truthColumn) bool { return same(s, want) }) {
 						t.Errorf("%s from %s: %s wrongly reaches %s.%s (%s)", name, how, source.Column, s.Node.ID, s.Column, s.How)
 					}

@@ -121,14 +121,15 @@ func (p Publishing) class(n *Node, c *Column) string {
 
 func (p Publishing) origins(c *Column) []resolver.Origin {
 	origins := slices.Grow([]resolver.Origin(nil), len(c.Inputs))
-	for _, in := range c.Inputs {
-		o := resolver.Origin{Ref: in.Node.Ref, Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use}
-		o.Column = in.Column
-		if len(in.Macros) > 0 {
-			if macro := in.AcceptedMacro(p.Accepted); macro != "" {
-				o.Function = macro
-				o.Concatenated = false
-			}
+	for i := range c.Inputs {
+		in := &c.Inputs[i]
+		o := resolver.Origin{Ref: in.Node.Ref.WithColumn(in.Column), Transform: in.Transform, Except: in.Except, ByName: in.ByName, Use: in.Use, Site: &in.Site}
+		if macro := in.AcceptedMacro(p.Accepted); macro != "" {
+			site := in.Site
+			site.Expansion = in.Function
+			o.Site = &site
+			o.Function = macro
+			o.Concatenated = false
 		}
 		origins = append(origins, o)
 	}

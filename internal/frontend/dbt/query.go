@@ -301,7 +301,9 @@ func namesMatchedBySetOperations(parsed []parser.Statement) (names []string) {
 func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 	inputs := make([]Input, 0, len(out.Sources))
 	for _, read := range append(slices.Clip(out.Sources), q.session...) {
-		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName, When: q.When(), Out: q.Place(written(q, out, read))}
+		in := Input{Use: read.Use, Transform: read.Transform, Except: read.Except, ByName: read.ByName}
+		in.When = q.When()
+		in.Out = q.Place(written(q, out, read))
 		in.At, in.Macro = q.place(read.Span)
 		in.Supposed = q.supposed
 		if read.Table.Name == placeholderName {

@@ -10,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -164,8 +165,8 @@ func (d *dbtRun) leakFinding(l *leak) report.Finding {
 		column = n.Rest()
 	}
 	at := placeOf(n, column)
-	if last := len(l.way) - 1; last > 0 && l.way[last].Input != nil {
-		at = l.way[last].Input.Out
+	if last := len(l.way) - 1; last > 0 && l.way[last].Site() != nil {
+		at = l.way[last].Site().Out
 	}
 	location := d.locate(at)
 	f := d.finding(&l.Violation, func(parser.Span) report.Location { return location })
@@ -176,10 +177,10 @@ func (d *dbtRun) leakFinding(l *leak) report.Finding {
 	var conditions []string
 	for _, link := range l.way {
 		f.Lineage = append(f.Lineage, d.hop(link))
-		if link.Input == nil || link.Input.When == "" {
+		if link.Site() == nil || link.Site().When == "" {
 			continue
 		}
-		for condition := range strings.SplitSeq(link.Input.When, " and ") {
+		for condition := range strings.SplitSeq(link.Site().When, " and ") {
 			if !slices.Contains(conditions, condition) {
 				conditions = append(conditions, condition)
 			}
@@ -232,7 +233,7 @@ func (d *dbtRun) follower(l *leak) report.Follower {
 
 func (d *dbtRun) hop(link dbt.Link) report.Hop {
 	hop := report.Hop{Name: link.Node.Label() + "." + link.Column}
-	in := link.Input
+	in := link.Site()
 	if in == nil {
 		if c := link.Node.Column(link.Column); c != nil && c.MarkAt.File != nil {
 			hop.How = "marked"
@@ -243,17 +244,18 @@ func (d *dbtRun) hop(link dbt.Link) report.Hop {
 		return hop
 	}
 	hop.Location = d.locate(in.Out)
-	switch how := in.How(); {
-	case how == dbt.Copy:
+	function := lineage.FunctionOf(link.Origin)
+	switch how := lineage.HowOf(link.Origin); {
+	case how == lineage.Copy:
 		hop.How = "copied"
-	case how == dbt.Count:
+	case how == lineage.Count:
 		hop.How = "counted"
-	case how == dbt.Condition:
+	case how == lineage.Condition:
 		hop.How = "decides its value"
-	case how == dbt.Opaque || in.Function == "" || in.Function == "operator":
+	case how == lineage.Opaque || function == "" || function == "operator":
 		hop.How = string(how)
 	default:
-		hop.How = in.Function + "()"
+		hop.How = function + "()"
 	}
 	if in.Macro != "" {
 		hop.How += ", in macro " + in.Macro

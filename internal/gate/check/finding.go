@@ -126,7 +126,7 @@ func otherPlaces(v *evaluator.Violation, at locator) []report.Place {
 func hops(cause *evaluator.Cause, at locator) []report.Hop {
 	var all []report.Hop
 	if cause.Origin != nil {
-		for _, via := range cause.Origin.Via {
+		for _, via := range cause.Origin.Hops() {
 			all = append(all, report.Hop{Name: resolver.Ref{Table: via.Table, Column: via.Column}.String(), How: "derived"})
 		}
 	}

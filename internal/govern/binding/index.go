@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -26,6 +27,9 @@ type Options struct {
 type Index struct {
 	// Catalog is Options.Catalog and the tables that policies declare.
 	Catalog *resolver.Catalog
+	// Lineage is the graph of Catalog. Governed finds in it the columns whose rules follow a value.
+	Lineage  *lineage.Graph
+	Governed *lineage.Filter
 
 	opts  Options
 	rules []rule
@@ -70,6 +74,7 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 	x.prepareGuesses()
 	x.lookUp = sync.OnceFunc(x.lookUpNames)
 	if opts.Verified {
+		x.prepareLineage()
 		return x, nil
 	}
 	var errs yamlfile.Errors
@@ -78,6 +83,7 @@ func NewIndex(policies []*policy.Policy, opts Options) (*Index, error) {
 			errs.Add(x.Describe(u))
 		}
 	}
+	x.prepareLineage()
 	return x, errs.Err()
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -42,7 +43,7 @@ func (p *Proposer) Read(read resolver.Read) {
 	}
 	read.Use = resolver.UseOutput
 	read.Transform = resolver.Transform{}
-	upstream := p.Catalog.Expand(read)
+	upstream := lineage.New(p.Catalog).Upstream(read)
 	// A column that only counts or steers by others holds none of their data.
 	carries := len(upstream) == 0 && !read.Table.Model
 	settled := false

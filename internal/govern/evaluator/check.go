@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -59,7 +60,7 @@ type Cause struct {
 	// Read is the statement's own read, perhaps of a derived relation.
 	Read *resolver.Read
 	// Origin is the read of the row's asset that Read implies through derived relations, or nil.
-	Origin *resolver.Upstream
+	Origin *lineage.Upstream
 	// Met is set when this read satisfies the row's mask, or its consent rule.
 	Met bool
 
@@ -211,7 +212,7 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	at := g.table(read.Table)
 	g.Tables[at].read = true
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
-	upstream := g.call.pub.upstream(*read)
+	upstream := g.index.Governed.Upstream(*read)
 	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
 		asNamesake := *read
 		asNamesake.Table = namesake
@@ -229,23 +230,6 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	}
 }
 
-// bearsOn reports whether read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
-func (p *Publication) bearsOn(table *resolver.Table, column string) bool {
-	t := p.index.Of(table)
-	if slices.ContainsFunc(t.Own, func(row *Row) bool { return row.Kind.OnUse() }) {
-		return true
-	}
-	if column == resolver.AnyColumn {
-		return p.guessesBehind(table) || len(t.Names()) > 0
-	}
-	return len(t.Column(column)) > 0
-}
-
-// guessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
-func (p *Publication) guessesBehind(table *resolver.Table) bool {
-	return p.index.Guesses() && !table.Derived && !table.System
-}
-
 // columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
 func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
 	read := cause.effective()
@@ -255,7 +239,7 @@ func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
 		}
 		return
 	}
-	g.Unchecked.Columns = g.Unchecked.Columns || g.call.pub.guessesBehind(read.Table)
+	g.Unchecked.Columns = g.Unchecked.Columns || g.index.GuessesBehind(read.Table)
 	for _, name := range table.Names() {
 		if read.Table.Column(name) != nil || binding.ContainsFold(read.Except, name) {
 			continue

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -13,19 +14,19 @@ func presumed(row *Row, table *resolver.Table) bool {
 	return row.Guess != "" || table.Unlisted && len(table.Parents) == 0 && row.Scope != table.Ref(row.Scope.Column)
 }
 
-// upstreamOfAll is upstream for a read of another table, whose star stands for this one's listed columns too.
-func (p *Publication) upstreamOfAll(read resolver.Read) []resolver.Upstream {
-	var all []resolver.Upstream
+// upstreamOfAll follows a read of another table, whose star stands for this one's listed columns too.
+func (p *Publication) upstreamOfAll(read resolver.Read) []lineage.Upstream {
+	var all []lineage.Upstream
 	if read.Column == resolver.AnyColumn {
 		for _, column := range read.Table.Columns {
 			listed := read
 			listed.Column = column.Name
 			if !binding.ContainsFold(read.Except, column.Name) {
-				all = append(all, p.upstream(listed)...)
+				all = append(all, p.index.Governed.Upstream(listed)...)
 			}
 		}
 	}
-	return append(all, p.upstream(read)...)
+	return append(all, p.index.Governed.Upstream(read)...)
 }
 
 // addDoubts tells how to end a presumption that a violation rests on, in case it is wrong.

@@ -88,11 +88,11 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 	} else {
 		consider(own, slices.Concat(own.Own, own.Column(change.Column)), nil)
 	}
-	if !table.Derived {
+	if !table.HasOrigins() {
 		return exposed
 	}
 	for _, column := range columns {
-		for _, up := range g.index.Catalog.Expand(resolver.Read{Table: table, Column: column}) {
+		for _, up := range g.index.Governed.Upstream(resolver.Read{Table: table, Column: column}) {
 			origin := g.index.Of(up.Table)
 			list := origin.Column(up.Column)
 			if up.Column == resolver.AnyColumn {

@@ -141,7 +141,7 @@ func (p *Publication) valuesIn(a *asset) []resolver.Read {
 	for _, name := range names {
 		read := resolver.Read{Table: table, Column: name}
 		a.values = append(a.values, read)
-		for _, up := range p.Catalog().Expand(read) {
+		for _, up := range p.Lineage().Upstream(read) {
 			if up.Use == resolver.UseOutput {
 				a.values = append(a.values, up.Read)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -58,7 +59,7 @@ func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 		if read.Table == nil {
 			read.Table = &resolver.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
 		}
-		if !masked(read) && !slices.ContainsFunc(c.pub.upstream(read), func(up resolver.Upstream) bool { return masked(up.Read) }) {
+		if !masked(read) && !slices.ContainsFunc(c.pub.index.Governed.Upstream(read), func(up lineage.Upstream) bool { return masked(up.Read) }) {
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -40,13 +41,11 @@ type Options struct {
 
 // A Publication is a set of policies compiled against a catalog. It never changes.
 type Publication struct {
-	id       string
-	policies []*Policy
-	index    *binding.Index
-	fallback bool
-	standIn  *Policy
-	// upstream expands a read to the columns that bear on a verdict.
-	upstream            func(resolver.Read) []resolver.Upstream
+	id                  string
+	policies            []*Policy
+	index               *binding.Index
+	fallback            bool
+	standIn             *Policy
 	purposes, scenarios []string
 	customTraits        map[string]classify.Traits
 	dialect             *parser.Dialect
@@ -94,7 +93,6 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	if len(errs) > 0 {
 		return nil, errs.Err()
 	}
-	p.upstream = p.index.Catalog.Sieve(p.bearsOn)
 	return p, nil
 }
 
@@ -108,6 +106,9 @@ func (p *Publication) ID() string { return p.id }
 
 // Catalog returns the catalog to resolve SQL with: the one given, and the tables that policies declare.
 func (p *Publication) Catalog() *resolver.Catalog { return p.index.Catalog }
+
+// Lineage returns the graph of the catalog.
+func (p *Publication) Lineage() *lineage.Graph { return p.index.Lineage }
 
 // Policies returns the policies in order of name.
 func (p *Publication) Policies() []*Policy { return slices.Clone(p.policies) }

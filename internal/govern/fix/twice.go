@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -46,7 +47,7 @@ func (r *review) hidesMasked(t *tree, marker *syntax.Call) bool {
 		}
 		for _, m := range t.mentions[n] {
 			for _, source := range m.Sources {
-				if r.masks.hide(&source) || slices.ContainsFunc(r.catalog.Expand(source), func(up resolver.Upstream) bool { return r.masks.hide(&up.Read) }) {
+				if r.masks.hide(&source) || slices.ContainsFunc(lineage.New(r.catalog).Upstream(source), func(up lineage.Upstream) bool { return r.masks.hide(&up.Read) }) {
 					return true
 				}
 			}
@@ -100,7 +101,7 @@ func (r *review) mayHideMasked() bool {
 			if computed(source) || source.Use == resolver.UseOutput && len(m.Sources) > 1 && !r.unmasked[source.Ref().Fold()] {
 				return true
 			}
-			if slices.ContainsFunc(r.catalog.Expand(source), func(up resolver.Upstream) bool { return computed(up.Read) }) {
+			if slices.ContainsFunc(lineage.New(r.catalog).Upstream(source), func(up lineage.Upstream) bool { return computed(up.Read) }) {
 				return true
 			}
 		}

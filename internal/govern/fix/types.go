@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -45,7 +46,7 @@ func typeOf(read resolver.Read, catalog *resolver.Catalog) string {
 	found := ""
 	read.Use = resolver.UseOutput
 	read.Transform = resolver.Transform{}
-	for _, up := range catalog.Expand(read) {
+	for _, up := range lineage.New(catalog).Upstream(read) {
 		listed := up.Table.Column(up.Column)
 		if listed != nil && up.Use == resolver.UseOutput && up.Function == "" && (found == "" || IsText(found)) && listed.Type != "" {
 			found = listed.Type

@@ -8,8 +8,8 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
-	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -30,7 +30,7 @@ func (s *Step) Tone() string {
 		return "warn"
 	case s.Masked:
 		return "pass"
-	case s.How() == dbt.Opaque:
+	case s.How() == lineage.Opaque:
 		return "warn"
 	case s.Use != resolver.UseOutput:
 		return "quiet"
@@ -51,7 +51,7 @@ func (s *Step) State() string {
 		return "used to " + s.Use.String()
 	case s.Masked:
 		return "masked by " + s.Function
-	case s.How() == dbt.Opaque:
+	case s.How() == lineage.Opaque:
 		return "not analysed: may hold it"
 	case s.Function != "":
 		return "unmasked, " + string(s.How()) + " by " + s.Function
@@ -89,7 +89,7 @@ func (f *Flow) Tally() (t Tally) {
 			t.Breaches++
 		case s.Masked:
 			t.Masked++
-		case s.How() == dbt.Opaque:
+		case s.How() == lineage.Opaque:
 			t.Unknown++
 		}
 	}

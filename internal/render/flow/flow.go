@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -48,12 +48,7 @@ type Step struct {
 }
 
 // How says what has become of the value, in the words of "govlint trace".
-func (s *Step) How() dbt.How {
-	return dbt.Input{Transform: s.Transform, Opaque: s.Function == unreadable}.How()
-}
-
-// unreadable is the catalog's function for a model that could not be analysed.
-const unreadable = "unknown"
+func (s *Step) How() lineage.How { return lineage.HowOf(&resolver.Origin{Transform: s.Transform}) }
 
 // Breach reports whether the step's audience gets what a mask or a ban keeps from it.
 func (s *Step) Breach() bool {
@@ -65,7 +60,6 @@ type Map struct {
 	engine  engine.Engine
 	pub     *evaluator.Publication
 	now     time.Time
-	links   links
 	readers map[resolver.Ref][]reader
 }
 
@@ -78,7 +72,7 @@ type reader struct {
 // New indexes a publication and, if there are any, the columns that checked files read.
 func New(e engine.Engine, files []report.File, now time.Time) *Map {
 	pub := e.Publication()
-	m := &Map{e, pub, now, linksOf(pub.Catalog()), map[resolver.Ref][]reader{}}
+	m := &Map{engine: e, pub: pub, now: now, readers: map[resolver.Ref][]reader{}}
 	for i := range files {
 		for j := range files[i].Columns {
 			if c := &files[i].Columns[j]; c.Kind != resolver.UseUnused {
@@ -90,7 +84,7 @@ func New(e engine.Engine, files []report.File, now time.Time) *Map {
 }
 
 func (m *Map) table(ref resolver.Ref) *resolver.Table {
-	return cmp.Or(m.pub.Catalog().Table(ref), &resolver.Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true})
+	return m.pub.Catalog().TableOrUnlisted(ref)
 }
 
 // Follow returns a column's flow.
@@ -146,21 +140,12 @@ func metUpstream(root *Step, mask evaluator.Citation) bool {
 
 // ways lists each column that the value reaches, once for each thing that can have become of it.
 func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
-	type key struct {
-		resolver.Ref
-		resolver.Transform
-	}
+	walked := m.pub.Lineage().Downstream(root.table, root.Ref.Column)
 	steps := []*Step{root}
-	seen := map[key]bool{{Ref: root.Ref.Fold()}: true}
-	for i := 0; i < len(steps); i++ { // the list grows on the way
-		from := steps[i]
-		m.links.each(from.table, from.Ref.Column, func(t *resolver.Table, column string, change resolver.Transform) {
-			way := from.Then(change)
-			if k := (key{t.Ref(column).Fold(), way}); !seen[k] {
-				seen[k] = true
-				steps = append(steps, &Step{Ref: t.Ref(column), Use: from.Use, Transform: way, Masked: masked(way), From: from, table: t})
-			}
-		})
+	made := map[*lineage.Step]*Step{walked[0]: root}
+	for _, s := range walked[1:] {
+		made[s] = &Step{Ref: s.Ref(), Use: s.Use, Transform: s.Transform, Masked: masked(s.Transform), From: made[s.From], table: s.Table}
+		steps = append(steps, made[s])
 	}
 	return steps
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/govlint/govlint/internal/dev/dbtgen"
 	"github.com/govlint/govlint/internal/dev/testenv"
-	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/render/flow"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -104,13 +104,9 @@ func TestAFlowReachesWhatATraceDoes(t *testing.T) {
 		m, steps := flow.New(p.Engine(), nil, now), 0
 		for _, node := range p.DBT.Nodes {
 			for _, column := range node.Columns {
-				start, err := node.Start(column.Name)
-				if err != nil {
-					t.Fatal(err)
-				}
 				traced, followed := map[string]bool{}, map[string]bool{}
-				for _, s := range dbt.Downstream(start) {
-					traced[s.Node.Ref.Table+"."+s.Column] = s.How.Arrives()
+				for _, s := range p.Publication.Lineage().Trace(p.Catalog.TableOrUnlisted(node.Ref), column.Name, lineage.ToReaders) {
+					traced[s.Table.Name+"."+s.Column] = s.How.Arrives()
 				}
 				maps.DeleteFunc(traced, func(_ string, arrives bool) bool { return !arrives })
 				source := node.Ref

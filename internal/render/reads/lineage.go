@@ -13,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -127,11 +128,11 @@ func (l *Listing) Add(path, sql string, e engine.Engine) {
 }
 
 // bases returns the reads of base tables that a read stands for.
-func bases(read resolver.Read, catalog *resolver.Catalog) []resolver.Upstream {
+func bases(read resolver.Read, catalog *resolver.Catalog) []lineage.Upstream {
 	if !read.Table.Derived {
-		return []resolver.Upstream{{Read: read}}
+		return []lineage.Upstream{{Read: read}}
 	}
-	return slices.DeleteFunc(catalog.Expand(read), func(up resolver.Upstream) bool { return up.Table.Derived })
+	return slices.DeleteFunc(lineage.New(catalog).Upstream(read), func(up lineage.Upstream) bool { return up.Table.Derived })
 }
 
 func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
@@ -148,7 +149,7 @@ func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
 				all = append(all, Read{Name: nameOf(base.Ref())})
 			}
 			all[i].Uses = appendNew(all[i].Uses, base.Use.String())
-			if len(base.Via) > 0 {
+			if base.Ref() != read.Ref() {
 				all[i].Via = appendNew(all[i].Via, read.Ref().String())
 			}
 		}

@@ -1,4 +1,4 @@
-// Package trace tells where a dbt column goes, or where it comes from.
+// Package trace tells where a column goes, or where it comes from.
 package trace
 
 import (
@@ -7,6 +7,8 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
+	"github.com/govlint/govlint/internal/govern/classify"
+	"github.com/govlint/govlint/internal/govern/lineage"
 )
 
 // A Trace encodes as the output of "govlint trace --format json". It has one of Downstream and Upstream.
@@ -24,9 +26,9 @@ type Trace struct {
 
 // A Step is a column that the trace reaches.
 type Step struct {
-	Node   string  `json:"node"`
-	Column string  `json:"column"`
-	How    dbt.How `json:"how"`
+	Node   string      `json:"node"`
+	Column string      `json:"column"`
+	How    lineage.How `json:"how"`
 	// Via is the column one step nearer to the start.
 	Via *Name `json:"via,omitempty"`
 	// Function is the first that changes the value in this step, and When the branch that the step needs.
@@ -55,67 +57,78 @@ type Unknown struct {
 	Help   string `json:"help,omitempty"`
 }
 
-// Follow traces a column of the node that name means. Paths in the project go through show.
-func Follow(g *dbt.Graph, name, column string, upstream bool, show func(string) string) (*Trace, error) {
-	node, err := g.Find(name)
+// Follow traces a column of the table, view or model that name means.
+func Follow(p *Project, name, column string, direction lineage.Direction) (*Trace, error) {
+	table, err := p.findTable(name)
 	if err != nil {
 		return nil, err
 	}
-	start, err := node.Start(column)
+	column, err = p.findColumn(table, column)
 	if err != nil {
 		return nil, err
 	}
-	search := dbt.Downstream
-	if upstream {
-		search = dbt.Upstream
-	}
-	found := search(start)
-	t := &Trace{Node: node.ID, Column: start.Column, Unknown: []Unknown{}}
-	made := map[*dbt.Step]*Step{}
+	found := p.Lineage.Trace(table, column, direction)
+	root := p.describe(found[0])
+	t := &Trace{Node: root.Node, Column: column, Unknown: []Unknown{}, root: root}
+	made := map[*lineage.Step]*Step{found[0]: root}
 	lines := map[*source.File]*source.Lines{}
 	steps := []*Step{}
-	for _, from := range found {
-		step := &Step{Node: from.Node.ID, Column: from.Column, How: from.How, label: from.Node.Label() + "." + from.Column}
-		if c := from.Node.Column(from.Column); c != nil {
-			step.Class = c.Class
-			step.Marked = c.Sensitive()
-		}
+	for _, from := range found[1:] {
+		step := p.describe(from)
 		made[from] = step
-		if from.From == nil {
-			t.root = step
-			continue
-		}
 		before := made[from.From]
 		before.next = append(before.next, step)
 		steps = append(steps, step)
 		step.Via = &Name{before.Node, before.Column}
-		step.When = from.Input.When
-		if !from.Input.Opaque {
-			step.Function = from.Input.Function
+		if lineage.HowOf(from.Origin) != lineage.Opaque {
+			step.Function = lineage.FunctionOf(from.Origin)
 		}
-		if at := from.Input.Out; at.File != nil {
-			if lines[at.File] == nil {
-				lines[at.File] = source.NewLines(at.File.Text)
+		site := from.Origin.Site
+		if site == nil {
+			continue
+		}
+		step.When = site.When
+		if file := site.Out.File; file != nil {
+			if lines[file] == nil {
+				lines[file] = source.NewLines(file.Text)
 			}
-			step.Path = show(at.File.Path)
-			step.Line, _ = lines[at.File].Locate(at.Start)
+			step.Path = p.Show(file.Path)
+			step.Line, _ = lines[file].Locate(site.Out.Start)
 		}
 	}
-	if upstream {
+	if direction == lineage.ToSources {
 		t.Upstream = steps
 	} else {
 		t.Downstream = steps
 	}
-	t.listUnknown(g, found)
+	if p.DBT != nil {
+		t.listUnknown(p.DBT, found)
+	}
 	return t, nil
+}
+
+// describe names a step's column, and says how it is marked.
+func (p *Project) describe(from *lineage.Step) *Step {
+	id, label := p.names(from.Table)
+	step := &Step{Node: id, Column: from.Column, How: from.How, label: label + "." + from.Column}
+	if n := p.node(from.Table); n != nil && n.Column(from.Column) != nil {
+		step.Class = n.Column(from.Column).Class
+		step.Marked = n.Column(from.Column).Sensitive()
+	}
+	if c := from.Table.Column(from.Column); c != nil && step.Class == "" && !step.Marked && classify.Sensitive(c.Class) {
+		step.Class = c.Class
+	}
+	return step
 }
 
 // listUnknown lists the nodes that the value arrives at and that could not be analysed, or whose hooks could not,
 // those that may read any table, and those that it would arrive at but are disabled.
-func (t *Trace) listUnknown(g *dbt.Graph, steps []*dbt.Step) {
+func (t *Trace) listUnknown(g *dbt.Graph, steps []*lineage.Step) {
 	holds := map[*dbt.Node]bool{}
 	for _, step := range steps {
-		holds[step.Node] = holds[step.Node] || step.How.Arrives()
+		if n := g.Lookup(step.Ref()); n != nil {
+			holds[n] = holds[n] || step.How.Arrives()
+		}
 	}
 	ids := map[string]bool{}
 	for n, holding := range holds {

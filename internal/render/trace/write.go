@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/terminal"
-	"github.com/govlint/govlint/internal/frontend/dbt"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/lineage"
 )
 
 // Formats names the formats that Write knows.
@@ -117,7 +117,7 @@ func (t *Trace) mermaid(w io.Writer) {
 			if t.Upstream != nil {
 				from, to = to, from
 			}
-			if !next.How.Arrives() || next.How == dbt.Opaque {
+			if !next.How.Arrives() || next.How == lineage.Opaque {
 				arrow = "-.->"
 			}
 			fmt.Fprintf(w, "  n%d %s|\"%s\"| n%d\n", from, arrow, mermaidText(next.words()), to)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -46,13 +47,19 @@ func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (a
 	if len(follows) == 0 {
 		return nil
 	}
+	selected := map[resolver.Ref]bool{}
+	for asset := range follows {
+		selected[asset.TableKey()] = true
+	}
+	isSelected := func(table *resolver.Table, _ string) bool { return selected[table.Key()] }
+	graph := lineage.New(catalog).Only(isSelected, func(*resolver.Table, string) bool { return false })
 	for _, table := range catalog.Tables() {
-		if !table.Derived {
+		if !table.HasOrigins() {
 			continue
 		}
 		for _, column := range columnsOf(table) {
 			reached := Reached{Asset: column}
-			for _, up := range catalog.Expand(resolver.Read{Table: table, Column: column.Column}) {
+			for _, up := range graph.Upstream(resolver.Read{Table: table, Column: column.Column}) {
 				for _, origin := range governing(up, follows) {
 					reached.From = with(reached.From, origin)
 					reached.Families = with(reached.Families, follows[origin]...)
@@ -67,7 +74,7 @@ func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (a
 }
 
 // governing lists the assets whose rules apply to an upstream read.
-func governing(up resolver.Upstream, follows map[resolver.Ref][]string) []resolver.Ref {
+func governing(up lineage.Upstream, follows map[resolver.Ref][]string) []resolver.Ref {
 	candidates := []resolver.Ref{up.Table.Ref(""), up.Ref()}
 	if up.Column == resolver.AnyColumn {
 		for asset := range follows {

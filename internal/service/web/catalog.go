@@ -7,6 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/render/flow"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -129,7 +130,7 @@ func (v *visit) asset() error {
 
 // origins lists the columns of plain tables that a derived column's value comes from.
 func origins(catalog *resolver.Catalog, table *resolver.Table, column string) (refs []resolver.Ref) {
-	for _, up := range catalog.Expand(resolver.Read{Table: table, Column: column}) {
+	for _, up := range lineage.New(catalog).Upstream(resolver.Read{Table: table, Column: column}) {
 		if up.Use == resolver.UseOutput && !up.Table.Derived && !up.Table.Unlisted {
 			refs = append(refs, up.Ref())
 		}

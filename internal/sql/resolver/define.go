@@ -282,7 +282,7 @@ func (r *resolver) defineTable(t *Table, dr *draft) {
 func assumeWorst(t *Table, tables []Access) {
 	var all []Origin
 	for _, a := range tables {
-		all = append(all, Origin{Ref: a.Table.Ref(AnyColumn), Transform: Transform{Function: "unknown", Derived: true}})
+		all = append(all, Origin{Ref: a.Table.Ref(AnyColumn), Transform: Transform{Function: UnknownTransform, Derived: true}})
 	}
 	t.Derived = true
 	t.Partial = true

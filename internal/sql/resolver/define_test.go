@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -58,7 +59,7 @@ func TestExpandFollowsViewsInAnyOrder(t *testing.T) {
 		"SELECT secret FROM open":          "elsewhere.secret",
 	} {
 		var got []string
-		for _, up := range catalog.Expand(resolver.Statements(parser.Parse(parser.Postgres, sql), resolver.Options{Catalog: catalog})[0].Reads[0]) {
+		for _, up := range lineage.New(catalog).Upstream(resolver.Statements(parser.Parse(parser.Postgres, sql), resolver.Options{Catalog: catalog})[0].Reads[0]) {
 			got = append(got, spell(up.Read))
 		}
 		if strings.Join(got, " ") != want {
@@ -73,7 +74,7 @@ func TestAViewThatWasNotUnderstoodMayHoldAnything(t *testing.T) {
 	if problems := catalog.Define([][]parser.Statement{parser.Parse(parser.Postgres, ddl)}, resolver.Options{})[0]; len(problems) != 1 {
 		t.Fatal(problems)
 	}
-	for _, up := range catalog.Expand(resolver.Read{Table: catalog.Table(resolver.Ref{Table: "v"}), Column: "a"}) {
+	for _, up := range lineage.New(catalog).Upstream(resolver.Read{Table: catalog.Table(resolver.Ref{Table: "v"}), Column: "a"}) {
 		if up.Column == "pin" {
 			return
 		}

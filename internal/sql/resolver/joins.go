@@ -62,7 +62,7 @@ func (r *resolver) onlyColumns(v value) bool {
 		switch n := &r.nodes[v]; {
 		case seen[v]:
 		case n.effect == isColumn:
-			if n.table.scratch && len(appendOrigins(nil, Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
+			if n.table.scratch && len(originReads(Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
 				return false
 			}
 		case n.effect >= normalises:
@@ -102,7 +102,7 @@ func (r *resolver) join(left, right []baseID, remaining int) {
 
 func (r *resolver) addPeer(to, peer *base) {
 	if peer.table.scratch {
-		for _, up := range appendOrigins(nil, Read{Table: peer.table, Column: peer.name}, r.tableAt) {
+		for _, up := range originReads(Read{Table: peer.table, Column: peer.name}, r.tableAt) {
 			to.peers = withPeers(to.peers, []Ref{up.Ref()})
 		}
 		return
@@ -170,7 +170,7 @@ func (r *resolver) bareInputs(key pickedValue) run {
 
 func (r *resolver) bareColumn(id baseID) run {
 	if c := r.bases[id].baseColumn; c.table.scratch {
-		ups := appendOrigins(nil, Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
+		ups := originReads(Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
 		if len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
 			return run{}
 		}

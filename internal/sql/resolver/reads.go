@@ -198,7 +198,7 @@ func (r *resolver) pastScratch(reads []Read) []Read {
 			all = append(all, read)
 			continue
 		}
-		for _, up := range appendOrigins(nil, read, r.tableAt) {
+		for _, up := range originReads(read, r.tableAt) {
 			all = append(all, up)
 			if !slices.ContainsFunc(r.out.Tables, func(a Access) bool { return a.Table == up.Table }) {
 				r.out.Tables = append(r.out.Tables, Access{Table: up.Table, Span: up.Span})

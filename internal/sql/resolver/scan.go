@@ -123,7 +123,7 @@ func (t *Table) Within(scan *Scan, where *Condition) Condition {
 
 // copiedFrom returns the column of a table that one of t's is a plain copy of, in lower case, or "".
 func (t *Table) copiedFrom(name string, table Ref) string {
-	origins := appendOrigins(nil, Read{Table: t, Column: name}, func(ref Ref) *Table {
+	origins := originReads(Read{Table: t, Column: name}, func(ref Ref) *Table {
 		return &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table}
 	})
 	if len(origins) != 1 {

@@ -3,6 +3,8 @@ package resolver
 import (
 	"strings"
 	"sync"
+
+	files "github.com/govlint/govlint/internal/base/source"
 )
 
 // A Ref names a table or, with Column, a column. A part that is not known is empty.
@@ -24,9 +26,13 @@ func (r Ref) String() string {
 	return strings.Join(parts, ".")
 }
 
-// Fold returns the name in the form in which names are compared: two name the same thing if their folds are equal.
+// Fold returns the name of a column, a table or a schema in the form in which names are
+// compared: two name the same thing if their folds are equal.
+func Fold(name string) string { return strings.ToLower(name) }
+
+// Fold folds each part of the name.
 func (r Ref) Fold() Ref {
-	return Ref{Database: strings.ToLower(r.Database), Schema: strings.ToLower(r.Schema), Table: strings.ToLower(r.Table), Column: strings.ToLower(r.Column)}
+	return Ref{Database: Fold(r.Database), Schema: Fold(r.Schema), Table: Fold(r.Table), Column: Fold(r.Column)}
 }
 
 // WithColumn names another column of the same table or, given "", the table.
@@ -98,7 +104,27 @@ type Origin struct {
 	Except []string `json:"except,omitempty"`
 	ByName bool     `json:"by_name,omitempty"`
 	Use    Use      `json:"use,omitempty"`
+	// Site is nil where the SQL is not at hand, as in a stored publication.
+	Site *Site `json:"-"`
 }
+
+// UnknownTransform is the Function of an origin whose SQL is not known.
+const UnknownTransform = "unknown"
+
+// A Site says where an origin is written.
+type Site struct {
+	// Out is where the column that takes the origin is written.
+	Out files.Range
+	// When is the branch of a template that it needs, and Macro the macro that names it. Both may be empty.
+	When, Macro string
+	// Expansion is the first function that the SQL applies, if the origin's Function is a macro around that.
+	Expansion string
+	// Opaque is set when the SQL could not be read, so that the value may or may not arrive.
+	Opaque bool
+}
+
+// HasOrigins reports whether values of other columns can be in the table's.
+func (t *Table) HasOrigins() bool { return t.Derived }
 
 // Open reports whether the table may have columns that it does not list.
 func (t *Table) Open() bool { return t.Partial || len(t.Columns) == 0 }
@@ -111,7 +137,7 @@ func (t *Table) Key() Ref { return t.Ref("").Fold() }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.
 func (t *Table) Column(name string) *Column {
-	if i, ok := t.indexed().index[strings.ToLower(name)]; ok {
+	if i, ok := t.indexed().index[Fold(name)]; ok {
 		return &t.Columns[i]
 	}
 	return nil
@@ -123,7 +149,7 @@ func (t *Table) indexed() *Table {
 		t.index = make(map[string]int32, len(t.Columns))
 		t.keys = make([]string, len(t.Columns))
 		for i := len(t.Columns) - 1; i >= 0; i-- {
-			t.keys[i] = strings.ToLower(t.Columns[i].Name)
+			t.keys[i] = Fold(t.Columns[i].Name)
 			t.index[t.keys[i]] = int32(i)
 		}
 	})

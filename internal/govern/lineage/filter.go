@@ -1,0 +1,190 @@
+package lineage
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/govlint/govlint/internal/sql/resolver"
+)
+
+// A Test says something about a column, which may be resolver.AnyColumn.
+type Test func(table *resolver.Table, column string) bool
+
+// A Filter finds the few columns upstream that matter to someone. It remembers which columns
+// lead to none of them, and does not walk those again. It is safe for concurrent use.
+type Filter struct {
+	graph       *Graph
+	wants, ends Test
+	rests       sync.Map // of *resolver.Table to *splitRest
+
+	mu        sync.RWMutex
+	known     map[column]worth
+	summaries map[column][]*summary
+}
+
+// Only returns a filter for the columns of which wants is true. It does not look
+// upstream of a column of which ends is true. Both must always give the same answer.
+func (g *Graph) Only(wants, ends Test) *Filter {
+	return &Filter{graph: g, wants: wants, ends: ends, known: map[column]worth{}, summaries: map[column][]*summary{}}
+}
+
+// A worth says what a column has to offer.
+type worth uint8
+
+const (
+	useless  worth = iota // not wanted, nor is anything upstream of it
+	onTheWay              // to a column that is wanted
+	wanted
+)
+
+// Upstream is Graph.Upstream for the wanted columns alone, in the same order and by the same paths.
+func (f *Filter) Upstream(read resolver.Read) []Upstream {
+	if !read.Table.HasOrigins() {
+		return nil
+	}
+	if isListed(&read) && f.graph.catalog.Table(read.Ref()) == read.Table {
+		if f.worthOf(&read) == useless {
+			return nil
+		}
+		if found, ok := f.recallUpstream(read); ok {
+			return found
+		}
+	}
+	return f.UpstreamUntil(read, nil)
+}
+
+// UpstreamUntil is Upstream without the columns of which stop is true, and without what lies only behind them.
+func (f *Filter) UpstreamUntil(read resolver.Read, stop Test) []Upstream {
+	if !read.Table.HasOrigins() {
+		return nil
+	}
+	restsSeen := map[state]bool{}
+	steps := walk(read, everyPath, func(edges []resolver.Edge, from *Step) []resolver.Edge {
+		edges = f.appendUseful(edges, &from.Read, f.restOf(&from.Read, restsSeen))
+		if stop == nil {
+			return edges
+		}
+		return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return stop(e.Table, e.Column) })
+	})
+	var found []Upstream
+	for _, step := range steps[1:] {
+		if f.worthOf(&step.Read) == wanted {
+			found = append(found, Upstream{Read: step.Read, step: step})
+		}
+	}
+	return found
+}
+
+// appendUseful appends to an empty list the edges from a read that are not useless.
+func (f *Filter) appendUseful(edges []resolver.Edge, read *resolver.Read, rest []resolver.Origin) []resolver.Edge {
+	if f.ends(read.Table, read.Column) {
+		return edges
+	}
+	edges = resolver.AppendEdges(edges, *read, rest, f.graph.tableAt)
+	return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return f.worthOf(&e.Read) == useless })
+}
+
+func (f *Filter) worthOf(read *resolver.Read) worth {
+	if w, ok := f.recall(columnOf(read)); ok {
+		return w
+	}
+	switch {
+	case isListed(read):
+		return f.survey(read)
+	case f.wants(read.Table, read.Column):
+		return wanted
+	}
+	return onTheWay // perhaps: the walk will see
+}
+
+// isListed reports whether the catalog has the column. Only what is upstream
+// of such a one is remembered, since queries can make up any number of names.
+func isListed(read *resolver.Read) bool {
+	return !read.Table.Unlisted && (read.Column == resolver.AnyColumn || read.Table.Column(read.Column) != nil)
+}
+
+func (f *Filter) recall(at column) (worth, bool) {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	w, ok := f.known[at]
+	return w, ok
+}
+
+// A surveyed is a column whose worth is being worked out.
+type surveyed struct {
+	column
+	worth worth
+	// readers are the places in the survey of the columns that take this one.
+	readers []int
+}
+
+// survey settles a column and all that is upstream of it and not yet known. A star is taken
+// to except nothing, which can only keep more. Columns may feed each other in a cycle.
+func (f *Filter) survey(start *resolver.Read) worth {
+	columns := []surveyed{{column: columnOf(start)}}
+	places := map[column]int{columnOf(start): 0}
+	var edges []resolver.Edge
+	for i := 0; i < len(columns); i++ { // the list grows on the way
+		table, name := columns[i].table, columns[i].name
+		edges = f.appendSurveyed(edges[:0], table, name)
+		for j := range edges {
+			up := columnOf(&edges[j].Read)
+			if known, ok := f.recall(up); ok {
+				columns[i].worth = max(columns[i].worth, min(known, onTheWay))
+				continue
+			}
+			place, met := places[up]
+			if !met {
+				place = len(columns)
+				places[up] = place
+				columns = append(columns, surveyed{column: up})
+			}
+			columns[place].readers = append(columns[place].readers, i)
+		}
+		if name != sharedRest && f.wants(table, name) {
+			columns[i].worth = wanted
+		}
+	}
+	spreadWorth(columns)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for at, place := range places {
+		f.known[at] = columns[place].worth
+	}
+	return columns[0].worth
+}
+
+// spreadWorth marks each column that leads to one of some worth.
+func spreadWorth(columns []surveyed) {
+	var queue []int
+	for i := range columns {
+		if columns[i].worth != useless {
+			queue = append(queue, i)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, reader := range columns[queue[0]].readers {
+			if columns[reader].worth == useless {
+				columns[reader].worth = onTheWay
+				queue = append(queue, reader)
+			}
+		}
+	}
+}
+
+// appendSurveyed appends a column's edges, with one to sharedRest in place of the shared origins.
+func (f *Filter) appendSurveyed(edges []resolver.Edge, table *resolver.Table, name string) []resolver.Edge {
+	if name != sharedRest && f.ends(table, name) {
+		return edges
+	}
+	read := resolver.Read{Table: table, Column: name}
+	rest := f.split(&read)
+	switch {
+	case rest == nil:
+		return resolver.AppendEdges(edges, read, nil, f.graph.tableAt)
+	case name == sharedRest:
+		return resolver.AppendEdges(edges, read, rest.shared, f.graph.tableAt)
+	}
+	edges = resolver.AppendEdges(edges, read, rest.named, f.graph.tableAt)
+	return append(edges, resolver.Edge{Read: resolver.Read{Table: table, Column: sharedRest}})
+}

@@ -1,0 +1,130 @@
+// Package lineage follows values from column to column, through views, models and the tables that scripts fill.
+//
+// The edges are the origins of a catalog's columns, so each is stored once. Nothing is worked out in
+// advance: every question is a walk, and walk.go has the only walker. The package is pure.
+package lineage
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/sql/resolver"
+)
+
+// A Graph is the lineage of a catalog, which must not change. It is cheap to make, and safe for concurrent use.
+type Graph struct {
+	catalog *resolver.Catalog
+	// unlisted has one *resolver.Table for each folded name that an origin gives and the catalog lacks.
+	unlisted sync.Map
+	readers  func() readers
+}
+
+// New returns the graph of a catalog.
+func New(catalog *resolver.Catalog) *Graph {
+	g := &Graph{catalog: catalog}
+	g.readers = sync.OnceValue(func() readers { return indexReaders(catalog) })
+	return g
+}
+
+// Catalog returns the tables of the graph.
+func (g *Graph) Catalog() *resolver.Catalog { return g.catalog }
+
+// Tables returns the catalog's tables, and then those that only origins name.
+func (g *Graph) Tables() []*resolver.Table {
+	var unlisted []*resolver.Table
+	for _, byColumn := range g.readers() {
+		for _, edges := range byColumn {
+			if table := g.tableAt(edges[0].origin.Ref); table.Unlisted {
+				unlisted = append(unlisted, table)
+			}
+			break
+		}
+	}
+	slices.SortFunc(unlisted, func(a, b *resolver.Table) int { return strings.Compare(a.Key().String(), b.Key().String()) })
+	return append(g.catalog.Tables(), unlisted...)
+}
+
+// tableAt returns the table that an origin names, and always the same one.
+func (g *Graph) tableAt(ref resolver.Ref) *resolver.Table {
+	table := g.catalog.TableOrUnlisted(ref)
+	if !table.Unlisted {
+		return table
+	}
+	stored, _ := g.unlisted.LoadOrStore(ref.TableKey(), table)
+	return stored.(*resolver.Table)
+}
+
+// An Upstream is a read that another read implies. It has the use and the transform of
+// the whole path between the two, and the place of the other read.
+type Upstream struct {
+	resolver.Read
+	// The path is kept as the walk left it or, if it was remembered, as a list that many share.
+	step   *Step
+	shared *sharedPath
+}
+
+// A Hop is a column on a value's path, and the edge by which the value gets there.
+type Hop struct {
+	resolver.Ref
+	Origin *resolver.Origin
+}
+
+// Hops lists the columns that the value passes after its own, down to the one that was read.
+func (u *Upstream) Hops() []Hop {
+	var path []Hop
+	for p := u.shared; p != nil; p = p.further {
+		path = append(path, p.Hop)
+	}
+	slices.Reverse(path)
+	for s := u.step; s != nil && s.From != nil; s = s.From {
+		path = append(path, Hop{Ref: s.From.Ref(), Origin: s.Origin})
+	}
+	return path
+}
+
+// Upstream follows a read to every column that it draws on, those of other derived
+// relations included, nearest first. A read of a table without origins has none.
+func (g *Graph) Upstream(read resolver.Read) []Upstream {
+	if !read.Table.HasOrigins() {
+		return nil
+	}
+	steps := walk(read, everyPath, g.appendOrigins)
+	all := make([]Upstream, len(steps)-1)
+	for i, step := range steps[1:] {
+		all[i] = Upstream{Read: step.Read, step: step}
+	}
+	return all
+}
+
+func (g *Graph) appendOrigins(edges []resolver.Edge, from *Step) []resolver.Edge {
+	return resolver.AppendEdges(edges, from.Read, from.Table.Rest, g.tableAt)
+}
+
+// Downstream returns a step for a column, and then one for each column that holds
+// its value and each thing that can have become of the value there, nearest first.
+func (g *Graph) Downstream(table *resolver.Table, column string) []*Step {
+	return walk(resolver.Read{Table: table, Column: column}, everyPath, func(edges []resolver.Edge, from *Step) []resolver.Edge {
+		edges = g.readers().appendEdges(edges, from)
+		return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return e.Use != resolver.UseOutput })
+	})
+}
+
+// A Direction says which way a trace goes.
+type Direction uint8
+
+// The directions.
+const (
+	ToReaders Direction = iota
+	ToSources
+)
+
+// Trace returns a step for a column, and then one for each column that its value reaches or steers or, with
+// ToSources, comes from or is steered by. Each column comes once, by the path that keeps most of the value.
+func (g *Graph) Trace(table *resolver.Table, column string, direction Direction) []*Step {
+	next := g.appendOrigins
+	if direction == ToReaders {
+		next = g.readers().appendEdges
+	}
+	return walk(resolver.Read{Table: table, Column: column}, bestPath, next)
+}

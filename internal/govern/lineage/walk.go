@@ -1,0 +1,115 @@
+package lineage
+
+import (
+	"slices"
+
+	"github.com/govlint/govlint/internal/sql/resolver"
+)
+
+// A Step is a column that a walk reaches. Its Read has the use and the transform of the whole path from the start.
+type Step struct {
+	// Edge.Origin is the edge from the step before. It is nil at the start, as From is.
+	resolver.Edge
+	From *Step
+	// How covers the whole path.
+	How How
+}
+
+// A mode says which of the paths to a column a walk keeps.
+type mode uint8
+
+const (
+	// everyPath keeps the shortest path for each use and transform, since a rule may tell them apart.
+	everyPath mode = iota
+	// bestPath keeps the one that leaves most of the value, and ends where the value does not arrive.
+	bestPath
+)
+
+// A state is all that decides where a walk can go from a step.
+type state struct {
+	column
+	resolver.Transform
+	use resolver.Use
+}
+
+// A column is one of a table, or AnyColumn for those that it does not list.
+type column struct {
+	table *resolver.Table
+	name  string
+}
+
+func columnOf(read *resolver.Read) column {
+	return column{table: read.Table, name: read.Column}
+}
+
+func stateOf(read *resolver.Read) state {
+	return state{column: columnOf(read), Transform: read.Transform, use: read.Use}
+}
+
+// A neighbours function appends the edges that lead on from a step.
+type neighbours func(edges []resolver.Edge, from *Step) []resolver.Edge
+
+// walk returns a step for start, and then the steps that next leads to. It goes breadth first, so that
+// long chains cost no stack, and comes to each state once, which ends cycles.
+func walk(start resolver.Read, keep mode, next neighbours) []*Step {
+	w := walker{keep: keep, seen: map[state][]string{}}
+	w.add(Step{Edge: resolver.Edge{Read: start}, How: Copy})
+	var steps []*Step
+	var edges []resolver.Edge
+	for rank := range w.queues {
+		for i := 0; i < len(w.queues[rank]); i++ { //nolint:intrange // the queue grows on the way
+			step := w.queues[rank][i]
+			if keep == bestPath && !w.visit(&step.Read) {
+				continue
+			}
+			steps = append(steps, step)
+			if keep == bestPath && !step.How.Arrives() {
+				continue
+			}
+			edges = next(edges[:0], step)
+			for _, edge := range edges {
+				w.add(Step{Edge: edge, From: step, How: step.How.then(HowOf(edge.Origin))})
+			}
+		}
+	}
+	return steps
+}
+
+type walker struct {
+	keep mode
+	// queues holds the steps to take. With bestPath there is one for each How, so that the first path to a column is its best.
+	queues [len(ranked)][]*Step
+	// seen holds the states so far, each with the names that all stars which led there leave out.
+	seen map[state][]string
+}
+
+func (w *walker) add(step Step) {
+	rank := 0
+	if w.keep == bestPath {
+		rank = step.How.rank()
+	} else if !w.visit(&step.Read) {
+		return
+	}
+	queued := step
+	w.queues[rank] = append(w.queues[rank], &queued)
+}
+
+// visit reports whether a read is new. A star is new again if it takes a column that those before it left out.
+func (w *walker) visit(read *resolver.Read) bool {
+	at := stateOf(read)
+	if w.keep == bestPath {
+		at = state{column: column{table: read.Table, name: resolver.Fold(read.Column)}}
+	}
+	leftOut, seen := w.seen[at]
+	if !seen {
+		w.seen[at] = read.Except
+		return true
+	}
+	isTaken := func(name string) bool { return !resolver.ContainsName(read.Except, name) }
+	if w.keep == bestPath || slices.Equal(leftOut, read.Except) || !slices.ContainsFunc(leftOut, isTaken) {
+		return false
+	}
+	read.Except = slices.DeleteFunc(slices.Clone(leftOut), isTaken)
+	w.seen[at] = read.Except
+	return true
+}

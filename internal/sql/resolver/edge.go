@@ -1,0 +1,116 @@
+package resolver
+
+import (
+	"slices"
+	"strings"
+)
+
+// An Edge is a read that another implies, one relation upstream, and the origin that says so.
+type Edge struct {
+	Read
+	Origin *Origin
+}
+
+// TableOrUnlisted returns the catalog's table of that name, or else a new one that is marked Unlisted.
+func (c *Catalog) TableOrUnlisted(ref Ref) *Table {
+	if t := c.Table(ref); t != nil {
+		return t
+	}
+	return &Table{Database: ref.Database, Schema: ref.Schema, Name: ref.Table, Unlisted: true}
+}
+
+// originReads takes a read one relation upstream.
+func originReads(read Read, tableAt func(Ref) *Table) []Read {
+	edges := AppendEdges(nil, read, read.Table.Rest, tableAt)
+	reads := make([]Read, len(edges))
+	for i := range edges {
+		reads[i] = edges[i].Read
+	}
+	return reads
+}
+
+// AppendEdges takes a read one relation upstream. Of the table's Rest it looks only at the part that it is given.
+func AppendEdges(edges []Edge, read Read, rest []Origin, tableAt func(Ref) *Table) []Edge {
+	add := func(o *Origin, byName bool) {
+		up := through(*o, read)
+		up.Table = tableAt(o.Ref)
+		up.ByName = byName && read.ByName
+		if byName {
+			up.Column = read.Column
+			up.Except = slices.Concat(o.Except, read.Except)
+		}
+		edges = appendWithListed(edges, Edge{Read: up, Origin: o})
+	}
+	column := read.Table.Column(read.Column)
+	if column != nil {
+		for i := range column.Origins {
+			add(&column.Origins[i], false)
+		}
+	}
+	if column == nil || column.Declared {
+		for i := range rest {
+			if o := &rest[i]; !o.ByName || !containsFold(o.Except, read.Column) {
+				add(o, o.ByName)
+			}
+		}
+	}
+	return edges
+}
+
+// appendWithListed gives an edge the catalog's spelling. A star also takes
+// the columns that were listed only after its view was defined.
+func appendWithListed(edges []Edge, edge Edge) []Edge {
+	if edge.Column != AnyColumn {
+		if column := edge.Table.Column(edge.Column); column != nil {
+			edge.Column = column.Name
+		}
+		edge.Except = nil
+		edge.ByName = false
+		return append(edges, edge)
+	}
+	edges = append(edges, edge)
+	if keys := edge.Table.indexed().keys; len(edge.Except) >= len(keys) && slices.Equal(edge.Except[len(edge.Except)-len(keys):], keys) {
+		return edges
+	}
+	for i := range edge.Table.Columns {
+		if name := edge.Table.Columns[i].Name; !containsFold(edge.Except, name) {
+			listed := edge
+			listed.Column = name
+			listed.Except = nil
+			listed.ByName = false
+			edges = append(edges, listed)
+		}
+	}
+	return edges
+}
+
+// through returns the read of an origin that a read of its derived column implies.
+func through(o Origin, read Read) Read {
+	up := read
+	up.Column = o.Column
+	up.Except = o.Except
+	up.Transform = o.Transform
+	up.Supposed = o.Supposed || read.Supposed
+	switch {
+	case read.Use == UseUnused:
+	case o.Use != UseOutput:
+		up.Use = o.Use
+		up.Peers = nil
+	default:
+		up.Transform = o.Then(read.Transform)
+		changed := o.Function != "" || o.Concatenated
+		// A staging model that lower-cases a column does not make every later count of it a test of its value.
+		if read.Use == UseJoin && changed || read.Use == UseCount && (changed || o.Derived && !read.Table.Model) {
+			up.Use = UseFilter
+			up.Peers = nil
+		}
+	}
+	return up
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+// ContainsName reports whether a list has a name, in any letter case.
+func ContainsName(names []string, name string) bool { return containsFold(names, name) }
