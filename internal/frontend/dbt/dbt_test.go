@@ -63,7 +63,9 @@ func traced(t *testing.T, g *Graph, node, column string) (steps []*step) {
 	}
 	catalog := resolver.NewCatalog(g.Tables(Publishing{Class: func(string, string) string { return "pii" }})...)
 	for _, s := range lineage.New(catalog).Trace(catalog.TableOrUnlisted(n.Ref), column, lineage.ToReaders)[1:] {
-		steps = append(steps, &step{Node: g.NodeAt(s.Ref()), Column: s.Column, How: s.How})
+		if reached := g.Lookup(s.Ref()); reached != nil { // a pointer to a model's latest version is no node
+			steps = append(steps, &step{Node: reached, Column: s.Column, How: s.How})
+		}
 	}
 	return steps
 }

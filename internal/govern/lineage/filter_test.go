@@ -113,7 +113,8 @@ func TestAWalkDownstreamMeetsWhatAWalkUpstreamLeft(t *testing.T) {
 		for _, table := range graph.Catalog().Tables() {
 			for _, c := range table.Columns {
 				for _, up := range graph.Upstream(resolver.Read{Table: table, Column: c.Name}) {
-					if up.Use != resolver.UseOutput {
+					// Upstream, a star is taken to hold even the names that a table between lists for other values.
+					if up.Use != resolver.UseOutput || slices.ContainsFunc(up.Hops(), func(h lineage.Hop) bool { return h.Column == resolver.AnyColumn }) {
 						continue
 					}
 					met++

@@ -41,7 +41,10 @@ var somePeers = []resolver.Ref{{}}
 
 // recallUpstream answers from a summary, if there can be one.
 func (f *Filter) recallUpstream(read resolver.Read) ([]Upstream, bool) {
-	bare := resolver.Read{Table: read.Table, Column: read.Column, Use: read.Use, Transform: read.Transform, Peers: somePeers}
+	bare := resolver.Read{Table: read.Table, Column: read.Column, Use: read.Use, Transform: read.Transform}
+	if len(read.Peers) > 0 {
+		bare.Peers = somePeers
+	}
 	s := f.recallSummary(stateOf(&bare))
 	if s == nil {
 		// A slice of the query would keep all its text alive.

@@ -30,6 +30,8 @@ type state struct {
 	column
 	resolver.Transform
 	use resolver.Use
+	// hasPeers is set on a join whose other side is known.
+	hasPeers bool
 }
 
 // A column is one of a table, or AnyColumn for those that it does not list.
@@ -43,7 +45,7 @@ func columnOf(read *resolver.Read) column {
 }
 
 func stateOf(read *resolver.Read) state {
-	return state{column: columnOf(read), Transform: read.Transform, use: read.Use}
+	return state{column: columnOf(read), Transform: read.Transform, use: read.Use, hasPeers: len(read.Peers) > 0}
 }
 
 // A neighbours function appends the edges that lead on from a step.

@@ -67,7 +67,7 @@ func Follow(p *Project, name, column string, direction lineage.Direction) (*Trac
 	if err != nil {
 		return nil, err
 	}
-	found := p.Lineage.Trace(table, column, direction)
+	found := p.withoutIdlePointers(p.Lineage.Trace(table, column, direction))
 	root := p.describe(found[0])
 	t := &Trace{Node: root.Node, Column: column, Unknown: []Unknown{}, root: root}
 	made := map[*lineage.Step]*Step{found[0]: root}
@@ -105,6 +105,21 @@ func Follow(p *Project, name, column string, direction lineage.Direction) (*Trac
 		t.listUnknown(p.DBT, found)
 	}
 	return t, nil
+}
+
+// withoutIdlePointers leaves out the view that gives a dbt model's latest version another name, unless the trace goes on from it.
+func (p *Project) withoutIdlePointers(steps []*lineage.Step) []*lineage.Step {
+	passed := map[*lineage.Step]bool{}
+	for _, step := range steps {
+		passed[step.From] = true
+	}
+	return slices.DeleteFunc(steps, func(step *lineage.Step) bool {
+		if step.From == nil || passed[step] || p.node(step.Table) != nil {
+			return false
+		}
+		model := p.node(step.From.Table)
+		return model != nil && model.Pointer == step.Table.Name
+	})
 }
 
 // describe names a step's column, and says how it is marked.
