@@ -7,6 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -129,15 +130,15 @@ func (l *readList) addRule(table *resolver.Table, citation *evaluator.Citation) 
 func (l *readList) addColumn(read *resolver.Read) {
 	l.readTables[read.Table.Key()] = true
 	l.assets = append(l.assets, assetOf(read.Ref()))
-	var bases []resolver.Upstream
-	for _, up := range l.catalog.Expand(*read) {
+	var bases []lineage.Upstream
+	for _, up := range lineage.New(l.catalog).Upstream(*read) {
 		l.assets = append(l.assets, assetOf(up.Ref()))
 		if !up.Table.Derived {
 			bases = append(bases, up)
 		}
 	}
 	if len(bases) == 0 { // a plain table's column, or one that a view makes from constants
-		bases = []resolver.Upstream{{Read: *read}}
+		bases = []lineage.Upstream{{Read: *read}}
 	}
 	for _, up := range bases {
 		for _, table := range l.withParents(up.Table) {
@@ -153,9 +154,9 @@ func (l *readList) addColumn(read *resolver.Read) {
 }
 
 // isOnTheWayTo reports whether the rule is on a base column, or on a column between it and the query.
-func (r columnRule) isOnTheWayTo(base *resolver.Upstream) bool {
+func (r columnRule) isOnTheWayTo(base *lineage.Upstream) bool {
 	origin := r.cause.Origin
-	return origin == nil || origin.Ref() == base.Ref() || slices.Contains(base.Via, origin.Ref())
+	return origin == nil || origin.Ref() == base.Ref() || slices.ContainsFunc(base.Hops(), func(hop lineage.Hop) bool { return hop.Ref == origin.Ref() })
 }
 
 // addTable adds a table of which the query reads rows, but no column.
