@@ -39,6 +39,8 @@ type Hole struct {
 	AnyTable bool
 	// Like, if set, limits AnyTable to the names that resolver.MayBe matches with it.
 	Like string
+	// Tables are the names of the tables that its statement reads, in lower case and without their qualifiers.
+	Tables []string
 }
 
 // Source returns the span of the file that a span of the SQL comes from.

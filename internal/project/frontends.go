@@ -6,11 +6,13 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/frontend/template"
 	"github.com/govlint/govlint/parser"
 )
 
 // openers lists the front ends in the order in which they are asked for a file.
 var openers = []frontend.Opener{
+	template.Open,
 	sqlfile.Open,
 }
 

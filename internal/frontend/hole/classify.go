@@ -45,6 +45,8 @@ type names struct {
 	statement syntax.Unit
 	tables    []*syntax.TableName
 	columns   []syntax.Span
+	// stored are the known names of its tables, CTEs aside.
+	stored []string
 	// own are the spans of the names that it creates or drops, and schemas those of its USE statements.
 	own, schemas []syntax.Span
 	// queries are the spans of its queries, some of which may be inside strings.
@@ -57,12 +59,18 @@ func namesIn(s syntax.Unit) *names {
 	if s.Err() != nil {
 		return n
 	}
+	ctes := map[string]syntax.Span{} // where each is surely in scope
 	syntax.Walk(s.Stmt(), func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.TableName:
 			n.hasTables = true
 			if hasStandIn(node.Name) {
 				n.tables = append(n.tables, node)
+			}
+			key := node.Name.Last().Key
+			isCTE := len(node.Name) == 1 && ctes[key].Start <= node.Start && node.Start < ctes[key].End
+			if !isCTE && !resolver.HasAnyName(key) {
+				n.stored = append(n.stored, key)
 			}
 		case *syntax.ColumnRef:
 			if hasStandIn(node.Name) {
@@ -79,6 +87,11 @@ func namesIn(s syntax.Unit) *names {
 			n.schemas = append(n.schemas, node.Span)
 		case *syntax.Query:
 			n.queries = append(n.queries, node.Span)
+			if node.With != nil {
+				for _, cte := range node.With.CTEs {
+					ctes[cte.Name.Key] = syntax.Span{Start: cte.Query.End, End: node.End}
+				}
+			}
 		}
 		return true
 	})
@@ -108,7 +121,7 @@ func (s *site) overlaps(span syntax.Span) bool {
 
 // classify applies the rule to one site. It returns false for a value, a database or a schema.
 func (n *names) classify(s *site) (frontend.Hole, bool) {
-	hole := frontend.Hole{Span: s.filled}
+	hole := frontend.Hole{Span: s.filled, Tables: n.stored}
 	kind := s.choice().kind
 	if s.inComment || kind == asValue {
 		return hole, false

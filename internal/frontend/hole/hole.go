@@ -14,6 +14,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/parser"
 )
 
 // The marks are plain words of one length, so that they survive quoting, joining and changes of case.
@@ -45,6 +46,18 @@ func Fill(unit frontend.Unit) frontend.Unit {
 		filled.Holes = f.holes(statements)
 	})
 	return filled
+}
+
+// Whole returns a unit for SQL of which nothing is known, which a span of a file gives.
+func Whole(dialect parser.Dialect, at source.Span, message, help string) frontend.Unit {
+	var text source.Builder
+	text.Write(statement.text, at)
+	return frontend.Unit{
+		SQL:     text.String(),
+		Map:     text.Map(),
+		Dialect: dialect,
+		Holes:   []frontend.Hole{{Span: source.Span{End: text.Len()}, Message: message, Help: help, AnyTable: true}},
+	}
 }
 
 // A filler chooses what stands in each site of one unit.

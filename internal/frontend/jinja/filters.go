@@ -27,6 +27,9 @@ func (s *State) filter(name string, f filterFunc, v Value, a Args) Value {
 	if s.flow == returning {
 		return v
 	}
+	if result := s.hostFilter(name, f != nil, v, a); result != nil {
+		return result
+	}
 	if f == nil {
 		s.Fail("there is no filter %q", name)
 	}

@@ -32,7 +32,15 @@ func (p *parser) statement(word string, tag source.Span) func(*State) {
 	case "with":
 		return p.withStatement()
 	case "block":
-		return p.blockStatement(tag)
+		return p.blockStatement()
+	case "include":
+		return p.includeStatement(tag)
+	case "extends":
+		return p.extendsStatement(tag)
+	case "import":
+		return p.importStatement()
+	case "from":
+		return p.fromStatement()
 	case "raw":
 		return p.rawStatement(tag)
 	case "break":
@@ -228,8 +236,8 @@ func (p *parser) withStatement() func(*State) {
 	}
 }
 
-// blockStatement takes only a block that reads no variable. Which ones it would see depends on where they were set.
-func (p *parser) blockStatement(tag source.Span) func(*State) {
+// blockStatement takes, for dbt, only a block that reads no variable. Which ones it would see depends on where they were set.
+func (p *parser) blockStatement() func(*State) {
 	name := p.name()
 	before := p.reads
 	p.accept("scoped")
@@ -238,10 +246,13 @@ func (p *parser) blockStatement(tag source.Span) func(*State) {
 	own := p.inFrame(func() { body, _ = p.body("endblock") })
 	p.accept(name)
 	p.close()
-	if p.reads > before {
-		p.fail(tag, "a block that reads variables is not supported")
+	readsVariables := p.reads > before
+	return func(s *State) {
+		if readsVariables && s.path.Environment == nil {
+			s.unsupported("a block that reads variables")
+		}
+		s.inFrame(own, func() { s.exec(body) })
 	}
-	return func(s *State) { s.inFrame(own, func() { s.exec(body) }) }
 }
 
 func (p *parser) rawStatement(tag source.Span) func(*State) {

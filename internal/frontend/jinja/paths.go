@@ -29,6 +29,8 @@ type Explorer struct {
 	// Minor, if not nil, picks out tests. When a path meets more than MaxCombined of them, each
 	// is still taken both ways, with all that it leads to, but not together with every other.
 	Minor func(test string) bool
+	// Environment is nil for dbt.
+	Environment *Environment
 	// Truncated is set when there were more than MaxPaths.
 	Truncated bool
 	steps     int

@@ -22,7 +22,7 @@ func (c *checker) hintDialect(findings []report.Finding, unit *frontend.Unit) {
 	}
 	f := &findings[i]
 	if len(unit.Map) == 0 && (strings.Contains(f.Excerpt.Text, "{{") || strings.Contains(f.Excerpt.Text, "{%")) {
-		f.Help = "this looks like a template; govlint renders Jinja only for the models of a dbt project, so check the rendered SQL"
+		f.Help = "this looks like a template; govlint renders one only in a file with an extension of SQL, so name that file"
 		return
 	}
 	if strings.ContainsAny(f.Excerpt.Text, "\u00a0\u200b\u2018\u2019\u201c\u201d") {

@@ -11,37 +11,33 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
-	"github.com/govlint/govlint/parser"
 )
 
-// judgeHoles gives each statement with a hole one violation, in place of what else was not understood in it.
+// judgeHoles reports each statement with a hole that governed data could be behind.
+// What else was not understood in such a statement is put down to the hole.
 func (c *checker) judgeHoles(s script, statements []resolver.Statement, violations []evaluator.Violation) []evaluator.Violation {
 	holes := map[int][]frontend.Hole{}
 	for _, hole := range s.Holes {
 		i := statementAt(statements, hole.Span.Start)
 		holes[i] = append(holes[i], hole)
 	}
-	misread := map[int]bool{}
 	violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool {
-		if holes[v.Statement] == nil {
-			return false
+		own := holes[v.Statement]
+		switch v.Rule {
+		case rule.UnresolvedName:
+			return own != nil
+		case rule.UnparsedSQL:
+			return slices.ContainsFunc(own, func(h frontend.Hole) bool { return h.AnyTable && h.Like == "" })
+		case rule.UngovernedTable:
+			return resolver.HasAnyName(v.Ref.Table)
 		}
-		if v.Rule.Unchecked() && v.Rule != rule.UnresolvedName {
-			misread[v.Statement] = true
-		}
-		return v.Rule.Unchecked() || v.Rule == rule.UngovernedTable && overlapsHole(v.Span, holes[v.Statement])
+		return false
 	})
+	earlier := copiedTables{checker: c, statements: statements}
 	for _, i := range slices.Sorted(maps.Keys(holes)) {
-		// The tables of a statement that was not understood are not known.
-		anyTable := misread[i] || i >= len(statements) || slices.ContainsFunc(holes[i], func(h frontend.Hole) bool { return h.AnyTable })
-		var behind []string
-		if i < len(statements) {
-			behind = c.governedTablesIn(&statements[i])
+		if hole, behind := c.behindHoles(holes[i], i, &earlier); behind != "" {
+			violations = append(violations, c.holeViolation(hole, i, behind))
 		}
-		if len(behind) == 0 && anyTable {
-			behind = []string{"any table"}
-		}
-		violations = append(violations, c.holeViolation(holes[i][0], i, behind, misread[i]))
 	}
 	slices.SortStableFunc(violations, func(a, b evaluator.Violation) int { return cmp.Compare(a.Statement, b.Statement) })
 	return violations
@@ -53,38 +49,75 @@ func statementAt(statements []resolver.Statement, offset int) int {
 	return max(0, after-1)
 }
 
-func overlapsHole(span parser.Span, holes []frontend.Hole) bool {
-	return slices.ContainsFunc(holes, func(h frontend.Hole) bool { return h.Span.Start < int(span.End) && int(span.Start) < h.Span.End })
-}
-
-// governedTablesIn names the tables of a statement that have governed columns, or may have.
-func (c *checker) governedTablesIn(s *resolver.Statement) []string {
-	var names []string
-	for _, access := range s.Tables {
-		unknown := access.Table.Open() && !access.Table.System
-		if unknown || len(c.governedColumns(access.Table)) > 0 {
-			names = append(names, strings.ToLower(access.Table.Name))
+// behindHoles returns the first hole of a statement that governed data could be behind, and words for that data, or "".
+func (c *checker) behindHoles(holes []frontend.Hole, statement int, earlier *copiedTables) (frontend.Hole, string) {
+	for _, hole := range holes {
+		if hole.AnyTable && c.project.Publication.RestrictsAny(hole.Like) {
+			return hole, "any table"
+		}
+	}
+	i := slices.IndexFunc(holes, func(h frontend.Hole) bool { return h.Like == "" })
+	if i < 0 || statement >= len(earlier.statements) {
+		return frontend.Hole{}, ""
+	}
+	s := &earlier.statements[statement]
+	names := c.governedTablesIn(s)
+	for _, name := range holes[i].Tables {
+		if slices.ContainsFunc(s.Tables, func(a resolver.Access) bool { return strings.EqualFold(a.Table.Name, name) }) {
+			continue
+		}
+		// It is a table that the script has made, or one whose name is ambiguous.
+		names = append(names, earlier.before(statement)...)
+		if slices.ContainsFunc(c.project.Publication.Catalog().Find(resolver.Ref{Table: name}), c.project.Publication.Restricts) {
+			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return holes[i], strings.Join(slices.Compact(names), ", ")
 }
 
-func (c *checker) holeViolation(hole frontend.Hole, statement int, behind []string, misread bool) evaluator.Violation {
+// governedTablesIn names the tables of a statement that have governed data, or may have.
+func (c *checker) governedTablesIn(s *resolver.Statement) []string {
+	var names []string
+	for _, access := range s.Tables {
+		if !resolver.HasAnyName(access.Table.Name) && c.project.Publication.Restricts(access.Table) {
+			names = append(names, strings.ToLower(access.Table.Name))
+		}
+	}
+	return names
+}
+
+// copiedTables finds the governed tables whose rows a script may have put in tables of its own.
+type copiedTables struct {
+	checker    *checker
+	statements []resolver.Statement
+	done       int
+	names      []string
+}
+
+// before must be asked about statements in order.
+func (t *copiedTables) before(statement int) []string {
+	for ; t.done < statement; t.done++ {
+		for _, name := range t.checker.governedTablesIn(&t.statements[t.done]) {
+			if !slices.Contains(t.names, name) {
+				t.names = append(t.names, name)
+			}
+		}
+	}
+	return t.names
+}
+
+func (c *checker) holeViolation(hole frontend.Hole, statement int, behind string) evaluator.Violation {
 	v := evaluator.Violation{
 		Rule:      rule.OpaqueSQL,
-		Verdict:   evaluator.Pass,
+		Verdict:   evaluator.Fail,
 		Statement: statement,
 		Span:      sqlSpan(hole.Span),
 		Message:   cmp.Or(hole.Message, "the SQL here depends on a value that only a real run has"),
+		Label:     "it could read " + behind,
 		Help:      cmp.Or(hole.Help, "write the names out, or pass the value as a bound parameter"),
 	}
-	if len(behind) == 0 {
-		return v
-	}
-	v.Label = "it could read " + strings.Join(behind, ", ")
-	v.Verdict = evaluator.Fail
-	if c.project.DefaultPolicy && !misread {
+	if c.project.DefaultPolicy {
 		v.Verdict = evaluator.Warn
 	}
 	return v

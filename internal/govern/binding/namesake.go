@@ -37,7 +37,7 @@ func (x *Index) withNamesakes(t *Table) *Table {
 	var parents []*Table
 	for _, table := range found {
 		namesake := x.Of(table)
-		if !namesake.restricts() {
+		if !namesake.Restricts() {
 			continue
 		}
 		tables = append(tables, table)
@@ -56,8 +56,8 @@ func (x *Index) withNamesakes(t *Table) *Table {
 	return held
 }
 
-// restricts reports whether a table has rules that do more than describe it.
-func (t *Table) restricts() bool {
+// Restricts reports whether a table has rules that do more than describe it.
+func (t *Table) Restricts() bool {
 	return slices.ContainsFunc(t.All(), func(row *Row) bool { return !row.Kind.Describes() }) ||
 		slices.ContainsFunc(t.Inherited(), func(in *policy.Instruction) bool { return !in.Kind.Describes() })
 }
