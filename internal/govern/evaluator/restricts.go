@@ -10,7 +10,7 @@ import (
 
 // Restricts reports whether some read of a table could break a rule, for some reader.
 func (p *Publication) Restricts(table *resolver.Table) bool {
-	return p.index.Of(table).Restricts() || table.Open() && p.guessesBehind(table)
+	return p.index.Of(table).Restricts() || table.Open() && p.index.GuessesBehind(table)
 }
 
 // RestrictsAny is Restricts for every table that a name with unknown parts may be. The empty name may be any.

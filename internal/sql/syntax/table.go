@@ -56,7 +56,7 @@ func (p *parser) tableTail(t Table) Table {
 
 func (p *parser) tableAlias() (alias Alias) {
 	switch {
-	case p.key == "as" && (!p.queryAt(1) || p.peek(2) == "on"):
+	case p.key == "as" && (!p.queryAt(1) || among(p.peek(2), "on ) , where group order limit qualify cross left inner join union")):
 		p.next()
 		if p.key != "(" {
 			alias.Name = p.aliasName()
