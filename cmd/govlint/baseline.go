@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/check"
-	"github.com/govlint/govlint/internal/gate/report"
 )
 
 func baselineCommand(a *app) *cobra.Command {
@@ -36,9 +36,9 @@ Give the same role and purpose flags that the check is run with.`,
 			changes, err := check.UpdateBaseline(cmd.Context(), opts, how)
 			progress.Clear()
 			for _, c := range changes {
-				fmt.Fprintf(a.stdout, "%s: %s, %d added, %d removed\n", terminal.Safe(c.Path), report.Count(c.Total, "entry"), c.Added, c.Removed)
+				fmt.Fprintf(a.stdout, "%s: %s, %d added, %d removed\n", terminal.Safe(c.Path), prose.Count(c.Total, "entry"), c.Added, c.Removed)
 				if c.Expired > 0 {
-					fmt.Fprintf(a.stderr, "govlint: warning: %s ran out; renew with --reason and --until, or fix the SQL\n", report.Count(c.Expired, "waiver"))
+					fmt.Fprintf(a.stderr, "govlint: warning: %s ran out; renew with --reason and --until, or fix the SQL\n", prose.Count(c.Expired, "waiver"))
 				}
 			}
 			return err

@@ -36,6 +36,8 @@ type Project struct {
 	Catalog *resolver.Catalog
 	// Excluded reports whether the config leaves a file or a folder out.
 	Excluded func(name string) bool
+	// Show returns the name of a file as the user would type it.
+	Show func(name string) string
 }
 
 // A Document is the SQL in one file. With no units and no faults, the file holds none, and is not reported.

@@ -2,61 +2,199 @@ package frontend
 
 import (
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/fix"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
 
 // A Framework is a front end whose files, together, build relations in the warehouse, as those of dbt do.
-// Its Read is not given the files of its models, and is given the others that it claims.
 type Framework interface {
 	Frontend
-	// Build returns what the project builds. It is called once, while the project is loaded.
+	// Owns reports whether a file is part of what it builds. Such a file is judged through the models that depend on it.
+	Owns(name string) bool
+	// Build returns what the project builds.
 	Build() *Build
 }
 
-// A Build is what a framework adds to a project.
+// A Build is what a framework makes of a project. It does not change, and is safe for concurrent use.
 type Build struct {
-	// Name is the framework's, as in "Dataform".
+	// Name is the framework's, as in "dbt".
 	Name string
-	// Dialect is the one that the framework's settings name, if HasDialect is set.
-	Dialect    parser.Dialect
-	HasDialect bool
-	// Tables are those that it declares, such as sources. One that the catalog lists already is left as it is.
-	Tables []*resolver.Table
-	Models []*Model
-	// Faults are those of files that belong to no one model. They always fail.
-	Faults []Fault
-	// Notes are about the run as a whole.
-	Notes []string
+	// Models are in order of ID.
+	Models    []*Model
+	Exposures []*Exposure
+	// Faults are those of files that belong to no one model. They always fail, since the marks in such a file are lost.
+	Faults []*Fault
+	// Disabled counts the models that the project has switched off.
+	Disabled int
+	// Settings says how the project was read, and Gaps what is missing from it.
+	// GuessGaps matter only when sensitive columns are guessed from their names.
+	Settings        string
+	Gaps, GuessGaps []string
+	// SupposedHelp says how to rule out a run that changes a setting from its default.
+	SupposedHelp string
+	Graph
 }
 
-// A Model is a relation that a framework builds. It is judged by what it shows its audience, and not by what it reads.
+// A Graph answers questions that concern a whole Build.
+type Graph interface {
+	// ModelOf returns the model of a table. For a table that the project never names, it makes one.
+	ModelOf(table *resolver.Table) *Model
+	// Path tells the way that a value takes from a governed column, in the project's own terms.
+	Path(origin *lineage.Upstream) []Step
+	// Presumed reports whether a path is there only because a model on it could not be analysed.
+	Presumed(origin *lineage.Upstream) bool
+	// MayLack reports whether a model may be missing only because a part of the project could not be read.
+	MayLack(id string) bool
+	// Comments returns the spans of the comments in a file that the framework owns.
+	Comments(file *source.File) []source.Span
+}
+
+// A Model is a relation that a framework builds or declares. It is judged by
+// what it shows its audience, and not by what it reads.
 type Model struct {
 	// ID names it in baselines, as in "model.shop.orders", and Name in messages.
 	ID, Name string
-	Ref      resolver.Ref
-	// At is where it is defined.
-	At   source.Range
-	Tags []string
-	// Queries give its rows: one unit for each branch of its template. The last SELECT of each is the result.
-	Queries []Unit
-	// Hooks are the statements that run before or after it. They are judged as scripts.
-	Hooks []Unit
-	// Fault says why its queries are not known. It fails if governed data can reach the model through Reads or its queries.
-	Fault *Fault
-	// Reads are the tables that it is known to read, even if its queries are not.
-	Reads []resolver.Ref
-	// Columns say more about some of its columns: a description, tags or a class.
-	Columns []resolver.Column
-	// Ephemeral is set when it is never stored, and so has no audience.
-	Ephemeral bool
-	// Incremental is set when it keeps the rows of earlier runs, which a fix cannot change.
-	Incremental bool
-	// Public is set when it has an audience even if it looks like staging that other models read.
-	Public bool
-	// Grantees are the roles that may read it.
-	Grantees []string
-	// Comments and Inputs mean what they do in a Document.
-	Comments []source.Span
-	Inputs   []string
+	// Ref is empty for what only runs statements, and builds no relation.
+	Ref resolver.Ref
+	// At is where it is defined. With no file, there is nothing to judge.
+	At source.Range
+	// Verbatim is set when At.File has the text that is on the disk, and not an artifact's copy.
+	Verbatim bool
+	// Counted is set on what users call a model, and not on a source, a seed, a test or the like.
+	Counted bool
+	// Derived is set when its columns come from other relations.
+	Derived bool
+	// Supposed says which change of a setting it needs. It is empty if every run builds it.
+	Supposed string
+	// Tags and Exposures are what a context selects it by.
+	Tags, Exposures   []string
+	Audience          Audience
+	Parents, Children []*Model
+	// Inputs are the files that define it, without those of its parents.
+	Inputs []*source.File
+	Faults []ModelFault
+	// Unanalysed is set when an ordinary run has SQL of its that was not understood.
+	Unanalysed bool
+	// EngineRefusals are the places of SQL that govlint accepts and the database's own grammar does not.
+	EngineRefusals []source.Range
+	Waivers        []Waiver
+	// Help, if set, takes the place of the usual advice on a leak.
+	Help string
+	// Package is set if it comes from a package that the project installs.
+	Package *Package
+	// Setting is set if one line of the project's settings makes it, and many like it, a stored relation.
+	Setting *Setting
+	Code
+}
+
+// Code is what is known of a model's SQL. It is worked out on demand, since it is large and seldom wanted.
+type Code interface {
+	// Columns lists what the model shows. If the set is open, one of them is named resolver.AnyColumn.
+	Columns() []Column
+	// Column finds a column in any letter case.
+	Column(name string) (Column, bool)
+	// Queries returns its SQL and that of its hooks, once for each branch of their templates.
+	Queries() []Query
+	// Editable reports whether its SQL is understood, and comes from a file that its author edits.
+	Editable() bool
+	// Caution says what a change to its columns could break elsewhere in the project, or returns "".
+	// Only if thorough is set are the project's other files read again for that.
+	Caution(change fix.Change, catalog *resolver.Catalog, thorough bool) string
+}
+
+// A Query is a model's SQL on one way through its template.
+type Query interface {
+	// Select returns the SQL, and whether it gives the model's rows and does nothing else.
+	Select() (string, bool)
+	// Statements returns what the query does, with the tables of a catalog.
+	Statements(catalog *resolver.Catalog) []resolver.Statement
+	// Place finds a span of the SQL in the author's files.
+	Place(span parser.Span) source.Range
+	// Literal finds a span of the SQL in the file at path, if it is written there just so.
+	Literal(span parser.Span, path string) (parser.Span, bool)
+	// Escape means what it does in a Unit.
+	Escape(sql string) (string, bool)
+	// Supposed reports whether only a run that changes a setting from its default has the query.
+	Supposed() bool
+}
+
+// A Column is a column of a model.
+type Column struct {
+	Name string
+	// At is where its SQL gives it, and MarkAt where it is marked as sensitive. Either may be unknown.
+	At, MarkAt source.Range
+	// Sensitive is set when it is marked, and Masked when the warehouse masks it.
+	Sensitive, Masked bool
+	// Published is set when it is shown to people even if its model has no audience.
+	Published bool
+	// Supposed is set when only a run that changes a setting has it. When may say which.
+	Supposed bool
+	When     string
+	// Empty is set on a stand-in for unlisted columns that holds no data.
+	Empty bool
+}
+
+// A Step is a column on a value's path.
+type Step struct {
+	Model  *Model
+	Column string
+	// How says what happens to the value, as in "copied" or "lower()", and At where.
+	How string
+	At  source.Range
+	// Computed is set when the model's SQL brings the value here. When is then the branch that it needs, or "".
+	Computed bool
+	When     string
+}
+
+// A ModelFault is a part of a model that could not be analysed. It fails if governed data can reach it.
+type ModelFault struct {
+	*Fault
+	// InHook is set when the part is a hook.
+	InHook bool
+	// Supposed is set when only a run that changes a setting from its default has it.
+	Supposed bool
+	// Reads are the models whose data can reach it.
+	Reads []*Model
+}
+
+// A Package is a dependency of the project, in which nothing can be fixed.
+type Package struct {
+	Name, Dir string
+	// At is where the project takes it in.
+	At source.Range
+	// Help says what to do about a leak in it.
+	Help string
+}
+
+// A Setting is a line of the project's settings that is the cause of many findings.
+type Setting struct {
+	At source.Range
+	// Effect says what it does, as in "store_failures keeps the failing rows of tests".
+	Effect string
+	// Noun is what it applies to, as in "test", and Help says what to do.
+	Noun, Help string
+}
+
+// Ancestry returns m and every model upstream of it, nearest first.
+func (m *Model) Ancestry() []*Model { return closure(m, func(m *Model) []*Model { return m.Parents }) }
+
+// Offspring returns m and every model downstream of it, nearest first.
+func (m *Model) Offspring() []*Model {
+	return closure(m, func(m *Model) []*Model { return m.Children })
+}
+
+func closure(start *Model, next func(*Model) []*Model) []*Model {
+	all := []*Model{start}
+	seen := map[*Model]bool{start: true}
+	for i := 0; i < len(all); i++ { // the list grows on the way
+		for _, m := range next(all[i]) {
+			if !seen[m] {
+				seen[m] = true
+				all = append(all, m)
+			}
+		}
+	}
+	return all
 }

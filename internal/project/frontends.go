@@ -25,6 +25,14 @@ func (l *loader) openFrontends() error {
 		Schema:         l.Schema,
 		Catalog:        l.Catalog,
 		Excluded:       l.Config.Excluded,
+		Show:           l.opts.Show,
+	}
+	if known.Show == nil {
+		known.Show = func(name string) string { return name }
+	}
+	if l.DBT != nil {
+		l.Framework = l.DBT.Frontend(known)
+		l.Frontends = append(l.Frontends, l.Framework)
 	}
 	for _, open := range openers {
 		opened, err := open(context.TODO(), known)

@@ -39,6 +39,8 @@ type Project struct {
 	Publication  *evaluator.Publication
 	// Frontends read the project's files.
 	Frontends frontend.List
+	// Framework is the one among them that builds models, or nil.
+	Framework frontend.Framework
 	// DBT is nil unless this is a dbt project.
 	DBT *dbt.Graph
 	// DefaultPolicy is set when the project has no policies and the embedded one stands in.
@@ -80,6 +82,8 @@ type Options struct {
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions
+	// Show, if set, turns the name of a file in the project into the one that a message should give.
+	Show func(name string) string
 	// Rules, if set, is where the config and the policies are read from. The classes, tags and
 	// collections of Keep are added to the catalog's. So a change can be held to the rules before it.
 	Rules fs.FS

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
-
-// Everyone is the grantee of what is granted to the public, to a share, or to a role whose name is not known.
-const Everyone = "public"
 
 // A grant lets a role read a node or, if that is nil, all the nodes in a database or a schema.
 type grant struct {
@@ -34,7 +32,7 @@ func isGrant(change resolver.Change) bool {
 
 // opensOutsideTable reports whether a change lets everyone read a table that is no node, and so has no audience to judge.
 func (a *analysis) opensOutsideTable(q *Query, change resolver.Change) bool {
-	if !isGrant(change) || change.Table == nil || change.Kind == resolver.Granted && change.Role != Everyone {
+	if !isGrant(change) || change.Table == nil || change.Kind == resolver.Granted && change.Role != frontend.Everyone {
 		return false
 	}
 	return slices.ContainsFunc(a.targets(q, change.Table), func(n *Node) bool { return n.Kind == reader.Table && n.base != nil })
@@ -43,7 +41,7 @@ func (a *analysis) opensOutsideTable(q *Query, change resolver.Change) bool {
 // grantsOf returns the grants of a statement in a hook.
 func (a *analysis) grantsOf(q *Query, s resolver.Statement) (grants []grant) {
 	if sql := q.text(s.Span); len(s.Problems) > 0 && mayGrant(sql) && strings.Contains(sql, a.node.Relation.Identifier) {
-		return []grant{{role: Everyone, on: a.node}}
+		return []grant{{role: frontend.Everyone, on: a.node}}
 	}
 	for _, change := range s.Changes {
 		if !isGrant(change) {
@@ -97,7 +95,7 @@ func (n *Node) isIn(scope resolver.Ref) bool {
 func (n *Node) grantTo(role string) {
 	role = strings.Trim(strings.TrimSpace(role), "\"`")
 	if strings.ContainsAny(partPattern(role), "*{") || slices.Contains([]string{"public", "allusers", "allauthenticatedusers", "account users"}, strings.ToLower(role)) {
-		role = Everyone
+		role = frontend.Everyone
 	}
 	if !slices.ContainsFunc(n.Grantees, func(other string) bool { return strings.EqualFold(other, role) }) {
 		n.Grantees = append(n.Grantees, role)

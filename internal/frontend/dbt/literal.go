@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -24,4 +25,9 @@ func (q *Query) Literal(span parser.Span, path string) (parser.Span, bool) {
 	}
 	written := strings.ReplaceAll(at.File.Text[at.Start:at.End], "\r\n", "\n") // as Jinja prints it
 	return parser.Span{Start: int32(at.Start), End: int32(at.End)}, written == q.text(span)
+}
+
+// Escape accepts text that renders as itself, and has no name that only stood in for unknown ones.
+func (q *Query) Escape(sql string) (string, bool) {
+	return sql, !slices.ContainsFunc([]string{"{{", "{%", "{#", jinja.Others}, func(mark string) bool { return strings.Contains(sql, mark) })
 }

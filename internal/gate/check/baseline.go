@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/govlint/govlint/internal/base/atomicfile"
-	"github.com/govlint/govlint/internal/frontend/dbt"
-	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -174,19 +173,8 @@ func (b *rebuilder) accept(use *baseline.Use, fresh bool, inherited *baseline.En
 
 func (c *checker) newSet(entries []baseline.Entry, r *result) *baseline.Set {
 	return baseline.NewSet(entries, c.opts.Context.Now, func(node string) bool {
-		return r.models[node] || c.nodes()[node] != nil || c.ws.Has(node)
+		return r.models[node] || c.modelsByID()[node] != nil || c.ws.Has(node)
 	})
-}
-
-// nodes finds a dbt project's nodes by id, whether or not they are in the run.
-func (c *checker) nodes() map[string]*dbt.Node {
-	if c.nodesByID == nil && c.project.DBT != nil {
-		c.nodesByID = map[string]*dbt.Node{}
-		for _, n := range c.project.DBT.Nodes {
-			c.nodesByID[n.ID] = n
-		}
-	}
-	return c.nodesByID
 }
 
 // sortUnused tells the entries that are no longer needed from those whose files were not checked, or not in full.
@@ -197,11 +185,11 @@ func (c *checker) sortUnused(set *baseline.Set, r *result, s *scope) (stale, uns
 	}
 	for _, rest := range set.Unused() {
 		file := checked[rest.Node]
-		node := c.nodes()[rest.Node]
+		node := c.modelsByID()[rest.Node]
 		var spent bool
 		switch {
 		case node != nil:
-			spent = (file != nil || s.whole && !c.excludesNode(node)) && !c.mayHide(node, rest.Rule)
+			spent = (file != nil || s.whole && !c.excludes(node)) && !c.mayHide(node, rest.Rule)
 		case file != nil:
 			spent = !file.Unanalysed || rest.Rule.Unchecked() && (rest.Rule == rule.UnparsedSQL || !r.unparsed[file.Path])
 		default: // it is gone, or else excluded or only ever checked by name
@@ -216,29 +204,22 @@ func (c *checker) sortUnused(set *baseline.Set, r *result, s *scope) (stale, uns
 	return stale, unseen
 }
 
-func (c *checker) excludesNode(n *dbt.Node) bool {
-	file := cmp.Or(n.Owner, n).At.File
-	return file != nil && c.project.Config.Excluded(file.Path)
+func (c *checker) excludes(m *frontend.Model) bool {
+	return m.At.File != nil && c.project.Config.Excluded(m.At.File.Path)
 }
 
-// mayHide reports whether what was not understood, in a node or upstream of it, may hide a finding of a rule.
-func (c *checker) mayHide(n *dbt.Node, name rule.ID) bool {
-	if name.Unchecked() {
+// mayHide reports whether what was not understood, in a model or upstream of it, may hide a finding of a rule.
+func (c *checker) mayHide(m *frontend.Model, id rule.ID) bool {
+	if id.Unchecked() {
 		return false
 	}
-	unknown := func(up *dbt.Node) bool { return up.Unknown != nil || up.HookFault != nil }
-	return len(c.project.DBT.Project.Faults) > 0 || slices.ContainsFunc(n.Ancestry(), unknown)
+	unknown := func(up *frontend.Model) bool { return up.Unanalysed || up.Supposed != "" && len(up.Faults) > 0 }
+	return len(c.build().Faults) > 0 || slices.ContainsFunc(m.Ancestry(), unknown)
 }
 
-// mayBeLost reports whether a dbt node may be missing only because a file is broken, or a package is not installed.
+// mayBeLost reports whether an entry is a model's, which may be missing only because a part of the project could not be read.
 func (c *checker) mayBeLost(node string) bool {
-	g := c.project.DBT
-	if g == nil || sqlfile.IsSQL(node) || c.ws.Has(node) {
-		return false
-	}
-	parts := strings.Split(node, ".")
-	known := len(parts) > 1 && slices.ContainsFunc(g.Nodes, func(n *dbt.Node) bool { return n.Package != nil && n.Package.Name == parts[1] })
-	return len(g.Project.Faults) > 0 || len(g.Project.Missing) > 0 && !known
+	return c.build() != nil && !c.claims(node) && !c.ws.Has(node) && c.build().MayLack(node)
 }
 
 // applyBaseline takes the accepted findings out of a result.
@@ -253,7 +234,7 @@ func (c *checker) applyBaseline(entries []baseline.Entry, r *result, s *scope) (
 		if rest.Whole {
 			stale = append(stale, rest.ID.String())
 		} else {
-			stale = append(stale, rest.ID.String()+" ("+report.Count(len(rest.Seen), "use")+" of it)")
+			stale = append(stale, rest.ID.String()+" ("+prose.Count(len(rest.Seen), "use")+" of it)")
 		}
 	}
 	slices.Sort(stale)

@@ -13,8 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -39,8 +40,8 @@ type checker struct {
 	// tracksUses is set when findings are to be matched with a baseline, or with those of a git ref.
 	tracksUses bool
 	// governed maps a *resolver.Table to a func() []string that lists its governed columns.
-	governed  sync.Map
-	nodesByID map[string]*dbt.Node
+	governed   sync.Map
+	modelsByID func() map[string]*frontend.Model
 
 	mu        sync.Mutex
 	sources   map[sourceKey]*report.PolicySource
@@ -49,10 +50,8 @@ type checker struct {
 	// refusals counts the statements that only the second parser refuses.
 	refusals     int
 	firstRefusal report.Location
-	// shown holds the dbt models that show their audience too much, by node.
-	shown map[string]shownModel
-	// uncommented holds the dbt models whose files need not be read again for comments.
-	uncommented map[string]bool
+	// shown holds, by ID, the audience of each model that shows it too much.
+	shown map[string]evaluator.Context
 }
 
 // A result holds the findings of a run, after rule severities and waivers.
@@ -63,7 +62,7 @@ type result struct {
 	raw map[baseline.ID]bool
 	// purposes are those that comments declare, by path.
 	purposes map[string]string
-	// models holds every dbt model's node, reported or not.
+	// models holds the ID of every model, reported or not.
 	models map[string]bool
 	// unparsed holds the paths of the files with SQL that does not parse, when uses are tracked.
 	unparsed map[string]bool
@@ -85,7 +84,8 @@ func newChecker(ws *locate.Workspace, opts *Options, trusted *checker) (*checker
 }
 
 func loadChecker(ws *locate.Workspace, opts *Options, trusted *checker, lenient bool) (*checker, error) {
-	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}, shown: map[string]shownModel{}}
+	c := &checker{opts: opts, ws: ws, trusted: trusted, sources: map[sourceKey]*report.PolicySource{}, shown: map[string]evaluator.Context{}}
+	c.modelsByID = sync.OnceValue(c.indexModels)
 	c.stdin = sync.OnceValues(func() (string, error) { return source.Read(opts.Stdin, source.MaxSQL) })
 	load := project.Options{
 		Dialect: opts.Dialect, Database: opts.Database, Schema: opts.Schema,
@@ -270,10 +270,7 @@ func (c *checker) runNotes() []string {
 	}
 	if c.refusals > 0 {
 		notes = append(notes, fmt.Sprintf("the second parser for %s refuses %s that govlint accepted and checked, first at %s:%d; if the engine does too, look for a typo or another dialect",
-			c.project.Dialect, report.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
+			c.project.Dialect, prose.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
 	}
 	return notes
 }
-
-// caller is the context that the options give.
-func (c *checker) caller() evaluator.Context { return evaluator.Context(c.opts.Context) }

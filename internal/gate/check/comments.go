@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -77,22 +77,6 @@ func (c *checker) readComment(all *comments, text string, at *report.Locator, sp
 
 func mayHoldDirective(text string) bool {
 	return strings.Contains(text, "ovlint") || strings.Contains(text, "ovLint") || strings.Contains(text, "OVLINT")
-}
-
-func jinjaComments(text string) []parser.Span {
-	var spans []parser.Span
-	for end := 0; ; {
-		open := strings.Index(text[end:], "{#")
-		if open < 0 {
-			return spans
-		}
-		size := strings.Index(text[end+open:], "#}")
-		if size < 0 {
-			return spans
-		}
-		spans = append(spans, parser.Span{Start: int32(end + open), End: int32(end + open + size + len("#}"))})
-		end += open + size + len("#}")
-	}
 }
 
 // directive returns what follows "govlint:" at the start of a comment.
@@ -188,22 +172,23 @@ func (all *comments) addWaivers(text string, where report.Location, now time.Tim
 	return nil
 }
 
-// modelComments reads the comments of a dbt model.
-func (c *checker) modelComments(model *report.File) (comments, error) {
+// modelComments reads the comments in the file of a model.
+func (c *checker) modelComments(file *report.File) (comments, error) {
 	var all comments
-	if c.uncommented[model.Path] || !sqlfile.IsSQL(model.Path) || !c.ws.Has(model.Path) {
+	m := c.modelsByID()[file.Node]
+	if c.build() == nil || m != nil && m.Verbatim && !mayHoldDirective(m.At.File.Text) {
 		return all, nil
 	}
-	text, err := c.ws.Read(model.Path)
+	if isInput(file.Path) || !c.ws.Has(file.Path) {
+		return all, nil
+	}
+	text, err := c.ws.Read(file.Path)
 	if err != nil || !mayHoldDirective(text) {
 		return all, err
 	}
-	at := report.NewLocator(model.Path, text)
-	var spans []parser.Span
-	for _, span := range syntax.Comments(syntax.Dialects[c.project.Dialect], text) {
-		spans = append(spans, parser.Span(span))
-	}
-	for _, span := range append(spans, jinjaComments(text)...) {
+	at := report.NewLocator(file.Path, text)
+	for _, found := range c.build().Comments(&source.File{Path: file.Path, Text: text}) {
+		span := sqlSpan(found)
 		c.readComment(&all, at.Text(span), at, span, pendingWaiver{script: inHost, span: span})
 	}
 	all.coverModel(at, len(text))

@@ -169,7 +169,7 @@ func faultFinding(fault *frontend.Fault, severity report.Severity, at report.Loc
 
 // contextOf says who runs a file, and why.
 func (c *checker) contextOf(name string, notes comments) evaluator.Context {
-	who := c.project.Config.Context(project.Place{Path: name}, c.caller())
+	who := c.project.Config.Context(project.Place{Path: name}, c.opts.Context)
 	if who.Purpose == "" {
 		who.Purpose = notes.purpose
 	}

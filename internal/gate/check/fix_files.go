@@ -14,8 +14,7 @@ import (
 // A fixer finds the fixes of one project, knowing the files that they could break.
 type fixer struct {
 	*checker
-	others     *fix.Project
-	references func() ([]reference, error)
+	others *fix.Project
 	// migrations are the catalog's files.
 	migrations func() []fs.FileInfo
 }
@@ -24,7 +23,6 @@ func newFixer(c *checker) *fixer {
 	return &fixer{
 		checker:    c,
 		others:     fix.NewProject(c.project.Engine(), c.allSQL, c.ws.Read),
-		references: sync.OnceValues(c.findReferences),
 		migrations: sync.OnceValue(c.statCatalog),
 	}
 }

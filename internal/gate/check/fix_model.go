@@ -1,34 +1,27 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/frontend/dbt"
-	"github.com/govlint/govlint/internal/frontend/jinja"
-	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/parser"
 )
 
-// A shownModel is a dbt model and the audience that its findings are about.
-type shownModel struct {
-	node *dbt.Node
-	who  evaluator.Context
-}
+// mostUpstream is the most ancestors that a model may have for a check to show its edits.
+// Each try at a fix follows every column to its sources again.
+const mostUpstream = 200
 
-// fixModel fixes a model's SQL as it renders on every branch of its Jinja, and
-// keeps the fixes whose edits all fall on text that stands in the file as it is.
+// fixModel fixes a model's SQL as it renders on every branch of its template.
 func (x *fixer) fixModel(file *report.File) error {
-	model, ok := x.shown[file.Node]
-	if !ok || model.node.Unknown != nil || model.node.FromManifest || !sqlfile.IsSQL(file.Path) || !x.ws.Has(file.Path) || strings.Contains("/"+file.Path, "/dbt_packages/") {
+	m := x.modelsByID()[file.Node]
+	who, leaks := x.shown[file.Node]
+	if !leaks || !m.Editable() || !x.ws.Has(file.Path) {
 		return nil
 	}
-	// Each try at a fix follows every column to its sources again, which a check cannot afford in a vast graph.
-	const mostUpstream = 200
-	if x.opts.fixing == nil && len(model.node.Ancestry()) > mostUpstream {
+	if x.opts.fixing == nil && len(m.Ancestry()) > mostUpstream {
 		x.note("edits are not shown for models that are built from very many others; govlint fix makes them")
 		return nil
 	}
@@ -37,41 +30,56 @@ func (x *fixer) fixModel(file *report.File) error {
 		return err
 	}
 	var renderings []*rendering
-	for _, q := range model.node.Queries() {
-		renderings = append(renderings, x.modelRendering(model, q, file))
+	for _, q := range m.Queries() {
+		r := x.modelRendering(m, q, file)
+		r.who = who
+		renderings = append(renderings, r)
 	}
 	return x.fixRenderings(file, text, renderings)
 }
 
-func (x *fixer) modelRendering(model shownModel, q *dbt.Query, file *report.File) *rendering {
+func (x *fixer) modelRendering(m *frontend.Model, q frontend.Query, file *report.File) *rendering {
 	var macros macroCalls
 	sql, isSelect := q.Select()
-	r := &rendering{sql: sql, dialect: x.project.Dialect, who: model.who}
+	r := &rendering{sql: sql, dialect: x.project.Dialect}
 	r.literal = func(span parser.Span) (parser.Span, bool) { return q.Literal(span, file.Path) }
-	r.escape = func(text string) (string, bool) { return macros.restore(text), survivesJinja(text) }
+	r.escape = func(sql string) (string, bool) {
+		text, ok := q.Escape(sql)
+		return macros.restore(text), ok
+	}
 	r.options = fix.Options{ResultOnly: true, Rewrite: macros.standIn}
-	r.options.Caution = func(change fix.Change) string { return x.modelCaution(model.node, change) }
+	r.options.Caution = func(change fix.Change) string { return x.modelCaution(m, change) }
 	if isSelect {
-		r.findingsOf = func(v *evaluator.Violation) []*report.Finding { return model.findingsOf(v, file) }
+		r.findingsOf = func(v *evaluator.Violation) []*report.Finding { return findingsBehind(v, m, file) }
 	}
 	return r
 }
 
-// survivesJinja reports whether text renders as itself, and has no name that only stood in for unknown ones.
-func survivesJinja(text string) bool {
-	return !slices.ContainsFunc([]string{"{{", "{%", "{#", jinja.Others}, func(mark string) bool { return strings.Contains(text, mark) })
+// modelCaution says what a change to a model's columns could break outside its own SQL, or returns "".
+func (x *fixer) modelCaution(m *frontend.Model, change fix.Change) string {
+	thorough := x.opts.fixing != nil // a check cannot afford to read the project again
+	reason := m.Caution(change, x.project.Publication.Catalog(), thorough)
+	if reason != "" || !thorough {
+		return reason
+	}
+	return x.others.Caution(m.Ref.Table, change, x.owned)
 }
 
-// findingsOf returns the findings on a model's columns that a violation in its SQL is behind.
-func (m shownModel) findingsOf(v *evaluator.Violation, file *report.File) (found []*report.Finding) {
+// findingsBehind returns the findings on a model's columns that a violation in its SQL is behind.
+func findingsBehind(v *evaluator.Violation, m *frontend.Model, file *report.File) []*report.Finding {
+	if v.Citation == nil {
+		return nil
+	}
+	var found []*report.Finding
 	for i := range file.Findings {
 		f := &file.Findings[i]
 		// To mask what only another run leaks could hash it twice in an ordinary one.
-		if v.Citation == nil || f.Supposed || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || f.Origin.Fold() != v.Citation.Scope.Fold() {
+		if f.Supposed || f.Origin == nil || f.Rule != v.Rule || f.Policy != v.Citation.Policy.Name() || f.Origin.Fold() != v.Citation.Scope.Fold() {
 			continue
 		}
 		// A mark on the model's own column would outlive any change to its SQL.
-		if column := m.node.Column(f.Ref.Column); strings.EqualFold(f.Ref.Table, m.node.Ref.Table) && (column == nil || column.MarkAt.File == nil) {
+		column, _ := m.Column(f.Ref.Column)
+		if strings.EqualFold(f.Ref.Table, m.Ref.Table) && column.MarkAt.File == nil {
 			found = append(found, f)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -22,7 +22,7 @@ type scope struct {
 	demanded bool
 	// excluded is set when the config left something out of the search.
 	excluded bool
-	// touched are the files of dbt that were named or staged. The models that depend on them are reported.
+	// touched are the framework's files that were named or staged. The models that depend on them are reported.
 	touched map[string]bool
 	folders []string
 }
@@ -111,23 +111,23 @@ func (c *checker) noteUnsearched(s locate.Selection) {
 func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []string {
 	rules := cmp.Or(c.trusted, c).project
 	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
-		ofDBT := rules.DBT != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
-		return !c.claims(name) || !withinAny(name, folders) || ofDBT || skip(name) || !c.ws.Has(name)
+		generated := rules.Framework != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
+		return !c.claims(name) || !withinAny(name, folders) || generated || skip(name) || !c.ws.Has(name)
 	})
 }
 
-// wasPlain reports whether SQL lies in a folder that was not dbt's under the trusted rules.
+// wasPlain reports whether SQL lies in a folder that was not a framework's under the trusted rules.
 // A change could otherwise hide it by calling it a macro, or a disabled model.
 func (c *checker) wasPlain(name string) bool {
 	if c.trusted == nil || c.trusted.owned(name) || !sqlfile.IsSQL(name) {
 		return false
 	}
 	top, _, nested := strings.Cut(name, "/")
-	return (!nested || c.trusted.ws.Has(top)) && (c.trusted.project.DBT == nil || !c.isNode(name))
+	return (!nested || c.trusted.ws.Has(top)) && (c.trusted.build() == nil || !c.isModel(name))
 }
 
-func (c *checker) isNode(name string) bool {
-	return slices.ContainsFunc(c.project.DBT.Nodes, func(n *dbt.Node) bool { return n.At.File != nil && n.At.File.Path == name })
+func (c *checker) isModel(name string) bool {
+	return slices.ContainsFunc(c.build().Models, func(m *frontend.Model) bool { return m.At.File != nil && m.At.File.Path == name })
 }
 
 // narrow keeps of a selection what is staged.

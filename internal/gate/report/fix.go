@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/sql/redact"
 )
@@ -212,20 +213,20 @@ func FixSummary(r *Report, written bool) string {
 			}
 		}
 	}
-	text := "Nothing to fix in " + Count(r.Coverage.Total, "file") + "."
+	text := "Nothing to fix in " + prose.Count(r.Coverage.Total, "file") + "."
 	switch {
 	case fixed > 0 && written:
-		text = "Fixed " + Count(fixed, "finding") + " in " + Count(files, "file") + "."
+		text = "Fixed " + prose.Count(fixed, "finding") + " in " + prose.Count(files, "file") + "."
 	case fixed > 0:
-		text = "Run again with --write to fix " + Count(fixed, "finding") + " in " + Count(files, "file") + "."
+		text = "Run again with --write to fix " + prose.Count(fixed, "finding") + " in " + prose.Count(files, "file") + "."
 	case held+none > 0:
 		text = "No file was changed."
 	}
 	if held > 0 {
-		text += " Shown, but left for you to decide: " + Count(held, "finding") + "."
+		text += " Shown, but left for you to decide: " + prose.Count(held, "finding") + "."
 	}
 	if none > 0 {
-		text += " Without an automatic fix: " + Count(none, "finding") + "; govlint check says what to do."
+		text += " Without an automatic fix: " + prose.Count(none, "finding") + "; govlint check says what to do."
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/version"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
@@ -140,7 +141,7 @@ func writeSARIF(o *output, r *Report) error {
 	}
 	notes := slices.Clone(r.Notes)
 	if omitted > 0 {
-		notes = append(notes, Count(omitted, "more finding")+" left out, since GitHub keeps only "+strconv.Itoa(maxResults))
+		notes = append(notes, prose.Count(omitted, "more finding")+" left out, since GitHub keeps only "+strconv.Itoa(maxResults))
 	}
 	run.Invocations = []sarifInvocation{{true, describe(notes, func(note string) sarifNotification {
 		return sarifNotification{"note", sarifText{sarifPlain(note)}}

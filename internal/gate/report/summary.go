@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/govlint/govlint/internal/base/prose"
 )
 
 // Summary says in one line what was found, and in how much.
@@ -21,14 +23,14 @@ func (r *Report) Summary() string {
 	var found []string
 	for _, s := range []Severity{Fail, Warn, Note} {
 		if counts[s] > 0 {
-			found = append(found, Count(counts[s], fresh+s.word()))
+			found = append(found, prose.Count(counts[s], fresh+s.word()))
 		}
 	}
 	unit := "file" // a model is one too
 	if slices.ContainsFunc(r.Files, func(f File) bool { return f.Node != "" }) && !slices.ContainsFunc(r.Files, func(f File) bool { return f.Node == "" && !f.Aside }) {
 		unit = "model"
 	}
-	text := cmp.Or(strings.Join(found, ", "), "No "+fresh+"findings") + " in " + Count(r.Coverage.Total, unit)
+	text := cmp.Or(strings.Join(found, ", "), "No "+fresh+"findings") + " in " + prose.Count(r.Coverage.Total, unit)
 	if r.Diff != nil {
 		text += " since " + r.Diff.Ref
 	}
@@ -39,7 +41,7 @@ func (r *Report) Summary() string {
 		}
 	}
 	if n := r.Coverage.Total - r.Coverage.Analysed; n > 0 {
-		rest = append(rest, Count(n, unit)+" not fully checked")
+		rest = append(rest, prose.Count(n, unit)+" not fully checked")
 	}
 	add(r.Suppressed, "suppressed")
 	add(r.Baselined, "in the baseline")
@@ -134,16 +136,4 @@ func (f *Finding) details() []string {
 		lines = append(lines, "Fix: "+f.Help)
 	}
 	return lines
-}
-
-// Count writes a number with its noun, as in "1 file" and "2 files".
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

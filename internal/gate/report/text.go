@@ -9,6 +9,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
@@ -83,9 +84,9 @@ func (o *output) brief(f *Finding) {
 // further words Affected.
 func (f *Finding) further() string {
 	if f.Rule == rule.UngovernedTable {
-		return Count(f.Affected, "more file")
+		return prose.Count(f.Affected, "more file")
 	}
-	return Count(f.Affected, "more model")
+	return prose.Count(f.Affected, "more model")
 }
 
 func (o *output) diagnostic(f *Finding, quoted map[Location]bool) {
@@ -207,7 +208,7 @@ func (o *output) lineage(f *Finding) {
 	o.line(o.paint(bold, "lineage:"), " ", safe(f.origin()))
 	hops := f.Lineage
 	if skipped := len(hops) - shownHops; skipped > 1 {
-		hops = slices.Concat(hops[:shownHops/2], []Hop{{Name: "(" + Count(skipped, "more step") + ")"}}, hops[len(hops)-shownHops/2:])
+		hops = slices.Concat(hops[:shownHops/2], []Hop{{Name: "(" + prose.Count(skipped, "more step") + ")"}}, hops[len(hops)-shownHops/2:])
 	}
 	var nameWidth, placeWidth int
 	for _, hop := range hops {

@@ -144,6 +144,7 @@ func (w *Workspace) Load(opts project.Options, catalog []string) (*project.Proje
 		}
 		opts.Catalog = append(opts.Catalog, source.File{Path: name, Text: text})
 	}
+	opts.Show = w.Show
 	p, err := project.Load(w.FS, opts)
 	if err != nil {
 		return nil, w.showError(err)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/base/prose"
 )
 
 func functions() template.FuncMap {
@@ -17,7 +17,7 @@ func functions() template.FuncMap {
 		"number": humanize.Comma,
 		"many":   func(n int) string { return humanize.Comma(int64(n)) },
 		"count": func(n int, noun string) string {
-			_, counted, _ := strings.Cut(report.Count(n, noun), " ")
+			_, counted, _ := strings.Cut(prose.Count(n, noun), " ")
 			return humanize.Comma(int64(n)) + " " + counted
 		},
 		"words":   words,

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/terminal"
-	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/lineage"
 )
 
@@ -50,7 +50,7 @@ func (t *Trace) tree(w io.Writer) {
 	if t.Upstream != nil {
 		verb = "comes from"
 	}
-	fmt.Fprintf(w, "\nThe value %s %s in %s.\n", verb, report.Count(carrying, "column"), report.Count(len(nodes), "relation"))
+	fmt.Fprintf(w, "\nThe value %s %s in %s.\n", verb, prose.Count(carrying, "column"), prose.Count(len(nodes), "relation"))
 	for _, u := range t.Unknown {
 		fmt.Fprintln(w, terminal.Safe("unknown: "+u.Node+": "+u.Reason))
 	}

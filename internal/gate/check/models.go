@@ -1,0 +1,238 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
+)
+
+// build returns the project's models, or nil if it has no framework.
+func (c *checker) build() *frontend.Build {
+	if c.project.Framework == nil {
+		return nil
+	}
+	return c.project.Framework.Build()
+}
+
+// owned reports whether a file belongs to a framework, and so is judged through its models.
+func (c *checker) owned(name string) bool {
+	return c.project.Framework != nil && c.project.Framework.Owns(name)
+}
+
+// indexModels finds the project's models by ID, whether or not they are in the run.
+func (c *checker) indexModels() map[string]*frontend.Model {
+	byID := map[string]*frontend.Model{}
+	if b := c.build(); b != nil {
+		for _, m := range b.Models {
+			byID[m.ID] = m
+		}
+	}
+	return byID
+}
+
+// A modelRun judges the models of a project.
+type modelRun struct {
+	*checker
+	*frontend.Build
+
+	// governedAnywhere names what is governed in the models where a trail can start.
+	governedAnywhere func() []string
+	// governedByModel maps a *frontend.Model to a func() []string that names what is governed in it.
+	governedByModel sync.Map
+
+	locking  sync.Mutex
+	locators map[*source.File]*report.Locator
+}
+
+// models judges every enabled model, and whatever else in the framework's files has something to report.
+func (c *checker) models(ctx context.Context) ([]report.File, error) {
+	if c.build() == nil {
+		return nil, nil
+	}
+	d := &modelRun{checker: c, Build: c.build(), locators: map[*source.File]*report.Locator{}}
+	d.governedAnywhere = sync.OnceValue(d.governedAtOrigins)
+	judged := make([]*judgement, len(d.Models))
+	err := c.parallel(ctx, len(judged), func(i int) (err error) {
+		judged[i], err = d.judge(d.Models[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	foldDownstream(judged)
+	var files []report.File
+	for _, j := range judged {
+		if j.model.At.File == nil || c.project.Config.Excluded(j.model.At.File.Path) {
+			continue
+		}
+		file := d.file(j)
+		if !file.Aside || len(file.Findings)+len(file.Followers) > 0 {
+			files = append(files, file)
+		}
+	}
+	exposed, err := d.judgeExposures()
+	d.describeRun(judged)
+	return slices.Concat(files, exposed, d.brokenFiles()), err
+}
+
+func (d *modelRun) file(j *judgement) report.File {
+	m := j.model
+	file := report.File{
+		Path:       m.At.File.Path,
+		Node:       m.ID,
+		Aside:      !m.Counted,
+		Unanalysed: m.Unanalysed,
+		Findings:   j.findings,
+		Columns:    j.columns,
+	}
+	for _, leak := range j.leaks {
+		d.shown[m.ID] = leak.who
+		if leak.leader == nil {
+			file.Findings = append(file.Findings, d.leakFinding(leak))
+		} else if d.tracksUses {
+			file.Followers = append(file.Followers, d.follower(leak))
+		}
+	}
+	for _, f := range findingsOf(&file) {
+		f.Key.Node = m.ID
+		d.moveOutOfPackage(f, m.Package)
+	}
+	d.addWaivers(&file, m.Waivers)
+	if d.needsInputs() {
+		file.Inputs = inputs(m)
+	}
+	return file
+}
+
+// needsInputs is false for a run on a whole project, which has no use for them. They are many.
+func (c *checker) needsInputs() bool {
+	return len(c.opts.Paths) > 0 || c.opts.Staged || c.opts.Since != ""
+}
+
+// inputs lists the files whose change can alter what a model shows.
+func inputs(m *frontend.Model) []string {
+	var paths []string
+	seen := map[*source.File]bool{}
+	for _, up := range m.Ancestry() {
+		for _, file := range up.Inputs {
+			if !seen[file] {
+				seen[file] = true
+				paths = append(paths, file.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// moveOutOfPackage moves a finding in an installed package, where it cannot be fixed, to where the project takes the package in.
+func (d *modelRun) moveOutOfPackage(f *report.Finding, pkg *frontend.Package) {
+	if pkg == nil || !strings.HasPrefix(f.Path, pkg.Dir+"/") {
+		return
+	}
+	f.Message += fmt.Sprintf(" (package %s, %s:%d)", pkg.Name, strings.TrimPrefix(f.Path, pkg.Dir+"/"), f.Line)
+	f.Location = d.locate(pkg.At)
+	f.Label = "brings in " + f.Key.Node
+	f.Also = nil
+	if !f.Rule.Unchecked() {
+		f.Help = pkg.Help
+	}
+}
+
+func (d *modelRun) addWaivers(file *report.File, waivers []frontend.Waiver) {
+	for _, w := range waivers {
+		at := d.locate(w.At)
+		if w.Mistake == "" {
+			file.Waivers = append(file.Waivers, report.Waiver{Rule: w.Rule, Reason: w.Reason, Owner: w.Owner, Until: w.Until, Column: w.Column, Location: at})
+			continue
+		}
+		file.Findings = append(file.Findings, report.Finding{
+			Rule:     rule.InvalidComment,
+			Severity: report.Warn,
+			Message:  w.Mistake,
+			Help:     w.Help,
+			Location: at,
+			Key:      report.Key{Node: file.Node, Column: string(w.Rule)},
+		})
+	}
+}
+
+func (d *modelRun) locate(at source.Range) report.Location {
+	if at.File == nil {
+		return report.Location{}
+	}
+	d.locking.Lock()
+	defer d.locking.Unlock()
+	if d.locators[at.File] == nil {
+		d.locators[at.File] = report.NewLocator(at.File.Path, at.File.Text)
+	}
+	return d.locators[at.File].Locate(sqlSpan(at.Span))
+}
+
+// brokenFiles reports the files that could not be read.
+func (d *modelRun) brokenFiles() []report.File {
+	var files []report.File
+	for _, fault := range d.Faults {
+		f := faultFinding(fault, report.Fail, d.locate(fault.At))
+		f.Key.Node = f.Path
+		files = append(files, report.File{Path: f.Path, Aside: true, Unanalysed: true, Findings: []report.Finding{f}})
+	}
+	return files
+}
+
+// remark adds a note in the framework's name.
+func (d *modelRun) remark(text string) { d.note(d.Name + ": " + text) }
+
+// describeRun says what was read, and how much of it was understood.
+func (d *modelRun) describeRun(judged []*judgement) {
+	var models, unknown, reached, unread int
+	for _, j := range judged {
+		m := j.model
+		if j.remark != "" {
+			d.remark(j.remark)
+		}
+		if !m.Counted || d.project.Config.Excluded(m.At.File.Path) {
+			continue
+		}
+		models++
+		if len(m.EngineRefusals) > 0 {
+			d.recordRefusals(len(m.EngineRefusals), d.locate(m.EngineRefusals[0]))
+		}
+		if m.Unanalysed {
+			unknown++
+		}
+		if j.reached {
+			reached++
+		}
+		if j.unread {
+			unread++
+		}
+	}
+	d.remark(d.Settings)
+	summary := fmt.Sprintf("%d of %s analysed", models-unknown, prose.Count(models, "model"))
+	if unknown > 0 {
+		summary += fmt.Sprintf(", %d unknown, %d of them downstream of governed data", unknown, reached)
+	}
+	if d.Disabled > 0 {
+		summary += "; " + prose.Count(d.Disabled, "disabled node") + " skipped"
+	}
+	d.remark(summary)
+	if unread > 0 {
+		d.remark("no audience was judged for " + prose.Count(unread, "model") + " with governed data, such as staging that other models read; to judge them, give them one under contexts")
+	}
+	for _, gap := range d.Gaps {
+		d.remark(gap)
+	}
+	if d.project.DefaultPolicy {
+		for _, gap := range d.GuessGaps {
+			d.remark(gap)
+		}
+	}
+}
