@@ -73,7 +73,8 @@ func subjectOf(words phrase, noun word) subject {
 // describedSubject reads the first noun that it knows in a description, such as "One row for each patient".
 func (l *lexicon) describedSubject(description string) subject {
 	words := l.opening(description, ".;:\n")
-	for i, w := range words {
+	const subjectWithin = 6 // words
+	for i, w := range words[:min(len(words), subjectWithin)] {
 		if !w.is(person|thing) || w.is(tableFiller) {
 			continue
 		}
@@ -105,7 +106,7 @@ type neighbours struct {
 	contact string
 	// organisation has what only an organisation or a place has, and statistic counts people.
 	organisation, statistic string
-	onChain                 bool
+	onChain, expires        bool
 }
 
 func (g *Guesser) readNeighbours() (n neighbours) {
@@ -119,6 +120,7 @@ func (g *Guesser) readNeighbours() (n neighbours) {
 		note(&n.key, refersToPerson(name))
 		note(&n.organisation, (name.first().is(ofOrganisation) || name.last().is(ofOrganisation)) && len(name) <= 2 && !name.has(person|thing))
 		note(&n.statistic, name.first().is(statistic) || name.last().is(statistic))
+		n.expires = n.expires || strings.Contains(name.key(), "expir") || name.key() == "lastactivity"
 		n.onChain = n.onChain || len(name) == 2 && (name.first().text == "tx" && name.last().text == "hash" || name.key() == "blocknumber")
 		m, ok := g.lexicon.match(name)
 		if !ok {

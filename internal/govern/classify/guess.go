@@ -106,6 +106,8 @@ func (g *Guesser) weighScoped(class *Class) Guess {
 	switch {
 	case class.category && len(g.table.Columns) > 1 && cmp.Or(n.person, n.key) == "" && !g.table.Open():
 		return Guess{class.ID, Low, "its name, but no column beside it says whose it is"}
+	case g.name().noun.singular == "session" && class.isSecret() && wellListed(g.table) && !n.expires:
+		return Guess{class.ID, Low, "its name, but a session that does not expire may be only a visit"}
 	case class.isSecret() || class.ID == fullName:
 		return Guess{class.ID, Medium, fromNames}
 	}
@@ -115,7 +117,7 @@ func (g *Guesser) weighScoped(class *Class) Guess {
 // weighMatch returns no confidence for a name that is something else's.
 func (g *Guesser) weighMatch(m match) (Confidence, string) {
 	switch {
-	case m.words.first().text == "token":
+	case m.words.first().text == "token", m.words.key() == "credentials":
 		return g.weighToken(m)
 	case m.words.key() == "login" && len(m.before) > 0 && !m.before.last().is(person): // last_login is an event
 		return 0, ""
@@ -128,6 +130,8 @@ func (g *Guesser) weighMatch(m match) (Confidence, string) {
 	}
 	owner, owned := m.owner()
 	switch {
+	case owner.text == "contact" && (m.before.has(thing) || g.name().subject == things): // it may be a front desk
+		return Medium, fromName
 	case owner.is(person):
 		return High, fromName
 	case owner.is(thing) && (!m.class.category || m.class.ID == gender):
@@ -161,8 +165,8 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 	table := g.name()
 	owner, qualified := m.nearest()
 	isName := m.class.ID == fullName || m.words.key() == "nom"
-	if !isName && !owner.is(person|personOrThing|addressee|thing) && m.languages == english {
-		qualified = false // an annual_bonus is a bonus
+	if !isName && !owner.is(person|personOrThing|addressee|thing) && m.class.ID == coordinates {
+		qualified = false // a last_known_latitude is a latitude
 	}
 	switch {
 	case !qualified:
@@ -205,6 +209,7 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 func (g *Guesser) weighByTable(m match) (Confidence, string) {
 	table, n := g.name(), g.neighbours()
 	described := g.lexicon.describedSubject(g.table.Description)
+	_, qualified := m.nearest()
 	switch {
 	case table.subject == people:
 		return High, fromNames
@@ -234,6 +239,8 @@ func (g *Guesser) weighByTable(m match) (Confidence, string) {
 		return Low, "its name, but its table's description speaks of no person"
 	case described != unknownRows:
 		return Medium, "its name and its table's description"
+	case m.needs != private && qualified:
+		return 0, ""
 	case m.needs != private:
 		return Low, "its name, but nothing in its table is about a person"
 	case m.class.placed && n.contact == "" && (wellListed(g.table) || table.words.has(thing)):

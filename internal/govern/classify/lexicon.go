@@ -29,6 +29,7 @@ const (
 	dutch
 	indonesian
 
+	anyLanguage = ^language(0)
 	// nounFirst are the languages that say what before whose, as in nome_cliente.
 	nounFirst = spanish | portuguese | french | italian | indonesian
 )
@@ -62,6 +63,7 @@ const (
 	credential          // a token that is a secret
 	link                // ends or begins the name of a key
 	connective          // is left out of names, as the "of" of date_of_birth
+	according           // ends what a name says of its value, as in cost_per_email
 	other               // only helps to take apart names that are written as one word
 )
 
@@ -70,7 +72,7 @@ var roleHeadings = map[string]role{
 	"thing": thing, "of an organisation": ofOrganisation, "reference": reference, "filler": filler, "number": numberWord,
 	"code": codeWord, "about": about, "measure": measure, "flag": flag, "hashed": hashed, "statistic": statistic,
 	"has agents": hasAgents, "table filler": tableFiller, "plain token": plainToken, "on chain": onChain,
-	"credential": credential, "link": link, "connective": connective, "other": other,
+	"credential": credential, "link": link, "connective": connective, "according to": according, "other": other,
 }
 
 // A need is what must hold of a column's owner for a phrase to name its class.

@@ -14,6 +14,10 @@ const longestPhrase = 4
 // match finds what a name holds. In English the last noun says so, and the other words say whose. So
 // customer_email is an address and email_opt_in is not, with no list of exceptions. In Spanish it is the first.
 func (l *lexicon) match(name phrase) (match, bool) {
+	// What follows "per" only says how the value was worked out.
+	if i := slices.IndexFunc(name, func(w word) bool { return w.is(according) }); i > 0 {
+		name = name[:i]
+	}
 	var best match
 	for end := len(name); end > 0; end-- {
 		m, ok := l.endingAt(name, end)
@@ -68,6 +72,8 @@ func (m match) beginsWell() bool {
 	first := m.before.first()
 	switch {
 	case m.before.has(hashed) && !m.class.isSecret():
+		return false
+	case m.class.category && m.before.last().text == "by": // pay_by_gender
 		return false
 	case m.needs == trait:
 		return !first.is(measure|numberWord) && !m.before.has(statistic)

@@ -105,7 +105,7 @@ func (l *lexicon) appendParts(all phrase, text string) phrase {
 	if _, isPhrase := l.phrases[text]; whole.roles != 0 || isPhrase && len(text) < distinctive {
 		return append(all, whole)
 	}
-	if parts, ok := l.parts(all, text, true); ok {
+	if parts, ok := l.parts(all, text, anyLanguage, true); ok {
 		return parts
 	}
 	for start := 1; start <= len(text)-distinctive; start++ {
@@ -119,20 +119,25 @@ func (l *lexicon) appendParts(all phrase, text string) phrase {
 // shortParts are the only words of two letters that are looked for inside another, since most would be found by chance.
 var shortParts = []string{"at", "by", "cd", "de", "dt", "id", "in", "ip", "is", "nm", "no", "nr", "of", "on", "to"}
 
-func (l *lexicon) parts(all phrase, text string, atStart bool) (phrase, bool) {
+// parts takes them all from one of some languages, or from English, which the others borrow from.
+func (l *lexicon) parts(all phrase, text string, languages language, atStart bool) (phrase, bool) {
 	for end := len(text); end >= 2; end-- {
 		if end == 2 && !slices.Contains(shortParts, text[:end]) {
 			break
 		}
 		part := l.lookUp(text[:end])
 		atEnd := end == len(text)
-		if part.roles == 0 || part.is(connective) && (atStart || atEnd) {
+		shared := languages
+		if part.languages&english == 0 {
+			shared &= part.languages
+		}
+		if shared == 0 || part.is(connective) && (atStart || atEnd) {
 			continue
 		}
 		if atEnd {
 			return append(all, part), true
 		}
-		if parts, ok := l.parts(append(all, part), text[end:], false); ok {
+		if parts, ok := l.parts(append(all, part), text[end:], shared, false); ok {
 			return parts, true
 		}
 	}
