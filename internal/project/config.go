@@ -13,7 +13,7 @@ import (
 // Config is govlint.yaml. Every key is optional, and paths are relative to the project.
 type Config struct {
 	Dialect         string            `json:"dialect,omitempty" doc:"Default: dbt's adapter, else the catalog's connector, else postgres."`
-	Catalog         []string          `json:"catalog,omitempty" scalar:"true" doc:"YAML and DDL files, folders or globs; default catalog.yaml."`
+	Catalog         []string          `json:"catalog,omitempty" scalar:"true" doc:"YAML and DDL files, folders or globs, with ! before one to leave out; default catalog.yaml."`
 	Policies        []string          `json:"policies,omitempty" scalar:"true" doc:"Policy files, folders or globs; default policies."`
 	DefaultDatabase string            `json:"default_database,omitempty" doc:"Completes table names."`
 	DefaultSchema   string            `json:"default_schema,omitempty" doc:"Completes table names."`

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 )
 
 // Dir returns a folder as a file system that, unlike os.DirFS, lets a config name paths above it.
@@ -72,6 +72,9 @@ func expand(fsys fs.FS, pattern string, extensions ...string) ([]string, error) 
 	if !strings.ContainsAny(pattern, "*?[{") {
 		return nil, err
 	}
+	if sqlfile.IsSQL(pattern) && slices.Contains(extensions, ".sql") { // the glob asks for this kind, as *.psql does
+		w.extensions = append(slices.Clip(extensions), strings.ToLower(path.Ext(pattern)))
+	}
 	base, _ := doublestar.SplitPattern(pattern)
 	if err := w.walk(base, maxFolderDepth); err != nil {
 		return nil, err
@@ -88,31 +91,8 @@ func expand(fsys fs.FS, pattern string, extensions ...string) ([]string, error) 
 func FilesIn(fsys fs.FS, pattern string, extensions ...string) ([]string, error) {
 	found, err := expand(fsys, pattern, extensions...)
 	found = slices.DeleteFunc(found, func(name string) bool { return name != pattern && source.IsRollback(name) })
-	slices.SortStableFunc(found, CompareNames)
+	SortDDL(found)
 	return found, err
-}
-
-// CompareNames orders the numbers in names by value, so that migration V2 comes before V10.
-func CompareNames(a, b string) int {
-	const digits = "0123456789"
-	for a != "" && b != "" {
-		restA := strings.TrimLeft(a, digits)
-		restB := strings.TrimLeft(b, digits)
-		x := strings.TrimLeft(a[:len(a)-len(restA)], "0")
-		y := strings.TrimLeft(b[:len(b)-len(restB)], "0")
-		if restA == a || restB == b {
-			x = a[:1]
-			y = b[:1]
-			restA = a[1:]
-			restB = b[1:]
-		}
-		if order := cmp.Or(len(x)-len(y), strings.Compare(x, y)); order != 0 {
-			return order
-		}
-		a = restA
-		b = restB
-	}
-	return len(a) - len(b)
 }
 
 // maxFolderDepth ends a loop of links.

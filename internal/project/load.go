@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/yamlfile"
@@ -92,6 +93,10 @@ func (l *loader) list(fsys fs.FS, key string, patterns []string, extensions ...s
 	var names []string
 	seen := map[string]bool{}
 	for i, pattern := range patterns {
+		if unwanted, ok := strings.CutPrefix(pattern, "!"); ok && key == "catalog" {
+			names = slices.DeleteFunc(names, func(name string) bool { return name == unwanted || matchAny([]string{unwanted}, name) })
+			continue
+		}
 		found, err := FilesIn(fsys, pattern, extensions...)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, source.Errorf(l.configDoc.Position(key, strconv.Itoa(i)), "%s: no file or folder matches %q", key, pattern)

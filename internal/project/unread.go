@@ -60,7 +60,7 @@ func (l *loader) holds(name, text string) bool {
 // findEmptyFolders finds the entries of a config key that give no file.
 func (l *loader) findEmptyFolders(key string, patterns, found []string) {
 	for i, pattern := range patterns {
-		if !slices.ContainsFunc(found, func(name string) bool {
+		if !strings.HasPrefix(pattern, "!") && !slices.ContainsFunc(found, func(name string) bool {
 			return name == pattern || matchAny([]string{pattern}, name) || strings.HasPrefix(name, pattern+"/")
 		}) {
 			l.fault(l.configDoc.Position(key, strconv.Itoa(i)), "%s: the folder %q has no file that is read; restore its files, or take it out of this list", key, pattern)

@@ -69,7 +69,7 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 			s.schema = append(s.schema, name)
 		}
 	}
-	slices.SortFunc(s.schema, project.CompareNames)
+	project.SortDDL(s.schema)
 	return s, nil
 }
 

@@ -24,7 +24,7 @@ func WithoutRollback(text string) string {
 }
 
 var downFileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|/)(([^/]*\.|v?\d[^/]*_)?down|u[\d._]+__[^/]*)\.sql$`)
+	return regexp.MustCompile(`(?i)(^|/)(([^/]*\.|v?\d[^/]*[_-])?down|([^/]*\.|v?\d[^/]*[_-])(rollback|undo|revert)|u[\d._]+__[^/]*|(down|rollbacks?|revert|undo)/[^/]*)\.[a-z]*sql$`)
 })
 
 // IsRollback reports whether a file's name says that it is a down migration.

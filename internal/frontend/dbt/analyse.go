@@ -306,7 +306,7 @@ func (a *analysis) checkProblems(q *Query) bool {
 // cannotBuild reports whether a statement is on a branch for another environment, and names columns which surely
 // do not exist. Projects keep such branches for linters. What it does read still counts.
 func (a *analysis) cannotBuild(q *Query, s resolver.Statement) bool {
-	listed := func(n *Node) bool { return len(n.Listed) > 0 || n.base != nil } // by a catalog, which may be old
+	listed := func(n *Node) bool { return len(n.Listed) > 0 || n.base != nil && !n.base.Open() } // by a catalog, which may be old
 	return q.variant.Unlikely && strings.Contains(q.When(), "env_var(") && len(a.node.Columns) > 0 &&
 		!slices.ContainsFunc(s.Problems, func(p resolver.Problem) bool {
 			return p.Kind != resolver.Unresolved || patternOf(q.text(p.Span)) != q.text(p.Span)

@@ -12,7 +12,7 @@ import (
 type Proposal struct {
 	Ref resolver.Ref `json:"ref"`
 	Guess
-	// Open is set when the table may have columns that the catalog does not list.
+	// Open is set when the table may have columns that no catalog file lists.
 	Open bool `json:"-"`
 }
 
@@ -131,7 +131,7 @@ func (p *Proposer) propose(read resolver.Read, guess Guess) {
 	key := read.Ref().Fold()
 	if !p.proposed[key] {
 		p.proposed[key] = true
-		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open()})
+		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open() || read.Table.Model})
 	}
 }
 
