@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,9 +97,6 @@ func (s *sheet) errorAt(line int, format string, args ...any) error {
 	return source.Errorf(source.Position{Path: s.path, Line: s.above + 1 + line}, format, args...)
 }
 
-// decoration matches the lines that SQL clients print around rows.
-var decoration = regexp.MustCompile(`(?i)^(\(?\d+ rows?( affected| selected| in set.*)?\)?\.?|[-+= ]*|#.*)$`)
-
 // next returns the cells of the next row that has data, or io.EOF.
 func (s *sheet) next() ([]string, error) {
 	for {
@@ -115,7 +111,7 @@ func (s *sheet) next() ([]string, error) {
 		switch joined := strings.Join(cells, ""); {
 		case !utf8.ValidString(joined):
 			return nil, s.errorAt(line, "this is not UTF-8; save the file as CSV UTF-8")
-		case slices.Equal(cells, s.cells), (len(cells) < 2 || strings.Trim(joined, "-") == "") && decoration.MatchString(joined):
+		case slices.Equal(cells, s.cells), (len(cells) < 2 || strings.Trim(joined, "-") == "") && source.IsRowDecoration(joined):
 		case len(cells) > len(s.cells):
 			return nil, s.errorAt(line, "the row has %d fields and the header %d; put quotes around a field that holds %q", len(cells), len(s.cells), s.Comma)
 		case max(s.table, s.column) >= len(cells) || cells[s.table] == "" || cells[s.column] == "":
