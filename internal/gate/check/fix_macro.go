@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing/fstest"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/fix"
@@ -43,7 +43,7 @@ func (m *macroCalls) restore(text string) string {
 
 // confirmMacros renders the project again with the fixes that call macros, and withdraws those of any model that they do not cure.
 func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error {
-	fixed := overlay{c.ws.FS, fstest.MapFS{}}
+	var fixed []source.File
 	files = slices.DeleteFunc(slices.Clone(files), func(file *report.File) bool {
 		return file.Node == "" || !slices.ContainsFunc(file.Findings, callsMacro)
 	})
@@ -52,12 +52,12 @@ func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error
 		if err != nil {
 			return err
 		}
-		fixed.files[file.Path] = &fstest.MapFile{Data: []byte(fix.Apply(text, allEdits(file.Findings)))}
+		fixed = append(fixed, source.File{Path: file.Path, Text: fix.Apply(text, allEdits(file.Findings))})
 	}
 	if len(files) == 0 {
 		return nil
 	}
-	again, err := newChecker(c.ws.With(fixed), c.opts, c.trusted)
+	again, err := newChecker(c.ws.With(source.Overlay(c.ws.FS, fixed)), c.opts, c.trusted)
 	if err != nil {
 		return err
 	}

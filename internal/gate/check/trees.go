@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"testing/fstest"
 
 	"github.com/govlint/govlint/internal/base/git"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 )
@@ -161,31 +161,18 @@ func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
 	return own, judge, nil
 }
 
-// An overlay is a project in which some files have other contents.
-type overlay struct {
-	fs.FS
-	files fstest.MapFS
-}
-
-func (o overlay) Open(name string) (fs.File, error) {
-	if o.files[name] != nil {
-		return o.files.Open(name)
-	}
-	return o.FS.Open(name)
-}
-
 // withCatalogOf puts back the catalog files that a change has moved or removed, since the trusted config still names them.
 func withCatalogOf(head *locate.Workspace, trusted *checker) *locate.Workspace {
-	gone := fstest.MapFS{}
+	var gone []source.File
 	for _, name := range trusted.project.CatalogFiles {
 		if !head.Has(name) {
 			if data, err := fs.ReadFile(trusted.ws.FS, name); err == nil {
-				gone[name] = &fstest.MapFile{Data: data}
+				gone = append(gone, source.File{Path: name, Text: string(data)})
 			}
 		}
 	}
 	if len(gone) == 0 {
 		return head
 	}
-	return head.With(overlay{head.FS, gone})
+	return head.With(source.Overlay(head.FS, gone))
 }
