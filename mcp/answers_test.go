@@ -144,7 +144,7 @@ func (r *tour) validating() {
 	r.query("select 1; select salary from payroll", "", "verdict", "fail")
 	r.query("drop schema public cascade", "", "verdict", "fail", "findings.0.ref.table", "(statement)", "findings.0.decision", "deny")
 	r.query("with gone as (delete from customers) select 1", "", "verdict", "fail", "findings.0.ref.table", "customers", "findings.0.decision", "deny")
-	r.query("select tidy(id) from customers", "", "verdict", "warn", "state", "review_required", "findings.1.decision", "require_review")
+	r.query("select tidy(id) from customers", "", "verdict", "fail", "state", "review_required", "findings.1.decision", "require_review")
 	r.query("select id from customers where opted_in", `,"purpose_key":"marketing.advertising"`, "verdict", "pass", "findings.0.decision", "allow")
 	r.query("select id from scratch", "", "verdict", "warn", "findings.0.status", "not_enough_published_state")
 	r.query("select body from tickets", `,"use":"train a model"`, "state", "review_required", "findings.0.conflict.sources.0.conflict_status", "conflicted")

@@ -34,6 +34,7 @@ type catalogHeader struct {
 	CustomTypes      []catalogfile.CustomType
 	Warnings, Faults []*source.Error
 	Doubtful         []catalogfile.Class
+	Routines         []*resolver.Routine
 	BlockSizes       []int
 }
 
@@ -76,7 +77,7 @@ func (l *loader) storeCatalog(files []source.File, warnings, faults []*source.Er
 			return // JSON would change its names
 		}
 	}
-	h := catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings, faults, l.doubtful, nil}
+	h := catalogHeader{l.Dialect, l.DialectAssumed, l.Database, l.Schema, l.Collections, l.CustomTypes, warnings, faults, l.doubtful, l.Catalog.Routines(), nil}
 	var names, blocks bytes.Buffer
 	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	for block := range slices.Chunk(l.Catalog.Tables(), tablesPerBlock) {
@@ -149,6 +150,7 @@ func (l *loader) fetchCatalog() bool {
 	l.Warnings = append(l.Warnings, h.Warnings...)
 	l.faults = append(l.faults, h.Faults...)
 	l.doubtful = h.Doubtful
+	l.Catalog.AddRoutines(h.Routines...)
 	return true
 }
 

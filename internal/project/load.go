@@ -212,6 +212,10 @@ func (l *loader) buildCatalog(files []source.File) error {
 	if err := l.settleDialect(contents.Connector); err != nil {
 		return err
 	}
+	for _, routine := range contents.Routines {
+		routine.Dialect = l.Dialect.String()
+	}
+	l.Catalog.AddRoutines(contents.Routines...)
 	err = l.define(ddl, resolver.Options{Database: cmp.Or(contents.Database, database), Schema: cmp.Or(contents.Schema, schema)})
 	warnings, faults := contents.StrayLinks(l.Catalog)
 	l.Warnings = append(l.Warnings, warnings...)

@@ -27,6 +27,7 @@ type Snapshot struct {
 	Schema      string                   `json:"schema,omitempty"`
 	Policies    []source.File            `json:"policies,omitempty"`
 	Tables      []*resolver.Table        `json:"tables,omitempty"`
+	Routines    []*resolver.Routine      `json:"routines,omitempty"`
 	Collections []evaluator.Collection   `json:"collections,omitempty"`
 	CustomTypes []catalogfile.CustomType `json:"custom_types,omitempty"`
 }
@@ -35,7 +36,8 @@ type Snapshot struct {
 func (p *Project) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Version: snapshotVersion, Dialect: p.Dialect.String(), Database: p.Database, Schema: p.Schema,
-		Policies: slices.Clone(p.PolicyFiles), Tables: p.Catalog.Tables(), Collections: p.Collections, CustomTypes: p.CustomTypes,
+		Policies: slices.Clone(p.PolicyFiles), Tables: p.Catalog.Tables(), Routines: resolver.WithoutSecrets(p.Catalog.Routines()),
+		Collections: p.Collections, CustomTypes: p.CustomTypes,
 	}
 	slices.SortFunc(s.Policies, byPath)
 	// dbt models are added in the order in which they finish.
@@ -57,7 +59,7 @@ func DecodeSnapshot(data []byte) (*Snapshot, error) {
 		return nil, fmt.Errorf("the publication is in format %d, and this govlint reads up to format %d; upgrade govlint", s.Version, snapshotVersion)
 	case err != nil:
 		return nil, fmt.Errorf("the stored publication is damaged: %w", err)
-	case s.Version < 1 || slices.Contains(s.Tables, nil):
+	case s.Version < 1 || slices.Contains(s.Tables, nil) || slices.Contains(s.Routines, nil):
 		return nil, errors.New("the stored publication is damaged")
 	}
 	return &s, nil
@@ -91,6 +93,7 @@ func (s *Snapshot) Compile(id string) (*Project, error) {
 		Dialect: dialect, Database: s.Database, Schema: s.Schema, PolicyFiles: s.Policies,
 		Catalog: resolver.NewCatalog(s.Tables...), Collections: s.Collections, CustomTypes: s.CustomTypes,
 	}
+	p.Catalog.AddRoutines(s.Routines...)
 	opts := p.compileOptions()
 	opts.ID = id
 	p.Publication, err = evaluator.Compile(slices.Concat(policies...), opts)

@@ -75,6 +75,7 @@ func (x *Index) note(entry Unresolved, reason string) {
 // declare adds the tables that only policies know of to a copy of the catalog, as open tables.
 func (x *Index) declare() {
 	x.Catalog = resolver.NewCatalog(x.Catalog.Tables()...)
+	x.Catalog.AddRoutines(x.opts.Catalog.Routines()...)
 	added := map[*resolver.Table]bool{}
 	for _, entry := range x.declared {
 		name := entry.Name

@@ -16,6 +16,7 @@ type Catalog struct {
 	CustomTypes []CustomType         `json:"customTypes,omitempty" doc:"Classes of your own."`
 	Collections []binding.Collection `json:"collections,omitempty" doc:"Named sets of tables."`
 	Tables      []Table              `json:"tables,omitempty" doc:"Tables and views."`
+	Routines    []Routine            `json:"routines,omitempty" doc:"Functions and procedures, whose calls are followed into them."`
 }
 
 // A Connector names the warehouse.
@@ -67,6 +68,7 @@ type Origin struct {
 	Column       string   `json:"column" required:"true" doc:"[database.][schema.]table.column, or table.* for any. Missing parts are this table's."`
 	Use          string   `json:"use,omitempty" enum:"output,count,filter,join,group,order,unused" doc:"Default output: the value itself arrives."`
 	Function     string   `json:"function,omitempty" doc:"The first function that changes the value, which a mask may accept."`
+	Routines     []string `json:"routines,omitempty" doc:"The stored functions that the value enters before it changes. A mask may accept these too."`
 	Local        bool     `json:"local,omitempty" doc:"The SQL that uses the function also defines it, so it meets no mask."`
 	Concatenated bool     `json:"concatenated,omitempty" doc:"The value is joined to other text before the function."`
 	Derived      bool     `json:"derived,omitempty" doc:"The value is not a plain copy. A function implies it."`

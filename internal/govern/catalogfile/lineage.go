@@ -45,7 +45,8 @@ func (r *reader) origins(at place, owner *resolver.Table, written []Origin, path
 		ref, _ := r.link(at, owner, o.Column, originRef, slices.Concat(path, []string{strconv.Itoa(i), "column"})...)
 		origin := resolver.Origin{Ref: ref, Except: o.Except, ByName: o.ByName, Transform: resolver.Transform{
 			Function: strings.ToLower(o.Function), Local: o.Local, Concatenated: o.Concatenated,
-			Derived: o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
+			Routines: resolver.RoutineNames(strings.ToLower(strings.Join(o.Routines, " "))),
+			Derived:  o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
 		}}
 		for o.Use != "" && origin.Use.String() != o.Use {
 			origin.Use++
@@ -135,6 +136,7 @@ func writtenOrigins(origins []resolver.Origin, owner *resolver.Table) []Origin {
 		written := Origin{
 			Column: relative(o.Ref, owner), Function: o.Function, Local: o.Local, Concatenated: o.Concatenated, Aggregated: o.Aggregated,
 			Derived: o.Derived && o.Function == "" && !o.Concatenated && !o.Aggregated, ByName: o.ByName,
+			Routines: slices.Collect(o.Routines.All()),
 		}
 		if o.Use != resolver.UseOutput {
 			written.Use = o.Use.String()

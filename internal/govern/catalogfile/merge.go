@@ -18,6 +18,9 @@ type Import struct {
 	Connector, Database, Schema string
 	// Tables have distinct names, as do the columns of each, in any letter case.
 	Tables []*resolver.Table
+	// ListsRoutines is set when the source is of a kind that has routines, even if it has none.
+	Routines      []*resolver.Routine
+	ListsRoutines bool
 }
 
 // A Change is one difference between the catalog and an import.
@@ -72,6 +75,9 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 		schemas[resolver.Ref{Database: t.Database, Schema: t.Schema}.TableKey()] = true
 	}
 	m.dropTables(schemas)
+	if in.ListsRoutines {
+		m.mergeRoutines(in, schemas)
+	}
 	return m.changes
 }
 

@@ -53,7 +53,7 @@ func keyIndex(m *yaml.Node, key string) int {
 }
 
 // lateKeys are in the order in which they end a mapping, so that short values are not lost behind long ones.
-var lateKeys = []string{"description", "parents", "classification", "origins", "columns", "tables"}
+var lateKeys = []string{"description", "parents", "classification", "origins", "columns", "sql", "tables", "routines"}
 
 // set gives a key a value.
 func set(m *yaml.Node, key string, value *yaml.Node) {

@@ -18,6 +18,7 @@ type Contents struct {
 	// Connector, Database and Schema are the first that a file gives.
 	Connector, Database, Schema string
 	Tables                      []*resolver.Table
+	Routines                    []*resolver.Routine
 	Collections                 []binding.Collection
 	CustomTypes                 []CustomType
 	// Empty lists the files that hold nothing, or only comments.
@@ -117,6 +118,7 @@ func (r *reader) add(doc yamlfile.Document, c *Catalog) {
 	}
 	r.CustomTypes = append(r.CustomTypes, c.CustomTypes...)
 	r.Collections = append(r.Collections, c.Collections...)
+	r.addRoutines(c)
 	for i := range c.Tables {
 		t := &c.Tables[i]
 		t.Database = cmp.Or(t.Database, c.Database, r.database)

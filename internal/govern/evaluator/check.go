@@ -146,7 +146,7 @@ func (g *gatherer) statement(i int) {
 	first := make([]mention, len(s.Tables)) // most tables are mentioned once
 	restated := g.call.restated(s)
 	for j := range s.Tables {
-		if within(restated, s.Tables[j].Span) {
+		if within(restated, s.Tables[j].Span) || g.call.prescribes(s.Tables[j].Within) {
 			continue
 		}
 		t := &g.Tables[g.table(s.Tables[j].Table)]
@@ -156,7 +156,8 @@ func (g *gatherer) statement(i int) {
 		t.mentions = append(t.mentions, mention{i, &s.Tables[j], s.Dialect})
 	}
 	for j := range s.Reads {
-		if read := &s.Reads[j]; read.Use != resolver.UseUnused && !within(restated, read.Span, read.Also...) {
+		read := &s.Reads[j]
+		if read.Use != resolver.UseUnused && !within(restated, read.Span, read.Also...) && !g.call.prescribes(read.Within) {
 			g.read(i, read)
 		}
 	}
@@ -164,7 +165,7 @@ func (g *gatherer) statement(i int) {
 		g.change(i, &s.Changes[j])
 	}
 	g.sideEffects(i)
-	for _, problem := range s.Problems {
+	for _, problem := range g.call.problemsOf(s) {
 		g.Verdict = max(g.Verdict, g.call.pub.problemVerdict(problem))
 	}
 }

@@ -31,7 +31,7 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 
 func (c *call) meets(row *Row, read *resolver.Read) bool {
 	mask := row.Policy.Masking()
-	if !read.Local && binding.ContainsFold(mask.SatisfiedBy, read.Function) {
+	if !read.Local && binding.ContainsFold(mask.SatisfiedBy, read.Function) || acceptsAny(row.Policy, read.Routines) {
 		// A partial mask of a longer text may leave all of the value in view.
 		if !read.Concatenated || strings.EqualFold(mask.Type, "hash") || strings.EqualFold(mask.Type, "tokenize") {
 			return true

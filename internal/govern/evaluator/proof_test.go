@@ -9,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/parser"
 )
 
 const clubDDL = `
@@ -184,6 +185,37 @@ func TestFilterWarnings(t *testing.T) {
 	equal(t, "a misspelt column", fmt.Sprint(warnings("selector: {tables: [staff]}, rowFilter: {rules: [{roles: [coach], expression: clbu = 3}]}")), "[no query]")
 }
 
+func TestRoutinesAreJudgedAsTheirCaller(t *testing.T) {
+	p := club(t, "selector: {columns: [members.tax]}, accessControl: {masking: {type: hash, exemptRoles: [clerk], satisfiedBy: [md5, veil, sealed]}, readOnlyFunctions: [rounded, tax_of]}",
+		"selector: {tables: [staff]}, accessControl: {allowedRoles: [clerk]}", members+clubThree)
+	p.Publication.Catalog().AddRoutines(resolver.RoutinesIn(parser.Parse(parser.Postgres, `
+		CREATE FUNCTION tax_of(n int) RETURNS text RETURN (SELECT tax FROM members WHERE id = n);
+		CREATE FUNCTION login_of(n int) RETURNS text RETURN (SELECT login FROM staff);
+		CREATE FUNCTION hashed(x text) RETURNS text RETURN md5(lower(x));
+		CREATE FUNCTION plain(x text) RETURNS text RETURN x;
+		CREATE FUNCTION veil(x text) RETURNS text RETURN (SELECT left(x, 1) || max(login) FROM staff);
+		CREATE FUNCTION veiled(x text) RETURNS text RETURN veil(x);
+		CREATE FUNCTION sealed(x text) RETURNS text LANGUAGE c AS 'seal';
+		CREATE FUNCTION rounded(x int) RETURNS int LANGUAGE c AS 'round';
+		CREATE FUNCTION secretive(x int) RETURNS int LANGUAGE c AS 'secret';
+		CREATE FUNCTION ours() RETURNS TABLE (id int) LANGUAGE sql AS 'SELECT id FROM members WHERE club = 3';
+		CREATE FUNCTION theirs(n int) RETURNS TABLE (id int) LANGUAGE sql AS 'SELECT id FROM members WHERE club = n';`),
+		resolver.Options{Database: "db", Schema: "s"})...)
+	verdicts(t, p, evaluator.Context{Role: "clerk"}, "pass SELECT tax_of(1)")
+	verdicts(t, p, evaluator.Context{Role: "guest"}, `
+		fail SELECT tax_of(1)
+		pass SELECT md5(tax_of(1))
+		pass SELECT hashed(tax) FROM members
+		fail SELECT plain(tax) FROM members
+		pass SELECT veil(tax), veiled(tax), veil(plain(tax)), sealed(tax) FROM members
+		fail SELECT veil(left(tax, 3)) FROM members
+		fail SELECT veil(tax_of(1)), tax_of(1)
+		pass SELECT rounded(id) FROM members
+		fail SELECT secretive(id) FROM members`)
+	verdicts(t, p, evaluator.Context{Role: "guest"}, "fail SELECT veil(login_of(1))\npass SELECT md5(veil('a'))")
+	verdicts(t, p, evaluator.Context{Role: "coach"}, "pass SELECT id FROM ours()\nfail SELECT id FROM theirs(4)")
+}
+
 func TestOnlyReadingPasses(t *testing.T) {
 	p := club(t, "selector: {tables: [notes, members]}, accessControl: {writeRoles: [clerk], readOnlyFunctions: [Fiscal.Quarter, set_config]}",
 		"selector: {tables: [staff]}, enforcementMode: monitor, accessControl: {writeRoles: [clerk]}",
@@ -193,7 +225,7 @@ func TestOnlyReadingPasses(t *testing.T) {
 		{"clerk", "WITH gone AS (DELETE FROM notes RETURNING id) INSERT INTO members_1 (id) SELECT id FROM gone", "pass"},
 		{"clerk", "DELETE FROM notes WHERE id IN (SELECT id FROM notes FOR UPDATE SKIP LOCKED)", "pass"},
 		{"guest", "SELECT fiscal.quarter(id), tidy(veil(tax)) FROM members", "pass"},
-		{"guest", "SELECT quarter_end(id) FROM members", "warn (statement) require_review"},
+		{"guest", "SELECT quarter_end(id) FROM members", "fail (statement) require_review"},
 		{"guest", "UPDATE notes SET body = 'x'", "fail notes deny"},
 		{"", "UPDATE notes SET body = 'x'", "fail notes deny"},
 		{"clerk", "DELETE FROM staff", "fail staff deny"},

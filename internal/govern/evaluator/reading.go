@@ -24,20 +24,12 @@ type objection struct {
 	message, help string
 }
 
-// verdict only warns of a function that nobody has described, as it does of such a table.
-func (o *objection) verdict() Verdict {
-	if o.decision == Deny {
-		return Fail
-	}
-	return Warn
-}
-
 func (o *objection) reason() string {
 	return prose.Clip(prose.Sentence(o.message+"; "+o.help), maxReason)
 }
 
 func (o *objection) violation() Violation {
-	v := Violation{Rule: rule.AccessDenied, Verdict: o.verdict(), Statement: o.statement, Span: o.span, Message: o.message, Label: "not a read", Help: o.help}
+	v := Violation{Rule: rule.AccessDenied, Verdict: Fail, Statement: o.statement, Span: o.span, Message: o.message, Label: "not a read", Help: o.help}
 	if o.decision == RequireReview {
 		v.Rule = rule.ReviewRequired
 		v.Label = "unknown function"
@@ -53,13 +45,14 @@ const onlyReading = "an agent may only read, so leave this to a person"
 // sideEffects objects to all that a statement does besides reading, but for writes that writeRoles allow.
 func (g *gatherer) sideEffects(i int) {
 	s := &g.statements[i]
+	effects := slices.DeleteFunc(slices.Clone(s.SideEffects), func(e resolver.SideEffect) bool { return g.call.prescribes(e.Within) })
 	var writes []resolver.SideEffect
-	for _, e := range s.SideEffects {
+	for _, e := range effects {
 		if e.Kind == resolver.WritesRows {
 			writes = append(writes, e)
 		}
 	}
-	for _, e := range s.SideEffects {
+	for _, e := range effects {
 		o := objection{statement: i, span: e.Span, decision: Deny, message: e.Message, help: onlyReading}
 		switch e.Kind {
 		case resolver.WritesRows:
@@ -70,11 +63,11 @@ func (g *gatherer) sideEffects(i int) {
 			}
 			o.help = "leave the locking clause out"
 		case resolver.UnknownFunction:
-			if g.call.pub.namesFunction(e.Function, g.call.Context) {
+			if g.call.pub.namesFunction(e.Function, g.call.Context) || g.call.vouchesFor(e.Within) {
 				continue
 			}
 			o.decision = RequireReview
-			o.help = "leave it out or, if it changes nothing, ask a steward to list it under readOnlyFunctions in a policy"
+			o.help = "leave it out, or ask a steward to import its definition or to list it under readOnlyFunctions in a policy"
 		}
 		g.object(o)
 	}
@@ -86,7 +79,7 @@ func (g *gatherer) sideEffects(i int) {
 func (g *gatherer) writes(i int, writes []resolver.SideEffect) {
 	written := 0
 	for _, access := range g.statements[i].Tables {
-		if !access.Written {
+		if !access.Written || g.call.prescribes(access.Within) {
 			continue
 		}
 		written++
@@ -109,7 +102,7 @@ func (g *gatherer) writes(i int, writes []resolver.SideEffect) {
 
 func (g *gatherer) object(o objection) {
 	g.objections = append(g.objections, o)
-	g.Verdict = max(g.Verdict, o.verdict())
+	g.Verdict = Fail
 }
 
 // writers returns the roles that enforced policies let write to a table today.

@@ -42,7 +42,7 @@ func (r *Result) Violations() []Violation {
 		all = append(all, Violation{Rule: rule.ReviewRequired, Verdict: Warn, Message: r.call.unresolved, Help: "name a known scenario"})
 	}
 	for i := range r.statements {
-		for _, p := range r.statements[i].Problems {
+		for _, p := range r.call.problemsOf(&r.statements[i]) {
 			all = append(all, Violation{Rule: rule.ForProblem(p.Kind), Verdict: r.call.pub.problemVerdict(p), Statement: i, Span: p.Span, Message: p.Message, Help: p.Help})
 		}
 	}
@@ -76,6 +76,7 @@ func (r *Result) tableViolations(t *TableResult) []Violation {
 	all = fold(all)
 	for i := range all {
 		all[i].word()
+		r.nameCall(&all[i])
 		r.addDoubts(&all[i], t)
 		if len(t.skipped) > 0 && all[i].Citation.Kind.OnUse() {
 			all[i].Message += fmt.Sprintf("; policy %s prohibits %s outright", t.skipped[0].Policy.Name(), r.call.Purpose)

@@ -86,6 +86,9 @@ func mayKeepCharacters(args []syntax.Expr) bool {
 func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	switch {
 	case f.opaque:
+		if rows := r.followRemote(sc, e); rows != nil {
+			return r.wrap(r.anyOf(rows), function("row", changes, e.Span))
+		}
 		r.opaque(sc, e.Span, fmt.Sprintf("the function %s", f.name), e.Args)
 		return constant
 	case f.name == "values" && r.inserting:
@@ -97,6 +100,23 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	case e.Name.Last().Key == "set_config":
 		r.setConfig(e)
 	}
+	found := r.functionTargets(f, e)
+	if len(found.definitions) == 0 {
+		return r.plainCall(sc, f, e, nil)
+	}
+	var arguments []argument
+	plain := r.plainCall(sc, f, e, &arguments)
+	found.complete = found.complete && isBare(e) && len(arguments) == len(e.Args)
+	v, understood := r.followFunction(functionSite(f, e.Name, arguments), found, plain)
+	if understood {
+		r.markFollowed(e)
+		r.risky = slices.DeleteFunc(r.risky, func(v value) bool { return v == plain })
+	}
+	return v
+}
+
+// plainCall returns the value of a call as that of a built-in or an unknown function. If passed is set, it gets the arguments.
+func (r *resolver) plainCall(sc *scope, f callee, e *syntax.Call, passed *[]argument) value {
 	if !f.known {
 		r.stringArguments(f, e)
 	}
@@ -116,7 +136,7 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	if f.roles == counts && (e.Distinct || f.name != "count" && f.name != "count_big") {
 		r.distinctCounts = append(r.distinctCounts, v)
 	}
-	r.arguments(sc, v, f, e)
+	r.arguments(sc, v, f, e, passed)
 	r.aggregated = r.aggregated || f.aggregate || e.Over != nil
 
 	r.steer(sc, v, UseFilter, e.Filter)
@@ -135,7 +155,7 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 }
 
 // arguments feeds a call's arguments into v, each with the use that the function makes of it.
-func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
+func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call, passed *[]argument) {
 	if f.aggregate && e.Over == nil && sc != nil && sc.aliasesFirst && !r.naming.AliasesFirst {
 		// An aggregate's argument is a column of the rows, even where an alias has its name.
 		also := sc.alsoAliases
@@ -151,6 +171,9 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 		first = 1
 		count = count + 1
 		r.feed(v, f.receiver, f.useOf(0, count))
+		if passed != nil {
+			*passed = append(*passed, argument{value: f.receiver})
+		}
 	}
 	var lambdas []*syntax.Lambda
 	for i, arg := range e.Args {
@@ -166,7 +189,13 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call) {
 		if f.roles == counts && count == 1 && !e.Distinct && r.naming.RowFunctions && r.isWholeRow(sc, arg) {
 			continue // it tests only whether there is a row
 		}
-		r.steer(sc, v, f.useOf(first+i, count), arg)
+		in := r.expr(sc, arg)
+		if in != constant {
+			r.feed(v, in, f.useOf(first+i, count))
+		}
+		if passed != nil {
+			*passed = append(*passed, argument{arg, in})
+		}
 	}
 	if len(lambdas) == 0 {
 		return

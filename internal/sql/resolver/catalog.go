@@ -14,6 +14,7 @@ type Catalog struct {
 	byName map[string][]*Table
 	// bySchema files again the tables that have many namesakes, as with a schema for each tenant.
 	bySchema map[schemaKey][]*Table
+	routines routineIndex
 }
 
 // A schemaKey is a schema and a table, in lower case.

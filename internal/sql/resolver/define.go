@@ -18,6 +18,9 @@ func (c *Catalog) Define(files [][]parser.Statement, opts Options) [][]Problem {
 	opts.Catalog = c
 	d := &definer{opts: opts, problems: make([][]Problem, len(files)), drafts: map[*Table]*draft{}}
 	for file, statements := range files {
+		for _, routine := range RoutinesIn(statements, opts) {
+			c.replaceRoutine(routine)
+		}
 		r := newResolver(opts)
 		for _, s := range statements {
 			var out Statement

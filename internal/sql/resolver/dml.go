@@ -24,6 +24,9 @@ func (r *resolver) target(sc *scope, t syntax.Table) {
 }
 
 func (r *resolver) markWritten(src *source) {
+	if src.followed != (syntax.Span{}) {
+		r.problem(Opaque, src.followed, "a write through a function hides which table is changed", "Write to the table itself.")
+	}
 	if src.table != nil {
 		r.out.Tables[src.access].Written = true
 		if src.table.System && strings.EqualFold(src.table.Name, "pg_settings") {
@@ -124,7 +127,7 @@ func (r *resolver) set(sc *scope, targets []source, assignments []syntax.Assignm
 		r.useAll(sc, UseFilter, a.Indexes...)
 		values := r.assigned(sc, a.Value, len(a.Columns))
 		if a.Variable != nil {
-			r.assign(a.Variable.Key, r.anyOf(values))
+			r.assign(a.Variable.Key, a.Variable.Span, r.anyOf(values))
 		}
 		for i, name := range a.Columns {
 			to, columnName := r.assignmentTarget(targets, name)
@@ -352,10 +355,12 @@ func (r *resolver) mergedColumns(from *scope, to *source, star *syntax.Star) []c
 
 // sendInto carries out INTO. With create, a table that it names is new.
 func (r *resolver) sendInto(into *syntax.Into, rel *relation, create bool) {
+	if len(into.Variables) > 0 {
+		r.assignAll(into.Variables, rel.columns)
+		return
+	}
 	r.useColumns(rel.columns, UseOutput)
 	switch {
-	case len(into.Variables) > 0:
-		r.assignAll(into.Variables, rel.columns)
 	case len(into.Table) == 0:
 	case create:
 		r.store(into.Table, into.Temporary, rel.columns, into.Span)

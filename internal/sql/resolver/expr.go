@@ -15,6 +15,9 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 	case nil:
 		return constant
 	case *syntax.Literal:
+		if e.Kind == syntax.Parameter && r.frame != nil {
+			return r.numberedParameter(e)
+		}
 		if e.Kind != syntax.Word {
 			return constant
 		}
@@ -113,7 +116,7 @@ func (r *resolver) operator(sc *scope, e *syntax.Op) value {
 	case e.Op == syntax.OpAssign:
 		v := r.expr(sc, e.Args[1])
 		if variable, ok := e.Args[0].(*syntax.Variable); ok {
-			r.assign(variable.Key, v)
+			r.assign(variable.Key, variable.Span, v)
 		}
 		return v
 	case e.Op == syntax.OpOther && r.naming.Fields && r.isSubscript(e):
@@ -204,10 +207,14 @@ func (r *resolver) field(sc *scope, e *syntax.Field) value {
 		r.opaque(sc, e.Span, "the function "+e.Name.Key, nil)
 	}
 	whole := r.expr(sc, e.X)
-	if v, ok := r.recordField(whole, e.Name); ok || whole == constant {
-		return v
+	v, isField := r.recordField(whole, e.Name)
+	if !isField && whole != constant {
+		v = r.wrap(whole, function("field", changes, e.Span))
 	}
-	return r.wrap(whole, function("field", changes, e.Span))
+	if !isField && r.naming.RowFunctions {
+		return r.followAttribute(e.Name, whole, v, func(*definition) bool { return true })
+	}
+	return v
 }
 
 // rowNamed returns the table's name if e is a whole row, as in (t).name and (t.*).name.

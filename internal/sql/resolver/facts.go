@@ -26,6 +26,11 @@ type Statement struct {
 	Mentions []Mention
 	// Problems lists what was not understood. With any, the rest is incomplete.
 	Problems []Problem
+	// Calls are the places that were followed into SQL that stands elsewhere. What that does is placed there.
+	Calls []Call
+	// UnreadBodies lists the calls of functions whose bodies were not understood. What such a function
+	// is given is traced as for an unknown one, but it may read anything else.
+	UnreadBodies []Problem
 	// SideEffects are filled when Options.SideEffects is set. With none, the statement is known to only read.
 	SideEffects []SideEffect
 	// Dialect is the one that the statement was written in.
@@ -33,6 +38,15 @@ type Statement struct {
 
 	// mixesRows is set, if Options.Sources is, when one row of the result may show several rows of one mention.
 	mixesRows bool
+}
+
+// A Call is the name of a routine in a call, or the SQL that a string or a variable holds.
+type Call struct {
+	// Name is a noun phrase, such as "the function label".
+	Name string
+	Span parser.Span
+	// Routines are the catalog's routines that it reaches, however indirectly.
+	Routines []*Routine
 }
 
 // An Access is one mention of a table.
@@ -47,6 +61,8 @@ type Access struct {
 	Where Condition
 	// Overwritten is set when a write removes rows that it does not read, as TRUNCATE does.
 	Overwritten bool
+	// Within are the functions in whose bodies the mention stands.
+	Within RoutineNames
 
 	rows *rowSet // until the statement is resolved
 }
@@ -90,6 +106,11 @@ type Transform struct {
 	Local bool `json:"local,omitempty"`
 	// Concatenated is set when the value is joined to other text before Function.
 	Concatenated bool `json:"concatenated,omitempty"`
+	// Routines are the functions that were followed into while the value was still whole.
+	// Function, if there is one, is then inside them or after them.
+	Routines RoutineNames `json:"routines,omitempty"`
+	// Within are the functions in whose bodies the column itself is named.
+	Within RoutineNames `json:"-"`
 	// Derived is set when any function or operator at all is on the way.
 	Derived bool `json:"derived,omitempty"`
 	// Aggregated is set when one of them is an aggregate.
@@ -103,6 +124,7 @@ func (t Transform) Then(next Transform) Transform {
 	if t.Function == "" {
 		t.Function = next.Function
 		t.Local = next.Local
+		t.Routines = t.Routines.then(next.Routines)
 		t.Concatenated = t.Concatenated || next.Concatenated
 	}
 	t.Derived = t.Derived || next.Derived
@@ -228,4 +250,6 @@ type Problem struct {
 	Span    parser.Span
 	Message string
 	Help    string // what to do about it
+	// Within are, for an unread body, its function and those that call it.
+	Within RoutineNames
 }

@@ -21,6 +21,8 @@ const (
 	picks                    // takes the column node.name out of an open table's unlisted ones
 	omits                    // passes unlisted columns on, but for node.except
 	shuffles                 // passes unlisted columns on, under other names
+	enters                   // passes an argument on, in the bodies of the routines node.name
+	inside                   // passes on a column that the bodies of the routines node.name read
 	normalises               // lower, upper, trim and casts to text: still equal to the same things
 	keeps                    // coalesce: the whole value or another
 	concatenates

@@ -60,6 +60,10 @@ func (r *resolver) table(sc *scope, t syntax.Table) {
 			r.addSource(sc, src, t.Alias)
 			return
 		}
+		if t.Rows != nil {
+			r.addSource(sc, source{rel: &relation{columns: r.run(sc, t.Rows)}}, t.Alias)
+			return
+		}
 		r.opaque(sc, t.Span, t.What, t.Args)
 		r.addSource(sc, r.unknownSource(t.Span), t.Alias)
 	default:

@@ -62,7 +62,7 @@ func (r *resolver) onlyColumns(v value) bool {
 		switch n := &r.nodes[v]; {
 		case seen[v]:
 		case n.effect == isColumn:
-			if n.table.scratch && len(originReads(Read{Table: n.table, Column: n.name}, r.tableAt)) == 0 {
+			if r.mayBeGuess(n.table, n.name) {
 				return false
 			}
 		case n.effect >= normalises:
@@ -79,6 +79,15 @@ func (r *resolver) onlyColumns(v value) bool {
 		}
 	}
 	return true
+}
+
+// mayBeGuess reports whether a column may hold what the author of the SQL put there, as a variable or a parameter may.
+func (r *resolver) mayBeGuess(table *Table, name string) bool {
+	if !table.scratch {
+		return table == argumentsTable
+	}
+	ups := originReads(Read{Table: table, Column: name}, r.tableAt)
+	return len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Table == argumentsTable })
 }
 
 // join makes peers of two sides. At most remaining equalities are left, this one included.
@@ -132,7 +141,7 @@ func (r *resolver) bare(v value, column word) run {
 			return r.bareColumn(r.baseAt(n, column))
 		case picks:
 			column = r.word(n.name)
-		case copies, omits, normalises:
+		case copies, omits, enters, inside, normalises:
 		default:
 			return run{}
 		}
@@ -169,9 +178,13 @@ func (r *resolver) bareInputs(key pickedValue) run {
 }
 
 func (r *resolver) bareColumn(id baseID) run {
-	if c := r.bases[id].baseColumn; c.table.scratch {
+	c := r.bases[id].baseColumn
+	if r.mayBeGuess(c.table, c.name) {
+		return run{}
+	}
+	if c.table.scratch {
 		ups := originReads(Read{Table: c.table, Column: c.name, Use: UseJoin}, r.tableAt)
-		if len(ups) == 0 || slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
+		if slices.ContainsFunc(ups, func(up Read) bool { return up.Use != UseJoin }) {
 			return run{}
 		}
 	}

@@ -63,6 +63,9 @@ func (n *numbering) reset() {
 }
 
 func (n *numbering) word(name string) word {
+	if name == "" {
+		return noWord
+	}
 	id, ok := n.wordIDs[name]
 	if !ok {
 		id = word(len(n.words))

@@ -103,7 +103,10 @@ func (r *resolver) gather() []Read {
 		read.Column = b.name
 		read.Use = f.use
 		read.Span = f.place
-		read.Transform = Transform{Function: r.words[f.function], Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated}
+		read.Transform = Transform{
+			Function: r.words[f.function], Routines: RoutineNames(r.words[f.routines]), Within: RoutineNames(r.words[f.within]),
+			Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated,
+		}
 		if f.trail != 0 {
 			read.Path = &hops[r.trails[f.trail].hop-1]
 		}
@@ -208,18 +211,24 @@ func (r *resolver) pastScratch(reads []Read) []Read {
 	return merged(all)
 }
 
+// A readKind is what two reads must share to be one.
+type readKind struct {
+	baseColumn
+	Transform
+	use    Use
+	byName bool
+}
+
+func kindOfRead(read Read) readKind {
+	return readKind{baseColumn{read.Table, read.Column}, read.Transform, read.Use, read.ByName}
+}
+
 // merged makes one read of those with the same column, use and transform.
 func merged(reads []Read) []Read {
-	type kind struct {
-		baseColumn
-		Transform
-		use    Use
-		byName bool
-	}
 	slices.SortStableFunc(reads, func(a, b Read) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	places, kept := map[kind]int{}, reads[:0]
+	places, kept := map[readKind]int{}, reads[:0]
 	for _, read := range reads {
-		key := kind{baseColumn{read.Table, read.Column}, read.Transform, read.Use, read.ByName}
+		key := kindOfRead(read)
 		i, seen := places[key]
 		if !seen {
 			read.Also = slices.Clone(read.Also)

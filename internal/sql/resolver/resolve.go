@@ -35,17 +35,18 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 	r := newResolver(opts)
 	r.units = statements
 	for _, s := range statements {
-		r.findFunctions(syntax.Unit(s).Stmt())
+		r.findFunctions(syntax.Unit(s))
 	}
 	results := make([]Statement, len(statements))
 	for i, s := range statements {
 		unit := syntax.Unit(s)
 		r.resolveUnit(unit, &results[i], func() {
 			r.texts = nil
+			r.followed = nil
 			r.statement(nil, unit.Stmt())
 			r.expose(unit.Exposures())
 			r.resolveTexts()
-			if opts.SideEffects {
+			if r.wantEffects {
 				r.findSideEffects(unit)
 			}
 		})

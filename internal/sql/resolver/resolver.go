@@ -34,6 +34,7 @@ type session struct {
 	skipConditions bool
 	filtered       interface{ IsFiltered(*Table) bool }
 	wantMentions   bool
+	wantEffects    bool
 	dialect        *syntax.Dialect
 	path, defaults searchPath
 	// complete finishes a table of a catalog that is still being defined.
@@ -55,6 +56,17 @@ type session struct {
 	prepared     map[string]bool
 	// functions are the names that the file gives to functions, and bodies those that it also defines.
 	functions, bodies map[string]bool
+	// definitions are the file's own routines, by name.
+	definitions map[string][]*definition
+	summaries   *summaries
+	// frame is set while a routine's body, or SQL in a string, is resolved for its caller.
+	frame *frame
+	// followed holds the calls of the statement at hand of which all is known.
+	followed map[syntax.Node]bool
+	// calledCallerChanger is set once a routine that was followed has changed the caller.
+	calledCallerChanger bool
+	// constants keeps the texts that each dynamic statement may run.
+	constants map[*syntax.Opaque][]string
 	// triggers lists the triggers that run a function.
 	triggers map[string][]*syntax.Routine
 	// texts is the SQL that the statement at hand holds in strings.
@@ -78,6 +90,8 @@ type pending struct {
 	distinctCounts []value
 	// anyNameless is set once a select list has a computed column without an alias.
 	anyNameless bool
+	// assignsItems is set once a select item has gone to a variable, and so to no client.
+	assignsItems bool
 }
 
 // block lasts for one query.
@@ -103,7 +117,7 @@ func newResolver(opts Options) *resolver {
 	r.session = session{
 		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
 		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions, filtered: opts.Filtered,
-		wantMentions: opts.Mentions, alignStars: opts.AlignStars,
+		wantMentions: opts.Mentions, wantEffects: opts.SideEffects, alignStars: opts.AlignStars,
 	}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}
@@ -129,28 +143,40 @@ func (r *resolver) startStatement() {
 
 // resolveUnit runs work, which resolves the unit's statement, and fills out.
 func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
-	r.out = out
-	r.text = unit.Source()
-	r.naming = &unit.Dialect().Naming
-	r.steps = 0
-	r.path.assumed, r.defaults.assumed = r.naming.DefaultSchema, r.naming.DefaultSchema
-	r.dialect = unit.Dialect()
-	out.Span = parser.Span(unit.Span())
-	out.Dialect = parser.Dialect(slices.Index(syntax.Dialects, r.dialect))
-	if err := unit.Err(); err != nil {
-		help := "Correct the statement, or check that the dialect is the right one."
-		if err.Unsupported {
-			help = "Write the statement in a simpler way: what govlint cannot read, it cannot pass."
-		}
-		r.problem(Unparsed, err.Span, err.Message, help)
+	err := unit.Err()
+	if err == nil {
+		r.resolveIn(unit.Dialect(), unit.Source(), unit.Span(), unit.Stmt(), out, work)
 		return
 	}
-	out.Kind = kindOf(unit.Stmt(), r.text[out.Span.Start:out.Span.End])
+	r.enterText(unit.Dialect(), unit.Source(), unit.Span(), out)
+	help := "Correct the statement, or check that the dialect is the right one."
+	if err.Unsupported {
+		help = "Write the statement in a simpler way: what govlint cannot read, it cannot pass."
+	}
+	r.problem(Unparsed, err.Span, err.Message, help)
+}
+
+func (r *resolver) enterText(dialect *syntax.Dialect, text string, whole syntax.Span, out *Statement) {
+	r.out = out
+	r.text = text
+	r.dialect = dialect
+	r.naming = &dialect.Naming
+	r.steps = 0
+	r.path.assumed = r.naming.DefaultSchema
+	r.defaults.assumed = r.naming.DefaultSchema
+	out.Span = parser.Span(whole)
+	out.Dialect = parser.Dialect(slices.Index(syntax.Dialects, dialect))
+}
+
+// resolveIn runs work, which resolves the statement s of a text, and fills out.
+func (r *resolver) resolveIn(dialect *syntax.Dialect, text string, whole syntax.Span, s syntax.Stmt, out *Statement, work func()) {
+	r.enterText(dialect, text, whole, out)
+	out.Kind = kindOf(s, text[whole.Start:whole.End])
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case limitError:
-			r.problem(Unparsed, unit.Span(), "this statement is too large: "+string(cause), "Split it into smaller statements.")
+			r.problem(Unparsed, whole, "this statement is too large: "+string(cause), "Split it into smaller statements.")
 		default:
 			panic(cause)
 		}
@@ -159,7 +185,7 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 		}
 		if !r.skipConditions {
 			r.settleConditions()
-			out.mixesRows = r.wantSources && mixesRows(unit.Stmt())
+			out.mixesRows = r.wantSources && (out.mixesRows || mixesRows(s))
 		}
 		slices.SortStableFunc(out.Tables, func(a, b Access) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	}()
@@ -173,9 +199,12 @@ func (r *resolver) resolveUnit(unit syntax.Unit, out *Statement, work func()) {
 const maxProblems = 20
 
 func (r *resolver) problem(kind ProblemKind, at syntax.Span, message, help string) {
-	p := Problem{Kind: kind, Span: parser.Span(at), Message: message, Help: help}
+	r.addProblem(Problem{Kind: kind, Span: parser.Span(at), Message: message, Help: help})
+}
+
+func (r *resolver) addProblem(p Problem) {
 	// An opaque problem can be suppressed, so it must not crowd out another kind.
-	room := len(r.out.Problems) < maxProblems || !slices.ContainsFunc(r.out.Problems, func(o Problem) bool { return o.Kind == kind })
+	room := len(r.out.Problems) < maxProblems || !slices.ContainsFunc(r.out.Problems, func(o Problem) bool { return o.Kind == p.Kind })
 	if room && !slices.Contains(r.out.Problems, p) {
 		r.out.Problems = append(r.out.Problems, p)
 	}
@@ -188,6 +217,11 @@ func (r *resolver) unsupported(at syntax.Span, what string) {
 // opaque reports something that hides its reads. Its arguments may go anywhere.
 func (r *resolver) opaque(sc *scope, at syntax.Span, what string, args []syntax.Expr) {
 	r.problem(Opaque, at, what+" hides which columns are read", "Write the query out, so that it can be checked.")
+	r.useUnknownArguments(sc, args)
+}
+
+// useUnknownArguments records that arguments, which need not be values, may go anywhere.
+func (r *resolver) useUnknownArguments(sc *scope, args []syntax.Expr) {
 	for _, arg := range args {
 		// A name that is no column is a server, a table or a word: OPENQUERY(remote, ...).
 		if ref, ok := arg.(*syntax.ColumnRef); ok {

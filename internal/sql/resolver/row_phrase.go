@@ -289,16 +289,21 @@ func (r *resolver) copiedColumn(v value) (access int32, name string) {
 // changesCaller reports whether the file takes another role, or sets something that a filter could read the caller from.
 func (r *resolver) changesCaller() bool {
 	if r.callerChanged == nil {
-		changed := false
+		changed := r.frame != nil && r.setsSessionIn(r.frame.body)
 		for _, unit := range r.units {
-			syntax.Walk(syntax.Unit(unit).Stmt(), func(n syntax.Node) bool {
-				changed = changed || r.setsSession(n)
-				return !changed
-			})
+			changed = changed || r.setsSessionIn(syntax.Unit(unit).Stmt())
 		}
 		r.callerChanged = &changed
 	}
 	return *r.callerChanged
+}
+
+func (r *resolver) setsSessionIn(s syntax.Stmt) (sets bool) {
+	syntax.Walk(s, func(n syntax.Node) bool {
+		sets = sets || r.setsSession(n)
+		return !sets
+	})
+	return sets
 }
 
 func (r *resolver) setsSession(n syntax.Node) bool {

@@ -136,6 +136,9 @@ func (s *source) answersTo(qualifier syntax.Name) bool {
 func (r *resolver) lookupBare(sc *scope, name syntax.Ident) match {
 	m := r.lookupColumn(sc, name)
 	if m.sure {
+		if r.mayBeParameter(name) {
+			r.matchVariable(&m, name.Key)
+		}
 		return m
 	}
 	if src := r.sourceNamed(sc, syntax.Name{name}); src != nil && r.naming.WholeRows {
@@ -265,6 +268,9 @@ func (r *resolver) row(src *source, at syntax.Span) value {
 // columnRef resolves a name in a value position.
 func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value {
 	m, fields := r.lookup(sc, name)
+	if len(name) > 1 && r.naming.RowFunctions && r.matchRowFunction(&m, sc, name) {
+		fields = 0
+	}
 	if !m.sure && r.joinItems != nil && len(name) == 1 {
 		r.matchJoinAlias(&m, sc, name[0])
 	}

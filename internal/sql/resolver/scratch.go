@@ -22,6 +22,8 @@ type scratchTable struct {
 	text *syntax.Literal
 	// generation is session.generation at its creation.
 	generation int
+	// local is set on a variable that nothing outside its routine sees, and wasRead once one has been read.
+	local, wasRead bool
 }
 
 // scratchNamed returns the file's own table that a name means, or nil.
@@ -100,7 +102,8 @@ func (r *resolver) capture(columns []column) *scratchTable {
 }
 
 // pour adds origins to a column of the file's own table or, if it has none of that name, to its rest.
-func (s *scratchTable) pour(name string, sources []Read) {
+// It reports whether any was new.
+func (s *scratchTable) pour(name string, sources []Read) (grew bool) {
 	to := &s.table.Rest
 	if c := s.table.Column(name); c != nil {
 		to = &c.Origins
@@ -110,8 +113,10 @@ func (s *scratchTable) pour(name string, sources []Read) {
 			return old.Ref == o.Ref && old.Transform == o.Transform && old.Use == o.Use && old.ByName == o.ByName && slices.Equal(old.Except, o.Except)
 		}) {
 			*to = append(*to, o)
+			grew = true
 		}
 	}
+	return grew
 }
 
 // variables are the variables of a file or a routine. Each is a table of one column.
@@ -147,11 +152,25 @@ func (r *resolver) declare(key string) *scratchTable {
 }
 
 // assign writes v to a variable. The variable keeps what it held, since the branch taken is unknown.
-func (r *resolver) assign(key string, v value) {
-	r.use(v, UseOutput)
-	variable := r.declare(key)
+// That shows the value, but for a routine's own variable at a call: there only what becomes of it counts.
+func (r *resolver) assign(key string, at syntax.Span, v value) {
+	variable, frame := r.declare(key), r.frame
 	variable.text = nil
-	r.afterwards = append(r.afterwards, func() { variable.pour(variableColumn, r.sourcesOf(column{value: v})) })
+	isPrivate := frame != nil && frame.tree != nil && (variable.local || r.naming.LocalVariables) && !r.isSessionVariable(at)
+	if !isPrivate {
+		r.use(v, UseOutput)
+	}
+	r.afterwards = append(r.afterwards, func() {
+		grew := variable.pour(variableColumn, r.sourcesOf(column{value: v}))
+		if grew && frame != nil && variable.wasRead {
+			frame.stale = true
+		}
+	})
+}
+
+// isSessionVariable reports whether the variable at a place is written as one of the session's.
+func (r *resolver) isSessionVariable(at syntax.Span) bool {
+	return at.Start < at.End && (r.text[at.Start] == '$' || r.text[at.Start] == '@' && !r.naming.LocalVariables)
 }
 
 // assignAll writes a row to variables: one each, or the whole row to each.
@@ -159,16 +178,22 @@ func (r *resolver) assignAll(names []syntax.Ident, columns []column) {
 	columns = counted(columns)
 	for i, name := range names {
 		if len(names) == len(columns) && placed(columns) == len(columns) {
-			r.assign(name.Key, columns[i].value)
+			r.assign(name.Key, name.Span, columns[i].value)
 		} else {
-			r.assign(name.Key, r.anyOf(columns))
+			r.assign(name.Key, name.Span, r.anyOf(columns))
 		}
 	}
 }
 
 // setVariables carries out SET, and remembers a constant that is set outside any branch or loop.
 func (r *resolver) setVariables(outer *scope, s *syntax.Assign) {
-	r.assignAll(s.Names, r.assigned(outer, s.Value, len(s.Names)))
+	values := r.assigned(outer, s.Value, len(s.Names))
+	for _, name := range s.Names {
+		if s.Scope != syntax.ExistingVariable {
+			r.declare(name.Key).local = s.Scope == syntax.NewVariable
+		}
+	}
+	r.assignAll(s.Names, values)
 	if s.Declares && r.naming.ParametersFirst && r.uncertain > 0 {
 		r.spend(len(r.parameters))
 		r.parameters = slices.Concat(r.parameters, s.Names)
@@ -211,6 +236,7 @@ var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 func (r *resolver) matchVariable(m *match, key string) {
 	if v := r.variables.find(key); v != nil {
+		v.wasRead = true
 		r.admit(m, r.listedValue(&source{table: v.table, access: -1}, 0), true)
 	}
 }

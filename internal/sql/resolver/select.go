@@ -131,7 +131,8 @@ func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem)
 	}
 	r.each = around
 	if item.Assign != nil {
-		r.assign(item.Assign.Key, v)
+		r.assign(item.Assign.Key, item.Assign.Span, v)
+		r.assignsItems = r.naming.LocalVariables
 	}
 }
 

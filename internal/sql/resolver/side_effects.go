@@ -29,6 +29,8 @@ type SideEffect struct {
 	Message string
 	// Function is the name of an UnknownFunction: lower case, with its qualifier.
 	Function string
+	// Within are the functions in whose bodies the effect is.
+	Within RoutineNames
 }
 
 // readingKeywords begin the statements that may prove to only read, or to only write rows.
@@ -51,11 +53,14 @@ type effectFinder struct {
 	// whole is the statement, and start is where its tokens' spans count from.
 	whole syntax.Span
 	start int32
+	// inBody is set in a routine, whose own variables and control flow are no effects.
+	inBody bool
 }
 
 func (r *resolver) findSideEffects(unit syntax.Unit) {
-	if _, opaque := unit.Stmt().(*syntax.Opaque); opaque {
-		return // it is already a Problem
+	_, isCall := unit.Stmt().(*syntax.Opaque)
+	if isCall && len(r.out.Problems) > 0 {
+		return
 	}
 	f := effectFinder{resolver: r, whole: unit.Span(), start: unit.Span().Start}
 	end := f.whole.End
@@ -64,7 +69,7 @@ func (r *resolver) findSideEffects(unit syntax.Unit) {
 		end = max(end, sent.End)
 	}
 	f.tokens = slices.DeleteFunc(syntax.Tokens(r.dialect, r.text[f.start:end]), func(t syntax.Token) bool { return t.Text == ";" })
-	if keyword := f.word(0); !isAmong(keyword, readingKeywords) && !f.setsLocalVariables() {
+	if keyword := f.word(0); !isAmong(keyword, readingKeywords) && !f.setsLocalVariables() && !r.followed[unit.Stmt()] {
 		f.other(f.whole, describeKeyword(keyword))
 		return
 	}
@@ -73,6 +78,30 @@ func (r *resolver) findSideEffects(unit syntax.Unit) {
 	if text := r.text[f.start:end]; strings.Contains(text, "/*+") && settingHint().MatchString(text) {
 		f.other(f.whole, "a SET_VAR hint changes a setting")
 	}
+}
+
+// findEffectsOfBody is findSideEffects for SQL that is followed into.
+func (r *resolver) findEffectsOfBody(d *definition) {
+	f := effectFinder{resolver: r, whole: d.whole, inBody: true}
+	for _, token := range syntax.Tokens(r.dialect, r.text[d.whole.Start:d.whole.End]) {
+		holdsBody := d.whole.Start+token.Start <= d.body.Pos().Start && d.body.Pos().End <= d.whole.Start+token.End
+		if token.IsString && holdsBody {
+			f.tokens = append(f.tokens, syntax.Tokens(r.dialect, unquoted(token.Text))...)
+		} else {
+			f.tokens = append(f.tokens, token)
+		}
+	}
+	syntax.Walk(d.body, f.visit)
+	f.scanTokens()
+}
+
+// unquoted returns what stands between the quotes or the dollar tags of a string.
+func unquoted(text string) string {
+	if text[0] == '$' {
+		tag := strings.IndexByte(text[1:], '$') + 2
+		return text[tag : len(text)-tag]
+	}
+	return strings.ReplaceAll(text[strings.IndexAny(text, `'"`)+1:len(text)-1], "''", "'")
 }
 
 var settingHint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)/\*\+.*\bset_var\b`) })
@@ -146,7 +175,7 @@ func (f *effectFinder) write(at syntax.Span, returning *syntax.Returning) {
 func (f *effectFinder) visit(n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.Select:
-		if n.Into != nil {
+		if n.Into != nil && !f.intoOwnVariables(n.Into) {
 			f.other(n.Into.Span, "INTO stores the result in a table, a file or a variable")
 		}
 		if slices.ContainsFunc(n.Items, func(item syntax.SelectItem) bool { return item.Assign != nil }) {
@@ -155,6 +184,10 @@ func (f *effectFinder) visit(n syntax.Node) bool {
 	case *syntax.Op:
 		if n.Op == syntax.OpAssign {
 			f.assigns(n.Span)
+		}
+	case *syntax.Dynamic:
+		if n.Rows != nil && !f.followed[n.Rows] && !f.inBody {
+			f.other(n.Span, notAQuery)
 		}
 	case *syntax.File:
 		f.other(n.Span, "the statement reads or writes a file")
@@ -176,7 +209,48 @@ func (f *effectFinder) visit(n syntax.Node) bool {
 	return true
 }
 
+func (f *effectFinder) intoOwnVariables(into *syntax.Into) bool {
+	isSessions := func(name syntax.Ident) bool { return f.isSessionVariable(name.Span) }
+	return f.inBody && len(into.Variables) > 0 && !slices.ContainsFunc(into.Variables, isSessions)
+}
+
+// staysInBody reports whether a statement of a routine touches only what ends with the call.
+func (f *effectFinder) staysInBody(s syntax.Stmt) bool {
+	isTableVariable := func(t syntax.Table) bool {
+		name, ok := t.(*syntax.TableName)
+		return ok && strings.HasPrefix(name.Name.Last().Key, "@")
+	}
+	switch s := s.(type) {
+	case *syntax.Block, *syntax.Execute:
+		return true
+	case *syntax.Opaque: // it was followed into, or is a problem
+		return true
+	case *syntax.Assign:
+		return s.Scope == syntax.NewVariable || s.Scope == syntax.ExistingVariable && f.declaresAll(s.Names)
+	case *syntax.Wrapped:
+		return s.Kind == "declare"
+	case *syntax.Harmless:
+		return isAmong(s.Kind, "close deallocate") || strings.HasPrefix(f.wordsAt(s.Span), "set nocount ")
+	case *syntax.Create:
+		return strings.HasPrefix(s.Name.Last().Key, "@")
+	case *syntax.Insert:
+		return isTableVariable(s.Target) && s.Returning == nil
+	}
+	return false
+}
+
+// declaresAll tells variables from settings, which SET changes too.
+func (f *effectFinder) declaresAll(names []syntax.Ident) bool {
+	return !slices.ContainsFunc(names, func(name syntax.Ident) bool {
+		variable := f.variables.find(name.Key)
+		return variable == nil || !variable.local
+	})
+}
+
 func (f *effectFinder) visitStatement(s syntax.Stmt) {
+	if f.followed[s] || f.inBody && f.staysInBody(s) {
+		return
+	}
 	known := true
 	switch s := s.(type) {
 	case *syntax.Query:
@@ -246,7 +320,7 @@ func (f *effectFinder) knownEffect(name string, at syntax.Span) bool {
 
 func (f *effectFinder) function(call *syntax.Call) {
 	name := call.Name.Last().Key
-	if f.knownEffect(name, call.Span) {
+	if f.knownEffect(name, call.Span) || f.followed[call] {
 		return
 	}
 	builtin := len(call.Name) == 1 || isAmong(call.Name[len(call.Name)-2].Key, builtinPackages) || f.naming.Methods

@@ -27,6 +27,8 @@ type source struct {
 	qualifiedOnly bool
 	// scratch is set for a table that the file created.
 	scratch *scratchTable
+	// followed is the place of the routine or the remote query that gives the rows, if one does.
+	followed syntax.Span
 }
 
 type joinedColumn struct {

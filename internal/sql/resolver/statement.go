@@ -51,7 +51,12 @@ func (r *resolver) statement(outer *scope, s syntax.Stmt) {
 	case *syntax.Routine:
 		r.routine(outer, s)
 	case *syntax.Opaque:
-		r.opaque(outer, s.Span, s.What, s.Args)
+		rows := r.run(outer, s)
+		if r.frame != nil && s.Runs == "return" {
+			r.giveBack(rows)
+		} else if r.frame != nil {
+			r.elsewhere(func() { r.giveBack(rows) })
+		}
 	case *syntax.Harmless:
 		if endsTemporaryTables(s.Kind) || s.Kind == "drop" && r.cascades(s.Span) {
 			r.generation++
@@ -77,6 +82,12 @@ func (r *resolver) show(rel *relation) {
 	for _, into := range r.into {
 		r.sendInto(into, rel, true)
 	}
+	if r.frame != nil {
+		if len(r.into) == 0 && !r.assignsItems {
+			r.giveBack(counted(rel.columns))
+		}
+		return
+	}
 	r.result = counted(rel.columns)
 	r.useColumns(r.result, UseOutput)
 }
@@ -100,16 +111,27 @@ func (r *resolver) wrapped(outer *scope, s *syntax.Wrapped) {
 	r.useAll(outer, UseOutput, s.Args...)
 	r.finish()
 	first := len(r.out.Tables)
-	r.perhaps(func() { r.statement(outer, s.Stmt) })
+	resolve := func() { r.perhaps(func() { r.statement(outer, s.Stmt) }) }
+	if r.frame != nil && s.Kind != "return" {
+		r.elsewhere(resolve)
+	} else {
+		resolve()
+	}
 	if s.Kind == "policy" {
 		markAttached(r.out.Tables[first:], s)
 	}
-	if s.Name.Key != "" {
-		if r.prepared == nil {
-			r.prepared = map[string]bool{}
-		}
-		r.prepared[s.Name.Key] = true
+	r.markPrepared(s.Name)
+}
+
+// markPrepared records that the query of a prepared statement or a cursor was judged.
+func (r *resolver) markPrepared(name syntax.Ident) {
+	if name.Key == "" {
+		return
 	}
+	if r.prepared == nil {
+		r.prepared = map[string]bool{}
+	}
+	r.prepared[name.Key] = true
 }
 
 // markAttached records that a row policy scans the tables of its subqueries, but not its own.
@@ -146,12 +168,14 @@ func (r *resolver) script(outer *scope, s *syntax.Block) {
 		r.declare(name)
 	}
 	r.useAll(outer, UseFilter, s.Conds...)
-	if !r.returnsTriggerRow(s) {
+	if s.Returns && r.frame != nil {
+		r.returnValues(outer, s.Values)
+	} else if !r.returnsTriggerRow(s) {
 		r.useAll(outer, UseOutput, s.Values...)
 	}
 	if s.Rows != nil {
 		rows := r.query(outer, s.Rows)
-		r.assign(s.Row.Key, r.anyOf(rows.columns))
+		r.assign(s.Row.Key, s.Row.Span, r.anyOf(rows.columns))
 	} else if s.Row.Key != "" {
 		r.declare(s.Row.Key)
 	}
@@ -178,7 +202,9 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(s.Name) > 0 && len(s.On) == 0 {
 		r.nameFunction(s.Name)
 	}
-	around, path := r.variables, r.path
+	around, path, frame := r.variables, r.path, r.frame
+	r.frame = nil // what this one returns is not the result of the one that defines it
+	defer func() { r.frame = frame }()
 	r.variables = &variables{parent: around}
 	for name := range strings.FieldsSeq(blockVariables) {
 		r.declare(name)
@@ -259,28 +285,25 @@ func kindOf(s syntax.Stmt, text string) string {
 	return strings.ToLower(text)
 }
 
-// findFunctions notes the name of each function that s defines, and which of them its triggers run.
-func (r *resolver) findFunctions(s syntax.Stmt) {
-	switch s := s.(type) {
-	case *syntax.Routine:
+// findFunctions notes each function that a statement defines, and which of them its triggers run.
+func (r *resolver) findFunctions(unit syntax.Unit) {
+	eachRoutine(unit.Stmt(), func(s *syntax.Routine) {
 		if r.functions == nil {
 			r.functions = map[string]bool{}
 			r.bodies = map[string]bool{}
 			r.triggers = map[string][]*syntax.Routine{}
+			r.definitions = map[string][]*definition{}
 		}
 		if len(s.Name) > 0 && len(s.On) == 0 {
 			key := s.Name.Last().Key
-			r.functions[key], r.bodies[key] = true, r.bodies[key] || !s.Borrowed
+			r.functions[key] = true
+			r.bodies[key] = r.bodies[key] || !s.Borrowed
+			if s.Kind != syntax.Uncallable {
+				r.definitions[key] = append(r.definitions[key], definitionOf(unit, s, written(s.Name)))
+			}
 		}
 		if len(s.On) > 0 && len(s.Runs) > 0 {
 			r.triggers[s.Runs.Last().Key] = append(r.triggers[s.Runs.Last().Key], s)
 		}
-		r.findFunctions(s.Body)
-	case *syntax.Wrapped:
-		r.findFunctions(s.Stmt)
-	case *syntax.Block:
-		for _, inner := range s.Body {
-			r.findFunctions(inner)
-		}
-	}
+	})
 }

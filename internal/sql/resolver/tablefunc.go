@@ -92,7 +92,9 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	columns = counted(columns)
 
 	names := t.Alias.Columns
-	if len(t.Columns) > 0 {
+	if len(t.Columns) > 0 && !spare && len(t.Calls) == 1 && r.followed[t.Calls[0]] && len(columns) == len(t.Columns) {
+		columns = r.renamed(&relation{columns: columns}, t.Columns).columns
+	} else if len(t.Columns) > 0 {
 		columns = r.declared(t.Columns, all)
 		spare = false
 	}
@@ -113,7 +115,11 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 		columns = append(columns, r.spareFieldsOf(all, t.Span))
 		r.nodes[columns[len(columns)-1].value].element = element
 	}
-	r.addSource(sc, source{alias: name, rel: &relation{columns: columns}}, t.Alias)
+	src := source{alias: name, rel: &relation{columns: columns}}
+	if r.followed[t.Calls[0]] {
+		src.followed = t.Span
+	}
+	r.addSource(sc, src, t.Alias)
 }
 
 // tableNamedBy returns the table whose rows a call returns, where a constant names it.
@@ -157,6 +163,12 @@ func (r *resolver) declared(names []syntax.Ident, v value) []column {
 // callColumns returns the columns of one call. One that has no name of its own takes name.
 func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) []column {
 	f := r.callee(sc, call)
+	if columns := r.followRemote(sc, call); columns != nil {
+		return columns
+	}
+	if columns := r.followTableFunction(sc, f, call); columns != nil {
+		return columns
+	}
 	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
 	if r.bodies[call.Name.Last().Key] || f.opaque || takesTables(call) {
 		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined

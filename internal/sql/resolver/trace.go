@@ -15,6 +15,8 @@ type demand struct {
 	column word
 	// function and the flags after use are those of a Transform.
 	function word
+	routines word
+	within   word
 	use      Use
 
 	local, concatenated, derived, aggregated bool
@@ -178,6 +180,12 @@ func (t *tracer) cross(n *node, s *step) bool {
 			t.spend(len(t.lists[s.except]))
 			s.except = t.list(slices.Concat(t.lists[s.except], t.lists[n.except]))
 		}
+	case inside:
+		s.within = t.word(n.name)
+	case enters:
+		if s.use != UseUnused {
+			s.routines = t.word(string(RoutineNames(n.name).then(RoutineNames(t.words[s.routines]))))
+		}
 	case shuffles:
 		s.column = noWord
 		s.except = 0
@@ -202,6 +210,7 @@ func (t *tracer) before(n *node, d demand) demand {
 	if n.effect == changes {
 		d.function = t.word(n.name)
 		d.local = n.local
+		d.routines = noWord
 		d.concatenated = false
 	}
 	d.concatenated = d.concatenated || n.effect == concatenates

@@ -214,6 +214,8 @@ type Dynamic struct {
 	// IsName is set when the value of Args is the whole name.
 	IsName bool
 	Alias  Alias // of a table
+	// Rows is the call or the dynamic SQL whose rows the table is. It has the same Args.
+	Rows *Opaque
 }
 
 func (*Literal) expr()   {}

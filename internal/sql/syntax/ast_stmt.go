@@ -246,7 +246,35 @@ type Assign struct {
 	Value Expr // nil when only declared
 	// Declares is set for DECLARE with a type, of names without a sigil.
 	Declares bool
+	// Scope is where the variables live, and Type what they are declared as, if anything.
+	Scope VariableScope
+	Type  Type
+	// Partial is set when only a field of the variable is given the value.
+	Partial bool
 }
+
+// A VariableScope says what an Assign shows of where its variables live.
+type VariableScope uint8
+
+// The scopes.
+const (
+	ExistingVariable VariableScope = iota // wherever it was declared
+	NewVariable                           // in the block at hand: DECLARE, LET
+	SessionVariable                       // in the session, where other code can read and change it
+)
+
+// A Flow is the way in which control passes through the statements of a Block.
+type Flow uint8
+
+// The flows. Arms are the parts into which Block.Arms splits the body.
+const (
+	Sequence    Flow = iota
+	OptionalArm      // at most one arm runs: IF without ELSE
+	OneArm           // exactly one arm runs
+	Loop             // the body may be repeated, or left early
+	Guarded          // the first arm may be cut short, and another then runs
+	Handler          // the body may run after any later statement
+)
 
 // A Block is any run of statements under control flow: BEGIN, IF, CASE, loops,
 // TRY, and also RETURN, PRINT, RAISE and ASSERT, which only evaluate Values.
@@ -258,6 +286,11 @@ type Block struct {
 	Row    Ident // FOR row IN query
 	Rows   *Query
 	Body   []Stmt
+	Flow   Flow
+	// Arms has the index in Body at which each branch or handler starts.
+	Arms []int
+	// Returns is set when Values are what a routine gives back.
+	Returns bool
 }
 
 // A Routine defines a function, procedure, macro or trigger, or gives one a new name.
@@ -274,6 +307,44 @@ type Routine struct {
 	Borrowed bool
 	// Body is a Block. It is Opaque where the routine is in another language and can run SQL.
 	Body Stmt
+	Signature
+}
+
+// A RoutineKind says how a routine is called.
+type RoutineKind uint8
+
+// The kinds of routine.
+const (
+	Uncallable RoutineKind = iota // a trigger, a rule or a policy
+	Function
+	Procedure
+)
+
+// A Signature is what a caller must know of a routine.
+type Signature struct {
+	Kind RoutineKind
+	// Temporary is set when the routine ends with its statement or session.
+	Temporary bool
+	// Sandboxed is set when the body is in another language, and sees only its arguments.
+	Sandboxed bool
+	// Overloaded is set when Arguments holds several lists, one after another.
+	Overloaded bool
+	Arguments  []Argument
+	// Results are the columns of RETURNS TABLE, ResultTable the variable that holds its rows, and ResultType any other type.
+	Results     []Ident
+	ResultTable Ident
+	ResultType  Type
+	// SearchPath is that of the routine's own SET clause.
+	SearchPath []Ident
+}
+
+// An Argument is one of a routine's parameters.
+type Argument struct {
+	Span          // without the default
+	Name    Ident // of one that has no name, the first word of its type
+	Default Span
+	// In is set when the caller's value enters, and Out when a value goes back.
+	In, Out, Variadic bool
 }
 
 // An Opaque hides what it reads: CALL, EXEC, and dynamic SQL that is not a constant.
@@ -281,6 +352,13 @@ type Opaque struct {
 	Span
 	What string // a noun phrase for the message: "a procedure call"
 	Args []Expr
+	// Procedure is the one that is called with Args.
+	Procedure Name
+	// Runs is the leading keyword of a statement that runs its first argument as SQL, and Name what it prepares.
+	Runs string
+	Name Ident
+	// Remote is set when another server runs that SQL.
+	Remote bool
 }
 
 // A Harmless is a statement of a kind known to read no data: GRANT, COMMIT, CREATE INDEX.

@@ -29,6 +29,18 @@ func (p *parser) body(b *Block, closers string) {
 	p.inBlock = inBlock
 }
 
+// startArm marks the next statement as the first of a branch or a handler.
+func (b *Block) startArm() { b.Arms = append(b.Arms, len(b.Body)) }
+
+// labelled reads the statement after a label, by which a block can be left early.
+func (p *parser) labelled() Stmt {
+	s := p.statement()
+	if b, ok := s.(*Block); ok {
+		b.Flow = Loop
+	}
+	return s
+}
+
 // end reads END, the word that repeats the block's kind, and a label.
 func (p *parser) end(kind string) {
 	p.expect("end")
@@ -49,7 +61,7 @@ func (p *parser) procedural() Stmt {
 		if p.atEnd() || p.key == "end" {
 			return &Block{Span: p.from(start)}
 		}
-		return p.statement()
+		return p.labelled()
 	case p.inBlock && p.has[declareSections] && p.atPlainAssignment():
 		return p.plainAssignment(start)
 	case p.key == "declare" && p.has[declareSections]:
@@ -92,6 +104,7 @@ func (p *parser) controlFlow(b *Block) bool {
 	case "case":
 		p.caseBlock(b)
 	case "while":
+		b.Flow = Loop
 		p.next()
 		b.Conds = append(b.Conds, p.expr())
 		if p.has[optionalSemicolons] {
@@ -102,6 +115,7 @@ func (p *parser) controlFlow(b *Block) bool {
 	case "loop":
 		p.loop(b)
 	case "repeat":
+		b.Flow = Loop
 		p.next()
 		p.body(b, "until")
 		b.Conds = append(b.Conds, p.clause("until"))
@@ -119,6 +133,8 @@ func (p *parser) begin(b *Block) {
 	if p.has[optionalSemicolons] && among(p.key, "try catch") {
 		for _, part := range []string{"try", "catch"} {
 			p.expect(part)
+			b.Flow = Guarded
+			b.startArm()
 			p.body(b, "end")
 			p.end(part)
 			if part == "try" {
@@ -130,7 +146,10 @@ func (p *parser) begin(b *Block) {
 	p.noise("atomic with <options>", "[not] atomic")
 	p.body(b, "end exception")
 	if p.accept("exception") {
+		b.Flow = Guarded
+		b.Arms = []int{0}
 		for p.accept("when") {
+			b.startArm()
 			for !p.accept("then") {
 				p.inert()
 			}
@@ -141,8 +160,10 @@ func (p *parser) begin(b *Block) {
 }
 
 func (p *parser) ifBlock(b *Block) {
+	b.Flow = OptionalArm
 	for p.has[optionalSemicolons] {
 		b.Conds = append(b.Conds, p.clause("if"))
+		b.startArm()
 		b.Body = append(b.Body, p.statement())
 		if p.tok.kind == tSemicolon {
 			if !p.elseFollows() {
@@ -154,6 +175,8 @@ func (p *parser) ifBlock(b *Block) {
 			return
 		}
 		if p.key != "if" { // a chain of ELSE IF stays flat
+			b.Flow = OneArm
+			b.startArm()
 			b.Body = append(b.Body, p.statement())
 			return
 		}
@@ -161,12 +184,19 @@ func (p *parser) ifBlock(b *Block) {
 	for p.acceptAny("if elsif elseif") {
 		b.Conds = append(b.Conds, p.scriptValue())
 		p.expect("then")
+		b.startArm()
 		p.body(b, "elsif elseif else end")
 	}
+	p.elseArm(b)
+	p.end("if")
+}
+
+func (p *parser) elseArm(b *Block) {
 	if p.accept("else") {
+		b.Flow = OneArm
+		b.startArm()
 		p.body(b, "end")
 	}
-	p.end("if")
 }
 
 // elseFollows looks past the current semicolon.
@@ -178,6 +208,7 @@ func (p *parser) elseFollows() bool {
 }
 
 func (p *parser) caseBlock(b *Block) {
+	b.Flow = OptionalArm
 	p.next()
 	if p.key != "when" {
 		b.Conds = append(b.Conds, p.expr())
@@ -185,15 +216,15 @@ func (p *parser) caseBlock(b *Block) {
 	for p.accept("when") {
 		b.Conds = append(b.Conds, p.exprList()...)
 		p.expect("then")
+		b.startArm()
 		p.body(b, "when else end")
 	}
-	if p.accept("else") {
-		p.body(b, "end")
-	}
+	p.elseArm(b)
 	p.end("[case]")
 }
 
 func (p *parser) loop(b *Block) {
+	b.Flow = Loop
 	p.element(nil, "loop|do")
 	p.body(b, "end")
 	p.end("loop|while|for")
@@ -293,7 +324,7 @@ func (p *parser) simpleStatement(b *Block) bool {
 func (p *parser) returnStatement() Stmt {
 	start := p.at.Start
 	p.next()
-	b := &Block{}
+	b := &Block{Returns: true}
 	if p.has[declareSections] && !p.endsItem(1) {
 		if p.acceptPair("query", "execute") {
 			return p.dynamicSQL(start, "return")
@@ -389,7 +420,9 @@ func (p *parser) declaration(start int32) Stmt {
 				p.inert()
 			}
 		}
-		return p.statement()
+		handler := p.statement()
+		p.wrap()
+		return &Block{Span: p.from(start), Body: []Stmt{handler}, Flow: Handler}
 	}
 	p.acceptPair("or", "replace")
 	if isName(p.ahead(1)) && p.has[formatTables] {
@@ -405,7 +438,7 @@ func (p *parser) declaration(start int32) Stmt {
 
 func (p *parser) declared(start int32) Stmt {
 	first := p.tok
-	a := &Assign{Names: []Ident{p.assignedVariable()}}
+	a := &Assign{Names: []Ident{p.assignedVariable()}, Scope: NewVariable}
 	for p.accept(",") {
 		a.Names = append(a.Names, p.variableName())
 	}
@@ -419,7 +452,6 @@ func (p *parser) declared(start int32) Stmt {
 		p.columnList(x)
 		x.Span = p.from(start)
 		return x
-	case p.noise("alias for <const>"):
 	case p.noise("alias for"):
 		a.Value = p.expr()
 	case among(p.key, "condition exception"):
@@ -427,7 +459,7 @@ func (p *parser) declared(start int32) Stmt {
 	case !among(p.key, "default := =") && !p.atEnd():
 		a.Declares = first.kind != tVariable
 		p.accept("constant")
-		p.dataType()
+		a.Type = p.dataType()
 		p.phrases(nil, "collate <name>", "collate <string>", "[not] null")
 	}
 	if p.acceptAny("default := =") {

@@ -116,7 +116,7 @@ func (p *parser) rowsOf(s Stmt) *Query {
 		}
 		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: "the rows of a batch", Args: s.Args})
 	case *Opaque:
-		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: s.What, Args: s.Args})
+		return p.selectAll(s.Span, &Dynamic{Span: s.Span, What: s.What, Args: s.Args, Rows: s})
 	default:
 		return p.selectAll(s.Pos(), &Dynamic{Span: s.Pos(), What: "a procedure call"})
 	}

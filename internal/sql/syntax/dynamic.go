@@ -30,7 +30,7 @@ func (p *parser) dynamicSQL(start int32, kind string) Stmt {
 	if !p.atConstantSQL() {
 		args := []Expr{p.expr()}
 		args = append(args, p.usingArguments()...)
-		return &Opaque{Span: p.from(start), What: "dynamic SQL", Args: args}
+		return &Opaque{Span: p.from(start), What: "dynamic SQL", Args: args, Runs: kind}
 	}
 	s := p.embeddedSQL()
 	if grouped {
@@ -79,9 +79,16 @@ func (p *parser) prepare() Stmt {
 		w.Name = name
 		return w
 	}
-	s := p.dynamicSQL(start, "prepare")
-	if w, ok := s.(*Wrapped); ok {
-		w.Name = name
+	return withName(p.dynamicSQL(start, "prepare"), name)
+}
+
+// withName names the statement or cursor that dynamic SQL prepares.
+func withName(s Stmt, name Ident) Stmt {
+	switch s := s.(type) {
+	case *Wrapped:
+		s.Name = name
+	case *Opaque:
+		s.Name = name
 	}
 	return s
 }
@@ -137,7 +144,7 @@ func (p *parser) batchExecute(start int32) Stmt {
 		args := p.procedureArguments()
 		p.expect(")")
 		p.noise("at [data_source] <name>")
-		return &Opaque{Span: p.from(start), What: "SQL that runs on another server", Args: args}
+		return &Opaque{Span: p.from(start), What: "SQL that runs on another server", Args: args, Runs: "execute", Remote: true}
 	}
 	if p.accept("(") {
 		s = p.dynamicSQL(start, "execute")
@@ -173,22 +180,41 @@ func (p *parser) systemProcedure(start int32, name Name) Stmt {
 	if procedure == "sp_rename" && (p.phraseAt(0, "<string> , <string>") || p.atNamedRename()) {
 		return p.systemRename(start)
 	}
-	args := p.procedureArguments()
+	args, names := p.namedProcedureArguments()
 	if among(procedure, metadataProcedures) {
 		p.constants(args)
-		if names := constantNames(&Op{Op: OpList, Args: args}); procedure == "sp_addrolemember" && len(names) == 2 {
-			p.exposeMembership(p.from(start), names[0].Key, names[1].Key)
+		roles := constantNames(&Op{Op: OpList, Args: args})
+		if procedure == "sp_addrolemember" && len(roles) == 2 {
+			p.exposeMembership(p.from(start), roles[0].Key, roles[1].Key)
 		}
 		return &Harmless{Span: p.from(start), Kind: "execute"}
 	}
-	return &Opaque{Span: p.from(start), What: "a procedure call", Args: args}
+	if procedure == "sp_executesql" && len(args) > 0 && names[0].Key == "" {
+		return &Opaque{Span: p.from(start), What: "dynamic SQL", Args: args, Runs: "execute"}
+	}
+	for i, parameter := range names {
+		if parameter.Key != "" {
+			args[i] = &Named{Span: args[i].Pos(), Name: parameter, Value: args[i]}
+		}
+	}
+	p.wrap()
+	return &Opaque{Span: p.from(start), What: "a procedure call", Args: args, Procedure: name}
 }
 
-func (p *parser) procedureArguments() (args []Expr) {
+func (p *parser) procedureArguments() []Expr {
+	args, _ := p.namedProcedureArguments()
+	return args
+}
+
+// namedProcedureArguments also returns the parameter that each argument is given to, where it is named.
+func (p *parser) namedProcedureArguments() (args []Expr, names []Ident) {
 	for ok := !p.atEnd() && !p.atBatchStatement(); ok; ok = p.accept(",") {
+		var parameter Ident
 		if p.tok.kind == tVariable && p.peek(1) == "=" {
-			p.advance(2)
+			parameter = p.variableName()
+			p.next()
 		}
+		names = append(names, parameter)
 		if isName(p.tok) { // a bare word is a string here
 			args = append(args, p.tokenLiteral(Word))
 		} else {
@@ -196,7 +222,7 @@ func (p *parser) procedureArguments() (args []Expr) {
 		}
 		p.acceptAny("output out")
 	}
-	return args
+	return args, names
 }
 
 // atNamedRename spots "@objname = 'a', @newname = 'b'".
@@ -243,13 +269,16 @@ func (p *parser) procedureCall() Stmt {
 	start := p.at.Start
 	p.next()
 	name := p.objectName()
-	p.noise("! <word>")
+	called := name
+	if p.noise("! <word>") { // a method of an instance
+		called = nil
+	}
 	var args []Expr
 	if p.key == "(" {
 		args = p.call(start, name, nil).Args
 	}
 	p.usingArguments()
-	return &Opaque{Span: p.from(start), What: "a procedure call", Args: args}
+	return &Opaque{Span: p.from(start), What: "a procedure call", Args: args, Procedure: called}
 }
 
 // do reads an anonymous block, or DO with expressions.
@@ -342,11 +371,7 @@ func (p *parser) openCursor() Stmt {
 	}
 	name := p.variableName()
 	if p.noise("[no] [scroll] for execute") {
-		s := p.dynamicSQL(start, "open")
-		if w, ok := s.(*Wrapped); ok {
-			w.Name = name
-		}
-		return s
+		return withName(p.dynamicSQL(start, "open"), name)
 	}
 	if among(p.key, "for no scroll") {
 		return p.cursor(start, name)

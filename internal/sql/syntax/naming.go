@@ -110,6 +110,12 @@ type Naming struct {
 	SharedNames bool
 	// ParametersFirst makes a routine's parameter beat a column of the same name.
 	ParametersFirst bool
+	// Overloads lets routines of one name differ in their parameters.
+	Overloads bool
+	// CallersPath looks up the names in a routine's body where its caller would, and not in the routine's schema.
+	CallersPath bool
+	// AssignsInQueries is set where a function or a trigger can set a variable of the session.
+	AssignsInQueries bool
 	// RecurringCTEs lets a recursive CTE name all its rows so far as recurring.name.
 	RecurringCTEs bool
 	// BuiltinSchemas are the qualifiers, in lower case, of built-in functions.
@@ -135,6 +141,7 @@ const (
 
 var (
 	postgresNaming = Naming{
+		Overloads: true, CallersPath: true,
 		Folding: FoldToLower, DefaultSchema: "public", WholeRows: true, RowFunctions: true, NamesCalls: true,
 		NamesCasts: true, ForwardCTEs: true, ValuesPrefix: "column", ValuesFrom: 1,
 		BuiltinSchemas: []string{"pg_catalog"},
@@ -142,13 +149,15 @@ var (
 		PseudoColumns:  []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"},
 	}
 	mysqlNaming = Naming{
+		AssignsInQueries:  true,
 		ExactTableAliases: true, AliasesUnsure: true, TargetsInFrom: true, CTEsCapture: true, LateralAliases: true,
 		AliasesInOrder: true, AliasesWinHaving: true, WholeChar: true, ValuesPrefix: "column_",
 		ParametersFirst: true, System: SystemNames{Schemas: []string{"mysql", "performance_schema", "sys"}},
 		PseudoColumns: []string{"_rowid"},
 	}
 	snowflakeNaming = Naming{
-		Folding: FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
+		Overloads: true,
+		Folding:   FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
 		AliasesInOrder: true,
 		AliasesUnsure:  true,
 		AliasesInJoins: true,
@@ -200,6 +209,7 @@ var (
 		},
 	}
 	redshiftNaming = Naming{
+		Overloads: true, CallersPath: true,
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
 		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasAfterValue,
 		BuiltinSchemas: []string{"pg_catalog"},
@@ -210,6 +220,7 @@ var (
 		},
 	}
 	duckdbNaming = Naming{
+		Overloads: true, CallersPath: true,
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
 		AliasesInOrder:   true,
 		AliasesUnsure:    true,
@@ -227,7 +238,8 @@ var (
 		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
-		Fields: true, UnnestsRows: true,
+		Overloads: true,
+		Fields:    true, UnnestsRows: true,
 		AliasesInOrder: true, AliasesWinOrder: true, ValuesPrefix: "_col",
 		BuiltinSchemas: []string{"builtin"}, System: SystemNames{Databases: []string{"system", "jmx"}},
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},

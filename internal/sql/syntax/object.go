@@ -25,7 +25,7 @@ func (p *parser) createOther(start int32, x *Create) Stmt {
 	case "role", "user", "group":
 		return p.role(start, "create")
 	case "function", "procedure", "proc", "macro":
-		return p.routine(start)
+		return p.routine(start, x.Temporary)
 	case "aggregate", "domain": // both can be called, and a domain gives its argument back
 		p.next()
 		name := p.objectName()

@@ -84,7 +84,7 @@ func (p *parser) ctes(w *With) *With {
 func (p *parser) withPreamble() bool {
 	switch {
 	case p.key == "function" && isName(p.ahead(1)):
-		p.also(p.routine(p.at.Start))
+		p.also(p.routine(p.at.Start, true))
 	case p.has[stages] && p.noise("<word> as model <name>"):
 		p.noise("version <word>")
 	case p.key == "session" && isName(p.ahead(1)):

@@ -13,13 +13,15 @@ func (p *parser) parameters(r *Routine) {
 }
 
 func (p *parser) parameter(r *Routine) {
-	if !p.endsItem(1) {
-		p.acceptAny("in out inout variadic")
-	}
+	start := p.at.Start
+	argument := Argument{In: true}
+	p.parameterMode(&argument)
 	if p.tok.kind == tWord || p.tok.kind == tQuoted || p.tok.kind == tVariable {
 		sigil := p.tok.kind == tVariable && p.has[outputClause]
 		name := p.variableName()
 		r.Params = append(r.Params, name)
+		argument.Name = name
+		p.parameterMode(&argument)
 		if sigil {
 			r.Tables = append(r.Tables, tableVariable(name))
 		} else if p.phraseAt(0, "[any] table") {
@@ -32,13 +34,38 @@ func (p *parser) parameter(r *Routine) {
 	if p.has[angleTypes] && isName(p.tok) {
 		p.dataType()
 	}
+	argument.Span = p.from(start)
 	for !p.endsElement() && (!p.has[optionalSemicolons] || !among(p.key, "as with for")) {
+		argument.Out = argument.Out || (p.has[outputClause] && among(p.key, "out output"))
+		if argument.Default.Start == 0 && among(p.key, "default = :=") {
+			argument.Default = p.at
+		}
 		if p.has[formatTables] && p.peek(1) == "<" {
 			p.dataType()
 		} else {
 			p.skipHarmless()
 		}
+		if argument.Default.Start == 0 {
+			argument.Span = p.from(start)
+		} else {
+			argument.Default = p.from(argument.Default.Start)
+		}
 	}
+	r.Arguments = append(r.Arguments, argument)
+}
+
+// parameterMode reads IN, OUT, INOUT or VARIADIC, which may stand before or after the name.
+func (p *parser) parameterMode(argument *Argument) {
+	mode := p.key
+	if p.endsItem(1) || !p.acceptAny("in out inout variadic") {
+		return
+	}
+	if mode == "in" && !p.endsItem(1) && p.accept("out") {
+		mode = "inout"
+	}
+	argument.Out = among(mode, "out inout")
+	argument.In = !argument.Out || mode == "inout"
+	argument.Variadic = mode == "variadic"
 }
 
 // tableVariable gives a variable the name that it has as a table.
@@ -63,20 +90,23 @@ func (p *parser) externalFunctions() Stmt {
 
 // borrowedName makes the statement that gives a function's name to something that is defined elsewhere.
 func (p *parser) borrowedName(start int32, name Name) *Routine {
-	return &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
+	r := &Routine{Span: p.from(start), Name: name, Borrowed: true, Body: &Block{Span: p.from(start)}}
+	r.Kind = Function
+	return r
 }
 
 // A header is what is known of a routine before its body is read.
 type header struct {
 	procedure bool
+	temporary bool
 	remote    bool // the string is an address
 	language  string
 	text      int // the index of the string that holds the body, or 0
 }
 
 // routine reads a function, procedure or macro, from its keyword.
-func (p *parser) routine(start int32) Stmt {
-	h := header{procedure: p.key == "procedure" || p.key == "proc"}
+func (p *parser) routine(start int32, temporary bool) Stmt {
+	h := header{procedure: p.key == "procedure" || p.key == "proc", temporary: temporary}
 	p.next()
 	p.noise("if not exists")
 	return p.routineRest(start, p.objectName(), h)
@@ -88,7 +118,7 @@ func (p *parser) anonymousProcedure() Stmt {
 	p.next()
 	name := p.ident()
 	p.advance(2)
-	b := &Block{Body: []Stmt{p.routineRest(start, Name{name}, header{procedure: true})}}
+	b := &Block{Body: []Stmt{p.routineRest(start, Name{name}, header{procedure: true, temporary: true})}}
 	var with *With
 	if p.accept(",") {
 		with = p.ctes(&With{})
@@ -115,6 +145,11 @@ func (p *parser) anonymousProcedure() Stmt {
 // routineRest reads a routine after its name.
 func (p *parser) routineRest(start int32, name Name, h header) Stmt {
 	r := &Routine{Name: name}
+	r.Temporary = h.temporary || isTemporary(name)
+	r.Kind = Function
+	if h.procedure {
+		r.Kind = Procedure
+	}
 	if p.key == "(" {
 		p.parameters(r)
 	}
@@ -127,7 +162,7 @@ func (p *parser) routineRest(start int32, name Name, h header) Stmt {
 		r.Body = p.routineClause(r, &h)
 	}
 	if r.Body == nil {
-		r.Body = p.storedBody(h, p.from(start))
+		r.Body = p.storedBody(r, h, p.from(start))
 	} else if _, ok := r.Body.(*Block); !ok {
 		r.Body = &Block{Span: r.Body.Pos(), Body: []Stmt{r.Body}}
 	}
@@ -145,6 +180,10 @@ func (p *parser) routineClause(r *Routine, h *header) Stmt {
 		h.remote = true
 	case p.accept("returns"):
 		p.returns(r)
+	case p.noise("set search_path to|="):
+		for ok := true; ok && (isName(p.tok) || p.tok.kind == tString); ok = p.accept(",") {
+			r.SearchPath = append(r.SearchPath, p.aliasName())
+		}
 	case p.key == "as" && p.ahead(1).kind == tString && !p.has[prefixAliases]:
 		h.text = p.i + 1
 		p.advance(2)
@@ -164,14 +203,48 @@ func (p *parser) routineClause(r *Routine, h *header) Stmt {
 
 func (p *parser) returns(r *Routine) {
 	if p.tok.kind == tVariable {
-		r.Tables = append(r.Tables, tableVariable(p.variableName()))
+		r.ResultTable = tableVariable(p.variableName())
+		r.Tables = append(r.Tables, r.ResultTable)
 	}
-	if p.key == "table" && p.peek(1) == "(" && p.has[declareSections] {
-		p.next()
-		p.parameters(r)
-	} else if !p.noise("table <options>") {
-		p.dataType()
+	if p.key != "table" || p.peek(1) != "(" {
+		r.ResultType = p.dataType()
+		return
 	}
+	p.next()
+	if !p.has[declareSections] {
+		r.Results = p.resultNames()
+		return
+	}
+	var columns Routine
+	p.parameters(&columns)
+	r.Results = columns.Params
+	r.Params = append(r.Params, columns.Params...) // the body may assign to them
+}
+
+// resultNames reads a list of column definitions, and keeps their names.
+func (p *parser) resultNames() (names []Ident) {
+	open := p.i
+	p.options()
+	end := p.i
+	prevEnd := p.prevEnd
+	p.seek(open)
+	for depth := 0; p.i < end; p.next() {
+		startsElement := depth == 1 && among(p.peek(-1), "( ,")
+		if startsElement && isName(p.tok) && !among(p.key, "primary unique constraint check index") {
+			names = append(names, p.label())
+		}
+		switch p.key {
+		case "(", "<":
+			depth++
+		case ")", ">":
+			depth--
+		case ">>":
+			depth -= 2
+		}
+	}
+	p.seek(end)
+	p.prevEnd = prevEnd
+	return names
 }
 
 func (p *parser) blockStatement() Stmt {
@@ -196,6 +269,7 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 	default:
 		for ok := true; ok; ok = p.accept(",") { // a macro may have overloads
 			if len(b.Body)+len(b.Values) > 0 {
+				r.Overloaded = true
 				p.parameters(r)
 				p.expect("as")
 			}
@@ -206,15 +280,17 @@ func (p *parser) inlineBody(r *Routine, h *header) Stmt {
 			}
 		}
 		p.noise("options <options>")
+		b.Returns = true
 	}
 	b.Span = p.from(start)
 	return b
 }
 
 // storedBody reads a body that is a string, once its language is known.
-func (p *parser) storedBody(h header, at Span) Stmt {
+func (p *parser) storedBody(r *Routine, h header, at Span) Stmt {
 	if h.text == 0 || h.remote || !p.has[stringBodies] || (h.language != "" && h.language != "sql" && h.language != "plpgsql") {
 		if !h.procedure && p.has[sandboxedFunctions] {
+			r.Sandboxed = true
 			return &Block{Span: at}
 		}
 		return &Opaque{Span: at, What: "a routine in another language"}
@@ -229,6 +305,7 @@ func (p *parser) storedBody(h header, at Span) Stmt {
 		p.inside(func(inner *parser) {
 			if p.has[scriptBlocks] && !inner.atEnd() && !among(inner.key, "select with begin declare") {
 				block.Values = []Expr{inner.expr()}
+				block.Returns = true
 				inner.endStatement()
 			}
 			block.Body = inner.statements("")

@@ -168,6 +168,10 @@ func isAssignment(symbol string) bool {
 // assignedValue reads "= value", or "+= value", which reads the target too.
 func (p *parser) assignedValue(target Expr) Expr {
 	plain := p.key == "=" || p.key == ":="
+	kind := OpOther
+	if p.key == "+=" {
+		kind = OpAdd
+	}
 	if !isAssignment(p.key) {
 		p.expected(`"="`)
 	}
@@ -176,7 +180,7 @@ func (p *parser) assignedValue(target Expr) Expr {
 	if plain {
 		return value
 	}
-	return p.op(target.Pos().Start, OpOther, target, value)
+	return p.op(target.Pos().Start, kind, target, value)
 }
 
 func (p *parser) itemAlias(item *SelectItem) {

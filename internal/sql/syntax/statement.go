@@ -396,7 +396,13 @@ func (p *parser) setVariables(start int32) Stmt {
 		}
 		option := (!p.inBlock && p.has[logicalSymbols] && p.tok.kind != tVariable) || strings.HasPrefix(p.low[p.tok.start:], "@@")
 		a := &Assign{}
-		p.oneOrList(func() { a.Names = append(a.Names, p.assignedVariable()) })
+		if !p.has[optionalSemicolons] && (p.tok.kind == tVariable || p.has[dollarVariables]) {
+			a.Scope = SessionVariable
+		}
+		p.oneOrList(func() {
+			a.Partial = a.Partial || p.peek(1) == "."
+			a.Names = append(a.Names, p.assignedVariable())
+		})
 		switch {
 		case p.key == "(": // @x.modify(...)
 			a.Value = p.call(at, syntheticName(p.at, "modify"), &Variable{Span: a.Names[0].Span, Key: a.Names[0].Key})

@@ -103,7 +103,7 @@ func TestPostgres(t *testing.T) {
 	expect(t, r, err, want[0], want[2], want[3])
 
 	r, err = Files(dump(t, "pg_dump", "--schema-only", address), Options{})
-	want[0] = strings.Replace(want[0], "hide", "public.hide", 1)
+	want[0] = strings.Replace(want[0], "hide", "md5", 1)
 	expect(t, r, err, want...)
 }
 
