@@ -35,7 +35,7 @@ func (l *loader) openFrontends() error {
 		l.Frontends = append(l.Frontends, l.Framework)
 	}
 	for _, open := range openers {
-		opened, err := open(context.TODO(), known)
+		opened, err := open(l.ctx, known)
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (p *Project) Read(file *source.File) *frontend.Document {
 
 // CommonFrontends returns the front ends that every project has, for a search that comes before any is loaded.
 func CommonFrontends() frontend.List {
-	l := &loader{Project: &Project{}, fsys: noFiles{}}
+	l := &loader{Project: &Project{}, fsys: noFiles{}, ctx: context.Background()}
 	_ = l.openFrontends() // with no files, there is nothing to be wrong
 	return l.Frontends
 }

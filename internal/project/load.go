@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -22,6 +23,7 @@ type loader struct {
 	*Project
 	fsys fs.FS
 	opts Options
+	ctx  context.Context
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
 	adapter  string
 	dbtFiles *reader.Project
@@ -37,15 +39,23 @@ type loader struct {
 // Load reads the project at the root of fsys. A nil fsys is a project without files.
 // Mistakes in the files come back as *source.Error values, joined.
 func Load(fsys fs.FS, opts Options) (*Project, error) {
+	return LoadContext(context.Background(), fsys, opts)
+}
+
+// LoadContext is Load, which gives up at its next step once ctx is done.
+func LoadContext(ctx context.Context, fsys fs.FS, opts Options) (*Project, error) {
 	if fsys == nil {
 		fsys = noFiles{}
 	}
-	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts}
+	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts, ctx: ctx}
 	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.openFrontends, l.keepMarks, l.findMisnamed}
 	if !opts.SkipPolicies {
 		steps = append(steps, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts)
 	}
 	for _, step := range append(steps, l.reportFaults) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if err := step(); err != nil {
 			return nil, err
 		}

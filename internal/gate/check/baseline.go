@@ -50,7 +50,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 	var changes []BaselineChange
 	for i := 0; i < len(parts); i++ {
 		part := parts[i]
-		c, err := ownChecker(part.Workspace, &opts)
+		c, err := ownChecker(ctx, part.Workspace, &opts)
 		if err != nil {
 			return changes, err
 		}
@@ -64,11 +64,7 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 			return changes, err
 		}
 		if opts.Baseline == "" { // one file cannot hold the entries of two projects
-			inner, err := c.innerParts(scope)
-			if err != nil {
-				return changes, err
-			}
-			parts = append(parts, inner...)
+			parts = append(parts, c.innerParts(scope)...)
 		}
 		if len(result.files) == 0 && len(c.baseline) == 0 {
 			continue

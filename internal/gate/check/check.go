@@ -19,6 +19,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/project/session"
 )
 
 // Options says what to check. Its zero value checks the whole project around the current folder.
@@ -62,6 +63,8 @@ type Options struct {
 
 	// fixing is set by Fix.
 	fixing *FixOptions
+	// snapshot, if set, holds the project that is checked.
+	snapshot *session.Snapshot
 	// checked, if set, is given each project's checker once it is done.
 	checked func(*checker)
 }
@@ -73,6 +76,11 @@ func Check(ctx context.Context, opts Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	return checkParts(ctx, parts, &opts)
+}
+
+// checkParts checks each project's share of the paths, and then the projects that it finds inside them.
+func checkParts(ctx context.Context, parts []locate.Part, opts *Options) (*report.Report, error) {
 	if _, err := os.Stat(opts.Baseline); opts.Baseline != "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("baseline %s: no such file; govlint baseline writes one", opts.Baseline)
 	}
@@ -80,7 +88,7 @@ func Check(ctx context.Context, opts Options) (*report.Report, error) {
 	demanded, idle := false, true
 	outer := len(parts)
 	for i := 0; i < len(parts); i++ {
-		r, err := checkPart(ctx, parts[i], &opts)
+		r, err := checkPart(ctx, parts[i], opts)
 		if err != nil {
 			return nil, err
 		}
@@ -118,25 +126,30 @@ func (o *Options) whyNothing() string {
 	return "no SQL was checked: the project has no SQL files, or only excluded ones"
 }
 
-// plan settles the defaults, and splits the paths by project.
+// plan settles the options, and splits the paths by project.
 func (o *Options) plan(ctx context.Context) ([]locate.Part, error) {
+	if err := o.settle(); err != nil {
+		return nil, err
+	}
+	return locate.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
+}
+
+// settle validates the options, and fills in their defaults.
+func (o *Options) settle() error {
 	if o.FailOn != "" && o.FailOn != string(report.Warn) && o.FailOn != string(report.Fail) {
-		return nil, fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
+		return fmt.Errorf("cannot fail on %q; use warn or fail", o.FailOn)
 	}
 	if o.Jobs < 0 {
-		return nil, fmt.Errorf("cannot run %d jobs; use 1 or more", o.Jobs)
-	}
-	if o.Context.Now.IsZero() {
-		var err error
-		o.Context.Now, err = project.Now()
-		if err != nil {
-			return nil, err
-		}
+		return fmt.Errorf("cannot run %d jobs; use 1 or more", o.Jobs)
 	}
 	if o.Stdin == nil {
 		o.Stdin = strings.NewReader("")
 	}
-	return locate.Split(o.Project, o.Paths, settledProjects(ctx, cmp.Or(o.PolicyRef, o.Since)))
+	var err error
+	if o.Context.Now.IsZero() {
+		o.Context.Now, err = project.Now()
+	}
+	return err
 }
 
 func merge(all, r *report.Report) {

@@ -203,7 +203,7 @@ func FuzzComments(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	c, err := newChecker(parts[0].Workspace, &opts, nil)
+	c, err := newChecker(f.Context(), parts[0].Workspace, &opts, nil)
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/project/session"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -75,24 +76,42 @@ func (c *checker) readDocument(name string) (*document, error) {
 	return doc, nil
 }
 
-// checkFile judges the SQL in a file. If it holds none, the result has no path.
-func (c *checker) checkFile(name string) (report.File, comments, error) {
+// A judgedFile is what there is to say about a file, before severities, waivers and the baseline.
+type judgedFile struct {
+	// file has no path if it holds no SQL.
+	file     report.File
+	comments comments
+	remarks  remarks
+	inputs   session.Inputs
+}
+
+// judgeFile judges the SQL in a file.
+func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	doc, err := c.readDocument(name)
-	if err != nil || len(doc.Units)+len(doc.Faults) == 0 {
-		return report.File{}, comments{}, err
+	if err != nil {
+		return nil, err
 	}
-	file := report.File{Path: name, Aside: c.catalog[name], Inputs: doc.Inputs, Findings: []report.Finding{}}
-	notes := c.readComments(doc)
-	who := c.contextOf(name, notes)
+	j := &judgedFile{inputs: session.Inputs{Files: append([]string{name}, doc.Inputs...)}}
+	if len(doc.Units)+len(doc.Faults) == 0 {
+		return j, nil
+	}
+	j.file = report.File{Path: name, Aside: c.catalog[name], Inputs: doc.Inputs, Findings: []report.Finding{}}
+	j.comments = c.readComments(doc)
+	file := &j.file
+	notes := &j.comments
+	who := c.contextOf(name, j.comments)
 	var all repeats
 	var statements []parser.Span
 	for i, s := range doc.scripts {
 		judged, err := c.engineFor(s, file.Aside).Judge(s.SQL, who)
 		if err != nil {
-			return file, notes, fmt.Errorf("%s: %w", c.ws.Show(name), err)
+			return nil, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 		}
 		file.Size += len(s.SQL)
-		findings := c.scriptFindings(&file, s, judged)
+		if c.snapshot != nil {
+			j.addTables(judged.Statements)
+		}
+		findings := c.scriptFindings(j, s, judged)
 		if len(doc.scripts) == 1 {
 			file.Findings = findings
 		} else {
@@ -104,8 +123,8 @@ func (c *checker) checkFile(name string) (report.File, comments, error) {
 		}
 		notes.coverScript(i, s, judged.Statements)
 		if notes.hasHostWaivers() {
-			for j := range judged.Statements {
-				statements = append(statements, s.fileSpan(judged.Statements[j].Span))
+			for k := range judged.Statements {
+				statements = append(statements, s.fileSpan(judged.Statements[k].Span))
 			}
 		}
 	}
@@ -118,7 +137,9 @@ func (c *checker) checkFile(name string) (report.File, comments, error) {
 		file.Findings = append(file.Findings, f)
 		file.Unanalysed = true
 	}
-	return file, notes, nil
+	// What was not understood may have named any table.
+	j.inputs.Project = j.inputs.Project || file.Unanalysed
+	return j, nil
 }
 
 func (c *checker) engineFor(s script, inCatalog bool) engine.Engine {
@@ -130,14 +151,15 @@ func (c *checker) engineFor(s script, inCatalog bool) engine.Engine {
 }
 
 // scriptFindings words what was found in one script of a file.
-func (c *checker) scriptFindings(file *report.File, s script, judged *engine.Result) []report.Finding {
+func (c *checker) scriptFindings(j *judgedFile, s script, judged *engine.Result) []report.Finding {
+	file := &j.file
 	violations := judged.Violations()
 	if file.Aside {
 		violations = slices.DeleteFunc(violations, func(v evaluator.Violation) bool { return !c.countsInCatalog(&v, judged.Statements) })
 	} else {
-		c.record(judged.Unchecked)
+		j.remarks.record(judged.Unchecked)
 		if judged.EngineRefusals > 0 {
-			c.recordRefusals(judged.EngineRefusals, s.locate(judged.FirstRefusal))
+			j.remarks.recordRefusals(judged.EngineRefusals, s.locate(judged.FirstRefusal))
 		}
 	}
 	if len(s.Holes) > 0 {

@@ -164,7 +164,6 @@ func asClause(sentence string) string {
 func (c *checker) policySource(in *policy.Instruction, reason string) *report.PolicySource {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// Finding the position parses the policy file, so other reasons start from this entry.
 	bare := c.sources[sourceKey{in, ""}]
 	if bare == nil {
 		p := in.Policy
@@ -173,8 +172,7 @@ func (c *checker) policySource(in *policy.Instruction, reason string) *report.Po
 			bare.Enforcement = ""
 			bare.StandIn = !c.project.DefaultPolicy
 		} else {
-			at := in.Position()
-			bare.Location = report.NewLocator(p.File.Path, p.File.Text).LocateRest(at.Line, at.Column)
+			bare.Location = c.policyLine(in)
 		}
 		c.sources[sourceKey{in, ""}] = bare
 	}
@@ -209,4 +207,15 @@ func deniedColumns(v *evaluator.Violation, statements []resolver.Statement, node
 		}
 	}
 	return keys
+}
+
+func (c *checker) policyLine(in *policy.Instruction) report.Location {
+	if known, ok := c.policyLines.Load(in); ok {
+		return known.(report.Location)
+	}
+	at := in.Position()
+	file := in.Policy.File
+	line := report.NewLocator(file.Path, file.Text).LocateRest(at.Line, at.Column)
+	c.policyLines.Store(in, line)
+	return line
 }

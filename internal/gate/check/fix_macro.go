@@ -57,7 +57,7 @@ func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error
 	if len(files) == 0 {
 		return nil
 	}
-	again, err := newChecker(c.ws.With(source.Overlay(c.ws.FS, fixed)), c.opts, c.trusted)
+	again, err := newChecker(ctx, c.ws.With(source.Overlay(c.ws.FS, fixed)), c.opts, c.trusted)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project"
 )
 
 // build returns the project's models, or nil if it has no framework.
@@ -27,11 +29,11 @@ func (c *checker) owned(name string) bool {
 	return c.project.Framework != nil && c.project.Framework.Owns(name)
 }
 
-// indexModels finds the project's models by ID, whether or not they are in the run.
-func (c *checker) indexModels() map[string]*frontend.Model {
+// modelsByID finds a project's models, whether or not they are in the run.
+func modelsByID(p *project.Project) map[string]*frontend.Model {
 	byID := map[string]*frontend.Model{}
-	if b := c.build(); b != nil {
-		for _, m := range b.Models {
+	if p.Framework != nil {
+		for _, m := range p.Framework.Build().Models {
 			byID[m.ID] = m
 		}
 	}
@@ -42,6 +44,8 @@ func (c *checker) indexModels() map[string]*frontend.Model {
 type modelRun struct {
 	*checker
 	*frontend.Build
+	// remarks are those on the models alone.
+	*remarks
 
 	// governedAnywhere names what is governed in the models where a trail can start.
 	governedAnywhere func() []string
@@ -52,12 +56,17 @@ type modelRun struct {
 	locators map[*source.File]*report.Locator
 }
 
-// models judges every enabled model, and whatever else in the framework's files has something to report.
-func (c *checker) models(ctx context.Context) ([]report.File, error) {
-	if c.build() == nil {
-		return nil, nil
-	}
-	d := &modelRun{checker: c, Build: c.build(), locators: map[*source.File]*report.Locator{}}
+// judgedModels is what there is to say about all the models, before severities, waivers and the baseline.
+type judgedModels struct {
+	files   []report.File
+	remarks *remarks
+	// shown holds, by ID, the audience of each model that shows it too much.
+	shown map[string]evaluator.Context
+}
+
+// judgeModels judges every enabled model, and whatever else in the framework's files has something to report.
+func (c *checker) judgeModels(ctx context.Context) (*judgedModels, error) {
+	d := &modelRun{checker: c, Build: c.build(), remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
 	d.governedAnywhere = sync.OnceValue(d.governedAtOrigins)
 	judged := make([]*judgement, len(d.Models))
 	err := c.parallel(ctx, len(judged), func(i int) (err error) {
@@ -69,7 +78,11 @@ func (c *checker) models(ctx context.Context) ([]report.File, error) {
 	}
 	foldDownstream(judged)
 	var files []report.File
+	shown := map[string]evaluator.Context{}
 	for _, j := range judged {
+		if len(j.leaks) > 0 {
+			shown[j.model.ID] = j.leaks[len(j.leaks)-1].who
+		}
 		if j.model.At.File == nil || c.project.Config.Excluded(j.model.At.File.Path) {
 			continue
 		}
@@ -80,7 +93,7 @@ func (c *checker) models(ctx context.Context) ([]report.File, error) {
 	}
 	exposed, err := d.judgeExposures()
 	d.describeRun(judged)
-	return slices.Concat(files, exposed, d.brokenFiles()), err
+	return &judgedModels{files: slices.Concat(files, exposed, d.brokenFiles()), remarks: d.remarks, shown: shown}, err
 }
 
 func (d *modelRun) file(j *judgement) report.File {
@@ -94,7 +107,6 @@ func (d *modelRun) file(j *judgement) report.File {
 		Columns:    j.columns,
 	}
 	for _, leak := range j.leaks {
-		d.shown[m.ID] = leak.who
 		if leak.leader == nil {
 			file.Findings = append(file.Findings, d.leakFinding(leak))
 		} else if d.tracksUses {

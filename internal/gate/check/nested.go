@@ -13,7 +13,7 @@ import (
 
 // innerParts returns the shares of a scope that lie in projects further down with policies of their own.
 // Those judge their SQL as well: an inner config cannot take SQL away from this project's rules, nor is it passed over.
-func (c *checker) innerParts(s *scope) ([]locate.Part, error) {
+func (c *checker) innerParts(s *scope) []locate.Part {
 	outermost := map[string]string{".": ""} // by folder
 	var projectOf func(folder string) string
 	projectOf = func(folder string) string {
@@ -46,13 +46,9 @@ func (c *checker) innerParts(s *scope) ([]locate.Part, error) {
 	}
 	var parts []locate.Part
 	for _, folder := range folders {
-		inner, _, err := locate.Open(c.ws.Path(folder))
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, locate.Part{Workspace: inner, Paths: paths[folder]})
+		parts = append(parts, locate.Part{Workspace: c.ws.Below(folder), Paths: paths[folder]})
 	}
-	return parts, nil
+	return parts
 }
 
 // obeys reports whether a folder is a project whose own policies judge its SQL in this run.

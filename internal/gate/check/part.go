@@ -27,7 +27,7 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 		return nil, err
 	}
 	defer trees.close()
-	own, judge, err := trees.checkers(opts)
+	own, judge, err := trees.checkers(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,7 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	if opts.checked != nil {
 		opts.checked(judge)
 	}
-	inner, err := judge.innerParts(scope)
-	return &partReport{Report: r, demanded: scope.demanded, idle: idle, inner: inner}, err
+	return &partReport{Report: r, demanded: scope.demanded, idle: idle, inner: judge.innerParts(scope)}, nil
 }
 
 // finish works out the verdicts and what is said about the whole run.

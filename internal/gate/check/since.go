@@ -27,7 +27,10 @@ func checkBase(ctx context.Context, t *trees, paths []string, judge *checker) (*
 	if t.base == nil || !t.base.Has(".") {
 		return nil, nil
 	}
-	base, err := newChecker(t.base, judge.opts, nil)
+	base, err := newChecker(ctx, t.base, judge.opts, nil)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		// The change may be the very one that mends it, and counting everything as new errs on the safe side.
 		problem, _, _ := strings.Cut(err.Error(), "\n")

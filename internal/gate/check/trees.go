@@ -137,12 +137,12 @@ func (t *trees) tracks(name string) bool { return t.index == nil || t.index.Trac
 
 // checkers loads the project under its own rules, and under those that are to judge it.
 // Its own must load in any case, or a broken policy could be merged.
-func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
-	own, err = ownChecker(t.head, opts)
+func (t *trees) checkers(ctx context.Context, opts *Options) (own, judge *checker, err error) {
+	own, err = ownChecker(ctx, t.head, opts)
 	if err != nil || t.rules == nil {
 		return own, own, err
 	}
-	trusted, err := newChecker(t.rules, opts, nil)
+	trusted, err := newChecker(ctx, t.rules, opts, nil)
 	if err != nil {
 		return nil, nil, fmt.Errorf("at %s: %w", opts.PolicyRef, err)
 	}
@@ -153,7 +153,7 @@ func (t *trees) checkers(opts *Options) (own, judge *checker, err error) {
 			return own, own, nil
 		}
 	}
-	judge, err = newChecker(withCatalogOf(t.head, trusted), opts, trusted)
+	judge, err = newChecker(ctx, withCatalogOf(t.head, trusted), opts, trusted)
 	if err != nil {
 		return nil, nil, fmt.Errorf("under the rules of %s: %w", opts.PolicyRef, err)
 	}

@@ -5,6 +5,7 @@
 package locate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -78,6 +79,26 @@ func (w *Workspace) With(fsys fs.FS) *Workspace {
 	return &other
 }
 
+// Over is With for a use of its own: it shares nothing that a search changes, so the two may be used at the same time.
+func (w *Workspace) Over(fsys fs.FS) *Workspace {
+	other := w.With(fsys)
+	other.typed = map[string]string{}
+	return other
+}
+
+// FromInside returns the same project, seen from its own folder.
+func (w *Workspace) FromInside() *Workspace {
+	other := w.Over(w.FS)
+	other.cwd = w.Dir
+	return other
+}
+
+// Below returns the project in a folder of this one, as it is on the disk.
+func (w *Workspace) Below(folder string) *Workspace {
+	dir := w.Path(folder)
+	return &Workspace{Dir: dir, FS: project.Dir(dir), cwd: w.cwd, typed: map[string]string{}}
+}
+
 func (w *Workspace) abs(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
@@ -136,6 +157,11 @@ func (w *Workspace) Show(name string) string {
 // Load reads the project. Each of catalog, as typed, is a file to use in place of the project's catalog.
 // Errors and warnings have shown names.
 func (w *Workspace) Load(opts project.Options, catalog []string) (*project.Project, error) {
+	return w.LoadContext(context.Background(), opts, catalog)
+}
+
+// LoadContext is Load, which gives up once ctx is done.
+func (w *Workspace) LoadContext(ctx context.Context, opts project.Options, catalog []string) (*project.Project, error) {
 	for _, path := range catalog {
 		name := w.Name(path)
 		text, err := source.ReadFile(w.FS, name, source.MaxSQL)
@@ -145,7 +171,7 @@ func (w *Workspace) Load(opts project.Options, catalog []string) (*project.Proje
 		opts.Catalog = append(opts.Catalog, source.File{Path: name, Text: text})
 	}
 	opts.Show = w.Show
-	p, err := project.Load(w.FS, opts)
+	p, err := project.LoadContext(ctx, w.FS, opts)
 	if err != nil {
 		return nil, w.showError(err)
 	}

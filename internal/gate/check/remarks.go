@@ -1,0 +1,106 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+)
+
+// remarks gathers what is to be said about a run as a whole. It is safe for concurrent use.
+type remarks struct {
+	mu        sync.Mutex
+	unchecked evaluator.Unchecked
+	notes     []string
+	// refusals counts the statements that only the second parser refuses.
+	refusals     int
+	firstRefusal report.Location
+}
+
+// record keeps which kinds of rule a judgement had to leave out.
+func (r *remarks) record(unchecked evaluator.Unchecked) {
+	if unchecked == (evaluator.Unchecked{}) {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	u := &r.unchecked
+	u.Purpose = u.Purpose || unchecked.Purpose
+	u.Role = u.Role || unchecked.Role
+	u.Transfer = u.Transfer || unchecked.Transfer
+	u.Columns = u.Columns || unchecked.Columns
+}
+
+// recordRefusals counts what only the second parser refuses in a file. Files come in any order.
+func (r *remarks) recordRefusals(count int, first report.Location) {
+	if count == 0 {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.refusals == 0 || first.Path < r.firstRefusal.Path {
+		r.firstRefusal = first
+	}
+	r.refusals += count
+}
+
+// note adds a note, once.
+func (r *remarks) note(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.notes, text) {
+		r.notes = append(r.notes, text)
+	}
+}
+
+// include adds the remarks on a part of the run that is done.
+func (r *remarks) include(part *remarks) {
+	r.record(part.unchecked)
+	r.recordRefusals(part.refusals, part.firstRefusal)
+	for _, note := range part.notes {
+		r.note(note)
+	}
+}
+
+func (c *checker) runNotes() []string {
+	notes := slices.Clone(c.notes)
+	if c.project.DefaultPolicy {
+		notes = append(notes, "there are no policies, so a built-in one guessed which columns are sensitive; govlint init writes your own")
+	}
+	for _, p := range c.project.Publication.Policies() {
+		if until := p.Spec.Validity.EffectiveUntil; !until.IsZero() && !c.opts.Context.Now.Before(until) {
+			notes = append(notes, fmt.Sprintf("policy %s ended on %s, and protects nothing; renew it, or remove it", p.Name(), until.Format(time.DateOnly)))
+		}
+	}
+	listColumns := "give --catalog"
+	if len(c.catalog) > 0 {
+		listColumns = "list them in the catalog"
+	}
+	var gaps []string
+	for _, gap := range []struct {
+		open bool
+		text string
+	}{
+		{c.unchecked.Purpose, "rules on use, consent and AI (give --purpose or --scenario)"},
+		{c.unchecked.Role, "access windows (give --role)"},
+		{c.unchecked.Transfer, "transfer rules (give --operation and a destination)"},
+		{c.unchecked.Columns, "the columns behind a * (" + listColumns + ")"},
+	} {
+		if gap.open {
+			gaps = append(gaps, gap.text)
+		}
+	}
+	if len(gaps) > 0 {
+		notes = append(notes, "not checked: "+strings.Join(gaps, "; "))
+	}
+	if c.refusals > 0 {
+		notes = append(notes, fmt.Sprintf("the second parser for %s refuses %s that govlint accepted and checked, first at %s:%d; if the engine does too, look for a typo or another dialect",
+			c.project.Dialect, prose.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
+	}
+	return notes
+}

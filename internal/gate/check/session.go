@@ -1,0 +1,130 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/project/session"
+	"github.com/govlint/govlint/internal/sql/resolver"
+)
+
+// NewSession starts a session on a project, which is loaded as opts say. Paths in its reports are from the project's folder.
+func NewSession(opts Options) (*session.Session, error) {
+	ws, err := locate.OpenOne(opts.Project)
+	if err != nil {
+		return nil, err
+	}
+	load := session.Options{Options: opts.loadOptions()}
+	for _, path := range opts.Catalog {
+		load.CatalogPaths = append(load.CatalogPaths, ws.Name(path))
+	}
+	return session.New(ws.FromInside(), load), nil
+}
+
+// Snapshot is Check for a snapshot of a session that began with the same options.
+// It judges again only the files that a change has reached. Paths are from the project's folder.
+func Snapshot(ctx context.Context, snapshot *session.Snapshot, opts Options) (*report.Report, error) {
+	if opts.Staged || opts.Since != "" || opts.PolicyRef != "" {
+		return nil, errors.New("an open project is checked as it is in the working tree, and is not compared with git")
+	}
+	clockGiven := !opts.Context.Now.IsZero()
+	if err := opts.settle(); err != nil {
+		return nil, err
+	}
+	if !clockGiven && !slices.Equal(opts.Paths, []string{locate.Stdin}) {
+		// What was judged at another time is judged again, which a clock that ticks by the minute makes rare.
+		opts.Context.Now = opts.Context.Now.Truncate(time.Minute)
+	}
+	opts.snapshot = snapshot
+	return checkParts(ctx, []locate.Part{{Workspace: snapshot.Workspace(), Paths: opts.Paths}}, &opts)
+}
+
+// A question holds all the options that change what is said about a file or a model.
+type question struct {
+	who                         evaluator.Context
+	tracksUses, columns, inputs bool
+}
+
+func (c *checker) question() question {
+	return question{who: c.opts.Context, tracksUses: c.tracksUses, columns: c.wantsColumns()}
+}
+
+// file returns the judgement of a file, which the caller may change.
+func (c *checker) file(name string) (report.File, comments, error) {
+	snapshot := c.snapshot
+	if name == locate.StdinName {
+		snapshot = nil
+	}
+	j, err := session.Derive(snapshot, session.Key{Kind: "file", Name: name}, c.question(), func() (*judgedFile, session.Inputs, error) {
+		j, err := c.judgeFile(name)
+		if err != nil {
+			return nil, session.Inputs{}, err
+		}
+		return j, j.inputs, nil
+	})
+	if err != nil {
+		return report.File{}, comments{}, err
+	}
+	c.include(&j.remarks)
+	if snapshot == nil {
+		return j.file, j.comments, nil
+	}
+	return j.file.Clone(), j.comments, nil
+}
+
+// models returns the judgement of every model, which the caller may change.
+func (c *checker) models(ctx context.Context) ([]report.File, error) {
+	if c.build() == nil {
+		return nil, nil
+	}
+	asked := c.question()
+	asked.inputs = c.needsInputs()
+	j, err := session.Derive(c.snapshot, session.Key{Kind: "models"}, asked, func() (*judgedModels, session.Inputs, error) {
+		j, err := c.judgeModels(ctx)
+		return j, session.Inputs{Project: true}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.include(j.remarks)
+	c.shown = j.shown
+	if c.snapshot == nil {
+		return j.files, nil
+	}
+	files := make([]report.File, len(j.files))
+	for i := range files {
+		files[i] = j.files[i].Clone()
+	}
+	return files, nil
+}
+
+// addTables records the tables that statements touch, so that the file is judged again when one of them changes.
+func (j *judgedFile) addTables(statements []resolver.Statement) {
+	seen := map[*resolver.Table]bool{nil: true}
+	add := func(table *resolver.Table) {
+		if !seen[table] {
+			seen[table] = true
+			j.inputs.Tables = append(j.inputs.Tables, strings.Clone(table.Name))
+		}
+	}
+	for i := range statements {
+		s := &statements[i]
+		for k := range s.Tables {
+			add(s.Tables[k].Table)
+		}
+		for k := range s.Reads {
+			add(s.Reads[k].Table)
+		}
+		for k := range s.Writes {
+			add(s.Writes[k].Table)
+		}
+		// A grant or a rename can bear on a whole schema.
+		j.inputs.Project = j.inputs.Project || len(s.Changes) > 0
+	}
+}
