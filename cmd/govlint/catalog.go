@@ -85,10 +85,11 @@ func catalogClassifyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "classify",
 		Short: "Guess which columns hold sensitive data",
-		Long: `Guess classes from the names and types of columns, and the names of their tables. A column that has
-a class keeps it; dataTypeId: none says that it holds nothing sensitive.
+		Long: `Guess classes from each column's name, type and description, its table, and the columns beside it.
+A column that has a class keeps it; dataTypeId: none says that it holds nothing sensitive.
 
-Policies hold a column to its guess until somebody accepts or rejects it.`,
+Policies hold a column to a guess of high or medium confidence until somebody accepts or rejects it.
+A guess of low confidence is listed as doubtful, and does nothing until it is accepted by name.`,
 		Example: `  govlint catalog classify --reject stores.phone --accept customers.ssn
   govlint catalog classify --accept customers.handle=pii.identity.username
   govlint catalog classify --yes`,

@@ -29,15 +29,18 @@ func initCommand(a *app) *cobra.Command {
 		Long: `Look at the folder's SQL, DDL or dbt project, propose classes for the columns that look sensitive,
 and write govlint.yaml, catalog.yaml and a policy. A file that exists is never changed.
 
-On a terminal, init asks whether to accept the classes. Elsewhere it marks them as guesses, unless
---yes is given. Policies hold a column to its guess until somebody accepts or rejects it.
+Each guess has a confidence. --yes accepts the high ones, and on a terminal init asks. Policies hold a
+column to a high or medium guess until somebody accepts or rejects it. A low one is only listed.
+
+init checks the project with the new files before it writes them, and gives up any part of them
+under which less SQL would be understood. It proposes audiences, as comments in govlint.yaml.
 
 The templates are starting points, not legal advice:
 ` + list.String(),
 		Example: `  govlint init --yes
   govlint init --template no-ai-training --template retention`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			w, err := locate.OpenOne(flags.dir)
 			if err != nil {
 				return err
@@ -47,15 +50,15 @@ The templates are starting points, not legal advice:
 				if in, ok := a.stdin.(*os.File); yes || !ok || !a.interactive || !term.IsTerminal(int(in.Fd())) {
 					return yes, nil
 				}
-				return a.confirm(show, "Accept these classes? You can correct them later in catalog.yaml.")
+				return a.confirm(show, "Accept those of high confidence? You can correct them later in catalog.yaml.")
 			}
-			report, err := setup.Init(w, opts)
+			report, err := setup.Init(cmd.Context(), w, opts)
 			return a.report("text", report, err)
 		},
 	}
 	flags.addDir(cmd)
 	flags.addDialect(cmd)
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept the proposed classes")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept the guesses of high confidence")
 	cmd.Flags().StringSliceVar(&opts.Templates, "template", nil, "the `name` of a policy to write (repeatable; default personal-data)")
 	complete(cmd, "template", templates.Names())
 	return cmd

@@ -3,13 +3,15 @@ package setup
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/parser"
 )
 
 const reviewGuesses = "Each column is held to its guess until you review it: govlint catalog classify --reject COLUMN, or --yes to accept all."
@@ -30,11 +32,7 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 	if err != nil {
 		return nil, err
 	}
-	files, err := sqlFiles(w, p)
-	if err != nil {
-		return nil, err
-	}
-	proposals, err := propose(w, p, files)
+	proposals, err := propose(w, p)
 	if err != nil {
 		return nil, err
 	}
@@ -131,43 +129,57 @@ func (c *catalog) classify(r *Report, proposals []classify.Proposal, accepts fun
 	slices.SortStableFunc(r.Classes, byRef)
 }
 
-// sqlFiles lists the plain SQL that a project checks. A dbt project's models are in its catalog already.
+// sqlFiles lists the files of SQL that a project checks. Its models and its DDL are in its catalog already.
 func sqlFiles(w *locate.Workspace, p *project.Project) ([]string, error) {
-	if p.DBT != nil {
-		return nil, nil
-	}
 	ddl := map[string]bool{}
 	for _, name := range p.CatalogFiles {
 		ddl[name] = true
 	}
-	found, err := w.Select(nil, func(name string) bool { return ddl[name] || p.Config.Excluded(name) || isProject(w, name) })
+	found, err := w.Claiming(p.Frontends).Select(nil, func(name string) bool {
+		return ddl[name] || p.Config.Excluded(name) || p.Framework != nil && p.Framework.Owns(name) || isProject(w, p, name)
+	})
 	return found.Files(), err
 }
 
 // isProject reports whether a folder holds a project of its own.
-func isProject(w *locate.Workspace, folder string) bool {
-	return !sqlfile.IsSQL(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+func isProject(w *locate.Workspace, p *project.Project, folder string) bool {
+	return !p.Frontends.Claims(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+}
+
+// statementsOf resolves the SQL in a file. One that cannot be read has none, and is left to check to report.
+func statementsOf(w *locate.Workspace, p *project.Project, name string) (statements []resolver.Statement) {
+	text, err := w.Read(name)
+	if err != nil {
+		return nil
+	}
+	for _, unit := range p.Read(&source.File{Path: name, Text: text}).Scripts() {
+		statements = append(statements, p.Engine().Resolve(parser.Parse(unit.Dialect, unit.SQL), engine.Reads)...)
+	}
+	return statements
 }
 
 // propose guesses from the catalog's columns, and from those that SQL reads of tables whose columns it lacks.
-func propose(w *locate.Workspace, p *project.Project, files []string) ([]classify.Proposal, error) {
+func propose(w *locate.Workspace, p *project.Project) ([]classify.Proposal, error) {
+	files, err := sqlFiles(w, p)
+	if err != nil {
+		return nil, err
+	}
 	proposer := classify.Proposer{Catalog: p.Catalog}
 	for _, t := range p.Catalog.Tables() {
 		proposer.Table(t)
 	}
-	for _, name := range files {
-		text, err := w.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		facts := p.Engine().WithoutCrossCheck().Analyze(text, engine.Reads)
-		for _, s := range facts.Statements {
+	unlisted := make([][]resolver.Read, len(files))
+	parallel.Each(len(files), func(i int) {
+		for _, s := range statementsOf(w, p, files[i]) {
 			for _, read := range s.Reads {
-				if read.Table.Open() && read.Column != resolver.AnyColumn {
-					proposer.Read(read)
+				if read.Table.Open() && read.Column != resolver.AnyColumn && !resolver.HasAnyName(read.Ref().String()) {
+					unlisted[i] = append(unlisted[i], resolver.Read{Table: read.Table, Column: read.Column})
 				}
 			}
 		}
+	})
+	for _, read := range slices.Concat(unlisted...) {
+		proposer.Read(read)
 	}
 	return proposer.Proposals, nil
 }

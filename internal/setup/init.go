@@ -2,22 +2,18 @@ package setup
 
 import (
 	"context"
-	_ "embed"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/template"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/govlint/govlint/internal/base/atomicfile"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/gate/check"
+	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/templates"
-	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/parser"
@@ -29,32 +25,38 @@ type InitOptions struct {
 	Dialect string
 	// Templates names the policies to write. With none, a project without policies gets personal-data.
 	Templates []string
-	// Accept says whether the proposed classes are accepted. Show prints them, for a person to decide.
+	// Accept says whether the confident guesses are accepted. Show prints all, for a person to decide.
 	Accept func(show func(io.Writer) error) (bool, error)
 }
 
-// A starter works out a project's first files. It writes none until it has them all.
+// A starter works out a project's first files. It writes none until it has checked them all.
 type starter struct {
 	*Report
-	w     *locate.Workspace
-	p     *project.Project
-	files []source.File
-	kept  []string
+	w    *locate.Workspace
+	opts InitOptions
+	// outline is what the folder has already, and p the project with the DDL that is to be its catalog.
+	outline, p *project.Project
+	accept     bool
+	policies   []source.File
+	kept       []string
 }
 
+func (s *starter) hasConfig() bool  { return s.outline.ConfigFile != "" }
+func (s *starter) hasCatalog() bool { return len(s.outline.CatalogFiles) > 0 }
+
 // Init writes the config, the catalog and the policies that a folder lacks. It changes no file that exists.
-func Init(w *locate.Workspace, opts InitOptions) (*Report, error) {
+func Init(ctx context.Context, w *locate.Workspace, opts InitOptions) (*Report, error) {
 	chosen, err := chooseTemplates(opts.Templates)
 	if err != nil {
 		return nil, err
 	}
-	outline, err := project.Outline(w.FS)
+	s := &starter{Report: newReport(), w: w, opts: opts}
+	s.Report.shortened = true
+	s.outline, err = project.Outline(w.FS)
 	if err != nil {
 		return nil, err
 	}
-	s := &starter{Report: newReport(), w: w}
-	load := project.Options{Dialect: opts.Dialect, SkipPolicies: true}
-	s.p, err = w.Load(load, nil)
+	before, err := s.checkAsItIs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,31 +64,48 @@ func Init(w *locate.Workspace, opts InitOptions) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	configured := s.p.ConfigFile != ""
-	if configured {
-		found.queries = slices.Concat(found.schema, found.queries)
-		found.schema = nil
+	var first plan
+	if s.hasConfig() {
 		found.dialect = s.p.Dialect
-		s.kept = append(s.kept, s.p.ConfigFile)
-	} else if err := s.configure(found); err != nil {
-		return nil, err
-	}
-	s.describe(found)
-	if len(outline.CatalogFiles) > 0 {
-		s.kept = append(s.kept, outline.CatalogFiles[0])
-	} else if err := s.proposeClasses(found, opts); err != nil {
-		return nil, err
-	}
-	if len(outline.PolicyFiles) > 0 && len(opts.Templates) == 0 {
-		s.kept = append(s.kept, "the policies")
+		s.kept = append(s.kept, s.outline.ConfigFile)
 	} else {
-		s.addPolicies(chosen, found.dialect, outline)
+		first = s.planConfig(found)
 	}
-	if err := s.write(); err != nil {
+	if s.hasCatalog() {
+		s.kept = append(s.kept, s.outline.CatalogFiles[0])
+	} else if err := s.planClasses(&first); err != nil {
 		return nil, err
 	}
-	s.sayNext(len(outline.CatalogFiles) > 0)
+	s.planPolicies(chosen, found.dialect)
+	final, err := s.settle(ctx, first, before)
+	if err != nil {
+		return nil, err
+	}
+	if !s.hasConfig() {
+		final.audiences = proposeAudiences(final.Project, found, final.Report)
+	}
+	files, err := s.files(final.plan, s.Report)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.write(files); err != nil {
+		return nil, err
+	}
+	s.describe(found, final)
+	s.advise(final)
 	return s.Report, nil
+}
+
+// checkAsItIs loads the project, and returns what check makes of it today.
+func (s *starter) checkAsItIs(ctx context.Context) (*report.Report, error) {
+	before, err := check.Trial(ctx, s.w, s.opts.Dialect)
+	if err == nil {
+		s.p = before.Project
+		return before.Report, nil
+	}
+	// The policies that are wanted may be the very ones that the config names, and that are missing.
+	s.p, err = s.w.Load(project.Options{Dialect: s.opts.Dialect, SkipPolicies: true}, nil)
+	return &report.Report{}, err
 }
 
 // chooseTemplates lets personal-data also mask the classes of the two stricter templates that are not chosen.
@@ -112,109 +131,75 @@ func chooseTemplates(names []string) ([]templates.Template, error) {
 	return slices.DeleteFunc(all, func(t templates.Template) bool { return !wanted[t.Name] }), nil
 }
 
-//go:embed config.yaml
-var configTemplate string
-
-// configure plans the config, and loads the project again as it will be.
-func (s *starter) configure(found *survey) (err error) {
-	s.Warnings = append(s.Warnings, found.warnings...)
-	var values struct {
-		Dialect string
-		Catalog []string
-		DBT     bool
-	}
+// planConfig chooses the dialect and the DDL, and loads the project as it is with them.
+func (s *starter) planConfig(found *survey) plan {
+	var p plan
 	// A guess of the default dialect is no evidence, and must not outrank what an import finds.
-	values.DBT = s.p.DBT != nil
 	if !s.p.DialectAssumed || found.dialect != parser.Postgres {
-		values.Dialect = found.dialect.String()
+		p.dialect = found.dialect.String()
 	}
-	if s.p.DBT == nil {
-		load := project.Options{Dialect: found.dialect.String(), SkipPolicies: true}
-		own := append(slices.Clone(s.p.CatalogFiles), catalogName)[0]
-		var paths []string
-		for _, name := range slices.Concat(s.p.CatalogFiles, found.schema) {
-			paths = append(paths, s.w.Path(name))
-		}
-		s.p, err = s.w.Load(load, paths)
+	if s.p.DBT != nil { // its models are its tables
+		return p
+	}
+	schema := found.schema()
+	s.Warnings = append(s.Warnings, schema.warnings(s.w, found.dialect)...)
+	// Of two orders, the right one loses no column: an old CREATE TABLE has fewer than the current one.
+	most := -1
+	var failure error
+	for _, ddl := range schema.orders() {
+		loaded, err := s.load(plan{dialect: p.dialect, ddl: ddl})
 		if err != nil {
-			return err
-		}
-		s.p.DialectAssumed = values.Dialect == ""
-		if len(found.schema) > 0 {
-			values.Catalog = append([]string{own}, found.patterns()...)
+			failure = err
+		} else if n := countColumns(loaded); n > most {
+			most = n
+			p.ddl = ddl
+			s.p = loaded
 		}
 	}
-	for i, pattern := range values.Catalog {
-		quoted, _ := yaml.Marshal(pattern) // a text always encodes
-		values.Catalog[i] = strings.TrimSpace(string(quoted))
+	if most < 0 {
+		reason, _, _ := strings.Cut(failure.Error(), "\n")
+		s.Warnings = append(s.Warnings, "the DDL is not used as the catalog: "+reason)
+		return p
 	}
-	var text strings.Builder
-	err = template.Must(template.New("").Parse(configTemplate)).Execute(&text, values)
-	s.files = append(s.files, source.File{Path: configName, Text: text.String()})
+	for _, table := range s.p.Catalog.Tables() {
+		// What a file that is left out adds to a table is not known.
+		if !table.Derived && schema.mayChange(table.Name) {
+			p.partial = append(p.partial, table.Ref(""))
+		}
+	}
+	return p
+}
+
+func countColumns(p *project.Project) (n int) {
+	for _, table := range p.Catalog.Tables() {
+		n += len(table.Columns)
+	}
+	return n
+}
+
+func (s *starter) planClasses(p *plan) (err error) {
+	p.proposals, err = propose(s.w, s.p)
+	if err != nil || !slices.ContainsFunc(p.proposals, func(proposal classify.Proposal) bool { return proposal.Confidence == classify.High }) {
+		return err
+	}
+	s.accept, err = s.opts.Accept(func(out io.Writer) error {
+		var classes []Class
+		for _, proposal := range p.proposals {
+			classes = append(classes, Class{Proposal: proposal})
+		}
+		slices.SortFunc(classes, byRef)
+		return writeParagraphs(out, append([]string{"These columns look sensitive:"}, classLines(classes)...))
+	})
 	return err
 }
 
-func (s *starter) describe(found *survey) {
-	tables, marked := s.p.Catalog.Tables(), 0
-	for _, t := range tables {
-		for _, c := range t.Columns {
-			if classify.Sensitive(c.Class) {
-				marked++
-			}
-		}
+func (s *starter) planPolicies(chosen []templates.Template, dialect parser.Dialect) {
+	if len(s.outline.PolicyFiles) > 0 && len(s.opts.Templates) == 0 {
+		s.kept = append(s.kept, "the policies")
+		return
 	}
-	what := inspect.Count(len(found.queries), "SQL file", "SQL files") + " to check"
-	if s.p.DBT != nil {
-		what = "a dbt project"
-	}
-	line := fmt.Sprintf("Found %s and %s", what, inspect.Count(len(tables), "table", "tables"))
-	if len(found.schema) > 0 {
-		line += ", defined in " + strings.Join(found.patterns(), ", ")
-	}
-	s.before = append(s.before, line+".", "The dialect is "+found.dialect.String()+".")
-	if s.p.DialectAssumed || found.guessed {
-		s.before[1] = "The dialect is taken to be " + found.dialect.String() + "; --dialect sets another."
-	}
-	if marked > 0 {
-		s.before = append(s.before, inspect.Count(marked, "column is", "columns are")+" marked as sensitive already.")
-	}
-}
-
-func (s *starter) proposeClasses(found *survey, opts InitOptions) error {
-	proposals, err := propose(s.w, s.p, found.queries)
-	if err != nil {
-		return err
-	}
-	accept := false
-	if len(proposals) > 0 {
-		accept, err = opts.Accept(func(out io.Writer) error {
-			var classes []Class
-			for _, p := range proposals {
-				classes = append(classes, Class{Proposal: p})
-			}
-			slices.SortFunc(classes, byRef)
-			return writeParagraphs(out, append([]string{"These columns look sensitive:"}, classLines(classes)...))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	c, err := openCatalog(s.w, &project.Project{Config: s.p.Config})
-	if err != nil {
-		return err
-	}
-	c.classify(s.Report, proposals, acceptIf(accept, classify.High))
-	changed, err := c.Close()
-	if len(changed) == 0 {
-		changed = []source.File{{Path: catalogName, Text: catalogHeader + "tables: []\n"}}
-	}
-	s.files = append(s.files, changed...)
-	return err
-}
-
-func (s *starter) addPolicies(chosen []templates.Template, dialect parser.Dialect, outline *project.Project) {
 	folder := "policies"
-	if listed := outline.Config.Policies; listed != nil {
+	if listed := s.outline.Config.Policies; listed != nil {
 		if i := slices.IndexFunc(listed, func(name string) bool { return isFolder(s.w.Path(name)) }); i >= 0 {
 			folder = listed[i]
 		} else {
@@ -225,7 +210,7 @@ func (s *starter) addPolicies(chosen []templates.Template, dialect parser.Dialec
 		if name := folder + "/" + t.Name + ".yaml"; s.w.Has(name) {
 			s.kept = append(s.kept, name)
 		} else {
-			s.files = append(s.files, source.File{Path: name, Text: t.Text(dialect)})
+			s.policies = append(s.policies, source.File{Path: name, Text: t.Text(dialect)})
 		}
 	}
 }
@@ -237,10 +222,10 @@ func isFolder(path string) bool {
 
 // write creates all the files, or none. The config goes last: a run that is
 // killed between two files leaves a folder that init can still finish.
-func (s *starter) write() error {
+func (s *starter) write(planned []source.File) error {
 	var files, config []atomicfile.File
 	var folders []string
-	for _, file := range s.files {
+	for _, file := range planned {
 		path := s.w.Path(file.Path)
 		if os.Mkdir(filepath.Dir(path), 0o755) == nil { // if it cannot be made, the write says why
 			folders = append(folders, filepath.Dir(path))
@@ -259,28 +244,4 @@ func (s *starter) write() error {
 		}
 	}
 	return err
-}
-
-func (s *starter) sayNext(hadCatalog bool) {
-	s.sayWritten()
-	if len(s.kept) > 0 {
-		s.say("Left alone: %s.", strings.Join(s.kept, ", "))
-	}
-	s.say("\nNext:")
-	step := func(command, why string) { s.after = append(s.after, row(command, why)) }
-	if s.p.DBT == nil && len(s.p.Catalog.Tables()) == 0 {
-		step("govlint catalog import SOURCE", "list your tables, from a server's URL, a DDL dump or a CSV export")
-	}
-	if hadCatalog {
-		step("govlint catalog classify", "propose classes for the columns that have none")
-	} else if s.count(guessed) > 0 {
-		step("govlint catalog classify --yes", "accept the guesses, which policies act on already; first --reject COLUMN for a wrong one")
-	}
-	step("govlint check", "see what breaks the policy")
-	step("govlint fix", "see the rewrites that mend it")
-	step("govlint baseline", "accept today's findings, so that only new ones fail")
-	step("govlint hook install", "check before each commit")
-	s.say("\nIn CI, run:")
-	step("govlint check --since origin/main --policy-ref origin/main", "a change cannot then excuse itself; add --format github or gitlab")
-	s.say("\nFor more policies, give govlint init --template any of: %s", strings.Join(templates.Names()[1:], ", "))
 }

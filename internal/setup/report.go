@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -24,6 +25,8 @@ type Report struct {
 
 	// before and after are prose, for people.
 	before, after []string
+	// shortened is set when only the first of many classes are printed.
+	shortened bool
 }
 
 // A Class is a class that is proposed for a column, or that has just been accepted.
@@ -73,7 +76,7 @@ const maxAdded = 40
 // Write prints all but the warnings.
 func (r *Report) Write(w io.Writer) error {
 	var paragraphs [][]string
-	for _, lines := range [][]string{r.before, r.changeLines(), classLines(r.Classes), r.after} {
+	for _, lines := range [][]string{r.before, r.changeLines(), r.classLines(), r.after} {
 		if len(lines) > 0 {
 			paragraphs = append(paragraphs, lines)
 		}
@@ -128,6 +131,29 @@ func (r *Report) changeLines() []string {
 	}
 	return lines
 }
+
+// classLines puts what is left to review after what is settled.
+func (r *Report) classLines() []string {
+	if !r.shortened {
+		return classLines(r.Classes)
+	}
+	var lines []string
+	for _, s := range []state{accepted, guessed, doubtful} {
+		classes := slices.DeleteFunc(slices.Clone(r.Classes), func(c Class) bool { return c.state() != s })
+		lines = append(lines, classLines(classes[:min(len(classes), maxListed)])...)
+		rest := "govlint catalog classify lists them"
+		if s == accepted {
+			rest = "in " + catalogName
+		}
+		if len(classes) > maxListed {
+			lines = append(lines, row(string(s), fmt.Sprintf("%d more; %s", len(classes)-maxListed, rest), "", ""))
+		}
+	}
+	return lines
+}
+
+// maxListed is how many classes of one state init prints.
+const maxListed = 25
 
 func classLines(classes []Class) []string {
 	var lines []string

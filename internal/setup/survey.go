@@ -1,12 +1,14 @@
 package setup
 
 import (
-	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -16,134 +18,182 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
-// A survey is what a folder's SQL files turn out to be.
+// A survey is what a folder's files of plain SQL turn out to be.
 type survey struct {
 	dialect parser.Dialect
 	// guessed is set when only the SQL says which dialect it is.
 	guessed bool
-	// schema are the files that define tables, and queries the others.
-	schema, queries []string
-	warnings        []string
+	// scripts are in the order of project.SortDDL.
+	scripts []*script
 }
 
-// A role is what a SQL file is for.
-type role uint8
+// A script is what one file does.
+type script struct {
+	name string
+	// creates, alters and views name tables and views, in lower case and without their schemas.
+	creates, alters, views []string
+	// reports is set when it returns rows or makes a table of them, and copies when it does that or writes them elsewhere.
+	reports, copies bool
+	// forApplication is set when it has the named queries of a code generator, or procedures.
+	forApplication bool
+	// grantees are the roles that it lets read something.
+	grantees []string
+	// problem says why it does not parse.
+	problem error
+}
 
-const (
-	plain   role = iota // it neither defines a table nor is a query: views, grants, indexes
-	defines             // it creates or alters tables
-	queries             // it returns or copies rows, and so is for checking
-)
+func (s *script) shapesTables() bool { return len(s.creates)+len(s.alters) > 0 }
 
 func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
-	files, err := sqlFiles(w, p)
+	names, err := sqlFiles(w, p)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.DBT == nil}
+	names = slices.DeleteFunc(names, func(name string) bool { return !sqlfile.IsSQL(name) })
+	project.SortDDL(names)
+	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.DBT == nil, scripts: make([]*script, len(names))}
 	if s.guessed {
 		s.dialect = detect.Dialect(func(yield func(string) bool) {
-			for _, name := range files {
+			for _, name := range names {
 				if text, err := w.Read(name); err == nil && !yield(text) {
 					return
 				}
 			}
 		})
 	}
-	for _, name := range files {
-		text, err := w.Read(name)
-		if err != nil {
-			return nil, err
+	parallel.Each(len(names), func(i int) {
+		text, err := w.Read(names[i])
+		s.scripts[i] = readScript(names[i], text, s.dialect)
+		if err != nil { // check says so too
+			s.scripts[i].problem = err
 		}
-		role, problem := roleOf(parser.Parse(s.dialect, source.WithoutRollback(text)))
-		if isMigration(name) {
-			role = defines
-		}
-		switch {
-		case role == defines && problem != nil:
-			s.warnings = append(s.warnings, fmt.Sprintf("%s is not used as the catalog, since it does not parse as %s: %v", w.Show(name), s.dialect, problem))
-			fallthrough
-		case role != defines || source.IsRollback(name):
-			s.queries = append(s.queries, name)
-		default:
-			s.schema = append(s.schema, name)
-		}
-	}
-	project.SortDDL(s.schema)
+	})
 	return s, nil
 }
 
-// isMigration reports whether a file lies in a folder of migrations, where all files shape the tables.
-func isMigration(name string) bool {
+var (
+	// namedQuery is how sqlc, HugSQL, aiosql, pgtyped and their like name a query for a program to call.
+	namedQuery = regexp.MustCompile(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`)
+	procedure  = regexp.MustCompile(`(?i)\b(create|alter)\s+proc(edure)?\s`)
+	// alteredTable finds the tables of the statements that do not parse.
+	alteredTable = regexp.MustCompile(`(?i)\b(?:alter|create)\s+table\s+(?:if\s+(?:not\s+)?exists\s+|only\s+)*(?:[^\s(;]*\.)?\W?(\w+)`)
+)
+
+func readScript(name, text string, dialect parser.Dialect) *script {
+	s := &script{name: name, forApplication: namedQuery.MatchString(text) || procedure.MatchString(text)}
+	text = source.WithoutRollback(text)
+	statements := parser.Parse(dialect, text)
+	for _, statement := range statements {
+		if statement.Err() == nil {
+			s.note(syntax.Unit(statement).Stmt())
+		} else if s.problem == nil {
+			s.problem = statement.Err()
+		}
+	}
+	if s.problem != nil {
+		for _, found := range alteredTable.FindAllStringSubmatch(text, -1) {
+			s.alters = append(s.alters, strings.ToLower(found[1]))
+		}
+	}
+	// Dumps and migrations have statements that read nothing, such as SELECT set_config(...), so facts decide.
+	for _, statement := range engine.WithoutPolicies(nil, engine.Settings{}).Resolve(statements, engine.Reads) {
+		s.noteFacts(statement)
+	}
+	return s
+}
+
+func (s *script) note(statement syntax.Stmt) {
+	switch st := statement.(type) {
+	case *syntax.Create:
+		name := strings.ToLower(st.Name.Last().Name)
+		switch {
+		case st.Temporary || strings.HasPrefix(name, "#") || strings.HasPrefix(name, "@"):
+		case st.View:
+			s.views = append(s.views, name)
+		case st.Query != nil:
+			s.reports = true
+			s.copies = true
+		default:
+			s.creates = append(s.creates, name)
+		}
+	case *syntax.Alter:
+		if len(st.Actions) > 0 {
+			s.alters = append(s.alters, strings.ToLower(st.Name.Last().Name))
+		}
+	case *syntax.Block:
+		for _, inner := range st.Body {
+			s.note(inner)
+		}
+	}
+}
+
+func (s *script) noteFacts(statement resolver.Statement) {
+	takesValues := slices.ContainsFunc(statement.Reads, func(r resolver.Read) bool { return r.Use == resolver.UseOutput && !r.Table.System })
+	if takesValues && !slices.Contains([]string{"create", "alter", "update"}, statement.Kind) {
+		s.copies = true
+		s.reports = s.reports || statement.Kind == "select"
+	}
+	for _, change := range statement.Changes {
+		if change.Kind == resolver.Granted && change.Role != "public" && !slices.Contains(s.grantees, change.Role) {
+			s.grantees = append(s.grantees, change.Role)
+		}
+	}
+}
+
+// numbered reports whether a file's place in a series is in its name, or in that of a folder of its own.
+func numbered(name string) bool {
+	return numberedName.MatchString(path.Base(name)) || numberedName.MatchString(path.Base(path.Dir(name)))
+}
+
+var numberedName = regexp.MustCompile(`(?i)^([a-z]{0,12}[-_.]?)\d`)
+
+// seriesOf returns the folder of the series that a file may belong to. Some tools give each migration a folder of its own.
+func seriesOf(name string) string {
+	dir := path.Dir(name)
+	if dir != "." && numberedName.MatchString(path.Base(dir)) {
+		return path.Dir(dir)
+	}
+	return dir
+}
+
+// namesMigrations reports whether a file lies in a folder that tools keep for migrations.
+func namesMigrations(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
 		return folder == "migrations" || folder == "migration" || folder == "migrate"
 	})
 }
 
-func roleOf(statements []parser.Statement) (found role, problem error) {
-	var visit func(syntax.Stmt)
-	visit = func(s syntax.Stmt) {
-		switch s := s.(type) {
-		case *syntax.Create:
-			if s.Query != nil && !s.View {
-				found = queries
-			} else if !s.View && !s.Temporary {
-				found = max(found, defines)
-			}
-		case *syntax.Alter:
-			if len(s.Actions) > 0 {
-				found = max(found, defines)
-			}
-		case *syntax.Block:
-			for _, inner := range s.Body {
-				visit(inner)
-			}
-		}
-	}
-	for _, s := range statements {
-		if err := s.Err(); err != nil && problem == nil {
-			problem = err
-		} else if err == nil {
-			visit(syntax.Unit(s).Stmt())
-		}
-	}
-	// Dumps and migrations have statements that read nothing, such as SELECT set_config(...), so facts decide.
-	if found == defines && copiesRows(statements) {
-		found = queries
-	}
-	return found, problem
-}
+var changesWord = regexp.MustCompile(`(?i)migrat|upgrade|changelog|changeset|patch|delta|evolution|flyway|liquibase`)
 
-// patterns names the schema files in the config: by their folder where it holds no other SQL, so that later ones count too.
-func (s *survey) patterns() []string {
-	mixed := map[string]bool{".": true}
-	for _, name := range s.queries {
-		undoes := isMigration(name) && source.IsRollback(name) // a glob leaves it out
-		for dir := path.Dir(name); !mixed[dir] && !undoes; dir = path.Dir(dir) {
-			mixed[dir] = true
+// migrations returns the files that are steps in the making of the tables, whatever else they do:
+// those in a folder named for that, and any numbered series that alters tables and seldom reports on them.
+func (s *survey) migrations() map[*script]bool {
+	type tally struct{ all, numbered, creates, alters, reports int }
+	tallies := map[string]*tally{}
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
 		}
 	}
-	var all []string
-	for _, name := range s.schema {
-		pattern := name
-		for dir := path.Dir(name); !mixed[dir] && !strings.ContainsAny(dir, "*?[{"); dir = path.Dir(dir) {
-			pattern = dir + "/**/*" + path.Ext(name)
-			if isMigration(name) && !isMigration(dir) {
-				break // queries may yet be put beside the migrations
-			}
+	for _, file := range s.scripts {
+		series := seriesOf(file.name)
+		if tallies[series] == nil {
+			tallies[series] = &tally{}
 		}
-		if !slices.Contains(all, pattern) {
-			all = append(all, pattern)
-		}
+		t := tallies[series]
+		t.all++
+		count(&t.numbered, numbered(file.name))
+		count(&t.creates, len(file.creates) > 0)
+		count(&t.alters, len(file.alters) > 0)
+		count(&t.reports, file.reports && !file.forApplication)
 	}
-	return all
-}
-
-// copiesRows reports whether a statement returns a table's values, or writes them elsewhere.
-func copiesRows(statements []parser.Statement) bool {
-	resolved := engine.WithoutPolicies(nil, engine.Settings{}).Resolve(statements, engine.Reads)
-	return slices.ContainsFunc(resolved, func(s resolver.Statement) bool {
-		return s.Kind != "create" && s.Kind != "alter" && s.Kind != "update" &&
-			slices.ContainsFunc(s.Reads, func(r resolver.Read) bool { return r.Use == resolver.UseOutput && !r.Table.System })
-	})
+	found := map[*script]bool{}
+	for _, file := range s.scripts {
+		series := seriesOf(file.name)
+		t := tallies[series]
+		changes := t.alters > 0 || t.creates > 0 && changesWord.MatchString(series)
+		inSeries := numbered(file.name) && t.numbered*2 > t.all && t.reports*4 <= t.all && changes
+		found[file] = inSeries || namesMigrations(file.name)
+	}
+	return found
 }

@@ -56,6 +56,17 @@ func (t *entry) setClass(column int, class, source string) {
 	set(node, "source", text(source))
 }
 
+// MarkPartial says that a table has columns that neither the catalog nor its DDL lists.
+func (e *Editor) MarkPartial(table resolver.Ref) {
+	t := e.find(table)
+	if t == nil {
+		t = e.add(table)
+	}
+	t.Partial = true
+	t.doc.file.changed = true
+	set(t.node, "partial", boolean("true"))
+}
+
 // column finds a proposal's column, and lists it and its table if they are not listed.
 func (e *Editor) column(p classify.Proposal) (*entry, int) {
 	t := e.find(p.Ref)

@@ -170,8 +170,6 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 	}
 	switch {
 	case !qualified:
-	case m.words.key() == "nombre" && (owner.plural() || owner.languages&spanish == 0): // in French, a count
-		return 0, ""
 	case owner.is(person):
 		return High, fromName
 	case owner.is(addressee):

@@ -54,6 +54,8 @@ func (m match) mayBeFollowedBy(w word) bool {
 	switch {
 	case w.is(filler | numberWord), w.is(codeWord) && m.class.category && m.needs != personal:
 		return true
+	case m.words.key() == "nombre": // in French, a count
+		return w.languages&spanish != 0 && !w.plural()
 	case w.is(hashed):
 		return m.class.isSecret()
 	case w.text == "amount": // the value of a salary, but only what a card or an account has paid
