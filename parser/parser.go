@@ -31,8 +31,30 @@ func Dialects() []Dialect {
 	return []Dialect{Postgres, MySQL, Snowflake, BigQuery, Databricks, Redshift, DuckDB, Trino, TSQL}
 }
 
-// String returns the name that users write, such as "bigquery".
-func (d Dialect) String() string { return syntax.Dialects[d].Name }
+// String returns the name that users write, such as "bigquery", and "" for a value that is no dialect.
+func (d Dialect) String() string {
+	if d > TSQL {
+		return ""
+	}
+	return syntax.Dialects[d].Name
+}
+
+// MarshalText encodes the dialect as its name.
+func (d Dialect) MarshalText() ([]byte, error) {
+	if d > TSQL {
+		return nil, fmt.Errorf("%d is not a dialect", d)
+	}
+	return []byte(d.String()), nil
+}
+
+// UnmarshalText decodes a dialect's name.
+func (d *Dialect) UnmarshalText(text []byte) error {
+	named, err := DialectNamed(string(text))
+	if err == nil {
+		*d = named
+	}
+	return err
+}
 
 // DialectNamed finds a dialect by its name or an alias, in any letter case.
 func DialectNamed(name string) (Dialect, error) {
@@ -66,6 +88,9 @@ func (s Statement) Span() Span { return Span(syntax.Unit(s).Span()) }
 
 // Err returns an *Error if the statement was refused, and nil otherwise.
 func (s Statement) Err() error {
+	if s == (Statement{}) {
+		return &Error{Message: "this statement was not made by parser.Parse"}
+	}
 	if err := syntax.Unit(s).Err(); err != nil {
 		return &Error{Span: Span(err.Span), Message: err.Message}
 	}
@@ -75,6 +100,9 @@ func (s Statement) Err() error {
 // Parse splits sql into statements and parses each. A statement that is
 // refused carries its error, and does not hide the next one.
 func Parse(d Dialect, sql string) []Statement {
+	if d > TSQL {
+		return []Statement{Statement(syntax.Refused(fmt.Sprintf("%d is not a dialect", d)))}
+	}
 	units := syntax.Parse(syntax.Dialects[d], sql)
 	statements := make([]Statement, len(units))
 	for i, u := range units {

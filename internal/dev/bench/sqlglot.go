@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/resolve"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 //go:embed sqlglot_peer.py
@@ -25,7 +25,7 @@ type sqlglotJob struct {
 	Queries []string                     `json:"queries"`
 }
 
-func schemaOf(catalog *resolve.Catalog) map[string]map[string]string {
+func schemaOf(catalog *resolver.Catalog) map[string]map[string]string {
 	schema := map[string]map[string]string{}
 	for _, t := range catalog.Tables() {
 		schema[t.Name] = map[string]string{}

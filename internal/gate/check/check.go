@@ -43,6 +43,8 @@ type Options struct {
 	// Baseline is a file to use in place of the project's govlint.baseline. NoBaseline uses none.
 	Baseline   string
 	NoBaseline bool
+	// Untrusted says that the SQL comes from outside the project, so neither its comments nor the baseline can silence anything.
+	Untrusted bool
 	// Staged checks what is in git's index, and reports the files that differ from HEAD.
 	Staged bool
 	// Since is a git ref. Only what is new since the branch left it is reported.

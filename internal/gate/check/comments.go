@@ -41,7 +41,7 @@ const inHost = -1
 // readComments finds comments with the dialect's own lexer, so that a string cannot pose as one.
 func (c *checker) readComments(doc *document) comments {
 	var all comments
-	if !mayHoldDirective(doc.text) {
+	if c.opts.Untrusted || !mayHoldDirective(doc.text) {
 		return all
 	}
 	seen := map[parser.Span]bool{} // the branches of a template share their comments

@@ -80,7 +80,7 @@ func (c *checker) prepare(rules fs.FS) error {
 		return err
 	}
 	var err error
-	if !c.opts.NoBaseline {
+	if !c.opts.NoBaseline && !c.opts.Untrusted {
 		c.baseline, err = c.readBaseline(rules)
 	}
 	c.tracksUses = len(c.baseline) > 0 || c.opts.Since != ""

@@ -2,6 +2,27 @@ package report
 
 import "slices"
 
+// Clone returns a copy of the report whose paths can be renamed.
+func (r *Report) Clone() *Report {
+	clone := *r
+	clone.Files = make([]File, len(r.Files))
+	for i := range r.Files {
+		clone.Files[i] = r.Files[i].Clone()
+	}
+	if r.Diff != nil {
+		diff := *r.Diff
+		diff.Fixed = slices.Clone(diff.Fixed)
+		for i := range diff.Fixed {
+			diff.Fixed[i].detach()
+		}
+		diff.Exposed = slices.Clone(diff.Exposed)
+		diff.Flipped = slices.Clone(diff.Flipped)
+		diff.Weakened = slices.Clone(diff.Weakened)
+		clone.Diff = &diff
+	}
+	return &clone
+}
+
 // Clone returns a copy of the file that shares nothing which a run changes.
 func (f *File) Clone() File {
 	file := *f
@@ -26,5 +47,13 @@ func (f *Finding) detach() {
 	if f.Source != nil {
 		source := *f.Source
 		f.Source = &source
+	}
+	if f.Fix != nil {
+		fix := *f.Fix
+		fix.Edits = slices.Clone(fix.Edits)
+		f.Fix = &fix
+	}
+	if f.ChangedAt != nil {
+		f.ChangedAt = new(*f.ChangedAt)
 	}
 }

@@ -75,6 +75,9 @@ type Unit struct {
 	exposures *[]Exposure
 }
 
+// Refused returns a unit that has no text, and fails with a message.
+func Refused(message string) Unit { return Unit{err: &Error{Message: message}, dialect: Dialects[0]} }
+
 // Sent is the text that a client sends to the server for one statement, with the comments around it.
 // It is empty for a command that the client runs itself.
 type Sent struct {
