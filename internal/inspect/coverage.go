@@ -45,6 +45,9 @@ func Cover(p *project.Project, guess bool, now time.Time) (*Coverage, error) {
 	for _, table := range tables {
 		guesser := classify.For(table)
 		for _, column := range table.Columns {
+			if column.Declassified.HoldsAt(now) {
+				continue
+			}
 			gap := Gap{Ref: table.Ref(column.Name), Class: column.Class}
 			if gap.Class == "" {
 				var why string

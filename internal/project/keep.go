@@ -34,6 +34,7 @@ func (l *loader) keepMarks() error {
 			l.Catalog.Add(old)
 		}
 	}
+	l.keepDeclassifications()
 	for _, old := range keep.Collections {
 		if i := slices.IndexFunc(l.Collections, func(c evaluator.Collection) bool { return c.ID == old.ID }); i >= 0 {
 			l.Collections[i].Members = union(l.Collections[i].Members, old.Members)

@@ -116,6 +116,7 @@ type Column struct {
 	Supposed bool
 	When     string
 	Marked
+	Declassified *resolver.Declassification
 	// These are set where the spelling is the warehouse's own.
 	exactName, exactType bool
 }

@@ -61,6 +61,7 @@ func hasExactName(doc reader.Entry) bool {
 
 // applyDoc gives a column's marks and description to the columns that its YAML is about.
 func (b *builder) applyDoc(n *Node, doc reader.Entry) {
+	n.declassify(doc)
 	marked := b.marksOf(n.Package, doc)
 	columns := b.documented(n, doc, marked.any())
 	if len(columns) == 0 && marked.Sensitive() {

@@ -100,6 +100,7 @@ func (n *Node) table(p Publishing) *resolver.Table {
 		column.Description = cmp.Or(column.Description, c.Description)
 		column.Tags = slices.Concat(column.Tags, c.Tags)
 		column.Class = cmp.Or(column.Class, p.class(n, c))
+		column.Declassified = cmp.Or(c.Declassified, column.Declassified)
 		t.Columns = append(t.Columns, column)
 	}
 	return t

@@ -170,6 +170,7 @@ func (c *checker) scriptFindings(j *judgedFile, s script, judged *engine.Result)
 	for i := range violations {
 		v := &violations[i]
 		f := c.finding(v, s.locate)
+		f.Help = c.offerWaiver(v, &f)
 		f.Key.Node = file.Path
 		if f.Rule.Unchecked() {
 			file.Unanalysed = true

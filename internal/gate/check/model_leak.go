@@ -187,6 +187,7 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	if when != "" {
 		f.Message += " when " + when
 	}
+	f.Help = d.offerDeclassify(l, f.Help)
 	if l.supposed {
 		f.Help += "; " + d.SupposedHelp
 	}

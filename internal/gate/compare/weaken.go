@@ -33,6 +33,7 @@ func Between(old, now *project.Project) []report.Change {
 	}
 	c.marks(old, now)
 	c.guesses(old, now)
+	c.declassifications(old.Catalog, now.Catalog)
 	return c
 }
 
@@ -159,6 +160,30 @@ func (c *changes) guesses(old, now *project.Project) {
 			}
 			if guess := project.GuessedBefore(old, table, column); guess != "" && !strings.HasPrefix(guess, given) {
 				c.add("mark", "", "column %s is classed %s, against the guess %s", table.Ref(column.Name), given, guess)
+			}
+		}
+	}
+}
+
+// declassifications lists those that are new, last longer, or cover more data.
+func (c *changes) declassifications(old, now *resolver.Catalog) {
+	for _, table := range now.Tables() {
+		for _, column := range table.Columns {
+			is := column.Declassified
+			if is == nil {
+				continue
+			}
+			ref := table.Ref(column.Name)
+			was := old.TableOrUnlisted(table.Ref("")).Declassification(column.Name)
+			switch {
+			case was == nil:
+				c.add("declassify", is.File, "column %s is %s", ref, is)
+				continue
+			case is.Outlasts(was):
+				c.add("declassify", is.File, "column %s, which had an earlier end, is %s", ref, is)
+			}
+			for _, origin := range project.NewlyHeld(old, now, ref) {
+				c.add("declassify", is.File, "column %s is declassified, and now holds more of %s", ref, origin)
 			}
 		}
 	}

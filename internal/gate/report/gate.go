@@ -53,7 +53,7 @@ type Flip struct {
 
 // A Change is an edit that may weaken the gate itself.
 type Change struct {
-	// Kind is "policy", "mark", "context", "config", "waiver" or "baseline".
+	// Kind is "policy", "mark", "declassify", "context", "config", "waiver" or "baseline".
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	Path    string `json:"path,omitempty"`

@@ -16,6 +16,8 @@ type reach struct {
 	rule    *rule
 	table   []Path
 	columns map[int][]Path // by index into compiler.columns
+	// named lists the columns that it selects by name.
+	named []int
 }
 
 // A compiler makes the rows of one table.
@@ -33,6 +35,7 @@ type compiler struct {
 type column struct {
 	name, class, guess string
 	tags               []string
+	declassified       *resolver.Declassification
 }
 
 // compile returns the rows of a table, without those of its parents.
@@ -62,7 +65,7 @@ func (x *Index) compile(table *resolver.Table) *Table {
 func (x *Index) compiler(table *resolver.Table, columns []resolver.Column) *compiler {
 	c := &compiler{Index: x, table: table, columns: make([]column, len(columns)), out: &Table{Table: table, index: x}}
 	for i, col := range columns {
-		c.columns[i] = column{name: col.Name, class: col.Class, tags: col.Tags}
+		c.columns[i] = column{name: col.Name, class: col.Class, tags: col.Tags, declassified: col.Declassified}
 		c.hitClass(col.Class, i)
 		c.hitTags(col.Tags, i)
 	}
@@ -124,6 +127,9 @@ func (c *compiler) hit(t target, column int) {
 	} else {
 		r.columns[column] = union(r.columns[column], []Path{t.path})
 	}
+	if t.ref.Column != "" {
+		r.named = append(r.named, column)
+	}
 }
 
 // union merges two sorted lists of paths, and changes neither.
@@ -183,7 +189,10 @@ func (c *compiler) emit(r *reach) {
 			c.out.rest = append(c.out.rest, &Row{Instruction: in, Scope: c.table.Ref(resolver.AnyColumn), Paths: r.table})
 		case in.Kind == policy.KindMask || !onTable:
 			for _, i := range picked {
-				c.onColumn(in, i, r.columns[i])
+				row := c.onColumn(in, i, r.columns[i])
+				if !slices.Contains(r.named, i) {
+					row.Declassified = c.columns[i].declassified
+				}
 			}
 		default:
 			c.out.Own = append(c.out.Own, &Row{Instruction: in, Scope: c.table.Ref(""), Paths: paths, through: through})
@@ -191,8 +200,10 @@ func (c *compiler) emit(r *reach) {
 	}
 }
 
-func (c *compiler) onColumn(in *policy.Instruction, i int, paths []Path) {
+func (c *compiler) onColumn(in *policy.Instruction, i int, paths []Path) *Row {
 	col := &c.columns[i]
 	key := strings.ToLower(col.name)
-	c.out.columns[key] = append(c.out.columns[key], &Row{Instruction: in, Scope: c.table.Ref(col.name), Paths: paths, Class: col.class, Guess: col.guess})
+	row := &Row{Instruction: in, Scope: c.table.Ref(col.name), Paths: paths, Class: col.class, Guess: col.guess}
+	c.out.columns[key] = append(c.out.columns[key], row)
+	return row
 }

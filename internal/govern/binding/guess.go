@@ -57,7 +57,8 @@ func (c *compiler) addStandIn() {
 	}
 	for i, col := range c.columns {
 		if col.guessed() && !slices.ContainsFunc(c.out.columns[strings.ToLower(col.name)], guards) {
-			c.onColumn(c.standIn, i, []Path{{ByTaxonomy, col.class}})
+			row := c.onColumn(c.standIn, i, []Path{{ByTaxonomy, col.class}})
+			row.Declassified = col.declassified
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/govern/lineage"
@@ -27,9 +29,15 @@ type Options struct {
 type Index struct {
 	// Catalog is Options.Catalog and the tables that policies declare.
 	Catalog *resolver.Catalog
-	// Lineage is the graph of Catalog. Governed finds in it the columns whose rules follow a value.
-	Lineage  *lineage.Graph
-	Governed *lineage.Filter
+	// Lineage is the graph of Catalog.
+	Lineage *lineage.Graph
+
+	// governed finds the columns whose rules follow a value. Once it has met a
+	// declassification that has an end, dated is set, and days has a filter for each day.
+	governed *lineage.Filter
+	dated    atomic.Bool
+	daysMu   sync.Mutex
+	days     map[time.Time]*lineage.Filter
 
 	opts  Options
 	rules []rule

@@ -2,6 +2,7 @@ package binding
 
 import (
 	"slices"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -10,7 +11,7 @@ import (
 // prepareLineage makes the graph of the index's catalog, which is complete by now.
 func (x *Index) prepareLineage() {
 	x.Lineage = lineage.New(x.Catalog)
-	x.Governed = x.Lineage.Only(x.bearsOn, x.endsTrail)
+	x.governed = x.Lineage.Only(x.bearsOn, x.endsTrail)
 }
 
 // bearsOn reports whether a read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
@@ -25,8 +26,45 @@ func (x *Index) bearsOn(table *resolver.Table, column string) bool {
 	return len(t.Column(column)) > 0
 }
 
-// endsTrail reports whether no rule follows a value into a column.
-func (x *Index) endsTrail(table *resolver.Table, _ string) bool { return !table.HasOrigins() }
+// endsTrail reports whether no rule follows a value into a column, on any day.
+func (x *Index) endsTrail(table *resolver.Table, column string) bool {
+	if !table.HasOrigins() {
+		return true
+	}
+	decision := table.Declassification(column)
+	if decision != nil && !decision.Until.IsZero() {
+		x.dated.Store(true)
+	}
+	return decision.HoldsAt(time.Time{})
+}
+
+// Upstream returns the columns whose rules follow a value into a read. A time
+// that is zero stands for one after every declassification that has an end.
+func (x *Index) Upstream(read resolver.Read, now time.Time) []lineage.Upstream {
+	found := x.governed.Upstream(read)
+	// Most catalogs have no end dates, and asking them all would load a lazy one.
+	if len(found) == 0 || !x.dated.Load() || now.IsZero() {
+		return found
+	}
+	return x.governedOn(now.UTC().Truncate(24 * time.Hour)).Upstream(read)
+}
+
+// governedOn returns the filter for a day. Only a few days' are kept, since a server runs for many.
+func (x *Index) governedOn(day time.Time) *lineage.Filter {
+	const kept = 8
+	x.daysMu.Lock()
+	defer x.daysMu.Unlock()
+	if filter := x.days[day]; filter != nil {
+		return filter
+	}
+	if x.days == nil || len(x.days) == kept {
+		x.days = map[time.Time]*lineage.Filter{}
+	}
+	x.days[day] = x.Lineage.Only(x.bearsOn, func(table *resolver.Table, column string) bool {
+		return !table.HasOrigins() || table.Declassification(column).HoldsAt(day)
+	})
+	return x.days[day]
+}
 
 // GuessesBehind reports whether the columns that a table does not list would be guessed at, if their names were known.
 func (x *Index) GuessesBehind(table *resolver.Table) bool {

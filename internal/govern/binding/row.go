@@ -22,6 +22,8 @@ type Row struct {
 	Conflict *Conflict
 	// Class is the column's taxonomy type. Guess, when the catalog gives none, says where it came from.
 	Class, Guess string
+	// Declassified lifts the row while it holds. It is never set where the policy names the column or its table.
+	Declassified *resolver.Declassification
 
 	// through lists the columns by which a table row's policy reached the table, if only by columns.
 	through []string

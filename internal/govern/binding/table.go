@@ -62,7 +62,7 @@ func (x *Index) inherited(table *resolver.Table) []*policy.Instruction {
 	var all []*policy.Instruction
 	seen := map[*policy.Instruction]bool{}
 	follow := func(column string) {
-		for _, up := range x.Governed.Upstream(resolver.Read{Table: table, Column: column}) {
+		for _, up := range x.governed.Upstream(resolver.Read{Table: table, Column: column}) {
 			origin := x.Of(up.Table)
 			rows := slices.Concat(origin.Own, origin.Column(up.Column))
 			if up.Column == resolver.AnyColumn {

@@ -3,6 +3,7 @@ package catalogfile
 
 import (
 	"strings"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
@@ -61,6 +62,14 @@ type Column struct {
 	Tags           []string        `json:"tags,omitempty" doc:"Labels that policies can select."`
 	Classification *Classification `json:"classification,omitempty" doc:"What kind of data it holds."`
 	Origins        []Origin        `json:"origins,omitempty" doc:"The columns that it is computed from. Their rules follow the value."`
+	Declassify     *Declassify     `json:"declassify,omitempty" doc:"A decision that it may be shown as it is, whatever it is made from."`
+}
+
+// Declassify is a person's decision that a column may be shown.
+type Declassify struct {
+	Reason string    `json:"reason" required:"true" doc:"Why it may be shown."`
+	Owner  string    `json:"owner" required:"true" doc:"Who decided so."`
+	Until  time.Time `json:"until,omitzero" doc:"The last day on which it holds."`
 }
 
 // An Origin is a column that another is computed from.

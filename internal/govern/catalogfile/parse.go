@@ -141,6 +141,13 @@ func (r *reader) addTable(at place, t *Table) {
 		}
 		seen[key] = true
 		table.Columns[i] = resolver.Column{Name: c.Name, Type: c.DataType, Description: c.Description, Tags: c.Tags}
+		if d := c.Declassify; d != nil {
+			where := at.position("columns", strconv.Itoa(i), "declassify")
+			if strings.TrimSpace(d.Reason) == "" || strings.TrimSpace(d.Owner) == "" {
+				r.errs.Addf(where, "declassify needs a reason and an owner")
+			}
+			table.Columns[i].Declassified = resolver.NewDeclassification(d.Reason, d.Owner, d.Until, where.Path)
+		}
 		switch {
 		case c.Classification.isGuess():
 			table.Columns[i].Guess = c.Classification.DataTypeID

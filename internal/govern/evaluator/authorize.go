@@ -63,7 +63,7 @@ func (p *Publication) Authorize(asset resolver.Ref, ctx Context) (*Authorization
 		return nil, err
 	}
 	c.inferScenario()
-	found, err := p.findAsset(asset)
+	found, err := p.findAsset(asset, ctx.Now)
 	if err != nil {
 		return nil, err
 	}

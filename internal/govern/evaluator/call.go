@@ -222,7 +222,7 @@ func (c *call) consider(k *candidate, out *outcome) {
 	row := k.row
 	then := row.Policy.InForce(c.instant())
 	now := row.Policy.InForce(c.Now)
-	if !then && !now {
+	if !then && !now || row.Declassified.HoldsAt(c.Now) {
 		return
 	}
 	selected, banned := c.selects(row), c.bans(row)

@@ -213,11 +213,11 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	at := g.table(read.Table)
 	g.Tables[at].read = true
 	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
-	upstream := g.index.Governed.Upstream(*read)
+	upstream := g.index.Upstream(*read, g.call.Now)
 	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
 		asNamesake := *read
 		asNamesake.Table = namesake
-		upstream = slices.Concat(upstream, g.call.pub.upstreamOfAll(asNamesake))
+		upstream = slices.Concat(upstream, g.call.upstreamOfAll(asNamesake))
 	}
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)

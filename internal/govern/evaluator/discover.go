@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -68,10 +69,10 @@ func (p *Publication) assetsOf(table *resolver.Table, f *Filter) []Asset {
 		}
 	}
 	if len(t.Own) > 0 {
-		add(p.assetOf(table, ""), t.Own)
+		add(p.assetOf(table, "", time.Time{}), t.Own)
 	}
 	for _, name := range f.columnsOf(t) {
-		a := p.assetOf(table, name)
+		a := p.assetOf(table, name, time.Time{})
 		own := slices.DeleteFunc(slices.Clone(a.rows), func(row *Row) bool { return row.Scope.Column == "" })
 		if len(own) > 0 || p.hasNative && p.isSensitive(a) {
 			add(a, own)

@@ -15,18 +15,18 @@ func presumed(row *Row, table *resolver.Table) bool {
 }
 
 // upstreamOfAll follows a read of another table, whose star stands for this one's listed columns too.
-func (p *Publication) upstreamOfAll(read resolver.Read) []lineage.Upstream {
+func (c *call) upstreamOfAll(read resolver.Read) []lineage.Upstream {
 	var all []lineage.Upstream
 	if read.Column == resolver.AnyColumn {
 		for _, column := range read.Table.Columns {
 			listed := read
 			listed.Column = column.Name
 			if !binding.ContainsFold(read.Except, column.Name) {
-				all = append(all, p.index.Governed.Upstream(listed)...)
+				all = append(all, c.pub.index.Upstream(listed, c.Now)...)
 			}
 		}
 	}
-	return append(all, p.index.Governed.Upstream(read)...)
+	return append(all, c.pub.index.Upstream(read, c.Now)...)
 }
 
 // addDoubts tells how to end a presumption that a violation rests on, in case it is wrong.

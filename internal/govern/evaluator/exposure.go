@@ -76,7 +76,7 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 	consider := func(of *binding.Table, list []*Row, through *resolver.Read) {
 		for _, row := range list {
 			masked := through != nil && row.Kind == policy.KindMask && grantee.meets(row, through)
-			if !masked && grantee.goesAgainst(change, &candidate{row: row, table: of}) {
+			if !masked && !row.Declassified.HoldsAt(g.call.Now) && grantee.goesAgainst(change, &candidate{row: row, table: of}) {
 				exposed = append(exposed, row)
 			}
 		}
@@ -92,7 +92,7 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 		return exposed
 	}
 	for _, column := range columns {
-		for _, up := range g.index.Governed.Upstream(resolver.Read{Table: table, Column: column}) {
+		for _, up := range g.index.Upstream(resolver.Read{Table: table, Column: column}, g.call.Now) {
 			origin := g.index.Of(up.Table)
 			list := origin.Column(up.Column)
 			if up.Column == resolver.AnyColumn {

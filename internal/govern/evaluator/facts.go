@@ -138,10 +138,14 @@ func (p *Publication) valuesIn(a *asset) []resolver.Read {
 	if a.ref.Column == "" {
 		names = columnNames(table)
 	}
+	declassified := func(table *resolver.Table, column string) bool { return table.Declassification(column).HoldsAt(a.now) }
 	for _, name := range names {
+		if declassified(table, name) {
+			continue
+		}
 		read := resolver.Read{Table: table, Column: name}
 		a.values = append(a.values, read)
-		for _, up := range p.Lineage().Upstream(read) {
+		for _, up := range p.Lineage().UpstreamUntil(read, declassified) {
 			if up.Use == resolver.UseOutput {
 				a.values = append(a.values, up.Read)
 			}

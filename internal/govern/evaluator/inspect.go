@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -16,6 +17,8 @@ type asset struct {
 	ref   resolver.Ref
 	table *binding.Table
 	rows  []*Row
+	// now says which declassifications hold.
+	now time.Time
 	// holders gives the table of each row that comes from upstream.
 	holders map[*Row]*binding.Table
 	// values keeps what valuesIn found.
@@ -47,7 +50,7 @@ func (p *Publication) findTable(ref resolver.Ref) (*resolver.Table, error) {
 }
 
 // findAsset gathers a table's rows with those of all its columns, or a column's with those of its table.
-func (p *Publication) findAsset(ref resolver.Ref) (*asset, error) {
+func (p *Publication) findAsset(ref resolver.Ref, now time.Time) (*asset, error) {
 	table, err := p.findTable(ref)
 	if err != nil {
 		return nil, err
@@ -57,11 +60,11 @@ func (p *Publication) findAsset(ref resolver.Ref) (*asset, error) {
 	} else if ref.Column != "" && !table.Open() {
 		return nil, fmt.Errorf("column %s is %w%s", table.Ref(ref.Column), ErrAssetNotFound, binding.ColumnHint(table, ref.Column))
 	}
-	return p.assetOf(table, ref.Column), nil
+	return p.assetOf(table, ref.Column, now), nil
 }
 
-func (p *Publication) assetOf(table *resolver.Table, column string) *asset {
-	a := &asset{ref: table.Ref(column), table: p.index.Of(table)}
+func (p *Publication) assetOf(table *resolver.Table, column string, now time.Time) *asset {
+	a := &asset{ref: table.Ref(column), table: p.index.Of(table), now: now}
 	if column == "" {
 		a.rows = a.table.All()
 		for i := range table.Columns {
@@ -85,7 +88,7 @@ func (p *Publication) inherit(a *asset, column string) {
 	}
 	// The column is judged as a query for it would be, so a mask that its definition meets stays behind.
 	read := resolver.Read{Table: a.table.Table, Column: column}
-	g := gatherer{Result: &Result{call: call{pub: p}}, index: p.index}
+	g := gatherer{Result: &Result{call: call{Context: Context{Now: a.now}, pub: p}}, index: p.index}
 	g.read(0, &read)
 	for _, k := range g.Tables[0].reached {
 		if k.causes[0].Origin == nil || a.holders[k.row] != nil {
@@ -101,7 +104,9 @@ func (p *Publication) inherit(a *asset, column string) {
 	}
 }
 
-func (c *call) inForce(row *Row) bool { return row.Policy.InForce(c.instant()) }
+func (c *call) inForce(row *Row) bool {
+	return row.Policy.InForce(c.instant()) && !row.Declassified.HoldsAt(c.Now)
+}
 
 // An Inspection lists the compiled rows of an asset, and what is known about it.
 type Inspection struct {
@@ -126,7 +131,7 @@ func (p *Publication) Inspect(asset resolver.Ref, ctx Context) (*Inspection, err
 	if c.Use != "" {
 		c.inferScenario()
 	}
-	a, err := p.findAsset(asset)
+	a, err := p.findAsset(asset, c.Now)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 	lenient := c.pub.fallback || presumed(row, joined.Table)
 	masked := func(read resolver.Read) bool {
 		return read.Use == resolver.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
-			return r.Instruction == row.Instruction && (lenient || !presumed(r, read.Table))
+			return r.Instruction == row.Instruction && !r.Declassified.HoldsAt(c.Now) && (lenient || !presumed(r, read.Table))
 		})
 	}
 	catalog := c.pub.Catalog()
@@ -59,7 +59,7 @@ func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 		if read.Table == nil {
 			read.Table = &resolver.Table{Database: peer.Database, Schema: peer.Schema, Name: peer.Table, Unlisted: true}
 		}
-		if !masked(read) && !slices.ContainsFunc(c.pub.index.Governed.Upstream(read), func(up lineage.Upstream) bool { return masked(up.Read) }) {
+		if !masked(read) && !slices.ContainsFunc(c.pub.index.Upstream(read, c.Now), func(up lineage.Upstream) bool { return masked(up.Read) }) {
 			return false
 		}
 	}

@@ -81,7 +81,7 @@ func (g *gatherer) rowsChanged(change *resolver.Change) []*Row {
 			all = append(all, row)
 		}
 	}
-	for _, up := range g.index.Governed.Upstream(resolver.Read{Table: change.Table, Column: change.Column}) {
+	for _, up := range g.index.Upstream(resolver.Read{Table: change.Table, Column: change.Column}, g.call.Now) {
 		all = append(all, g.index.Of(up.Table).Column(up.Column)...)
 	}
 	return all

@@ -85,11 +85,16 @@ func (u *Upstream) Hops() []Hop {
 
 // Upstream follows a read to every column that it draws on, those of other derived
 // relations included, nearest first. A read of a table without origins has none.
-func (g *Graph) Upstream(read resolver.Read) []Upstream {
+func (g *Graph) Upstream(read resolver.Read) []Upstream { return g.UpstreamUntil(read, nil) }
+
+// UpstreamUntil is Upstream without the columns of which stop is true, and without what lies only behind them.
+func (g *Graph) UpstreamUntil(read resolver.Read, stop Test) []Upstream {
 	if !read.Table.HasOrigins() {
 		return nil
 	}
-	steps := walk(read, everyPath, g.appendOrigins)
+	steps := walk(read, everyPath, func(edges []resolver.Edge, from *Step) []resolver.Edge {
+		return slices.DeleteFunc(g.appendOrigins(edges, from), func(e resolver.Edge) bool { return stop != nil && stop(e.Table, e.Column) })
+	})
 	all := make([]Upstream, len(steps)-1)
 	for i, step := range steps[1:] {
 		all[i] = Upstream{Read: step.Read, step: step}
@@ -104,7 +109,15 @@ func (g *Graph) appendOrigins(edges []resolver.Edge, from *Step) []resolver.Edge
 // Downstream returns a step for a column, and then one for each column that holds
 // its value and each thing that can have become of the value there, nearest first.
 func (g *Graph) Downstream(table *resolver.Table, column string) []*Step {
+	return g.DownstreamTo(table, column, nil)
+}
+
+// DownstreamTo is Downstream without what lies only beyond the columns of which last is true.
+func (g *Graph) DownstreamTo(table *resolver.Table, column string, last Test) []*Step {
 	return walk(resolver.Read{Table: table, Column: column}, everyPath, func(edges []resolver.Edge, from *Step) []resolver.Edge {
+		if last != nil && last(from.Table, from.Column) {
+			return edges
+		}
 		edges = g.readers().appendEdges(edges, from)
 		return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return e.Use != resolver.UseOutput })
 	})

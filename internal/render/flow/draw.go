@@ -49,6 +49,8 @@ func (s *Step) State() string {
 		return "source"
 	case s.Use != resolver.UseOutput:
 		return "used to " + s.Use.String()
+	case s.Declassified != nil:
+		return "declassified by " + s.Declassified.Owner
 	case s.Masked:
 		return "masked by " + s.Function
 	case s.How() == lineage.Opaque:

@@ -37,6 +37,8 @@ type Step struct {
 	resolver.Transform
 	// Masked is set when every mask on the source accepts that way.
 	Masked bool
+	// Declassified is set where a person has decided that the value may be shown. The flow ends there.
+	Declassified *resolver.Declassification
 	// Audience is who sees the value here, where a check knows, and Decision what the policies make of that.
 	Audience string
 	// Role is the role in Audience, if it has one.
@@ -108,7 +110,10 @@ func (m *Map) Follow(source resolver.Ref) *Flow {
 		return met
 	}
 	for _, step := range worstWays(m.ways(root, masked)) {
-		f.Steps = append(append(f.Steps, step), m.readersOf(step, masked)...)
+		f.Steps = append(f.Steps, step)
+		if step.Declassified == nil {
+			f.Steps = append(f.Steps, m.readersOf(step, masked)...)
+		}
 	}
 	return f
 }
@@ -140,12 +145,18 @@ func metUpstream(root *Step, mask evaluator.Citation) bool {
 
 // ways lists each column that the value reaches, once for each thing that can have become of it.
 func (m *Map) ways(root *Step, masked func(resolver.Transform) bool) []*Step {
-	walked := m.pub.Lineage().Downstream(root.table, root.Ref.Column)
+	declassified := func(table *resolver.Table, column string) bool { return table.Declassification(column).HoldsAt(m.now) }
+	walked := m.pub.Lineage().DownstreamTo(root.table, root.Ref.Column, declassified)
 	steps := []*Step{root}
 	made := map[*lineage.Step]*Step{walked[0]: root}
 	for _, s := range walked[1:] {
 		made[s] = &Step{Ref: s.Ref(), Use: s.Use, Transform: s.Transform, Masked: masked(s.Transform), From: made[s.From], table: s.Table}
 		steps = append(steps, made[s])
+	}
+	for _, s := range steps {
+		if declassified(s.table, s.Ref.Column) {
+			s.Declassified = s.table.Declassification(s.Ref.Column)
+		}
 	}
 	return steps
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/render/flow"
 	"github.com/govlint/govlint/internal/render/page"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 type view struct {
@@ -27,11 +28,30 @@ type view struct {
 	// Flows are those that lead somewhere, and Still the others.
 	Flows, Still []*flow.Flow
 	// Protection is nil when the project has no policies of its own.
-	Protection *inspect.Coverage
+	Protection   *inspect.Coverage
+	Declassified []declassified
 
 	Policy string
 	Style  template.CSS
 	Script template.JS
+}
+
+type declassified struct {
+	Ref resolver.Ref
+	*resolver.Declassification
+	Ended bool
+}
+
+func declassifiedIn(catalog *resolver.Catalog, now time.Time) (all []declassified) {
+	for _, table := range catalog.Tables() {
+		for _, c := range table.Columns {
+			if c.Declassified != nil {
+				all = append(all, declassified{table.Ref(c.Name), c.Declassified, !c.Declassified.HoldsAt(now)})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b declassified) int { return cmp.Compare(a.Ref.String(), b.Ref.String()) })
+	return all
 }
 
 type file struct {
@@ -63,6 +83,7 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 		v.Unit = "model"
 	}
 	v.rankFiles()
+	v.Declassified = declassifiedIn(p.Catalog, now)
 	breaches := map[*flow.Flow]int{}
 	for _, f := range flow.New(p.Engine(), r.Files, now).Sensitive() {
 		breaches[f] = f.Tally().Breaches

@@ -9,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/lineage"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Trace encodes as the output of "govlint trace --format json". It has one of Downstream and Upstream.
@@ -36,6 +37,8 @@ type Step struct {
 	When     string `json:"when,omitempty"`
 	Class    string `json:"class,omitempty"`
 	Marked   bool   `json:"marked,omitempty"`
+	// Declassified is set where a person has decided that the value may be shown.
+	Declassified *resolver.Declassification `json:"declassified,omitempty"`
 	// Path and Line say where the step is written.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -126,6 +129,7 @@ func (p *Project) withoutIdlePointers(steps []*lineage.Step) []*lineage.Step {
 func (p *Project) describe(from *lineage.Step) *Step {
 	id, label := p.names(from.Table)
 	step := &Step{Node: id, Column: from.Column, How: from.How, label: label + "." + from.Column}
+	step.Declassified = from.Table.Declassification(from.Column)
 	if n := p.node(from.Table); n != nil && n.Column(from.Column) != nil {
 		step.Class = n.Column(from.Column).Class
 		step.Marked = n.Column(from.Column).Sensitive()

@@ -61,6 +61,8 @@ func (t *Trace) tree(w io.Writer) {
 
 func (s *Step) mark() string {
 	switch {
+	case s.Declassified != nil:
+		return " [" + s.Declassified.String() + "]"
 	case s.Class != "":
 		return " [" + s.Class + "]"
 	case s.Marked:

@@ -311,6 +311,7 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 		c.Tags = old.Tags
 		c.Class = old.Class
 		c.Guess = old.Guess
+		c.Declassified = old.Declassified
 		c.Origins = append(slices.Clip(c.Origins), old.Origins...)
 		if old.Description != "" {
 			c.Description = old.Description

@@ -91,6 +91,8 @@ type Column struct {
 	// Guess is a class that was proposed, and that nobody has reviewed yet.
 	Guess   string   `json:"guess,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`
+	// Declassified, if set, ends here the rules that follow the value, and those that select it by class or tag.
+	Declassified *Declassification `json:"declassified,omitempty"`
 	// Declared is set on a column of a derived relation that its SQL does not list, so
 	// that it comes from the table's Rest: a marked column behind a star over an open table.
 	Declared bool `json:"declared,omitempty"`
