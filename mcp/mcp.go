@@ -18,6 +18,7 @@ import (
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
+	"github.com/govlint/govlint/internal/service/identity"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/rpc"
 	"github.com/govlint/govlint/internal/service/server"
@@ -47,6 +48,10 @@ type HTTPOptions struct {
 	Hosts []string
 	// CertFile and KeyFile turn on TLS.
 	CertFile, KeyFile string
+	// OIDC lets people's agents call with a provider's access tokens, and stewards sign in through it.
+	OIDC OIDCOptions
+	// Webhook is a URL that is told of each new request. WebhookSecret, if set, signs each message.
+	Webhook, WebhookSecret string
 }
 
 // ServeStdio answers one message a line until in or ctx ends. The caller is the
@@ -88,7 +93,15 @@ func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Opt
 				return err
 			}
 		}
-		return server.Serve(ctx, listener, h, server.Config(web))
+		return server.Serve(ctx, listener, h, server.Config{
+			PublicURL:     web.PublicURL,
+			Hosts:         web.Hosts,
+			CertFile:      web.CertFile,
+			KeyFile:       web.KeyFile,
+			OIDC:          identity.Config(web.OIDC),
+			Webhook:       web.Webhook,
+			WebhookSecret: web.WebhookSecret,
+		})
 	})
 }
 

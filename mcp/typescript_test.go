@@ -55,7 +55,7 @@ func story(t *testing.T, dir string, target mcptest.Target) {
 }
 
 func TestDriverIsWellTyped(t *testing.T) {
-	tsc := mcptest.Node(t, "node_modules/typescript/bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node", "driver.mts")
+	tsc := mcptest.Node(t, "node_modules/typescript/bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node", "driver.mts", "provider.mts")
 	if out, err := tsc.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -9,42 +9,37 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
 func requestCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "request", Short: "Answer agents' access requests, as a steward"}
-	var expires string
-	grant := deskCommand(a, "grant ID", "Give an exception for exactly the use that was asked for", func(desk store.Reviewer, ctx context.Context, id string) (store.Request, error) {
-		until, err := parseMoment("expires", expires, a.now(), 1)
-		if err != nil {
-			return store.Request{}, err
-		}
-		return desk.Grant(ctx, id, until)
-	})
-	grant.Flags().StringVar(&expires, "expires", "30d", "when the exception ends: a `time`, or a span")
-	var policyChange bool
-	deny := deskCommand(a, "deny ID", "Refuse a request", func(desk store.Reviewer, ctx context.Context, id string) (store.Request, error) {
-		if policyChange {
-			return desk.NeedPolicyChange(ctx, id)
-		}
-		return desk.Deny(ctx, id)
-	})
-	deny.Flags().BoolVar(&policyChange, "policy-change", false, "answer that the policy has to change first")
-	cmd.AddCommand(requestListCommand(a), requestShowCommand(a), grant, deny,
-		deskCommand(a, "withdraw ID", "Close a request without an answer", store.Reviewer.Withdraw),
-		deskCommand(a, "revoke ID", "End an exception, named by its own id or its request's", store.Reviewer.Revoke))
+	withdraw := func(ctx context.Context, _ approval.Service, by store.Reviewer, id string) (store.Request, error) {
+		return by.Withdraw(ctx, id)
+	}
+	revoke := func(ctx context.Context, _ approval.Service, by store.Reviewer, id string) (store.Request, error) {
+		return by.Revoke(ctx, id)
+	}
+	cmd.AddCommand(requestListCommand(a), requestShowCommand(a), requestGrantCommand(a), requestDenyCommand(a),
+		oneRequestCommand(a, "withdraw ID", "Close a request without an answer", withdraw),
+		oneRequestCommand(a, "revoke ID", "End an exception, named by its own id or its request's", revoke))
 	return cmd
 }
 
-func deskCommand(a *app, use, short string, act func(store.Reviewer, context.Context, string) (store.Request, error)) *cobra.Command {
+// A requestAction does something with one request, and returns it as it then stands.
+type requestAction func(ctx context.Context, approvals approval.Service, by store.Reviewer, id string) (store.Request, error)
+
+func oneRequestCommand(a *app, use, short string, act requestAction) *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
 		Use:   use,
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
-			q, err := act(db.Reviewer(flags.Workspace, store.LocalUser()), ctx, args[0])
+			approvals := approval.Service{Store: db, Publications: release.NewCache(db)}
+			q, err := act(ctx, approvals, db.Reviewer(flags.Workspace, store.LocalUser()), args[0])
 			if err == nil {
 				printRequest(a, q)
 			}
@@ -55,22 +50,41 @@ func deskCommand(a *app, use, short string, act func(store.Reviewer, context.Con
 	return cmd
 }
 
-func requestShowCommand(a *app) *cobra.Command {
-	var flags stateFlags
-	cmd := &cobra.Command{
-		Use:   "show ID",
-		Short: "Show what a request asks for, what blocks it, and its note",
-		Args:  cobra.ExactArgs(1),
-		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
-			q, err := db.Request(ctx, flags.Workspace, args[0])
-			if err == nil {
-				printRequest(a, q)
-			}
-			return err
-		}),
+func requestGrantCommand(a *app) *cobra.Command {
+	var expires string
+	grant := func(ctx context.Context, approvals approval.Service, by store.Reviewer, id string) (store.Request, error) {
+		until, err := parseMoment("expires", expires, a.now(), 1)
+		if err != nil {
+			return store.Request{}, err
+		}
+		return approvals.Grant(ctx, by, id, until)
 	}
-	flags.addWorkspace(cmd)
+	cmd := oneRequestCommand(a, "grant ID", "Give an exception for exactly the use that was asked for", grant)
+	cmd.Flags().StringVar(&expires, "expires", "30d", "when the exception ends: a `time`, or a span")
 	return cmd
+}
+
+func requestDenyCommand(a *app) *cobra.Command {
+	var policyChange bool
+	var reason string
+	deny := func(ctx context.Context, _ approval.Service, by store.Reviewer, id string) (store.Request, error) {
+		if policyChange {
+			return by.Because(reason).NeedPolicyChange(ctx, id)
+		}
+		return by.Because(reason).Deny(ctx, id)
+	}
+	cmd := oneRequestCommand(a, "deny ID", "Refuse a request", deny)
+	cmd.Flags().BoolVar(&policyChange, "policy-change", false, "answer that the policy has to change first")
+	cmd.Flags().StringVar(&reason, "reason", "", "why, in a `text` that is kept with the request")
+	return cmd
+}
+
+func requestShowCommand(a *app) *cobra.Command {
+	show := func(ctx context.Context, approvals approval.Service, by store.Reviewer, id string) (store.Request, error) {
+		item, err := approvals.AccessRequest(ctx, by.Workspace(), id)
+		return item.AsOfNow(), err
+	}
+	return oneRequestCommand(a, "show ID", "Show what a request asks for, what blocks it, and its note", show)
 }
 
 func requestStanding(q store.Request) string {
@@ -85,13 +99,15 @@ func requestStanding(q store.Request) string {
 
 func printRequest(a *app, q store.Request) {
 	s := q.Scope
-	exception := ""
+	var exception, revokedBy string
 	if e := q.Exception; e != nil {
 		exception = e.ID + " until " + showTime(e.ExpiresAt)
+		revokedBy = e.RevokedBy
 	}
 	for _, line := range [][2]string{
 		{"request", q.ID}, {"status", requestStanding(q)}, {"exception", exception}, {"answered by", q.ResolvedBy},
-		{"asked by", q.Actor}, {"asked at", showTime(q.CreatedAt)}, {"environment", q.Environment}, {"role", s.Role},
+		{"reason", q.AnswerReason}, {"revoked by", revokedBy},
+		{"asked by", q.Actor}, {"asked for", s.OnBehalfOf}, {"asked at", showTime(q.CreatedAt)}, {"environment", q.Environment}, {"role", s.Role},
 		{"asset", s.Asset.String()}, {"scenario", s.Scenario}, {"purpose", s.Purpose}, {"operation", s.Operation},
 		{"destination", strings.TrimSpace(s.DestinationSystem + " " + s.DestinationJurisdiction)}, {"consumer", s.ConsumerJurisdiction},
 		{"blocked by", q.Reason}, {"note", q.Note},

@@ -21,7 +21,8 @@ func serveCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the MCP tools over HTTP",
-		Long: `Answer agents at /mcp. Each needs a token from "govlint token create".
+		Long: `Answer agents at /mcp. Each needs a token from "govlint token create" or, with --oidc-issuer,
+a person's access token from your OpenID Connect provider.
 
 The first start publishes the project's files. After that, "govlint publish" does, and a running
 server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets open calls finish.`,
@@ -30,6 +31,9 @@ server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var threshold slog.Level
 			if err := threshold.UnmarshalText([]byte(level)); err != nil {
+				return err
+			}
+			if err := finishPeopleFlags(cmd, &web); err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -50,6 +54,7 @@ server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets 
 	cmd.Flags().StringVar(&web.CertFile, "tls-cert", "", "the TLS certificate chain, a PEM `file`")
 	cmd.Flags().StringVar(&web.KeyFile, "tls-key", "", "the TLS private key, a PEM `file`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	addPeopleFlags(cmd, &web)
 	addChoice(cmd, &level, "log-level", "the least that is logged", "info", "warn", "error")
 	return cmd
 }

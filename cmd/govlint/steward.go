@@ -19,10 +19,16 @@ import (
 
 func stewardCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "steward", Short: "Manage the people who approve drafts and requests"}
-	add := passwordCommand(a, "add NAME", "Create a steward's account", func(ctx context.Context, db *store.Store, workspace, name, password string) (string, error) {
-		steward, err := db.AddSteward(ctx, workspace, name, password, store.LocalUser())
-		return "Added steward " + steward.Name, err
+	var auditor bool
+	add := passwordCommand(a, "add NAME", "Create a steward's or an auditor's account", func(ctx context.Context, db *store.Store, workspace, name, password string) (string, error) {
+		create := db.AddSteward
+		if auditor {
+			create = db.AddAuditor
+		}
+		account, err := create(ctx, workspace, name, password, store.LocalUser())
+		return "Added " + account.Kind() + " " + account.Name, err
 	})
+	add.Flags().BoolVar(&auditor, "auditor", false, "the account reads every page, and changes nothing")
 	reset := passwordCommand(a, "password NAME", "Give a steward a new password, and end their sessions", func(ctx context.Context, db *store.Store, workspace, name, password string) (string, error) {
 		return "Changed the password of " + name, db.SetPassword(ctx, workspace, name, password, store.LocalUser())
 	})
@@ -85,12 +91,18 @@ func stewardListCommand(a *app) *cobra.Command {
 	var flags stateFlags
 	list := listing[store.Steward]{
 		none:   "No stewards. govlint steward add makes one.",
-		header: []string{"Name", "Added"},
-		row:    func(s store.Steward) []string { return []string{s.Name, showTime(s.CreatedAt)} },
+		header: []string{"Name", "Added", "Kind", "Signs in with"},
+		row: func(s store.Steward) []string {
+			method := "password"
+			if s.Person != "" {
+				method = "provider"
+			}
+			return []string{s.Name, showTime(s.CreatedAt), s.Kind(), method}
+		},
 	}
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List a workspace's stewards",
+		Short: "List a workspace's stewards and auditors",
 		Args:  cobra.NoArgs,
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, _ []string) error {
 			stewards, err := db.Stewards(ctx, flags.Workspace)

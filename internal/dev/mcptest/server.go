@@ -102,14 +102,21 @@ func (s *Server) CloseStore() { _ = s.Store.Close() } // the test may have stopp
 // Start serves a project in this process until the test ends.
 func Start(t testing.TB, dir, database string) *Server {
 	t.Helper()
+	return StartWith(t, dir, database, func(string) mcp.HTTPOptions { return mcp.HTTPOptions{} })
+}
+
+// StartWith is Start with options, which may depend on the server's URL.
+func StartWith(t testing.TB, dir, database string, configure func(url string) mcp.HTTPOptions) *Server {
+	t.Helper()
 	s := newServer(t, dir, database)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Check(t, err)
 	s.URL = "http://" + listener.Addr().String()
+	options := configure(s.URL)
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() {
-		done <- mcp.Serve(ctx, listener, mcp.HTTPOptions{}, mcp.Options{Project: dir, Database: database, Now: s.Now, Log: slog.New(slog.NewJSONHandler(s.Log, nil))})
+		done <- mcp.Serve(ctx, listener, options, mcp.Options{Project: dir, Database: database, Now: s.Now, Log: slog.New(slog.NewJSONHandler(s.Log, nil))})
 	}()
 	t.Cleanup(func() {
 		web.CloseIdleConnections() // shutdown would wait for those that never carried a request

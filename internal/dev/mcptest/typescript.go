@@ -27,6 +27,8 @@ type Target struct {
 	Token        string `json:"token,omitzero"`
 	ClientID     string `json:"client_id,omitzero"`
 	ClientSecret string `json:"client_secret,omitzero"`
+	// RedirectURL has the client sign a person in.
+	RedirectURL string `json:"redirect_url,omitzero"`
 }
 
 // A Session is an official TypeScript client, connected.
@@ -34,6 +36,11 @@ type Session struct {
 	// Tools is the list that it got.
 	Tools []JSON
 
+	*script
+}
+
+// A script is a Node program that answers each line of JSON with one.
+type script struct {
 	t   testing.TB
 	in  io.Writer
 	out *bufio.Reader
@@ -49,10 +56,9 @@ func Node(t testing.TB, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// TypeScript connects an official client and lists the tools.
-func TypeScript(t testing.TB, target Target) *Session {
+func startScript(t testing.TB, file string) *script {
 	t.Helper()
-	cmd := Node(t, "--no-warnings", "driver.mts")
+	cmd := Node(t, "--no-warnings", file)
 	cmd.Stderr = t.Output()
 	in, err := cmd.StdinPipe()
 	Check(t, err)
@@ -63,16 +69,26 @@ func TypeScript(t testing.TB, target Target) *Session {
 		Check(t, in.Close())
 		Check(t, cmd.Wait())
 	})
-	s := &Session{t: t, in: in, out: bufio.NewReader(out)}
-	list := s.exchange(target)
-	s.Tools = list.At("tools").List()
+	return &script{t: t, in: in, out: bufio.NewReader(out)}
+}
+
+// TypeScript connects an official client and lists the tools.
+func TypeScript(t testing.TB, target Target) *Session {
+	t.Helper()
+	driver := startScript(t, "driver.mts")
+	return newSession(driver, driver.exchange(target))
+}
+
+func newSession(driver *script, list JSON) *Session {
+	driver.t.Helper()
+	s := &Session{Tools: list.At("tools").List(), script: driver}
 	if s.Tools == nil {
-		t.Fatalf("connect and list: %s", list)
+		driver.t.Fatalf("connect and list: %s", list)
 	}
 	return s
 }
 
-func (s *Session) exchange(message any) JSON {
+func (s *script) exchange(message any) JSON {
 	s.t.Helper()
 	data, err := json.Marshal(message)
 	Check(s.t, err)

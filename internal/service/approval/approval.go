@@ -1,10 +1,9 @@
-// Package approval is where stewards answer publish requests, from the command
+// Package approval is where stewards answer publish requests and access requests, from the command
 // line or a page. It is the only way from a draft to a publication.
 package approval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,10 +17,7 @@ import (
 	"github.com/govlint/govlint/internal/service/store"
 )
 
-// MaxReason is the length of a rejection's reason, in characters.
-const MaxReason = 2000
-
-// A Service answers the publish requests in one store.
+// A Service answers the requests in one store.
 type Service struct {
 	Store        *store.Store
 	Publications *release.Cache
@@ -78,6 +74,9 @@ func (s Service) Approve(ctx context.Context, by store.Steward, id string, revis
 	if err != nil {
 		return seen, err
 	}
+	if seen.Subject == by.Person {
+		return seen, fmt.Errorf("approving your own draft is %w: another steward must", store.ErrInvalid)
+	}
 	// Compiling is slow, so it comes before the lock that every tool call waits for.
 	served, err := s.Publications.Get(ctx, by.Workspace, seen.Serving)
 	if err != nil {
@@ -117,8 +116,8 @@ func (s Service) Reject(ctx context.Context, by store.Steward, id string, revisi
 		if err := item.pending(id, revision); err != nil {
 			return err
 		}
-		if utf8.RuneCountInString(reason) > MaxReason {
-			return fmt.Errorf("a reason of over %d characters is %w", MaxReason, store.ErrInvalid)
+		if utf8.RuneCountInString(reason) > store.MaxReason {
+			return fmt.Errorf("a reason of over %d characters is %w", store.MaxReason, store.ErrInvalid)
 		}
 		item.Proposal.Reason = strings.TrimSpace(reason)
 		if err := item.settle(ctx, tx, by, store.DraftRejected); err != nil {
@@ -131,9 +130,7 @@ func (s Service) Reject(ctx context.Context, by store.Steward, id string, revisi
 // act runs a change under the workspace's lock, so that two stewards take turns.
 func (s Service) act(ctx context.Context, by store.Steward, id string, change func(*store.Tx, *Item) error) (Item, error) {
 	err := s.Store.Update(ctx, by.Workspace, func(tx *store.Tx) error {
-		if current, err := tx.Steward(ctx, by.ID); errors.Is(err, store.ErrNotFound) || err == nil && current.SecurityStamp != by.SecurityStamp {
-			return store.ErrSignIn
-		} else if err != nil {
+		if err := tx.CheckSteward(ctx, by); err != nil {
 			return err
 		}
 		item, err := load(ctx, &tx.Reader, by.Workspace, id)

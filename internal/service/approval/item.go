@@ -3,6 +3,7 @@ package approval
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/service/draft"
@@ -107,10 +108,11 @@ func Standing(ctx context.Context, r *store.Reader, d store.Draft) (Item, error)
 }
 
 func (item *Item) awaited(ctx context.Context, r *store.Reader) ([]Blocker, error) {
-	switch revoked, err := r.CredentialRevoked(ctx, item.Subject); {
+	credential, err := r.CredentialState(ctx, item.Subject)
+	switch {
 	case err != nil:
 		return nil, err
-	case revoked:
+	case credential == store.Revoked:
 		return []Blocker{AuthorRevoked}, nil
 	case item.Stale:
 		return []Blocker{PublicationChanged}, nil
@@ -120,6 +122,7 @@ func (item *Item) awaited(ctx context.Context, r *store.Reader) ([]Blocker, erro
 		blockers[0] = AwaitingSecond
 	}
 	stewards, err := r.Stewards(ctx, item.Workspace)
+	stewards = slices.DeleteFunc(stewards, func(s store.Steward) bool { return s.Auditor })
 	if len(stewards) < item.Required {
 		blockers = append(blockers, TooFewStewards)
 	}

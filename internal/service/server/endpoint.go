@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/service/identity"
 	"github.com/govlint/govlint/internal/service/rpc"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
@@ -27,7 +28,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	caller, refused := s.authenticate(ctx, r)
 	if refused != nil {
 		s.refusals.WithLabelValues(string(refused.Code)).Inc()
-		send(w, s.refuse(w, r, refused))
+		send(w, s.refuse(w, r, nil, refused))
 		return
 	}
 	if r.Method != http.MethodPost {
@@ -50,7 +51,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	reply := s.rpc.Handle(ctx, caller, r.Header, body)
 	if e := reply.ToolError; e != nil && (e.Code == tool.InsufficientScope || e.Code == tool.RateLimited) {
 		envelope := reply.Envelope
-		reply = s.refuse(w, r, e)
+		reply = s.refuse(w, r, caller, e)
 		if envelope != nil {
 			reply.Body = envelope
 		}
@@ -75,7 +76,11 @@ func (s *Server) authenticate(ctx context.Context, r *http.Request) (*tool.Calle
 	if !strings.EqualFold(scheme, "Bearer") {
 		return nil, tool.Unauthorized.Wrap(nil)
 	}
-	caller, err := s.bearer(ctx, strings.TrimSpace(secret))
+	secret = strings.TrimSpace(secret)
+	if s.provider != nil && !strings.HasPrefix(secret, store.TokenPrefix) {
+		return s.authenticatePerson(ctx, secret)
+	}
+	caller, err := s.bearer(ctx, secret)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, tool.Unauthorized.Wrap(err)
 	} else if err != nil {
@@ -112,9 +117,14 @@ func callerOf(t store.Credential, kind string) *tool.Caller {
 	}
 }
 
-// refuse gives the errors that HTTP has a status for their status and headers.
-func (s *Server) refuse(w http.ResponseWriter, r *http.Request, e *tool.Error) rpc.Reply {
-	challenge := func(problem, scope string) {
+// refuse gives the errors that HTTP has a status for their status and headers. caller is nil if it is not known.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, caller *tool.Caller, e *tool.Error) rpc.Reply {
+	challenge := func(problem string) {
+		scope := strings.Join(s.advertisedScopes(), " ")
+		// A person's next token replaces this one, so it is asked to have the other scopes too.
+		if e.Scope != "" && caller.Person == nil {
+			scope = e.Scope
+		}
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer %sresource_metadata=%q, scope=%q",
 			problem, s.public.String()+resourceMetadataPath+mcpPath, scope))
 	}
@@ -122,7 +132,9 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, e *tool.Error) r
 	switch {
 	case e.Code == tool.InsufficientScope:
 		status = http.StatusForbidden
-		challenge(`error="insufficient_scope", `, e.Scope)
+		challenge(`error="insufficient_scope", `)
+	case errors.Is(e, identity.ErrNoRole): // a new token would not help, so there is no challenge
+		status = http.StatusForbidden
 	case e.Code == tool.RateLimited:
 		status = http.StatusTooManyRequests
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds()))))
@@ -130,9 +142,9 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, e *tool.Error) r
 		status = http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", "1")
 	case r.Header.Get("Authorization") == "":
-		challenge("", allScopes())
+		challenge("")
 	default:
-		challenge(`error="invalid_token", `, allScopes())
+		challenge(`error="invalid_token", `)
 	}
 	return rpc.Reply{Body: e.JSON(), Status: status}
 }

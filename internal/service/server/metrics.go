@@ -42,7 +42,7 @@ func (s *Server) metrics() http.Handler {
 		seconds.WithLabelValues(tool).Observe(took.Seconds())
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(calls, decisions, seconds, commits, s.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(calls, decisions, seconds, commits, s.refusals, s.deliveries, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
@@ -50,4 +50,10 @@ func newRefusals() *prometheus.CounterVec {
 	return prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "govlint_auth_failures_total", Help: "Requests whose token was refused or could not be checked.",
 	}, []string{"code"})
+}
+
+func newDeliveries() *prometheus.CounterVec {
+	return prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "govlint_webhook_attempts_total", Help: "Attempts to tell the webhook of a request, by outcome: delivered or failed.",
+	}, []string{"outcome"})
 }

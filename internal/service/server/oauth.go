@@ -27,8 +27,6 @@ const (
 // resource is what access tokens are bound to. It comes from the configuration, never from a request.
 func (s *Server) resource() string { return s.public.String() + mcpPath }
 
-func allScopes() string { return strings.Join(tool.Scopes(), " ") }
-
 // resourceMetadata is RFC 9728's document.
 type resourceMetadata struct {
 	Resource string   `json:"resource"`
@@ -52,7 +50,11 @@ type serverMetadata struct {
 
 func (s *Server) routeOAuth(mux *http.ServeMux) {
 	issuer := s.public.String()
-	resource := fixed(http.StatusOK, resourceMetadata{s.resource(), "govlint", []string{issuer}, tool.Scopes(), []string{"header"}})
+	servers := []string{issuer}
+	if s.provider != nil { // clients take the first
+		servers = []string{s.provider.Issuer(), issuer}
+	}
+	resource := fixed(http.StatusOK, resourceMetadata{s.resource(), "govlint", servers, s.advertisedScopes(), []string{"header"}})
 	mux.Handle("GET "+resourceMetadataPath, resource)
 	mux.Handle("GET "+resourceMetadataPath+mcpPath, resource)
 	mux.Handle("GET /.well-known/oauth-authorization-server", fixed(http.StatusOK, serverMetadata{

@@ -19,7 +19,7 @@ func (s *Server) routes(ctx context.Context) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc(mcpPath, s.serveMCP)
 	s.routeOAuth(mux)
-	page, err := web.New(ctx, s.store, s.publications, s.public, s.log)
+	page, err := web.New(ctx, s.store, s.publications, s.public, s.provider, s.log)
 	if err != nil {
 		return nil, err
 	}

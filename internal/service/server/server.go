@@ -12,13 +12,16 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/govlint/govlint/internal/service/identity"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/rpc"
 	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/service/webhook"
 )
 
 // Config says how the server is reached.
@@ -29,6 +32,10 @@ type Config struct {
 	Hosts []string
 	// CertFile and KeyFile turn on TLS.
 	CertFile, KeyFile string
+	// OIDC names a provider, unless its Issuer is empty.
+	OIDC identity.Config
+	// Webhook, if set, is told of each new request, and WebhookSecret signs what it is told.
+	Webhook, WebhookSecret string
 }
 
 // A Server is one replica.
@@ -38,6 +45,9 @@ type Server struct {
 	log          *slog.Logger
 	rpc          *rpc.Handler
 	refusals     *prometheus.CounterVec
+	deliveries   *prometheus.CounterVec
+	// provider is nil unless the configuration names one.
+	provider *identity.Provider
 	// public has a scheme and a host, and no path.
 	public *url.URL
 	hosts  []string
@@ -53,7 +63,7 @@ const (
 func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, config Config) error {
 	defer listener.Close()
 	box := handler.Tools
-	s := &Server{store: box.Store, publications: box.Publications, log: box.Log, rpc: handler, refusals: newRefusals(), hosts: config.Hosts}
+	s := &Server{store: box.Store, publications: box.Publications, log: box.Log, rpc: handler, refusals: newRefusals(), deliveries: newDeliveries(), hosts: config.Hosts}
 	web := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
@@ -75,6 +85,16 @@ func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, con
 		return err
 	}
 	box.PublicURL = s.public.String()
+	if err := s.trustProvider(ctx, config.OIDC); err != nil {
+		return err
+	}
+	if config.Webhook != "" {
+		if err := webhook.CheckURL(config.Webhook); err != nil {
+			return err
+		}
+		stop := s.startWebhook(ctx, config)
+		defer stop()
+	}
 	web.Handler, err = s.routes(ctx)
 	if err != nil {
 		return err
@@ -98,6 +118,23 @@ func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, con
 		return errors.Join(fmt.Errorf("wait for the last requests: %w", err), web.Close())
 	}
 	return nil
+}
+
+// startWebhook delivers in the background. stop returns once it no longer uses the database.
+func (s *Server) startWebhook(ctx context.Context, config Config) (stop func()) {
+	delivered := s.deliveries.WithLabelValues("delivered")
+	failed := s.deliveries.WithLabelValues("failed")
+	sender := &webhook.Sender{
+		URL: config.Webhook, Secret: config.WebhookSecret, PublicURL: s.public.String(), Store: s.store, Log: s.log,
+		Delivered: delivered.Inc, Failed: failed.Inc,
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { sender.Run(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 // reachable turns a listener's address into one that a client can dial.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -122,6 +123,9 @@ func (s *Store) createCredential(ctx context.Context, kind credentialKind, c *Cr
 		if _, err := tx.Environment(ctx, c.EnvironmentRef); err != nil {
 			return err
 		}
+		if err := tx.checkNoAccount(ctx, c.Name); err != nil {
+			return fmt.Errorf("%w, and an agent cannot share a person's name", err)
+		}
 		scopes := strings.Join(c.Scopes, " ")
 		query := "INSERT INTO " + kind.table + " (secret_hash, " + credentialColumns + `)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0)`
@@ -218,11 +222,15 @@ func (tx *Tx) findActiveCredential(ctx context.Context, kind credentialKind, idO
 		idOrName, ErrInvalid, kind.name, strings.Join(activeIDs, ", "))
 }
 
-// CredentialRevoked reports whether the token or client with this id was revoked.
-func (r *Reader) CredentialRevoked(ctx context.Context, id string) (bool, error) {
-	const query = `SELECT EXISTS (SELECT 1 FROM tokens WHERE id = $1 AND revoked_at <> 0)
-		OR EXISTS (SELECT 1 FROM clients WHERE id = $1 AND revoked_at <> 0)`
-	var revoked bool
-	err := r.row(ctx, query, id).Scan(&revoked)
-	return revoked, err
+// CredentialState returns the state of the token or client that a subject names. A subject that is
+// neither, such as a person, is Active.
+func (r *Reader) CredentialState(ctx context.Context, subject string) (State, error) {
+	const query = `SELECT expires_at, revoked_at FROM tokens WHERE id = $1
+		UNION ALL SELECT expires_at, revoked_at FROM clients WHERE id = $1`
+	var c Credential
+	err := r.row(ctx, query, subject).Scan((*millis)(&c.ExpiresAt), (*millis)(&c.RevokedAt))
+	if errors.Is(err, sql.ErrNoRows) {
+		return Active, nil
+	}
+	return c.State(r.Now()), err
 }

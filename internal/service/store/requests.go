@@ -32,15 +32,26 @@ type RequestScope struct {
 	DestinationSystem       string       `json:"destination_system,omitempty"`
 	DestinationJurisdiction string       `json:"destination_jurisdiction,omitempty"`
 	ConsumerJurisdiction    string       `json:"consumer_jurisdiction,omitempty"`
+	// OnBehalfOf is whom the agent said that it asks for.
+	OnBehalfOf string `json:"on_behalf_of,omitempty"`
 }
 
 // EqualFold reports whether two scopes are the same. As in policies, the letter case of names does not matter.
 func (s RequestScope) EqualFold(other RequestScope) bool { return s.folded() == other.folded() }
 
+// Covers reports whether an exception with this scope serves a call. One that was asked for a
+// person serves only calls for that person, and one that was not is the agent's own.
+func (s RequestScope) Covers(call RequestScope) bool {
+	if s.OnBehalfOf == "" {
+		call.OnBehalfOf = ""
+	}
+	return s.EqualFold(call)
+}
+
 func (s RequestScope) folded() RequestScope {
 	names := []*string{
 		&s.Role, &s.Asset.Database, &s.Asset.Schema, &s.Asset.Table, &s.Asset.Column,
-		&s.Operation, &s.DestinationSystem, &s.DestinationJurisdiction, &s.ConsumerJurisdiction,
+		&s.Operation, &s.DestinationSystem, &s.DestinationJurisdiction, &s.ConsumerJurisdiction, &s.OnBehalfOf,
 	}
 	for _, name := range names {
 		*name = fold(*name)
@@ -91,7 +102,9 @@ type Request struct {
 	Resolution Resolution    `json:"resolution,omitempty"`
 	ResolvedBy string        `json:"resolved_by,omitempty"`
 	ResolvedAt time.Time     `json:"resolved_at,omitzero"`
-	Exception  *Exception    `json:"exception,omitempty"`
+	// AnswerReason is the steward's own text, on a request that was not granted.
+	AnswerReason string     `json:"answer_reason,omitempty"`
+	Exception    *Exception `json:"exception,omitempty"`
 }
 
 // An Exception is the permission that a granted request gives, for a limited time.
@@ -100,13 +113,14 @@ type Exception struct {
 	State     State     `json:"state"`
 	ExpiresAt time.Time `json:"expires_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+	RevokedBy string    `json:"revoked_by,omitempty"`
 }
 
 const (
 	requestColumns = `id, workspace, environment, subject, actor, scope, authorization_id, purpose_category,
 		grantable, reason, note, status, created_at, expires_at`
-	selectRequests = "SELECT " + requestColumns + `, resolution, resolved_by, resolved_at,
-		exception_id, exception_expires_at, exception_revoked_at FROM requests`
+	selectRequests = "SELECT " + requestColumns + `, resolution, resolved_by, resolved_at, answer_reason,
+		exception_id, exception_expires_at, exception_revoked_at, exception_revoked_by FROM requests`
 )
 
 func (r *Reader) scanRequest(row scanner) (Request, error) {
@@ -117,8 +131,8 @@ func (r *Reader) scanRequest(row scanner) (Request, error) {
 	err := row.Scan(&request.ID, &request.Workspace, &request.Environment, &request.Subject, &request.Actor, &scope,
 		&request.Authorization, &request.PurposeCategory, &request.Grantable, &request.Reason, &request.Note,
 		&request.Status, (*millis)(&request.CreatedAt), (*millis)(&request.ExpiresAt),
-		&request.Resolution, &request.ResolvedBy, (*millis)(&request.ResolvedAt),
-		&exceptionID, (*millis)(&exception.ExpiresAt), (*millis)(&exception.RevokedAt))
+		&request.Resolution, &request.ResolvedBy, (*millis)(&request.ResolvedAt), &request.AnswerReason,
+		&exceptionID, (*millis)(&exception.ExpiresAt), (*millis)(&exception.RevokedAt), &exception.RevokedBy)
 	if err != nil {
 		return request, err
 	}

@@ -19,6 +19,9 @@ import (
 // ErrSignIn does not say whether the name or the password was wrong.
 var ErrSignIn = errors.New("the steward's name or password is wrong")
 
+// ErrReadOnly means that an auditor tried to change something.
+var ErrReadOnly = errors.New("an auditor's account changes nothing")
+
 const (
 	minPasswordChars = 12
 	maxPasswordBytes = 72 // bcrypt reads no more
@@ -30,24 +33,28 @@ type Steward struct {
 	Workspace string    `json:"workspace"`
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
+	// Auditor is set on an account that reads everything and changes nothing.
+	Auditor bool `json:"auditor"`
+	// Person is the subject of someone who signs in through the provider, and so has no password.
+	Person string `json:"person,omitempty"`
 	// SecurityStamp changes with the password. A session that began under another stamp is over.
 	SecurityStamp string `json:"-"`
 
 	passwordHash string
 }
 
-const selectStewards = "SELECT id, workspace, name, created_at, stamp, password_hash FROM stewards"
+const selectStewards = "SELECT id, workspace, name, created_at, auditor, person, stamp, password_hash FROM stewards"
 
 func scanSteward(row scanner) (Steward, error) {
 	var s Steward
-	err := row.Scan(&s.ID, &s.Workspace, &s.Name, (*millis)(&s.CreatedAt), &s.SecurityStamp, &s.passwordHash)
+	err := row.Scan(&s.ID, &s.Workspace, &s.Name, (*millis)(&s.CreatedAt), &s.Auditor, &s.Person, &s.SecurityStamp, &s.passwordHash)
 	return s, err
 }
 
 // stewardName makes every spelling of a name the same account, so that one person cannot approve twice.
 func stewardName(typed string) string { return fold(strings.TrimSpace(typed)) }
 
-// Stewards lists a workspace's stewards by name or, given "", those of all workspaces.
+// Stewards lists a workspace's stewards and auditors by name or, given "", those of all workspaces.
 func (r *Reader) Stewards(ctx context.Context, workspace string) ([]Steward, error) {
 	return list(ctx, r, scanSteward, selectStewards+" WHERE $1 IN (workspace, '') ORDER BY workspace, name", workspace)
 }
@@ -75,7 +82,7 @@ var decoyHash = sync.OnceValue(func() string {
 // SignIn returns the steward with this name and password, or ErrSignIn.
 func (r *Reader) SignIn(ctx context.Context, workspace, name, password string) (Steward, error) {
 	s, err := r.StewardByName(ctx, workspace, name)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, ErrNotFound) || err == nil && s.Person != "" {
 		s.passwordHash = decoyHash()
 	} else if err != nil {
 		return Steward{}, err
@@ -96,36 +103,99 @@ func hashPassword(password string, cost int) (string, error) {
 	return string(hash), err
 }
 
-// AddSteward creates an account. Its name is kept in lower case.
+// AddSteward creates a steward's account. Its name is kept in lower case.
 func (s *Store) AddSteward(ctx context.Context, workspace, name, password, actor string) (Steward, error) {
-	steward := Steward{
-		ID:            NewID(),
-		Workspace:     workspace,
-		Name:          stewardName(name),
-		CreatedAt:     s.Now(),
-		SecurityStamp: rand.Text(),
-	}
-	nameErr := checkName("the name", steward.Name, maxName)
-	hash, passwordErr := hashPassword(password, s.passwordCost)
-	if err := errors.Join(nameErr, passwordErr); err != nil {
+	return s.addWithPassword(ctx, Steward{Workspace: workspace, Name: name}, password, actor)
+}
+
+// AddAuditor is AddSteward for an account that changes nothing.
+func (s *Store) AddAuditor(ctx context.Context, workspace, name, password, actor string) (Steward, error) {
+	return s.addWithPassword(ctx, Steward{Workspace: workspace, Name: name, Auditor: true}, password, actor)
+}
+
+func (s *Store) addWithPassword(ctx context.Context, account Steward, password, actor string) (Steward, error) {
+	account.ID = NewID()
+	account.Name = stewardName(account.Name)
+	account.CreatedAt = s.Now()
+	account.SecurityStamp = rand.Text()
+	hash, err := hashPassword(password, s.passwordCost)
+	if err := errors.Join(checkName("the name", account.Name, maxName), err); err != nil {
 		return Steward{}, err
 	}
-	err := s.Update(ctx, workspace, func(tx *Tx) error {
-		_, err := tx.StewardByName(ctx, workspace, name)
-		if err == nil {
-			return fmt.Errorf("steward %q %w", steward.Name, ErrExists)
-		}
-		if !errors.Is(err, ErrNotFound) {
+	account.passwordHash = hash
+	err = s.Update(ctx, account.Workspace, func(tx *Tx) error {
+		if err := tx.checkAccountName(ctx, account.Name); err != nil {
 			return err
 		}
-		const query = "INSERT INTO stewards (id, workspace, name, password_hash, stamp, created_at) VALUES ($1, $2, $3, $4, $5, $6)"
-		err = tx.exec(ctx, query, steward.ID, workspace, steward.Name, hash, steward.SecurityStamp, millis(steward.CreatedAt))
+		return tx.addAccount(ctx, account, actor)
+	})
+	return account, err
+}
+
+// Kind is "steward" or "auditor".
+func (s Steward) Kind() string {
+	if s.Auditor {
+		return "auditor"
+	}
+	return "steward"
+}
+
+// checkNoAccount returns ErrExists if a steward or an auditor has a name.
+func (tx *Tx) checkNoAccount(ctx context.Context, name string) error {
+	account, err := tx.StewardByName(ctx, tx.Workspace.Name, name)
+	if err == nil {
+		return fmt.Errorf("%s %q %w", account.Kind(), account.Name, ErrExists)
+	}
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// checkAccountName also refuses the name of an active credential, or the ledger could not tell an agent from a person.
+func (tx *Tx) checkAccountName(ctx context.Context, name string) error {
+	for _, kind := range []credentialKind{tokenKind, clientKind} {
+		credentials, err := tx.listCredentials(ctx, kind, tx.Workspace.Name)
 		if err != nil {
 			return err
 		}
-		return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: "steward_added", Target: steward.Name})
-	})
-	return steward, err
+		for _, c := range credentials {
+			if stewardName(c.Name) == name && c.State(tx.Now()) == Active {
+				return fmt.Errorf("%s %q %w, and a person cannot share its name", kind.name, c.Name, ErrExists)
+			}
+		}
+	}
+	return tx.checkNoAccount(ctx, name)
+}
+
+func (tx *Tx) addAccount(ctx context.Context, s Steward, actor string) error {
+	const query = `INSERT INTO stewards (id, workspace, name, auditor, person, password_hash, stamp, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`
+	err := tx.exec(ctx, query, s.ID, s.Workspace, s.Name, s.Auditor, s.Person, s.passwordHash, s.SecurityStamp, millis(s.CreatedAt))
+	if err != nil {
+		return err
+	}
+	return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: s.Kind() + "_added", Target: s.Name, Detail: s.Person})
+}
+
+func (tx *Tx) removeAccount(ctx context.Context, s Steward, actor string) error {
+	if err := tx.exec(ctx, "DELETE FROM stewards WHERE id = $1", s.ID); err != nil {
+		return err
+	}
+	return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: s.Kind() + "_removed", Target: s.Name, Detail: s.Person})
+}
+
+// CheckSteward returns ErrSignIn if an account has ended or got a new password since it was read,
+// and ErrReadOnly if it is an auditor's.
+func (tx *Tx) CheckSteward(ctx context.Context, s Steward) error {
+	current, err := tx.Steward(ctx, s.ID)
+	switch {
+	case errors.Is(err, ErrNotFound), err == nil && current.SecurityStamp != s.SecurityStamp:
+		return ErrSignIn
+	case err == nil && current.Auditor:
+		return ErrReadOnly
+	}
+	return err
 }
 
 // SetPassword replaces a steward's password, which ends their sessions.
@@ -138,6 +208,9 @@ func (s *Store) SetPassword(ctx context.Context, workspace, name, password, acto
 		steward, err := tx.StewardByName(ctx, workspace, name)
 		if err != nil {
 			return err
+		}
+		if steward.Person != "" {
+			return fmt.Errorf("a password is %w for %s, who signs in through the provider", ErrInvalid, steward.Name)
 		}
 		const query = "UPDATE stewards SET password_hash = $2, stamp = $3 WHERE id = $1"
 		if err := tx.exec(ctx, query, steward.ID, hash, rand.Text()); err != nil {
@@ -154,9 +227,6 @@ func (s *Store) RemoveSteward(ctx context.Context, workspace, name, actor string
 		if err != nil {
 			return err
 		}
-		if err := tx.exec(ctx, "DELETE FROM stewards WHERE id = $1", steward.ID); err != nil {
-			return err
-		}
-		return tx.Log(ctx, ledger.Action{Actor: actor, Outcome: "steward_removed", Target: steward.Name})
+		return tx.removeAccount(ctx, steward, actor)
 	})
 }

@@ -361,7 +361,6 @@ func TestRequestLife(t *testing.T) {
 		check(t, f.SetWorkspace(f.ctx, DefaultWorkspace, nil, new(true), "ana"))
 		banned, _, _ := submit("banned", false)
 		equal(t, "note", banned.Note, "please\uFFFD")
-		fails(t, "not waiverable", errOf(reviewer.Grant(f.ctx, banned.ID, time.Time{})), ErrInvalid)
 		equal(t, "resolution", must(reviewer.NeedPolicyChange(f.ctx, banned.ID)).Resolution, PolicyChangeRequired)
 
 		for i := range MaxOpenRequests {

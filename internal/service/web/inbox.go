@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/store"
-	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // An entry of the inbox is an access request or a draft.
@@ -60,7 +58,8 @@ func (v *visit) inbox() error {
 			return err
 		}
 		for i := range found {
-			if q := &found[i]; keep(q) {
+			q := &found[i]
+			if keep(q) {
 				view.Entries = append(view.Entries, entry{Request: q, At: cmp.Or(q.ResolvedAt, q.CreatedAt)})
 			}
 		}
@@ -76,88 +75,23 @@ func (v *visit) inbox() error {
 	}
 	slices.SortStableFunc(view.Entries, func(a, b entry) int { return b.At.Compare(a.At) })
 	view.Entries, view.Pager = paginate(v, view.Entries)
+	for _, e := range view.Entries {
+		if e.Request != nil && e.Request.Status == store.StatusOpen {
+			item, err := v.approvals.AccessRequest(v.ctx, v.Steward.Workspace, e.Request.ID)
+			if err != nil {
+				return err
+			}
+			*e.Request = item.AsOfNow()
+		}
+	}
 	for _, tab := range [][2]string{{"Waiting", ""}, {"Exceptions in force", "exceptions"}, {"Closed", "closed"}, {"Being drafted", "drafts"}} {
-		view.Tabs = append(view.Tabs, link{tab[0], address("/", "show", tab[1]), tab[1] == view.Tab})
+		view.Tabs = append(view.Tabs, link{tab[0], v.inEnvironment("/", "show", tab[1]), tab[1] == view.Tab})
 	}
 	return show(v, "inbox", "Inbox", view)
 }
 
 // doneKey marks the address that follows an answer. The page then says what the item itself records.
 const doneKey = "done"
-
-func (v *visit) request() error {
-	q, err := v.store.Request(v.ctx, v.Steward.Workspace, v.r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	if v.r.Method == http.MethodGet && v.r.Form.Has(doneKey) && q.Status != store.StatusOpen {
-		v.Notice = notice{"pass", sentence("done: " + outcome(&q))}
-	}
-	now := v.store.Now()
-	return show(v, "request", "Access request", struct {
-		store.Request
-		Outcome, AssetURL string
-		// Today and Until are dates, for the form.
-		Today, Until string
-	}{
-		q, sentence(outcome(&q)), scope{Environment: q.Environment}.Asset(resolver.Ref(q.Scope.Asset)),
-		now.Format(time.DateOnly), cmp.Or(v.Field("until"), now.Add(store.DefaultExceptionLifetime).Format(time.DateOnly)),
-	})
-}
-
-// outcome says where a request stands, as a clause.
-func outcome(q *store.Request) string {
-	const moment = "2 Jan 2006, 15:04 UTC"
-	e := q.Exception
-	switch {
-	case e != nil && e.State == store.Revoked:
-		return "the exception was revoked on " + e.RevokedAt.Format(moment)
-	case e != nil && e.State == store.Expired:
-		return "the exception ran out on " + e.ExpiresAt.Format(moment)
-	case e != nil:
-		return "an exception was granted by " + q.ResolvedBy + ", until " + e.ExpiresAt.Format(moment)
-	case q.Resolution == store.Denied:
-		return "the request was denied by " + q.ResolvedBy
-	case q.Resolution == store.PolicyChangeRequired:
-		return "the answer from " + q.ResolvedBy + " is that the policy must change first"
-	case q.Status == store.StatusWithdrawn:
-		return "the request was withdrawn by " + q.ResolvedBy
-	case q.Status == store.StatusExpired:
-		return "the request expired unanswered on " + q.ExpiresAt.Format(moment)
-	}
-	return "the request is still open"
-}
-
-func (v *visit) answerRequest() (err error) {
-	var q store.Request
-	desk := v.store.Reviewer(v.Steward.Workspace, v.Steward.Name)
-	id := v.r.PathValue("id")
-	switch v.Field("action") {
-	case "grant":
-		var until time.Time
-		until, err = endOfDay(v.Field("until"))
-		if err == nil {
-			q, err = desk.Grant(v.ctx, id, until.Add(-time.Second))
-		}
-	case "deny":
-		q, err = desk.Deny(v.ctx, id)
-	case "policy":
-		q, err = desk.NeedPolicyChange(v.ctx, id)
-	case "revoke":
-		q, err = desk.Revoke(v.ctx, id)
-	default:
-		err = errNoAction
-	}
-	if err == nil {
-		return v.redirect(address("/requests/"+q.ID, doneKey, "1"))
-	} else if errors.Is(err, store.ErrConflict) {
-		err = fmt.Errorf("before this arrived, %s: %w", outcome(&q), store.ErrConflict)
-	}
-	if err := v.refused(err, id); err != nil {
-		return err
-	}
-	return v.request()
-}
 
 var errNoAction = fmt.Errorf("that answer is %w", store.ErrInvalid)
 
@@ -175,6 +109,7 @@ func (v *visit) draft() error {
 	if err != nil {
 		return err
 	}
+	v.environment = item.Environment
 	mine := slices.ContainsFunc(item.Approvals, func(a store.Approval) bool { return a.StewardID == v.Steward.ID })
 	if v.r.Method == http.MethodGet && v.r.Form.Has(doneKey) {
 		switch {
@@ -196,7 +131,7 @@ func (v *visit) draft() error {
 		// MayApprove is false for a steward whose approval counts already, and Last set if this one would publish.
 		MayApprove, Last bool
 		MaxReason        int
-	}{&item, blockers, item.CanApprove() && (!mine || len(item.Approvals) >= item.Required), len(item.Approvals)+1 >= item.Required, approval.MaxReason})
+	}{&item, blockers, item.CanApprove() && (!mine || len(item.Approvals) >= item.Required), len(item.Approvals)+1 >= item.Required, store.MaxReason})
 }
 
 func (v *visit) answerDraft() error {

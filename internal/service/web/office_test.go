@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/govlint/govlint/internal/dev/mcptest"
 	"github.com/govlint/govlint/internal/dev/testenv"
@@ -55,14 +56,25 @@ func write(t *testing.T, dir, name, text string) {
 
 func newOffice(t *testing.T, database string) *office {
 	t.Helper()
+	return officeFor(t, shop(t), database)
+}
+
+// shop returns a copy of the shop example, with a policy that asks for approvals.
+func shop(t *testing.T) string {
+	t.Helper()
 	dir := mcptest.Copy(t, testenv.Root("examples", "shop"))
 	write(t, dir, "policies/order-exports.yaml", transferPolicy)
-	return officeFor(t, dir, database)
+	return dir
 }
 
 func officeFor(t *testing.T, dir, database string) *office {
 	t.Helper()
-	o := &office{Server: mcptest.Start(t, dir, database), t: t}
+	return officeAt(t, mcptest.Start(t, dir, database))
+}
+
+func officeAt(t *testing.T, server *mcptest.Server) *office {
+	t.Helper()
+	o := &office{Server: server, t: t}
 	keep := true
 	mcptest.Check(t, o.Store.SetWorkspace(t.Context(), store.DefaultWorkspace, nil, &keep, "operator"))
 	o.addSteward(store.DefaultWorkspace, "ana")
@@ -80,9 +92,32 @@ func (o *office) addSteward(workspace, name string) {
 // ask has the agent request an export of orders, and returns the request's id.
 func (o *office) ask(jurisdiction, note string) string {
 	o.t.Helper()
-	blocked := o.agent.Call("authorize_use", "{"+exportOrders+"}", jurisdiction).Want(o.t, "can_proceed_now", "false")
-	return o.agent.Call("request_access", `{"source":{"kind":"authorization","id":%q},"note":%q}`, blocked.Get("authorization_id"), note).
+	return o.askAs(o.agent, jurisdiction, note)
+}
+
+// A toolCaller is an agent, over plain HTTP or through an official client.
+type toolCaller interface {
+	Call(tool, arguments string, values ...any) mcptest.JSON
+}
+
+func (o *office) askAs(agent toolCaller, jurisdiction, note string) string {
+	o.t.Helper()
+	blocked := agent.Call("authorize_use", "{"+exportOrders+"}", jurisdiction).Want(o.t, "can_proceed_now", "false")
+	return agent.Call("request_access", `{"source":{"kind":"authorization","id":%q},"note":%q}`, blocked.Get("authorization_id"), note).
 		Want(o.t, "state", "submitted").Get("request_id")
+}
+
+// export tries an export of orders under an exception.
+func export(agent toolCaller, jurisdiction, exception string) mcptest.JSON {
+	return agent.Call("authorize_use", "{"+exportOrders+`,"satisfied_conditions":[{"kind":"approval","exception_id":%q}]}`, jurisdiction, exception)
+}
+
+// grant has ana grant a request, and returns the exception's id.
+func (o *office) grant(request string) string {
+	o.t.Helper()
+	granted, err := o.Store.Reviewer(store.DefaultWorkspace, "ana").Grant(o.t.Context(), request, time.Time{})
+	mcptest.Check(o.t, err)
+	return granted.Exception.ID
 }
 
 func (o *office) records(f ledger.Filter) []ledger.Record {
@@ -129,10 +164,10 @@ func (o *office) signIn(name string) *person {
 
 // A screen is the page that a request ended on.
 type screen struct {
-	t          *testing.T
-	status     int
-	header     http.Header
-	path, html string
+	t                  *testing.T
+	status             int
+	header             http.Header
+	origin, path, html string
 }
 
 func (p *person) get(path string) screen { p.t.Helper(); return p.do(http.MethodGet, path, "") }
@@ -158,7 +193,7 @@ func (p *person) do(method, path, body string) screen {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	mcptest.Check(p.t, err)
-	return screen{p.t, response.StatusCode, response.Header, response.Request.URL.RequestURI(), string(text)}
+	return screen{p.t, response.StatusCode, response.Header, "http://" + response.Request.URL.Host, response.Request.URL.RequestURI(), string(text)}
 }
 
 var tags = regexp.MustCompile(`<[^>]*>`)

@@ -103,6 +103,16 @@ func signedIn(handle handler) handler {
 	}
 }
 
+// stewardsOnly keeps auditors from a handler that changes something.
+func stewardsOnly(handle handler) handler {
+	return func(v *visit) error {
+		if v.Steward.Auditor {
+			return store.ErrReadOnly
+		}
+		return handle(v)
+	}
+}
+
 func (v *visit) askToSignIn() error {
 	next := v.r.URL.RequestURI()
 	if v.r.Method == http.MethodPost {
@@ -122,11 +132,13 @@ func (v *visit) next() string {
 	return to.RequestURI()
 }
 
-// workspaces lists those that have a steward.
+// workspaces lists those that have an account with a password.
 func (v *visit) workspaces() (names []string, err error) {
 	stewards, err := v.store.Stewards(v.ctx, "")
 	for _, s := range stewards {
-		names = append(names, s.Workspace)
+		if s.Person == "" {
+			names = append(names, s.Workspace)
+		}
 	}
 	return slices.Compact(names), err
 }
@@ -134,7 +146,7 @@ func (v *visit) workspaces() (names []string, err error) {
 func (v *visit) signInForm() error {
 	if err := v.identify(); err != nil {
 		return err
-	} else if v.Steward.ID != "" && v.r.Method == http.MethodGet {
+	} else if v.Steward.ID != "" && v.status == http.StatusOK {
 		return v.redirect(v.next())
 	}
 	v.Steward = store.Steward{}
@@ -148,7 +160,13 @@ func (v *visit) signInForm() error {
 	return show(v, "signin", "Sign in", struct {
 		Next       string
 		Workspaces int
-	}{v.next(), len(workspaces)})
+		Provider   bool
+	}{v.next(), len(workspaces), v.provider.CanSignIn()})
+}
+
+func (v *visit) refuseSignIn(status int, text string) error {
+	v.refuse(status, text)
+	return v.signInForm()
 }
 
 func (v *visit) signIn() error {
@@ -161,7 +179,7 @@ func (v *visit) signIn() error {
 	if len(workspaces) == 1 {
 		workspace = workspaces[0]
 	}
-	peer, _, _ := net.SplitHostPort(v.r.RemoteAddr) // peers without a port share one allowance
+	peer := v.peer()
 	allowances, err := v.allowances(peer, workspace, name)
 	if err != nil {
 		return err
@@ -170,27 +188,35 @@ func (v *visit) signIn() error {
 	if wait > 0 {
 		seconds := int(math.Ceil(wait.Seconds()))
 		v.w.Header().Set("Retry-After", strconv.Itoa(seconds))
-		v.refuse(http.StatusTooManyRequests, fmt.Sprintf("Too many tries. Wait %d s, then try again.", seconds))
-		return v.signInForm()
+		return v.refuseSignIn(http.StatusTooManyRequests, fmt.Sprintf("Too many tries. Wait %d s, then try again.", seconds))
 	}
 	steward, err := v.store.SignIn(v.ctx, workspace, name, v.r.PostForm.Get("password"))
 	if errors.Is(err, store.ErrSignIn) {
 		v.log.Warn("a sign-in failed", "peer", peer) // not the name, which may be a password in the wrong field
-		v.refuse(http.StatusForbidden, "That name or password is wrong.")
-		return v.signInForm()
+		return v.refuseSignIn(http.StatusForbidden, "That name or password is wrong.")
 	}
 	forgive()
 	if err != nil {
 		return err
 	}
+	v.rememberBrowser(steward)
+	return v.startSession(steward)
+}
+
+func (v *visit) startSession(steward store.Steward) error {
 	if err := v.sessions.RenewToken(v.ctx); err != nil {
 		return err
 	}
 	v.sessions.Put(v.ctx, stewardKey, steward.ID)
 	v.sessions.Put(v.ctx, stampKey, steward.SecurityStamp)
-	v.rememberBrowser(steward)
-	v.log.Info("a steward signed in", "workspace", steward.Workspace, "steward", steward.Name, "peer", peer)
+	v.log.Info("a steward signed in", "workspace", steward.Workspace, "steward", steward.Name, "auditor", steward.Auditor, "peer", v.peer())
 	return v.redirect(v.next())
+}
+
+// peer is the address that the request came from. Those without a port are all "".
+func (v *visit) peer() string {
+	host, _, _ := net.SplitHostPort(v.r.RemoteAddr)
+	return host
 }
 
 func (v *visit) signOut() error {

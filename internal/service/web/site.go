@@ -15,6 +15,7 @@ import (
 
 	"github.com/govlint/govlint/internal/render/page"
 	"github.com/govlint/govlint/internal/service/approval"
+	"github.com/govlint/govlint/internal/service/identity"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
@@ -33,23 +34,26 @@ type site struct {
 	approvals    approval.Service
 	sessions     *scs.SessionManager
 	throttle     *throttle
-	log          *slog.Logger
+	public       *url.URL
+	// provider is nil unless the server trusts one.
+	provider *identity.Provider
+	log      *slog.Logger
 	// build changes with the style and the script, which browsers may then keep for good.
 	build string
 }
 
 // New returns the page's handler. public is the address that browsers reach it at.
-func New(ctx context.Context, db *store.Store, publications *release.Cache, public *url.URL, log *slog.Logger) (http.Handler, error) {
+func New(ctx context.Context, db *store.Store, publications *release.Cache, public *url.URL, provider *identity.Provider, log *slog.Logger) (http.Handler, error) {
 	s := &site{
 		store: db, publications: publications, approvals: approval.Service{Store: db, Publications: publications},
-		throttle: newThrottle(), log: log, build: page.Hash(page.Style + page.Script)[:10],
+		public: public, provider: provider, throttle: newThrottle(), log: log, build: page.Hash(page.Style + page.Script)[:10],
 	}
 	s.sessions = s.newSessions(public)
 	stewards, err := db.Stewards(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	if len(stewards) == 0 {
+	if len(stewards) == 0 && !provider.CanSignIn() {
 		log.Info("nobody can sign in to the steward's page yet; govlint steward add NAME makes an account", "page", public.String())
 	} else {
 		log.Info("serving the steward's page", "page", public.String())
@@ -70,13 +74,15 @@ func (s *site) routes() http.Handler {
 	mux.Handle("GET /static/page.js", static("text/javascript", page.Script))
 	mux.Handle("GET /signin", s.open((*visit).signInForm))
 	mux.Handle("POST /signin", s.open((*visit).signIn))
+	mux.Handle("GET /signin/provider", s.open((*visit).beginProviderSignIn))
+	mux.Handle("GET "+callbackPath, s.open((*visit).finishProviderSignIn))
 	mux.Handle("POST /signout", s.open((*visit).signOut))
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                                 (*visit).inbox,
 		"GET /requests/{id}":                       (*visit).request,
-		"POST /requests/{id}":                      (*visit).answerRequest,
+		"POST /requests/{id}":                      stewardsOnly((*visit).answerRequest),
 		"GET /drafts/{id}":                         (*visit).draft,
-		"POST /drafts/{id}":                        (*visit).answerDraft,
+		"POST /drafts/{id}":                        stewardsOnly((*visit).answerDraft),
 		"GET /catalog":                             (*visit).catalog,
 		"GET /catalog/asset":                       (*visit).asset,
 		"GET /policies":                            (*visit).policies,

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -24,11 +25,35 @@ type tab struct {
 	ctx context.Context
 }
 
+// browser is the one Chromium of all the tests, since it is slow to start.
+var browser struct {
+	start sync.Once
+	ctx   context.Context
+	err   error
+	stop  func()
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if browser.stop != nil {
+		browser.stop()
+	}
+}
+
+func startBrowser(program string) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.NoSandbox, chromedp.StartTimeout(time.Minute))
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	browser.stop = stop
+	browser.ctx, _ = chromedp.NewContext(ctx) // it ends with its allocator
+	browser.err = chromedp.Do(browser.ctx)
+}
+
+// newTab opens a tab. Cookies do not cross between tests, since each server's are named by its port.
 func newTab(t *testing.T) *tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.NoSandbox, chromedp.StartTimeout(time.Minute))
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	program := testenv.Program(t, "chromium")
+	browser.start.Do(func() { startBrowser(program) })
+	mcptest.Check(t, browser.err)
+	ctx, stop := context.WithTimeout(browser.ctx, 5*time.Minute)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)
 	b := &tab{t, ctx}
@@ -101,6 +126,25 @@ func (b *tab) see(texts ...string) {
 		if !strings.Contains(shown, text) {
 			b.t.Fatalf("%s does not show %q:\n%s", b.eval("location"), text, shown)
 		}
+	}
+}
+
+func (b *tab) miss(texts ...string) {
+	b.t.Helper()
+	shown := b.eval("document.body.innerText")
+	for _, text := range texts {
+		if strings.Contains(shown, text) {
+			b.t.Fatalf("%s shows %q:\n%s", b.eval("location"), text, shown)
+		}
+	}
+}
+
+// visit opens a page of an office as ana.
+func (b *tab) visit(o *office, path string) {
+	b.t.Helper()
+	b.open(o.URL + path)
+	if b.eval("location.pathname") == "/signin" {
+		b.signIn("ana")
 	}
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -23,6 +24,8 @@ type visit struct {
 	r   *http.Request
 	// status is that of the page to be shown.
 	status int
+	// environment is the one that the page is about, if its address does not say.
+	environment string
 
 	// Steward has no ID until someone is known to be signed in.
 	Steward store.Steward
@@ -51,18 +54,23 @@ type link struct {
 	Current   bool
 }
 
-// Sections returns the main menu.
+// Sections returns the main menu, which keeps the chosen environment.
 func (v *visit) Sections() []link {
-	links := []link{{Text: "Inbox", URL: "/"}}
-	inbox := v.status != http.StatusNotFound
+	links := []link{{Text: "Inbox", URL: v.inEnvironment("/"), Current: v.status != http.StatusNotFound}}
 	for _, name := range []string{"Catalog", "Policies", "Workbench", "Ledger", "Publications", "Credentials"} {
 		path := "/" + strings.ToLower(name)
 		here := strings.HasPrefix(v.r.URL.Path, path)
-		links = append(links, link{name, path, here})
-		inbox = inbox && !here
+		links = append(links, link{name, v.inEnvironment(path), here})
+		if here {
+			links[0].Current = false
+		}
 	}
-	links[0].Current = inbox
 	return links
+}
+
+// inEnvironment is address for a page of the environment that this one is about.
+func (v *visit) inEnvironment(path string, pairs ...string) string {
+	return scope{Environment: cmp.Or(v.environment, v.Field("environment"))}.URL(path, pairs...)
 }
 
 // address joins a path and names and values in turn, of which it leaves out the empty.
@@ -124,7 +132,7 @@ func (v *visit) refused(err error, id string) error {
 		text = strings.TrimSuffix(text, ": "+store.ErrConflict.Error())
 		v.status = http.StatusConflict
 		v.Notice = notice{"warn", "Nothing was changed: " + text + "."}
-	case errors.Is(err, store.ErrInvalid):
+	case errors.Is(err, store.ErrInvalid), errors.Is(err, store.ErrExists):
 		v.refuse(http.StatusUnprocessableEntity, "Nothing was changed: "+text+".")
 	default:
 		return err
@@ -141,6 +149,8 @@ func (v *visit) fail(err error) {
 	switch {
 	case errors.Is(err, store.ErrSignIn): // the account ended while the request ran
 		_ = v.askToSignIn()
+	case errors.Is(err, store.ErrReadOnly):
+		v.trouble(http.StatusForbidden, "An auditor changes nothing", "Your account can read every page. Only a steward can do that.")
 	case errors.Is(err, evaluator.ErrAssetNotFound):
 		v.trouble(http.StatusNotFound, "Not in the catalog", sentence(err.Error()))
 	case errors.Is(err, store.ErrNotFound):

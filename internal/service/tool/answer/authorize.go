@@ -133,7 +133,7 @@ func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, e
 	var exceptions []SatisfiedException
 	for _, claim := range in.Claims {
 		result := ClaimResult{claim, "not_verified"}
-		if e, err := exception(ctx, call, claim.ID, requestScope(a, question)); err != nil {
+		if e, err := exception(ctx, call, claim.ID, requestScope(a, question, orEmpty(in.OnBehalfOf))); err != nil {
 			return nil, err
 		} else if e != nil && a.Waivable {
 			result.Result = "verified"
@@ -174,10 +174,11 @@ func decide(s *release.Compiled, a *evaluator.Authorization, exceptions []Satisf
 	}
 }
 
-func requestScope(a *evaluator.Authorization, ctx evaluator.Context) store.RequestScope {
+func requestScope(a *evaluator.Authorization, ctx evaluator.Context, onBehalfOf string) store.RequestScope {
 	return store.RequestScope{
 		Role: ctx.Role, Asset: scopeOf(a.Asset).Asset(), Scenario: a.Scenario, Purpose: ctx.Purpose, Operation: ctx.Operation,
 		DestinationSystem: ctx.DestinationSystem, DestinationJurisdiction: ctx.DestinationJurisdiction, ConsumerJurisdiction: ctx.ConsumerJurisdiction,
+		OnBehalfOf: onBehalfOf,
 	}
 }
 
@@ -187,7 +188,7 @@ func exception(ctx context.Context, call *tool.Call, id string, scope store.Requ
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
-	if e := q.Exception; e != nil && strings.EqualFold(e.ID, id) && e.State == store.Active && call.Owns(q.EnvironmentRef, q.Subject) && q.Scope.EqualFold(scope) {
+	if e := q.Exception; e != nil && strings.EqualFold(e.ID, id) && e.State == store.Active && call.Owns(q.EnvironmentRef, q.Subject) && q.Scope.Covers(scope) {
 		return e, nil
 	}
 	return nil, nil

@@ -28,7 +28,7 @@ type Situation struct {
 	Scenario    string       `json:"scenario_key,omitzero" len:"1,255" pattern:"^[a-z_]+\\.[a-z_]+$"`
 	Purpose     string       `json:"purpose_key,omitzero" len:"1,255" pattern:"^[a-z0-9_]+\\.[a-z0-9_]+$"`
 	Access      *AccessTime  `json:"data_access_context,omitzero" doc:"Ask about another instant than now. It anchors as-of access windows."`
-	OnBehalfOf  *string      `json:"on_behalf_of,omitzero" doc:"The person you act for: one line of up to 320 characters. It is kept for audit, and changes no answer."`
+	OnBehalfOf  *string      `json:"on_behalf_of,omitzero" doc:"The person you act for: one line of up to 320 characters. It is kept for audit, and an exception asked for one person serves no other."`
 	Operation   string       `json:"operation,omitzero" len:"1,64" pattern:"^[A-Za-z0-9][A-Za-z0-9 _.-]*$" doc:"How the data leaves, such as export or share."`
 	Destination *Destination `json:"destination,omitzero" doc:"Where the data goes. Give system, jurisdiction or both."`
 	Consumer    string       `json:"consumer_jurisdiction,omitzero" len:"1,64" pattern:"^[A-Za-z0-9][A-Za-z0-9 _.-]*$" doc:"Where its reader is, such as EU."`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -12,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/ledger"
+	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
 )
@@ -86,7 +88,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 	if err != nil {
 		return nil, err
 	}
-	a, question, err := askAgain(call, record)
+	a, question, err := askAgain(call.Published, record, record.Assets[0], call.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +97,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 		return refused, nil
 	}
 	q := store.Request{
-		EnvironmentRef: call.EnvironmentRef, Subject: call.Subject, Actor: call.Name, Scope: requestScope(a, question), Authorization: record.ID,
+		EnvironmentRef: call.EnvironmentRef, Subject: call.Subject, Actor: call.Name, Scope: requestScope(a, question, record.OnBehalfOf), Authorization: record.ID,
 		Grantable: a.Waivable, Reason: cmp.Or(a.Reason, a.Message), Note: orEmpty(in.Note),
 	}
 	if record.Purpose != "" {
@@ -109,20 +111,20 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 	return &Submitted{"submitted", requested(&q), q.Status, again, in.Source, in.Note != nil && q.Note != ""}, err
 }
 
-// askAgain puts a recorded question to the present publication.
-func askAgain(call *tool.Call, record *ledger.Record) (*evaluator.Authorization, evaluator.Context, error) {
+// askAgain puts a recorded question about an asset to a publication.
+func askAgain(s *release.Compiled, record *ledger.Record, about ledger.Asset, now time.Time) (*evaluator.Authorization, evaluator.Context, error) {
 	d, err := DetailOf(record)
 	if err != nil {
 		return nil, evaluator.Context{}, err
 	}
 	// The use's text is gone. The key that it stood for stands for itself.
 	in := d.situation(record)
-	question := in.context(d.Scenario, call.Role, call.Now)
+	question := in.context(d.Scenario, record.Role, now)
 	if d.Scenario == "" {
 		question.Scenario = cmp.Or(d.Asked, "scenario.unresolved")
 	}
-	asset := AssetRef(record.Assets[0]).ref()
-	a, err := authorize(call.Published, asset, question)
+	asset := AssetRef(about).ref()
+	a, err := authorize(s, asset, question)
 	if errors.Is(err, evaluator.ErrInvalidContext) {
 		status := evaluator.Status{State: evaluator.NotEnough, Message: "No published policy names this purpose any longer."}
 		return &evaluator.Authorization{Status: status, Asset: asset, Scenario: d.Scenario, Blocked: true}, question, nil

@@ -1,0 +1,31 @@
+package answer
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/service/ledger"
+	"github.com/govlint/govlint/internal/service/release"
+	"github.com/govlint/govlint/internal/service/store"
+)
+
+// An Obstacle is what a publication holds against the use that an access request asks for.
+type Obstacle struct {
+	// Blocked is false if the use needs no exception, and Waivable is set if one would allow it.
+	Blocked, Waivable bool
+	Reason            string
+}
+
+// Reconsider judges an access request by a publication. record is the decision that the request cites.
+func Reconsider(s *release.Compiled, request *store.Request, record *ledger.Record, now time.Time) (Obstacle, error) {
+	a, _, err := askAgain(s, record, request.Scope.Asset, now)
+	if errors.Is(err, evaluator.ErrAssetNotFound) {
+		return Obstacle{Blocked: true, Reason: "The catalog no longer has " + request.Scope.Asset.String() + "."}, nil
+	}
+	if err != nil {
+		return Obstacle{}, err
+	}
+	return Obstacle{Blocked: a.Blocked, Waivable: a.Waivable, Reason: cmp.Or(a.Reason, a.Message)}, nil
+}
