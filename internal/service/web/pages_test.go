@@ -47,7 +47,7 @@ func TestRequestsAreAnsweredOnce(t *testing.T) {
 		o.agent.Call("check_request", `{"request_id":%q}`, id).Want(t, "exception.state", "revoked")
 
 		banned := "/requests/" + o.ask("XX", "please")
-		ana.get(banned).want(http.StatusOK, "Only a change of policy")
+		ana.get(banned).want(http.StatusOK, "No exception can be granted: only a change of policy")
 		ana.post(banned, "action", "grant", "until", "2999-03-01").want(http.StatusUnprocessableEntity, "only a change of policy")
 		ana.post(banned, "action", "policy").want(http.StatusOK, "the policy must change first")
 		ana.post("/requests/"+o.ask("UK", "please"), "action", "deny").want(http.StatusOK, "denied by ana")
@@ -88,7 +88,7 @@ func TestMarkupShowsAsText(t *testing.T) {
 	write(t, o.Project, "policies/odd.yaml", fmt.Sprintf(`{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: %q, description: %[1]q, businessContext: {steward: %[1]q}},
   spec: {selector: {tables: [products]}, accessControl: {allowedRoles: [%[1]q]}}}`, markup))
 	o.Publish(mcptest.Production)
-	o.agent = o.Agent(store.Credential{Name: markup, Role: "analyst"})
+	o.agent = o.Agent(store.Credential{Name: "a" + markup, Role: "analyst"})
 	o.addSteward("default", markup)
 	sql := fmt.Sprintf("SELECT %s, '%s' FROM %[1]s -- \u202e", quoted, strings.ReplaceAll(markup, "'", "''"))
 	o.agent.Call("validate_query_context", `{"sql":%q,"on_behalf_of":%q}`, sql, markup).Want(t, "verdict", "fail")

@@ -150,7 +150,7 @@ func TestOthersTextStaysInItsWrapper(t *testing.T) {
 		{"section":"access_control","body":{"deniedRoles":[%[2]q]}}, {"section":"usage","body":{"prohibitedUses":[%[2]q]}},
 		{"section":"tests","body":{"tests":[{"name":%[2]q,"sql":"select id from orders","role":%[2]q,"expect":"fail"}]}}]}`, id, text))
 	writer.Submit(id)
-	must(w.approvals.Reject(t.Context(), w.steward(text), id, 2, text))
+	must(w.approvals.Reject(t.Context(), w.steward(text+"!"), id, 2, text))
 	about := fmt.Sprintf(aboutDraft, id)
 	report := w.agent.Call("get_policy", about).Get("data.draft.latest_report_id")
 	wrapped := regexp.MustCompile(`<untrusted_(\w+) field=\\"\w+\\">[^<]*</untrusted_\w+>`)
