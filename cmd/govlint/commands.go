@@ -17,6 +17,7 @@ func addCommands(root *cobra.Command, a *app) {
 		baselineCommand(a),
 		hookCommand(a),
 		reportCommand(a),
+		lspCommand(a),
 		explainCommand(a),
 	)
 	group("setup", "Set up a project and its policies:",

@@ -54,6 +54,8 @@ type Options struct {
 
 	// Columns asks for every column that is read, and not only for findings.
 	Columns bool
+	// Unfolded keeps a finding in every file that has it, where the default is to report each cause once.
+	Unfolded bool
 	// SkipFixes leaves out Finding.Fix, which the first findings otherwise get.
 	SkipFixes bool
 	// SkipCrossCheck leaves out the second parse by PostgreSQL's or MySQL's own grammar.
