@@ -21,6 +21,9 @@ type BaselineOptions struct {
 type BaselineChange struct {
 	Path                           string
 	Added, Removed, Total, Expired int
+	// Findings counts the warnings and failures that were checked, as Check does. One may need several entries.
+	// Repeats counts those that are left out of it, since they have the cause of another.
+	Findings, Repeats int
 }
 
 // UpdateBaseline accepts today's warnings and failures, so that Check reports only new ones.

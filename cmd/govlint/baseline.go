@@ -36,7 +36,7 @@ Give the same role and purpose flags that the check is run with.`,
 			changes, err := check.UpdateBaseline(cmd.Context(), opts, how)
 			progress.Clear()
 			for _, c := range changes {
-				fmt.Fprintf(a.stdout, "%s: %s, %d added, %d removed\n", terminal.Safe(c.Path), prose.Count(c.Total, "entry"), c.Added, c.Removed)
+				fmt.Fprintf(a.stdout, "%s: %s\n", terminal.Safe(c.Path), describeBaseline(c, !how.Prune && len(args) == 0))
 				if c.Expired > 0 {
 					fmt.Fprintf(a.stderr, "govlint: warning: %s ran out; renew with --reason and --until, or fix the SQL\n", prose.Count(c.Expired, "waiver"))
 				}
@@ -52,4 +52,17 @@ Give the same role and purpose flags that the check is run with.`,
 	set.StringVar(&until, "until", "", "the last `day` on which the waivers hold")
 	cmd.MarkFlagsMutuallyExclusive("prune", "reason")
 	return cmd
+}
+
+// describeBaseline says what changed. For a baseline of all that was found, it also gives the number that check does.
+func describeBaseline(c check.BaselineChange, whole bool) string {
+	changes := fmt.Sprintf("%d added, %d removed", c.Added, c.Removed)
+	findings := prose.Count(c.Findings, "finding")
+	switch {
+	case !whole || c.Findings == c.Total:
+		return prose.Count(c.Total, "entry") + ", " + changes
+	case c.Repeats > 0: // the file's size then says little about how much is wrong
+		return findings + " in " + prose.Count(c.Total, "line") + ", " + changes
+	}
+	return prose.Count(c.Total, "entry") + ", " + changes + "; they accept " + findings
 }

@@ -61,6 +61,7 @@ func (f *checkFlags) options(a *app, paths []string) (opts check.Options, err er
 func checkCommand(a *app) *cobra.Command {
 	var flags checkFlags
 	var outputs []string
+	var all bool
 	format := "text"
 	cmd := &cobra.Command{
 		Use:   "check [PATH... | -]",
@@ -92,7 +93,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 			if err != nil {
 				return err
 			}
-			return printReport(a, r, targets, opts.Project)
+			return printReport(a, r, targets, all, opts.Project)
 		},
 	}
 	flags.add(cmd)
@@ -100,6 +101,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 	addChoice(cmd, &format, "format", "the format of standard output", report.FormatNames()...)
 	addChoice(cmd, &flags.opts.FailOn, "fail-on", "the least severity that exits 1, by default fail", "warn", "fail")
 	set.StringArrayVar(&outputs, "output", nil, "also write a report, given as `FORMAT=FILE` (repeatable)")
+	set.BoolVar(&all, "all", false, "show every finding of a long run, and not only a screenful")
 	set.BoolVar(&flags.opts.Staged, "staged", false, "check what is staged in git, not the working tree")
 	set.StringVar(&flags.opts.Since, "since", "", "report only what is new since this git `ref`")
 	set.StringVar(&flags.opts.PolicyRef, "policy-ref", "", "judge with the config, policies and baseline of this git `ref`")
@@ -131,13 +133,13 @@ func printWarnings(a *app, r *report.Report) {
 	}
 }
 
-func printReport(a *app, r *report.Report, targets report.Targets, project string) error {
+func printReport(a *app, r *report.Report, targets report.Targets, all bool, project string) error {
 	printWarnings(a, r)
 	cwd, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	if err := targets.Write(r, a.stdout, a.color, locate.FromRoot(cwd, project)); err != nil {
+	if err := targets.Write(r, a.stdout, report.View{Color: a.color, All: all}, locate.FromRoot(cwd, project)); err != nil {
 		return err
 	}
 	return findingsIf(r.Failed)

@@ -171,10 +171,10 @@ type Package struct {
 // A Setting is a line of the project's settings that is the cause of many findings.
 type Setting struct {
 	At source.Range
-	// Effect says what it does, as in "store_failures keeps the failing rows of tests".
-	Effect string
-	// Noun is what it applies to, as in "test", and Help says what to do.
-	Noun, Help string
+	// Effect says what it does, and is followed by a count of Noun, as in "store_failures keeps the failing rows of".
+	Effect, Noun string
+	// Help says what to do.
+	Help string
 }
 
 // Ancestry returns m and every model upstream of it, nearest first.

@@ -25,11 +25,13 @@ type framework struct {
 	// models has an entry for each of the graph's nodes, once build has been called.
 	models     map[*Node]*frontend.Model
 	references func() ([]reference, error)
+	// storeSettings holds what each dbt_project.yml says of stored tests. It is filled by build.
+	storeSettings map[*source.File]*frontend.Setting
 }
 
 // Frontend returns the graph as the front end of the project that it was read from.
 func (g *Graph) Frontend(project frontend.Project) frontend.Framework {
-	f := &framework{graph: g, project: project}
+	f := &framework{graph: g, project: project, storeSettings: map[*source.File]*frontend.Setting{}}
 	f.build = sync.OnceValue(f.newBuild)
 	f.references = sync.OnceValues(f.findReferences)
 	return f

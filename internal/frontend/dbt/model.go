@@ -59,6 +59,7 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 	m.Package = f.packageOf(owner.Package)
 	if n.Kind == reader.Test {
 		m.Help = "this test stores its failing rows: set store_failures_as: ephemeral on it, or give it an audience that may read them"
+		m.Setting = f.storeSetting(n)
 	}
 	return m
 }

@@ -31,6 +31,9 @@ type BaselineOptions struct {
 type BaselineChange struct {
 	Path                           string
 	Added, Removed, Total, Expired int
+	// Findings counts the warnings and failures that were checked, as a check does. One may need several entries.
+	// Repeats counts those that are left out of it, since they have the cause of another.
+	Findings, Repeats int
 }
 
 // UpdateBaseline accepts today's warnings and failures, so that Check reports only new ones.
@@ -70,6 +73,10 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 			continue
 		}
 		entries, change := c.rebuildBaseline(result, scope, how)
+		all := countFindings(result.files)
+		c.fold(result.files)
+		change.Findings = countFindings(result.files)
+		change.Repeats = all - change.Findings
 		if err := atomicfile.Write(c.ws.Path(c.baselineName()), []byte(baseline.Format(entries)), 0o644); err != nil {
 			return changes, err
 		}
@@ -79,6 +86,17 @@ func UpdateBaseline(ctx context.Context, opts Options, how BaselineOptions) ([]B
 		return nil, errors.New(opts.whyNothing())
 	}
 	return changes, nil
+}
+
+// countFindings counts the warnings and failures in some files.
+func countFindings(files []report.File) int {
+	count := 0
+	for f := range (&report.Report{Files: files}).Findings() {
+		if f.Severity != report.Note {
+			count++
+		}
+	}
+	return count
 }
 
 // A rebuilder makes the entries of a baseline from today's uses.

@@ -1,101 +1,252 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/parser"
 )
 
-// manySiblings is how many models must take the same leaking column before they are shown as one finding.
-const manySiblings = 6
+// One cause is one finding. Folding comes after waivers and the baseline, which must see each
+// finding, and after the verdicts, which the files whose findings are folded away still have.
 
-// foldSiblings keeps the first of many findings whose cause is one column of one model upstream of them all.
-// It comes after waivers and the baseline, which must see each. The other files keep their verdicts.
-func foldSiblings(files []report.File) {
-	type cause struct {
-		rule                           rule.ID
-		policy, origin, through, label string
-		kind                           string // of node: what mends a stored test does not mend a model
-		severity                       report.Severity
+// How many findings must share a cause before they are shown as one.
+const (
+	manyOfSetting = 2
+	manyOrigins   = 3
+	manyReaders   = 6
+)
+
+// fold leaves one finding for each cause. For a fix it only marks the others, since each needs its own edit.
+func (c *checker) fold(files []report.File) {
+	if c.opts.Unfolded {
+		return
 	}
-	causeOf := func(file *report.File, f *report.Finding) (cause, bool) {
-		if file.Node == "" || f.Origin == nil || len(f.Lineage) < 3 {
-			return cause{}, false
-		}
-		kind, _, _ := strings.Cut(file.Node, ".")
-		return cause{f.Rule, f.Policy, f.Key.Origin, f.Lineage[len(f.Lineage)-2].Name, f.Label, kind, f.Severity}, true
-	}
-	nodes := map[cause]map[string]bool{}
-	reach := map[cause]int{}
-	for i := range files {
-		for j := range files[i].Findings {
-			if c, ok := causeOf(&files[i], &files[i].Findings[j]); ok {
-				if nodes[c] == nil {
-					nodes[c] = map[string]bool{}
-				}
-				nodes[c][files[i].Node] = true
-				reach[c] += files[i].Findings[j].Affected
-			}
-		}
-	}
-	shown := map[cause]bool{}
-	for i := range files {
-		kept := files[i].Findings[:0]
-		for _, f := range files[i].Findings {
-			if c, ok := causeOf(&files[i], &f); ok && len(nodes[c]) >= manySiblings {
-				if shown[c] {
-					continue
-				}
-				shown[c] = true
-				f.Affected = reach[c] + len(nodes[c]) - 1
-				f.Help += "; all of these models take it from " + c.through
-			}
-			kept = append(kept, f)
-		}
-		files[i].Findings = kept
+	c.ungoverned.fold(files)
+	foldCauses(files)
+	if c.opts.fixing == nil {
+		dropRepeats(files)
 	}
 }
 
-// manyOrigins is how many governed columns must meet in one column before they are shown as one finding.
-const manyOrigins = 3
+// foldCauses marks the findings that repeat the cause of an earlier one, and makes that one speak for them.
+func foldCauses(files []report.File) {
+	var all folder
+	foldBy(&all, files, bySetting, mergeSetting)
+	foldBy(&all, files, byColumn, mergeOrigins)
+	foldBy(&all, files, byUpstream, mergeFiles)
+	foldBy(&all, files, byMissingName, mergeFiles)
+}
 
-// foldOrigins keeps the first of many findings on one column of a model, since one edit mends them all.
-// Like foldSiblings, it comes after waivers and the baseline.
-func foldOrigins(files []report.File) {
-	type spot struct {
-		rule                  rule.ID
-		policy, column, label string
-		severity              report.Severity
-	}
-	spotOf := func(f *report.Finding) spot { return spot{f.Rule, f.Policy, f.Key.Column, f.Label, f.Severity} }
+// dropRepeats takes out what foldCauses has marked.
+func dropRepeats(files []report.File) {
 	for i := range files {
-		file := &files[i]
-		if file.Node == "" || len(file.Findings) < manyOrigins {
-			continue
-		}
-		origins := map[spot][]string{}
-		for j := range file.Findings {
-			if f := &file.Findings[j]; f.Origin != nil && f.Key.Column != "" {
-				origins[spotOf(f)] = append(origins[spotOf(f)], f.Key.Origin)
-			}
-		}
-		kept, shown := file.Findings[:0], map[spot]bool{}
-		for _, f := range file.Findings {
-			if all := origins[spotOf(&f)]; f.Origin != nil && len(all) >= manyOrigins {
-				if shown[spotOf(&f)] {
-					continue
-				}
-				const named = 5
-				shown[spotOf(&f)] = true
-				f.Help += "; it also holds " + strings.Join(all[1:min(len(all), 1+named)], ", ")
-				if len(all) > 1+named {
-					f.Help += fmt.Sprintf(" and %d more", len(all)-1-named)
-				}
-			}
-			kept = append(kept, f)
-		}
-		file.Findings = kept
+		files[i].Findings = slices.DeleteFunc(files[i].Findings, func(f report.Finding) bool { return f.Repeat })
 	}
+}
+
+// A member is a finding, and the file that it is listed under.
+type member struct {
+	*report.Finding
+	file *report.File
+}
+
+// A folder numbers the causes. It keeps the findings that each leader stands for, since a leader may be folded in its turn.
+type folder struct {
+	causes  int
+	repeats map[*report.Finding][]*report.Finding
+}
+
+// foldBy groups the findings by a key. For each group, merge rewords the first, and reports whether it now stands for the rest.
+func foldBy[K comparable](all *folder, files []report.File, keyOf func(member) (K, bool), merge func([]member) bool) {
+	index := map[K]int{}
+	var groups [][]member
+	for i := range files {
+		for j := range files[i].Findings {
+			m := member{&files[i].Findings[j], &files[i]}
+			key, ok := keyOf(m)
+			if !ok || m.Repeat {
+				continue
+			}
+			if _, seen := index[key]; !seen {
+				index[key] = len(groups)
+				groups = append(groups, nil)
+			}
+			groups[index[key]] = append(groups[index[key]], m)
+		}
+	}
+	for _, group := range groups {
+		if merge(group) {
+			all.join(group)
+		}
+	}
+}
+
+func (all *folder) join(group []member) {
+	if all.repeats == nil {
+		all.repeats = map[*report.Finding][]*report.Finding{}
+	}
+	leader := group[0].Finding
+	for _, m := range group[1:] {
+		all.repeats[leader] = append(all.repeats[leader], m.Finding)
+		all.repeats[leader] = append(all.repeats[leader], all.repeats[m.Finding]...)
+	}
+	all.causes++
+	leader.Cause = all.causes
+	for _, f := range all.repeats[leader] {
+		f.Cause = all.causes
+		f.Repeat = true
+	}
+}
+
+// others returns one place in each file or model of a group but the first.
+func others(group []member) []report.Location {
+	var places []report.Location
+	seen := map[*report.File]bool{group[0].file: true}
+	for _, m := range group {
+		if !seen[m.file] {
+			seen[m.file] = true
+			places = append(places, m.Location)
+		}
+	}
+	return places
+}
+
+// someOf lists the first few names, and counts the rest.
+func someOf(names []string) string {
+	const named = 5
+	text := strings.Join(names[:min(len(names), named)], ", ")
+	if len(names) > named {
+		text += fmt.Sprintf(" and %d more", len(names)-named)
+	}
+	return text
+}
+
+type settingKey struct {
+	path string
+	span parser.Span
+}
+
+// bySetting groups the leaks of the relations that one line of the project's settings has made.
+func bySetting(m member) (settingKey, bool) {
+	if m.Setting == nil {
+		return settingKey{}, false
+	}
+	return settingKey{m.Setting.Path, m.Setting.Span}, true
+}
+
+func mergeSetting(group []member) bool {
+	if len(group) < manyOfSetting {
+		return false
+	}
+	// The gravest leads, so that the one finding fails if any would have.
+	slices.SortStableFunc(group, func(a, b member) int { return b.Severity.Compare(a.Severity) })
+	var origins []string
+	for _, m := range group {
+		origins = append(origins, cmp.Or(m.Key.Origin, m.Key.Column))
+	}
+	slices.Sort(origins)
+	f := group[0].Finding
+	f.Elsewhere = append([]report.Location{f.Location}, others(group)...)
+	f.Message = fmt.Sprintf("%s %s, which then show %s", f.Setting.Effect, prose.Count(len(f.Elsewhere), f.Setting.Noun), someOf(slices.Compact(origins)))
+	f.Label = "set here"
+	f.Help = f.Setting.Help
+	f.Location = f.Setting.Location
+	f.ChangedAt = nil
+	f.Affected = 0
+	return true
+}
+
+type columnKey struct {
+	file                  *report.File
+	rule                  rule.ID
+	policy, column, label string
+	severity              report.Severity
+}
+
+// byColumn groups the governed columns that meet in one column of a model, since one edit mends them all.
+func byColumn(m member) (columnKey, bool) {
+	key := columnKey{m.file, m.Rule, m.Policy, m.Key.Column, m.Label, m.Severity}
+	return key, m.file.Node != "" && m.Origin != nil && m.Key.Column != ""
+}
+
+func mergeOrigins(group []member) bool {
+	if len(group) < manyOrigins {
+		return false
+	}
+	var origins []string
+	for _, m := range group[1:] {
+		origins = append(origins, m.Key.Origin)
+	}
+	group[0].Help += "; it also holds " + someOf(origins)
+	return true
+}
+
+type upstreamKey struct {
+	rule                           rule.ID
+	policy, origin, through, label string
+	// kind is that of the model: what mends a stored test does not mend a model.
+	kind     string
+	severity report.Severity
+}
+
+// byUpstream groups the files or models that take a value from the same column of a view or a model.
+func byUpstream(m member) (upstreamKey, bool) {
+	kind, _, _ := strings.Cut(m.file.Node, ".")
+	key := upstreamKey{m.Rule, m.Policy, m.Key.Origin, through(m), m.Label, kind, m.Severity}
+	return key, key.through != ""
+}
+
+// through names the derived column that a finding takes its value from, or returns "".
+func through(m member) string {
+	switch {
+	case m.Origin == nil || m.Ref == nil:
+		return ""
+	case m.file.Node == "":
+		return m.Ref.String()
+	case len(m.Lineage) < 3: // the origin, that column and the model's own
+		return ""
+	}
+	return m.Lineage[len(m.Lineage)-2].Name
+}
+
+type nameKey struct {
+	rule     rule.ID
+	problem  string
+	text     string
+	severity report.Severity
+}
+
+// byMissingName groups what fails for the lack of one thing: a column that a view has lost, or a macro that many models call.
+func byMissingName(m member) (nameKey, bool) {
+	key := nameKey{rule: m.Rule, problem: cmp.Or(m.Problem, m.Message), severity: m.Severity}
+	if m.Rule == rule.UnresolvedName {
+		return key, true
+	}
+	// Other faults are worded alike whatever their cause, so they must also be at the same text.
+	key.text = m.Excerpt.Text[m.Excerpt.Start:m.Excerpt.End]
+	return key, m.Problem != "" && m.Rule == rule.OpaqueSQL && key.text != ""
+}
+
+func mergeFiles(group []member) bool {
+	places := others(group)
+	if len(places)+1 < manyReaders {
+		return false
+	}
+	first := group[0]
+	first.Elsewhere = places
+	first.InFiles = first.file.Node == ""
+	for _, m := range group[1:] {
+		first.Affected += m.Affected
+	}
+	first.Affected += len(places)
+	if column := through(first); column != "" {
+		first.Help += "; all of these " + first.Unit() + "s take it from " + column
+	}
+	return true
 }

@@ -116,6 +116,9 @@ func (d *modelRun) file(j *judgement) report.File {
 	for _, f := range findingsOf(&file) {
 		f.Key.Node = m.ID
 		d.moveOutOfPackage(f, m.Package)
+		if m.Setting != nil && !f.Rule.Unchecked() {
+			f.Setting = &report.Setting{Location: d.locate(m.Setting.At), Effect: m.Setting.Effect, Noun: m.Setting.Noun, Help: m.Setting.Help}
+		}
 	}
 	d.addWaivers(&file, m.Waivers)
 	if d.needsInputs() {

@@ -94,11 +94,7 @@ func (c *checker) finish(r *report.Report) {
 		}
 	}
 	r.Failed = report.Severity(r.Verdict).AtLeast(c.failOn())
-	c.ungoverned.fold(r.Files)
-	if c.opts.fixing == nil { // each of them needs its own edit
-		foldOrigins(r.Files)
-		foldSiblings(r.Files)
-	}
+	c.fold(r.Files)
 	r.Files = slices.DeleteFunc(r.Files, func(f report.File) bool {
 		return (c.catalog[f.Path] || f.Node != "") && f.Aside && len(f.Findings) == 0
 	})

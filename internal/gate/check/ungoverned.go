@@ -22,7 +22,7 @@ type sightings struct{ first, dropped int }
 // canFoldEarly reports whether nothing that follows a run needs every file's own findings on ungoverned tables.
 // Those can outnumber all others, and so set a large run's memory.
 func (c *checker) canFoldEarly() bool {
-	return c.opts.Since == "" && !slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return e.Rule == rule.UngovernedTable })
+	return c.opts.Since == "" && !c.opts.Unfolded && !slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return e.Rule == rule.UngovernedTable })
 }
 
 // thin drops the findings that an earlier file is known to have too. Files may come in any order.

@@ -43,6 +43,7 @@ func (f *File) Clone() File {
 func (f *Finding) detach() {
 	f.Also = slices.Clone(f.Also)
 	f.Lineage = slices.Clone(f.Lineage)
+	f.Elsewhere = slices.Clone(f.Elsewhere)
 	f.Covers = slices.Clone(f.Covers)
 	if f.Source != nil {
 		source := *f.Source

@@ -137,7 +137,7 @@ type FixView struct {
 // WriteFixes prints the patches as a unified diff. The fixes that were
 // left out of it follow as comments, which patch and git apply pass over.
 func WriteFixes(w io.Writer, r *Report, view FixView) error {
-	o := &output{bufio.NewWriter(w), view.Color}
+	o := &output{bufio.NewWriter(w), View{Color: view.Color, All: true}}
 	for _, file := range r.Files {
 		if p := file.Patch; p != nil && !view.Written {
 			o.patch(file.Path, p, view.Screen)
@@ -197,28 +197,24 @@ func (o *output) diff(diff string, screen bool) {
 
 // FixSummary says what became of the warnings and failures.
 func FixSummary(r *Report, written bool) string {
-	var fixed, held, none, files int
+	files := 0
 	for _, file := range r.Files {
 		if file.Patch != nil {
 			files++
 		}
-		for _, f := range file.Findings {
-			switch {
-			case f.Fix != nil && f.Fix.Caution == "":
-				fixed++
-			case f.Fix != nil:
-				held++
-			case f.Severity != Note:
-				none++
-			}
-		}
 	}
+	counts := r.countFixes()
+	fixed, held, none := counts[madeFix], counts[heldFix], counts[noFix]
 	text := "Nothing to fix in " + prose.Count(r.Coverage.Total, "file") + "."
 	switch {
 	case fixed > 0 && written:
 		text = "Fixed " + prose.Count(fixed, "finding") + " in " + prose.Count(files, "file") + "."
 	case fixed > 0:
 		text = "Run again with --write to fix " + prose.Count(fixed, "finding") + " in " + prose.Count(files, "file") + "."
+	case files > 0 && written:
+		text = "Fixed a part of what was found, in " + prose.Count(files, "file") + "."
+	case files > 0:
+		text = "Run again with --write to fix a part of what was found, in " + prose.Count(files, "file") + "."
 	case held+none > 0:
 		text = "No file was changed."
 	}
@@ -229,4 +225,39 @@ func FixSummary(r *Report, written bool) string {
 		text += " Without an automatic fix: " + prose.Count(none, "finding") + "; govlint check says what to do."
 	}
 	return text
+}
+
+// A fixState says how far a finding is from being fixed.
+type fixState int
+
+const (
+	madeFix fixState = iota
+	heldFix
+	noFix
+)
+
+// countFixes counts findings as a check does: those with one cause are one, which is fixed only if all of them are.
+func (r *Report) countFixes() map[fixState]int {
+	counts := map[fixState]int{}
+	causes := map[int]fixState{}
+	for f := range r.Findings() {
+		state := madeFix
+		switch {
+		case f.Fix == nil && f.Severity == Note:
+			continue
+		case f.Fix == nil:
+			state = noFix
+		case f.Fix.Caution != "":
+			state = heldFix
+		}
+		if f.Cause == 0 {
+			counts[state]++
+		} else {
+			causes[f.Cause] = max(causes[f.Cause], state)
+		}
+	}
+	for _, state := range causes {
+		counts[state]++
+	}
+	return counts
 }

@@ -53,9 +53,21 @@ func FormatNamed(name string) (Format, error) {
 	return Formats()[i], nil
 }
 
-// Write renders the report. Only formats for a terminal use colour.
+// A View says how the formats for a terminal show a report.
+type View struct {
+	Color bool
+	// All spells out every finding of a long run, where the default is a screenful.
+	All bool
+}
+
+// Write renders all of the report. Only formats for a terminal use colour.
 func (f Format) Write(w io.Writer, r *Report, color bool) error {
-	out := &output{bufio.NewWriterSize(w, 64<<10), color}
+	return f.Show(w, r, View{Color: color, All: true})
+}
+
+// Show renders the report in a view.
+func (f Format) Show(w io.Writer, r *Report, view View) error {
+	out := &output{bufio.NewWriterSize(w, 64<<10), view}
 	if err := f.write(out, r); err != nil {
 		return err
 	}
@@ -65,7 +77,7 @@ func (f Format) Write(w io.Writer, r *Report, color bool) error {
 // An output keeps its first write error for Flush.
 type output struct {
 	*bufio.Writer
-	color bool
+	View
 }
 
 func (o *output) print(parts ...string) {

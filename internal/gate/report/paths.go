@@ -25,6 +25,9 @@ func MapPaths(r *Report, rename func(string) string) {
 		for i := range f.Lineage {
 			apply(&f.Lineage[i].Path)
 		}
+		for i := range f.Elsewhere {
+			apply(&f.Elsewhere[i].Path)
+		}
 		if f.Fix != nil {
 			for i := range f.Fix.Edits {
 				apply(&f.Fix.Edits[i].Path)

@@ -111,8 +111,18 @@ type Finding struct {
 	NoFix string `json:"-"`
 	// Supposed is set when only a dbt run that changes a setting from its default has the finding. It never fails.
 	Supposed bool `json:"-"`
-	// Affected counts the further models that the same cause reaches.
+	// Affected counts the further models or files that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
+	// Elsewhere has a place in each other file or model whose like finding this one stands for. InFiles is set if they are no models.
+	Elsewhere []Location `json:"elsewhere,omitempty"`
+	InFiles   bool       `json:"-"`
+	// Cause is the same number in findings that share a cause, and otherwise zero. Repeat is set in all but the one that is reported.
+	Cause  int  `json:"-"`
+	Repeat bool `json:"-"`
+	// Problem is what could not be analysed in a model, without the model's name.
+	Problem string `json:"-"`
+	// Setting is set on a leak in a relation that a line of the project's settings has made.
+	Setting *Setting `json:"-"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.
 	ChangedAt *Location `json:"changed_at,omitempty"`
 	Key       Key       `json:"key"`
@@ -120,6 +130,13 @@ type Finding struct {
 	Covers []Key `json:"-"`
 	// Usage is filled when a baseline or a git ref is compared with.
 	Usage Usage `json:"-"`
+}
+
+// A Setting is a line that may be the cause of many findings.
+type Setting struct {
+	Location
+	// Effect says what it does to some of Noun, and Help what to do.
+	Effect, Noun, Help string
 }
 
 // A Place is a further read of a finding's column.

@@ -20,6 +20,9 @@ func SeverityOf(verdict evaluator.Verdict) Severity {
 // AtLeast reports whether s is as grave as other. Any severity is as grave as none.
 func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }
 
+// Compare orders severities, the lightest first.
+func (s Severity) Compare(other Severity) int { return s.rank() - other.rank() }
+
 func (s Severity) rank() int { return slices.Index([]Severity{Note, Warn, Fail}, s) }
 
 // word is the name that compilers, SARIF and GitHub have for a severity.

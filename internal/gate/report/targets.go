@@ -63,7 +63,7 @@ func (ts Targets) NeedFixes() bool {
 }
 
 // Write writes every target, even if one fails. It renames the report's paths with fromRoot for those that need it.
-func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(string) string) error {
+func (ts Targets) Write(r *Report, stdout io.Writer, view View, fromRoot func(string) string) error {
 	var errs []error
 	for _, rooted := range []bool{false, true} {
 		group := slices.DeleteFunc(slices.Clone(ts), func(t Target) bool { return t.FromRoot != rooted })
@@ -72,7 +72,7 @@ func (ts Targets) Write(r *Report, stdout io.Writer, color bool, fromRoot func(s
 		}
 		for _, t := range group {
 			if t.Path == "" {
-				errs = append(errs, t.Write(stdout, r, color))
+				errs = append(errs, t.Show(stdout, r, view))
 			} else {
 				errs = append(errs, t.writeFile(r))
 			}

@@ -36,7 +36,7 @@ const (
 func (s Severity) style() style { return [...]style{cyan, yellow, red}[max(0, s.rank())] }
 
 func (o *output) paint(s style, text string) string {
-	if !o.color || text == "" {
+	if !o.Color || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
@@ -55,7 +55,8 @@ func writeText(o *output, r *Report) error {
 	// A policy's own lines are quoted once; later findings only point to them.
 	quoted := map[Location]bool{}
 	var previous *Finding
-	for f := range r.Findings() {
+	findings, groups := r.shown(o.All)
+	for _, f := range findings {
 		if f.Severity == Note || f.Rule == rule.UngovernedTable {
 			o.brief(f)
 		} else {
@@ -65,6 +66,7 @@ func writeText(o *output, r *Report) error {
 		}
 		o.line()
 	}
+	o.summary(groups, len(findings))
 	o.closing(r)
 	return nil
 }
@@ -82,11 +84,14 @@ func (o *output) brief(f *Finding) {
 }
 
 // further words Affected.
-func (f *Finding) further() string {
-	if f.Rule == rule.UngovernedTable {
-		return prose.Count(f.Affected, "more file")
+func (f *Finding) further() string { return prose.Count(f.Affected, "more "+f.Unit()) }
+
+// Unit says what Affected counts: "file" or "model".
+func (f *Finding) Unit() string {
+	if f.InFiles || f.Rule == rule.UngovernedTable {
+		return "file"
 	}
-	return prose.Count(f.Affected, "more model")
+	return "model"
 }
 
 func (o *output) diagnostic(f *Finding, quoted map[Location]bool) {
@@ -99,6 +104,7 @@ func (o *output) diagnostic(f *Finding, quoted map[Location]bool) {
 	if f.Affected > 0 {
 		o.line(o.paint(bold, "reach:"), " ", f.further(), " downstream")
 	}
+	o.elsewhere(f)
 	if s := f.Source; s != nil {
 		o.print(o.paint(bold, "policy:"), " ", safe(f.authority()))
 		if s.Line > 0 && !quoted[s.Location] {
