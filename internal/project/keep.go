@@ -94,7 +94,7 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 	t := &resolver.Table{
 		Database: now.Database, Schema: now.Schema, Name: now.Name, Description: now.Description,
 		Tags: union(now.Tags, old.Tags), Columns: slices.Clone(now.Columns), Parents: union(now.Parents, old.Parents),
-		Partial: now.Open(), Derived: now.Derived, Model: now.Model, Rest: now.Rest, Scans: now.Scans,
+		Partial: now.Open(), Derived: now.Derived, Model: now.Model, View: now.View, Rest: now.Rest, Scans: now.Scans,
 	}
 	// Rules follow a value along its origins. A model's are worked out from SQL that is itself checked; any other's are only claimed.
 	claimed := !now.Model && !old.Model

@@ -131,7 +131,7 @@ func parsePolicies(files []source.File) ([][]*evaluator.Policy, error) {
 }
 
 func (p *Project) compileOptions() evaluator.Options {
-	opts := evaluator.Options{Catalog: p.Catalog, Collections: p.Collections, Dialect: new(p.Dialect), CustomTraits: map[string]classify.Traits{}}
+	opts := evaluator.Options{Catalog: p.wholeCatalog(), Collections: p.Collections, Dialect: new(p.Dialect), CustomTraits: map[string]classify.Traits{}}
 	for _, t := range p.CustomTypes {
 		opts.CustomTypes = append(opts.CustomTypes, t.ID)
 		traits := classify.Traits{Sensitivity: t.Sensitivity, Personal: t.IsPII}

@@ -15,6 +15,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -29,14 +30,17 @@ type Project struct {
 	// DialectAssumed is set when nothing named a dialect.
 	DialectAssumed   bool
 	Database, Schema string
-	// Catalog holds what the files define. Resolve SQL with Publication.Catalog, which adds what policies declare.
+	// Catalog holds what the catalog's files and the models define. Resolve SQL with
+	// Publication.Catalog, which adds what scripts create and fill, and what policies declare.
 	Catalog     *resolver.Catalog
 	Collections []evaluator.Collection
 	CustomTypes []catalogfile.CustomType
 	// CatalogFiles are the paths of the catalog's YAML and DDL.
 	CatalogFiles []string
-	PolicyFiles  []source.File
-	Publication  *evaluator.Publication
+	// ScriptFiles are the paths of the files that were searched for SQL which creates or fills a table.
+	ScriptFiles []string
+	PolicyFiles []source.File
+	Publication *evaluator.Publication
 	// Frontends read the project's files.
 	Frontends frontend.List
 	// Framework is the one among them that builds models, or nil.
@@ -48,6 +52,8 @@ type Project struct {
 	// Warnings are to be shown, and stop nothing.
 	Warnings []*source.Error
 
+	// linked is nil if the scripts add nothing to the catalog.
+	linked         *link.Result
 	skipCrossCheck bool
 	configDoc      yamlfile.Document
 	// gateFaults stop a check, and not the tools, which have answers of their own for such policies.
@@ -82,6 +88,8 @@ type Options struct {
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions
+	// Scripts, if set, lists the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
+	Scripts func(*Project) []string
 	// Show, if set, turns the name of a file in the project into the one that a message should give.
 	Show func(name string) string
 	// Rules, if set, is where the config and the policies are read from. The classes, tags and

@@ -17,7 +17,8 @@ import (
 )
 
 // snapshotVersion rises when a release could misread a snapshot. Stored snapshots of every version must stay readable.
-const snapshotVersion = 1
+// Format 2 has the tables that scripts create or fill. A snapshot without any stays in format 1.
+const snapshotVersion = 2
 
 // A Snapshot holds all that a publication is compiled from. Equal inputs encode to equal bytes.
 type Snapshot struct {
@@ -35,9 +36,12 @@ type Snapshot struct {
 // Snapshot returns the project's inputs. The embedded policy is never among them.
 func (p *Project) Snapshot() *Snapshot {
 	s := &Snapshot{
-		Version: snapshotVersion, Dialect: p.Dialect.String(), Database: p.Database, Schema: p.Schema,
-		Policies: slices.Clone(p.PolicyFiles), Tables: p.Catalog.Tables(), Routines: resolver.WithoutSecrets(p.Catalog.Routines()),
+		Version: 1, Dialect: p.Dialect.String(), Database: p.Database, Schema: p.Schema,
+		Policies: slices.Clone(p.PolicyFiles), Tables: p.wholeCatalog().Tables(), Routines: resolver.WithoutSecrets(p.wholeCatalog().Routines()),
 		Collections: p.Collections, CustomTypes: p.CustomTypes,
+	}
+	if slices.ContainsFunc(s.Tables, func(t *resolver.Table) bool { return t.Scripted || t.Filled }) {
+		s.Version = snapshotVersion
 	}
 	slices.SortFunc(s.Policies, byPath)
 	// dbt models are added in the order in which they finish.

@@ -153,22 +153,7 @@ func stepOf(link Link) frontend.Step {
 	step.Computed = true
 	step.At = in.Out
 	step.When = in.When
-	function := lineage.FunctionOf(link.Origin)
-	switch how := lineage.HowOf(link.Origin); {
-	case how == lineage.Copy:
-		step.How = "copied"
-	case how == lineage.Count:
-		step.How = "counted"
-	case how == lineage.Condition:
-		step.How = "decides its value"
-	case how == lineage.Opaque || function == "" || function == "operator":
-		step.How = string(how)
-	default:
-		step.How = function + "()"
-	}
-	if in.Macro != "" {
-		step.How += ", in macro " + in.Macro
-	}
+	step.How = lineage.Describe(link.Origin)
 	return step
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -37,8 +38,12 @@ type checker struct {
 	shown map[string]evaluator.Context
 	*remarks
 
-	mu      sync.Mutex
-	sources map[sourceKey]*report.PolicySource
+	// sites maps a source.Range on a value's path to its report.Location.
+	sites sync.Map
+
+	mu           sync.Mutex
+	sources      map[sourceKey]*report.PolicySource
+	siteLocators map[*source.File]*report.Locator
 }
 
 // A result holds the findings of a run, after rule severities and waivers.

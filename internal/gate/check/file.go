@@ -137,6 +137,7 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 		file.Findings = append(file.Findings, f)
 		file.Unanalysed = true
 	}
+	file.Inputs = filesPassed(file.Inputs, file.Findings)
 	// What was not understood may have named any table.
 	j.inputs.Project = j.inputs.Project || file.Unanalysed
 	return j, nil

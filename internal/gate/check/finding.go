@@ -53,7 +53,7 @@ func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 			origin := originOf(v)
 			f.Origin, f.Key.Origin = cloneRef(origin), keyName(origin)
 		}
-		f.Lineage = hops(cause, at)
+		f.Lineage = c.hops(cause, at)
 		f.Also = otherPlaces(v, at)
 	}
 	return f
@@ -120,37 +120,6 @@ func otherPlaces(v *evaluator.Violation, at locator) []report.Place {
 	}
 	slices.SortStableFunc(places, func(a, b report.Place) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	return places
-}
-
-// hops tells the way from the governed column to its use. A column that is used where it is named has none.
-func hops(cause *evaluator.Cause, at locator) []report.Hop {
-	var all []report.Hop
-	if cause.Origin != nil {
-		for _, via := range cause.Origin.Hops() {
-			all = append(all, report.Hop{Name: resolver.Ref{Table: via.Table, Column: via.Column}.String(), How: "derived"})
-		}
-	}
-	path := cause.Read.Path
-	if path == nil || len(all) == 0 && staysInPlace(path) {
-		return all
-	}
-	const longest = 200 // so that a chain of thousands of CTEs does not repeat in every finding
-	for hop := path; hop != nil && len(all) < longest; hop = hop.Next {
-		step := report.Hop{Name: strings.Clone(hop.Name), Location: at(hop.Span)}
-		step.How = [...]string{resolver.HopName: "read", resolver.HopStar: "taken by *", resolver.HopFunction: "applied", resolver.HopAlias: "named"}[hop.Kind]
-		all = append(all, step)
-	}
-	return all
-}
-
-// staysInPlace reports whether a value never leaves the expression that names it, which the excerpt already shows.
-func staysInPlace(path *resolver.Hop) bool {
-	for hop := path; hop != nil; hop = hop.Next {
-		if hop.Kind == resolver.HopStar || hop.Kind == resolver.HopName && hop != path {
-			return false
-		}
-	}
-	return true
 }
 
 // asClause words a sentence as the rest of a diagnostic is: with no capital and no full stop.

@@ -16,10 +16,15 @@ import (
 
 // A judgement is what there is to say about one model.
 type judgement struct {
-	model    *frontend.Model
-	findings []report.Finding
-	leaks    []*leak
-	columns  []report.Column
+	model *frontend.Model
+	table *resolver.Table
+	place project.Place
+	// audiences are who reads the model, and shown the columns that they see.
+	audiences []evaluator.Context
+	shown     []frontend.Column
+	findings  []report.Finding
+	leaks     []*leak
+	columns   []report.Column
 	// reached is set when the model is not understood and governed data can reach it.
 	reached bool
 	// unread is set on a model that holds governed data and has no audience.
@@ -28,29 +33,39 @@ type judgement struct {
 	remark string
 }
 
-func (d *modelRun) judge(m *frontend.Model) (*judgement, error) {
+// newJudgement works out who reads a model.
+func (d *modelRun) newJudgement(m *frontend.Model) *judgement {
 	j := &judgement{model: m}
+	if m.At.File != nil {
+		j.table = d.project.Publication.Catalog().TableOrUnlisted(m.Ref)
+		j.place = project.Place{Path: m.At.File.Path, Tags: m.Tags, Exposures: m.Exposures}
+		j.audiences, j.shown = d.audiencesOf(j, j.place)
+	}
+	return j
+}
+
+func (d *modelRun) judge(j *judgement) error {
+	m := j.model
 	if m.At.File == nil {
-		return j, nil
+		return nil
 	}
 	for _, fault := range m.Faults {
 		d.judgeFault(j, fault)
 	}
-	place := project.Place{Path: m.At.File.Path, Tags: m.Tags, Exposures: m.Exposures}
-	err := d.judgeQueries(j, place)
-	audiences, columns := d.audiencesOf(j, place)
-	for _, who := range audiences {
-		if err == nil && len(columns) > 0 {
-			err = d.judgeAudience(j, who, columns)
+	err := d.judgeQueries(j, j.place)
+	for _, who := range j.audiences {
+		if err == nil && len(j.shown) > 0 {
+			err = d.judgeAudience(j, who, d.withoutRepeats(j, who))
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.ws.Show(place.Path), err)
+		return fmt.Errorf("%s: %w", d.ws.Show(j.place.Path), err)
 	}
-	if len(columns) == 0 && m.Counted && !m.Audience.Unstored {
+	if len(j.shown) == 0 && m.Counted && !m.Audience.Unstored {
 		j.unread = len(d.governedIn([]*frontend.Model{m})) > 0
 	}
-	return j, nil
+	j.shown = nil // they are many
+	return nil
 }
 
 // columnsOf asks about columns of a model.

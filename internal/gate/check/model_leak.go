@@ -25,6 +25,8 @@ type leak struct {
 	// leader is the leak further upstream that this one is folded into, and reach holds the models folded into this one.
 	leader *leak
 	reach  map[*frontend.Model]bool
+	// repeated counts the other models that pass it on, whose columns were not judged.
+	repeated int
 }
 
 // newLeak returns nil for a violation that is met in the warehouse, or that another finding accounts for.
@@ -175,7 +177,7 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	f := d.finding(&l.Violation, func(parser.Span) report.Location { return location })
 	f.Also = nil
 	f.Lineage = nil
-	f.Affected = len(l.reach)
+	f.Affected = len(l.reach) + l.repeated
 	f.Key.Column = strings.ToLower(l.Ref.Column)
 	for _, step := range l.path {
 		f.Lineage = append(f.Lineage, report.Hop{Name: step.Model.Name + "." + step.Column, How: step.How, Location: d.locate(step.At)})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
@@ -52,6 +53,9 @@ type modelRun struct {
 	// governedByModel maps a *frontend.Model to a func() []string that names what is governed in it.
 	governedByModel sync.Map
 
+	// showings is nil unless the columns that only repeat others are passed over.
+	showings map[shownColumn]*showing
+
 	locking  sync.Mutex
 	locators map[*source.File]*report.Locator
 }
@@ -69,14 +73,14 @@ func (c *checker) judgeModels(ctx context.Context) (*judgedModels, error) {
 	d := &modelRun{checker: c, Build: c.build(), remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
 	d.governedAnywhere = sync.OnceValue(d.governedAtOrigins)
 	judged := make([]*judgement, len(d.Models))
-	err := c.parallel(ctx, len(judged), func(i int) (err error) {
-		judged[i], err = d.judge(d.Models[i])
-		return err
-	})
+	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(d.Models[i]) })
+	d.findRepeats(judged)
+	err := c.parallel(ctx, len(judged), func(i int) error { return d.judge(judged[i]) })
 	if err != nil {
 		return nil, err
 	}
 	foldDownstream(judged)
+	d.countRepeats(judged)
 	var files []report.File
 	shown := map[string]evaluator.Context{}
 	for _, j := range judged {

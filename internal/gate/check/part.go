@@ -22,7 +22,7 @@ type partReport struct {
 
 // checkPart checks one project's share of the paths.
 func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partReport, error) {
-	trees, err := openTrees(ctx, part.Workspace, opts)
+	trees, err := openTrees(ctx, part.Linking(part.Searched()), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	if err != nil {
 		return nil, err
 	}
-	judge.foldEarly = judge.canFoldEarly()
+	judge.foldEarly = judge.canFoldEarly() && len(scope.downstream.files) == 0
 	result, err := judge.run(ctx, scope)
 	if err != nil {
 		return nil, err
@@ -52,6 +52,7 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	} else {
 		compareWithBase(r, trees, own, judge, result, scope, base)
 	}
+	scope.downstream.narrow(r)
 	pointAtChanges(r, scope, trees)
 	judge.finish(r)
 	if err := judge.addFixes(ctx, r.Files); err != nil {

@@ -23,8 +23,9 @@ type scope struct {
 	// excluded is set when the config left something out of the search.
 	excluded bool
 	// touched are the framework's files that were named or staged. The models that depend on them are reported.
-	touched map[string]bool
-	folders []string
+	touched    map[string]bool
+	folders    []string
+	downstream downstream
 }
 
 // isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
@@ -91,6 +92,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 			s.files = append(s.files, name)
 		}
 	}
+	c.addDownstream(s, selected.Named, trees)
 	return s, nil
 }
 
@@ -168,7 +170,9 @@ func withinAny(name string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return within(name, folder) })
 }
 
-func (s *scope) wantsModels() bool { return len(s.folders) > 0 || len(s.touched) > 0 }
+func (s *scope) wantsModels() bool {
+	return len(s.folders) > 0 || len(s.touched) > 0 || len(s.downstream.models) > 0
+}
 
 // choose returns the models that are in scope, or that depend on a file that is.
 func (s *scope) choose(models []report.File) []report.File {
@@ -188,11 +192,15 @@ func (s *scope) choose(models []report.File) []report.File {
 			wanted = reaches(input) || wanted
 		}
 		if wanted {
+			delete(s.downstream.models, model.Node)
+		}
+		if wanted || s.downstream.models[model.Node] {
 			chosen = append(chosen, model)
 		}
 	}
 	// A file that no model is known to depend on may still have been used by any.
 	if s.whole || unknown > 0 {
+		clear(s.downstream.models)
 		return models
 	}
 	return chosen

@@ -240,7 +240,7 @@ func (d *differ) waivers() {
 
 // pointAtChanges gives a finding in an untouched model the step of its lineage that the change has touched.
 func pointAtChanges(r *report.Report, s *scope, t *trees) {
-	changed := s.touched
+	changed := s.downstream.edited
 	if t.changed != nil {
 		changed = setOf(t.changed)
 	}

@@ -36,6 +36,11 @@ func openTrees(ctx context.Context, ws *locate.Workspace, opts *Options) (*trees
 		t.close()
 		return nil, err
 	}
+	var tracked []string
+	for _, name := range t.tracked { // a search leaves out the folders that look like a tool's
+		tracked = append(tracked, t.head.Path(name))
+	}
+	t.head = t.head.Linking(tracked).Keeping(t.tracks)
 	return t, nil
 }
 

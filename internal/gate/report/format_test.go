@@ -37,7 +37,7 @@ func awkwardReport() *Report {
 	f := Finding{
 		Rule: "mask-required", Severity: Fail, Message: awkward, Label: awkward, Help: awkward, Policy: awkward, Class: awkward, Location: at,
 		Ref: &resolver.Ref{Table: awkward}, Key: Key{Column: awkward}, Also: []Place{{at, awkward}},
-		Lineage: []Hop{{Name: awkward}, {awkward, awkward, at}}, Source: &PolicySource{Reason: awkward, Steward: awkward, Location: at},
+		Lineage: []Hop{{Name: awkward}, {Name: awkward, How: awkward, Location: at}}, Source: &PolicySource{Reason: awkward, Steward: awkward, Location: at},
 		Fix: &Fix{awkward, awkward, []Edit{{at, awkward}}, []Hunk{{1, []string{awkward}, []string{awkward}}}},
 	}
 	unchecked := f

@@ -173,6 +173,8 @@ type Hop struct {
 	Name string `json:"name"`
 	// How says what happens to it, as in "copied" or "lower()".
 	How string `json:"how,omitempty"`
+	// Skipped counts the hops before this one that a very long path leaves out.
+	Skipped int `json:"skipped,omitempty"`
 	Location
 }
 

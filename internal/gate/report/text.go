@@ -214,6 +214,9 @@ func (o *output) lineage(f *Finding) {
 	o.line(o.paint(bold, "lineage:"), " ", safe(f.origin()))
 	hops := f.Lineage
 	if skipped := len(hops) - shownHops; skipped > 1 {
+		for _, hop := range hops {
+			skipped += hop.Skipped
+		}
 		hops = slices.Concat(hops[:shownHops/2], []Hop{{Name: "(" + prose.Count(skipped, "more step") + ")"}}, hops[len(hops)-shownHops/2:])
 	}
 	var nameWidth, placeWidth int

@@ -23,15 +23,15 @@ type namesakes struct {
 // the governed ones of its name in other schemas, as prod.customers may be public.customers.
 // A name in the same schema that is one slip away lends the rules of its columns, and not those of the whole table.
 func (x *Index) withNamesakes(t *Table) *Table {
-	if !t.Table.Unlisted || t.Table.System || t.Table.Derived {
+	if !t.Table.Uncatalogued() || t.Table.System {
 		return t
 	}
-	found := x.Catalog.Find(resolver.Ref{Table: t.Table.Name})
+	found := x.Listed(resolver.Ref{Table: t.Table.Name})
 	misspelt := len(found) == 0
 	if misspelt {
 		meant := t.Table.Ref("")
 		meant.Table = x.slipFor(t.Table.Name)
-		found = x.Catalog.Find(meant)
+		found = x.Listed(meant)
 	}
 	var tables []*resolver.Table
 	var parents []*Table
@@ -60,6 +60,11 @@ func (x *Index) withNamesakes(t *Table) *Table {
 func (t *Table) Restricts() bool {
 	return slices.ContainsFunc(t.All(), func(row *Row) bool { return !row.Kind.Describes() }) ||
 		slices.ContainsFunc(t.Inherited(), func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+}
+
+// Listed returns the tables that a name may mean, but for those that only scripts make known. Nobody has said what those are.
+func (x *Index) Listed(name resolver.Ref) []*resolver.Table {
+	return slices.DeleteFunc(x.Catalog.Find(name), func(t *resolver.Table) bool { return t.Scripted })
 }
 
 // slipFor returns the catalog's name that an unlisted one misspells, or "".

@@ -46,7 +46,7 @@ func (x *Index) Of(table *resolver.Table) *Table {
 	if listed == nil {
 		return x.withNamesakes(t) // each statement has its own copy of such a table, so keeping it would only leak
 	}
-	stored, _ := x.tables.LoadOrStore(table, t)
+	stored, _ := x.tables.LoadOrStore(table, x.withNamesakes(t))
 	return stored.(*Table)
 }
 

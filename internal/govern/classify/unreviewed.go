@@ -40,7 +40,7 @@ func (g *Guesser) Unreviewed(column resolver.Column) (class, why string) {
 	// A derived column is judged by where its value comes from: md5(email) AS email is no address.
 	// A model's column that comes from no other is a constant, as in NULL AS email.
 	table := g.table
-	if table.System || table.Model || len(column.Origins) > 0 || table.Derived && (column.Declared || table.Column(column.Name) == nil) {
+	if table.System || table.Model || table.Derived && isExplained(table, column) {
 		return "", ""
 	}
 	guess := g.Guess(column)
@@ -48,6 +48,15 @@ func (g *Guesser) Unreviewed(column resolver.Column) (class, why string) {
 		return "", ""
 	}
 	return guess.Class, guessedFrom + guess.Reason
+}
+
+// isExplained reports whether the origins of a derived relation say all that one of its columns holds.
+// One that scripts define may have gained a column elsewhere.
+func isExplained(table *resolver.Table, column resolver.Column) bool {
+	if len(column.Origins) > 0 || column.Declared {
+		return true
+	}
+	return table.Column(column.Name) == nil && (!table.Scripted || len(table.Rest) > 0)
 }
 
 // fromTag is for a column that a person has called sensitive. Its name may say how.

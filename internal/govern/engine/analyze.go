@@ -8,7 +8,6 @@ import (
 	"github.com/govlint/govlint/internal/sql/crosscheck"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
-	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -39,14 +38,7 @@ type Facts struct {
 // Analyze parses, cross-checks and resolves a text.
 func (e Engine) Analyze(sql string, detail Detail) Facts {
 	var facts Facts
-	// The trees are only lent, so that their memory is used again. Facts keep nothing of them but strings.
-	syntax.Lend(syntax.Dialects[e.settings.Dialect], sql, func(units []syntax.Unit) {
-		parsed := make([]parser.Statement, len(units))
-		for i, unit := range units {
-			parsed[i] = parser.Statement(unit)
-		}
-		facts = e.AnalyzeParsed(parsed, detail)
-	})
+	e.parse(sql, func(parsed []parser.Statement) { facts = e.AnalyzeParsed(parsed, detail) })
 	for i := range facts.Statements {
 		problems := facts.Statements[i].Problems
 		for j, problem := range problems {

@@ -212,8 +212,11 @@ func (g *gatherer) lookUp(table *resolver.Table) (int, bool) {
 func (g *gatherer) read(statement int, read *resolver.Read) {
 	at := g.table(read.Table)
 	g.Tables[at].read = true
-	g.columnRows(at, g.Tables[at].rows, Cause{Statement: statement, Read: read, column: read.Column})
+	own := g.Tables[at].rows
 	upstream := g.index.Upstream(*read, g.call.Now)
+	g.columnRows(at, own, Cause{Statement: statement, Read: read, column: read.Column}, func(row *Row, _ string) bool {
+		return g.repeatsUpstream(read, row, upstream)
+	})
 	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
 		asNamesake := *read
 		asNamesake.Table = namesake
@@ -222,7 +225,7 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)
 		cause := Cause{Statement: statement, Read: read, Origin: &upstream[i], column: read.Column}
-		g.columnRows(at, origin, cause)
+		g.columnRows(at, origin, cause, func(row *Row, column string) bool { return outranksUpstream(own, column, row) })
 		for _, row := range origin.Own {
 			if row.Kind.OnUse() { // so that a copy launders nothing
 				g.reach(at, origin, row, cause)
@@ -232,11 +235,14 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 }
 
 // columnRows brings in the rows of the column that a cause reads, or of all that its star stands for.
-func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
+// It leaves out those for which repeats is true, given the queried column.
+func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause, repeats func(*Row, string) bool) {
 	read := cause.effective()
 	if read.Column != resolver.AnyColumn {
 		for _, row := range table.Column(read.Column) {
-			g.reach(at, table, row, cause)
+			if !repeats(row, cause.column) {
+				g.reach(at, table, row, cause)
+			}
 		}
 		return
 	}
@@ -249,7 +255,9 @@ func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause) {
 			cause.column = name
 		}
 		for _, row := range table.Column(name) {
-			g.reach(at, table, row, cause)
+			if !repeats(row, cause.column) {
+				g.reach(at, table, row, cause)
+			}
 		}
 	}
 }
@@ -318,7 +326,7 @@ func (c *call) gap(table *binding.Table) string {
 		return ""
 	}
 	instructions := table.Instructions
-	if len(instructions) == 0 {
+	if len(instructions) == 0 && table.Table.Derived { // one that is only filled may hold anything else
 		instructions = table.Inherited()
 	}
 	if len(instructions) == 0 || c.stranger(table) {
@@ -347,7 +355,7 @@ func (c *call) lapsed(instructions []*policy.Instruction, at time.Time) bool {
 // stranger reports whether a table that the catalog lacks has a namesake there, and
 // either that one is governed or this one is only described. A bare name in a selector reaches both.
 func (c *call) stranger(table *binding.Table) bool {
-	if !table.Table.Unlisted || len(c.pub.Catalog().Find(resolver.Ref{Table: table.Table.Name})) == 0 {
+	if !table.Table.Uncatalogued() || len(c.pub.index.Listed(resolver.Ref{Table: table.Table.Name})) == 0 {
 		return false
 	}
 	return len(table.Namesakes) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })

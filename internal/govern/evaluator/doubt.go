@@ -11,7 +11,7 @@ import (
 
 // presumed reports whether a table has a row only by a guess, or by way of a namesake.
 func presumed(row *Row, table *resolver.Table) bool {
-	return row.Guess != "" || table.Unlisted && len(table.Parents) == 0 && row.Scope != table.Ref(row.Scope.Column)
+	return row.Guess != "" || table.Uncatalogued() && len(table.Parents) == 0 && row.Scope != table.Ref(row.Scope.Column)
 }
 
 // upstreamOfAll follows a read of another table, whose star stands for this one's listed columns too.

@@ -80,7 +80,7 @@ func (p *Publication) assetOf(table *resolver.Table, column string, now time.Tim
 
 // inherit adds the rows that follow values into a column of a derived relation.
 func (p *Publication) inherit(a *asset, column string) {
-	if !a.table.Table.Derived {
+	if !a.table.Table.HasOrigins() {
 		return
 	}
 	if a.holders == nil {

@@ -16,7 +16,7 @@ func (p *Publication) IsFiltered(table *resolver.Table) bool {
 	if !p.needsConditions {
 		return false
 	}
-	if table.Derived || table.Unlisted || table.Open() { // what they stand for takes longer to find out than their conditions do
+	if table.HasOrigins() || table.Unlisted || table.Open() { // what they stand for takes longer to find out than their conditions do
 		return true
 	}
 	t := p.index.Of(table)

@@ -81,6 +81,9 @@ func (g *gatherer) rowsChanged(change *resolver.Change) []*Row {
 			all = append(all, row)
 		}
 	}
+	if change.Table.Scripted || change.Table.Filled { // the graph follows what scripts rename
+		return all
+	}
 	for _, up := range g.index.Upstream(resolver.Read{Table: change.Table, Column: change.Column}, g.call.Now) {
 		all = append(all, g.index.Of(up.Table).Column(up.Column)...)
 	}

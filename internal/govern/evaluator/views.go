@@ -45,7 +45,8 @@ func (p *prover) holds(table *resolver.Table, where *resolver.Condition) bool {
 	if p.governs(table) && p.pub.filterOn(table, p.demand, p.dialect).metBy(where) {
 		return true
 	}
-	if !table.Derived {
+	// A table that scripts fill may have other rows, which only a rule on the values that they copy can leave aside.
+	if !table.Derived && (!table.Filled || p.in.Kind != policy.KindConsent || p.governs(table)) {
 		return false
 	}
 	proved, known := p.proved[table]
@@ -111,7 +112,7 @@ func (p *prover) tableAt(ref resolver.Ref) *resolver.Table {
 
 // scansOf returns what a table reads of others. Of one that only its origins name, it may take any row.
 func scansOf(table *resolver.Table) []resolver.Scan {
-	if !table.Derived {
+	if !table.HasOrigins() {
 		return nil
 	}
 	var scans []resolver.Scan

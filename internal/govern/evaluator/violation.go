@@ -103,7 +103,7 @@ func (t *TableResult) ungoverned() Violation {
 		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes[0].Ref(""))
 		v.Label = "held to that table's rules"
 		v.Help = "check the name, or add the table to the catalog and select it in a policy"
-	case t.Table.Unlisted:
+	case t.Table.Uncatalogued():
 		v.Label = "not in the catalog"
 		v.Help = "check the name, or add the table to the catalog and select it in a policy"
 	}

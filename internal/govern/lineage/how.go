@@ -57,6 +57,27 @@ func HowOf(o *resolver.Origin) How {
 	return Copy
 }
 
+// Describe says in a few words what an edge does to a value, as in "copied" or "lower()".
+func Describe(o *resolver.Origin) string {
+	var words string
+	switch how, function := HowOf(o), FunctionOf(o); {
+	case how == Copy:
+		words = "copied"
+	case how == Count:
+		words = "counted"
+	case how == Condition:
+		words = "decides its value"
+	case how == Opaque || function == "" || function == "operator":
+		words = string(how)
+	default:
+		words = function + "()"
+	}
+	if o.Site != nil && o.Site.Macro != "" {
+		words += ", in macro " + o.Site.Macro
+	}
+	return words
+}
+
 // FunctionOf returns the first function that the SQL of an edge applies, or "".
 func FunctionOf(o *resolver.Origin) string {
 	if o.Site == nil {

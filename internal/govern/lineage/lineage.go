@@ -83,6 +83,31 @@ func (u *Upstream) Hops() []Hop {
 	return path
 }
 
+// Ends is Hops for a path of any length: it returns at most n hops of each end, and counts those between.
+func (u *Upstream) Ends(n int) (first, last []Hop, skipped int) {
+	if u.shared == nil || u.shared.length <= 2*n {
+		all := u.Hops()
+		if len(all) <= 2*n {
+			return all, nil, 0
+		}
+		return all[:n], all[len(all)-n:], len(all) - 2*n
+	}
+	p := u.shared
+	for range n {
+		last = append(last, p.Hop)
+		p = p.further
+	}
+	for p.length > n {
+		if p.skip.length >= n {
+			p = p.skip
+		} else {
+			p = p.further
+		}
+	}
+	slices.Reverse(last)
+	return (&Upstream{shared: p}).Hops(), last, u.shared.length - 2*n
+}
+
 // Upstream follows a read to every column that it draws on, those of other derived
 // relations included, nearest first. A read of a table without origins has none.
 func (g *Graph) Upstream(read resolver.Read) []Upstream { return g.UpstreamUntil(read, nil) }

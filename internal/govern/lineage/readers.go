@@ -121,3 +121,26 @@ func (all readers) appendEdges(edges []resolver.Edge, from *Step) []resolver.Edg
 	}
 	return edges
 }
+
+// TablesDownstream returns some tables, and every other that takes a value from one of them or is steered by one.
+func (g *Graph) TablesDownstream(tables []*resolver.Table) []*resolver.Table {
+	var all []*resolver.Table
+	seen := map[resolver.Ref]bool{}
+	add := func(t *resolver.Table) {
+		if key := t.Key(); !seen[key] {
+			seen[key] = true
+			all = append(all, t)
+		}
+	}
+	for _, t := range tables {
+		add(t)
+	}
+	for i := 0; i < len(all); i++ { //nolint:intrange // the list grows on the way
+		for _, edges := range g.readers()[all[i].Key()] {
+			for _, edge := range edges {
+				add(edge.table)
+			}
+		}
+	}
+	return all
+}

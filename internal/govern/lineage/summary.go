@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -20,20 +21,31 @@ const (
 // A summary is what a walk from one state would find.
 type summary struct {
 	state
-	found []found
+	found []Upstream
 	// usable is false if only a walk can tell: there is a star or a cycle upstream, or too much.
 	usable bool
-}
-
-type found struct {
-	Upstream
-	depth int
 }
 
 // A sharedPath lists hops from the column that is read towards an origin.
 type sharedPath struct {
 	Hop
-	further *sharedPath
+	length int
+	// skip is the nearest path further on whose length is a power of two, or the last.
+	further, skip *sharedPath
+}
+
+// extend returns the path that has one more hop, nearer to the column that is read. The path may be nil.
+func (p *sharedPath) extend(hop Hop) *sharedPath {
+	if p == nil {
+		only := &sharedPath{Hop: hop, length: 1}
+		only.skip = only
+		return only
+	}
+	longer := &sharedPath{Hop: hop, length: p.length + 1, further: p, skip: p.skip}
+	if bits.OnesCount(uint(p.length)) == 1 {
+		longer.skip = p
+	}
+	return longer
 }
 
 // somePeers stands for the columns that a join compares with. An edge keeps them or drops them.
@@ -57,7 +69,7 @@ func (f *Filter) recallUpstream(read resolver.Read) ([]Upstream, bool) {
 	}
 	all := make([]Upstream, len(s.found))
 	for i := range s.found {
-		up := s.found[i].Upstream
+		up := s.found[i]
 		up.Span = read.Span
 		up.Also = read.Also
 		up.Path = read.Path
@@ -90,7 +102,7 @@ func (f *Filter) summarise(read resolver.Read, made map[state]*summary) *summary
 }
 
 // merge puts together what the origins of a read lead to, in the order in which a walk would meet it.
-func (f *Filter) merge(read resolver.Read, made map[state]*summary) (all []found, ok bool) {
+func (f *Filter) merge(read resolver.Read, made map[state]*summary) (all []Upstream, ok bool) {
 	for _, edge := range f.appendUseful(nil, &read, nil) {
 		further := f.summarise(edge.Read, made)
 		if !further.usable {
@@ -98,19 +110,18 @@ func (f *Filter) merge(read resolver.Read, made map[state]*summary) (all []found
 		}
 		hop := Hop{Ref: read.Ref(), Origin: edge.Origin}
 		if f.worthOf(&edge.Read) == wanted {
-			all = append(all, found{Upstream: Upstream{Read: edge.Read, shared: &sharedPath{Hop: hop}}})
+			all = append(all, Upstream{Read: edge.Read, shared: (*sharedPath)(nil).extend(hop)})
 		}
 		for _, beyond := range further.found {
-			beyond.shared = &sharedPath{Hop: hop, further: beyond.shared}
-			beyond.depth++
+			beyond.shared = beyond.shared.extend(hop)
 			all = append(all, beyond)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b found) int { return cmp.Compare(a.depth, b.depth) })
+	slices.SortStableFunc(all, func(a, b Upstream) int { return cmp.Compare(a.shared.length, b.shared.length) })
 	kept := all[:0]
 	for _, one := range all {
 		at := stateOf(&one.Read)
-		if slices.ContainsFunc(kept, func(other found) bool { return stateOf(&other.Read) == at }) {
+		if slices.ContainsFunc(kept, func(other Upstream) bool { return stateOf(&other.Read) == at }) {
 			continue
 		}
 		if len(kept) == maxFound {

@@ -31,6 +31,11 @@ type Workspace struct {
 	foreign map[string]bool
 	// settled are the folders of projects that a search must reach.
 	settled []string
+	// isProject is set when the folder was named as a project, or has a project's files.
+	isProject bool
+	// linked are more paths to search for scripts, as typed, and keeps, if set, picks among what is found.
+	linked []string
+	keeps  func(name string) bool
 	// frontends claim the files that a search finds besides plain SQL.
 	frontends frontend.List
 }
@@ -54,7 +59,7 @@ func Open(dir string) (w *Workspace, found bool, err error) {
 	} else if !info.IsDir() {
 		return nil, false, fmt.Errorf("project %s: not a folder; name the folder that holds it", dir)
 	}
-	w = &Workspace{cwd: cwd, typed: map[string]string{}, foreign: map[string]bool{}}
+	w = &Workspace{isProject: found, cwd: cwd, typed: map[string]string{}, foreign: map[string]bool{}}
 	w.Dir = w.abs(dir)
 	w.FS = project.Dir(w.Dir)
 	return w, found, nil
@@ -96,7 +101,7 @@ func (w *Workspace) FromInside() *Workspace {
 // Below returns the project in a folder of this one, as it is on the disk.
 func (w *Workspace) Below(folder string) *Workspace {
 	dir := w.Path(folder)
-	return &Workspace{Dir: dir, FS: project.Dir(dir), cwd: w.cwd, typed: map[string]string{}}
+	return &Workspace{isProject: true, Dir: dir, FS: project.Dir(dir), cwd: w.cwd, typed: map[string]string{}}
 }
 
 func (w *Workspace) abs(path string) string {
@@ -171,6 +176,7 @@ func (w *Workspace) LoadContext(ctx context.Context, opts project.Options, catal
 		opts.Catalog = append(opts.Catalog, source.File{Path: name, Text: text})
 	}
 	opts.Show = w.Show
+	opts.Scripts = w.scripts
 	p, err := project.LoadContext(ctx, w.FS, opts)
 	if err != nil {
 		return nil, w.showError(err)

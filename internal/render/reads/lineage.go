@@ -12,6 +12,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -32,8 +33,11 @@ type File struct {
 
 // A Statement is incomplete when it has an Error.
 type Statement struct {
-	Line    int      `json:"line"`
-	Kind    string   `json:"kind"`
+	Line int    `json:"line"`
+	Kind string `json:"kind"`
+	// Model is the id of the model that the statement builds, and When the branch of a template that gives it.
+	Model   string   `json:"model,omitempty"`
+	When    string   `json:"when,omitempty"`
 	Reads   []Read   `json:"reads"`
 	Outputs []Output `json:"outputs"`
 	Writes  []Write  `json:"writes,omitempty"`
@@ -94,53 +98,111 @@ func (n Name) String() string {
 	return resolver.Ref{Database: string(n.Database), Schema: string(n.Schema), Table: string(n.Table), Column: string(n.Column)}.String()
 }
 
-// Add lists the statements of one more file.
-func (l *Listing) Add(path, sql string, e engine.Engine) {
-	facts := e.Analyze(sql, engine.Sources)
-	catalog := e.Catalog()
-	lines := source.NewLines(sql)
-	refusal := func(code rule.ID, message string, span parser.Span) *Error {
-		line, column := lines.Locate(int(span.Start))
-		return &Error{code, message, line, column}
+// Add lists the statements of one more file, in which a front end has found some SQL.
+func (l *Listing) Add(path, text string, doc *frontend.Document, e engine.Engine) {
+	lines := source.NewLines(text)
+	graph := e.Publication().Lineage()
+	file := File{Path: path, Statements: []Statement{}}
+	for _, unit := range doc.Scripts() {
+		locate := func(span parser.Span) (line, column int) { return lines.Locate(unit.Source(span).Start) }
+		facts := e.WithDialect(unit.Dialect).Analyze(unit.SQL, engine.Sources)
+		statements := make([]Statement, len(facts.Statements))
+		for i, s := range facts.Statements {
+			statements[i] = statementOf(s, graph, locate)
+			statements[i].When = unit.When
+			if hole := holeIn(&unit, s.Span, i == len(statements)-1); hole != nil {
+				statements[i].Error = &Error{Code: rule.OpaqueSQL, Message: cmp.Or(hole.Message, "a part of this SQL is known only in a real run")}
+				statements[i].Error.Line, statements[i].Error.Column = lines.Locate(unit.Map.Source(hole.Span).Start)
+			}
+		}
+		for _, d := range facts.Disagreements {
+			if d.Statement < len(statements) && statements[d.Statement].Error == nil {
+				line, column := locate(d.Span)
+				statements[d.Statement].Error = &Error{Code: d.Rule, Message: d.Message, Line: line, Column: column}
+			}
+		}
+		file.Statements = append(file.Statements, statements...)
 	}
-	file := File{Path: path, Statements: make([]Statement, len(facts.Statements))}
-	for i, s := range facts.Statements {
-		out := Statement{Kind: s.Kind, Reads: reads(s, catalog), Outputs: make([]Output, len(s.Outputs))}
-		out.Line, _ = lines.Locate(int(s.Span.Start))
-		for j, o := range s.Outputs {
-			out.Outputs[j] = Output{o.Name, sources(o, catalog)}
-		}
-		for _, w := range s.Writes {
-			out.Writes = append(out.Writes, Write{nameOf(w.Table.Ref(w.Name)), sources(w.Output, catalog)})
-		}
-		if len(s.Problems) > 0 {
-			p := slices.MinFunc(s.Problems, func(a, b resolver.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
-			out.Error = refusal(rule.ForProblem(p.Kind), p.Message, p.Span)
-		}
-		file.Statements[i] = out
+	for i := range doc.Faults {
+		fault := errorOf(&doc.Faults[i])
+		file.Statements = append(file.Statements, Statement{Line: fault.Line, Reads: []Read{}, Outputs: []Output{}, Error: fault})
 	}
-	for _, d := range facts.Disagreements {
-		if d.Statement < len(file.Statements) && file.Statements[d.Statement].Error == nil {
-			file.Statements[d.Statement].Error = refusal(d.Rule, d.Message, d.Span)
-		}
+	if len(doc.Units)+len(doc.Faults) > 0 {
+		l.Files = append(l.Files, file)
 	}
-	l.Files = append(l.Files, file)
 }
 
-// bases returns the reads of base tables that a read stands for.
-func bases(read resolver.Read, catalog *resolver.Catalog) []lineage.Upstream {
-	if !read.Table.Derived {
-		return []lineage.Upstream{{Read: read}}
+// holeIn returns a hole that lies in a statement or, if it is the last, after it.
+func holeIn(unit *frontend.Unit, statement parser.Span, isLast bool) *frontend.Hole {
+	for i, hole := range unit.Holes {
+		if hole.Span.End >= int(statement.Start) && (isLast || hole.Span.Start <= int(statement.End)+1) {
+			return &unit.Holes[i]
+		}
 	}
-	return slices.DeleteFunc(lineage.New(catalog).Upstream(read), func(up lineage.Upstream) bool { return up.Table.Derived })
+	return nil
 }
 
-func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
+func errorOf(fault *frontend.Fault) *Error {
+	at := fault.At.Position()
+	return &Error{Code: fault.Rule, Message: fault.Message, Line: at.Line, Column: at.Column}
+}
+
+func statementOf(s resolver.Statement, graph *lineage.Graph, locate func(parser.Span) (line, column int)) Statement {
+	out := Statement{Kind: s.Kind, Reads: reads(s, graph), Outputs: make([]Output, len(s.Outputs))}
+	out.Line, _ = locate(s.Span)
+	for i, o := range s.Outputs {
+		out.Outputs[i] = Output{o.Name, sources(o, graph)}
+	}
+	for _, w := range s.Writes {
+		out.Writes = append(out.Writes, Write{nameOf(w.Table.Ref(w.Name)), sources(w.Output, graph)})
+	}
+	if len(s.Problems) > 0 {
+		p := slices.MinFunc(s.Problems, func(a, b resolver.Problem) int { return cmp.Compare(a.Kind, b.Kind) })
+		line, column := locate(p.Span)
+		out.Error = &Error{Code: rule.ForProblem(p.Kind), Message: p.Message, Line: line, Column: column}
+	}
+	return out
+}
+
+// AddModel lists a model as one statement: all that any branch of its template or any of its hooks reads, and the sources of its columns.
+func (l *Listing) AddModel(path string, m *frontend.Model, graph *lineage.Graph) {
+	var all resolver.Statement
+	for _, q := range m.Queries() {
+		for _, s := range q.Statements(graph.Catalog()) {
+			all.Tables = append(all.Tables, s.Tables...)
+			all.Reads = append(all.Reads, s.Reads...)
+		}
+	}
+	out := Statement{Line: max(m.At.Position().Line, 1), Kind: "select", Model: m.ID, Reads: reads(all, graph), Outputs: []Output{}}
+	table := graph.Catalog().TableOrUnlisted(m.Ref)
+	for _, c := range m.Columns() {
+		if !c.Empty {
+			own := resolver.Output{Sources: []resolver.Read{{Table: table, Column: c.Name}}}
+			out.Outputs = append(out.Outputs, Output{c.Name, sources(own, graph)})
+		}
+	}
+	if i := slices.IndexFunc(m.Faults, func(f frontend.ModelFault) bool { return !f.Supposed }); i >= 0 {
+		out.Error = errorOf(m.Faults[i].Fault)
+	}
+	if last := len(l.Files) - 1; last < 0 || l.Files[last].Path != path {
+		l.Files = append(l.Files, File{Path: path})
+	}
+	file := &l.Files[len(l.Files)-1]
+	file.Statements = append(file.Statements, out)
+}
+
+// bases returns the reads of stored tables that a read stands for. A table that scripts fill is one, and so are those that they fill it from.
+func bases(read resolver.Read, graph *lineage.Graph) []lineage.Upstream {
+	all := append([]lineage.Upstream{{Read: read}}, graph.Upstream(read)...)
+	return slices.DeleteFunc(all, func(up lineage.Upstream) bool { return up.Table.Derived })
+}
+
+func reads(s resolver.Statement, graph *lineage.Graph) []Read {
 	all := []Read{}
 	index := map[resolver.Ref]int{}
 	listed := map[resolver.Ref]bool{}
 	for _, read := range s.Reads {
-		for _, base := range bases(read, catalog) {
+		for _, base := range bases(read, graph) {
 			listed[read.Table.Ref("")], listed[base.Table.Ref("")] = true, true
 			i, ok := index[base.Ref()]
 			if !ok {
@@ -164,11 +226,11 @@ func reads(s resolver.Statement, catalog *resolver.Catalog) []Read {
 }
 
 // sources lists the columns that an output is computed from, those that only steer it included.
-func sources(out resolver.Output, catalog *resolver.Catalog) []Name {
+func sources(out resolver.Output, graph *lineage.Graph) []Name {
 	names := []Name{}
 	seen := map[resolver.Ref]bool{}
 	for _, read := range out.Sources {
-		for _, base := range bases(read, catalog) {
+		for _, base := range bases(read, graph) {
 			if !seen[base.Ref()] {
 				seen[base.Ref()] = true
 				names = append(names, nameOf(base.Ref()))
@@ -206,7 +268,7 @@ func (l *Listing) WriteText(w io.Writer) error {
 	}
 	for _, f := range l.Files {
 		for _, s := range f.Statements {
-			fmt.Fprintf(tw, "%s:%d: %s\n", terminal.Safe(f.Path), s.Line, cmp.Or(s.Kind, "not parsed"))
+			fmt.Fprintf(tw, "%s:%d: %s\n", terminal.Safe(f.Path), s.Line, terminal.Safe(s.heading()))
 			for _, r := range s.Reads {
 				detail := cmp.Or(strings.Join(r.Uses, ", "), "no column")
 				if len(r.Via) > 0 {
@@ -226,6 +288,16 @@ func (l *Listing) WriteText(w io.Writer) error {
 		}
 	}
 	return tw.Flush()
+}
+
+func (s *Statement) heading() string {
+	switch {
+	case s.Model != "":
+		return s.Model
+	case s.When != "":
+		return cmp.Or(s.Kind, "not parsed") + ", when " + s.When
+	}
+	return cmp.Or(s.Kind, "not parsed")
 }
 
 func from(sources []Name) string {

@@ -14,6 +14,10 @@ type Catalog struct {
 	byName map[string][]*Table
 	// bySchema files again the tables that have many namesakes, as with a schema for each tenant.
 	bySchema map[schemaKey][]*Table
+	// places has each table's place in tables, from when one is first replaced.
+	places map[*Table]int
+	// scripted holds the tables that only scripts make known. Names are resolved to them last.
+	scripted *Catalog
 	routines routineIndex
 }
 
@@ -26,6 +30,9 @@ const fewNamesakes = 8
 // file adds a table of a new name, whose own part is key in lower case.
 func (c *Catalog) file(key string, t *Table) {
 	namesakes := append(c.byName[key], t) //nolint:gocritic // stored on the next line
+	if c.places != nil {
+		c.places[t] = len(c.tables)
+	}
 	c.tables = append(c.tables, t)
 	c.byName[key] = namesakes
 	if len(namesakes) <= fewNamesakes {
@@ -111,6 +118,20 @@ func loadAll(tables []*Table) []*Table {
 func (c *Catalog) Add(t *Table) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !t.Scripted {
+		c.put(t)
+		return
+	}
+	if c.scripted == nil {
+		c.scripted = NewCatalog()
+	}
+	c.scripted.mu.Lock()
+	defer c.scripted.mu.Unlock()
+	c.scripted.put(t)
+}
+
+// put is Add for a caller that holds the lock.
+func (c *Catalog) put(t *Table) {
 	key := strings.ToLower(t.Name)
 	old := c.exactly(key, t.Database, t.Schema)
 	if old == nil {
@@ -118,7 +139,17 @@ func (c *Catalog) Add(t *Table) {
 		return
 	}
 	c.byName[key] = slices.Clone(c.byName[key]) // a reader may still hold the old list
-	for _, list := range [][]*Table{c.tables, c.byName[key], c.bySchema[schemaKey{strings.ToLower(old.Schema), key}]} {
+	if c.places == nil {
+		c.places = make(map[*Table]int, len(c.tables))
+		for i, table := range c.tables {
+			c.places[table] = i
+		}
+	}
+	place := c.places[old]
+	delete(c.places, old)
+	c.tables[place] = t
+	c.places[t] = place
+	for _, list := range [][]*Table{c.byName[key], c.bySchema[schemaKey{strings.ToLower(old.Schema), key}]} {
 		if i := slices.Index(list, old); i >= 0 {
 			list[i] = t
 		}
@@ -131,16 +162,17 @@ func (c *Catalog) remove(t *Table) {
 	key := strings.ToLower(t.Name)
 	isIt := func(o *Table) bool { return o == t }
 	c.tables = slices.DeleteFunc(c.tables, isIt)
+	c.places = nil
 	c.byName[key] = slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
 	if at := (schemaKey{strings.ToLower(t.Schema), key}); c.bySchema[at] != nil {
 		c.bySchema[at] = slices.DeleteFunc(c.bySchema[at], isIt)
 	}
 }
 
-// Tables returns the tables in the order in which they were added.
-func (c *Catalog) Tables() []*Table { return loadAll(c.stubs()) }
+// Tables returns the tables in the order in which they were added, the scripted ones last.
+func (c *Catalog) Tables() []*Table { return append(loadAll(c.stubs()), c.scriptedTables().stubs()...) }
 
-// Names returns the names of the tables. Unlike Tables, it loads none of a lazy catalog.
+// Names returns the names of the tables that are not scripted. Unlike Tables, it loads none of a lazy catalog.
 func (c *Catalog) Names() []Ref {
 	tables := c.stubs()
 	names := make([]Ref, len(tables))
@@ -164,7 +196,8 @@ func (c *Catalog) stubs() []*Table {
 // A database or schema that is empty, in ref or in the catalog, matches any.
 func (c *Catalog) Find(ref Ref) []*Table {
 	var found []*Table
-	for _, t := range c.namedStubs(strings.ToLower(ref.Table)) {
+	key := strings.ToLower(ref.Table)
+	for _, t := range slices.Concat(c.namedStubs(key), c.scriptedTables().namedStubs(key)) {
 		if partMatches(t.Database, ref.Database) && partMatches(t.Schema, ref.Schema) {
 			found = append(found, t.loaded())
 		}
@@ -179,9 +212,10 @@ func (c *Catalog) Table(ref Ref) *Table {
 	}
 	c.mu.RLock()
 	t := c.exactly(strings.ToLower(ref.Table), ref.Database, ref.Schema)
+	scripted := c.scripted
 	c.mu.RUnlock()
 	if t == nil {
-		return nil
+		return scripted.Table(ref)
 	}
 	return t.loaded()
 }

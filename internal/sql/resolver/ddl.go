@@ -58,6 +58,7 @@ func nameSpan(name syntax.Name) syntax.Span {
 }
 
 func (r *resolver) create(outer *scope, s *syntax.Create) {
+	r.creating = s
 	columns := r.createdColumns(outer, s)
 	at := nameSpan(s.Name)
 	if s.Synonym {
@@ -88,6 +89,9 @@ func (r *resolver) create(outer *scope, s *syntax.Create) {
 			r.computeColumn(outer, s.Name, syntax.ColumnDef{Name: def.Name, Value: def.MaskInputs})
 		}
 	}
+	if listed == nil && !temporary && r.effects != nil && isLasting(s.Name) {
+		r.noteListing(outer, s, columns)
+	}
 	if listed == nil && temporary {
 		r.store(s.Name, true, columns, at)
 	} else if listed == nil && len(s.Parents) == 0 {
@@ -107,6 +111,7 @@ func (r *resolver) declareTable(name syntax.Name, columns []column) {
 			t.Columns = append(t.Columns, Column{Name: c.name.Name})
 		}
 	}
+	r.addEarlierValues(t, name)
 	r.addScratch(name, &scratchTable{table: t})
 }
 
@@ -130,9 +135,16 @@ func (r *resolver) store(name syntax.Name, temporary bool, columns []column, at 
 		r.writeByName(&to, columns)
 		return
 	}
+	if r.effects != nil && !temporary && isLasting(name) {
+		r.build(name, columns)
+		return
+	}
 	r.afterwards = append(r.afterwards, func() {
 		s := r.capture(columns)
 		s.temporary = temporary
+		if !temporary && r.mayExist(r.creating) {
+			r.addEarlierValues(s.table, name)
+		}
 		r.addScratch(name, s)
 	})
 }
@@ -186,9 +198,12 @@ func (r *resolver) alter(outer *scope, s *syntax.Alter) {
 		r.reorder(t)
 	}
 	for _, a := range s.Actions {
-		if r.naming.SharedNames && t != nil && t.Unlisted && a.Kind == syntax.RenameTable {
+		if r.effects != nil {
+			r.noteAlteration(s.Name, a)
+		}
+		if r.naming.SharedNames && t != nil && (t.Unlisted || t.Scripted) && a.Kind == syntax.RenameTable {
 			r.nameFunction(a.To)
-		} else if r.naming.SharedNames && t != nil && t.Unlisted && a.Kind == syntax.MoveTable {
+		} else if r.naming.SharedNames && t != nil && (t.Unlisted || t.Scripted) && a.Kind == syntax.MoveTable {
 			r.nameFunction(s.Name)
 		}
 		switch a.Kind {

@@ -244,6 +244,7 @@ func (r *resolver) defineTable(t *Table, dr *draft) {
 		t.Rest = derived.Rest
 		t.Partial = derived.Partial
 		t.Derived = true
+		t.View = s.View
 	}
 	for i, name := range slices.Concat(s.Parents, s.Like) {
 		if model := r.storedTable(name, nameSpan(name)); model != nil {

@@ -86,7 +86,9 @@ func (r *resolver) write(to *source, c column) {
 	r.afterwards = append(r.afterwards, func() {
 		if scratch != nil {
 			scratch.pour(c.name.Name, r.sourcesOf(c))
-		} else if table != nil {
+			table = scratch.lasting
+		}
+		if table != nil {
 			if listed := table.Column(c.name.Name); listed != nil {
 				c.name.Name = listed.Name
 			}

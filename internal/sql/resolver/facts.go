@@ -193,6 +193,8 @@ type Output struct {
 type Write struct {
 	Table *Table
 	Output
+	// Creation is set, by EffectsOf, if the statement also makes the table. It counts Effects.Creations from 1.
+	Creation int
 }
 
 // A ChangeKind is a way in which DDL can take data away from its rules.

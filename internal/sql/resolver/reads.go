@@ -43,7 +43,7 @@ func (r *resolver) sourcesOf(c column) []Read {
 	}
 	r.restart()
 	r.trace(c.value, d)
-	if r.wantMentions {
+	if r.wantMentions || r.effects != nil {
 		for i := range r.hits {
 			r.hits[i].trail = 0
 		}

@@ -33,6 +33,11 @@ type Options struct {
 // whatever the file creates carry forward. It returns one result for each.
 func Statements(statements []parser.Statement, opts Options) []Statement {
 	r := newResolver(opts)
+	defer r.release()
+	return r.resolveAll(statements)
+}
+
+func (r *resolver) resolveAll(statements []parser.Statement) []Statement {
 	r.units = statements
 	for _, s := range statements {
 		r.findFunctions(syntax.Unit(s))
@@ -51,7 +56,6 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 			}
 		})
 	}
-	r.release()
 	return results
 }
 

@@ -37,6 +37,8 @@ type session struct {
 	wantEffects    bool
 	dialect        *syntax.Dialect
 	path, defaults searchPath
+	// effects is set while a script is resolved for what it leaves in lasting tables.
+	effects *Effects
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
 
@@ -80,7 +82,9 @@ type session struct {
 // pending lasts for one simple statement.
 type pending struct {
 	result []column
-	into   []*syntax.Into
+	// creating is the CREATE at hand, or nil.
+	creating *syntax.Create
+	into     []*syntax.Into
 	// afterwards is the work that needs the finished graph.
 	afterwards []func()
 	cteDepth   int

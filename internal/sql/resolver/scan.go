@@ -55,6 +55,20 @@ func Scans(definitions []Statement) []Scan {
 	return scans
 }
 
+// MergeScans adds to the scans of a table those of one more statement that fills it.
+func MergeScans(scans, more []Scan) []Scan {
+	for _, scan := range more {
+		i := slices.IndexFunc(scans, func(old Scan) bool { return old.Table == scan.Table })
+		if i < 0 {
+			scans = append(scans, scan)
+			continue
+		}
+		scans[i].Where = anyOf([]Condition{scans[i].Where, scan.Where}, parser.Span{})
+		scans[i].RowWise = false
+	}
+	return scans
+}
+
 // copiesOf maps the outputs that copy a column of a table to that column.
 func copiesOf(outputs []Output, table *Table) map[string]string {
 	copies := map[string]string{}

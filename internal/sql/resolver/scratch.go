@@ -15,6 +15,8 @@ type scratchTable struct {
 	ref  Ref
 	// table holds each column's origins. After a rename it is the real table instead.
 	table *Table
+	// lasting is set, for Effects, on a table that outlasts the script. It is the one that other scripts see.
+	lasting *Table
 	// columns are the names as written, since their quoting decides what they match.
 	columns   []syntax.Ident
 	temporary bool
@@ -73,6 +75,9 @@ func (r *resolver) dropScratch(s *scratchTable) {
 func (r *resolver) scratchSource(s *scratchTable, at syntax.Span) source {
 	if !s.table.scratch {
 		return r.tableSource(s.table, at)
+	}
+	if r.showsLasting(s) {
+		return r.tableSource(s.lasting, at)
 	}
 	columns := r.columnsOf(&source{table: s.table, access: -1})
 	for i, name := range s.columns {

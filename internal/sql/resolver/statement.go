@@ -95,7 +95,7 @@ func (r *resolver) show(rel *relation) {
 // finish traces the graph of one simple statement, and clears it for the next.
 func (r *resolver) finish() {
 	r.traceUses()
-	if len(r.result) > 0 {
+	if len(r.result) > 0 && r.effects == nil {
 		r.out.Outputs = make([]Output, len(r.result))
 		for i, c := range r.result {
 			r.out.Outputs[i] = r.output(c)

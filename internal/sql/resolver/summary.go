@@ -225,6 +225,7 @@ func (r *resolver) resolverFor(d *definition, path searchPath) *resolver {
 	inner.defaults = r.defaults
 	inner.path = path
 	inner.complete = r.complete
+	inner.effects = r.effects
 	inner.standIns = r.standIns
 	inner.summaries = r.summaries
 	inner.frame = &frame{definition: d}

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -64,6 +65,12 @@ type Table struct {
 	Parents []Ref `json:"parents,omitempty"`
 	// Model is set on a relation that dbt builds. It is never reported as ungoverned.
 	Model bool `json:"model,omitempty"`
+	// View is set on a derived relation that is known to be a view, so that a write to it is one to its origins.
+	View bool `json:"view,omitempty"`
+	// Scripted is set on a table that is known only from the scripts that create or fill it.
+	Scripted bool `json:"scripted,omitempty"`
+	// Filled is set when scripts store values of other columns in a table that is not derived. It may hold anything else too.
+	Filled bool `json:"filled,omitempty"`
 	// Unlisted is set on a table that SQL names and the catalog lacks.
 	Unlisted bool `json:"-"`
 	// System is set on an unlisted table of an engine's own catalog, such as information_schema.
@@ -126,7 +133,23 @@ type Site struct {
 }
 
 // HasOrigins reports whether values of other columns can be in the table's.
-func (t *Table) HasOrigins() bool { return t.Derived }
+func (t *Table) HasOrigins() bool { return t.Derived || t.Filled }
+
+// Uncatalogued reports whether nothing says what the table holds: neither the catalog, nor a query that defines it.
+func (t *Table) Uncatalogued() bool { return (t.Unlisted || t.Scripted) && !t.Derived }
+
+// Copy returns a table like t, to whose columns and origins more can be added.
+func (t *Table) Copy() *Table {
+	c := &Table{
+		Database: t.Database, Schema: t.Schema, Name: t.Name, Description: t.Description, Tags: t.Tags,
+		Columns: slices.Clone(t.Columns), Rest: slices.Clip(t.Rest), Scans: slices.Clone(t.Scans), Parents: t.Parents,
+		Partial: t.Partial, Derived: t.Derived, Model: t.Model, View: t.View, Scripted: t.Scripted, Filled: t.Filled,
+	}
+	for i := range c.Columns {
+		c.Columns[i].Origins = slices.Clip(c.Columns[i].Origins)
+	}
+	return c
+}
 
 // Open reports whether the table may have columns that it does not list.
 func (t *Table) Open() bool { return t.Partial || len(t.Columns) == 0 }

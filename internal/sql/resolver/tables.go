@@ -120,7 +120,7 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 		if r.isSystem(Ref{Table: name.Last().Key}) && len(name) == 1 {
 			return r.tableAt(ref)
 		}
-		return r.tableAt(r.path.complete(ref))
+		return r.uncatalogued(name)
 	case 1:
 		if r.complete != nil {
 			r.complete(found[0])

@@ -1,0 +1,130 @@
+// Package link makes one graph of many scripts. It adds to a catalog the tables, views and routines
+// that they create, and the values that they store, whatever the order in which they run. It is pure.
+package link
+
+import (
+	"context"
+	"slices"
+
+	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/parser"
+)
+
+// A Script is SQL that runs in one session.
+type Script struct {
+	SQL     string
+	Dialect parser.Dialect
+	// Database and Schema, if set, take the place of the engine's defaults.
+	Database, Schema string
+	// File holds the SQL, and Map leads there from it.
+	File *source.File
+	Map  source.Map
+	// When names the branch of a template that gives the SQL, or is empty.
+	When string
+	// Incomplete is set when a part of the SQL is not known.
+	Incomplete bool
+	// InCatalog is set when the catalog has taken in what the script creates and alters. Only its other writes then count.
+	InCatalog bool
+}
+
+// Options say what is wanted of the scripts.
+type Options struct {
+	// Scans, if set, says whether to work out which rows each table takes of others.
+	// Only row filters and consent rules need that. It is not called if no script stores anything.
+	Scans func() bool
+}
+
+// A Result is a catalog with what scripts add to it.
+type Result struct {
+	// Catalog is the engine's own if they add nothing, and otherwise a copy.
+	Catalog *resolver.Catalog
+	// Written lists the tables that each file creates or stores values in, by its path.
+	Written map[string][]*resolver.Table
+}
+
+// Scripts links scripts. The result does not depend on the number of cores, and their order decides only that of origins.
+//
+// Each script is first resolved without knowing what the others create, which is enough for most.
+// One that needs another's list of columns, for a star or for an INSERT by position, is resolved again after that one.
+func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Options) (*Result, error) {
+	l := &linker{engine: e, opts: opts, base: e.Catalog()}
+	jobs := l.start(ctx, scripts)
+	parallel.Each(len(jobs), func(i int) {
+		if ctx.Err() == nil {
+			jobs[i].outcome = l.resolve(jobs[i].Script, l.base)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return len(j.creations)+len(j.fills) == 0 })
+	if len(jobs) == 0 {
+		return &Result{Catalog: l.base}, nil
+	}
+	l.nameTables(jobs)
+	if err := l.resolveAgain(ctx, jobs); err != nil {
+		return nil, err
+	}
+	return l.merge(jobs), nil
+}
+
+type linker struct {
+	engine engine.Engine
+	opts   Options
+	// base is the engine's catalog with the scripts' routines, and shapes that with the columns of their tables too.
+	base, shapes *resolver.Catalog
+	// drafts holds the scripted tables, by their folded names.
+	drafts map[resolver.Ref]*draft
+}
+
+// A job is a script that may store something, and what is known of that so far.
+type job struct {
+	*Script
+	outcome
+}
+
+// start adds the scripts' routines to the catalog, and returns a job for each script that may store something.
+func (l *linker) start(ctx context.Context, scripts []Script) []*job {
+	hints := make([]hint, len(scripts))
+	routines := make([][]*resolver.Routine, len(scripts))
+	parallel.Each(len(scripts), func(i int) {
+		s := &scripts[i]
+		hints[i] = hintOf(s.SQL)
+		if hints[i].mayDefineRoutine() && !s.InCatalog && ctx.Err() == nil {
+			routines[i] = l.engineFor(s, nil).Routines(s.SQL)
+		}
+		for _, routine := range routines[i] {
+			routine.File = s.File.Path
+		}
+	})
+	if all := slices.Concat(routines...); len(all) > 0 {
+		l.base = l.base.Clone()
+		l.base.AddRoutines(all...)
+	}
+	var callable Names
+	for _, routine := range l.base.Routines() {
+		callable.Add(routine.Name)
+	}
+	wanted := make([]bool, len(scripts))
+	parallel.Each(len(scripts), func(i int) {
+		if scripts[i].InCatalog {
+			wanted[i] = hints[i].mayCopy()
+		} else {
+			wanted[i] = hints[i].mayCopy() || hints[i].mayDefine() || callable.In(scripts[i].SQL)
+		}
+	})
+	var jobs []*job
+	for i := range scripts {
+		if wanted[i] {
+			jobs = append(jobs, &job{Script: &scripts[i]})
+		}
+	}
+	return jobs
+}
+
+func (l *linker) engineFor(s *Script, catalog *resolver.Catalog) engine.Engine {
+	return engine.WithoutPolicies(catalog, l.engine.Settings()).WithDialect(s.Dialect).WithDefaults(s.Database, s.Schema)
+}

@@ -1,0 +1,117 @@
+package project
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/link"
+	"github.com/govlint/govlint/internal/sql/resolver"
+)
+
+// linkScripts gives the project the tables, views and routines that its SQL creates, and the values that it stores.
+func (l *loader) linkScripts() error {
+	if l.opts.Scripts == nil {
+		return nil
+	}
+	names := slices.DeleteFunc(l.opts.Scripts(l.Project), func(name string) bool { return l.Framework != nil && l.Framework.Owns(name) })
+	l.ScriptFiles = names
+	inCatalog := map[string]bool{}
+	for _, name := range l.CatalogFiles {
+		inCatalog[name] = true
+	}
+	scripts := make([][]link.Script, len(names))
+	parallel.Each(len(names), func(i int) {
+		if l.ctx.Err() == nil {
+			scripts[i] = l.readScripts(names[i], inCatalog[names[i]])
+		}
+	})
+	all := slices.Concat(scripts...)
+	if len(all) == 0 {
+		return nil
+	}
+	opts := link.Options{Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) })}
+	linked, err := link.Scripts(l.ctx, l.Engine(), all, opts)
+	if err != nil || linked.Catalog == l.Catalog {
+		return err
+	}
+	l.linked = linked
+	l.catalogKey = ""
+	return nil
+}
+
+// readScripts returns the SQL in a file. That it cannot be read is for a check of the file to say.
+func (l *loader) readScripts(name string, inCatalog bool) []link.Script {
+	text, err := source.ReadFile(l.fsys, name, source.MaxSQL)
+	if err != nil {
+		return nil
+	}
+	file := &source.File{Path: name, Text: text}
+	var scripts []link.Script
+	for _, unit := range l.Read(file).Scripts() {
+		scripts = append(scripts, link.Script{
+			SQL:        unit.SQL,
+			Dialect:    unit.Dialect,
+			File:       file,
+			Map:        unit.Map,
+			When:       unit.When,
+			Incomplete: len(unit.Holes) > 0,
+			InCatalog:  inCatalog,
+		})
+	}
+	return scripts
+}
+
+// wholeCatalog returns the catalog with what the project's scripts add to it.
+func (p *Project) wholeCatalog() *resolver.Catalog {
+	if p.linked == nil {
+		return p.Catalog
+	}
+	return p.linked.Catalog
+}
+
+// A Reach is what a change to some files can alter.
+type Reach struct {
+	// Tables are those that the files create, fill or build as models, and all that draw on them.
+	Tables []*resolver.Table
+	// Routines are those that the files define, and all that name one of them or of the tables.
+	Routines []*resolver.Routine
+}
+
+// Reach works out what a change to some files can alter.
+func (p *Project) Reach(files map[string]bool) Reach {
+	var written []*resolver.Table
+	if p.linked != nil {
+		for name := range files {
+			written = append(written, p.linked.Written[name]...)
+		}
+	}
+	catalog := p.Publication.Catalog()
+	if p.Framework != nil && len(p.ScriptFiles) > 0 {
+		for _, m := range p.Framework.Build().Models {
+			if slices.ContainsFunc(m.Inputs, func(input *source.File) bool { return files[input.Path] }) {
+				written = append(written, catalog.TableOrUnlisted(m.Ref))
+			}
+		}
+	}
+	reach := Reach{Tables: p.Publication.Lineage().TablesDownstream(written)}
+	var names link.Names
+	for _, table := range reach.Tables {
+		names.Add(table.Name)
+	}
+	others := catalog.Routines()
+	for found := -1; found < len(reach.Routines); {
+		found = len(reach.Routines)
+		others = slices.DeleteFunc(others, func(routine *resolver.Routine) bool {
+			if !files[routine.File] && !names.In(routine.SQL) {
+				return false
+			}
+			names.Add(routine.Name)
+			reach.Routines = append(reach.Routines, routine)
+			return true
+		})
+	}
+	return reach
+}
