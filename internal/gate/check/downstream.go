@@ -46,6 +46,7 @@ func (c *checker) addDownstream(s *scope, named []string, trees *trees) {
 	}
 	inScope := setOf(s.files)
 	others := slices.DeleteFunc(slices.Clone(c.project.ScriptFiles), func(name string) bool { return inScope[name] || !trees.tracks(name) })
+	others, _ = c.nestedProjects(others)
 	draws := make([]bool, len(others))
 	parallel.Each(len(others), func(i int) {
 		text, err := c.ws.Read(others[i])

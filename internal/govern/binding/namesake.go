@@ -33,22 +33,23 @@ func (x *Index) withNamesakes(t *Table) *Table {
 		meant.Table = x.slipFor(t.Table.Name)
 		found = x.Listed(meant)
 	}
-	var tables []*resolver.Table
-	var parents []*Table
+	var namesakes, parents []*Table
 	for _, table := range found {
+		// What a view inherits is not asked here: the walk that finds out may come by this very table.
 		namesake := x.Of(table)
-		if !namesake.Restricts() {
+		if namesake.restrictsItself() {
+			parents = append(parents, namesake)
+			parents = append(parents, namesake.parents...)
+		} else if !table.HasOrigins() {
 			continue
 		}
-		tables = append(tables, table)
-		parents = append(parents, namesake)
-		parents = append(parents, namesake.parents...)
+		namesakes = append(namesakes, namesake)
 	}
-	if len(tables) == 0 {
+	if len(namesakes) == 0 {
 		return t
 	}
 	held := t.withParents(parents)
-	held.Namesakes = tables
+	held.namesakes = namesakes
 	held.Instructions = t.Instructions
 	if misspelt {
 		held.Own = t.Own
@@ -58,8 +59,22 @@ func (x *Index) withNamesakes(t *Table) *Table {
 
 // Restricts reports whether a table has rules that do more than describe it.
 func (t *Table) Restricts() bool {
-	return slices.ContainsFunc(t.All(), func(row *Row) bool { return !row.Kind.Describes() }) ||
-		slices.ContainsFunc(t.Inherited(), func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+	return t.restrictsItself() || slices.ContainsFunc(t.Inherited(), func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+}
+
+func (t *Table) restrictsItself() bool {
+	return slices.ContainsFunc(t.All(), func(row *Row) bool { return !row.Kind.Describes() })
+}
+
+// Namesakes lists the governed tables of the catalog that an uncatalogued one may be, and whose rules it has.
+func (t *Table) Namesakes() []*resolver.Table {
+	var tables []*resolver.Table
+	for _, namesake := range t.namesakes {
+		if namesake.Restricts() {
+			tables = append(tables, namesake.Table)
+		}
+	}
+	return tables
 }
 
 // Listed returns the tables that a name may mean, but for those that only scripts make known. Nobody has said what those are.

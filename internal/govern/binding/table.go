@@ -16,8 +16,6 @@ type Table struct {
 	Own []*Row
 	// Instructions lists what the table and its columns have rows for. With none, the table is ungoverned.
 	Instructions []*policy.Instruction
-	// Namesakes are the governed tables of the catalog that an unlisted one may be, and whose rules it has.
-	Namesakes []*resolver.Table
 
 	index   *Index
 	columns map[string][]*Row // by lower-case name
@@ -25,6 +23,8 @@ type Table struct {
 	rest    []*Row            // for any column that is neither listed nor named
 	guessed *guesses          // nil unless the index guesses
 	parents []*Table
+	// namesakes are the tables of the catalog that an uncatalogued one may be, if they have rules or origins.
+	namesakes []*Table
 	// inherited is nil unless the table is derived.
 	inherited func() []*policy.Instruction
 }

@@ -217,7 +217,7 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	g.columnRows(at, own, Cause{Statement: statement, Read: read, column: read.Column}, func(row *Row, _ string) bool {
 		return g.repeatsUpstream(read, row, upstream)
 	})
-	for _, namesake := range g.Tables[at].rows.Namesakes { // one that is a view has its origins' rules
+	for _, namesake := range g.Tables[at].rows.Namesakes() { // one that is a view has its origins' rules
 		asNamesake := *read
 		asNamesake.Table = namesake
 		upstream = slices.Concat(upstream, g.call.upstreamOfAll(asNamesake))
@@ -358,7 +358,7 @@ func (c *call) stranger(table *binding.Table) bool {
 	if !table.Table.Uncatalogued() || len(c.pub.index.Listed(resolver.Ref{Table: table.Table.Name})) == 0 {
 		return false
 	}
-	return len(table.Namesakes) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
+	return len(table.Namesakes()) > 0 || !slices.ContainsFunc(table.Instructions, func(in *policy.Instruction) bool { return !in.Kind.Describes() })
 }
 
 // restricted reports whether a cited row keeps the table from passing.

@@ -33,9 +33,9 @@ func (c *call) upstreamOfAll(read resolver.Read) []lineage.Upstream {
 func (r *Result) addDoubts(v *Violation, t *TableResult) {
 	var doubt string
 	switch row := v.Citation.Row; {
-	case len(t.rows.Namesakes) > 0 && row.Scope != t.Table.Ref(row.Scope.Column):
+	case len(t.rows.Namesakes()) > 0 && row.Scope != t.Table.Ref(row.Scope.Column):
 		doubt = fmt.Sprintf("%s is not in the catalog, so it has the rules of %s; if it is another table, add it to the catalog",
-			t.Table.Ref(""), t.rows.Namesakes[0].Ref(""))
+			t.Table.Ref(""), t.rows.Namesakes()[0].Ref(""))
 	case row.Policy == r.call.pub.standIn:
 		doubt = "no policy of this project guards the column: select it in one, or review the guess with govlint catalog classify --accept or --reject " + row.Scope.String()
 	case row.Guess != "" && !r.call.pub.fallback:

@@ -99,8 +99,8 @@ func (t *TableResult) ungoverned() Violation {
 		v.Message = "the rules for table " + t.Table.Name + " are not in force"
 		v.Label = "no rules in force"
 		v.Help = "check the validity dates of its policies"
-	case len(t.rows.Namesakes) > 0:
-		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes[0].Ref(""))
+	case len(t.rows.Namesakes()) > 0:
+		v.Message = fmt.Sprintf("table %s is not in the catalog, and may be the governed table %s", v.Ref, t.rows.Namesakes()[0].Ref(""))
 		v.Label = "held to that table's rules"
 		v.Help = "check the name, or add the table to the catalog and select it in a policy"
 	case t.Table.Uncatalogued():
