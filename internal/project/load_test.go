@@ -171,7 +171,7 @@ func TestSnapshot(t *testing.T) {
 	loaded := must(Load(files("govlint.yaml", "catalog: [catalog.yaml, v.sql]", "catalog.yaml", smallCatalog,
 		"v.sql", "CREATE VIEW v AS SELECT email AS e FROM people", "policies/a.yaml", maskPolicy), Options{}))(t)
 	// The format gains only optional keys.
-	const scans = `,"scans":[{"table":{"database":"db","schema":"s","table":"people"},"row_wise":true}]}]}`
+	const scans = `,"scans":[{"table":{"database":"db","schema":"s","table":"people"},"row_wise":true}],"view":true}]}`
 	if data := must(loaded.Snapshot().Encode())(t); string(data) != strings.TrimSuffix(storedSnapshot, "}]}")+scans {
 		t.Errorf("the same files now give another publication:\n%s", data)
 	}
@@ -182,7 +182,7 @@ func TestSnapshot(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	for data, want := range map[string]string{`{"version":2,"tables":7}`: "upgrade govlint", `{}`: "damaged", storedSnapshot[:40]: "damaged"} {
+	for data, want := range map[string]string{`{"version":3,"tables":7}`: "upgrade govlint", `{}`: "damaged", storedSnapshot[:40]: "damaged"} {
 		if _, err := DecodeSnapshot([]byte(data)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", data, err, want)
 		}

@@ -52,7 +52,7 @@ type Project struct {
 	// Warnings are to be shown, and stop nothing.
 	Warnings []*source.Error
 
-	// linked is nil if the scripts add nothing to the catalog.
+	// linked is nil if no scripts were asked for.
 	linked         *link.Result
 	skipCrossCheck bool
 	configDoc      yamlfile.Document
@@ -88,8 +88,10 @@ type Options struct {
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions
-	// Scripts, if set, lists the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
+	// Scripts, if set, lists in order the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
 	Scripts func(*Project) []string
+	// ScriptsFS, if set, is where those files are read from, for a caller that must tell them from the others.
+	ScriptsFS fs.FS
 	// Show, if set, turns the name of a file in the project into the one that a message should give.
 	Show func(name string) string
 	// Rules, if set, is where the config and the policies are read from. The classes, tags and

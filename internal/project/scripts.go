@@ -1,7 +1,10 @@
 package project
 
 import (
+	"cmp"
+	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/govlint/govlint/internal/base/parallel"
@@ -28,23 +31,31 @@ func (l *loader) linkScripts() error {
 			scripts[i] = l.readScripts(names[i], inCatalog[names[i]])
 		}
 	})
-	all := slices.Concat(scripts...)
-	if len(all) == 0 {
-		return nil
-	}
 	opts := link.Options{Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) })}
-	linked, err := link.Scripts(l.ctx, l.Engine(), all, opts)
-	if err != nil || linked.Catalog == l.Catalog {
+	linked, err := link.Scripts(l.ctx, l.Engine(), slices.Concat(scripts...), opts)
+	if err != nil {
 		return err
 	}
 	l.linked = linked
-	l.catalogKey = ""
+	if linked.Catalog != l.Catalog {
+		l.catalogKey = ""
+	}
 	return nil
+}
+
+// MayRelink reports whether a file's new contents, in fsys, could change what the project's scripts add to its catalog.
+func (p *Project) MayRelink(fsys fs.FS, name string) bool {
+	if _, isScript := slices.BinarySearch(p.ScriptFiles, name); !isScript {
+		return false
+	}
+	text, err := source.ReadFile(fsys, name, source.MaxSQL)
+	// A template may take its SQL from another file.
+	return err != nil || p.linked.MayChange(name, text) || strings.Contains(text, "{%") || strings.Contains(text, "{{")
 }
 
 // readScripts returns the SQL in a file. That it cannot be read is for a check of the file to say.
 func (l *loader) readScripts(name string, inCatalog bool) []link.Script {
-	text, err := source.ReadFile(l.fsys, name, source.MaxSQL)
+	text, err := source.ReadFile(cmp.Or(l.opts.ScriptsFS, l.fsys), name, source.MaxSQL)
 	if err != nil {
 		return nil
 	}

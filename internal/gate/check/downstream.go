@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -50,7 +52,10 @@ func (c *checker) addDownstream(s *scope, named []string, trees *trees) {
 	draws := make([]bool, len(others))
 	parallel.Each(len(others), func(i int) {
 		text, err := c.ws.Read(others[i])
-		draws[i] = err == nil && names.In(text)
+		if err == nil {
+			doc := c.project.Read(&source.File{Path: others[i], Text: text})
+			draws[i] = slices.ContainsFunc(doc.Units, func(unit frontend.Unit) bool { return names.In(unit.SQL) })
+		}
 	})
 	d.files = map[string]bool{}
 	for i, name := range others {

@@ -43,6 +43,15 @@ type Result struct {
 	Catalog *resolver.Catalog
 	// Written lists the tables that each file creates or stores values in, by its path.
 	Written map[string][]*resolver.Table
+
+	// resolved holds the paths of the files that may store something, and callable the names of all routines.
+	resolved map[string]bool
+	callable Names
+}
+
+// MayChange reports whether giving a file another text could change the result.
+func (r *Result) MayChange(path, text string) bool {
+	return r.resolved[path] || MayWrite(text) || r.callable.In(text)
 }
 
 // Scripts links scripts. The result does not depend on the number of cores, and their order decides only that of origins.
@@ -51,6 +60,7 @@ type Result struct {
 // One that needs another's list of columns, for a star or for an INSERT by position, is resolved again after that one.
 func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Options) (*Result, error) {
 	l := &linker{engine: e, opts: opts, base: e.Catalog()}
+	l.result = &Result{Written: map[string][]*resolver.Table{}, resolved: map[string]bool{}}
 	jobs := l.start(ctx, scripts)
 	parallel.Each(len(jobs), func(i int) {
 		if ctx.Err() == nil {
@@ -61,19 +71,22 @@ func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Option
 		return nil, err
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return len(j.creations)+len(j.fills) == 0 })
+	l.result.Catalog = l.base
 	if len(jobs) == 0 {
-		return &Result{Catalog: l.base}, nil
+		return l.result, nil
 	}
 	l.nameTables(jobs)
 	if err := l.resolveAgain(ctx, jobs); err != nil {
 		return nil, err
 	}
-	return l.merge(jobs), nil
+	l.merge(jobs)
+	return l.result, nil
 }
 
 type linker struct {
 	engine engine.Engine
 	opts   Options
+	result *Result
 	// base is the engine's catalog with the scripts' routines, and shapes that with the columns of their tables too.
 	base, shapes *resolver.Catalog
 	// drafts holds the scripted tables, by their folded names.
@@ -104,7 +117,7 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 		l.base = l.base.Clone()
 		l.base.AddRoutines(all...)
 	}
-	var callable Names
+	callable := &l.result.callable
 	for _, routine := range l.base.Routines() {
 		callable.Add(routine.Name)
 	}
@@ -120,6 +133,7 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	for i := range scripts {
 		if wanted[i] {
 			jobs = append(jobs, &job{Script: &scripts[i]})
+			l.result.resolved[scripts[i].File.Path] = true
 		}
 	}
 	return jobs

@@ -27,7 +27,7 @@ type merger struct {
 }
 
 // merge makes the final tables from all that the jobs store.
-func (l *linker) merge(jobs []*job) *Result {
+func (l *linker) merge(jobs []*job) {
 	m := &merger{linker: l, byTable: map[*resolver.Table]*target{}, written: map[string][]*target{}}
 	m.nameFilled(jobs)
 	for _, j := range jobs {
@@ -45,7 +45,8 @@ func (l *linker) merge(jobs []*job) *Result {
 		}
 	}
 	m.writeThroughViews()
-	result := &Result{Catalog: l.base.Clone(), Written: map[string][]*resolver.Table{}}
+	result := l.result
+	result.Catalog = l.base.Clone()
 	tables := make(map[*target]*resolver.Table, len(m.targets))
 	for _, t := range m.targets {
 		tables[t] = t.table()
@@ -57,7 +58,6 @@ func (l *linker) merge(jobs []*job) *Result {
 			result.Written[path] = append(result.Written[path], tables[t])
 		}
 	}
-	return result
 }
 
 // nameFilled makes a draft for each table that scripts fill and do not create, fuller names first.

@@ -16,6 +16,7 @@ func words(text string) iter.Seq[[]byte] {
 		word := make([]byte, 0, 64)
 		for i := range len(text) + 1 {
 			switch {
+			case i < len(text) && i > 0 && text[i-1] == '\\' && strings.IndexByte("nrt", text[i]) >= 0: // white space, in a host's string
 			case i < len(text) && 'A' <= text[i] && text[i] <= 'Z':
 				word = append(word, text[i]+'a'-'A')
 			case i < len(text) && source.IsWordByte(text[i]):

@@ -10,9 +10,13 @@ import (
 // sameRules reports whether two loads of a project differ in nothing but their tables.
 func sameRules(a, b *project.Project) bool {
 	rules := func(p *project.Project) []any {
+		var routines []string
+		for _, routine := range p.Publication.Catalog().Routines() {
+			routines = append(routines, routine.Ref().String(), routine.SQL, routine.Dialect, routine.File)
+		}
 		return []any{
 			p.Config, p.Dialect, p.DialectAssumed, p.Database, p.Schema, p.DefaultPolicy,
-			p.PolicyFiles, p.CatalogFiles, p.Collections, p.CustomTypes,
+			p.PolicyFiles, p.CatalogFiles, p.Collections, p.CustomTypes, routines,
 		}
 	}
 	return a.Publication != nil && b.Publication != nil && reflect.DeepEqual(rules(a), rules(b))
@@ -22,7 +26,7 @@ func sameRules(a, b *project.Project) bool {
 // It returns false if a table has come or gone, which can change what any name resolves to.
 func reachedTables(before, now *resolver.Catalog) (map[string]bool, bool) {
 	tables := now.Tables()
-	if len(tables) != len(before.Names()) {
+	if len(tables) != len(before.Tables()) {
 		return nil, false
 	}
 	var queue []string

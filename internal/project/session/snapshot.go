@@ -76,7 +76,9 @@ func (s *Snapshot) loaded() *load {
 
 func (s *Snapshot) loadProject(ctx context.Context) {
 	l := &load{files: &loadFiles{files: s.files}}
-	l.project, l.err = s.ws.Over(l.files).LoadContext(ctx, s.opts.Options, s.opts.CatalogPaths)
+	opts := s.opts.Options
+	opts.ScriptsFS = s.files // most edits of a script leave the project as it is
+	l.project, l.err = s.ws.Over(l.files).LoadContext(ctx, opts, s.opts.CatalogPaths)
 	if ctx.Err() != nil {
 		return
 	}
@@ -112,11 +114,21 @@ func (s *Snapshot) next(step func(*files) (*files, delta)) *Snapshot {
 	maps.DeleteFunc(next.entries, func(_ Key, e *entry) bool { return changed.reaches(e.inputs.Files) })
 	switch {
 	case old == nil:
-	case changed.layout || old.files.readAny(changed.contents):
+	case changed.layout || old.files.readAny(changed.contents) || old.mayRelink(next.files, changed.contents):
 		next.load = nil
 		next.previous = cmp.Or(old.project, next.previous)
 	default:
 		old.files.files = next.files
 	}
 	return next
+}
+
+// mayRelink reports whether the new contents of some files could change what scripts add to the project.
+func (l *load) mayRelink(now *files, names map[string]bool) bool {
+	for name := range names {
+		if l.project == nil || l.project.MayRelink(now, name) {
+			return true
+		}
+	}
+	return false
 }
