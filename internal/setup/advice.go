@@ -107,6 +107,16 @@ func (s *starter) firstStep(t *trial, errors tally) string {
 	case s.hasCatalog() && s.hasUnreviewed(t.Project):
 		return "run govlint catalog classify, which proposes classes for the columns that have none."
 	}
+	var folders []string
+	idle := 0
+	for _, e := range t.exclusions {
+		folders = append(folders, e.Folder)
+		idle += e.Errors
+	}
+	if idle*3 > errors.leaks+errors.unchecked {
+		return fmt.Sprintf("decide whether the SQL in %s ever runs as it stands. %d of the errors are there, in SQL that cannot be checked. If it does not, uncomment exclude in %s.",
+			someOf(folders), idle, configName)
+	}
 	for _, a := range t.audiences {
 		if a.Trusted && a.Errors*3 > errors.leaks {
 			return fmt.Sprintf("decide whether the role %s may see raw values. %d of the errors are in %s. If it may, uncomment its context in %s, and add it to exemptRoles in the policy.",

@@ -10,6 +10,14 @@ catalog: # DDL gives the columns and views, and YAML says what they hold
 rules:
   ungoverned-table: note
 
+{{if .Exclusions -}}
+# Some SQL in these folders cannot be checked. Uncomment those whose SQL never runs as it stands.
+# exclude:
+{{- range .Exclusions}}
+#   - {{yaml .Folder}}
+{{- end}}
+
+{{end -}}
 {{if .Models -}}
 # Who reads which models. Any other is read by anyone, unless it is staging or other plumbing that models read.
 {{- else -}}

@@ -83,6 +83,7 @@ func Init(ctx context.Context, w *locate.Workspace, opts InitOptions) (*Report, 
 	}
 	if !s.hasConfig() {
 		final.audiences = proposeAudiences(final.Project, found, final.Report)
+		final.exclusions = proposeExclusions(final.Report)
 	}
 	files, err := s.files(final.plan, s.Report)
 	if err != nil {

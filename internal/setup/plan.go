@@ -20,9 +20,10 @@ type plan struct {
 	dialect string
 	ddl     []string
 	// proposals go in the catalog, as do the tables that are partial: their DDL lacks columns.
-	proposals []classify.Proposal
-	partial   []resolver.Ref
-	audiences []audience
+	proposals  []classify.Proposal
+	partial    []resolver.Ref
+	audiences  []audience
+	exclusions []exclusion
 }
 
 //go:embed config.yaml
@@ -49,11 +50,12 @@ func inlineYAML(value any) (string, error) {
 // config returns the text of a plan's govlint.yaml.
 func (s *starter) config(p plan) (source.File, error) {
 	values := struct {
-		Dialect   string
-		Catalog   []string
-		Models    bool
-		Audiences []audience
-	}{Dialect: p.dialect, Models: s.p.DBT != nil, Audiences: p.audiences}
+		Dialect    string
+		Catalog    []string
+		Models     bool
+		Audiences  []audience
+		Exclusions []exclusion
+	}{Dialect: p.dialect, Models: s.p.DBT != nil, Audiences: p.audiences, Exclusions: p.exclusions}
 	if len(p.ddl) > 0 {
 		values.Catalog = slices.Concat([]string{s.catalogName()}, p.ddl)
 	}

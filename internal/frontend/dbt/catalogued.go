@@ -90,6 +90,13 @@ func (b *builder) cataloguedAs(name resolver.Ref) (tables []*resolver.Table) {
 
 // inheritClasses marks the node's columns as the catalog does under its other names. A verdict of harmless is not taken over.
 func (n *Node) inheritClasses(harmless string) {
+	if n.base != nil {
+		for _, listed := range n.base.Columns {
+			if listed.Class != "" || listed.Guess != "" || len(listed.Tags) > 0 || listed.Declassified != nil {
+				n.markable(listed.Name) // it may be behind a star
+			}
+		}
+	}
 	for _, t := range n.alsoListed {
 		for _, listed := range t.Columns {
 			if listed.Class == harmless || listed.Class == "" && len(listed.Tags) == 0 {

@@ -65,7 +65,7 @@ func (g *Guesser) Guess(column resolver.Column) Guess {
 	name := g.words(column.Name)
 	holds := holdingOf(column.Type)
 	if class := g.scopedClass(name); class != nil && class.holds&holds != 0 {
-		return g.weighScoped(class)
+		return g.weighScoped(class, name)
 	}
 	m, ok := g.lexicon.match(name)
 	if !ok {
@@ -101,13 +101,13 @@ const (
 
 func beside(column string) string { return "its name, beside " + column }
 
-func (g *Guesser) weighScoped(class *Class) Guess {
+func (g *Guesser) weighScoped(class *Class, name phrase) Guess {
 	n := g.neighbours()
 	switch {
 	case class.category && len(g.table.Columns) > 1 && cmp.Or(n.person, n.key) == "" && !g.table.Open():
 		return Guess{class.ID, Low, "its name, but no column beside it says whose it is"}
-	case g.name().noun.singular == "session" && class.isSecret() && wellListed(g.table) && !n.expires:
-		return Guess{class.ID, Low, "its name, but a session that does not expire may be only a visit"}
+	case g.name().noun.singular == "session" && class.isSecret() && !n.expires && (name.key() != "id" || len(g.name().words) > 1 || wellListed(g.table)):
+		return Guess{} // a session that does not expire is a visit, and its id no secret
 	case class.isSecret() || class.ID == fullName:
 		return Guess{class.ID, Medium, fromNames}
 	}

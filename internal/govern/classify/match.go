@@ -47,7 +47,17 @@ func (l *lexicon) endingAt(name phrase, end int) (match, bool) {
 
 // endsWell reports whether the words after the phrase leave its sense as it is.
 func (m match) endsWell() bool {
-	return !slices.ContainsFunc(m.after, func(w word) bool { return !m.mayBeFollowedBy(w) })
+	unknown := 0
+	for _, w := range m.after {
+		if !m.mayBeFollowedBy(w) {
+			return false
+		}
+		if !w.is(filler | numberWord | codeWord | hashed | person | addressee | thing) {
+			unknown++
+		}
+	}
+	// One word may say whose or which. More say that the name is of something else.
+	return unknown <= 1
 }
 
 func (m match) mayBeFollowedBy(w word) bool {
@@ -73,6 +83,8 @@ func (m match) mayBeFollowedBy(w word) bool {
 func (m match) beginsWell() bool {
 	first := m.before.first()
 	switch {
+	case m.isOtherAcronym():
+		return false
 	case m.before.has(hashed) && !m.class.isSecret():
 		return false
 	case m.class.category && m.before.last().text == "by": // pay_by_gender
@@ -91,11 +103,21 @@ func (m match) beginsWell() bool {
 	return true
 }
 
+// isOtherAcronym reports whether a short phrase stands among the words of another language, in which its letters mean something else.
+func (m match) isOtherAcronym() bool {
+	const longestAcronym = 3
+	if len(m.words.key()) > longestAcronym || m.languages&english != 0 {
+		return false
+	}
+	return slices.ContainsFunc(slices.Concat(m.before, m.after), func(w word) bool { return w.languages != 0 && w.languages&(english|m.languages) == 0 })
+}
+
 // owner returns the word of the name that says whose the value is, if there is one.
 func (m match) owner() (word, bool) {
 	const nouns = person | personOrThing | addressee | thing
 	for _, w := range m.after {
-		if w.is(nouns) && !w.is(filler) {
+		// A noun in front outranks one behind that is of another language, and so may be another word.
+		if w.is(nouns) && !w.is(filler) && (w.languages&m.languages != 0 || !m.before.has(nouns)) {
 			return w, true
 		}
 	}

@@ -25,6 +25,7 @@ type Proposer struct {
 	guessers map[resolver.Ref]*Guesser
 	guesses  map[resolver.Ref]Guess
 	proposed map[resolver.Ref]bool
+	visited  map[resolver.Ref]bool
 }
 
 // Table looks at every column of a table.
@@ -41,15 +42,22 @@ func (p *Proposer) Read(read resolver.Read) {
 		p.propose(read, guess)
 		return
 	}
+	key := read.Ref().Fold()
+	if p.visited[key] {
+		return
+	}
+	p.visited[key] = true
 	read.Use = resolver.UseOutput
 	read.Transform = resolver.Transform{}
 	upstream := lineage.New(p.Catalog).Upstream(read)
 	// A column that only counts or steers by others holds none of their data.
-	carries := len(upstream) == 0 && !read.Table.Model
+	// One that a model lists and takes from nowhere is a constant.
+	carries := len(upstream) == 0 && (!read.Table.Model || read.Table.Column(read.Column) == nil)
 	settled := false
 	for _, up := range slices.Backward(upstream) {
-		if !up.Table.Derived {
-			p.propose(up.Read, p.guess(up.Read))
+		// No catalog lists the columns behind a star, so only their readers lead to them.
+		if !up.Table.Derived || up.Table.Column(up.Column) == nil && p.guess(up.Read).Class != "" {
+			p.Read(up.Read)
 		}
 		if guess.Class != "" && up.Use == resolver.UseOutput {
 			carries = carries || !hides(up.Function)
@@ -105,6 +113,7 @@ func (p *Proposer) guess(read resolver.Read) Guess {
 		p.guessers = map[resolver.Ref]*Guesser{}
 		p.guesses = map[resolver.Ref]Guess{}
 		p.proposed = map[resolver.Ref]bool{}
+		p.visited = map[resolver.Ref]bool{}
 	}
 	if read.Table.System || strings.Contains(read.Column, resolver.AnyColumn) {
 		return Guess{}
