@@ -18,7 +18,6 @@ import (
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
-	"github.com/govlint/govlint/internal/service/identity"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/rpc"
 	"github.com/govlint/govlint/internal/service/server"
@@ -93,15 +92,7 @@ func Serve(ctx context.Context, listener net.Listener, web HTTPOptions, opts Opt
 				return err
 			}
 		}
-		return server.Serve(ctx, listener, h, server.Config{
-			PublicURL:     web.PublicURL,
-			Hosts:         web.Hosts,
-			CertFile:      web.CertFile,
-			KeyFile:       web.KeyFile,
-			OIDC:          identity.Config(web.OIDC),
-			Webhook:       web.Webhook,
-			WebhookSecret: web.WebhookSecret,
-		})
+		return server.Serve(ctx, listener, h, web.config())
 	})
 }
 

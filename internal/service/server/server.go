@@ -62,11 +62,10 @@ const (
 // Serve answers on listener until ctx ends, and then lets the requests under way finish.
 func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, config Config) error {
 	defer listener.Close()
-	box := handler.Tools
-	s := &Server{store: box.Store, publications: box.Publications, log: box.Log, rpc: handler, refusals: newRefusals(), deliveries: newDeliveries(), hosts: config.Hosts}
+	log := handler.Tools.Log
 	web := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	serve := web.Serve
 	own := &url.URL{Scheme: "http", Host: reachable(listener.Addr())}
@@ -79,30 +78,16 @@ func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, con
 		own.Scheme = "https"
 		serve = func(l net.Listener) error { return web.ServeTLS(l, "", "") }
 	}
-	var err error
-	s.public, err = publicURL(config.PublicURL, own)
+	mounted, err := newHandler(ctx, handler, config, own)
 	if err != nil {
 		return err
 	}
-	box.PublicURL = s.public.String()
-	if err := s.trustProvider(ctx, config.OIDC); err != nil {
-		return err
+	defer mounted.Stop()
+	web.Handler = mounted
+	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && mounted.public.Scheme == "http" {
+		log.Warn("tokens travel in the clear: use --tls-cert and --tls-key, or a TLS proxy and --public-url")
 	}
-	if config.Webhook != "" {
-		if err := webhook.CheckURL(config.Webhook); err != nil {
-			return err
-		}
-		stop := s.startWebhook(ctx, config)
-		defer stop()
-	}
-	web.Handler, err = s.routes(ctx)
-	if err != nil {
-		return err
-	}
-	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && s.public.Scheme == "http" {
-		s.log.Warn("tokens travel in the clear: use --tls-cert and --tls-key, or a TLS proxy and --public-url")
-	}
-	s.log.Info("listening", "address", listener.Addr().String(), "url", s.public.String()+mcpPath)
+	log.Info("listening", "address", listener.Addr().String(), "url", mounted.public.String()+mcpPath)
 
 	failed := make(chan error, 1)
 	go func() { failed <- serve(listener) }()
@@ -111,13 +96,67 @@ func Serve(ctx context.Context, listener net.Listener, handler *rpc.Handler, con
 		return err
 	case <-ctx.Done():
 	}
-	s.log.Info("stopping")
+	log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if err := web.Shutdown(grace); err != nil {
 		return errors.Join(fmt.Errorf("wait for the last requests: %w", err), web.Close())
 	}
 	return nil
+}
+
+// A Handler answers all of the server's routes.
+type Handler struct {
+	http.Handler
+	// Stop ends the work in the background, and returns once the database is no longer used for it.
+	Stop   func()
+	public *url.URL
+}
+
+// NewHandler returns the routes, for a program that has its own HTTP server. The config must have a PublicURL.
+func NewHandler(ctx context.Context, handler *rpc.Handler, config Config) (*Handler, error) {
+	if config.PublicURL == "" {
+		return nil, errors.New("a handler does not know its own address, so it needs a public URL")
+	}
+	if config.CertFile != "" || config.KeyFile != "" {
+		return nil, errors.New("a handler takes no certificate; give that to the server that it is mounted in")
+	}
+	return newHandler(ctx, handler, config, nil)
+}
+
+// newHandler takes own as its address if the config gives none.
+func newHandler(ctx context.Context, handler *rpc.Handler, config Config, own *url.URL) (*Handler, error) {
+	public, err := publicURL(config.PublicURL, own)
+	if err != nil {
+		return nil, err
+	}
+	box := handler.Tools
+	box.PublicURL = public.String()
+	s := &Server{
+		store:        box.Store,
+		publications: box.Publications,
+		log:          box.Log,
+		rpc:          handler,
+		refusals:     newRefusals(),
+		deliveries:   newDeliveries(),
+		public:       public,
+		hosts:        config.Hosts,
+	}
+	if err := s.trustProvider(ctx, config.OIDC); err != nil {
+		return nil, err
+	}
+	routes, err := s.routes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := &Handler{Handler: routes, Stop: func() {}, public: public}
+	if config.Webhook != "" {
+		if err := webhook.CheckURL(config.Webhook); err != nil {
+			return nil, err
+		}
+		h.Stop = s.startWebhook(ctx, config)
+	}
+	return h, nil
 }
 
 // startWebhook delivers in the background. stop returns once it no longer uses the database.
