@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/json"
-	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -102,10 +101,13 @@ func (l *loader) storeCatalog(files []source.File, warnings, faults []*source.Er
 
 var newline = []byte{'\n'}
 
-// unpackBlocks returns a function for each block, that gives its lines.
-func unpackBlocks(data []byte, sizes []int) []func() [][]byte {
+// unpackBlocks returns a function for each block, that gives its lines. It returns false if the sizes do not fit the data.
+func unpackBlocks(data []byte, sizes []int) ([]func() [][]byte, bool) {
 	blocks := make([]func() [][]byte, len(sizes))
 	for i, size := range sizes {
+		if size < 0 || size > len(data) {
+			return nil, false
+		}
 		block := data[:size]
 		data = data[size:]
 		blocks[i] = sync.OnceValue(func() [][]byte {
@@ -113,7 +115,32 @@ func unpackBlocks(data []byte, sizes []int) []func() [][]byte {
 			return bytes.Split(text, newline)
 		})
 	}
-	return blocks
+	return blocks, true
+}
+
+// decodeTable fills in all of a table but its name, which other goroutines are reading.
+func decodeTable(line []byte, t *resolver.Table) bool {
+	into := struct {
+		*resolver.Table
+		Database string `json:"database"`
+		Schema   string `json:"schema"`
+		Name     string `json:"name"`
+	}{Table: t}
+	return json.Unmarshal(line, &into) == nil
+}
+
+// uncachedCatalog returns a function that builds the catalog from its files. That gives nil if they no longer load.
+func (l *loader) uncachedCatalog() func() *resolver.Catalog {
+	again := *l
+	again.Project = &Project{Config: l.Config, configDoc: l.configDoc}
+	again.opts.CacheDir = ""
+	again.faults = nil
+	return func() *resolver.Catalog {
+		if again.loadCatalog() != nil {
+			return nil
+		}
+		return again.Catalog
+	}
 }
 
 func (l *loader) fetchCatalog() bool {
@@ -123,22 +150,24 @@ func (l *loader) fetchCatalog() bool {
 		return false
 	}
 	parts := strings.Split(string(sections[1]), "\x00")
-	blocks := unpackBlocks(sections[2], h.BlockSizes)
 	names := make([]resolver.Ref, len(parts)/3)
 	for i := range names {
 		names[i] = resolver.Ref{Database: parts[3*i], Schema: parts[3*i+1], Table: parts[3*i+2]}
 	}
+	blocks, ok := unpackBlocks(sections[2], h.BlockSizes)
+	if !ok || len(blocks) != (len(names)+tablesPerBlock-1)/tablesPerBlock {
+		return false
+	}
+	rebuilt := sync.OnceValue(l.uncachedCatalog())
 	l.Catalog = resolver.LazyCatalog(names, func(i int, t *resolver.Table) {
-		// Other goroutines read the table's name, so these fields shield it from being written again.
-		into := struct {
-			*resolver.Table
-			Database string `json:"database"`
-			Schema   string `json:"schema"`
-			Name     string `json:"name"`
-		}{Table: t}
-		if err := json.Unmarshal(blocks[i/tablesPerBlock]()[i%tablesPerBlock], &into); err != nil {
-			// The entry passed its checksum. Going on would judge a table without its classes.
-			panic(fmt.Sprintf("the cache in %s is damaged; delete it: %v", l.opts.CacheDir, err))
+		lines := blocks[i/tablesPerBlock]()
+		if line := i % tablesPerBlock; line < len(lines) && decodeTable(lines[line], t) {
+			return
+		}
+		// It is a miss after all. If the files no longer have the table, it stays one with unknown columns.
+		if table := rebuilt().Table(names[i]); table != nil {
+			line, _ := json.Marshal(table) // a table has nothing that cannot be encoded
+			decodeTable(line, t)
 		}
 	})
 	l.Dialect = h.Dialect

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+
+	"github.com/govlint/govlint/internal/base/diskcache"
 )
 
 // bigProject has 30 columns in each table, and one policy, in a file of its own, for every ten tables.
@@ -152,5 +154,25 @@ func BenchmarkWarmLoad(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		must(Load(Dir(dir), opts))(b)
+	}
+}
+
+func TestAnEntryThatDoesNotDecodeIsAMiss(t *testing.T) {
+	fsys := bigProject(40)
+	want := portrait(t, fsys, Options{})
+	for name, damage := range map[string]func([]byte) []byte{
+		"a block of zeros":  func(data []byte) []byte { return append(data[:len(data)-40], make([]byte, 40)...) },
+		"a block cut short": func(data []byte) []byte { return data[:len(data)-40] },
+	} {
+		opts := Options{CacheDir: t.TempDir()}
+		portrait(t, fsys, opts)
+		cache := diskcache.Dir(opts.CacheDir)
+		for _, entry := range must(os.ReadDir(opts.CacheDir))(t) {
+			key := strings.TrimSuffix(entry.Name(), ".entry")
+			cache.Put(key, damage(cache.Get(key))) // with a checksum that fits
+		}
+		if portrait(t, fsys, opts) != want {
+			t.Errorf("%s changed the answer", name)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -19,7 +20,10 @@ func sameRules(a, b *project.Project) bool {
 			p.PolicyFiles, p.CatalogFiles, p.Collections, p.CustomTypes, routines,
 		}
 	}
-	return a.Publication != nil && b.Publication != nil && reflect.DeepEqual(rules(a), rules(b))
+	if a.Publication == nil || b.Publication == nil || !reflect.DeepEqual(rules(a), rules(b)) {
+		return false
+	}
+	return slices.EqualFunc(a.Publication.Catalog().Routines(), b.Publication.Catalog().Routines(), sameExported)
 }
 
 // reachedTables returns the folded names of the tables that differ between two catalogs, and of all that lie downstream.
@@ -37,7 +41,7 @@ func reachedTables(before, now *resolver.Catalog) (map[string]bool, bool) {
 			return nil, false
 		}
 		name := resolver.Fold(table.Name)
-		if !sameTable(old, table) {
+		if !sameExported(old, table) {
 			queue = append(queue, name)
 		}
 		for upstream := range upstreamNames(table) {
@@ -59,8 +63,8 @@ func reachedTables(before, now *resolver.Catalog) (map[string]bool, bool) {
 	return reached, true
 }
 
-// sameTable compares all that is exported. The rest is an index that is built on first use.
-func sameTable(a, b *resolver.Table) bool {
+// sameExported compares the exported fields of two tables or routines. The others are worked out on first use.
+func sameExported[T any](a, b *T) bool {
 	x := reflect.ValueOf(a).Elem()
 	y := reflect.ValueOf(b).Elem()
 	for i := range x.NumField() {
