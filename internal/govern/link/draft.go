@@ -22,8 +22,11 @@ type draft struct {
 
 // draftOf returns the draft that a script means by a table, or nil.
 func (l *linker) draftOf(s *Script, t *resolver.Table) *draft {
-	if !t.Unlisted && !t.Scripted {
+	if len(l.drafts) == 0 || !t.Unlisted && !t.Scripted {
 		return nil
+	}
+	if d := l.drafts[t.Key()]; d != nil {
+		return d
 	}
 	found := l.shapes.Scripted(t.Ref(""), syntax.Dialects[s.Dialect].Naming.DefaultSchema)
 	if found == nil {
@@ -42,40 +45,62 @@ func (l *linker) ensureDraft(s *Script, t *resolver.Table) *draft {
 	if d := l.draftOf(s, t); d != nil || !t.Unlisted {
 		return d
 	}
+	return l.newDraft(t, nil)
+}
+
+// newDraft makes the draft of a table that has none, with the columns of its first creation, if any.
+func (l *linker) newDraft(t *resolver.Table, creations []resolver.Creation) *draft {
 	d := &draft{name: t.Ref("")}
 	l.drafts[d.name.Fold()] = d
-	l.reshape(d)
+	l.reshape(d, creations)
 	return d
 }
 
 // nameTables makes a draft for each table that is created. Fuller names come first, so that a shorter one joins the table that it means.
 func (l *linker) nameTables(jobs []*job) {
 	l.shapes = l.base.Clone()
-	l.drafts = map[resolver.Ref]*draft{}
-	for parts := 2; parts >= 0; parts-- {
+	l.drafts = make(map[resolver.Ref]*draft, len(jobs))
+	var shared []*job // those whose tables have other creations too
+	for _, parts := range []int{2, 1, 0, altered} {
 		for _, j := range jobs {
-			for _, c := range j.creations {
-				if c.Kind != resolver.Altered && qualifiers(c.Table) == parts {
-					l.ensureDraft(j.Script, c.Table)
+			for i := range j.creations {
+				if turnOf(&j.creations[i]) == parts && !l.addCreator(j, j.creations[i:i+1]) {
+					shared = append(shared, j)
 				}
 			}
 		}
 	}
-	for _, j := range jobs {
-		for _, c := range j.creations {
-			d := l.draftOf(j.Script, c.Table)
-			if d == nil {
-				continue
-			}
-			if len(d.creators) == 0 || d.creators[len(d.creators)-1] != j {
-				d.creators = append(d.creators, j)
-			}
-			if c.Kind == resolver.Built || c.Kind == resolver.Viewed {
-				d.builds++
-			}
-		}
+	l.reshapeAfter(slices.Compact(shared))
+}
+
+// altered is the turn of an ALTER, which names no table of its own.
+const altered = -1
+
+func turnOf(c *resolver.Creation) int {
+	if c.Kind == resolver.Altered {
+		return altered
 	}
-	l.reshapeAfter(jobs)
+	return qualifiers(c.Table)
+}
+
+// addCreator records one creation of a job. It reports whether the table's shape is still right.
+func (l *linker) addCreator(j *job, one []resolver.Creation) bool {
+	c := &one[0]
+	d := l.draftOf(j.Script, c.Table)
+	isFirst := d == nil
+	if isFirst && (c.Kind == resolver.Altered || !c.Table.Unlisted) {
+		return true
+	}
+	if isFirst {
+		d = l.newDraft(c.Table, one)
+	}
+	if len(d.creators) == 0 || d.creators[len(d.creators)-1] != j {
+		d.creators = append(d.creators, j)
+	}
+	if c.Kind == resolver.Built || c.Kind == resolver.Viewed {
+		d.builds++
+	}
+	return isFirst
 }
 
 func qualifiers(t *resolver.Table) int { return min(len(t.Database), 1) + min(len(t.Schema), 1) }
@@ -102,7 +127,7 @@ func (l *linker) reshapeAfter(jobs []*job) {
 		}
 	}
 	for _, d := range stale {
-		l.reshape(d, byDraft[d]...)
+		l.reshape(d, byDraft[d])
 	}
 }
 
@@ -116,24 +141,30 @@ func (l *linker) gatherCreations(j *job, byDraft map[*draft][]resolver.Creation)
 }
 
 // reshape gives a draft the columns of all its creations. Their order is known only if all agree.
-func (l *linker) reshape(d *draft, creations ...resolver.Creation) {
-	shape := &resolver.Table{Database: d.name.Database, Schema: d.name.Schema, Name: d.name.Table, Scripted: true}
+func (l *linker) reshape(d *draft, creations []resolver.Creation) {
+	d.shape = &resolver.Table{Database: d.name.Database, Schema: d.name.Schema, Name: d.name.Table, Scripted: true}
+	d.shape.Columns, d.shape.Partial = columnsOf(creations)
+	l.shapes.Add(d.shape)
+}
+
+// columnsOf returns the columns that any of some creations lists, and whether there may be others, or another order.
+func columnsOf(creations []resolver.Creation) (columns []resolver.Column, open bool) {
+	isNameless := func(c resolver.Column) bool { return c.Name == "" }
+	if len(creations) == 1 && !slices.ContainsFunc(creations[0].Columns, isNameless) {
+		return creations[0].Columns, creations[0].Open
+	}
 	sameName := func(a, b resolver.Column) bool { return strings.EqualFold(a.Name, b.Name) }
-	listed := map[string]bool{}
+	listed := map[string]bool{"": true}
 	for _, c := range creations {
-		shape.Partial = shape.Partial || c.Open || !slices.EqualFunc(c.Columns, creations[0].Columns, sameName)
+		open = open || c.Open || slices.ContainsFunc(c.Columns, isNameless) || !slices.EqualFunc(c.Columns, creations[0].Columns, sameName)
 		for _, column := range c.Columns {
-			key := resolver.Fold(column.Name)
-			if listed[key] || key == "" {
-				shape.Partial = shape.Partial || key == ""
-				continue
+			if key := resolver.Fold(column.Name); !listed[key] {
+				listed[key] = true
+				columns = append(columns, column)
 			}
-			listed[key] = true
-			shape.Columns = append(shape.Columns, column)
 		}
 	}
-	d.shape = shape
-	l.shapes.Add(shape)
+	return columns, open
 }
 
 // A wait is a job that is to be resolved again, once those that shape its tables have been.

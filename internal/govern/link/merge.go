@@ -275,12 +275,18 @@ func (s *originSets) add(column int, origins ...resolver.Origin) {
 		list = &s.table.Columns[column].Origins
 		name = s.table.Columns[column].Name
 	}
-	for _, o := range origins {
+	isFirst := len(*list) == 0
+	for i, o := range origins {
 		// What a column makes of its own values is under the same rules.
-		isItself := strings.EqualFold(o.Column, name) && (column != unlisted || o.ByName) && o.TableKey() == s.table.Key()
-		if !isItself && s.isNew(column, *list, o) {
+		isItself := strings.EqualFold(o.Table, s.table.Name) && strings.EqualFold(o.Column, name) && (column != unlisted || o.ByName) && o.TableKey() == s.table.Key()
+		if isItself || !s.isNew(column, *list, o) {
+			continue
+		}
+		s.added = true
+		if isFirst && len(*list) == i { // most columns have one writer, whose list then need not be copied
+			*list = origins[: i+1 : i+1]
+		} else {
 			*list = append(*list, o)
-			s.added = true
 		}
 	}
 }
@@ -291,7 +297,12 @@ func (s *originSets) isNew(column int, list []resolver.Origin, o resolver.Origin
 	}
 	const few = 16
 	key := keyOf(o)
-	if slices.ContainsFunc(list[:min(len(list), few)], func(old resolver.Origin) bool { return keyOf(old) == key }) || s.seen[key] {
+	for i := range list[:min(len(list), few)] {
+		if list[i].Ref == o.Ref && keyOf(list[i]) == key {
+			return false
+		}
+	}
+	if s.seen[key] {
 		return false
 	}
 	if len(list) >= few {

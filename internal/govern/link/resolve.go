@@ -72,6 +72,7 @@ func (out *outcome) addStatement(s *Script, statement *resolver.Statement, creat
 			next.creation = &creations[write.Creation-1]
 		}
 		if len(out.fills) == first || !next.continues(&out.fills[len(out.fills)-1]) {
+			next.columns = make([]resolver.Column, 0, runLength(statement.Writes[i:]))
 			out.fills = append(out.fills, next)
 		}
 		last := &out.fills[len(out.fills)-1]
@@ -79,6 +80,15 @@ func (out *outcome) addStatement(s *Script, statement *resolver.Statement, creat
 		last.columns = append(last.columns, resolver.Column{Name: cmp.Or(write.Name, resolver.AnyColumn), Origins: originsOf(s, write)})
 		out.noteUnknown(write)
 	}
+}
+
+// runLength counts the writes at the start of a list that go to one table.
+func runLength(writes []resolver.Write) int {
+	n := 1
+	for n < len(writes) && writes[n].Table == writes[0].Table && writes[n].Creation == writes[0].Creation && n < 1<<10 {
+		n++
+	}
+	return n
 }
 
 func (f *fill) continues(earlier *fill) bool {
