@@ -103,7 +103,9 @@ func (p *Project) findColumn(table *resolver.Table, name string) (string, error)
 	if c := table.Column(name); c != nil {
 		return c.Name, nil
 	}
-	if table.Open() {
+	// A script gives all the columns of what it builds, though a check allows for more.
+	isWhole := table.Scripted && table.Derived && len(table.Rest) == 0
+	if table.Open() && !isWhole {
 		return name, nil
 	}
 	var names []string
