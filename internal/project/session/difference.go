@@ -11,13 +11,9 @@ import (
 // sameRules reports whether two loads of a project differ in nothing but their tables.
 func sameRules(a, b *project.Project) bool {
 	rules := func(p *project.Project) []any {
-		var routines []string
-		for _, routine := range p.Publication.Catalog().Routines() {
-			routines = append(routines, routine.Ref().String(), routine.SQL, routine.Dialect, routine.File)
-		}
 		return []any{
 			p.Config, p.Dialect, p.DialectAssumed, p.Database, p.Schema, p.DefaultPolicy,
-			p.PolicyFiles, p.CatalogFiles, p.Collections, p.CustomTypes, routines,
+			p.PolicyFiles, p.CatalogFiles, p.Collections, p.CustomTypes,
 		}
 	}
 	if a.Publication == nil || b.Publication == nil || !reflect.DeepEqual(rules(a), rules(b)) {
