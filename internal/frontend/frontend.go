@@ -62,6 +62,8 @@ type Fault struct {
 	AnyTable bool
 	// AnyColumn is set when it reads a column whose name is not wholly known.
 	AnyColumn bool
+	// Shared, if set, names a cause that lies outside the code, and that other faults may have too.
+	Shared string
 	// Raised is set when the code stops itself, so that its own tool runs nothing either.
 	Raised bool
 }

@@ -51,6 +51,7 @@ func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 		f.Use, f.Key.Use = effective(cause).Use.String(), keyUse(effective(cause))
 		if cause.Origin != nil {
 			origin := originOf(v)
+			f.Unknown = unknownRelation(cause.Origin)
 			f.Origin, f.Key.Origin = cloneRef(origin), keyName(origin)
 		}
 		f.Lineage = c.hops(cause, at)

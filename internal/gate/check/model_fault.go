@@ -17,6 +17,7 @@ func (d *modelRun) judgeFault(j *judgement, fault frontend.ModelFault) {
 	m := j.model
 	f := faultFinding(fault.Fault, report.Note, d.locate(fault.At))
 	f.Problem = f.Message
+	f.Shared = fault.Shared
 	f.Message = m.Name + " could not be analysed: " + f.Message
 	if fault.InHook {
 		f.Message = "a hook of " + f.Message

@@ -121,6 +121,9 @@ type Finding struct {
 	Repeat bool `json:"-"`
 	// Problem is what could not be analysed in a model, without the model's name.
 	Problem string `json:"-"`
+	// Shared is the frontend.Fault's. Unknown names a relation on the value's path whose SQL was not understood.
+	Shared  string `json:"-"`
+	Unknown string `json:"-"`
 	// Setting is set on a leak in a relation that a line of the project's settings has made.
 	Setting *Setting `json:"-"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.

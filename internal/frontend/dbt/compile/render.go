@@ -102,6 +102,9 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 			v.Fault.AnyTable = r.anyTable
 			if r.help != "" && !r.anyTable {
 				v.Fault.Rule = rule.UnresolvedName
+				if r.help == y.installHelp() {
+					v.Fault.Shared = r.help
+				}
 			}
 			if e, _ := errors.AsType[*jinja.Error](err); e.Raised && len(out.Mentioned) == 0 {
 				raised = v // dbt builds nothing on this path
@@ -179,8 +182,10 @@ func (c *Compiler) fault(code *Code, err error, id rule.ID) *frontend.Fault {
 		f.Help = "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
 	case e.Undefined != "" && len(c.Missing) > 0:
 		f.Help = c.installHelp()
+		f.Shared = f.Help
 	case e.Undefined != "":
 		f.Help = "define the macro, or install the package that has it with dbt deps"
+		f.Shared = e.Undefined
 	}
 	return f
 }
