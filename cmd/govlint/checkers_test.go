@@ -16,6 +16,7 @@ func TestOutsideCheckers(t *testing.T) {
 	lines := []string{
 		"check-verdicts estates/clinic estates/clinic/cases.jsonl",
 		"check-verdicts estates/clinic estates/clinic/field.jsonl",
+		"check-verdicts estates/clinic estates/clinic/harmless.jsonl",
 		"check-reads corpus/field/reads.jsonl --min-share 0.95",
 		"check-decisions estates/customer-360 estates/customer-360/cases.jsonl",
 		"check-cases cases/defaults", "check-cases cases/misses",

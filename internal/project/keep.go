@@ -107,11 +107,12 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 		case i >= 0:
 			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
 			t.Columns[i].Guess = cmp.Or(was.Guess, t.Columns[i].Guess)
+			t.Columns[i].Fields = resolver.MergeFields(was.Fields, t.Columns[i].Fields)
 			if claimed {
 				t.Columns[i].Origins = withOrigins(t.Columns[i].Origins, was.Origins)
 			}
 		// The warehouse may still have a column that the catalog has dropped, and a star would return it.
-		case !now.Derived || now.Open() && (was.Class != "" || len(was.Tags) > 0):
+		case !now.Derived || now.Open() && (was.Class != "" || len(was.Tags)+len(was.Fields) > 0):
 			was.Declared = now.Derived
 			if now.Derived || !claimed {
 				was.Origins = nil

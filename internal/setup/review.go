@@ -66,6 +66,11 @@ func knowsClass(custom []catalogfile.CustomType, class string) bool {
 // findColumn returns the one column that a name stands for, with its guess if it has one.
 func findColumn(p *project.Project, guesses []classify.Proposal, name string) (classify.Proposal, error) {
 	ref, ok := policy.ColumnRef(name)
+	if !ok || len(p.Catalog.Find(ref)) == 0 {
+		if field, found := findField(p, name); found {
+			return field, nil
+		}
+	}
 	if !ok {
 		return classify.Proposal{}, fmt.Errorf("%q is not a column; write table.column, with the schema and the database in front if need be", name)
 	}
@@ -82,6 +87,20 @@ func findColumn(p *project.Project, guesses []classify.Proposal, name string) (c
 		return found[0], nil
 	}
 	return classify.Proposal{}, fmt.Errorf("%s could be %s or %s; give more of its name", name, found[0].Ref, found[1].Ref)
+}
+
+// findField finds the field of a struct or of JSON that a name stands for, as in members.doc.ssn.
+func findField(p *project.Project, name string) (classify.Proposal, bool) {
+	for _, field := range policy.FieldRefs(name) {
+		tables := p.Catalog.Find(field.Ref)
+		if len(tables) != 1 || tables[0].Column(field.Column) == nil && !tables[0].Open() {
+			continue
+		}
+		keys := field.Field.Keys()
+		guess := classify.Guess{Class: classify.ByName(field.Table, keys[len(keys)-1])}
+		return classify.Proposal{Ref: tables[0].Ref(field.Column + "." + string(field.Field)), Guess: guess, Open: tables[0].Open()}, true
+	}
+	return classify.Proposal{}, false
 }
 
 // findUnguessed finds a column that the project's own files give no guess for. Other SQL may still name it.

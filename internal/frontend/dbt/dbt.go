@@ -116,6 +116,8 @@ type Column struct {
 	Supposed bool
 	When     string
 	Marked
+	// Fields are the marks on parts of a struct or of JSON.
+	Fields       []FieldMark
 	Declassified *resolver.Declassification
 	// These are set where the spelling is the warehouse's own.
 	exactName, exactType bool

@@ -68,6 +68,10 @@ func (b *builder) applyDoc(n *Node, doc reader.Entry) {
 		n.warnings = append(n.warnings, lostMark(n, doc))
 	}
 	for _, c := range columns {
+		if path := fieldOf(docName(doc), c); path != "" {
+			c.markField(path, marked)
+			continue
+		}
 		c.merge(marked)
 		if description := doc.Text("description"); !strings.Contains(description, "{{") {
 			c.Description = cmp.Or(c.Description, strings.TrimSpace(description))
@@ -96,7 +100,7 @@ func (b *builder) documented(n *Node, doc reader.Entry, marked bool) (columns []
 		}
 	case n.Column(name) != nil || root == "":
 		add(find(name))
-	default: // the whole column is as sensitive as its parts
+	default: // a field
 		// Without a column of that root, the dots may be part of one name.
 		if n.Column(root) == nil && b.dialect != parser.BigQuery || hasExactName(doc) {
 			add(find(name))

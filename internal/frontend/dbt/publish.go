@@ -100,6 +100,7 @@ func (n *Node) table(p Publishing) *resolver.Table {
 		column.Description = cmp.Or(column.Description, c.Description)
 		column.Tags = slices.Concat(column.Tags, c.Tags)
 		column.Class = cmp.Or(column.Class, p.class(n, c))
+		column.Fields = resolver.MergeFields(column.Fields, p.fields(n, c))
 		column.Declassified = cmp.Or(c.Declassified, column.Declassified)
 		t.Columns = append(t.Columns, column)
 	}
@@ -112,7 +113,7 @@ func (p Publishing) class(n *Node, c *Column) string {
 		return c.Class
 	case slices.Contains(c.Tags, tagPII):
 		return p.Class(n.Name, c.Name)
-	case c.Sensitive(): // a mark is no guess, so a policy that selects by class must see it
+	case c.Marked.Sensitive(): // a mark is no guess, so a policy that selects by class must see it
 		return tagSensitive
 	case c.Cleared && !n.Derived():
 		return p.NotSensitive

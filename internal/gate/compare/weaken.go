@@ -117,12 +117,13 @@ func (c *changes) marks(old, now *project.Project) {
 		if !was.Model {
 			c.lineage(was, is, old.Catalog)
 		}
-		for _, column := range was.Columns {
+		for column := range was.ColumnsAndFields() {
 			if column.Class == "" && len(column.Tags) == 0 {
 				continue
 			}
-			kept := is.Column(column.Name)
-			if kept == nil && was.Derived && !is.Open() {
+			kept := is.ColumnOrField(column.Name)
+			holder, _, _ := resolver.SplitField(column.Name)
+			if kept == nil && was.Derived && !is.Open() && is.Column(holder) == nil {
 				continue // its SQL no longer selects the column
 			}
 			kept = cmp.Or(kept, &resolver.Column{})

@@ -35,6 +35,7 @@ type compiler struct {
 type column struct {
 	name, class, guess string
 	tags               []string
+	field              resolver.FieldPath
 	declassified       *resolver.Declassification
 }
 
@@ -45,9 +46,12 @@ func (x *Index) compile(table *resolver.Table) *Table {
 		c.out.guessed = &guesses{}
 	}
 	for _, t := range x.byName[strings.ToLower(table.Name)] {
-		if t.ref.Column == "" {
+		switch {
+		case t.ref.Column == "":
 			c.hit(t, -1)
-		} else if t.reaches(table) {
+		case t.field != "":
+			c.hitField(t)
+		case t.reaches(table):
 			c.hit(t, c.columnNamed(t.ref.Column))
 		}
 	}
@@ -58,6 +62,7 @@ func (x *Index) compile(table *resolver.Table) *Table {
 		}
 	}
 	c.hitTags(table.Tags, -1)
+	c.addFields()
 	c.guessClasses(table.Columns)
 	return c.finish()
 }
@@ -73,7 +78,7 @@ func (x *Index) compiler(table *resolver.Table, columns []resolver.Column) *comp
 }
 
 func (c *compiler) columnNamed(name string) int {
-	i := slices.IndexFunc(c.columns, func(col column) bool { return strings.EqualFold(col.name, name) })
+	i := slices.IndexFunc(c.columns, func(col column) bool { return col.field == "" && strings.EqualFold(col.name, name) })
 	if i < 0 {
 		i = len(c.columns)
 		c.columns = append(c.columns, column{name: name})
@@ -155,9 +160,16 @@ func (c *compiler) finish() *Table {
 	c.addStandIn()
 	markConflicts(c.out.Own)
 	for _, col := range c.columns {
-		if rows := c.out.columns[strings.ToLower(col.name)]; len(rows) > 0 {
-			markConflicts(rows)
-			c.out.named = append(c.out.named, col.name)
+		rows := c.out.columns[strings.ToLower(col.name)]
+		if len(rows) == 0 {
+			continue
+		}
+		markConflicts(rows)
+		if col.field != "" {
+			c.out.addFieldRows(col.holder(), rows)
+		}
+		if col.field == "" || !ContainsFold(c.out.named, col.holder()) {
+			c.out.named = append(c.out.named, col.holder())
 		}
 	}
 	return c.out
@@ -171,7 +183,7 @@ func (c *compiler) emit(r *reach) {
 	for _, i := range picked {
 		paths = union(paths, r.columns[i])
 		if !whole {
-			through = append(through, c.columns[i].name)
+			through = append(through, c.columns[i].holder())
 		}
 	}
 	// A guess only tightens, so it does not make a table count as governed.
@@ -184,7 +196,9 @@ func (c *compiler) emit(r *reach) {
 		switch {
 		case in.Kind == policy.KindMask && whole:
 			for i := range c.columns {
-				c.onColumn(in, i, union(r.table, r.columns[i]))
+				if c.columns[i].field == "" {
+					c.onColumn(in, i, union(r.table, r.columns[i]))
+				}
 			}
 			c.out.rest = append(c.out.rest, &Row{Instruction: in, Scope: c.table.Ref(resolver.AnyColumn), Paths: r.table})
 		case in.Kind == policy.KindMask || !onTable:
@@ -203,7 +217,7 @@ func (c *compiler) emit(r *reach) {
 func (c *compiler) onColumn(in *policy.Instruction, i int, paths []Path) *Row {
 	col := &c.columns[i]
 	key := strings.ToLower(col.name)
-	row := &Row{Instruction: in, Scope: c.table.Ref(col.name), Paths: paths, Class: col.class, Guess: col.guess}
+	row := &Row{Instruction: in, Scope: c.table.Ref(col.name), Field: col.field, Paths: paths, Class: col.class, Guess: col.guess}
 	c.out.columns[key] = append(c.out.columns[key], row)
 	return row
 }

@@ -93,11 +93,15 @@ func (t *Table) guessUnlisted(name string) []*Row {
 	c.guessClasses(columns)
 	c.guarded = t.rest != nil || slices.ContainsFunc(t.Own, guards)
 	rows := slices.Concat(t.rest, c.finish().columns[strings.ToLower(name)])
+	g.remember(name, rows)
+	return rows
+}
+
+func (g *guesses) remember(name string, rows []*Row) {
 	if g.rows == nil {
 		g.rows = map[string][]*Row{}
 	}
 	if len(g.rows) < maxRemembered {
 		g.rows[name] = rows
 	}
-	return rows
 }

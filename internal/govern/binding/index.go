@@ -67,6 +67,9 @@ type target struct {
 	rule *rule
 	ref  resolver.Ref
 	path Path
+	// field is set if entry, which is the whole text, is read as a field of the column.
+	field resolver.FieldPath
+	entry string
 }
 
 // NewIndex files policies, which must be in order of name. It fails on a misspelt govlint/v1 target.
@@ -102,14 +105,20 @@ func (x *Index) file(r *rule) {
 		add(x.byName, ref.Table, target{rule: r, ref: ref})
 	}
 	for _, entry := range s.Columns {
-		ref, _ := policy.ColumnRef(entry)
-		add(x.byName, ref.Table, target{rule: r, ref: ref})
+		if ref, ok := policy.ColumnRef(entry); ok {
+			add(x.byName, ref.Table, target{rule: r, ref: ref})
+		}
+		for _, name := range policy.FieldRefs(entry) {
+			if r.Native() {
+				add(x.byName, name.Table, target{rule: r, ref: name.Ref, field: name.Field, entry: entry})
+			}
+		}
 	}
 	for _, id := range s.Collections {
 		collection, _ := x.collection(id)
 		for _, member := range collection.Members {
 			ref, _ := policy.TableRef(member)
-			add(x.byName, ref.Table, target{r, ref, Path{ByCollection, collection.ID}})
+			add(x.byName, ref.Table, target{rule: r, ref: ref, path: Path{ByCollection, collection.ID}})
 		}
 	}
 	for _, class := range s.TaxonomyTypes {

@@ -11,7 +11,15 @@ import (
 // prepareLineage makes the graph of the index's catalog, which is complete by now.
 func (x *Index) prepareLineage() {
 	x.Lineage = lineage.New(x.Catalog)
-	x.governed = x.Lineage.Only(x.bearsOn, x.endsTrail)
+	x.governed = x.filterUntil(x.endsTrail)
+}
+
+func (x *Index) filterUntil(ends lineage.Test) *lineage.Filter {
+	filter := x.Lineage.Only(x.bearsOn, ends)
+	if x.guesses {
+		filter.AlsoFields(x.bearsOnField)
+	}
+	return filter
 }
 
 // bearsOn reports whether a read could get anything from a column upstream: a row, or the news that a star hides names to guess from.
@@ -60,7 +68,7 @@ func (x *Index) governedOn(day time.Time) *lineage.Filter {
 	if x.days == nil || len(x.days) == kept {
 		x.days = map[time.Time]*lineage.Filter{}
 	}
-	x.days[day] = x.Lineage.Only(x.bearsOn, func(table *resolver.Table, column string) bool {
+	x.days[day] = x.filterUntil(func(table *resolver.Table, column string) bool {
 		return !table.HasOrigins() || table.Declassification(column).HoldsAt(day)
 	})
 	return x.days[day]

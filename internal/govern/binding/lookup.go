@@ -22,7 +22,14 @@ func (x *Index) lookUpNames() {
 			x.lookUpName(r, Unresolved{Policy: r.Policy, Ref: entry, Name: name, list: "tables", index: j})
 		}
 		for j, entry := range r.Spec.Selector.Columns {
-			name, _ := policy.ColumnRef(entry)
+			if r.Native() && x.findsField(r, entry) {
+				continue
+			}
+			name, ok := policy.ColumnRef(entry)
+			if !ok { // it is too long for anything but a field
+				readings := policy.FieldRefs(entry)
+				name = readings[len(readings)-1].Ref
+			}
 			x.lookUpName(r, Unresolved{Policy: r.Policy, Ref: entry, Name: name, list: "columns", index: j})
 		}
 		for j, id := range r.Spec.Selector.Collections {

@@ -149,9 +149,9 @@ func misspeltScopes(p *policy.Policy, list string, entries, known []string) []*s
 func (x *Index) misspeltColumns(p *policy.Policy) []*source.Error {
 	var all []*source.Error
 	for i, entry := range p.Spec.Selector.Columns {
-		name, _ := policy.ColumnRef(entry)
+		name, ok := policy.ColumnRef(entry)
 		found := x.opts.Catalog.Find(name)
-		if len(found) != 1 || !found[0].Open() || findColumn(found[0], name.Column) >= 0 {
+		if !ok || len(found) != 1 || !found[0].Open() || findColumn(found[0], name.Column) >= 0 {
 			continue
 		}
 		meant := prose.Slip(name.Column, columnNames(found[0]))

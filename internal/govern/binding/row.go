@@ -16,6 +16,8 @@ type Row struct {
 	// Scope has the catalog's spelling. Its Column is empty for a table, and
 	// resolver.AnyColumn for the unlisted columns of an open one.
 	Scope resolver.Ref
+	// Field is set when the scope is a field of a column. Scope.Column is then a name such as profile.allergies.
+	Field resolver.FieldPath
 	// Paths say how the policy reached the scope. The first is the primary one.
 	Paths []Path
 	// Conflict is set when the row contradicts others.

@@ -19,6 +19,7 @@ type Table struct {
 
 	index   *Index
 	columns map[string][]*Row // by lower-case name
+	fields  map[string][]*Row // the rows of each column's fields, likewise
 	named   []string          // the columns that have rows
 	rest    []*Row            // for any column that is neither listed nor named
 	guessed *guesses          // nil unless the index guesses
@@ -124,7 +125,7 @@ func (t *Table) withParents(parents []*Table) *Table {
 func inherit(own, parent []*Row) []*Row {
 	all := slices.Clip(own)
 	for _, row := range parent {
-		if row.Conflict != nil || !slices.ContainsFunc(own, func(r *Row) bool { return r.Instruction == row.Instruction }) {
+		if row.Conflict != nil || !slices.ContainsFunc(own, func(r *Row) bool { return r.Instruction == row.Instruction && r.Field == row.Field }) {
 			all = append(all, row)
 		}
 	}
@@ -145,6 +146,13 @@ func (t *Table) Column(name string) []*Row {
 }
 
 func (t *Table) ownColumn(name string) []*Row {
+	if len(t.fields) == 0 {
+		return t.wholeColumn(name)
+	}
+	return slices.Concat(t.wholeColumn(name), t.fields[strings.ToLower(name)])
+}
+
+func (t *Table) wholeColumn(name string) []*Row {
 	if t.columns == nil && t.guessed == nil {
 		return nil
 	}

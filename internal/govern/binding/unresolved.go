@@ -128,8 +128,8 @@ func (x *Index) labels(of func(*resolver.Column) []string) []string {
 	seen := map[string]bool{"": true}
 	var all []string
 	for _, t := range x.Catalog.Tables() {
-		for i := range t.Columns {
-			for _, label := range of(&t.Columns[i]) {
+		for column := range t.ColumnsAndFields() {
+			for _, label := range of(&column) {
 				if !seen[label] {
 					seen[label] = true
 					all = append(all, label)
@@ -163,11 +163,11 @@ func (x *Index) census() census {
 		}
 		count("table", "")
 		count("tag", t.Tags...)
-		for i := range t.Columns {
-			count("tag", t.Columns[i].Tags...)
-			for class := range prefixes(t.Columns[i].Class) {
+		for column := range t.ColumnsAndFields() {
+			count("tag", column.Tags...)
+			for class := range prefixes(column.Class) {
 				count("prefix", class)
-				if len(class) == len(t.Columns[i].Class) {
+				if len(class) == len(column.Class) {
 					count("class", class)
 				}
 			}

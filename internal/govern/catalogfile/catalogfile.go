@@ -55,7 +55,7 @@ type Table struct {
 
 // A Column is a column of a Table.
 type Column struct {
-	Name           string          `json:"name" required:"true" max:"255" doc:"The bare name."`
+	Name           string          `json:"name" required:"true" max:"255" doc:"The bare name, or column.key for a field of a struct or of JSON."`
 	DataType       string          `json:"dataType,omitempty" doc:"The SQL type."`
 	Nullable       *bool           `json:"nullable,omitempty" doc:"For people."`
 	Description    string          `json:"description,omitempty" doc:"What the value means."`
@@ -78,6 +78,12 @@ type Origin struct {
 	Use          string   `json:"use,omitempty" enum:"output,count,filter,join,group,order,unused" doc:"Default output: the value itself arrives."`
 	Function     string   `json:"function,omitempty" doc:"The first function that changes the value, which a mask may accept."`
 	Routines     []string `json:"routines,omitempty" doc:"The stored functions that the value enters before it changes. A mask may accept these too."`
+	Field        string   `json:"field,omitempty" doc:"The field of the column that is taken, as keys joined by dots. [] is any element."`
+	Into         string   `json:"into,omitempty" doc:"The field that the value is put in."`
+	OnField      []string `json:"onField,omitempty" doc:"Where function only takes the field out: the functions that the field then goes through first."`
+	Repacked     bool     `json:"repacked,omitempty" doc:"Nothing is done but taking fields out and putting them in."`
+	KeepsFields  bool     `json:"keepsFields,omitempty" doc:"The value is derived, and yet its fields keep their names."`
+	Reshaped     bool     `json:"reshaped,omitempty" doc:"The value is a copy whose fields may have other names, as after a UNION of structs."`
 	Local        bool     `json:"local,omitempty" doc:"The SQL that uses the function also defines it, so it meets no mask."`
 	Concatenated bool     `json:"concatenated,omitempty" doc:"The value is joined to other text before the function."`
 	Derived      bool     `json:"derived,omitempty" doc:"The value is not a plain copy. A function implies it."`

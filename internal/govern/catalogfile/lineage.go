@@ -45,8 +45,10 @@ func (r *reader) origins(at place, owner *resolver.Table, written []Origin, path
 		ref, _ := r.link(at, owner, o.Column, originRef, slices.Concat(path, []string{strconv.Itoa(i), "column"})...)
 		origin := resolver.Origin{Ref: ref, Except: o.Except, ByName: o.ByName, Transform: resolver.Transform{
 			Function: strings.ToLower(o.Function), Local: o.Local, Concatenated: o.Concatenated,
-			Routines: resolver.RoutineNames(strings.ToLower(strings.Join(o.Routines, " "))),
-			Derived:  o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
+			Routines: routineNames(o.Routines),
+			Field:    resolver.FieldPath(strings.ToLower(o.Field)), Into: resolver.FieldPath(strings.ToLower(o.Into)), Reshaped: o.Reshaped,
+			OnField: routineNames(o.OnField), Repacked: o.Repacked, KeepsFields: o.KeepsFields,
+			Derived: o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
 		}}
 		for o.Use != "" && origin.Use.String() != o.Use {
 			origin.Use++
@@ -54,6 +56,10 @@ func (r *reader) origins(at place, owner *resolver.Table, written []Origin, path
 		all = append(all, origin)
 	}
 	return all
+}
+
+func routineNames(names []string) resolver.RoutineNames {
+	return resolver.RoutineNames(strings.ToLower(strings.Join(names, " ")))
 }
 
 func originRef(name string) (resolver.Ref, bool) {
@@ -136,7 +142,13 @@ func writtenOrigins(origins []resolver.Origin, owner *resolver.Table) []Origin {
 		written := Origin{
 			Column: relative(o.Ref, owner), Function: o.Function, Local: o.Local, Concatenated: o.Concatenated, Aggregated: o.Aggregated,
 			Derived: o.Derived && o.Function == "" && !o.Concatenated && !o.Aggregated, ByName: o.ByName,
-			Routines: slices.Collect(o.Routines.All()),
+			Routines: slices.Collect(o.Routines.All()), Field: string(o.Field), Reshaped: o.Reshaped,
+			OnField: slices.Collect(o.OnField.All()),
+		}
+		if !o.Spread { // which the file cannot say, so any column may hold any part
+			written.Into = string(o.Into)
+			written.Repacked = o.Repacked
+			written.KeepsFields = o.KeepsFields
 		}
 		if o.Use != resolver.UseOutput {
 			written.Use = o.Use.String()

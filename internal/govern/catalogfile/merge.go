@@ -217,7 +217,9 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 		m.note(t, Changed, "", "order of columns")
 	}
 	for i, c := range t.Columns {
-		if _, gone := places[strings.ToLower(c.Name)]; gone && (table.Open() || !m.dropColumn(t, c, list.Content[i])) {
+		holder, _, isField := resolver.SplitField(c.Name)
+		isField = isField && c.DataType == "" && table.Column(holder) != nil
+		if _, gone := places[strings.ToLower(c.Name)]; gone && (table.Open() || isField || !m.dropColumn(t, c, list.Content[i])) {
 			columns = append(columns, c)
 			nodes = append(nodes, list.Content[i])
 		}

@@ -157,6 +157,7 @@ func (r *reader) addTable(at place, t *Table) {
 		}
 	}
 	r.addLineage(at, t, table)
+	table.Columns = resolver.NestFields(table.Columns, t.Partial)
 	r.noteMarks(at, t, table)
 	r.Tables = append(r.Tables, table)
 }

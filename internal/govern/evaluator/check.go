@@ -239,7 +239,7 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause, repeats func(*Row, string) bool) {
 	read := cause.effective()
 	if read.Column != resolver.AnyColumn {
-		for _, row := range table.Column(read.Column) {
+		for _, row := range table.Field(read.Column, read.Field) {
 			if !repeats(row, cause.column) {
 				g.reach(at, table, row, cause)
 			}
@@ -254,7 +254,7 @@ func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause, repeats
 		if cause.Read.Column == resolver.AnyColumn {
 			cause.column = name
 		}
-		for _, row := range table.Column(name) {
+		for _, row := range table.Field(name, read.Field) {
 			if !repeats(row, cause.column) {
 				g.reach(at, table, row, cause)
 			}

@@ -138,7 +138,7 @@ func (c *call) writeRole(k *candidate) (Decision, ground) {
 func (c *call) holdsGrant(k *candidate, kind policy.Kind) bool {
 	peers := k.table.Own
 	if k.row.Scope.Column != "" {
-		peers = k.table.Column(k.row.Scope.Column)
+		peers = k.table.Peers(k.row)
 	}
 	at := c.instant()
 	if k.row.Policy.InForce(c.Now) {

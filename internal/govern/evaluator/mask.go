@@ -31,17 +31,31 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 
 func (c *call) meets(row *Row, read *resolver.Read) bool {
 	mask := row.Policy.Masking()
-	if !read.Local && binding.ContainsFold(mask.SatisfiedBy, read.Function) || acceptsAny(row.Policy, read.Routines) {
+	_, onlyPart := read.Field.Reads(row.Field)
+	accepted := !read.Local && acceptsName(mask, read.Function) || acceptsAny(row.Policy, read.Routines)
+	if accepted || !onlyPart && acceptsAny(row.Policy, read.OnField) {
 		// A partial mask of a longer text may leave all of the value in view.
 		if !read.Concatenated || strings.EqualFold(mask.Type, "hash") || strings.EqualFold(mask.Type, "tokenize") {
 			return true
 		}
 	}
 	use := read.Use
+	if use == resolver.UseCount && onlyPart {
+		use = resolver.UseFilter // it tests whether the value has that part
+	}
 	if use == resolver.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
 		use = resolver.UseFilter // a join to a column that anyone can fill is a way to test guesses
 	}
 	return slices.Contains(mask.AllowIn, use.String())
+}
+
+// synonyms maps the other names of a hash to its usual one.
+var synonyms = map[string]string{"md5_hex": "md5", "sha1_hex": "sha1", "sha2_hex": "sha2"}
+
+// acceptsName reports whether a mask lists a function, by its own name or its usual one.
+func acceptsName(mask *policy.Masking, function string) bool {
+	usual, isSynonym := synonyms[function]
+	return binding.ContainsFold(mask.SatisfiedBy, function) || isSynonym && binding.ContainsFold(mask.SatisfiedBy, usual)
 }
 
 // sharesMask reports whether every column that a join compares with is under the row's mask.
@@ -50,7 +64,7 @@ func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 	lenient := c.pub.fallback || presumed(row, joined.Table)
 	masked := func(read resolver.Read) bool {
 		return read.Use == resolver.UseJoin && slices.ContainsFunc(c.pub.index.Of(read.Table).Column(read.Column), func(r *Row) bool {
-			return r.Instruction == row.Instruction && !r.Declassified.HoldsAt(c.Now) && (lenient || !presumed(r, read.Table))
+			return r.Instruction == row.Instruction && r.Field == "" && !r.Declassified.HoldsAt(c.Now) && (lenient || !presumed(r, read.Table))
 		})
 	}
 	catalog := c.pub.Catalog()
@@ -71,7 +85,9 @@ func (c *call) sharesMask(row *Row, joined *resolver.Read) bool {
 func (p *Publication) acceptsFunction(name string) *Policy {
 	bare := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 	for _, pol := range p.policies {
-		if mask := pol.Masking(); mask != nil && slices.ContainsFunc(mask.SatisfiedBy, func(f string) bool { return strings.EqualFold(bare(f), bare(name)) }) {
+		if mask := pol.Masking(); mask != nil && slices.ContainsFunc(mask.SatisfiedBy, func(f string) bool {
+			return strings.EqualFold(bare(f), bare(name)) || strings.EqualFold(f, synonyms[bare(name)])
+		}) {
 			return pol
 		}
 	}

@@ -35,7 +35,7 @@ func (c *call) prescribes(functions resolver.RoutineNames) bool {
 // acceptsAny reports whether a policy takes one of some functions for its mask.
 func acceptsAny(pol *Policy, functions resolver.RoutineNames) bool {
 	for name := range functions.All() {
-		if mask := pol.Masking(); mask != nil && binding.ContainsFold(mask.SatisfiedBy, name) {
+		if mask := pol.Masking(); mask != nil && acceptsName(mask, name) {
 			return true
 		}
 	}

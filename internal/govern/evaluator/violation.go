@@ -233,6 +233,8 @@ func (v *Violation) word() {
 	c, what := v.Citation, subject(v.Ref)
 	if v.Cause != nil && v.Cause.Origin != nil {
 		what += ", from " + strings.TrimSuffix(c.Scope.Table+"."+c.Scope.Column, ".") + ","
+	} else if c.Field != "" {
+		what = "field " + v.Ref.Table + "." + c.Scope.Column
 	}
 	v.Why = c.why()
 	v.Help = c.help()

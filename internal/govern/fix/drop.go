@@ -78,7 +78,7 @@ func (p *plan) breaks(s slot, g *goal) bool {
 		}
 		for i := range out.Sources {
 			source := &out.Sources[i]
-			if g.is(source) && slices.ContainsFunc(g.broken, func(r *resolver.Read) bool { return r.Use == source.Use && r.Transform == source.Transform }) {
+			if g.is(source) && slices.ContainsFunc(g.broken, func(r *resolver.Read) bool { return r.Use == source.Use && r.Transform == source.Unplaced() }) {
 				return true
 			}
 		}

@@ -15,7 +15,9 @@ type Test func(table *resolver.Table, column string) bool
 type Filter struct {
 	graph       *Graph
 	wants, ends Test
-	rests       sync.Map // of *resolver.Table to *splitRest
+	// wantsField, if set, wants a field of a column that is not wanted as a whole.
+	wantsField func(*resolver.Read) bool
+	rests      sync.Map // of *resolver.Table to *splitRest
 
 	mu        sync.RWMutex
 	known     map[column]worth
@@ -26,6 +28,14 @@ type Filter struct {
 // upstream of a column of which ends is true. Both must always give the same answer.
 func (g *Graph) Only(wants, ends Test) *Filter {
 	return &Filter{graph: g, wants: wants, ends: ends, known: map[column]worth{}, summaries: map[column][]*summary{}}
+}
+
+// AlsoFields makes the filter want the reads of fields of which a test is true. It must be called before the filter is used.
+func (f *Filter) AlsoFields(wants func(*resolver.Read) bool) { f.wantsField = wants }
+
+// onlyRanks reports whether an edge only orders or partitions rows, as a window's keys do. No rule follows such an edge.
+func onlyRanks(e resolver.Edge) bool {
+	return e.Origin != nil && (e.Origin.Use == resolver.UseOrder || e.Origin.Use == resolver.UseGroup)
 }
 
 // A worth says what a column has to offer.
@@ -81,10 +91,27 @@ func (f *Filter) appendUseful(edges []resolver.Edge, read *resolver.Read, rest [
 		return edges
 	}
 	edges = resolver.AppendEdges(edges, *read, rest, f.graph.tableAt)
-	return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return f.worthOf(&e.Read) == useless })
+	return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return onlyRanks(e) || f.worthOf(&e.Read) == useless })
 }
 
 func (f *Filter) worthOf(read *resolver.Read) worth {
+	return max(f.worthOfColumn(read), f.worthOfField(read))
+}
+
+// worthOfField is what a read has to offer by the field that it takes, which is too particular to remember.
+func (f *Filter) worthOfField(read *resolver.Read) worth {
+	switch {
+	case read.Field == "" || f.wantsField == nil:
+		return useless
+	case f.wantsField(read):
+		return wanted
+	case read.Table.HasOrigins():
+		return onTheWay
+	}
+	return useless
+}
+
+func (f *Filter) worthOfColumn(read *resolver.Read) worth {
 	if w, ok := f.recall(columnOf(read)); ok {
 		return w
 	}
@@ -126,8 +153,9 @@ func (f *Filter) survey(start *resolver.Read) worth {
 	var edges []resolver.Edge
 	for i := 0; i < len(columns); i++ { // the list grows on the way
 		table, name := columns[i].table, columns[i].name
-		edges = f.appendSurveyed(edges[:0], table, name)
+		edges = slices.DeleteFunc(f.appendSurveyed(edges[:0], table, name), onlyRanks)
 		for j := range edges {
+			columns[i].worth = max(columns[i].worth, min(f.worthOfField(&edges[j].Read), onTheWay))
 			up := columnOf(&edges[j].Read)
 			if known, ok := f.recall(up); ok {
 				columns[i].worth = max(columns[i].worth, min(known, onTheWay))

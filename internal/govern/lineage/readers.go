@@ -99,8 +99,14 @@ func (all readers) of(t *resolver.Table, column string) []reader {
 func (all readers) appendEdges(edges []resolver.Edge, from *Step) []resolver.Edge {
 	for _, r := range all.of(from.Table, from.Column) {
 		o := r.origin
+		if !from.Reaches(o.Transform) {
+			continue
+		}
 		add := func(column string) {
 			read := resolver.Read{Table: r.table, Column: column, Use: o.Use, Transform: from.Then(o.Transform)}
+			if o.Spread { // the value may be anywhere in any of the columns
+				read.Transform = read.Unplaced()
+			}
 			edges = append(edges, resolver.Edge{Read: read, Origin: o})
 		}
 		switch {

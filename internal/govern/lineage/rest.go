@@ -38,18 +38,21 @@ func (f *Filter) newSplit(table *resolver.Table) *splitRest {
 		return slices.DeleteFunc(slices.Clone(table.Rest), drop)
 	}
 	isSharedAndUseless := func(o resolver.Origin) bool {
-		if o.ByName {
+		if isByName(o) {
 			return false
 		}
 		edges := resolver.AppendEdges(nil, resolver.Read{Table: table, Column: sharedRest}, []resolver.Origin{o}, f.graph.tableAt)
 		return !slices.ContainsFunc(edges, func(e resolver.Edge) bool { return f.worthOf(&e.Read) != useless })
 	}
 	return &splitRest{
-		named:  without(func(o resolver.Origin) bool { return !o.ByName }),
-		shared: without(func(o resolver.Origin) bool { return o.ByName }),
+		named:  without(func(o resolver.Origin) bool { return !isByName(o) }),
+		shared: without(isByName),
 		useful: sync.OnceValue(func() []resolver.Origin { return without(isSharedAndUseless) }),
 	}
 }
+
+// isByName reports whether what an origin gives a column depends on that column's name.
+func isByName(o resolver.Origin) bool { return o.ByName || o.Spread }
 
 // restOf returns the part of a table's Rest that could give a walk something that it has not seen.
 func (f *Filter) restOf(read *resolver.Read, seen map[state]bool) []resolver.Origin {

@@ -62,6 +62,7 @@ func (f *Filter) recallUpstream(read resolver.Read) ([]Upstream, bool) {
 		// A slice of the query would keep all its text alive.
 		bare.Function = strings.Clone(bare.Function)
 		bare.Column = strings.Clone(bare.Column)
+		bare.Field = resolver.FieldPath(strings.Clone(string(bare.Field)))
 		s = f.summarise(bare, map[state]*summary{})
 	}
 	if !s.usable {

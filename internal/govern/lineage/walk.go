@@ -74,7 +74,23 @@ func walk(start resolver.Read, keep mode, next neighbours) []*Step {
 			}
 		}
 	}
+	if keep == bestPath {
+		return withoutRepeats(steps)
+	}
 	return steps
+}
+
+// withoutRepeats keeps the first step to each column. A later one, to another of its fields, stays only if it leads on to a first.
+func withoutRepeats(steps []*Step) []*Step {
+	seen, kept := map[column]bool{}, map[*Step]bool{}
+	for _, step := range steps {
+		at := column{table: step.Table, name: resolver.Fold(step.Column)}
+		for s := step; !seen[at] && s != nil && !kept[s]; s = s.From {
+			kept[s] = true
+		}
+		seen[at] = true
+	}
+	return slices.DeleteFunc(steps, func(step *Step) bool { return !kept[step] })
 }
 
 type walker struct {
@@ -101,6 +117,8 @@ func (w *walker) visit(read *resolver.Read) bool {
 	at := stateOf(read)
 	if w.keep == bestPath {
 		at = state{column: column{table: read.Table, name: resolver.Fold(read.Column)}}
+		at.Field = read.Field
+		at.Into = read.Into
 	}
 	leftOut, seen := w.seen[at]
 	if !seen {

@@ -23,6 +23,35 @@ func ColumnRef(name string) (resolver.Ref, bool) {
 	return resolver.Ref{Database: p[0], Schema: p[1], Table: p[2], Column: p[3]}, ok
 }
 
+// A FieldRef names a field of a struct or of JSON, in a column.
+type FieldRef struct {
+	resolver.Ref
+	Field resolver.FieldPath
+}
+
+// FieldRefs returns each way to read a name as a column's followed by keys. Only a catalog can tell which is meant.
+func FieldRefs(name string) []FieldRef {
+	var parts []string
+	for more := true; more; {
+		var part string
+		part, name, more = cutPart(name)
+		if part == "" || part == resolver.AnyColumn {
+			return nil
+		}
+		parts = append(parts, part)
+	}
+	var all []FieldRef
+	for end := 2; end < len(parts) && end <= 4; end++ {
+		parts[end-1] = strings.TrimSuffix(parts[end-1], "[]")
+		column, _ := ColumnRef(Join(parts[:end]...))
+		path, whole := resolver.ParseFieldPath(strings.Join(parts[end:], "."))
+		if keys := path.Keys(); whole && len(keys) > 0 {
+			all = append(all, FieldRef{column, resolver.FieldPath(strings.Join(keys, "."))})
+		}
+	}
+	return all
+}
+
 // Join writes the parts of a name so that TableRef and ColumnRef read them back.
 func Join(parts ...string) string {
 	quoted := make([]string, len(parts))

@@ -92,7 +92,7 @@ func (c *checker) selector() {
 		}
 	}
 	for i, entry := range s.Columns {
-		if _, ok := ColumnRef(entry); !ok {
+		if _, ok := ColumnRef(entry); !ok && (!c.Native() || FieldRefs(entry) == nil) {
 			c.fail("spec.selector.columns."+strconv.Itoa(i), "%q is not a column name; write database.schema.table.column, without wildcards", entry)
 		}
 	}

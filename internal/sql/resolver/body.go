@@ -70,7 +70,9 @@ func (r *resolver) declareParameters(tree *syntax.Routine) {
 		r.declare(name)
 	}
 	for _, param := range tree.Params {
-		r.declare(param.Key).local = true
+		variable := r.declare(param.Key)
+		variable.local = true
+		variable.typed = true
 	}
 	qualifier := r.declare(tree.Name.Last().Key) // as in name.parameter
 	for i, argument := range tree.Arguments {

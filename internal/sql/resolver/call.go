@@ -95,13 +95,20 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 		return constant // the value being inserted, already counted as written
 	case f.name == "struct" || f.name == "struct_pack" || f.name == "named_struct":
 		if fields := constructedFields(f, e); fields != nil {
-			return r.record(sc, function(f.name, changes, e.Span), fields)
+			return r.record(sc, f.name, e.Span, fields)
 		}
 	case e.Name.Last().Key == "set_config":
 		r.setConfig(e)
 	}
 	found := r.functionTargets(f, e)
 	if len(found.definitions) == 0 {
+		if v, ok := r.object(sc, f, e); ok {
+			return v
+		}
+		if r.asksDeclaredType(f, e) {
+			r.expr(sc, e.Args[0])
+			return constant
+		}
 		return r.plainCall(sc, f, e, nil)
 	}
 	var arguments []argument
@@ -137,6 +144,7 @@ func (r *resolver) plainCall(sc *scope, f callee, e *syntax.Call, passed *[]argu
 		r.distinctCounts = append(r.distinctCounts, v)
 	}
 	r.arguments(sc, v, f, e, passed)
+	r.setForm(v, f, e)
 	r.aggregated = r.aggregated || f.aggregate || e.Over != nil
 
 	r.steer(sc, v, UseFilter, e.Filter)
@@ -166,7 +174,11 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call, passe
 			sc.alsoAliases = also
 		}()
 	}
-	first, count := 0, len(e.Args)
+	args := e.Args
+	if f.countsTuples && e.Distinct && len(args) == 1 {
+		args = tupleParts(args[0])
+	}
+	first, count := 0, len(args)
 	if f.receiver != constant {
 		first = 1
 		count = count + 1
@@ -176,7 +188,7 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call, passe
 		}
 	}
 	var lambdas []*syntax.Lambda
-	for i, arg := range e.Args {
+	for i, arg := range args {
 		switch arg := arg.(type) {
 		case *syntax.Lambda:
 			lambdas = append(lambdas, arg)
@@ -205,6 +217,23 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call, passe
 	for _, lambda := range lambdas {
 		r.feed(v, r.lambda(sc, lambda, elements), UseOutput)
 	}
+}
+
+// tupleParts returns the parts of (a, b), or else e alone.
+func tupleParts(e syntax.Expr) []syntax.Expr {
+	if tuple, ok := e.(*syntax.Op); ok && tuple.Op == syntax.OpTuple {
+		return tuple.Args
+	}
+	return []syntax.Expr{e}
+}
+
+// asksDeclaredType reports whether a call gives the type of a column, and so evaluates nothing.
+func (r *resolver) asksDeclaredType(f callee, e *syntax.Call) bool {
+	if !f.known || len(e.Args) != 1 || f.name != "pg_typeof" && (f.name != "typeof" || r.naming.TypesOfValues) {
+		return false
+	}
+	_, isColumn := e.Args[0].(*syntax.ColumnRef)
+	return isColumn
 }
 
 // isWholeRow reports whether e surely names a table's row, and no column.

@@ -20,7 +20,7 @@ func (r *resolver) whereTerm(sc *scope, e syntax.Expr) {
 	if ok {
 		r.proveBounds(sc, op)
 	}
-	r.condition(sc, e, ok && op.Op == syntax.OpEq)
+	r.condition(sc, e, ok && op.Op == syntax.OpEq || r.isNullSafeEquality(e))
 }
 
 // condition records the uses of a condition on rows. Where joins is set,
@@ -28,6 +28,10 @@ func (r *resolver) whereTerm(sc *scope, e syntax.Expr) {
 func (r *resolver) condition(sc *scope, e syntax.Expr, joins bool) {
 	op, ok := e.(*syntax.Op)
 	switch {
+	case joins && r.isNullSafeEquality(e):
+		sides := e.(*syntax.Call).Args
+		r.equal(r.expr(sc, sides[0]), r.expr(sc, sides[1]))
+		return
 	case !ok:
 	case op.Op == syntax.OpAnd || op.Op == syntax.OpOr:
 		for _, term := range op.Args {
@@ -50,6 +54,13 @@ func (r *resolver) condition(sc *scope, e syntax.Expr, joins bool) {
 		}
 	}
 	r.useAll(sc, UseFilter, e)
+}
+
+// isNullSafeEquality reports whether e is EQUAL_NULL(a, b).
+func (r *resolver) isNullSafeEquality(e syntax.Expr) bool {
+	call, ok := e.(*syntax.Call)
+	return ok && dottedKey(call.Name) == "equal_null" && len(call.Args) == 2 && isBare(call) &&
+		!r.functions["equal_null"] && len(r.catalog.routinesNamed("equal_null")) == 0
 }
 
 // operands returns the values of a tuple, or the one value of anything else.

@@ -20,7 +20,13 @@ func (r *resolver) createdColumns(outer *scope, s *syntax.Create) []column {
 		r.defineCTEs(outer, &syntax.With{Recursive: true, CTEs: []syntax.CTE{def}})
 		return r.cteNamed(def.Name).columns
 	case s.Query != nil:
-		return r.renamed(r.query(outer, s.Query), names).columns
+		columns := slices.Clone(r.renamed(r.query(outer, s.Query), names).columns)
+		if slices.ContainsFunc(s.Columns, func(def syntax.ColumnDef) bool { return def.Type.Key != "" }) {
+			for i := range columns {
+				columns[i].value = r.converted(columns[i].value)
+			}
+		}
+		return columns
 	case s.Clone != nil:
 		original := r.storedSource(s.Clone, nameSpan(s.Clone))
 		if original.table != nil {

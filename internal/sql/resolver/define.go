@@ -299,7 +299,7 @@ func assumeWorst(t *Table, tables []Access) {
 // keepMeaning carries what people wrote about a table's columns over to those of the DDL.
 func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 	var missing []Column
-	for _, old := range listed {
+	for _, old := range nestedUnder(t, listed) {
 		c := t.Column(old.Name)
 		if c == nil {
 			old.Declared = t.Derived
@@ -312,6 +312,7 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 		c.Tags = old.Tags
 		c.Class = old.Class
 		c.Guess = old.Guess
+		c.Fields = old.Fields
 		c.Declassified = old.Declassified
 		c.Origins = append(slices.Clip(c.Origins), old.Origins...)
 		if old.Description != "" {
@@ -326,6 +327,29 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 		t.setColumns(append(t.Columns, missing...))
 	}
 	return problems
+}
+
+// nestedUnder makes fields of the listed names that are paths into the DDL's columns.
+func nestedUnder(t *Table, listed []Column) []Column {
+	var columns, paths []Column
+	for _, old := range listed {
+		root, _, isPath := SplitField(old.Name)
+		if isPath && t.Column(old.Name) == nil && t.Column(root) != nil {
+			paths = append(paths, old)
+		} else {
+			columns = append(columns, old)
+		}
+	}
+	for _, field := range paths {
+		root, path, _ := SplitField(field.Name)
+		if columnIndex(columns, root) < 0 {
+			columns = append(columns, Column{Name: root})
+		}
+		field.Name = string(path)
+		holder := &columns[columnIndex(columns, root)]
+		holder.Fields = append(slices.Clip(holder.Fields), field)
+	}
+	return columns
 }
 
 func missingColumn(t *Table, name string) Problem {

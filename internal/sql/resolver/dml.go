@@ -82,6 +82,7 @@ func (r *resolver) targetInFrom(sc *scope, t syntax.Table) *source {
 // write gives the value of c to the column of a table that has c's name.
 func (r *resolver) write(to *source, c column) {
 	r.use(c.value, UseOutput)
+	c.value = r.converted(c.value)
 	table, scratch := to.table, to.scratch
 	r.afterwards = append(r.afterwards, func() {
 		if scratch != nil {
@@ -136,6 +137,9 @@ func (r *resolver) set(sc *scope, targets []source, assignments []syntax.Assignm
 			c := column{name: columnName, item: a.Value.Pos(), value: r.anyOf(values)}
 			if len(values) == len(a.Columns) && placed(values) == len(values) {
 				c.value = values[i].value
+			}
+			if len(a.Indexes) > 0 || columnName != name.Last() { // only a part of the column is set
+				c.value = r.anyPartOf(c.value)
 			}
 			r.markWritten(to)
 			r.write(to, c)

@@ -32,7 +32,10 @@ func originReads(read Read, tableAt func(Ref) *Table) []Read {
 // AppendEdges takes a read one relation upstream. Of the table's Rest it looks only at the part that it is given.
 func AppendEdges(edges []Edge, read Read, rest []Origin, tableAt func(Ref) *Table) []Edge {
 	add := func(o *Origin, byName bool) {
-		up := through(*o, read)
+		up, reached := through(*o, read)
+		if !reached {
+			return
+		}
 		up.Table = tableAt(o.Ref)
 		up.ByName = byName && read.ByName
 		if byName {
@@ -84,9 +87,16 @@ func appendWithListed(edges []Edge, edge Edge) []Edge {
 	return edges
 }
 
-// through returns the read of an origin that a read of its derived column implies.
-func through(o Origin, read Read) Read {
-	up := read
+// through returns the read of an origin that a read of its derived column implies. There is none if the origin is in another field.
+func through(o Origin, read Read) (up Read, reached bool) {
+	next := read.Transform
+	if o.Spread {
+		o.Transform, next = spreadTo(o.Transform, read)
+	}
+	if !o.Reaches(next) {
+		return Read{}, false
+	}
+	up = read
 	up.Column = o.Column
 	up.Except = o.Except
 	up.Transform = o.Transform
@@ -95,17 +105,45 @@ func through(o Origin, read Read) Read {
 	case read.Use == UseUnused:
 	case o.Use != UseOutput:
 		up.Use = o.Use
+		up.Into = next.Into
+		up.Spread = next.Spread
 		up.Peers = nil
 	default:
-		up.Transform = o.Then(read.Transform)
+		var exact bool
+		up.Transform, exact = o.then(next)
 		changed := o.Function != "" || o.Concatenated
+		if read.Use == UseCount {
+			changed = o.Function != "" && !o.Repacked || o.Concatenated || !exact
+		}
 		// A staging model that lower-cases a column does not make every later count of it a test of its value.
 		if read.Use == UseJoin && changed || read.Use == UseCount && (changed || o.Derived && !read.Table.Model) {
 			up.Use = UseFilter
 			up.Peers = nil
 		}
 	}
-	return up
+	if !read.placed {
+		up.Transform = up.Unplaced()
+	}
+	return up, true
+}
+
+// spreadTo turns a read of one of the columns that s.* gives into a read of that field of s.
+func spreadTo(origin Transform, read Read) (Transform, Transform) {
+	next := read.Transform
+	if read.Column == AnyColumn && read.ByName && next.isCopy() && next.keepsFields() {
+		next.Spread = true
+		return origin, next
+	}
+	step, isKey := keyStep(read.Column)
+	if !isKey {
+		next.Field = AnyMember
+		next.setKeepsFields(false)
+		return origin, next
+	}
+	field, whole := step.join(next.Field)
+	next.Field = field
+	next.setKeepsFields(whole && next.keepsFields())
+	return origin, next
 }
 
 func containsFold(names []string, name string) bool {

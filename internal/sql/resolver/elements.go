@@ -46,13 +46,14 @@ func isStar(e syntax.Expr) bool {
 
 // elementColumns returns the columns that the UNNEST v gives. An element that is no struct is called name.
 func (r *resolver) elementColumns(v value, name syntax.Ident, scalar bool, at syntax.Span) []column {
+	r.asElement(v)
 	if columns := r.knownFields(v, at); columns != nil {
 		return columns
 	}
 	if in := r.edges[r.nodes[v].edges]; in.next == 0 && r.recordOf(in.from) != nil {
 		columns := slices.Clone(r.recordOf(in.from))
 		for i := range columns {
-			columns[i].item, columns[i].value = at, r.wrap(columns[i].value, function("unnest", changes, at))
+			columns[i].item, columns[i].value = at, r.wrap(columns[i].value, r.repacking("unnest", sameFields, "", at))
 		}
 		return columns
 	}
@@ -60,7 +61,8 @@ func (r *resolver) elementColumns(v value, name syntax.Ident, scalar bool, at sy
 	if scalar || containsFold(scalarTypes, r.typeOf(v)) {
 		return []column{whole}
 	}
-	fields := r.spareFieldsOf(v, at)
+	fields := r.membersOf(v, at)
+	fields.spare = true
 	r.nodes[whole.value].element, r.nodes[fields.value].element = true, true
 	return []column{whole, fields}
 }

@@ -112,15 +112,19 @@ func (r *resolver) operator(sc *scope, e *syntax.Op) value {
 		r.steer(sc, v, UseCount, e.Args...)
 		return v
 	case e.Op == syntax.OpList && isRecord(e.Args):
-		return r.record(sc, function("operator", changes, e.Span), e.Args)
+		return r.record(sc, "operator", e.Span, e.Args)
+	case e.Op == syntax.OpList && !e.Sets:
+		return r.listValue(sc, e)
 	case e.Op == syntax.OpAssign:
 		v := r.expr(sc, e.Args[1])
 		if variable, ok := e.Args[0].(*syntax.Variable); ok {
 			r.assign(variable.Key, variable.Span, v)
 		}
 		return v
-	case e.Op == syntax.OpOther && r.naming.Fields && r.isSubscript(e):
-		return r.element(sc, e)
+	case e.Op == syntax.OpOther:
+		if v, ok := r.access(sc, e); ok {
+			return v
+		}
 	case e.Op == syntax.OpCollate:
 		return r.apply(sc, node{effect: normalises}, e.Args...)
 	case e.Op == syntax.OpConcat, e.Op == syntax.OpAdd && r.naming.PlusConcatenates:
@@ -133,14 +137,19 @@ func (r *resolver) cast(sc *scope, e *syntax.Cast) value {
 	if len(e.With) > 0 {
 		return r.apply(sc, function("cast", changes, e.Span), append([]syntax.Expr{e.X}, e.With...)...)
 	}
-	in, does := r.expr(sc, e.X), changes
+	in := r.expr(sc, e.X)
 	if in == constant {
 		return constant
 	}
-	if r.holdsAnyText(e, in) {
-		does = normalises
+	switch {
+	case r.holdsAnyText(e, in):
+		n := function("cast", normalises, e.Span)
+		n.form = sameFields // as JSON text
+		return r.wrap(in, n)
+	case keepsFieldsAs(e.Type) && !r.functions[e.Type.Key]:
+		return r.wrap(in, r.repacking("cast", sameFields, "", e.Span))
 	}
-	return r.wrap(in, function("cast", does, e.Span))
+	return r.wrap(in, function("cast", changes, e.Span))
 }
 
 // holdsAnyText reports whether a cast is to text or binary and cannot shorten its value.
@@ -175,11 +184,16 @@ const longText = 255
 func (r *resolver) choice(sc *scope, e *syntax.Case) value {
 	v := r.add(function("case", changes, e.Span))
 	r.steer(sc, v, UseFilter, e.Operand)
+	results := append(make([]syntax.Expr, 0, 4), e.Else)
 	for _, when := range e.Whens {
+		results = append(results, when.Then)
 		r.steer(sc, v, UseFilter, when.Cond)
 		r.steer(sc, v, UseOutput, when.Then)
 	}
 	r.steer(sc, v, UseOutput, e.Else)
+	if r.fieldsAgree(results) {
+		r.nodes[v].form = sameFields
+	}
 	return v
 }
 
@@ -189,14 +203,28 @@ func (r *resolver) subquery(sc *scope, e *syntax.Subquery) value {
 		return constant
 	}
 	columns := counted(rel.columns)
-	if len(columns) == 1 {
-		return r.wrap(r.anyOf(columns), node{effect: keeps})
+	s := loneSelect(e.Query)
+	isPlainSelect := s != nil && !s.AsValue && !e.Typed && e.Query.Pipes == nil && !e.Query.Packed
+	outcome := node{effect: keeps}
+	switch {
+	case !isPlainSelect:
+	case e.Array:
+		outcome.form = putsField
+		outcome.path = r.word(AnyElement)
+	case r.text[e.Start] == '(': // and not a table that a function is given
+		outcome.form = sameFields
 	}
-	row := r.wrap(r.anyOf(rel.columns), function("row", changes, e.Span))
-	if s := loneSelect(e.Query); s != nil && s.AsStruct && e.Query.Pipes == nil {
-		r.noteRecord(row, rel.columns)
+	if len(columns) == 1 && (!isPlainSelect || !s.AsStruct) {
+		return r.wrap(r.anyOf(columns), outcome)
 	}
-	return row
+	if !isPlainSelect || !s.AsStruct {
+		return r.wrap(r.anyOf(rel.columns), function("row", changes, e.Span))
+	}
+	row := r.add(r.repacking("row", sameFields, "", e.Span))
+	r.assemble(row, columns)
+	whole := r.wrap(row, outcome)
+	r.noteRecord(whole, columns)
+	return whole
 }
 
 func (r *resolver) field(sc *scope, e *syntax.Field) value {
@@ -208,8 +236,8 @@ func (r *resolver) field(sc *scope, e *syntax.Field) value {
 	}
 	whole := r.expr(sc, e.X)
 	v, isField := r.recordField(whole, e.Name)
-	if !isField && whole != constant {
-		v = r.wrap(whole, function("field", changes, e.Span))
+	if !isField {
+		v = r.namedField(whole, syntax.Name{e.Name}, e.Span)
 	}
 	if !isField && r.naming.RowFunctions {
 		return r.followAttribute(e.Name, whole, v, func(*definition) bool { return true })

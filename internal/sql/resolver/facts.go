@@ -94,45 +94,6 @@ func (u Use) String() string {
 	return [...]string{"output", "count", "filter", "join", "group", "order", "unused"}[u]
 }
 
-// A Transform is what happens to a value between its column and its use.
-// The zero Transform is a plain copy.
-type Transform struct {
-	// Function is the first function that changes the value: lower case, with its
-	// qualifier. It is "cast", "case" or "operator" for those. Casts to text or binary
-	// that cannot shorten the value, lower, upper, one-argument trims, coalesce,
-	// nullif with an empty string and concatenation do not count as changes.
-	Function string `json:"function,omitempty"`
-	// Local is set when the checked SQL defines Function itself.
-	Local bool `json:"local,omitempty"`
-	// Concatenated is set when the value is joined to other text before Function.
-	Concatenated bool `json:"concatenated,omitempty"`
-	// Routines are the functions that were followed into while the value was still whole.
-	// Function, if there is one, is then inside them or after them.
-	Routines RoutineNames `json:"routines,omitempty"`
-	// Within are the functions in whose bodies the column itself is named.
-	Within RoutineNames `json:"-"`
-	// Derived is set when any function or operator at all is on the way.
-	Derived bool `json:"derived,omitempty"`
-	// Aggregated is set when one of them is an aggregate.
-	Aggregated bool `json:"aggregated,omitempty"`
-	// Supposed is set when a dbt model passes the value on only in a run that changes a setting from its default.
-	Supposed bool `json:"supposed,omitempty"`
-}
-
-// Then returns the transform of a value that goes through t and then next.
-func (t Transform) Then(next Transform) Transform {
-	if t.Function == "" {
-		t.Function = next.Function
-		t.Local = next.Local
-		t.Routines = t.Routines.then(next.Routines)
-		t.Concatenated = t.Concatenated || next.Concatenated
-	}
-	t.Derived = t.Derived || next.Derived
-	t.Aggregated = t.Aggregated || next.Aggregated
-	t.Supposed = t.Supposed || next.Supposed
-	return t
-}
-
 // AnyColumn is the column name that stands for the unlisted columns of an open table.
 const AnyColumn = "*"
 
@@ -155,6 +116,9 @@ type Read struct {
 	Path *Hop
 	// ByName is set on an AnyColumn source of an AnyColumn output when each column keeps its name.
 	ByName bool
+
+	// placed is set on the source of a column, whose Transform says where its fields land.
+	placed bool
 }
 
 // Ref names the column that is read.

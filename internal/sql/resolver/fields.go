@@ -27,7 +27,7 @@ func (g *graph) typeOf(v value) string {
 		}
 		if n.effect == changes && (n.name == "unnest" || strings.HasPrefix(n.name, "explode") || strings.HasPrefix(n.name, "inline")) {
 			elements++
-		} else if n.effect != copies {
+		} else if n.effect != copies || n.form == putsField {
 			break
 		}
 		in := g.edges[n.edges]
@@ -88,10 +88,11 @@ func (g *graph) knownFields(v value, at syntax.Span) []column {
 	if names == nil {
 		return nil
 	}
-	rest := g.spareFieldsOf(v, at)
+	rest := g.membersOf(v, at)
+	rest.spare = true
 	columns := make([]column, len(names), len(names)+1)
 	for i, name := range names {
-		columns[i] = column{name: identOf(name), item: at, value: rest.value, anyCase: true}
+		columns[i] = column{name: identOf(name), item: at, value: g.namedField(v, syntax.Name{identOf(name)}, at), anyCase: true}
 	}
 	return append(columns, rest)
 }
@@ -104,7 +105,7 @@ func (r *resolver) allFields(v value, at syntax.Span) []column {
 	if columns := r.knownFields(v, at); columns != nil {
 		return columns
 	}
-	return []column{r.fieldsOf(v, at)}
+	return []column{r.membersOf(v, at)}
 }
 
 // fieldsOf returns unlisted columns, each of which is some part of v.

@@ -40,9 +40,14 @@ type node struct {
 	epoch  int32    // the last trace that came here
 	visit  int32    // and its first visit, in tracer.visits
 
+	path word // takesField and putsField
+
 	effect effect
-	hop    HopKind
-	shown  bool // the node is a hop of a path
+	form   form
+	// repacks is set on a function that only takes a field out, puts values together or converts them.
+	repacks bool
+	hop     HopKind
+	shown   bool // the node is a hop of a path
 	// mention is set where SQL names a column, which is then read even if nothing uses it.
 	mention bool
 	// element marks the whole and the fields of an array's element that may or may not be a struct.
@@ -76,6 +81,8 @@ type graph struct {
 	// risky are the calls that may add rows or have side effects, and so are never unused.
 	risky []value
 	steps int
+	// positional is set where the fields of two structs meet by position, and not by name.
+	positional bool
 	// room is how many nodes the statement may have.
 	room int
 }
@@ -144,7 +151,7 @@ func (g *graph) either(a, b value) value {
 	if a == b {
 		return a
 	}
-	v := g.wrap(a, node{effect: copies})
+	v := g.wrap(a, node{effect: copies, form: sameFields})
 	g.feed(v, b, UseOutput)
 	return v
 }

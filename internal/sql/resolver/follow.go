@@ -349,6 +349,9 @@ func (r *resolver) sourceValue(at site, bound [][]argument, read Read) value {
 	if read.Table != argumentsTable {
 		v = r.mention(r.wrap(v, node{effect: inside, name: string(read.Within.with(at.name))}), at.at)
 	}
+	if read.Table == argumentsTable {
+		v = r.converted(v)
+	}
 	if read.Routines != "" {
 		v = r.wrap(v, node{effect: enters, name: string(read.Routines)})
 	}
@@ -362,11 +365,23 @@ func (g *graph) transformed(v value, t Transform, at syntax.Span) value {
 	}
 	if t.Function != "" {
 		n := function(t.Function, changes, at)
+		if t.Field != "" || t.OnField != "" {
+			n = g.repacking(t.Function, takesField, t.Field, at)
+		}
 		n.local = t.Local
 		v = g.wrap(v, n)
+		if t.OnField != "" {
+			v = g.wrap(v, node{effect: enters, name: string(t.OnField)})
+		}
+		if n.repacks && !t.Repacked {
+			v = g.wrap(v, node{effect: changes, name: "operator"})
+		}
 	}
 	if t.Derived {
-		v = g.wrap(v, node{effect: keeps, aggregate: t.Aggregated})
+		return g.wrap(v, node{effect: keeps, aggregate: t.Aggregated})
+	}
+	if g.positional || t.Reshaped {
+		return g.anyPartOf(v)
 	}
 	return v
 }

@@ -54,7 +54,7 @@ CREATE FUNCTION wrapper(x text) RETURNS text RETURN python(x);
 CREATE FUNCTION broken() RETURNS text LANGUAGE sql AS $$ SELECT FROM WHERE $$;
 CREATE FUNCTION any_rows(q text) RETURNS SETOF record LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY EXECUTE q; END $$;
 CREATE FUNCTION defaulted(x text DEFAULT label(1)) RETURNS text RETURN x;
-CREATE FUNCTION contact(p people) RETURNS text RETURN (SELECT pin FROM lib.cards);
+CREATE FUNCTION contact(c cards) RETURNS text RETURN (SELECT email FROM people);
 CREATE FUNCTION sha1(x int) RETURNS text RETURN x;
 CREATE FUNCTION code() RETURNS text SET search_path = attic LANGUAGE sql AS $$ SELECT code FROM cards $$;
 CREATE PROCEDURE tidy() LANGUAGE sql AS $$ DELETE FROM books WHERE title IS NULL $$;
@@ -90,7 +90,7 @@ func TestCallsAreFollowed(t *testing.T) {
 		{parser.Postgres, "SELECT label(1, 2)", ""},
 		{parser.Postgres, "SELECT other.label(1)", "people.ssn"},
 		{parser.Postgres, "SELECT (7).label", "people.email people.id:filter"},
-		{parser.Postgres, "SELECT p.contact FROM people p", "cards.pin"},
+		{parser.Postgres, "SELECT c.contact FROM lib.cards c", "people.email cards.id:unused cards.pin:unused"},
 		{parser.Postgres, "SELECT twin(NULL)", "people.name people.ssn"},
 		{parser.Postgres, "SELECT pick(ssn, name) FROM people", "people.name people.ssn:unused"},
 		{parser.Postgres, "SELECT pick(b => ssn, a => name) FROM people", "people.ssn people.name:unused"},

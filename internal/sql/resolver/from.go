@@ -128,12 +128,14 @@ func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
 		if r.naming.ValueTables {
 			columns = r.elementColumns(element, name, false, t.Span)
 		} else {
-			columns = []column{{name: name, item: t.Span, value: element}, r.spareFieldsOf(element, t.Span)}
+			r.asElement(element)
+			columns = []column{{name: name, item: t.Span, value: element}, r.membersOf(element, t.Span)}
+			columns[1].spare = true
 		}
 		if t.Offset.Key != "" {
-			columns = append(columns, column{name: t.Offset, item: t.Span, value: element})
+			columns = append(columns, column{name: t.Offset, item: t.Span, value: r.anyPartOf(element)})
 		}
-		return source{alias: name, rel: &relation{columns: columns}}
+		return source{alias: name, rel: &relation{columns: columns}, ofFunction: true, element: r.elementOf(columns[0].value)}
 	}
 	return r.storedSource(t.Name, t.Span)
 }

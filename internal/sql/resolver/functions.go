@@ -10,6 +10,7 @@ import (
 type builtin struct {
 	effect effect
 	roles  argumentRoles
+	fields fieldRole
 
 	known     bool
 	aggregate bool
@@ -17,8 +18,10 @@ type builtin struct {
 	lists     bool // WITHIN GROUP only orders its input
 	picksRows bool // gives whole values of its first argument
 	manyRows  bool
-	takesRow  bool // t.f can mean f(t)
-	opaque    bool // takes a query or a table by name
+	// countsTuples is set where every argument is counted, and none is an option.
+	countsTuples bool
+	takesRow     bool // t.f can mean f(t)
+	opaque       bool // takes a query or a table by name
 }
 
 // argumentRoles says which arguments of a function only steer its result.
@@ -29,6 +32,7 @@ const (
 	counts                       // count(x)
 	tests                        // count_if(condition)
 	testsFirst                   // iff(condition, a, b)
+	nullTests                    // num_nulls(a, b)
 	nullTestsFirst               // nvl2(x, a, b)
 	decodes                      // decode(x, search, result, ..., default)
 	ordersSecond                 // max_by(x, key)
@@ -38,7 +42,7 @@ const (
 // useOf returns the use that the function makes of argument i of n.
 func (b builtin) useOf(i, n int) Use {
 	switch {
-	case b.roles == counts && n == 1, b.roles == nullTestsFirst && i == 0:
+	case b.roles == counts && (n == 1 || b.countsTuples), b.roles == nullTests, b.roles == nullTestsFirst && i == 0:
 		return UseCount
 	case b.roles == counts, b.roles == tests, b.roles == testsFirst && i == 0:
 		return UseFilter
@@ -74,7 +78,7 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark(scalarFunctions, func(*builtin) {})
 	mark(aggregateFunctions, func(b *builtin) { b.aggregate = true })
 	mark("first_value last_value checksum", func(b *builtin) { b.gathers = true })
-	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string", func(b *builtin) { b.effect = normalises })
+	mark("lower upper lcase ucase trim btrim ltrim rtrim to_varchar to_char string binary", func(b *builtin) { b.effect = normalises })
 	mark("coalesce ifnull nvl isnull convert_to to_utf8", func(b *builtin) { b.effect = keeps })
 	mark("concat concat_ws", func(b *builtin) { b.effect = concatenates })
 	mark("count count_big approx_count_distinct approx_distinct hll", func(b *builtin) {
@@ -86,6 +90,8 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 		b.aggregate = true
 	})
 	mark("if iff iif", func(b *builtin) { b.roles = testsFirst })
+	mark("count count_big", func(b *builtin) { b.countsTuples = true })
+	mark("num_nulls num_nonnulls", func(b *builtin) { b.roles = nullTests })
 	mark("nvl2", func(b *builtin) { b.roles = nullTestsFirst })
 	mark("decode", func(b *builtin) { b.roles = decodes })
 	mark("max_by min_by arg_max arg_min argmax argmin", func(b *builtin) {
@@ -103,6 +109,12 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("row_to_json to_json to_jsonb json_agg jsonb_agg array_agg concat hstore record_out record_send quote_literal quote_nullable "+
 		"json_build_array jsonb_build_array json_agg_strict jsonb_agg_strict any_value hash_record", func(b *builtin) { b.takesRow = true })
 	mark("array_agg any_value max_by min_by arg_max arg_min", func(b *builtin) { b.picksRows = true })
+	for role, names := range [...]string{
+		takesPath: pathFunctions, takesSubscript: subscriptFunctions, converts: conversionFunctions, chooses: choosingFunctions,
+		mergesArguments: mergingFunctions, gathersArray: gatheringFunctions, buildsArray: arrayFunctions, buildsObject: objectFunctions,
+	} {
+		mark(names, func(b *builtin) { b.fields = fieldRole(role) })
+	}
 	mark(opaqueFunctions, func(b *builtin) { b.opaque = true })
 	for name := range tableFunctions() {
 		mark(name, func(b *builtin) { b.manyRows = true })

@@ -65,7 +65,7 @@ func (r *resolver) onlyColumns(v value) bool {
 			if r.mayBeGuess(n.table, n.name) {
 				return false
 			}
-		case n.effect >= normalises:
+		case n.effect > normalises:
 			if n.name != nullName {
 				return false
 			}

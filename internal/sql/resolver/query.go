@@ -241,6 +241,11 @@ func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relat
 		}
 		uncompared = uncompared[:0]
 	}
+	if r.positional && len(r.records) > 0 {
+		for i := range result.columns {
+			result.columns[i].value = r.mergedStruct(result.columns[i].value, result.columns[i].item)
+		}
+	}
 	return result
 }
 

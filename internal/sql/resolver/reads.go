@@ -18,9 +18,14 @@ func (r *resolver) traceUses() {
 		r.trace(s.value, demand{use: s.use})
 	}
 	for _, v := range slices.Backward(r.risky) {
-		if !r.visited(v) {
-			r.trace(v, demand{use: UseFilter})
+		if r.visited(v) {
+			continue
 		}
+		d := demand{use: UseFilter}
+		if r.nodes[v].form == takesField { // the rows that it adds tell only how many elements there are
+			d.field = r.word(noMember)
+		}
+		r.trace(v, d)
 	}
 	for v := constant; int(v) < len(r.nodes); v++ {
 		if r.nodes[v].mention && !r.visited(v) {
@@ -37,7 +42,7 @@ func (r *resolver) traceUses() {
 
 // sourcesOf returns the base columns that c is computed from.
 func (r *resolver) sourcesOf(c column) []Read {
-	var d demand
+	d := demand{placed: true}
 	if c.unlisted {
 		d.column = anyWord
 	}
@@ -103,10 +108,8 @@ func (r *resolver) gather() []Read {
 		read.Column = b.name
 		read.Use = f.use
 		read.Span = f.place
-		read.Transform = Transform{
-			Function: r.words[f.function], Routines: RoutineNames(r.words[f.routines]), Within: RoutineNames(r.words[f.within]),
-			Local: f.local, Concatenated: f.concatenated, Derived: f.derived, Aggregated: f.aggregated,
-		}
+		read.Transform = r.transformOf(f.demand)
+		read.placed = f.placed
 		if f.trail != 0 {
 			read.Path = &hops[r.trails[f.trail].hop-1]
 		}

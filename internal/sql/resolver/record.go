@@ -31,8 +31,24 @@ func constructedFields(f callee, e *syntax.Call) []syntax.Expr {
 		return pairedFields(e.Args)
 	case isRecord(e.Args):
 		return e.Args
+	default:
+		return impliedFields(e.Args)
 	}
 	return nil
+}
+
+// impliedFields returns the fields of struct(a, b AS c), or nil unless each has a name or is a column.
+func impliedFields(args []syntax.Expr) []syntax.Expr {
+	fields := slices.Clone(args)
+	for i, arg := range args {
+		if ref, ok := arg.(*syntax.ColumnRef); ok {
+			fields[i] = &syntax.Named{Span: ref.Span, Name: ref.Name.Last(), Value: ref}
+		}
+	}
+	if !isRecord(fields) {
+		return nil
+	}
+	return fields
 }
 
 // pairedFields returns the fields of named_struct('a', x, 'b', y), or nil unless each name is a constant.
@@ -63,16 +79,16 @@ func (r *resolver) valueTable(s *syntax.Select, rel *relation) *relation {
 	return &relation{columns: fields}
 }
 
-// record returns the value of such a constructor, which is the function n.
-func (r *resolver) record(sc *scope, n node, args []syntax.Expr) value {
-	v := r.add(n)
+// record returns the value of such a constructor.
+func (r *resolver) record(sc *scope, name string, at syntax.Span, args []syntax.Expr) value {
+	v := r.add(r.repacking(name, sameFields, "", at))
 	fields := make([]column, 0, len(args))
 	for _, arg := range args {
 		if field, ok := arg.(*syntax.Named); ok {
 			fields = append(fields, column{name: field.Name, value: r.expr(sc, field.Value)})
-			r.feed(v, fields[len(fields)-1].value, UseOutput)
 		}
 	}
+	r.assemble(v, fields)
 	r.noteRecord(v, fields)
 	return v
 }
@@ -82,7 +98,7 @@ func (r *resolver) recordOf(v value) []column {
 	if len(r.records) == 0 || r.recursing() {
 		return nil
 	}
-	for r.nodes[v].effect == copies {
+	for r.nodes[v].effect == copies && r.nodes[v].form == unknownForm {
 		in := r.edges[r.nodes[v].edges]
 		r.spend(1)
 		if in.next != 0 || in.use != UseOutput {
@@ -130,6 +146,7 @@ func (r *resolver) carryRecord(v value) {
 	fields := slices.Clone(r.recordOf(flowing[0].from))
 	n := r.nodes[v]
 	n.edges = 0
+	n.form = sameFields // a record stands for an array of them too
 	for i := range fields {
 		fields[i].value = r.wrap(fields[i].value, n)
 		r.spend(len(steering))
@@ -142,35 +159,13 @@ func (r *resolver) carryRecord(v value) {
 	}
 }
 
-// isSubscript reports whether e takes one element of what an aggregate gathers: array_agg(t)[OFFSET(0)].
-func (r *resolver) isSubscript(e *syntax.Op) bool {
-	if len(e.Args) != 2 {
-		return false
-	}
-	switch array := e.Args[0].(type) {
-	case *syntax.Call:
-		return array.Name[0].Key == "array_agg" && array.End < e.End && r.text[array.End] == '['
-	case *syntax.ColumnRef:
-		return len(r.records) > 0 && array.End < e.End && r.text[array.End] == '['
-	}
-	return false
-}
-
 // gathered reports whether v is a copy of what array_agg gives. A subscript of a lone struct would take a field.
 func (r *resolver) gathered(v value) bool {
-	for r.nodes[v].effect == copies && r.edges[r.nodes[v].edges].next == 0 {
+	for r.nodes[v].effect == copies && r.nodes[v].form == unknownForm && r.edges[r.nodes[v].edges].next == 0 {
 		r.spend(1)
 		v = r.edges[r.nodes[v].edges].from
 	}
 	return r.nodes[v].aggregate && r.nodes[v].name == "array_agg"
-}
-
-func (r *resolver) element(sc *scope, e *syntax.Op) value {
-	v := r.apply(sc, function("operator", changes, e.Span), e.Args...)
-	if position, ok := e.Args[1].(*syntax.Literal); ok && position.Kind == syntax.Number && r.gathered(r.edges[r.nodes[v].edges].from) {
-		r.carryRecord(v)
-	}
-	return v
 }
 
 // recursing reports whether a recursive CTE is being resolved, whose columns will gain more inputs.

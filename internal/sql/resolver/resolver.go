@@ -166,6 +166,7 @@ func (r *resolver) enterText(dialect *syntax.Dialect, text string, whole syntax.
 	r.dialect = dialect
 	r.naming = &dialect.Naming
 	r.steps = 0
+	r.positional = r.naming.PositionalFields
 	r.path.assumed = r.naming.DefaultSchema
 	r.defaults.assumed = r.naming.DefaultSchema
 	out.Span = parser.Span(whole)

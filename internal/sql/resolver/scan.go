@@ -73,7 +73,7 @@ func MergeScans(scans, more []Scan) []Scan {
 func copiesOf(outputs []Output, table *Table) map[string]string {
 	copies := map[string]string{}
 	for _, out := range outputs {
-		if len(out.Sources) == 1 && out.Sources[0].Table == table && out.Sources[0].Transform == (Transform{}) {
+		if len(out.Sources) == 1 && out.Sources[0].Table == table && out.Sources[0].isCopy() {
 			copies[strings.ToLower(out.Name)] = out.Sources[0].Column
 		}
 	}
@@ -143,7 +143,7 @@ func (t *Table) copiedFrom(name string, table Ref) string {
 	if len(origins) != 1 {
 		return ""
 	}
-	if o := &origins[0]; o.Table.Ref("") == table && o.Use == UseOutput && o.Transform == (Transform{}) && o.Column != AnyColumn {
+	if o := &origins[0]; o.Table.Ref("") == table && o.Use == UseOutput && o.isCopy() && o.Column != AnyColumn {
 		return strings.ToLower(o.Column)
 	}
 	return ""

@@ -38,6 +38,9 @@ func (r *resolver) lookup(sc *scope, name syntax.Name) (m match, fields int) {
 		r.matchIn(&alias, sc.aliases, name[0])
 		if alias.found && alias.value != m.value && r.mayHaveField(alias.value, name[1]) {
 			r.admit(&m, alias.value, false)
+			if fields != len(name)-1 { // the two do not agree on where the fields begin
+				m.value = r.anyPartOf(m.value)
+			}
 		}
 	}
 	return m, fields
@@ -47,9 +50,14 @@ func (r *resolver) lookupDotted(sc *scope, name syntax.Name) (m match, fields in
 	for s := sc; s != nil && !m.sure; s = s.parent {
 		r.spend(len(s.sources))
 		for n := min(len(name)-1, 3); n > 0 && !m.sure; n-- {
-			if r.matchQualified(&m, s, name[:n], name[n]) {
-				fields = len(name) - n - 1
+			earlier := m.found
+			if !r.matchQualified(&m, s, name[:n], name[n]) {
+				continue
 			}
+			if earlier && fields != len(name)-n-1 {
+				m.value = r.anyPartOf(m.value)
+			}
+			fields = len(name) - n - 1
 		}
 		if !m.found && (r.naming.Fields || r.naming.Methods) {
 			r.matchListedIn(&m, s.sources, name[0])
@@ -59,6 +67,7 @@ func (r *resolver) lookupDotted(sc *scope, name syntax.Name) (m match, fields in
 			if s.parameters && r.naming.TablesBeatParameters && r.sourceNamed(s, name[:1]) != nil {
 				if column, _ := r.lookupDotted(s.parent, name); column.found {
 					r.admit(&m, column.value, true)
+					m.value = r.anyPartOf(m.value)
 				}
 			}
 			return m, len(name) - 1
@@ -256,12 +265,23 @@ func (r *resolver) sourceNamed(sc *scope, name syntax.Name) *source {
 
 // row returns a source's whole row as one value.
 func (r *resolver) row(src *source, at syntax.Span) value {
-	v := r.add(function("row", changes, at))
-	columns := r.columnsOf(src)
-	r.noteRecord(v, columns)
-	for _, c := range columns {
-		r.feed(v, r.wrap(c.value, node{effect: copies, name: c.name.Name, span: at, hop: HopStar, shown: true}), UseOutput)
+	if src.element != constant {
+		return src.element
 	}
+	columns := r.columnsOf(src)
+	named := slices.Clone(columns)
+	for i, c := range named {
+		named[i].value = r.wrap(c.value, node{effect: copies, name: c.name.Name, span: at, hop: HopStar, shown: true, mention: !c.spare})
+	}
+	// A function's row, or one of a single value, may be that value and no struct around it.
+	if src.ofFunction || r.naming.ValueTables && src.table == nil && len(counted(columns)) < 2 {
+		v := r.wrap(r.anyOf(named), function("row", changes, at))
+		r.noteRecord(v, columns)
+		return v
+	}
+	v := r.add(r.repacking("row", sameFields, "", at))
+	r.assemble(v, named)
+	r.noteRecord(v, columns)
 	return v
 }
 
@@ -292,7 +312,7 @@ func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value 
 	}
 	v := r.mention(m.value, at)
 	if fields > 0 {
-		v = r.wrap(v, function("field", changes, at))
+		v = r.namedField(v, name[len(name)-fields:], at)
 	}
 	if r.wantMentions {
 		r.noteName(sc, name, v, at)

@@ -26,6 +26,8 @@ type scratchTable struct {
 	generation int
 	// local is set on a variable that nothing outside its routine sees, and wasRead once one has been read.
 	local, wasRead bool
+	// typed is set on a variable that does not simply take the columns of the row that it is given.
+	typed bool
 }
 
 // scratchNamed returns the file's own table that a name means, or nil.
@@ -161,6 +163,7 @@ func (r *resolver) declare(key string) *scratchTable {
 func (r *resolver) assign(key string, at syntax.Span, v value) {
 	variable, frame := r.declare(key), r.frame
 	variable.text = nil
+	v = r.anyPartOf(v) // it may have a type of its own, or be set only in part
 	isPrivate := frame != nil && frame.tree != nil && (variable.local || r.naming.LocalVariables) && !r.isSessionVariable(at)
 	if !isPrivate {
 		r.use(v, UseOutput)
@@ -171,6 +174,23 @@ func (r *resolver) assign(key string, at syntax.Span, v value) {
 			frame.stale = true
 		}
 	})
+}
+
+// assignRow gives each row of a loop to its variable. If that is a record of the block's own,
+// which nothing has read so far, only the fields that are then used count.
+func (r *resolver) assignRow(name syntax.Ident, columns []column) {
+	variable := r.variables.find(name.Key)
+	isOwn := variable == nil || variable.local && !variable.typed && !variable.wasRead
+	if name.Key == "" || !isOwn {
+		r.assign(name.Key, name.Span, r.anyOf(columns))
+		return
+	}
+	variable = r.declare(name.Key)
+	variable.local = true
+	variable.text = nil
+	row := r.add(r.repacking("row", sameFields, "", name.Span))
+	r.assemble(row, columns)
+	r.afterwards = append(r.afterwards, func() { variable.pour(variableColumn, r.sourcesOf(column{value: row})) })
 }
 
 // isSessionVariable reports whether the variable at a place is written as one of the session's.
@@ -195,7 +215,9 @@ func (r *resolver) setVariables(outer *scope, s *syntax.Assign) {
 	values := r.assigned(outer, s.Value, len(s.Names))
 	for _, name := range s.Names {
 		if s.Scope != syntax.ExistingVariable {
-			r.declare(name.Key).local = s.Scope == syntax.NewVariable
+			variable := r.declare(name.Key)
+			variable.local = s.Scope == syntax.NewVariable
+			variable.typed = variable.typed || s.Type.Key != "record"
 		}
 	}
 	r.assignAll(s.Names, values)

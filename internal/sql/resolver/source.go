@@ -27,6 +27,9 @@ type source struct {
 	qualifiedOnly bool
 	// scratch is set for a table that the file created.
 	scratch *scratchTable
+	// ofFunction is set for the rows of a table function or an array, and element if each is known to be just that value.
+	ofFunction bool
+	element    value
 	// followed is the place of the routine or the remote query that gives the rows, if one does.
 	followed syntax.Span
 }

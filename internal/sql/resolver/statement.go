@@ -174,8 +174,7 @@ func (r *resolver) script(outer *scope, s *syntax.Block) {
 		r.useAll(outer, UseOutput, s.Values...)
 	}
 	if s.Rows != nil {
-		rows := r.query(outer, s.Rows)
-		r.assign(s.Row.Key, s.Row.Span, r.anyOf(rows.columns))
+		r.assignRow(s.Row, r.query(outer, s.Rows).columns)
 	} else if s.Row.Key != "" {
 		r.declare(s.Row.Key)
 	}

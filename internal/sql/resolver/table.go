@@ -98,6 +98,8 @@ type Column struct {
 	// Guess is a class that was proposed, and that nobody has reviewed yet.
 	Guess   string   `json:"guess,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`
+	// Fields are those of a struct or of JSON that have a class or tags of their own. The name of each is a FieldPath of keys.
+	Fields []Column `json:"fields,omitempty"`
 	// Declassified, if set, ends here the rules that follow the value, and those that select it by class or tag.
 	Declassified *Declassification `json:"declassified,omitempty"`
 	// Declared is set on a column of a derived relation that its SQL does not list, so

@@ -86,7 +86,19 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	for _, call := range t.Calls {
 		columns = append(columns, r.callColumns(sc, call, name)...)
 	}
-	all := r.anyOf(columns)
+	whole := r.markElements(t, columns)
+	if len(columns) != 1 || !r.naming.RowFunctions {
+		whole = constant
+	}
+	if r.naming.ValueTables && len(columns) > 0 {
+		whole = r.elementOf(columns[0].value)
+	}
+	members := slices.IndexFunc(columns, func(c column) bool { return c.spare && r.nodes[c.value].form == takesColumn })
+	var rest column
+	if members >= 0 && len(t.Calls) == 1 {
+		rest = columns[members]
+	}
+	all := r.anyPartOf(r.anyOf(columns))
 	spare := slices.ContainsFunc(columns, func(c column) bool { return c.spare })
 	element := spare && r.nodes[columns[0].value].element
 	columns = counted(columns)
@@ -108,14 +120,21 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	if offsets > 0 {
 		// A position tells how many elements there are, and nothing of their values.
 		position := r.add(function("position", changes, t.Span))
-		r.feed(position, all, UseFilter)
+		if whole != constant {
+			r.feed(position, r.wrap(whole, node{effect: copies, form: takesField, path: r.word(noMember)}), UseFilter)
+		} else {
+			r.feed(position, all, UseFilter)
+		}
 		columns = append(columns, column{name: t.Offset, item: t.Span, value: position})
 	}
 	if spare && (len(names) == 0 || len(t.Calls) == 1 && len(columns) > len(names)) {
-		columns = append(columns, r.spareFieldsOf(all, t.Span))
+		if !rest.spare || len(names) > 0 {
+			rest = r.spareFieldsOf(all, t.Span)
+		}
+		columns = append(columns, rest)
 		r.nodes[columns[len(columns)-1].value].element = element
 	}
-	src := source{alias: name, rel: &relation{columns: columns}}
+	src := source{alias: name, rel: &relation{columns: columns}, ofFunction: true, element: whole}
 	if r.followed[t.Calls[0]] {
 		src.followed = t.Span
 	}
@@ -152,6 +171,49 @@ func takesTables(call *syntax.Call) bool {
 	}, dottedKey(call.Name))
 }
 
+// passedThrough returns the columns of a built-in that gives the rows of its table as they are, or nil for any other call.
+func (r *resolver) passedThrough(sc *scope, call *syntax.Call) []column {
+	name := dottedKey(call.Name)
+	if !isAmong(name, "appends changes exclude_columns") || len(call.Args) == 0 || r.functions[name] || len(r.catalog.routinesNamed(name)) > 0 {
+		return nil
+	}
+	input, ok := uncast(call.Args[0]).(*syntax.Subquery)
+	if !ok || input.Exists {
+		return nil
+	}
+	rows := source{rel: r.query(sc, input.Query)}
+	r.useAll(sc, UseFilter, call.Args[1:]...)
+	if name == "exclude_columns" {
+		return r.otherColumns(&scope{sources: []source{rows}}, r.describedNames(call.Args[1:]), call.Span)
+	}
+	added := []syntax.Ident{identOf("_CHANGE_TYPE"), identOf("_CHANGE_TIMESTAMP")}
+	if name == "changes" {
+		added = append(added, identOf("_CHANGE_IS_FOR_UPDATE"))
+	}
+	columns := slices.Concat(rows.rel.columns, r.declared(added, constant))
+	for i := range columns {
+		columns[i].item = call.Span
+	}
+	return columns
+}
+
+// describedNames returns, in lower case, the columns that DESCRIPTOR(a, b) lists without quotes.
+func (r *resolver) describedNames(args []syntax.Expr) (names []string) {
+	for _, arg := range args {
+		descriptor, ok := uncast(arg).(*syntax.Literal)
+		if !ok || descriptor.Kind != syntax.Word || descriptor.Value != "descriptor" {
+			continue
+		}
+		tokens := syntax.Tokens(r.dialect, r.text[descriptor.Start:descriptor.End])
+		for i := 2; i+1 < len(tokens); i++ {
+			if tokens[i].IsWord && isAmong(tokens[i-1].Text, "( ,") && isAmong(tokens[i+1].Text, ", )") {
+				names = append(names, tokens[i].Text)
+			}
+		}
+	}
+	return names
+}
+
 func (r *resolver) declared(names []syntax.Ident, v value) []column {
 	columns := make([]column, len(names))
 	for i, name := range names {
@@ -170,6 +232,9 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 		return columns
 	}
 	shape, isTableFunc := tableFunctions()[call.Name.Last().Key]
+	if columns := r.passedThrough(sc, call); columns != nil {
+		return columns
+	}
 	if r.bodies[call.Name.Last().Key] || f.opaque || takesTables(call) {
 		return []column{r.fieldsOf(r.call(sc, f, call), call.Span)} // a local body is judged where it is defined
 	}
@@ -197,6 +262,7 @@ func (r *resolver) callColumns(sc *scope, call *syntax.Call, name syntax.Ident) 
 	if f.name == "unnest" && r.naming.UnnestsRows || strings.HasPrefix(f.name, "inline") {
 		columns = r.knownFields(v, call.Span)
 		if columns != nil {
+			r.asElement(v)
 			return columns
 		}
 	}

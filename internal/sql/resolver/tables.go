@@ -60,7 +60,8 @@ func (p *searchPath) find(namesakes []*Table, ref Ref) []*Table {
 	}
 	found := within(namesakes, ref.Database, ref.Schema)
 	if len(found) == 0 && ref.Database == "" {
-		found = within(namesakes, ref.Schema, "") // database.table
+		// database.table, which a table that the catalog puts in no database is not
+		found = slices.DeleteFunc(within(namesakes, ref.Schema, ""), func(t *Table) bool { return t.Database == "" })
 	}
 	return found
 }

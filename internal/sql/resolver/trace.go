@@ -14,12 +14,15 @@ type demand struct {
 	// and anyWord for each under its own name.
 	column word
 	// function and the flags after use are those of a Transform.
-	function word
-	routines word
-	within   word
-	use      Use
+	function             word
+	routines             word
+	within               word
+	field, into, onField word
+	use                  Use
 
-	local, concatenated, derived, aggregated bool
+	local, concatenated, derived, aggregated, repacked, spread bool
+	// placed is set while the sources of a column are traced, and reshaped once it is no longer known where their fields land.
+	placed, reshaped bool
 }
 
 // whole reports whether d asks for all that a node holds.
@@ -109,7 +112,7 @@ func (t *tracer) trace(v value, d demand) {
 			next := &stack[len(stack)-1]
 			next.at = in.from
 			if in.use != UseOutput && s.use != UseUnused {
-				next.demand = demand{use: in.use}
+				next.demand = demand{use: in.use, into: s.into, spread: s.spread, placed: s.placed, reshaped: s.placed}
 			}
 		}
 	}
@@ -164,6 +167,11 @@ func (t *tracer) cross(n *node, s *step) bool {
 			s.place = parser.Span(n.span)
 		}
 	}
+	column := s.column
+	return t.crossEffect(n, s) && (s.use == UseUnused || t.crossFields(n, &s.demand, column))
+}
+
+func (t *tracer) crossEffect(n *node, s *step) bool {
 	switch n.effect {
 	case copies:
 	case picks:
@@ -201,17 +209,24 @@ func (t *tracer) before(n *node, d demand) demand {
 	if d.use == UseUnused {
 		return demand{use: UseUnused}
 	}
-	if d.use == UseCount {
-		d.use = UseFilter // only a bare column is counted
+	if d.use == UseCount && n.effect != normalises && !n.repacks {
+		d.use = UseFilter // only a whole column or field is counted
 	}
 	d.column = noWord
 	d.derived = true
 	d.aggregated = d.aggregated || n.aggregate
 	if n.effect == changes {
+		if n.repacks {
+			d.onField = t.word(string(t.transformOf(d).firstChanges()))
+			d.repacked = d.repacked || d.function == noWord
+		} else {
+			d.onField = noWord
+			d.repacked = false
+			d.concatenated = false
+		}
 		d.function = t.word(n.name)
 		d.local = n.local
 		d.routines = noWord
-		d.concatenated = false
 	}
 	d.concatenated = d.concatenated || n.effect == concatenates
 	return d

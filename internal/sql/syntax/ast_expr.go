@@ -182,6 +182,8 @@ type Subquery struct {
 	Span
 	Query  *Query
 	Exists bool
+	// Array is set for ARRAY(...), and Typed too if that names the type of its elements.
+	Array, Typed bool
 }
 
 // A Field takes a named field of something that is not a plain name: (x).f, f(x).g, a[1].b.

@@ -48,8 +48,11 @@ func (p *parser) parenthesisForm() Expr {
 		}
 	case "any", "some", "all", "array", "unique":
 		if p.queryAt(1) {
+			isArray := p.key == "array"
 			p.next()
-			return p.subquery()
+			sub := p.subquery()
+			sub.Array = isArray
+			return sub
 		}
 		if p.key == "all" || p.tok.class&reservedWord != 0 || (p.i > 0 && p.toks[p.i-1].prec >= precCompare && p.toks[p.i-1].prec <= precMatch && p.key != "array") {
 			p.next()
@@ -223,7 +226,10 @@ func (p *parser) constructor(next string) Expr {
 	case p.key == "[":
 		return p.bracketList(start)
 	case p.queryAt(0):
-		return p.subquery()
+		sub := p.subquery()
+		sub.Array = t.Key == "array"
+		sub.Typed = true
+		return sub
 	}
 	return p.opOf(start, OpList, p.fields())
 }

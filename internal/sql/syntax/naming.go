@@ -56,6 +56,10 @@ type Naming struct {
 	RowFunctions bool
 	// Fields reads column.field as a struct field.
 	Fields bool
+	// PositionalFields matches the fields of two structs by position, as a UNION, a cast or a write brings them together.
+	PositionalFields bool
+	// TypesOfValues makes typeof look at the value, and not at its column's type.
+	TypesOfValues bool
 	// TablesBeatParameters reads t.a in a lambda as a column of the table t, even if t is a parameter.
 	TablesBeatParameters bool
 	// UnnestsRows makes UNNEST of an array of structs give a column for each field.
@@ -156,8 +160,9 @@ var (
 		PseudoColumns: []string{"_rowid"},
 	}
 	snowflakeNaming = Naming{
-		Overloads: true,
-		Folding:   FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
+		TypesOfValues: true,
+		Overloads:     true,
+		Folding:       FoldToUpper, DefaultSchema: "public", LateralAliases: true, ImplicitRecursion: true,
 		AliasesInOrder: true,
 		AliasesUnsure:  true,
 		AliasesInJoins: true,
@@ -175,20 +180,22 @@ var (
 		},
 	}
 	bigqueryNaming = Naming{
-		AliasesFirst: true,
-		WholeRows:    true,
-		RowsFirst:    true,
-		Fields:       true,
-		UnnestsRows:  true,
-		ValueTables:  true,
-		ArrayJoins:   true,
-		ForwardCTEs:  true, UnpivotValuesFirst: true, ColumnsBeatWords: true, LocalVariables: true, PivotNames: AliasBeforeValue,
+		PositionalFields: true,
+		AliasesFirst:     true,
+		WholeRows:        true,
+		RowsFirst:        true,
+		Fields:           true,
+		UnnestsRows:      true,
+		ValueTables:      true,
+		ArrayJoins:       true,
+		ForwardCTEs:      true, UnpivotValuesFirst: true, ColumnsBeatWords: true, LocalVariables: true, PivotNames: AliasBeforeValue,
 		BuiltinSchemas: []string{"net"},
 		ErrorPrefix:    "safe",
 		System:         SystemNames{Tables: []string{"__tables__", "__tables_summary__"}},
 		PseudoColumns:  []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
 	}
 	databricksNaming = Naming{
+		PositionalFields: true,
 		DefaultSchema:    "default",
 		LateralAliases:   true,
 		Fields:           true,
@@ -220,7 +227,8 @@ var (
 		},
 	}
 	duckdbNaming = Naming{
-		Overloads: true, CallersPath: true,
+		PositionalFields: true,
+		Overloads:        true, CallersPath: true,
 		DefaultSchema: "main", LateralAliases: true, WholeRows: true, Fields: true, Methods: true, ImplicitLateral: true,
 		AliasesInOrder:   true,
 		AliasesUnsure:    true,
@@ -238,8 +246,9 @@ var (
 		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
-		Overloads: true,
-		Fields:    true, UnnestsRows: true,
+		PositionalFields: true,
+		Overloads:        true,
+		Fields:           true, UnnestsRows: true,
 		AliasesInOrder: true, AliasesWinOrder: true, ValuesPrefix: "_col",
 		BuiltinSchemas: []string{"builtin"}, System: SystemNames{Databases: []string{"system", "jmx"}},
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},

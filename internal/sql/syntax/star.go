@@ -88,6 +88,27 @@ func patternRegexp(operator, pattern string) string {
 	return flags + "^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$"
 }
 
+// listedNames returns the pattern for c -> c [NOT] IN ('a', 'b'), or nil for any other lambda.
+func listedNames(lambda *Lambda) *Pattern {
+	test, ok := lambda.Body.(*Op)
+	if !ok || len(lambda.Params) != 1 || len(test.Args) < 2 || (test.Op != OpIn && test.Op != OpNotIn) {
+		return nil
+	}
+	subject, ok := test.Args[0].(*ColumnRef)
+	if !ok || len(subject.Name) != 1 || subject.Name[0].Key != lambda.Params[0].Key {
+		return nil
+	}
+	var names []string
+	for _, item := range test.Args[1:] {
+		name, ok := item.(*Literal)
+		if !ok || name.Kind != String {
+			return nil
+		}
+		names = append(names, regexp.QuoteMeta(name.Value))
+	}
+	return &Pattern{Regexp: "^(?:" + strings.Join(names, "|") + ")$", Not: test.Op == OpNotIn}
+}
+
 // columnsStar reads COLUMNS(...).
 func (p *parser) columnsStar() *Star {
 	start := p.at.Start
@@ -103,6 +124,10 @@ func (p *parser) columnsStar() *Star {
 			star.Like = nil
 			star.Computed = true
 		}
+	case *Lambda:
+		star.Like = listedNames(x)
+		star.Computed = star.Like == nil
+		p.refuseQueries([]Expr{x}, "COLUMNS(...)")
 	default:
 		star.Only = constantNames(x)
 		star.Computed = star.Only == nil
