@@ -154,6 +154,8 @@ func withOrigins(list, old []resolver.Origin) []resolver.Origin {
 func LostOrigins(old, now []resolver.Origin) []resolver.Origin {
 	return slices.DeleteFunc(slices.Clone(old), func(was resolver.Origin) bool {
 		return slices.ContainsFunc(now, func(is resolver.Origin) bool {
+			is.KeepsFields = was.KeepsFields // an earlier release did not record these
+			is.Reshaped = was.Reshaped
 			return is.Ref == was.Ref && is.Transform == was.Transform && is.Use == was.Use && is.ByName == was.ByName && slices.Equal(is.Except, was.Except)
 		})
 	})

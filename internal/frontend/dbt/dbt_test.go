@@ -307,7 +307,7 @@ func TestUnknown(t *testing.T) {
 		"select emial" + from:                                                                                  "emial",
 		"select 1" + from + " join {{ var('table') }} on true":                                                 "only a real run has",
 		"{{ exceptions.raise_compiler_error('no') }}" + from:                                                   "it stops with an error: no",
-		"select 1" + from + ", dblink('{{ env_var('DSN') }}', 'select 1')":                                     "hides which columns are read",
+		"select 1" + from + ", dblink('d', 'select {{ env_var('X') }} from t')":                                "hides which columns are read",
 		"select 1" + from + " where true and {{ 'id > 0' if target.name == 'ci' }}":                            "when target.name != 'ci'",
 		"{{ config(materialized='semantic_view') }} tables (s as {{ ref('stg') }})":                            "if the materialization semantic_view takes",
 		"select {{ dbt_utils.star(this) }}" + from:                                                             "a list that only the warehouse has",

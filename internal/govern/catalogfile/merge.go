@@ -258,7 +258,14 @@ func (m *merger) mergeColumn(column *Column, node *yaml.Node, c resolver.Column,
 		details = append(details, "description")
 		set(node, "description", text(c.Description))
 	}
-	if mergeList(node, "origins", column.Origins, writtenOrigins(c.Origins, table), m.prune) {
+	origins := writtenOrigins(c.Origins, table)
+	for i := range origins {
+		if !resolver.MayHaveFields(c.Type) { // so that the file says no more than matters
+			origins[i].KeepsFields = false
+			origins[i].Reshaped = false
+		}
+	}
+	if mergeList(node, "origins", column.Origins, origins, m.prune) {
 		details = append(details, "origins")
 	}
 	return strings.Join(details, "; ")

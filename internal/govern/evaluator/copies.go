@@ -37,7 +37,7 @@ func (p *Publication) PassedOn(table *resolver.Table, name string) []resolver.Re
 
 // keepsVerdict reports whether an edge hands a value on in a way that no rule tells from a copy.
 func (p *Publication) keepsVerdict(o *resolver.Origin) bool {
-	plain := resolver.Transform{Function: o.Function, Concatenated: o.Concatenated, Derived: o.Derived}
+	plain := resolver.Transform{Function: o.Function, Concatenated: o.Concatenated, Derived: o.Derived, KeepsFields: o.KeepsFields, Reshaped: o.Reshaped}
 	if o.Transform != plain || o.Use != resolver.UseOutput || lineage.HowOf(o) == lineage.Opaque {
 		return false
 	}
@@ -61,7 +61,7 @@ func outranksUpstream(own *binding.Table, column string, upstream *Row) bool {
 		return true
 	}
 	return upstream.Kind == policy.KindMask && slices.ContainsFunc(own.Column(column), func(row *Row) bool {
-		return row.Instruction == upstream.Instruction && (!presumed(row, own.Table) || row.Scope == upstream.Scope)
+		return row.Instruction == upstream.Instruction && row.Field == "" && (!presumed(row, own.Table) || row.Scope == upstream.Scope)
 	})
 }
 
@@ -72,7 +72,7 @@ func (g *gatherer) repeatsUpstream(read *resolver.Read, guess *Row, upstream []l
 	}
 	return slices.ContainsFunc(upstream, func(up lineage.Upstream) bool {
 		isWhole := up.Use == read.Use && up.Function == read.Function && len(up.Peers) == len(read.Peers)
-		return isWhole && slices.ContainsFunc(g.index.Of(up.Table).Column(up.Column), func(row *Row) bool {
+		return isWhole && slices.ContainsFunc(g.index.Of(up.Table).Field(up.Column, up.Field), func(row *Row) bool {
 			return row.Instruction == guess.Instruction && !outranksUpstream(g.index.Of(read.Table), read.Column, row)
 		})
 	})

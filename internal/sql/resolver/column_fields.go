@@ -16,7 +16,7 @@ func NestFields(columns []Column, open bool) []Column {
 	for _, c := range columns {
 		root, _, isPath := SplitField(c.Name)
 		i := columnIndex(columns, root)
-		if isPath && len(c.Origins) == 0 && (i >= 0 && mayHaveFields(columns[i].Type) || i < 0 && open && c.Type == "") {
+		if isPath && len(c.Origins) == 0 && (i >= 0 && MayHaveFields(columns[i].Type) || i < 0 && open && c.Type == "") {
 			fields = append(fields, c)
 		} else {
 			kept = append(kept, c)
@@ -44,8 +44,8 @@ func SplitField(name string) (column string, field FieldPath, ok bool) {
 	return strings.TrimSuffix(column, "[]"), field, whole && column != "" && field != ""
 }
 
-// mayHaveFields reports whether a type is not known to be that of one plain value.
-func mayHaveFields(kind string) bool {
+// MayHaveFields reports whether a type is not known to be that of one plain value.
+func MayHaveFields(kind string) bool {
 	kind = strings.ToLower(kind)
 	for word := range strings.FieldsSeq("struct record row json variant object super map array hstore [] user-defined") {
 		if strings.Contains(kind, word) {

@@ -420,7 +420,7 @@ const longestConcatenation = 4000
 func (r *resolver) evaluate(e syntax.Expr, vs textVariables) []string {
 	switch e := e.(type) {
 	case *syntax.Literal:
-		if e.Kind == syntax.String || e.Kind == syntax.Number {
+		if e.Kind == syntax.String && !hasPlaceholder(e.Value) || e.Kind == syntax.Number {
 			return []string{e.Value}
 		}
 	case *syntax.Named:
@@ -449,6 +449,9 @@ func (r *resolver) evaluate(e syntax.Expr, vs textVariables) []string {
 	}
 	return nil
 }
+
+// hasPlaceholder reports whether a template has put a word in a text, where a real run has something else.
+func hasPlaceholder(text string) bool { return strings.Contains(strings.ToLower(text), "govlint_") }
 
 func isNumber(e syntax.Expr) bool {
 	literal, ok := e.(*syntax.Literal)

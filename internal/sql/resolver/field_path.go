@@ -59,7 +59,7 @@ func keyStep(key string) (FieldPath, bool) {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_- ", c)
 	}
 	switch {
-	case key == "" || strings.ContainsFunc(key, isOdd) || strings.Contains(key, "govlint_"):
+	case key == "" || strings.ContainsFunc(key, isOdd) || hasPlaceholder(key):
 		return "", false
 	case strings.Trim(key, "-0123456789") == "": // some functions take it for an index
 		return AnyMember, true

@@ -63,9 +63,11 @@ func (r *resolver) targetsOf(name syntax.Name, kind syntax.RoutineKind, argument
 	}
 	found := targets{definitions: onPath, complete: !builtin && !imitates(name)}
 	if onPath == nil {
-		// With no schema to go by, a routine is found by its name alone, as a table is.
+		// With no schema to go by, a routine is found by its name alone, as a table is. The engine's default schema is searched last.
 		unplaced := ref.Schema == "" && len(r.path.schemas) == 0 && (kind == syntax.Procedure || r.naming.DefaultSchema != "")
-		found = targets{definitions: elsewhere, complete: found.complete && unplaced}
+		isOutsideDefault := func(d *definition) bool { return !strings.EqualFold(d.place.Schema, r.naming.DefaultSchema) }
+		inDefault := ref.Schema == "" && !slices.ContainsFunc(elsewhere, isOutsideDefault)
+		found = targets{definitions: elsewhere, complete: found.complete && (unplaced || inDefault)}
 	}
 	known := slices.DeleteFunc(slices.Clone(found.definitions), (*definition).isForeign)
 	return targets{definitions: known, complete: found.complete && len(known) > 0 && len(known) == len(found.definitions)}

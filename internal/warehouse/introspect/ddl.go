@@ -50,4 +50,6 @@ func (b *builder) readDDL(files []source.File) {
 		}
 	}
 	b.Tables = catalog.Tables()
+	b.Routines = catalog.Routines()
+	b.ListsRoutines = true
 }

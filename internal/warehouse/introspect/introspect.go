@@ -130,6 +130,7 @@ func (b *builder) result() (*Result, error) {
 	if err := b.narrow(); err != nil {
 		return nil, err
 	}
+	b.finishRoutines()
 	if len(b.Tables) == 0 {
 		return nil, errors.New(strings.Join(append(b.Warnings, "the source has no tables, or none that this user may see"), "\n"))
 	}
@@ -203,6 +204,9 @@ func (b *builder) rename(from, to string) {
 		}
 	}
 	change(&b.Database, &b.Schema)
+	for _, routine := range b.Routines {
+		change(&routine.Database, &routine.Schema)
+	}
 	for _, t := range b.Tables {
 		change(&t.Database, &t.Schema)
 		origins(t.Rest)

@@ -40,6 +40,7 @@ func (b *builder) addLineage() {
 	}
 	dialect := b.dialect(slices.Values(texts))
 	catalog := resolver.NewCatalog(b.Tables...)
+	catalog.AddRoutines(b.Routines...)
 	var hidden, unsure []string
 	// Tables must not change while SQL is resolved against them.
 	lineage := make([]*resolver.Table, len(b.definitions))

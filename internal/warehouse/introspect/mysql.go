@@ -105,7 +105,7 @@ func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
 			return err
 		}
 	}
-	return nil
+	return b.mysqlRoutines(ctx, db, narrow != "")
 }
 
 // unescapeQuotes undoes what MySQL does to the quotes of a generated column's expression.

@@ -39,6 +39,7 @@ func findNamesakes(view *resolver.Table, statements []parser.Statement, catalog 
 		return nil, nil
 	}
 	own := resolver.NewCatalog()
+	own.AddRoutines(catalog.Routines()...)
 	for _, t := range named {
 		own.Add(t)
 	}

@@ -60,6 +60,9 @@ func (b *builder) readPostgres(ctx context.Context, address string) error {
 		if err := tx.QueryRow(ctx, postgresSetUp).Scan(&b.Database, &b.Schema, nil); err != nil {
 			return err
 		}
+		if err := b.postgresRoutines(ctx, tx); err != nil {
+			return err
+		}
 		tables, err := b.postgresTables(ctx, tx)
 		if err != nil {
 			return err

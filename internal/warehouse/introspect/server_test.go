@@ -86,7 +86,7 @@ func TestPostgres(t *testing.T) {
 		CREATE VIEW z_contacts (n, contact) AS SELECT id, lower("E-mail") FROM people;
 		CREATE MATERIALIZED VIEW log.a_keys AS SELECT md5(contact) AS k, hide(contact) AS h, v.ip FROM z_contacts, log.visits v;`)
 	want := []string{
-		"a_keys: k<md5:z_contacts.contact h<hide:z_contacts.contact ip<visits.ip",
+		"a_keys: k<md5:z_contacts.contact h<md5:z_contacts.contact ip<visits.ip",
 		"people: id E-mail domain<split_part:people.E-mail",
 		"visits: at ip", "visits_1: at ip ^visits",
 		"z_contacts: n<people.id contact<people.E-mail",
@@ -103,7 +103,6 @@ func TestPostgres(t *testing.T) {
 	expect(t, r, err, want[0], want[2], want[3])
 
 	r, err = Files(dump(t, "pg_dump", "--schema-only", address), Options{})
-	want[0] = strings.Replace(want[0], "hide", "md5", 1)
 	expect(t, r, err, want...)
 }
 
