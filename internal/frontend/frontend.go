@@ -50,6 +50,8 @@ type Document struct {
 	Comments []source.Span
 	// Inputs are the other files whose change can alter the units, such as those that a template includes.
 	Inputs []string
+	// Runs are the other files in which SQL that this one runs is written and reported. To check this file is to check those.
+	Runs []string
 }
 
 // A Fault is a reason why something could not be analysed.

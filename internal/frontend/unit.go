@@ -20,6 +20,8 @@ type Unit struct {
 	// Session joins the units of a file that have the same one, unless it is empty: each then sees
 	// the temporary tables, variables and USE statements of those before it, as a notebook's cells do.
 	Session string
+	// RunBy is the path of the file whose code runs the SQL, if that is another. Its context applies too.
+	RunBy string
 	// Holes are the places where any SQL may stand. A hole that can only be a value is not one of them.
 	Holes []Hole
 	// Escape, if set, spells SQL as the file must hold it, for a fix. It returns false for text that
@@ -91,7 +93,7 @@ func join(units []Unit) Unit {
 	if len(units) == 1 {
 		return units[0]
 	}
-	joined := Unit{Dialect: units[0].Dialect, Session: units[0].Session}
+	joined := Unit{Dialect: units[0].Dialect, Session: units[0].Session, RunBy: units[0].RunBy}
 	joined.Escape = func(string) (string, bool) { return "", false } // each unit may need another spelling
 	var text source.Builder
 	for _, unit := range units {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/python"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/frontend/template"
 	"github.com/govlint/govlint/parser"
@@ -12,6 +13,7 @@ import (
 
 // openers lists the front ends in the order in which they are asked for a file.
 var openers = []frontend.Opener{
+	python.Open,
 	template.Open,
 	sqlfile.Open,
 }

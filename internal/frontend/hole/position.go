@@ -107,6 +107,9 @@ func (p *position) comparesValue() bool {
 func (p *position) options(isValue bool, next string) []standIn {
 	param := parameter(p.dialect)
 	values := []standIn{{param, asValue}, {"(" + param + ")", asValue}, number, emptyText}
+	if p.previous.Text == "in" || p.previous.Text == "values" {
+		values = values[1:]
+	}
 	switch {
 	case p.previous.Text == "":
 		return []standIn{statement}

@@ -22,8 +22,11 @@ type Frontend struct{ files fs.FS }
 
 // Open is a frontend.Opener.
 func Open(_ context.Context, project frontend.Project) (frontend.Frontend, error) {
-	return Frontend{files: project.Files}, nil
+	return NewFrontend(project.Files), nil
 }
+
+// NewFrontend returns a front end whose templates may include some files.
+func NewFrontend(files fs.FS) Frontend { return Frontend{files: files} }
 
 var suffixes = []string{".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".template"}
 
@@ -47,6 +50,7 @@ func (f Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Docu
 		doc = f.readJinja(file, whole)
 	}
 	for i, unit := range doc.Units {
+		unit.Escape = escape
 		doc.Units[i] = hole.Fill(MarkPlaceholders(unit))
 	}
 	doc.Units = WithoutImpossible(doc.Units)
@@ -56,6 +60,9 @@ func (f Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Docu
 	}
 	return doc
 }
+
+// escape lets a fix write SQL that no template would take for its own.
+func escape(sql string) (string, bool) { return sql, !strings.ContainsAny(sql, "{}%$@&") }
 
 // readJinja renders a file. If its tags are all in strings and comments it may also be run as it is,
 // and a tag there must not hide SQL, so it is read both ways.

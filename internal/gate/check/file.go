@@ -41,6 +41,7 @@ type script struct {
 	*frontend.Unit
 	// file locates spans of the file, and sql those of the unit. They are one if the unit is the whole file.
 	file, sql *report.Locator
+	who       evaluator.Context
 }
 
 // locate finds a span of the script's SQL in the file.
@@ -99,11 +100,11 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	j.comments = c.readComments(doc)
 	file := &j.file
 	notes := &j.comments
-	who := c.contextOf(name, j.comments)
+	c.addContexts(doc, j.comments)
 	var all repeats
 	var statements []parser.Span
 	for i, s := range doc.scripts {
-		judged, err := c.engineFor(s, file.Aside).Judge(s.SQL, who)
+		judged, err := c.engineFor(s, file.Aside).Judge(s.SQL, s.who)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 		}
@@ -119,7 +120,7 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 		}
 		if c.wantsColumns() && !file.Aside {
 			lineOf := func(read *resolver.Read) int { return s.locate(read.Span).Line }
-			all.addColumns(columns(judged.Result, who, lineOf), len(doc.scripts) > 1)
+			all.addColumns(columns(judged.Result, s.who, lineOf), len(doc.scripts) > 1)
 		}
 		notes.coverScript(i, s, judged.Statements)
 		if notes.hasHostWaivers() {

@@ -92,6 +92,9 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 			s.files = append(s.files, name)
 		}
 	}
+	if !s.whole {
+		s.files = c.withFilesRun(s.files, skip)
+	}
 	c.addDownstream(s, selected.Named, trees)
 	return s, nil
 }
