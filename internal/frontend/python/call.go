@@ -11,7 +11,7 @@ import (
 // The limits on following calls. Past them a function is checked by itself, with its parameters unknown.
 const (
 	maxCallDepth = 16
-	maxSteps     = 200_000 // for one module's top level, or one function
+	maxSteps     = 50_000 // for one module's top level, or one function
 )
 
 // arguments are those of a call.
@@ -119,20 +119,7 @@ func (e *evaluator) evalCall(x *pyast.Call) value {
 	}
 	receiver := e.eval(attr.X)
 	args := e.evalArguments(x)
-	return each(receiver, func(v value) value { return e.callMethod(v, attr.Name, spelling(attr.X), args) })
-}
-
-// spelling returns the last name in an expression, which often says what it is.
-func spelling(x pyast.Expr) string {
-	switch x := x.(type) {
-	case *pyast.Name:
-		return x.ID
-	case *pyast.Attribute:
-		return x.Name
-	case *pyast.Call:
-		return spelling(x.Func)
-	}
-	return ""
+	return each(receiver, func(v value) value { return e.callMethod(v, attr.Name, pyast.LastName(attr.X), args) })
 }
 
 func (e *evaluator) callMethod(receiver value, name, spelt string, args arguments) value {
@@ -216,14 +203,24 @@ func (e *evaluator) escape(v value) {
 
 // follow goes into a function of the project.
 func (e *evaluator) follow(f *function, self value, args arguments) value {
-	if slices.Contains(e.active, f.Function) || len(e.calls) >= maxCallDepth || e.isSpent() {
+	if slices.Contains(e.active, f.Function) || len(e.calls) >= maxCallDepth || e.isSpent() || !e.isWorthFollowing(f, args) {
 		e.run.escaped[f] = true
 		e.weigh(f.Name, "", args) // the SQL that it is given is still checked
+		for _, arg := range args.all() {
+			e.escape(arg)
+			if l, ok := arg.(*list); ok && !l.isTuple && !l.isOpen && slices.Contains(f.Calls, "append") {
+				l.extend(openList(&unknown{}), nil)
+			}
+		}
 		return &unknown{}
 	}
 	e.root.followed[f] = true
 	e.calls = append(e.calls, args)
-	result := e.runBody(f, self, args)
+	var result value
+	e.run.efforts[f.Function] = e.measure(e.run.efforts[f.Function], func() value {
+		result = e.runBody(f, self, args)
+		return result
+	})
 	e.calls = e.calls[:len(e.calls)-1]
 	return result
 }
@@ -252,7 +249,7 @@ func (e *evaluator) runBody(f *function, self value, args arguments) value {
 }
 
 func (f *function) isDecorated(name string) bool {
-	return slices.ContainsFunc(f.Decorators, func(x pyast.Expr) bool { return spelling(x) == name })
+	return slices.ContainsFunc(f.Decorators, func(x pyast.Expr) bool { return pyast.LastName(x) == name })
 }
 
 func (e *evaluator) bind(f *function, args arguments) {
@@ -307,9 +304,9 @@ func isScalarType(x pyast.Expr) bool {
 	case *pyast.Constant:
 		return true
 	case *pyast.Subscript:
-		return spelling(x.X) == "Optional" && isScalarType(x.Index)
+		return pyast.LastName(x.X) == "Optional" && isScalarType(x.Index)
 	}
-	return slices.Contains([]string{"int", "float", "bool", "date", "datetime", "Decimal", "UUID"}, spelling(x))
+	return slices.Contains([]string{"int", "float", "bool", "date", "datetime", "Decimal", "UUID"}, pyast.LastName(x))
 }
 
 // unknownParameter returns what its annotation says of a parameter that is not given.

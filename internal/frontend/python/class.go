@@ -120,15 +120,21 @@ func (o *object) takeFields(args arguments) {
 
 // anyInstance returns an object of a class, at any time in its life.
 func (e *evaluator) anyInstance(c *class) *object {
-	o := &object{class: c, fields: map[string]value{}, born: slices.Clone(e.guards)}
-	if init, ok := c.member("__init__").(*function); ok && !slices.Contains(e.active, init.Function) && !e.isSpent() {
-		found := len(e.root.found)
-		followed := e.root.followed
-		e.root.followed = map[*function]bool{}
+	model := e.run.instances[c]
+	if model == nil {
+		model = &object{class: c, fields: map[string]value{}}
+		e.run.instances[c] = model
+		// Its root is not kept: what __init__ runs is found when it is checked itself.
+		aside := &evaluator{run: e.run, root: newRoot(c.members.module, entry{}), frame: &frame{scope: c.members}}
+		aside.initialize(model)
+	}
+	return &object{class: c, fields: maps.Clone(model.fields), born: slices.Clone(e.guards)}
+}
+
+func (e *evaluator) initialize(o *object) {
+	c := o.class
+	if init, ok := c.member("__init__").(*function); ok {
 		e.runBody(init, o, arguments{isOpen: true, at: e.root.start})
-		// What __init__ runs is found when it is checked itself.
-		e.root.found = e.root.found[:found]
-		e.root.followed = followed
 	}
 	for _, ancestor := range c.lineage() {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(ancestor.Reassigned))) {
@@ -137,7 +143,6 @@ func (e *evaluator) anyInstance(c *class) *object {
 			}
 		}
 	}
-	return o
 }
 
 func (e *evaluator) attribute(v value, name string) value {
@@ -180,7 +185,7 @@ func (e *evaluator) bound(member, self value, c *class, name string) value {
 		return method{f, c}
 	case self == nil:
 		return f
-	case slices.ContainsFunc(f.Decorators, func(x pyast.Expr) bool { return strings.HasSuffix(spelling(x), "property") }):
+	case slices.ContainsFunc(f.Decorators, func(x pyast.Expr) bool { return strings.HasSuffix(pyast.LastName(x), "property") }):
 		return e.follow(f, self, arguments{at: e.root.start})
 	}
 	return method{f, self}

@@ -203,6 +203,11 @@ func (e *evaluator) decide(o outcome, then, otherwise func()) {
 
 // branch follows each arm of a condition from the same variables, and merges what they leave.
 func (e *evaluator) branch(on *condition, arms ...func()) {
+	e.fork(on.guards(), arms...)
+}
+
+// fork is branch for arms that have the given guards.
+func (e *evaluator) fork(guards []guard, arms ...func()) {
 	f := e.frame
 	own := f.scope
 	before := own.vars
@@ -210,7 +215,7 @@ func (e *evaluator) branch(on *condition, arms ...func()) {
 	for i, arm := range arms {
 		own.vars = maps.Clone(before)
 		e.steps += len(before) / 8
-		e.guards = append(e.guards, guard{on, i})
+		e.guards = append(e.guards, guards[i])
 		arm()
 		e.guards = e.guards[:len(e.guards)-1]
 		if !f.stopped {
@@ -218,11 +223,11 @@ func (e *evaluator) branch(on *condition, arms ...func()) {
 		}
 		f.stopped = false
 	}
-	e.join(on, ends)
+	e.join(guards, ends)
 }
 
 // join merges the variables at the end of each arm of a condition. An arm that stopped has none.
-func (e *evaluator) join(on *condition, ends []map[string]value) {
+func (e *evaluator) join(guards []guard, ends []map[string]value) {
 	var merged map[string]value
 	var changed []string
 	for _, vars := range ends {
@@ -241,7 +246,8 @@ func (e *evaluator) join(on *condition, ends []map[string]value) {
 		var items []item
 		for arm, vars := range ends {
 			if v := vars[name]; v != nil {
-				items = append(items, item{[]guard{{on, arm}}, v})
+				items = append(items, item{guards[arm : arm+1], v})
+				e.steps += len(alternatives(v))
 			}
 		}
 		merged[name] = merge(items)
@@ -260,7 +266,7 @@ func (e *evaluator) resume(jumps []map[string]value) {
 	if !e.frame.stopped {
 		jumps = append(jumps, e.frame.scope.vars)
 	}
-	e.join(&condition{arms: len(jumps)}, jumps)
+	e.join((&condition{arms: len(jumps)}).guards(), jumps)
 }
 
 // under follows code that a real run gets to only when some guards hold.
@@ -276,9 +282,13 @@ func (e *evaluator) under(when []guard, run func()) {
 		}
 		return
 	}
-	arms := slices.Repeat([]func(){func() {}}, g.on.arms)
-	arms[g.arm] = func() { e.under(when[1:], run) }
-	e.branch(g.on, arms...)
+	other := guard{g.on, 1 - g.arm}
+	if g.on.arms != 2 { // there is no one guard for all the other arms
+		either := undecided().on.guards()
+		g = either[0]
+		other = either[1]
+	}
+	e.fork([]guard{g, other}, func() { e.under(when[1:], run) }, func() {})
 }
 
 func (e *evaluator) execLoop(s *pyast.For) {
@@ -308,16 +318,30 @@ func (e *evaluator) iterate(over value, target pyast.Expr, body func()) {
 	f.loops++
 	defer func() { f.loops-- }()
 	l := itemsOf(over)
+	var spent effort
 	pass := func(v value) {
-		e.assign(target, v)
-		body()
+		spent = e.measure(spent, func() value {
+			e.assign(target, v)
+			body()
+			return none
+		})
 	}
 	items := slices.Clone(l.items) // the body may add to the list
+	if l.isOpen {                  // a second item that is not known shows nothing new
+		seen := false
+		items = slices.DeleteFunc(items, func(one item) bool {
+			_, isUnknown := one.value.(*unknown)
+			repeats := isUnknown && seen
+			seen = seen || isUnknown
+			return repeats
+		})
+	}
+	e.steps += len(l.items) / 8
 	for i, one := range items {
 		if f.stopped {
 			return
 		}
-		if e.isSpent() && i < len(items)-1 {
+		if (e.isSpent() || spent.isWasted(idleSteps)) && i < len(items)-1 {
 			one = item{value: anyOf((&list{items: items[i:]}).values()...)}
 			e.branch(&condition{arms: 2}, func() { pass(one.value) }, func() {})
 			return
@@ -330,7 +354,7 @@ func (e *evaluator) iterate(over value, target pyast.Expr, body func()) {
 		e.branch(&condition{arms: 2}, func() {
 			pass(one.value)
 			// What one pass leaves in a string, the next may run.
-			if f.loops <= 2 && !f.stopped && replacesText(before, f.scope.vars, target) {
+			if f.loops <= 2 && !e.isSpent() && !f.stopped && replacesText(before, f.scope.vars, target) {
 				pass(one.value)
 			}
 		}, func() {})
@@ -364,7 +388,7 @@ func (e *evaluator) execTry(s *pyast.Try) {
 		ends[0] = f.scope.vars
 	}
 	for i, handler := range s.Handlers {
-		e.join(&condition{arms: 2}, []map[string]value{maps.Clone(raised), before})
+		e.join(undecided().on.guards(), []map[string]value{maps.Clone(raised), before})
 		e.guards = append(e.guards, guard{on, i + 1})
 		e.execAll(handler)
 		e.guards = e.guards[:len(e.guards)-1]
@@ -372,7 +396,7 @@ func (e *evaluator) execTry(s *pyast.Try) {
 			ends[i+1] = f.scope.vars
 		}
 	}
-	e.join(on, ends)
+	e.join(on.guards(), ends)
 	stopped := f.stopped
 	f.stopped = false
 	e.execAll(s.Finally)

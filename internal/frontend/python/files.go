@@ -130,10 +130,16 @@ func (e *evaluator) findFiles(name string, from *module) []*module {
 	}
 	// Where the program runs, and so where the name starts, is not known: its longest ending that fits is taken.
 	for ending := name; ending != ""; _, ending, _ = strings.Cut(ending, "/") {
-		if strings.HasPrefix(ending, hole.Unknown) && !strings.Contains(ending, "/") {
+		isBare := !strings.Contains(ending, "/")
+		if isBare && strings.HasPrefix(ending, hole.Unknown) {
 			break // it could be any file
 		}
-		if found := p.sqlFilesLike(ending); len(found) > 0 {
+		found, searched := e.run.searches[ending]
+		if !searched {
+			found = p.sqlFilesLike(ending)
+			e.run.searches[ending] = found
+		}
+		if len(found) == 1 || len(found) > 0 && !isBare && !strings.HasPrefix(ending, hole.Unknown) {
 			return found
 		}
 	}

@@ -62,7 +62,7 @@ func (e *evaluator) gather(q *query, v value, args arguments, depth int) {
 			e.gather(q, v.items[i].value, args, depth+1)
 		}
 	case *unknown:
-		if q.sure == certain && !isExpression(v) && !v.isScalar {
+		if q.sure == certain && !v.isExpression && !v.isScalar {
 			q.texts = append(q.texts, holeAt(e.placeOf(v, args), false))
 		}
 	}
@@ -85,6 +85,7 @@ func (e *evaluator) gatherText(q *query, s *str, at place) {
 		rendered, all := text.variants(e.guards)
 		for _, one := range rendered {
 			if isSQL(one.sample(), q.sure) {
+				e.run.seen[one.sample()] = true
 				q.texts = append(q.texts, one)
 				q.isPartial = q.isPartial || !whole || !all
 			}
@@ -97,6 +98,9 @@ func isFileName(text string) bool {
 }
 
 func isSQL(text string, sure certainty) bool {
+	if sure != certain && !strings.ContainsAny(text, " \t\n") {
+		return false
+	}
 	if !sqlStart().MatchString(text[:min(len(text), 4096)]) && (sure != certain || !strings.Contains(strings.ToLower(text), "select")) {
 		return false
 	}
@@ -257,5 +261,7 @@ func (e *evaluator) sqlCell(span source.Span, dialect string, isLine bool) {
 	texts, whole := e.render(text, nil, at).variants(e.guards)
 	q.texts = texts
 	q.isPartial = !whole
-	e.root.found = append(e.root.found, q)
+	if len(texts) > 0 {
+		e.root.found = append(e.root.found, q)
+	}
 }

@@ -35,6 +35,7 @@ func (e *evaluator) callUnknown(callee *unknown, spelt string, args arguments) v
 	}
 	unseen := callee.derive("()")
 	unseen.isScalar = unseen.isScalar && name != "join" && name != "format" || givesScalar(callee.path)
+	unseen.isExpression = buildsExpression(callee)
 	return unseen
 }
 

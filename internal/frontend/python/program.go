@@ -84,6 +84,8 @@ type program struct {
 	packages map[string][]string
 	// methods lists, by name, the classes with a method that takes SQL.
 	methods map[string][]methodOwner
+	// near holds the functions that may have to do with SQL.
+	near map[*pyast.Function]bool
 	// sqlNames are the paths of the files of SQL.
 	sqlNames []string
 
@@ -156,6 +158,7 @@ func newProgram(project frontend.Project, modules []*module, sqlNames []string) 
 		modules:  map[string]*module{},
 		packages: map[string][]string{},
 		methods:  map[string][]methodOwner{},
+		near:     functionsNearSQL(modules),
 		sqlNames: sqlNames,
 		sqlFiles: map[string]*module{},
 	}
@@ -264,14 +267,25 @@ func (p *program) sqlFile(file *source.File) []*module {
 	return []*module{m}
 }
 
-// sqlFilesLike returns the files of SQL whose paths end in a name that may have holes.
+// sqlFilesLike returns the files of SQL whose paths end in a name that may have holes, unless there are too many.
 func (p *program) sqlFilesLike(ending string) []*module {
 	like := resolver.AnyName + "/" + strings.ReplaceAll(ending, hole.Unknown, resolver.AnyName)
-	var found []*module
+	last := ending
+	if i := strings.LastIndex(ending, hole.Unknown); i >= 0 {
+		last = ending[i+len(hole.Unknown):]
+	}
+	var names []string
 	for _, name := range p.sqlNames {
-		if len(found) <= maxAlternatives && resolver.MayBe(like, "/"+name) {
-			found = append(found, p.sqlFile(template.ReadIn(p.project.Files, name))...)
+		if strings.HasSuffix(name, strings.TrimPrefix(last, "/")) && resolver.MayBe(like, "/"+name) {
+			names = append(names, name)
 		}
+		if len(names) > maxAlternatives {
+			return nil
+		}
+	}
+	var found []*module
+	for _, name := range names {
+		found = append(found, p.sqlFile(template.ReadIn(p.project.Files, name))...)
 	}
 	return found
 }

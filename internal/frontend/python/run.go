@@ -13,8 +13,15 @@ import (
 type run struct {
 	program *program
 	// scopes holds the variables of each module that has been loaded.
-	scopes map[*module]*scope
-	roots  []*root
+	scopes  map[*module]*scope
+	roots   []*root
+	efforts map[*pyast.Function]effort
+	// searches holds the files of SQL that each ending of a path stands for.
+	searches map[string][]*module
+	// seen holds each text that has been found.
+	seen map[string]bool
+	// instances holds an object of each class whose __init__ has been followed with its parameters unknown.
+	instances map[*class]*object
 	// escaped holds the functions that code which is not followed may call.
 	escaped map[*function]bool
 }
@@ -53,11 +60,23 @@ type evaluator struct {
 }
 
 func newRun(p *program) *run {
-	return &run{program: p, scopes: map[*module]*scope{}, escaped: map[*function]bool{}}
+	return &run{
+		searches:  map[string][]*module{},
+		program:   p,
+		scopes:    map[*module]*scope{},
+		efforts:   map[*pyast.Function]effort{},
+		seen:      map[string]bool{},
+		instances: map[*class]*object{},
+		escaped:   map[*function]bool{},
+	}
+}
+
+func newRoot(m *module, from entry) *root {
+	return &root{entry: from, start: place{module: m}, followed: map[*function]bool{}}
 }
 
 func (r *run) begin(m *module, from entry) *evaluator {
-	root := &root{entry: from, start: place{module: m}, followed: map[*function]bool{}}
+	root := newRoot(m, from)
 	r.roots = append(r.roots, root)
 	return &evaluator{run: r, root: root}
 }
@@ -96,12 +115,15 @@ func (r *run) queries(modules []*module) []query {
 	for _, m := range modules {
 		r.load(m)
 	}
+	near := r.program.near
 	for i := 0; i < len(r.roots); i++ { // a function may import a module, which adds to them
 		if top := r.roots[i]; top.function == nil && top.start.module.isChecked {
 			for _, one := range top.defined {
-				e := r.begin(top.start.module, one)
-				e.enterFunction(one)
-				e.enterNested()
+				if near[one.function.Function] || one.function.Name == "lambda" {
+					e := r.begin(top.start.module, one)
+					e.enterFunction(one)
+					e.enterNested()
+				}
 			}
 		}
 	}

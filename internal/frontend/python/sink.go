@@ -46,13 +46,18 @@ var (
 	sqlStart = pattern(`(?i)^\s*(\(|--|#|/\*|\{[{%#]|\$\{|govlint_unknown|(select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|unload|export|grant|revoke|` +
 		`call|exec|execute|declare|begin|do|set|use|from|table|values|replace|upsert|explain|analyze|vacuum|optimize|refresh|cache|show|describe|desc|summarize|pivot|load|if|comment|attach|prepare)\b)`)
 	databaseWord = pattern(`(?i)sql|query|exec|fetch|select|^run|^read|_df$|^get_data|^load_|^export|^copy|^stream`)
-	ormCall      = pattern(`(^|\.)(select|insert|update|delete|union|union_all|where|filter|filter_by|returning|order_by|group_by|on_conflict_\w+|Create[A-Z]\w+|Drop[A-Z]\w+)\(\)`)
 )
 
-// isExpression reports whether a value is a statement that SQLAlchemy or its like builds from objects, and so no text.
-func isExpression(u *unknown) bool {
-	return strings.Contains(u.path, "()") && (ormCall().MatchString(u.path) || strings.HasSuffix(u.path, ".statement")) ||
-		u.imported && strings.HasPrefix(u.path, "sqlalchemy") && !strings.Contains(u.path, "execute")
+// buildsExpression reports whether a call gives a statement that is made of objects.
+func buildsExpression(callee *unknown) bool {
+	_, name := lastName(callee.path)
+	switch name {
+	case "select", "insert", "update", "delete", "union", "union_all", "where", "filter", "filter_by", "returning", "order_by", "group_by":
+		return true
+	case "execute", "scalar", "scalars", "first", "one", "all", "create_engine", "sessionmaker", "Session", "inspect":
+		return false
+	}
+	return callee.isExpression || callee.imported && strings.HasPrefix(callee.path, "sqlalchemy") && !strings.Contains(callee.path, "()")
 }
 
 func isOperator(path string) bool {
@@ -106,6 +111,10 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 	case len(args.positional)+len(args.named) == 0 && !args.isOpen:
 		return nil
 	}
+	isMethod := slices.Contains(databaseMethods, name)
+	if !isMethod && !slices.Contains(databaseOnly, name) && e.run.program.methods[name] == nil && !slices.ContainsFunc(args.all(), holdsText) {
+		return nil
+	}
 	dialect := dialectOf(spelt + "." + name)
 	if callee.imported || dialect == "" {
 		dialect = dialectOf(callee.path + "." + spelt)
@@ -118,7 +127,6 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 	if given == nil && args.isOpen && len(args.positional) == 0 {
 		given = &unknown{}
 	}
-	isMethod := slices.Contains(databaseMethods, name)
 	switch {
 	case given == nil:
 	case name == "table" && dialect == "databricks":
@@ -172,7 +180,7 @@ func (e *evaluator) isDatabase(callee *unknown, spelt string, given value) bool 
 func (e *evaluator) weigh(path, dialect string, args arguments) {
 	_, name := lastName(path)
 	root, _, _ := strings.Cut(path, ".")
-	if !slices.ContainsFunc(args.all(), holdsText) || hasWord(name, textOnly) || hasWord(root, textOnly) {
+	if !slices.ContainsFunc(args.all(), looksLikeSQL) && name != "option" || hasWord(name, textOnly) || hasWord(root, textOnly) {
 		return
 	}
 	if key, _ := knownText(args.get(0, "")); name == "option" && (key == "query" || key == "dbtable") {

@@ -34,10 +34,10 @@ type group struct {
 }
 
 // maxTextSize bounds a string. A larger one is unknown.
-const maxTextSize = 8 << 20
+const maxTextSize = 4 << 20
 
 // pieceSize is what a piece counts for, besides its text.
-const pieceSize = 64
+const pieceSize = 256
 
 func newStr(pieces ...piece) *str {
 	s := &str{pieces: pieces}

@@ -19,6 +19,14 @@ type place struct {
 // A condition is a decision that only a real run makes.
 type condition struct{ arms int }
 
+func (c *condition) guards() []guard {
+	all := make([]guard, c.arms)
+	for i := range all {
+		all[i] = guard{c, i}
+	}
+	return all
+}
+
 // A guard says which way a condition went. The first arm of a test is the true one.
 type guard struct {
 	on  *condition
@@ -43,6 +51,8 @@ type (
 		imported bool
 		// isScalar is set when it prints as a number or a date.
 		isScalar bool
+		// isExpression is set on a statement that SQLAlchemy or its like builds from objects, which is no text.
+		isExpression bool
 		// truth is made when it is first tested, so that later tests agree.
 		truth *condition
 	}
@@ -154,11 +164,15 @@ func (u *unknown) derive(suffix string) *unknown {
 	if len(path) > longestPath { // its ends say the most
 		path = path[:longestPath/2] + path[len(path)-longestPath/4:]
 	}
-	return &unknown{path: path, imported: u.imported, isScalar: u.isScalar}
+	return &unknown{path: path, imported: u.imported, isScalar: u.isScalar, isExpression: u.isExpression}
 }
 
-// maxAlternatives is the most values that a choice holds.
-const maxAlternatives = 256
+// The most that a choice holds: strings, other values, and guards on each. The rest is unknown.
+const (
+	maxAlternatives = 256
+	maxOthers       = 8
+	maxGuards       = 6
+)
 
 // alternatives lists the values that v may be.
 func alternatives(v value) []item {
@@ -188,28 +202,46 @@ func merge(items []item) value {
 	}
 	var flat []item
 	var vague *unknown
-	allText := true
-	allUnknown := true
+	var vagueWhen []guard
+	texts := 0
+	// Once two are taken for one, their guards no longer say when each is there.
+	isBlurred := false
 	for _, outer := range items {
 		for _, inner := range alternatives(outer.value) {
-			_, isText := inner.value.(*str)
-			u, isUnknown := inner.value.(*unknown)
-			allText = allText && isText
-			allUnknown = allUnknown && isUnknown
-			if isUnknown {
-				vague = vaguer(vague, u)
+			v := inner.value
+			_, isText := v.(*str)
+			switch {
+			case slices.ContainsFunc(flat, func(old item) bool { return old.value == v }):
+				isBlurred = true
+				continue
+			case isText && texts == maxAlternatives, !isText && len(flat)-texts == maxOthers:
+				v = &unknown{}
+			case isText:
+				texts++
 			}
-			if !slices.ContainsFunc(flat, func(old item) bool { return old.value == inner.value }) {
-				flat = append(flat, item{slices.Concat(outer.when, inner.when), inner.value})
+			isBlurred = isBlurred || len(outer.when)+len(inner.when) > maxGuards
+			if u, ok := v.(*unknown); ok {
+				isBlurred = isBlurred || vague != nil
+				vague = vaguer(vague, u)
+				vagueWhen = slices.Concat(outer.when, inner.when)
+			} else {
+				flat = append(flat, item{slices.Concat(outer.when, inner.when), v})
 			}
 		}
 	}
-	switch {
-	case len(flat) > maxAlternatives:
-		return &unknown{}
-	case allUnknown:
-		return vague
-	case allText:
+	if vague != nil {
+		flat = append(flat, item{vagueWhen, vague})
+	}
+	if isBlurred {
+		on := &condition{arms: len(flat)}
+		for i := range flat {
+			flat[i].when = []guard{{on, i}}
+		}
+	}
+	switch len(flat) {
+	case 1:
+		return flat[0].value
+	case texts:
 		return mergeText(flat)
 	}
 	return &choice{items: flat}
@@ -221,10 +253,10 @@ func vaguer(a, b *unknown) *unknown {
 		return b
 	}
 	kept := a
-	if isExpression(a) && !isExpression(b) || a.path == "" {
+	if a.path == "" {
 		kept = b
 	}
-	return &unknown{path: kept.path, imported: kept.imported, isScalar: a.isScalar && b.isScalar}
+	return &unknown{path: kept.path, imported: kept.imported, isScalar: a.isScalar && b.isScalar, isExpression: a.isExpression && b.isExpression}
 }
 
 // each applies f to every value that v may be.
@@ -282,13 +314,17 @@ func (l *list) values() []value {
 
 // extend adds the items of another list, under further guards.
 func (l *list) extend(other *list, when []guard) {
-	const maxItems = 10_000
+	const maxItems = 2000
 	if len(l.items)+len(other.items) > maxItems {
 		other = openList(&unknown{})
 		l.items = l.items[:min(len(l.items), maxItems)]
 	}
 	for _, one := range other.items {
-		l.items = append(l.items, item{slices.Concat(when, one.when), one.value})
+		own := slices.Concat(when, one.when)
+		if len(own) > maxGuards {
+			own = []guard{{&condition{arms: 2}, 0}}
+		}
+		l.items = append(l.items, item{own, one.value})
 	}
 	l.isOpen = l.isOpen || other.isOpen
 }

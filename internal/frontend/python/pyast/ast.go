@@ -12,9 +12,15 @@ type Module struct {
 	Rebound []string
 	// Imported lists the modules and names that it imports, with their dots.
 	Imported []string
+	// Functions lists every def, at any depth, and Aliases the other names that imports and assignments give to names.
+	Functions []*Function
+	Aliases   []Alias
 	// Errors lists what was not understood.
 	Errors []Error
 }
+
+// An Alias gives a name, or a partial call of it, another.
+type Alias struct{ Name, As string }
 
 // An Error is a part of the text that is not Python 3.
 type Error struct {
@@ -124,6 +130,19 @@ type (
 	}
 )
 
+// LastName returns the last name in a variable, an attribute or what a call calls, and "" for any other expression.
+func LastName(x Expr) string {
+	switch x := x.(type) {
+	case *Name:
+		return x.ID
+	case *Attribute:
+		return x.Name
+	case *Call:
+		return LastName(x.Func)
+	}
+	return ""
+}
+
 // A Part is a stretch of a string: text, or a field of an f-string.
 type Part struct {
 	Span source.Span
@@ -196,6 +215,11 @@ type (
 		Decorators []Expr
 		Params     []Param
 		Body       []Stmt
+		Span       source.Span
+		// Class names the class around it, if any.
+		Class string
+		// Calls lists the last names of what it calls, and of what the functions inside it do.
+		Calls []string
 	}
 	// A Class is a class definition.
 	Class struct {

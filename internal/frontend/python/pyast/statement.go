@@ -164,7 +164,8 @@ func (p *parser) skipTypeParameters() {
 
 func (p *parser) functionStatement(indent int, decorators []Expr) *Function {
 	p.next()
-	f := &Function{Name: p.name(), Decorators: decorators}
+	f := &Function{Span: p.tok.Span, Decorators: decorators}
+	f.Name = p.name()
 	p.skipTypeParameters()
 	p.expect("(")
 	f.Params = p.parameters(")")
@@ -174,8 +175,15 @@ func (p *parser) functionStatement(indent int, decorators []Expr) *Function {
 	}
 	outer := p.function
 	p.function = f
+	first := len(p.calls)
 	f.Body = p.block(indent)
 	p.function = outer
+	f.Span.End = p.previousEnd
+	f.Calls = p.calls[first:]
+	if p.class != nil {
+		f.Class = p.class.Name
+	}
+	p.module.Functions = append(p.module.Functions, f)
 	return f
 }
 
@@ -286,7 +294,21 @@ func (p *parser) assignment() Stmt {
 		s.Value = p.expressionList()
 	}
 	p.noteReassigned(s.Targets)
+	p.noteAlias(s)
 	return s
+}
+
+func (p *parser) noteAlias(s *Assign) {
+	named := s.Value
+	if call, ok := named.(*Call); ok {
+		if LastName(call) != "partial" || len(call.Args) == 0 {
+			return
+		}
+		named = call.Args[0].Value
+	}
+	if name := LastName(named); name != "" {
+		p.module.Aliases = append(p.module.Aliases, Alias{name, LastName(s.Targets[0])})
+	}
 }
 
 func (p *parser) noteReassigned(targets []Expr) {
@@ -325,6 +347,7 @@ func (p *parser) imports() []Stmt {
 		one.Name = p.dottedName()
 		if p.accept("as") {
 			one.As = p.name()
+			p.module.Aliases = append(p.module.Aliases, Alias{one.Name, one.As})
 		}
 		all = append(all, &one)
 		p.module.Imported = append(p.module.Imported, strings.TrimPrefix(one.From+"."+one.Name, "."))
