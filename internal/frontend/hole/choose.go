@@ -28,6 +28,7 @@ var (
 	nothing    = standIn{" ", asClause}
 	query      = standIn{"select * from " + resolver.AnyName, asName}
 	statement  = standIn{"select 1;", asClause}
+	filtered   = standIn{"select * from " + resolver.AnyName + " where 1 = 1", asName}
 	number     = standIn{"1", asValue}
 	emptyText  = standIn{"''", asValue}
 	operator   = standIn{"=", asClause}

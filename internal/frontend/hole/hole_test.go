@@ -75,6 +75,8 @@ func TestFill(t *testing.T) {
 				"§",
 				"§ select a from t",
 				"select 1; §",
+				"§ limit 5",
+				"§ and a = 1",
 				"select §",
 				"select a from §",
 				"select a from ¤",

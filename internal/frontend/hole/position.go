@@ -112,7 +112,7 @@ func (p *position) options(isValue bool, next string) []standIn {
 	}
 	switch {
 	case p.previous.Text == "":
-		return []standIn{statement}
+		return []standIn{statement, query, filtered, nothing}
 	case isValue && slices.Contains([]string{"from", "join", "into", "table", "update"}, p.previous.Text) && len(p.levels) == 1:
 		return append([]standIn{name}, values...)
 	case p.previous.Text == "as" && p.clause() == "" && !isValue:

@@ -176,14 +176,19 @@ func toText(v value, at place) *str {
 }
 
 // through notes that the code at a place has put the string into another.
+// A name that is not wholly known moves there, so that its hole is reported in the query.
 func (s *str) through(at place) *str {
 	isForeign := func(p piece) bool { return p.group == nil && p.at.module != at.module }
-	if !slices.ContainsFunc(s.pieces, isForeign) {
+	isName := slices.ContainsFunc(s.pieces, func(p piece) bool { return p.isHole }) &&
+		!slices.ContainsFunc(s.pieces, func(p piece) bool { return p.group != nil || strings.ContainsAny(p.text, " \n") })
+	if !isName && !slices.ContainsFunc(s.pieces, isForeign) {
 		return s
 	}
 	pieces := slices.Clone(s.pieces)
-	for i := range pieces {
-		if isForeign(pieces[i]) {
+	for i, p := range pieces {
+		if isName {
+			pieces[i] = piece{text: p.text, at: at, isHole: p.isHole}
+		} else if isForeign(p) {
 			pieces[i].via = at
 		}
 	}
