@@ -12,6 +12,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,12 @@ type Options struct {
 	Database string
 	// Purpose, if set, is the only one that calls over stdio may have. Over HTTP, the token says.
 	Purpose string
+	// Scopes choose the tools over stdio: "read", "request" and "query". None means the first two, and "query" too if there is a Warehouse.
+	Scopes []string
+	// Attributes are what row filters read as {caller.NAME} over stdio. Their names are in lower case.
+	Attributes map[string]string
+	// Warehouse is where run_query runs.
+	Warehouse Warehouse
 	// Now is the clock; nil is the system's.
 	Now func() time.Time
 	// Log gets one record for each call, with nothing of its arguments; nil discards them.
@@ -59,11 +66,26 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 	if err := store.CheckRole(role); err != nil {
 		return err
 	}
+	if err := tool.CheckLocalScopes(opts.Scopes); err != nil {
+		return err
+	}
+	scopes := opts.Scopes
+	if len(scopes) == 0 {
+		scopes = []string{tool.ScopeRead, tool.ScopeRequest}
+		if opts.Warehouse.URL != "" {
+			scopes = append(scopes, tool.ScopeQuery)
+		}
+	}
+	if !slices.Contains(scopes, tool.ScopeQuery) {
+		opts.Warehouse.URL = ""
+	}
+	opts.Warehouse.Workspace = store.DefaultWorkspace
+	opts.Warehouse.Environment = store.LocalEnvironment
 	user := store.LocalUser()
 	caller := &tool.Caller{
 		EnvironmentRef: store.EnvironmentRef{Workspace: store.DefaultWorkspace, Environment: store.LocalEnvironment},
 		Subject:        "local:" + user + ":" + strings.ToLower(role), Kind: "local", Name: user, Role: role, Purpose: opts.Purpose,
-		Scopes: []string{tool.ScopeRead, tool.ScopeRequest},
+		Scopes: scopes, Attributes: opts.Attributes,
 	}
 	return opts.with(ctx, func(h *rpc.Handler, folder *locate.Workspace, _ bool) error {
 		files, err := h.Tools.Publications.Watch(ctx, folder, caller.EnvironmentRef, user, h.Tools.Log)
@@ -78,7 +100,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, role string, o
 			return err
 		}
 		h.Tools.PublicationFor = func(ctx context.Context, _ *tool.Caller) (*release.Compiled, error) { return files.Current(ctx) }
-		return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
+		return rpc.ServeLines(ctx, in, out, func(ctx context.Context, message []byte) []byte { return h.Handle(ctx, caller, nil, message).Body })
 	})
 }
 
@@ -111,12 +133,20 @@ func (o Options) with(ctx context.Context, serve func(h *rpc.Handler, folder *lo
 			return err
 		}
 	}
+	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	queries, err := o.Warehouse.open(ctx, log)
+	if err != nil {
+		return err
+	}
+	if queries.Warehouse != nil {
+		defer queries.Warehouse.Close()
+	}
 	db, err := store.Open(ctx, store.Config{Database: o.Database, Now: o.Now})
 	if err != nil {
 		return err
 	}
-	box := tool.NewDispatcher(db, cmp.Or(o.Log, slog.New(slog.DiscardHandler)), tools())
-	return errors.Join(serve(&rpc.Handler{Tools: box, Instructions: instructions}, folder, found), db.Close())
+	box := tool.NewDispatcher(db, log, tools(queries))
+	return errors.Join(serve(&rpc.Handler{Tools: box, Instructions: instructions(queries)}, folder, found), db.Close())
 }
 
 var errPublished = errors.New("the environment has a publication")

@@ -2,23 +2,35 @@ package mcp
 
 import (
 	"context"
+	"slices"
 
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
 	"github.com/govlint/govlint/internal/service/tool/author"
+	"github.com/govlint/govlint/internal/service/tool/query"
 )
 
-const instructions = `govlint says whether data may be used, from the organisation's published policies. It never runs SQL.
+const adviceInstructions = `govlint says whether data may be used, from the organisation's published policies. It never runs SQL.
 Call validate_query_context before you run any SQL, and authorize_use before you export, share or train on data.
 Go ahead only on the verdict "pass", or when can_proceed_now is true. An error, or the state "not_enough_published_state", is never permission.
 When blocked, follow next_actions: rewrite the query, or call request_access and then check_request.`
 
+func instructions(queries query.Service) func(*tool.Caller) string {
+	return func(caller *tool.Caller) string {
+		if caller.HasScope(tool.ScopeQuery) {
+			return queries.Instructions(caller)
+		}
+		return adviceInstructions
+	}
+}
+
 // tools lists every tool, in the order that clients see.
-func tools() []*tool.Tool {
-	return append([]*tool.Tool{
+func tools(queries query.Service) []*tool.Tool {
+	advice := []*tool.Tool{
 		discoverContext(), getDecisionContext(), inspectDataMeaning(), inspectGovernanceRules(),
 		authorizeUse(), validateQueryContext(), explainWhy(), requestAccess(), checkRequest(),
-	}, author.Tools()...)
+	}
+	return slices.Concat(advice, queries.Tools(), author.Tools())
 }
 
 func discoverContext() *tool.Tool {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +15,17 @@ import (
 
 func mcpCommand(a *app) *cobra.Command {
 	var flags stateFlags
-	var role, purpose, remote string
+	var caller callerFlags
+	var warehouse warehouseFlags
+	var remote string
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the MCP tools to one agent over stdio",
 		Long: `Answer an AI agent on standard input and output, from the project's working files.
 An edit to them holds from the next call. Decisions are recorded in the environment "local".
+
+With --scopes query, the agent gets only describe_tables and check_query. Given a warehouse, it
+also gets run_query, which applies its masks and row filters and returns the rows.
 
 Agents start this command themselves: "govlint mcp config" prints their set-up.
 
@@ -25,19 +33,32 @@ With --remote, pass each message on to a server instead. The credential is $GOVL
 $GOVLINT_CLIENT_SECRET, with which it gets and renews its own token, or else $GOVLINT_TOKEN.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A signal must stop the queries under way in the database too.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal ends the process at once
 			log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 			if cmd.Flags().Changed("remote") {
 				credential := client.Credential{ClientID: os.Getenv("GOVLINT_CLIENT_ID"), Secret: os.Getenv("GOVLINT_CLIENT_SECRET"), Token: os.Getenv("GOVLINT_TOKEN")}
-				return client.Serve(cmd.Context(), a.stdin, a.stdout, remote, credential, log)
+				return client.Serve(ctx, a.stdin, a.stdout, remote, credential, log)
 			}
-			return mcp.ServeStdio(cmd.Context(), a.stdin, a.stdout, role, mcp.Options{Project: flags.project.dir, Database: flags.address(), Purpose: purpose, Now: a.now, Log: log})
+			options, err := caller.options()
+			if err != nil {
+				return err
+			}
+			options.Project = flags.project.dir
+			options.Database = flags.address()
+			options.Warehouse = warehouse.options()
+			options.Now = a.now
+			options.Log = log
+			return mcp.ServeStdio(ctx, a.stdin, a.stdout, caller.role, options)
 		},
 	}
 	flags.addDatabase(cmd)
-	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
-	cmd.Flags().StringVar(&purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
+	caller.add(cmd)
+	warehouse.add(cmd)
 	cmd.Flags().StringVar(&remote, "remote", "", "the `URL` of a govlint server to bridge to")
-	for _, local := range []string{"role", "purpose", "project", "database"} {
+	for _, local := range append([]string{"project", "database", "warehouse"}, callerFlagNames...) {
 		cmd.MarkFlagsMutuallyExclusive("remote", local)
 	}
 	cmd.AddCommand(mcpConfigCommand(a))

@@ -16,13 +16,15 @@ import (
 
 func mcpConfigCommand(a *app) *cobra.Command {
 	var flags projectFlags
-	var role, purpose, address string
+	var caller callerFlags
+	var address string
 	cmd := &cobra.Command{
 		Use:   "config CLIENT",
 		Short: "Print the settings that connect an agent",
 		Long: "Print the JSON for one of " + strings.Join(client.Names(), ", ") + `.
-It starts govlint in this project or, with --url, reaches a server with the token in $` + client.TokenVariable + ".",
-		Example:   "  govlint mcp config claude-code --role analyst > .mcp.json",
+It starts govlint in this project or, with --url, reaches a server with the token in $` + client.TokenVariable + `.
+With --scopes query, the settings pass on $` + client.WarehouseVariable + ", so that they need not hold the database's URL.",
+		Example:   "  govlint mcp config claude-code --role analyst > .mcp.json\n  govlint mcp config claude-code --role analyst --scopes query > .mcp.json",
 		ValidArgs: client.Names(),
 		Args:      cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -39,40 +41,40 @@ It starts govlint in this project or, with --url, reaches a server with the toke
 			if address != "" {
 				settings, err = remoteSettings(client, program, address)
 			} else {
-				settings, err = localSettings(client, program, flags.dir, role, purpose)
+				settings, err = localSettings(client, program, flags.dir, &caller)
 			}
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(a.stderr, "Add this to %s:\n", client.File)
 			_, err = fmt.Fprintf(a.stdout, "%s\n", settings)
+			if _, queries, _ := caller.arguments(); queries {
+				fmt.Fprintln(a.stderr, client.WarehouseHint())
+			}
 			return err
 		},
 	}
 	flags.addDir(cmd)
-	cmd.Flags().StringVar(&role, "role", "", "the `role` that the agent acts in")
-	cmd.Flags().StringVar(&purpose, "purpose", "", "the one `purpose` that its calls are judged for (default: what each call declares)")
+	caller.add(cmd)
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` of a govlint server, whose token sets the role")
-	cmd.MarkFlagsMutuallyExclusive("url", "role")
-	cmd.MarkFlagsMutuallyExclusive("url", "purpose")
+	for _, local := range callerFlagNames {
+		cmd.MarkFlagsMutuallyExclusive("url", local)
+	}
 	return cmd
 }
 
-func localSettings(client client.Client, program, dir, role, purpose string) ([]byte, error) {
+func localSettings(client client.Client, program, dir string, caller *callerFlags) ([]byte, error) {
 	folder, found, err := locate.Open(dir)
 	if err != nil {
 		return nil, err
 	} else if !found {
 		return nil, store.ErrNoProject
 	}
-	args := []string{"mcp", "--project", folder.Dir}
-	if role != "" {
-		args = append(args, "--role", role)
+	args, queries, err := caller.arguments()
+	if err != nil {
+		return nil, err
 	}
-	if purpose != "" {
-		args = append(args, "--purpose", purpose)
-	}
-	return client.Local(program, args)
+	return client.Local(program, append([]string{"mcp", "--project", folder.Dir}, args...), queries)
 }
 
 func remoteSettings(client client.Client, program, address string) ([]byte, error) {

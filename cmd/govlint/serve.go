@@ -16,6 +16,7 @@ import (
 func serveCommand(a *app) *cobra.Command {
 	var flags stateFlags
 	var web mcp.HTTPOptions
+	var warehouse warehouseFlags
 	var address string
 	level := "info"
 	cmd := &cobra.Command{
@@ -44,7 +45,7 @@ server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets 
 				return err
 			}
 			log := slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: threshold}))
-			return mcp.Serve(ctx, listener, web, mcp.Options{Project: flags.project.dir, Database: flags.address(), Now: a.now, Log: log})
+			return mcp.Serve(ctx, listener, web, mcp.Options{Project: flags.project.dir, Database: flags.address(), Warehouse: warehouse.options(), Now: a.now, Log: log})
 		},
 	}
 	flags.addDatabase(cmd)
@@ -55,6 +56,8 @@ server follows at once. Logs go to stderr as JSON lines. SIGINT or SIGTERM lets 
 	cmd.Flags().StringVar(&web.KeyFile, "tls-key", "", "the TLS private key, a PEM `file`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	addPeopleFlags(cmd, &web)
+	warehouse.add(cmd)
+	warehouse.addPlace(cmd)
 	addChoice(cmd, &level, "log-level", "the least that is logged", "info", "warn", "error")
 	return cmd
 }

@@ -102,11 +102,22 @@ func (s *Server) CloseStore() { _ = s.Store.Close() } // the test may have stopp
 // Start serves a project in this process until the test ends.
 func Start(t testing.TB, dir, database string) *Server {
 	t.Helper()
-	return StartWith(t, dir, database, func(string) mcp.HTTPOptions { return mcp.HTTPOptions{} })
+	return StartWithWarehouse(t, dir, database, mcp.Warehouse{})
+}
+
+// StartWithWarehouse is Start with run_query.
+func StartWithWarehouse(t testing.TB, dir, database string, warehouse mcp.Warehouse) *Server {
+	t.Helper()
+	return start(t, dir, database, warehouse, func(string) mcp.HTTPOptions { return mcp.HTTPOptions{} })
 }
 
 // StartWith is Start with options, which may depend on the server's URL.
 func StartWith(t testing.TB, dir, database string, configure func(url string) mcp.HTTPOptions) *Server {
+	t.Helper()
+	return start(t, dir, database, mcp.Warehouse{}, configure)
+}
+
+func start(t testing.TB, dir, database string, warehouse mcp.Warehouse, configure func(url string) mcp.HTTPOptions) *Server {
 	t.Helper()
 	s := newServer(t, dir, database)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -116,7 +127,7 @@ func StartWith(t testing.TB, dir, database string, configure func(url string) mc
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() {
-		done <- mcp.Serve(ctx, listener, options, mcp.Options{Project: dir, Database: database, Now: s.Now, Log: slog.New(slog.NewJSONHandler(s.Log, nil))})
+		done <- mcp.Serve(ctx, listener, options, mcp.Options{Project: dir, Database: database, Warehouse: warehouse, Now: s.Now, Log: slog.New(slog.NewJSONHandler(s.Log, nil))})
 	}()
 	t.Cleanup(func() {
 		web.CloseIdleConnections() // shutdown would wait for those that never carried a request

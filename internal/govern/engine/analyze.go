@@ -52,6 +52,7 @@ func (e Engine) Analyze(sql string, detail Detail) Facts {
 func (e Engine) AnalyzeParsed(parsed []parser.Statement, detail Detail) Facts {
 	opts := e.resolverOptions(detail)
 	opts.SideEffects = e.readOnly
+	opts.Evaluated = e.running
 	if e.publication != nil {
 		opts.Filtered = e.publication
 	}

@@ -26,6 +26,7 @@ type Engine struct {
 	catalog     *resolver.Catalog
 	publication *evaluator.Publication
 	readOnly    bool
+	running     bool
 }
 
 // New returns an engine that judges SQL by a publication.
@@ -63,6 +64,21 @@ func (e Engine) WithDefaults(database, schema string) Engine {
 // WithoutCrossCheck returns an engine that parses each statement only once.
 func (e Engine) WithoutCrossCheck() Engine {
 	e.settings.SkipCrossCheck = true
+	return e
+}
+
+// ForCaller returns an engine in which a row filter's {caller.NAME} stands for one of the given attributes.
+func (e Engine) ForCaller(attributes map[string]string) Engine {
+	if e.publication != nil {
+		e.publication = e.publication.ForCaller(attributes)
+	}
+	return e
+}
+
+// ForRunning returns an engine for SQL that govlint runs itself. An expression that nothing uses
+// then counts too, since whether it fails can tell of a hidden value.
+func (e Engine) ForRunning() Engine {
+	e.running = true
 	return e
 }
 

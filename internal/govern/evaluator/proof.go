@@ -113,7 +113,7 @@ func (p *Publication) filterOn(table *resolver.Table, d demand, written parser.D
 	}
 	f := &filter{}
 	for _, predicate := range d.predicates(table) {
-		choice, err := p.Catalog().Filter(table, key.dialect, predicate)
+		choice, err := p.readPredicate(table, key.dialect, predicate)
 		if err != nil {
 			f.err = err
 			break

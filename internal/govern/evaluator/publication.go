@@ -10,6 +10,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/yamlfile"
+	"github.com/govlint/govlint/internal/govern/attribute"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/lineage"
@@ -50,7 +51,9 @@ type Publication struct {
 	customTraits        map[string]classify.Traits
 	dialect             *parser.Dialect
 	// filters maps each filterKey that has been asked for to its *filter.
-	filters         sync.Map
+	filters *sync.Map
+	// attributes are the caller's, in a publication that ForCaller made.
+	attributes      attribute.Lookup
 	functions       func() map[string][]*Policy
 	hasNative       bool
 	needsConditions bool
@@ -63,7 +66,7 @@ type Publication struct {
 func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p := &Publication{
 		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Fallback, standIn: opts.StandIn,
-		purposes: policy.Purposes(), scenarios: policy.Scenarios(),
+		purposes: policy.Purposes(), scenarios: policy.Scenarios(), filters: new(sync.Map),
 	}
 	p.sorted = sync.OnceValue(p.sortTables)
 	p.byID = sync.OnceValue(p.indexRows)

@@ -2,12 +2,14 @@ package evaluator
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/govern/attribute"
 	"github.com/govlint/govlint/internal/govern/policy"
 )
 
@@ -197,9 +199,14 @@ func (c *Citation) proofHelp() string {
 	m, d := c.unproved[0], c.unmetDemand()
 	governed := c.table.Table
 	predicate := strings.TrimSpace(d.predicates(governed)[0])
+	if bound, err := attribute.Bind(m.dialect, predicate, c.call.pub.attributes); err == nil {
+		predicate = bound
+	}
 	help := "add to the WHERE clause, for each mention of the table: " + predicate
 	err := c.call.pub.filterOn(governed, d, m.dialect).err
 	switch {
+	case errors.Is(err, attribute.ErrMissing):
+		return err.Error() + "; only an agent whose credential has it can keep to this filter"
 	case m.access.Overwritten:
 		return "delete only the rows where " + predicate
 	case err != nil:

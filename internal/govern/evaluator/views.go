@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/govern/attribute"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -145,6 +146,7 @@ const maxViewWarnings = 20
 // and models that show a filtered table's rows without the filter. It reads the whole catalog.
 func (p *Publication) FilterWarnings(now time.Time) (all []*source.Error) {
 	told := map[demand]bool{}
+	p = p.withAttributes(attribute.Any)
 	for row := range p.Rows() {
 		if until := row.Policy.Spec.Validity.EffectiveUntil; !until.IsZero() && !now.Before(until) {
 			continue

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -35,6 +36,8 @@ type bridge struct {
 	server string
 	client *http.Client
 	log    *slog.Logger
+	// mu guards Token and the rest, since a query is relayed beside other messages.
+	mu sync.Mutex
 	// renew is when Token has to be replaced.
 	renew time.Time
 	// version is the one that initialize settled on. From 2026-07-28 each message names its own.
@@ -60,7 +63,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, remote string, c Cr
 		client: &http.Client{Timeout: timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}
 	defer b.client.CloseIdleConnections()
-	return rpc.ServeLines(ctx, in, out, func(message []byte) []byte { return b.answer(ctx, message) })
+	return rpc.ServeLines(ctx, in, out, b.answer)
 }
 
 // A head is what the bridge reads of a message. The server judges the rest.
@@ -77,6 +80,8 @@ type head struct {
 }
 
 func (b *bridge) header(h *head) http.Header {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	header.Set("Authorization", "Bearer "+b.Token)
 	version := h.Params.Meta.Version
@@ -116,7 +121,7 @@ func (b *bridge) answer(ctx context.Context, message []byte) []byte {
 		h.ID = nil
 	}
 	body, err := b.relay(ctx, &h, message)
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
 		b.log.Error("the message was not answered", "error", err)
 		body = encode(response{JSONRPC: mcp.JSONRPC_VERSION, ID: h.ID, Error: &fault{mcp.INTERNAL_ERROR, err.Error()}})
 	}
@@ -146,7 +151,9 @@ func (b *bridge) relay(ctx context.Context, h *head, message []byte) ([]byte, er
 		return nil, notMCP()
 	}
 	if h.Method == mcp.MethodInitialize && r.Result.Version != "" {
+		b.mu.Lock()
 		b.version = r.Result.Version
+		b.mu.Unlock()
 	}
 	switch {
 	case r.JSONRPC != "" && (rpc.ValidID(r.ID) || r.Error.Message == ""):
@@ -165,11 +172,9 @@ func (b *bridge) relay(ctx context.Context, h *head, message []byte) ([]byte, er
 
 // exchange sends a message. It sends it again only after a 401, which the server gives before reading anything.
 func (b *bridge) exchange(ctx context.Context, h *head, message []byte) (status int, body jsontext.Value, err error) {
-	for range 2 {
-		if b.ClientID != "" && !time.Now().Before(b.renew) {
-			if err := b.mint(ctx); err != nil {
-				return 0, nil, fmt.Errorf("get an access token: %w", err)
-			}
+	for attempt := range 2 {
+		if err := b.renewToken(ctx, attempt > 0); err != nil {
+			return 0, nil, fmt.Errorf("get an access token: %w", err)
 		}
 		status, body, err = b.send(ctx, http.MethodPost, "/mcp", b.header(h), string(message))
 		if err != nil {
@@ -178,9 +183,18 @@ func (b *bridge) exchange(ctx context.Context, h *head, message []byte) (status 
 		if status != http.StatusUnauthorized || b.ClientID == "" {
 			break
 		}
-		b.renew = time.Time{}
 	}
 	return status, body, nil
+}
+
+// renewToken gets an OAuth client a new token, if its own is old or was refused.
+func (b *bridge) renewToken(ctx context.Context, refused bool) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ClientID == "" || !refused && time.Now().Before(b.renew) {
+		return nil
+	}
+	return b.mint(ctx)
 }
 
 func (b *bridge) mint(ctx context.Context) error {

@@ -10,6 +10,9 @@ import (
 // TokenVariable holds the bearer token, which stays out of the settings.
 const TokenVariable = "GOVLINT_TOKEN"
 
+// WarehouseVariable holds the URL of run_query's database, which stays out of them too.
+const WarehouseVariable = "GOVLINT_WAREHOUSE"
+
 // A Client is a program that hosts an agent.
 type Client struct {
 	Name string
@@ -17,14 +20,16 @@ type Client struct {
 	File string
 	// token is how its settings refer to TokenVariable. A client without one starts only local servers.
 	token string
+	// warehouse is how they refer to WarehouseVariable, if they can.
+	warehouse string
 }
 
 var clients = []Client{
-	{"claude-code", ".mcp.json in the project", "${" + TokenVariable + "}"},
-	{"claude-desktop", "claude_desktop_config.json (Settings, Developer, Edit Config)", ""},
-	{"cursor", ".cursor/mcp.json in the project", "${env:" + TokenVariable + "}"},
-	{"vscode", ".vscode/mcp.json in the project", "${input:" + TokenVariable + "}"},
-	{"windsurf", "~/.codeium/windsurf/mcp_config.json", "${env:" + TokenVariable + "}"},
+	{"claude-code", ".mcp.json in the project", "${" + TokenVariable + "}", "${" + WarehouseVariable + ":-}"},
+	{"claude-desktop", "claude_desktop_config.json (Settings, Developer, Edit Config)", "", ""},
+	{"cursor", ".cursor/mcp.json in the project", "${env:" + TokenVariable + "}", "${env:" + WarehouseVariable + "}"},
+	{"vscode", ".vscode/mcp.json in the project", "${input:" + TokenVariable + "}", "${env:" + WarehouseVariable + "}"},
+	{"windsurf", "~/.codeium/windsurf/mcp_config.json", "${env:" + TokenVariable + "}", "${env:" + WarehouseVariable + "}"},
 }
 
 // Names lists the clients.
@@ -68,9 +73,22 @@ type entry struct {
 	Headers   map[string]string `json:"headers,omitempty"`
 }
 
-// Local returns settings that start program over stdio.
-func (c Client) Local(program string, args []string) ([]byte, error) {
-	return c.encode(entry{Type: "stdio", Command: program, Args: args})
+// Local returns settings that start program over stdio, and with queries pass WarehouseVariable on to it.
+func (c Client) Local(program string, args []string, queries bool) ([]byte, error) {
+	e := entry{Type: "stdio", Command: program, Args: args}
+	if queries {
+		e.Env = map[string]string{WarehouseVariable: c.warehouse}
+	}
+	return c.encode(e)
+}
+
+// WarehouseHint says how the settings of Local come to offer run_query.
+func (c Client) WarehouseHint() string {
+	where := "in the environment that " + c.Name + " starts from"
+	if c.warehouse == "" {
+		where = "in these settings"
+	}
+	return "For run_query, set " + WarehouseVariable + " to the database's URL " + where + "."
 }
 
 // Remote returns settings for the server at url. program bridges for a client that cannot send a token.

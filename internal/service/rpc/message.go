@@ -20,6 +20,7 @@ type request struct {
 	Params  struct {
 		Name      string         `json:"name"`
 		Arguments jsontext.Value `json:"arguments"`
+		RequestID jsontext.Value `json:"requestId"`
 		Cursor    string         `json:"cursor"`
 		URI       string         `json:"uri"`
 		Version   string         `json:"protocolVersion"`

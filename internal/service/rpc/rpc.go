@@ -1,4 +1,4 @@
-// Package rpc speaks MCP, in both its eras, for a box of tools. It keeps nothing between messages.
+// Package rpc speaks MCP, in both its eras, for a box of tools. It keeps no session.
 //
 // The protocol's types, versions and header rules are mcp-go's. Its server package is not
 // linked: that compiles five JSON Schema drafts at the start of every command, check included.
@@ -30,8 +30,10 @@ const listTTL = 300_000
 // A Handler answers MCP messages.
 type Handler struct {
 	Tools *tool.Dispatcher
-	// Instructions tell a model how the tools fit together.
-	Instructions string
+	// Instructions tell a model how a caller's tools fit together.
+	Instructions func(*tool.Caller) string
+
+	queries inFlight
 }
 
 // A Reply is the answer to one message or batch.
@@ -91,6 +93,9 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 	default:
 		modern, problem = era(r, header)
 		if r.ID == nil && (problem == nil || header == nil) {
+			if r.Method == methodCancelled {
+				h.queries.cancel(requestKey(caller, r.Params.RequestID))
+			}
 			return Reply{Status: http.StatusAccepted}
 		}
 	}
@@ -107,6 +112,11 @@ func (h *Handler) one(ctx context.Context, caller *tool.Caller, header http.Head
 	switch {
 	case r.Method == mcp.MethodToolsCall:
 		if t := h.Tools.Find(r.Params.Name); t != nil {
+			if runsQuery(r) {
+				var done func()
+				ctx, done = h.queries.start(ctx, requestKey(caller, r.ID))
+				defer done()
+			}
 			return called(r.ID, h.Tools.Call(ctx, caller, t, r.Params.Arguments), modern)
 		}
 		return reply(badParams, r.ID, "error", fault(mcp.INVALID_PARAMS, "unknown tool"))
@@ -176,9 +186,9 @@ func (h *Handler) describe(caller *tool.Caller, r *request, modern bool) any {
 		}
 		return list
 	case r.Method == mcp.MethodServerDiscover && modern:
-		return mcp.DiscoverResult{CacheableResult: cacheable, SupportedVersions: mcp.ValidProtocolVersions, Capabilities: capabilities, Instructions: h.Instructions}
+		return mcp.DiscoverResult{CacheableResult: cacheable, SupportedVersions: mcp.ValidProtocolVersions, Capabilities: capabilities, Instructions: h.Instructions(caller)}
 	case r.Method == mcp.MethodInitialize && !modern:
-		return mcp.InitializeResult{ProtocolVersion: mcp.NegotiateLegacyVersion(r.Params.Version), Capabilities: capabilities, ServerInfo: info, Instructions: h.Instructions}
+		return mcp.InitializeResult{ProtocolVersion: mcp.NegotiateLegacyVersion(r.Params.Version), Capabilities: capabilities, ServerInfo: info, Instructions: h.Instructions(caller)}
 	case r.Method == mcp.MethodPing && !modern:
 		return mcp.EmptyResult{}
 	}

@@ -7,6 +7,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // TooLarge answers a message past MaxMessage.
@@ -14,36 +17,85 @@ func TooLarge() Reply {
 	return InvalidRequest(http.StatusRequestEntityTooLarge, "the message is larger than 1 MiB")
 }
 
-// ServeLines answers one message a line, in order, until the input or ctx ends.
-// answer returns a reply without line breaks, or nil.
-func ServeLines(ctx context.Context, in io.Reader, out io.Writer, answer func(message []byte) []byte) error {
+// maxRunning bounds the queries that one stream has under way. Past it, a query is answered in its turn.
+const maxRunning = 64
+
+// ServeLines answers one message a line, until the input or ctx ends. answer returns a reply without line breaks, or nil.
+// Messages are answered in order, except that a query runs beside those that follow it, so that one of them can cancel it.
+func ServeLines(ctx context.Context, in io.Reader, out io.Writer, answer func(ctx context.Context, message []byte) []byte) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	s := &stream{out: out, answer: answer, stop: stop}
+	s.running.SetLimit(maxRunning)
 	lines := make(chan line)
 	go readLines(ctx, in, lines)
-	for {
-		var next line
+	var next line
+	for next.err == nil && ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return nil
 		case next = <-lines:
+			s.serve(ctx, next)
 		}
-		var body []byte
-		if next.tooLong {
-			body = TooLarge().Body
-		} else if len(next.text) > 0 {
-			body = answer(next.text)
+	}
+	if errors.Is(next.err, io.EOF) { // the client may still be reading
+		next.err = nil
+	} else {
+		stop()
+	}
+	_ = s.running.Wait() // none gives an error
+	return errors.Join(next.err, s.writeErr)
+}
+
+// A stream is the state of one ServeLines.
+type stream struct {
+	answer  func(context.Context, []byte) []byte
+	stop    func()
+	queries inFlight
+	running errgroup.Group
+
+	mu       sync.Mutex
+	out      io.Writer
+	writeErr error
+}
+
+func (s *stream) serve(ctx context.Context, next line) {
+	if next.tooLong {
+		s.write(TooLarge().Body)
+		return
+	}
+	if len(next.text) == 0 {
+		return
+	}
+	r, _ := parse(next.text) // answer reports what is wrong with it
+	if r.Method == methodCancelled && s.queries.cancel(requestKey(nil, r.Params.RequestID)) {
+		return
+	}
+	if !runsQuery(r) {
+		s.write(s.answer(ctx, next.text))
+		return
+	}
+	ctx, done := s.queries.start(ctx, requestKey(nil, r.ID))
+	run := func() error {
+		defer done()
+		if body := s.answer(ctx, next.text); ctx.Err() == nil { // a cancelled request gets no answer
+			s.write(body)
 		}
-		if body != nil {
-			if _, err := out.Write(append(body, '\n')); err != nil {
-				return err
-			}
-		}
-		if errors.Is(next.err, io.EOF) {
-			return nil
-		} else if next.err != nil {
-			return next.err
-		}
+		return nil
+	}
+	if !s.running.TryGo(run) {
+		_ = run()
+	}
+}
+
+func (s *stream) write(body []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if body == nil || s.writeErr != nil {
+		return
+	}
+	_, s.writeErr = s.out.Write(append(body, '\n'))
+	if s.writeErr != nil {
+		s.stop()
 	}
 }
 

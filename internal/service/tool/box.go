@@ -58,7 +58,7 @@ func (b *Dispatcher) Find(name string) *Tool { return b.byName[name] }
 func (b *Dispatcher) List(caller *Caller) []*Tool {
 	var tools []*Tool
 	for _, t := range b.tools {
-		if caller.HasScope(t.Scope) {
+		if caller.HasScope(t.Scope) && t.serves(caller) {
 			tools = append(tools, t)
 		}
 	}
@@ -116,6 +116,9 @@ func (b *Dispatcher) call(ctx context.Context, call *Call, t *Tool, arguments js
 	if !caller.HasScope(t.Scope) {
 		return nil, &Error{Code: InsufficientScope, Message: InsufficientScope.Error(), Scope: t.Scope}
 	}
+	if !t.serves(caller) {
+		return nil, &Error{Code: NotSupported, Message: "This tool does not serve the credential's workspace and environment."}
+	}
 	if len(arguments) == 0 || arguments.Kind() == 'n' { // clients in Go write a nil map as null
 		arguments = jsontext.Value("{}")
 	}
@@ -123,22 +126,22 @@ func (b *Dispatcher) call(ctx context.Context, call *Call, t *Tool, arguments js
 	if err != nil {
 		return nil, InvalidParameters.Wrap(err)
 	}
-	charge := store.ToolCall{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
+	call.charge = store.ToolCall{Subject: caller.Subject, Actor: caller.Name, Tool: t.Name}
 	if !t.Recorded {
-		if err := b.Store.RecordCall(ctx, caller.Workspace, charge, nil); err != nil {
+		if err := call.Commit(ctx); err != nil {
 			return nil, err
 		}
 		return b.run(ctx, t, call, handle)
 	}
 	// One commit both meters and records. Nothing that was read leaves unless it succeeds.
 	output, err := b.run(ctx, t, call, handle)
-	if err != nil {
+	if err != nil && !call.committed {
 		call.Record = nil
 		if AsError(err).Code == InvalidParameters { // a purpose that the publication does not know
 			return nil, err
 		}
 	}
-	if err := b.Store.RecordCall(ctx, caller.Workspace, charge, call.Record); err != nil {
+	if err := call.Commit(ctx); err != nil {
 		return nil, err
 	}
 	return output, err

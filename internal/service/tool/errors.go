@@ -31,6 +31,15 @@ const (
 	InternalError             Code = "internal_error"
 )
 
+// The codes of run_query.
+const (
+	QueryFailed          Code = "query_failed"
+	QueryTimeout         Code = "query_timeout"
+	QueryCancelled       Code = "query_cancelled"
+	WarehouseBusy        Code = "warehouse_busy"
+	WarehouseUnavailable Code = "warehouse_unavailable"
+)
+
 var messages = map[Code]string{
 	Unauthorized:              "The bearer token is missing, unknown, expired or revoked.",
 	AuthUnavailable:           "The token could not be checked. Try again shortly.",
@@ -46,6 +55,11 @@ var messages = map[Code]string{
 	OutputValidationFailed:    "The answer did not fit its schema, and was withheld.",
 	QuotaExceeded:             "The workspace has used up its calls for this month.",
 	InternalError:             "The server failed. Do not go ahead.",
+	QueryFailed:               "The database could not run the query.",
+	QueryTimeout:              "The query took too long, and was stopped. Ask for less.",
+	QueryCancelled:            "The query was cancelled.",
+	WarehouseBusy:             "Too many queries are running. Try again shortly.",
+	WarehouseUnavailable:      "The database is not available.",
 }
 
 func (c Code) Error() string { return messages[c] }
@@ -95,5 +109,5 @@ func AsError(err error) *Error {
 
 // ours reports whether the fault is the server's.
 func (e *Error) ours() bool {
-	return e.Code == ReadFailed || e.Code == OutputValidationFailed || e.Code == InternalError
+	return e.Code == ReadFailed || e.Code == OutputValidationFailed || e.Code == InternalError || e.Code == WarehouseUnavailable
 }

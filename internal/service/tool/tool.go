@@ -5,6 +5,7 @@ package tool
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +25,9 @@ const (
 	ScopeRequest = "request"
 )
 
+// ScopeQuery is that of the tools that describe tables, and check and run queries.
+const ScopeQuery = "query"
+
 // The scopes of the authoring tools. None implies another.
 const (
 	ScopeAgentRead           = "agent.read"
@@ -34,7 +38,17 @@ const (
 
 // Scopes lists what a credential can be given.
 func Scopes() []string {
-	return []string{ScopeRead, ScopeRequest, ScopeAgentRead, ScopeAgentTest, ScopeAgentDraft, ScopeAgentRequestPublish}
+	return []string{ScopeRead, ScopeRequest, ScopeQuery, ScopeAgentRead, ScopeAgentTest, ScopeAgentDraft, ScopeAgentRequestPublish}
+}
+
+// CheckLocalScopes refuses the scopes that need a server's credential.
+func CheckLocalScopes(scopes []string) error {
+	for _, scope := range scopes {
+		if scope != ScopeRead && scope != ScopeRequest && scope != ScopeQuery {
+			return fmt.Errorf("there is no scope %q over stdio: use %s, %s or %s", scope, ScopeRead, ScopeRequest, ScopeQuery)
+		}
+	}
+	return nil
 }
 
 // A Caller is who a credential stands for. No argument of a call can change it.
@@ -86,6 +100,18 @@ type Call struct {
 	PublicURL string
 	// Record, if a Recorded tool sets it, is on disk before the answer leaves.
 	Record *ledger.Record
+
+	charge    store.ToolCall
+	committed bool
+}
+
+// Commit meters the call and puts its Record on disk, once. A Recorded tool calls it before it acts on its decision.
+func (c *Call) Commit(ctx context.Context) error {
+	if c.committed {
+		return nil
+	}
+	c.committed = true
+	return c.Store.RecordCall(ctx, c.Workspace, c.charge, c.Record)
 }
 
 // A Spec describes a tool.
@@ -94,8 +120,10 @@ type Spec struct {
 	Scope                    string
 	// Writes is set for a tool that changes something, which a repeat must not change twice.
 	Writes bool
-	// Recorded tools are metered in the commit of their record. They must change nothing themselves.
+	// Recorded tools are metered in the commit of their record. They must do nothing before Call.Commit but decide.
 	Recorded bool
+	// Place, if set, is the only one whose callers are offered the tool.
+	Place *store.EnvironmentRef
 	// Outputs holds a value of each struct type that the tool answers with.
 	Outputs []any
 	// Envelope, if set, turns a failure into one of Outputs. Otherwise failures are text only.
@@ -109,6 +137,10 @@ type Tool struct {
 	input  func() *jsonschema.Schema
 	output func() *schema.Output
 	bind   func(arguments jsontext.Value) (handler, error)
+}
+
+func (t *Tool) serves(caller *Caller) bool {
+	return t.Place == nil || *t.Place == caller.EnvironmentRef
 }
 
 type handler func(context.Context, *Call) (any, error)

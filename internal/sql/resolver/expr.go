@@ -11,6 +11,17 @@ import (
 
 // expr returns the value of e, which may be nil.
 func (r *resolver) expr(sc *scope, e syntax.Expr) value {
+	v := r.valueOf(sc, e)
+	if r.evaluated && v != constant {
+		switch e.(type) {
+		case *syntax.Op, *syntax.Call, *syntax.Cast, *syntax.Case, *syntax.Interval:
+			r.risky = append(r.risky, v)
+		}
+	}
+	return v
+}
+
+func (r *resolver) valueOf(sc *scope, e syntax.Expr) value {
 	switch e := e.(type) {
 	case nil:
 		return constant

@@ -24,6 +24,8 @@ type Options struct {
 	SideEffects bool
 	// Mentions asks what each name and star stands for, as a tool that rewrites SQL must know. Sources then have no paths.
 	Mentions bool
+	// Evaluated takes an expression that nothing uses for a filter: the engine may still work it out, and fail on some values.
+	Evaluated bool
 	// AlignStars takes the stars in a set operation to line up by name when the order of
 	// their columns is not known. Without it, any such column may land in any other.
 	AlignStars bool

@@ -33,6 +33,7 @@ type session struct {
 	skipReads      bool
 	skipConditions bool
 	filtered       interface{ IsFiltered(*Table) bool }
+	evaluated      bool
 	wantMentions   bool
 	wantEffects    bool
 	dialect        *syntax.Dialect
@@ -121,7 +122,7 @@ func newResolver(opts Options) *resolver {
 	r.session = session{
 		catalog: opts.Catalog, defaults: searchPath{database: opts.Database},
 		wantSources: opts.Sources, skipReads: opts.SkipReads, skipConditions: opts.SkipConditions, filtered: opts.Filtered,
-		wantMentions: opts.Mentions, wantEffects: opts.SideEffects, alignStars: opts.AlignStars,
+		wantMentions: opts.Mentions, wantEffects: opts.SideEffects, alignStars: opts.AlignStars, evaluated: opts.Evaluated,
 	}
 	if opts.Schema != "" {
 		r.defaults.schemas = []string{opts.Schema}

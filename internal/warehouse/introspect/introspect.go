@@ -15,6 +15,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/internal/warehouse/dsn"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -43,30 +44,24 @@ func IsURL(address string) bool { return strings.Contains(address, "://") }
 
 // Server reads a live PostgreSQL or MySQL. No error holds the address's password.
 func Server(ctx context.Context, address string, opts Options) (*Result, error) {
-	scheme, rest, _ := strings.Cut(address, "://")
-	// Such a URL would be cut in the wrong place, and a part of the password shown as a host or a database.
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[:end], ":") && strings.Contains(rest[end:], "@") {
-		return nil, errBadURL
+	settings, err := dsn.Parse(address)
+	if errors.Is(err, dsn.ErrScheme) {
+		return nil, errors.New("only postgres:// and mysql:// servers can be read; for another warehouse, import a CSV export of information_schema.columns")
+	}
+	if err != nil {
+		return nil, err
 	}
 	b := newBuilder(opts)
-	var err error
-	scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+")
-	switch scheme { // SQLAlchemy names its driver after a plus
-	case "postgres", "postgresql":
-		err = b.readPostgres(ctx, "postgres://"+rest)
-	case "mysql", "mariadb":
-		err = b.readMySQL(ctx, "mysql://"+rest)
-	default:
-		err = errors.New("only postgres:// and mysql:// servers can be read; for another warehouse, import a CSV export of information_schema.columns")
+	if settings.Postgres != nil {
+		err = b.readPostgres(ctx, settings.Postgres)
+	} else {
+		err = b.readMySQL(ctx, settings.MySQL)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return b.result()
 }
-
-var errBadURL = errors.New("the URL is not valid (it is not shown, as it may hold a password); " +
-	"write scheme://user@host:port/database, and percent-encode any / ? # @ or % in a part of it")
 
 // Files reads DDL dumps, CSV exports and dbt catalogs, each by its extension.
 func Files(files []source.File, opts Options) (*Result, error) {

@@ -1,18 +1,15 @@
 package introspect
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
-	"net"
-	"net/url"
-	"os"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/internal/warehouse/dsn"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -26,43 +23,12 @@ FROM information_schema.tables` + mysqlSchemas + ` %s ORDER BY 1, 2`
 FROM information_schema.columns` + mysqlSchemas + ` %s ORDER BY 1, 2, ordinal_position`
 )
 
-func mysqlConfig(address string) (*mysql.Config, error) {
-	u, err := url.Parse(address)
-	if err != nil {
-		return nil, errBadURL
-	}
-	config, query := mysql.NewConfig(), u.Query()
-	password, _ := u.User.Password()
-	config.User = cmp.Or(u.User.Username(), "root")
-	config.Passwd = cmp.Or(password, os.Getenv("MYSQL_PWD"))
-	config.Net = "tcp"
-	config.DBName = strings.TrimPrefix(u.Path, "/")
-	config.Addr = net.JoinHostPort(cmp.Or(u.Hostname(), "127.0.0.1"), cmp.Or(u.Port(), "3306")) // the driver would bracket [::1] twice
-	if socket := query.Get("socket"); socket != "" {
-		config.Net = "unix"
-		config.Addr = socket
-	}
-	config.TLSConfig = cmp.Or(query.Get("tls"), "preferred")
-	config.Timeout = connectTimeout
-	config.Logger = &mysql.NopLogger{}
-	for key := range query {
-		if key != "socket" && key != "tls" {
-			return nil, fmt.Errorf("%w; a mysql:// URL takes only the settings socket and tls", errBadURL)
-		}
-	}
-	return config, nil
-}
-
-func (b *builder) readMySQL(ctx context.Context, address string) error {
-	config, err := mysqlConfig(address)
-	if err != nil {
-		return err
-	}
+func (b *builder) readMySQL(ctx context.Context, config *mysql.Config) error {
 	b.Connector = "mysql"
 	b.opts.Dialect = new(parser.MySQL)
 	b.Schema = config.DBName
 	if err := b.queryMySQL(ctx, config); err != nil {
-		return fmt.Errorf("MySQL at %s: %w", config.Addr, withoutPassword(err, config.Passwd))
+		return fmt.Errorf("MySQL at %s: %w", config.Addr, dsn.WithoutPassword(err, config.Passwd))
 	}
 	return nil
 }
@@ -75,7 +41,7 @@ func (b *builder) queryMySQL(ctx context.Context, config *mysql.Config) error {
 	db := sql.OpenDB(connector)
 	defer db.Close()
 	// The driver's own timeout does not cover the greeting, which another kind of server never sends.
-	greeting, cancel := context.WithTimeout(ctx, connectTimeout)
+	greeting, cancel := context.WithTimeout(ctx, dsn.ConnectTimeout)
 	defer cancel()
 	if err := db.PingContext(greeting); err != nil {
 		return err

@@ -2,17 +2,13 @@ package introspect
 
 import (
 	"context"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/internal/warehouse/dsn"
 	"github.com/govlint/govlint/parser"
 )
-
-const connectTimeout = 10 * time.Second
 
 // Unlike information_schema, pg_catalog lists materialized views, and tables that the user may not read.
 // The query leaves out what extensions own.
@@ -40,18 +36,10 @@ ORDER BY a.attrelid, a.attnum`
 	postgresSetUp = `SELECT current_database(), coalesce(current_schema(), ''), set_config('search_path', coalesce(quote_ident(current_schema()), ''), true)`
 )
 
-func (b *builder) readPostgres(ctx context.Context, address string) error {
-	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		return fmt.Errorf("%w; or one of its settings, such as sslmode or sslrootcert, is wrong", errBadURL)
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec // a pooler may not keep prepared statements
+func (b *builder) readPostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
-		return withoutPassword(err, config.Password)
+		return dsn.WithoutPassword(err, config.Password)
 	}
 	defer conn.Close(ctx)
 	b.Connector = "postgres"
@@ -69,7 +57,7 @@ func (b *builder) readPostgres(ctx context.Context, address string) error {
 		}
 		return b.postgresColumns(ctx, tx, tables)
 	})
-	return withoutPassword(err, config.Password)
+	return dsn.WithoutPassword(err, config.Password)
 }
 
 func (b *builder) postgresTables(ctx context.Context, tx pgx.Tx) (map[uint32]*resolver.Table, error) {
@@ -113,21 +101,4 @@ func (b *builder) postgresColumns(ctx context.Context, tx pgx.Tx, tables map[uin
 		return nil
 	})
 	return err
-}
-
-// A redacted is an error of which nothing but the text is kept, since a driver's may hold its settings.
-type redacted string
-
-func (e redacted) Error() string { return string(e) }
-
-// withoutPassword guards against a password that is also a user's or a database's name, or that a server echoes.
-func withoutPassword(err error, password string) error {
-	if err == nil {
-		return nil
-	}
-	message := err.Error()
-	if password != "" {
-		message = strings.ReplaceAll(message, password, "***")
-	}
-	return redacted(message)
 }

@@ -171,13 +171,3 @@ func TestRefusedLoginHidesThePassword(t *testing.T) {
 		t.Error(err)
 	}
 }
-
-func TestMySQLAddressesWithoutAPort(t *testing.T) {
-	for address, want := range map[string]string{
-		"mysql://u@[::1]/d": "[::1]:3306", "mysql://u@[::1]:7/d": "[::1]:7", "mysql://u@db/d": "db:3306", "mysql://u@db:/d": "db:3306", "mysql:///d": "127.0.0.1:3306",
-	} {
-		if config, err := mysqlConfig(address); err != nil || config.Addr != want {
-			t.Errorf("%s: got %+v, %v; want %s", address, config, err, want)
-		}
-	}
-}

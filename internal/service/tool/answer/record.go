@@ -40,6 +40,7 @@ type Detail struct {
 	Statement   string           `json:"statement_kind,omitzero"`
 	Fingerprint string           `json:"fingerprint,omitzero"`
 	Findings    []FindingSummary `json:"findings,omitzero"`
+	QueryDetail
 }
 
 // DetailOf reads the detail of an authorization's or a validation's record.
@@ -111,8 +112,10 @@ func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator
 	return record, err
 }
 
-func validationRecord(call *tool.Call, in *QueryInput, p *Preview) (*ledger.Record, error) {
+func validationRecord(call *tool.Call, in *QueryInput, p *Preview, query QueryDetail, exceptions []string) (*ledger.Record, error) {
 	d := newDetail(call, &in.Situation, p.Status, p.Result.Scenario)
+	d.QueryDetail = query
+	d.Exceptions = exceptions
 	if len(p.Result.Statements) > 0 {
 		d.Statement = p.Result.Statements[0].Kind
 	}

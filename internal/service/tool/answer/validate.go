@@ -83,10 +83,14 @@ type Preview struct {
 
 // PreviewQuery judges SQL for a role, and records nothing. Its error is the tool's.
 func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Time) (*Preview, error) {
+	return previewWith(s.Engine(), s, in, role, now)
+}
+
+func previewWith(e engine.Engine, s *release.Compiled, in *QueryInput, role string, now time.Time) (*Preview, error) {
 	ctx := in.context(in.Use, role, now)
 	p := &Preview{Checked: Checked{Evaluation: evaluationOf(ctx)}}
 	var err error
-	p.Result, err = s.Engine().ForAgent().WithDefaults(in.Database, in.Schema).Judge(in.SQL, ctx)
+	p.Result, err = e.ForAgent().WithDefaults(in.Database, in.Schema).Judge(in.SQL, ctx)
 	if err != nil {
 		return p, err
 	}
@@ -95,10 +99,15 @@ func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Tim
 			return p, err
 		}
 	}
+	p.addFindings(s)
+	return p, nil
+}
+
+func (p *Preview) addFindings(s *release.Compiled) {
 	var findings []evaluator.Finding
 	findings, p.Status = p.Result.Findings()
 	if p.State == evaluator.NotEnough {
-		return p, nil
+		return
 	}
 	p.Judged = Judged{p.Result.Verdict.String(), make([]Finding, len(findings)), publicationOf(s)}
 	for i, f := range findings {
@@ -108,7 +117,6 @@ func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Tim
 		}
 		p.Findings[i] = Finding{summary, orNull(f.Reason), instructionsOf(s, f.Citations), conflictOf(s, f.Conflict)}
 	}
-	return p, nil
 }
 
 // refusal returns the error for SQL that was not wholly understood.
@@ -156,14 +164,18 @@ func ValidateQuery(call *tool.Call, in *QueryInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := PreviewQuery(call.Published, in, call.Role, call.Now)
+	p, err := previewWith(call.Published.Engine().ForCaller(call.Attributes), call.Published, in, call.Role, call.Now)
 	if err != nil {
 		return nil, err
 	}
+	p.addIDs()
+	call.Record, err = validationRecord(call, in, p, QueryDetail{}, nil)
+	return p.Answer(), err
+}
+
+func (p *Preview) addIDs() {
 	p.ID = store.NewID()
 	for i := range p.Findings {
 		p.Findings[i].ID = store.NewID()
 	}
-	call.Record, err = validationRecord(call, in, p)
-	return p.Answer(), err
 }

@@ -24,6 +24,10 @@ func (n *node) check(v reflect.Value) error {
 		if jsontext.Value(v.Bytes()).Kind() != '{' {
 			return errors.New("not an object")
 		}
+	case n.typ == scalarType:
+		if kind := jsontext.Value(v.Bytes()).Kind(); kind == '{' || kind == '[' {
+			return errors.New("not a scalar")
+		}
 	case kind == reflect.Pointer && !v.IsNil():
 		return n.elem.check(v.Elem())
 	case kind == reflect.Slice:

@@ -21,6 +21,8 @@ func (w *writer) write(n *node) *jsonschema.Schema {
 	switch kind := n.typ.Kind(); {
 	case n.typ == rawType:
 		return &jsonschema.Schema{Type: "object"}
+	case n.typ == scalarType:
+		return &jsonschema.Schema{Types: []string{"string", "number", "boolean", "null"}}
 	case kind == reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
 	case kind == reflect.Pointer:

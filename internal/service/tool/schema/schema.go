@@ -13,7 +13,7 @@
 //	doc:"..."
 //	required:"true"  in spite of omitzero
 //
-// A jsontext.Value is any object.
+// A jsontext.Value is any object, and a Scalar any value but an object or an array.
 package schema
 
 import (
@@ -64,12 +64,21 @@ func parseBounds(tag string) (b bounds) {
 	return b
 }
 
-var rawType = reflect.TypeFor[jsontext.Value]()
+// A Scalar is the JSON of a string, a number, a boolean or null.
+type Scalar []byte
+
+// MarshalJSON returns the JSON as it is.
+func (s Scalar) MarshalJSON() ([]byte, error) { return s, nil }
+
+var (
+	rawType    = reflect.TypeFor[jsontext.Value]()
+	scalarType = reflect.TypeFor[Scalar]()
+)
 
 func nodeOf(t reflect.Type, tag reflect.StructTag) *node {
 	n := &node{typ: t}
 	switch kind := t.Kind(); {
-	case t == rawType, kind == reflect.Bool:
+	case t == rawType, t == scalarType, kind == reflect.Bool:
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
 		n.elem = nodeOf(t.Elem(), tag)
 		n.count = parseBounds(tag.Get("items"))
