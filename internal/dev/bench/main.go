@@ -27,6 +27,7 @@ func groups() []group {
 	return []group{
 		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"catalog", catalogRows},
 		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
+		{"query", queryRows},
 	}
 }
 
