@@ -73,6 +73,7 @@ func TestNoToolPublishesAndEachIsMetered(t *testing.T) {
 			call{tool: "get_decision_context", arguments: `{"asset":` + customers + `}`}, call{tool: "inspect_data_meaning", arguments: `{"ref":` + customers + `}`},
 			call{tool: "inspect_governance_rules", arguments: `{"asset":` + customers + `}`}, call{tool: "validate_query_context", arguments: `{"sql":"select 1 from orders"}`},
 			call{tool: "explain_why", arguments: `{"kind":"authorization","authorization_id":"` + authorization + `"}`}, call{tool: "request_access", arguments: source},
+			call{tool: "describe_tables", arguments: `{}`}, call{tool: "check_query", arguments: `{"sql":"select 1 from orders"}`},
 			call{tool: "check_request", arguments: `{"request_id":"` + w.agent.Call("request_access", source).Get("request_id") + `"}`})
 		equal(t, "tools", len(w.agent.Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).Body.At("result.tools").List()), len(calls))
 		for _, c := range calls {
