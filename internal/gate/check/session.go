@@ -2,11 +2,14 @@ package check
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -49,6 +52,8 @@ func Snapshot(ctx context.Context, snapshot *session.Snapshot, opts Options) (*r
 type question struct {
 	who                         evaluator.Context
 	tracksUses, columns, inputs bool
+	// document is the digest of what the front end found in the file.
+	document [sha256.Size]byte
 }
 
 func (c *checker) question() question {
@@ -61,11 +66,18 @@ func (c *checker) file(name string) (report.File, comments, error) {
 	if name == locate.StdinName {
 		snapshot = nil
 	}
-	j, err := session.Derive(snapshot, session.Key{Kind: "file", Name: name}, c.question(), func() (*judgedFile, session.Inputs, error) {
+	asked := c.question()
+	var read documentDigest
+	if snapshot != nil {
+		read = c.digestDocument(name)
+		asked.document = read.sum
+	}
+	j, err := session.Derive(snapshot, session.Key{Kind: "file", Name: name}, asked, func() (*judgedFile, session.Inputs, error) {
 		j, err := c.judgeFile(name)
 		if err != nil {
 			return nil, session.Inputs{}, err
 		}
+		j.inputs.Files = append(j.inputs.Files, read.files...)
 		return j, j.inputs, nil
 	})
 	if err != nil {
@@ -76,6 +88,41 @@ func (c *checker) file(name string) (report.File, comments, error) {
 		return j.file, j.comments, nil
 	}
 	return j.file.Clone(), j.comments, nil
+}
+
+// A documentDigest stands for the SQL that a front end finds in a file. That can change while
+// the file does not, as when another file passes it a value, or decides its folder's dialect.
+type documentDigest struct {
+	sum [sha256.Size]byte
+	// files are the file itself, and those that the front end says it depends on.
+	files []string
+}
+
+// digestDocument reads a file again whenever the project has been loaded again.
+func (c *checker) digestDocument(name string) documentDigest {
+	digest, _ := session.Derive(c.snapshot, session.Key{Kind: "document", Name: name}, 0, func() (documentDigest, session.Inputs, error) {
+		text, err := c.ws.Read(name)
+		if err != nil {
+			return documentDigest{}, session.Inputs{}, err // judging it says why
+		}
+		doc := c.project.Read(&source.File{Path: name, Text: text})
+		digest := documentDigest{files: append([]string{name}, doc.Inputs...)}
+		hash := sha256.New()
+		for _, unit := range doc.Units {
+			unit.Escape = nil
+			fmt.Fprintln(hash, unit)
+			if unit.RunBy != "" {
+				digest.files = append(digest.files, unit.RunBy)
+			}
+		}
+		for _, fault := range doc.Faults {
+			fault.At.File = nil
+			fmt.Fprintln(hash, fault)
+		}
+		hash.Sum(digest.sum[:0])
+		return digest, session.Inputs{Files: digest.files, Project: true}, nil
+	})
+	return digest
 }
 
 // models returns the judgement of every model, which the caller may change.

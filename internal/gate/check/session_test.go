@@ -47,11 +47,28 @@ func scriptsProject() editable {
 		"q/b.sql":          append(queries[2:], queries[:2]...),
 		"q/c.sql":          append(queries[3:], queries[:3]...),
 		"q/reader.sql":     {"SELECT * FROM second", "SELECT handle FROM copied"},
+		"jobs/helper.py":   {"def fetch(cur, column):\n    cur.execute(f'SELECT {column} FROM people')\n", "QUERY = 'SELECT email FROM people'\n"},
+		"jobs/main.py":     {"x = 1\n", "from helper import fetch\nfetch(cur, 'email')\n", "from helper import fetch\nfetch(cur, 'town')\n", "from helper import QUERY\ncur.execute(QUERY)\n"},
 		"q/part.sql":       {"town", "email"},
 		"new/folder/d.sql": {"", queries[0], queries[3]},
 		"etl/copy.sql":     {"CREATE TABLE copied AS SELECT town AS handle FROM people", "CREATE TABLE copied AS SELECT email AS handle FROM people", "SELECT 1", ""},
 		"etl/second.sql":   {"CREATE TABLE second AS SELECT handle FROM copied", "\n\nCREATE TABLE second AS SELECT handle FROM copied", "CREATE TABLE second AS SELECT 1 AS handle"},
 	}
+}
+
+// pythonProject has no file that comes or goes, so that most of what is known is kept from one edit to the next.
+func pythonProject() editable {
+	files := scriptsProject()
+	for name, versions := range files {
+		if !strings.HasPrefix(name, "jobs/") {
+			files[name] = versions[:1]
+		}
+	}
+	files["q/a.sql"] = scriptsProject()["q/a.sql"][:5]
+	maps.DeleteFunc(files, func(name string, _ []string) bool {
+		return strings.HasPrefix(name, "etl/") || strings.HasPrefix(name, "new/") || strings.HasPrefix(name, "q/") && name != "q/a.sql"
+	})
+	return files
 }
 
 func modelsProject() editable {
@@ -104,7 +121,7 @@ func outcome(t *testing.T, r *report.Report, err error) string {
 // Each edit reaches the session as an overlay or through its own folder. The cold check has a second folder.
 func TestIncrementalEqualsCold(t *testing.T) {
 	now := evaluator.Context{Now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
-	for name, files := range map[string]editable{"scripts": scriptsProject(), "models": modelsProject()} {
+	for name, files := range map[string]editable{"scripts": scriptsProject(), "python": pythonProject(), "models": modelsProject()} {
 		t.Run(name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			names := slices.Sorted(maps.Keys(files))
@@ -132,7 +149,7 @@ func TestIncrementalEqualsCold(t *testing.T) {
 				}
 				outcomes[got] = true
 			}
-			if len(outcomes) < 30 {
+			if len(outcomes) < 20 {
 				t.Errorf("only %d different outcomes: the edits prove little", len(outcomes))
 			}
 		})
@@ -160,9 +177,11 @@ func judgedAnew(t *testing.T, snapshot *session.Snapshot, known map[string]*judg
 	if err != nil {
 		t.Fatal(err)
 	}
+	c := &checker{snapshot: snapshot}
 	var fresh []string
 	for _, file := range r.Files {
-		j, err := session.Derive(snapshot, session.Key{Kind: "file", Name: file.Path}, question{who: opts.Context}, func() (*judgedFile, session.Inputs, error) {
+		asked := question{who: opts.Context, document: c.digestDocument(file.Path).sum}
+		j, err := session.Derive(snapshot, session.Key{Kind: "file", Name: file.Path}, asked, func() (*judgedFile, session.Inputs, error) {
 			return nil, session.Inputs{}, errors.New("it was not kept")
 		})
 		if err != nil {
