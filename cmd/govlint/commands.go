@@ -30,6 +30,7 @@ func addCommands(root *cobra.Command, a *app) {
 		traceCommand(a),
 		coverageCommand(a),
 		authorizeCommand(a),
+		auditCommand(a),
 	)
 	group("serve", "Answer AI agents:",
 		mcpCommand(a),

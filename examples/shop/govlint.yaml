@@ -23,3 +23,7 @@ contexts:
     purpose: marketing.advertising
   - paths: [rejected/train_reply_model.sql]
     purpose: ai.training
+
+audit:
+  logins:
+    - {names: ["bi_*"], role: analyst}

@@ -22,6 +22,7 @@ type Config struct {
 	Rules           map[string]string `json:"rules,omitempty" enum:"fail,warn,note,off" doc:"The severity of each rule."`
 	Suppressible    []rule.ID         `json:"suppressible,omitempty" doc:"Rules whose failures a comment may silence."`
 	Contexts        []ContextRule     `json:"contexts,omitempty" doc:"Who runs which SQL, and why. Later entries win, key by key."`
+	Audit           AuditConfig       `json:"audit,omitzero" doc:"What a query history does not say."`
 	DBT             DBTConfig         `json:"dbt,omitzero" doc:"How a dbt project is read."`
 }
 

@@ -50,7 +50,7 @@ func LoadContext(ctx context.Context, fsys fs.FS, opts Options) (*Project, error
 	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts, ctx: ctx}
 	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.openFrontends, l.keepMarks, l.findMisnamed}
 	if !opts.SkipPolicies {
-		steps = append(steps, l.linkScripts, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts)
+		steps = append(steps, l.linkScripts, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts, l.checkAudit)
 	}
 	for _, step := range append(steps, l.reportFaults) {
 		if err := ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,14 +25,27 @@ type Progress struct {
 // NewProgress starts a line that reads like "checked 10 of 200, 3 s". It runs by the clock, so
 // work that cannot be counted, such as loading a project, shows too. Unless visible, it writes nothing.
 func NewProgress(w io.Writer, visible bool, verb string) *Progress {
+	return startProgress(w, visible, func(done, total int64) string { return fmt.Sprintf("%s %d of %d", verb, done, total) })
+}
+
+// NewProgressBar is NewProgress for work whose units mean nothing to the reader. It reads like "read [####......] 40%, 3 s".
+func NewProgressBar(w io.Writer, visible bool, verb string) *Progress {
+	const width = 20
+	return startProgress(w, visible, func(done, total int64) string {
+		filled := int(width * done / total)
+		return fmt.Sprintf("%s [%s%s] %d%%", verb, strings.Repeat("#", filled), strings.Repeat(".", width-filled), 100*done/total)
+	})
+}
+
+func startProgress(w io.Writer, visible bool, describe func(done, total int64) string) *Progress {
 	p := &Progress{stop: make(chan struct{})}
 	if visible {
-		p.drawing.Go(func() { p.draw(w, verb) })
+		p.drawing.Go(func() { p.draw(w, describe) })
 	}
 	return p
 }
 
-func (p *Progress) draw(w io.Writer, verb string) {
+func (p *Progress) draw(w io.Writer, describe func(done, total int64) string) {
 	start := time.Now()
 	for wait := progressDelay; ; wait = progressEvery {
 		select {
@@ -46,7 +60,7 @@ func (p *Progress) draw(w io.Writer, verb string) {
 		done := p.done.Load()
 		total := p.total.Load()
 		if done < total {
-			state = fmt.Sprintf("%s %d of %d", verb, done, total)
+			state = describe(done, total)
 		}
 		fmt.Fprintf(w, "%s%s, %d s", clearLine, state, time.Since(start)/time.Second)
 	}

@@ -28,6 +28,7 @@ func groups() []group {
 		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"catalog", catalogRows},
 		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
 		{"query", queryRows},
+		{"audit", auditRows},
 	}
 }
 

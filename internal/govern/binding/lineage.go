@@ -11,7 +11,7 @@ import (
 // prepareLineage makes the graph of the index's catalog, which is complete by now.
 func (x *Index) prepareLineage() {
 	x.Lineage = lineage.New(x.Catalog)
-	x.governed = x.filterUntil(x.endsTrail)
+	x.governed = x.filterUntil(x.EndsTrail)
 }
 
 func (x *Index) filterUntil(ends lineage.Test) *lineage.Filter {
@@ -34,8 +34,8 @@ func (x *Index) bearsOn(table *resolver.Table, column string) bool {
 	return len(t.Column(column)) > 0
 }
 
-// endsTrail reports whether no rule follows a value into a column, on any day.
-func (x *Index) endsTrail(table *resolver.Table, column string) bool {
+// EndsTrail reports whether no rule follows a value into a column, on any day.
+func (x *Index) EndsTrail(table *resolver.Table, column string) bool {
 	if !table.HasOrigins() {
 		return true
 	}

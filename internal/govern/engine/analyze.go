@@ -76,11 +76,12 @@ func (e Engine) CrossCheck(parsed []parser.Statement) crosscheck.Report {
 
 func (e Engine) resolverOptions(detail Detail) resolver.Options {
 	return resolver.Options{
-		Catalog:  e.catalog,
-		Database: e.settings.Database,
-		Schema:   e.settings.Schema,
-		Sources:  detail >= Sources,
-		Mentions: detail >= Mentions,
+		Catalog:    e.catalog,
+		Database:   e.settings.Database,
+		Schema:     e.settings.Schema,
+		Sources:    detail >= Sources,
+		Mentions:   detail >= Mentions,
+		Connection: e.connection,
 	}
 }
 

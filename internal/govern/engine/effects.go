@@ -15,6 +15,11 @@ func (e Engine) Effects(sql string, conditions bool, isRebuilt func(*resolver.Ta
 	return effects
 }
 
+// EffectsOfParsed is Effects for statements that have been parsed, and that no others repeat.
+func (e Engine) EffectsOfParsed(parsed []parser.Statement) *resolver.Effects {
+	return resolver.EffectsOf(parsed, e.resolverOptions(Sources), func(*resolver.Table) bool { return false })
+}
+
 // Routines returns the functions and procedures that a script leaves behind.
 func (e Engine) Routines(sql string) (routines []*resolver.Routine) {
 	e.parse(sql, func(parsed []parser.Statement) { routines = resolver.RoutinesIn(parsed, e.resolverOptions(Reads)) })

@@ -25,6 +25,7 @@ type Engine struct {
 	settings    Settings
 	catalog     *resolver.Catalog
 	publication *evaluator.Publication
+	connection  *resolver.Connection
 	readOnly    bool
 	running     bool
 }
@@ -58,6 +59,13 @@ func (e Engine) WithDialect(dialect parser.Dialect) Engine {
 func (e Engine) WithDefaults(database, schema string) Engine {
 	e.settings.Database = cmp.Or(database, e.settings.Database)
 	e.settings.Schema = cmp.Or(schema, e.settings.Schema)
+	return e
+}
+
+// On returns an engine whose next text goes on from a connection's earlier ones, and changes the connection.
+// Unlike any other, it is not safe for concurrent use.
+func (e Engine) On(connection *resolver.Connection) Engine {
+	e.connection = connection
 	return e
 }
 

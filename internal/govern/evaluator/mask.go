@@ -31,22 +31,27 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 
 func (c *call) meets(row *Row, read *resolver.Read) bool {
 	mask := row.Policy.Masking()
-	_, onlyPart := read.Field.Reads(row.Field)
-	accepted := !read.Local && acceptsName(mask, read.Function) || acceptsAny(row.Policy, read.Routines)
-	if accepted || !onlyPart && acceptsAny(row.Policy, read.OnField) {
-		// A partial mask of a longer text may leave all of the value in view.
-		if !read.Concatenated || strings.EqualFold(mask.Type, "hash") || strings.EqualFold(mask.Type, "tokenize") {
-			return true
-		}
+	if goesThroughMask(row, read) {
+		return true
 	}
 	use := read.Use
-	if use == resolver.UseCount && onlyPart {
+	if _, onlyPart := read.Field.Reads(row.Field); use == resolver.UseCount && onlyPart {
 		use = resolver.UseFilter // it tests whether the value has that part
 	}
 	if use == resolver.UseJoin && len(mask.AllowIn) > 0 && !c.sharesMask(row, read) {
 		use = resolver.UseFilter // a join to a column that anyone can fill is a way to test guesses
 	}
 	return slices.Contains(mask.AllowIn, use.String())
+}
+
+// goesThroughMask reports whether a read's value goes through a function that the row's mask accepts.
+func goesThroughMask(row *Row, read *resolver.Read) bool {
+	mask := row.Policy.Masking()
+	_, onlyPart := read.Field.Reads(row.Field)
+	accepted := !read.Local && acceptsName(mask, read.Function) || acceptsAny(row.Policy, read.Routines)
+	accepted = accepted || !onlyPart && acceptsAny(row.Policy, read.OnField)
+	// A partial mask of a longer text may leave all of the value in view.
+	return accepted && (!read.Concatenated || strings.EqualFold(mask.Type, "hash") || strings.EqualFold(mask.Type, "tokenize"))
 }
 
 // synonyms maps the other names of a hash to its usual one.

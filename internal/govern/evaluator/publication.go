@@ -42,6 +42,7 @@ type Options struct {
 
 // A Publication is a set of policies compiled against a catalog. It never changes.
 type Publication struct {
+	options             Options
 	id                  string
 	policies            []*Policy
 	index               *binding.Index
@@ -57,6 +58,7 @@ type Publication struct {
 	functions       func() map[string][]*Policy
 	hasNative       bool
 	needsConditions bool
+	governed        func() *lineage.Filter
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolver.Table
 	byID   func() map[uuid.UUID]*Row
@@ -65,10 +67,11 @@ type Publication struct {
 // Compile checks policies against each other and the catalog, which must not change afterwards.
 func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p := &Publication{
-		id: opts.ID, policies: slices.Clone(policies), fallback: opts.Fallback, standIn: opts.StandIn,
+		options: opts, id: opts.ID, policies: slices.Clone(policies), fallback: opts.Fallback, standIn: opts.StandIn,
 		purposes: policy.Purposes(), scenarios: policy.Scenarios(), filters: new(sync.Map),
 	}
 	p.sorted = sync.OnceValue(p.sortTables)
+	p.governed = sync.OnceValue(p.governedFilter)
 	p.byID = sync.OnceValue(p.indexRows)
 	slices.SortStableFunc(p.policies, func(a, b *Policy) int { return strings.Compare(a.Name(), b.Name()) })
 	var errs yamlfile.Errors

@@ -6,8 +6,8 @@ import (
 	"io"
 	"iter"
 	"strconv"
-	"strings"
-	"unicode"
+
+	"github.com/govlint/govlint/internal/base/prose"
 )
 
 // WriteJSONL writes each record on a line, as the very bytes that were hashed.
@@ -43,7 +43,7 @@ func WriteCSV(w io.Writer, records iter.Seq2[Record, error]) error {
 			r.Role, r.Purpose, r.Outcome, r.AssetList(), r.Publication, string(r.Detail),
 		}
 		for i, cell := range cells {
-			cells[i] = escapeFormulas(cell)
+			cells[i] = prose.EscapeFormulas(cell)
 		}
 		if err := out.Write(cells); err != nil {
 			return err
@@ -51,31 +51,4 @@ func WriteCSV(w io.Writer, records iter.Seq2[Record, error]) error {
 	}
 	out.Flush()
 	return out.Error()
-}
-
-const (
-	formulaStarts = "=+-@＝＋－＠"
-	// cellSeparators are where a spreadsheet in some locale splits a cell, in spite of its quotes.
-	cellSeparators = ";\t\r\n"
-)
-
-// escapeFormulas puts an apostrophe before each character that would start a formula.
-func escapeFormulas(cell string) string {
-	var out strings.Builder
-	atCellStart := true
-	for _, r := range cell {
-		if atCellStart && strings.ContainsRune(formulaStarts, r) {
-			out.WriteByte('\'')
-		}
-		out.WriteRune(r)
-		switch {
-		case strings.ContainsRune(cellSeparators, r):
-			atCellStart = true
-		case unicode.IsSpace(r) || r == '"':
-			// A spreadsheet skips these at the start of a cell.
-		default:
-			atCellStart = false
-		}
-	}
-	return out.String()
 }

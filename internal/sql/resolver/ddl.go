@@ -322,6 +322,7 @@ func (r *resolver) drop(s *syntax.Drop) {
 		case scratch != nil:
 			r.dropScratch(scratch)
 		default:
+			r.noteDrop(name)
 			r.mayLose(name)
 		}
 	}

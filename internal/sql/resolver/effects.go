@@ -14,6 +14,8 @@ type Effects struct {
 	// Statements have Writes for every value that is stored, by CREATE and ALTER too. They have no Reads or Outputs.
 	Statements []Statement
 	Creations  []Creation
+	// Dropped are the lasting tables that it drops, or gives another name.
+	Dropped []*Table
 	// Unlisted are the tables that it names and the catalog lacks, in no order.
 	Unlisted []*Table
 
@@ -150,8 +152,11 @@ func (r *resolver) noteAlteration(name syntax.Name, a syntax.Alteration) {
 		r.moveRows(table, other, a.Span)
 		if words := strings.ToLower(r.text[a.Start:a.End]); slices.ContainsFunc([]string{"swap", "exchange", "append"}, func(word string) bool { return strings.HasPrefix(words, word) }) {
 			r.moveRows(other, table, a.Span)
+		} else if strings.Contains(strings.ToLower(r.text[r.out.Span.Start:a.End]), "rename") {
+			r.noteDrop(name)
 		}
 	case syntax.MoveTable:
+		r.noteDrop(name)
 		r.moveRows(table, r.lastingTable(append(slices.Clone(a.To), name.Last())), a.Span)
 	case syntax.Adopt, syntax.Inherit:
 		other := r.lastingTable(a.To)
@@ -159,6 +164,14 @@ func (r *resolver) noteAlteration(name syntax.Name, a syntax.Alteration) {
 		r.moveRows(other, table, a.Span)
 	case syntax.Rewrite, syntax.Disown: // the first is a write, and after the second each table holds what it did
 	}
+}
+
+// noteDrop records that a name no longer means the lasting table that it did.
+func (r *resolver) noteDrop(name syntax.Name) {
+	if r.effects == nil || r.uncertain > 0 || len(r.scratches[name.Last().Key]) > 0 || len(r.candidates(name)) > 0 {
+		return
+	}
+	r.effects.Dropped = append(r.effects.Dropped, r.uncatalogued(name))
 }
 
 // lastingTable returns the table that a name means, or nil if that ends with the session.

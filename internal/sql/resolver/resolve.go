@@ -29,6 +29,8 @@ type Options struct {
 	// AlignStars takes the stars in a set operation to line up by name when the order of
 	// their columns is not known. Without it, any such column may land in any other.
 	AlignStars bool
+	// Connection, if set, holds what earlier statements left behind, and is changed to hold what these do.
+	Connection *Connection
 }
 
 // Statements resolves the statements of one file, in order: USE, variables and

@@ -40,6 +40,8 @@ type session struct {
 	path, defaults searchPath
 	// effects is set while a script is resolved for what it leaves in lasting tables.
 	effects *Effects
+	// connection, if set, takes what outlasts the statements.
+	connection *Connection
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
 
@@ -128,10 +130,16 @@ func newResolver(opts Options) *resolver {
 		r.defaults.schemas = []string{opts.Schema}
 	}
 	r.path = r.defaults
+	if opts.Connection != nil {
+		r.resume(opts.Connection)
+	}
 	return r
 }
 
 func (r *resolver) release() {
+	if r.connection != nil {
+		r.suspend()
+	}
 	r.session = session{}
 	r.out = nil
 	if cap(r.nodes) < 1<<16 { // one huge statement must not pin its memory

@@ -3,6 +3,7 @@ package resolver
 import (
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -63,10 +64,27 @@ func MergeScans(scans, more []Scan) []Scan {
 			scans = append(scans, scan)
 			continue
 		}
-		scans[i].Where = anyOf([]Condition{scans[i].Where, scan.Where}, parser.Span{})
+		scans[i].Where = eitherOf(scans[i].Where, scan.Where)
 		scans[i].RowWise = false
 	}
 	return scans
+}
+
+// maxAlternatives bounds the different conditions that are kept for one table. Past it, any row may have been taken.
+const maxAlternatives = 64
+
+func eitherOf(known, another Condition) Condition {
+	alternatives := known.Any
+	if len(alternatives) == 0 {
+		alternatives = []Condition{known}
+	}
+	switch {
+	case slices.ContainsFunc(alternatives, func(c Condition) bool { return reflect.DeepEqual(c, another) }):
+		return known
+	case len(alternatives) >= maxAlternatives:
+		return Condition{}
+	}
+	return anyOf(append(slices.Clip(alternatives), another), parser.Span{})
 }
 
 // copiesOf maps the outputs that copy a column of a table to that column.

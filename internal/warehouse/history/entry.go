@@ -46,7 +46,8 @@ type Entry struct {
 	Prepared string
 	// Destination is the quoted name of the table that a query's result went to.
 	Destination string
-	Failed      bool
+	// MayHaveFailed is set where the source does not tell failures from successes.
+	Failed, MayHaveFailed bool
 	// Fault says why the text is incomplete, or why a line is damaged. It never quotes the history.
 	Fault string
 }

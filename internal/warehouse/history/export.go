@@ -59,6 +59,9 @@ func (f *file) addRow(r record, line int) {
 		}
 		out.fromTrino(r)
 	}
+	if f.source != BigQuery && f.source != Trino { // where each query stands alone
+		out.Connection = cmp.Or(out.Connection, out.User)
+	}
 	if out.Sequence < 0 && out.Fault == "" && r.get(textFields...) == "" {
 		out.Fault = withheld
 	}

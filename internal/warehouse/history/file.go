@@ -30,6 +30,7 @@ type file struct {
 	lastDamaged int
 	// message is the part of a message of PostgreSQL's that has been read.
 	message *message
+	payload *payload
 	// caveats say what this format cannot show.
 	caveats []string
 }
@@ -120,6 +121,7 @@ func (f *file) readAll() {
 	if f.read != nil {
 		f.read()
 	}
+	f.endPayload()
 	f.endMessage()
 	if f.lines.err != nil {
 		f.report(f.lines.count+1, "the file cannot be read past here: "+f.lines.err.Error())

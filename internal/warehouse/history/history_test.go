@@ -108,6 +108,9 @@ and another
 Dec 30 10:00:01 db postgres[3]: [4-2] #011b
 Dec 30 10:00:01 db postgres[3]: [4-3]  FROM t
 `, want: []string{"1 12-30T10:00:01 3 ana/ shop.: SELECT a,\nb FROM t"}},
+	{name: "Cloud SQL", text: `{"textPayload":"[4]: [1-1] db=shop,user=ana LOG:  statement: SELECT a,","timestamp":"2026-01-05T10:00:01Z"}
+{"textPayload":"\tb FROM t","timestamp":"2026-01-05T10:00:01Z"}
+`, want: []string{"1 01-05T10:00:01 4 ana/ shop.: SELECT a,\nb FROM t"}},
 	{name: "pgaudit", text: `2026-01-05 10:00:01 UTC [1] a@d LOG:  AUDIT: SESSION,1,1,READ,SELECT,TABLE,public.t,"SELECT a, b FROM t, u",<not logged>
 2026-01-05 10:00:01 UTC [1] a@d LOG:  AUDIT: SESSION,1,1,READ,SELECT,TABLE,public.u,"SELECT a, b FROM t, u",<not logged>
 `, want: []string{"1 01-05T10:00:01 1 a/ d.: SELECT a, b FROM t, u"}},

@@ -45,6 +45,7 @@ func (f *file) readMySQLGeneral() {
 		}
 		entry := f.entry(Statement, first.number)
 		entry.Time = at
+		entry.MayHaveFailed = true
 		entry.Connection = start[2]
 		first.text = first.text[len(start[0]):]
 		f.addCommand(entry, start[3], first)

@@ -9,20 +9,20 @@ import (
 )
 
 // slow holds the patterns of the lines that come before a statement in the slow log.
-var slow = sync.OnceValue(func() (patterns struct{ heading, time, login, thread, schema, failure, use, set *regexp.Regexp }) {
+var slow = sync.OnceValue(func() (patterns struct{ heading, time, login, thread, schema, errorCode, use, set *regexp.Regexp }) {
 	patterns.heading = regexp.MustCompile(`^#( +\w[\w@]*: | No InnoDB| explain:|\s*$)`)
 	patterns.time = regexp.MustCompile(`# Time: (` + mysqlTimePattern + `)`)
-	patterns.login = regexp.MustCompile(`# User@Host: ([^\[]*)\[([^\]]*)\]`)
+	patterns.login = regexp.MustCompile(`# User(?:@Host)?: ([^\[]*)\[([^\]]*)\]`)
 	patterns.thread = regexp.MustCompile(`\b(?:Id|Thread_id): +(\d+)`)
 	patterns.schema = regexp.MustCompile(`\bSchema: (\S+)`)
-	patterns.failure = regexp.MustCompile(`\b(?:Errno|Last_errno): [1-9]`)
+	patterns.errorCode = regexp.MustCompile(`\b(?:Errno|Last_errno): (\d+)`)
 	patterns.use = regexp.MustCompile("^use `?([^;`]+)`?;$")
 	patterns.set = regexp.MustCompile(`^SET (?:\w*insert_id=\d+,?)*(?:timestamp=([\d.]+))?;$`)
 	return patterns
 })
 
 func startsSlowRecord(text string) bool {
-	return strings.HasPrefix(text, "# Time: ") || strings.HasPrefix(text, "# User@Host: ") || strings.HasPrefix(text, "# Query_time: ")
+	return strings.HasPrefix(text, "# Time: ") || strings.HasPrefix(text, "# User@Host: ") || strings.HasPrefix(text, "# User: ") || strings.HasPrefix(text, "# Query_time: ")
 }
 
 // A slowLog is what carries from one record to the next. The server writes the time and the database only when they change.
@@ -71,7 +71,7 @@ func (f *file) readSlowRecord(log *slowLog) {
 	case isCommand && strings.HasPrefix(command, "Quit"):
 		entry.Kind = Reset
 		entry.User = ""
-	case isCommand:
+	case isCommand, namesPrepared().MatchString(text): // the log has the statement itself when it is executed
 		return
 	case !whole:
 		entry.Fault = tooLong
@@ -104,6 +104,7 @@ func (f *file) readSlowHeading(text string, log *slowLog, entry *Entry) bool {
 	if login := patterns.login.FindStringSubmatch(text); login != nil {
 		entry.User = cmp.Or(login[1], login[2])
 		entry.Failed = false
+		entry.MayHaveFailed = true
 	}
 	if thread := patterns.thread.FindStringSubmatch(text); thread != nil {
 		entry.Connection = thread[1]
@@ -111,7 +112,10 @@ func (f *file) readSlowHeading(text string, log *slowLog, entry *Entry) bool {
 	if schema := patterns.schema.FindStringSubmatch(text); schema != nil {
 		log.schema = schema[1]
 	}
-	entry.Failed = entry.Failed || patterns.failure.MatchString(text)
+	if code := patterns.errorCode.FindStringSubmatch(text); code != nil {
+		entry.Failed = code[1] != "0"
+		entry.MayHaveFailed = false
+	}
 	return true
 }
 

@@ -232,7 +232,7 @@ func (f *file) addCSVMessage(cells []string, line int) bool {
 func (f *file) addJSONMessage(r record, line int) {
 	at, _ := f.clock.parse(r.get("timestamp", "logtime", "recordlogtime"))
 	if payload, ok := r["textpayload"]; ok { // Cloud SQL wraps the text format
-		f.addTextLine(strings.ReplaceAll(payload, "\n\t", "\n"), line, at)
+		f.addPayload(payload, line, at)
 		return
 	}
 	f.addMessage(&message{

@@ -34,7 +34,7 @@ func cutSeverity(text string) (prefix, label, rest string, found bool) {
 var (
 	// syslogPiece matches the start of a piece of a message that went through syslog, and gives the piece's number.
 	syslogPiece = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\S+(?: +\d+ [\d:]{8})? (?:\S+ )?[^\s\[]+\[[^\]]*\]: (?:\[\w+\] )?\[\d+-(\d+)\] ?`)
+		return regexp.MustCompile(`^\S+(?: +\d+ [\d:]{8})? (?:\S+ )?[^\s\[]+\[[^\]]*\]:? (?:\[\w+\] )?\[\d+-(\d+)\] ?`)
 	})
 	// laterStatement matches the start of a logged statement.
 	laterStatement = sync.OnceValue(func() *regexp.Regexp {
@@ -49,7 +49,10 @@ func continuation(text string) (added string, ok bool) {
 	if rest, ok := strings.CutPrefix(text, "\t"); ok {
 		return "\n" + rest, true
 	}
-	if !strings.Contains(text[:min(len(text), 128)], "]: [") {
+	if strings.HasPrefix(text, "    ") { // the tab, as some collectors save it
+		return "\n" + text, true
+	}
+	if start := text[:min(len(text), 160)]; !strings.Contains(start, "]: [") && !strings.Contains(start, "] [") {
 		return "", false
 	}
 	piece := syslogPiece().FindStringSubmatch(text)
@@ -57,7 +60,7 @@ func continuation(text string) (added string, ok bool) {
 		return "", false
 	}
 	rest := text[len(piece[0]):]
-	for _, tab := range []string{"#011", "\t", "^I"} {
+	for _, tab := range []string{"#011", "\t", "^I", "    "} {
 		if line, ok := strings.CutPrefix(rest, tab); ok {
 			return "\n" + line, true
 		}
@@ -114,6 +117,35 @@ func (f *file) addTextLine(text string, line int, logged time.Time) {
 	if strings.Contains(firstLine, "LOG:  ") && laterStatement().MatchString(firstLine) {
 		f.damaged(line, "it holds the start of a second message, so it can be read in two ways")
 	}
+}
+
+// A payload is a line of the text format that came inside JSON, where its continuations may be objects of their own.
+type payload struct {
+	text   strings.Builder
+	line   int
+	logged time.Time
+}
+
+func (f *file) addPayload(text string, line int, logged time.Time) {
+	text = strings.ReplaceAll(text, "\n\t", "\n")
+	added, continues := continuation(text)
+	switch {
+	case !continues || f.payload == nil:
+		f.endPayload()
+		f.payload = &payload{line: line, logged: logged}
+		f.payload.text.WriteString(text)
+	case f.payload.text.Len() > maxRecord:
+		f.damaged(line, tooLong)
+	default:
+		f.payload.text.WriteString(added)
+	}
+}
+
+func (f *file) endPayload() {
+	if f.payload != nil && strings.TrimSpace(f.payload.text.String()) != "" {
+		f.addTextLine(f.payload.text.String(), f.payload.line, f.payload.logged)
+	}
+	f.payload = nil
 }
 
 func (f *file) endMessage() {

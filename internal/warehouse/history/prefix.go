@@ -19,9 +19,10 @@ type prefixReader struct {
 const timePattern = `\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d| [+-]\d\d(?::?\d\d)?| [A-Z]{3,5}\b)?`
 
 // usual holds the patterns that find each part in the prefixes that people and hosts commonly set.
-var usual = sync.OnceValue(func() (patterns struct{ time, process, setting, login *regexp.Regexp }) {
+var usual = sync.OnceValue(func() (patterns struct{ time, session, process, setting, login *regexp.Regexp }) {
 	patterns.time = regexp.MustCompile(timePattern)
-	patterns.process = regexp.MustCompile(`\[(?:postgres\.)?(\d+)(?:-\d+)?\]|\bpid=(\d+)|\b([0-9a-f]{8}\.[0-9a-f]+)\b`)
+	patterns.process = regexp.MustCompile(`\[(?:postgres\.)?(\d+)(?:-\d+)?\]|\bpid=(\d+)`)
+	patterns.session = regexp.MustCompile(`\b[0-9a-f]{8}\.[0-9a-f]+\b`)
 	patterns.setting = regexp.MustCompile(`\b(user|usr|u|db|database|dbname|d)=([^\s,;]*)`)
 	patterns.login = regexp.MustCompile(`([^\s:]+)@([^\s:@]+)`)
 	return patterns
@@ -103,6 +104,7 @@ func readUsual(prefix string, c *clock) *message {
 	if match := patterns.process.FindStringSubmatch(prefix); match != nil {
 		m.connection = cmp.Or(match[1:]...)
 	}
+	m.connection = cmp.Or(patterns.session.FindString(prefix), m.connection) // unlike a process's id, it is never used again
 	if strings.Contains(prefix, "=") {
 		for _, setting := range patterns.setting.FindAllStringSubmatch(prefix, -1) {
 			if setting[1][0] == 'u' {
