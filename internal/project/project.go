@@ -52,6 +52,8 @@ type Project struct {
 	// Warnings are to be shown, and stop nothing.
 	Warnings []*source.Error
 
+	// documents has an entry for each of ScriptFiles, which may be empty.
+	documents []document
 	// linked is nil if no scripts were asked for.
 	linked         *link.Result
 	skipCrossCheck bool
@@ -90,7 +92,7 @@ type Options struct {
 	DBT      DBTOptions
 	// Scripts, if set, lists in order the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
 	Scripts func(*Project) []string
-	// ScriptsFS, if set, is where those files are read from, for a caller that must tell them from the others.
+	// ScriptsFS, if set, is where those files are read from, for a caller that keeps the project while they change.
 	ScriptsFS fs.FS
 	// Show, if set, turns the name of a file in the project into the one that a message should give.
 	Show func(name string) string

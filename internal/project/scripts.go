@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -25,10 +27,24 @@ func (l *loader) linkScripts() error {
 	for _, name := range l.CatalogFiles {
 		inCatalog[name] = true
 	}
+	l.documents = make([]document, len(names))
 	scripts := make([][]link.Script, len(names))
+	var room atomic.Int64
+	room.Store(maxKept)
 	parallel.Each(len(names), func(i int) {
-		if l.ctx.Err() == nil {
-			scripts[i] = l.readScripts(names[i], inCatalog[names[i]])
+		if l.ctx.Err() != nil {
+			return
+		}
+		// That a file cannot be read is for a check of it to say.
+		text, err := source.ReadFile(cmp.Or(l.opts.ScriptsFS, l.fsys), names[i], source.MaxSQL)
+		if err != nil {
+			return
+		}
+		doc := document{file: &source.File{Path: names[i], Text: text}}
+		doc.Document = l.Read(doc.file)
+		scripts[i] = doc.scripts(inCatalog[names[i]])
+		if l.opts.ScriptsFS == nil && room.Add(-int64(len(text))) > 0 {
+			l.documents[i] = doc
 		}
 	})
 	opts := link.Options{Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) })}
@@ -53,19 +69,31 @@ func (p *Project) MayRelink(fsys fs.FS, name string) bool {
 	return err != nil || p.linked.MayChange(name, text) || strings.Contains(text, "{%") || strings.Contains(text, "{{")
 }
 
-// readScripts returns the SQL in a file. That it cannot be read is for a check of the file to say.
-func (l *loader) readScripts(name string, inCatalog bool) []link.Script {
-	text, err := source.ReadFile(cmp.Or(l.opts.ScriptsFS, l.fsys), name, source.MaxSQL)
-	if err != nil {
-		return nil
+// A document is a file that was read for its scripts.
+type document struct {
+	*frontend.Document
+	file *source.File
+}
+
+// maxKept bounds the bytes of the files that a project keeps, so that a check need not read them again.
+const maxKept = 64 << 20
+
+// Document returns a file and its SQL as they were when the project was loaded, or nil if that was not kept.
+func (p *Project) Document(name string) (*source.File, *frontend.Document) {
+	i, isScript := slices.BinarySearch(p.ScriptFiles, name)
+	if !isScript {
+		return nil, nil
 	}
-	file := &source.File{Path: name, Text: text}
+	return p.documents[i].file, p.documents[i].Document
+}
+
+func (d document) scripts(inCatalog bool) []link.Script {
 	var scripts []link.Script
-	for _, unit := range l.Read(file).Scripts() {
+	for _, unit := range d.Scripts() {
 		scripts = append(scripts, link.Script{
 			SQL:        unit.SQL,
 			Dialect:    unit.Dialect,
-			File:       file,
+			File:       d.file,
 			Map:        unit.Map,
 			When:       unit.When,
 			Incomplete: len(unit.Holes) > 0,

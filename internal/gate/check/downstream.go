@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/base/parallel"
-	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/link"
@@ -51,9 +50,7 @@ func (c *checker) addDownstream(s *scope, named []string, trees *trees) {
 	others, _ = c.nestedProjects(others)
 	draws := make([]bool, len(others))
 	parallel.Each(len(others), func(i int) {
-		text, err := c.ws.Read(others[i])
-		if err == nil {
-			doc := c.project.Read(&source.File{Path: others[i], Text: text})
+		if _, doc, err := c.load(others[i]); err == nil {
 			draws[i] = slices.ContainsFunc(doc.Units, func(unit frontend.Unit) bool { return names.In(unit.SQL) })
 		}
 	})

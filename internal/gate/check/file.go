@@ -55,13 +55,25 @@ func sqlSpan(span source.Span) parser.Span {
 	return parser.Span{Start: int32(span.Start), End: int32(span.End)}
 }
 
-func (c *checker) readDocument(name string) (*document, error) {
+// load finds the SQL in a file, unless the project has kept it.
+func (c *checker) load(name string) (string, *frontend.Document, error) {
+	if file, found := c.project.Document(name); file != nil {
+		return file.Text, found, nil
+	}
 	text, err := c.read(name)
+	if err != nil {
+		return "", nil, err
+	}
+	return text, c.project.Read(&source.File{Path: name, Text: text}), nil
+}
+
+func (c *checker) readDocument(name string) (*document, error) {
+	text, found, err := c.load(name)
 	if err != nil {
 		return nil, err
 	}
 	doc := &document{
-		Document: c.project.Read(&source.File{Path: name, Text: text}),
+		Document: found,
 		path:     name,
 		text:     text,
 		at:       report.NewLocator(name, text),

@@ -44,7 +44,7 @@ type Result struct {
 	// Written lists the tables that each file creates or stores values in, by its path.
 	Written map[string][]*resolver.Table
 
-	// resolved holds the paths of the files that may store something, and callable the names of all routines.
+	// resolved holds the paths of the files that define a routine or may store something, and callable the names of all routines.
 	resolved map[string]bool
 	callable Names
 }
@@ -106,7 +106,7 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	parallel.Each(len(scripts), func(i int) {
 		s := &scripts[i]
 		hints[i] = hintOf(s.SQL)
-		if hints[i].mayDefineRoutine() && !s.InCatalog && ctx.Err() == nil {
+		if hints[i].definesRoutine && !s.InCatalog && ctx.Err() == nil {
 			routines[i] = l.engineFor(s, nil).Routines(s.SQL)
 		}
 		for _, routine := range routines[i] {
@@ -117,22 +117,23 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 		l.base = l.base.Clone()
 		l.base.AddRoutines(all...)
 	}
+	all := l.base.Routines()
 	callable := &l.result.callable
-	for _, routine := range l.base.Routines() {
+	for _, routine := range all {
 		callable.Add(routine.Name)
 	}
+	storing := storingRoutines(all)
 	wanted := make([]bool, len(scripts))
 	parallel.Each(len(scripts), func(i int) {
-		if scripts[i].InCatalog {
-			wanted[i] = hints[i].mayCopy()
-		} else {
-			wanted[i] = hints[i].mayCopy() || hints[i].mayDefine() || callable.In(scripts[i].SQL)
-		}
+		h, sql := hints[i], scripts[i].SQL
+		wanted[i] = h.mayCopy() || !scripts[i].InCatalog && (h.defines || storing.In(sql) || h.stores && callable.In(sql))
 	})
 	var jobs []*job
 	for i := range scripts {
 		if wanted[i] {
 			jobs = append(jobs, &job{Script: &scripts[i]})
+		}
+		if wanted[i] || len(routines[i]) > 0 {
 			l.result.resolved[scripts[i].File.Path] = true
 		}
 	}

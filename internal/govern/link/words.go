@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Most scripts store nothing. A look at their words, those in strings and comments too, tells so without parsing them.
@@ -32,37 +33,82 @@ func words(text string) iter.Seq[[]byte] {
 
 // A hint says which kinds of word a script has.
 type hint struct {
-	defines, routine, stores, reads, updates bool
+	// defines is set if it creates or alters anything but a routine.
+	defines, definesRoutine, stores, reads, updates bool
 }
 
-func hintOf(sql string) (h hint) {
+func hintOf(sql string) hint {
+	var h hint
+	// creating is set from CREATE or ALTER to the word that says what.
+	var creating, creates, namesRoutine bool
 	for word := range words(sql) {
 		switch string(word) {
-		case "create", "alter", "rename", "exchange", "sp_rename":
-			h.defines = true
+		case "create", "alter":
+			creating = true
+			creates = true
+			continue
+		case "or", "temp", "temporary", "secure":
+			continue
+		case "replace":
+			h.stores = h.stores || !creating
+			continue
 		case "function", "procedure", "proc", "macro":
-			h.routine = true
-		case "insert", "into", "replace", "upsert", "copy", "load":
+			namesRoutine = true
+			creating = false
+		case "rename", "exchange", "sp_rename":
+			h.defines = true
+		case "insert", "into", "upsert", "copy", "load":
 			h.stores = true
 		case "select", "from", "table", "exec", "execute", "call":
 			h.reads = true
 		case "update", "merge":
 			h.updates = true
 		}
+		h.defines = h.defines || creating
+		creating = false
 	}
+	h.definesRoutine = creates && namesRoutine
 	return h
 }
-
-func (h hint) mayDefine() bool        { return h.defines }
-func (h hint) mayDefineRoutine() bool { return h.defines && h.routine }
 
 // mayCopy is false for a dump, which inserts only constants.
 func (h hint) mayCopy() bool { return h.updates || h.stores && h.reads }
 
-// MayWrite reports whether SQL may, by itself, create a table or put the values of one in another.
+// mayStore also counts what a routine does with its arguments.
+func (h hint) mayStore() bool { return h.defines || h.updates || h.stores }
+
+// MayWrite reports whether SQL may, by itself, create something or put the values of one table in another.
 func MayWrite(sql string) bool {
 	h := hintOf(sql)
-	return h.mayDefine() || h.mayCopy()
+	return h.defines || h.definesRoutine || h.mayCopy()
+}
+
+// storingRoutines returns the names of the routines that may store something, themselves or by calling another.
+func storingRoutines(routines []*resolver.Routine) Names {
+	var names Names
+	callers := map[string][]*resolver.Routine{}
+	var all Names
+	for _, routine := range routines {
+		all.Add(routine.Name)
+	}
+	var queue []*resolver.Routine
+	for _, routine := range routines {
+		if all.anywhere || hintOf(routine.SQL).mayStore() {
+			queue = append(queue, routine)
+			continue
+		}
+		for word := range words(routine.SQL) {
+			if all.longest[string(word)] {
+				callers[string(word)] = append(callers[string(word)], routine)
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		word := names.Add(queue[0].Name)
+		queue = append(queue, callers[word]...)
+		delete(callers, word)
+	}
+	return names
 }
 
 // Names is a set of the names of tables or routines, to look for in SQL. Its zero value is empty.
@@ -73,8 +119,8 @@ type Names struct {
 	anywhere bool
 }
 
-// Add puts a name in the set.
-func (n *Names) Add(name string) {
+// Add puts a name in the set, and returns the word by which it is found.
+func (n *Names) Add(name string) string {
 	var longest []byte
 	for word := range words(name) {
 		if len(word) > len(longest) {
@@ -89,6 +135,7 @@ func (n *Names) Add(name string) {
 		n.longest = map[string]bool{}
 	}
 	n.longest[string(longest)] = true
+	return string(longest)
 }
 
 // In reports whether a text may have any of the names.

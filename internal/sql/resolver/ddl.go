@@ -145,6 +145,9 @@ func (r *resolver) store(name syntax.Name, temporary bool, columns []column, at 
 		r.build(name, columns)
 		return
 	}
+	if r.isUnread() {
+		return
+	}
 	r.afterwards = append(r.afterwards, func() {
 		s := r.capture(columns)
 		s.temporary = temporary

@@ -20,6 +20,7 @@ type Effects struct {
 	Unlisted []*Table
 
 	isRebuilt func(*Table) bool
+	inTrigger bool
 }
 
 // A Creation is a statement that says which columns a table has, where the catalog does not.
@@ -102,6 +103,9 @@ func (r *resolver) build(name syntax.Name, columns []column) {
 	r.afterwards = append(r.afterwards, func() {
 		for _, c := range counted(columns) {
 			r.out.Writes = append(r.out.Writes, Write{Table: table, Output: r.output(c), Creation: creation})
+		}
+		if r.isUnread() {
+			return
 		}
 		if kind == Listed || !r.effects.isRebuilt(table) {
 			r.declareTable(name, counted(columns))

@@ -93,7 +93,8 @@ func (r *resolver) uncatalogued(name syntax.Name) *Table {
 		return t
 	}
 	standIn := r.tableAt(ref)
-	if !standIn.Unlisted || standIn.System {
+	isRemote := r.frame != nil && r.frame.remote // the scripts are not that server's
+	if !standIn.Unlisted || standIn.System || isRemote {
 		return standIn
 	}
 	like := r.catalog.ScriptedLike(written(name))
@@ -105,6 +106,15 @@ func (r *resolver) uncatalogued(name syntax.Name) *Table {
 		}
 	}
 	return standIn
+}
+
+// isUnread reports whether nothing can read the table that the CREATE at hand makes, since it ends the text.
+func (r *resolver) isUnread() bool {
+	if r.creating == nil || r.frame != nil || len(r.units) == 0 {
+		return false
+	}
+	last := syntax.Unit(r.units[len(r.units)-1])
+	return last.Stmt() == r.creating && len(last.Exposures()) == 0 && len(r.texts) == 0
 }
 
 // addEarlierValues gives a table that the file creates, unless it exists already, what other scripts put in it.

@@ -218,6 +218,9 @@ func (r *resolver) routine(outer *scope, s *syntax.Routine) {
 	if len(s.On) > 0 && s.Body != nil {
 		outer = r.triggerRows(outer, s)
 	}
+	if r.effects != nil && len(s.On) > 0 && len(s.Runs) > 0 {
+		r.runTrigger(s)
+	}
 	var triggers []*syntax.Routine
 	if len(s.Name) > 0 && len(s.On) == 0 {
 		triggers = r.triggers[s.Name.Last().Key]

@@ -1,0 +1,5 @@
+tables:
+  - name: patrons
+    columns:
+      - name: email
+        classification: {dataTypeId: pii.contact.email}
