@@ -74,3 +74,17 @@ type Waiver struct {
 	// Mistake, if set, says that it has no effect, and Help how to mend it.
 	Mistake, Help string
 }
+
+// A Declassifier is Code that can say where a decision to declassify one of its columns is to be written.
+type Declassifier interface {
+	// Declassification returns the decision, with its reason and owner left blank.
+	Declassification(column string) (Insertion, bool)
+}
+
+// An Insertion is text to put at an offset of a file or, if Creates is set, in a new one.
+type Insertion struct {
+	Path    string
+	Offset  int
+	Text    string
+	Creates bool
+}

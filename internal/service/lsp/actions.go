@@ -10,6 +10,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -39,7 +41,7 @@ func (s *server) codeActions(ctx context.Context, params *protocol.CodeActionPar
 		if f.Path != doc.file.Path || outside {
 			continue
 		}
-		offer := func(title string, preferred bool, edits ...protocol.TextEdit) {
+		offer := func(title string, preferred bool, edit *protocol.WorkspaceEdit) {
 			if slices.ContainsFunc(actions, func(a protocol.CodeAction) bool { return a.Title == title }) {
 				return
 			}
@@ -48,17 +50,24 @@ func (s *server) codeActions(ctx context.Context, params *protocol.CodeActionPar
 				Kind:        new(protocol.CodeActionKindQuickFix),
 				Diagnostics: []protocol.Diagnostic{v.diagnosticOf(f)},
 				IsPreferred: &preferred,
-				Edit:        &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{doc.uri: edits}},
+				Edit:        edit,
 			})
 		}
 		if f.Fix != nil {
-			offer(fixTitle(f.Fix), f.Fix.Caution == "", v.editsOf(f.Fix)...)
+			offer(fixTitle(f.Fix), f.Fix.Caution == "", editOf(doc.uri, v.editsOf(f.Fix)...))
 		}
 		if maySuppress(p, f) {
-			offer("Suppress "+string(f.Rule)+" here, and give the reason", false, suppression(v.text(f.Path), f))
+			offer("Suppress "+string(f.Rule)+" here, and give the reason", false, editOf(doc.uri, suppression(v.text(f.Path), f)))
+		}
+		if insertion, ok := declassification(p, f); ok {
+			offer("Declassify "+f.Ref.Column+", and give the reason", false, v.insert(insertion))
 		}
 	}
 	return actions, nil
+}
+
+func editOf(file uri.URI, edits ...protocol.TextEdit) *protocol.WorkspaceEdit {
+	return &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{file: edits}}
 }
 
 func fixTitle(fix *report.Fix) string {
@@ -99,4 +108,32 @@ func suppression(t *text, f *report.Finding) protocol.TextEdit {
 	indent := cmp.Or(line[:len(line)-len(strings.TrimLeft(line, " \t"))], " ")
 	start := t.position(f.Line, 1)
 	return protocol.TextEdit{Range: protocol.Range{Start: start, End: start}, NewText: indent + comment + "\n"}
+}
+
+// declassification returns a blank decision on the column of a model that a governed value leaks through.
+func declassification(p *project.Project, f *report.Finding) (frontend.Insertion, bool) {
+	if p.Framework == nil || f.Origin == nil || f.Ref == nil {
+		return frontend.Insertion{}, false
+	}
+	for _, m := range p.Framework.Build().Models {
+		code, ok := m.Code.(frontend.Declassifier)
+		if ok && m.ID == f.Key.Node && m.Ref.TableKey() == f.Ref.TableKey() {
+			return code.Declassification(f.Ref.Column)
+		}
+	}
+	return frontend.Insertion{}, false
+}
+
+func (v *view) insert(insertion frontend.Insertion) *protocol.WorkspaceEdit {
+	file := uri.File(v.path(insertion.Path))
+	at := v.text(insertion.Path).spanRange(source.Span{Start: insertion.Offset, End: insertion.Offset})
+	edit := protocol.TextEdit{Range: at, NewText: insertion.Text}
+	if !insertion.Creates {
+		return editOf(file, edit)
+	}
+	created := protocol.OptionalVersionedTextDocumentIdentifier{TextDocumentIdentifier: protocol.TextDocumentIdentifier{URI: file}}
+	return &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{
+		&protocol.CreateFile{Kind: "create", URI: file},
+		&protocol.TextDocumentEdit{TextDocument: created, Edits: []protocol.TextDocumentEditElement{&edit}},
+	}}
 }

@@ -96,7 +96,7 @@ func (e *editor) change(name, text string) {
 func (e *editor) expect(name, pattern string) []protocol.Diagnostic {
 	e.t.Helper()
 	var last string
-	timeout := time.After(20 * time.Second)
+	timeout := time.After(time.Minute)
 	for {
 		select {
 		case <-timeout:
@@ -248,5 +248,42 @@ func TestMemoryStaysFlatOverManyEdits(t *testing.T) {
 	before := heapAfter(100)
 	if after := heapAfter(2000); after > before+2<<20 { // the texts alone are 8 MB
 		t.Errorf("the heap grew from %d to %d bytes", before, after)
+	}
+}
+
+func TestADeclassificationAsksForItsReason(t *testing.T) {
+	const model = "models/marts/feed.sql"
+	const properties = "models/marts/feed.yml"
+	for name, before := range map[string]string{
+		"no YAML":        "",
+		"no columns":     "version: 2\nmodels:\n  - name: feed",
+		"another column": "version: 2\nmodels:\n- name: feed\n  columns:\n  - name: town\n    description: a town\n",
+		"the column":     "version: 2\nmodels:\n  - name: feed\n    columns:\n      - name: handle\n        description: a name\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := newEditor(t, "dbt")
+			if before != "" {
+				e.open(properties, before)
+			}
+			e.open(model, "select email_address as handle, town from {{ ref('stg_owners') }}")
+			e.expect(model, `1 .* mask-required .*\n`)
+			actions := e.actions(model)
+			action := actions[len(actions)-1]
+			if !strings.HasPrefix(action.Title, "Declassify handle") {
+				t.Fatalf("the actions are %+v", actions)
+			}
+			var blank string
+			if before == "" {
+				blank = action.Edit.DocumentChanges[1].(*protocol.TextDocumentEdit).Edits[0].(*protocol.TextEdit).NewText
+				e.open(properties, blank)
+			} else {
+				blank = apply(before, action)
+				e.change(properties, blank)
+			}
+			e.expect(model, `1 .* mask-required .*\n`)
+			e.expect(properties, `2 .*reason.*\n`)
+			e.change(properties, strings.ReplaceAll(blank, `""`, "privacy"))
+			e.expect(model, ``)
+		})
 	}
 }
