@@ -130,7 +130,7 @@ func (g *Guesser) readNeighbours() (n neighbours) {
 		owner, _ := m.owner()
 		note(&n.person, m.class.identifies && m.needs == always && !qualified)
 		note(&n.key, m.class.identifies && m.needs == always || owner.is(person) && m.class.ID == fullName)
-		note(&n.contact, m.class.ID == email && !qualified)
+		note(&n.contact, m.class.ID == email && !qualified && m.words.key() != "replyto")
 	}
 	return n
 }

@@ -172,7 +172,7 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 	case !qualified:
 	case owner.is(person):
 		return High, fromName
-	case owner.is(addressee):
+	case owner.is(addressee) && (isName || m.class.ID == coordinates):
 		return Medium, fromName
 	case !owner.is(personOrThing) || ofProgram(m.before, owner):
 		return 0, ""
@@ -300,7 +300,9 @@ func (g *Guesser) fromDescription(name phrase, column resolver.Column) Guess {
 	if !ok || len(words) > longestNounPhrase || m.needs == trait || m.class.holds&holdingOf(column.Type) == 0 {
 		return Guess{}
 	}
-	if _, qualified := m.nearest(); m.needs == personal && !qualified {
+	// Prose has too many uses for the vaguer words.
+	_, qualified := m.nearest()
+	if m.needs == personal && (!qualified || m.class.ID != fullName) || slices.ContainsFunc(m.after, func(w word) bool { return !w.is(person | filler | numberWord | codeWord) }) {
 		return Guess{}
 	}
 	if confidence, _ := g.weighMatch(m); confidence == High {

@@ -64,7 +64,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 			t.id_endereco t.hash_cpf t.nir_hash escuelas.telefono filialen.plz t.email_subscribers users.is_disabled t.denom t.token_holder t.no_email
 			users.os_name oauth_clients.name subscribers.email_id:uuid ad_reports.campaign_token road_segments.from_street store_addresses.street
 			genders.gender icd_codes.icd_code schools.pct_hispanic t.parent_name users.genre_name t.cost_per_email t.pay_by_gender t.taille_selon_dni users.ever_mobile t.autorisee t.session_key
-			web_sessions.session_id t.formation_cpf t.cpf_unused_reason t.entreprise_adresse_admin clients.adresse_en_zone_rurale`,
+			alunos.idioma_domicilio sedi.indirizzo claims.diagnosis_code_type claims.billing_tin web_sessions.session_id t.formation_cpf t.cpf_unused_reason t.entreprise_adresse_admin clients.adresse_en_zone_rurale`,
 	} {
 		for entry := range strings.FieldsSeq(columns) {
 			name, dataType, _ := strings.Cut(entry, ":")

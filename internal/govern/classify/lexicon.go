@@ -195,7 +195,7 @@ var plurals = []struct {
 }{
 	{"s", "", ^italian}, {"es", "", english | spanish | portuguese}, {"ies", "y", english}, {"oes", "ao", portuguese}, {"aux", "al", french},
 	{"n", "", german}, {"en", "", german | dutch}, {"e", "", german},
-	{"i", "o", italian}, {"i", "e", italian}, {"i", "io", italian}, {"e", "a", italian},
+	{"i", "o", italian}, {"i", "e", italian}, {"i", "io", italian}, {"e", "a", italian}, {"che", "ca", italian},
 }
 
 // lookUp returns what is known of a word, or of its singular.

@@ -47,6 +47,9 @@ func (l *lexicon) endingAt(name phrase, end int) (match, bool) {
 
 // endsWell reports whether the words after the phrase leave its sense as it is.
 func (m match) endsWell() bool {
+	if len(m.after) > 1 && m.after.last().text == "type" { // a diagnosis_code_type says which list the code is from
+		return false
+	}
 	unknown := 0
 	for _, w := range m.after {
 		if !m.mayBeFollowedBy(w) {
@@ -83,7 +86,7 @@ func (m match) mayBeFollowedBy(w word) bool {
 func (m match) beginsWell() bool {
 	first := m.before.first()
 	switch {
-	case m.isOtherAcronym():
+	case m.isOtherAcronym(), m.qualifiesAnother():
 		return false
 	case m.before.has(hashed) && !m.class.isSecret():
 		return false
@@ -101,6 +104,15 @@ func (m match) beginsWell() bool {
 		return m.class.category && first.is(codeWord) || m.words.key() == "token" || first.text == "source" && m.languages == english
 	}
 	return true
+}
+
+// qualifiesAnother reports whether, in a language that puts the noun first, another noun stands before the phrase, as in idioma_domicilio.
+func (m match) qualifiesAnother() bool {
+	const longestPrefix = 4
+	if m.needs == always || m.needs == trait || m.languages&^nounFirst != 0 || m.before.has(person|addressee|thing) {
+		return false
+	}
+	return slices.ContainsFunc(m.before, func(w word) bool { return w.roles == 0 && len(w.text) > longestPrefix })
 }
 
 // isOtherAcronym reports whether a short phrase stands among the words of another language, in which its letters mean something else.
