@@ -140,8 +140,7 @@ func (s *starter) firstStep(t *trial, errors tally) string {
 }
 
 func (s *starter) hasUnreviewed(p *project.Project) bool {
-	var proposer classify.Proposer
-	proposer.Catalog = p.Catalog
+	proposer := classify.Proposer{Catalog: p.Catalog}
 	for _, table := range p.Catalog.Tables() {
 		proposer.Table(table)
 	}

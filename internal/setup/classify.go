@@ -26,9 +26,7 @@ type ClassifyOptions struct {
 
 // Classify proposes classes for a project's columns.
 func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
-	load.SkipPolicies = true
-	load.Lenient = true // it may be the very command that fills an empty catalog
-	p, err := w.Load(load, nil)
+	p, err := loadTables(w, load)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +61,19 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 			return nil, err
 		}
 	}
-	r.sayClassified(opts, len(p.Catalog.Tables()) == 0)
+	r.sayClassified(opts, len(p.Engine().Catalog().Tables()) == 0)
 	return r, nil
+}
+
+// loadTables loads a project with the tables that its scripts make, or without them if its policies are broken.
+func loadTables(w *locate.Workspace, load project.Options) (*project.Project, error) {
+	load.Lenient = true // it may be the very command that fills an empty catalog
+	load.DefaultPolicy = true
+	if p, err := w.Load(load, nil); err == nil {
+		return p, nil
+	}
+	load.SkipPolicies = true
+	return w.Load(load, nil)
 }
 
 // withReasons gives the guesses that the catalog records the confidence and the reason that they would have today.
@@ -158,14 +167,17 @@ func statementsOf(w *locate.Workspace, p *project.Project, name string) (stateme
 	return statements
 }
 
-// propose guesses from the catalog's columns, and from those that SQL reads of tables whose columns it lacks.
+// propose guesses from the columns that the catalog and the scripts define, and from those that SQL reads of other tables.
 func propose(w *locate.Workspace, p *project.Project) ([]classify.Proposal, error) {
 	files, err := sqlFiles(w, p)
 	if err != nil {
 		return nil, err
 	}
-	proposer := classify.Proposer{Catalog: p.Catalog}
-	for _, t := range p.Catalog.Tables() {
+	proposer := classify.Proposer{Catalog: p.Engine().Catalog()}
+	for _, t := range proposer.Catalog.Tables() {
+		if resolver.HasAnyName(t.Ref("").String()) {
+			continue
+		}
 		proposer.Table(t)
 	}
 	unlisted := make([][]resolver.Read, len(files))

@@ -148,7 +148,7 @@ func (s *starter) planConfig(found *survey) plan {
 	most := -1
 	var failure error
 	for _, ddl := range schema.orders() {
-		loaded, err := s.load(plan{dialect: p.dialect, ddl: ddl})
+		loaded, err := s.loadDDL(plan{dialect: p.dialect, ddl: ddl})
 		if err != nil {
 			failure = err
 		} else if n := countColumns(loaded); n > most {
@@ -179,7 +179,18 @@ func countColumns(p *project.Project) (n int) {
 }
 
 func (s *starter) planClasses(p *plan) (err error) {
-	p.proposals, err = propose(s.w, s.p)
+	tables := s.p
+	if tables.Publication == nil { // it was loaded without what scripts make
+		w, err := s.under(*p)
+		if err != nil {
+			return err
+		}
+		tables, err = loadTables(w, project.Options{Dialect: s.opts.Dialect})
+		if err != nil {
+			return err
+		}
+	}
+	p.proposals, err = propose(s.w, tables)
 	if err != nil || !slices.ContainsFunc(p.proposals, func(proposal classify.Proposal) bool { return proposal.Confidence == classify.High }) {
 		return err
 	}

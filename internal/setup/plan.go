@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -110,11 +111,20 @@ func (s *starter) files(p plan, r *Report) (files []source.File, err error) {
 	return append(files, s.policies...), nil
 }
 
-// load reads the project's tables as they are under a plan.
-func (s *starter) load(p plan) (*project.Project, error) {
+// under returns the folder as it is under a plan.
+func (s *starter) under(p plan) (*locate.Workspace, error) {
 	files, err := s.files(p, newReport())
 	if err != nil {
 		return nil, err
 	}
-	return s.w.With(source.Overlay(s.w.FS, files)).Load(project.Options{SkipPolicies: true}, nil)
+	return s.w.With(source.Overlay(s.w.FS, files)), nil
+}
+
+// loadDDL reads only the tables that a plan's catalog defines.
+func (s *starter) loadDDL(p plan) (*project.Project, error) {
+	w, err := s.under(p)
+	if err != nil {
+		return nil, err
+	}
+	return w.Load(project.Options{SkipPolicies: true}, nil)
 }

@@ -39,7 +39,7 @@ func (s *survey) schema() *schema {
 	for _, file := range s.scripts {
 		// A view's own file must outrank the old versions that migrations have of it.
 		redefinesView := slices.ContainsFunc(file.views, func(view string) bool { return migratedViews[view] })
-		defines := (file.shapesTables() || redefinesView) && !file.copies
+		defines := (file.shapesTables() || redefinesView) && !file.copies && !file.template && idleFolder(file.name) == ""
 		series := seriesOf(file.name)
 		found.foreign[series] = failed[series] > 1 && failed[series]*2 > total[series]
 		switch {

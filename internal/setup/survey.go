@@ -38,6 +38,8 @@ type script struct {
 	forApplication bool
 	// grantees are the roles that it lets read something.
 	grantees []string
+	// template is set when it is SQL only once its blanks are filled in.
+	template bool
 	// problem says why it does not parse.
 	problem error
 }
@@ -91,6 +93,7 @@ func readScript(name, text string, dialect parser.Dialect) *script {
 		}
 	}
 	if s.problem != nil {
+		s.template = strings.Contains(text, "{{") || strings.Contains(text, "{%")
 		for _, found := range alteredTable.FindAllStringSubmatch(text, -1) {
 			s.alters = append(s.alters, strings.ToLower(found[1]))
 		}
@@ -157,10 +160,14 @@ func seriesOf(name string) string {
 }
 
 // namesMigrations reports whether a file lies in a folder that tools keep for migrations.
-func namesMigrations(name string) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
-		return folder == "migrations" || folder == "migration" || folder == "migrate"
+func namesMigrations(name string) bool { return migrationsFolder(name) != "" }
+
+func migrationsFolder(name string) string {
+	folders := strings.Split(path.Dir(name), "/")
+	i := slices.IndexFunc(folders, func(folder string) bool {
+		return slices.Contains([]string{"migrations", "migration", "migrate"}, strings.ToLower(folder))
 	})
+	return path.Join(folders[:i+1]...)
 }
 
 var changesWord = regexp.MustCompile(`(?i)migrat|upgrade|changelog|changeset|patch|delta|evolution|flyway|liquibase`)
@@ -187,13 +194,18 @@ func (s *survey) migrations() map[*script]bool {
 		count(&t.alters, len(file.alters) > 0)
 		count(&t.reports, file.reports && !file.forApplication)
 	}
+	// A folder may also be named for some other kind of migration.
+	shaped := map[string]bool{}
+	for _, file := range s.scripts {
+		shaped[migrationsFolder(file.name)] = shaped[migrationsFolder(file.name)] || file.shapesTables()
+	}
 	found := map[*script]bool{}
 	for _, file := range s.scripts {
 		series := seriesOf(file.name)
 		t := tallies[series]
 		changes := t.alters > 0 || t.creates > 0 && changesWord.MatchString(series)
 		inSeries := numbered(file.name) && t.numbered*2 > t.all && t.reports*4 <= t.all && changes
-		found[file] = inSeries || namesMigrations(file.name)
+		found[file] = inSeries || namesMigrations(file.name) && shaped[migrationsFolder(file.name)]
 	}
 	return found
 }

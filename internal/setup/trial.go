@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
-	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
@@ -23,7 +22,7 @@ type trial struct {
 }
 
 func (s *starter) try(ctx context.Context, p plan, before *report.Report) (*trial, error) {
-	files, err := s.files(p, newReport())
+	w, err := s.under(p)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +30,7 @@ func (s *starter) try(ctx context.Context, p plan, before *report.Report) (*tria
 	if s.hasConfig() {
 		dialect = s.opts.Dialect
 	}
-	after, err := check.Trial(ctx, s.w.With(source.Overlay(s.w.FS, files)), dialect)
+	after, err := check.Trial(ctx, w, dialect)
 	if err != nil {
 		return nil, err
 	}

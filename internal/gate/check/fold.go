@@ -20,6 +20,8 @@ const (
 	manyOfSetting = 2
 	manyOrigins   = 3
 	manyReaders   = 6
+	manyUnparsed  = 6
+	manyHoles     = 2
 )
 
 // fold leaves one finding for each cause. For a fix it only marks the others, since each needs its own edit.
@@ -42,7 +44,10 @@ func foldCauses(files []report.File) {
 	foldBy(&all, files, bySetting, mergeSetting)
 	foldBy(&all, files, byColumn, mergeOrigins)
 	foldBy(&all, files, byUpstream, mergeFiles)
+	foldBy(&all, files, byUnparsedFile, mergeStatements)
 	foldBy(&all, files, byMissingName, mergeFiles)
+	foldBy(&all, files, byTemplate, mergeHoles)
+	foldBy(&all, files, byHole, mergeFiles)
 }
 
 // dropRepeats takes out what foldCauses has marked.
@@ -233,6 +238,47 @@ func byMissingName(m member) (nameKey, bool) {
 	// Other faults are worded alike whatever their cause, so they must also be at the same text.
 	key.text = m.Excerpt.Text[m.Excerpt.Start:m.Excerpt.End]
 	return key, m.Problem != "" && m.Rule == rule.OpaqueSQL && key.text != ""
+}
+
+// byUnparsedFile groups a file's syntax errors. Many of them mean that it is in another dialect, or is no SQL.
+func byUnparsedFile(m member) (*report.File, bool) {
+	return m.file, m.Rule == rule.UnparsedSQL && m.file.Node == ""
+}
+
+func mergeStatements(group []member) bool {
+	if len(group) < manyUnparsed {
+		return false
+	}
+	first := group[0]
+	first.Message += fmt.Sprintf("; %s in this file do not parse either", prose.Count(len(group)-1, "more statement"))
+	return true
+}
+
+// byTemplate groups the places at which one template cannot be checked, since giving it its values mends them all.
+func byTemplate(m member) (*report.File, bool) {
+	_, ok := byHole(m)
+	return m.file, ok
+}
+
+func mergeHoles(group []member) bool {
+	if len(group) < manyHoles {
+		return false
+	}
+	group[0].Help += "; the template has " + prose.Count(len(group)-1, "more such place")
+	return true
+}
+
+// byHole groups the templates that cannot be checked for the lack of one variable or macro, whatever it is given.
+func byHole(m member) (nameKey, bool) {
+	if m.Rule != rule.OpaqueSQL || m.file.Node != "" {
+		return nameKey{}, false
+	}
+	expression, ok := strings.CutPrefix(m.Excerpt.Text[m.Excerpt.Start:m.Excerpt.End], "{{")
+	words := strings.FieldsFunc(expression, func(r rune) bool { return strings.ContainsRune(" -(|}", r) })
+	if !ok || len(words) == 0 {
+		return nameKey{}, false
+	}
+	return nameKey{rule: m.Rule, text: words[0], severity: m.Severity}, true
 }
 
 func mergeFiles(group []member) bool {

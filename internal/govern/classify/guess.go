@@ -79,6 +79,9 @@ func (g *Guesser) Guess(column resolver.Column) Guess {
 		return Guess{}
 	}
 	guess := Guess{m.class.ID, confidence, reason}
+	if m.words.key() == "emailid" && column.Type == "" { // as text it is an address, in India above all
+		return Guess{email, Low, "its name, but it may be only a key"}
+	}
 	if m.needs != always {
 		guess = g.withDescription(guess, column.Description)
 	}
@@ -231,6 +234,8 @@ func (g *Guesser) weighByTable(m match) (Confidence, string) {
 		return Low, "its name, but beside " + n.statistic + " it may describe a group"
 	case table.subject == ofPeople && m.needs == private && !m.class.placed:
 		return High, fromNames
+	case m.class.category && table.words.has(statistic):
+		return Low, "its name, but its table may describe groups"
 	case table.subject != unknownRows:
 		return Medium, fromNames
 	case described == things:

@@ -11,7 +11,7 @@ import (
 
 func TestGuess(t *testing.T) {
 	for want, columns := range map[string]string{
-		"pii.contact.email":             "t.email t.email_to t.EmailAddress customer.c_email_address t.billing_email_2 emails.cc email_queue.sender user_email.address stores.manager_email",
+		"pii.contact.email":             "t.email t.email_to users.email_id:text t.EmailAddress customer.c_email_address t.billing_email_2 emails.cc email_queue.sender user_email.address stores.manager_email",
 		"pii.contact.phone":             "t.homephonenumber t.PHONE_NO PATIENT.PAT_TELE contacts.mobile loan_applications.phone members.tel_mem phones.number patients.contact t.telefono_cliente",
 		"pii.contact.address":           "orders.shipping_address_line_1 addresses.line2",
 		"pii.identity.full_name":        "customers.name dim_users.name customer.c_name orders.customer_name user_profiles.display_name mandates.debtor_name customer_list.name zendesk_tickets.agent_name t.sales_agent_name t.nombre_cliente",
@@ -64,7 +64,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 			t.id_endereco t.hash_cpf t.nir_hash escuelas.telefono filialen.plz t.email_subscribers users.is_disabled t.denom t.token_holder t.no_email
 			users.os_name oauth_clients.name subscribers.email_id:uuid ad_reports.campaign_token road_segments.from_street store_addresses.street
 			genders.gender icd_codes.icd_code schools.pct_hispanic t.parent_name users.genre_name t.cost_per_email t.pay_by_gender t.taille_selon_dni users.ever_mobile t.autorisee t.session_key
-			alunos.idioma_domicilio sedi.indirizzo claims.diagnosis_code_type claims.billing_tin web_sessions.session_id t.formation_cpf t.cpf_unused_reason t.entreprise_adresse_admin clients.adresse_en_zone_rurale`,
+			alunos.idioma_domicilio sedi.indirizzo claims.diagnosis_code_type claims.billing_tin population.sex users.email_id web_sessions.session_id t.formation_cpf t.cpf_unused_reason t.entreprise_adresse_admin clients.adresse_en_zone_rurale`,
 	} {
 		for entry := range strings.FieldsSeq(columns) {
 			name, dataType, _ := strings.Cut(entry, ":")

@@ -38,7 +38,7 @@ func (p *Proposer) Table(t *resolver.Table) {
 // Read looks at a column that SQL names, which the catalog need not list, and at those that it comes from.
 func (p *Proposer) Read(read resolver.Read) {
 	guess := p.guess(read)
-	if !read.Table.Derived {
+	if !read.Table.HasOrigins() {
 		p.propose(read, guess)
 		return
 	}
@@ -52,7 +52,7 @@ func (p *Proposer) Read(read resolver.Read) {
 	upstream := lineage.New(p.Catalog).Upstream(read)
 	// A column that only counts or steers by others holds none of their data.
 	// One that a model lists and takes from nowhere is a constant.
-	carries := len(upstream) == 0 && (!read.Table.Model || read.Table.Column(read.Column) == nil)
+	carries := !read.Table.Derived || len(upstream) == 0 && (!read.Table.Model || read.Table.Column(read.Column) == nil)
 	settled := false
 	for _, up := range slices.Backward(upstream) {
 		// No catalog lists the columns behind a star, so only their readers lead to them.
@@ -140,7 +140,7 @@ func (p *Proposer) propose(read resolver.Read, guess Guess) {
 	key := read.Ref().Fold()
 	if !p.proposed[key] {
 		p.proposed[key] = true
-		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open() || read.Table.Model})
+		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open() || read.Table.Model || read.Table.Scripted})
 	}
 }
 
