@@ -26,6 +26,7 @@ type ClassifyOptions struct {
 
 // Classify proposes classes for a project's columns.
 func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (*Report, error) {
+	w = w.Linking([]string{w.Dir})
 	p, err := loadTables(w, load)
 	if err != nil {
 		return nil, err
@@ -184,8 +185,10 @@ func propose(w *locate.Workspace, p *project.Project) ([]classify.Proposal, erro
 	parallel.Each(len(files), func(i int) {
 		for _, s := range statementsOf(w, p, files[i]) {
 			for _, read := range s.Reads {
-				if read.Table.Open() && read.Column != resolver.AnyColumn && !resolver.HasAnyName(read.Ref().String()) {
-					unlisted[i] = append(unlisted[i], resolver.Read{Table: read.Table, Column: read.Column})
+				if (read.Table.Open() || read.Field != "") && read.Column != resolver.AnyColumn && !resolver.HasAnyName(read.Ref().String()) {
+					bare := resolver.Read{Table: read.Table, Column: read.Column}
+					bare.Field = read.Field
+					unlisted[i] = append(unlisted[i], bare)
 				}
 			}
 		}

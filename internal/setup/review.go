@@ -66,6 +66,20 @@ func knowsClass(custom []catalogfile.CustomType, class string) bool {
 // findColumn returns the one column that a name stands for, with its guess if it has one.
 func findColumn(p *project.Project, guesses []classify.Proposal, name string) (classify.Proposal, error) {
 	ref, ok := policy.ColumnRef(name)
+	readings := policy.FieldRefs(name)
+	var found []classify.Proposal
+	for _, guess := range guesses {
+		isField := slices.ContainsFunc(readings, func(r policy.FieldRef) bool { return mayBe(r.WithColumn(r.Column+"."+string(r.Field)), guess.Ref) })
+		if (isField || mayBe(ref, guess.Ref)) && !slices.ContainsFunc(found, func(other classify.Proposal) bool { return other.Ref == guess.Ref }) {
+			found = append(found, guess)
+		}
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	if len(found) > 1 {
+		return classify.Proposal{}, fmt.Errorf("%s could be %s or %s; give more of its name", name, found[0].Ref, found[1].Ref)
+	}
 	if !ok || len(p.Catalog.Find(ref)) == 0 {
 		if field, found := findField(p, name); found {
 			return field, nil
@@ -74,19 +88,7 @@ func findColumn(p *project.Project, guesses []classify.Proposal, name string) (c
 	if !ok {
 		return classify.Proposal{}, fmt.Errorf("%q is not a column; write table.column, with the schema and the database in front if need be", name)
 	}
-	var found []classify.Proposal
-	for _, guess := range guesses {
-		if mayBe(ref, guess.Ref) && !slices.ContainsFunc(found, func(other classify.Proposal) bool { return other.Ref == guess.Ref }) {
-			found = append(found, guess)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return findUnguessed(p, ref)
-	case 1:
-		return found[0], nil
-	}
-	return classify.Proposal{}, fmt.Errorf("%s could be %s or %s; give more of its name", name, found[0].Ref, found[1].Ref)
+	return findUnguessed(p, ref)
 }
 
 // findField finds the field of a struct or of JSON that a name stands for, as in members.doc.ssn.

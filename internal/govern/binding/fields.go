@@ -38,19 +38,12 @@ func (c *compiler) addFields() {
 			col.tags = field.Tags
 			col.declassified = field.Declassified
 			if field.Class == "" && c.guesses {
-				col.class, col.guess = classify.Unreviewed(c.table, unreviewedField(holder.Name, field))
+				col.class, col.guess = classify.Unreviewed(c.table, classify.FieldAsColumn(holder.Name, field))
 			}
 			c.hitClass(col.class, i)
 			c.hitTags(field.Tags, i)
 		}
 	}
-}
-
-// unreviewedField names a field by its last two keys, of which the first says whose it is.
-func unreviewedField(column string, field resolver.Column) resolver.Column {
-	keys := append([]string{column}, resolver.FieldPath(field.Name).Keys()...)
-	field.Name = strings.Join(keys[len(keys)-2:], ".")
-	return field
 }
 
 func (c *compiler) fieldNamed(holder string, field resolver.FieldPath) int {
@@ -131,7 +124,7 @@ func (t *Table) guessField(column string, path resolver.FieldPath) []*Row {
 	if known {
 		return rows
 	}
-	class, why := classify.Unreviewed(t.Table, unreviewedField(column, resolver.Column{Name: string(field)}))
+	class, why := classify.Unreviewed(t.Table, classify.FieldAsColumn(column, resolver.Column{Name: string(field)}))
 	if class != "" {
 		c := t.index.compiler(t.Table, nil)
 		i := c.fieldNamed(strings.Clone(column), resolver.FieldPath(strings.Clone(string(field))))

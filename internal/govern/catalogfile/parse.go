@@ -153,6 +153,7 @@ func (r *reader) addTable(at place, t *Table) {
 			table.Columns[i].Guess = c.Classification.DataTypeID
 		case c.Classification != nil:
 			table.Columns[i].Class = c.Classification.DataTypeID
+			table.Columns[i].Accepted = c.Classification.Source == accepted
 			r.checkClass(at, i, c.Classification.DataTypeID)
 		}
 	}

@@ -37,18 +37,25 @@ func (p *Proposer) Table(t *resolver.Table) {
 
 // Read looks at a column that SQL names, which the catalog need not list, and at those that it comes from.
 func (p *Proposer) Read(read resolver.Read) {
+	if fieldOf(read) != "" {
+		whole := resolver.Read{Table: read.Table, Column: read.Column}
+		p.Read(whole)
+		if p.guess(whole).Held() { // its class covers its fields
+			return
+		}
+	}
 	guess := p.guess(read)
 	if !read.Table.HasOrigins() {
 		p.propose(read, guess)
 		return
 	}
-	key := read.Ref().Fold()
+	key := refOf(read).Fold()
 	if p.visited[key] {
 		return
 	}
 	p.visited[key] = true
 	read.Use = resolver.UseOutput
-	read.Transform = resolver.Transform{}
+	read.Transform = resolver.Transform{Field: read.Field}
 	upstream := lineage.New(p.Catalog).Upstream(read)
 	// A column that only counts or steers by others holds none of their data.
 	// One that a model lists and takes from nowhere is a constant.
@@ -85,7 +92,7 @@ func (p *Proposer) settles(up resolver.Read, below Guess) bool {
 	column := columnOf(up)
 	guess := p.guess(up)
 	switch {
-	case column.Class != "", guess.Held(), guess.Class != "" && !below.Held():
+	case column.Class != "", guess.Held(), p.guess(resolver.Read{Table: up.Table, Column: up.Column}).Held(), guess.Class != "" && !below.Held():
 		return true
 	case below.Confidence == High && below.Reason == fromName: // as in owner AS guardian_email
 		return false
@@ -93,11 +100,46 @@ func (p *Proposer) settles(up resolver.Read, below Guess) bool {
 	return guess.Class == below.Class && below.Confidence < High || p.guesser(up.Table).ofThing(column)
 }
 
-func columnOf(read resolver.Read) resolver.Column {
-	if c := read.Table.Column(read.Column); c != nil {
-		return *c
+// fieldOf returns the field that a read takes out of a stored column that has no class, or "".
+func fieldOf(read resolver.Read) string {
+	if c := read.Table.Column(read.Column); read.Table.Derived || c != nil && (c.Class != "" || c.Guess != "") {
+		return ""
 	}
-	return resolver.Column{Name: read.Column}
+	return strings.Join(read.Field.Keys(), ".")
+}
+
+// refOf names a field as the catalog does, as in doc.ssn.
+func refOf(read resolver.Read) resolver.Ref {
+	if field := fieldOf(read); field != "" {
+		return read.Table.Ref(read.Column + "." + field)
+	}
+	return read.Ref()
+}
+
+// columnOf returns what is known of the column or the field that is read.
+func columnOf(read resolver.Read) resolver.Column {
+	column := resolver.Column{Name: read.Column}
+	if c := read.Table.Column(read.Column); c != nil {
+		column = *c
+	}
+	field := resolver.Column{Name: fieldOf(read)}
+	if field.Name == "" {
+		return column
+	}
+	for _, listed := range column.Fields {
+		if strings.HasPrefix(field.Name+".", listed.Name+".") {
+			field.Class = listed.Class
+			field.Tags = listed.Tags
+		}
+	}
+	return FieldAsColumn(read.Column, field)
+}
+
+// FieldAsColumn names a field by its last two keys, of which the first says whose it is.
+func FieldAsColumn(column string, field resolver.Column) resolver.Column {
+	keys := append([]string{column}, resolver.FieldPath(field.Name).Keys()...)
+	field.Name = strings.Join(keys[len(keys)-2:], ".")
+	return field
 }
 
 func (p *Proposer) guesser(table *resolver.Table) *Guesser {
@@ -118,7 +160,7 @@ func (p *Proposer) guess(read resolver.Read) Guess {
 	if read.Table.System || strings.Contains(read.Column, resolver.AnyColumn) {
 		return Guess{}
 	}
-	key := read.Ref().Fold()
+	key := refOf(read).Fold()
 	guess, known := p.guesses[key]
 	if known {
 		return guess
@@ -137,10 +179,10 @@ func (p *Proposer) propose(read resolver.Read, guess Guess) {
 	if guess.Class == "" || columnOf(read).Class != "" || p.inherits(read) {
 		return
 	}
-	key := read.Ref().Fold()
+	key := refOf(read).Fold()
 	if !p.proposed[key] {
 		p.proposed[key] = true
-		p.Proposals = append(p.Proposals, Proposal{read.Ref(), guess, read.Table.Open() || read.Table.Model || read.Table.Scripted})
+		p.Proposals = append(p.Proposals, Proposal{refOf(read), guess, read.Table.Open() || read.Table.Model || read.Table.Scripted})
 	}
 }
 

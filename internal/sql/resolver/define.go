@@ -311,6 +311,7 @@ func keepMeaning(t *Table, listed []Column) (problems []Problem) {
 		}
 		c.Tags = old.Tags
 		c.Class = old.Class
+		c.Accepted = old.Accepted
 		c.Guess = old.Guess
 		c.Fields = old.Fields
 		c.Declassified = old.Declassified

@@ -95,6 +95,8 @@ type Column struct {
 	Spelling string `json:"spelling,omitempty"`
 	// Class is a taxonomy type, such as "pii.contact.email".
 	Class string `json:"class,omitempty"`
+	// Accepted is set when Class is a guess that was accepted with many others, and not given to this one column.
+	Accepted bool `json:"accepted,omitempty"`
 	// Guess is a class that was proposed, and that nobody has reviewed yet.
 	Guess   string   `json:"guess,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`
