@@ -2,12 +2,14 @@ package enforce
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/parser"
 )
 
 // carriers hand a value on whole, so what they make of the masked value is the masked form of what was asked.
@@ -62,17 +64,17 @@ func (u unmetRead) misuse() string {
 // forbiddenUses refuses each use of a masked column that would mean something else on the masked value.
 func (q *Query) forbiddenUses() []evaluator.Violation {
 	var all []evaluator.Violation
-	seen := map[*resolver.Read]bool{}
+	seen := map[parser.Span]bool{}
 	for _, unmet := range q.unmetReads() {
 		read := unmet.cause.Read
 		misuse := unmet.misuse()
-		if misuse == "" || seen[read] {
+		if misuse == "" || seen[read.Span] {
 			continue
 		}
-		seen[read] = true
+		seen[read.Span] = true
 		help := "only return it, and it comes back masked"
-		if mask := unmet.citation.Policy.Masking(); len(mask.SatisfiedBy) > 0 {
-			help += "; or pass it through " + mask.SatisfiedBy[0] + " first"
+		if rewrite := unmet.citation.Policy.Masking().Rewrite.For(q.engine.Settings().Dialect.String()); rewrite != "" && !strings.Contains(rewrite, "{{") {
+			help += "; or work on its masked value, " + strings.ReplaceAll(strings.TrimSpace(rewrite), "{}", read.Column)
 		}
 		v := refusal(rule.MaskRequired, syntax.Span(read.Span), "column "+shortName(read.Ref())+" is masked, so it cannot be "+misuse, help)
 		v.Ref = read.Ref()

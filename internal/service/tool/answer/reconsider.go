@@ -20,7 +20,7 @@ type Obstacle struct {
 
 // Reconsider judges an access request by a publication. record is the decision that the request cites.
 func Reconsider(s *release.Compiled, request *store.Request, record *ledger.Record, now time.Time) (Obstacle, error) {
-	a, _, err := askAgain(s, record, request.Scope.Asset, now)
+	a, _, err := askAgain(s, record, request.Scope, now)
 	if errors.Is(err, evaluator.ErrAssetNotFound) {
 		return Obstacle{Blocked: true, Reason: "The catalog no longer has " + request.Scope.Asset.String() + "."}, nil
 	}

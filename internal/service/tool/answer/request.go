@@ -88,7 +88,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 	if err != nil {
 		return nil, err
 	}
-	a, question, err := askAgain(call.Published, record, record.Assets[0], call.Now)
+	a, question, err := askAgain(call.Published, record, store.RequestScope{Asset: record.Assets[0]}, call.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func RequestAccess(ctx context.Context, call *tool.Call, in *RequestInput) (any,
 }
 
 // askAgain puts a recorded question about an asset to a publication.
-func askAgain(s *release.Compiled, record *ledger.Record, about ledger.Asset, now time.Time) (*evaluator.Authorization, evaluator.Context, error) {
+func askAgain(s *release.Compiled, record *ledger.Record, about store.RequestScope, now time.Time) (*evaluator.Authorization, evaluator.Context, error) {
 	d, err := DetailOf(record)
 	if err != nil {
 		return nil, evaluator.Context{}, err
@@ -121,9 +121,9 @@ func askAgain(s *release.Compiled, record *ledger.Record, about ledger.Asset, no
 	in := d.situation(record)
 	question := in.context(d.Scenario, record.Role, now)
 	if d.Scenario == "" {
-		question.Scenario = cmp.Or(d.Asked, "scenario.unresolved")
+		question.Scenario = cmp.Or(d.Asked, about.Scenario, "scenario.unresolved") // a query's record has none, and its request does
 	}
-	asset := AssetRef(about).ref()
+	asset := AssetRef(about.Asset).ref()
 	a, err := authorize(s, asset, question)
 	if errors.Is(err, evaluator.ErrInvalidContext) {
 		status := evaluator.Status{State: evaluator.NotEnough, Message: "No published policy names this purpose any longer."}

@@ -167,7 +167,10 @@ func (in *inquiry) finding(v *evaluator.Violation) Finding {
 	case f.Nearest != "":
 		f.Help = ""
 	case v.Rule == rule.UnresolvedName && strings.Contains(v.Help, "govlint catalog"): // an agent cannot change the catalog
-		f.Help = "describe_tables lists the columns; write text in single quotes"
+		f.Help = in.columnsHelp()
+		if strings.HasPrefix(in.SQL[len(before):], `"`) {
+			f.Help = "write text in single quotes; " + f.Help
+		}
 	case v.Rule == rule.MaskRequired && v.Label != "":
 		f.Reason += ": it is " + v.Label
 	case in.Purpose == "" && needsPurpose(v):
@@ -178,6 +181,36 @@ func (in *inquiry) finding(v *evaluator.Violation) Finding {
 	f.Reason = prose.Clip(f.Reason, maxText)
 	f.Help = prose.Clip(f.Help, maxText)
 	return f
+}
+
+// maxListedTables bounds the tables whose columns a finding lists.
+const maxListedTables = 4
+
+// columnsHelp lists the columns that the caller may use of the query's tables, which spares a call of describe_tables.
+func (in *inquiry) columnsHelp() string {
+	const fallback = "describe_tables lists the columns"
+	tables := in.query.Tables()
+	if len(tables) > maxListedTables {
+		return fallback
+	}
+	e := engineFor(in.call)
+	var lists []string
+	for _, table := range tables {
+		judged, _ := e.JudgeColumns(evaluator.AllColumns(table), evaluator.Context{Role: in.call.Role, Purpose: in.Purpose, Now: in.call.Now}) // the purpose has proved valid
+		described, usable := describeTable(e, table, judged)
+		var names []string
+		for _, column := range described.Columns {
+			names = append(names, column.Name)
+		}
+		if usable {
+			lists = append(lists, described.Name+" has "+strings.Join(names, ", "))
+		}
+	}
+	help := strings.Join(lists, "; ")
+	if help == "" || len(help) > maxText {
+		return fallback
+	}
+	return help
 }
 
 // needsPurpose reports whether a violation's rule depends on the purpose.
