@@ -49,7 +49,7 @@ func Run(ctx context.Context, p *project.Project, inputs []history.Input, opts O
 		return nil, err
 	}
 	if r.entries == 0 {
-		return nil, errors.New("the history holds no statements; PostgreSQL logs them only with log_statement = 'all'")
+		return nil, errors.New("the history holds no statements; check the export's period or, for PostgreSQL, that log_statement is 'all'")
 	}
 	return r.report(notes)
 }
