@@ -5,7 +5,7 @@
   description: Check SQL and dbt models against data policies. Builds govlint from source.
   entry: govlint check
   language: golang
-  files: &inputs '(?i)\.((p|pg|my|t)?sql|ddl|dml|hql|ya?ml|py|csv|baseline|dbtignore)$|(^|/)(models|macros|snapshots)/.*\.sql\.(j2|jinja2?)$'
+  files: &inputs '(?i)\.((p|pg|plpg|my|t|bq|spark|snow)?sql|sqlx|ddl|dml|hql|prc|sproc|vw|viw|udf|fnc|trg|ya?ml|py|csv|baseline|dbtignore)$|(^|/)(models|macros|snapshots)/.*\.sql\.(j2|jinja2?)$|(^|/)((definitions|includes)/.*\.js|dataform\.json)$'
   require_serial: true
   verbose: true
 

@@ -60,10 +60,15 @@ type Model struct {
 	Ref resolver.Ref
 	// At is where it is defined. With no file, there is nothing to judge.
 	At source.Range
+	// Project is the folder of the project that it belongs to, and Dialect that of its SQL.
+	Project string
+	Dialect parser.Dialect
 	// Verbatim is set when At.File has the text that is on the disk, and not an artifact's copy.
 	Verbatim bool
 	// Counted is set on what users call a model, and not on a source, a seed, a test or the like.
 	Counted bool
+	// Query is set on SQL that people run for its result, and that builds nothing. It is judged by what it reads.
+	Query bool
 	// Derived is set when its columns come from other relations.
 	Derived bool
 	// Supposed says which change of a setting it needs. It is empty if every run builds it.

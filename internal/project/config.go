@@ -12,7 +12,7 @@ import (
 
 // Config is govlint.yaml. Every key is optional, and paths are relative to the project.
 type Config struct {
-	Dialect         string            `json:"dialect,omitempty" doc:"Default: dbt's adapter, else the catalog's connector, else postgres."`
+	Dialect         string            `json:"dialect,omitempty" doc:"Default: dbt's adapter, else the catalog's connector, else a guess from the SQL."`
 	Catalog         []string          `json:"catalog,omitempty" scalar:"true" doc:"YAML and DDL files, folders or globs, with ! before one to leave out; default catalog.yaml."`
 	Policies        []string          `json:"policies,omitempty" scalar:"true" doc:"Policy files, folders or globs; default policies."`
 	DefaultDatabase string            `json:"default_database,omitempty" doc:"Completes table names."`
@@ -32,6 +32,7 @@ type ContextRule struct {
 	Paths     []string `json:"paths,omitempty" doc:"Globs or folders."`
 	Tags      []string `json:"tags,omitempty" doc:"dbt tags."`
 	Exposures []string `json:"exposures,omitempty" doc:"Names of dbt exposures."`
+	Dialect   string   `json:"dialect,omitempty" doc:"The dialect of the SQL in those paths."`
 	Actor
 	Audience *Actor `json:"audience,omitempty" doc:"Who reads a dbt model."`
 }
@@ -85,6 +86,16 @@ func (c *Config) Audience(place Place, flags evaluator.Context) (evaluator.Conte
 		}
 	}
 	return flags, found
+}
+
+// dialectFor returns the dialect that the contexts give a file or a folder, or "".
+func (c *Config) dialectFor(path string) string {
+	for _, rule := range slices.Backward(c.Contexts) {
+		if rule.Dialect != "" && rule.selects(Place{Path: path}) {
+			return rule.Dialect
+		}
+	}
+	return ""
 }
 
 // Excluded reports whether a path, relative to the project and with slashes, is left out of checks.

@@ -27,7 +27,7 @@ func (p *Project) CheckSelectors(versions ...fs.FS) error {
 	nodes := p.nodePlaces(func(*compile.Node) bool { return true })
 	for i, entry := range p.Config.Contexts {
 		number := strconv.Itoa(i)
-		if entry.Actor == (Actor{}) && entry.Audience == nil {
+		if entry.Actor == (Actor{}) && entry.Audience == nil && entry.Dialect == "" {
 			errs.Addf(p.configDoc.Position("contexts", number), "this context gives no role, purpose or audience; if the next entry is its other half, remove the dash between them")
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/govlint/govlint/internal/frontend/python"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/frontend/template"
-	"github.com/govlint/govlint/parser"
 )
 
 // openers lists the front ends in the order in which they are asked for a file.
@@ -47,9 +46,6 @@ func (l *loader) openFrontends() error {
 	}
 	return nil
 }
-
-// DialectOf returns the dialect of the SQL in a file.
-func (p *Project) DialectOf(*source.File) parser.Dialect { return p.Dialect }
 
 // Read finds the SQL in a file. One that no front end claims by its name, such as standard input, is plain SQL.
 func (p *Project) Read(file *source.File) *frontend.Document {

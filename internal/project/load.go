@@ -27,6 +27,9 @@ type loader struct {
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
 	adapter  string
 	dbtFiles *reader.Project
+	survey   *survey
+	// borrowed are the tables in the catalogs of the other projects that this one may read.
+	borrowed []*resolver.Table
 	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.
 	catalogKey  string
 	policyFiles func() (policyFiles, error)

@@ -70,6 +70,13 @@ func (l *loader) checkConfig() error {
 	clean(c.Policies, "policies")
 	clean(c.Exclude, "exclude")
 	for i := range c.Contexts {
+		if entry := &c.Contexts[i]; entry.Dialect != "" {
+			if _, err := parser.DialectNamed(entry.Dialect); err != nil {
+				errs.Addf(at("contexts", strconv.Itoa(i), "dialect"), "%v", err)
+			} else if len(entry.Tags)+len(entry.Exposures) > 0 {
+				errs.Addf(at("contexts", strconv.Itoa(i), "dialect"), "a dialect is given by paths alone, since tags and exposures are known only once the SQL is read")
+			}
+		}
 		clean(c.Contexts[i].Paths, "contexts", strconv.Itoa(i), "paths")
 	}
 	return errs.Err()

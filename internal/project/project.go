@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -45,8 +46,12 @@ type Project struct {
 	Frontends frontend.List
 	// Framework is the one among them that builds models, or nil.
 	Framework frontend.Framework
-	// DBT is nil unless this is a dbt project.
+	// DBT has the models of dbt, Dataform and SQLMesh, here and in the folders below. It is nil if there are none.
 	DBT *dbt.Graph
+	// Tool builds the models in the project's own folder. It is empty if there are none, or only further down.
+	Tool reader.Tool
+	// Unloaded says, by folder, why a project of models further down could not be read.
+	Unloaded map[string]error
 	// DefaultPolicy is set when the project has no policies and the embedded one stands in.
 	DefaultPolicy bool
 	// Warnings are to be shown, and stop nothing.
@@ -57,7 +62,10 @@ type Project struct {
 	// linked is nil if no scripts were asked for.
 	linked         *link.Result
 	skipCrossCheck bool
-	configDoc      yamlfile.Document
+	// dialectFlag is set when an option names the dialect, and guesser when nothing does.
+	dialectFlag bool
+	guesser     *guesser
+	configDoc   yamlfile.Document
 	// gateFaults stop a check, and not the tools, which have answers of their own for such policies.
 	gateFaults []*source.Error
 }
@@ -93,7 +101,8 @@ type Options struct {
 	// Scripts, if set, lists in order the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
 	Scripts func(*Project) []string
 	// ScriptsFS, if set, is where those files are read from, for a caller that keeps the project while they change.
-	ScriptsFS fs.FS
+	ScriptsFS  fs.FS
+	Repository Repository
 	// Show, if set, turns the name of a file in the project into the one that a message should give.
 	Show func(name string) string
 	// Rules, if set, is where the config and the policies are read from. The classes, tags and

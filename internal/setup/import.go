@@ -45,7 +45,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	}
 	// The source comes first: while a slow server answers, someone may still edit the catalog.
 	var live *introspect.Result
-	reading := introspect.Options{Schemas: opts.Schemas, As: opts.As, SourcesOnly: reader.Present(w.FS)}
+	reading := introspect.Options{Schemas: opts.Schemas, As: opts.As, SourcesOnly: reader.Present(w.FS, ".")}
 	if slices.ContainsFunc(opts.Sources, introspect.IsURL) {
 		if len(opts.Sources) > 1 {
 			return nil, errors.New("import a server on its own, without other sources")

@@ -140,7 +140,7 @@ func (s *starter) planConfig(found *survey) plan {
 	if !s.p.DialectAssumed || found.dialect != parser.Postgres {
 		p.dialect = found.dialect.String()
 	}
-	if s.p.DBT != nil { // its models are its tables
+	if s.p.Tool != "" { // its models are its tables
 		return p
 	}
 	schema := found.schema()

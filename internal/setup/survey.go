@@ -53,7 +53,7 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !sqlfile.IsSQL(name) })
 	project.SortDDL(names)
-	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.DBT == nil, scripts: make([]*script, len(names))}
+	s := &survey{dialect: p.Dialect, guessed: p.DialectAssumed && p.Tool == "", scripts: make([]*script, len(names))}
 	if s.guessed {
 		s.dialect = detect.Dialect(func(yield func(string) bool) {
 			for _, name := range names {

@@ -24,6 +24,15 @@ func List(words []string, conjunction string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
 }
 
+// Few lists the first words of many, as in "a, b, c and 4 more".
+func Few(words []string) string {
+	const shown = 3
+	if len(words) <= shown+1 {
+		return List(words, "and")
+	}
+	return strings.Join(words[:shown], ", ") + " and " + strconv.Itoa(len(words)-shown) + " more"
+}
+
 // Sentence gives a clause a capital letter and a full stop.
 func Sentence(clause string) string {
 	first, size := utf8.DecodeRuneInString(clause)

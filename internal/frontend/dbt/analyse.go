@@ -18,7 +18,9 @@ import (
 // An analysis is one attempt at one node.
 type analysis struct {
 	*builder
-	node    *Node
+	node *Node
+	// dialect is the node's own, where that is not the project's.
+	dialect parser.Dialect
 	parents []*Node
 	needs   []need
 	// extras are names that the code uses and an open relation may have. They are listed as its
@@ -45,7 +47,9 @@ type analysis struct {
 	hookColumns []string
 }
 
-func (b *builder) newAnalysis(n *Node) *analysis { return &analysis{builder: b, node: n} }
+func (b *builder) newAnalysis(n *Node) *analysis {
+	return &analysis{builder: b, node: n, dialect: n.dialectOr(b.dialect)}
+}
 
 // analyse works out a node's columns, or returns what must be analysed first.
 func (b *builder) analyse(n *Node) []need {
@@ -121,7 +125,7 @@ func (a *analysis) analyseCode() {
 		var met compile.Suppositions
 		met, doubtful = a.addVariants(n.Supposed, seen)
 		a.dropCommonConditions(len(seen))
-		if a.going() && len(n.Columns) == 0 {
+		if a.going() && len(n.Columns) == 0 && n.Kind != reader.Analysis {
 			a.fault = n.noQuery()
 		}
 		a.addWithoutExtras(seen)
@@ -260,10 +264,18 @@ func (a *analysis) addVariant(v *compile.Variant) {
 		}
 	}
 	// A branch with no SQL at all builds nothing. It is often the one on which the model disables itself.
-	if !found && a.going() && len(q.statements) > 0 {
+	if !found && a.going() && len(q.statements) > 0 && a.node.Kind != reader.Analysis {
 		a.fault = a.node.noQuery()
 	}
 	a.node.queries = append(a.node.queries, q)
+}
+
+// codeText returns the text in which the names of the tables that a node reads can be found.
+func (n *Node) codeText() string {
+	if n.Definition != nil {
+		return n.Definition.Text
+	}
+	return n.At.File.Text[n.At.Start:n.At.End]
 }
 
 func (n *Node) noQuery() *frontend.Fault {
@@ -436,7 +448,7 @@ func (a *analysis) giveUp(fault *frontend.Fault) {
 	for _, needed := range n.Needs {
 		a.addParent(a.standIn(needed))
 	}
-	for _, named := range a.namedIn(n.At.File.Text[n.At.Start:n.At.End]) {
+	for _, named := range a.namedIn(n.codeText()) {
 		a.addParent(named)
 	}
 	n.Parents = a.parents

@@ -45,12 +45,22 @@ func (b *builder) findCatalogued() {
 func (b *builder) catalogued(n *Node) *resolver.Table {
 	schema := partPattern(n.Relation.Schema)
 	found := slices.DeleteFunc(b.Catalog.Find(n.Ref), func(t *resolver.Table) bool {
-		return n.Kind != reader.Table && t.Schema != "" && (schema == "*" || !schemaMatches(schema, t.Schema))
+		return n.Kind != reader.Table && t.Schema != "" && (schema == "*" || !schemaMatches(schema, t.Schema)) || n.copies(t)
 	})
 	if len(found) != 1 {
 		return nil
 	}
 	return found[0]
+}
+
+// copies reports whether a table of a model's own name is one that it reads from another database, and so is not the model.
+func (n *Node) copies(t *resolver.Table) bool {
+	d := n.Definition
+	if d == nil || t.Database == "" || strings.EqualFold(t.Database, d.Database) {
+		return false
+	}
+	text := strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace(strings.ToLower(d.Text))
+	return n.Derived() && strings.Contains(text, strings.ToLower(t.Ref("").String()))
 }
 
 // findForOtherRuns looks for a node under the names that other variables and targets give it.
@@ -60,7 +70,7 @@ func (b *builder) findForOtherRuns(n *Node) {
 		if strings.EqualFold(rel.Schema, compile.TargetSchema) || name.Table == "*" { // that is no evidence
 			continue
 		}
-		found := slices.DeleteFunc(b.cataloguedAs(name), func(t *resolver.Table) bool { return b.claimed[t] })
+		found := slices.DeleteFunc(b.cataloguedAs(name), func(t *resolver.Table) bool { return b.claimed[t] || n.copies(t) })
 		if n.base == nil && len(found) == 1 && name.Schema != "*" && !isPattern(name.Table) {
 			n.base = found[0]
 			b.claimed[n.base] = true

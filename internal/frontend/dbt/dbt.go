@@ -51,7 +51,13 @@ type Graph struct {
 	Exposures []*Exposure
 	Warnings  []*source.Error
 
+	// Upstream is set on a project that is there only for the lineage of others.
+	Upstream bool
+
 	byRef map[resolver.Ref]*Node
+	// parts and unions are set on a graph that Join made.
+	parts  []*Graph
+	unions map[resolver.Ref]*union
 }
 
 // An Exposure is a use of nodes outside the warehouse.
@@ -102,6 +108,7 @@ type Node struct {
 	same       *Node // another node with the same relation, which stands for this one
 	requery    func() []*Query
 	schedule
+	joined
 }
 
 // A Column is a column of a node. Its name has "*" in it if only the data can tell the whole name.
@@ -162,13 +169,20 @@ func (n *Node) Hollow() bool {
 
 // Derived reports whether the node's columns come from other relations.
 func (n *Node) Derived() bool {
-	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Kind == reader.Export || n.Owner != nil
+	return n.Kind == reader.Model || n.Kind == reader.Snapshot || n.Kind == reader.Test || n.Kind == reader.Export || n.Kind == reader.Analysis || n.Owner != nil
+}
+
+// buildsNothing reports whether the node is a query whose rows are not stored: an analysis, or an audit of SQLMesh's.
+func (n *Node) buildsNothing() bool {
+	return n.Kind == reader.Analysis || n.Kind == reader.Test && n.Materialized() == "ephemeral" && n.Definition != nil
 }
 
 // Label returns the short name by which people know the node.
 func (n *Node) Label() string {
 	switch {
-	case n.Kind == reader.Source:
+	case n.Definition != nil && n.Definition.Schema == "":
+		return n.Name
+	case n.Kind == reader.Source, n.Definition != nil && n.Kind != reader.Operation:
 		return n.Parent.Text("name") + "." + n.Name
 	case n.Kind == reader.Table:
 		return n.Ref.String()
@@ -194,7 +208,7 @@ func (n *Node) add(name string) *Column {
 
 // Analyse builds a project's graph. What cannot be analysed makes its node unknown; an error is one in opts.
 func Analyse(project *reader.Project, opts Options) (*Graph, error) {
-	vars, err := parseVars(opts.Vars)
+	vars, err := ParseVars(opts.Vars)
 	if err != nil {
 		return nil, err
 	}
@@ -216,7 +230,8 @@ func Analyse(project *reader.Project, opts Options) (*Graph, error) {
 	return g, nil
 }
 
-func parseVars(texts []string) (*jinja.Dict, error) {
+// ParseVars reads YAML mappings of variables. Later ones win.
+func ParseVars(texts []string) (*jinja.Dict, error) {
 	vars := &jinja.Dict{}
 	for _, text := range texts {
 		v, err := reader.ParseValue(text)

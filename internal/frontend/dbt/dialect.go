@@ -26,6 +26,16 @@ func dialectOf(adapter string) (parser.Dialect, error) {
 	return parser.DialectNamed(adapter)
 }
 
+// dialectOr returns the dialect that a node names for itself, or else its project's.
+func (n *Node) dialectOr(project parser.Dialect) parser.Dialect {
+	if n.Definition != nil && n.Definition.Dialect != "" {
+		if own, err := dialectOf(n.Definition.Dialect); err == nil {
+			return own
+		}
+	}
+	return project
+}
+
 // chooseDialect settles the dialect from the options or the project, and says which it was.
 func (p *plan) chooseDialect() (from string, err error) {
 	own, unsupported := dialectOf(p.project.Adapter)
@@ -41,6 +51,9 @@ func (p *plan) chooseDialect() (from string, err error) {
 		p.dialect = own
 		p.adapter = p.project.Adapter
 		from = "from the dbt adapter"
+		if p.project.Tool != reader.DBT {
+			from = "from its settings"
+		}
 	case p.Fallback != "":
 		p.dialect, err = dialectOf(p.Fallback)
 		p.adapter = adapterOf(p.dialect)

@@ -57,6 +57,7 @@ func (b *builder) indexAliases() {
 	own := map[*Node][]resolver.Ref{}
 	for _, n := range b.nodes {
 		own[n] = b.aliasesOf(n)
+		n.aliases = own[n]
 		for _, name := range own[n] {
 			key := name.Table
 			if isPattern(key) {

@@ -37,8 +37,10 @@ func (g *Graph) Frontend(project frontend.Project) frontend.Framework {
 	return f
 }
 
-// Claims is false for every file, since all of the project's SQL belongs to a model.
-func (f *framework) Claims(string) bool { return false }
+// Claims lets a search find Dataform's files, which have no extension of SQL. They are judged through their models.
+func (f *framework) Claims(name string) bool {
+	return (strings.HasSuffix(name, ".sqlx") || strings.HasSuffix(name, ".js")) && f.Owns(name)
+}
 
 func (f *framework) Read(*source.File, parser.Dialect) *frontend.Document { return nil }
 
@@ -49,7 +51,6 @@ func (f *framework) Build() *frontend.Build { return f.build() }
 func (f *framework) newBuild() *frontend.Build {
 	g := f.graph
 	b := &frontend.Build{
-		Name:         "dbt",
 		Models:       make([]*frontend.Model, len(g.Nodes)),
 		Faults:       g.Project.Faults,
 		Disabled:     len(g.Disabled),
@@ -82,12 +83,13 @@ func (f *framework) newBuild() *frontend.Build {
 // describe says what was read, and what was not there to read.
 func (f *framework) describe(b *frontend.Build) {
 	g := f.graph
-	chosen := cmp.Or(g.DialectFrom, "assumed; set dialect in govlint.yaml")
-	artifacts := cmp.Or(strings.Join(g.Project.Artifacts, " and "), "no manifest or catalog")
-	b.Settings = fmt.Sprintf("read as %s (%s), with %s", g.Dialect, chosen, artifacts)
+	b.Name, b.Settings = describeParts(g.Parts())
+	if g.Project.Tool != reader.DBT {
+		b.SupposedHelp = "if no run does that, give the variable its value with --vars, or under dbt.vars in govlint.yaml"
+	}
 	var compiled, open int
 	for _, n := range g.Nodes {
-		if n.Kind == reader.Source && n.Rest() != nil && len(n.Children) > 0 {
+		if n.Kind == reader.Source && n.Definition == nil && !n.linked && !n.unjudged && n.Rest() != nil && len(n.Children) > 0 {
 			open++
 		}
 		if n.FromManifest && f.models[n].Counted && !f.project.Excluded(n.At.File.Path) {
@@ -103,6 +105,34 @@ func (f *framework) describe(b *frontend.Build) {
 	if open > 0 {
 		b.GuessGaps = append(b.GuessGaps, "the columns of "+prose.Count(open, "source table")+" are known only where YAML or SQL names them; dbt docs generate lists the rest")
 	}
+}
+
+// describeParts names the tools of some projects, and says how each project was read.
+func describeParts(parts []*Graph) (tools, settings string) {
+	var names, ways []string
+	folders := map[string][]string{} // by way
+	for _, part := range parts {
+		way := fmt.Sprintf("read as %s (%s)", part.Dialect, cmp.Or(part.DialectFrom, "assumed; set dialect in govlint.yaml"))
+		switch {
+		case part.Upstream:
+			way = "read only for lineage"
+		case part.Project.Tool == reader.DBT:
+			way += ", with " + cmp.Or(strings.Join(part.Project.Artifacts, " and "), "no manifest or catalog")
+		}
+		if folders[way] == nil {
+			ways = append(ways, way)
+		}
+		folders[way] = append(folders[way], part.Dir())
+		if tool := string(part.Project.Tool); !slices.Contains(names, tool) {
+			names = append(names, tool)
+		}
+	}
+	for i, way := range ways {
+		if list := folders[way]; len(list) > 1 || list[0] != "." {
+			ways[i] = prose.Few(list) + " " + way
+		}
+	}
+	return strings.Join(names, " and "), strings.Join(ways, "; ")
 }
 
 // modelFor returns a node's model. It makes one for a table that the project never names.
@@ -169,7 +199,11 @@ func (f *framework) MayLack(id string) bool {
 // Comments finds those of SQL and those of Jinja.
 func (f *framework) Comments(file *source.File) []source.Span {
 	var spans []source.Span
-	for _, span := range syntax.Comments(syntax.Dialects[f.graph.Dialect], file.Text) {
+	dialect := f.graph.Dialect
+	if parts := f.graph.Parts(); len(parts) > 1 {
+		dialect = parts[max(0, slices.IndexFunc(parts, func(part *Graph) bool { return part.Project.Owns(file.Path) }))].Dialect
+	}
+	for _, span := range syntax.Comments(syntax.Dialects[dialect], file.Text) {
 		spans = append(spans, source.Span{Start: int(span.Start), End: int(span.End)})
 	}
 	end := 0

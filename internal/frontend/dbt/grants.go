@@ -49,7 +49,7 @@ func (a *analysis) grantsOf(q *Query, s resolver.Statement) (grants []grant) {
 		}
 		if a.opensOutsideTable(q, change) {
 			a.fault = cmp.Or(a.fault, q.fault(resolver.Problem{
-				Kind: resolver.Opaque, Span: change.Span, Message: "it lets everyone read a table that dbt does not build", Help: "make the grant in a migration, where it is reviewed",
+				Kind: resolver.Opaque, Span: change.Span, Message: "it lets everyone read a table that " + string(a.project.Tool) + " does not build", Help: "make the grant in a migration, where it is reviewed",
 			}))
 		}
 		if change.Table == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -29,5 +30,9 @@ func (q *Query) Literal(span parser.Span, path string) (parser.Span, bool) {
 
 // Escape accepts text that renders as itself, and has no name that only stood in for unknown ones.
 func (q *Query) Escape(sql string) (string, bool) {
+	// An edit may fall in a JavaScript string, or where SQLMesh looks for macros.
+	if q.tool == reader.Dataform && strings.ContainsAny(sql, "`\\$") || q.tool == reader.SQLMesh && strings.Contains(strings.ReplaceAll(sql, "'@'", ""), "@") {
+		return sql, false
+	}
 	return sql, !slices.ContainsFunc([]string{"{{", "{%", "{#", jinja.Others}, func(mark string) bool { return strings.Contains(sql, mark) })
 }

@@ -31,6 +31,20 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 		EngineRefusals: n.EngineRefusals,
 		Code:           code{f, n},
 	}
+	part := f.graph.partOf(n)
+	m.Project = part.Dir()
+	m.Dialect = n.dialectOr(part.Dialect)
+	if n.Definition != nil { // each is a file that its author takes for a model
+		m.Counted = !n.Definition.Aside
+	}
+	if n.Kind == reader.Analysis {
+		m.Query = true
+		m.Counted = n.Supposed == nil
+	}
+	if n.unjudged || owner.unjudged {
+		m.At = source.Range{}
+		m.Counted = false
+	}
 	if n.Kind == reader.Operation {
 		m.Ref = resolver.Ref{}
 	}
@@ -56,8 +70,10 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 		Annotation: annotationOf(n.Meta, "purpose.allowed_use"),
 	}
 	m.Waivers = waiversOf(n)
-	m.Package = f.packageOf(owner.Package)
-	if n.Kind == reader.Test {
+	m.Package = packageOf(owner.Package, part.Project.PackageList)
+	if n.Kind == reader.Test && n.Definition != nil {
+		m.Help = "an assertion becomes a view of its failing rows: select only their keys, or give it an audience that may read them"
+	} else if n.Kind == reader.Test {
 		m.Help = "this test stores its failing rows: set store_failures_as: ephemeral on it, or give it an audience that may read them"
 		m.Setting = f.storeSetting(n)
 	}
@@ -73,6 +89,12 @@ func (f *framework) link(m *frontend.Model, n *Node) {
 		fault.Reads = f.modelsFor(reads)
 		fault.Supposed = fault.Supposed || n.Supposed != nil
 		m.Faults = append(m.Faults, fault)
+	}
+	if n.Kind == reader.Test && n.buildsNothing() && n.Unknown != nil { // its rows are only counted
+		unknown := *n.Unknown
+		unknown.AnyTable = false
+		add(frontend.ModelFault{Fault: &unknown}, nil)
+		return
 	}
 	// A run that stops itself, or names a column that is not there, builds nothing.
 	if n.Unknown != nil && (n.Supposed == nil || !n.Unknown.Raised && n.Unknown.Rule != rule.UnresolvedName) {
@@ -97,8 +119,7 @@ func (n *Node) isReadByAnyone() bool {
 	return n.Kind == reader.Model && !n.IsPlumbing()
 }
 
-func (f *framework) packageOf(pkg *reader.Package) *frontend.Package {
-	list := f.graph.Project.PackageList
+func packageOf(pkg *reader.Package, list *source.File) *frontend.Package {
 	if !pkg.Installed || list == nil {
 		return nil
 	}
@@ -160,5 +181,5 @@ func (c code) Editable() bool {
 	if n.Unknown != nil || n.FromManifest || file == nil {
 		return false
 	}
-	return sqlfile.IsSQL(file.Path) && !strings.Contains("/"+file.Path, "/dbt_packages/")
+	return (sqlfile.IsSQL(file.Path) || path.Ext(file.Path) == ".sqlx") && !strings.Contains("/"+file.Path, "/dbt_packages/")
 }

@@ -253,6 +253,7 @@ func (b *builder) table(written resolver.Ref) *Node {
 	}
 	n.ID = "table." + n.Ref.String()
 	n.Name = n.Ref.Table
+	n.named = ref
 	b.listColumns(n)
 	n.done.Store(true)
 	existing, _ := b.outside.LoadOrStore(n.Ref.TableKey(), n)

@@ -13,6 +13,9 @@ func (n *Node) IsPlumbing() bool {
 		return false
 	}
 	folders := strings.Split(path.Dir(strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")), "/")
+	if n.Definition != nil {
+		folders = append(folders, n.Definition.Schema)
+	}
 	return saysPlumbing(n.Name) || slices.ContainsFunc(folders, saysPlumbing)
 }
 

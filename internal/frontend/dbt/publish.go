@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type Publishing struct {
 // Tables returns the graph as catalog tables, with the origin of every derived column.
 func (g *Graph) Tables(p Publishing) []*resolver.Table {
 	nodes := slices.DeleteFunc(slices.Clone(g.Nodes), func(n *Node) bool {
-		return n.same != nil || n.Kind == reader.Operation || n.Kind == reader.Table && n.Owner == nil
+		return n.same != nil || n.Kind == reader.Operation || n.buildsNothing() || n.Kind == reader.Table && n.Owner == nil && !n.linked
 	})
 	tables := make([]*resolver.Table, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
@@ -45,6 +46,12 @@ func (g *Graph) Tables(p Publishing) []*resolver.Table {
 		}
 		if view := pointerTo(tables[i], n.Pointer); g.byRef[view.Key()] == nil {
 			tables = append(tables, view)
+		}
+	}
+	byName := func(a, b resolver.Ref) int { return strings.Compare(a.String(), b.String()) }
+	for _, name := range slices.SortedFunc(maps.Keys(g.unions), byName) {
+		if g.byRef[name] == nil {
+			tables = append(tables, g.unions[name].table())
 		}
 	}
 	return tables
@@ -103,6 +110,11 @@ func (n *Node) table(p Publishing) *resolver.Table {
 		column.Fields = resolver.MergeFields(column.Fields, p.fields(n, c))
 		column.Declassified = cmp.Or(c.Declassified, column.Declassified)
 		t.Columns = append(t.Columns, column)
+	}
+	if n.mayBeRaw && !base.Derived { // so its names are still guessed at
+		t.Derived = false
+		t.Filled = true
+		t.Scripted = n.Kind == reader.Table && n.base == nil
 	}
 	return t
 }

@@ -19,14 +19,16 @@ import (
 // A Query is rendered SQL, resolved against the nodes that it reads.
 type Query struct {
 	variant *compile.Variant
+	tool    reader.Tool
 	// sql is the variant's text with its placeholders made into SQL. For a statement that the
 	// template ran, it is that statement, and aside is set.
 	sql   string
 	aside bool
 	// start is where the variant's text begins in sql. Before it are the statements that set up the session.
-	start    int32
-	supposed bool
-	quoted   map[string]bool // the names that sql has in double quotes
+	start      int32
+	supposed   bool
+	isAnalysis bool
+	quoted     map[string]bool // the names that sql has in double quotes
 	// session has what the statements before start put where any output may get it.
 	session    []resolver.Read
 	at         source.Range // where the code begins
@@ -95,6 +97,9 @@ func (q *Query) fault(p resolver.Problem) *frontend.Fault {
 		f.Message = "the SQL here depends on a value that only a real run has"
 		f.AnyColumn = p.Kind == resolver.Unresolved
 		f.Help = "if it is a variable, pass it with --vars; if an environment variable, list it under dbt.env"
+		if q.tool == reader.SQLMesh {
+			f.Help = "if it is a variable, pass it with --vars; if a Python macro, write it as SQL or as a Jinja macro"
+		}
 	case p.Kind == resolver.Unresolved && !strings.Contains(strings.ToLower(p.Message+p.Help), "did you mean"):
 		f.Help = "select the column in the model that this one reads, or correct the name"
 	}
@@ -111,10 +116,11 @@ func (q *Query) fault(p resolver.Problem) *frontend.Fault {
 func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	prelude := a.prelude(v, sql)
 	q := &Query{
-		variant: v, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
+		variant: v, tool: a.project.Tool, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
 		nodes: map[*resolver.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
 	}
 	q.at.End = q.at.Start
+	q.isAnalysis = a.node.Kind == reader.Analysis
 	resolved := false
 	parseWithPlaceholders(a.dialect, prelude+sql, func(text string, parsed []parser.Statement) {
 		q.sql = text
@@ -191,6 +197,10 @@ func anyTable(written resolver.Ref) bool {
 func (a *analysis) hardCoded(written resolver.Ref) (*resolver.Table, []*Node) {
 	sure, possible := a.lookup(written)
 	sure = a.asRead(sure)
+	// Its own name in another database is another table, as when raw data keeps its name.
+	if d := a.node.Definition; d != nil && sure != nil && sure.ID == a.node.ID && !strings.EqualFold(written.Database, a.node.Relation.Database) && known(written.Database) != "" {
+		sure = nil
+	}
 	switch {
 	case sure != nil && sure.ID == a.node.ID, a.isOwn(written): // its columns are those of the variants so far
 		return a.node.shapeAs(written, a.seesSupposed()), []*Node{a.node}
@@ -432,6 +442,8 @@ func (q *Query) Statements(catalog *resolver.Catalog) []resolver.Statement {
 		for _, n := range q.nodes[shape] {
 			if t := catalog.Table(n.Ref); t != nil {
 				found = append(found, t)
+			} else if q.isAnalysis && n.Kind == reader.Table { // no audience is judged in its place
+				found = append(found, catalog.TableOrUnlisted(n.Ref))
 			}
 		}
 		return found

@@ -13,6 +13,9 @@ import (
 // readHooks notes what a node's own SQL needs of its hooks: the variables that they set before it runs, and the columns that they add after.
 func (a *analysis) readHooks() {
 	n := a.node
+	if n.Definition != nil {
+		a.hookColumns = slices.Clone(n.Definition.Added)
+	}
 	for _, hook := range n.Hooks {
 		addsColumns := hook.Stage == compile.After && strings.Contains(strings.ToLower(hook.Source), "add")
 		if hook.Stage != compile.Before && !addsColumns || hook.Supposed != nil {

@@ -63,6 +63,10 @@ func (g *Graph) Way(up *lineage.Upstream) []Link {
 // Presumed reports whether a path is there only because a model on it could not be analysed.
 func (g *Graph) Presumed(up *lineage.Upstream) bool {
 	return slices.ContainsFunc(up.Hops(), func(hop lineage.Hop) bool {
-		return hop.Origin.Site != nil && hop.Origin.Site.Opaque && g.NodeAt(hop.Ref).Unknown != nil
+		if hop.Origin.Site == nil || !hop.Origin.Site.Opaque {
+			return false
+		}
+		n := g.NodeAt(hop.Ref)
+		return n.Unknown != nil && !n.unjudged // nothing else would report it
 	})
 }

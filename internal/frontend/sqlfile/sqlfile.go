@@ -13,7 +13,10 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
-var extensions = []string{".sql", ".ddl", ".dml", ".psql", ".pgsql", ".mysql", ".tsql", ".hql"}
+var extensions = []string{
+	".sql", ".ddl", ".dml", ".psql", ".pgsql", ".plpgsql", ".mysql", ".tsql", ".hql", ".bqsql", ".sparksql", ".snowsql",
+	".prc", ".sproc", ".vw", ".viw", ".udf", ".fnc", ".trg",
+}
 
 // IsSQL reports whether a name has one of the extensions of SQL, in any letter case.
 func IsSQL(name string) bool {

@@ -80,7 +80,7 @@ func Check(ctx context.Context, opts Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checkParts(ctx, parts, &opts)
+	return checkParts(ctx, locate.Gather(parts), &opts)
 }
 
 // checkParts checks each project's share of the paths, and then the projects that it finds inside them.
@@ -103,6 +103,9 @@ func checkParts(ctx context.Context, parts []locate.Part, opts *Options) (*repor
 		parts = append(parts, r.inner...)
 		demanded = demanded || r.demanded
 		idle = idle && r.idle
+	}
+	if opts.gates() && demanded && idle && all.Coverage.Unread > 0 {
+		return nil, errors.New("nothing was checked; " + strings.Join(all.Notes, "; "))
 	}
 	if opts.gates() && demanded && idle {
 		return nil, errors.New("nothing was checked: the project has no SQL files or dbt models, or only excluded ones; check the folder, --project and exclude")
@@ -161,6 +164,7 @@ func merge(all, r *report.Report) {
 	all.Failed = all.Failed || r.Failed
 	all.Coverage.Total += r.Coverage.Total
 	all.Coverage.Analysed += r.Coverage.Analysed
+	all.Coverage.Unread += r.Coverage.Unread
 	all.Suppressed += r.Suppressed
 	all.Baselined += r.Baselined
 	if len(all.Files) == 0 && len(r.Files) > 0 {

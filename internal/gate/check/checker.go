@@ -81,14 +81,14 @@ func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
 		models = s.choose(all)
 	}
 	names, nested := c.nestedProjects(s.files)
-	models = append(models, nested...)
+	models = slices.Concat(models, nested, unreadableFolders(s))
 	r.files = append(make([]report.File, len(names), len(names)+len(models)), models...)
 	err := c.parallel(ctx, len(r.files), func(i int) (err error) {
 		var notes comments
 		if i < len(names) {
 			r.files[i], notes, err = c.file(names[i])
 		} else {
-			notes, err = c.modelComments(&r.files[i])
+			notes = c.modelComments(&r.files[i])
 		}
 		if err != nil || r.files[i].Path == "" {
 			return err

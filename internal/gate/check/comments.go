@@ -173,18 +173,18 @@ func (all *comments) addWaivers(text string, where report.Location, now time.Tim
 }
 
 // modelComments reads the comments in the file of a model.
-func (c *checker) modelComments(file *report.File) (comments, error) {
+func (c *checker) modelComments(file *report.File) comments {
 	var all comments
 	m := c.modelsByID()[file.Node]
 	if c.build() == nil || m != nil && m.Verbatim && !mayHoldDirective(m.At.File.Text) {
-		return all, nil
+		return all
 	}
 	if isInput(file.Path) || !c.ws.Has(file.Path) {
-		return all, nil
+		return all
 	}
-	text, err := c.ws.Read(file.Path)
-	if err != nil || !mayHoldDirective(text) {
-		return all, err
+	text, _ := c.ws.Read(file.Path) // a file that cannot be read has a finding already
+	if !mayHoldDirective(text) {
+		return all
 	}
 	at := report.NewLocator(file.Path, text)
 	for _, found := range c.build().Comments(&source.File{Path: file.Path, Text: text}) {
@@ -192,5 +192,5 @@ func (c *checker) modelComments(file *report.File) (comments, error) {
 		c.readComment(&all, at.Text(span), at, span, pendingWaiver{script: inHost, span: span})
 	}
 	all.coverModel(at, len(text))
-	return all, nil
+	return all
 }

@@ -4,14 +4,15 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
 )
 
-// nestedProjects takes out the files of dbt projects further down, which are templates that only their own
-// project can render. Each such project gets one finding, so that a dbt_project.yml hides nothing.
+// nestedProjects takes out the files of the dbt projects further down that were not loaded, since they are templates
+// that only their own project can render. Each such project gets one finding, so that a dbt_project.yml hides nothing.
 func (c *checker) nestedProjects(names []string) (plain []string, projects []report.File) {
 	holders := map[string]string{".": ""} // by folder
 	var holder func(dir string) string
@@ -36,6 +37,11 @@ func (c *checker) isPackage(dir string) bool {
 	return c.project.DBT != nil && slices.ContainsFunc(c.project.DBT.Project.Packages, func(p *reader.Package) bool { return p.Dir == dir })
 }
 
+// isInstalled reports whether a folder is a package of the dbt project at the root, whose rules are the only ones for it.
+func (c *checker) isInstalled(dir string) bool {
+	return c.project.Tool == reader.DBT && slices.ContainsFunc(c.project.DBT.Parts()[0].Project.Packages, func(p *reader.Package) bool { return p.Dir == dir })
+}
+
 func (c *checker) nestedProject(dir string) report.File {
 	name := path.Join(dir, reader.ProjectFile)
 	f := report.Finding{
@@ -43,6 +49,11 @@ func (c *checker) nestedProject(dir string) report.File {
 		Location: report.Location{Path: name, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
 		Message:  dir + " is a dbt project of its own, and its SQL was not checked",
 		Help:     "check it with --project " + c.ws.Show(dir) + ", and list it under exclude in this project's govlint.yaml",
+	}
+	if err := c.project.Unloaded[dir]; err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		f.Message = dir + " is a dbt project that could not be read: " + cause
+		f.Help = "mend it, or list it under exclude in govlint.yaml"
 	}
 	if c.project.DefaultPolicy {
 		f.Severity = report.Warn

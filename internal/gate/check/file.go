@@ -101,8 +101,10 @@ type judgedFile struct {
 // judgeFile judges the SQL in a file.
 func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	doc, err := c.readDocument(name)
-	if err != nil {
+	if err != nil && name == locate.StdinName {
 		return nil, err
+	} else if err != nil {
+		return &judgedFile{file: unreadable(name, "file", err), inputs: session.Inputs{Files: []string{name}}}, nil
 	}
 	j := &judgedFile{inputs: session.Inputs{Files: append([]string{name}, doc.Inputs...)}}
 	if len(doc.Units)+len(doc.Faults) == 0 {
@@ -110,6 +112,9 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	}
 	j.file = report.File{Path: name, Aside: c.catalog[name], Inputs: doc.Inputs, Findings: []report.Finding{}}
 	j.comments = c.readComments(doc)
+	if len(doc.Units) > 0 && c.project.Guesses(name) {
+		j.remarks.guessed = map[string]parser.Dialect{name: doc.Units[0].Dialect}
+	}
 	file := &j.file
 	notes := &j.comments
 	c.addContexts(doc, j.comments)

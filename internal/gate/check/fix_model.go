@@ -41,7 +41,7 @@ func (x *fixer) fixModel(file *report.File) error {
 func (x *fixer) modelRendering(m *frontend.Model, q frontend.Query, file *report.File) *rendering {
 	var macros macroCalls
 	sql, isSelect := q.Select()
-	r := &rendering{sql: sql, dialect: x.project.Dialect}
+	r := &rendering{sql: sql, dialect: m.Dialect}
 	r.literal = func(span parser.Span) (parser.Span, bool) { return q.Literal(span, file.Path) }
 	r.escape = func(sql string) (string, bool) {
 		text, ok := q.Escape(sql)

@@ -39,6 +39,7 @@ func (c *checker) fold(files []report.File) {
 // foldCauses marks the findings that repeat the cause of an earlier one, and makes that one speak for them.
 func foldCauses(files []report.File) {
 	var all folder
+	foldBy(&all, files, byCopy, mergeCopies)
 	foldBy(&all, files, byUnknownRelation, mergeUnknownRelation)
 	foldBy(&all, files, bySharedFault, mergeFiles)
 	foldBy(&all, files, bySetting, mergeSetting)

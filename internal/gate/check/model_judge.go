@@ -124,7 +124,7 @@ func placeOf(m *frontend.Model, c frontend.Column) source.Range {
 // judgeQueries judges a model's own SQL, where a context says who runs it or why.
 func (d *modelRun) judgeQueries(j *judgement, place project.Place) error {
 	given := d.project.Config.Context(place, evaluator.Context{})
-	if given.Role == "" && given.Purpose == "" {
+	if given.Role == "" && given.Purpose == "" && !j.model.Query {
 		return nil
 	}
 	who := d.project.Config.Context(place, d.opts.Context)

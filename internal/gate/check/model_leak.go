@@ -151,7 +151,8 @@ func (l *leak) firstUpstream(leaks map[crossing]*leak) *leak {
 	for _, step := range l.path {
 		earlier := leaks[l.at(step.Model, step.Column)]
 		// The earlier leak must be nearer to the origin, or two that feed each other would both vanish.
-		if earlier != nil && step.Model != l.model && len(earlier.path) < len(l.path) && earlier.shows(l) {
+		// Each project answers for its own models.
+		if earlier != nil && step.Model != l.model && step.Model.Project == l.model.Project && len(earlier.path) < len(l.path) && earlier.shows(l) {
 			return earlier
 		}
 	}

@@ -58,7 +58,10 @@ func (d *modelRun) findRepeats(judged []*judgement) {
 		for _, read := range d.project.Publication.PassedOn(at.table, at.name) {
 			sources = append(sources, d.showings[shownColumn{table: read.Table, name: read.Column, who: at.who}])
 		}
-		own.repeats = len(sources) > 0 && !slices.ContainsFunc(sources, func(s *showing) bool { return s == nil || s.model == own.model })
+		isNew := func(s *showing) bool {
+			return s == nil || s.model == own.model || judged[s.model].model.Project != judged[own.model].model.Project
+		}
+		own.repeats = len(sources) > 0 && !slices.ContainsFunc(sources, isNew)
 		for _, source := range sources {
 			if own.repeats {
 				source.repeaters = append(source.repeaters, own)

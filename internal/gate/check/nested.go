@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -30,7 +29,7 @@ func (c *checker) innerParts(s *scope) []locate.Part {
 	}
 	var folders []string
 	paths := map[string][]string{}
-	for _, name := range s.files {
+	for _, name := range slices.Concat(s.files, s.modelFiles) {
 		folder := projectOf(path.Dir(name))
 		if folder == "" {
 			continue
@@ -54,7 +53,7 @@ func (c *checker) innerParts(s *scope) []locate.Part {
 // obeys reports whether a folder is a project whose own policies judge its SQL in this run.
 func (c *checker) obeys(folder string) bool {
 	configured := c.ws.Has(path.Join(folder, "govlint.yaml")) || c.ws.Has(path.Join(folder, "govlint.yml"))
-	if !configured || !c.opts.gates() || c.ws.Has(path.Join(folder, reader.ProjectFile)) {
+	if !configured || !c.opts.gates() || c.isInstalled(folder) {
 		return false
 	}
 	outline, err := project.Outline(project.Dir(c.ws.Path(folder)))
@@ -69,7 +68,7 @@ func joinRepeats(files []report.File) []report.File {
 	joined := files[:0]
 	for _, file := range files {
 		last := len(joined) - 1
-		if last < 0 || file.Node != "" || joined[last].Node != "" || joined[last].Path != file.Path {
+		if last < 0 || file.Node != joined[last].Node || joined[last].Path != file.Path {
 			joined = append(joined, file)
 			continue
 		}

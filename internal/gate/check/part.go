@@ -68,6 +68,10 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	if len(r.Files) > 0 {
 		r.Notes = judge.runNotes()
 	}
+	if count, note := judge.countUnread(scope); count > 0 {
+		r.Coverage.Unread = count
+		r.Notes = append(r.Notes, note)
+	}
 	report.MapPaths(r, judge.ws.Show)
 	if opts.checked != nil {
 		opts.checked(judge)

@@ -2,14 +2,17 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/parser"
 )
 
 // remarks gathers what is to be said about a run as a whole. It is safe for concurrent use.
@@ -20,6 +23,8 @@ type remarks struct {
 	// refusals counts the statements that only the second parser refuses.
 	refusals     int
 	firstRefusal report.Location
+	// guessed has the dialect of each file for which nothing names one.
+	guessed map[string]parser.Dialect
 }
 
 // record keeps which kinds of rule a judgement had to leave out.
@@ -65,10 +70,22 @@ func (r *remarks) include(part *remarks) {
 	for _, note := range part.notes {
 		r.note(note)
 	}
+	if len(part.guessed) == 0 {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.guessed == nil {
+		r.guessed = map[string]parser.Dialect{}
+	}
+	maps.Copy(r.guessed, part.guessed)
 }
 
 func (c *checker) runNotes() []string {
 	notes := slices.Clone(c.notes)
+	if guesses := c.project.DescribeGuesses(c.guessed, c.ws.Show); guesses != "" {
+		notes = append(notes, guesses)
+	}
 	if c.project.DefaultPolicy {
 		notes = append(notes, "there are no policies, so a built-in one guessed which columns are sensitive; govlint init writes your own")
 	}
@@ -100,7 +117,22 @@ func (c *checker) runNotes() []string {
 	}
 	if c.refusals > 0 {
 		notes = append(notes, fmt.Sprintf("the second parser for %s refuses %s that govlint accepted and checked, first at %s:%d; if the engine does too, look for a typo or another dialect",
-			c.project.Dialect, prose.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
+			c.refusingDialect(), prose.Count(c.refusals, "statement"), c.ws.Show(c.firstRefusal.Path), c.firstRefusal.Line))
 	}
 	return notes
+}
+
+// refusingDialect returns the dialect of the first file in which the second parser refuses something.
+func (c *checker) refusingDialect() parser.Dialect {
+	if d, ok := c.guessed[c.firstRefusal.Path]; ok {
+		return d
+	}
+	if b := c.build(); b != nil {
+		for _, m := range b.Models {
+			if m.At.File != nil && m.At.File.Path == c.firstRefusal.Path {
+				return m.Dialect
+			}
+		}
+	}
+	return c.project.DialectOf(&source.File{Path: c.firstRefusal.Path})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -26,6 +27,11 @@ type scope struct {
 	touched    map[string]bool
 	folders    []string
 	downstream downstream
+	// others and unlisted are as in a locate.Selection.
+	others   []string
+	unlisted map[string]error
+	// modelFiles are the framework's files that were found.
+	modelFiles []string
 }
 
 // isInput reports whether a file that is named is a setting, a seed or a Python model, and so is not SQL.
@@ -64,6 +70,8 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	}
 	s.demanded = !c.opts.Staged && withinAny(".", selected.Folders)
 	c.noteUnsearched(selected)
+	s.others = selected.Others
+	s.unlisted = selected.Unlisted
 	selected.Found = append(selected.Found, c.hidden(selected.Folders, trees.tracked, skip)...)
 	if staged {
 		selected = c.narrow(selected, trees.changed)
@@ -85,6 +93,7 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	for _, name := range selected.Files() {
 		switch {
 		case isInput(name) && !c.claims(name) || c.owned(name) && !c.wasPlain(name):
+			s.modelFiles = append(s.modelFiles, name)
 			if !withinAny(name, s.folders) {
 				s.touched[name] = true
 			}
@@ -105,7 +114,7 @@ func (c *checker) noteUnsearched(s locate.Selection) {
 		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
 	}
 	for _, config := range s.Configs {
-		if folder := path.Dir(config); !c.ws.Has(path.Join(folder, "dbt_project.yml")) && !c.obeys(folder) { // a dbt project is a finding
+		if folder := path.Dir(config); !c.obeys(folder) && !c.isInstalled(folder) {
 			c.note(c.ws.Show(config) + " was not read, since this project's rules judge all its SQL; to use it, give --project " + c.ws.Show(folder))
 		}
 	}
@@ -116,7 +125,7 @@ func (c *checker) noteUnsearched(s locate.Selection) {
 func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []string {
 	rules := cmp.Or(c.trusted, c).project
 	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
-		generated := rules.Framework != nil && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
+		generated := rules.Tool == reader.DBT && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
 		return !c.claims(name) || !withinAny(name, folders) || generated || skip(name) || !c.ws.Has(name)
 	})
 }

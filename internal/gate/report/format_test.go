@@ -29,7 +29,7 @@ func render(t *testing.T, name string, r *Report) string {
 }
 
 func reportOf(findings ...Finding) *Report {
-	return &Report{Verdict: Judge(findings), Coverage: Coverage{1, 1}, Files: []File{{Path: findings[0].Path, Findings: findings}}}
+	return &Report{Verdict: Judge(findings), Coverage: Coverage{Total: 1, Analysed: 1}, Files: []File{{Path: findings[0].Path, Findings: findings}}}
 }
 
 func awkwardReport() *Report {

@@ -50,6 +50,8 @@ type Coverage struct {
 	Total int `json:"total"`
 	// Analysed counts those that were understood in full.
 	Analysed int `json:"analysed"`
+	// Unread counts the other files that look as if they hold SQL, and are of a kind that is not read.
+	Unread int `json:"unread,omitempty"`
 }
 
 // A File is a SQL file or a dbt model.

@@ -43,6 +43,9 @@ func (r *Report) Summary() string {
 	if n := r.Coverage.Total - r.Coverage.Analysed; n > 0 {
 		rest = append(rest, prose.Count(n, unit)+" not fully checked")
 	}
+	if n := r.Coverage.Unread; n > 0 {
+		rest = append(rest, prose.Count(n, "other file")+" with SQL not read")
+	}
 	add(r.Suppressed, "suppressed")
 	add(r.Baselined, "in the baseline")
 	if r.Diff != nil {

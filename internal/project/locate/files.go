@@ -12,6 +12,7 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
+	"github.com/govlint/govlint/internal/project"
 )
 
 // Stdin is the argument that stands for standard input, and StdinName what reports call it.
@@ -30,7 +31,11 @@ type Selection struct {
 	Folders []string
 	// Links lead to folders outside the project, and Configs are those of projects further down. A search obeys neither.
 	Links, Configs []string
-	Stdin          bool
+	// Others are the files in the folders that no front end claims, and that are of a kind that may hold SQL.
+	Others []string
+	// Unlisted says why some folders further down could not be searched.
+	Unlisted map[string]error
+	Stdin    bool
 }
 
 // Files returns the named and the found files in order, each once.
@@ -86,7 +91,7 @@ func (w *Workspace) Select(args []string, skip func(name string) bool) (Selectio
 }
 
 func (w *Workspace) search(s *Selection, folder string, skip func(string) bool) error {
-	return w.walk(folder, skip, func(name string, link bool) {
+	return w.walk(s, folder, skip, func(name string, link bool) {
 		switch base := path.Base(name); {
 		case w.claims(name):
 			s.Found = append(s.Found, name)
@@ -94,6 +99,8 @@ func (w *Workspace) search(s *Selection, folder string, skip func(string) bool) 
 			s.Links = append(s.Links, name)
 		case name != base && (base == "govlint.yaml" || base == "govlint.yml"):
 			s.Configs = append(s.Configs, name)
+		case !link && mayHoldSQL(name):
+			s.Others = append(s.Others, name)
 		}
 	})
 }
@@ -106,7 +113,7 @@ func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error
 	}
 	folder, matched := w.Name(base), false
 	anyKind := path.Ext(pattern) != "" && path.Ext(pattern) != ".*"
-	err := w.walk(folder, func(string) bool { return false }, func(name string, _ bool) {
+	err := w.walk(s, folder, func(string) bool { return false }, func(name string, _ bool) {
 		rel := strings.TrimPrefix(name, folder+"/")
 		if w.claims(name) && doublestar.MatchUnvalidated(pattern+"/**", rel) || (anyKind || w.claims(name)) && doublestar.MatchUnvalidated(pattern, rel) {
 			matched = true
@@ -121,13 +128,18 @@ func (w *Workspace) glob(s *Selection, arg string, skip func(string) bool) error
 	return err
 }
 
-func (w *Workspace) walk(folder string, skip func(string) bool, visit func(name string, link bool)) error {
+func (w *Workspace) walk(s *Selection, folder string, skip func(string) bool, visit func(name string, link bool)) error {
 	return fs.WalkDir(w.FS, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil:
+		case err != nil && name == folder:
 			return describe(w.Show(name), err)
+		case err != nil:
+			if s.Unlisted == nil {
+				s.Unlisted = map[string]error{}
+			}
+			s.Unlisted[name] = describe(w.Show(name), err)
 		case entry.IsDir():
-			if name != folder && (w.generated(name) && !w.holdsSettled(name) || skip(name)) {
+			if name != folder && (project.IsGenerated(w.FS, name) && !w.holdsSettled(name) || skip(name)) {
 				return fs.SkipDir
 			}
 		// Editors and macOS leave lock files and resource forks beside the real ones.
@@ -138,20 +150,6 @@ func (w *Workspace) walk(folder string, skip func(string) bool, visit func(name 
 		}
 		return nil
 	})
-}
-
-// generated reports whether a folder holds what tools write, not what people do.
-func (w *Workspace) generated(folder string) bool {
-	switch base := path.Base(folder); base {
-	case "node_modules", "dbt_packages", "dbt_modules":
-		return true
-	case "target":
-		return slices.ContainsFunc([]string{"dbt_project.yml", "pom.xml", "build.sbt", "Cargo.toml"}, func(maker string) bool {
-			return w.Has(path.Join(folder, "..", maker))
-		})
-	default:
-		return base[0] == '.' || w.Has(path.Join(folder, "pyvenv.cfg"))
-	}
 }
 
 // Has reports whether a file or a folder exists.

@@ -60,6 +60,30 @@ func Split(dir string, paths, settled []string) ([]Part, error) {
 	return parts, nil
 }
 
+// Gather gives the folder at the top the projects that Split found below it, if there are several with no rules of their own.
+// Their verdicts stay the same, and those that read each other's models are analysed once, not once for each reader.
+func Gather(parts []Part) []Part {
+	if len(parts) < 3 || len(parts[0].foreign) == 0 || len(parts[0].settled) > 0 {
+		return parts
+	}
+	top := parts[0]
+	isBare := func(part Part) bool {
+		own := []string{"govlint.yaml", "govlint.yml", "catalog.yaml", "catalog.yml", "policies", "govlint.baseline"}
+		return part.Dir != top.Dir && len(part.Paths) == 1 && top.foreign[top.Name(part.Dir)] && !slices.ContainsFunc(own, part.Has)
+	}
+	apart := slices.DeleteFunc(slices.Clone(parts), isBare)
+	if len(parts)-len(apart) < 2 || top.Has("policies") || top.Has("govlint.baseline") {
+		return parts
+	}
+	for _, name := range slices.Collect(maps.Keys(top.foreign)) {
+		isApart := func(part Part) bool { return part.Dir == top.Path(name) }
+		if top.Has(path.Join(name, "dbt_project.yml")) && !slices.ContainsFunc(apart, isApart) {
+			delete(top.foreign, name)
+		}
+	}
+	return apart
+}
+
 type splitter struct {
 	outer     *Workspace
 	byProject map[string][]string // "" is no project

@@ -51,6 +51,9 @@ func Open(dir string) (w *Workspace, found bool, err error) {
 	if dir == "" {
 		dir, found = project.Find(cwd)
 		if !found {
+			dir, found = findModels(cwd)
+		}
+		if !found {
 			dir = cwd
 		}
 	}
@@ -177,6 +180,7 @@ func (w *Workspace) LoadContext(ctx context.Context, opts project.Options, catal
 	}
 	opts.Show = w.Show
 	opts.Scripts = w.scripts
+	opts.Repository = w.repository()
 	p, err := project.LoadContext(ctx, w.FS, opts)
 	if err != nil {
 		return nil, w.showError(err)

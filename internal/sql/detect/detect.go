@@ -2,69 +2,128 @@
 package detect
 
 import (
+	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
 const (
 	// maxSample is how many bytes of SQL are tried in each dialect.
 	maxSample = 2 << 20
-	// clue is the weight of one refused statement, and of one telltale word.
+	// clue is the weight of one refused statement, and of one telltale.
 	clue = 1000
 )
 
-// telltales are types and functions that hardly anyone writes in another dialect. The parser takes
-// any such name anywhere, so by refusals alone one typo would choose the most lenient dialect.
-var telltales = map[parser.Dialect]string{
-	parser.Postgres:   "bigserial jsonb tsvector citext regclass jsonb_build_object jsonb_agg jsonb_array_elements jsonb_each_text",
-	parser.MySQL:      "auto_increment innodb longtext mediumtext utf8mb4 str_to_date",
-	parser.Snowflake:  "timestamp_tz object_construct div0 to_varchar try_to_number seq4",
-	parser.BigQuery:   "int64 float64 bignumeric safe_divide safe_cast format_date generate_date_array _table_suffix",
-	parser.Databricks: "zorder collect_list collect_set named_struct",
-	parser.Redshift:   "distkey sortkey diststyle",
-	parser.DuckDB:     "hugeint read_parquet read_csv_auto",
-	parser.Trino:      "approx_distinct date_parse from_iso8601_timestamp",
-	parser.TSQL:       "datetime2 uniqueidentifier nolock nocount",
+// A Guess is the dialect that fits some SQL best.
+type Guess struct {
+	Dialect parser.Dialect
+	// Refused counts the texts of which the dialect refuses a statement.
+	Refused int
+	// Telling is set when the SQL has something that is particular to the dialect.
+	Telling bool
 }
 
-// wordsAndText matches words, and the comments and strings whose words are no evidence.
-var wordsAndText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`--.*|(?s:/\*.*?\*/)|'[^']*'|\w+`) })
-
-// Dialect returns the dialect with the fewest refused statements and the most telltale words: of several, the first.
+// Dialect returns the dialect of some texts, or PostgreSQL if nothing points to another.
 func Dialect(texts iter.Seq[string]) parser.Dialect {
-	dialects := parser.Dialects()
-	doubt := make([]int, len(dialects))
-	words := map[string]bool{}
+	var sample []string
 	size := 0
 	for text := range texts {
-		text = text[:min(len(text), maxSample)]
-		for i, dialect := range dialects {
-			for _, s := range parser.Parse(dialect, text) {
-				if s.Err() != nil {
-					// A statement that is cut wrongly may swallow the rest, so size counts too.
-					doubt[i] += clue + int(s.Span().End-s.Span().Start)
-				}
-			}
-		}
-		for _, word := range wordsAndText().FindAllString(strings.ToLower(text), -1) {
-			words[word] = true
-		}
+		sample = append(sample, text[:min(len(text), maxSample)])
 		size += len(text)
 		if size >= maxSample {
 			break
 		}
 	}
-	for i, dialect := range dialects {
-		for word := range strings.FieldsSeq(telltales[dialect]) {
-			if words[word] {
-				doubt[i] -= clue
+	return Choose(sample, parser.Postgres).Dialect
+}
+
+// Choose returns the dialect with the fewest refused statements and the most telltales. Of several, it takes the preferred one, or else the first.
+func Choose(texts []string, preferred parser.Dialect) Guess {
+	found := signs{}
+	plain := make([]string, len(texts))
+	for i, text := range texts {
+		plain[i] = withoutTemplates(text)
+		found.add(plain[i])
+	}
+	// Parsing only adds doubt, so most dialects are ruled out without it.
+	candidates := append([]parser.Dialect{preferred}, slices.DeleteFunc(parser.Dialects(), func(d parser.Dialect) bool { return d == preferred })...)
+	slices.SortStableFunc(candidates, func(a, b parser.Dialect) int { return cmp.Compare(found.doubt(a), found.doubt(b)) })
+	var best Guess
+	least := 0
+	for i, d := range candidates {
+		doubt := found.doubt(d)
+		if i > 0 && doubt >= least {
+			break
+		}
+		guess := Guess{Dialect: d, Telling: doubt < 0}
+		for _, text := range plain {
+			if refused := refusals(d, text); refused > 0 {
+				doubt += refused
+				guess.Refused++
+			}
+		}
+		if i == 0 || doubt < least {
+			best = guess
+			least = doubt
+		}
+	}
+	return best
+}
+
+// refusals weighs the statements of a text that a dialect refuses. One that is cut wrongly may swallow the rest, so size counts too.
+func refusals(d parser.Dialect, text string) (weight int) {
+	syntax.Lend(syntax.Dialects[d], text, func(statements []syntax.Unit) {
+		for _, s := range statements {
+			if s.Err() != nil {
+				weight += clue + int(s.Span().End-s.Span().Start)
+			}
+		}
+	})
+	return weight
+}
+
+// withoutTemplates puts a name in the place of each template's value, and leaves out its statements and comments.
+func withoutTemplates(text string) string {
+	tags := [...]struct{ open, close, standIn string }{{"{{", "}}", "x"}, {"{%", "%}", " "}, {"{#", "#}", " "}, {"${", "}", "x"}, {"%(", ")s", "x"}}
+	for _, tag := range tags {
+		var b strings.Builder
+		for {
+			before, inside, opens := strings.Cut(text, tag.open)
+			_, after, closes := strings.Cut(inside, tag.close)
+			if !opens || !closes {
+				break
+			}
+			b.WriteString(before)
+			b.WriteString(tag.standIn)
+			text = after
+		}
+		if b.Len() > 0 {
+			text = b.String() + text
+		}
+	}
+	return text
+}
+
+// Named returns the dialect that a word of a path names, as in "migrations/mysql" or "load.bq.sql". The last such word decides.
+func Named(path string) (parser.Dialect, bool) {
+	short := map[string]parser.Dialect{
+		"pg": parser.Postgres, "psql": parser.Postgres, "pgsql": parser.Postgres, "plpgsql": parser.Postgres, "bq": parser.BigQuery, "bqsql": parser.BigQuery,
+		"hql": parser.Databricks, "hive": parser.Databricks, "sparksql": parser.Databricks, "snowsql": parser.Snowflake,
+	}
+	words := strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return r < 'a' || r > 'z' })
+	for _, word := range slices.Backward(words) {
+		if d, ok := short[word]; ok {
+			return d, true
+		}
+		for i, d := range syntax.Dialects {
+			if d.Name == word || slices.Contains(d.Aliases, word) {
+				return parser.Dialect(i), true
 			}
 		}
 	}
-	return dialects[slices.Index(doubt, slices.Min(doubt))]
+	return 0, false
 }

@@ -78,6 +78,10 @@ func within(tables []*Table, database, schema string) []*Table {
 			found = append(found, t)
 		}
 	}
+	isPlaced := func(t *Table) bool { return schema != "" && strings.EqualFold(t.Schema, schema) }
+	if len(found) > 1 && slices.ContainsFunc(found, isPlaced) {
+		found = slices.DeleteFunc(found, func(t *Table) bool { return t.Schema == "" })
+	}
 	return found
 }
 

@@ -9,8 +9,10 @@ import (
 // Code is a node's SQL or one of its hooks.
 type Code struct {
 	template *jinja.Template
-	err      error
-	at       source.Range
+	// foreign takes the place of template for another tool than dbt.
+	foreign reader.Template
+	err     error
+	at      source.Range
 	// inFile is set when the template's spans are those of the file.
 	inFile bool
 	// incomplete is set when the parse pass did not get to the end.

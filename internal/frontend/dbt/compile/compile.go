@@ -122,6 +122,9 @@ func New(project *reader.Project, opts Options) *Compiler {
 	for _, n := range c.Nodes {
 		n.Needs = c.needs(n.Package, n.references)
 		n.value = sync.OnceValue(func() jinja.Value { return jinja.Freeze(nodeValue(c, n, n.Config)) })
+		if n.Definition != nil {
+			n.Needs = c.withIDs(n.Definition.Needs)
+		}
 		if n.Built != nil && n.Package.FromManifest {
 			n.Needs = append(n.Needs, c.withIDs(n.Built.Needs)...)
 		}

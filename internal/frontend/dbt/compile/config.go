@@ -18,6 +18,9 @@ type layer struct {
 
 // configured returns a node and, if it is disabled and a run could switch it on, the node of that run.
 func (c *Compiler) configured(written *reader.Node) (n, switchedOn *Node) {
+	if written.Definition != nil {
+		return c.defined(written), nil
+	}
 	w := &scenario{}
 	n = c.configure(written, w)
 	switch {
@@ -77,6 +80,10 @@ func (c *Compiler) configure(written *reader.Node, w *scenario) *Node {
 	if n.enabled {
 		n.Meta, _ = n.Config.Get("meta").(*jinja.Dict)
 		n.Relation = y.relationOf(n, nil)
+		if n.Kind == reader.Analysis { // it builds nothing, so no SQL can name it
+			n.Relation.Identifier = n.ID
+			n.Config.Set("materialized", "ephemeral")
+		}
 		n.Pointer = y.pointerOf(n)
 		n.Hooks = c.hooksOf(n)
 		jinja.Freeze(n.Config)
@@ -102,6 +109,9 @@ func (y yamlScope) setProperties(n *Node) {
 func (y yamlScope) cascade(n *Node, pkg *reader.Package) {
 	y.inProjectFile = true
 	level, _ := pkg.Settings.Get(string(n.Kind) + "s").(*jinja.Dict)
+	if n.Kind == reader.Analysis {
+		level, _ = pkg.Settings.Get("analyses").(*jinja.Dict)
+	}
 	if n.Kind == reader.Test && level == nil {
 		level, _ = pkg.Settings.Get("data_tests").(*jinja.Dict)
 	}

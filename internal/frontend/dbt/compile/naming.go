@@ -144,6 +144,9 @@ func (c *Compiler) ForOtherTargets(n *Node) []Relation {
 // ForOtherRuns is like ForOtherTargets, but lets the variables take any value too, whatever this run is given.
 // The relations of a run with no options come first.
 func (c *Compiler) ForOtherRuns(n *Node) (relations []Relation) {
+	if n.Definition != nil {
+		return n.inOtherDatabases()
+	}
 	for _, other := range []*Compiler{c.withNoOptions(), c.withAnyVars()} {
 		again := other.configure(n.Node, &scenario{})
 		if !again.enabled {

@@ -27,7 +27,7 @@ func (c *Compiler) needs(from *reader.Package, references []reference) (nodes []
 }
 
 func (ref reference) matches(n *Node) bool {
-	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test || n.Kind == reader.Export {
+	if n.Name != ref.name || n.Kind == reader.Operation || n.Kind == reader.Test || n.Kind == reader.Export || n.Kind == reader.Analysis {
 		return false
 	}
 	if n.Kind == reader.Source || ref.source != "" {
@@ -137,10 +137,18 @@ func (r *run) refer(s *state, ref reference) value {
 	}
 	if ref.pkg != "" && r.Package(ref.pkg) == nil && !slices.Contains(r.Missing, ref.pkg) {
 		// A model of another project has no SQL here, and is read as a source is.
-		return r.relationValue(Relation{Database: r.database(), Schema: ref.pkg, Identifier: ref.name}, nil)
+		return r.relationValue(Relation{Database: r.database(), Schema: ref.pkg, Identifier: VersionedName(ref.name, ref.version)}, nil)
 	}
 	r.failReference(s, ref)
 	return nil
+}
+
+// VersionedName returns the name that stands for one version of another project's model.
+func VersionedName(name, version string) string {
+	if version == "" {
+		return name
+	}
+	return name + "_v" + strings.ReplaceAll(version, ".", "_")
 }
 
 // resolveReference returns the node that a reference means on this path, or nil.

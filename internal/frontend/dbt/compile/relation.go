@@ -30,7 +30,7 @@ const EphemeralPrefix = "__dbt__cte__"
 
 // Queried returns the name by which SQL reads a node. An ephemeral model has no relation of its own.
 func (n *Node) Queried() Relation {
-	if n.Materialized() == "ephemeral" {
+	if n.Materialized() == "ephemeral" && n.Definition == nil {
 		return Relation{
 			Database:   n.Relation.Database,
 			Schema:     "dbt__cte__" + n.Package.Name,

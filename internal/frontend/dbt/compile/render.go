@@ -48,7 +48,7 @@ type Variant struct {
 
 // Place maps a range of the SQL to the author's file, and names the macro that is called there.
 func (v *Variant) Place(start, end int) (source.Range, string) {
-	if v.code.template == nil { // compiled SQL: the name is the best clue to the line
+	if v.code.template == nil && v.code.foreign == nil { // compiled SQL: the name is the best clue to the line
 		return v.code.at.File.Find(strings.Trim(v.Text[start:end], "\"`")), ""
 	}
 	span := v.Map.Source(source.Span{Start: start, End: end})
@@ -66,11 +66,14 @@ func (n *Node) Compiled() *Variant {
 // Render calls visit with each variant of a node's code until it returns false. A variant with a Fault is the last.
 // It returns what else could be supposed of the run, besides what is given.
 func (c *Compiler) Render(n *Node, code *Code, given Suppositions, warehouse Warehouse, visit func(*Variant) bool) Suppositions {
+	if code.foreign != nil {
+		return c.renderForeign(code, given, warehouse, visit)
+	}
 	y := yamlScope{Compiler: c, scenario: &scenario{given: given}, pkg: n.Package}
 	y.variants(n, code, warehouse, func(v *Variant) bool {
 		v.Supposed = given
 		if len(given) > 0 {
-			v.When = strings.TrimSuffix(given.String()+" and "+v.When, " and ")
+			v.When = joinConditions(given.String(), v.When)
 		}
 		return visit(v)
 	})

@@ -56,6 +56,7 @@ func (r *reader) readArtifacts(opts Options) error {
 		if !fs.ValidPath(name) {
 			return nil
 		}
+		name = path.Join(r.dir, name)
 	}
 	m, err := readJSON[manifest](fsys, name)
 	if err == nil && !strings.Contains(m.Metadata.Schema, "/manifest/") {

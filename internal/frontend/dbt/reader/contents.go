@@ -46,7 +46,7 @@ func (f *packageFile) definesTests() bool { return strings.HasPrefix(f.relative,
 func (f *packageFile) wanted() bool {
 	switch f.ext() {
 	case ".sql":
-		return f.kind != Seed && f.kind != analyses && (f.kind != Test || !strings.HasPrefix(f.relative, "fixtures/"))
+		return f.kind != Seed && (f.kind != Analysis || !f.pkg.Installed) && (f.kind != Test || !strings.HasPrefix(f.relative, "fixtures/"))
 	case ".py":
 		return f.kind == Model
 	case ".csv":
@@ -88,7 +88,7 @@ func unreadable(file *source.File, err error) *frontend.Fault {
 func (r *reader) load(f *packageFile) {
 	var err error
 	if f.ext() == ".csv" {
-		f.file.Text, err = r.readHeader(f.file.Path)
+		f.file.Text, err = readHeader(r.fsys, f.file.Path)
 	} else {
 		f.file.Text, err = source.ReadFile(r.fsys, f.file.Path, source.MaxYAML)
 	}
@@ -106,7 +106,7 @@ func (r *reader) define(f *packageFile) {
 	case f.kind == functions: // before dbt 1.11, a folder of this name may be another tool's
 	case f.fault != nil && (f.isYAML() || f.kind == macros || f.kind == Snapshot):
 		r.Faults = append(r.Faults, f.fault)
-	case f.isYAML():
+	case f.isYAML(), f.kind == Analysis && f.fault == nil && strings.TrimSpace(f.file.Text) == "":
 	case f.kind == macros:
 		f.pkg.AddMacros(f.file)
 	case f.kind == Test:
@@ -161,7 +161,7 @@ func (r *reader) findFunctions(files []*packageFile) {
 		if f.kind == functions && f.ext() == ".sql" && f.fault == nil && declared[f.stem()] {
 			body := &source.File{Text: strings.ToLower(f.file.Text)}
 			if body.Find("from").End == 0 && body.Find("table").End == 0 && !strings.Contains(body.Text, "{") {
-				r.functions = append(r.functions, f.file.Path)
+				r.Own(f.file.Path)
 			}
 		}
 	}

@@ -18,7 +18,6 @@ const FusionPackages = "dbt_internal_packages"
 // The folders of these kinds give no nodes, but dbt reads the YAML in them too.
 const (
 	macros    Kind = "macro"
-	analyses  Kind = "analysis"
 	functions Kind = "function"
 )
 
@@ -34,7 +33,7 @@ func (p *Package) allFolders() []string {
 func (p *Package) foldersOf(kind Kind) []string {
 	fallback := []string{string(kind) + "s"}
 	switch kind {
-	case analyses:
+	case Analysis:
 		fallback = []string{"analyses"}
 	case Model: // this key and the next are from before dbt 1.0
 		fallback = p.folders("source-paths", fallback...)
@@ -61,7 +60,7 @@ func (r *reader) listFiles(pkg *Package) []*packageFile {
 	jinjaEndings := Entry{Dict: r.Packages[0].Settings}.Map("flags").Get("allow_jinja_file_extensions") == true
 	ignored := r.ignoreList(pkg)
 	seen := map[string]bool{}
-	for _, kind := range []Kind{Model, Snapshot, Seed, macros, Test, analyses, functions} {
+	for _, kind := range []Kind{Model, Snapshot, Seed, macros, Test, Analysis, functions} {
 		for _, folder := range pkg.foldersOf(kind) {
 			if why, help := r.whyUnread(pkg, folder); why != "" {
 				r.reportUnread(pkg, kind, folder, why, help)
@@ -107,7 +106,7 @@ func (r *reader) walk(dir string, visit func(name string, d fs.DirEntry)) {
 // reportUnread makes a fault of a folder that is not read, or only a warning if it can hold no model.
 func (r *reader) reportUnread(pkg *Package, kind Kind, folder, why, help string) {
 	message := fmt.Sprintf("the folder %q %s, and was not read", folder, why)
-	if kind == Test || kind == analyses || kind == functions {
+	if kind == Test || kind == Analysis || kind == functions {
 		r.warn(pkg.File.Path, "%s; %s", message, help)
 		return
 	}
@@ -126,7 +125,7 @@ func (r *reader) whyUnread(pkg *Package, folder string) (why, help string) {
 		return "is computed", "write its name out"
 	case path.IsAbs(folder) || r.escapes(pkg, dir) || (pkg.Installed && !fs.ValidPath(folder)):
 		return "is outside the project", "name a folder inside the project, or make it a local package"
-	case !fs.ValidPath(folder) && !slices.ContainsFunc(r.allowed, allows):
+	case !fs.ValidPath(folder) && !r.isInsideRoot(dir) && !slices.ContainsFunc(r.allowed, allows):
 		return "is outside the project", "to have it read, list " + dir + " under dbt.folders in govlint.yaml"
 	}
 	return "", ""
@@ -147,4 +146,9 @@ func (r *reader) escapes(pkg *Package, name string) bool {
 		name = path.Join(pkg.Dir, inside)
 	}
 	return true
+}
+
+// isInsideRoot reports whether a project further down names a folder that is still inside the one being checked.
+func (r *reader) isInsideRoot(dir string) bool {
+	return r.dir != "." && fs.ValidPath(r.dir) && fs.ValidPath(dir) && !strings.HasPrefix(r.dir+"/", dir+"/") && dir != "."
 }

@@ -107,7 +107,7 @@ func (r *reader) manifestPackage(name string) *Package {
 	if pkg == nil {
 		pkg = &Package{
 			Name:         name,
-			Dir:          path.Join("dbt_packages", name),
+			Dir:          path.Join(r.dir, "dbt_packages", name),
 			Macros:       map[string]*Macro{},
 			Installed:    true,
 			FromManifest: true,

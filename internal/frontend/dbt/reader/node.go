@@ -20,6 +20,7 @@ const (
 	Test      Kind = "test"
 	Table     Kind = "table"
 	Export    Kind = "export"
+	Analysis  Kind = "analysis"
 )
 
 // A Node is a model, seed, snapshot, source table, on-run hook or data test, as written.
@@ -46,7 +47,9 @@ type Node struct {
 	Listed []Column
 	// Built is the manifest's record, or nil.
 	Built *Built
-	Fault *frontend.Fault
+	// Definition is set on a node of another tool than dbt.
+	Definition *Definition
+	Fault      *frontend.Fault
 }
 
 // A Column is a name and a type, which may be empty.
@@ -66,7 +69,7 @@ func (n *Node) Rename(source, table string) {
 
 // HasCode reports whether At is the node's SQL or Python.
 func (n *Node) HasCode() bool {
-	return n.Kind == Model || (n.Kind == Snapshot && n.Entry.Get("relation") == nil) || (n.Kind == Test && n.Generic == nil)
+	return n.Kind == Model || n.Kind == Analysis || (n.Kind == Snapshot && n.Entry.Get("relation") == nil) || (n.Kind == Test && n.Generic == nil)
 }
 
 // An Exposure is a use of models outside the warehouse.

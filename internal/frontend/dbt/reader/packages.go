@@ -30,7 +30,7 @@ func (r *reader) openPackage(dir string) (*Package, error) {
 
 // readVars takes the root's variables from vars.yml, where dbt allows them in place of dbt_project.yml.
 func (r *reader) readVars(root *Package) {
-	file, err := r.readFile("vars.yml", source.MaxYAML)
+	file, err := r.readFile(path.Join(r.dir, "vars.yml"), source.MaxYAML)
 	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
@@ -69,6 +69,7 @@ func (r *reader) findPackages(root *Package) {
 	}
 	installed := 0
 	if dir := root.setting("packages-install-path", "dbt_packages"); fs.ValidPath(dir) {
+		dir = path.Join(r.dir, dir)
 		entries, _ := fs.ReadDir(r.fsys, dir) // a fresh clone has none
 		for _, e := range entries {
 			if pkg := r.addPackage(path.Join(dir, e.Name())); pkg != nil {
@@ -123,7 +124,7 @@ func (r *reader) readPackageList(pkg *Package) (wanted []string) {
 func (r *reader) requiredAdapter() string {
 	var found []string
 	for _, name := range []string{"requirements.txt", "pyproject.toml", "Pipfile"} {
-		file, err := r.readFile(name, 1<<20)
+		file, err := r.readFile(path.Join(r.dir, name), 1<<20)
 		if err != nil {
 			continue
 		}

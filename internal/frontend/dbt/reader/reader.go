@@ -4,6 +4,7 @@ package reader
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ const ProjectFile = "dbt_project.yml"
 
 // A Project is a root package and those that it installs.
 type Project struct {
+	Tool Tool
 	// Packages has the root first.
 	Packages  []*Package
 	Nodes     []*Node
@@ -37,7 +39,11 @@ type Project struct {
 	Faults   []*frontend.Fault
 	Warnings []*source.Error
 
-	folders, functions []string
+	// folders and files are those that the tool owns.
+	folders []string
+	files   map[string]bool
+	// ids counts the defined nodes that ask for each id.
+	ids map[string]int
 }
 
 // A Package is a folder with a dbt_project.yml.
@@ -54,6 +60,8 @@ type Package struct {
 
 // Options says where the files are that are not the project's own.
 type Options struct {
+	// Dir is the project's folder, if that is not the root of the file system.
+	Dir string
 	// Manifest is the path of a manifest that must exist, in place of the one in the target folder.
 	Manifest string
 	// ManifestFS, if not nil, holds Manifest and the catalog.json beside it.
@@ -62,26 +70,27 @@ type Options struct {
 	Folders []string
 }
 
-// Present reports whether fsys holds a dbt project.
-func Present(fsys fs.FS) bool {
+// Present reports whether a folder holds a dbt project.
+func Present(fsys fs.FS, dir string) bool {
 	if fsys == nil {
 		return false
 	}
-	_, err := fs.Stat(fsys, ProjectFile)
+	_, err := fs.Stat(fsys, path.Join(dir, ProjectFile))
 	return err == nil
 }
 
 type reader struct {
 	fsys    fs.FS
+	dir     string
 	allowed []string // Options.Folders
 	*Project
 }
 
-// Read reads the project at the root of fsys or, if there is none, the manifest alone.
+// Read reads the project in a folder of fsys or, if there is none, the manifest alone.
 func Read(fsys fs.FS, opts Options) (*Project, error) {
-	r := &reader{fsys: fsys, allowed: opts.Folders, Project: &Project{}}
-	if Present(fsys) {
-		root, err := r.openPackage(".")
+	r := &reader{fsys: fsys, dir: path.Clean(opts.Dir), allowed: opts.Folders, Project: &Project{Tool: DBT}}
+	if Present(fsys, r.dir) {
+		root, err := r.openPackage(r.dir)
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +123,7 @@ func (p *Project) Package(name string) *Package {
 
 // Owns reports whether a file is in one of the folders that dbt reads or writes, and so is not plain SQL.
 func (p *Project) Owns(name string) bool {
-	return slices.Contains(p.functions, name) ||
+	return p.files[name] ||
 		slices.ContainsFunc(p.folders, func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") })
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -11,8 +12,8 @@ import (
 )
 
 // readHeader returns a seed's header. Its rows are data, which govlint has no business keeping.
-func (r *reader) readHeader(name string) (string, error) {
-	f, err := r.fsys.Open(name)
+func readHeader(fsys fs.FS, name string) (string, error) {
+	f, err := fsys.Open(name)
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +35,23 @@ func (r *reader) readHeader(name string) (string, error) {
 
 // Header returns a seed's columns.
 func (n *Node) Header(delimiter string) []Column {
-	r := csv.NewReader(strings.NewReader(n.At.File.Text))
+	if n.Definition != nil {
+		return n.Listed
+	}
+	return headerColumns(n.At.File.Text, delimiter)
+}
+
+// SeedColumns returns the columns of a CSV file, or nil if they cannot be told.
+func SeedColumns(fsys fs.FS, name, delimiter string) []Column {
+	header, err := readHeader(fsys, name)
+	if err != nil {
+		return nil
+	}
+	return headerColumns(header, delimiter)
+}
+
+func headerColumns(header, delimiter string) []Column {
+	r := csv.NewReader(strings.NewReader(header))
 	r.Comma = []rune(cmp.Or(delimiter, ","))[0]
 	r.LazyQuotes = true
 	names, _ := r.Read() // without a header, the seed's columns are open
