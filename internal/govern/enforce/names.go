@@ -3,6 +3,7 @@ package enforce
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -52,5 +53,10 @@ func (q *Query) exact(name syntax.Ident) string {
 	if name.Quoted || !q.isPostgres() {
 		return name.Name
 	}
-	return name.Key
+	return strings.Map(func(r rune) rune { // PostgreSQL folds no other letters
+		if 'A' <= r && r <= 'Z' {
+			return unicode.ToLower(r)
+		}
+		return r
+	}, name.Name)
 }

@@ -164,8 +164,8 @@ func (q *Query) unsupportedTables() []evaluator.Violation {
 		}
 		seen[m.table] = true
 	}
-	if len(q.mentions) < len(q.statement().Tables) {
-		all = append(all, refusal(rule.OpaqueSQL, q.tree.Span, "the query reads a table that it does not name in FROM", "name each table"))
+	for _, at := range q.unaccountedTables() {
+		all = append(all, refusal(rule.UnresolvedName, at, fmt.Sprintf("%q is not surely a table of the catalog or a CTE", q.text(at)), "spell it exactly as it is defined"))
 	}
 	return all
 }

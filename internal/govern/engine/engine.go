@@ -83,6 +83,14 @@ func (e Engine) ForCaller(attributes map[string]string) Engine {
 	return e
 }
 
+// ForSharedLogin returns an engine that leaves no mask or row filter to the warehouse, which cannot tell callers apart.
+func (e Engine) ForSharedLogin() Engine {
+	if e.publication != nil {
+		e.publication = e.publication.ForSharedLogin()
+	}
+	return e
+}
+
 // ForRunning returns an engine for SQL that govlint runs itself. An expression that nothing uses
 // then counts too, since whether it fails can tell of a hidden value.
 func (e Engine) ForRunning() Engine {

@@ -20,6 +20,18 @@ func (p *Publication) ForCaller(attributes map[string]string) *Publication {
 	return p.withAttributes(func(name string) string { return attributes[name] })
 }
 
+// ForSharedLogin returns the publication for SQL that runs under one login for all callers. The warehouse
+// cannot tell them apart then, so appliedBy: warehouse meets no mask and no row filter.
+func (p *Publication) ForSharedLogin() *Publication {
+	shared := *p
+	shared.sharedLogin = true
+	return &shared
+}
+
+func (c *call) leftToWarehouse(filter *policy.RowFilter, rule *policy.FilterRule) bool {
+	return filter.InWarehouse(rule) && (c.pub == nil || !c.pub.sharedLogin)
+}
+
 func (p *Publication) withAttributes(lookup attribute.Lookup) *Publication {
 	bound := *p
 	bound.attributes = lookup

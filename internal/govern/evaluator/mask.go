@@ -15,7 +15,7 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 	if binding.ContainsFold(k.row.Policy.Masking().ExemptRoles, c.Role) {
 		return Allow, exempt
 	}
-	if k.row.Policy.Masking().AppliedBy == policy.ByWarehouse {
+	if k.row.Policy.Masking().AppliedBy == policy.ByWarehouse && !c.pub.sharedLogin {
 		return Allow, inWarehouse
 	}
 	met := len(k.causes) > 0

@@ -54,7 +54,9 @@ type Publication struct {
 	// filters maps each filterKey that has been asked for to its *filter.
 	filters *sync.Map
 	// attributes are the caller's, in a publication that ForCaller made.
-	attributes      attribute.Lookup
+	attributes attribute.Lookup
+	// sharedLogin is set in one that ForSharedLogin made.
+	sharedLogin     bool
 	functions       func() map[string][]*Policy
 	hasNative       bool
 	needsConditions bool

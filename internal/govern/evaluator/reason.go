@@ -98,7 +98,7 @@ func (c *Citation) whyMask() string {
 	switch {
 	case c.ground == exempt:
 		return fmt.Sprintf("role %s is exempt from the %s mask", c.call.Role, mask.Type)
-	case mask.AppliedBy == policy.ByWarehouse:
+	case mask.AppliedBy == policy.ByWarehouse && (c.call == nil || !c.call.pub.sharedLogin):
 		return fmt.Sprintf("the warehouse applies the %s mask", mask.Type)
 	case c.ground == maskMet:
 		return fmt.Sprintf("the %s mask is met, since every use goes through an accepted function or is one that it allows", mask.Type)

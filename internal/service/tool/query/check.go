@@ -58,7 +58,7 @@ func newInquiry(call *tool.Call, name string, in Statement) (*inquiry, error) {
 	if err != nil {
 		return nil, err
 	}
-	query, err := enforce.Read(engineFor(call), in.SQL, evaluator.Context{Role: call.Role, Purpose: in.Purpose, Now: call.Now})
+	query, err := enforce.Read(engineFor(call, name == runQuery), in.SQL, evaluator.Context{Role: call.Role, Purpose: in.Purpose, Now: call.Now})
 	if err != nil {
 		return nil, purposeError(call, err)
 	}
@@ -193,7 +193,7 @@ func (in *inquiry) columnsHelp() string {
 	if len(tables) > maxListedTables {
 		return fallback
 	}
-	e := engineFor(in.call)
+	e := engineFor(in.call, in.name == runQuery)
 	var lists []string
 	for _, table := range tables {
 		judged, _ := e.JudgeColumns(evaluator.AllColumns(table), evaluator.Context{Role: in.call.Role, Purpose: in.Purpose, Now: in.call.Now}) // the purpose has proved valid

@@ -57,8 +57,8 @@ const (
 	maxMeaning  = 300
 )
 
-func describe(_ context.Context, call *tool.Call, in *DescribeInput) (any, error) {
-	e := engineFor(call)
+func (s Service) describe(_ context.Context, call *tool.Call, in *DescribeInput) (any, error) {
+	e := engineFor(call, s.runs(call.Caller))
 	found := search(e.Catalog().Tables(), in.Search)
 	next, err := offsetOf(in.Cursor, cursorPrefix(call, in.Search), len(found))
 	if err != nil {

@@ -66,6 +66,18 @@ func TestAnAttributeIsAValue(t *testing.T) {
 	})
 }
 
+func TestNothingIsLeftToAWarehouseThatCannotTellCallersApart(t *testing.T) {
+	eachEngine(t, func(t *testing.T, db *database) {
+		project := db.fillGym()
+		write(t, project, "policies/more.yaml", "apiVersion: govlint/v1\nkind: DataPolicy\nmetadata: {name: more}\nspec:\n  selector: {columns: [plans.title]}\n"+
+			"  accessControl: {masking: {type: full, appliedBy: warehouse}}\n  rowFilter: {appliedBy: warehouse, rules: [{roles: [coach], expression: id = 1}]}\n")
+		agent := coach(db.serve(project, mcp.Warehouse{}), "kim")
+		question := arguments{SQL: "SELECT id, title FROM plans"}
+		ask(agent, "check_query", question).Want(t, "verdict", "pass")
+		ask(agent, "run_query", question).Want(t, "rows", "[[1,null]]")
+	})
+}
+
 func TestAGrantedRequestEndsInRows(t *testing.T) {
 	eachEngine(t, func(t *testing.T, db *database) {
 		server := db.serve(db.fillGym(), mcp.Warehouse{})

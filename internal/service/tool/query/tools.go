@@ -38,7 +38,7 @@ func (s Service) Tools() []*tool.Tool {
 			Description: "List the tables and columns that you may use, with their types and meanings, and what is masked or filtered for you. " +
 				"Call it once before you write SQL. While there is a next_cursor, pass it back as cursor with the same search.",
 			Outputs: []any{Description{}},
-		}, describe),
+		}, s.describe),
 		tool.New(tool.Spec{
 			Name: checkQuery, Title: "Check SQL without running it", Scope: tool.ScopeQuery, Recorded: true,
 			Description: "Check SQL, exactly as it is written, against the data policies. It may be run elsewhere only on the verdict pass. " +
@@ -74,8 +74,13 @@ type Statement struct {
 	Purpose string `json:"purpose_key,omitzero" len:"1,255" doc:"Why the data is used, such as analytics.reporting. Give the true one; some tables need it."`
 }
 
-func engineFor(call *tool.Call) engine.Engine {
-	return call.Published.Engine().ForCaller(call.Attributes)
+// engineFor returns the engine for SQL that govlint is to run itself, or else that the caller runs elsewhere.
+func engineFor(call *tool.Call, runs bool) engine.Engine {
+	e := call.Published.Engine().ForCaller(call.Attributes)
+	if runs {
+		return e.ForSharedLogin()
+	}
+	return e
 }
 
 // purposeError lists the purposes for a call that gave an unknown one.
