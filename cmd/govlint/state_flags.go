@@ -30,8 +30,8 @@ type stateFlags struct {
 	existing bool
 }
 
-// founders are the commands that may be the first to use a database.
-var founders = []string{"create", "add", "set", "publish"}
+// creatingCommands are the commands that may be the first to use a database.
+var creatingCommands = []string{"create", "add", "set", "publish"}
 
 // addDatabase adds --project and --database.
 func (f *stateFlags) addDatabase(cmd *cobra.Command) {
@@ -58,7 +58,7 @@ func (f *stateFlags) run(a *app, do func(ctx context.Context, db *store.Store, a
 	return func(cmd *cobra.Command, args []string) error {
 		address := f.address()
 		// A mistyped address must not look like a database with nothing in it.
-		existing := f.existing || address != "" && !slices.Contains(founders, cmd.Name())
+		existing := f.existing || address != "" && !slices.Contains(creatingCommands, cmd.Name())
 		if address == "" {
 			folder, found, err := locate.Open(f.project.dir)
 			if err != nil {

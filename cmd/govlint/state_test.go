@@ -67,7 +67,7 @@ func TestEveryCommandRefusesAWrongDatabaseUntouched(t *testing.T) {
 	}
 	for cmd, line := range lines {
 		refuses(line, newer, "a newer govlint")
-		if !slices.Contains(founders, cmd.Name()) && cmd.Name() != "serve" && cmd.Name() != "mcp" {
+		if !slices.Contains(creatingCommands, cmd.Name()) && cmd.Name() != "serve" && cmd.Name() != "mcp" {
 			refuses(line, mistyped, mistyped)
 		}
 	}

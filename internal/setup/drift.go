@@ -22,7 +22,8 @@ type drift struct {
 }
 
 // checkDrift reports how a source's tables differ from the project's catalog.
-func checkDrift(r *Report, w *locate.Workspace, source []*resolver.Table, opts ImportOptions) error {
+func checkDrift(r *Report, w *locate.Workspace, in catalogfile.Import, opts ImportOptions) error {
+	source := in.Tables
 	p, err := w.Load(project.Options{Dialect: opts.Dialect, SkipPolicies: true, Lenient: true}, nil)
 	if err != nil {
 		return err
@@ -52,6 +53,7 @@ func checkDrift(r *Report, w *locate.Workspace, source []*resolver.Table, opts I
 			d.add(catalogfile.Removed, listed.Ref(""), "not in the source")
 		}
 	}
+	d.compareRoutines(p.Catalog.Routines(), in.Routines)
 	switch {
 	case len(r.Changes) == 0:
 		r.say("The catalog agrees with the source's %s.", inspect.Count(len(source), "table", "tables"))
@@ -61,6 +63,29 @@ func checkDrift(r *Report, w *locate.Workspace, source []*resolver.Table, opts I
 		r.say("The source has drifted from the catalog in %s. Import with --prune in place of --check, and review the result.", inspect.Count(len(r.Changes), "place", "places"))
 	}
 	return nil
+}
+
+// compareRoutines lists the source's routines that the catalog lacks, or has with another body.
+func (d drift) compareRoutines(listed, source []*resolver.Routine) {
+	byName := map[string][]*resolver.Routine{}
+	for _, routine := range listed {
+		key := strings.ToLower(routine.Name)
+		byName[key] = append(byName[key], routine)
+	}
+	for _, routine := range source {
+		namesakes := slices.DeleteFunc(slices.Clone(byName[strings.ToLower(routine.Name)]), func(other *resolver.Routine) bool {
+			return !mayBe(other.Ref(), routine.Ref())
+		})
+		isSame := func(other *resolver.Routine) bool {
+			return slices.Equal(strings.Fields(other.SQL), strings.Fields(routine.SQL))
+		}
+		switch {
+		case len(namesakes) == 0:
+			d.add(catalogfile.Added, routine.Ref(), "this routine is not in the catalog")
+		case d.typed && !slices.ContainsFunc(namesakes, isSame): // a server spells a definition otherwise than DDL does
+			d.add(catalogfile.Changed, routine.Ref(), "routine")
+		}
+	}
 }
 
 func schemaOf(t *resolver.Table) [2]string {

@@ -72,7 +72,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the server is %s, but %s says dialect: %s", live.Connector, p.ConfigFile, own))
 	}
 	if opts.Check {
-		return r, checkDrift(r, w, found.Tables, opts)
+		return r, checkDrift(r, w, found.Import, opts)
 	}
 	r.Changes = append(r.Changes, c.Merge(found.Import, opts.Prune)...)
 	proposer := classify.Proposer{Catalog: resolver.NewCatalog(found.Tables...)}

@@ -161,8 +161,8 @@ func (n *Node) Queries() []*Query {
 	return n.requery()
 }
 
-// Hollow reports whether the node is open only because some of its names are patterns.
-func (n *Node) Hollow() bool {
+// OpenOnlyByPatterns reports whether the node is open only because some of its names are patterns.
+func (n *Node) OpenOnlyByPatterns() bool {
 	rest := n.Rest()
 	return rest != nil && len(rest.Inputs) == 0 && n.Code != nil && n.Unknown == nil
 }

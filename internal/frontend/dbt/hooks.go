@@ -71,7 +71,7 @@ func (w write) apply(owner *Node) {
 	}
 	var columns []*Column
 	switch c := w.to.Column(w.column); {
-	case w.column == resolver.AnyColumn && w.to.Kind != reader.Table, c == nil && w.to.Hollow(): // the position is not known
+	case w.column == resolver.AnyColumn && w.to.Kind != reader.Table, c == nil && w.to.OpenOnlyByPatterns(): // the position is not known
 		columns = w.to.Columns
 	case c != nil && !c.Declared:
 		columns = []*Column{c}

@@ -163,7 +163,7 @@ func (c code) describe(column *Column) frontend.Column {
 		Published: column.Published,
 		Supposed:  column.Supposed,
 		When:      column.When,
-		Empty:     column.Name == resolver.AnyColumn && c.node.Hollow(),
+		Empty:     column.Name == resolver.AnyColumn && c.node.OpenOnlyByPatterns(),
 	}
 }
 

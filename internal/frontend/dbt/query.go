@@ -358,7 +358,7 @@ func (n *Node) withListed(except []string) []string {
 // columnsRead returns the node's columns that a name in SQL may mean.
 func (n *Node) columnsRead(name string) (names []string) {
 	if name == resolver.AnyColumn || strings.EqualFold(name, jinja.Others) {
-		if n.Hollow() {
+		if n.OpenOnlyByPatterns() {
 			return nil
 		}
 		return []string{resolver.AnyColumn}
@@ -372,7 +372,7 @@ func (n *Node) columnsRead(name string) (names []string) {
 			names = append(names, c.Name)
 		}
 	}
-	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.Hollow()) {
+	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.OpenOnlyByPatterns()) {
 		if isPattern(name) {
 			name = resolver.AnyColumn
 		}

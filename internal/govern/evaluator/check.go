@@ -329,7 +329,7 @@ func (c *call) gap(table *binding.Table) string {
 	if len(instructions) == 0 && table.Table.Derived { // one that is only filled may hold anything else
 		instructions = table.Inherited()
 	}
-	if len(instructions) == 0 || c.stranger(table) {
+	if len(instructions) == 0 || c.mayBeOtherTable(table) {
 		return codeNoRows
 	}
 	if c.lapsed(instructions, c.Now) || c.lapsed(instructions, c.instant()) {
@@ -352,9 +352,9 @@ func (c *call) lapsed(instructions []*policy.Instruction, at time.Time) bool {
 	return asked || !governed
 }
 
-// stranger reports whether a table that the catalog lacks has a namesake there, and
+// mayBeOtherTable reports whether a table that the catalog lacks has a namesake there, and
 // either that one is governed or this one is only described. A bare name in a selector reaches both.
-func (c *call) stranger(table *binding.Table) bool {
+func (c *call) mayBeOtherTable(table *binding.Table) bool {
 	if !table.Table.Uncatalogued() || len(c.pub.index.Listed(resolver.Ref{Table: table.Table.Name})) == 0 {
 		return false
 	}

@@ -247,7 +247,7 @@ func (v *Violation) word() {
 	case c.Decision == MaskFull || c.Decision == MaskPartial:
 		v.Rule = rule.MaskRequired
 		v.Message = what + " must be masked"
-		v.Label = maskLabel(c.Policy.Masking(), v.Cause.effective())
+		v.Label = maskLabel(c.Row, v.Cause.effective())
 	case c.Decision == RequireReview:
 		v.Rule = rule.ReviewRequired
 		v.Message = what + " needs review: " + v.Why
@@ -280,9 +280,15 @@ func (v *Violation) word() {
 }
 
 // maskLabel says how a read exposes a masked column.
-func maskLabel(mask *policy.Masking, read *resolver.Read) string {
+func maskLabel(row *Row, read *resolver.Read) string {
+	mask := row.Policy.Masking()
 	accepted := binding.ContainsFold(mask.SatisfiedBy, read.Function)
+	_, onlyPart := read.Field.Reads(row.Field)
 	switch {
+	case onlyPart && acceptsAny(row.Policy, read.OnField):
+		return "only a part of it is given to the mask"
+	case read.Use == resolver.UseOutput && read.Repacked:
+		return "returned unmasked"
 	case accepted && read.Local:
 		return "this file defines " + read.Function + " itself, so it is not the mask"
 	case accepted:

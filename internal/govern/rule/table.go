@@ -71,9 +71,10 @@ func All() []Rule {
 	}, {
 		ID: OpaqueSQL, Severity: "fail",
 		Summary: "A statement hides what it reads.",
-		Why: "Dynamic SQL, procedure calls and functions that take a query or a table by name can read any column. " +
+		Why: "SQL that is put together at run time, a call of a procedure or a table function whose body govlint lacks, and a call of any routine " +
+			"whose body it cannot read, can read any column. " +
 			"With no policies in the project, this only warns.",
-		Fix: "Write the query out. If it cannot be, list `opaque-sql` under `suppressible` and give the reason in a suppression comment.",
+		Fix: "Write the query out, or add the routine's definition to the repository or the catalog. If it cannot be, list `opaque-sql` under `suppressible` and give the reason in a suppression comment.",
 		Bad: "CALL export_table('customers');", Good: "SELECT id, country FROM customers;",
 	}, {
 		ID: ParserDisagreement, Severity: "fail",

@@ -76,8 +76,8 @@ func (r *resolver) declareParameters(tree *syntax.Routine) {
 	}
 	qualifier := r.declare(tree.Name.Last().Key) // as in name.parameter
 	for i, argument := range tree.Arguments {
-		qualifier.pour(variableColumn, argumentSource(i))
-		r.declare(argument.Name.Key).pour(variableColumn, argumentSource(i))
+		qualifier.addSources(variableColumn, argumentSource(i))
+		r.declare(argument.Name.Key).addSources(variableColumn, argumentSource(i))
 	}
 }
 
@@ -86,7 +86,7 @@ func (r *resolver) fillTableParameters(tree *syntax.Routine) {
 	for _, name := range tree.Tables {
 		for i, argument := range tree.Arguments {
 			if argument.Name.Span == name.Span {
-				r.scratchNamed(syntax.Name{name}).pour(AnyColumn, argumentSource(i))
+				r.scratchNamed(syntax.Name{name}).addSources(AnyColumn, argumentSource(i))
 			}
 		}
 	}

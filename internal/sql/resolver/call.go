@@ -44,7 +44,7 @@ func (r *resolver) callee(sc *scope, e *syntax.Call) callee {
 		c.builtin = builtin{effect: changes, opaque: c.opaque} // a namesake may be just one more overload
 	}
 	switch {
-	case imitates(e.Name):
+	case isLookalike(e.Name):
 		c.builtin = builtin{effect: changes, opaque: c.opaque}
 		c.name = strconv.QuoteToASCII(dotted(e.Name))
 	case !c.known:
@@ -117,7 +117,7 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 	v, understood := r.followFunction(functionSite(f, e.Name, arguments), found, plain)
 	if understood {
 		r.markFollowed(e)
-		r.risky = slices.DeleteFunc(r.risky, func(v value) bool { return v == plain })
+		r.effectful = slices.DeleteFunc(r.effectful, func(v value) bool { return v == plain })
 	}
 	return v
 }
@@ -138,7 +138,7 @@ func (r *resolver) plainCall(sc *scope, f callee, e *syntax.Call, passed *[]argu
 	}
 	v := r.add(n)
 	if !f.known || f.manyRows {
-		r.risky = append(r.risky, v)
+		r.effectful = append(r.effectful, v)
 	}
 	if f.roles == counts && (e.Distinct || f.name != "count" && f.name != "count_big") {
 		r.distinctCounts = append(r.distinctCounts, v)

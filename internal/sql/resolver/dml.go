@@ -86,7 +86,7 @@ func (r *resolver) write(to *source, c column) {
 	table, scratch := to.table, to.scratch
 	r.afterwards = append(r.afterwards, func() {
 		if scratch != nil {
-			scratch.pour(c.name.Name, r.sourcesOf(c))
+			scratch.addSources(c.name.Name, r.sourcesOf(c))
 			table = scratch.lasting
 		}
 		if table != nil {

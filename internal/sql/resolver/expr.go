@@ -15,7 +15,7 @@ func (r *resolver) expr(sc *scope, e syntax.Expr) value {
 	if r.evaluated && v != constant {
 		switch e.(type) {
 		case *syntax.Op, *syntax.Call, *syntax.Cast, *syntax.Case, *syntax.Interval:
-			r.risky = append(r.risky, v)
+			r.effectful = append(r.effectful, v)
 		}
 	}
 	return v

@@ -78,9 +78,9 @@ type graph struct {
 	sinks []sink
 	// equalities are the comparisons that are joins if both sides prove to be base columns.
 	equalities [][2]value
-	// risky are the calls that may add rows or have side effects, and so are never unused.
-	risky []value
-	steps int
+	// effectful are the calls that may add rows or have side effects, and so are never unused.
+	effectful []value
+	steps     int
 	// positional is set where the fields of two structs meet by position, and not by name.
 	positional bool
 	// room is how many nodes the statement may have.
@@ -103,7 +103,7 @@ func (g *graph) reset() {
 	g.edges = append(g.edges[:0], edge{})
 	g.sinks = g.sinks[:0]
 	g.equalities = g.equalities[:0]
-	g.risky = g.risky[:0]
+	g.effectful = g.effectful[:0]
 	g.numbering.reset()
 }
 

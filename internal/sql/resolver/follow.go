@@ -61,7 +61,7 @@ func (r *resolver) targetsOf(name syntax.Name, kind syntax.RoutineKind, argument
 			elsewhere = append(elsewhere, d)
 		}
 	}
-	found := targets{definitions: onPath, complete: !builtin && !imitates(name)}
+	found := targets{definitions: onPath, complete: !builtin && !isLookalike(name)}
 	if onPath == nil {
 		// With no schema to go by, a routine is found by its name alone, as a table is. The engine's default schema is searched last.
 		unplaced := ref.Schema == "" && len(r.path.schemas) == 0 && (kind == syntax.Procedure || r.naming.DefaultSchema != "")
@@ -391,7 +391,7 @@ func (g *graph) transformed(v value, t Transform, at syntax.Span) value {
 // functionSite describes the call of a function. A policy cannot vouch for the file's own, or for a built-in's namesake.
 func functionSite(f callee, name syntax.Name, arguments []argument) site {
 	at := site{what: "the function " + f.name, at: nameSpan(name), arguments: arguments}
-	if !f.local && !f.known && !imitates(name) {
+	if !f.local && !f.known && !isLookalike(name) {
 		at.name = f.name
 	}
 	return at

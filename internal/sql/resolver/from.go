@@ -89,8 +89,8 @@ func (r *resolver) addSource(sc *scope, src source, alias syntax.Alias) {
 		src.rel = r.renamed(&relation{columns: r.columnsOf(&src)}, alias.Columns)
 		src.table = nil
 	}
-	if r.naming.NumbersTwins && src.table == nil {
-		src.rel = r.numberTwins(src.rel)
+	if r.naming.NumbersDuplicates && src.table == nil {
+		src.rel = r.numberDuplicates(src.rel)
 	}
 	sc.sources = append(sc.sources, src)
 }
@@ -123,7 +123,7 @@ func (r *resolver) namedSource(sc *scope, t *syntax.TableName) source {
 			name = t.Name.Last()
 		}
 		element := r.wrap(r.columnRef(sc, t.Name, t.Span), function("unnest", changes, t.Span))
-		r.risky = append(r.risky, element)
+		r.effectful = append(r.effectful, element)
 		var columns []column
 		if r.naming.ValueTables {
 			columns = r.elementColumns(element, name, false, t.Span)
@@ -215,8 +215,8 @@ func (r *resolver) commonNames(left, right []source, at syntax.Span) []syntax.Id
 func (r *resolver) using(left, right []source, names []syntax.Ident, kind syntax.JoinKind) []column {
 	merged := make([]column, len(names))
 	for i, name := range names {
-		r.refuseTwins(left, name)
-		r.refuseTwins(right, name)
+		r.refuseCaseDuplicates(left, name)
+		r.refuseCaseDuplicates(right, name)
 		a := r.columnRef(&scope{sources: left}, syntax.Name{name}, name.Span)
 		b := r.columnRef(&scope{sources: right}, syntax.Name{name}, name.Span)
 		r.equal(a, b)

@@ -19,7 +19,7 @@ type pickedValue struct {
 // findJoins gives each equality its use, and each joined column its peers.
 // It waits for the whole graph, since a recursive CTE gains inputs after it is read.
 func (r *resolver) findJoins() {
-	r.findGuesses()
+	r.findCountsThatFilter()
 	if len(r.equalities) == 0 {
 		return
 	}
@@ -40,9 +40,9 @@ func (r *resolver) findJoins() {
 	}
 }
 
-// findGuesses makes a filter of each distinct count that takes in more than columns:
+// findCountsThatFilter makes a filter of each distinct count that takes in more than columns:
 // one of a value and a guess at it, in a UNION, tells whether they are equal.
-func (r *resolver) findGuesses() {
+func (r *resolver) findCountsThatFilter() {
 	for _, count := range r.distinctCounts {
 		for e := r.nodes[count].edges; e != 0; e = r.edges[e].next {
 			if in := &r.edges[e]; in.use == UseCount && !r.onlyColumns(in.from) {

@@ -111,8 +111,8 @@ func groupsByAliasedName(s *syntax.Select) bool {
 	return slices.ContainsFunc(s.GroupBy, isKey) || slices.ContainsFunc(s.Items, func(item syntax.SelectItem) bool { return isKey(item.Expr) })
 }
 
-// refuseTwins reports a name that picks columns by its letters alone, if a table has two that differ only in case.
-func (r *resolver) refuseTwins(sources []source, name syntax.Ident) {
+// refuseCaseDuplicates reports a name that picks columns by its letters alone, if a table has two that differ only in case.
+func (r *resolver) refuseCaseDuplicates(sources []source, name syntax.Ident) {
 	for i := range sources {
 		if sources[i].table != nil {
 			continue
@@ -128,8 +128,8 @@ func (r *resolver) refuseTwins(sources []source, name syntax.Ident) {
 	}
 }
 
-// numberTwins renames each later column of a name: id, id_1, id_2.
-func (r *resolver) numberTwins(rel *relation) *relation {
+// numberDuplicates renames each later column of a name: id, id_1, id_2.
+func (r *resolver) numberDuplicates(rel *relation) *relation {
 	r.spend(len(rel.columns))
 	taken := make(map[string]int, len(rel.columns))
 	numbered := rel
@@ -164,9 +164,9 @@ func sameButForASCIICase(a, b string) bool {
 	return true
 }
 
-// imitates reports whether a function's name only looks like another, once it is folded and joined
+// isLookalike reports whether a function's name only looks like another, once it is folded and joined
 // with dots: it has a dot inside a part, or a letter that folds to an ASCII one.
-func imitates(name syntax.Name) bool {
+func isLookalike(name syntax.Name) bool {
 	for i := range name {
 		for _, c := range name[i].Name {
 			if c == '.' || c == '\u017f' || c == '\u0130' || c == '\u212a' {

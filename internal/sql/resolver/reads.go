@@ -17,7 +17,7 @@ func (r *resolver) traceUses() {
 	for _, s := range r.sinks {
 		r.trace(s.value, demand{use: s.use})
 	}
-	for _, v := range slices.Backward(r.risky) {
+	for _, v := range slices.Backward(r.effectful) {
 		if r.visited(v) {
 			continue
 		}

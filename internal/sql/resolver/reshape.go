@@ -27,7 +27,7 @@ func (r *resolver) namesIn(f func()) []string {
 // otherColumns returns the input's columns, but for the named ones.
 func (r *resolver) otherColumns(input *scope, names []string, at syntax.Span) []column {
 	for _, name := range names {
-		r.refuseTwins(input.sources, syntax.Ident{Span: at, Name: name, Key: name})
+		r.refuseCaseDuplicates(input.sources, syntax.Ident{Span: at, Name: name, Key: name})
 	}
 	var columns []column
 	for _, c := range r.visibleColumns(input.sources) {

@@ -190,7 +190,7 @@ func (s *speller) function(call *syntax.Call) {
 		s.unclear = s.unclear || receiver.sure || receiver.found && functionNamed(name).known
 	}
 	mayAskSession := !functionNamed(name).known
-	s.unclear = s.unclear || s.functions[name] || imitates(call.Name) || mayAskSession && s.changesCaller() || name == "getvariable" && s.variables != nil
+	s.unclear = s.unclear || s.functions[name] || isLookalike(call.Name) || mayAskSession && s.changesCaller() || name == "getvariable" && s.variables != nil
 }
 
 func (s *speller) column(ref *syntax.ColumnRef) {

@@ -108,9 +108,9 @@ func (r *resolver) capture(columns []column) *scratchTable {
 	return s
 }
 
-// pour adds origins to a column of the file's own table or, if it has none of that name, to its rest.
+// addSources adds origins to a column of the file's own table or, if it has none of that name, to its rest.
 // It reports whether any was new.
-func (s *scratchTable) pour(name string, sources []Read) (grew bool) {
+func (s *scratchTable) addSources(name string, sources []Read) (grew bool) {
 	to := &s.table.Rest
 	if c := s.table.Column(name); c != nil {
 		to = &c.Origins
@@ -169,7 +169,7 @@ func (r *resolver) assign(key string, at syntax.Span, v value) {
 		r.use(v, UseOutput)
 	}
 	r.afterwards = append(r.afterwards, func() {
-		grew := variable.pour(variableColumn, r.sourcesOf(column{value: v}))
+		grew := variable.addSources(variableColumn, r.sourcesOf(column{value: v}))
 		if grew && frame != nil && variable.wasRead {
 			frame.stale = true
 		}
@@ -190,7 +190,7 @@ func (r *resolver) assignRow(name syntax.Ident, columns []column) {
 	variable.text = nil
 	row := r.add(r.repacking("row", sameFields, "", name.Span))
 	r.assemble(row, columns)
-	r.afterwards = append(r.afterwards, func() { variable.pour(variableColumn, r.sourcesOf(column{value: row})) })
+	r.afterwards = append(r.afterwards, func() { variable.addSources(variableColumn, r.sourcesOf(column{value: row})) })
 }
 
 // isSessionVariable reports whether the variable at a place is written as one of the session's.

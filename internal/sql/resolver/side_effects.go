@@ -324,7 +324,7 @@ func (f *effectFinder) function(call *syntax.Call) {
 		return
 	}
 	builtin := len(call.Name) == 1 || isAmong(call.Name[len(call.Name)-2].Key, builtinPackages) || f.naming.Methods
-	if !builtin || !onlyReads(name) || imitates(call.Name) {
+	if !builtin || !onlyReads(name) || isLookalike(call.Name) {
 		full := dottedKey(call.Name)
 		f.add(SideEffect{Kind: UnknownFunction, Span: parser.Span(call.Span), Function: full, Message: "function " + full + " is not known to only read"})
 	}

@@ -16,7 +16,7 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	qualified := len(e.Table) > 0 || e.Of != nil
 	r.spend(len(taken) * (len(e.Exclude) + len(e.Replace) + len(e.Rename) + len(e.Only)))
 	keep := r.starFilter(e)
-	r.refuseModifiedTwins(sc, e)
+	r.refuseModifiedDuplicates(sc, e)
 	dropped, partly := r.excluded(sc, e)
 	columns := r.arena.columns.list(len(taken))
 	for at, c := range taken {
@@ -46,18 +46,18 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 	return r.modifyUnlisted(sc, e, columns)
 }
 
-func (r *resolver) refuseModifiedTwins(sc *scope, e *syntax.Star) {
+func (r *resolver) refuseModifiedDuplicates(sc *scope, e *syntax.Star) {
 	if sc == nil {
 		return
 	}
 	for _, name := range e.Exclude {
-		r.refuseTwins(sc.sources, name.Last())
+		r.refuseCaseDuplicates(sc.sources, name.Last())
 	}
 	for i := range e.Replace {
-		r.refuseTwins(sc.sources, e.Replace[i].Alias)
+		r.refuseCaseDuplicates(sc.sources, e.Replace[i].Alias)
 	}
 	for _, rename := range e.Rename {
-		r.refuseTwins(sc.sources, rename.From.Last())
+		r.refuseCaseDuplicates(sc.sources, rename.From.Last())
 	}
 }
 

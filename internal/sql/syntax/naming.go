@@ -106,8 +106,8 @@ type Naming struct {
 	ColumnsBeatWords bool
 	// AliasesInJoins lets ON, and the arguments of a table function, use an alias of the select list.
 	AliasesInJoins bool
-	// NumbersTwins renames a subquery's second column of a name: id, id_1.
-	NumbersTwins bool
+	// NumbersDuplicates renames a subquery's second column of a name: id, id_1.
+	NumbersDuplicates bool
 	// NamesPaths names a:b.c after its last part.
 	NamesPaths bool
 	// SharedNames puts functions among the tables, so that what renames one renames the other.
@@ -236,7 +236,7 @@ var (
 		UsingKeepsPlace:  true,
 		WholeChar:        true,
 		ValuesPrefix:     "col",
-		ColumnsBeatWords: true, NumbersTwins: true, TablesBeatParameters: true, PivotNames: AliasAfterValue,
+		ColumnsBeatWords: true, NumbersDuplicates: true, TablesBeatParameters: true, PivotNames: AliasAfterValue,
 		RecurringCTEs: true, BuiltinSchemas: []string{"pg_catalog"},
 		System: SystemNames{
 			Databases: []string{"system"},
