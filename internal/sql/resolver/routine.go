@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -131,9 +132,25 @@ func (c *Catalog) AddRoutines(routines ...*Routine) {
 		key := strings.ToLower(rt.Name)
 		isSame := func(o *Routine) bool { return o.SQL == rt.SQL && o.Ref().Fold() == rt.Ref().Fold() }
 		if !slices.ContainsFunc(c.routines.byName[key], isSame) {
-			c.routines.byName[key] = append(c.routines.byName[key], rt)
+			c.routines.byName[key] = append(slices.Clip(c.routines.byName[key]), rt) // a clone may share the list
 		}
 	}
+}
+
+// CloneRoutines returns a catalog of the same routines and no tables.
+func (c *Catalog) CloneRoutines() *Catalog {
+	clone := NewCatalog()
+	clone.routines.byName = c.routinesByName()
+	return clone
+}
+
+func (c *Catalog) routinesByName() map[string][]*Routine {
+	if c == nil {
+		return nil
+	}
+	c.routines.mu.RLock()
+	defer c.routines.mu.RUnlock()
+	return maps.Clone(c.routines.byName)
 }
 
 // replaceRoutine adds a routine in place of those that creating it replaces, as a later migration does.

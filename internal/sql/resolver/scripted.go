@@ -23,7 +23,7 @@ func (c *Catalog) Clone() *Catalog {
 	if c.scripted != nil {
 		clone.scripted = c.scripted.Clone()
 	}
-	clone.AddRoutines(c.Routines()...)
+	clone.routines.byName = c.routinesByName()
 	return clone
 }
 
