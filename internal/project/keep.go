@@ -107,6 +107,7 @@ func withMarks(now, old *resolver.Table) *resolver.Table {
 		case i >= 0:
 			t.Columns[i].Class, t.Columns[i].Tags = cmp.Or(was.Class, t.Columns[i].Class), union(t.Columns[i].Tags, was.Tags)
 			t.Columns[i].Guess = cmp.Or(was.Guess, t.Columns[i].Guess)
+			t.Columns[i].Accepted = t.Columns[i].Accepted && (was.Accepted || was.Class == "")
 			t.Columns[i].Fields = resolver.MergeFields(was.Fields, t.Columns[i].Fields)
 			if claimed {
 				t.Columns[i].Origins = withOrigins(t.Columns[i].Origins, was.Origins)

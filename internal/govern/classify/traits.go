@@ -34,3 +34,11 @@ func TraitsOf(class string) Traits {
 	traits.Personal = traits.Sensitivity != "" && !slices.Contains([]string{"secret", tagged}, family)
 	return traits
 }
+
+// IsHiddenByFlag reports whether a flag or a band that is worked out from a value of a class leaves the value
+// hidden. That is so of a name or a date of birth, and not of a diagnosis or a gender, which a flag can spell out.
+func IsHiddenByFlag(class string) bool {
+	return slices.ContainsFunc([]string{"pii.contact.", "pii.identity.", "pii.location.", "technical."}, func(family string) bool {
+		return strings.HasPrefix(class, family)
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -20,13 +21,26 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 	}
 	met := len(k.causes) > 0
 	for i := range k.causes {
-		k.causes[i].Met = c.meets(k.row, k.causes[i].effective())
+		k.causes[i].Met = c.meets(k.row, k.causes[i].effective()) || onlySteers(k.row, &k.causes[i])
 		met = met && k.causes[i].Met
 	}
 	if met {
 		return Allow, maskMet
 	}
 	return k.row.Decision, asCompiled
+}
+
+// onlySteers reports whether a name, a date of birth or the like only decides the value of a column that
+// is shown, as in an age band. That is too little to speak up about, unless a person has marked the very column.
+func onlySteers(row *Row, cause *Cause) bool {
+	if cause.Origin == nil || cause.Read.Use != resolver.UseOutput || cause.Origin.Use == resolver.UseOutput {
+		return false
+	}
+	if row.Paths[0].Source != binding.ByTaxonomy || !classify.IsHiddenByFlag(row.Class) {
+		return false
+	}
+	column := cause.Origin.Table.Column(cause.Origin.Column)
+	return classify.IsGuess(row.Guess) || column != nil && column.IsAccepted(row.Field)
 }
 
 func (c *call) meets(row *Row, read *resolver.Read) bool {

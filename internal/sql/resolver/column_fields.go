@@ -105,3 +105,11 @@ func MergeFields(fields, others []Column) []Column {
 	}
 	return fields
 }
+
+// IsAccepted reports whether the column, or a field of it, has its class only by a guess that was accepted with others.
+func (c *Column) IsAccepted(field FieldPath) bool {
+	if field == "" {
+		return c.Accepted && len(c.Tags) == 0
+	}
+	return slices.ContainsFunc(c.Fields, func(f Column) bool { return f.Name == string(field) && f.IsAccepted("") })
+}
