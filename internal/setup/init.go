@@ -52,7 +52,7 @@ func Init(ctx context.Context, w *locate.Workspace, opts InitOptions) (*Report, 
 	}
 	w = w.Linking([]string{w.Dir}) // the folder is to be a project
 	s := &starter{Report: newReport(), w: w, opts: opts}
-	s.Report.shortened = true
+	s.shortened = true
 	s.outline, err = project.Outline(w.FS)
 	if err != nil {
 		return nil, err

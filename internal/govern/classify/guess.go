@@ -173,6 +173,7 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 	}
 	switch {
 	case !qualified:
+		return g.weighUnowned(m, isName)
 	case owner.is(person):
 		return High, fromName
 	case owner.is(addressee) && (isName || m.class.ID == coordinates):
@@ -183,10 +184,13 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 		return Medium, fromNames
 	case owner.text != "agent" && (table.subject == people || g.neighbours().person != ""):
 		return Medium, fromNames
-	default:
-		return Low, "its name, but a " + owner.singular + " need not be a person"
 	}
-	n := g.neighbours()
+	return Low, "its name, but a " + owner.singular + " need not be a person"
+}
+
+// weighUnowned is weighPersonal where only the table can say whose the value is.
+func (g *Guesser) weighUnowned(m match, isName bool) (Confidence, string) {
+	table, n := g.name(), g.neighbours()
 	switch {
 	case table.subject == people && n.organisation != "" && n.person == "":
 		return Medium, fromNames
@@ -209,8 +213,6 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 // weighByTable is for a name that does not say whose the value is.
 func (g *Guesser) weighByTable(m match) (Confidence, string) {
 	table, n := g.name(), g.neighbours()
-	described := g.lexicon.describedSubject(g.table.Description)
-	_, qualified := m.nearest()
 	switch {
 	case table.subject == people:
 		return High, fromNames
@@ -230,6 +232,16 @@ func (g *Guesser) weighByTable(m match) (Confidence, string) {
 		return High, beside(n.key)
 	case n.key != "":
 		return Medium, beside(n.key)
+	}
+	return g.weighWithoutPerson(m)
+}
+
+// weighWithoutPerson is weighByTable where no column beside it is a person's, or refers to one.
+func (g *Guesser) weighWithoutPerson(m match) (Confidence, string) {
+	table, n := g.name(), g.neighbours()
+	described := g.lexicon.describedSubject(g.table.Description)
+	_, qualified := m.nearest()
+	switch {
 	case m.class.category && n.statistic != "" && n.contact == "":
 		return Low, "its name, but beside " + n.statistic + " it may describe a group"
 	case table.subject == ofPeople && m.needs == private && !m.class.placed:

@@ -45,7 +45,7 @@ func TestGuess(t *testing.T) {
 func TestLanguagesAndSpecialCategories(t *testing.T) {
 	for want, columns := range map[string]string{
 		"pii.contact.email":   "t.correo_electronico t.adresse_mail t.email_candidat kunden.EmailAdresse t.indirizzo_email klanten.emailadres t.ds_email",
-		"pii.contact.phone":   "t.num_telephone t.numero_telefono t.telefone_residencial kunden.Telefonnummer t.cellulare t.telefoonnummer t.téléphone t.guardiancellphone",
+		"pii.contact.phone":   "t.num_telephone t.numero_telefono t.telefone_fixo kunden.Telefonnummer t.cellulare t.telefoonnummer t.téléphone t.guardiancellphone",
 		"pii.contact.address": "pacientes.endereço t.adresse_livraison t.Lieferadresse kunden.Straße clienti.indirizzo leerlingen.straatnaam t.direccion_cliente",
 		"pii.identity.full_name": `pacientes.nome_social t.nome_mae t.nm_paciente t.Kundenname t.klantnaam pazienti.nome medewerkers.naam t.name_of_guardian
 			tb_aluno_matriculado.nome`,
@@ -60,7 +60,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 		"pii.demographic.criminal_record": "t.criminal_record applicants.has_felony",
 		"health.diagnosis":                "students.has_disability:boolean t.primary_diagnosis_code pacientes.tipo_deficiencia mitarbeiter.schwerbehindert patients.hiv_status",
 		"secret.password":                 "t.hashed_password t.contraseña t.wachtwoord t.mot_de_passe",
-		"": `t.nombre_candidats t.nombre_produits t.nome_produto t.tipo_telefone t.cpf_valido t.nb_emails t.adresse_entreprise etablissements.adresse t.Firmenname
+		"": `t.nombre_eleves t.nombre_produits t.nome_produto t.tipo_telefone t.cpf_valido t.nb_emails t.adresse_entreprise etablissements.adresse t.Firmenname
 			t.id_endereco t.hash_cpf t.nir_hash escuelas.telefono filialen.plz t.email_subscribers users.is_disabled t.denom t.token_holder t.no_email
 			users.os_name oauth_clients.name subscribers.email_id:uuid ad_reports.campaign_token road_segments.from_street store_addresses.street
 			genders.gender icd_codes.icd_code schools.pct_hispanic t.parent_name users.genre_name t.cost_per_email t.pay_by_gender t.taille_selon_dni users.ever_mobile t.autorisee t.session_key
