@@ -301,7 +301,9 @@ func (r *Result) judge(t *TableResult) {
 	for i := range t.Citations {
 		r.Verdict = max(r.Verdict, t.Citations[i].Verdict())
 	}
-	t.gap = r.call.gap(t.rows)
+	if !r.call.inheritsRule(t) {
+		t.gap = r.call.gap(t.rows)
+	}
 	if t.gap != "" {
 		r.Verdict = max(r.Verdict, Warn)
 	}
@@ -317,6 +319,24 @@ func (r *Result) onlyAttaches(t *TableResult) bool {
 		}
 	}
 	return len(t.mentions) > 0
+}
+
+// inheritsRule reports whether the reads of a derived table have shown that gap would find none, which spares a walk from every column.
+func (c *call) inheritsRule(t *TableResult) bool {
+	if !t.Table.Derived || t.rows.Table != t.Table || len(t.rows.Instructions) > 0 {
+		return false
+	}
+	for i := range t.reached {
+		k := &t.reached[i]
+		if k.causes[0].Origin == nil || k.row.Guess != "" || k.causes[0].Read.Field != "" {
+			continue
+		}
+		instructions := []*policy.Instruction{k.row.Instruction}
+		if !c.lapsed(instructions, c.Now) && !c.lapsed(instructions, c.instant()) && (c.scenario == "" || c.asked(k.row.Instruction)) {
+			return true
+		}
+	}
+	return false
 }
 
 // gap says what is not published about a table. It does not depend on which

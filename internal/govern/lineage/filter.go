@@ -52,6 +52,9 @@ func (f *Filter) Upstream(read resolver.Read) []Upstream {
 	if !read.Table.HasOrigins() {
 		return nil
 	}
+	if w, known := f.recall(columnOf(&read)); known && w == useless && read.Field == "" {
+		return nil
+	}
 	if isListed(&read) && f.graph.catalog.Table(read.Ref()) == read.Table {
 		if f.worthOf(&read) == useless {
 			return nil
@@ -103,7 +106,7 @@ func (f *Filter) worthOfField(read *resolver.Read) worth {
 	switch {
 	case read.Field == "" || f.wantsField == nil:
 		return useless
-	case f.wantsField(read):
+	case f.wantsField(new(*read)): // a copy, or every read would have to be on the heap
 		return wanted
 	case read.Table.HasOrigins():
 		return onTheWay
@@ -145,12 +148,34 @@ type surveyed struct {
 	readers []int
 }
 
+// A surveyRoom is the memory of a survey, which the next can use again: most are of a few columns.
+type surveyRoom struct {
+	columns []surveyed
+	places  map[column]int
+	edges   []resolver.Edge
+}
+
+var surveyRooms = sync.Pool{New: func() any { return &surveyRoom{places: map[column]int{}} }}
+
+func (r *surveyRoom) release(columns []surveyed, edges []resolver.Edge) {
+	const roomy = 64 // clearing a map takes as long as it has ever been large
+	if len(columns) <= roomy && cap(edges) <= roomy {
+		clear(r.places)
+		r.columns = columns
+		r.edges = edges
+		surveyRooms.Put(r)
+	}
+}
+
 // survey settles a column and all that is upstream of it and not yet known. A star is taken
 // to except nothing, which can only keep more. Columns may feed each other in a cycle.
 func (f *Filter) survey(start *resolver.Read) worth {
-	columns := []surveyed{{column: columnOf(start)}}
-	places := map[column]int{columnOf(start): 0}
-	var edges []resolver.Edge
+	room := surveyRooms.Get().(*surveyRoom)
+	columns := append(room.columns[:0], surveyed{column: columnOf(start)})
+	places := room.places
+	places[columnOf(start)] = 0
+	edges := room.edges
+	defer func() { room.release(columns, edges) }()
 	for i := 0; i < len(columns); i++ { // the list grows on the way
 		table, name := columns[i].table, columns[i].name
 		edges = slices.DeleteFunc(f.appendSurveyed(edges[:0], table, name), onlyRanks)
@@ -176,8 +201,8 @@ func (f *Filter) survey(start *resolver.Read) worth {
 	spreadWorth(columns)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for at, place := range places {
-		f.known[at] = columns[place].worth
+	for i := range columns {
+		f.known[columns[i].column] = columns[i].worth
 	}
 	return columns[0].worth
 }

@@ -79,7 +79,7 @@ func (r *resolver) mayExist(s *syntax.Create) bool {
 
 // noteCreation records the columns that a statement gives a table, and returns the table.
 func (r *resolver) noteCreation(name syntax.Name, kind CreationKind, columns []column) *Table {
-	creation := Creation{Table: r.uncatalogued(name), Kind: kind}
+	creation := Creation{Table: r.uncatalogued(name), Kind: kind, Columns: make([]Column, 0, len(columns))}
 	for _, c := range counted(columns) {
 		creation.Open = creation.Open || c.unlisted || c.floating
 		if !c.unlisted {
@@ -101,6 +101,7 @@ func (r *resolver) build(name syntax.Name, columns []column) {
 	table := r.noteCreation(name, kind, columns)
 	creation := len(r.effects.Creations)
 	r.afterwards = append(r.afterwards, func() {
+		r.out.Writes = slices.Grow(r.out.Writes, len(columns))
 		for _, c := range counted(columns) {
 			r.out.Writes = append(r.out.Writes, Write{Table: table, Output: r.output(c), Creation: creation})
 		}
