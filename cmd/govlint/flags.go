@@ -18,6 +18,8 @@ type projectFlags struct {
 	dir, dialect, database, schema string
 	catalog                        []string
 	dbt                            project.DBTOptions
+	// locateViews is set by a command that shows where the catalog's views are written.
+	locateViews bool
 }
 
 // addDir adds --project alone.
@@ -53,7 +55,7 @@ func (f *projectFlags) addDefaults(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) options() project.Options {
-	return project.Options{Dialect: f.dialect, Database: f.database, Schema: f.schema, CacheDir: project.UserCacheDir(), DBT: f.dbt}
+	return project.Options{Dialect: f.dialect, Database: f.database, Schema: f.schema, CacheDir: project.UserCacheDir(), DBT: f.dbt, LocateViews: f.locateViews}
 }
 
 // load reads the project, without the default policy, and prints its warnings.

@@ -10,7 +10,7 @@ import (
 )
 
 func traceCommand(a *app) *cobra.Command {
-	var flags projectFlags
+	flags := projectFlags{locateViews: true}
 	format, upstream := "tree", false
 	cmd := &cobra.Command{
 		Use:   "trace NODE COLUMN",

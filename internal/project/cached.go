@@ -51,7 +51,7 @@ func (l *loader) keyCatalog() string {
 			return ""
 		}
 	}
-	if l.opts.CacheDir == "" || size < cacheFrom {
+	if l.opts.CacheDir == "" || size < cacheFrom || l.opts.LocateViews {
 		return ""
 	}
 	key := diskcache.NewKey("catalog")

@@ -262,8 +262,12 @@ func (l *loader) define(files []source.File, opts resolver.Options) error {
 		return nil
 	}
 	parsed := make([][]parser.Statement, len(files))
+	var sources []*source.File
 	for i, file := range files {
 		text := source.WithoutRollback(file.Text)
+		if l.opts.LocateViews {
+			sources = append(sources, &source.File{Path: file.Path, Text: text})
+		}
 		parsed[i] = parser.Parse(l.ddlDialect(text), text)
 		// A folder of migrations may have an empty one, but an empty dump is one that failed.
 		if len(parsed[i]) == 0 && (len(files) == 1 || slices.Contains(l.Config.Catalog, file.Path)) {
@@ -271,7 +275,7 @@ func (l *loader) define(files []source.File, opts resolver.Options) error {
 		}
 	}
 	var errs yamlfile.Errors
-	for i, problems := range l.Catalog.Define(parsed, opts) {
+	for i, problems := range l.Catalog.DefineIn(sources, parsed, opts) {
 		if len(problems) == 0 {
 			continue
 		}

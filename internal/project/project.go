@@ -98,6 +98,8 @@ type Options struct {
 	// CacheDir is where a big catalog may be kept in compiled form. Empty means nowhere.
 	CacheDir string
 	DBT      DBTOptions
+	// LocateViews gives the origins of the catalog's views their places in its DDL. The cache holds none, and so is not used.
+	LocateViews bool
 	// Scripts, if set, lists in order the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
 	Scripts func(*Project) []string
 	// ScriptsFS, if set, is where those files are read from, for a caller that keeps the project while they change.

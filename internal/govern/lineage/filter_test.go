@@ -199,3 +199,26 @@ func TestAFilterGoesThroughSharedOriginsOnce(t *testing.T) {
 		t.Errorf("it asked %d times about %d columns", asked, 3*width)
 	}
 }
+
+func TestTheEndsOfAPathAreThoseOfItsHops(t *testing.T) {
+	const depth, n = 70, 5
+	catalog := resolver.NewCatalog()
+	for i := range depth {
+		from := resolver.Origin{Ref: resolver.Ref{Table: fmt.Sprint("t", i+1), Column: "a"}}
+		catalog.Add(&resolver.Table{Name: fmt.Sprint("t", i), Derived: true, Columns: []resolver.Column{{Name: "a", Origins: []resolver.Origin{from}}}})
+	}
+	filter := lineage.New(catalog).Only(func(t *resolver.Table, _ string) bool { return t.Unlisted }, never)
+	for _, table := range catalog.Tables() {
+		read := resolver.Read{Table: table, Column: "a"}
+		for _, up := range slices.Concat(filter.Upstream(read), filter.UpstreamUntil(read, nil)) { // one remembered, one walked
+			want := up.Hops()
+			left := max(len(want)-2*n, 0)
+			if left > 0 {
+				want = slices.Delete(want, n, n+left)
+			}
+			if first, last, skipped := up.Ends(n); !slices.Equal(slices.Concat(first, last), want) || skipped != left {
+				t.Fatalf("%s: %v, %d more, %v", table.Name, first, skipped, last)
+			}
+		}
+	}
+}

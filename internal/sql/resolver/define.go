@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	sourcefile "github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
@@ -15,8 +16,13 @@ import (
 // tags and classes, and any column that the DDL lacks is reported as Unresolved, with an
 // empty span. Define returns each file's problems. It ignores opts.Catalog.
 func (c *Catalog) Define(files [][]parser.Statement, opts Options) [][]Problem {
+	return c.DefineIn(nil, files, opts)
+}
+
+// DefineIn is Define, which also gives each origin its Site if it is given the file of each list of statements.
+func (c *Catalog) DefineIn(sources []*sourcefile.File, files [][]parser.Statement, opts Options) [][]Problem {
 	opts.Catalog = c
-	d := &definer{opts: opts, problems: make([][]Problem, len(files)), drafts: map[*Table]*draft{}}
+	d := &definer{sources: sources, opts: opts, problems: make([][]Problem, len(files)), drafts: map[*Table]*draft{}}
 	for file, statements := range files {
 		for _, routine := range RoutinesIn(statements, opts) {
 			c.replaceRoutine(routine)
@@ -40,6 +46,7 @@ func (c *Catalog) Define(files [][]parser.Statement, opts Options) [][]Problem {
 // then works a table out when it is first needed.
 type definer struct {
 	opts     Options
+	sources  []*sourcefile.File
 	problems [][]Problem
 	drafts   map[*Table]*draft
 	depth    int
@@ -227,11 +234,33 @@ func (d *definer) complete(t *Table) {
 	} else if dr.create.Query != nil || dr.create.Clone != nil {
 		t.Scans = Scans([]Statement{out})
 	}
+	if d.sources != nil {
+		locateOrigins(t, d.sources[dr.file], dr.create)
+	}
 	t.Partial = t.Partial || partial
 	if t.Description == "" {
 		t.Description = dr.create.Comment
 	}
 	d.problems[dr.file] = append(append(d.problems[dr.file], out.Problems...), keepMeaning(t, listed)...)
+}
+
+// locateOrigins points each origin of a table at where its definition first names that column, or else at the table's name.
+func locateOrigins(t *Table, file *sourcefile.File, s *syntax.Create) {
+	name := nameSpan(s.Name)
+	body := &sourcefile.File{Text: file.Text[name.End:s.End]}
+	locate := func(origins []Origin) {
+		for i := range origins {
+			site := &Site{Out: file.Range(int(name.Start), int(name.End)), Opaque: origins[i].Function == UnknownTransform}
+			if found := body.Find(origins[i].Column); found.End > 0 {
+				site.Out = file.Range(int(name.End)+found.Start, int(name.End)+found.End)
+			}
+			origins[i].Site = site
+		}
+	}
+	locate(t.Rest)
+	for i := range t.Columns {
+		locate(t.Columns[i].Origins)
+	}
 }
 
 // defineTable gives t the columns that its CREATE and later edits give it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	files "github.com/govlint/govlint/internal/base/source"
+	sourcefile "github.com/govlint/govlint/internal/base/source"
 )
 
 // A Ref names a table or, with Column, a column. A part that is not known is empty.
@@ -127,7 +127,7 @@ const UnknownTransform = "unknown"
 // A Site says where an origin is written.
 type Site struct {
 	// Out is where the column that takes the origin is written.
-	Out files.Range
+	Out sourcefile.Range
 	// When is the branch of a template that it needs, and Macro the macro that names it. Both may be empty.
 	When, Macro string
 	// Expansion is the first function that the SQL applies, if the origin's Function is a macro around that.
