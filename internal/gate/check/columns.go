@@ -53,8 +53,14 @@ func columns(judged *evaluator.Result, who evaluator.Context, lineOf func(*resol
 	var all []report.Column
 	for read := range judged.Reads() {
 		column := report.Column{
-			Ref: *cloneRef(read.Ref()), Use: keyUse(read), Kind: read.Use, Function: strings.Clone(read.Function),
-			Line: lineOf(read), Audience: audience(who), Role: who.Role, Origins: origins[read],
+			Ref:      *cloneRef(read.Ref()),
+			Use:      keyUse(read),
+			Kind:     read.Use,
+			Function: strings.Clone(read.Function),
+			Line:     lineOf(read),
+			Audience: audience(who),
+			Role:     who.Role,
+			Origins:  origins[read],
 		}
 		if listed := read.Table.Column(read.Column); listed != nil {
 			column.Class = listed.Class

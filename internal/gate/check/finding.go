@@ -28,11 +28,16 @@ type sourceKey struct {
 // copied, since a slice of the SQL would keep its whole file in memory.
 func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 	f := report.Finding{
-		Rule: v.Rule, Severity: report.SeverityOf(v.Verdict),
-		Message: v.Message, Label: v.Label, Help: asClause(v.Help), Location: at(v.Span),
+		Rule:     v.Rule,
+		Severity: report.SeverityOf(v.Verdict),
+		Message:  v.Message,
+		Label:    v.Label,
+		Help:     asClause(v.Help),
+		Location: at(v.Span),
 	}
 	if v.Ref.Table != "" {
-		f.Ref, f.Key.Column = cloneRef(v.Ref), keyName(v.Ref)
+		f.Ref = cloneRef(v.Ref)
+		f.Key.Column = keyName(v.Ref)
 	}
 	if cited := v.Citation; cited != nil {
 		f.Decision = cited.Decision
@@ -48,11 +53,13 @@ func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 		f.Source = c.policySource(cited.Instruction, reason)
 	}
 	if cause := v.Cause; cause != nil {
-		f.Use, f.Key.Use = effective(cause).Use.String(), keyUse(effective(cause))
+		f.Use = effective(cause).Use.String()
+		f.Key.Use = keyUse(effective(cause))
 		if cause.Origin != nil {
 			origin := originOf(v)
 			f.Unknown = unknownRelation(cause.Origin)
-			f.Origin, f.Key.Origin = cloneRef(origin), keyName(origin)
+			f.Origin = cloneRef(origin)
+			f.Key.Origin = keyName(origin)
 		}
 		f.Lineage = c.hops(cause, at)
 		f.Also = otherPlaces(v, at)

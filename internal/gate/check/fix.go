@@ -73,30 +73,13 @@ func (c *checker) dropping() bool { return c.opts.fixing != nil && c.opts.fixing
 
 // addFixes gives findings their edits. It comes last, so that none is made for a finding that nobody will see.
 func (c *checker) addFixes(ctx context.Context, files []report.File) error {
-	if c.opts.SkipFixes && c.opts.fixing == nil || !c.dropping() && !slices.ContainsFunc(c.project.Publication.Policies(), c.hasRewrite) {
+	wanted := !c.opts.SkipFixes || c.opts.fixing != nil
+	possible := c.dropping() || slices.ContainsFunc(c.project.Publication.Policies(), c.hasRewrite)
+	if !wanted || !possible {
 		return nil
 	}
 	x := newFixer(c)
-	var chosen []*report.File
-	findings, bytes := 0, 0
-	for i := range files {
-		file, count := &files[i], 0
-		for j := range file.Findings {
-			if fix.Fixable(file.Findings[j].Rule, c.dropping()) {
-				count++
-			}
-		}
-		if count == 0 || x.isMigration(file.Path) {
-			continue
-		}
-		if c.opts.fixing != nil || findings+count <= maxFixed && bytes+file.Size <= maxFixedBytes {
-			chosen = append(chosen, file)
-			findings = findings + count
-			bytes = bytes + file.Size
-		} else {
-			c.note("there are too many findings to show the edits for each; govlint fix makes them all")
-		}
-	}
+	chosen := x.chooseFiles(files)
 	err := c.parallel(ctx, len(chosen), func(i int) error {
 		if chosen[i].Node != "" {
 			return x.fixModel(chosen[i])
@@ -107,6 +90,38 @@ func (c *checker) addFixes(ctx context.Context, files []report.File) error {
 		return err
 	}
 	return c.confirmMacros(ctx, chosen)
+}
+
+// chooseFiles returns the files that have something to fix: all of them for Fix, and the first few for a check.
+func (x *fixer) chooseFiles(files []report.File) []*report.File {
+	var chosen []*report.File
+	var findings, bytes int
+	for i := range files {
+		file := &files[i]
+		count := x.countFixable(file)
+		if count == 0 || x.isMigration(file.Path) {
+			continue
+		}
+		overBudget := findings+count > maxFixed || bytes+file.Size > maxFixedBytes
+		if overBudget && x.opts.fixing == nil {
+			x.note("there are too many findings to show the edits for each; govlint fix makes them all")
+			continue
+		}
+		chosen = append(chosen, file)
+		findings += count
+		bytes += file.Size
+	}
+	return chosen
+}
+
+func (x *fixer) countFixable(file *report.File) int {
+	count := 0
+	for i := range file.Findings {
+		if fix.Fixable(file.Findings[i].Rule, x.dropping()) {
+			count++
+		}
+	}
+	return count
 }
 
 // fixWarnings says what about the policies limits Fix.

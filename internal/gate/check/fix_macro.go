@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/gate/baseline"
@@ -19,7 +20,9 @@ import (
 // rendered SQL, where a marked call of the accepted function stands in for each.
 type macroCalls []string
 
-var standInCall = regexp.MustCompile(`(?s)[\w.]+\(/\*macro (\d+)\*/(.*?)/\*end\*/\)`)
+var standInCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)[\w.]+\(/\*macro (\d+)\*/(.*?)/\*end\*/\)`)
+})
 
 func (m *macroCalls) standIn(mask *policy.Masking, rewrite string) string {
 	if !strings.Contains(rewrite, "{{") || len(mask.SatisfiedBy) == 0 {
@@ -32,8 +35,8 @@ func (m *macroCalls) standIn(mask *policy.Masking, rewrite string) string {
 }
 
 func (m *macroCalls) restore(text string) string {
-	return standInCall.ReplaceAllStringFunc(text, func(call string) string {
-		parts := standInCall.FindStringSubmatch(call)
+	return standInCall().ReplaceAllStringFunc(text, func(call string) string {
+		parts := standInCall().FindStringSubmatch(call)
 		if i, err := strconv.Atoi(parts[1]); err == nil && i < len(*m) {
 			return strings.ReplaceAll((*m)[i], "{}", parts[2])
 		}
@@ -62,27 +65,37 @@ func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error
 		return err
 	}
 	models, err := again.models(ctx)
-	left := map[baseline.ID]bool{}
+	if err != nil {
+		return err
+	}
+	remaining := map[baseline.ID]bool{}
 	understood := map[string]bool{}
 	for _, model := range models {
 		understood[model.Node] = !model.Unanalysed
 		for _, f := range model.Findings {
-			left[baseline.ID{Rule: f.Rule, Key: report.Key{Node: f.Key.Node, Column: f.Key.Column, Origin: f.Key.Origin}}] = true
+			remaining[leakID(f)] = true
 		}
 	}
+	notCured := func(f report.Finding) bool { return f.Fix != nil && remaining[leakID(f)] }
 	for _, file := range files {
-		if understood[file.Node] && !slices.ContainsFunc(file.Findings, func(f report.Finding) bool {
-			f.Key.Use = ""
-			return f.Fix != nil && left[baseline.ID{Rule: f.Rule, Key: f.Key}]
-		}) {
-			continue
-		}
-		file.Patch = nil
-		for i := range file.Findings {
-			file.Findings[i].Fix = nil
+		if !understood[file.Node] || slices.ContainsFunc(file.Findings, notCured) {
+			withdrawFixes(file)
 		}
 	}
-	return err
+	return nil
+}
+
+// leakID identifies a finding whatever function the value goes through.
+func leakID(f report.Finding) baseline.ID {
+	f.Key.Use = ""
+	return baseline.ID{Rule: f.Rule, Key: f.Key}
+}
+
+func withdrawFixes(file *report.File) {
+	file.Patch = nil
+	for i := range file.Findings {
+		file.Findings[i].Fix = nil
+	}
 }
 
 func callsMacro(f report.Finding) bool {

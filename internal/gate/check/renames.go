@@ -11,25 +11,25 @@ import (
 // maxRenamePairs bounds the comparisons of files that were both renamed and edited.
 const maxRenamePairs = 250_000
 
-// A likeness is what is compared of a file: its digest, and each pair of neighbouring words.
-type likeness struct {
+// A signature is what is compared of a file: its digest, and each pair of neighbouring words.
+type signature struct {
 	file   *report.File
 	digest string
 	pairs  map[[2]string]bool
 }
 
-func likenessOf(ws *locate.Workspace, file *report.File) likeness {
+func signatureOf(ws *locate.Workspace, file *report.File) signature {
 	text, _ := ws.Read(file.Path) // one that cannot be read is like no other
 	words := baseline.Words(text)
-	l := likeness{file: file, digest: baseline.Digest(words), pairs: map[[2]string]bool{}}
+	l := signature{file: file, digest: baseline.Digest(words), pairs: map[[2]string]bool{}}
 	for i := 1; i < len(words); i++ {
 		l.pairs[[2]string{words[i-1], words[i]}] = true
 	}
 	return l
 }
 
-// share returns how much of the larger of two files is in the other, from 0 to 1.
-func (l likeness) share(other likeness) float64 {
+// similarity returns how much of the larger of two files is in the other, from 0 to 1.
+func (l signature) similarity(other signature) float64 {
 	common := 0
 	for pair := range l.pairs {
 		if other.pairs[pair] {
@@ -42,10 +42,10 @@ func (l likeness) share(other likeness) float64 {
 // followRenames pairs each new file with one that is gone and had the same words, or at least two thirds of them.
 func (d *differ) followRenames(base, head *locate.Workspace) {
 	byDigest := map[string][]*report.File{}
-	var gone, edited []likeness
+	var gone, edited []signature
 	for i := range d.then.files {
 		if old := &d.then.files[i]; d.changed[old.Path] && !head.Has(old.Path) {
-			was := likenessOf(base, old)
+			was := signatureOf(base, old)
 			gone = append(gone, was)
 			byDigest[was.digest] = append(byDigest[was.digest], old)
 		}
@@ -61,7 +61,7 @@ func (d *differ) followRenames(base, head *locate.Workspace) {
 		if len(gone) == 0 || d.old[nodeOf(file)] != nil {
 			continue
 		}
-		is := likenessOf(head, file)
+		is := signatureOf(head, file)
 		if same := byDigest[is.digest]; len(same) > 0 && len(is.pairs) > 0 {
 			pair(file, same[0])
 			byDigest[is.digest] = same[1:]
@@ -79,7 +79,7 @@ func (d *differ) followRenames(base, head *locate.Workspace) {
 			if taken[was.file] {
 				continue
 			}
-			if share := is.share(was); share >= bestShare {
+			if share := is.similarity(was); share >= bestShare {
 				best = was.file
 				bestShare = share
 			}

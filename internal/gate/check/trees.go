@@ -44,23 +44,30 @@ func openTrees(ctx context.Context, ws *locate.Workspace, opts *Options) (*trees
 	return t, nil
 }
 
+// A repository is the git repository around a project, which lies in its folder dir.
+type repository struct {
+	*git.Repo
+	dir string
+}
+
 func (t *trees) fromGit(ctx context.Context, opts *Options) error {
-	ws := t.head
-	repo, err := git.Open(ctx, ws.Dir)
+	disk := t.head
+	opened, err := git.Open(ctx, disk.Dir)
 	if err != nil {
 		return err
 	}
-	dir, err := repo.Rel(ws.Dir)
+	repo := repository{Repo: opened}
+	repo.dir, err = repo.Rel(disk.Dir)
 	if err != nil {
 		return err
 	}
 	at := func(commit string) (*locate.Workspace, error) {
-		tree, err := repo.Tree(ctx, commit, dir)
+		tree, err := repo.Tree(ctx, commit, repo.dir)
 		if err != nil {
 			return nil, err
 		}
 		t.open = append(t.open, tree)
-		return ws.With(tree), nil
+		return disk.With(tree), nil
 	}
 	if opts.Staged {
 		t.head, err = at("")
@@ -90,24 +97,40 @@ func (t *trees) fromGit(ctx context.Context, opts *Options) error {
 			return err
 		}
 	}
-	names := func(paths []string, err error) ([]string, error) {
-		for i, path := range paths {
-			name, _ := filepath.Rel(dir, path) // both are relative to the root
-			paths[i] = filepath.ToSlash(name)
-		}
-		return paths, err
-	}
 	if !opts.Staged && opts.Since == "" {
-		t.tracked, err = names(repo.Changed(ctx, rulesCommit, false))
+		t.tracked, err = repo.changed(ctx, rulesCommit, false)
 		return err
 	}
-	t.tracked, err = names(repo.Changed(ctx, t.baseCommit, opts.Staged))
-	var untracked []string
-	if err == nil && !opts.Staged {
-		untracked, err = names(repo.Untracked(ctx))
+	return t.listChanges(ctx, repo, opts.Staged)
+}
+
+// listChanges finds the files that differ from the base or, without one, from HEAD.
+func (t *trees) listChanges(ctx context.Context, repo repository, staged bool) error {
+	var err error
+	t.tracked, err = repo.changed(ctx, t.baseCommit, staged)
+	if err != nil {
+		return err
 	}
-	t.changed = slices.Concat(t.tracked, untracked)
+	var untracked []string
+	if !staged {
+		untracked, err = repo.Untracked(ctx)
+	}
+	t.changed = slices.Concat(t.tracked, repo.inProject(untracked))
 	return err
+}
+
+func (r repository) changed(ctx context.Context, commit string, staged bool) ([]string, error) {
+	paths, err := r.Changed(ctx, commit, staged)
+	return r.inProject(paths), err
+}
+
+// inProject turns paths from the repository's root into names in the project.
+func (r repository) inProject(paths []string) []string {
+	for i, path := range paths {
+		name, _ := filepath.Rel(r.dir, path) // both are relative to the root
+		paths[i] = filepath.ToSlash(name)
+	}
+	return paths
 }
 
 // settledProjects returns the folders that are projects at a ref, and are still there.
@@ -122,10 +145,12 @@ func settledProjects(ctx context.Context, ref string) (folders []string) {
 	}
 	files, _ := repo.Files(ctx, ref)
 	for _, file := range files {
-		if folder := filepath.Join(repo.Root, filepath.Dir(file)); slices.Contains(project.Markers, filepath.Base(file)) {
-			if info, err := os.Stat(folder); err == nil && info.IsDir() {
-				folders = append(folders, folder)
-			}
+		if !slices.Contains(project.Markers, filepath.Base(file)) {
+			continue
+		}
+		folder := filepath.Join(repo.Root, filepath.Dir(file))
+		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+			folders = append(folders, folder)
 		}
 	}
 	return folders

@@ -13,11 +13,11 @@ import (
 // An ungoverned keeps only the first finding about each ungoverned table. The other files keep their verdicts.
 type ungoverned struct {
 	mu     sync.Mutex
-	tables map[resolver.Ref]*sightings
+	tables map[resolver.Ref]*tableCount
 }
 
-// sightings holds the earliest file known to report a table, and how many findings on it were dropped.
-type sightings struct{ first, dropped int }
+// A tableCount holds the earliest file known to report a table, and how many findings on it were dropped.
+type tableCount struct{ first, dropped int }
 
 // canFoldEarly reports whether nothing that follows a run needs every file's own findings on ungoverned tables.
 // Those can outnumber all others, and so set a large run's memory.
@@ -53,7 +53,7 @@ func (u *ungoverned) thin(file *report.File, index int) {
 
 // fold finishes the job when all files are done, and counts what was dropped.
 func (u *ungoverned) fold(files []report.File) {
-	shown := map[*sightings]bool{}
+	shown := map[*tableCount]bool{}
 	for i := range files {
 		files[i].Findings = slices.DeleteFunc(files[i].Findings, func(f report.Finding) bool {
 			if !isUngoverned(&f) {
@@ -77,14 +77,14 @@ func (u *ungoverned) fold(files []report.File) {
 
 func isUngoverned(f *report.Finding) bool { return f.Rule == rule.UngovernedTable && f.Ref != nil }
 
-// of returns the sightings of a finding's table. If there are none, they start at the file with this index.
-func (u *ungoverned) of(f *report.Finding, index int) *sightings {
+// of returns the count of a finding's table. If there is none, it starts at the file with this index.
+func (u *ungoverned) of(f *report.Finding, index int) *tableCount {
 	table := f.Ref.Fold()
 	if u.tables == nil {
-		u.tables = map[resolver.Ref]*sightings{}
+		u.tables = map[resolver.Ref]*tableCount{}
 	}
 	if u.tables[table] == nil {
-		u.tables[table] = &sightings{first: index}
+		u.tables[table] = &tableCount{first: index}
 	}
 	return u.tables[table]
 }

@@ -204,7 +204,9 @@ func FixSummary(r *Report, written bool) string {
 		}
 	}
 	counts := r.countFixes()
-	fixed, held, none := counts[madeFix], counts[heldFix], counts[noFix]
+	fixed := counts[madeFix]
+	held := counts[heldFix]
+	none := counts[noFix]
 	text := "Nothing to fix in " + prose.Count(r.Coverage.Total, "file") + "."
 	switch {
 	case fixed > 0 && written:
