@@ -12,7 +12,12 @@ func readSource(text, extension string) *Notebook {
 	first, _, _ := strings.Cut(strings.TrimLeft(text[:min(len(text), 200)], " \t\r\n"), "\n")
 	comment, header, _ := strings.Cut(strings.TrimSpace(first), " ")
 	if header != "Databricks notebook source" && header != "Fabric notebook source" && header != "Synapse Analytics notebook source" {
-		return nil
+		// People delete that line.
+		comment = map[string]string{".py": "#", ".sql": "--", ".scala": "//", ".r": "#"}[extension]
+		header = "Databricks notebook source"
+		if comment == "" || !strings.Contains(text, "\n"+comment+" COMMAND ----------") {
+			return nil
+		}
 	}
 	own := Cell{Language: Other, Dialect: "databricks"}
 	switch extension {

@@ -235,22 +235,25 @@ func (e *evaluator) lineMagic(x *pyast.Magic) {
 	}
 }
 
-var cellVariable = pattern(`\{\{[^{}]*\}\}|\{(\w+)\}|\$(\w+)`)
+var (
+	cellVariable = pattern(`\{\{[^{}]*\}\}|\{(\w+)\}|\$(\w+)`)
+	tableName    = pattern(`^\s*[\w-]+(\.[\w-]+)+\s*$`)
+)
 
 // sqlCell notes SQL that a notebook runs, with the values of the Python variables that it names.
 func (e *evaluator) sqlCell(span source.Span, dialect string, isLine bool) {
 	at := place{e.frame.scope.module, span}
 	text := newStr(piece{text: at.module.text[span.Start:span.End], at: at, verbatim: true})
+	if dialect == "bigquery" && tableName().MatchString(text.sample()) { // %%bigquery takes a table's name for all its rows
+		text = selectAll(text, at)
+	}
 	if isLine {
 		text = replace(replace(text, "\\\r\n", written(" ", at)), "\\\n", written(" ", at))
 	}
 	// Databricks fills in widgets, which can have any value.
 	if dialect != "databricks" {
 		text = replaceFields(text, cellVariable(), func(groups []string, at place) *str {
-			name := groups[1] + groups[2] + strings.Trim(groups[0], "{} ")
-			if groups[1]+groups[2] != "" {
-				name = groups[1] + groups[2]
-			}
+			name := cmp.Or(groups[1], groups[2], strings.Trim(groups[0], "{} "))
 			if v := e.find(name); v != nil {
 				return toText(v, at)
 			}

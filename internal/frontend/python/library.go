@@ -189,6 +189,8 @@ func (e *evaluator) anyMethod(name string, args arguments) value {
 		return first
 	case name == "from_string" && holdsText(first):
 		return &textTemplate{text: toText(first, args.at), isJinja: true}
+	case (name == "render_template" || name == "render_template_string") && looksLikeSQL(first):
+		return e.render(toText(first, args.at), nil, args.at)
 	case name == "get_template" && holdsText(first):
 		return &textTemplate{text: e.readFile(toText(first, args.at), args.at), isJinja: true}
 	case (name == "submit" || name == "to_thread") && isCallable(first): // an executor calls it

@@ -107,6 +107,7 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 		return &judgedFile{file: unreadable(name, "file", err), inputs: session.Inputs{Files: []string{name}}}, nil
 	}
 	j := &judgedFile{inputs: session.Inputs{Files: append([]string{name}, doc.Inputs...)}}
+	j.inputs.Project = isPython(name) // any other module may come to run its strings
 	if len(doc.Units)+len(doc.Faults) == 0 {
 		return j, nil
 	}

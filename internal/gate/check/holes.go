@@ -28,8 +28,9 @@ func (c *checker) judgeHoles(s script, statements []resolver.Statement, violatio
 			return own != nil
 		case rule.UnparsedSQL:
 			return slices.ContainsFunc(own, func(h frontend.Hole) bool { return h.AnyTable && h.Like == "" })
-		case rule.UngovernedTable:
-			return resolver.HasAnyName(v.Ref.Table)
+		case rule.UngovernedTable: // a part of a name, as of a table for each day, is worth reporting
+			isUnnamed := resolver.MayBe(v.Ref.Table, "")
+			return resolver.HasAnyName(v.Ref.Table) && (isUnnamed || c.project.Publication.RestrictsAny(v.Ref.Table))
 		}
 		return false
 	})
@@ -80,7 +81,7 @@ func (c *checker) behindHoles(holes []frontend.Hole, statement int, earlier *cop
 func (c *checker) governedTablesIn(s *resolver.Statement) []string {
 	var names []string
 	for _, access := range s.Tables {
-		if !resolver.HasAnyName(access.Table.Name) && c.project.Publication.Restricts(access.Table) {
+		if !resolver.MayBe(access.Table.Name, "") && c.project.Publication.Restricts(access.Table) {
 			names = append(names, strings.ToLower(access.Table.Name))
 		}
 	}

@@ -47,7 +47,7 @@ func (c *checker) runnerContext(name string) evaluator.Context {
 func (c *checker) withFilesRun(names []string, skip func(name string) bool) []string {
 	listed := setOf(names)
 	for _, name := range slices.Clone(names) {
-		if extension := strings.ToLower(path.Ext(name)); extension != ".py" && extension != ".ipynb" {
+		if !isPython(name) {
 			continue
 		}
 		doc, err := c.readDocument(name)
@@ -62,4 +62,9 @@ func (c *checker) withFilesRun(names []string, skip func(name string) bool) []st
 		}
 	}
 	return names
+}
+
+func isPython(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".py" || extension == ".ipynb"
 }

@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -13,22 +12,18 @@ func (p *Publication) Restricts(table *resolver.Table) bool {
 	return p.index.Of(table).Restricts() || table.Open() && p.index.GuessesBehind(table)
 }
 
-// RestrictsAny is Restricts for every table that a name with unknown parts may be. The empty name may be any.
+// RestrictsAny is Restricts for every table of the catalog that a name with unknown parts may be.
+// A name of which nothing is known may be any table at all.
 func (p *Publication) RestrictsAny(like string) bool {
-	if strings.ReplaceAll(like, resolver.AnyName, "") == "" {
+	if resolver.MayBe(like, "") {
 		restricts := func(in *policy.Instruction) bool { return !in.Kind.Describes() }
 		return slices.ContainsFunc(p.policies, func(one *Policy) bool { return slices.ContainsFunc(one.Instructions(), restricts) })
 	}
 	catalog := p.Catalog()
-	listed := false
 	for _, name := range catalog.Names() {
-		if !resolver.MayBe(like, name.Table) {
-			continue
-		}
-		listed = true
-		if p.Restricts(catalog.Table(name)) {
+		if resolver.MayBe(like, name.Table) && p.Restricts(catalog.Table(name)) {
 			return true
 		}
 	}
-	return !listed && p.Restricts(&resolver.Table{Name: like, Unlisted: true})
+	return false
 }

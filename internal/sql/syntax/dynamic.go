@@ -292,15 +292,16 @@ func (p *parser) do() Stmt {
 	language := "plpgsql"
 	if p.accept("language") {
 		language = p.aliasName().Key
-	} else if p.peek(1) == "language" && p.peek(2) != language {
-		language = p.peek(2)
+	} else if p.peek(1) == "language" {
+		named := p.ahead(2)
+		language = strings.Trim(p.low[named.start:named.end], `'"`)
 	}
 	if language != "plpgsql" {
 		p.skipHarmlessRest()
 		return &Opaque{Span: p.from(start), What: "a block in another language"}
 	}
 	body := p.stringBlock()
-	p.noise("language plpgsql")
+	p.noise("language plpgsql", "language <string>")
 	return p.wrapped(start, "do", body)
 }
 
