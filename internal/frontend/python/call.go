@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/python/pyast"
+	"github.com/govlint/govlint/internal/frontend/template"
 )
 
 // The limits on following calls. Past them a function is checked by itself, with its parameters unknown.
@@ -242,6 +243,11 @@ func (e *evaluator) runBody(f *function, self value, args arguments) value {
 		return anyOf(own.yielded.values()...)
 	case own.yielded != nil:
 		return own.yielded
+	case f.isDecorated("sql") || f.isDecorated("transform") || f.isDecorated("run_raw_sql"): // Airflow runs what it returns
+		e.inOperator = true
+		e.found(anyOf(own.results...), likely, "", args)
+		e.inOperator = false
+		return &unknown{}
 	case len(own.results) == 0: // it may be a stub that a subclass or a decorator fills in
 		return &unknown{}
 	}
@@ -311,7 +317,16 @@ func isScalarType(x pyast.Expr) bool {
 
 // unknownParameter returns what its annotation says of a parameter that is not given.
 func (e *evaluator) unknownParameter(param pyast.Param) value {
-	switch param.Type.(type) {
+	switch annotation := param.Type.(type) {
+	case *pyast.Subscript:
+		if pyast.LastName(annotation.X) != "Literal" {
+			break
+		}
+		allowed := e.eval(annotation.Index)
+		if l, ok := allowed.(*list); ok {
+			return anyOf(l.values()...)
+		}
+		return allowed
 	case *pyast.Name, *pyast.Attribute:
 		switch t := e.eval(param.Type).(type) {
 		case *class:
@@ -324,8 +339,11 @@ func (e *evaluator) unknownParameter(param pyast.Param) value {
 			}
 		}
 	}
-	return &unknown{path: param.Name, isScalar: isScalarType(param.Type)}
+	return &unknown{path: param.Name, isScalar: isScalarType(param.Type) || e.frame.scope.module.importsAirflow && template.IsRunValue(param.Name)}
 }
+
+// entryDecorators make a function one that a command line, a web request or a queue calls.
+var entryDecorators = strings.Fields("command group callback route get post put patch delete api_view tool shared_task")
 
 func (e *evaluator) define(def *pyast.Function) *function {
 	f := &function{Function: def, closure: e.frame.scope, owner: e.frame.class, defaults: make([]value, len(def.Params))}
@@ -333,6 +351,9 @@ func (e *evaluator) define(def *pyast.Function) *function {
 		if param.Default != nil {
 			f.defaults[i] = e.eval(param.Default)
 		}
+	}
+	if slices.ContainsFunc(entryDecorators, f.isDecorated) {
+		e.run.escaped[f] = true
 	}
 	if f.owner != nil { // a method does not see its class's names
 		f.closure = f.closure.parent

@@ -64,7 +64,7 @@ func looksLikeSQL(v value) bool {
 // mayBeDatabaseCall reports whether a call of a name may be given SQL.
 func mayBeDatabaseCall(name string) bool {
 	lower := strings.ToLower(name)
-	return slices.Contains(databaseOnly, name) || slices.Contains(databaseMethods, name) || isOperator(name) ||
+	return slices.Contains(databaseOnly, name) || slices.Contains(databaseMethods, name) || slices.Contains(tableReaders, name) || isOperator(name) ||
 		strings.Contains(lower, "sql") || strings.Contains(lower, "query") || name == "expand" || name == "option"
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend/python/pyast"
+	"github.com/govlint/govlint/internal/frontend/template"
 )
 
 func (e *evaluator) eval(x pyast.Expr) value {
@@ -270,6 +271,12 @@ func compare(op string, a, b value) outcome {
 		}
 		return undecided()
 	}
+	if text, isText := knownText(b); known && isText {
+		return outcome{holds: strings.Contains(text, key)}
+	}
+	if d, ok := b.(*dict); ok {
+		b = itemsOf(d)
+	}
 	l, ok := b.(*list)
 	if !known || !ok || !l.isExact() || len(l.items) == 0 {
 		return undecided()
@@ -301,7 +308,9 @@ func (e *evaluator) operate(op string, a, b value, aAt, bAt place) value {
 	_, otherIsList := b.(*list)
 	s, isText := a.(*str)
 	switch {
-	case op == "+" && (isList || otherIsList):
+	case op == "-" && isList:
+		return difference(l, b)
+	case (op == "+" || op == "|") && (isList || otherIsList):
 		sum := &list{isTuple: isList && l.isTuple, born: slices.Clone(e.guards)}
 		sum.extend(itemsOf(a), nil)
 		sum.extend(itemsOf(b), nil)
@@ -326,12 +335,22 @@ func (e *evaluator) operate(op string, a, b value, aAt, bAt place) value {
 			return both
 		}
 	}
-	// A sum may be one of strings, and a remainder a format.
-	return &unknown{isScalar: op != "+" && op != "%" && op != "*" && op != "/" || isScalar(a) && isScalar(b) || op == "+" && isNumber(a, b)}
+	// Strings can be repeated, formatted and joined as paths. Any other operator with a number or a date gives one.
+	if op == "*" || op == "%" || op == "/" {
+		return &unknown{isScalar: isScalar(a) && isScalar(b)}
+	}
+	return &unknown{isScalar: isScalar(a) || isScalar(b)}
 }
 
-func isNumber(values ...value) bool {
-	return slices.ContainsFunc(values, func(v value) bool { _, ok := integer(v); return ok })
+// difference is one set less another. An item that may be in the other stays.
+func difference(l *list, other value) *list {
+	rest := &list{isOpen: l.isOpen}
+	for _, one := range l.items {
+		if compare("in", one.value, other) != (outcome{holds: true}) {
+			rest.items = append(rest.items, one)
+		}
+	}
+	return rest
 }
 
 func repeated(l *list, times value) *list {
@@ -392,7 +411,13 @@ func subscript(v, key value) value {
 			}
 			return anyOf(v.values()...)
 		case *unknown:
-			return v.derive("[]")
+			name, _ := knownText(key)
+			entry := v.derive("[]")
+			if name != "" && !strings.Contains(name, ".") {
+				entry = v.derive("[]." + name)
+			}
+			entry.isScalar = template.IsRunValue(name) // as in context["ds"]
+			return entry
 		}
 		return &unknown{}
 	})

@@ -50,13 +50,14 @@ func (e *evaluator) execAll(body []pyast.Stmt) {
 func (e *evaluator) exec(s pyast.Stmt) {
 	switch s := s.(type) {
 	case *pyast.Eval:
-		for _, x := range s.Values {
-			e.eval(x)
+		e.eval(s.Value)
+		if s.IsAssert {
+			e.narrow(s.Value, true)
 		}
 	case *pyast.Assign:
 		e.execAssign(s)
 	case *pyast.If:
-		e.decide(e.test(s.Test), func() { e.execAll(s.Then) }, func() { e.execAll(s.Else) })
+		e.execIf(s)
 	case *pyast.For:
 		e.execLoop(s)
 	case *pyast.With:
@@ -86,6 +87,16 @@ func (e *evaluator) exec(s pyast.Stmt) {
 		}
 		e.branch(&condition{arms: 2}, func() { e.execAll(s.Body) }, func() {})
 	}
+}
+
+func (e *evaluator) execIf(s *pyast.If) {
+	side := func(holds bool, body []pyast.Stmt) func() {
+		return func() {
+			e.narrow(s.Test, holds)
+			e.execAll(body)
+		}
+	}
+	e.decide(e.test(s.Test), side(true, s.Then), side(false, s.Else))
 }
 
 func (e *evaluator) set(name string, v value) { e.frame.scope.vars[name] = v }

@@ -178,6 +178,8 @@ func (e *evaluator) textMethod(s *str, name string, args arguments) value {
 		}
 	case "strip", "lstrip", "rstrip", "removeprefix", "removesuffix":
 		return strip(s, name, first)
+	case "startswith", "endswith":
+		return hasAffix(s, name, first)
 	case "lower", "upper":
 		return changeCase(s, name)
 	case "split", "splitlines":
@@ -223,6 +225,18 @@ func strip(s *str, name string, operand value) value {
 		pieces = pieces[:len(pieces)-1]
 	}
 	return newStr(pieces...)
+}
+
+func hasAffix(s *str, name string, operand value) value {
+	text, known := s.known()
+	affix, affixKnown := knownText(operand)
+	switch {
+	case !known || !affixKnown:
+		return nil
+	case name == "startswith":
+		return boolean(outcome{holds: strings.HasPrefix(text, affix)})
+	}
+	return boolean(outcome{holds: strings.HasSuffix(text, affix)})
 }
 
 func changeCase(s *str, name string) *str {

@@ -12,6 +12,8 @@ import (
 	"github.com/govlint/govlint/internal/frontend/notebook"
 	"github.com/govlint/govlint/internal/frontend/python/pyast"
 	"github.com/govlint/govlint/internal/frontend/template"
+	"github.com/govlint/govlint/internal/sql/syntax"
+	"github.com/govlint/govlint/parser"
 )
 
 // A query is what one call may give a database.
@@ -104,7 +106,15 @@ func isSQL(text string, sure certainty) bool {
 	if !sqlStart().MatchString(text[:min(len(text), 4096)]) && (sure != certain || !strings.Contains(strings.ToLower(text), "select")) {
 		return false
 	}
-	return sure == certain || sqlShape().MatchString(text)
+	return sure == certain || sqlShape().MatchString(text) && !isProse(text)
+}
+
+// isProse reports whether a text has words of English that SQL has only in its strings and comments.
+func isProse(text string) bool {
+	tokens := syntax.Tokens(syntax.Dialects[parser.BigQuery], text[:min(len(text), 1024)])
+	return slices.ContainsFunc(tokens, func(t syntax.Token) bool {
+		return t.IsWord && slices.Contains([]string{"the", "your", "these", "those", "please", "which"}, t.Text)
+	})
 }
 
 func (e *evaluator) airflowVariables() template.Variables {

@@ -36,6 +36,11 @@ func (e *evaluator) callUnknown(callee *unknown, spelt string, args arguments) v
 	unseen := callee.derive("()")
 	unseen.isScalar = unseen.isScalar && name != "join" && name != "format" || givesScalar(callee.path)
 	unseen.isExpression = buildsExpression(callee)
+	for _, arg := range args.positional {
+		if unseen.isExpression && looksLikeSQL(arg) { // a whole query inside one that is built
+			e.found(arg, likely, "", args)
+		}
+	}
 	return unseen
 }
 
@@ -51,7 +56,7 @@ func givesScalar(path string) bool {
 func (e *evaluator) builtin(name string, args arguments) value {
 	first := args.get(0, "file")
 	switch name {
-	case "int", "float", "len", "round", "bool", "abs", "sum", "range":
+	case "int", "float", "len", "round", "bool", "abs", "range":
 		return &unknown{isScalar: true}
 	case "dict":
 		d := newDict(e.guards)

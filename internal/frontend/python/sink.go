@@ -23,19 +23,23 @@ var (
 	// databaseOnly are the functions that nothing but a database's library has.
 	databaseOnly = strings.Fields(`executemany executescript exec_driver_sql execute_string copy_expert get_pandas_df get_pandas_df_by_chunks
 		get_records read_sql read_sql_query read_gbq read_gbq_query read_database read_database_uri query_and_wait execute_values execute_batch
-		fetchval fetchrow start_query_execution execute_sql sql_query raw_sql run_sql`)
+		copy_from_query fetchval fetchrow start_query_execution execute_sql sql_query raw_sql run_sql`)
+	// tableReaders take the name of a table, and perhaps of its columns.
+	tableReaders = strings.Fields("read_sql_table copy_to copy_from_table")
 	// databaseMethods run SQL if their receiver is a database's.
 	databaseMethods = strings.Fields("execute execute_async execute_statement execute_query exec query query_df sql run raw get_first get_df fetch fetch_all fetch_one fetch_val scalar scalars prepare")
 	// sqlParameters are the names under which calls take SQL.
 	sqlParameters = strings.Fields(`sql query operation statement stmt sqlQuery sql_query query_or_table query_string QueryString Sql sql_text
 		sql_statement raw_query select_query hql bql sql1 sql2 source_sql copy_sql preoperator postoperator mysql_preoperator mysql_postoperator`)
 	cursorNames     = strings.Fields("cur curs cursor crsr cs spark sqlcontext")
-	connectionNames = strings.Fields("conn con cnx cnxn connection db database engine hook session sess duckdb tx txn pool")
+	connectionNames = strings.Fields("conn con cnx cnxn connection db database duckdb")
+	// vagueNames are given to other things too.
+	vagueNames = strings.Fields("engine hook session sess tx txn pool")
 	// drivers are the words in the names of the libraries, hooks and operators that talk to a database.
 	drivers = strings.Fields(`sql psycopg asyncpg pg8000 postgres duckdb odbc jdbc oracle snowflake bigquery spark databricks redshift
 		trino presto athena hive mariadb clickhouse vertica teradata impala django.db dbapi generictransfer`)
 	// textOnly are the libraries and functions that look at SQL, or show it, and never run it.
-	textOnly = strings.Fields("sqlglot sqlparse sqlfluff pglast subprocess logging logger log re print assert parse format validate mock patch error exception expect")
+	textOnly = strings.Fields("sqlglot sqlparse sqlfluff pglast logging logger log re print assert parse format validate mock patch error exception expect")
 )
 
 var (
@@ -112,7 +116,7 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 		return nil
 	}
 	isMethod := slices.Contains(databaseMethods, name)
-	if !isMethod && !slices.Contains(databaseOnly, name) && e.run.program.methods[name] == nil && !slices.ContainsFunc(args.all(), holdsText) {
+	if !isMethod && !slices.Contains(databaseOnly, name) && !slices.Contains(tableReaders, name) && e.run.program.methods[name] == nil && !slices.ContainsFunc(args.all(), holdsText) {
 		return nil
 	}
 	dialect := dialectOf(spelt + "." + name)
@@ -120,10 +124,16 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 		dialect = dialectOf(callee.path + "." + spelt)
 	}
 	position := 0
-	if name == "execute_values" || name == "execute_batch" || name == "read_sql" && strings.HasPrefix(owner, "connectorx") {
+	if name == "execute_values" || name == "copy_to" || name == "execute_batch" || name == "read_sql" && strings.HasPrefix(owner, "connectorx") {
 		position = 1
 	}
 	given := args.get(position, sqlParameters...)
+	if slices.Contains(tableReaders, name) {
+		given = args.get(position, "table", "table_name")
+	}
+	if name == "copy_to" && !hasWord(spelt, cursorNames) && !strings.HasSuffix(owner, "cursor()") {
+		return nil
+	}
 	if given == nil && args.isOpen && len(args.positional) == 0 {
 		given = &unknown{}
 	}
@@ -131,8 +141,8 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 	case given == nil:
 	case name == "table" && dialect == "databricks":
 		return &dataFrame{query: selectAll(given, args.at)}
-	case name == "read_sql_table", (name == "read_sql" || name == "read_gbq") && isTableName(given):
-		e.found(selectAll(given, args.at), certain, dialect, args)
+	case slices.Contains(tableReaders, name), (name == "read_sql" || name == "read_gbq") && isTableName(given):
+		e.found(selectColumns(given, args), certain, dialect, args)
 		return nil
 	case slices.Contains(databaseOnly, name), isMethod && e.isDatabase(callee, spelt, given):
 		e.found(given, certain, dialect, args)
@@ -155,15 +165,20 @@ func (e *evaluator) isDatabase(callee *unknown, spelt string, given value) bool 
 	owner, name := lastName(callee.path)
 	isCursor := strings.HasSuffix(owner, "cursor()") || hasWord(spelt, cursorNames)
 	isDriver := callee.imported && namesDriver(owner) && !hasWord(strings.Split(owner, ".")[0], textOnly) && !strings.Contains(owner, "read_")
-	isNamed := hasWord(spelt, connectionNames)
+	isConnection := hasWord(spelt, connectionNames) && (!callee.imported || isDriver || e.frame.scope.module.importsDriver)
+	isNamed := isConnection || hasWord(spelt, vagueNames)
 	switch name {
 	case "execute", "execute_async":
 		u, isUnknown := given.(*unknown)
-		if hasWord(spelt, []string{"session", "sess"}) && isUnknown { // an ORM's session takes no plain string
-			return false
+		argument := ""
+		if isUnknown {
+			_, argument = lastName(u.path)
 		}
-		return isCursor || isDriver && !strings.Contains(owner, "Operator") ||
-			isNamed && (e.frame.scope.module.importsDriver || isUnknown && hasWord(u.path, sqlParameters))
+		if hasWord(spelt, []string{"session", "sess"}) && isUnknown { // an ORM's session takes no plain string
+			return hasWord(argument, []string{"sql"})
+		}
+		return isCursor || isConnection || isDriver && !strings.Contains(owner, "Operator") ||
+			isNamed && (e.frame.scope.module.importsDriver || hasWord(argument, sqlParameters))
 	case "sql":
 		return isCursor || isDriver || isNamed
 	case "query":
@@ -192,7 +207,7 @@ func (e *evaluator) weigh(path, dialect string, args arguments) {
 			e.found(v, possible, dialect, args)
 		}
 	}
-	if databaseWord().MatchString(name) {
+	if databaseWord().MatchString(name) || root == "subprocess" {
 		for _, v := range args.positional {
 			e.found(v, possible, dialect, args)
 		}
@@ -209,6 +224,19 @@ func subquery(v value, option string, at place) value {
 
 func selectAll(table value, at place) *str {
 	return concat(written("SELECT * FROM ", at), toText(table, at))
+}
+
+// selectColumns returns the query that a call makes of a table's name and its other arguments.
+func selectColumns(table value, args arguments) *str {
+	name := toText(table, args.at)
+	if schema := args.get(-1, "schema", "schema_name"); schema != nil && schema != none {
+		name = concat(toText(schema, args.at), written(".", args.at), name)
+	}
+	columns := args.named["columns"]
+	if columns == nil || columns == none {
+		return selectAll(name, args.at)
+	}
+	return concat(written("SELECT ", args.at), join(written(", ", args.at), columns, args.at), written(" FROM ", args.at), name)
 }
 
 func isTableName(v value) bool {

@@ -18,6 +18,9 @@ var airflowValues = strings.Fields(`ds ds_nodash ts ts_nodash ts_nodash_with_tz 
 	prev_ds prev_ds_nodash next_ds next_ds_nodash yesterday_ds yesterday_ds_nodash tomorrow_ds tomorrow_ds_nodash
 	run_id task_instance_key_str try_number`)
 
+// IsRunValue reports whether Airflow gives a date or an identifier of the run under a name.
+func IsRunValue(name string) bool { return slices.Contains(airflowValues, name) }
+
 // airflowObjects lists, for each of Airflow's objects, the attributes that give such a value.
 var airflowObjects = map[string][]string{
 	"macros":        strings.Fields("ds_add ds_format ds_format_locale datetime datetime_diff_for_humans timedelta dateutil time uuid random"),

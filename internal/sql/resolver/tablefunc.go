@@ -163,7 +163,10 @@ func takesTables(call *syntax.Call) bool {
 		return ok
 	})
 	if len(call.Name) == 2 {
-		modelAlone := []string{"forecast", "explain_forecast", "evaluate", "training_info", "confusion_matrix", "roc_curve"}
+		modelAlone := []string{
+			"forecast", "explain_forecast", "evaluate", "training_info", "confusion_matrix", "roc_curve",
+			"arima_evaluate", "arima_coefficients", "feature_importance", "global_explain", "trial_info",
+		}
 		return (hasTable || slices.Contains(modelAlone, call.Name[1].Key)) && (call.Name[0].Key == "ml" || call.Name[0].Key == "ai")
 	}
 	return hasTable && slices.Contains([]string{

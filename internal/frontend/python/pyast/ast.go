@@ -174,8 +174,11 @@ type Stmt interface{ stmt() }
 
 // The statements.
 type (
-	// An Eval works out expressions for their effects: an expression statement, assert or del.
-	Eval struct{ Values []Expr }
+	// An Eval works out an expression for its effects: an expression statement, assert or del.
+	Eval struct {
+		Value    Expr
+		IsAssert bool
+	}
 	// An Assign gives a value to each target. With an Op, it is an augmented assignment.
 	// Value is nil for a bare annotation.
 	Assign struct {

@@ -253,7 +253,7 @@ func (p *parser) simpleStatement() []Stmt {
 		return []Stmt{jump}
 	case "assert", "del":
 		p.next()
-		return []Stmt{&Eval{Values: []Expr{p.expressionList()}}}
+		return []Stmt{&Eval{Value: p.expressionList(), IsAssert: keyword == "assert"}}
 	case "global", "nonlocal":
 		p.next()
 		for more := true; more; more = p.accept(",") {
@@ -287,7 +287,7 @@ func (p *parser) assignment() Stmt {
 		s.Targets = []Expr{s.Value}
 		s.Value = p.expressionList()
 	case !p.is("="):
-		return &Eval{Values: []Expr{s.Value}}
+		return &Eval{Value: s.Value}
 	}
 	for p.accept("=") {
 		s.Targets = append(s.Targets, s.Value)
