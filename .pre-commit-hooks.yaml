@@ -2,10 +2,10 @@
 # verbose shows the warnings of a commit that passes.
 - id: govlint
   name: govlint
-  description: Check SQL and dbt models against data policies. Builds govlint from source.
+  description: Check SQL, in files, models, Python and notebooks, against data policies. Builds govlint from source.
   entry: govlint check
   language: golang
-  files: &inputs '(?i)\.((p|pg|plpg|my|t|bq|spark|snow)?sql|sqlx|ddl|dml|hql|prc|sproc|vw|viw|udf|fnc|trg|ya?ml|py|csv|baseline|dbtignore)$|(^|/)(models|macros|snapshots)/.*\.sql\.(j2|jinja2?)$|(^|/)((definitions|includes)/.*\.js|dataform\.json)$'
+  files: &inputs '(?i)\.((p|pg|plpg|my|t|bq|spark|snow)?sql|ddl|dml|hql|prc|sproc|vw|viw|udf|fnc|trg)(\.(j2|jinja2?|tmpl|tpl|template))?$|\.(sqlx|py|ipynb|ya?ml|csv|baseline|dbtignore)$|(^|/)((definitions|includes)/.*\.js|dataform\.json)$'
   require_serial: true
   verbose: true
 
