@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,27 +24,45 @@ func ledgerCommand(a *app) *cobra.Command {
 	cmd.AddCommand(
 		ledgerRecordsCommand(a, "list", "List the newest records, as govlint ledger does", "text"),
 		ledgerRecordsCommand(a, "export", "Write all matching records, oldest first", "jsonl"),
-		ledgerCheckpointCommand(a), ledgerVerifyCommand(a),
+		ledgerAccessCommand(a), ledgerCheckpointCommand(a), ledgerVerifyCommand(a),
 	)
 	return cmd
 }
 
 const ledgerPage = 50
 
+// periodFlags are --since and --until.
+type periodFlags struct{ since, until string }
+
+func (p *periodFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&p.since, "since", "", "from this `time`, or this long ago, such as 7d")
+	cmd.Flags().StringVar(&p.until, "until", "", "before this `time`, or this long ago")
+}
+
+func (p *periodFlags) parse(now time.Time) (since, until time.Time, err error) {
+	since, err = parseMoment("since", p.since, now, -1)
+	if err != nil {
+		return since, until, err
+	}
+	until, err = parseMoment("until", p.until, now, -1)
+	return since, until, err
+}
+
 func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 	flags := stateFlags{existing: true}
 	var filter ledger.Filter
-	var kind, since, until string
+	var kind, result string
+	var period periodFlags
 	var limit int
 	list := listing[ledger.Record]{
 		none:   "No records match.",
-		header: []string{"Seq", "At", "ID", "Kind", "Actor", "Role", "Outcome", "Assets"},
+		header: []string{"Seq", "At", "ID", "Kind", "Actor", "Role", "Outcome", "Assets", "Result"},
 		row: func(r ledger.Record) []string {
 			assets := r.AssetList()
 			if len(r.Assets) > 1 {
 				assets = fmt.Sprintf("%s and %d more", r.Assets[0], len(r.Assets)-1)
 			}
-			return []string{strconv.FormatInt(r.Seq, 10), showTime(r.At), r.ID, string(r.Kind), r.Actor, r.Role, r.Outcome, assets}
+			return []string{strconv.FormatInt(r.Seq, 10), showTime(r.At), r.ID, string(r.Kind), r.Actor, r.Role, r.Outcome, assets, string(r.Result)}
 		},
 	}
 	cmd := &cobra.Command{
@@ -54,11 +73,8 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 			filter.Workspace = flags.Workspace
 			filter.Kind = ledger.Kind(kind)
 			filter.Outcome = strings.ToLower(filter.Outcome)
-			filter.Since, err = parseMoment("since", since, db.Now(), -1)
-			if err != nil {
-				return err
-			}
-			filter.Until, err = parseMoment("until", until, db.Now(), -1)
+			filter.Result = ledger.Result(result)
+			filter.Since, filter.Until, err = period.parse(db.Now())
 			if err != nil {
 				return err
 			}
@@ -84,14 +100,14 @@ func ledgerRecordsCommand(a *app, use, short, format string) *cobra.Command {
 	f := cmd.Flags()
 	f.StringVar(&filter.Environment, "environment", "", "only this `environment`")
 	addChoice(cmd, &kind, "kind", "only this kind", "authorization", "validation", "action")
-	f.StringVar(&filter.Actor, "actor", "", "only this token's or person's `name`")
+	f.StringVar(&filter.Actor, "actor", "", "only calls by, or on behalf of, this token's or person's `name`")
 	f.StringVar(&filter.Subject, "subject", "", "only this credential's `id`")
 	f.StringVar(&filter.Role, "role", "", "only this `role`")
 	f.StringVar(&filter.Purpose, "purpose", "", "only this `purpose`")
 	f.StringVar(&filter.Outcome, "outcome", "", "only this verdict, decision or `action`, such as fail, deny or published")
-	f.StringVar(&filter.Asset, "asset", "", "only this `table` or table.column")
-	f.StringVar(&since, "since", "", "from this `time`, or this long ago, such as 7d")
-	f.StringVar(&until, "until", "", "before this `time`, or this long ago")
+	f.StringVar(&filter.Asset, "asset", "", "only this `table`, column or table.column")
+	addChoice(cmd, &result, "result", "only decisions with this result", "allowed", "allowed_by_exception", "warned", "refused")
+	period.add(cmd)
 	f.Int64Var(&filter.After, "after", 0, "only records after this `number`")
 	f.IntVar(&limit, "limit", 0, "the most `records` (default: the newest 50 as text, and otherwise all, oldest first)")
 	addChoice(cmd, &format, "format", "the output", "text", "jsonl", "csv")

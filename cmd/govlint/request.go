@@ -10,7 +10,6 @@ import (
 
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/service/approval"
-	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
 )
 
@@ -38,8 +37,7 @@ func oneRequestCommand(a *app, use, short string, act requestAction) *cobra.Comm
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: flags.run(a, func(ctx context.Context, db *store.Store, args []string) error {
-			approvals := approval.Service{Store: db, Publications: release.NewCache(db)}
-			q, err := act(ctx, approvals, db.Reviewer(flags.Workspace, store.LocalUser()), args[0])
+			q, err := act(ctx, approvals(db), db.Reviewer(flags.Workspace, store.LocalUser()), args[0])
 			if err == nil {
 				printRequest(a, q)
 			}

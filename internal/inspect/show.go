@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -91,6 +92,17 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx evaluator.Context
 		s.Purposes = addOutcome(s.Purposes, purpose, result, func(v evaluator.Violation) bool { return v.Citation != nil && v.Citation.Kind.OnUse() })
 	}
 	return s, nil
+}
+
+// OutcomeOf returns the index, among a sheet's Roles, of the outcome for a role, which may be empty or one that no policy names.
+func OutcomeOf(roles []Outcome, role string) int {
+	has := func(role string) func(Outcome) bool {
+		return func(o Outcome) bool { return binding.ContainsFold(o.For, role) }
+	}
+	if i := slices.IndexFunc(roles, has(cmp.Or(role, noRole))); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(roles, has(otherRole))
 }
 
 func rolesIn(cited []evaluator.Citation) []string {

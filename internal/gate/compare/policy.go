@@ -23,8 +23,9 @@ func (c *changes) policies(old, now []*policy.Policy) {
 		if was.Native() && !is.Native() {
 			c.add("policy", is.File.Path, "policy %s changes to %s", is.Name(), is.APIVersion)
 		}
-		before := leaves(was.Spec)
-		after := leaves(is.Spec)
+		c.transfers(was, is)
+		before := settingsOf(was)
+		after := settingsOf(is)
 		for _, leaf := range missing(before, after) {
 			// Taking a role off an allow list tightens, until the list is gone and anyone may read.
 			if key := keyOf(leaf); !loosens(leaf) || (restrictsByListing(key) || key == "accessControl.writeRoles") && !hasKey(after, key) {
@@ -37,6 +38,13 @@ func (c *changes) policies(old, now []*policy.Policy) {
 			}
 		}
 	}
+}
+
+// settingsOf leaves out the transfer rules, which are compared in another way.
+func settingsOf(p *policy.Policy) []string {
+	spec := p.Spec
+	spec.TransferGovernance = nil
+	return leaves(spec)
 }
 
 func keyOf(leaf string) string {
@@ -65,10 +73,8 @@ func loosens(leaf string) bool {
 		return value != policy.Enforce
 	case "appliedBy":
 		return value == policy.ByWarehouse
-	case "defaultEffect":
-		return value == "allow"
 	case "rules":
-		return strings.Contains(value, "effect: allow") || strings.Contains(value, "appliedBy: "+policy.ByWarehouse)
+		return strings.Contains(value, "appliedBy: "+policy.ByWarehouse)
 	}
 	return false
 }

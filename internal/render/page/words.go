@@ -54,12 +54,14 @@ func words(key any) string {
 // tone chooses the colour of a verdict, a decision or a state.
 func tone(key any) string {
 	switch words(key) {
-	case "pass", "allow", "active", "exception granted", "approved", "published":
+	case "pass", "allow", "allowed", "active", "exception granted", "approved", "published":
 		return "pass"
-	case "fail", "deny", "denied", "rejected", "revoked", "error":
+	case "fail", "refused", "deny", "denied", "rejected", "revoked", "error":
 		return "fail"
-	case "warn", "full mask", "partial mask", "needs review", "conditional", "retain", "open", "pending approval", "policy change required", "stale":
+	case "warn", "warned", "rolled back", "full mask", "partial mask", "needs review", "conditional", "retain", "open", "pending approval", "policy change required", "stale":
 		return "warn"
+	case "allowed by exception":
+		return "waived"
 	}
 	return "quiet"
 }

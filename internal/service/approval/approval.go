@@ -46,6 +46,13 @@ func (s Service) Show(ctx context.Context, workspace, id string) (Item, error) {
 	if err != nil {
 		return item, err
 	}
+	item.Rejections, err = s.Store.Rejections(ctx, item.ID)
+	if err != nil {
+		return item, err
+	}
+	if item.Status == store.DraftRejected {
+		item.Rejections = slices.DeleteFunc(item.Rejections, func(p store.Proposal) bool { return p.ID == item.Request })
+	}
 	item.Review = new(draft.Review)
 	if item.Status != store.DraftInProgress {
 		return item, json.Unmarshal([]byte(item.Proposal.Review), item.Review)

@@ -24,8 +24,11 @@ type Item struct {
 	Stale bool `json:"stale"`
 	// Blockers say what stands between the draft and its publication.
 	Blockers []Blocker `json:"blockers"`
-	// Review is set by Show.
-	Review *draft.Review `json:"review,omitzero"`
+	// RolledBack is set on a published draft that a rollback has undone.
+	RolledBack bool `json:"rolled_back,omitzero"`
+	// Rejections and Review are set by Show. Rejections leaves out the answer to the present revision.
+	Rejections []store.Proposal `json:"rejections,omitzero"`
+	Review     *draft.Review    `json:"review,omitzero"`
 }
 
 // A Blocker is one reason why a draft is not published.
@@ -95,6 +98,9 @@ func Standing(ctx context.Context, r *store.Reader, d store.Draft) (Item, error)
 	}
 	switch {
 	case d.Status == store.DraftPublished:
+		var history []store.Release
+		history, err = r.Releases(ctx, d.EnvironmentRef)
+		item.RolledBack = store.RolledBack(history, item.Proposal.Result)
 	case d.Status == store.DraftRejected:
 		item.Blockers = []Blocker{Rejected}
 	case d.Status == store.DraftInProgress && item.Stale:

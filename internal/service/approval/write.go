@@ -17,6 +17,8 @@ import (
 // Describe says in a few words where the draft stands.
 func (item *Item) Describe() string {
 	switch {
+	case item.RolledBack:
+		return "rolled back"
 	case item.Status == store.DraftPublished:
 		return "published"
 	case item.Status == store.DraftRejected:
@@ -61,6 +63,9 @@ func (item *Item) facts() [][2]string {
 	}
 	for _, a := range item.Approvals {
 		facts = append(facts, [2]string{"approved by", a.Steward})
+	}
+	for _, p := range item.Rejections {
+		facts = append(facts, [2]string{"earlier", fmt.Sprintf("%s rejected revision %d. %s", p.DecidedBy, p.Revision, p.Reason)})
 	}
 	if item.Status == store.DraftRejected {
 		return append(facts, [2]string{"rejected by", item.Proposal.DecidedBy}, [2]string{"reason", item.Proposal.Reason})

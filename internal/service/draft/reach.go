@@ -16,9 +16,11 @@ type Reached struct {
 	Families []string
 	// From lists the governed columns that a downstream column takes its value from. It is empty for one that the policy selects.
 	From []resolver.Ref
+	// Parent is set on a partition, which has the rules of that table or column.
+	Parent resolver.Ref
 }
 
-// Reach lists what the named policy selects, and then the columns of views and models that its rules follow a value into.
+// Reach lists what the named policy selects and its partitions, and then the columns of views and models that its rules follow a value into.
 func Reach(p *project.Project, name string) []Reached {
 	// follows holds the rules that travel with a value: a column's, and a table's rules on use.
 	selected := map[resolver.Ref][]string{}
@@ -36,11 +38,40 @@ func Reach(p *project.Project, name string) []Reached {
 	for asset, families := range selected {
 		all = append(all, Reached{Asset: asset, Families: families})
 	}
+	for _, partition := range partitions(p.Publication.Catalog(), selected) {
+		all = append(all, partition)
+		if families := follows[partition.Parent]; families != nil {
+			follows[partition.Asset] = families
+		}
+	}
 	down := downstream(p.Publication.Catalog(), follows)
 	for _, list := range [][]Reached{all, down} {
 		slices.SortFunc(list, func(a, b Reached) int { return binding.CompareRefs(a.Asset, b.Asset) })
 	}
 	return append(all, down...)
+}
+
+// partitions lists what has a policy's rules only because the policy selects its parent.
+func partitions(catalog *resolver.Catalog, selected map[resolver.Ref][]string) (all []Reached) {
+	for _, table := range catalog.Tables() {
+		ancestors := catalog.Ancestors(table)
+		if ancestors == nil {
+			continue
+		}
+		for _, asset := range append(columnsOf(table), table.Ref("")) {
+			reached := Reached{Asset: asset}
+			for _, parent := range slices.Backward(ancestors) {
+				if families := selected[parent.Ref(asset.Column)]; families != nil {
+					reached.Parent = parent.Ref(asset.Column)
+					reached.Families = with(reached.Families, families...)
+				}
+			}
+			if reached.Families != nil && selected[asset] == nil {
+				all = append(all, reached)
+			}
+		}
+	}
+	return all
 }
 
 func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (all []Reached) {

@@ -63,7 +63,9 @@ type Read struct {
 	Uses []string `json:"uses,omitempty"`
 	// Through has the columns of views and partitions that the query names in its place.
 	Through []string `json:"through,omitempty"`
-	Verdict string   `json:"verdict"`
+	// InPartition is set if the query reads only partitions of this table, which have Reads too.
+	InPartition bool   `json:"in_partition,omitempty"`
+	Verdict     string `json:"verdict"`
 	// Decision and Policy are those of the strictest rule, if any rule bears on the read.
 	Decision string `json:"decision,omitempty"`
 	Policy   string `json:"policy,omitempty"`

@@ -5,12 +5,15 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // RecordFormat is the version of a record's JSON.
@@ -35,6 +38,17 @@ type Asset struct {
 	Schema   string `json:"schema"`
 	Table    string `json:"table"`
 	Column   string `json:"column,omitempty"`
+}
+
+// AssetOf names a table or a column as the tools do. A database or a schema without a name is "default".
+func AssetOf(ref resolver.Ref) Asset {
+	return Asset{Database: cmp.Or(ref.Database, "default"), Schema: cmp.Or(ref.Schema, "default"), Table: ref.Table, Column: ref.Column}
+}
+
+// Overlaps reports whether two assets have a column in common. A table, or a star, has all of them.
+func (a Asset) Overlaps(b Asset) bool {
+	isAll := func(column string) bool { return column == "" || column == resolver.AnyColumn }
+	return strings.EqualFold(a.TableName(), b.TableName()) && (isAll(a.Column) || isAll(b.Column) || strings.EqualFold(a.Column, b.Column))
 }
 
 // String returns the asset's full name, with dots between its parts.

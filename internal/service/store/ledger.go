@@ -26,8 +26,8 @@ func (tx *Tx) Log(ctx context.Context, action ledger.Action) error {
 }
 
 const (
-	searchColumns     = "workspace, seq, id, recorded_at, kind, environment, subject, actor, role, purpose, outcome, assets"
-	searchColumnCount = 12
+	searchColumns     = "workspace, seq, id, recorded_at, kind, environment, subject, actor, role, purpose, outcome, assets, result, on_behalf_of"
+	searchColumnCount = 14
 
 	saveTree = "UPDATE workspaces SET ledger_size = $2, ledger_tree = $3 WHERE name = $1"
 	markHour = `INSERT INTO ledger_hours (workspace, hour, first_seq, last_seq) VALUES ($1, $2, $3, $4)
@@ -52,6 +52,7 @@ func (tx *Tx) appendRecords(ctx context.Context, records ...*ledger.Record) erro
 		record.Format = ledger.RecordFormat
 		record.Workspace = workspace
 		record.Seq = tx.tree.Size() + 1
+		record.Brief = record.Result == "" && record.Kind != ledger.KindAction
 		body, err := record.Encode()
 		if err != nil {
 			return err
@@ -91,9 +92,14 @@ func searchValues(r *ledger.Record) []any {
 		}
 		assets.WriteString(assetLine(asset.String()))
 	}
+	var result, onBehalfOf string
+	if !r.Brief { // a brief record was stored before these had columns
+		result = string(r.Result)
+		onBehalfOf = fold(r.OnBehalfOf)
+	}
 	return []any{
 		r.Workspace, r.Seq, r.ID, r.At.UnixMilli(), string(r.Kind), r.Environment,
-		r.Subject, r.Actor, strings.ToLower(r.Role), r.Purpose, r.Outcome, fold(assets.String()),
+		r.Subject, r.Actor, strings.ToLower(r.Role), r.Purpose, r.Outcome, fold(assets.String()), result, onBehalfOf,
 	}
 }
 

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,26 +30,84 @@ func (r *Reader) Record(ctx context.Context, workspace, id string) (ledger.Recor
 // Records returns up to limit records. Each field of the filter has an index, so a page costs the
 // same in a ledger of any size.
 func (r *Reader) Records(ctx context.Context, f ledger.Filter, limit int) ([]ledger.Record, error) {
+	probes, err := r.probes(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	f.After, f.Before, err = r.seqBounds(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	var records []ledger.Record
+	for _, p := range probes {
+		found, err := r.matchesAlong(ctx, p, f, limit)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, found...)
+		slices.SortFunc(records, func(a, b ledger.Record) int { return cmp.Compare(a.Seq, b.Seq) })
+		if !f.OldestFirst {
+			slices.Reverse(records)
+		}
+		records = slices.CompactFunc(records, func(a, b ledger.Record) bool { return a.Seq == b.Seq })
+		records = records[:min(len(records), limit)]
+	}
+	return records, nil
+}
+
+// matchesAlong returns at least limit of the matching records that a probe reaches, if there are so many.
+func (r *Reader) matchesAlong(ctx context.Context, p probe, f ledger.Filter, limit int) ([]ledger.Record, error) {
+	var matches []ledger.Record
+	for len(matches) < limit {
+		page, err := r.candidates(ctx, p, f, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, record := range page {
+			if matchesActorAndResult(f, &record) {
+				matches = append(matches, record)
+			}
+		}
+		if len(page) < limit {
+			break
+		}
+		f = f.Past(page[len(page)-1].Seq)
+	}
+	return matches, nil
+}
+
+// matchesActorAndResult tests what SQL cannot: the engines fold letter case differently, and a brief record has no result there.
+func matchesActorAndResult(f ledger.Filter, record *ledger.Record) bool {
+	actor := fold(f.Actor)
+	byActor := actor == "" || actor == fold(record.Actor) || actor == fold(record.OnBehalfOf)
+	return byActor && (f.Result == "" || f.Result == record.Result)
+}
+
+// candidates returns up to limit records that a probe reaches, and that match all but the filter's Actor and Result.
+func (r *Reader) candidates(ctx context.Context, p probe, f ledger.Filter, limit int) ([]ledger.Record, error) {
 	tables := "ledger l"
 	seq := "l.seq"
 	var where whereClause
 	where.add("l.workspace = ?", f.Workspace)
-	if f.Asset != "" {
-		key, err := r.findAssetKey(ctx, f.Workspace, fold(f.Asset))
-		if err != nil {
-			return nil, err
-		}
+	switch {
+	case p.assetName != "":
 		// CROSS JOIN makes SQLite start from the index of assets.
 		tables = "ledger_assets a CROSS JOIN ledger l"
 		seq = "a.seq"
-		where.add("a.workspace = $1 AND l.seq = a.seq AND a.name = ?", key)
+		where.add("a.workspace = $1 AND l.seq = a.seq AND a.name = ?", p.assetKey)
 		// This is "contains", in a form that both engines have.
-		where.add("replace(l.assets, ?, '') <> l.assets", assetLine(fold(f.Asset)))
+		where.add("replace(l.assets, ?, '') <> l.assets", assetLine(p.assetName))
+	case p.value != "":
+		where.add(p.condition, p.value)
+	case p.condition != "":
+		where.conditions = append(where.conditions, p.condition)
+	}
+	if p.condition == "" {
+		where.addIfSet("l.result IN ('', ?)", string(f.Result))
 	}
 	where.addIfSet("l.environment = ?", f.Environment)
 	where.addIfSet("l.kind = ?", string(f.Kind))
 	where.addIfSet("l.subject = ?", f.Subject)
-	where.addIfSet("l.actor = ?", f.Actor)
 	// The indexes of roles and purposes leave out empty ones, and are used only if the query does too.
 	where.addIfSet("l.role <> '' AND l.role = ?", strings.ToLower(f.Role))
 	where.addIfSet("l.purpose <> '' AND l.purpose = ?", f.Purpose)
@@ -58,46 +118,18 @@ func (r *Reader) Records(ctx context.Context, f ledger.Filter, limit int) ([]led
 	if !f.Until.IsZero() {
 		where.add("l.recorded_at < ?", f.Until.UnixMilli())
 	}
-	after, before, err := r.seqBounds(ctx, f)
-	if err != nil {
-		return nil, err
+	if f.After > 0 {
+		where.add(seq+" > ?", f.After)
 	}
-	if after > 0 {
-		where.add(seq+" > ?", after)
-	}
-	if before > 0 {
-		where.add(seq+" < ?", before)
+	if f.Before > 0 {
+		where.add(seq+" < ?", f.Before)
 	}
 	order := seq + " DESC"
 	if f.OldestFirst {
 		order = seq
 	}
-	query := "SELECT l.body FROM " + tables + where.String() + " ORDER BY " + order + " LIMIT " + strconv.Itoa(max(limit, 0))
+	query := "SELECT l.body FROM " + tables + where.String() + " ORDER BY " + order + " LIMIT " + strconv.Itoa(limit)
 	return list(ctx, r, scanRecord, query, where.args...)
-}
-
-// findAssetKey returns the key in ledger_assets for a dotted name. "a.b" may be a schema and a
-// table, or a table and a column. It is taken as a column if the ledger knows one of that name.
-func (r *Reader) findAssetKey(ctx context.Context, workspace, name string) (string, error) {
-	parts := strings.Split(name, ".")
-	if len(parts) == 1 {
-		return indexKey(name), nil
-	}
-	asTable := indexKey(parts[len(parts)-1])
-	asColumn := indexKey(strings.Join(parts[len(parts)-2:], "."))
-	const partsOfFullColumnName = 4
-	if len(parts) == partsOfFullColumnName {
-		return asColumn, nil
-	}
-	const query = "SELECT EXISTS (SELECT 1 FROM ledger_assets WHERE workspace = $1 AND name = $2)"
-	var isColumn bool
-	if err := r.row(ctx, query, workspace, asColumn).Scan(&isColumn); err != nil {
-		return "", err
-	}
-	if isColumn {
-		return asColumn, nil
-	}
-	return asTable, nil
 }
 
 // seqBounds returns the filter's After and Before, narrowed to the records of the hours that its
@@ -153,12 +185,7 @@ func (r *Reader) ScanRecords(ctx context.Context, f ledger.Filter) iter.Seq2[led
 			if len(page) < scanPage {
 				return
 			}
-			last := page[len(page)-1].Seq
-			if f.OldestFirst {
-				f.After = last
-			} else {
-				f.Before = last
-			}
+			f = f.Past(page[len(page)-1].Seq)
 		}
 	}
 }

@@ -104,6 +104,9 @@ func TestSearch(t *testing.T) {
 		email.Role, email.Assets = "Analyst", []ledger.Asset{{Database: "shop", Schema: "public", Table: "Customers"}, {Database: "shop", Schema: "public", Table: "Customers", Column: "email"}}
 		archived.Purpose, archived.Assets = "ai.training", []ledger.Asset{{Database: "shop", Schema: "archive", Table: "customers", Column: "phone"}}
 		late.At, early.At = epoch.Add(5*time.Hour), epoch.Add(-5*time.Hour) // the clock went back
+		late.Result, late.OnBehalfOf = ledger.AllowedByException, "Émile"
+		early.OnBehalfOf = "émile" // brief, like the first two
+		late.Assets = []ledger.Asset{{Database: "shop", Schema: "raw", Table: "events", Column: "*"}}
 		f.append(email, archived, late, early)
 		for _, c := range []struct {
 			filter ledger.Filter
@@ -121,6 +124,16 @@ func TestSearch(t *testing.T) {
 			{ledger.Filter{Asset: "shop.public.customers.email"}, "1"},
 			{ledger.Filter{Asset: "customers.fax"}, ""},
 			{ledger.Filter{Asset: "%"}, ""},
+			{ledger.Filter{Asset: "EMAIL"}, "1"},
+			{ledger.Filter{Asset: "raw.events.payload"}, "3"},
+			{ledger.Filter{Asset: "public.events.payload"}, ""},
+			{ledger.Filter{Actor: "BOT"}, "4321"},
+			{ledger.Filter{Actor: "ÉMILE", OldestFirst: true}, "34"},
+			{ledger.Filter{Actor: "émile", Asset: "events"}, "3"},
+			{ledger.Filter{Result: ledger.Refused}, "2"},
+			{ledger.Filter{Result: ledger.Allowed}, "4"},
+			{ledger.Filter{Result: ledger.AllowedByException}, "3"},
+			{ledger.Filter{Result: ledger.Warned, Asset: "customers"}, "1"},
 			{ledger.Filter{Since: epoch}, "321"},
 			{ledger.Filter{Until: epoch}, "4"},
 			{ledger.Filter{Since: epoch.Add(9 * time.Hour)}, ""},
@@ -133,6 +146,7 @@ func TestSearch(t *testing.T) {
 			}
 			equal(t, fmt.Sprintf("%+v", c.filter), got, c.want)
 		}
+		check(t, errOf(f.VerifyLedger(f.ctx, DefaultWorkspace)))
 		fails(t, "other workspace", errOf(f.Record(f.ctx, "emea", email.ID)), ErrNotFound)
 	})
 }

@@ -51,6 +51,12 @@ func (r *Reader) ProposalForPublication(ctx context.Context, env EnvironmentRef,
 	return p, notFoundIfNoRows(err, "the draft behind publication", publication)
 }
 
+// Rejections lists the publish requests of a draft that stewards rejected, the newest first.
+func (r *Reader) Rejections(ctx context.Context, draft string) ([]Proposal, error) {
+	const query = "SELECT " + proposalColumns + " FROM proposals WHERE draft = $1 AND settled_at <> 0 AND result = '' ORDER BY settled_at DESC"
+	return list(ctx, r, scanProposal, query, draft)
+}
+
 // SaveProposal stores a new proposal, or what has become of one.
 func (tx *Tx) SaveProposal(ctx context.Context, p *Proposal) error {
 	p.Reason = storable(p.Reason)

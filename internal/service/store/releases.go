@@ -104,6 +104,26 @@ func previousPublication(history []Release) (string, error) {
 	return "", fmt.Errorf("an earlier publication was %w", ErrNotFound)
 }
 
+// RolledBack reports whether an environment's current publication does not build on one that it
+// served, because a rollback went to before it. history has the current release first.
+func RolledBack(history []Release, publication string) bool {
+	// resumeAt is the target of a rollback. All that was released between the two is undone.
+	resumeAt := ""
+	for _, release := range history {
+		if resumeAt != "" && release.Publication != resumeAt {
+			continue
+		}
+		if release.Publication == publication {
+			return false
+		}
+		resumeAt = ""
+		if release.Origin == OriginRollback {
+			resumeAt = release.Publication
+		}
+	}
+	return true
+}
+
 func publicationWithPrefix(history []Release, prefix string) (string, error) {
 	found := ""
 	for _, release := range history {

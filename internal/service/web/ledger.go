@@ -25,6 +25,7 @@ func (v *visit) filter() (ledger.Filter, error) {
 	f := ledger.Filter{
 		Workspace: v.Steward.Workspace, Environment: v.Field("environment"), Kind: ledger.Kind(v.Field("kind")), Asset: v.Field("q"),
 		Subject: v.Field("subject"), Actor: v.Field("actor"), Role: v.Field("role"), Purpose: strings.ToLower(v.Field("purpose")), Outcome: v.Field("outcome"),
+		Result: ledger.Result(v.Field("result")),
 	}
 	var first, last error
 	if since := v.Field("since"); since != "" {
@@ -48,8 +49,12 @@ type recordRow struct {
 
 func rowOf(r ledger.Record) (recordRow, error) {
 	const shown = 3
-	row := recordRow{Record: r, More: max(0, len(r.Assets)-shown)}
-	for _, a := range r.Assets[:len(r.Assets)-row.More] {
+	// A column says more than its table does.
+	assets := slices.DeleteFunc(slices.Clone(r.Assets), func(a ledger.Asset) bool {
+		return a.Column == "" && slices.ContainsFunc(r.Assets, func(b ledger.Asset) bool { return b.Column != "" && b.Overlaps(a) })
+	})
+	row := recordRow{Record: r, More: max(0, len(assets)-shown)}
+	for _, a := range assets[:len(assets)-row.More] {
 		row.Names = append(row.Names, resolver.Ref{Table: a.Table, Column: a.Column}.String())
 	}
 	if r.Kind != ledger.KindAction {
@@ -78,6 +83,7 @@ type ledgerView struct {
 	Total             int64
 	Filtered          bool
 	Outcomes          []string
+	Results           []ledger.Result
 	Newer, Older, CSV string
 }
 
@@ -89,7 +95,7 @@ func (v *visit) ledger() error {
 	if err != nil {
 		return err
 	}
-	view := ledgerView{Total: workspace.Records, CSV: strings.Replace(v.here("before", "", "after", ""), "/ledger", "/ledger.csv", 1)}
+	view := ledgerView{Total: workspace.Records, Results: ledger.Results(), CSV: strings.Replace(v.here("before", "", "after", ""), "/ledger", "/ledger.csv", 1)}
 	view.Outcomes = strings.Fields(`pass warn fail allow deny mask_full mask_partial require_review conditional retain log_only not_enough_published_state
 		request_opened exception_granted exception_revoked request_denied draft_approved draft_rejected published`)
 	if asked := v.Field("outcome"); asked != "" && !slices.Contains(view.Outcomes, asked) {
@@ -186,9 +192,7 @@ type recordView struct {
 	Detail answer.Detail
 	// Target is the page of what an action changed, if it has one.
 	Target string
-	// Why is the evaluator's reason for an authorization.
-	Why   string
-	Rules []citedRule
+	Rules  []citedRule
 }
 
 // A citedRule is a row of the publication that answered.
@@ -214,6 +218,7 @@ func (v *visit) record() error {
 	if err != nil {
 		return err
 	}
+	v.environment = r.Environment
 	if r.Kind == ledger.KindAction {
 		view.Target, err = v.pageOf(view.Action.Target)
 	} else {
@@ -243,6 +248,8 @@ func (v *visit) explain(view *recordView) (err error) {
 			view.Rules = append(view.Rules, citedRule{cited, strings.TrimPrefix(explained.Explanation, cited.Reason())})
 		}
 	}
-	view.Why = answer.Reason(served, &view.Record, &view.Detail)
+	if view.Brief {
+		view.Reason = answer.Reason(served, &view.Record, &view.Detail)
+	}
 	return nil
 }

@@ -59,6 +59,27 @@ func newOffice(t *testing.T, database string) *office {
 	return officeFor(t, shop(t), database)
 }
 
+// edit replaces some text in one of the project's files, and publishes the project.
+func (o *office) edit(name, old, replacement string) {
+	o.t.Helper()
+	text, err := os.ReadFile(filepath.Join(o.Project, name))
+	mcptest.Check(o.t, err)
+	if !strings.Contains(string(text), old) {
+		o.t.Fatalf("%s lacks %q", name, old)
+	}
+	write(o.t, o.Project, name, strings.Replace(string(text), old, replacement, 1))
+	o.Publish(mcptest.Production)
+}
+
+// partitionPayments gives the table payments two partitions and a view, and publishes that.
+func (o *office) partitionPayments() {
+	o.t.Helper()
+	o.edit("schema.sql", "CREATE TABLE support_tickets", `CREATE TABLE payments_2025 PARTITION OF payments FOR VALUES FROM ('2025-01-01') TO ('2026-01-01');
+CREATE TABLE payments_2026 PARTITION OF payments FOR VALUES FROM ('2026-01-01') TO ('2027-01-01');
+CREATE VIEW takings AS SELECT id, amount AS taken FROM payments;
+CREATE TABLE support_tickets`)
+}
+
 // shop returns a copy of the shop example, with a policy that asks for approvals.
 func shop(t *testing.T) string {
 	t.Helper()

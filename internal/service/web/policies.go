@@ -7,10 +7,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/govlint/govlint/internal/gate/compare"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/draft"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/store"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A policyRow is a policy as one publication has it.
@@ -57,9 +59,30 @@ func (v *visit) policy() error {
 		Scope scope
 		policyRow
 		Text  string
-		Reach []draft.Reached
+		Reach []reachRow
 		Pager pager
-	}{s, v.policyRow(s.Served, p), draft.Unmark(draft.Find(s.Served.PolicyFiles, p.Name()).Text), reach, pages})
+	}{s, v.policyRow(s.Served, p), draft.Unmark(draft.Find(s.Served.PolicyFiles, p.Name()).Text), withColumns(s.Served, reach), pages})
+}
+
+// A reachRow is something that a policy reaches. A table has its columns, since its rules are on all of them.
+type reachRow struct {
+	draft.Reached
+	Columns []resolver.Ref
+}
+
+func withColumns(served *release.Compiled, reach []draft.Reached) []reachRow {
+	rows := make([]reachRow, len(reach))
+	for i, reached := range reach {
+		rows[i].Reached = reached
+		table := served.Publication.Catalog().Table(reached.Asset)
+		if table == nil || reached.Asset.Column != "" {
+			continue
+		}
+		for _, column := range table.Columns {
+			rows[i].Columns = append(rows[i].Columns, table.Ref(column.Name))
+		}
+	}
+	return rows
 }
 
 func (v *visit) releases() error {
@@ -103,16 +126,32 @@ func (v *visit) release() error {
 			return err
 		}
 	}
-	return show(v, "release", "Publication "+v.r.PathValue("number"), struct {
-		store.Release
-		Scope   scope
-		Current bool
-		Tables  int
-		Changes []fileChange
-	}{
-		releases[i], scope{Environment: place.Environment, Publication: releases[i].Publication}, i == 0,
-		len(served[1].Source.Tables), changes(served),
-	})
+	view := releaseView{
+		Release: releases[i],
+		Scope:   scope{Environment: place.Environment, Publication: releases[i].Publication},
+		Current: i == 0,
+		Tables:  len(served[1].Source.Tables),
+		Changes: changes(served),
+	}
+	if view.Number > 1 {
+		view.Catalog, view.Pager = paginate(v, release.CatalogChanges(served[0], served[1]))
+		for _, change := range compare.Between(served[0].Project, served[1].Project) {
+			view.Weakenings = append(view.Weakenings, change.Message)
+		}
+	}
+	v.environment = place.Environment
+	return show(v, "release", "Publication "+v.r.PathValue("number"), view)
+}
+
+type releaseView struct {
+	store.Release
+	Scope   scope
+	Current bool
+	Tables  int
+	Changes []fileChange
+	// Catalog has a page of the changes to it, and Weakenings the changes that may let more SQL pass.
+	Catalog, Weakenings []string
+	Pager               pager
 }
 
 func changes(served [2]*release.Compiled) (changed []fileChange) {

@@ -91,8 +91,10 @@ func (s *site) routes() http.Handler {
 		"GET /publications/{environment}/{number}": (*visit).release,
 		"GET /ledger":                              (*visit).ledger,
 		"GET /ledger.csv":                          (*visit).ledgerCSV,
+		"GET /ledger/access":                       (*visit).access,
 		"GET /ledger/{id}":                         (*visit).record,
 		"GET /credentials":                         (*visit).credentials,
+		"POST /credentials":                        stewardsOnly((*visit).changeCredentials),
 		"GET /workbench":                           (*visit).workbench,
 		"POST /workbench":                          (*visit).workbench,
 	} {

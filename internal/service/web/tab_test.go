@@ -172,3 +172,19 @@ func (b *tab) inspect(name string) {
 		}
 	}
 }
+
+// unfold opens a folded part of the page.
+func (b *tab) unfold(name string) { b.t.Helper(); b.reach(name); b.keys(kb.Enter) }
+
+// want holds a script's value to what is expected.
+func (b *tab) want(expression, want string) {
+	b.t.Helper()
+	if got := b.eval(expression); got != want {
+		b.t.Errorf("on %s, %s is %q, want %q", b.eval("location"), expression, got, want)
+	}
+}
+
+// texts is a script for the text of each element that a selector finds.
+func texts(selector string) string {
+	return `[...document.querySelectorAll("` + selector + `")].map(e => e.textContent).join(", ")`
+}

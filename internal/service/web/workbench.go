@@ -30,8 +30,10 @@ const (
 )
 
 type workbenchView struct {
-	Scope                      scope
-	SQL                        string
+	Scope scope
+	SQL   string
+	// Sent is set if SQL came from the form. Otherwise the browser fills in what was typed last.
+	Sent                       bool
 	Roles, Purposes, Scenarios []string
 	Result                     *trial
 }
@@ -62,12 +64,12 @@ func (v *visit) workbench() error {
 	}
 	// A browser sends every line break as CRLF, and a file's mark survives pasting.
 	sql := strings.TrimPrefix(strings.ReplaceAll(strings.ToValidUTF8(v.r.PostForm.Get("sql"), "\uFFFD"), "\r\n", "\n"), "\uFEFF")
-	view := workbenchView{Scope: s, SQL: sql}
+	view := workbenchView{Scope: s, SQL: sql, Sent: v.r.Method == http.MethodPost}
 	if err := v.offerChoices(&view); err != nil {
 		return err
 	}
 	switch err := store.CheckRole(v.Field("role")); {
-	case v.r.Method != http.MethodPost:
+	case !view.Sent, sql == "" && v.Field("action") == "move":
 	case err != nil:
 		v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
 	case strings.TrimSpace(sql) == "":
@@ -76,6 +78,11 @@ func (v *visit) workbench() error {
 		v.refuse(http.StatusUnprocessableEntity, "The SQL is longer than 100,000 characters, the most that an agent may send. govlint check takes more.")
 	default:
 		view.Result, err = v.try(s, sql)
+		// The fix is worked out again, since the text may have been edited after it was offered.
+		if err == nil && v.Field("action") == "fix" && view.Result.Fixed != "" {
+			view.SQL = view.Result.Fixed
+			view.Result, err = v.try(s, view.SQL)
+		}
 		if errors.Is(err, evaluator.ErrInvalidContext) {
 			v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
 		} else if err != nil {

@@ -59,22 +59,32 @@ function openTarget() {
 }
 
 /**
- * Sends a form once, and keeps what was typed in this tab, in case the session has ended.
+ * Sends a form once, and keeps what was typed in this tab.
  * @param {HTMLFormElement} form
  */
 function guard(form) {
   /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement>} */
   const fields = form.querySelectorAll("[data-keep]");
-  const key = (/** @type {string} */ name) => `${location.pathname} ${name}`;
-  for (const field of fields) {
-    if (new URLSearchParams(location.search).has("resumed")) field.value = sessionStorage.getItem(key(field.name)) ?? field.value;
-    sessionStorage.removeItem(key(field.name));
+  // A draft is kept for as long as the tab, and for one account. Anything else only until the next sign-in.
+  const { draft, sent, once } = form.dataset;
+  const key = (/** @type {string} */ name) => `${location.pathname} ${draft ?? ""} ${name}`;
+  const save = () => fields.forEach((field) => sessionStorage.setItem(key(field.name), field.value));
+  const restore = () => fields.forEach((field) => (field.value = sessionStorage.getItem(key(field.name)) ?? field.value));
+  if (draft === undefined) {
+    if (new URLSearchParams(location.search).has("resumed")) restore();
+    for (const field of fields) sessionStorage.removeItem(key(field.name));
+  } else {
+    if (sent === undefined) restore();
+    else save();
+    form.addEventListener("input", save);
   }
+  // Going back to this page, or reloading it, then asks for it anew instead of sending its form again.
+  if (once !== undefined) history.replaceState(null, "");
   let sentAt = -Infinity;
   form.addEventListener("submit", (event) => {
     if (event.timeStamp - sentAt < 2000) return event.preventDefault();
     sentAt = event.timeStamp;
-    for (const field of fields) sessionStorage.setItem(key(field.name), field.value);
+    save();
   });
 }
 

@@ -20,3 +20,10 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX requests_open ON requests (expires_at) WHERE status = 'open';
 CREATE INDEX drafts_pending ON drafts (updated_at) WHERE status = 'PENDING_APPROVAL';
+
+-- Both are empty on a decision that an earlier release recorded. A search reads those through ledger_brief.
+ALTER TABLE ledger ADD COLUMN result TEXT NOT NULL DEFAULT '';
+ALTER TABLE ledger ADD COLUMN on_behalf_of TEXT NOT NULL DEFAULT '';
+CREATE INDEX ledger_result ON ledger (workspace, result, seq) WHERE result <> '' AND result <> 'allowed';
+CREATE INDEX ledger_on_behalf_of ON ledger (workspace, on_behalf_of, seq) WHERE on_behalf_of <> '';
+CREATE INDEX ledger_brief ON ledger (workspace, seq) WHERE result = '' AND kind <> 'action';

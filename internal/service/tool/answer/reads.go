@@ -60,7 +60,23 @@ func reasonFor(v evaluator.Violation) string {
 	return "The statement breaks the rule " + string(v.Rule) + "."
 }
 
-func assetOf(ref resolver.Ref) ledger.Asset { return scopeOf(ref).Asset() }
+// sourcesOf lists the columns that a table or a column takes its values from, so that a search for one of them finds a question about it.
+func sourcesOf(catalog *resolver.Catalog, asset resolver.Ref) (sources []ledger.Asset) {
+	table := catalog.Table(asset)
+	if table == nil {
+		return nil
+	}
+	columns := []string{asset.Column}
+	if asset.Column == "" {
+		columns = evaluator.AllColumns(table).Names
+	}
+	for _, column := range columns {
+		for _, up := range lineage.New(catalog).Upstream(resolver.Read{Table: table, Column: column}) {
+			sources = append(sources, ledger.AssetOf(up.Ref()))
+		}
+	}
+	return distinctAssets(sources)
+}
 
 func distinctAssets(assets []ledger.Asset) []ledger.Asset {
 	seen := make(map[ledger.Asset]bool, len(assets))
@@ -129,20 +145,19 @@ func (l *readList) addRule(table *resolver.Table, citation *evaluator.Citation) 
 // addColumn adds the base columns behind one read of the query.
 func (l *readList) addColumn(read *resolver.Read) {
 	l.readTables[read.Table.Key()] = true
-	l.assets = append(l.assets, assetOf(read.Ref()))
+	l.assets = append(l.assets, ledger.AssetOf(read.Ref()))
 	var bases []lineage.Upstream
 	for _, up := range lineage.New(l.catalog).Upstream(*read) {
-		l.assets = append(l.assets, assetOf(up.Ref()))
+		l.assets = append(l.assets, ledger.AssetOf(up.Ref()))
 		if !up.Table.Derived {
 			bases = append(bases, up)
 		}
 	}
-	if len(bases) == 0 { // a plain table's column, or one that a view makes from constants
-		bases = []lineage.Upstream{{Read: *read}}
+	if len(bases) == 0 || !read.Table.Derived { // a view may make a column from constants
+		bases = append(bases, lineage.Upstream{Read: *read})
 	}
 	for _, up := range bases {
-		for _, table := range l.withParents(up.Table) {
-			base := l.entry(table.Ref(up.Column), read.Ref())
+		for _, base := range l.entries(up.Table, up.Column, read.Ref()) {
 			base.Uses = appendNew(base.Uses, up.Use.String())
 			for _, r := range l.columnRules[read] {
 				if r.isOnTheWayTo(&up) {
@@ -164,29 +179,25 @@ func (l *readList) addTable(table *resolver.Table) {
 	if l.readTables[table.Key()] {
 		return
 	}
-	for _, holder := range l.withParents(table) {
-		l.entry(holder.Ref(""), table.Ref(""))
-	}
+	l.entries(table, "", table.Ref(""))
 }
 
-// withParents returns a table and those that it is a partition of, since its rows are theirs too.
-func (l *readList) withParents(table *resolver.Table) []*resolver.Table {
-	tables := []*resolver.Table{table}
-	for i := 0; i < len(tables); i++ {
-		for _, name := range tables[i].Parents {
-			if parent := l.catalog.Table(name); parent != nil {
-				tables = appendNew(tables, parent)
-			}
-		}
+// entries returns the reads of a column in a table and in those that it is a partition of, since its rows are theirs too.
+func (l *readList) entries(table *resolver.Table, column string, queried resolver.Ref) []*baseRead {
+	own := l.entry(table.Ref(column), queried)
+	own.InPartition = false
+	reads := []*baseRead{own}
+	for _, parent := range l.catalog.Ancestors(table) {
+		reads = append(reads, l.entry(parent.Ref(column), queried))
 	}
-	return tables
+	return reads
 }
 
 // entry returns the read of a base column, under the rules of the table that the query names for it.
 func (l *readList) entry(ref, queried resolver.Ref) *baseRead {
 	base := l.byRef[ref]
 	if base == nil {
-		base = &baseRead{Read: ledger.Read{Asset: assetOf(ref)}}
+		base = &baseRead{Read: ledger.Read{Asset: ledger.AssetOf(ref), InPartition: true}}
 		l.byRef[ref] = base
 		l.reads = append(l.reads, base)
 		l.assets = append(l.assets, base.Asset)

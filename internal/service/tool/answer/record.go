@@ -104,7 +104,7 @@ func authorizationRecord(call *tool.Call, id string, in *Situation, a *evaluator
 		d.Exceptions = append(d.Exceptions, e.ID)
 	}
 	record, err := newRecord(call, id, ledger.KindAuthorization, in, a.Decision.String(), d)
-	record.Assets = []ledger.Asset{assetOf(a.Asset)}
+	record.Assets = append([]ledger.Asset{ledger.AssetOf(a.Asset)}, sourcesOf(call.Published.Publication.Catalog(), a.Asset)...)
 	record.Reason = cmp.Or(a.Reason, a.Message)
 	if a.CanProceed && len(d.Exceptions) > 0 { // an exception leaves the decision as it was
 		record.Result = ledger.AllowedByException
