@@ -116,6 +116,10 @@ func (q *inquiry) findAsset(ctx context.Context, spans []span) error {
 		if err != nil {
 			return err
 		}
+		if asset, ok := withFullName(served.Publication.Catalog(), q.Name); ok {
+			q.report.Asset = asset
+			return nil
+		}
 		sheet, err := inspect.Show(served.Project, q.Name, evaluator.Context{Now: s.from})
 		switch {
 		case err == nil:
@@ -128,6 +132,19 @@ func (q *inquiry) findAsset(ctx context.Context, spans []span) error {
 		}
 	}
 	return failure
+}
+
+// withFullName finds a table or a column by its whole name, which cannot be taken apart if a part has a dot in it.
+func withFullName(catalog *resolver.Catalog, name string) (resolver.Ref, bool) {
+	for _, table := range catalog.Tables() {
+		if table.Ref("").String() == name {
+			return table.Ref(""), true
+		}
+		if rest, ok := strings.CutPrefix(name, table.Ref("").String()+"."); ok && table.Column(rest) != nil {
+			return table.Ref(table.Column(rest).Name), true
+		}
+	}
+	return resolver.Ref{}, false
 }
 
 // splitAtValidity cuts a span wherever a policy comes into force or ends.

@@ -83,7 +83,7 @@ func (p printer) period(period Period) {
 		p.line(2, "%s  for the purposes %s", purposes.Verdict, join(purposes.For))
 	}
 	for _, detour := range period.Detours {
-		p.line(2, "but %s could read it as %s", join(detour.Roles), detour.Column)
+		p.line(2, "it could also be read as %s, by these roles: %s", detour.Column, join(detour.Roles))
 	}
 }
 

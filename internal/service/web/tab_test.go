@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -187,4 +188,17 @@ func (b *tab) want(expression, want string) {
 // texts is a script for the text of each element that a selector finds.
 func texts(selector string) string {
 	return `[...document.querySelectorAll("` + selector + `")].map(e => e.textContent).join(", ")`
+}
+
+// back goes to the page before. It cannot wait for a load, since the browser may still have that page.
+func (b *tab) back() {
+	b.t.Helper()
+	arrived := `location.href !== ` + strconv.Quote(b.eval("location")) + ` && document.readyState === "complete"`
+	b.eval("setTimeout(() => history.back())")
+	for b.ctx.Err() == nil {
+		if done, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](arrived)); done { // it fails between two pages
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
 }

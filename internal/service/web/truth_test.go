@@ -57,7 +57,7 @@ func TestOnePageSaysWhoCouldReadAColumn(t *testing.T) {
 	b.fill("Column", "Payments.Amount")
 	b.enter()
 	b.want(texts("#callers .badge"), "allowed, refused")
-	b.see("bookkeeper", "not analyst", "finance, auditor", "could read it as shop.public.takings.taken")
+	b.see("bookkeeper", "not analyst", "auditor, finance", "could also be read as shop.public.takings.taken")
 	b.inspect("access")
 	b.open(o.URL + "/ledger/access?column=payments.amuont")
 	b.see("amount")
@@ -194,7 +194,7 @@ func TestTheWorkbenchKeepsTheQuery(t *testing.T) {
 	b.press("Check")
 	b.eval(typed + ` += " LIMIT 7"`)
 	b.press("Apply the fix")
-	const fixed = "SELECT mask_email(email) AS email FROM customers LIMIT 7"
+	const fixed = "SELECT encode(sha256(convert_to(email, 'UTF8')), 'hex') AS email FROM customers LIMIT 7"
 	b.want(typed, fixed)
 
 	b.press("local")
@@ -209,7 +209,7 @@ func TestTheWorkbenchKeepsTheQuery(t *testing.T) {
 	b.press("Workbench")
 	b.press("Check")
 	b.press("Policies")
-	b.do(chromedp.NavigateBack())
+	b.back()
 	b.want(typed, fixed)
 
 	b.press("Sign out")
