@@ -20,7 +20,7 @@ func TestOutsideCheckers(t *testing.T) {
 		"check-reads corpus/field/reads.jsonl --min-share 0.95",
 		"check-decisions estates/customer-360 estates/customer-360/cases.jsonl",
 		"check-cases cases/defaults", "check-cases cases/misses", "check-cases cases/repository", "check-cases cases/noise",
-		"check-cases cases/agents",
+		"check-cases cases/agents", "check-cases cases/audit",
 		"check-jinja corpus/jinja.jsonl",
 		"check-trace dbt/jaffle_shop", "check-trace dbt/jaffle_shop --artifacts",
 		"check-trace dbt/jaffle_shop/pitfalls", "check-trace dbt/jaffle_shop/pitfalls --artifacts",

@@ -85,24 +85,9 @@ func (x *Index) inherited(table *resolver.Table) []*policy.Instruction {
 }
 
 func (x *Index) ancestors(table *resolver.Table) []*Table {
-	if len(table.Parents) == 0 {
-		return nil
-	}
 	var all []*Table
-	seen := map[resolver.Ref]bool{table.Ref(""): true}
-	for queue := slices.Clone(table.Parents); len(queue) > 0; queue = queue[1:] {
-		name := queue[0]
-		found := x.Catalog.Find(name)
-		if len(found) == 0 {
-			found = []*resolver.Table{{Database: name.Database, Schema: name.Schema, Name: name.Table, Unlisted: true}}
-		}
-		for _, parent := range found {
-			if !seen[parent.Ref("")] {
-				seen[parent.Ref("")] = true
-				all = append(all, x.compile(parent))
-				queue = append(queue, parent.Parents...)
-			}
-		}
+	for _, parent := range x.Catalog.Ancestors(table) {
+		all = append(all, x.compile(parent))
 	}
 	return all
 }

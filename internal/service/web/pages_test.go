@@ -136,7 +136,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 		pages := []screen{ana.get("/ledger?q=Customers.Email&role=Analyst&outcome=fail&since=2020-01-01&until=" + today)}
 		var ids []string
 		for i := 0; i < len(pages); i++ { // the list grows on the way
-			ids = append(ids, pages[i].all(`href="/ledger/([^"]*)"`)...)
+			ids = append(ids, pages[i].all(`href="/ledger/([0-9a-f-]+)"`)...)
 			if older := pages[i].first(`rel="next" href="([^"]*)"`); older != "" {
 				pages = append(pages, ana.get(older))
 			}
@@ -144,7 +144,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 		if len(pages) != 3 || len(slices.Compact(slices.Sorted(slices.Values(ids)))) != 110 {
 			t.Fatalf("%d pages hold %d records", len(pages), len(ids))
 		}
-		if back := ana.get(pages[2].first(`rel="prev" href="([^"]*)"`)); !slices.Equal(back.all(`href="/ledger/([^"]*)"`), ids[50:100]) {
+		if back := ana.get(pages[2].first(`rel="prev" href="([^"]*)"`)); !slices.Equal(back.all(`href="/ledger/([0-9a-f-]+)"`), ids[50:100]) {
 			t.Error("Newer does not lead back")
 		}
 		table, err := csv.NewReader(strings.NewReader(ana.get(pages[1].first(`href="(/ledger.csv[^"]*)"`)).html)).ReadAll()
