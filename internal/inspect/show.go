@@ -33,6 +33,8 @@ type Rule struct {
 	Scope    resolver.Ref `json:"scope"`
 	Decision string       `json:"decision"`
 	Reason   string       `json:"reason"`
+	// Mask is the type of mask that the rule asks for, such as "hash", if it asks for one.
+	Mask string `json:"-"`
 }
 
 // An Outcome is the verdict that some roles or purposes share.
@@ -40,14 +42,24 @@ type Outcome struct {
 	For     []string `json:"for"`
 	Verdict string   `json:"verdict"`
 	Reasons []string `json:"reasons,omitempty"`
+	// Grounds has the parts of each of Reasons. One that no rule gives has only its Reason.
+	Grounds []Rule `json:"-"`
 }
 
 func rulesOf(cited []evaluator.Citation) []Rule {
 	all := make([]Rule, len(cited))
 	for i, c := range cited {
-		all[i] = Rule{c.Policy.Name(), c.Key, c.Scenario, c.Scope, c.Decision.String(), c.Reason()}
+		all[i] = Rule{c.Policy.Name(), c.Key, c.Scenario, c.Scope, c.Decision.String(), c.Reason(), MaskOf(&c)}
 	}
 	return all
+}
+
+// MaskOf returns the type of mask that a rule asks for, or "".
+func MaskOf(c *evaluator.Citation) string {
+	if !c.Decision.Masks() || c.Policy.Masking() == nil {
+		return ""
+	}
+	return c.Policy.Masking().Type
 }
 
 // The callers that no policy names.
@@ -148,26 +160,31 @@ func purposesIn(cited []evaluator.Citation) []string {
 
 // addOutcome files a role or purpose with the others that the same rules treat the same way.
 func addOutcome(all []Outcome, who string, result *evaluator.Result, counts func(evaluator.Violation) bool) []Outcome {
-	worst, reasons := evaluator.Pass, []string(nil)
+	outcome := Outcome{For: []string{who}}
+	worst := evaluator.Pass
 	for _, v := range result.Violations() {
 		if !counts(v) {
 			continue
 		}
+		worst = max(worst, v.Verdict)
 		reason := v.Message
+		ground := Rule{Reason: v.Message}
 		if c := v.Citation; c != nil {
-			reason = c.Decision.String() + " by " + c.Policy.Name()
+			ground = Rule{Policy: c.Policy.Name(), Scope: v.Ref, Decision: c.Decision.String(), Mask: MaskOf(c)}
+			reason = ground.Decision + " by " + ground.Policy
 			if v.Ref.Column != "" {
 				reason += " on " + v.Ref.Column
 			}
 		}
-		worst = max(worst, v.Verdict)
-		if !slices.Contains(reasons, reason) {
-			reasons = append(reasons, reason)
+		if !slices.Contains(outcome.Reasons, reason) {
+			outcome.Reasons = append(outcome.Reasons, reason)
+			outcome.Grounds = append(outcome.Grounds, ground)
 		}
 	}
-	i := slices.IndexFunc(all, func(o Outcome) bool { return o.Verdict == worst.String() && slices.Equal(o.Reasons, reasons) })
+	outcome.Verdict = worst.String()
+	i := slices.IndexFunc(all, func(o Outcome) bool { return o.Verdict == outcome.Verdict && slices.Equal(o.Reasons, outcome.Reasons) })
 	if i < 0 {
-		return append(all, Outcome{[]string{who}, worst.String(), reasons})
+		return append(all, outcome)
 	}
 	all[i].For = append(all[i].For, who)
 	return all
@@ -185,7 +202,7 @@ func (s *Sheet) Write(w io.Writer) error {
 	for _, section := range []struct {
 		title    string
 		outcomes []Outcome
-	}{{"Who may read it as it is", s.Roles}, {"What it may be used for, whoever reads it", s.Purposes}} {
+	}{{"Who may read it as it is", s.Roles}, {"What those who may read it may use it for", s.Purposes}} {
 		if len(section.outcomes) > 0 {
 			out.heading(section.title)
 		}

@@ -31,6 +31,7 @@ type Snapshot struct {
 	Routines    []*resolver.Routine      `json:"routines,omitempty"`
 	Collections []evaluator.Collection   `json:"collections,omitempty"`
 	CustomTypes []catalogfile.CustomType `json:"custom_types,omitempty"`
+	Audiences   []Audience               `json:"audiences,omitempty"`
 }
 
 // Snapshot returns the project's inputs. The embedded policy is never among them.
@@ -38,7 +39,7 @@ func (p *Project) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Version: 1, Dialect: p.Dialect.String(), Database: p.Database, Schema: p.Schema,
 		Policies: slices.Clone(p.PolicyFiles), Tables: p.wholeCatalog().Tables(), Routines: resolver.WithoutSecrets(p.wholeCatalog().Routines()),
-		Collections: p.Collections, CustomTypes: p.CustomTypes,
+		Collections: p.Collections, CustomTypes: p.CustomTypes, Audiences: p.audiences(),
 	}
 	if slices.ContainsFunc(s.Tables, func(t *resolver.Table) bool { return t.Scripted || t.Filled }) {
 		s.Version = snapshotVersion

@@ -242,7 +242,7 @@ func (c *checker) applyBaseline(entries []baseline.Entry, r *result, s *scope) (
 		return 0, nil
 	}
 	set := c.newSet(entries, r)
-	silenced = silence(r.files, set)
+	silenced = silence(r.files, set, c.opts.Columns)
 	unneeded, _ := c.sortUnused(set, r, s)
 	for _, rest := range unneeded {
 		if rest.Whole {
@@ -283,13 +283,17 @@ func match(files []report.File, set *baseline.Set) []baseline.Uses {
 
 // silence removes the findings that a set covers, and counts them. A follower
 // that it does not cover becomes a finding, if the set accepts the leak upstream.
-func silence(files []report.File, set *baseline.Set) (count int) {
+// With listWaived, each file keeps a list of what was removed.
+func silence(files []report.File, set *baseline.Set, listWaived bool) (count int) {
 	for i, uses := range match(files, set) {
 		file := &files[i]
 		kept := file.Findings[:0]
 		for j := range file.Findings {
 			if set.Silences(&file.Findings[j], uses) {
 				count++
+				if listWaived {
+					file.Waived = append(file.Waived, waivedBy(uses, &file.Findings[j]))
+				}
 			} else {
 				kept = append(kept, file.Findings[j])
 			}
@@ -309,4 +313,10 @@ func silence(files []report.File, set *baseline.Set) (count int) {
 		file.Followers = waiting
 	}
 	return count
+}
+
+// waivedBy returns a finding that the baseline silences, with what its entry says.
+func waivedBy(uses baseline.Uses, f *report.Finding) report.Waived {
+	entry := uses.Of(f)[0].Entry
+	return report.Waived{Finding: *f, Reason: entry.Reason, Owner: entry.Owner, Until: entry.Until, InBaseline: true}
 }

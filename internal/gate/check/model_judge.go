@@ -39,7 +39,7 @@ func (d *modelRun) newJudgement(m *frontend.Model) *judgement {
 	if m.At.File != nil {
 		j.table = d.project.Publication.Catalog().TableOrUnlisted(m.Ref)
 		j.place = project.Place{Path: m.At.File.Path, Tags: m.Tags, Exposures: m.Exposures}
-		j.audiences, j.shown = d.audiencesOf(j, j.place)
+		j.audiences, j.shown = d.audiencesOf(j)
 	}
 	return j
 }

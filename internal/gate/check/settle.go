@@ -27,7 +27,7 @@ func (c *checker) settle(file *report.File, notes comments, r *result) {
 	waivers := indexWaivers(file.Waivers)
 	followers := file.Followers[:0]
 	for _, f := range file.Followers {
-		if c.weigh(&f.Finding) && !c.waive(waivers, &f.Finding) {
+		if c.weigh(&f.Finding) && !c.waive(file, waivers, &f.Finding) {
 			followers = append(followers, f)
 		}
 	}
@@ -37,7 +37,7 @@ func (c *checker) settle(file *report.File, notes comments, r *result) {
 	for i := range file.Findings {
 		switch f := &file.Findings[i]; {
 		case !c.weigh(f):
-		case len(file.Waivers) > 0 && c.waive(waivers, f):
+		case len(file.Waivers) > 0 && c.waive(file, waivers, f):
 			suppressed++
 		default:
 			kept = append(kept, *f)

@@ -49,8 +49,9 @@ func (x *waiverIndex) covering(at report.Location) []int {
 	return found
 }
 
-// waive reports whether waivers silence every place of a finding, and marks those that apply as used.
-func (c *checker) waive(waivers waiverIndex, f *report.Finding) bool {
+// waive reports whether waivers silence every place of one of a file's findings, and marks those that apply as used.
+func (c *checker) waive(file *report.File, waivers waiverIndex, f *report.Finding) bool {
+	var first *report.Waiver
 	var refusal string
 	all := report.Drop(f, func(at report.Location, key report.Key) bool {
 		for _, i := range waivers.covering(at) {
@@ -61,6 +62,7 @@ func (c *checker) waive(waivers waiverIndex, f *report.Finding) bool {
 			waivers.used[i] = true
 			refusal = c.refuse(w, f)
 			if refusal == "" {
+				first = cmp.Or(first, w)
 				return true
 			}
 		}
@@ -68,6 +70,9 @@ func (c *checker) waive(waivers waiverIndex, f *report.Finding) bool {
 	})
 	if refusal != "" {
 		f.Help = strings.TrimPrefix(f.Help+"; "+refusal, "; ")
+	}
+	if all && c.opts.Columns {
+		file.Waived = append(file.Waived, report.Waived{Finding: *f, Reason: first.Reason, Owner: first.Owner, Until: first.Until})
 	}
 	return all
 }

@@ -35,6 +35,7 @@ func (f *File) Clone() File {
 		file.Followers[i].detach()
 	}
 	file.Waivers = slices.Clone(f.Waivers)
+	file.Waived = slices.Clone(f.Waived)
 	file.Columns = slices.Clone(f.Columns)
 	return file
 }

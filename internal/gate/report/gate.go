@@ -21,6 +21,15 @@ type Waiver struct {
 	Location
 }
 
+// A Waived is a finding that a suppression, a model's settings or the baseline has taken out.
+type Waived struct {
+	Finding
+	// Reason may be empty in the baseline, and Until is zero if there is no end.
+	Reason, Owner string
+	Until         time.Time
+	InBaseline    bool
+}
+
 // Expired reports whether now is past the day until, in UTC. A zero until never is.
 func Expired(until, now time.Time) bool {
 	return !until.IsZero() && !now.Before(until.AddDate(0, 0, 1))

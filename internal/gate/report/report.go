@@ -73,6 +73,8 @@ type File struct {
 	Followers []Follower `json:"-"`
 	// Waivers come from the file's comments and a model's meta.
 	Waivers []Waiver `json:"-"`
+	// Waived is filled when Columns are asked for.
+	Waived []Waived `json:"-"`
 	// Folded is the gravest severity among findings that were left out, since another file has the same.
 	Folded Severity `json:"-"`
 	// Size is the length of the SQL in bytes, where it is known.

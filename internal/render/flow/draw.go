@@ -110,15 +110,22 @@ type Drawing struct {
 type Box struct {
 	*Step
 	X, Y, Width, Height int
-	// Place, Title and Notes are its lines of text, cut to fit.
-	Place, Title string
-	Notes        []string
+	Lines               []Line
 	// Curve is the SVG path from the box before, and Skipped counts the steps that it passes over.
 	Curve   string
 	Skipped int
 
 	depth int
 	next  []*Box
+}
+
+// A Line is one line of a box's text. Kind is "place", "name" or "note".
+type Line struct{ Kind, Text string }
+
+func (b *Box) write(kind, text string) {
+	for _, line := range wrap(text) {
+		b.Lines = append(b.Lines, Line{kind, line})
+	}
 }
 
 // The measures of a drawing. Its text is in a monospaced font.
@@ -175,14 +182,14 @@ func (f *Flow) Draw() *Drawing {
 			w.from.next = append(w.from.next, b)
 		}
 		if b.Skipped > 0 {
-			b.Notes = append(b.Notes, fmt.Sprintf("through %d more", b.Skipped))
+			b.write("note", fmt.Sprintf("through %d more", b.Skipped))
 		}
 		if b.depth == len(widths) {
 			widths = append(widths, 0)
 		}
-		b.Height = (2+len(b.Notes))*lineHeight + padding + 4
-		for _, line := range append([]string{b.Place, b.Title}, b.Notes...) {
-			widths[b.depth] = max(widths[b.depth], int(float64(displaywidth.String(line))*charWidth)+2*padding)
+		b.Height = len(b.Lines)*lineHeight + padding + 4
+		for _, line := range b.Lines {
+			widths[b.depth] = max(widths[b.depth], int(float64(displaywidth.String(line.Text))*charWidth)+2*padding)
 		}
 		ways[s] = way{b, 0}
 		d.Boxes = append(d.Boxes, b)
@@ -192,22 +199,21 @@ func (f *Flow) Draw() *Drawing {
 }
 
 func newBox(s *Step) *Box {
-	b := &Box{Step: s, Place: s.Ref.Table, Title: s.Ref.Column, Notes: []string{s.State()}}
+	place := s.Ref.Table
+	name := s.Ref.Column
 	if s.Path != "" {
 		cut := strings.LastIndexByte(s.Path, '/') + 1
-		b.Place = cmp.Or(s.Path[:cut], "./")
-		b.Title = s.Path[cut:]
-	} else if b.Title == resolver.AnyColumn {
-		b.Title = "(any column)"
+		place = cmp.Or(s.Path[:cut], "./")
+		name = s.Path[cut:]
+	} else if name == resolver.AnyColumn {
+		name = "(any column)"
 	}
+	b := &Box{Step: s}
+	b.write("place", place)
+	b.write("name", name)
+	b.write("note", s.State())
 	if reader := s.Reader(); reader != "" {
-		b.Notes = append(b.Notes, reader)
-	}
-	fit := func(text string) string { return displaywidth.TruncateString(text, maxChars, "…") }
-	b.Place = fit(b.Place)
-	b.Title = fit(b.Title)
-	for i, note := range b.Notes {
-		b.Notes[i] = fit(note)
+		b.write("note", reader)
 	}
 	return b
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -63,6 +64,8 @@ type Map struct {
 	pub     *evaluator.Publication
 	now     time.Time
 	readers map[resolver.Ref][]reader
+	// audiences is by the key of a model's table.
+	audiences map[resolver.Ref][]project.Audience
 }
 
 // A reader is a checked file's read of a column, or a model's showing one to its audience.
@@ -112,6 +115,7 @@ func (m *Map) Follow(source resolver.Ref) *Flow {
 	for _, step := range worstWays(m.ways(root, masked)) {
 		f.Steps = append(f.Steps, step)
 		if step.Declassified == nil {
+			m.judgeAudiences(step)
 			f.Steps = append(f.Steps, m.readersOf(step, masked)...)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -58,4 +59,27 @@ func (m *Map) Sensitive() []*Flow {
 	}
 	slices.SortFunc(flows, func(a, b *Flow) int { return binding.CompareRefs(a.Source, b.Source) })
 	return flows
+}
+
+// Holders returns a test for the columns that have a sensitive class or a rule of their own, or that
+// hold the value of such a column without its mask.
+func (m *Map) Holders() lineage.Test {
+	governed := map[resolver.Ref]bool{}
+	for asset := range m.pub.Assets(evaluator.Filter{Selected: true}) {
+		governed[asset.Ref.Fold()] = true
+	}
+	isSource := func(table *resolver.Table, column string) bool {
+		listed := table.Column(column)
+		return listed != nil && classify.Sensitive(listed.Class) || governed[table.Ref(column).Fold()] ||
+			slices.ContainsFunc(m.pub.Catalog().Ancestors(table), func(parent *resolver.Table) bool { return governed[parent.Ref(column).Fold()] })
+	}
+	sources := m.pub.Lineage().Only(isSource, func(*resolver.Table, string) bool { return false })
+	isUnmasked := func(up lineage.Upstream) bool {
+		masks := m.masks(&Step{Ref: up.Ref(), table: up.Table}, up.Transform)
+		unmet := slices.ContainsFunc(masks, func(c evaluator.Citation) bool { return c.Decision != evaluator.Allow })
+		return up.Use == resolver.UseOutput && (len(masks) == 0 || unmet)
+	}
+	return func(table *resolver.Table, column string) bool {
+		return isSource(table, column) || slices.ContainsFunc(sources.Upstream(resolver.Read{Table: table, Column: column}), isUnmasked)
+	}
 }

@@ -21,12 +21,14 @@ type view struct {
 	*report.Report
 	Name, Unit, Version string
 	At                  time.Time
-	// Counts has the number of files with each verdict.
+	// Counts has the number of files in each state.
 	Counts map[string]int
-	// Ranked has every file, the gravest first, and Faulty those with findings.
-	Ranked, Faulty []file
+	// Ranked has every file, the gravest first, Faulty those with findings, and Waiving those with waived ones.
+	Ranked, Faulty, Waiving []file
+	WaivedCount             int
 	// Flows are those that lead somewhere, and Still the others.
 	Flows, Still []*flow.Flow
+	flowOf       map[resolver.Ref]int
 	// Protection is nil when the project has no policies of its own.
 	Protection   *inspect.Coverage
 	Declassified []declassified
@@ -67,6 +69,19 @@ func (f file) Audience() string {
 	return cmp.Or(f.Columns[0].Audience, "anyone")
 }
 
+// State is the file's verdict, but for one that passes and is not clean: it is "waived" if a finding
+// in it is, and "exposed" if it shows a leak that was found in another file.
+func (f file) State() string {
+	switch {
+	case f.Verdict != report.Pass:
+	case slices.ContainsFunc(f.Waived, func(w report.Waived) bool { return w.Severity != report.Note }):
+		return "waived"
+	case f.Breach():
+		return "exposed"
+	}
+	return string(f.Verdict)
+}
+
 // Breach reports whether the file's reader gets a column that a mask or a ban keeps from them.
 func (f file) Breach() bool {
 	return slices.ContainsFunc(f.Columns, func(c report.Column) bool { return (&flow.Step{Decision: c.Decision}).Breach() })
@@ -75,7 +90,7 @@ func (f file) Breach() bool {
 // Render returns the page for a check of p that listed its columns. name is the project's.
 func Render(name string, p *project.Project, r *report.Report, now time.Time) ([]byte, error) {
 	v := &view{
-		Report: r, Name: name, Unit: "file", Version: version.String(), At: now, Counts: map[string]int{"pass": 0, "warn": 0, "fail": 0},
+		Report: r, Name: name, Unit: "file", Version: version.String(), At: now, Counts: map[string]int{"pass": 0, "warn": 0, "fail": 0, "waived": 0, "exposed": 0},
 		Style: template.CSS(page.Style), Script: template.JS(page.Script),
 		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'", page.Hash(page.Style), page.Hash(page.Script)),
 	}
@@ -94,6 +109,7 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 		}
 	}
 	slices.SortStableFunc(v.Flows, func(a, b *flow.Flow) int { return cmp.Or(breaches[b]-breaches[a], len(b.Steps)-len(a.Steps)) })
+	v.indexFlows()
 	if !p.DefaultPolicy {
 		var err error
 		v.Protection, err = inspect.Cover(p, false, now)
@@ -104,18 +120,23 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 	return page.Render("report", v)
 }
 
-func (v *view) rankFiles() {
-	for _, verdict := range []string{"fail", "warn", "pass"} {
-		for i := range v.Files {
-			f := file{&v.Files[i], i + 1}
-			if string(f.Verdict) != verdict {
-				continue
-			}
-			v.Counts[verdict]++
-			v.Ranked = append(v.Ranked, f)
-			if len(f.Findings) > 0 {
-				v.Faulty = append(v.Faulty, f)
-			}
+// indexFlows notes, for each column, the first graph that has it. One that begins with it comes before all others.
+func (v *view) indexFlows() {
+	v.flowOf = map[resolver.Ref]int{}
+	for i, f := range v.Flows {
+		v.flowOf[f.Source.Fold()] = i + 1
+	}
+	for i, f := range v.Flows {
+		for _, step := range f.Steps {
+			v.flowOf[step.Ref.Fold()] = cmp.Or(v.flowOf[step.Ref.Fold()], i+1)
 		}
 	}
+}
+
+// FlowOf returns the number of the graph that a finding's value is in, or 0.
+func (v *view) FlowOf(f report.Finding) int {
+	if ref := cmp.Or(f.Origin, f.Ref); ref != nil {
+		return v.flowOf[ref.Fold()]
+	}
+	return 0
 }

@@ -21,7 +21,6 @@ func functions() template.FuncMap {
 			return humanize.Comma(int64(n)) + " " + counted
 		},
 		"words":   words,
-		"reason":  reason,
 		"diff":    diffLines,
 		"tone":    tone,
 		"join":    func(items []string) string { return strings.Join(items, ", ") },
@@ -40,7 +39,7 @@ func words(key any) string {
 	text := fmt.Sprint(key)
 	switch text {
 	case "mask_full":
-		return "full mask"
+		return "mask" // of any type but partial
 	case "mask_partial":
 		return "partial mask"
 	case "require_review":
@@ -58,20 +57,12 @@ func tone(key any) string {
 		return "pass"
 	case "fail", "refused", "deny", "denied", "rejected", "revoked", "error":
 		return "fail"
-	case "warn", "warned", "rolled back", "full mask", "partial mask", "needs review", "conditional", "retain", "open", "pending approval", "policy change required", "stale":
+	case "warn", "warned", "rolled back", "mask", "exposed", "partial mask", "needs review", "conditional", "retain", "open", "pending approval", "policy change required", "stale":
 		return "warn"
-	case "allowed by exception":
+	case "allowed by exception", "waived":
 		return "waived"
 	}
 	return "quiet"
-}
-
-// reason words the decision that begins a text such as "mask_full by contact-details".
-func reason(text string) string {
-	if decision, policy, ok := strings.Cut(text, " by "); ok && !strings.Contains(decision, " ") {
-		return words(decision) + ", by " + policy
-	}
-	return text
 }
 
 // A diffLine is a line of a unified diff. Its Sign is "+", "-", " ", or "@" between hunks.

@@ -102,7 +102,7 @@ func TestARecordHoldsEachBaseColumnAndNoSQL(t *testing.T) {
 
 func callers(report *access.Report) (lines []string) {
 	for _, c := range report.Callers {
-		lines = append(lines, fmt.Sprintf("%s %s %s %d", c.Result, c.Actor, c.Kind, c.Count))
+		lines = append(lines, fmt.Sprintf("%s %s %s %d", c.Result, c.Actor, strings.Split(c.Tool, "_")[0], c.Count))
 	}
 	return lines
 }
@@ -147,8 +147,8 @@ func TestWhoCouldReadAColumnAndWhoAsked(t *testing.T) {
 		c.Wait(10 * day)
 
 		all := c.ask("fees.amount", never, never)
-		c.want("callers", callers(all), "allowed books validation 2", "allowed charts validation 1",
-			"allowed_by_exception books authorization 1", "refused books authorization 1", "refused charts validation 1")
+		c.want("callers", callers(all), "allowed books validate 2", "allowed charts validate 1",
+			"allowed_by_exception books authorize 1", "refused books authorize 1", "refused charts validate 1")
 		c.want("periods", passing(all), "[finance] [books]", "[analyst finance] [books charts]")
 		c.want("detours", all.Periods[0].Detours[0].Roles, "(any other)", "(no role)")
 		if len(all.Exceptions) != 1 || all.Exceptions[0].GrantedBy != "ana" {
@@ -161,8 +161,8 @@ func TestWhoCouldReadAColumnAndWhoAsked(t *testing.T) {
 			t.Error("an exception is listed outside its time")
 		}
 		c.want("a mask that ends", passing(c.ask("fees.card", opened, never)), "nobody", "[analyst finance] [books charts]")
-		c.want("a partition", callers(c.ask("fees_new.amount", never, opened)), "allowed books validation 1", "allowed charts validation 1", "refused charts validation 1")
-		c.want("its sibling", callers(c.ask("fees_old.amount", never, opened))[:1], "allowed books validation 2")
+		c.want("a partition", callers(c.ask("fees_new.amount", never, opened)), "allowed books validate 1", "allowed charts validate 1", "refused charts validate 1")
+		c.want("its sibling", callers(c.ask("fees_old.amount", never, opened))[:1], "allowed books validate 2")
 	})
 }
 
@@ -173,7 +173,7 @@ func TestARecordOfAnEarlierReleaseIsNotPassedOver(t *testing.T) {
 		Assets: []ledger.Asset{{Database: "club", Schema: "public", Table: "fees"}, {Database: "club", Schema: "public", Table: "fees", Column: "card"}},
 	}
 	mcptest.Check(t, c.Store.RecordCall(t.Context(), store.DefaultWorkspace, store.ToolCall{}, brief))
-	c.want("a governed column", callers(c.ask("fees.card", time.Time{}, time.Time{})), "refused old validation 1")
+	c.want("a governed column", callers(c.ask("fees.card", time.Time{}, time.Time{})), "refused old validate 1")
 	if n := c.ask("fees.amount", time.Time{}, time.Time{}).Brief; n != 1 {
 		t.Errorf("%d records may have read another column, want 1", n)
 	}

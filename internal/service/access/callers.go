@@ -23,15 +23,16 @@ type Caller struct {
 }
 
 type callerKey struct {
-	Environment string        `json:"environment"`
-	Subject     string        `json:"subject"`
-	Actor       string        `json:"actor"`
-	OnBehalfOf  string        `json:"on_behalf_of,omitempty"`
-	Role        string        `json:"role"`
-	Purpose     string        `json:"purpose,omitempty"`
-	Kind        ledger.Kind   `json:"kind"`
-	Result      ledger.Result `json:"result"`
-	Reason      string        `json:"reason"`
+	Environment string `json:"environment"`
+	Subject     string `json:"subject"`
+	Actor       string `json:"actor"`
+	OnBehalfOf  string `json:"on_behalf_of,omitempty"`
+	Role        string `json:"role"`
+	Purpose     string `json:"purpose,omitempty"`
+	// Tool is the one that was called. Only run_query returns rows.
+	Tool   string        `json:"tool"`
+	Result ledger.Result `json:"result"`
+	Reason string        `json:"reason"`
 }
 
 func (q *inquiry) findCallers(ctx context.Context) error {
@@ -65,7 +66,8 @@ func (q *inquiry) scan(ctx context.Context, asset ledger.Asset, callers map[call
 		if err != nil {
 			return err
 		}
-		if record.Kind == ledger.KindAction || inParent && q.isOfAPartition(&record, asset) {
+		describes := record.Kind == ledger.KindValidation && !record.Brief && len(record.Reads) == 0
+		if record.Kind == ledger.KindAction || describes || inParent && q.isOfAPartition(&record, asset) {
 			continue
 		}
 		reads := slices.DeleteFunc(slices.Clone(record.Reads), func(read ledger.Read) bool { return !isRead(read.Asset, asset) })
@@ -110,7 +112,7 @@ func count(callers map[callerKey]*Caller, record *ledger.Record, reads []ledger.
 		OnBehalfOf:  record.OnBehalfOf,
 		Role:        record.Role,
 		Purpose:     record.Purpose,
-		Kind:        record.Kind,
+		Tool:        record.Tool(),
 		Result:      record.Result,
 		Reason:      record.Reason,
 	}

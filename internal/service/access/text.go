@@ -100,7 +100,7 @@ func (p printer) caller(c Caller) {
 	result := strings.ReplaceAll(string(c.Result), "_", " ")
 	p.line(1, "%s: %s in %s, %s, %s to %s", result, who(c.Actor, c.OnBehalfOf, c.Role), c.Environment,
 		inspect.Count(c.Count, "time", "times"), moment(c.First), moment(c.Last))
-	for _, fact := range [][2]string{{"purpose", c.Purpose}, {"uses", join(c.Uses)}, {"reason", c.Reason}} {
+	for _, fact := range [][2]string{{"tool", c.Tool}, {"purpose", c.Purpose}, {"uses", join(c.Uses)}, {"reason", c.Reason}} {
 		if fact[1] != "" {
 			p.line(2, "%s: %s", fact[0], fact[1])
 		}

@@ -48,6 +48,18 @@ func (r *Record) inferResult() (Result, error) {
 	return ResultOf(r.Outcome, 0), nil
 }
 
+// Tool returns the name of the tool that gave a decision.
+func (r *Record) Tool() string {
+	if r.Kind == KindAuthorization {
+		return "authorize_use"
+	}
+	detail := struct {
+		Tool string `json:"tool"`
+	}{"validate_query_context"} // its records name none
+	_ = json.Unmarshal(r.Detail, &detail) // so does one without a detail
+	return detail.Tool
+}
+
 // A Person is someone whom an OpenID Connect provider has vouched for. Names and addresses change
 // hands, so a person is known by the provider and its own id for them.
 type Person struct {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/binding"
-	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/inspect"
@@ -31,30 +30,25 @@ type tableRow struct {
 	More  int
 }
 
-func (v *visit) catalog() error {
+func (r *tableRow) show(column string) {
 	const shownColumns = 8
-	s, err := v.scope()
-	if err != nil {
-		return err
+	if len(r.Shown) < shownColumns {
+		r.Shown = append(r.Shown, r.Ref(column))
+	} else {
+		r.More++
 	}
-	search := v.Field("q")
-	governed := map[resolver.Ref]bool{}
-	for asset := range s.Served.Publication.Assets(evaluator.Filter{Selected: true}) {
-		governed[asset.Ref] = true
-	}
+}
+
+// findTables lists the tables that match a search. One that matches only by some columns shows those.
+func findTables(catalog *resolver.Catalog, search string) []tableRow {
 	var found []tableRow
-	for _, t := range s.Served.Publication.Catalog().Tables() {
+	for _, t := range catalog.Tables() {
 		row := tableRow{Table: t}
 		name := t.Ref("").String()
 		whole := matches(search, name, t.Description)
 		for _, c := range t.Columns {
-			if whole && !classify.Sensitive(c.Class) && !governed[t.Ref(c.Name)] || !whole && !matches(search, name+"."+c.Name, c.Class) {
-				continue
-			}
-			if len(row.Shown) < shownColumns {
-				row.Shown = append(row.Shown, t.Ref(c.Name))
-			} else {
-				row.More++
+			if !whole && matches(search, name+"."+c.Name, c.Class) {
+				row.show(c.Name)
 			}
 		}
 		if whole || len(row.Shown) > 0 {
@@ -62,7 +56,27 @@ func (v *visit) catalog() error {
 		}
 	}
 	slices.SortFunc(found, func(a, b tableRow) int { return binding.CompareRefs(a.Ref(""), b.Ref("")) })
-	found, pages := paginate(v, found)
+	return found
+}
+
+func (v *visit) catalog() error {
+	s, err := v.scope()
+	if err != nil {
+		return err
+	}
+	found, pages := paginate(v, findTables(s.Served.Publication.Catalog(), v.Field("q")))
+	isSensitive := flow.New(s.Served.Engine(), nil, v.store.Now()).Holders()
+	for i := range found {
+		row := &found[i]
+		if len(row.Shown) > 0 {
+			continue
+		}
+		for _, c := range row.Columns {
+			if isSensitive(row.Table, c.Name) {
+				row.show(c.Name)
+			}
+		}
+	}
 	return show(v, "catalog", "Catalog", struct {
 		Scope  scope
 		Tables []tableRow
@@ -107,7 +121,7 @@ func (v *visit) asset() error {
 		return err
 	}
 	if in.Asset.Column != "" {
-		view.Flow = flow.New(s.Served.Engine(), nil, now.Now).Follow(in.Asset)
+		view.Flow = flow.Published(s.Served.Engine(), s.Served.Source.Audiences, now.Now).Follow(in.Asset)
 		view.Origins = origins(pub.Catalog(), table, in.Asset.Column)
 		return show(v, "asset", table.Name+"."+in.Asset.Column, view)
 	}
@@ -118,7 +132,7 @@ func (v *visit) asset() error {
 			return err
 		}
 		for _, cited := range own.Citations {
-			rule := inspect.Rule{Policy: cited.Policy.Name(), Decision: cited.Decision.String()}
+			rule := inspect.Rule{Policy: cited.Policy.Name(), Decision: cited.Decision.String(), Mask: inspect.MaskOf(&cited)}
 			if cited.Scope.Column != "" && !cited.Kind.Describes() && !slices.Contains(row.Rules, rule) {
 				row.Rules = append(row.Rules, rule)
 			}

@@ -111,7 +111,7 @@ func TestTheCatalogSaysWhoMayDoWhat(t *testing.T) {
 	ana := newOffice(t, mcptest.SQLite(t)).signIn("ana")
 	found := ana.get("/catalog?q=CUSTOMERS.email")
 	ana.get(found.first(`href="([^"]*column=email[^"]*)"`)).want(http.StatusOK,
-		"passsupport_agent, privacy_admin", "full mask, by contact-details", "customer_summary.login from customers.email: unmasked")
+		"passsupport_agent, privacy_admin", "hash mask, by contact-details", "customer_summary.login from customers.email: unmasked")
 	ana.get("/catalog/asset?table=customer_summary&column=login").want(http.StatusOK, "Its value comes from shop.public.customers.email")
 	ana.get("/catalog/asset?table=custmers").want(http.StatusNotFound, "customers")
 	ana.get("/catalog?q=nothing-like-it&page=9").want(http.StatusOK, "No table or column matches")

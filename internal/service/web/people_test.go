@@ -24,6 +24,7 @@ func newCompany(t *testing.T, database string) (*office, *mcptest.Provider) {
 		return mcp.HTTPOptions{OIDC: mcp.OIDCOptions{
 			Issuer:       provider.Issuer,
 			Roles:        []string{"cn=finance,dc=example=finance", "data-people=analyst"},
+			Attributes:   []string{"team=org.team"},
 			ClientID:     mcptest.PageClientID,
 			ClientSecret: mcptest.PageClientSecret,
 			StewardRole:  "stewards",
@@ -211,6 +212,27 @@ func TestAccessTokens(t *testing.T) {
 		o.Wait(5 * time.Second)
 		answers("the provider is back", third, http.StatusOK, "verdict")
 	})
+}
+
+func TestAPersonsQueryIsHeldToTheirClaimsAndCanBeGranted(t *testing.T) {
+	o, provider := newCompany(t, mcptest.SQLite(t))
+	write(t, o.Project, "policies/teams.yaml", `{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: teams}, spec: {selector: {tables: [products]},
+  usage: {permittedUses: [operations.support]}, rowFilter: {rules: [{roles: [analyst], expression: "category = {caller.team}"}]}}}`)
+	o.Publish(mcptest.Production)
+	provider.SetAccount("ida", `{"roles":["data-people"],"org":{"team":"toys"}}`)
+	ida := provider.Agent(mcptest.TokenOrder{Account: "ida", Scope: "read query"})
+	jo := provider.Agent(mcptest.TokenOrder{Account: "jo", Scope: "read query"})
+	const query = `{"sql":"SELECT name FROM products WHERE category = '%s'","purpose_key":%q}`
+	ida.Call("validate_query_context", query, "toys", "operations.support").Want(t, "verdict", "pass")
+	ida.Call("validate_query_context", query, "tools", "operations.support").Want(t, "verdict", "fail")
+	jo.Call("validate_query_context", query, "toys", "operations.support").Want(t, "verdict", "fail")
+
+	request := ida.Call("check_query", query, "toys", "analytics.reporting").Want(t, "verdict", "fail").Get("access.0.request_id")
+	ana := o.signIn("ana")
+	ana.get("/requests/"+request).want(http.StatusOK, "Grant an exception", "does not cover analytics.reporting")
+	ana.post("/requests/"+request, "action", "grant", "until", "2999-01-01").want(http.StatusOK, "Done: an exception was granted")
+	ida.Call("check_query", query, "toys", "analytics.reporting").Want(t, "verdict", "pass")
+	ana.get("/ledger/access?column=products.name").want(http.StatusOK, "allowed by exception", "by check_query: output")
 }
 
 func TestAnAuditorReadsEverythingAndChangesNothing(t *testing.T) {

@@ -56,10 +56,7 @@ func DescriptionRecord(call *tool.Call, toolName string, tables []resolver.Ref) 
 	record, err := newRecord(call, store.NewID(), ledger.KindValidation, in, evaluator.Pass.String(), d)
 	record.Reason = "The tables were described. No row was read."
 	for _, table := range tables {
-		record.Assets = append(record.Assets, assetOf(table))
+		record.Assets = append(record.Assets, ledger.AssetOf(table))
 	}
 	return record, err
 }
-
-// AssetOf names a table or a column as the ledger and requests do.
-func AssetOf(ref resolver.Ref) ledger.Asset { return assetOf(ref) }

@@ -3,6 +3,7 @@ package answer
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -20,6 +21,7 @@ type Obstacle struct {
 
 // Reconsider judges an access request by a publication. record is the decision that the request cites.
 func Reconsider(s *release.Compiled, request *store.Request, record *ledger.Record, now time.Time) (Obstacle, error) {
+	byQuery := record.Kind == ledger.KindValidation
 	a, _, err := askAgain(s, record, request.Scope, now)
 	if errors.Is(err, evaluator.ErrAssetNotFound) {
 		return Obstacle{Blocked: true, Reason: "The catalog no longer has " + request.Scope.Asset.String() + "."}, nil
@@ -27,5 +29,8 @@ func Reconsider(s *release.Compiled, request *store.Request, record *ledger.Reco
 	if err != nil {
 		return Obstacle{}, err
 	}
-	return Obstacle{Blocked: a.Blocked, Waivable: a.Waivable, Reason: cmp.Or(a.Reason, a.Message)}, nil
+	// A query may avoid or meet the rules that an exception cannot lift, but for a denial.
+	liftsSome := slices.ContainsFunc(a.Citations, func(c evaluator.Citation) bool { return c.Waivable() })
+	waivable := a.Waivable || byQuery && liftsSome && a.Decision != evaluator.Deny
+	return Obstacle{Blocked: a.Blocked, Waivable: waivable, Reason: cmp.Or(a.Reason, a.Message)}, nil
 }

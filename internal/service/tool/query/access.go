@@ -10,9 +10,9 @@ import (
 	"github.com/govlint/govlint/internal/govern/enforce"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/internal/service/tool/answer"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -50,7 +50,7 @@ func (r *requests) load(ctx context.Context) (err error) {
 }
 
 func (r *requests) scope(asset resolver.Ref, scenario string) store.RequestScope {
-	return store.RequestScope{Role: r.call.Role, Asset: answer.AssetOf(asset), Scenario: scenario, Purpose: r.purpose}
+	return store.RequestScope{Role: r.call.Role, Asset: ledger.AssetOf(asset), Scenario: scenario, Purpose: r.purpose}
 }
 
 // exception returns the id of the caller's active exception for reading an asset under a rule, or "".
