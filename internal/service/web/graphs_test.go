@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,35 +12,46 @@ import (
 	"github.com/govlint/govlint/internal/dev/testenv"
 )
 
-// leaksIn returns the columns in which govlint check finds a leak, by the governed column that each comes from.
-func leaksIn(t *testing.T, dir string) map[string][]string {
+// leaks are the columns in which govlint check finds a leak, and the count of those that it says are affected too.
+type leaks struct {
+	columns  []string
+	affected int
+}
+
+// leaksIn returns a project's leaks by the governed column that they come from.
+func leaksIn(t *testing.T, dir string) map[string]leaks {
 	t.Helper()
 	out, err := exec.Command(testenv.Binary(t), "check", "--project", dir, "--format", "json").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		t.Fatalf("check found no leak: %v\n%s", err, out)
 	}
-	leaks := map[string][]string{}
+	found := map[string]leaks{}
 	for _, file := range mcptest.JSON(out).At("files").List() {
 		for _, f := range file.At("findings").List() {
 			if f.Get("rule") == "mask-required" {
 				origin := f.Get("origin.table") + "." + f.Get("origin.column")
-				leaks[origin] = append(leaks[origin], f.Get("ref.table")+"."+f.Get("ref.column"))
+				affected, _ := strconv.Atoi(f.Get("affected")) // it is left out when 0
+				found[origin] = leaks{append(found[origin].columns, f.Get("ref.table")+"."+f.Get("ref.column")), found[origin].affected + affected}
 			}
 		}
 	}
-	return leaks
+	return found
 }
 
 func TestTheCatalogShowsTheLeaksThatCheckFinds(t *testing.T) {
 	b := newTab(t)
 	o := officeFor(t, mcptest.Copy(t, testenv.Root("examples", "dbt")), mcptest.SQLite(t))
-	leaks := leaksIn(t, o.Project)
-	if len(leaks["owners.email"]) == 0 {
-		t.Fatalf("the example's leaks are %v", leaks)
+	found := leaksIn(t, o.Project)
+	if len(found["owners.email"].columns) == 0 {
+		t.Fatalf("the example's leaks are %v", found)
 	}
 	for _, column := range []string{"phone", "email"} {
 		b.visit(o, "/catalog/asset?table=owners&column="+column)
-		b.want(texts("g.fail title"), strings.Join(slices.Sorted(slices.Values(leaks["owners."+column])), ", "))
+		red := strings.Fields(strings.ReplaceAll(b.eval(texts("g.fail title")), ",", ""))
+		want := found["owners."+column]
+		if len(red) != len(want.columns)+want.affected || slices.ContainsFunc(want.columns, func(c string) bool { return !slices.Contains(red, c) }) {
+			t.Errorf("of owners.%s, %v are red, and check found %+v", column, red, want)
+		}
 	}
 	b.see("read by someone who may not", "hash mask")
 	b.miss("full mask")
@@ -48,7 +60,7 @@ func TestTheCatalogShowsTheLeaksThatCheckFinds(t *testing.T) {
 
 	b.open(o.URL + "/catalog")
 	listed := b.eval(`[...document.querySelectorAll("tbody a")].map(a => new URLSearchParams(a.search)).map(q => q.get("table") + "." + q.get("column"))`)
-	for _, holder := range append(leaks["owners.email"], "stg_owners.email") {
+	for _, holder := range append(found["owners.email"].columns, "stg_owners.email_address") {
 		if !slices.Contains(strings.Split(listed, ","), holder) {
 			t.Errorf("the list lacks %s: %s", holder, listed)
 		}

@@ -151,7 +151,7 @@ func TestTheLedgerIsSearchedPagedAndExplained(t *testing.T) {
 		if err != nil || len(table) != 111 {
 			t.Errorf("the download has %d rows: %v", len(table), err)
 		}
-		ana.get("/ledger/"+ids[0]).want(http.StatusOK, "full maskshop.public.customers.email", "contact-details")
+		ana.get("/ledger/"+ids[0]).want(http.StatusOK, "shop.public.customers.emailoutput", "it needs the hash mask, and role analyst is not exempt", "contact-details")
 		ana.get("/ledger?q="+strings.ToUpper(denied.Get("authorization_id"))).want(http.StatusOK, denied.Get("decision_reason"), "order-exports")
 		ana.get("/ledger?until=2020-01-01").want(http.StatusOK, "No record matches")
 		ana.get("/credentials").want(http.StatusOK, "validate_query_context110", "All111")
