@@ -68,6 +68,19 @@ func TestStdioFollowsTheWorkingFiles(t *testing.T) {
 	startLocal(t, dir, "support").call("explain_why", explain, first.Get("validation_id")).Want(t, "error.code", "asset_not_found")
 }
 
+func TestStdioFollowsWhatScriptsStore(t *testing.T) {
+	dir := estate(t)
+	agent := startLocal(t, dir, "analyst")
+	const query = `{"sql":"SELECT reach FROM copied"}`
+	for expression, fails := range map[string]bool{"email": true, "'none'": false} {
+		sql := "CREATE TABLE copied AS SELECT " + expression + " AS reach FROM customers"
+		mcptest.Check(t, os.WriteFile(filepath.Join(dir, "copy.sql"), []byte(sql), 0o600))
+		if answer := agent.call("validate_query_context", query); (answer.Get("verdict") == "fail") != fails {
+			t.Errorf("after %s, the verdict is %v", sql, answer.Get("verdict"))
+		}
+	}
+}
+
 func TestProcessesShareAProject(t *testing.T) {
 	dir := estate(t)
 	var agents []*local

@@ -33,7 +33,7 @@ func (l *loader) checkDBTNames() error {
 	var tables []*resolver.Table
 	ofDBT := map[string]bool{}
 	for _, n := range l.DBT.Nodes {
-		ofDBT[strings.ToLower(n.Ref.Table)] = true
+		ofDBT[resolver.Fold(n.Ref.Table)] = true
 		ofDBT[strings.ToLower(n.Name)] = true
 		if t := l.Catalog.Table(n.Ref); t != nil && !slices.ContainsFunc(t.Columns, func(c resolver.Column) bool { return c.Class != "" }) {
 			tables = append(tables, t)

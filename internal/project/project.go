@@ -102,7 +102,7 @@ type Options struct {
 	LocateViews bool
 	// Scripts, if set, lists in order the files whose tables, views and routines are to join the graph. It is given the project as loaded so far.
 	Scripts func(*Project) []string
-	// ScriptsFS, if set, is where those files are read from, for a caller that keeps the project while they change.
+	// ScriptsFS, if set, is where those files are found and read, for a caller that keeps the project while they change.
 	ScriptsFS  fs.FS
 	Repository Repository
 	// Show, if set, turns the name of a file in the project into the one that a message should give.

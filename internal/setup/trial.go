@@ -178,7 +178,7 @@ func (s *starter) dropClasses(t *trial) (plan, string) {
 	for _, proposal := range t.proposals {
 		// A model's column is guessed at only by init, so its class must stay.
 		table := t.Project.Catalog.TableOrUnlisted(proposal.Ref.WithColumn(""))
-		if table.Derived || !read[strings.ToLower(proposal.Ref.Table)] {
+		if table.Derived || !read[resolver.Fold(proposal.Ref.Table)] {
 			p.proposals = append(p.proposals, proposal)
 		} else if name := table.Ref("").String(); !slices.Contains(names, name) {
 			names = append(names, name)

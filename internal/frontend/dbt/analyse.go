@@ -362,7 +362,7 @@ func (a *analysis) addOutput(q *Query, out resolver.Output) {
 		in.ByName = in.ByName && name == resolver.AnyColumn
 		c.addInput(in)
 	}
-	if strings.Contains(strings.ToLower(out.Name), compile.Queried) { // its name is data too
+	if strings.Contains(resolver.Fold(out.Name), compile.Queried) { // its name is data too
 		inputs, _ := a.queriedInputs(q, Input{Transform: resolver.Transform{Derived: true}, At: c.At, Site: resolver.Site{Out: c.At}})
 		for _, in := range inputs {
 			c.addInput(in)

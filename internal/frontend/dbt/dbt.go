@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
@@ -147,7 +146,7 @@ type Input struct {
 }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.
-func (n *Node) Column(name string) *Column { return n.index[strings.ToLower(name)] }
+func (n *Node) Column(name string) *Column { return n.index[resolver.Fold(name)] }
 
 // Rest returns the column that stands for the unlisted ones, or nil if there are none.
 func (n *Node) Rest() *Column { return n.index[resolver.AnyColumn] }
@@ -201,7 +200,7 @@ func (n *Node) add(name string) *Column {
 		}
 		c = &Column{Name: name}
 		n.Columns = append(n.Columns, c)
-		n.index[strings.ToLower(name)] = c
+		n.index[resolver.Fold(name)] = c
 	}
 	return c
 }

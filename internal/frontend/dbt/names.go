@@ -176,7 +176,7 @@ func schemaMatches(pattern, schema string) bool {
 func (b *builder) lookup(written resolver.Ref) (sure *Node, possible []*Node) {
 	database := partPattern(written.Database)
 	schema := partPattern(written.Schema)
-	candidates := b.byTable[strings.ToLower(written.Table)]
+	candidates := b.byTable[resolver.Fold(written.Table)]
 	if len(candidates) == 0 && isPattern(patternOf(written.Table)) || patternOf(written.Table) != written.Table {
 		return nil, b.nodesLike(written)
 	}

@@ -251,7 +251,7 @@ func (a *analysis) shapeWith(n *Node, name resolver.Ref, others []*Node) *resolv
 	added := map[string]bool{}
 	for _, other := range others {
 		for _, c := range a.shapeOf(other).Columns {
-			if key := strings.ToLower(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
+			if key := resolver.Fold(c.Name); shape.Partial && n.Column(key) == nil && !added[key] {
 				shape.Columns = append(shape.Columns, c)
 				added[key] = true
 			}
@@ -326,7 +326,7 @@ func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 			in.Except = slices.Concat(a.aligned, a.extras)
 		}
 		nodes := q.nodes[read.Table]
-		if strings.Contains(strings.ToLower(read.Column), jinja.UnknownText) && read.Table.Column(read.Column) == nil {
+		if strings.Contains(resolver.Fold(read.Column), jinja.UnknownText) && read.Table.Column(read.Column) == nil {
 			nodes = a.parents // the resolver gave the name to an open table, but it may be a listed one of any
 		}
 		for _, n := range nodes {
@@ -349,7 +349,7 @@ func (n *Node) withListed(except []string) []string {
 	all := slices.DeleteFunc(slices.Clone(except), func(name string) bool { return n.Column(name) != nil })
 	for _, c := range n.Columns {
 		if c.Name != resolver.AnyColumn {
-			all = append(all, strings.ToLower(c.Name))
+			all = append(all, resolver.Fold(c.Name))
 		}
 	}
 	return all

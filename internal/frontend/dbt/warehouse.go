@@ -50,7 +50,7 @@ func (a *analysis) list(n *Node, also []*Node) ([]reader.Column, bool) {
 	listed := map[string]bool{resolver.AnyColumn: true}
 	for _, from := range append([]*Node{n}, also...) {
 		for _, c := range from.Columns {
-			if key := strings.ToLower(c.Name); !listed[key] && (!c.Supposed || a.seesSupposed()) {
+			if key := resolver.Fold(c.Name); !listed[key] && (!c.Supposed || a.seesSupposed()) {
 				listed[key] = true
 				columns = append(columns, reader.Column{
 					Name: strings.ReplaceAll(c.Name, "*", jinja.UnknownText), Type: c.Type, ExactName: c.exactName, ExactType: c.exactType,

@@ -98,7 +98,7 @@ func (l *leak) at(m *frontend.Model, column string) crossing {
 		c.origin = l.Citation.Scope.Fold()
 	}
 	if l.Ref.Column != "" {
-		c.column = strings.ToLower(column)
+		c.column = resolver.Fold(column)
 	}
 	return c
 }
@@ -179,7 +179,7 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	f.Also = nil
 	f.Lineage = nil
 	f.Affected = len(l.reach) + l.repeated
-	f.Key.Column = strings.ToLower(l.Ref.Column)
+	f.Key.Column = resolver.Fold(l.Ref.Column)
 	for _, step := range l.path {
 		f.Lineage = append(f.Lineage, report.Hop{Name: step.Model.Name + "." + step.Column, How: step.How, Location: d.locate(step.At)})
 	}
@@ -200,7 +200,7 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	}
 	if l.Ref.Column == "" { // a baseline that accepts the table must not accept one more column
 		for _, c := range m.Columns() {
-			f.Covers = append(f.Covers, report.Key{Node: m.ID, Column: strings.ToLower(c.Name), Use: resolver.UseOutput.String()})
+			f.Covers = append(f.Covers, report.Key{Node: m.ID, Column: resolver.Fold(c.Name), Use: resolver.UseOutput.String()})
 		}
 	}
 	if l.supposed {
@@ -228,7 +228,7 @@ func (d *modelRun) follower(l *leak) report.Follower {
 	for leader.leader != nil {
 		leader = leader.leader
 	}
-	key := report.Key{Node: leader.model.ID, Column: strings.ToLower(leader.Ref.Column)}
+	key := report.Key{Node: leader.model.ID, Column: resolver.Fold(leader.Ref.Column)}
 	if leader.Cause != nil {
 		key.Use = keyUse(effective(leader.Cause))
 		if leader.Cause.Origin != nil {

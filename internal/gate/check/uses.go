@@ -124,7 +124,7 @@ func (c *checker) governedColumns(table *resolver.Table) []string {
 		var listed, names []string
 		for _, column := range table.Columns {
 			shown.Names = append(shown.Names, column.Name)
-			listed = append(listed, strings.ToLower(column.Name))
+			listed = append(listed, resolver.Fold(column.Name))
 		}
 		result, err := c.project.Engine().JudgeColumns(shown, evaluator.Context{Now: c.opts.Context.Now})
 		if err != nil {
@@ -134,7 +134,7 @@ func (c *checker) governedColumns(table *resolver.Table) []string {
 		for _, v := range result.Violations() {
 			if v.Citation != nil {
 				whole = whole || v.Ref.Column == ""
-				names = append(names, strings.ToLower(v.Ref.Column))
+				names = append(names, resolver.Fold(v.Ref.Column))
 			}
 		}
 		if whole {

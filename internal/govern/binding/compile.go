@@ -45,7 +45,7 @@ func (x *Index) compile(table *resolver.Table) *Table {
 	if x.guesses {
 		c.out.guessed = &guesses{}
 	}
-	for _, t := range x.byName[strings.ToLower(table.Name)] {
+	for _, t := range x.byName[resolver.Fold(table.Name)] {
 		switch {
 		case t.ref.Column == "":
 			c.hit(t, -1)
@@ -160,7 +160,7 @@ func (c *compiler) finish() *Table {
 	c.addStandIn()
 	markConflicts(c.out.Own)
 	for _, col := range c.columns {
-		rows := c.out.columns[strings.ToLower(col.name)]
+		rows := c.out.columns[resolver.Fold(col.name)]
 		if len(rows) == 0 {
 			continue
 		}
@@ -216,7 +216,7 @@ func (c *compiler) emit(r *reach) {
 
 func (c *compiler) onColumn(in *policy.Instruction, i int, paths []Path) *Row {
 	col := &c.columns[i]
-	key := strings.ToLower(col.name)
+	key := resolver.Fold(col.name)
 	row := &Row{Instruction: in, Scope: c.table.Ref(col.name), Field: col.field, Paths: paths, Class: col.class, Guess: col.guess}
 	c.out.columns[key] = append(c.out.columns[key], row)
 	return row

@@ -132,7 +132,7 @@ func (t *Table) guessField(column string, path resolver.FieldPath) []*Row {
 		c.columns[i].guess = why
 		c.hitClass(class, i)
 		c.guarded = t.rest != nil || slices.ContainsFunc(t.Own, guards)
-		rows = c.finish().fields[strings.ToLower(column)]
+		rows = c.finish().fields[resolver.Fold(column)]
 	}
 	g.remember(name, rows)
 	return rows

@@ -2,7 +2,6 @@ package binding
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/govlint/govlint/internal/govern/classify"
@@ -56,7 +55,7 @@ func (c *compiler) addStandIn() {
 		return
 	}
 	for i, col := range c.columns {
-		if col.guessed() && !slices.ContainsFunc(c.out.columns[strings.ToLower(col.name)], guards) {
+		if col.guessed() && !slices.ContainsFunc(c.out.columns[resolver.Fold(col.name)], guards) {
 			row := c.onColumn(c.standIn, i, []Path{{ByTaxonomy, col.class}})
 			row.Declassified = col.declassified
 		}
@@ -92,7 +91,7 @@ func (t *Table) guessUnlisted(name string) []*Row {
 	c := t.index.compiler(t.Table, columns)
 	c.guessClasses(columns)
 	c.guarded = t.rest != nil || slices.ContainsFunc(t.Own, guards)
-	rows := slices.Concat(t.rest, c.finish().columns[strings.ToLower(name)])
+	rows := slices.Concat(t.rest, c.finish().columns[resolver.Fold(name)])
 	g.remember(name, rows)
 	return rows
 }

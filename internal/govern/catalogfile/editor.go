@@ -105,7 +105,7 @@ func (e *Editor) find(ref resolver.Ref) *entry {
 		return t
 	}
 	fits := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
-	for _, t := range e.namesakes[strings.ToLower(ref.Table)] {
+	for _, t := range e.namesakes[resolver.Fold(ref.Table)] {
 		if !t.taken && fits(t.Database, ref.Database) && fits(t.Schema, ref.Schema) {
 			return t
 		}

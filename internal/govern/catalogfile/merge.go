@@ -184,13 +184,13 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 	list := t.columns()
 	places := make(map[string]int, len(t.Columns))
 	for i, c := range t.Columns {
-		places[strings.ToLower(c.Name)] = i
+		places[resolver.Fold(c.Name)] = i
 	}
 	columns := make([]Column, 0, len(table.Columns))
 	nodes := make([]*yaml.Node, 0, len(table.Columns))
 	last, reordered := -1, false
 	for _, c := range table.Columns {
-		key := strings.ToLower(c.Name)
+		key := resolver.Fold(c.Name)
 		column := Column{Name: c.Name, DataType: c.Type}
 		var node *yaml.Node
 		i, listed := places[key]
@@ -219,7 +219,7 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 	for i, c := range t.Columns {
 		holder, _, isField := resolver.SplitField(c.Name)
 		isField = isField && c.DataType == "" && table.Column(holder) != nil
-		if _, gone := places[strings.ToLower(c.Name)]; gone && (table.Open() || isField || !m.dropColumn(t, c, list.Content[i])) {
+		if _, gone := places[resolver.Fold(c.Name)]; gone && (table.Open() || isField || !m.dropColumn(t, c, list.Content[i])) {
 			columns = append(columns, c)
 			nodes = append(nodes, list.Content[i])
 		}

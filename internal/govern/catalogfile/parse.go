@@ -135,7 +135,7 @@ func (r *reader) addTable(at place, t *Table) {
 	r.unique(at, table.Ref("").String())
 	seen := make(map[string]bool, len(t.Columns))
 	for i, c := range t.Columns {
-		key := strings.ToLower(c.Name)
+		key := resolver.Fold(c.Name)
 		if seen[key] {
 			r.errs.Addf(at.position("columns", strconv.Itoa(i)), "table %s lists column %q twice", t.Name, c.Name)
 		}

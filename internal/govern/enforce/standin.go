@@ -119,7 +119,7 @@ func (q *Query) neededColumns(table *resolver.Table) func(name string) bool {
 	needed := map[string]bool{}
 	for read := range q.Judged.Reads() {
 		if read.Table == table {
-			needed[strings.ToLower(read.Column)] = true
+			needed[resolver.Fold(read.Column)] = true
 		}
 	}
 	return func(name string) bool { return needed[strings.ToLower(name)] }

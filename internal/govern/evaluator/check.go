@@ -268,7 +268,7 @@ func (g *gatherer) reach(at int, table *binding.Table, row *Row, cause Cause) {
 	}
 	key := reachKey{table: at, instruction: row.Instruction, scope: row.Scope}
 	if row.Scope.Column != "" {
-		key.column = strings.ToLower(cause.column)
+		key.column = resolver.Fold(cause.column)
 	}
 	t := &g.Tables[at]
 	i, ok := g.byRow[key]

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -122,7 +121,7 @@ func columnFindings(t *TableResult) []Finding {
 	byColumn := map[string][]Citation{}
 	for _, c := range t.Citations {
 		if c.Scope.Column != "" {
-			key := strings.ToLower(c.Causes[0].column)
+			key := resolver.Fold(c.Causes[0].column)
 			byColumn[key] = append(byColumn[key], c)
 		}
 	}

@@ -70,7 +70,7 @@ func (p *plan) resultBlock() syntax.Node {
 // breaks reports whether a result column has one of the goal's broken reads among its sources.
 func (p *plan) breaks(s slot, g *goal) bool {
 	for _, out := range p.facts.Outputs {
-		if out.Span != parser.Span(s.item.Span) || s.column != nil && s.key() != strings.ToLower(out.Name) {
+		if out.Span != parser.Span(s.item.Span) || s.column != nil && s.key() != resolver.Fold(out.Name) {
 			continue
 		}
 		if s.column != nil && p.outermost(p.parent[s.item.Expr]) == p.parent[s.item.Expr] {

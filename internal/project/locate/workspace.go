@@ -5,6 +5,7 @@
 package locate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -179,7 +180,7 @@ func (w *Workspace) LoadContext(ctx context.Context, opts project.Options, catal
 		opts.Catalog = append(opts.Catalog, source.File{Path: name, Text: text})
 	}
 	opts.Show = w.Show
-	opts.Scripts = w.scripts
+	opts.Scripts = w.With(cmp.Or(opts.ScriptsFS, w.FS)).scripts
 	opts.Repository = w.repository()
 	p, err := project.LoadContext(ctx, w.FS, opts)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 
 // A Watcher publishes a project's working files whenever they have changed.
 // It looks before each call instead of waiting for events, so the call that
-// follows an edit always sees it.
+// follows an edit always sees it. Only scripts, if there are many, are looked at less often.
 type Watcher struct {
 	cache  *Cache
 	folder *locate.Workspace
@@ -61,7 +61,8 @@ func (f *Watcher) Current(ctx context.Context) (*Compiled, error) {
 
 func (f *Watcher) load() (*witness, *project.Project, error) {
 	read := &witness{fsys: f.folder.FS, seen: map[string]stamp{}}
-	loaded, err := f.folder.With(read).Load(project.Options{}, nil)
+	read.scripts = &witness{fsys: f.folder.FS, seen: map[string]stamp{}}
+	loaded, err := f.folder.With(read).Load(project.Options{ScriptsFS: read.scripts}, nil)
 	return read, loaded, err
 }
 
@@ -92,7 +93,16 @@ type witness struct {
 	seen map[string]stamp
 	// racy is set when a file was so new that another write could leave its time unchanged.
 	racy bool
+	// scripts, if set, has seen the search for the project's scripts, which were last compared at scriptsChecked.
+	scripts        *witness
+	scriptsChecked time.Time
 }
+
+// A repository may have thousands of scripts. To look at them all would take longer than a call does.
+const (
+	fewScripts      = 200
+	scriptsInterval = time.Second
+)
 
 // The zero stamp is that of a missing file.
 type stamp struct {
@@ -132,5 +142,16 @@ func (w *witness) changed() bool {
 			return true
 		}
 	}
-	return w.racy
+	return w.racy || w.scriptsChanged()
+}
+
+func (w *witness) scriptsChanged() bool {
+	if w.scripts == nil || len(w.scripts.seen) > fewScripts && time.Since(w.scriptsChecked) < scriptsInterval {
+		return false
+	}
+	changed := w.scripts.changed()
+	if !changed { // else the next call must try again, if this one fails to publish
+		w.scriptsChecked = time.Now()
+	}
+	return changed
 }

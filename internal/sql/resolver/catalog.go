@@ -45,7 +45,7 @@ func (c *Catalog) file(key string, t *Table) {
 		namesakes = namesakes[len(namesakes)-1:]
 	}
 	for _, t := range namesakes {
-		at := schemaKey{strings.ToLower(t.Schema), key}
+		at := schemaKey{Fold(t.Schema), key}
 		if !slices.Contains(c.bySchema[at], t) {
 			c.bySchema[at] = append(c.bySchema[at], t)
 		}
@@ -56,7 +56,7 @@ func (c *Catalog) file(key string, t *Table) {
 func (c *Catalog) exactly(key, database, schema string) *Table {
 	namesakes := c.byName[key]
 	if len(namesakes) > fewNamesakes {
-		namesakes = c.bySchema[schemaKey{strings.ToLower(schema), key}]
+		namesakes = c.bySchema[schemaKey{Fold(schema), key}]
 	}
 	for _, t := range namesakes {
 		if strings.EqualFold(t.Database, database) && strings.EqualFold(t.Schema, schema) {
@@ -82,7 +82,7 @@ func LazyCatalog(names []Ref, load func(i int, t *Table)) *Catalog {
 	tables := make([]Table, len(names))
 	pending := make([]pendingTable, len(names))
 	for i, name := range names {
-		t, key := &tables[i], strings.ToLower(name.Table)
+		t, key := &tables[i], Fold(name.Table)
 		pending[i].index, pending[i].load = i, load
 		t.Database = name.Database
 		t.Schema = name.Schema
@@ -132,7 +132,7 @@ func (c *Catalog) Add(t *Table) {
 
 // put is Add for a caller that holds the lock.
 func (c *Catalog) put(t *Table) {
-	key := strings.ToLower(t.Name)
+	key := Fold(t.Name)
 	old := c.exactly(key, t.Database, t.Schema)
 	if old == nil {
 		c.file(key, t)
@@ -149,7 +149,7 @@ func (c *Catalog) put(t *Table) {
 	delete(c.places, old)
 	c.tables[place] = t
 	c.places[t] = place
-	for _, list := range [][]*Table{c.byName[key], c.bySchema[schemaKey{strings.ToLower(old.Schema), key}]} {
+	for _, list := range [][]*Table{c.byName[key], c.bySchema[schemaKey{Fold(old.Schema), key}]} {
 		if i := slices.Index(list, old); i >= 0 {
 			list[i] = t
 		}
@@ -159,12 +159,12 @@ func (c *Catalog) put(t *Table) {
 func (c *Catalog) remove(t *Table) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key := strings.ToLower(t.Name)
+	key := Fold(t.Name)
 	isIt := func(o *Table) bool { return o == t }
 	c.tables = slices.DeleteFunc(c.tables, isIt)
 	c.places = nil
 	c.byName[key] = slices.DeleteFunc(slices.Clone(c.byName[key]), isIt)
-	if at := (schemaKey{strings.ToLower(t.Schema), key}); c.bySchema[at] != nil {
+	if at := (schemaKey{Fold(t.Schema), key}); c.bySchema[at] != nil {
 		c.bySchema[at] = slices.DeleteFunc(c.bySchema[at], isIt)
 	}
 }
@@ -196,7 +196,7 @@ func (c *Catalog) stubs() []*Table {
 // A database or schema that is empty, in ref or in the catalog, matches any.
 func (c *Catalog) Find(ref Ref) []*Table {
 	var found []*Table
-	key := strings.ToLower(ref.Table)
+	key := Fold(ref.Table)
 	for _, t := range slices.Concat(c.namedStubs(key), c.scriptedTables().namedStubs(key)) {
 		if partMatches(t.Database, ref.Database) && partMatches(t.Schema, ref.Schema) {
 			found = append(found, t.loaded())
@@ -211,7 +211,7 @@ func (c *Catalog) Table(ref Ref) *Table {
 		return nil
 	}
 	c.mu.RLock()
-	t := c.exactly(strings.ToLower(ref.Table), ref.Database, ref.Schema)
+	t := c.exactly(Fold(ref.Table), ref.Database, ref.Schema)
 	scripted := c.scripted
 	c.mu.RUnlock()
 	if t == nil {

@@ -574,7 +574,7 @@ func (d *definition) takesRowOf(src *source) bool {
 	kind := strings.ToLower(d.text[first.Start:first.End])
 	names := []string{"record", "anyelement", "anynonarray", "anycompatible"}
 	if src.table != nil {
-		names = append(names, strings.ToLower(src.table.Name))
+		names = append(names, Fold(src.table.Name))
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(kind, `"`), name) })
 }

@@ -92,7 +92,7 @@ func copiesOf(outputs []Output, table *Table) map[string]string {
 	copies := map[string]string{}
 	for _, out := range outputs {
 		if len(out.Sources) == 1 && out.Sources[0].Table == table && out.Sources[0].isCopy() {
-			copies[strings.ToLower(out.Name)] = out.Sources[0].Column
+			copies[Fold(out.Name)] = out.Sources[0].Column
 		}
 	}
 	return copies
@@ -162,7 +162,7 @@ func (t *Table) copiedFrom(name string, table Ref) string {
 		return ""
 	}
 	if o := &origins[0]; o.Table.Ref("") == table && o.Use == UseOutput && o.isCopy() && o.Column != AnyColumn {
-		return strings.ToLower(o.Column)
+		return Fold(o.Column)
 	}
 	return ""
 }

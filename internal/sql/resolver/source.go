@@ -73,7 +73,7 @@ func (g *graph) listedValue(s *source, i int32) value {
 
 // namedValue returns a column of a source's table, which need not list it.
 func (g *graph) namedValue(s *source, name string) value {
-	if i, ok := s.table.indexed().index[strings.ToLower(name)]; ok {
+	if i, ok := s.table.indexed().index[Fold(name)]; ok {
 		return g.listedValue(s, i)
 	}
 	return g.add(node{effect: isColumn, table: s.table, name: name, access: s.access, base: g.namedBase(s.table, name)})

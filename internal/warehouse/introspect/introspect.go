@@ -139,7 +139,7 @@ func (b *builder) result() (*Result, error) {
 func distinctColumns(columns []resolver.Column) []resolver.Column {
 	seen := make(map[string]bool, len(columns))
 	return slices.DeleteFunc(columns, func(c resolver.Column) bool {
-		key := strings.ToLower(c.Name)
+		key := resolver.Fold(c.Name)
 		again := seen[key]
 		seen[key] = true
 		return again

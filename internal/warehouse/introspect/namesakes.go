@@ -81,7 +81,7 @@ func (n namesakes) expand(origins []resolver.Origin, schema string) (all []resol
 			all = append(all, origin)
 			continue
 		}
-		tables := n[strings.ToLower(origin.Table)]
+		tables := n[resolver.Fold(origin.Table)]
 		if len(tables) == 0 {
 			origin.Schema = schema
 			all = append(all, origin)

@@ -55,7 +55,7 @@ func score(table *resolver.Table, word string) int {
 	stem := singular(word)
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), stem) }
 	switch {
-	case singular(strings.ToLower(table.Name)) == stem:
+	case singular(resolver.Fold(table.Name)) == stem:
 		return 8
 	case has(table.Name):
 		return 4
