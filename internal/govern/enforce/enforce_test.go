@@ -55,11 +55,30 @@ func rewrite(t *testing.T, sql string) *enforce.Plan {
 }
 
 func TestATableBecomesAFencedSubquery(t *testing.T) {
-	plan := rewrite(t, "SELECT email FROM tickets WHERE id = 7;")
-	const want = `SELECT email FROM (SELECT "tickets"."id", md5("tickets"."email") AS "email" FROM "live"."tickets" ` +
+	plan := rewrite(t, "SELECT email, -id FROM tickets WHERE id = 7;")
+	const want = `SELECT email, -id FROM (SELECT "tickets"."id", md5("tickets"."email") AS "email" FROM "live"."tickets" ` +
 		`WHERE ("tickets".team = 'red') AND "tickets"."id" = 7 OFFSET 0) AS tickets WHERE id = 7`
 	if plan.SQL != want || len(plan.Violations) > 0 {
 		t.Errorf("got %s, %+v", plan.SQL, plan.Violations)
+	}
+}
+
+func TestOnlyAQueryThatCannotFailGoesWithoutAFence(t *testing.T) {
+	for sql, fenced := range map[string]bool{
+		"SELECT * FROM tickets WHERE id = 7": false,
+		"SELECT t.team, count(*) FROM tickets t JOIN replies r ON r.ticket_id = t.id WHERE opened > '2026-01-01' GROUP BY 1 ORDER BY 2 LIMIT 5": false,
+
+		"SELECT id FROM tickets WHERE id = 7 AND team::int = 1":            true,
+		"SELECT team FROM tickets GROUP BY team HAVING team::int = 1":      true,
+		"SELECT min(team::int) FROM tickets":                               true,
+		"SELECT id FROM tickets ORDER BY 1 / id":                           true,
+		"SELECT t.id FROM tickets t JOIN replies r ON r.id = t.team::int":  true,
+		"SELECT n FROM (SELECT team::int AS n FROM tickets) x WHERE n = 1": true,
+		"SELECT id FROM tickets, generate_series(1, 1 / id)":               true,
+	} {
+		if plan := rewrite(t, sql); strings.Contains(plan.SQL, "OFFSET 0") != fenced || len(plan.Violations) > 0 {
+			t.Errorf("got %s, %+v", plan.SQL, plan.Violations)
+		}
 	}
 }
 
@@ -81,7 +100,7 @@ func TestOnlyComparisonsThatCannotFailGoInsideTheFence(t *testing.T) {
 		"tickets FULL JOIN replies USING (id) WHERE id = 7":                            "",
 		"tickets AS t (team, id) WHERE id = 'x'":                                       "",
 	} {
-		plan := rewrite(t, "SELECT 1 FROM "+from)
+		plan := rewrite(t, "SELECT random() FROM "+from)
 		var copies []string
 		for _, match := range inside.FindAllStringSubmatch(plan.SQL, -1) {
 			copies = append(copies, strings.ReplaceAll(match[1], `"`, ""))

@@ -68,6 +68,11 @@ func (r *rewriter) rewrite() {
 	if len(r.plan.Violations) > 0 {
 		return
 	}
+	if r.isPlain() {
+		for _, s := range r.standIns {
+			s.fenced = false
+		}
+	}
 	r.copyComparisons()
 	edits := slices.Concat(r.shortenQualifiers(), r.completeGroups())
 	judged, _ := Read(r.engine.ForRunning(), r.write(edits, func(s *standIn) string { return s.catalogName }), r.who) // the caller has proved valid
