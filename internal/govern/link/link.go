@@ -91,6 +91,8 @@ type linker struct {
 	base, shapes *resolver.Catalog
 	// drafts holds the scripted tables, by their folded names.
 	drafts map[resolver.Ref]*draft
+	// added holds the scripts' routines, which the catalog's views were defined without.
+	added map[*resolver.Routine]bool
 }
 
 // A job is a script that may store something, and what is known of that so far.
@@ -113,9 +115,15 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 			routine.File = s.File.Path
 		}
 	})
-	if all := slices.Concat(routines...); len(all) > 0 {
+	var addedNames Names
+	if added := slices.Concat(routines...); len(added) > 0 {
 		l.base = l.base.Clone()
-		l.base.AddRoutines(all...)
+		l.base.AddRoutines(added...)
+		l.added = map[*resolver.Routine]bool{}
+		for _, routine := range added {
+			l.added[routine] = true
+			addedNames.Add(routine.Name)
+		}
 	}
 	all := l.base.Routines()
 	callable := &l.result.callable
@@ -126,7 +134,11 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	wanted := make([]bool, len(scripts))
 	parallel.Each(len(scripts), func(i int) {
 		h, sql := hints[i], scripts[i].SQL
-		wanted[i] = h.mayCopy() || !scripts[i].InCatalog && (h.defines || storing.In(sql) || h.stores && callable.In(sql))
+		if scripts[i].InCatalog {
+			wanted[i] = h.mayCopy() || addedNames.In(sql)
+		} else {
+			wanted[i] = h.mayCopy() || h.defines || storing.In(sql) || h.stores && callable.In(sql)
+		}
 	})
 	var jobs []*job
 	for i := range scripts {

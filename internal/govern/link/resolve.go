@@ -45,14 +45,25 @@ func (l *linker) resolve(s *Script, catalog *resolver.Catalog) outcome {
 	for i := range effects.Statements {
 		statement := &effects.Statements[i]
 		out.problems += len(statement.Problems)
-		// A migration's ALTER speaks of names that the catalog no longer has, but a routine that it creates still runs.
-		isDDL := statement.Kind == "alter" || statement.Kind == "rename" || statement.Kind == "create"
-		if s.InCatalog && isDDL && !slices.ContainsFunc(statement.Changes, func(c resolver.Change) bool { return c.Kind == resolver.Defined }) {
-			continue
+		if !s.InCatalog || l.addsToCatalog(statement) {
+			out.addStatement(s, statement, effects.Creations, wantScans)
 		}
-		out.addStatement(s, statement, effects.Creations, wantScans)
 	}
 	return out
+}
+
+// addsToCatalog reports whether a statement of the catalog's own DDL may store more than the catalog took in.
+// A migration's ALTER speaks of names that the catalog no longer has. But a routine that it
+// creates still runs, and its view may call a routine that only the scripts define.
+func (l *linker) addsToCatalog(statement *resolver.Statement) bool {
+	if statement.Kind != "alter" && statement.Kind != "rename" && statement.Kind != "create" {
+		return true
+	}
+	callsAdded := func(call resolver.Call) bool {
+		return slices.ContainsFunc(call.Routines, func(routine *resolver.Routine) bool { return l.added[routine] })
+	}
+	return slices.ContainsFunc(statement.Changes, func(c resolver.Change) bool { return c.Kind == resolver.Defined }) ||
+		statement.Kind == "create" && slices.ContainsFunc(statement.Calls, callsAdded)
 }
 
 func (out *outcome) addStatement(s *Script, statement *resolver.Statement, creations []resolver.Creation, wantScans bool) {
