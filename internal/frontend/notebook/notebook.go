@@ -40,7 +40,7 @@ const (
 
 // Claims reports whether a file of this name may be a notebook.
 func Claims(name string) bool {
-	return slices.Contains([]string{".ipynb", ".py", ".sql", ".scala", ".r"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".ipynb", ".py", ".sql"}, strings.ToLower(path.Ext(name)))
 }
 
 // Read returns nil for a file that is not a notebook. An error is always an *Error.

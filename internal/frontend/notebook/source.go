@@ -9,22 +9,18 @@ import (
 // readSource reads a notebook that is kept as a source file. Its cells are parted by comments,
 // and one in another language than the file's has MAGIC comments before its lines.
 func readSource(text, extension string) *Notebook {
-	first, _, _ := strings.Cut(strings.TrimLeft(text[:min(len(text), 200)], " \t\r\n"), "\n")
-	comment, header, _ := strings.Cut(strings.TrimSpace(first), " ")
-	if header != "Databricks notebook source" && header != "Fabric notebook source" && header != "Synapse Analytics notebook source" {
-		// People delete that line.
-		comment = map[string]string{".py": "#", ".sql": "--", ".scala": "//", ".r": "#"}[extension]
-		header = "Databricks notebook source"
-		if comment == "" || !strings.Contains(text, "\n"+comment+" COMMAND ----------") {
-			return nil
-		}
-	}
-	own := Cell{Language: Other, Dialect: "databricks"}
-	switch extension {
-	case ".py":
-		own.Language = Python
-	case ".sql":
+	own := Cell{Language: Python, Dialect: "databricks"}
+	comment := "#"
+	if extension == ".sql" {
 		own.Language = SQL
+		comment = "--"
+	} else if extension != ".py" {
+		return nil
+	}
+	first, _, _ := strings.Cut(strings.TrimLeft(text[:min(len(text), 200)], " \t\r\n"), "\n")
+	hasHeader := strings.HasPrefix(first, comment+" ") && isHeader(strings.TrimPrefix(first, comment+" "))
+	if !hasHeader && !strings.Contains(text, "\n"+comment+" COMMAND ----------") { // people delete the header
+		return nil
 	}
 	// The marks become spaces, so that every offset is the file's.
 	blanked := []byte(text)
@@ -41,7 +37,7 @@ func readSource(text, extension string) *Notebook {
 			start = offset + len(line)
 		case strings.HasPrefix(mark, "MAGIC"):
 			size = len(comment + " MAGIC")
-		case strings.HasPrefix(mark, "DBTITLE "), strings.HasPrefix(mark, header):
+		case strings.HasPrefix(mark, "DBTITLE "), isHeader(mark):
 			size = len(strings.TrimRight(line, "\r\n"))
 		}
 		copy(blanked[offset:], strings.Repeat(" ", size))
@@ -53,4 +49,9 @@ func readSource(text, extension string) *Notebook {
 		n.add(own)
 	}
 	return n
+}
+
+func isHeader(comment string) bool {
+	maker, found := strings.CutSuffix(strings.TrimSpace(comment), " notebook source")
+	return found && (maker == "Databricks" || maker == "Fabric" || maker == "Synapse Analytics")
 }

@@ -34,14 +34,14 @@ type module struct {
 	failure *notebook.Error
 
 	isNotebook, isSQL bool
-	// isChecked is set unless the config leaves it out.
-	isChecked                     bool
-	importsDriver, importsAirflow bool
-	rebound                       map[string]bool
+	// isExcluded is set when the config leaves it out.
+	isExcluded                                 bool
+	importsDriver, importsAirflow, mentionsSQL bool
+	rebound                                    map[string]bool
 }
 
 func newModule(file *source.File) *module {
-	m := &module{file: file, text: file.Text, rebound: map[string]bool{}, isChecked: true}
+	m := &module{file: file, text: file.Text, rebound: map[string]bool{}}
 	m.cells = []notebook.Cell{{Span: whole(file.Text)}}
 	book, err := notebook.Read(file)
 	if book != nil {
@@ -57,6 +57,7 @@ func newModule(file *source.File) *module {
 	if m.failure != nil {
 		m.cells = nil
 	}
+	m.mentionsSQL = m.failure == nil && mentionsSQL(m.text)
 	m.code = make([]*pyast.Module, len(m.cells))
 	for i, cell := range m.cells {
 		if cell.Language != notebook.Python {
@@ -66,7 +67,8 @@ func newModule(file *source.File) *module {
 		for _, name := range m.code[i].Rebound {
 			m.rebound[name] = true
 		}
-		for _, name := range m.code[i].Imported {
+		for _, one := range m.code[i].Imports {
+			name := strings.TrimPrefix(one.From+"."+one.Name, ".")
 			m.importsDriver = m.importsDriver || namesDriver(name)
 			m.importsAirflow = m.importsAirflow || strings.HasPrefix(name, "airflow")
 		}
@@ -77,15 +79,17 @@ func newModule(file *source.File) *module {
 // A program is the Python of a project.
 type program struct {
 	project frontend.Project
-	// modules are found by their paths, which names has in order.
-	modules map[string]*module
-	names   []string
+	modules map[string]*module // by path
+	inOrder []*module
+	// alone, unless nil, is the one module that is checked.
+	alone *module
 	// packages holds the paths of modules without their extensions, and of the folders above them, by their last names.
 	packages map[string][]string
 	// methods lists, by name, the classes with a method that takes SQL.
 	methods map[string][]methodOwner
-	// near holds the functions that may have to do with SQL.
-	near map[*pyast.Function]bool
+	// nearFunctions may have to do with SQL, and nearModules hold such code.
+	nearFunctions map[*pyast.Function]bool
+	nearModules   map[*module]bool
 	// sqlNames are the paths of the files of SQL.
 	sqlNames []string
 
@@ -124,7 +128,7 @@ func readProgram(project frontend.Project) *program {
 	parallel.Each(len(names), func(i int) {
 		if text, err := source.ReadFile(project.Files, names[i], source.MaxSQL); err == nil {
 			modules[i] = newModule(&source.File{Path: names[i], Text: text})
-			modules[i].isChecked = !isExcluded(project, names[i])
+			modules[i].isExcluded = isExcluded(project, names[i])
 		}
 	})
 	return newProgram(project, slices.DeleteFunc(modules, func(m *module) bool { return m == nil }), sqlNames)
@@ -154,18 +158,19 @@ func isExcluded(project frontend.Project, name string) bool {
 
 func newProgram(project frontend.Project, modules []*module, sqlNames []string) *program {
 	p := &program{
-		project:  project,
-		modules:  map[string]*module{},
-		packages: map[string][]string{},
-		methods:  map[string][]methodOwner{},
-		near:     functionsNearSQL(modules),
-		sqlNames: sqlNames,
-		sqlFiles: map[string]*module{},
+		inOrder:       modules,
+		project:       project,
+		modules:       map[string]*module{},
+		packages:      map[string][]string{},
+		methods:       map[string][]methodOwner{},
+		nearFunctions: map[*pyast.Function]bool{},
+		nearModules:   map[*module]bool{},
+		sqlNames:      sqlNames,
+		sqlFiles:      map[string]*module{},
 	}
 	seen := map[string]bool{}
 	for _, m := range modules {
 		p.modules[m.file.Path] = m
-		p.names = append(p.names, m.file.Path)
 		name, isModule := strings.CutSuffix(m.file.Path, ".py")
 		for ; isModule && !seen[name] && path.Dir(name) != name; name = path.Dir(name) {
 			seen[name] = true
@@ -173,6 +178,7 @@ func newProgram(project frontend.Project, modules []*module, sqlNames []string) 
 		}
 		p.addMethods(m)
 	}
+	p.findNearSQL()
 	return p
 }
 
@@ -187,7 +193,7 @@ func (p *program) addMethods(m *module) {
 			continue
 		}
 		for _, member := range c.Body {
-			if f, ok := member.(*pyast.Function); ok && slices.ContainsFunc(f.Params, takesSQL) {
+			if f, ok := member.(*pyast.Function); ok && f.Name != "__init__" && slices.ContainsFunc(f.Params, takesSQL) {
 				p.methods[f.Name] = append(p.methods[f.Name], methodOwner{m, c.Name})
 			}
 		}
@@ -196,14 +202,25 @@ func (p *program) addMethods(m *module) {
 
 // with returns the program as it would be with a file's text changed, or with the file added.
 func (p *program) with(file *source.File) *program {
-	var modules []*module
-	for _, name := range p.names {
-		if name != file.Path {
-			modules = append(modules, p.modules[name])
-		}
-	}
+	modules := slices.DeleteFunc(slices.Clone(p.inOrder), func(m *module) bool { return m.file.Path == file.Path })
 	return newProgram(p.project, append(modules, newModule(file)), p.sqlNames)
 }
+
+// only returns the program as a module from outside it sees it. All the SQL that this module runs is reported in it.
+func (p *program) only(m *module) *program {
+	return &program{
+		project:  p.project,
+		modules:  p.modules,
+		alone:    m,
+		packages: p.packages,
+		methods:  p.methods,
+		sqlNames: p.sqlNames,
+		sqlFiles: map[string]*module{},
+	}
+}
+
+// isChecked reports whether SQL can be reported in a module.
+func (p *program) isChecked(m *module) bool { return m == p.alone || p.alone == nil && !m.isExcluded }
 
 // moduleAt returns the module, or the package's __init__, at a path without an extension. It may be nil.
 func (p *program) moduleAt(name string) *module {
@@ -261,7 +278,7 @@ func (p *program) sqlFile(file *source.File) []*module {
 	defer p.mu.Unlock()
 	m := p.sqlFiles[file.Path]
 	if m == nil {
-		m = &module{file: file, text: file.Text, isSQL: true, isChecked: !isExcluded(p.project, file.Path)}
+		m = &module{file: file, text: file.Text, isSQL: true, isExcluded: isExcluded(p.project, file.Path)}
 		p.sqlFiles[file.Path] = m
 	}
 	return []*module{m}

@@ -32,7 +32,7 @@ type Frontend struct {
 func Open(_ context.Context, project frontend.Project) (frontend.Frontend, error) {
 	return &Frontend{project: project, analysis: sync.OnceValue(func() *analysis {
 		p := readProgram(project)
-		return analyse(p, p.names)
+		return analyse(p, p.inOrder)
 	})}, nil
 }
 
@@ -45,18 +45,14 @@ type analysis struct {
 	runs map[string][]string
 }
 
-// analyse follows the modules at some paths.
-func analyse(p *program, names []string) *analysis {
-	var modules []*module
-	for _, name := range names {
-		modules = append(modules, p.modules[name])
-	}
+// analyse follows some modules of a program.
+func analyse(p *program, modules []*module) *analysis {
 	a := &analysis{program: p, queries: map[string][]*query{}, runs: map[string][]string{}}
 	for _, q := range newRun(p).queries(modules) {
 		runner := q.site.module.file.Path
 		a.add(runner, &q)
 		for _, text := range q.texts {
-			holder := home(text, q.site).file.Path
+			holder := p.home(text, q.site).file.Path
 			a.add(holder, &q)
 			if holder != runner && !slices.Contains(a.runs[runner], holder) {
 				a.runs[runner] = append(a.runs[runner], holder)
@@ -92,11 +88,11 @@ func (f *Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Doc
 	a := f.analysis()
 	m := a.program.modules[file.Path]
 	switch {
-	case m == nil || !m.isChecked:
+	case m == nil || m.isExcluded:
 		return f.readAlone(file, dialect)
 	case m.file.Text != file.Text: // as in an editor
 		p := a.program.with(file)
-		a = analyse(p, p.names)
+		a = analyse(p, p.inOrder)
 		m = p.modules[file.Path]
 	}
 	return f.document(a, m, dialect)
@@ -108,16 +104,8 @@ func isAllSQL(book *notebook.Notebook) bool {
 
 // readAlone reads a file that is no part of the project's program, though it may import from it.
 func (f *Frontend) readAlone(file *source.File, dialect parser.Dialect) *frontend.Document {
-	p := f.analysis().program.with(file)
-	for name, m := range p.modules {
-		if name != file.Path { // so that all that the file runs is reported in it
-			other := *m
-			other.isChecked = false
-			p.modules[name] = &other
-		}
-	}
-	p.project.Excluded = func(string) bool { return true }
-	return f.document(analyse(p, []string{file.Path}), p.modules[file.Path], dialect)
+	m := newModule(file)
+	return f.document(analyse(f.analysis().program.only(m), []*module{m}), m, dialect)
 }
 
 // readSQL reads a file of SQL as the Python that runs it fills it in. It returns nil if none does.
@@ -153,7 +141,7 @@ func (f *Frontend) readSQL(file *source.File, dialect parser.Dialect) *frontend.
 
 func (f *Frontend) document(a *analysis, m *module, dialect parser.Dialect) *frontend.Document {
 	name := m.file.Path
-	r := reader{module: m, dialect: dialect, mayGuess: f.project.DialectAssumed}
+	r := reader{program: a.program, module: m, dialect: dialect, mayGuess: f.project.DialectAssumed}
 	doc := &frontend.Document{Units: r.units(a.queries[name]), Runs: a.runs[name]}
 	for _, q := range a.queries[name] {
 		doc.Inputs = append(doc.Inputs, q.site.module.file.Path)

@@ -113,13 +113,15 @@ func (e *evaluator) load(m *module) *scope { return e.run.load(m) }
 // or that is handed to other code, is followed with its parameters unknown.
 func (r *run) queries(modules []*module) []query {
 	for _, m := range modules {
-		r.load(m)
+		if r.program.nearModules[m] || m == r.program.alone {
+			r.load(m)
+		}
 	}
-	near := r.program.near
+	near := r.program.nearFunctions
 	for i := 0; i < len(r.roots); i++ { // a function may import a module, which adds to them
-		if top := r.roots[i]; top.function == nil && top.start.module.isChecked {
+		if top := r.roots[i]; top.function == nil && r.program.isChecked(top.start.module) {
 			for _, one := range top.defined {
-				if near[one.function.Function] || one.function.Name == "lambda" {
+				if near[one.function.Function] || one.function.Name == "lambda" || r.program.alone != nil {
 					e := r.begin(top.start.module, one)
 					e.enterFunction(one)
 					e.enterNested()
@@ -130,7 +132,7 @@ func (r *run) queries(modules []*module) []query {
 	called := map[*function]bool{}
 	for _, one := range r.roots {
 		for f := range one.followed {
-			called[f] = called[f] || f != one.function && one.start.module.isChecked
+			called[f] = called[f] || f != one.function && r.program.isChecked(one.start.module)
 		}
 	}
 	var found []query
@@ -139,7 +141,7 @@ func (r *run) queries(modules []*module) []query {
 	// The second pass takes the functions that only call each other.
 	for _, isReached := range []map[*function]bool{called, covered} {
 		for _, one := range r.roots {
-			if kept[one] || !one.start.module.isChecked || isReached[one.function] && !r.escaped[one.function] && !one.isInherited() {
+			if kept[one] || !r.program.isChecked(one.start.module) || isReached[one.function] && !r.escaped[one.function] && !one.isInherited() {
 				continue
 			}
 			kept[one] = true

@@ -19,16 +19,16 @@ const (
 )
 
 // home returns the file in which a text is reported: the one that holds the most of it.
-func home(text *str, site place) *module {
+func (p *program) home(text *str, site place) *module {
 	sizes := map[*module]int{}
 	best := site.module
-	for _, p := range text.pieces {
-		m := p.at.module
-		if m == nil || !m.isChecked {
+	for _, one := range text.pieces {
+		m := one.at.module
+		if m == nil || !p.isChecked(m) {
 			continue
 		}
-		if !p.isHole || len(text.pieces) == 1 {
-			sizes[m] += len(p.text)
+		if !one.isHole || len(text.pieces) == 1 {
+			sizes[m] += len(one.text)
 		}
 		if sizes[m] > sizes[best] {
 			best = m
@@ -66,7 +66,8 @@ func unitOf(text *str, m *module, site place) frontend.Unit {
 
 // A reader turns the queries that are reported in one file into units.
 type reader struct {
-	module *module
+	program *program
+	module  *module
 	// dialect is the one that the project gives the file.
 	dialect parser.Dialect
 	// mayGuess is set when neither a flag nor the config named it.
@@ -134,7 +135,7 @@ func (r reader) units(queries []*query) []frontend.Unit {
 	for _, q := range queries {
 		var own []frontend.Unit
 		for _, text := range q.texts {
-			if home(text, q.site) != r.module {
+			if r.program.home(text, q.site) != r.module {
 				continue
 			}
 			unit := unitOf(text, r.module, q.site)

@@ -10,9 +10,10 @@ type Module struct {
 	Comments []source.Span
 	// Rebound lists the names that some function declares global or nonlocal.
 	Rebound []string
-	// Imported lists the modules and names that it imports, with their dots.
-	Imported []string
-	// Functions lists every def, at any depth, and Aliases the other names that imports and assignments give to names.
+	// Imports lists all its imports, and Calls the last names of all that it calls, at any depth.
+	Imports []*Import
+	Calls   []string
+	// Functions lists every def, at any depth, and Aliases the other names that imports, assignments and subclasses give to names.
 	Functions []*Function
 	Aliases   []Alias
 	// Errors lists what was not understood.

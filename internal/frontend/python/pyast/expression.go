@@ -178,7 +178,7 @@ func (p *parser) primary() Expr {
 			name := p.name()
 			x = &Attribute{Node: p.from(start), X: x, Name: name}
 		case p.accept("("):
-			p.calls = append(p.calls, LastName(x))
+			p.module.Calls = append(p.module.Calls, LastName(x))
 			args := p.arguments()
 			x = &Call{Node: p.from(start), Func: x, Args: args}
 		case p.accept("["):

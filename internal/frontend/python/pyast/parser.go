@@ -17,7 +17,6 @@ type parser struct {
 	// class and function are the innermost definitions around the present statement, or nil.
 	class    *Class
 	function *Function
-	calls    []string
 }
 
 // Parse parses a span of src. Positions count from the start of src.

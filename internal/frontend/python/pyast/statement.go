@@ -175,11 +175,11 @@ func (p *parser) functionStatement(indent int, decorators []Expr) *Function {
 	}
 	outer := p.function
 	p.function = f
-	first := len(p.calls)
+	first := len(p.module.Calls)
 	f.Body = p.block(indent)
 	p.function = outer
 	f.Span.End = p.previousEnd
-	f.Calls = p.calls[first:]
+	f.Calls = p.module.Calls[first:]
 	if p.class != nil {
 		f.Class = p.class.Name
 	}
@@ -219,6 +219,9 @@ func (p *parser) classStatement(indent int) *Class {
 	p.skipTypeParameters()
 	if p.accept("(") {
 		c.Bases = p.arguments()
+	}
+	for _, base := range c.Bases {
+		p.module.Aliases = append(p.module.Aliases, Alias{LastName(base.Value), c.Name})
 	}
 	outer := p.class
 	p.class = c
@@ -306,6 +309,13 @@ func (p *parser) noteAlias(s *Assign) {
 		}
 		named = call.Args[0].Value
 	}
+	// A local variable is called only by its own function.
+	if _, isLocal := s.Targets[0].(*Name); isLocal && p.function != nil {
+		if _, isMethod := named.(*Attribute); isMethod || named != s.Value {
+			p.module.Calls = append(p.module.Calls, LastName(named))
+		}
+		return
+	}
 	if name := LastName(named); name != "" {
 		p.module.Aliases = append(p.module.Aliases, Alias{name, LastName(s.Targets[0])})
 	}
@@ -338,6 +348,7 @@ func (p *parser) imports() []Stmt {
 	p.expect("import")
 	if p.accept("*") {
 		from.Name = "*"
+		p.module.Imports = append(p.module.Imports, &from)
 		return []Stmt{&from}
 	}
 	var all []Stmt
@@ -350,7 +361,7 @@ func (p *parser) imports() []Stmt {
 			p.module.Aliases = append(p.module.Aliases, Alias{one.Name, one.As})
 		}
 		all = append(all, &one)
-		p.module.Imported = append(p.module.Imported, strings.TrimPrefix(one.From+"."+one.Name, "."))
+		p.module.Imports = append(p.module.Imports, &one)
 	}
 	if inParentheses {
 		p.expect(")")
