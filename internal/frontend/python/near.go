@@ -179,11 +179,14 @@ func hasPart(name string, parts ...string) bool {
 
 // mentionsSQL reports whether code names a file of SQL, or has a string or a line that starts as a statement does.
 func mentionsSQL(code string) bool {
+	if strings.Contains(code, "SELECT ") {
+		return true
+	}
 	code = strings.ToLower(code)
 	if strings.Contains(code, ".sql") {
 		return true
 	}
-	for _, verb := range []string{"select", "insert into", "delete from", "merge into", "update", "create"} {
+	for _, verb := range []string{"select", "insert into", "delete from", "merge into", "update", "create", "copy"} {
 		for rest := code; ; {
 			before, after, found := strings.Cut(rest, verb)
 			if !found {
@@ -194,7 +197,7 @@ func mentionsSQL(code string) bool {
 			if before == "" || after == "" || strings.IndexByte("\"'\n", before[len(before)-1]) < 0 || after[0] > ' ' && after[0] != '"' {
 				continue
 			}
-			if hasPart(after[:min(len(after), 80)], " set ", " table ", " view ") || verb != "update" && verb != "create" {
+			if hasPart(after[:min(len(after), 80)], " set ", " table ", " view ", " stdout", "(select ") || verb == "select" || strings.Contains(verb, " ") {
 				return true
 			}
 		}

@@ -27,7 +27,7 @@ var (
 	// tableReaders take the name of a table, and perhaps of its columns.
 	tableReaders = strings.Fields("read_sql_table copy_to copy_from_table")
 	// databaseMethods run SQL if their receiver is a database's.
-	databaseMethods = strings.Fields("execute execute_async execute_statement execute_query exec query query_df sql run raw get_first get_df fetch fetch_all fetch_one fetch_val scalar scalars prepare")
+	databaseMethods = strings.Fields("execute execute_async execute_statement execute_query exec query query_df sql run raw get_first get_df fetch fetch_all fetch_one fetch_val scalar scalars prepare copy")
 	// sqlParameters are the names under which calls take SQL.
 	sqlParameters = strings.Fields(`sql query operation statement stmt sqlQuery sql_query query_or_table query_string QueryString Sql sql_text
 		sql_statement raw_query select_query hql bql sql1 sql2 source_sql copy_sql preoperator postoperator mysql_preoperator mysql_postoperator`)
@@ -185,6 +185,8 @@ func (e *evaluator) isDatabase(callee *unknown, spelt string, given value) bool 
 		return isDriver && dialectOf(owner) != "" && !strings.HasPrefix(owner, "sqlalchemy") || hasWord(spelt, []string{"bq", "bigquery"})
 	case "run", "get_first", "get_df":
 		return isDriver && strings.HasSuffix(owner, "Hook()") || hasWord(spelt, []string{"hook"}) && namesDriver(spelt)
+	case "copy":
+		return isCursor && !hasWord(spelt, []string{"spark"})
 	case "raw":
 		return spelt == "objects"
 	}
