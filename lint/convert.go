@@ -12,7 +12,7 @@ import (
 func newReport(r *report.Report, base string, opts Options) *Report {
 	return &Report{
 		Verdict:    Verdict(r.Verdict),
-		Coverage:   Coverage{Total: r.Coverage.Total, Analysed: r.Coverage.Analysed},
+		Coverage:   Coverage(r.Coverage),
 		Files:      convert(r.Files, fileOf),
 		Notes:      slices.Clone(r.Notes),
 		Warnings:   slices.Clone(r.Warnings),
@@ -66,7 +66,7 @@ func findingOf(f *report.Finding) Finding {
 		Also:      convert(f.Also, func(p *report.Place) Place { return Place{locationOf(p.Location), p.Use} }),
 		Origin:    refOf(f.Origin),
 		Class:     f.Class,
-		Lineage:   convert(f.Lineage, func(h *report.Hop) Hop { return Hop{h.Name, h.How, locationOf(h.Location)} }),
+		Lineage:   convert(f.Lineage, func(h *report.Hop) Hop { return Hop{h.Name, h.How, h.Skipped, locationOf(h.Location)} }),
 		Help:      f.Help,
 		Affected:  f.Affected,
 		Elsewhere: convert(f.Elsewhere, func(at *report.Location) Location { return locationOf(*at) }),

@@ -181,3 +181,16 @@ func TestAReportEncodesAsTheCommandsJSON(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkCheckSQL(b *testing.B) {
+	project, err := lint.Open(b.Context(), lint.Options{Project: testenv.Root("examples", "shop")})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if r, err := project.CheckSQL(b.Context(), "SELECT country FROM customers WHERE id = 7"); err != nil || r.Verdict != lint.Pass {
+			b.Fatal(r, err)
+		}
+	}
+}

@@ -66,6 +66,8 @@ type Coverage struct {
 	Total int `json:"total"`
 	// Analysed counts those that were understood in full.
 	Analysed int `json:"analysed"`
+	// Unread counts the other files that look as if they hold SQL, and that no front end reads.
+	Unread int `json:"unread,omitempty"`
 }
 
 // A File is a file that holds SQL, or a model.
@@ -141,6 +143,8 @@ type Hop struct {
 	Name string `json:"name"`
 	// How says what happens to it, as in "copied" or "lower()".
 	How string `json:"how,omitempty"`
+	// Skipped counts the hops before this one that a very long path leaves out.
+	Skipped int `json:"skipped,omitempty"`
 	Location
 }
 

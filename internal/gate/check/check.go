@@ -1,4 +1,4 @@
-// Package check checks a project's SQL files and dbt models against its policies.
+// Package check checks a project's files and models against its policies.
 //
 // It applies what belongs to a project, on top of the verdict that every face
 // of govlint shares: contexts, rule severities, suppressions and the baseline.
@@ -89,7 +89,8 @@ func checkParts(ctx context.Context, parts []locate.Part, opts *Options) (*repor
 		return nil, fmt.Errorf("baseline %s: no such file; govlint baseline writes one", opts.Baseline)
 	}
 	all := &report.Report{Verdict: report.Pass, Files: []report.File{}}
-	demanded, idle := false, true
+	demanded := false
+	idle := true
 	outer := len(parts)
 	for i := 0; i < len(parts); i++ {
 		r, err := checkPart(ctx, parts[i], opts)

@@ -68,7 +68,7 @@ func (c *checker) readComment(all *comments, text string, at *report.Locator, sp
 		return
 	}
 	before := len(all.waivers)
-	c.obey(all, strings.Clone(order), at.Locate(span))
+	c.applyDirective(all, strings.Clone(order), at.Locate(span))
 	for i := before; i < len(all.waivers); i++ {
 		pending.index = i
 		all.pending = append(all.pending, pending)
@@ -89,13 +89,15 @@ func directive(comment string) (string, bool) {
 	return strings.TrimSpace(order), ok && strings.EqualFold(strings.TrimSpace(name), "govlint")
 }
 
-func (c *checker) obey(all *comments, order string, where report.Location) {
-	word, rest := order, ""
+func (c *checker) applyDirective(all *comments, order string, where report.Location) {
+	word := order
+	rest := ""
 	if i := strings.IndexAny(order, " \t\r\n=:"); i >= 0 {
 		word = order[:i]
 		rest = strings.TrimLeft(order[i:], " \t\r\n=:")
 	}
-	severity, help := report.Warn, commentUsage
+	severity := report.Warn
+	help := commentUsage
 	var err error
 	switch strings.ToLower(word) {
 	case "ignore":

@@ -21,7 +21,7 @@ func (c *checker) innerParts(s *scope) []locate.Part {
 			return found
 		}
 		found = projectOf(path.Dir(folder))
-		if found == "" && c.obeys(folder) {
+		if found == "" && c.hasOwnPolicies(folder) {
 			found = folder
 		}
 		outermost[folder] = found
@@ -50,10 +50,10 @@ func (c *checker) innerParts(s *scope) []locate.Part {
 	return parts
 }
 
-// obeys reports whether a folder is a project whose own policies judge its SQL in this run.
-func (c *checker) obeys(folder string) bool {
+// hasOwnPolicies reports whether a folder is a project whose own policies judge its SQL in this run.
+func (c *checker) hasOwnPolicies(folder string) bool {
 	configured := c.ws.Has(path.Join(folder, "govlint.yaml")) || c.ws.Has(path.Join(folder, "govlint.yml"))
-	if !configured || !c.opts.gates() || c.isInstalled(folder) {
+	if !configured || !c.opts.gates() || c.project.IsInstalled(folder) {
 		return false
 	}
 	outline, err := project.Outline(project.Dir(c.ws.Path(folder)))

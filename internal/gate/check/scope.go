@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend"
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 )
 
@@ -50,7 +50,7 @@ func (c *checker) definesRules(name string) bool {
 			return true
 		}
 	}
-	return slices.Contains([]string{p.ConfigFile, "dbt_project.yml", c.baselineName()}, name) || c.catalog[name]
+	return slices.Contains([]string{p.ConfigFile, project.DBTFile, c.baselineName()}, name) || c.catalog[name]
 }
 
 // scope works out what paths, as typed, ask for.
@@ -72,9 +72,9 @@ func (c *checker) scope(paths []string, trees *trees) (*scope, error) {
 	c.noteUnsearched(selected)
 	s.others = selected.Others
 	s.unlisted = selected.Unlisted
-	selected.Found = append(selected.Found, c.hidden(selected.Folders, trees.tracked, skip)...)
+	selected.Found = append(selected.Found, c.committedSQL(selected.Folders, trees.tracked, skip)...)
 	if staged {
-		selected = c.narrow(selected, trees.changed)
+		selected = c.onlyStaged(selected, trees.changed)
 	}
 	if i := slices.IndexFunc(selected.Named, c.definesRules); i >= 0 && c.opts.fixing == nil { // a fix changes only what was asked for
 		c.note(c.ws.Show(selected.Named[i]) + " bears on every file, so the whole project was checked")
@@ -114,18 +114,18 @@ func (c *checker) noteUnsearched(s locate.Selection) {
 		c.note(c.ws.Show(link) + " is a link to a folder elsewhere, and was not searched; name it, or list it under exclude")
 	}
 	for _, config := range s.Configs {
-		if folder := path.Dir(config); !c.obeys(folder) && !c.isInstalled(folder) {
+		if folder := path.Dir(config); !c.hasOwnPolicies(folder) && !c.project.IsInstalled(folder) {
 			c.note(c.ws.Show(config) + " was not read, since this project's rules judge all its SQL; to use it, give --project " + c.ws.Show(folder))
 		}
 	}
 }
 
-// hidden returns the SQL that a change commits, wherever in the folders it lies. A search
+// committedSQL returns the SQL that a change commits, wherever in the folders it lies. A search
 // leaves out what looks like a tool's, and a change could give its own files that look.
-func (c *checker) hidden(folders, tracked []string, skip func(string) bool) []string {
+func (c *checker) committedSQL(folders, tracked []string, skip func(string) bool) []string {
 	rules := cmp.Or(c.trusted, c).project
 	return slices.DeleteFunc(slices.Clone(tracked), func(name string) bool {
-		generated := rules.Tool == reader.DBT && withinAny(name, []string{"target", "dbt_packages", "dbt_modules"})
+		generated := withinAny(name, rules.GeneratedFolders())
 		return !c.claims(name) || !withinAny(name, folders) || generated || skip(name) || !c.ws.Has(name)
 	})
 }
@@ -144,8 +144,8 @@ func (c *checker) isModel(name string) bool {
 	return slices.ContainsFunc(c.build().Models, func(m *frontend.Model) bool { return m.At.File != nil && m.At.File.Path == name })
 }
 
-// narrow keeps of a selection what is staged.
-func (c *checker) narrow(all locate.Selection, changed []string) locate.Selection {
+// onlyStaged keeps of a selection what is staged.
+func (c *checker) onlyStaged(all locate.Selection, changed []string) locate.Selection {
 	staged := locate.Selection{Stdin: all.Stdin}
 	listed := setOf(all.Files())
 	hasDDL := slices.ContainsFunc(c.project.CatalogFiles, sqlfile.IsSQL)
@@ -153,7 +153,7 @@ func (c *checker) narrow(all locate.Selection, changed []string) locate.Selectio
 		inFolder := withinAny(name, all.Folders)
 		ext := strings.ToLower(path.Ext(name))
 		switch {
-		case !inFolder && withinAny(".", all.Folders) && (c.owned(name) || isInput(name) && c.isPackage(path.Dir(name))):
+		case !inFolder && withinAny(".", all.Folders) && (c.owned(name) || isInput(name) && c.project.IsPackage(path.Dir(name))):
 			// A local package, or a shared folder, beside the project.
 			if !c.ws.Has(name) {
 				return all

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project"
 )
 
 // nestedProjects takes out the files of the dbt projects further down that were not loaded, since they are templates
@@ -22,7 +22,7 @@ func (c *checker) nestedProjects(names []string) (plain []string, projects []rep
 			return found
 		}
 		found = holder(path.Dir(dir))
-		if found == "" && c.ws.Has(path.Join(dir, reader.ProjectFile)) && !c.isPackage(dir) {
+		if found == "" && c.ws.Has(path.Join(dir, project.DBTFile)) && !c.project.IsPackage(dir) {
 			found = dir
 			projects = append(projects, c.nestedProject(dir))
 		}
@@ -33,19 +33,12 @@ func (c *checker) nestedProjects(names []string) (plain []string, projects []rep
 	return plain, projects
 }
 
-func (c *checker) isPackage(dir string) bool {
-	return c.project.DBT != nil && slices.ContainsFunc(c.project.DBT.Project.Packages, func(p *reader.Package) bool { return p.Dir == dir })
-}
-
-// isInstalled reports whether a folder is a package of the dbt project at the root, whose rules are the only ones for it.
-func (c *checker) isInstalled(dir string) bool {
-	return c.project.Tool == reader.DBT && slices.ContainsFunc(c.project.DBT.Parts()[0].Project.Packages, func(p *reader.Package) bool { return p.Dir == dir })
-}
-
 func (c *checker) nestedProject(dir string) report.File {
-	name := path.Join(dir, reader.ProjectFile)
+	name := path.Join(dir, project.DBTFile)
 	f := report.Finding{
-		Rule: rule.OpaqueSQL, Severity: report.Fail, Key: report.Key{Node: name},
+		Rule:     rule.OpaqueSQL,
+		Severity: report.Fail,
+		Key:      report.Key{Node: name},
 		Location: report.Location{Path: name, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
 		Message:  dir + " is a dbt project of its own, and its SQL was not checked",
 		Help:     "check it with --project " + c.ws.Show(dir) + ", and list it under exclude in this project's govlint.yaml",
