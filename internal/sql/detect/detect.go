@@ -51,11 +51,13 @@ func Choose(texts []string, preferred parser.Dialect) Guess {
 	}
 	// Parsing only adds doubt, so most dialects are ruled out without it.
 	candidates := append([]parser.Dialect{preferred}, slices.DeleteFunc(parser.Dialects(), func(d parser.Dialect) bool { return d == preferred })...)
-	slices.SortStableFunc(candidates, func(a, b parser.Dialect) int { return cmp.Compare(found.doubt(a), found.doubt(b)) })
+	slices.SortStableFunc(candidates, func(a, b parser.Dialect) int {
+		return cmp.Compare(found.doubt(a, preferred), found.doubt(b, preferred))
+	})
 	var best Guess
 	least := 0
 	for i, d := range candidates {
-		doubt := found.doubt(d)
+		doubt := found.doubt(d, preferred)
 		if i > 0 && doubt >= least {
 			break
 		}

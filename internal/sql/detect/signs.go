@@ -14,6 +14,9 @@ const (
 	dottedName    = "`dataset.table`"
 	bracketedName = "[schema].[table]"
 	doubleQuotes  = `"name"`
+	// quotedText is something in double quotes that hardly anyone would call a column.
+	quotedText = `"%text%"`
+	fromClause = "from"
 )
 
 // telltales are types and functions that hardly anyone writes in another dialect. The parser takes
@@ -63,7 +66,7 @@ func (found signs) add(text string) {
 			for end < len(text) && source.IsWordByte(text[end]) {
 				end++
 			}
-			if isTelltale()[text[:end]] {
+			if isTelltale()[text[:end]] || text[:end] == fromClause {
 				found[text[:end]] = true
 			}
 			text = text[end:]
@@ -77,6 +80,9 @@ func (found signs) addQuoted(quote byte, inside string) {
 	switch quote {
 	case '"':
 		found[doubleQuotes] = true
+		if inside == "" || strings.ContainsAny(inside, `^\{*=`) || strings.HasPrefix(inside, "%") && !strings.Contains(inside, " ") {
+			found[quotedText] = true
+		}
 	case '`':
 		found[backticks] = true
 		if strings.Contains(inside, ".") && !strings.ContainsAny(inside, " (\n") {
@@ -86,7 +92,7 @@ func (found signs) addQuoted(quote byte, inside string) {
 }
 
 // doubt weighs the signs against a dialect. It is below zero if they speak for it.
-func (found signs) doubt(d parser.Dialect) int {
+func (found signs) doubt(d, preferred parser.Dialect) int {
 	doubt := 0
 	for word := range strings.FieldsSeq(telltales[d]) {
 		if found[word] {
@@ -95,10 +101,16 @@ func (found signs) doubt(d parser.Dialect) int {
 	}
 	// These take "email" for a string. To choose one of them only because it is lenient would hide that column.
 	quotesText := d == parser.MySQL || d == parser.BigQuery || d == parser.Databricks
-	if quotesText && doubt == 0 && found[doubleQuotes] && !found[backticks] {
-		return ruledOut
+	if !quotesText || doubt < 0 || !found[doubleQuotes] || found[backticks] {
+		return doubt
 	}
-	return doubt
+	switch {
+	case d != preferred:
+		return ruledOut
+	case found[quotedText] || !found[fromClause]:
+		return 0
+	}
+	return 1 // the files around are in it, so it wins if the others refuse something
 }
 
 const ruledOut = 1 << 30
