@@ -18,7 +18,7 @@ func BenchmarkEdit(b *testing.B) {
 		if err := dbtgen.Project(dir, 5000); err != nil {
 			b.Fatal(err)
 		}
-		benchmarkEdit(b, dir, "models/*/*.sql")
+		benchmarkEdit(b, dir, "models/*/*/*.sql")
 	})
 }
 
