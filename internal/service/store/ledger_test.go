@@ -175,6 +175,7 @@ func (f *fixture) grow(n int) {
 		if i < 50 {
 			r.Outcome, r.Actor, r.Role, r.Assets[0].Table = "fail", "rare", "rare", "rare"
 		}
+		r.Result = ledger.ResultOf(r.Outcome, 0)
 		if batch = append(batch, r); len(batch) == 5000 || i == n-1 {
 			f.append(batch...)
 			batch = nil
@@ -215,6 +216,8 @@ func BenchmarkPage(b *testing.B) {
 			{"outcome", ledger.Filter{Outcome: "fail"}},
 			{"role", ledger.Filter{Role: "rare"}},
 			{"asset", ledger.Filter{Asset: "public.rare"}},
+			{"actor", ledger.Filter{Actor: "RARE"}},
+			{"result", ledger.Filter{Result: ledger.Refused}},
 			{"time", ledger.Filter{Until: epoch.Add(30 * time.Minute)}},
 			{"outcome+environment", ledger.Filter{Outcome: "fail", Environment: DefaultEnvironment, Kind: ledger.KindValidation}},
 		} {
