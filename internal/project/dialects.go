@@ -122,7 +122,10 @@ func (g *guesser) of(file *source.File) parser.Dialect {
 	if isNamed {
 		guess.Dialect = named
 	}
-	mixed := guess.Refused > 0 || isNamed || !slices.Contains(g.byFolder[folder], file.Path)
+	// The sample may have missed the few files whose names are quoted in another way.
+	takesBackticks := slices.Contains([]parser.Dialect{parser.MySQL, parser.BigQuery, parser.Databricks, parser.Trino}, guess.Dialect)
+	quotedOtherwise := !takesBackticks && strings.Contains(file.Text, "`") || guess.Dialect != parser.TSQL && strings.Contains(file.Text, "].[")
+	mixed := guess.Refused > 0 || isNamed || quotedOtherwise || !slices.Contains(g.byFolder[folder], file.Path)
 	if !mixed || len(file.Text) > maxGuessed {
 		return guess.Dialect
 	}

@@ -65,7 +65,12 @@ func align(sql *source.Builder, result, text string, candidates []source.Span, l
 				break
 			}
 			align(sql, before, text, candidates[i+1:], label)
-			sql.Copy(wanted, span.Start)
+			if quote := text[span.End]; quote == '"' || quote == '\'' {
+				// It is not taken for the file's own text, since a fix could not put a quote in it.
+				sql.Write(wanted, source.Span{Start: span.Start - 1, End: span.End + 1})
+			} else {
+				sql.Copy(wanted, span.Start)
+			}
 			result = after
 		}
 	}

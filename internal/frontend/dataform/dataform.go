@@ -223,6 +223,9 @@ func (c compiled) define(p *reader.Project, a *action) *reader.Node {
 	case a.kind == typeAssertion:
 		kind = reader.Test
 	case a.kind != typeOperations:
+	case !a.hasOutput && onlySelects(sql.query):
+		kind = reader.Analysis
+		d.Materialized = "ephemeral"
 	case !a.hasOutput:
 		kind = reader.Operation
 		d.After = sql.query
@@ -244,5 +247,12 @@ func (c compiled) createsItself(own target, query reader.Renderings) bool {
 		return false
 	}
 	creations := createsFromQuery().FindAllString(query[0].SQL, -1)
-	return len(creations) == 1 && strings.Contains(creations[0], c.settings.print(own)) && !strings.Contains(strings.TrimRight(query[0].SQL, "; \t\r\n"), ";")
+	return len(creations) > 0 && strings.Contains(creations[len(creations)-1], c.settings.print(own))
+}
+
+var startsQuery = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)^(\s|--[^\n]*|/\*.*?\*/)*(select|with|from)\b`) })
+
+// onlySelects reports whether an operation is one query, which is run for its result.
+func onlySelects(query reader.Renderings) bool {
+	return len(query) > 0 && startsQuery().MatchString(query[0].SQL) && !strings.Contains(strings.TrimRight(query[0].SQL, "; \t\r\n"), ";")
 }

@@ -75,6 +75,7 @@ func TestActions(t *testing.T) {
 		{"m.sqlx", "DELETE FROM a\n---\nDELETE FROM b", "operation db.s.m | DELETE FROM a ; DELETE FROM b"},
 		{"m.sqlx", "config { hasOutput: true } CREATE OR REPLACE TABLE ${self()} AS SELECT 1", "model db.s.m | CREATE OR REPLACE TABLE `db.s.m` AS SELECT 1"},
 		{"m.sqlx", "config { hasOutput: true } CREATE TABLE ${self()} (a INT64)", "source db.s.m | CREATE TABLE `db.s.m` (a INT64)"},
+		{"m.sqlx", "-- a look\nSELECT 1;", "analysis db.s.m | -- a look SELECT 1;"},
 		{"m.sqlx", "config { type: 'assertion' } SELECT 1", "test db.s.m | SELECT 1"},
 		{"m.sqlx", `config { type: 'test', dataset: 't' } input "t" { SELECT 1 } SELECT 1`, ""},
 		{"m.sqlx", table + `SELECT ${dataform.projectConfig.vars.env === "prod" ? "a" : "b"}`, `model db.s.m | SELECT b | vars.env is "prod": SELECT a`},

@@ -261,7 +261,10 @@ func harmless(words []string, forResult bool) bool {
 // writesOf returns what a statement of a hook stores or exports.
 func (a *analysis) writesOf(q *Query, s resolver.Statement, created creation) (writes []write) {
 	if len(s.Problems) > 0 {
-		a.fault = cmp.Or(a.fault, q.fault(s.Problems[0]))
+		fault := q.fault(s.Problems[0])
+		// In the other tools, such statements are where much of the work is done, and not only upkeep.
+		fault.AnyTable = a.node.Definition != nil && s.Problems[0].Kind == resolver.Opaque
+		a.fault = cmp.Or(a.fault, fault)
 		for _, named := range a.namedIn(q.text(s.Span)) {
 			a.addParent(named)
 		}

@@ -81,6 +81,9 @@ func Join(judged, upstream []*Graph, keepApart bool) *Graph {
 		}
 	}
 	g.mergeNamesakes()
+	if keepApart {
+		g.uniteNamesakes()
+	}
 	slices.SortStableFunc(g.Nodes, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) })
 	return g
 }
@@ -200,6 +203,25 @@ func (g *Graph) addToUnion(name resolver.Ref, n *Node) {
 		g.unions[name] = &union{name: name}
 	}
 	g.unions[name].nodes = append(g.unions[name].nodes, n)
+}
+
+// uniteNamesakes gives a union to each name that tables below the root have in several schemas. Other SQL that
+// uses the bare name may be for another database altogether, and so is not wrong for failing to say which it means.
+func (g *Graph) uniteNamesakes() {
+	byName := map[resolver.Ref][]*Node{}
+	for _, n := range g.Nodes {
+		if n.hasRelationOfItsOwn() && n.part.Dir() != "." && n.Kind != reader.Table && !n.buildsNothing() {
+			name := resolver.Ref{Table: n.Ref.Table}.TableKey()
+			byName[name] = append(byName[name], n)
+		}
+	}
+	for name, nodes := range byName {
+		if len(nodes) > 1 && g.unions[name] == nil {
+			for _, n := range nodes {
+				g.addToUnion(name, n)
+			}
+		}
+	}
 }
 
 // table returns the union as a table that all its nodes fill. SQL may mean none of them, so it may hold anything else too.

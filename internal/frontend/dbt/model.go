@@ -36,6 +36,7 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 	m.Dialect = n.dialectOr(part.Dialect)
 	if n.Definition != nil { // each is a file that its author takes for a model
 		m.Counted = !n.Definition.Aside
+		m.Derived = m.Derived || n.isFilledByItself()
 	}
 	if n.Kind == reader.Analysis {
 		m.Query = true
@@ -116,7 +117,12 @@ func (n *Node) isReadByAnyone() bool {
 	case n.Setting("access") == "public", n.Materialized() == "external":
 		return true
 	}
-	return n.Kind == reader.Model && !n.IsPlumbing()
+	return (n.Kind == reader.Model || n.isFilledByItself()) && !n.IsPlumbing()
+}
+
+// isFilledByItself reports whether a node is the output of a Dataform operation whose statements write to it.
+func (n *Node) isFilledByItself() bool {
+	return n.Kind == reader.Source && n.Definition != nil && n.Definition.After != nil && n.changed
 }
 
 func packageOf(pkg *reader.Package, list *source.File) *frontend.Package {

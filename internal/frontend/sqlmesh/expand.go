@@ -109,7 +109,8 @@ func (e *expander) expand(ts tokens, in scope) (out tokens) {
 			made = e.call(call{name: t.macro(), at: ts[i : end+1].span(), inside: ts[i+2 : end], scope: in})
 			i = end
 		case t.macro() != "":
-			made = e.variable(t, in, isName, before)
+			mayBeStage := before.is("from", "into") && (ts.at(i+1).is("/") || !e.project.hasHiddenVariables())
+			made = e.variable(t, in, isName, mayBeStage)
 		case t.is("@") && (ts.at(i+1).kind == quotedText || ts.at(i+1).kind == quotedName):
 			i++
 			made = tokens{e.fillToken(ts[i], in, isName)}
@@ -148,13 +149,13 @@ func asNameIf(isName bool, value tokens) tokens {
 }
 
 // variable returns what "@name" stands for.
-func (e *expander) variable(t token, in scope, isName bool, before token) tokens {
+func (e *expander) variable(t token, in scope, isName, mayBeStage bool) tokens {
 	value, ok := e.lookup(t.macro(), t.span, in, isName)
 	switch {
 	case ok:
 		return asNameIf(isName, value)
-	case e.dialect == "snowflake" && before.is("from", "into") && !e.project.hasHiddenVariables():
-		return tokens{t} // a stage
+	case e.dialect == "snowflake" && mayBeStage:
+		return tokens{t}
 	case isName:
 		return e.sql(e.project.standInFor(t.macro()), t.span)
 	}
