@@ -61,6 +61,7 @@ func (l *loader) keyCatalog() string {
 	key.Add(l.opts.Dialect, l.opts.Database, l.opts.Schema, l.Config.Dialect, l.Config.DefaultDatabase, l.Config.DefaultSchema, l.adapter)
 	key.Add(l.Config.Catalog...)
 	for i, name := range l.CatalogFiles {
+		key.Add(l.Config.dialectFor(name))
 		if len(l.opts.Catalog) > 0 {
 			key.Add(name, l.opts.Catalog[i].Text)
 		} else if key.AddFile(l.fsys, name) != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
+	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/internal/sql/redact"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
@@ -268,7 +269,7 @@ func (l *loader) define(files []source.File, opts resolver.Options) error {
 		if l.opts.LocateViews {
 			sources = append(sources, &source.File{Path: file.Path, Text: text})
 		}
-		parsed[i] = parser.Parse(l.ddlDialect(text), text)
+		parsed[i] = parser.Parse(l.ddlDialect(file.Path, text), text)
 		// A folder of migrations may have an empty one, but an empty dump is one that failed.
 		if len(parsed[i]) == 0 && (len(files) == 1 || slices.Contains(l.Config.Catalog, file.Path)) {
 			l.fault(source.Position{Path: file.Path}, "the catalog file is empty; restore it, or take it out of the catalog")
@@ -300,9 +301,13 @@ func (l *loader) define(files []source.File, opts resolver.Options) error {
 	return errs.Err()
 }
 
-// ddlDialect returns the dialect of a DDL file: the project's own, unless the file does not parse in it and a flag chose another.
-func (l *loader) ddlDialect(text string) parser.Dialect {
-	own, err := parser.DialectNamed(l.Config.Dialect)
+// ddlDialect returns the dialect of a DDL file: the config's, unless the file does not parse in it and a flag chose another.
+// If nothing names one, it is guessed.
+func (l *loader) ddlDialect(name, text string) parser.Dialect {
+	own, err := parser.DialectNamed(cmp.Or(l.Config.dialectFor(name), l.Config.Dialect))
+	if err != nil && l.DialectAssumed {
+		return detect.Choose([]string{text[:min(len(text), maxGuessed)]}, l.Dialect).Dialect
+	}
 	if err != nil || own == l.Dialect {
 		return l.Dialect
 	}
