@@ -41,7 +41,7 @@ The templates are starting points, not legal advice:
   govlint init --template no-ai-training --template retention`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, err := locate.OpenOne(flags.dir)
+			w, err := locate.OpenNew(flags.dir)
 			if err != nil {
 				return err
 			}

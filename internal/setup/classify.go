@@ -153,7 +153,7 @@ func sqlFiles(w *locate.Workspace, p *project.Project) ([]string, error) {
 
 // isProject reports whether a folder holds a project of its own.
 func isProject(w *locate.Workspace, p *project.Project, folder string) bool {
-	return !p.Frontends.Claims(folder) && (w.Has(folder+"/"+configName) || w.Has(folder+"/dbt_project.yml"))
+	return !p.Frontends.Claims(folder) && w.Has(folder+"/"+configName)
 }
 
 // statementsOf resolves the SQL in a file. One that cannot be read has none, and is left to check to report.

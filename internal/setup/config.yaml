@@ -23,13 +23,23 @@ rules:
 {{- else -}}
 # Who runs which SQL, and why. Without this, SQL is judged for a caller with no role.
 {{- end}}
+{{- if .OtherDialects}}
+contexts:
+{{- range $dialect, $paths := .OtherDialects}}
+  - paths: {{yaml $paths}}
+    dialect: {{$dialect}}
+{{- end}}
+{{- end}}
 {{- if .Audiences}}
 # These are proposals: uncomment those that are right. A role sees raw values only if a policy lists it in exemptRoles.
+{{- if not .OtherDialects}}
 # contexts:
+{{- end}}
 {{- range .Audiences}}
 #   - {{if .Exposures}}exposures: {{yaml .Exposures}}{{else}}paths: {{yaml .Paths}}{{end}}
 #     {{if .OfModels}}audience: {role: {{yaml .Role}}}{{else}}role: {{yaml .Role}}{{end}} # {{yaml .Why}}
 {{- end}}
+{{- else if .OtherDialects}}
 {{- else if .Models}}
 # contexts:
 #   - paths: [models/marts]

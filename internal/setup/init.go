@@ -36,6 +36,7 @@ type starter struct {
 	opts InitOptions
 	// outline is what the folder has already, and p the project with the DDL that is to be its catalog.
 	outline, p *project.Project
+	found      *survey
 	accept     bool
 	policies   []source.File
 	kept       []string
@@ -65,6 +66,7 @@ func Init(ctx context.Context, w *locate.Workspace, opts InitOptions) (*Report, 
 	if err != nil {
 		return nil, err
 	}
+	s.found = found
 	var first plan
 	if s.hasConfig() {
 		found.dialect = s.p.Dialect

@@ -20,6 +20,8 @@ type plan struct {
 	// dialect and ddl go in the config. Either may be empty.
 	dialect string
 	ddl     []string
+	// otherDialects gives the paths whose SQL is in each other dialect.
+	otherDialects map[string][]string
 	// proposals go in the catalog, as do the tables that are partial: their DDL lacks columns.
 	proposals  []classify.Proposal
 	partial    []resolver.Ref
@@ -51,12 +53,13 @@ func inlineYAML(value any) (string, error) {
 // config returns the text of a plan's govlint.yaml.
 func (s *starter) config(p plan) (source.File, error) {
 	values := struct {
-		Dialect    string
-		Catalog    []string
-		Models     bool
-		Audiences  []audience
-		Exclusions []exclusion
-	}{Dialect: p.dialect, Models: s.p.DBT != nil, Audiences: p.audiences, Exclusions: p.exclusions}
+		Dialect       string
+		Catalog       []string
+		Models        bool
+		Audiences     []audience
+		Exclusions    []exclusion
+		OtherDialects map[string][]string
+	}{Dialect: p.dialect, Models: s.p.DBT != nil, Audiences: p.audiences, Exclusions: p.exclusions, OtherDialects: p.otherDialects}
 	if len(p.ddl) > 0 {
 		values.Catalog = slices.Concat([]string{s.catalogName()}, p.ddl)
 	}

@@ -18,20 +18,20 @@ type schema struct {
 	// unparsed would be among them, if they parsed.
 	unparsed []*script
 	all      []*script
-	// foreign holds the series in which most files fail. They are for another engine, and the rest parse only by chance.
-	foreign map[string]bool
 }
 
 func (s *survey) schema() *schema {
-	found := &schema{all: s.scripts, foreign: map[string]bool{}}
+	found := &schema{all: s.scripts}
 	isMigration := s.migrations()
 	migratedViews := map[string]bool{}
-	failed, total := map[string]int{}, map[string]int{}
+	bySeries := groupBy(s.scripts, func(file *script) string { return seriesOf(file.name) })
+	foreign := map[string]bool{}
+	for series, files := range bySeries {
+		// Where most of a series is for another engine, the rest parse only by chance.
+		others := slices.DeleteFunc(slices.Clone(files), func(file *script) bool { return file.own == s.dialect })
+		foreign[series] = len(others)*2 > len(files) && slices.ContainsFunc(others, s.isForeign)
+	}
 	for _, file := range s.scripts {
-		total[seriesOf(file.name)]++
-		if file.problem != nil {
-			failed[seriesOf(file.name)]++
-		}
 		for _, view := range file.views {
 			migratedViews[view] = migratedViews[view] || isMigration[file]
 		}
@@ -40,13 +40,11 @@ func (s *survey) schema() *schema {
 		// A view's own file must outrank the old versions that migrations have of it.
 		redefinesView := slices.ContainsFunc(file.views, func(view string) bool { return migratedViews[view] })
 		defines := (file.shapesTables() || redefinesView) && !file.copies && !file.template && idleFolder(file.name) == ""
-		series := seriesOf(file.name)
-		found.foreign[series] = failed[series] > 1 && failed[series]*2 > total[series]
 		switch {
 		case source.IsRollback(file.name) || !isMigration[file] && !defines:
+		case s.isForeign(file) || isMigration[file] && foreign[seriesOf(file.name)]:
 		case file.problem != nil:
 			found.unparsed = append(found.unparsed, file)
-		case found.foreign[series] && isMigration[file]:
 		case isMigration[file]:
 			found.migrations = append(found.migrations, file)
 		default:
@@ -55,6 +53,9 @@ func (s *survey) schema() *schema {
 	}
 	return found
 }
+
+// isForeign reports whether a file is for another engine than most of the SQL.
+func (s *survey) isForeign(file *script) bool { return file.problem != nil && file.own != s.dialect }
 
 // orders returns the entries of the config's catalog list, for each order that the files may be meant in.
 // Definitions beside migrations are either the state that they lead to, or the one that they start from.
@@ -139,9 +140,7 @@ func createdLate(files []*script) (names []string) {
 
 // mayChange reports whether a file that is left out of a series that is used names a table.
 func (s *schema) mayChange(table string) bool {
-	return slices.ContainsFunc(s.unparsed, func(file *script) bool {
-		return !s.foreign[seriesOf(file.name)] && slices.Contains(file.alters, strings.ToLower(table))
-	})
+	return slices.ContainsFunc(s.unparsed, func(file *script) bool { return slices.Contains(file.alters, strings.ToLower(table)) })
 }
 
 // warnings says what is left out, once for each folder.

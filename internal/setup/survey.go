@@ -38,6 +38,8 @@ type script struct {
 	forApplication bool
 	// grantees are the roles that it lets read something.
 	grantees []string
+	// own is the dialect that check would take it for, with no config.
+	own parser.Dialect
 	// template is set when it is SQL only once its blanks are filled in.
 	template bool
 	// problem says why it does not parse.
@@ -66,6 +68,7 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 	parallel.Each(len(names), func(i int) {
 		text, err := w.Read(names[i])
 		s.scripts[i] = readScript(names[i], text, s.dialect)
+		s.scripts[i].own = p.DialectOf(&source.File{Path: names[i], Text: text})
 		if err != nil { // check says so too
 			s.scripts[i].problem = err
 		}

@@ -3,6 +3,8 @@ package setup
 import (
 	"context"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -55,7 +57,7 @@ func (s *starter) settle(ctx context.Context, p plan, before *report.Report) (*t
 	if err != nil {
 		return nil, fmt.Errorf("no file was changed, since govlint check could not read the result: %w", err)
 	}
-	for _, remedy := range []func(*trial) (plan, string){s.openTables, s.dropDialect, s.dropDDL, s.dropClasses} {
+	for _, remedy := range []func(*trial) (plan, string){s.keepDialects, s.openTables, s.dropDialect, s.dropDDL, s.dropClasses} {
 		if len(best.lost) == 0 {
 			return best, nil
 		}
@@ -84,6 +86,36 @@ func (s *starter) describeLost(t *trial) string {
 }
 
 // A remedy returns the changed plan and what to tell the user, or no text if it does not apply.
+
+// keepDialects gives the lost files the dialects that they were taken to be in, by folder where all of it is so.
+func (s *starter) keepDialects(t *trial) (plan, string) {
+	p := t.plan
+	if p.dialect == "" || s.hasConfig() || s.opts.Dialect != "" {
+		return p, ""
+	}
+	lost := map[string]bool{}
+	for _, file := range t.lost {
+		lost[file.Path] = true
+	}
+	p.otherDialects = map[string][]string{}
+	byFolder := groupBy(s.found.scripts, func(file *script) string { return path.Dir(file.name) })
+	for _, file := range s.found.scripts {
+		dialect := file.own.String()
+		if !lost[file.name] || dialect == p.dialect {
+			continue
+		}
+		place := path.Dir(file.name)
+		holdsOthers := slices.ContainsFunc(s.found.scripts, func(f *script) bool { return strings.HasPrefix(f.name, place+"/") && f.own != file.own })
+		if place == "." || holdsOthers || len(byFolder[place]) == 1 {
+			place = file.name
+		}
+		p.otherDialects[dialect] = appendNew(p.otherDialects[dialect], []string{place})
+	}
+	if len(p.otherDialects) == 0 {
+		return p, ""
+	}
+	return p, fmt.Sprintf("not all of the SQL is %s, so %s has contexts for %s", p.dialect, configName, someOf(slices.Sorted(maps.Keys(p.otherDialects))))
+}
 
 // openTables lets the tables that the lost files read have columns that their DDL lacks.
 func (s *starter) openTables(t *trial) (plan, string) {
@@ -147,6 +179,7 @@ func (s *starter) dropDialect(t *trial) (plan, string) {
 		return p, ""
 	}
 	p.dialect = ""
+	p.otherDialects = nil
 	return p, fmt.Sprintf("%s names no dialect, since %s would not parse as %s", configName, s.describeLost(t), t.dialect)
 }
 

@@ -21,6 +21,7 @@ const (
 	manyOrigins   = 3
 	manyReaders   = 6
 	manyUnparsed  = 6
+	manyColumns   = 20
 	manyHoles     = 2
 )
 
@@ -44,6 +45,7 @@ func foldCauses(files []report.File) {
 	foldBy(&all, files, bySharedFault, mergeFiles)
 	foldBy(&all, files, bySetting, mergeSetting)
 	foldBy(&all, files, byColumn, mergeOrigins)
+	foldBy(&all, files, byStar, mergeColumns)
 	foldBy(&all, files, byUpstream, mergeFiles)
 	foldBy(&all, files, byUnparsedFile, mergeStatements)
 	foldBy(&all, files, byMissingName, mergeFiles)
@@ -192,6 +194,30 @@ func mergeOrigins(group []member) bool {
 		origins = append(origins, m.Key.Origin)
 	}
 	group[0].Help += "; it also holds " + someOf(origins)
+	return true
+}
+
+type starKey struct {
+	file     *report.File
+	span     parser.Span
+	rule     rule.ID
+	severity report.Severity
+}
+
+// byStar groups the columns that one place in a script reads, as a star over a table of any name does.
+func byStar(m member) (starKey, bool) {
+	return starKey{m.file, m.Span, m.Rule, m.Severity}, m.file.Node == "" && m.Ref != nil && m.Ref.Column != ""
+}
+
+func mergeColumns(group []member) bool {
+	if len(group) < manyColumns {
+		return false
+	}
+	var columns []string
+	for _, m := range group[1:] {
+		columns = append(columns, m.Key.Column)
+	}
+	group[0].Help += "; it also reads " + someOf(columns)
 	return true
 }
 

@@ -176,6 +176,17 @@ func (w *Workspace) Foreign(name string) bool {
 // OpenOne is Open for a command that works on one project. Above projects, it asks which is meant:
 // an empty answer would mislead, and a new project there would take their SQL away from their rules.
 func OpenOne(dir string) (*Workspace, error) {
+	return openOne(dir, func(Part) bool { return true })
+}
+
+// OpenNew is OpenOne for a project that is yet to be made. It may lie above projects that have no rules of their own.
+func OpenNew(dir string) (*Workspace, error) {
+	return openOne(dir, func(part Part) bool {
+		return slices.ContainsFunc([]string{"govlint.yaml", "govlint.yml", "catalog.yaml", "catalog.yml", "policies"}, part.Has)
+	})
+}
+
+func openOne(dir string, counts func(Part) bool) (*Workspace, error) {
 	w, found, err := Open(dir)
 	if err != nil || found {
 		return w, err
@@ -183,7 +194,7 @@ func OpenOne(dir string) (*Workspace, error) {
 	parts, err := Split("", nil, nil)
 	var below []string
 	for _, part := range parts {
-		if part.Dir != w.Dir {
+		if part.Dir != w.Dir && counts(part) {
 			below = append(below, part.Show("."))
 		}
 	}
