@@ -123,7 +123,7 @@ func (l *loader) loadDBT() error {
 	}
 	policies := l.peekAtPolicies()
 	// With no policy, nothing selects a model by its schema, and no catalog need list the other tables of its name.
-	l.DBT = dbt.Join(judged, upstream, l.opts.DefaultPolicy && len(policies) == 0 && l.hasPlainSQL())
+	l.DBT = dbt.Join(judged, upstream, l.opts.DefaultPolicy && !l.opts.WritesNames && len(policies) == 0 && l.hasPlainSQL())
 	switch {
 	case l.Tool == reader.DBT || l.Tool != "" && l.DialectAssumed:
 		l.Dialect = l.DBT.Dialect

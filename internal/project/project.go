@@ -88,6 +88,8 @@ type Options struct {
 	// DefaultPolicy asks for the embedded policy: for all columns when the project has no
 	// policies, and otherwise for the unreviewed ones that none of them guards.
 	DefaultPolicy bool
+	// WritesNames is for a command that stores the names of tables, which must then be those that policies will see.
+	WritesNames bool
 	// SkipCrossCheck leaves out the second parse, by PostgreSQL's or MySQL's own grammar.
 	SkipCrossCheck bool
 	// SkipPolicies loads only the config and the catalog. The project then has no Publication.

@@ -70,6 +70,7 @@ func Classify(w *locate.Workspace, load project.Options, opts ClassifyOptions) (
 func loadTables(w *locate.Workspace, load project.Options) (*project.Project, error) {
 	load.Lenient = true // it may be the very command that fills an empty catalog
 	load.DefaultPolicy = true
+	load.WritesNames = true
 	if p, err := w.Load(load, nil); err == nil {
 		return p, nil
 	}

@@ -62,6 +62,9 @@ func (p *Proposer) Read(read resolver.Read) {
 	carries := !read.Table.Derived || len(upstream) == 0 && (!read.Table.Model || read.Table.Column(read.Column) == nil)
 	settled := false
 	for _, up := range slices.Backward(upstream) {
+		if up.Table.Model && !up.Table.Open() && up.Table.Column(up.Column) == nil {
+			continue // a source that may be this model has a column that the model lacks
+		}
 		// No catalog lists the columns behind a star, so only their readers lead to them.
 		if !up.Table.Derived || up.Table.Column(up.Column) == nil && p.guess(up.Read).Class != "" {
 			p.Read(up.Read)
