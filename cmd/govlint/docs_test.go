@@ -118,7 +118,7 @@ func rulesBroken(t *testing.T, sql string, args []string) (rules []string) {
 		t.Fatalf("%v: %s", err, stderr.String())
 	}
 	for f := range r.Findings() {
-		rules = append(rules, string(f.Rule))
+		rules = append(rules, f.Rule)
 	}
 	return rules
 }

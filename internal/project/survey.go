@@ -38,7 +38,7 @@ func surveyFolder(fsys fs.FS, top string, depth int, skip func(name string) bool
 	}
 	s := &survey{}
 	queue := []folder{{name: top}}
-	for i := 0; i < min(len(queue), maxSurveyed); i++ { // the queue grows on the way
+	for i := 0; i < min(len(queue), maxSurveyed); i++ { //nolint:intrange // the queue grows on the way
 		dir := queue[i]
 		entries, _ := fs.ReadDir(fsys, dir.name) // a check reports a folder that it cannot list
 		if i > 0 && hasEntry(entries, "pyvenv.cfg") {

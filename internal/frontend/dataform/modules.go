@@ -55,7 +55,7 @@ func (t *tree) isFile(name string) bool {
 func (t *tree) list(folder string) (names []string, problem error) {
 	root := path.Join(t.dir, folder)
 	if _, err := fs.Stat(t.fsys, root); err != nil {
-		return nil, nil //nolint:nilerr // a project need not have the folder
+		return nil, nil // a project need not have the folder
 	}
 	// WalkDir returns only the callback's errors, and there are none.
 	_ = fs.WalkDir(t.fsys, root, func(name string, entry fs.DirEntry, err error) error {

@@ -142,9 +142,10 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 		for _, n := range cycle {
 			if link := n.needs[0]; link.certainty == doubt {
 				unpark(n)
-				if doubt == guessed {
+				switch doubt {
+				case guessed:
 					n.unrelated = append(n.unrelated, link.Node)
-				} else if doubt == unmanaged {
+				case unmanaged:
 					n.readAhead(link.Node)
 				}
 				n.needs = slices.DeleteFunc(n.needs, func(other need) bool { return other == link })

@@ -198,9 +198,7 @@ func undecided() outcome { return outcome{&condition{arms: 2}, true} }
 // decide follows the side that a test takes, or both.
 func (e *evaluator) decide(o outcome, then, otherwise func()) {
 	if !o.holds {
-		swapped := then
-		then = otherwise
-		otherwise = swapped
+		then, otherwise = otherwise, then
 	}
 	switch {
 	case o.on == nil || slices.Contains(e.guards, guard{o.on, 0}):

@@ -49,7 +49,7 @@ func (p *program) findNearSQL() {
 	for _, m := range p.inOrder {
 		n.index(m)
 	}
-	for i := 0; i < len(n.queue); i++ {
+	for i := 0; i < len(n.queue); i++ { //nolint:intrange // the queue grows on the way
 		defined := n.queue[i]
 		reaches := func(from *module) bool {
 			return from.mentionsSQL && p.methods[defined.name] != nil || n.maySee(from, defined.module)

@@ -118,7 +118,7 @@ func (r *run) queries(modules []*module) []query {
 		}
 	}
 	near := r.program.nearFunctions
-	for i := 0; i < len(r.roots); i++ { // a function may import a module, which adds to them
+	for i := 0; i < len(r.roots); i++ { //nolint:intrange // a function may import a module, which adds to them
 		if top := r.roots[i]; top.function == nil && r.program.isChecked(top.start.module) {
 			for _, one := range top.defined {
 				if near[one.function.Function] || one.function.Name == "lambda" || r.program.alone != nil {
@@ -179,7 +179,7 @@ func (e *evaluator) enterFunction(from entry) {
 // enterNested follows the functions that a root defined and did not call.
 func (e *evaluator) enterNested() {
 	entered := map[*pyast.Function]int{}
-	for i := 0; i < len(e.root.defined); i++ {
+	for i := 0; i < len(e.root.defined); i++ { //nolint:intrange // a function may define others
 		one := e.root.defined[i]
 		const mostClosures = 64
 		if e.root.followed[one.function] && !e.run.escaped[one.function] || entered[one.function.Function] == mostClosures {

@@ -123,20 +123,10 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 	if callee.imported || dialect == "" {
 		dialect = dialectOf(callee.path + "." + spelt)
 	}
-	position := 0
-	if name == "execute_values" || name == "copy_to" || name == "execute_batch" || name == "read_sql" && strings.HasPrefix(owner, "connectorx") {
-		position = 1
-	}
-	given := args.get(position, sqlParameters...)
-	if slices.Contains(tableReaders, name) {
-		given = args.get(position, "table", "table_name")
-	}
 	if name == "copy_to" && !hasWord(spelt, cursorNames) && !strings.HasSuffix(owner, "cursor()") {
 		return nil
 	}
-	if given == nil && args.isOpen && len(args.positional) == 0 {
-		given = &unknown{}
-	}
+	given := sqlArgument(owner, name, args)
 	switch {
 	case given == nil:
 	case name == "table" && dialect == "databricks":
@@ -164,16 +154,12 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 func (e *evaluator) isDatabase(callee *unknown, spelt string, given value) bool {
 	owner, name := lastName(callee.path)
 	isCursor := strings.HasSuffix(owner, "cursor()") || hasWord(spelt, cursorNames)
-	isDriver := callee.imported && namesDriver(owner) && !hasWord(strings.Split(owner, ".")[0], textOnly) && !strings.Contains(owner, "read_")
+	isDriver := callee.imported && isDriverObject(owner)
 	isConnection := hasWord(spelt, connectionNames) && (!callee.imported || isDriver || e.frame.scope.module.importsDriver)
 	isNamed := isConnection || hasWord(spelt, vagueNames)
 	switch name {
 	case "execute", "execute_async":
-		u, isUnknown := given.(*unknown)
-		argument := ""
-		if isUnknown {
-			_, argument = lastName(u.path)
-		}
+		argument, isUnknown := unknownName(given)
 		if hasWord(spelt, []string{"session", "sess"}) && isUnknown { // an ORM's session takes no plain string
 			return hasWord(argument, []string{"sql"})
 		}
@@ -294,4 +280,34 @@ func (e *evaluator) frameMethod(f *dataFrame, name string, args arguments) value
 		}
 	}
 	return &unknown{path: "frame." + name + "()"}
+}
+
+// sqlArgument returns the argument of a call that would hold its SQL or its table's name, or nil.
+func sqlArgument(owner, name string, args arguments) value {
+	position := 0
+	if name == "execute_values" || name == "copy_to" || name == "execute_batch" || name == "read_sql" && strings.HasPrefix(owner, "connectorx") {
+		position = 1
+	}
+	given := args.get(position, sqlParameters...)
+	if slices.Contains(tableReaders, name) {
+		given = args.get(position, "table", "table_name")
+	}
+	if given == nil && args.isOpen && len(args.positional) == 0 {
+		return &unknown{}
+	}
+	return given
+}
+
+// unknownName returns the name that an unknown value was reached by, and whether the value is unknown.
+func unknownName(v value) (name string, isUnknown bool) {
+	u, isUnknown := v.(*unknown)
+	if isUnknown {
+		_, name = lastName(u.path)
+	}
+	return name, isUnknown
+}
+
+// isDriverObject reports whether a path leads to something of a database driver's that can run SQL.
+func isDriverObject(path string) bool {
+	return namesDriver(path) && !hasWord(strings.Split(path, ".")[0], textOnly) && !strings.Contains(path, "read_")
 }

@@ -71,6 +71,7 @@ func (p *project) defineAudits() {
 			p.Define(reader.Test, source.Range{File: m.file}, d)
 		}
 		earlier, _ := d.Query.(audits)
-		d.Query = append(earlier, template{&m, []tokens{a.query}})
+		earlier = append(earlier, template{&m, []tokens{a.query}})
+		d.Query = earlier
 	}
 }

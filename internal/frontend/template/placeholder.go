@@ -2,6 +2,7 @@ package template
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -243,7 +244,7 @@ func (s *scanner) driverParameter(at int, where place) (int, string) {
 			return s.match(colonName, at), hole.Value
 		}
 	case '?':
-		if s.previous.Text == "in" || s.dialect == parser.Postgres && s.previous.Text != "" && strings.Contains("= < > <= >= <> != , (", s.previous.Text) {
+		if s.previous.Text == "in" || s.dialect == parser.Postgres && slices.Contains([]string{"=", "<", ">", "<=", ">=", "<>", "!=", ",", "("}, s.previous.Text) {
 			return 1, hole.Value
 		}
 	}

@@ -73,11 +73,11 @@ func derivations(catalog *resolver.Catalog) map[resolver.Ref]resolver.Ref {
 	derived := map[resolver.Ref]resolver.Ref{}
 	for _, table := range catalog.Tables() {
 		for _, origin := range table.Rest {
-			derived[origin.Ref.Fold()] = table.Ref("")
+			derived[origin.Fold()] = table.Ref("")
 		}
 		for _, column := range table.Columns {
 			for _, origin := range column.Origins {
-				derived[origin.Ref.Fold()] = table.Ref("")
+				derived[origin.Fold()] = table.Ref("")
 			}
 		}
 	}

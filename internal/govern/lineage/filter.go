@@ -171,7 +171,8 @@ func (r *surveyRoom) release(columns []surveyed, edges []resolver.Edge) {
 // to except nothing, which can only keep more. Columns may feed each other in a cycle.
 func (f *Filter) survey(start *resolver.Read) worth {
 	room := surveyRooms.Get().(*surveyRoom)
-	columns := append(room.columns[:0], surveyed{column: columnOf(start)})
+	columns := room.columns[:0]
+	columns = append(columns, surveyed{column: columnOf(start)})
 	places := room.places
 	places[columnOf(start)] = 0
 	edges := room.edges

@@ -28,7 +28,7 @@ func (l *linker) draftOf(s *Script, t *resolver.Table) *draft {
 	if d := l.drafts[t.Key()]; d != nil {
 		return d
 	}
-	found := l.shapes.Scripted(t.Ref(""), syntax.Dialects[s.Dialect].Naming.DefaultSchema)
+	found := l.shapes.Scripted(t.Ref(""), syntax.Dialects[s.Dialect].DefaultSchema)
 	if found == nil {
 		return nil
 	}

@@ -137,7 +137,7 @@ func (m *merger) useFinalNames(s *Script, f *fill) {
 		if table != last {
 			last = table
 			final = table
-			if t := m.shapes.Scripted(table, syntax.Dialects[s.Dialect].Naming.DefaultSchema); t != nil && m.base.Table(table) == nil {
+			if t := m.shapes.Scripted(table, syntax.Dialects[s.Dialect].DefaultSchema); t != nil && m.base.Table(table) == nil {
 				final = t.Ref("")
 			}
 		}

@@ -115,7 +115,7 @@ func (t *Timeline) current(name resolver.Ref, dialect parser.Dialect) *resolver.
 	if table := t.catalog.Table(name); table != nil {
 		return table
 	}
-	return t.catalog.Scripted(name, syntax.Dialects[dialect].Naming.DefaultSchema)
+	return t.catalog.Scripted(name, syntax.Dialects[dialect].DefaultSchema)
 }
 
 // flattened gives origins that still hold when a table in between is dropped or made anew. Only a view goes on reading that table.

@@ -42,7 +42,7 @@ func (t *Trace) tree(w io.Writer) {
 	carrying, nodes := 0, map[string]bool{}
 	for _, step := range t.steps() {
 		if step.How.Arrives() {
-			carrying = carrying + 1
+			carrying++
 			nodes[step.Node] = true
 		}
 	}

@@ -53,7 +53,7 @@ func (t *Trial) effect(ctx context.Context, e *Effect, now time.Time) error {
 				e.ColumnFlips++
 				if flip.Looser() {
 					list = &looser
-					e.Looser = e.Looser + 1
+					e.Looser++
 				}
 				if len(*list) < maxFlips {
 					*list = append(*list, flip)

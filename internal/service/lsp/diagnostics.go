@@ -135,7 +135,7 @@ func (v *view) diagnoseFailure(err error, found diagnostics) {
 }
 
 func mistakesIn(err error) []*source.Error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // each of the joined errors is wanted
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { // each of the joined errors is wanted
 		var all []*source.Error
 		for _, inner := range joined.Unwrap() {
 			all = append(all, mistakesIn(inner)...)

@@ -129,8 +129,8 @@ func (o *office) askAs(agent toolCaller, jurisdiction, note string) string {
 }
 
 // export tries an export of orders under an exception.
-func export(agent toolCaller, jurisdiction, exception string) mcptest.JSON {
-	return agent.Call("authorize_use", "{"+exportOrders+`,"satisfied_conditions":[{"kind":"approval","exception_id":%q}]}`, jurisdiction, exception)
+func export(agent toolCaller, exception string) mcptest.JSON {
+	return agent.Call("authorize_use", "{"+exportOrders+`,"satisfied_conditions":[{"kind":"approval","exception_id":%q}]}`, "US", exception)
 }
 
 // grant has ana grant a request, and returns the exception's id.

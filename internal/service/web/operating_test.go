@@ -33,7 +33,7 @@ func TestMetricsAndLogsTellVerdictsApart(t *testing.T) {
 	o.wantMetrics(`govlint_decisions_total{result="refused",tool="validate_query_context"} 0`)
 	o.agent.Call("validate_query_context", `{"sql":"select amount from payments"}`)
 	o.agent.Call("validate_query_context", `{"sql":"select id from customers"}`)
-	export(o.agent, "US", o.grant(o.ask("US", "please")))
+	export(o.agent, o.grant(o.ask("US", "please")))
 	o.wantMetrics(
 		`govlint_decisions_total{result="refused",tool="validate_query_context"} 1`,
 		`govlint_decisions_total{result="allowed",tool="validate_query_context"} 1`,

@@ -98,12 +98,12 @@ func TestPeopleSignInThroughTheProvider(t *testing.T) {
 	b.see("granted by kim@example.com")
 
 	exception := ida.Call("check_request", `{"request_id":%q}`, request).Get("exception.exception_id")
-	export(ida, "US", exception).Want(t, "can_proceed_now", "true")
-	export(provider.Agent(mcptest.TokenOrder{Account: "ida"}), "US", exception).Want(t, "can_proceed_now", "true")
-	export(jo, "US", exception).Want(t, "can_proceed_now", "false")
+	export(ida, exception).Want(t, "can_proceed_now", "true")
+	export(provider.Agent(mcptest.TokenOrder{Account: "ida"}), exception).Want(t, "can_proceed_now", "true")
+	export(jo, exception).Want(t, "can_proceed_now", "false")
 	jo.Call("check_request", `{"request_id":%q}`, request).Want(t, "error.code", "asset_not_found")
 	provider.SetAccount("namesake", `{"email":"ida@example.com","roles":["data-people","stewards"]}`)
-	export(provider.Agent(mcptest.TokenOrder{Account: "namesake"}), "US", exception).Want(t, "can_proceed_now", "false")
+	export(provider.Agent(mcptest.TokenOrder{Account: "namesake"}), exception).Want(t, "can_proceed_now", "false")
 
 	b.press("Sign out")
 	b.openAs(o.URL, "namesake")
@@ -274,5 +274,5 @@ func TestAnExceptionForOnePersonServesNoOther(t *testing.T) {
 	claim := `,"satisfied_conditions":[{"kind":"approval","exception_id":"` + exception + `"}]`
 	o.agent.Call("authorize_use", asking, "US", "Ida@example.com", claim).Want(t, "can_proceed_now", "true")
 	o.agent.Call("authorize_use", asking, "US", "jo@example.com", claim).Want(t, "can_proceed_now", "false")
-	export(o.agent, "US", exception).Want(t, "can_proceed_now", "false")
+	export(o.agent, exception).Want(t, "can_proceed_now", "false")
 }

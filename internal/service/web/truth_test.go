@@ -19,7 +19,7 @@ func TestTheLedgerFindsEveryReadAndSaysWhy(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	o.agent.Call("validate_query_context", `{"sql":"select amount, card_number from payments","on_behalf_of":"Ida@example.com"}`).Want(t, "verdict", "fail")
 	o.agent.Call("validate_query_context", `{"sql":"select country from customer_summary"}`)
-	export(o.agent, "US", o.grant(o.ask("US", "please")))
+	export(o.agent, o.grant(o.ask("US", "please")))
 	const results = "tbody .badge"
 
 	b.visit(o, "/ledger")

@@ -49,7 +49,7 @@ type signs map[string]bool
 func (found signs) add(text string) {
 	text = strings.ToLower(text)
 	for text != "" {
-		inside := ""
+		var inside string
 		switch c := text[0]; {
 		case strings.HasPrefix(text, "--"):
 			_, text, _ = strings.Cut(text, "\n")

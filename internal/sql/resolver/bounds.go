@@ -179,8 +179,8 @@ func (r *resolver) shifted(from syntax.Expr, interval string, back bool) (moment
 		}
 		a := time.Duration(n) * shortest
 		b := time.Duration(n) * longest
-		m.earliest = m.earliest + min(a, b)
-		m.latest = m.latest + max(a, b)
+		m.earliest += min(a, b)
+		m.latest += max(a, b)
 		if m.earliest < -century || m.latest > century {
 			return m, false
 		}

@@ -181,7 +181,7 @@ func (r *resolver) arguments(sc *scope, v value, f callee, e *syntax.Call, passe
 	first, count := 0, len(args)
 	if f.receiver != constant {
 		first = 1
-		count = count + 1
+		count++
 		r.feed(v, f.receiver, f.useOf(0, count))
 		if passed != nil {
 			*passed = append(*passed, argument{value: f.receiver})

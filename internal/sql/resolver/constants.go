@@ -187,9 +187,10 @@ func (p *propagation) assign(s *syntax.Assign, vs textVariables) {
 		if s.Scope == syntax.SessionVariable {
 			key = "@" + key
 		}
-		if s.Scope == syntax.NewVariable {
+		switch s.Scope {
+		case syntax.NewVariable:
 			vs[key] = textVariable{size: textSize(s.Type), shared: !p.inBody && !p.naming.LocalVariables}
-		} else if s.Scope == syntax.SessionVariable {
+		case syntax.SessionVariable:
 			vs[key] = textVariable{shared: true}
 		}
 		p.set(key, texts, vs)

@@ -38,15 +38,7 @@ func (r *resolver) targetsOf(name syntax.Name, kind syntax.RoutineKind, argument
 	if len(stored) == 0 && len(r.definitions[key]) == 0 {
 		return targets{}
 	}
-	all := slices.Clone(r.definitions[key])
-	for _, rt := range stored {
-		isOwn := func(d *definition) bool {
-			return d.text[d.whole.Start:d.whole.End] == rt.SQL || d.tree.Temporary && len(name) == 1 && !r.naming.Overloads
-		}
-		if !slices.ContainsFunc(r.definitions[key], isOwn) {
-			all = append(all, rt.definitions(r.dialect)...)
-		}
-	}
+	all := r.definitionsOf(name, stored)
 	r.spend(len(all))
 	ref := written(name)
 	builtin := kind == syntax.Function && onlyReads(key) && (len(name) == 1 || isAmong(name[len(name)-2].Key, builtinPackages))
@@ -88,8 +80,8 @@ func (d *definition) accepts(kind syntax.RoutineKind, arguments int) bool {
 	case d.tree == nil || d.tree.Borrowed:
 		return true
 	case d.tree.Kind != kind:
-		return kind == syntax.Procedure && d.dialect.Naming.SharedNames // EXEC runs a function too
-	case !d.dialect.Naming.Overloads || d.tree.Overloaded || arguments < 0:
+		return kind == syntax.Procedure && d.dialect.SharedNames // EXEC runs a function too
+	case !d.dialect.Overloads || d.tree.Overloaded || arguments < 0:
 		return true
 	}
 	least, most := 0, 0
@@ -577,4 +569,19 @@ func (d *definition) takesRowOf(src *source) bool {
 		names = append(names, Fold(src.table.Name))
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(kind, `"`), name) })
+}
+
+// definitionsOf returns the file's own definitions of a name, and the stored ones that those do not repeat or hide.
+func (r *resolver) definitionsOf(name syntax.Name, stored []*Routine) []*definition {
+	key := name.Last().Key
+	all := slices.Clone(r.definitions[key])
+	for _, rt := range stored {
+		isOwn := func(d *definition) bool {
+			return d.text[d.whole.Start:d.whole.End] == rt.SQL || d.tree.Temporary && len(name) == 1 && !r.naming.Overloads
+		}
+		if !slices.ContainsFunc(r.definitions[key], isOwn) {
+			all = append(all, rt.definitions(r.dialect)...)
+		}
+	}
+	return all
 }

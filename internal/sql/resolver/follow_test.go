@@ -2,6 +2,7 @@ package resolver_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -157,22 +158,22 @@ func TestARoutineHasTheEffectsOfItsBody(t *testing.T) {
 		CREATE FUNCTION locks() RETURNS int LANGUAGE sql AS 'SELECT book_id FROM books FOR UPDATE';
 		CREATE FUNCTION sleeps() RETURNS int LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(1); RETURN 1; END $$;
 		CREATE FUNCTION wonders() RETURNS int RETURN mystery();`
-	for sql, want := range map[string]string{
-		"SELECT label(1), hashed('a'), late('b') FROM nexts()": "[]",
-		"CALL fetch_pin(NULL)":                                 "[]",
-		"CALL tidy()":                                          fmt.Sprint([]resolver.SideEffectKind{resolver.WritesRows}),
-		"SELECT locks()":                                       fmt.Sprint([]resolver.SideEffectKind{resolver.LocksRows}),
-		"SELECT sleeps()":                                      fmt.Sprint([]resolver.SideEffectKind{resolver.OtherEffect}),
-		"SELECT wonders()":                                     fmt.Sprint([]resolver.SideEffectKind{resolver.UnknownFunction}),
-		"SELECT label(1, 2, 3)":                                fmt.Sprint([]resolver.SideEffectKind{resolver.UnknownFunction}),
-		"SELECT python('a')":                                   fmt.Sprint([]resolver.SideEffectKind{resolver.UnknownFunction}),
+	for sql, want := range map[string][]resolver.SideEffectKind{
+		"SELECT label(1), hashed('a'), late('b') FROM nexts()": nil,
+		"CALL fetch_pin(NULL)":                                 nil,
+		"CALL tidy()":                                          {resolver.WritesRows},
+		"SELECT locks()":                                       {resolver.LocksRows},
+		"SELECT sleeps()":                                      {resolver.OtherEffect},
+		"SELECT wonders()":                                     {resolver.UnknownFunction},
+		"SELECT label(1, 2, 3)":                                {resolver.UnknownFunction},
+		"SELECT python('a')":                                   {resolver.UnknownFunction},
 	} {
 		var got []resolver.SideEffectKind
 		for _, e := range called(t, parser.Postgres, storedRoutines[parser.Postgres]+more, sql)[0].SideEffects {
 			got = append(got, e.Kind)
 		}
-		if fmt.Sprint(got) != want {
-			t.Errorf("%s: got %v, want %s", sql, got, want)
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", sql, got, want)
 		}
 	}
 }

@@ -151,7 +151,7 @@ func (r *resolver) addFact(hit step) {
 		}
 		if hit.place != f.last {
 			f.last = hit.place
-			f.others = f.others + 1
+			f.others++
 			r.repeats = append(r.repeats, repeatedPlace{i - 1, hit.place})
 		}
 		return

@@ -272,7 +272,7 @@ func (d *definition) signature() string {
 	if d.tree.Kind == syntax.Procedure {
 		words[0] = "procedure"
 	}
-	if d.dialect.Naming.Overloads {
+	if d.dialect.Overloads {
 		for _, argument := range d.tree.Arguments {
 			words = append(words, strings.Fields(strings.ToLower(d.text[argument.Start:argument.End]))...)
 		}

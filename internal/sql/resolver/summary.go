@@ -140,7 +140,7 @@ func (r *resolver) pathInside(d *definition) searchPath {
 	}
 	callers := r.path.searched()
 	own := []string{d.place.Schema}
-	if d.dialect.Naming.CallersPath {
+	if d.dialect.CallersPath {
 		path.schemas = slices.Concat(callers, own)
 	} else {
 		path.schemas = slices.Concat(own, r.defaults.searched())

@@ -65,18 +65,7 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 		return
 	}
 	if tableFunctions()[name.Key].file && len(t.Calls[0].Args) > 0 && !r.functions[name.Key] {
-		for i, arg := range t.Calls[0].Args {
-			if op, ok := arg.(*syntax.Op); ok && i > 0 && op.Op == syntax.OpEq && len(op.Args) == 2 {
-				if option, ok := op.Args[0].(*syntax.ColumnRef); ok && len(option.Name) == 1 { // header = true
-					arg = op.Args[1]
-				}
-			}
-			r.useAll(sc, UseOutput, arg)
-		}
-		at := t.Calls[0].Args[0].Pos()
-		src := r.tableSource(r.tableAt(Ref{Table: strings.Trim(r.text[at.Start:at.End], `'"`)}), t.Span)
-		src.alias = name
-		r.addSource(sc, src, t.Alias)
+		r.fileFunction(sc, t)
 		return
 	}
 	if t.Alias.Name.Key != "" {
@@ -86,13 +75,7 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 	for _, call := range t.Calls {
 		columns = append(columns, r.callColumns(sc, call, name)...)
 	}
-	whole := r.markElements(t, columns)
-	if len(columns) != 1 || !r.naming.RowFunctions {
-		whole = constant
-	}
-	if r.naming.ValueTables && len(columns) > 0 {
-		whole = r.elementOf(columns[0].value)
-	}
+	whole := r.wholeElement(t, columns)
 	members := slices.IndexFunc(columns, func(c column) bool { return c.spare && r.nodes[c.value].form == takesColumn })
 	var rest column
 	if members >= 0 && len(t.Calls) == 1 {
@@ -118,14 +101,7 @@ func (r *resolver) tableFunction(sc *scope, t *syntax.TableFunc) {
 		columns = r.spread(columns, len(names)-offsets, t.Calls[0])
 	}
 	if offsets > 0 {
-		// A position tells how many elements there are, and nothing of their values.
-		position := r.add(function("position", changes, t.Span))
-		if whole != constant {
-			r.feed(position, r.wrap(whole, node{effect: copies, form: takesField, path: r.word(noMember)}), UseFilter)
-		} else {
-			r.feed(position, all, UseFilter)
-		}
-		columns = append(columns, column{name: t.Offset, item: t.Span, value: position})
+		columns = append(columns, column{name: t.Offset, item: t.Span, value: r.positionIn(whole, all, t.Span)})
 	}
 	if spare && (len(names) == 0 || len(t.Calls) == 1 && len(columns) > len(names)) {
 		if !rest.spare || len(names) > 0 {
@@ -294,4 +270,43 @@ func (r *resolver) spread(columns []column, n int, call *syntax.Call) []column {
 		columns = append(columns, column{item: call.Span, value: rest})
 	}
 	return columns
+}
+
+// fileFunction adds the file that a function such as read_csv takes as a table.
+func (r *resolver) fileFunction(sc *scope, t *syntax.TableFunc) {
+	for i, arg := range t.Calls[0].Args {
+		if op, ok := arg.(*syntax.Op); ok && i > 0 && op.Op == syntax.OpEq && len(op.Args) == 2 {
+			if option, ok := op.Args[0].(*syntax.ColumnRef); ok && len(option.Name) == 1 { // header = true
+				arg = op.Args[1]
+			}
+		}
+		r.useAll(sc, UseOutput, arg)
+	}
+	at := t.Calls[0].Args[0].Pos()
+	src := r.tableSource(r.tableAt(Ref{Table: strings.Trim(r.text[at.Start:at.End], `'"`)}), t.Span)
+	src.alias = t.Calls[0].Name.Last()
+	r.addSource(sc, src, t.Alias)
+}
+
+// wholeElement returns what the name of a table function stands for as a value, or constant.
+func (r *resolver) wholeElement(t *syntax.TableFunc, columns []column) value {
+	whole := r.markElements(t, columns)
+	if len(columns) != 1 || !r.naming.RowFunctions {
+		whole = constant
+	}
+	if r.naming.ValueTables && len(columns) > 0 {
+		whole = r.elementOf(columns[0].value)
+	}
+	return whole
+}
+
+// positionIn returns the position of an element, which tells how many there are and nothing of their values.
+func (r *resolver) positionIn(whole, all value, at syntax.Span) value {
+	position := r.add(function("position", changes, at))
+	if whole != constant {
+		r.feed(position, r.wrap(whole, node{effect: copies, form: takesField, path: r.word(noMember)}), UseFilter)
+	} else {
+		r.feed(position, all, UseFilter)
+	}
+	return position
 }

@@ -132,8 +132,8 @@ func (l *lexer) quotation(t token) quotation {
 	q := quotation{start: open + 1, end: end - 1, quote: l.low[end-1], numeric: l.has[numericEscapes]}
 	if l.has[tripleQuotes] {
 		if end-open >= 6 && l.low[open+1] == q.quote && l.low[open+2] == q.quote {
-			q.start = q.start + 2
-			q.end = q.end - 2
+			q.start += 2
+			q.end -= 2
 		}
 		q.quote = 0
 	}

@@ -145,7 +145,7 @@ func (c command) role() string {
 		return ""
 	}
 	name := c[0]
-	if quote := name[:1]; strings.Contains("\"'`", quote) {
+	if quote := name[:1]; strings.ContainsAny(quote, "\"'`") {
 		name = strings.ReplaceAll(name[1:len(name)-1], quote+quote, quote)
 	}
 	if strings.EqualFold(name, "none") {

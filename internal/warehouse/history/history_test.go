@@ -196,7 +196,7 @@ func TestFormats(t *testing.T) {
 	zip := func(text string) string {
 		var out bytes.Buffer
 		w := gzip.NewWriter(&out)
-		w.Write([]byte(text))
+		fmt.Fprint(w, text)
 		w.Close()
 		return out.String()
 	}

@@ -84,7 +84,7 @@ func (f *file) addLogMessage(m *message) {
 	switch {
 	case verb == "statement:":
 		entry.SQL = rest
-		entry.Prepared, _ = cutLabel(m.detail, "prepare: ")
+		entry.Prepared = cutLabel(m.detail, "prepare: ")
 	case verb == "execute" && !strings.HasPrefix(rest, "fetch from "): // a fetch gets more rows of one run
 		_, entry.SQL, _ = strings.Cut(rest, ": ")
 		entry.Parameters = parameters(m.detail)
@@ -132,11 +132,11 @@ func cutDuration(text string) (rest string, found bool) {
 }
 
 // cutLabel removes a label in either letter case, since versions differ. It returns "" if there is none.
-func cutLabel(text, label string) (rest string, found bool) {
+func cutLabel(text, label string) string {
 	if len(text) < len(label) || !strings.EqualFold(text[:len(label)], label) {
-		return "", false
+		return ""
 	}
-	return text[len(label):], true
+	return text[len(label):]
 }
 
 // settingIn returns the value of " name=value" in a message.
@@ -151,7 +151,7 @@ var parameterValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 // parameters reads "parameters: $1 = 'a', $2 = NULL".
 func parameters(detail string) (values []string) {
 	const longest = 4 << 10 // values this long are data, and no part of a filter
-	list, _ := cutLabel(detail, "parameters: ")
+	list := cutLabel(detail, "parameters: ")
 	if len(list) > longest {
 		return nil
 	}

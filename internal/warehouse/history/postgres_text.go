@@ -95,7 +95,8 @@ func (f *file) addTextLine(text string, line int, logged time.Time) {
 		f.damaged(line, "it is not a line of PostgreSQL's log in English")
 		return
 	}
-	if severities[label] {
+	switch {
+	case severities[label]:
 		f.endMessage()
 		f.message = f.prefix.read(prefix, f.clock)
 		f.message.line = line
@@ -107,9 +108,9 @@ func (f *file) addTextLine(text string, line int, logged time.Time) {
 		if !logged.IsZero() {
 			f.message.time = logged
 		}
-	} else if f.message != nil && label == "DETAIL" {
+	case f.message != nil && label == "DETAIL":
 		f.message.detail = rest
-	} else if f.message != nil && label == "STATEMENT" {
+	case f.message != nil && label == "STATEMENT":
 		f.message.statement = rest
 	}
 	// A client can name its application so that the prefix looks like a message, which then hides the real one.

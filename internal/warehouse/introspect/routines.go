@@ -56,7 +56,7 @@ func (b *builder) mysqlRoutines(ctx context.Context, db *sql.DB, onlyCurrent boo
 	if err := eachRow(ctx, db, fmt.Sprintf(mysqlRoutines, narrow), []any{&row.schema, &row.name, &row.kind}, func() { all = append(all, row) }); err != nil {
 		return err
 	}
-	definer := regexp.MustCompile("^CREATE DEFINER=\\S+ ")
+	definer := regexp.MustCompile(`^CREATE DEFINER=\S+ `)
 	var hidden []string
 	for _, rt := range all {
 		var mode string

@@ -37,7 +37,7 @@ func (f *packageFile) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".y
 
 func (f *packageFile) stem() string { return strings.TrimSuffix(f.name(), path.Ext(f.name())) }
 func (f *packageFile) wholeFile() source.Range {
-	return source.Range{f.file, source.Span{End: len(f.file.Text)}}
+	return source.Range{File: f.file, Span: source.Span{End: len(f.file.Text)}}
 }
 
 // definesTests reports whether a file in a folder of tests holds generic ones.
@@ -115,7 +115,7 @@ func (r *reader) define(f *packageFile) {
 		}
 	case f.kind == Snapshot:
 		for _, b := range jinja.Blocks(f.file.Text, "snapshot") {
-			r.addNode(f, Snapshot, source.Range{f.file, b.Body}, name, b.Name)
+			r.addNode(f, Snapshot, source.Range{File: f.file, Span: b.Body}, name, b.Name)
 		}
 	default:
 		n := r.addNode(f, f.kind, f.wholeFile(), name)

@@ -52,7 +52,7 @@ func (e Entry) Place() source.Range {
 	if e.doc == nil {
 		return source.Range{}
 	}
-	return source.Range{e.doc.file, e.doc.nameSpans[cmp.Or(e.original, e.Dict)]}
+	return source.Range{File: e.doc.file, Span: e.doc.nameSpans[cmp.Or(e.original, e.Dict)]}
 }
 
 // With returns the entry with another value for one key.

@@ -159,7 +159,7 @@ func (rec *record) storesFailures() bool {
 
 // addRecord adds the macro, node or exposure that a manifest's record describes.
 func (r *reader) addRecord(id string, rec *record, pkg *Package) {
-	file := &source.File{path.Join(pkg.Dir, cleanPath(rec.Path)), cmp.Or(rec.RawCode, rec.RawSQL, rec.MacroSQL)}
+	file := &source.File{Path: path.Join(pkg.Dir, cleanPath(rec.Path)), Text: cmp.Or(rec.RawCode, rec.RawSQL, rec.MacroSQL)}
 	if strings.HasPrefix(id, "macro.") {
 		pkg.AddMacros(file)
 		return
@@ -183,7 +183,7 @@ func (r *reader) addRecord(id string, rec *record, pkg *Package) {
 	}
 	n := &Node{
 		Kind: rec.Kind, ID: id, Name: rec.Name, Package: pkg, FQN: rec.FQN, Python: rec.Language == "python",
-		At: source.Range{file, source.Span{End: len(file.Text)}}, Entry: e,
+		At: source.Range{File: file, Span: source.Span{End: len(file.Text)}}, Entry: e,
 	}
 	switch rec.Kind {
 	case "exposure":

@@ -129,5 +129,5 @@ func (p *Project) Owns(name string) bool {
 
 func (r *reader) readFile(name string, limit int64) (*source.File, error) {
 	text, err := source.ReadFile(r.fsys, name, limit)
-	return &source.File{name, text}, err
+	return &source.File{Path: name, Text: text}, err
 }

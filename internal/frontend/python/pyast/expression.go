@@ -21,7 +21,7 @@ func (p *parser) startsExpression() bool {
 	case tokName:
 		return !isKeyword(p.tok.text)
 	case tokOperator:
-		return p.is("...") || len(p.tok.text) == 1 && strings.Contains("([{-+~*", p.tok.text)
+		return p.is("...") || len(p.tok.text) == 1 && strings.ContainsAny(p.tok.text, "([{-+~*")
 	}
 	return p.tok.kind > tokNewline
 }

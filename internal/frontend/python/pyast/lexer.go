@@ -86,7 +86,7 @@ func (p *parser) comment() {
 	span := source.Span{Start: p.pos, End: p.lineEnd(p.pos)}
 	comments := p.module.Comments
 	if len(comments) == 0 || comments[len(comments)-1].Start < span.Start { // the parser may come here twice
-		p.module.Comments = append(comments, span)
+		p.module.Comments = append(p.module.Comments, span)
 	}
 	p.pos = span.End
 }

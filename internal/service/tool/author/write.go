@@ -79,7 +79,7 @@ func startingText(call *tool.Call, in *createInput, published string) (string, e
 
 // revise stores the next revision, which ends any request for the one before.
 func revise(ctx context.Context, tx *store.Tx, call *tool.Call, d *store.Draft, did, detail string) (State, error) {
-	d.Revision = d.Revision + 1
+	d.Revision++
 	d.Status = store.DraftInProgress
 	if err := tx.SaveDraft(ctx, d); err != nil {
 		return State{}, err

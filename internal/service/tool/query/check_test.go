@@ -34,7 +34,7 @@ func TestRepairedSQLPasses(t *testing.T) {
 func TestAFindingHasItsPlace(t *testing.T) {
 	t.Parallel()
 	agent := coach(mcptest.Start(t, gymProject(t, "postgres"), mcptest.SQLite(t)), "kim")
-	ask(agent, "check_query", arguments{SQL: "SELECT id,\r\n  'é', twon\nFROM members"}).
+	ask(agent, "check_query", arguments{SQL: "SELECT id,\r\n  'é', towm\nFROM members"}).
 		Want(t, "findings.0.rule", "unresolved-name", "findings.0.line", "2", "findings.0.column", "8", "findings.0.nearest", "town")
 	wantText(t, ask(agent, "check_query", arguments{SQL: "SELECT 1", Purpose: "reporting"}).Want(t, "error.code", "invalid_parameters"), "analytics.reporting")
 }
