@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -226,6 +227,11 @@ func (s *starter) dropClasses(t *trial) (plan, string) {
 // tablesRead names the tables that a file reads, or that are upstream of a model.
 func (s *starter) tablesRead(p *project.Project, file *report.File) (names []string) {
 	if file.Node == "" {
+		for _, f := range file.Findings { // a name that may be any of several tables reads none
+			if f.Rule == rule.UnresolvedName {
+				names = append(names, f.Key.Column)
+			}
+		}
 		for _, statement := range statementsOf(s.w, p, file.Path) {
 			for _, access := range statement.Tables {
 				names = append(names, access.Table.Name)

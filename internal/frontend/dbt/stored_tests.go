@@ -21,7 +21,7 @@ func (f *framework) storeSetting(n *Node) *frontend.Setting {
 	if own.Get("store_failures") != nil || own.Get("store_failures_as") != nil || n.HasCode() && strings.Contains(n.At.File.Text, "store_failures") {
 		return nil
 	}
-	for _, pkg := range []*reader.Package{n.Package, f.graph.Project.Packages[0]} {
+	for _, pkg := range []*reader.Package{n.Package, f.graph.partOf(n).Project.Packages[0]} {
 		if pkg.File == nil {
 			continue
 		}
