@@ -1,6 +1,7 @@
 package template
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,7 +114,7 @@ const (
 type scanner struct {
 	sql     string
 	dialect parser.Dialect
-	tokens  []syntax.Token
+	tokens  iter.Seq[syntax.Token]
 	// previous is the token before the one at hand.
 	previous syntax.Token
 
@@ -122,7 +123,7 @@ type scanner struct {
 }
 
 func newScanner(unit frontend.Unit) *scanner {
-	return &scanner{sql: unit.SQL, dialect: unit.Dialect, tokens: syntax.Tokens(syntax.Dialects[unit.Dialect], unit.SQL)}
+	return &scanner{sql: unit.SQL, dialect: unit.Dialect, tokens: syntax.EachToken(syntax.Dialects[unit.Dialect], unit.SQL)}
 }
 
 // scan asks match about each offset outside comments. It returns the length of a placeholder there, or 0, and what to write.
@@ -130,7 +131,7 @@ func (s *scanner) scan(match func(at int, where place) (int, string)) []edit {
 	var edits []edit
 	at := 0
 	s.previous = syntax.Token{}
-	for _, token := range s.tokens {
+	for token := range s.tokens {
 		where := inCode
 		switch {
 		case token.IsString:

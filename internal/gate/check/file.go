@@ -122,7 +122,7 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	var all repeats
 	var statements []parser.Span
 	for i, s := range doc.scripts {
-		judged, err := c.engineFor(s, file.Aside).Judge(s.SQL, s.who)
+		judged, err := judgeScript(c.engineFor(s, file.Aside), s, notes)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.ws.Show(name), err)
 		}
@@ -160,6 +160,18 @@ func (c *checker) judgeFile(name string) (*judgedFile, error) {
 	// What was not understood may have named any table.
 	j.inputs.Project = j.inputs.Project || file.Unanalysed
 	return j, nil
+}
+
+// judgeScript judges a large script in pieces, unless a hole or a comment around the SQL must be matched with its statement.
+func judgeScript(judge engine.Engine, s script, notes *comments) (*engine.Result, error) {
+	if !engine.IsLarge(s.SQL) || len(s.Holes) > 0 || notes.hasHostWaivers() {
+		return judge.Judge(s.SQL, s.who)
+	}
+	var waivers []int32
+	for _, p := range notes.pending {
+		waivers = append(waivers, p.span.Start)
+	}
+	return judge.JudgeInPieces(s.SQL, s.who, waivers)
 }
 
 func (c *checker) engineFor(s script, inCatalog bool) engine.Engine {

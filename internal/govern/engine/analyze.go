@@ -39,26 +39,35 @@ type Facts struct {
 func (e Engine) Analyze(sql string, detail Detail) Facts {
 	var facts Facts
 	e.parse(sql, func(parsed []parser.Statement) { facts = e.AnalyzeParsed(parsed, detail) })
-	for i := range facts.Statements {
-		problems := facts.Statements[i].Problems
+	facts.redactProblems(sql)
+	return facts
+}
+
+func (f *Facts) redactProblems(sql string) {
+	for i := range f.Statements {
+		problems := f.Statements[i].Problems
 		for j, problem := range problems {
 			problems[j].Message = redact.Message(problem.Message, sql, int(problem.Span.Start), int(problem.Span.End))
 		}
 	}
-	return facts
 }
 
 // AnalyzeParsed is Analyze for the statements of a text that has been parsed.
 func (e Engine) AnalyzeParsed(parsed []parser.Statement, detail Detail) Facts {
+	facts := Facts{Statements: resolver.Statements(parsed, e.verdictOptions(detail))}
+	facts.addCrossCheck(e.CrossCheck(parsed))
+	return facts
+}
+
+// verdictOptions asks the resolver for all that a verdict rests on.
+func (e Engine) verdictOptions(detail Detail) resolver.Options {
 	opts := e.resolverOptions(detail)
 	opts.SideEffects = e.readOnly
 	opts.Evaluated = e.running
 	if e.publication != nil {
 		opts.Filtered = e.publication
 	}
-	facts := Facts{Statements: resolver.Statements(parsed, opts)}
-	facts.addCrossCheck(e.CrossCheck(parsed))
-	return facts
+	return opts
 }
 
 // Resolve only resolves parsed statements. It is for trying many versions of a statement quickly.

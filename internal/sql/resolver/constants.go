@@ -96,15 +96,15 @@ func (r *resolver) constantsRunBy(s *syntax.Opaque) []string {
 	case r.frame != nil:
 		p.body(r.frame.body)
 	case !jumps().MatchString(r.text):
-		for _, unit := range r.units {
-			if syntax.Unit(unit).Err() != nil {
+		for unit := range r.eachUnit {
+			if unit.Err() != nil {
 				clear(vs)
 			}
-			p.statement(syntax.Unit(unit).Stmt(), vs)
+			p.statement(unit.Stmt(), vs)
 		}
 	default: // a jump cannot enter a routine
-		for _, unit := range r.units {
-			eachRoutine(syntax.Unit(unit).Stmt(), func(tree *syntax.Routine) { p.body(tree.Body) })
+		for unit := range r.eachUnit {
+			eachRoutine(unit.Stmt(), func(tree *syntax.Routine) { p.body(tree.Body) })
 		}
 	}
 	r.constants = p.found

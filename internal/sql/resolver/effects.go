@@ -52,13 +52,30 @@ const (
 // A table that the script builds is then a source like any other, so that a trace passes through it. But if
 // isRebuilt says that other statements build it too, as they may a work table, a read of it gets only what this script put there.
 func EffectsOf(statements []parser.Statement, opts Options, isRebuilt func(*Table) bool) *Effects {
+	return effectsOf(opts, isRebuilt, func(r *resolver) []Statement { return r.resolveAll(statements) })
+}
+
+// EffectsOfStream is EffectsOf for a large script. It leaves out the statements that are Repeats, which store nothing new.
+func EffectsOfStream(stream *syntax.Stream, opts Options, isRebuilt func(*Table) bool) *Effects {
+	return effectsOf(opts, isRebuilt, func(r *resolver) (kept []Statement) {
+		var repeats Repeats
+		r.resolveStream(stream, func(_ parser.Statement, s *Statement) {
+			if !repeats.Add(s) {
+				kept = append(kept, *s)
+			}
+		})
+		return kept
+	})
+}
+
+func effectsOf(opts Options, isRebuilt func(*Table) bool, resolve func(*resolver) []Statement) *Effects {
 	opts.Sources = true
 	opts.SkipReads = true
 	effects := &Effects{isRebuilt: isRebuilt}
 	r := newResolver(opts)
 	defer r.release()
 	r.effects = effects
-	effects.Statements = r.resolveAll(statements)
+	effects.Statements = resolve(r)
 	effects.Unlisted = slices.Collect(maps.Values(r.standIns))
 	return effects
 }

@@ -43,24 +43,31 @@ func Statements(statements []parser.Statement, opts Options) []Statement {
 
 func (r *resolver) resolveAll(statements []parser.Statement) []Statement {
 	r.units = statements
+	if len(statements) > 0 {
+		r.lastUnit = syntax.Unit(statements[len(statements)-1])
+	}
 	for _, s := range statements {
 		r.findFunctions(syntax.Unit(s))
 	}
 	results := make([]Statement, len(statements))
 	for i, s := range statements {
-		unit := syntax.Unit(s)
-		r.resolveUnit(unit, &results[i], func() {
-			r.texts = nil
-			r.followed = nil
-			r.statement(nil, unit.Stmt())
-			r.expose(unit.Exposures())
-			r.resolveTexts()
-			if r.wantEffects {
-				r.findSideEffects(unit)
-			}
-		})
+		r.resolveNext(syntax.Unit(s), &results[i])
 	}
 	return results
+}
+
+// resolveNext resolves the file's next statement.
+func (r *resolver) resolveNext(unit syntax.Unit, out *Statement) {
+	r.resolveUnit(unit, out, func() {
+		r.texts = nil
+		r.followed = nil
+		r.statement(nil, unit.Stmt())
+		r.expose(unit.Exposures())
+		r.resolveTexts()
+		if r.wantEffects {
+			r.findSideEffects(unit)
+		}
+	})
 }
 
 // Derive returns the relation that a query defines, given its outputs with their sources.

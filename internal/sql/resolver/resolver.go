@@ -45,8 +45,10 @@ type session struct {
 	// complete finishes a table of a catalog that is still being defined.
 	complete func(*Table)
 
-	// units are the file's statements. callerChanged keeps what changesCaller found in them.
+	// The file's statements are in units or else in stream. callerChanged keeps what changesCaller found in them.
 	units         []parser.Statement
+	stream        *syntax.Stream
+	lastUnit      syntax.Unit
 	callerChanged *bool
 
 	standIns  map[Ref]*Table

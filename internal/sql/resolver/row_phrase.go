@@ -290,8 +290,8 @@ func (r *resolver) copiedColumn(v value) (access int32, name string) {
 func (r *resolver) changesCaller() bool {
 	if r.callerChanged == nil {
 		changed := r.frame != nil && r.setsSessionIn(r.frame.body)
-		for _, unit := range r.units {
-			changed = changed || r.setsSessionIn(syntax.Unit(unit).Stmt())
+		for unit := range r.eachUnit {
+			changed = changed || r.setsSessionIn(unit.Stmt())
 		}
 		r.callerChanged = &changed
 	}

@@ -110,10 +110,10 @@ func (r *resolver) uncatalogued(name syntax.Name) *Table {
 
 // isUnread reports whether nothing can read the table that the CREATE at hand makes, since it ends the text.
 func (r *resolver) isUnread() bool {
-	if r.creating == nil || r.frame != nil || len(r.units) == 0 {
+	if r.creating == nil || r.frame != nil {
 		return false
 	}
-	last := syntax.Unit(r.units[len(r.units)-1])
+	last := r.lastUnit
 	return last.Stmt() == r.creating && len(last.Exposures()) == 0 && len(r.texts) == 0
 }
 

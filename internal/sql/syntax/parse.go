@@ -72,19 +72,21 @@ func Comments(d *Dialect, src string) []Span {
 	}
 	p := newParser(d, src)
 	p.keepComments = true
-	p.units(d)
+	p.eachUnit(d, true, func(Unit) bool { return true })
 	comments := p.comments
 	p.release()
 	slices.SortFunc(comments, func(a, b Span) int { return int(a.Start - b.Start) })
 	return comments
 }
 
-func newParser(d *Dialect, src string) *parser {
+func newParser(d *Dialect, src string) *parser { return newLoweredParser(d, src, lowerASCII(src)) }
+
+func newLoweredParser(d *Dialect, src, low string) *parser {
 	p := parsers.Get().(*parser)
 	p.has = &d.features
 	p.words = d.vocabulary()
 	p.src = src
-	p.low = lowerASCII(src)
+	p.low = low
 	p.script = &script{dialect: d}
 	return p
 }
@@ -102,7 +104,18 @@ func (p *parser) release() {
 }
 
 func (p *parser) units(d *Dialect) (units []Unit) {
+	p.eachUnit(d, false, func(u Unit) bool {
+		units = append(units, u)
+		return true
+	})
+	return units
+}
+
+// eachUnit yields the statements in order. With inPieces, a tree that is kept holds on to few others.
+func (p *parser) eachUnit(d *Dialect, inPieces bool, yield func(Unit) bool) {
 	var unsent int32 // where the text starts that no statement has taken
+	var last Unit    // it waits, since what follows the last statement is sent with it
+	var current piece
 	p.seek(0)
 	for p.tok.kind != tEOF {
 		if p.tok.kind == tSemicolon || p.tok.kind == tBreak {
@@ -111,6 +124,12 @@ func (p *parser) units(d *Dialect) (units []Unit) {
 			}
 			p.nextStatement()
 			continue
+		}
+		if last.dialect != nil && !yield(last) {
+			return
+		}
+		if inPieces {
+			current = p.pieceAfter(current)
 		}
 		client := p.tok.kind == tMeta
 		u := p.unit()
@@ -127,12 +146,14 @@ func (p *parser) units(d *Dialect) (units []Unit) {
 			unsent = p.at.Start
 		}
 		unsent = max(unsent, p.dataEnd)
-		units = append(units, u)
+		last = u
 	}
-	if n := len(units); n > 0 && units[n-1].sent.End == unsent {
-		units[n-1].sent.End = p.at.End
+	if last.sent.End == unsent {
+		last.sent.End = p.at.End
 	}
-	return units
+	if last.dialect != nil {
+		yield(last)
+	}
 }
 
 // nextStatement passes over a terminator, and forgets the tokens before it.
