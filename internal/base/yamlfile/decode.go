@@ -24,7 +24,7 @@ const maxDepth = 100
 func Decode[T any](doc Document) (*T, error) {
 	d := decoder{Document: doc}
 	v := new(T)
-	d.value(doc.root, reflect.ValueOf(v).Elem(), &field{key: "the file"})
+	d.value(doc.tree(), reflect.ValueOf(v).Elem(), &field{key: "the file"})
 	return v, d.errs.Err()
 }
 

@@ -22,6 +22,8 @@ type Document struct {
 	whole, root *yaml.Node
 	// budget is what the file's documents may still expand to through aliases, in bytes.
 	budget *int
+	// piece is set, in place of the nodes, for a part of a long list.
+	piece *piece
 }
 
 // Parse splits a file into its documents, and leaves out empty ones.
@@ -30,7 +32,7 @@ func Parse(file source.File) ([]Document, error) {
 		at := source.Position{Path: file.Path}
 		return nil, source.Errorf(at, "too large: the limit for a YAML file is %d MiB", source.MaxYAML>>20)
 	}
-	budget := 1<<20 + min(10*len(file.Text), 4*source.MaxYAML)
+	budget := budgetFor(file.Text)
 	var docs []Document
 	decoder := yaml.NewDecoder(strings.NewReader(file.Text))
 	for {
@@ -48,14 +50,16 @@ func Parse(file source.File) ([]Document, error) {
 	}
 }
 
+func budgetFor(text string) int { return 1<<20 + min(10*len(text), 4*source.MaxYAML) }
+
 // Node returns the document's own node, with its comments, for editing.
 func (d Document) Node() *yaml.Node { return d.whole }
 
 // Position finds a path of keys and list indexes. It gives the deepest part that exists:
 // a text itself, and otherwise the key.
 func (d Document) Position(path ...string) source.Position {
-	node := d.root
-	at := d.root
+	node := d.tree()
+	at := node
 	for _, step := range path {
 		key, value := child(node, step)
 		if value == nil {

@@ -228,7 +228,7 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 	list.Content = nodes
 }
 
-// newColumn shares all nodes but the name's: each is 150 bytes, and a warehouse can have a million columns.
+// newColumn shares the nodes of its texts, which no edit changes: each is 150 bytes, and a warehouse can have a million columns.
 func (m *merger) newColumn(c resolver.Column) *yaml.Node {
 	shared := func(value string) *yaml.Node {
 		if m.texts[value] == nil {
@@ -236,7 +236,7 @@ func (m *merger) newColumn(c resolver.Column) *yaml.Node {
 		}
 		return m.texts[value]
 	}
-	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: []*yaml.Node{shared("name"), text(c.Name)}}
+	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: []*yaml.Node{shared("name"), shared(c.Name)}}
 	if c.Type != "" {
 		node.Content = append(node.Content, shared("dataType"), shared(c.Type))
 	}

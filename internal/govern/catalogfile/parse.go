@@ -41,22 +41,56 @@ type Class struct {
 // Parse reads catalog files. The database and schema are for files that set none.
 // Its error joins a *source.Error for each mistake.
 func Parse(files []source.File, database, schema string) (*Contents, error) {
+	const pieceBytes = 64 << 10
+	r := read(files, database, schema, pieceBytes)
+	return &r.Contents, r.errs.Err()
+}
+
+// read takes long lists of tables in pieces of some size, since their nodes take forty times as much as their text.
+func read(files []source.File, database, schema string, pieceBytes int) *reader {
 	r := newReader(database, schema)
 	for _, file := range files {
-		docs, err := yamlfile.Parse(file)
-		r.errs.Add(err)
-		if err == nil && len(docs) == 0 && !strings.HasPrefix(file.Text, initHeader) {
-			r.Empty = append(r.Empty, file.Path)
-		}
-		for _, doc := range docs {
-			if c, err := yamlfile.Decode[Catalog](doc); err != nil {
-				r.errs.Add(err)
-			} else {
-				r.add(doc, c)
-			}
+		rest, pieces := yamlfile.Split(file, "tables", pieceBytes)
+		if pieces == nil {
+			r.addFile(file)
+		} else if !r.addPieces(rest, pieces) {
+			return read(files, database, schema, source.MaxYAML) // only the whole file can say what is wrong, if anything is
 		}
 	}
-	return &r.Contents, r.errs.Err()
+	return &r
+}
+
+func (r *reader) addFile(file source.File) {
+	docs, err := yamlfile.Parse(file)
+	r.errs.Add(err)
+	if err == nil && len(docs) == 0 && !strings.HasPrefix(file.Text, initHeader) {
+		r.Empty = append(r.Empty, file.Path)
+	}
+	for _, doc := range docs {
+		if c, err := yamlfile.Decode[Catalog](doc); err != nil {
+			r.errs.Add(err)
+		} else {
+			r.add(doc, c)
+		}
+	}
+}
+
+// addPieces adds a file that has been split. It reports whether each part could be decoded by itself.
+func (r *reader) addPieces(rest yamlfile.Document, pieces []yamlfile.Document) bool {
+	c, err := yamlfile.Decode[Catalog](rest)
+	if err != nil {
+		return false
+	}
+	r.add(rest, c)
+	for _, doc := range pieces {
+		part, err := yamlfile.Decode[Catalog](doc)
+		if err != nil {
+			return false
+		}
+		r.addTables(doc, c, part.Tables)
+		doc.Release()
+	}
+	return true
 }
 
 // initHeader begins the catalog that govlint init writes. One with no guesses to record has stood without any key.
@@ -119,8 +153,13 @@ func (r *reader) add(doc yamlfile.Document, c *Catalog) {
 	r.CustomTypes = append(r.CustomTypes, c.CustomTypes...)
 	r.Collections = append(r.Collections, c.Collections...)
 	r.addRoutines(c)
-	for i := range c.Tables {
-		t := &c.Tables[i]
+	r.addTables(doc, c, c.Tables)
+}
+
+// addTables adds the tables of a document, with the defaults of a catalog.
+func (r *reader) addTables(doc yamlfile.Document, c *Catalog, tables []Table) {
+	for i := range tables {
+		t := &tables[i]
 		t.Database = cmp.Or(t.Database, c.Database, r.database)
 		t.Schema = cmp.Or(t.Schema, c.Schema, r.schema)
 		r.addTable(place{doc, "tables", i}, t)

@@ -20,9 +20,8 @@ type exported struct {
 }
 
 type exportedColumn struct {
-	resolver.Column
-	position  int
-	generated string
+	name, dataType, comment, generated string
+	position                           int
 }
 
 // readCSV reads an export of information_schema.columns.
@@ -48,9 +47,11 @@ func (b *builder) readCSV(file source.File) error {
 			continue
 		}
 		slices.SortStableFunc(relation.columns, func(x, y exportedColumn) int { return cmp.Compare(x.position, y.position) })
+		t.Columns = slices.Grow(t.Columns, len(relation.columns))
 		for _, c := range relation.columns {
-			b.addColumn(t, c.Column, c.generated)
+			b.addColumn(t, resolver.Column{Name: c.name, Type: c.dataType, Description: c.comment}, c.generated)
 		}
+		relation.columns = nil // so that a large export is not held twice
 		if relation.sql != "" || len(t.Parents) == 0 && holdsOthersRows(relation.tableType) {
 			b.definitions = append(b.definitions, definition{table: t, sql: relation.sql, schema: t.Schema, pathUnknown: true})
 		} else if relation.tableType == "" {
@@ -89,9 +90,10 @@ func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cel
 	}
 	relation.tableType = cmp.Or(relation.tableType, cell(cells, h.tableType))
 	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
-	column := resolver.Column{Name: cells[h.column], Type: cell(cells, h.dataType), Description: cell(cells, h.comment)}
 	at, _ := position(cell(cells, h.position)) // next has checked it
-	relation.columns = append(relation.columns, exportedColumn{column, at, generated})
+	relation.columns = append(relation.columns, exportedColumn{
+		name: cells[h.column], dataType: cell(cells, h.dataType), comment: cell(cells, h.comment), generated: generated, position: at,
+	})
 	if name := cell(cells, h.baseTable); name != "" {
 		base := resolver.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}
 		if !slices.Contains(t.Parents, base) {
