@@ -78,7 +78,7 @@ func (f *projectFlags) loadFor(a *app, paths []string) (*locate.Workspace, *proj
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := w.Linking(paths).Load(f.options(), f.catalog)
+	p, err := w.Load(f.options(), f.catalog)
 	if err != nil {
 		return nil, nil, err
 	}

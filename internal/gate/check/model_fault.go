@@ -16,7 +16,9 @@ import (
 func (d *modelRun) judgeFault(j *judgement, fault frontend.ModelFault) {
 	m := j.model
 	f := faultFinding(fault.Fault, report.Note, d.locate(fault.At))
-	f.Problem = f.Message
+	if !fault.Raised { // each model that stops itself is its own cause
+		f.Problem = f.Message
+	}
 	f.Shared = fault.Shared
 	f.Message = m.Name + " could not be analysed: " + f.Message
 	if fault.InHook {

@@ -180,6 +180,9 @@ func (c *Compiler) fault(code *Code, err error, id rule.ID) *frontend.Fault {
 		f.Raised = true
 		f.Message = "it stops with an error: " + err.Error()
 		f.Help = "if it needs a variable, pass it with --vars"
+		if e.Macro != "" {
+			f.Shared = f.Message
+		}
 	case e.Unordered:
 		f.Message = err.Error()
 		f.Help = "pick them by name or, if they are a source's columns, run dbt docs generate so that target/catalog.json lists them"
