@@ -132,12 +132,17 @@ func (v *visit) try(s scope, sql string) (*trial, error) {
 	if code, refused := errors.AsType[tool.Code](err); refused {
 		t.Instead = fmt.Sprintf("An agent would get the error %s, and be told not to run it.", string(code))
 		encoded = code.Wrap(nil).JSON()
-	} else if err != nil {
-		return nil, err
-	} else if encoded, err = json.Marshal(preview.Answer()); err != nil {
-		return nil, err
-	} else if t.Verdict == "" {
-		t.Instead = preview.Message
+	} else {
+		if err != nil {
+			return nil, err
+		}
+		encoded, err = json.Marshal(preview.Answer())
+		if err != nil {
+			return nil, err
+		}
+		if t.Verdict == "" {
+			t.Instead = preview.Message
+		}
 	}
 	if err := encoded.Indent(jsontext.WithIndent("  ")); err != nil {
 		return nil, err

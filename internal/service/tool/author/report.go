@@ -68,9 +68,11 @@ func runReport(ctx context.Context, call *tool.Call, in *DraftRef, kind string) 
 	var review *draft.Review
 	if trial := draft.Try(call.Published, &d); kind == "test" {
 		review = trial.Test(samples, call.Now)
-	} else if review, err = trial.Review(ctx, samples, call.Now); err != nil {
-		return nil, err
 	} else {
+		review, err = trial.Review(ctx, samples, call.Now)
+		if err != nil {
+			return nil, err
+		}
 		r.Effect = new(wrapEffect(review.Effect))
 		r.Suppressed = []string{"publication", "ledger_record"}
 	}
