@@ -68,9 +68,7 @@ func (t *Timeline) Apply(step Step) (stored []Stored, lost []*resolver.Table) {
 	}
 	// Only now do tables change, since a statement may read the one that it replaces.
 	for _, target := range targets.all {
-		table := target.table()
-		table.Partial = target.before.Open() // unlike scripts, a history shows every column that a table is given
-		t.put(table)
+		t.put(target)
 	}
 	for _, table := range step.Effects.Dropped {
 		if table.Scripted && !step.MayHaveFailed {
@@ -85,10 +83,9 @@ func (t *Timeline) Apply(step Step) (stored []Stored, lost []*resolver.Table) {
 func (t *Timeline) Restore(tables []*resolver.Table) {
 	for _, before := range tables {
 		columns := append(slices.Clone(before.Columns), resolver.Column{Name: resolver.AnyColumn, Origins: before.Rest})
-		both := target{before: t.catalog.Table(before.Ref("")), fills: []fill{{columns: columns, scans: before.Scans}}}
-		table := both.table()
-		table.Partial = before.Open() || both.before.Open()
-		t.put(table)
+		now := t.catalog.Table(before.Ref("")).Copy()
+		now.Partial = now.Open() || before.Open()
+		t.put(&target{before: now, fills: []fill{{columns: columns, scans: before.Scans}}})
 	}
 }
 
@@ -102,7 +99,10 @@ func (t *Timeline) AddRoutines(routines []*resolver.Routine) {
 	}
 }
 
-func (t *Timeline) put(table *resolver.Table) {
+func (t *Timeline) put(changed *target) {
+	table := changed.table()
+	table.Partial = changed.before.Open() // unlike scripts, a history shows every column that a table is given
+	table.Filled = !table.Derived && (table.Filled || changed.before.Filled)
 	delete(t.dropped, table.Key())
 	if old := t.catalog.Table(table.Ref("")); old == nil || !reflect.DeepEqual(old.Copy(), table.Copy()) {
 		t.catalog.Add(table)

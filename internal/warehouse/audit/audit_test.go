@@ -300,6 +300,15 @@ func TestReplay(t *testing.T) {
 			copy desk notices.body<owners.email
 			read ana notices.body<owners.email output x1
 			mask-required ana notices.body<owners.email x1`},
+		{"later statements leave a copy as it is", `
+			desk: INSERT INTO public.notices SELECT id, email FROM owners
+			desk: INSERT INTO public.notices SELECT id, email FROM owners
+			desk: ALTER TABLE public.notices ADD COLUMN seen date
+			ana: SELECT body, seen FROM public.notices`, `
+			read desk owners.email output x2
+			copy desk notices.body<owners.email
+			read ana notices.body<owners.email output x1
+			mask-required ana notices.body<owners.email x1`},
 		{"views and functions are read when they are used", `
 			admin: CREATE VIEW v AS SELECT email AS e FROM owners
 			admin: CREATE FUNCTION f() RETURNS text AS 'SELECT max(email) FROM owners' LANGUAGE sql
