@@ -110,7 +110,7 @@ func (r *resolver) uncatalogued(name syntax.Name) *Table {
 
 // isUnread reports whether nothing can read the table that the CREATE at hand makes, since it ends the text.
 func (r *resolver) isUnread() bool {
-	if r.creating == nil || r.frame != nil {
+	if r.creating == nil || r.frame != nil || r.connection != nil {
 		return false
 	}
 	last := r.lastUnit
