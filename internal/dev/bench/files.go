@@ -12,8 +12,12 @@ import (
 
 // tpcFiles returns a project of n files that each hold a TPC query.
 func (b *bench) tpcFiles(n int) string {
+	return b.queryFiles(b.queries(parser.Postgres), n)
+}
+
+// queryFiles returns the TPC project with n files, which hold the queries in turn.
+func (b *bench) queryFiles(queries []string, n int) string {
 	files := b.tpcProject()
-	queries := b.queries(parser.Postgres)
 	for i := range n {
 		files[fmt.Sprintf("queries/%d/q%d.sql", i/100, i)] = queries[i%len(queries)]
 	}

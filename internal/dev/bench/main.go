@@ -29,6 +29,7 @@ func groups() []group {
 		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
 		{"query", queryRows},
 		{"audit", auditRows},
+		{"real", realRows}, {"cpu", cpuRows}, {"start", startRows}, {"polyglot", polyglotRows},
 	}
 }
 
@@ -37,6 +38,10 @@ type bench struct {
 	table
 	// binary is a freshly built govlint, corpus holds the TPC queries, and scratch is removed at the end.
 	binary, corpus, scratch string
+	// projects are the folders of real projects.
+	projects []string
+	// other is a govlint to compare with, and nodeModules holds polyglot. Either may be empty.
+	other, nodeModules string
 }
 
 func main() {
@@ -49,10 +54,20 @@ func main() {
 	only := flag.String("only", "", "run only the groups that match this pattern")
 	corpus := flag.String("corpus", "../shared/corpus/reads", "the folder with tpch.jsonl and tpcds.jsonl")
 	profile := flag.String("cpuprofile", "", "write a profile of this process to a file")
+	b := &bench{}
+	flag.Func("project", "a real project's `folder` to check (repeatable)", func(dir string) error {
+		b.projects = append(b.projects, must(filepath.Abs(dir)))
+		_, err := os.Stat(dir)
+		return err
+	})
+	flag.Func("compare", "another govlint `binary` to compare with", existingPath(&b.other))
+	flag.Func("node-modules", "the node_modules `folder` that holds @polyglot-sql/sdk", existingPath(&b.nodeModules))
+	flag.UintVar(&mostRounds, "rounds", 0, "take at most this many rounds of each measurement, for a quicker and rougher run")
 	flag.Parse()
 	wanted := must(regexp.Compile(*only))
 
-	b := &bench{corpus: must(filepath.Abs(*corpus)), scratch: must(os.MkdirTemp("", "govlint-bench"))}
+	b.corpus = must(filepath.Abs(*corpus))
+	b.scratch = must(os.MkdirTemp("", "govlint-bench"))
 	defer os.RemoveAll(b.scratch)
 	b.binary = filepath.Join(b.scratch, "govlint")
 	check(os.Setenv("GOVLINT_CACHE_DIR", filepath.Join(b.scratch, "cache")))
@@ -68,6 +83,15 @@ func main() {
 		}
 	}
 	b.write(os.Stdout)
+}
+
+// existingPath reads a flag into target as an absolute path, since the programs run in other folders.
+func existingPath(target *string) func(string) error {
+	return func(path string) error {
+		*target = must(filepath.Abs(path))
+		_, err := os.Stat(path)
+		return err
+	}
 }
 
 // folder writes files, given by path, into a new folder.

@@ -18,13 +18,25 @@ import (
 // A usage is what one run of a program cost.
 type usage struct {
 	wall   time.Duration
+	cpu    time.Duration // user and system; only of a whole process
 	peakMB float64
 }
 
 func (u usage) memory() string { return fmt.Sprintf("%.0f MB", u.peakMB) }
 
+// mostRounds is the flag -rounds, or 0 for no limit.
+var mostRounds uint
+
 // inTurn runs each contender in turn, rounds times after one round to warm up, and returns their median costs.
 func inTurn(rounds int, contenders ...func() usage) []usage {
+	if mostRounds > 0 {
+		rounds = min(rounds, int(mostRounds))
+	}
+	return takeTurns(rounds, contenders)
+}
+
+// takeTurns is inTurn without the limit on rounds.
+func takeTurns(rounds int, contenders []func() usage) []usage {
 	runs := make([][]usage, len(contenders))
 	for range rounds + 1 {
 		for i, run := range contenders {
@@ -62,7 +74,7 @@ func process(dir string, command ...string) func() usage {
 	return func() (u usage) {
 		cmd := exec.Command(must(os.Executable()), append([]string{measureWord}, command...)...)
 		cmd.Dir = dir
-		must(fmt.Sscan(string(output(cmd)), &u.wall, &u.peakMB))
+		must(fmt.Sscan(string(output(cmd)), &u.wall, &u.cpu, &u.peakMB))
 		return u
 	}
 }
@@ -81,5 +93,6 @@ func measure(command []string) {
 	if exit := (*exec.ExitError)(nil); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != 1 || bytes.Contains(stderr.Bytes(), []byte("Traceback"))) {
 		panic(fmt.Errorf("%s: %w\n%s", cmd, err, &stderr))
 	}
-	fmt.Println(int64(wall), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	fmt.Println(int64(wall), int64(cpu), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 }

@@ -173,7 +173,7 @@ func (l *load) of(s *server, clients int) func() usage {
 		}
 		all.Wait()
 		round := slices.Concat(waits...)
-		u := usage{time.Since(start) / time.Duration(len(round)), numberAfter("VmHWM:", must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))) / 1024}
+		u := usage{wall: time.Since(start) / time.Duration(len(round)), peakMB: numberAfter("VmHWM:", must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))) / 1024}
 		commits, cpu := s.spent()
 		l.waits = append(l.waits, round...)
 		l.commits = l.commits + commits - commitsBefore

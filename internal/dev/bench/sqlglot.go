@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +22,8 @@ type sqlglotJob struct {
 	Dialect string                       `json:"dialect"`
 	Schema  map[string]map[string]string `json:"schema"`
 	Queries []string                     `json:"queries"`
+	// CPU asks for the time in CPU, and not by the clock.
+	CPU bool `json:"cpu"`
 }
 
 func schemaOf(catalog *resolver.Catalog) map[string]map[string]string {
@@ -42,16 +43,18 @@ func (b *bench) sqlglot(job sqlglotJob) []string {
 	if err != nil {
 		return nil
 	}
-	if peer := "sqlglot " + string(version); !slices.Contains(b.peers, peer) {
-		b.peers = append(b.peers, peer)
-	}
+	b.addPeer("sqlglot " + string(version))
 	dir := b.folder(map[string]string{"peer.py": sqlglotScript, "job.json": string(must(json.Marshal(job)))})
 	return []string{"python3", dir + "/peer.py", dir + "/job.json"}
 }
 
 // besideSQLGlot compares ours with the time that sqlglot reports for a job, which leaves out Python's start.
 func (b *bench) besideSQLGlot(work, beside string, ours func() usage, job sqlglotJob) {
-	command := b.sqlglot(job)
+	b.besideCommand(work, beside, ours, b.sqlglot(job))
+}
+
+// besideCommand compares ours with a peer that times itself. Its command is nil if it is not installed.
+func (b *bench) besideCommand(work, beside string, ours func() usage, command []string) {
 	if command == nil {
 		b.compare(work, inTurn(3, ours)[0].wall, "", rival{name: beside})
 		return

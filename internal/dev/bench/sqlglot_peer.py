@@ -15,18 +15,20 @@ class Job(TypedDict):
     dialect: str
     schema: dict[str, dict[str, str]]
     queries: list[str]
+    cpu: bool
 
 
 def run(job: Job) -> float:
     dialect = job["dialect"]
     schema = MappingSchema(job["schema"], dialect=dialect)
-    start = time.perf_counter()
+    clock = time.process_time if job["cpu"] else time.perf_counter
+    start = clock()
     for sql in job["queries"]:
         tree = sqlglot.parse_one(sql, dialect=dialect)
         tree = qualify(tree, schema=schema, dialect=dialect, validate_qualify_columns=False)
         if job["task"] == "lineage":
             trace_columns(tree, dialect)
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def trace_columns(tree: sqlglot.Expression, dialect: str) -> None:

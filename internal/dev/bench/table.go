@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 )
@@ -38,6 +39,13 @@ func (t *table) compare(work string, ours time.Duration, note string, rivals ...
 		}
 		work = ""
 		shown = ""
+	}
+}
+
+// addPeer names a tool and its version under the tables, once.
+func (t *table) addPeer(peer string) {
+	if !slices.Contains(t.peers, peer) {
+		t.peers = append(t.peers, peer)
 	}
 }
 

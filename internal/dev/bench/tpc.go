@@ -14,14 +14,16 @@ import (
 
 // queries returns the TPC-H and TPC-DS queries that each of the dialects accepts.
 func (b *bench) queries(dialects ...parser.Dialect) []string {
+	return slices.Concat(b.queriesIn("tpch.jsonl", dialects...), b.queriesIn("tpcds.jsonl", dialects...))
+}
+
+func (b *bench) queriesIn(name string, dialects ...parser.Dialect) []string {
 	var all []string
-	for _, name := range []string{"tpch.jsonl", "tpcds.jsonl"} {
-		for cases := json.NewDecoder(bytes.NewReader(must(os.ReadFile(filepath.Join(b.corpus, name))))); cases.More(); {
-			var c struct{ SQL string }
-			check(cases.Decode(&c))
-			if !slices.ContainsFunc(dialects, func(d parser.Dialect) bool { return parser.Parse(d, c.SQL)[0].Err() != nil }) {
-				all = append(all, c.SQL)
-			}
+	for cases := json.NewDecoder(bytes.NewReader(must(os.ReadFile(filepath.Join(b.corpus, name))))); cases.More(); {
+		var c struct{ SQL string }
+		check(cases.Decode(&c))
+		if !slices.ContainsFunc(dialects, func(d parser.Dialect) bool { return parser.Parse(d, c.SQL)[0].Err() != nil }) {
+			all = append(all, c.SQL)
 		}
 	}
 	return all
