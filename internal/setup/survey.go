@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
@@ -78,14 +79,16 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 
 var (
 	// namedQuery is how sqlc, HugSQL, aiosql, pgtyped and their like name a query for a program to call.
-	namedQuery = regexp.MustCompile(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`)
-	procedure  = regexp.MustCompile(`(?i)\b(create|alter)\s+proc(edure)?\s`)
+	namedQuery = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`) })
+	procedure  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(create|alter)\s+proc(edure)?\s`) })
 	// alteredTable finds the tables of the statements that do not parse.
-	alteredTable = regexp.MustCompile(`(?i)\b(?:alter|create)\s+table\s+(?:if\s+(?:not\s+)?exists\s+|only\s+)*(?:[^\s(;]*\.)?\W?(\w+)`)
+	alteredTable = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:alter|create)\s+table\s+(?:if\s+(?:not\s+)?exists\s+|only\s+)*(?:[^\s(;]*\.)?\W?(\w+)`)
+	})
 )
 
 func readScript(name, text string, dialect parser.Dialect) *script {
-	s := &script{name: name, forApplication: namedQuery.MatchString(text) || procedure.MatchString(text)}
+	s := &script{name: name, forApplication: namedQuery().MatchString(text) || procedure().MatchString(text)}
 	text = source.WithoutRollback(text)
 	statements := parser.Parse(dialect, text)
 	for _, statement := range statements {
@@ -97,7 +100,7 @@ func readScript(name, text string, dialect parser.Dialect) *script {
 	}
 	if s.problem != nil {
 		s.template = strings.Contains(text, "{{") || strings.Contains(text, "{%")
-		for _, found := range alteredTable.FindAllStringSubmatch(text, -1) {
+		for _, found := range alteredTable().FindAllStringSubmatch(text, -1) {
 			s.alters = append(s.alters, strings.ToLower(found[1]))
 		}
 	}
@@ -148,15 +151,15 @@ func (s *script) noteFacts(statement resolver.Statement) {
 
 // numbered reports whether a file's place in a series is in its name, or in that of a folder of its own.
 func numbered(name string) bool {
-	return numberedName.MatchString(path.Base(name)) || numberedName.MatchString(path.Base(path.Dir(name)))
+	return numberedName().MatchString(path.Base(name)) || numberedName().MatchString(path.Base(path.Dir(name)))
 }
 
-var numberedName = regexp.MustCompile(`(?i)^([a-z]{0,12}[-_.]?)\d`)
+var numberedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^([a-z]{0,12}[-_.]?)\d`) })
 
 // seriesOf returns the folder of the series that a file may belong to. Some tools give each migration a folder of its own.
 func seriesOf(name string) string {
 	dir := path.Dir(name)
-	if dir != "." && numberedName.MatchString(path.Base(dir)) {
+	if dir != "." && numberedName().MatchString(path.Base(dir)) {
 		return path.Dir(dir)
 	}
 	return dir
@@ -173,7 +176,9 @@ func migrationsFolder(name string) string {
 	return path.Join(folders[:i+1]...)
 }
 
-var changesWord = regexp.MustCompile(`(?i)migrat|upgrade|changelog|changeset|patch|delta|evolution|flyway|liquibase`)
+var changesWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)migrat|upgrade|changelog|changeset|patch|delta|evolution|flyway|liquibase`)
+})
 
 // migrations returns the files that are steps in the making of the tables, whatever else they do:
 // those in a folder named for that, and any numbered series that alters tables and seldom reports on them.
@@ -206,7 +211,7 @@ func (s *survey) migrations() map[*script]bool {
 	for _, file := range s.scripts {
 		series := seriesOf(file.name)
 		t := tallies[series]
-		changes := t.alters > 0 || t.creates > 0 && changesWord.MatchString(series)
+		changes := t.alters > 0 || t.creates > 0 && changesWord().MatchString(series)
 		inSeries := numbered(file.name) && t.numbered*2 > t.all && t.reports*4 <= t.all && changes
 		found[file] = inSeries || namesMigrations(file.name) && shaped[migrationsFolder(file.name)]
 	}
