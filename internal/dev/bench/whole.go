@@ -39,17 +39,27 @@ func startRows(b *bench) {
 	empty := filepath.Join(source, "empty")
 	output(exec.Command("go", "build", "-o", empty, filepath.Join(source, "empty.go")))
 
-	const file = "queries/0/q40.sql"
 	dir := b.tpcFiles(41)
-	contenders := []func() usage{process(dir, b.binary, "check", file), process(dir, empty), process(dir, b.binary, "version")}
-	if b.other != "" {
-		contenders = append(contenders, process(dir, b.other, "check", file))
+	for _, c := range []struct {
+		work  string
+		flags []string
+	}{
+		{"`govlint check` on one file of 41, dialect given", []string{"--dialect", "postgres"}},
+		{"The same, with no dialect set", nil},
+	} {
+		checkWith := func(binary string) func() usage {
+			return process(dir, append([]string{binary, "check", "queries/0/q40.sql"}, c.flags...)...)
+		}
+		contenders := []func() usage{checkWith(b.binary), process(dir, empty), process(dir, b.binary, "version")}
+		if b.other != "" {
+			contenders = append(contenders, checkWith(b.other))
+		}
+		// A round takes milliseconds and is noisy, so -rounds does not cut these.
+		times := takeTurns(41, contenders)
+		rivals := []rival{{"an empty Go program", times[1].wall}, {"`govlint version`", times[2].wall}}
+		if b.other != "" {
+			rivals = append(rivals, rival{filepath.Base(b.other), times[3].wall})
+		}
+		b.compare(c.work, times[0].wall, ratio(times[0].wall, times[1].wall)+" the empty program", rivals...)
 	}
-	// A round takes milliseconds and is noisy, so -rounds does not cut these.
-	times := takeTurns(41, contenders)
-	rivals := []rival{{"an empty Go program", times[1].wall}, {"`govlint version`", times[2].wall}}
-	if b.other != "" {
-		rivals = append(rivals, rival{filepath.Base(b.other), times[3].wall})
-	}
-	b.compare("`govlint check` on one file of 41", times[0].wall, ratio(times[0].wall, times[1].wall)+" the empty program", rivals...)
 }
