@@ -116,14 +116,15 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 		return nil
 	}
 	isMethod := slices.Contains(databaseMethods, name)
-	if !isMethod && !slices.Contains(databaseOnly, name) && !slices.Contains(tableReaders, name) && e.run.program.methods[name] == nil && !slices.ContainsFunc(args.all(), holdsText) {
+	isKnown := isMethod || slices.Contains(databaseOnly, name) || slices.Contains(tableReaders, name)
+	if !isKnown && e.run.program.methods[name] == nil && !slices.ContainsFunc(args.all(), holdsText) {
 		return nil
 	}
 	dialect := dialectOf(spelt + "." + name)
 	if callee.imported || dialect == "" {
 		dialect = dialectOf(callee.path + "." + spelt)
 	}
-	if name == "copy_to" && !hasWord(spelt, cursorNames) && !strings.HasSuffix(owner, "cursor()") {
+	if name == "copy_to" && !looksLikeCursor(owner, spelt) {
 		return nil
 	}
 	given := sqlArgument(owner, name, args)
@@ -142,7 +143,7 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 		return nil
 	case !callee.imported && owner != "" && e.callNamesakes(name, args):
 		return nil
-	case isMethod && name != "run" && name != "fetch":
+	case isMethod && !slices.Contains([]string{"run", "fetch"}, name):
 		e.found(given, likely, dialect, args)
 		return nil
 	}
@@ -153,7 +154,7 @@ func (e *evaluator) databaseCall(callee *unknown, spelt string, args arguments) 
 // isDatabase reports whether a method with a common name is called on a database's cursor or connection.
 func (e *evaluator) isDatabase(callee *unknown, spelt string, given value) bool {
 	owner, name := lastName(callee.path)
-	isCursor := strings.HasSuffix(owner, "cursor()") || hasWord(spelt, cursorNames)
+	isCursor := looksLikeCursor(owner, spelt)
 	isDriver := callee.imported && isDriverObject(owner)
 	isConnection := hasWord(spelt, connectionNames) && (!callee.imported || isDriver || e.frame.scope.module.importsDriver)
 	isNamed := isConnection || hasWord(spelt, vagueNames)
@@ -305,6 +306,10 @@ func unknownName(v value) (name string, isUnknown bool) {
 		_, name = lastName(u.path)
 	}
 	return name, isUnknown
+}
+
+func looksLikeCursor(path, spelt string) bool {
+	return strings.HasSuffix(path, "cursor()") || hasWord(spelt, cursorNames)
 }
 
 // isDriverObject reports whether a path leads to something of a database driver's that can run SQL.

@@ -25,7 +25,7 @@ var (
 	}
 	awkwardEntries = []string{
 		"- name: t@\n  description: \"one\n- name: two\"\n", "- {name: t@, description: 'one\n- two\nschema: three'}\n",
-		"- {name: t@, tags: &tags [own]}\n", "- {name: t@, tags: *tags}\n", "- {nmae: t@}\n", "- {name: t@\n", "-\n", "- name: t@\n\tschema: s\n",
+		"- {name: t@, tags: &tags [own]}\n", "- {name: t@, tags: *tags}\n", "- {naem: t@}\n", "- {name: t@\n", "-\n", "- name: t@\n\tschema: s\n",
 		"- {name: t@, description: \"a\u2028b\"}\n", "- {name: t@, description: \"a\rb\"}\n", " - name: t@\n", "stray\n",
 	}
 	catalogHeads = []string{
