@@ -127,8 +127,10 @@ func TestPreCommitStopsALeak(t *testing.T) {
 		r := newRepo(t)
 		// pre-commit gives the build its own GOPATH, which would download every module again.
 		r.env = append(r.env, "PRE_COMMIT_HOME="+home, "GOMODCACHE="+strings.TrimSpace(r.run(0, "go", "env", "GOMODCACHE")))
-		// govlint's own packages are compiled again in the clone, which is quicker without optimising.
-		r.env = append(r.env, "GOFLAGS=-gcflags=github.com/govlint/govlint/...=-N -ldflags=-w")
+		// With -trimpath the clone's packages are in the build cache. Otherwise they are compiled again, which is quicker without optimising.
+		if !strings.Contains(os.Getenv("GOFLAGS"), "-trimpath") {
+			r.env = append(r.env, "GOFLAGS=-gcflags=github.com/govlint/govlint/...=-N -ldflags=-w")
+		}
 		fill(r)
 		r.write(".pre-commit-config.yaml", "repos:\n- repo: "+url+"\n  rev: "+rev+"\n  hooks:\n  - id: "+hook+"\n")
 		r.commit(0)

@@ -24,7 +24,7 @@ func TestAMapLeadsBackThroughEscapesAndAnotherMap(t *testing.T) {
 	outer.Write("EXPLAIN ", find("run"))
 	outer.Append(inner.String(), inner.Map(), Span{Start: len("SEL"), End: inner.Len()})
 
-	for generated, want := range map[string]string{"LECT": "LECT", "b FROM": "b FROM", "a,\n b": `a,\n b`, "eop": "TABLE", "PLAIN": "run"} {
+	for generated, want := range map[string]string{"CT": "CT", "b FROM": "b FROM", "a,\n b": `a,\n b`, "eop": "TABLE", "PLAIN": "run"} {
 		start := strings.Index(outer.String(), generated)
 		span := outer.Map().Source(Span{Start: start, End: start + len(generated)})
 		if got := file[span.Start:span.End]; got != want {
