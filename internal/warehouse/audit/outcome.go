@@ -45,14 +45,16 @@ type breach struct {
 }
 
 // outcomeOf sums up a judgement of one statement.
-func outcomeOf(pub *evaluator.Publication, judged *engine.Result) *outcome {
+func outcomeOf(governed *governedColumns, judged *engine.Result) *outcome {
+	pub := governed.publication
 	out := &outcome{unjudged: judged.Unchecked}
 	statement := &judged.Statements[0]
 	out.writes = len(statement.Writes) > 0
-	places := map[column]int{}
+	out.reads = make([]columnRead, 0, len(statement.Reads))
+	places := make(map[string][]int, len(statement.Reads))
 	for i := range statement.Reads {
 		if read := &statement.Reads[i]; read.Use != resolver.UseUnused {
-			out.addRead(pub, read, places)
+			out.addReads(governed.behind(read), places)
 		}
 	}
 	for _, access := range statement.Tables {
@@ -75,20 +77,16 @@ func outcomeOf(pub *evaluator.Publication, judged *engine.Result) *outcome {
 	return out
 }
 
-func (out *outcome) addRead(pub *evaluator.Publication, read *resolver.Read, places map[column]int) {
-	for _, governed := range pub.GovernedReads(*read) {
-		ref := read.Ref()
-		if ref.Column == resolver.AnyColumn && governed.Direct {
-			ref.Column = governed.Origin.Column
+// addReads adds each column once. places has the indexes in out.reads, by the origin's column.
+func (out *outcome) addReads(reads []columnRead, places map[string][]int) {
+	for _, read := range reads {
+		namesakes := places[read.origin.Column]
+		if i := slices.IndexFunc(namesakes, func(at int) bool { return out.reads[at].column == read.column }); i >= 0 {
+			out.reads[namesakes[i]].uses |= read.uses
+			continue
 		}
-		key := column{shownName(pub, ref), shownName(pub, governed.Origin)}
-		i, seen := places[key]
-		if !seen {
-			i = len(out.reads)
-			places[key] = i
-			out.reads = append(out.reads, columnRead{column: key, listed: read.Table.Column(ref.Column) != nil || governed.Named})
-		}
-		out.reads[i].uses |= usesOf(governed.Use, governed.Masked)
+		places[read.origin.Column] = append(namesakes, len(out.reads))
+		out.reads = append(out.reads, read)
 	}
 }
 
@@ -97,9 +95,13 @@ func (out *outcome) addScan(pub *evaluator.Publication, access resolver.Access, 
 	if !access.Scanned || access.Written || !pub.GovernsTable(access.Table) {
 		return
 	}
+	for i := range statement.Reads {
+		if read := &statement.Reads[i]; read.Table == access.Table && read.Use != resolver.UseUnused {
+			return
+		}
+	}
 	ref := shownName(pub, access.Table.Ref(""))
-	readsColumn := slices.ContainsFunc(statement.Reads, func(r resolver.Read) bool { return r.Table == access.Table && r.Use != resolver.UseUnused })
-	if !readsColumn && !slices.ContainsFunc(out.reads, func(r columnRead) bool { return r.ref == ref }) {
+	if !slices.ContainsFunc(out.reads, func(r columnRead) bool { return r.ref == ref }) {
 		out.reads = append(out.reads, columnRead{column: column{ref, ref}, uses: usesOf(resolver.UseCount, false), listed: true})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/govern/engine"
+	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/warehouse/history"
 	"github.com/govlint/govlint/parser"
 )
@@ -40,17 +41,28 @@ const (
 
 // looksLikeQuery tells without parsing that an entry is one query, which leaves nothing behind in its connection.
 func looksLikeQuery(e *history.Entry) bool {
-	text := strings.ToLower(strings.TrimRight(e.SQL, "; \t\r\n"))
+	text := strings.TrimRight(e.SQL, "; \t\r\n")
 	start := strings.TrimLeft(skipComments(text), "( \t\r\n")
-	if e.Destination != "" || !strings.HasPrefix(start, "select") && !strings.HasPrefix(start, "with") {
+	if e.Destination != "" || !startsWith(start, "select") && !startsWith(start, "with") {
 		return false
 	}
-	for _, mark := range []string{";", "into", "set_config", ":=", "update ", "update\n", "merge"} {
-		if strings.Contains(text, mark) {
+	for i := range len(text) {
+		switch text[i] {
+		case ';':
 			return false
+		case ':', 'i', 'I', '_':
+			rest := text[i:]
+			if startsWith(rest, ":=") || startsWith(rest, "into") || startsWith(rest, "_config") {
+				return false
+			}
 		}
 	}
-	return true
+	return !startsWith(start, "with") || !link.MayWrite(text)
+}
+
+// startsWith ignores letter case. The prefix has at least two bytes, and a look at the second spares most comparisons.
+func startsWith(text, prefix string) bool {
+	return len(text) >= len(prefix) && text[1]|0x20 == prefix[1]|0x20 && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // skipComments drops the comments that tools put before a query. What it gets wrong, queryOutcome finds out.

@@ -23,6 +23,7 @@ type replay struct {
 	// tables has the project's tables and those that the history makes. publication is compiled for its version.
 	tables      *link.Timeline
 	publication *evaluator.Publication
+	governed    *governedColumns
 	compiled    int
 	connections recent[connectionKey, *connection]
 	// batch holds queries, which change nothing and so can be judged side by side.
@@ -141,6 +142,7 @@ func (r *replay) compile() (err error) {
 		r.compiled = r.tables.Version()
 		r.outcomes.clear()
 		r.publication, err = r.project.Publication.WithCatalog(r.tables.Catalog())
+		r.governed = &governedColumns{publication: r.publication}
 	}
 	return err
 }
@@ -160,7 +162,7 @@ func (r *replay) judge(e engine.Engine, facts engine.Facts, in *situation) (*out
 	if err != nil {
 		return nil, err
 	}
-	return outcomeOf(r.publication, judged), nil
+	return outcomeOf(r.governed, judged), nil
 }
 
 // withParameters drops the breaches that the logged values of a statement's parameters disprove, as for "team = $1".
