@@ -56,14 +56,14 @@ func (b *bench) serveLedger(size int) session {
 	const password = "a password for the benchmark"
 	database := filepath.Join(b.folder(nil), "state.db")
 	db := must(store.Open(context.Background(), store.Config{Database: database}))
-	must(db.AddSteward(context.Background(), store.DefaultWorkspace, "bench", password, "bench"))
+	must(db.AddSteward(context.Background(), store.DefaultWorkspace, "steward", password, "bench"))
 	check(db.Close())
 	first := b.serve(database)
 	first.callUntil(time.Now().Add(10 * time.Millisecond))
 	first.stop()
 	growLedger(database, size)
 	s := session{b.serve(database), &http.Client{Jar: must(cookiejar.New(nil))}}
-	check(must(s.client.PostForm("http://"+s.address+"/signin", url.Values{"name": {"bench"}, "password": {password}})).Body.Close()) //nolint:bodyclose // closed through must
+	check(must(s.client.PostForm("http://"+s.address+"/signin", url.Values{"name": {"steward"}, "password": {password}})).Body.Close()) //nolint:bodyclose // closed through must
 	return s
 }
 
