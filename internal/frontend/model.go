@@ -183,16 +183,19 @@ type Setting struct {
 }
 
 // Ancestry returns m and every model upstream of it, nearest first.
-func (m *Model) Ancestry() []*Model { return closure(m, func(m *Model) []*Model { return m.Parents }) }
+func (m *Model) Ancestry() []*Model {
+	return Reachable(m, func(m *Model) []*Model { return m.Parents })
+}
 
 // Offspring returns m and every model downstream of it, nearest first.
 func (m *Model) Offspring() []*Model {
-	return closure(m, func(m *Model) []*Model { return m.Children })
+	return Reachable(m, func(m *Model) []*Model { return m.Children })
 }
 
-func closure(start *Model, next func(*Model) []*Model) []*Model {
-	all := []*Model{start}
-	seen := map[*Model]bool{start: true}
+// Reachable returns start and all that next leads to from it, each once and nearest first.
+func Reachable[T comparable](start T, next func(T) []T) []T {
+	all := []T{start}
+	seen := map[T]bool{start: true}
 	for i := 0; i < len(all); i++ { // the list grows on the way
 		for _, m := range next(all[i]) {
 			if !seen[m] {

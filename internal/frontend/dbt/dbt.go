@@ -250,21 +250,11 @@ func (n *Node) Reaches(test func(*Node) bool) bool {
 }
 
 // Ancestry returns n and every node upstream of it, nearest first.
-func (n *Node) Ancestry() []*Node { return closure(n, func(n *Node) []*Node { return n.Parents }) }
+func (n *Node) Ancestry() []*Node {
+	return frontend.Reachable(n, func(n *Node) []*Node { return n.Parents })
+}
 
 // Offspring returns n and every node downstream of it, nearest first.
-func (n *Node) Offspring() []*Node { return closure(n, func(n *Node) []*Node { return n.Children }) }
-
-func closure(start *Node, next func(*Node) []*Node) []*Node {
-	all := []*Node{start}
-	seen := map[*Node]bool{start: true}
-	for i := 0; i < len(all); i++ { // the list grows on the way
-		for _, n := range next(all[i]) {
-			if !seen[n] {
-				seen[n] = true
-				all = append(all, n)
-			}
-		}
-	}
-	return all
+func (n *Node) Offspring() []*Node {
+	return frontend.Reachable(n, func(n *Node) []*Node { return n.Children })
 }
