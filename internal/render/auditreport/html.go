@@ -1,7 +1,6 @@
 package auditreport
 
 import (
-	"fmt"
 	"html/template"
 	"io"
 
@@ -32,7 +31,7 @@ func writeHTML(w io.Writer, r *audit.Report) error {
 	text, err := page.Render("audit", document{
 		Report: r, Summary: Summary(r), Version: version.String(), Columns: byColumn(r.Reads), Picture: draw(r),
 		Style: template.CSS(page.Style), Script: template.JS(page.Script),
-		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'", page.Hash(page.Style), page.Hash(page.Script)),
+		Policy: page.InlinePolicy(),
 	})
 	if err != nil {
 		return err

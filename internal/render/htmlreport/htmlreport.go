@@ -3,7 +3,6 @@ package htmlreport
 
 import (
 	"cmp"
-	"fmt"
 	"html/template"
 	"slices"
 	"time"
@@ -92,7 +91,7 @@ func Render(name string, p *project.Project, r *report.Report, now time.Time) ([
 	v := &view{
 		Report: r, Name: name, Unit: "file", Version: version.String(), At: now, Counts: map[string]int{"pass": 0, "warn": 0, "fail": 0, "waived": 0, "exposed": 0},
 		Style: template.CSS(page.Style), Script: template.JS(page.Script),
-		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'", page.Hash(page.Style), page.Hash(page.Script)),
+		Policy: page.InlinePolicy(),
 	}
 	if p.DBT != nil {
 		v.Unit = "model"

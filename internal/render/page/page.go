@@ -33,6 +33,11 @@ func Hash(text string) string {
 	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
+// InlinePolicy returns the content security policy of a file that holds Style and Script itself, and loads nothing.
+func InlinePolicy() string {
+	return fmt.Sprintf("default-src 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'", Hash(Style), Hash(Script))
+}
+
 // parsed holds a func() (*template.Template, error) for each page. Parsing waits for the first use, to keep start-up quick.
 var parsed sync.Map
 
