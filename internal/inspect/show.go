@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/project"
@@ -109,7 +108,7 @@ func SheetOf(p *project.Project, in *evaluator.Inspection, ctx evaluator.Context
 // OutcomeOf returns the index, among a sheet's Roles, of the outcome for a role, which may be empty or one that no policy names.
 func OutcomeOf(roles []Outcome, role string) int {
 	has := func(role string) func(Outcome) bool {
-		return func(o Outcome) bool { return binding.ContainsFold(o.For, role) }
+		return func(o Outcome) bool { return resolver.ContainsName(o.For, role) }
 	}
 	if i := slices.IndexFunc(roles, has(cmp.Or(role, noRole))); i >= 0 {
 		return i
@@ -135,7 +134,7 @@ func rolesIn(cited []evaluator.Citation) []string {
 	}
 	var roles []string
 	for _, role := range named {
-		if !strings.EqualFold(role, "public") && !binding.ContainsFold(roles, role) {
+		if !strings.EqualFold(role, "public") && !resolver.ContainsName(roles, role) {
 			roles = append(roles, role)
 		}
 	}

@@ -60,7 +60,7 @@ func classNames(custom []catalogfile.CustomType) []string {
 }
 
 func knowsClass(custom []catalogfile.CustomType, class string) bool {
-	return classify.Known(class) || binding.ContainsFold(classNames(custom), class)
+	return classify.Known(class) || resolver.ContainsName(classNames(custom), class)
 }
 
 // findColumn returns the one column that a name stands for, with its guess if it has one.

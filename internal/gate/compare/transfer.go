@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // Transfer rules are compared by what they decide, and not by their text: the first rule that
@@ -42,7 +42,7 @@ func (f facet) classesOf(rules []policy.TransferRule) [][]string {
 			at := slices.IndexFunc(classes, func(class []string) bool { return f.areAlike(rules, class[0], value) })
 			if at < 0 {
 				classes = append(classes, []string{value})
-			} else if !binding.ContainsFold(classes[at], value) {
+			} else if !resolver.ContainsName(classes[at], value) {
 				classes[at] = append(classes[at], value)
 			}
 		}
@@ -52,7 +52,7 @@ func (f facet) classesOf(rules []policy.TransferRule) [][]string {
 
 func (f facet) areAlike(rules []policy.TransferRule, a, b string) bool {
 	return !slices.ContainsFunc(rules, func(r policy.TransferRule) bool {
-		return binding.ContainsFold(f.values(&r), a) != binding.ContainsFold(f.values(&r), b)
+		return resolver.ContainsName(f.values(&r), a) != resolver.ContainsName(f.values(&r), b)
 	})
 }
 
@@ -130,7 +130,7 @@ func isSet(flag *bool) bool { return flag != nil && *flag }
 
 func (s *transferSpace) matches(r *policy.TransferRule, t transfer) bool {
 	for f, facet := range facets {
-		if named := facet.values(r); len(named) > 0 && !binding.ContainsFold(named, s[f][t[f]][0]) {
+		if named := facet.values(r); len(named) > 0 && !resolver.ContainsName(named, s[f][t[f]][0]) {
 			return false
 		}
 	}

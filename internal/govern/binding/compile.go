@@ -57,7 +57,7 @@ func (x *Index) compile(table *resolver.Table) *Table {
 	}
 	for _, t := range x.anywhere {
 		// An engine's own catalog is harmless, unless a policy names its schema.
-		if !table.System || ContainsFold(t.rule.Spec.Selector.Schemas, table.Schema) {
+		if !table.System || resolver.ContainsName(t.rule.Spec.Selector.Schemas, table.Schema) {
 			c.hit(t, -1)
 		}
 	}
@@ -168,7 +168,7 @@ func (c *compiler) finish() *Table {
 		if col.field != "" {
 			c.out.addFieldRows(col.holder(), rows)
 		}
-		if col.field == "" || !ContainsFold(c.out.named, col.holder()) {
+		if col.field == "" || !resolver.ContainsName(c.out.named, col.holder()) {
 			c.out.named = append(c.out.named, col.holder())
 		}
 	}

@@ -163,13 +163,10 @@ func findColumn(table *resolver.Table, name string) int {
 }
 
 func (r *rule) admits(database, schema string) bool {
-	among := func(list []string, name string) bool { return len(list) == 0 || name == "" || ContainsFold(list, name) }
+	among := func(list []string, name string) bool {
+		return len(list) == 0 || name == "" || resolver.ContainsName(list, name)
+	}
 	return among(r.Spec.Selector.Databases, database) && among(r.Spec.Selector.Schemas, schema)
 }
 
 func samePart(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
-
-// ContainsFold reports whether list holds name in any letter case.
-func ContainsFold(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) })
-}

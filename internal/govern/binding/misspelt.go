@@ -57,7 +57,7 @@ func (x *Index) misspelt(u Unresolved, tables []string) bool {
 		_, exists := x.collection(u.Ref)
 		return !exists && u.Policy.Native()
 	case u.Source == ByTaxonomy:
-		return !classify.Known(u.Ref) && !ContainsFold(x.opts.CustomTypes, u.Ref) && x.meantClass(u.Ref) != ""
+		return !classify.Known(u.Ref) && !resolver.ContainsName(x.opts.CustomTypes, u.Ref) && x.meantClass(u.Ref) != ""
 	case u.list == "tags":
 		return prose.Slip(u.Ref, x.tags()) != ""
 	}
@@ -74,7 +74,7 @@ func (x *Index) meantClass(name string) string {
 	for _, class := range classes {
 		known = slices.AppendSeq(known, prefixes(class))
 	}
-	if ContainsFold(known, name) {
+	if resolver.ContainsName(known, name) {
 		return ""
 	}
 	if family, rest, _ := strings.Cut(strings.ToLower(name), "."); family == "pi" || family == "ppi" { // too short for Slip
@@ -111,7 +111,7 @@ func (x *Index) doubtDeclared(u Unresolved, tables []string, known places) strin
 	name, catalog := u.Name, x.opts.Catalog
 	// With one part too many, the schema is read as a database and the table as a schema.
 	shifted := catalog.Find(resolver.Ref{Schema: name.Database, Table: name.Schema})
-	if len(shifted) > 0 && !ContainsFold(known.databases, name.Database) && ContainsFold(known.schemas, name.Database) {
+	if len(shifted) > 0 && !resolver.ContainsName(known.databases, name.Database) && resolver.ContainsName(known.schemas, name.Database) {
 		column := prose.Nearest(name.Table, columnNames(shifted[0]))
 		if column == "" {
 			return fmt.Sprintf("; did you mean %q, or one of its columns?", shifted[0].Ref(""))
@@ -137,7 +137,7 @@ func misspeltScopes(p *policy.Policy, list string, entries, known []string) []*s
 	var all []*source.Error
 	for i, entry := range entries {
 		meant := prose.Slip(entry, known)
-		if meant != "" && !ContainsFold(known, entry) && !ContainsFold(entries, meant) {
+		if meant != "" && !resolver.ContainsName(known, entry) && !resolver.ContainsName(entries, meant) {
 			u := Unresolved{Policy: p, list: list, index: i}
 			all = append(all, source.Errorf(u.position(), "the catalog has no table in %q; did you mean %q?", entry, meant))
 		}

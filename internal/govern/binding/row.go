@@ -60,7 +60,7 @@ type Collection struct {
 // Concerns reports whether the row says something about a column, which a
 // table row does not if its policy reached the table only through other columns.
 func (r *Row) Concerns(column string) bool {
-	return len(r.through) == 0 || ContainsFold(r.through, column)
+	return len(r.through) == 0 || resolver.ContainsName(r.through, column)
 }
 
 // Compare ranks two rows that have the given decisions.
@@ -96,11 +96,11 @@ func (r *Row) DependsOn(column string) bool {
 	spec := &r.Policy.Spec
 	switch r.Kind {
 	case policy.KindWindow:
-		return strings.EqualFold(spec.AccessWindows.TimeColumn, column) || ContainsFold(r.through, column)
+		return strings.EqualFold(spec.AccessWindows.TimeColumn, column) || resolver.ContainsName(r.through, column)
 	case policy.KindConsent:
 		if slices.ContainsFunc(spec.ConsentRequirements.Rules, func(c policy.ConsentRule) bool { return strings.EqualFold(c.BasisColumn, column) }) {
 			return true
 		}
 	}
-	return ContainsFold(r.through, column)
+	return resolver.ContainsName(r.through, column)
 }

@@ -160,7 +160,7 @@ func (t *Table) Names() []string {
 	rest := t.rest != nil
 	for _, parent := range t.parents {
 		for _, name := range parent.named {
-			if !ContainsFold(names, name) {
+			if !resolver.ContainsName(names, name) {
 				names = append(names, name)
 			}
 		}

@@ -75,7 +75,7 @@ func (x *Index) cause(u Unresolved) string {
 		for _, c := range x.opts.Collections {
 			ids = append(ids, c.ID)
 		}
-		if ContainsFold(ids, u.Ref) {
+		if resolver.ContainsName(ids, u.Ref) {
 			return "no member is in the selector's databases and schemas"
 		}
 		return "the catalog has no such collection" + policy.Hint(u.Ref, ids)

@@ -248,7 +248,7 @@ func (g *gatherer) columnRows(at int, table *binding.Table, cause Cause, repeats
 	}
 	g.Unchecked.Columns = g.Unchecked.Columns || g.index.GuessesBehind(read.Table)
 	for _, name := range table.Names() {
-		if read.Table.Column(name) != nil || binding.ContainsFold(read.Except, name) {
+		if read.Table.Column(name) != nil || resolver.ContainsName(read.Except, name) {
 			continue
 		}
 		if cause.Read.Column == resolver.AnyColumn {

@@ -91,7 +91,7 @@ func everyRow(*Row) bool { return true }
 func (f *Filter) columnsOf(t *binding.Table) []string {
 	names := slices.Clone(t.Names())
 	for i := range t.Table.Columns {
-		if c := &t.Table.Columns[i]; !f.Selected && (c.Class != "" || t.Table.HasOrigins()) && !binding.ContainsFold(t.Names(), c.Name) {
+		if c := &t.Table.Columns[i]; !f.Selected && (c.Class != "" || t.Table.HasOrigins()) && !resolver.ContainsName(t.Names(), c.Name) {
 			names = append(names, c.Name)
 		}
 	}

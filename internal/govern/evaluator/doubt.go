@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -21,7 +20,7 @@ func (c *call) upstreamOfAll(read resolver.Read) []lineage.Upstream {
 		for _, column := range read.Table.Columns {
 			listed := read
 			listed.Column = column.Name
-			if !binding.ContainsFold(read.Except, column.Name) {
+			if !resolver.ContainsName(read.Except, column.Name) {
 				all = append(all, c.pub.index.Upstream(listed, c.Now)...)
 			}
 		}

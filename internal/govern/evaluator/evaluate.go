@@ -6,6 +6,7 @@ import (
 
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A Citation is a row as it applies to one call.
@@ -179,7 +180,7 @@ func (c *call) prohibited(row *Row) (Decision, ground) {
 
 func filterFor(row *Row, role string) *policy.FilterRule {
 	rules := row.Policy.Spec.RowFilter.Rules
-	if i := slices.IndexFunc(rules, func(r policy.FilterRule) bool { return binding.ContainsFold(r.Roles, role) }); i >= 0 {
+	if i := slices.IndexFunc(rules, func(r policy.FilterRule) bool { return resolver.ContainsName(r.Roles, role) }); i >= 0 {
 		return &rules[i]
 	}
 	return nil
@@ -223,7 +224,7 @@ func (c *call) compareTransfer(rule *policy.TransferRule) (differs, missing bool
 	compare := func(list []string, value string) {
 		if len(list) > 0 {
 			missing = missing || value == ""
-			differs = differs || value != "" && !binding.ContainsFold(list, value)
+			differs = differs || value != "" && !resolver.ContainsName(list, value)
 		}
 	}
 	compare(rule.Operations, c.Operation)

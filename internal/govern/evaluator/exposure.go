@@ -123,7 +123,7 @@ func (c *call) goesAgainst(change *resolver.Change, k *candidate) bool {
 	case resolver.Unprotected:
 		return change.Column == "" || row.Scope.Column != "" && !row.Kind.Describes()
 	case resolver.Unmasked:
-		return row.Kind == policy.KindMask && !binding.ContainsFold(row.Policy.Masking().ExemptRoles, c.Role)
+		return row.Kind == policy.KindMask && !resolver.ContainsName(row.Policy.Masking().ExemptRoles, c.Role)
 	case resolver.Unfiltered:
 		return row.Kind == policy.KindRowFilter
 	case resolver.Granted:
@@ -179,8 +179,8 @@ func (g *gatherer) judgeDelegation(rev *review) {
 		if access.Masking != nil {
 			trusted = slices.Concat(trusted, access.Masking.ExemptRoles)
 		}
-		refused := change.Role == everyone || binding.ContainsFold(access.DeniedRoles, change.Role)
-		if verdict := g.call.pub.unmet(pol); refused && binding.ContainsFold(trusted, change.Parent) && verdict > rev.verdict {
+		refused := change.Role == everyone || resolver.ContainsName(access.DeniedRoles, change.Role)
+		if verdict := g.call.pub.unmet(pol); refused && resolver.ContainsName(trusted, change.Parent) && verdict > rev.verdict {
 			rev.policy = pol
 			rev.verdict = verdict
 		}

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -67,7 +66,7 @@ func (p *Publication) appendGoverned(all []GovernedRead, read *resolver.Read) []
 	names := []string{read.Column}
 	if read.Column == resolver.AnyColumn {
 		for _, name := range table.Names() {
-			if name != resolver.AnyColumn && read.Table.Column(name) == nil && !binding.ContainsFold(read.Except, name) {
+			if name != resolver.AnyColumn && read.Table.Column(name) == nil && !resolver.ContainsName(read.Except, name) {
 				names = append(names, name)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // mask lifts a mask for an exempt role, or for a query all of whose reads meet it.
 func (c *call) mask(k *candidate) (Decision, ground) {
-	if binding.ContainsFold(k.row.Policy.Masking().ExemptRoles, c.Role) {
+	if resolver.ContainsName(k.row.Policy.Masking().ExemptRoles, c.Role) {
 		return Allow, exempt
 	}
 	if k.row.Policy.Masking().AppliedBy == policy.ByWarehouse && !c.pub.sharedLogin {
@@ -74,7 +74,7 @@ var synonyms = map[string]string{"md5_hex": "md5", "sha1_hex": "sha1", "sha2_hex
 // acceptsName reports whether a mask lists a function, by its own name or its usual one.
 func acceptsName(mask *policy.Masking, function string) bool {
 	usual, isSynonym := synonyms[function]
-	return binding.ContainsFold(mask.SatisfiedBy, function) || isSynonym && binding.ContainsFold(mask.SatisfiedBy, usual)
+	return resolver.ContainsName(mask.SatisfiedBy, function) || isSynonym && resolver.ContainsName(mask.SatisfiedBy, usual)
 }
 
 // sharesMask reports whether every column that a join compares with is under the row's mask.

@@ -46,7 +46,7 @@ func (c *call) demands(in *policy.Instruction) (all []demand) {
 	switch in.Kind {
 	case policy.KindRowFilter:
 		for i := range spec.RowFilter.Rules {
-			if rule := &spec.RowFilter.Rules[i]; !c.leftToWarehouse(spec.RowFilter, rule) && (c.Role == "" || binding.ContainsFold(rule.Roles, c.Role)) {
+			if rule := &spec.RowFilter.Rules[i]; !c.leftToWarehouse(spec.RowFilter, rule) && (c.Role == "" || resolver.ContainsName(rule.Roles, c.Role)) {
 				all = append(all, demand{in, i})
 			}
 		}

@@ -3,7 +3,6 @@ package evaluator
 import (
 	"slices"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -23,7 +22,7 @@ func (c *call) vouchesFor(functions resolver.RoutineNames) bool {
 func (c *call) prescribes(functions resolver.RoutineNames) bool {
 	for name := range functions.All() {
 		for _, pol := range c.pub.functions()[name] {
-			onlyListed := pol.Spec.AccessControl != nil && binding.ContainsFold(pol.Spec.AccessControl.ReadOnlyFunctions, name)
+			onlyListed := pol.Spec.AccessControl != nil && resolver.ContainsName(pol.Spec.AccessControl.ReadOnlyFunctions, name)
 			if pol.InForce(c.Now) && (!onlyListed || acceptsAny(pol, resolver.RoutineNames(name))) {
 				return true
 			}

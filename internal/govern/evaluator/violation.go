@@ -282,7 +282,7 @@ func (v *Violation) word() {
 // maskLabel says how a read exposes a masked column.
 func maskLabel(row *Row, read *resolver.Read) string {
 	mask := row.Policy.Masking()
-	accepted := binding.ContainsFold(mask.SatisfiedBy, read.Function)
+	accepted := resolver.ContainsName(mask.SatisfiedBy, read.Function)
 	_, onlyPart := read.Field.Reads(row.Field)
 	switch {
 	case onlyPart && acceptsAny(row.Policy, read.OnField):

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -16,7 +15,7 @@ func (c *call) window(k *candidate) (Decision, ground, int) {
 	w := k.row.Policy.Spec.AccessWindows
 	i := slices.IndexFunc(w.Rules, func(r policy.WindowRule) bool { return r.PurposeKey == c.Purpose })
 	switch {
-	case c.Role == "" && !c.asked(k.row.Instruction) && !k.row.Policy.Native(), c.Role != "" && len(w.ActorRoles) > 0 && !binding.ContainsFold(w.ActorRoles, c.Role):
+	case c.Role == "" && !c.asked(k.row.Instruction) && !k.row.Policy.Native(), c.Role != "" && len(w.ActorRoles) > 0 && !resolver.ContainsName(w.ActorRoles, c.Role):
 		return 0, otherRole, -1
 	case c.query && !slices.ContainsFunc(k.mentions, func(m mention) bool { return m.access.Scanned }):
 		return 0, otherRole, -1 // no row is read

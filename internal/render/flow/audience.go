@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
@@ -26,7 +25,7 @@ func Published(e engine.Engine, audiences []project.Audience, now time.Time) *Ma
 // judgeAudiences gives a model's column its audience: the first that may not see it, or else the last.
 func (m *Map) judgeAudiences(step *Step) {
 	for _, a := range m.audiences[step.Ref.TableKey()] {
-		if step.Breach() || len(a.Columns) > 0 && !binding.ContainsFold(a.Columns, step.Ref.Column) {
+		if step.Breach() || len(a.Columns) > 0 && !resolver.ContainsName(a.Columns, step.Ref.Column) {
 			continue
 		}
 		who := a.Context()

@@ -109,7 +109,7 @@ func governing(up lineage.Upstream, follows map[resolver.Ref][]string) []resolve
 	candidates := []resolver.Ref{up.Table.Ref(""), up.Ref()}
 	if up.Column == resolver.AnyColumn {
 		for asset := range follows {
-			if asset == up.Table.Ref(asset.Column) && up.Table.Column(asset.Column) == nil && !binding.ContainsFold(up.Except, asset.Column) {
+			if asset == up.Table.Ref(asset.Column) && up.Table.Column(asset.Column) == nil && !resolver.ContainsName(up.Except, asset.Column) {
 				candidates = append(candidates, asset)
 			}
 		}

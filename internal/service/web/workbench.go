@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -20,6 +19,7 @@ import (
 	"github.com/govlint/govlint/internal/service/tool"
 	"github.com/govlint/govlint/internal/service/tool/answer"
 	"github.com/govlint/govlint/internal/sql/redact"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 const (
@@ -114,7 +114,7 @@ func (v *visit) offerChoices(view *workbenchView) error {
 		roles = append(roles, t.Role)
 	}
 	for _, role := range slices.Sorted(slices.Values(roles)) {
-		if role != "" && !binding.ContainsFold(view.Roles, role) {
+		if role != "" && !resolver.ContainsName(view.Roles, role) {
 			view.Roles = append(view.Roles, role)
 		}
 	}

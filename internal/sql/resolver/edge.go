@@ -52,7 +52,7 @@ func AppendEdges(edges []Edge, read Read, rest []Origin, tableAt func(Ref) *Tabl
 	}
 	if column == nil || column.Declared {
 		for i := range rest {
-			if o := &rest[i]; !o.ByName || !containsFold(o.Except, read.Column) {
+			if o := &rest[i]; !o.ByName || !ContainsName(o.Except, read.Column) {
 				add(o, o.ByName)
 			}
 		}
@@ -76,7 +76,7 @@ func appendWithListed(edges []Edge, edge Edge) []Edge {
 		return edges
 	}
 	for i := range edge.Table.Columns {
-		if name := edge.Table.Columns[i].Name; !containsFold(edge.Except, name) {
+		if name := edge.Table.Columns[i].Name; !ContainsName(edge.Except, name) {
 			listed := edge
 			listed.Column = name
 			listed.Except = nil
@@ -146,9 +146,7 @@ func spreadTo(origin Transform, read Read) (Transform, Transform) {
 	return origin, next
 }
 
-func containsFold(names []string, name string) bool {
+// ContainsName reports whether a list has a name, in any letter case.
+func ContainsName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
 }
-
-// ContainsName reports whether a list has a name, in any letter case.
-func ContainsName(names []string, name string) bool { return containsFold(names, name) }

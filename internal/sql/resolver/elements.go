@@ -58,7 +58,7 @@ func (r *resolver) elementColumns(v value, name syntax.Ident, scalar bool, at sy
 		return columns
 	}
 	whole := column{name: name, item: at, value: v}
-	if scalar || containsFold(scalarTypes, r.typeOf(v)) {
+	if scalar || ContainsName(scalarTypes, r.typeOf(v)) {
 		return []column{whole}
 	}
 	fields := r.membersOf(v, at)

@@ -43,7 +43,7 @@ func (g *graph) typeOf(v value) string {
 func typeArguments(kind string, words ...string) string {
 	kind = strings.TrimSpace(kind)
 	open := strings.IndexAny(kind, "<(")
-	if open < 0 || !containsFold(words, strings.TrimSpace(kind[:open])) || !strings.ContainsAny(kind[len(kind)-1:], ">)") {
+	if open < 0 || !ContainsName(words, strings.TrimSpace(kind[:open])) || !strings.ContainsAny(kind[len(kind)-1:], ">)") {
 		return ""
 	}
 	return kind[open+1 : len(kind)-1]

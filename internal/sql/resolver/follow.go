@@ -71,7 +71,7 @@ func (r *resolver) isOnPath(d *definition, ref Ref) bool {
 		searched = []string{ref.Schema}
 	}
 	schema := cmp.Or(d.place.Schema, r.defaults.searched()[0])
-	return partMatches(d.place.Database, r.path.complete(ref).Database) && containsFold(searched, schema)
+	return partMatches(d.place.Database, r.path.complete(ref).Database) && ContainsName(searched, schema)
 }
 
 // accepts reports whether a call of a kind, with so many arguments, may be meant for the definition.

@@ -55,7 +55,7 @@ func (r *resolver) searchedFirst(s *scratchTable, ref Ref) bool {
 		return !slices.ContainsFunc(r.catalog.named(s.name.Key), func(t *Table) bool { return strings.EqualFold(t.Schema, ref.Schema) })
 	}
 	here := r.path.complete(ref)
-	demoted := len(r.path.schemas) > 1 && containsFold(r.path.schemas[1:], "pg_temp")
+	demoted := len(r.path.schemas) > 1 && ContainsName(r.path.schemas[1:], "pg_temp")
 	return !demoted && (strings.EqualFold(s.ref.Schema, "pg_temp") || s.ref.TableKey() == here.TableKey())
 }
 

@@ -116,7 +116,7 @@ func (r *resolver) matchUnlisted(m *match, s *source, name syntax.Ident) {
 	}
 	r.spend(len(s.rel.columns))
 	for i := range s.rel.columns {
-		if c := &s.rel.columns[i]; c.unlisted && !containsFold(c.except, name.Key) {
+		if c := &s.rel.columns[i]; c.unlisted && !ContainsName(c.except, name.Key) {
 			r.admit(m, r.wrap(c.value, node{effect: picks, name: r.unlistedName(name)}), false)
 		}
 	}

@@ -86,7 +86,7 @@ func showsAny(read Read, columns []string) bool {
 		return false
 	}
 	if read.Column == AnyColumn {
-		return slices.ContainsFunc(columns, func(column string) bool { return !containsFold(read.Except, column) })
+		return slices.ContainsFunc(columns, func(column string) bool { return !ContainsName(read.Except, column) })
 	}
-	return containsFold(columns, read.Column)
+	return ContainsName(columns, read.Column)
 }

@@ -197,11 +197,11 @@ func (r *resolver) decorated(name syntax.Name, at syntax.Span) *Table {
 	found := r.candidates(append(slices.Clone(name[:len(name)-1]), identOf(plain)))
 	switch {
 	case len(found) != 1:
-	case strings.Trim(suffix, "0123456789-") == "", containsFold([]string{"data", "__null__", "__unpartitioned__"}, suffix): // a partition or a snapshot
+	case strings.Trim(suffix, "0123456789-") == "", ContainsName([]string{"data", "__null__", "__unpartitioned__"}, suffix): // a partition or a snapshot
 		return found[0]
-	case containsFold([]string{"files", "partitions", "manifests", "all_manifests", "entries", "all_entries", "__partitions_summary__"}, suffix):
+	case ContainsName([]string{"files", "partitions", "manifests", "all_manifests", "entries", "all_entries", "__partitions_summary__"}, suffix):
 		r.opaque(nil, at, fmt.Sprintf("%s, which holds the least and greatest values of %s,", name.Last().Name, plain), nil)
-	case containsFold([]string{"history", "snapshots", "properties", "refs", "metadata_log_entries"}, suffix):
+	case ContainsName([]string{"history", "snapshots", "properties", "refs", "metadata_log_entries"}, suffix):
 		return &Table{Database: found[0].Database, Schema: found[0].Schema, Name: name.Last().Name, Unlisted: true, System: true}
 	}
 	return nil

@@ -181,7 +181,7 @@ func (t *tracer) crossEffect(n *node, s *step) bool {
 		switch {
 		case n.except == 0:
 		case !s.whole():
-			return !containsFold(t.lists[n.except], t.words[s.column])
+			return !ContainsName(t.lists[n.except], t.words[s.column])
 		case s.except == 0:
 			s.except = n.except
 		default:
@@ -237,5 +237,5 @@ func common(a, b []string) []string {
 	if len(a) == 0 || slices.Equal(a, b) {
 		return a
 	}
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !containsFold(b, name) })
+	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !ContainsName(b, name) })
 }

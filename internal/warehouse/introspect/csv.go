@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/govern/binding"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // A header gives the place of each field that is read, or -1.
@@ -127,7 +127,7 @@ func (s *sheet) next() ([]string, error) {
 
 // cell returns a field, or "" for any spelling of NULL.
 func cell(cells []string, i int) string {
-	if i < 0 || i >= len(cells) || binding.ContainsFold([]string{"null", `\N`}, cells[i]) {
+	if i < 0 || i >= len(cells) || resolver.ContainsName([]string{"null", `\N`}, cells[i]) {
 		return ""
 	}
 	return cells[i]

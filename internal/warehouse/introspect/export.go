@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -122,7 +121,7 @@ func isSystemSchema(schema string, dialect *parser.Dialect) bool {
 	case dialect == nil:
 		return strings.EqualFold(schema, "pg_catalog")
 	}
-	return binding.ContainsFold(systemSchemas[*dialect], schema)
+	return resolver.ContainsName(systemSchemas[*dialect], schema)
 }
 
 // holdsOthersRows reports whether a table_type is that of a view of any kind, or of a copy that the warehouse keeps.

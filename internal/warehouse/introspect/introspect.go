@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/internal/warehouse/dsn"
@@ -154,7 +153,7 @@ func (b *builder) narrow() error {
 		}
 	}
 	if len(b.opts.Schemas) > 0 {
-		b.Tables = slices.DeleteFunc(b.Tables, func(t *resolver.Table) bool { return !binding.ContainsFold(b.opts.Schemas, t.Schema) })
+		b.Tables = slices.DeleteFunc(b.Tables, func(t *resolver.Table) bool { return !resolver.ContainsName(b.opts.Schemas, t.Schema) })
 	}
 	return nil
 }
@@ -163,7 +162,7 @@ func (b *builder) narrow() error {
 func (b *builder) defaultSchema() string {
 	only := b.Tables[0].Schema
 	for _, t := range b.Tables {
-		if binding.ContainsFold([]string{cmp.Or(b.Schema, "public"), "dbo"}, t.Schema) {
+		if resolver.ContainsName([]string{cmp.Or(b.Schema, "public"), "dbo"}, t.Schema) {
 			return t.Schema
 		} else if t.Schema != only {
 			only = ""

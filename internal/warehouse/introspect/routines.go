@@ -10,7 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -88,7 +87,7 @@ func readsDifferently(mode, definition string) bool {
 // finishRoutines keeps the routines that were asked for, without the credentials in them.
 func (b *builder) finishRoutines() {
 	b.Routines = slices.DeleteFunc(b.Routines, func(rt *resolver.Routine) bool {
-		return rt.SQL == "" || len(b.opts.Schemas) > 0 && !binding.ContainsFold(b.opts.Schemas, rt.Schema)
+		return rt.SQL == "" || len(b.opts.Schemas) > 0 && !resolver.ContainsName(b.opts.Schemas, rt.Schema)
 	})
 	b.Routines = resolver.WithoutSecrets(b.Routines)
 }
