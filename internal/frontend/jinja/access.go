@@ -74,7 +74,7 @@ func (s *State) rareAttribute(v Value, name string) Value {
 	case bool, int, *big.Int, float64:
 		return s.numberAttr(v, name)
 	case *Macro:
-		return v.attr(name)
+		return v.attr(s, name)
 	case intRange:
 		if i := slices.Index([]string{"start", "stop", "step"}, name); i >= 0 {
 			return []int{v.start, v.stop, v.step}[i]
@@ -145,6 +145,9 @@ func (s *State) lookupItem(v, key Value) (Value, bool) {
 	if text, _ := v.(string); placeholderIn(text) != "" {
 		return Veiled(text).derive("[" + Str(i) + "]"), true
 	}
+	if text, _ := v.(string); s.IsApproximate(text) {
+		return Approximately(text, Str(i), nil), true
+	}
 	items := s.indexable(v)
 	if i < 0 {
 		i += len(items)
@@ -190,7 +193,11 @@ func (s *State) slice(v, from, to, by Value) Value {
 		return Undefined{Name: "a slice of " + typeName(v)}
 	}
 	if text, ok := AsString(v); ok {
-		return keepMarkup(v, s.sliceText(text, from, to, by))
+		part := s.sliceText(text, from, to, by)
+		if s.cutsApproximation(text, part) {
+			return Approximately(text, part, nil)
+		}
+		return keepMarkup(v, part)
 	}
 	items := s.Items(v)
 	r := s.sliceRange(len(items), from, to, by)

@@ -26,6 +26,8 @@ func (s *State) Truth(v Value) bool {
 		return v.Len() > 0
 	case *Unknown:
 		return v.nonEmpty || s.Decide(v.Name, v.Guess == nil || s.Truth(v.Guess))
+	case *Object:
+		return s.isDefined(v)
 	case taggedString, byteString, *Set, *view, intRange, *loopVariable:
 		n, _ := s.size(v)
 		return n > 0
@@ -45,6 +47,9 @@ func (s *State) Equal(a, b Value) bool {
 	if x, ok := AsString(a); ok {
 		y, ok := AsString(b)
 		s.Charge((len(x) + len(y)) / 64)
+		if ok && (s.IsApproximate(x) || s.IsApproximate(y)) {
+			return s.approximateEquals(x, y)
+		}
 		return ok && (x == y || s.differentStringsEqual(x, y))
 	}
 	switch a := a.(type) {
@@ -243,6 +248,9 @@ func (s *State) contains(container, v Value) bool {
 func (s *State) textContains(text string, part Value) bool {
 	if u := firstUnknown(part); u != nil {
 		return s.Decide(u.Name+" in "+label(text), strings.Contains(text, Str(guessOf(u))))
+	}
+	if s.IsApproximate(text) {
+		return s.approximateContains(text, Str(part))
 	}
 	if strings.Contains(s.Text(text), Str(part)) && !isOthers(text) {
 		return true

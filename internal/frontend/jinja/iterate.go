@@ -144,6 +144,9 @@ func (s *State) characters(text string) []Value {
 	if u := Veiled(text); u != nil {
 		return u.items()
 	}
+	if s.IsApproximate(text) {
+		return Approximately(text, "", nil).items()
+	}
 	s.Charge(2 * len(text))
 	items := make([]Value, 0, len(text))
 	for _, r := range text {

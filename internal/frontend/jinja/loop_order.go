@@ -168,12 +168,12 @@ func (s *State) length(v Value) Value {
 		s.Fail("%s has no length", typeName(v))
 	}
 	text, _ := v.(string)
-	if !s.isPartlyKnown(v) && !holdsUnknown(text) && placeholderIn(text) == "" {
+	if !s.isPartlyKnown(v) && !holdsUnknown(text) && placeholderIn(text) == "" && !s.IsApproximate(text) {
 		return n
 	}
 	name := fmt.Sprintf("a length that only a real run has (%08x)", crc32.ChecksumIEEE([]byte(s.Text(v))))
 	u := &Unknown{Name: name, Text: Harmless, nonEmpty: true, isLength: true}
-	if text == "" { // the items that a loop does meet
+	if text == "" || s.IsApproximate(text) { // the items that a loop does meet, or the length of our wording
 		u.Guess = n
 	}
 	return u

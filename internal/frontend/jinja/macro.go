@@ -7,9 +7,11 @@ type Macro struct {
 	Name string
 	// Package is for the code that loads macros to set, before the macro is in use.
 	Package string
-	params  []parameter
-	body    []statement
-	frame   *frame
+	// Approximate, which that code also sets, marks a macro that stands in for one whose text differs.
+	Approximate bool
+	params      []parameter
+	body        []statement
+	frame       *frame
 	// These are set when the body reads the variable of that name.
 	varargs, kwargs, caller bool
 	// isBlock is set on the body of a call block.
@@ -32,15 +34,24 @@ func (m *Macro) repr() string {
 	if m.isBlock {
 		return "<Macro anonymous>"
 	}
-	return "<Macro " + quote(m.Name) + ">"
+	return UnknownText // dbt renames a macro, or wraps it in an object that prints its address
 }
 
 // attr returns nil for an attribute that a macro lacks.
-func (m *Macro) attr(name string) Value {
+func (m *Macro) attr(s *State, name string) Value {
+	if m.Package != "" { // dbt wraps the macros of a package in an object of its own
+		if slices.Contains([]string{"macro", "context", "node", "stack", "get_name", "get_macro", "get_template", "call_macro"}, name) {
+			return &Unknown{Name: m.Name + "." + name}
+		}
+		return nil
+	}
 	switch name {
 	case "name":
 		if m.isBlock {
 			return &Unknown{Name: "the name of a call block"}
+		}
+		if s.path.Environment == nil { // some versions of dbt put a prefix before it
+			return &Unknown{Name: m.Name + ".name"}
 		}
 		return m.Name
 	case "arguments":
@@ -78,6 +89,9 @@ func (m *Macro) call(s *State, a Args) Value {
 			return ""
 		}
 		result = s.returned
+	}
+	if m.Approximate {
+		result = s.approximated(m, result, s.flow == returning)
 	}
 	s.flow = running
 	if s.depth == 0 {

@@ -33,6 +33,9 @@ func (s *State) isDefined(v Value) bool {
 	if u, ok := v.(*Unknown); ok && u.Optional {
 		return s.Decide(u.Name+" is defined", true)
 	}
+	if o, ok := v.(*Object); ok && o.Optional != "" {
+		return s.Decide(o.Optional+" is defined", true)
+	}
 	return Defined(v)
 }
 

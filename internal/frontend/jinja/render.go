@@ -26,6 +26,8 @@ type State struct {
 	captures       int
 	printed        Value      // the value that was printed last
 	guessesPrinted []*Unknown // the unknowns whose guesses the open captures have printed
+	// approximations are the texts that approximate macros gave, and those made from them.
+	approximations []string
 	// parseOnly is set while dbt would be parsing the project, when undefined names are no error.
 	parseOnly bool
 	// native is set while dbt would be rendering a YAML value, when the result need not be text.

@@ -39,10 +39,16 @@ func (s *State) onText(method textMethod, name, text string, a Args) Value {
 	if p := placeholderIn(text); p != "" {
 		return s.onName(method, name, text, p, a)
 	}
+	var result Value
 	if holdsUnknown(text) {
-		return s.aroundPlaceholders(method, name, text, a)
+		result = s.aroundPlaceholders(method, name, text, a)
+	} else {
+		result = method(s, text, a)
 	}
-	return method(s, text, a)
+	if s.IsApproximate(text) {
+		return s.onApproximate(name, text, a, result)
+	}
+	return result
 }
 
 func textFunction(f func(string) string) textMethod {

@@ -102,6 +102,8 @@ type Object struct {
 	Mapping bool
 	// ByText is set when objects with the same Text are equal.
 	ByText bool
+	// Optional, unless empty, is the name of an object that a real run may not have. Using it takes it to be there.
+	Optional string
 	// Data is for the code that made the object.
 	Data Value
 }

@@ -58,7 +58,7 @@ func (r *run) adapterAttr(s *state, name string) value {
 			return ""
 		})
 	}
-	return &jinja.Unknown{Name: "adapter." + name}
+	return &jinja.Unknown{Name: "adapter." + name, Optional: true}
 }
 
 func (r *run) columnsOf(s *state, a args) value {

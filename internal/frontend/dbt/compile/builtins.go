@@ -71,7 +71,7 @@ func flag(_ *state, name string) value {
 	case "VARS":
 		return &jinja.Dict{}
 	}
-	return harmless("flags." + name)
+	return &jinja.Unknown{Name: "flags." + name, Text: jinja.Harmless, Optional: name != "FULL_REFRESH"}
 }
 
 // runResults returns what an on-run-end hook is told of the run, which is taken to have built everything.

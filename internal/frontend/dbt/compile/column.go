@@ -32,6 +32,10 @@ func (r *run) columnClass() value {
 }
 
 func (c *Compiler) translateType(name string) string {
+	labels := map[string]string{"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
+	if label := labels[strings.ToUpper(name)]; label != "" && c.opts.Adapter == "bigquery" {
+		return label
+	}
 	if !strings.EqualFold(name, "string") {
 		return name
 	}
@@ -77,11 +81,12 @@ func (r *run) columnValue(column reader.Column) value {
 		case "is_string", "is_number", "is_numeric", "is_integer", "is_float":
 			return function(func(s *state, _ args) value { return r.isOfKind(s, column.Type, attr) })
 		case "string_size":
-			return returning(defaultStringSize)
+			return returning(&jinja.Unknown{Name: "a column's size", Guess: defaultStringSize})
 		case "char_size", "numeric_precision", "numeric_scale":
 			return harmless("a column's " + attr)
-		case "literal", "can_expand_to", "fields", "flatten", "mode", "is_struct", "comment", "table_name":
-			return &jinja.Unknown{Name: "a column's " + attr}
+		case "literal", "can_expand_to", "fields", "flatten", "mode", "is_struct", "comment", "table_name",
+			"translate_type", "string_type", "numeric_type", "create", "from_description":
+			return &jinja.Unknown{Name: "a column's " + attr, Optional: true}
 		}
 		return undefined("column." + attr)
 	}

@@ -78,7 +78,14 @@ func (r *run) configAttr(_ *state, attr string) value {
 			return r.setConfig(s, args{Named: jinja.NewDict(a.Get(0, "name"), a.Get(1, "value"))})
 		})
 	case "persist_relation_docs", "persist_column_docs":
-		return returning(false)
+		return function(func(s *state, _ args) value {
+			docs, _ := r.config(s).Get("persist_docs").(*jinja.Dict)
+			key := "columns"
+			if attr == "persist_relation_docs" {
+				key = "relation"
+			}
+			return cmp.Or(docs.Get(key), value(false))
+		})
 	case "model":
 		return nodeValue(r.Compiler, r.node, r.node.Config)
 	}

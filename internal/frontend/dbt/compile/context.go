@@ -85,10 +85,13 @@ func (r *run) global(s *state, name string) value {
 		v = r.namespace(name)
 	}
 	if v == nil {
-		v = r.ownMacro(s, "dbt", name)
+		v = r.globalMacro(s, name)
 	}
 	if v == nil && r.mayBeAdapterMacro(name) {
 		v = r.adapterMacro(name)
+	}
+	if v == nil && r.mayComeWithDbt(name) {
+		v = optional(name, undefined(name))
 	}
 	if v == nil && !isNone(name) {
 		v = undefined(name)

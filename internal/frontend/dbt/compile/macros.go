@@ -22,7 +22,7 @@ var ownPackages = sync.OnceValue(func() map[string]*reader.Package {
 	packages := map[string]*reader.Package{}
 	for _, name := range []string{"dbt", "dbt_utils"} {
 		data, _ := macroFiles.ReadFile("macros/" + name + ".sql") // embedded above
-		packages[name] = &reader.Package{Name: name, Macros: map[string]*reader.Macro{}}
+		packages[name] = &reader.Package{Name: name, Macros: map[string]*reader.Macro{}, Approximate: true}
 		packages[name].AddMacros(&source.File{Text: string(data)})
 	}
 	return packages
@@ -53,7 +53,7 @@ func (r *run) macroIn(s *state, name string, packages ...*reader.Package) value 
 // namespace returns a package as a value whose attributes are its macros, or nil.
 func (r *run) namespace(name string) value {
 	pkg := r.Package(name)
-	if pkg == nil && ownPackages()[name] == nil {
+	if pkg == nil && ownPackages()[name] == nil && !slices.Contains(r.Missing, name) {
 		return nil
 	}
 	lookup := func(s *state, attr string) value {
@@ -68,12 +68,13 @@ func (r *run) namespace(name string) value {
 		if v == nil && ownPackages()[name] != nil {
 			v = r.ownMacro(s, name, attr)
 		}
-		if v == nil {
-			return undefined(name + "." + attr)
-		}
-		return v
+		return r.asInDbt(name, attr, v)
 	}
-	return mapping(lookup)
+	namespace := mapping(lookup)
+	if pkg == nil && name != "dbt" && !slices.Contains(r.Missing, name) {
+		namespace.Optional = name
+	}
+	return namespace
 }
 
 // storesMetadata names the hooks with which well-known packages store dbt's own metadata. They walk the whole graph.

@@ -167,8 +167,9 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 		return r.quote("")[:1]
 	case "quote_policy", "include_policy", "matches", "replace", "limit", "information_schema_only",
 		"render_limited", "can_be_renamed", "can_be_replaced", "is_materialized_view", "is_dynamic_table",
-		"is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function":
-		return &jinja.Unknown{Name: rel.Identifier + "." + name}
+		"is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function", "catalog", "create",
+		"dbt_created", "require_alias", "event_time_filter", "renameable_relations", "replaceable_relations":
+		return &jinja.Unknown{Name: rel.Identifier + "." + name, Optional: true}
 	case "without_identifier":
 		return returning(r.relationValue(Relation{Database: rel.Database, Schema: rel.Schema}, nil))
 	case "information_schema":

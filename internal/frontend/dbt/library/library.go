@@ -122,7 +122,7 @@ func newSet(s *state, a args) value {
 func localMD5(s *state, a args) value {
 	given := a.Get(0, "value")
 	text := s.Text(given)
-	if _, unknown := given.(*jinja.Unknown); unknown || strings.Contains(strings.ToLower(text), "govlint_") {
+	if _, unknown := given.(*jinja.Unknown); unknown || strings.Contains(strings.ToLower(text), "govlint_") || s.IsApproximate(text) {
 		return &jinja.Unknown{Name: "local_md5" + a.String()}
 	}
 	sum := md5.Sum([]byte(text))

@@ -68,6 +68,9 @@ func callIfKnown(s *state, name string, a args, call func() value) value {
 		if text, ok := v.(string); ok && u == nil && name != "sub" {
 			u = jinja.Veiled(text)
 		}
+		if text, ok := v.(string); ok && name != "sub" && s.IsApproximate(text) {
+			return jinja.Approximately(text, "re."+name+a.String(), nil)
+		}
 	}
 	switch {
 	case u == nil:
@@ -151,6 +154,9 @@ func (p *pattern) call(s *state, name string, a args) value {
 		text, n := p.substitute(s, subject, a.Get(0, "repl"), s.Int(a.Or(2, "count", 0)))
 		if name == "subn" {
 			return jinja.NewTuple(text, n)
+		}
+		if s.IsApproximate(subject) && !s.KeepsApproximations(subject, text) {
+			return jinja.Approximately(subject, p.source, nil)
 		}
 		text = jinja.Uncut(subject, text)
 		// The real value may survive a substitution that removed its placeholder, so the placeholder is put back.

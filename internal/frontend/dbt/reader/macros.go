@@ -52,6 +52,7 @@ func (p *Package) addBlock(file *source.File, b jinja.Block, name string) {
 		m, err := jinja.ParseMacro(text)
 		if err == nil {
 			m.Package = p.Name
+			m.Approximate = p.Approximate
 		}
 		return m, err
 	})}

@@ -56,6 +56,8 @@ type Package struct {
 	Installed bool
 	// FromManifest is set when only the manifest knows the package, so that its vars are not known.
 	FromManifest bool
+	// Approximate is set on govlint's own stand-in for a package.
+	Approximate bool
 }
 
 // Options says where the files are that are not the project's own.

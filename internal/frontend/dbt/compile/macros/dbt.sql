@@ -1,3 +1,5 @@
+{# SQL that a macro prints may be worded unlike dbt's, and a number or a boolean is a guess. A text that it returns is dbt's own. #}
+
 {# Names #}
 
 {% macro generate_schema_name(custom_schema_name=none, node=none) -%}
@@ -80,10 +82,10 @@
 
 {% macro type_string() %}{{ return(api.Column.translate_type('string')) }}{% endmacro %}
 {% macro type_timestamp() %}timestamp{% endmacro %}
-{% macro type_float() %}{{ 'float64' if target.type == 'bigquery' else 'float' }}{% endmacro %}
-{% macro type_numeric() %}{{ 'numeric' if target.type == 'bigquery' else 'numeric(28,6)' }}{% endmacro %}
+{% macro type_float() %}{{ return(api.Column.translate_type('float')) }}{% endmacro %}
+{% macro type_numeric() %}{{ return('numeric' if target.type == 'bigquery' else 'numeric(28,6)') }}{% endmacro %}
 {% macro type_bigint() %}bigint{% endmacro %}
-{% macro type_int() %}integer{% endmacro %}
+{% macro type_int() %}{{ return(api.Column.translate_type('integer')) }}{% endmacro %}
 {% macro type_boolean() %}boolean{% endmacro %}
 {% macro cast(field, type) %}cast({{ field }} as {{ type }}){% endmacro %}
 {% macro safe_cast(field, type) %}cast({{ field }} as {{ type }}){% endmacro %}
@@ -91,15 +93,18 @@
 
 {# Text #}
 
-{% macro concat(fields) %}concat({{ fields | join(', ') }}){% endmacro %}
+{% macro concat(fields) -%}
+  {%- if target.type in ('postgres', 'redshift', 'snowflake', 'bigquery') %}{{ return(fields | join(' || ')) }}{% endif -%}
+  concat({{ fields | join(', ') }})
+{%- endmacro %}
 {% macro hash(field) %}md5(cast({{ field }} as {{ dbt.type_string() }})){% endmacro %}
 {% macro length(expression) %}length({{ expression }}){% endmacro %}
 {% macro position(substring_text, string_text) %}strpos({{ string_text }}, {{ substring_text }}){% endmacro %}
 {% macro replace(field, old_chars, new_chars) %}replace({{ field }}, {{ old_chars }}, {{ new_chars }}){% endmacro %}
 {% macro right(string_text, length_expression) %}right({{ string_text }}, {{ length_expression }}){% endmacro %}
 {% macro split_part(string_text, delimiter_text, part_number) %}split_part({{ string_text }}, {{ delimiter_text }}, {{ part_number }}){% endmacro %}
-{% macro string_literal(value) %}'{{ value }}'{% endmacro %}
-{% macro escape_single_quotes(expression) %}{{ expression | replace("'", "\\'" if target.type in ('bigquery', 'databricks', 'spark') else "''") }}{% endmacro %}
+{% macro string_literal(value) %}{{ return("'" ~ value ~ "'") }}{% endmacro %}
+{% macro escape_single_quotes(expression) %}{{ return(expression | replace("'", "\\'" if target.type in ('bigquery', 'databricks', 'snowflake', 'spark') else "''")) }}{% endmacro %}
 
 {# Aggregates and sets #}
 
@@ -108,8 +113,8 @@
 {% macro listagg(measure, delimiter_text="','", order_by_clause=none, limit_num=none) -%}
   string_agg({{ measure }}, {{ delimiter_text }}){% if order_by_clause %} within group ({{ order_by_clause }}){% endif %}
 {%- endmacro %}
-{% macro except() %}except{{ ' distinct' if target.type == 'bigquery' }}{% endmacro %}
-{% macro intersect() %}intersect{{ ' distinct' if target.type == 'bigquery' }}{% endmacro %}
+{% macro except() %}{{ return('\n\n    except' ~ (' distinct' if target.type == 'bigquery') ~ '\n\n') }}{% endmacro %}
+{% macro intersect() %}{{ return('\n\n    intersect' ~ (' distinct' if target.type == 'bigquery') ~ '\n\n') }}{% endmacro %}
 {% macro equals(expr1, expr2) %}(({{ expr1 }}) = ({{ expr2 }}) or (({{ expr1 }}) is null and ({{ expr2 }}) is null)){% endmacro %}
 {% macro array_construct(inputs=[], data_type=none) %}array_construct({{ inputs | join(', ') }}){% endmacro %}
 {% macro array_append(array, new_element) %}array_append({{ array }}, {{ new_element }}){% endmacro %}
@@ -117,11 +122,11 @@
 
 {# Dates. A date part is quoted, so that no dialect takes it for a column. #}
 
-{% macro current_timestamp() %}current_timestamp{% endmacro %}
-{% macro current_timestamp_backcompat() %}current_timestamp{% endmacro %}
-{% macro current_timestamp_in_utc() %}current_timestamp{% endmacro %}
-{% macro current_timestamp_in_utc_backcompat() %}current_timestamp{% endmacro %}
-{% macro snapshot_get_time() %}current_timestamp{% endmacro %}
+{% macro current_timestamp() %}(current_timestamp){% endmacro %}
+{% macro current_timestamp_backcompat() %}(current_timestamp){% endmacro %}
+{% macro current_timestamp_in_utc() %}(current_timestamp){% endmacro %}
+{% macro current_timestamp_in_utc_backcompat() %}(current_timestamp){% endmacro %}
+{% macro snapshot_get_time() %}(current_timestamp){% endmacro %}
 {% macro date(year, month, day) %}date_from_parts({{ year }}, {{ month }}, {{ day }}){% endmacro %}
 {% macro dateadd(datepart, interval, from_date_or_timestamp) %}dateadd('{{ datepart | trim("'") }}', {{ interval }}, {{ from_date_or_timestamp }}){% endmacro %}
 {% macro datediff(first_date, second_date, datepart) %}datediff('{{ datepart | trim("'") }}', {{ first_date }}, {{ second_date }}){% endmacro %}

@@ -12,11 +12,12 @@
 {% macro star(from, relation_alias=false, except=[], prefix='', suffix='', quote_identifiers=true, unquote_aliases=false, rename={}) -%}
   {%- set aliases = {} %}
   {%- for old, new in rename.items() %}{% do aliases.update({old | lower: new}) %}{% endfor %}
+  {{- ' ' }}
   {%- for name in dbt_utils.get_filtered_columns_in_relation(from, except) %}
-    {{ relation_alias ~ '.' if relation_alias }}{{ adapter.quote(name) if quote_identifiers else name }}
+    {{- relation_alias ~ '.' if relation_alias }}{{ adapter.quote(name) if quote_identifiers else name }}
     {%- if name | lower in aliases %} as {{ aliases[name | lower] }}
     {%- elif prefix or suffix %} as {{ adapter.quote(prefix ~ name ~ suffix) if quote_identifiers and not unquote_aliases else prefix ~ name ~ suffix }}
-    {%- endif %}{{ ',' if not loop.last }}
+    {%- endif %}{{ ',\n  ' if not loop.last }}
   {%- endfor %}
 {%- endmacro %}
 
