@@ -5,6 +5,7 @@ package frontend
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/rule"
@@ -19,6 +20,8 @@ type Frontend interface {
 	// Read finds the SQL in a file that it claims. The dialect is the one that the project gives the file.
 	// It returns nil if the content shows that the file is of another kind, and the next front end is then asked.
 	Read(file *source.File, dialect parser.Dialect) *Document
+	// IsVerbatim is a quick test that, in any dialect, Read finds no SQL in a file but its text as it stands. It may say no when in doubt.
+	IsVerbatim(file *source.File) bool
 }
 
 // An Opener prepares a front end for a project. It returns nil if the project has no use for it.
@@ -81,6 +84,11 @@ func (l List) Claims(name string) bool {
 		}
 	}
 	return false
+}
+
+// IsVerbatim reports whether all the front ends that claim a file take its text as it stands.
+func (l List) IsVerbatim(file *source.File) bool {
+	return !slices.ContainsFunc(l, func(f Frontend) bool { return f.Claims(file.Path) && !f.IsVerbatim(file) })
 }
 
 // Read gives a file to the first front end that takes it. It returns nil if none does.

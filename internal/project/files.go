@@ -36,7 +36,7 @@ func (f folder) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(f.path
 func (f folder) ReadLink(name string) (string, error)   { return os.Readlink(f.path(name)) }
 
 func (f folder) Open(name string) (fs.File, error) {
-	file, err := os.Open(f.path(name))
+	file, err := openFile(f.path(name))
 	if err != nil {
 		return nil, err
 	}

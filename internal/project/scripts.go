@@ -41,13 +41,20 @@ func (l *loader) linkScripts() error {
 			return
 		}
 		doc := document{file: &source.File{Path: names[i], Text: text}}
-		doc.Document = l.Read(doc.file)
-		scripts[i] = doc.scripts(inCatalog[names[i]])
+		if !inCatalog[names[i]] && link.IsIdle(text) && l.Frontends.IsVerbatim(doc.file) {
+			scripts[i] = []link.Script{{SQL: text, File: doc.file, Unread: true}}
+		} else {
+			doc.Document = l.Read(doc.file)
+			scripts[i] = doc.scripts(inCatalog[names[i]])
+		}
 		if l.opts.ScriptsFS == nil && room.Add(-int64(len(text))) > 0 {
 			l.documents[i] = doc
 		}
 	})
-	opts := link.Options{Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) })}
+	opts := link.Options{
+		Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) }),
+		Read:  func(file *source.File) []link.Script { return document{l.Read(file), file}.scripts(false) },
+	}
 	linked, err := link.Scripts(l.ctx, l.Engine(), slices.Concat(scripts...), opts)
 	if err != nil {
 		return err
@@ -69,7 +76,7 @@ func (p *Project) MayRelink(fsys fs.FS, name string) bool {
 	return err != nil || p.linked.MayChange(name, text) || strings.Contains(text, "{%") || strings.Contains(text, "{{")
 }
 
-// A document is a file that was read for its scripts.
+// A document is a file that was read for its scripts. One that can store nothing is not given to a front end, and so has no Document.
 type document struct {
 	*frontend.Document
 	file *source.File
@@ -84,7 +91,17 @@ func (p *Project) Document(name string) (*source.File, *frontend.Document) {
 	if !isScript {
 		return nil, nil
 	}
-	return p.documents[i].file, p.documents[i].Document
+	doc := p.documents[i]
+	if doc.file != nil && doc.Document == nil {
+		return doc.file, p.Read(doc.file)
+	}
+	return doc.file, doc.Document
+}
+
+// Lacks is a quick test that the SQL in a file has none of some names. It may say no when in doubt.
+func (p *Project) Lacks(name string, names *link.Names) bool {
+	i, isScript := slices.BinarySearch(p.ScriptFiles, name)
+	return isScript && p.documents[i].file != nil && p.documents[i].Document == nil && !names.In(p.documents[i].file.Text)
 }
 
 func (d document) scripts(inCatalog bool) []link.Script {

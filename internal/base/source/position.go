@@ -49,17 +49,24 @@ const stride = 1024
 type Lines struct {
 	text   string
 	starts []int
-	chars  []int // characters before each multiple of stride
+	chars  []int // characters before each multiple of stride; nil if each byte is one
 }
 
 // NewLines indexes text.
 func NewLines(text string) *Lines {
-	l := &Lines{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), chars: []int{0}}
+	l := &Lines{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1)}
+	var highBits byte
 	for i := range len(text) {
-		if text[i] == '\n' || (text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n")) {
+		c := text[i]
+		highBits |= c
+		if c <= '\r' && (c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n")) {
 			l.starts = append(l.starts, i+1)
 		}
 	}
+	if highBits < utf8.RuneSelf {
+		return l
+	}
+	l.chars = []int{0}
 	for i := stride; i <= len(text); i += stride {
 		l.chars = append(l.chars, l.chars[len(l.chars)-1]+countChars(text[i-stride:i]))
 	}
@@ -92,6 +99,9 @@ func (l *Lines) Line(line int) string {
 }
 
 func (l *Lines) charsBefore(offset int) int {
+	if l.chars == nil {
+		return offset
+	}
 	block := offset / stride
 	return l.chars[block] + countChars(l.text[block*stride:offset])
 }

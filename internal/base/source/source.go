@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -29,8 +30,8 @@ type File struct {
 
 // Decode returns data as text without its byte order mark. It reads UTF-16 that has one, and otherwise UTF-8.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(text), err
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text, err
 }
 
 // Read decodes all of r, and refuses more than limit bytes.
@@ -56,8 +57,19 @@ func ReadFile(fsys fs.FS, name string, limit int64) (string, error) {
 	return text, nil
 }
 
+// buffers hold the bytes of files until they are decoded.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buf *bytes.Buffer) {
+	if buf.Cap() <= 1<<20 { // one huge file must not pin its memory
+		buf.Reset()
+		buffers.Put(buf)
+	}
+}
+
 func read(r io.Reader, size, limit int64) (string, error) {
-	var buf bytes.Buffer
+	buf := buffers.Get().(*bytes.Buffer)
+	defer recycle(buf)
 	if size <= limit {
 		buf.Grow(int(size) + bytes.MinRead)
 		var err error

@@ -44,6 +44,8 @@ func (f *framework) Claims(name string) bool {
 
 func (f *framework) Read(*source.File, parser.Dialect) *frontend.Document { return nil }
 
+func (f *framework) IsVerbatim(*source.File) bool { return true }
+
 func (f *framework) Owns(name string) bool { return f.graph.Project.Owns(name) }
 
 func (f *framework) Build() *frontend.Build { return f.build() }

@@ -27,8 +27,13 @@ const (
 
 // In reports whether a text holds a mark.
 func In(text string) bool {
-	return strings.Contains(text, jinja.UnknownPrefix) || strings.Contains(text, strings.ToUpper(jinja.UnknownPrefix))
+	// A search goes by its first letter, and few texts have many of this one.
+	const rare = len("go")
+	return strings.Contains(text, jinja.UnknownPrefix[rare:]) && strings.Contains(text, jinja.UnknownPrefix) ||
+		strings.Contains(text, upperPrefix[rare:]) && strings.Contains(text, upperPrefix)
 }
+
+var upperPrefix = strings.ToUpper(jinja.UnknownPrefix)
 
 // Fill puts SQL in the place of each mark in a unit, and lists under Holes those that can be any SQL.
 func Fill(unit frontend.Unit) frontend.Unit {

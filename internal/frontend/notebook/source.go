@@ -19,7 +19,8 @@ func readSource(text, extension string) *Notebook {
 	}
 	first, _, _ := strings.Cut(strings.TrimLeft(text[:min(len(text), 200)], " \t\r\n"), "\n")
 	hasHeader := strings.HasPrefix(first, comment+" ") && isHeader(strings.TrimPrefix(first, comment+" "))
-	if !hasHeader && !strings.Contains(text, "\n"+comment+" COMMAND ----------") { // people delete the header
+	// People delete the header. The first search is much the quicker.
+	if !hasHeader && (!strings.Contains(text, "----------") || !strings.Contains(text, "\n"+comment+" COMMAND ----------")) {
 		return nil
 	}
 	// The marks become spaces, so that every offset is the file's.

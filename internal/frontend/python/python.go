@@ -98,6 +98,15 @@ func (f *Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Doc
 	return f.document(a, m, dialect)
 }
 
+// IsVerbatim implements frontend.Frontend.
+func (f *Frontend) IsVerbatim(file *source.File) bool {
+	if !sqlfile.IsSQL(file.Path) {
+		return false
+	}
+	book, _ := notebook.Read(file)
+	return book == nil && len(f.analysis().queries[file.Path]) == 0
+}
+
 func isAllSQL(book *notebook.Notebook) bool {
 	return !slices.ContainsFunc(book.Cells, func(c notebook.Cell) bool { return c.Language != notebook.SQL })
 }

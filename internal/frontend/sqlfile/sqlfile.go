@@ -45,6 +45,9 @@ func (Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Docume
 	return &frontend.Document{Units: []frontend.Unit{{SQL: file.Text, Dialect: dialect}}}
 }
 
+// IsVerbatim implements frontend.Frontend.
+func (Frontend) IsVerbatim(*source.File) bool { return true }
+
 // isBinary leaves a stray NUL to the parser, which points at it and checks the other statements.
 func isBinary(text string) bool {
 	const stray = 3

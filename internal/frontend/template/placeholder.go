@@ -60,7 +60,7 @@ var (
 
 // MarkPlaceholders marks the placeholders in the SQL of a file, for hole.Fill.
 func MarkPlaceholders(unit frontend.Unit) frontend.Unit {
-	if !mayHavePlaceholders(unit) {
+	if !hasAny(unit.SQL, commonSigns) && !hasAny(unit.SQL, dialectSigns[unit.Dialect]) {
 		return unit
 	}
 	s := newScanner(unit)
@@ -73,23 +73,43 @@ func MarkPlaceholders(unit frontend.Unit) frontend.Unit {
 	return apply(unit, edits)
 }
 
-// mayHavePlaceholders is a quick test that most plain SQL fails.
-func mayHavePlaceholders(unit frontend.Unit) bool {
-	signs := []string{"{", "%(", "sqlc.", "name:"}
-	switch unit.Dialect {
-	case parser.TSQL:
-		signs = append(signs, "$(")
-	case parser.Snowflake:
-		signs = append(signs, "&", "<%")
-	case parser.Databricks, parser.BigQuery, parser.Postgres, parser.Redshift:
-		signs = append(signs, " $", ".$", "`$")
+// A sign is a text that most plain SQL lacks, with the rarest of its bytes, which is quicker to search for.
+type sign struct {
+	text string
+	rare byte
+}
+
+// SQL with none of these signs has no placeholders.
+var (
+	commonSigns  = []sign{{"{", '{'}, {"%(", '%'}, {"sqlc.", 'q'}, {"name:", ':'}}
+	dollarSigns  = []sign{{" $", '$'}, {".$", '$'}, {"`$", '$'}}
+	dialectSigns = map[parser.Dialect][]sign{
+		parser.TSQL:       {{"$(", '$'}},
+		parser.Snowflake:  {{"&", '&'}, {"<%", '%'}},
+		parser.Databricks: dollarSigns,
+		parser.BigQuery:   dollarSigns,
+		parser.Postgres:   dollarSigns,
+		parser.Redshift:   dollarSigns,
 	}
-	for _, sign := range signs {
-		if strings.Contains(unit.SQL, sign) {
-			return true
+	anySigns = sync.OnceValue(func() []sign {
+		all := slices.Clone(commonSigns)
+		for _, signs := range dialectSigns {
+			all = append(all, slices.DeleteFunc(slices.Clone(signs), func(s sign) bool { return slices.Contains(all, s) })...)
 		}
-	}
-	return false
+		return all
+	})
+)
+
+func hasAny(sql string, signs []sign) bool {
+	return slices.ContainsFunc(signs, func(s sign) bool {
+		first := strings.IndexByte(sql, s.rare)
+		return first >= 0 && strings.Contains(sql[max(0, first-len(s.text)):], s.text)
+	})
+}
+
+// mayHavePlaceholders reports whether a text may have a placeholder in any dialect.
+func mayHavePlaceholders(sql string) bool {
+	return hasAny(sql, anySigns())
 }
 
 // MarkParameters marks the parameters in SQL that a program gives to a driver: %s, %(name)s, :name and ?.

@@ -61,6 +61,11 @@ func (f Frontend) Read(file *source.File, dialect parser.Dialect) *frontend.Docu
 	return doc
 }
 
+// IsVerbatim implements frontend.Frontend.
+func (Frontend) IsVerbatim(file *source.File) bool {
+	return !mayHavePlaceholders(file.Text) && !hole.In(file.Text) // a tag of Jinja's has a brace too
+}
+
 // escape lets a fix write SQL that no template would take for its own.
 func escape(sql string) (string, bool) { return sql, !strings.ContainsAny(sql, "{}%$@&") }
 

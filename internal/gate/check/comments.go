@@ -76,7 +76,7 @@ func (c *checker) readComment(all *comments, text string, at *report.Locator, sp
 }
 
 func mayHoldDirective(text string) bool {
-	return strings.Contains(text, "ovlint") || strings.Contains(text, "ovLint") || strings.Contains(text, "OVLINT")
+	return strings.Contains(text, "vlint") || strings.Contains(text, "vLint") || strings.Contains(text, "VLINT")
 }
 
 // directive returns what follows "govlint:" at the start of a comment.

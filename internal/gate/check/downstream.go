@@ -50,6 +50,9 @@ func (c *checker) addDownstream(s *scope, named []string, trees *trees) {
 	others, _ = c.nestedProjects(others)
 	draws := make([]bool, len(others))
 	parallel.Each(len(others), func(i int) {
+		if c.project.Lacks(others[i], &names) {
+			return
+		}
 		if _, doc, err := c.load(others[i]); err == nil {
 			draws[i] = slices.ContainsFunc(doc.Units, func(unit frontend.Unit) bool { return names.In(unit.SQL) })
 		}

@@ -28,6 +28,8 @@ type Script struct {
 	Incomplete bool
 	// InCatalog is set when the catalog has taken in what the script creates and alters. Only its other writes then count.
 	InCatalog bool
+	// Unread is set on a file's own text, for which IsIdle holds. Only SQL and File then count, and Options.Read gives the rest.
+	Unread bool
 }
 
 // Options say what is wanted of the scripts.
@@ -35,6 +37,8 @@ type Options struct {
 	// Scans, if set, says whether to work out which rows each table takes of others.
 	// Only row filters and consent rules need that. It is not called if no script stores anything.
 	Scans func() bool
+	// Read returns the scripts in the file of one that is Unread. It is called only if that names a routine which may store something.
+	Read func(*source.File) []Script
 }
 
 // A Result is a catalog with what scripts add to it.
@@ -107,6 +111,9 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	routines := make([][]*resolver.Routine, len(scripts))
 	parallel.Each(len(scripts), func(i int) {
 		s := &scripts[i]
+		if s.Unread {
+			return
+		}
 		hints[i] = hintOf(s.SQL)
 		if hints[i].definesRoutine && !s.InCatalog && ctx.Err() == nil {
 			routines[i] = l.engineFor(s, nil).Routines(s.SQL)
@@ -142,7 +149,11 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	})
 	var jobs []*job
 	for i := range scripts {
-		if wanted[i] {
+		if wanted[i] && scripts[i].Unread {
+			for _, read := range l.opts.Read(scripts[i].File) {
+				jobs = append(jobs, &job{Script: &read})
+			}
+		} else if wanted[i] {
 			jobs = append(jobs, &job{Script: &scripts[i]})
 		}
 		if wanted[i] || len(routines[i]) > 0 {

@@ -15,20 +15,40 @@ import (
 func words(text string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		word := make([]byte, 0, 64)
-		for i := range len(text) + 1 {
-			switch {
-			case i < len(text) && i > 0 && text[i-1] == '\\' && strings.IndexByte("nrt", text[i]) >= 0: // white space, in a host's string
-			case i < len(text) && 'A' <= text[i] && text[i] <= 'Z':
-				word = append(word, text[i]+'a'-'A')
-			case i < len(text) && source.IsWordByte(text[i]):
-				word = append(word, text[i])
-			case len(word) > 0 && !yield(word):
+		for i := 0; i < len(text); i++ {
+			word = word[:0]
+			for ; i < len(text) && lowerWordBytes[text[i]] != 0; i++ {
+				word = append(word, lowerWordBytes[text[i]])
+			}
+			if len(word) > 0 && !yield(word) {
 				return
-			default:
-				word = word[:0]
+			}
+			if i+1 < len(text) && text[i] == '\\' && strings.IndexByte("nrt", text[i+1]) >= 0 { // white space, in a host's string
+				i++
 			}
 		}
 	}
+}
+
+// lowerWordBytes has each byte of a word in lower case, and 0 for any other.
+var lowerWordBytes = func() (lower [256]byte) {
+	for i := range lower {
+		switch c := byte(i); {
+		case 'A' <= c && c <= 'Z':
+			lower[c] = c + 'a' - 'A'
+		case source.IsWordByte(c):
+			lower[c] = c
+		}
+	}
+	return lower
+}()
+
+// writingWords are the ends of all words that give a hint more than reads.
+var writingWords = source.NewStems("create", "alter", "replace", "rename", "exchange", "insert", "into", "upsert", "copy", "load", "update", "merge")
+
+// IsIdle is a quick test that SQL creates and stores nothing, unless by calling a routine. It may say no when in doubt.
+func IsIdle(sql string) bool {
+	return !writingWords.Match(sql, func(word source.Span) bool { return word.End == len(sql) || !source.IsWordByte(sql[word.End]) })
 }
 
 // A hint says which kinds of word a script has.
@@ -39,6 +59,9 @@ type hint struct {
 
 func hintOf(sql string) hint {
 	var h hint
+	if IsIdle(sql) {
+		return h
+	}
 	// creating is set from CREATE or ALTER to the word that says what.
 	var creating, creates, namesRoutine bool
 	for word := range words(sql) {

@@ -29,8 +29,7 @@ func BenchmarkPostgres(b *testing.B) {
 		run  func(query)
 	}{
 		{"parse", func(q query) { _, _ = pgquery.IsUtilityStmt(q.sql) }},
-		{"write", func(q query) { _, _ = pgquery.ParseToJSON(q.sql) }},
-		{"scan", func(q query) { readPostgres(q.sql, 0, true) }},
+		{"walk", func(q query) { readPostgres(q.sql, 0, true) }},
 		{"compare", func(q query) { Check(parser.Postgres, q.statements) }},
 	} {
 		b.Run(step.name, func(b *testing.B) {

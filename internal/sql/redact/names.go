@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // A meaning is what a word says about the text after it.
@@ -82,25 +84,8 @@ var stems = []string{
 	"sp_a", "sp_s", "aead",
 }
 
-// stemStarts has a bit for the second letter of each stem, under its first.
-var stemStarts = func() (starts [256]uint32) {
-	for _, stem := range stems {
-		starts[stem[0]] |= 1 << (stem[1] % 32)
-	}
-	return starts
-}()
-
-// hasStem is asked of every word of a file that has a finding, so it allocates nothing.
-func hasStem(lower []byte) bool {
-	for i := 0; i+2 < len(lower); i++ {
-		if stemStarts[lower[i]]&(1<<(lower[i+1]%32)) == 0 {
-			continue
-		}
-		for _, stem := range stems {
-			if stem[0] == lower[i] && len(lower)-i >= len(stem) && string(lower[i:i+len(stem)]) == stem {
-				return true
-			}
-		}
-	}
-	return false
-}
+var (
+	nameStems = source.NewStems(stems...)
+	// alarms are the stems of all words at which a scan may hide something.
+	alarms = source.NewStems(append([]string{"openrowset", "opendatasource", "akia", "asia"}, stems...)...)
+)

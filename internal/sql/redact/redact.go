@@ -13,7 +13,9 @@ import (
 // SQL returns text with a star for each byte of each credential. Offsets and line ends stay as they were.
 func SQL(text string) string {
 	s := &scanner{text: text}
-	s.scan()
+	if alarms.In(text) {
+		s.scan()
+	}
 	s.hideURLPasswords()
 	s.hidePrivateKeys()
 	if s.shown == nil {
@@ -173,7 +175,7 @@ func (s *scanner) word(start, end int) {
 	case "openrowset", "opendatasource":
 		s.hideLogin(end)
 	default:
-		if hasStem(lower) {
+		if nameStems.In(s.text[start:end]) {
 			s.name(string(lower), start, end)
 		} else if isAccessKeyID(s.text[start:end]) {
 			s.hide(start, end)
