@@ -1,33 +1,35 @@
 package inspect
 
 import (
-	"io/fs"
-	"regexp"
 	"slices"
 	"time"
 
-	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
-	"github.com/govlint/govlint/parser"
 )
 
 // A ColumnInfo says what a name in a file stands for.
 type ColumnInfo struct {
 	Ref resolver.Ref
-	// Span is the name's place in the file.
-	Span        source.Span
-	Description string
+	// IsDefinedHere is set on the column that the place itself gives a model or a table.
+	IsDefinedHere bool
+	Description   string
 	// Class is empty if the column has none of its own.
 	Class string
 	// Origins are the columns upstream, with none of their own, that its value comes from.
-	Origins []resolver.Ref
+	Origins []ColumnOrigin
 	// Rules are those that bear on showing it.
-	Rules []ColumnRule
-	// Definition is where the column is written, one step upstream. Its file is nil if that is not known.
-	Definition source.Range
+	Rules        []ColumnRule
+	Declassified *resolver.Declassification
+
+	table *resolver.Table
+}
+
+// A ColumnOrigin is a stored column, and its class if it has one.
+type ColumnOrigin struct {
+	Ref   resolver.Ref
+	Class string
 }
 
 // A ColumnRule says who may see a column under one policy.
@@ -41,72 +43,16 @@ type ColumnRule struct {
 	ExemptRoles, AllowedRoles, DeniedRoles []string
 }
 
-// ColumnsAt returns the columns that the name or the star at an offset of a file stands for.
-// The project's files are read from fsys.
-func ColumnsAt(p *project.Project, fsys fs.FS, file *source.File, offset int, now time.Time) []ColumnInfo {
-	var found []ColumnInfo
-	visit := func(statements []resolver.Statement, inFile func(parser.Span) (source.Span, bool)) {
-		for i := range statements {
-			for j := range statements[i].Reads {
-				read := &statements[i].Reads[j]
-				span, ok := mentionAt(read, offset, inFile)
-				known := slices.ContainsFunc(found, func(c ColumnInfo) bool { return c.Ref == read.Ref() })
-				if ok && !known {
-					info := describeColumn(p, read, now)
-					info.Span = span
-					info.Definition = definitionOf(p, fsys, read)
-					found = append(found, info)
-				}
-			}
-		}
-	}
-	if p.Framework == nil || !p.Framework.Owns(file.Path) {
-		for _, unit := range p.Read(file).Scripts() {
-			facts := p.Engine().WithDialect(unit.Dialect).WithoutCrossCheck().Analyze(unit.SQL, engine.Reads)
-			visit(facts.Statements, func(span parser.Span) (source.Span, bool) { return unit.Source(span), true })
-		}
-		return found
-	}
-	for _, m := range p.Framework.Build().Models {
-		if m.At.File == nil || m.At.File.Path != file.Path {
-			continue
-		}
-		for _, q := range m.Queries() {
-			visit(q.Statements(p.Publication.Catalog()), func(span parser.Span) (source.Span, bool) {
-				at := q.Place(span)
-				return at.Span, at.File != nil && at.File.Path == file.Path
-			})
-		}
-	}
-	return found
-}
-
-// mentionAt returns the place at an offset where a read is named, if there is one.
-func mentionAt(read *resolver.Read, offset int, inFile func(parser.Span) (source.Span, bool)) (source.Span, bool) {
-	spans := append([]parser.Span{read.Span}, read.Also...)
-	for hop := read.Path; hop != nil; hop = hop.Next {
-		if hop.Kind == resolver.HopName || hop.Kind == resolver.HopStar {
-			spans = append(spans, hop.Span)
-		}
-	}
-	for _, span := range spans {
-		at, ok := inFile(span)
-		if ok && at.Start <= offset && offset < at.End {
-			return at, true
-		}
-	}
-	return source.Span{}, false
-}
-
 func describeColumn(p *project.Project, read *resolver.Read, now time.Time) ColumnInfo {
-	info := ColumnInfo{Ref: read.Ref()}
+	info := ColumnInfo{Ref: read.Ref(), Class: classOf(read.Table, read.Column), table: read.Table}
 	if column := read.Table.Column(read.Column); column != nil {
-		info.Class = column.Class
+		info.Declassified = column.Declassified
 		info.Description = column.Description
 	}
 	for _, up := range p.Publication.Lineage().Upstream(resolver.Read{Table: read.Table, Column: read.Column}) {
-		if up.Use == resolver.UseOutput && !up.Table.Derived && !slices.Contains(info.Origins, up.Ref()) {
-			info.Origins = append(info.Origins, up.Ref())
+		origin := ColumnOrigin{Ref: up.Ref(), Class: classOf(up.Table, up.Ref().Column)}
+		if up.Use == resolver.UseOutput && !up.Table.Derived && !slices.Contains(info.Origins, origin) {
+			info.Origins = append(info.Origins, origin)
 		}
 	}
 	shown := evaluator.Columns{Table: read.Table, Names: []string{read.Column}}
@@ -124,6 +70,13 @@ func describeColumn(p *project.Project, read *resolver.Read, now time.Time) Colu
 		}
 	}
 	return info
+}
+
+func classOf(table *resolver.Table, name string) string {
+	if column := table.Column(name); column != nil {
+		return column.Class
+	}
+	return ""
 }
 
 // ruleOf returns false for a policy that does not say who may see the data.
@@ -144,48 +97,4 @@ func ruleOf(cited evaluator.Citation) (ColumnRule, bool) {
 		rule.ExemptRoles = access.Masking.ExemptRoles
 	}
 	return rule, rule.Mask != "" || len(rule.AllowedRoles)+len(rule.DeniedRoles) > 0
-}
-
-// definitionOf finds where a column is written: in a script or a model, or else in the catalog's files.
-func definitionOf(p *project.Project, fsys fs.FS, read *resolver.Read) source.Range {
-	origins := read.Table.Rest
-	if column := read.Table.Column(read.Column); column != nil {
-		origins = column.Origins
-	}
-	for _, origin := range origins {
-		if origin.Site != nil && origin.Site.Out.File != nil {
-			return origin.Site.Out
-		}
-	}
-	if p.Framework != nil {
-		m := p.Framework.Build().ModelOf(read.Table)
-		column, _ := m.Column(read.Column)
-		for _, at := range []source.Range{column.At, column.MarkAt, m.At} {
-			if at.File != nil {
-				return at
-			}
-		}
-	}
-	for _, name := range p.CatalogFiles {
-		text, err := source.ReadFile(fsys, name, source.MaxSQL)
-		if err != nil {
-			continue // the project has loaded, so it was there a moment ago
-		}
-		if at, ok := findColumn(&source.File{Path: name, Text: text}, read.Ref()); ok {
-			return at
-		}
-	}
-	return source.Range{}
-}
-
-// findColumn finds the first mention of a column after the entry or the DDL that declares its table.
-func findColumn(file *source.File, ref resolver.Ref) (source.Range, bool) {
-	declaration := regexp.MustCompile(`(?i)(\bname["']?:|\b(table|view|exists)\s)\s*(\S*\.)?["'\x60\[]?` + regexp.QuoteMeta(ref.Table) + `\b`)
-	table := declaration.FindStringIndex(file.Text)
-	if table == nil {
-		return source.Range{}, false
-	}
-	rest := &source.File{Text: file.Text[table[1]:]}
-	column := rest.Find(ref.Column)
-	return file.Range(table[1]+column.Start, table[1]+column.End), column.End > 0
 }

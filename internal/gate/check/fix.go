@@ -92,6 +92,13 @@ func (c *checker) addFixes(ctx context.Context, files []report.File) error {
 	return c.confirmMacros(ctx, chosen)
 }
 
+// isOnlyReached reports whether a file of an open project is reported without having been asked for.
+// The fixes downstream must not use up those of the file that is being edited.
+func (x *fixer) isOnlyReached(name string) bool {
+	asked := func(typed string) bool { return within(name, x.ws.Name(typed)) }
+	return x.snapshot != nil && len(x.opts.Paths) > 0 && !slices.ContainsFunc(x.opts.Paths, asked)
+}
+
 // chooseFiles returns the files that have something to fix: all of them for Fix, and the first few for a check.
 func (x *fixer) chooseFiles(files []report.File) []*report.File {
 	var chosen []*report.File
@@ -99,7 +106,7 @@ func (x *fixer) chooseFiles(files []report.File) []*report.File {
 	for i := range files {
 		file := &files[i]
 		count := x.countFixable(file)
-		if count == 0 || x.isMigration(file.Path) {
+		if count == 0 || x.isMigration(file.Path) || x.isOnlyReached(file.Path) {
 			continue
 		}
 		overBudget := findings+count > maxFixed || bytes+file.Size > maxFixedBytes

@@ -13,6 +13,9 @@ import (
 // innerParts returns the shares of a scope that lie in projects further down with policies of their own.
 // Those judge their SQL as well: an inner config cannot take SQL away from this project's rules, nor is it passed over.
 func (c *checker) innerParts(s *scope) []locate.Part {
+	if c.snapshot != nil { // each has a session of its own
+		return nil
+	}
 	outermost := map[string]string{".": ""} // by folder
 	var projectOf func(folder string) string
 	projectOf = func(folder string) string {
@@ -56,9 +59,22 @@ func (c *checker) hasOwnPolicies(folder string) bool {
 	if !configured || !c.opts.gates() || c.project.IsInstalled(folder) {
 		return false
 	}
-	outline, err := project.Outline(project.Dir(c.ws.Path(folder)))
+	return HasOwnPolicies(c.ws.Path(folder))
+}
+
+// HasOwnPolicies reports whether a folder on the disk is a project that judges its SQL beside the project around it.
+func HasOwnPolicies(dir string) bool {
+	folder := project.Dir(dir)
+	has := func(name string) bool {
+		_, err := fs.Stat(folder, name)
+		return err == nil
+	}
+	if !has("govlint.yaml") && !has("govlint.yml") {
+		return false
+	}
+	outline, err := project.Outline(folder)
 	if err != nil {
-		return c.ws.Has(path.Join(folder, "policies")) // its check then reports the error
+		return has("policies") // its check then reports the error
 	}
 	return len(outline.PolicyFiles) > 0
 }

@@ -38,10 +38,12 @@ type Class struct {
 	At   source.Position
 }
 
+// pieceBytes is about how much of a long list of tables is parsed at a time.
+const pieceBytes = 64 << 10
+
 // Parse reads catalog files. The database and schema are for files that set none.
 // Its error joins a *source.Error for each mistake.
 func Parse(files []source.File, database, schema string) (*Contents, error) {
-	const pieceBytes = 64 << 10
 	r := read(files, database, schema, pieceBytes)
 	return &r.Contents, r.errs.Err()
 }

@@ -140,7 +140,8 @@ func (f *files) read(name string) ([]byte, error) {
 
 func (f *files) list(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(f.disk, name)
-	added, _ := f.overlay.ReadDir(name) // most folders have no overlay
+	added, _ := f.overlay.ReadDir(name)                                                    // most folders have no overlay
+	added = slices.DeleteFunc(added, func(e fs.DirEntry) bool { return e.Name() == ".." }) // of a file above the project
 	if len(added) == 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return entries, err
 	}

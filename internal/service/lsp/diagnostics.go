@@ -3,8 +3,7 @@ package lsp
 import (
 	"context"
 	"errors"
-	"maps"
-	"reflect"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,126 +11,82 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 )
 
-// diagnostics holds those of each file, by its path on the disk.
-type diagnostics map[string][]protocol.Diagnostic
+// diagnostics holds those of each buffer or file.
+type diagnostics map[uri.URI][]protocol.Diagnostic
 
-// publishDiagnostics works out the diagnostics after each change, until ctx ends.
-func (s *server) publishDiagnostics(ctx context.Context) {
-	var shown diagnostics
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.wake:
-		}
-		round, stop := context.WithCancel(ctx)
-		views := s.beginRound(stop)
-		found := diagnostics{}
-		for _, v := range views {
-			v.diagnose(round, s.opts, found)
-		}
-		if round.Err() == nil { // otherwise there has been another change, and these are stale
-			s.publish(ctx, views, shown, found)
-			shown = found
-		}
-		stop()
-	}
-}
+func (all diagnostics) add(id uri.URI, d protocol.Diagnostic) { all[id] = append(all[id], d) }
 
-// beginRound returns a view of each project that has open documents, and lets go of the others.
-func (s *server) beginRound(stop context.CancelFunc) []*view {
-	s.mu.Lock()
-	refresh := s.diskChanged
-	s.diskChanged = false
-	projects := slices.Collect(maps.Values(s.projects))
-	s.mu.Unlock()
-	for _, p := range projects {
-		if refresh {
-			p.session.Refresh()
-		}
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stopRound = stop
-	var views []*view
-	byProject := map[*openProject]*view{}
-	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
-		doc := s.documents[path]
-		if byProject[doc.project] == nil {
-			byProject[doc.project] = newView(doc.project)
-			views = append(views, byProject[doc.project])
-		}
-		byProject[doc.project].documents = append(byProject[doc.project].documents, doc)
-	}
-	maps.DeleteFunc(s.projects, func(_ string, p *openProject) bool { return byProject[p] == nil })
-	return views
-}
-
-// publish sends the diagnostics of each open document, and those of any other file if they have changed.
-func (s *server) publish(ctx context.Context, views []*view, shown, found diagnostics) {
-	due := map[string]*protocol.PublishDiagnosticsParams{}
-	for _, path := range slices.Concat(slices.Collect(maps.Keys(shown)), slices.Collect(maps.Keys(found))) {
-		if !reflect.DeepEqual(shown[path], found[path]) {
-			due[path] = &protocol.PublishDiagnosticsParams{URI: uri.File(path)}
-		}
-	}
-	for _, v := range views {
-		for _, doc := range v.documents {
-			due[v.path(doc.file.Path)] = &protocol.PublishDiagnosticsParams{URI: doc.uri, Version: protocol.NewOptional(doc.version)}
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(due)) {
-		due[path].Diagnostics = append([]protocol.Diagnostic{}, found[path]...)
-		s.notify(ctx, protocol.MethodTextDocumentPublishDiagnostics, due[path])
-	}
-}
-
-func (v *view) diagnose(ctx context.Context, opts check.Options, found diagnostics) {
-	opts.SkipFixes = true
-	opts.Unfolded = true
-	r, err := v.check(ctx, opts)
-	if err != nil {
-		v.diagnoseFailure(err, found)
-		return
-	}
-	unparsed := map[string]bool{}
-	for f := range r.Findings() {
-		if f.Rule == rule.UnparsedSQL {
-			if unparsed[f.Path] { // what is half typed is said once
-				continue
+// merge adds another project's diagnostics, but for those that both have.
+func (all diagnostics) merge(other diagnostics) {
+	for id, list := range other {
+		known := all[id]
+		for _, d := range list {
+			same := func(k protocol.Diagnostic) bool {
+				return k.Range == d.Range && k.Severity == d.Severity && k.Message == d.Message
 			}
-			unparsed[f.Path] = true
-		}
-		found[v.path(f.Path)] = append(found[v.path(f.Path)], v.diagnosticOf(f))
-	}
-	if p, err := v.snapshot.Project(ctx); err == nil {
-		for _, warning := range p.Warnings {
-			v.addMistake(warning, protocol.DiagnosticSeverityWarning, found)
+			if !slices.ContainsFunc(known, same) {
+				all.add(id, d)
+			}
 		}
 	}
+}
+
+func (v *view) diagnose(ctx context.Context) diagnostics {
+	p, r, err := v.check(ctx, false)
+	if err != nil {
+		return v.diagnoseFailure(err)
+	}
+	found := diagnostics{}
+	for _, f := range calmFindings(r) {
+		found.add(v.diagnosticOf(f))
+	}
+	for _, warning := range p.Warnings {
+		v.addMistake(warning, protocol.DiagnosticSeverityWarning, found)
+	}
+	return found
+}
+
+// calmFindings has one finding for all that is half typed in a file. Whether its suppressions are needed is not known until it parses.
+func calmFindings(r *report.Report) []*report.Finding {
+	unparsed := map[string]*report.Finding{}
+	for f := range r.Findings() {
+		if f.Rule == rule.UnparsedSQL && unparsed[f.Path] == nil {
+			unparsed[f.Path] = f
+		}
+	}
+	var kept []*report.Finding
+	for f := range r.Findings() {
+		first := unparsed[f.Path]
+		if first == nil || f == first || f.Rule != rule.UnparsedSQL && f.Rule != rule.UnusedSuppression {
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 // diagnoseFailure shows each mistake in its own file. It also tells each open file of SQL that it was not checked, which would otherwise look clean.
-func (v *view) diagnoseFailure(err error, found diagnostics) {
+func (v *view) diagnoseFailure(err error) diagnostics {
+	found := diagnostics{}
 	for _, mistake := range mistakesIn(err) {
 		v.addMistake(mistake, protocol.DiagnosticSeverityError, found)
 	}
+	unplaced := len(found) == 0
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	frontends := project.CommonFrontends()
-	for _, doc := range v.documents {
-		path := v.path(doc.file.Path)
-		if len(found[path]) == 0 && frontends.Claims(doc.file.Path) {
-			at := v.text(doc.file.Path).rangeOf(report.Location{})
-			found[path] = append(found[path], newDiagnostic(at, protocol.DiagnosticSeverityWarning, "this file was not checked: "+cause))
+	for _, doc := range v.own {
+		name := filepath.Base(doc.path)
+		at := doc.file().show(source.Span{})
+		holdsSQL := frontends.Claims(name) || strings.EqualFold(filepath.Ext(name), ".sqlx")
+		if len(found[at.URI]) == 0 && (holdsSQL || unplaced) {
+			found.add(at.URI, newDiagnostic(at.Range, protocol.DiagnosticSeverityWarning, "this file was not checked: "+cause))
 		}
 	}
+	return found
 }
 
 func mistakesIn(err error) []*source.Error {
@@ -149,24 +104,24 @@ func mistakesIn(err error) []*source.Error {
 }
 
 func (v *view) addMistake(mistake *source.Error, severity protocol.DiagnosticSeverity, found diagnostics) {
-	if mistake.Path == "" {
+	if mistake.Path == "" || v.snapshot == nil {
 		return
 	}
-	at := v.text(mistake.Path).rangeOf(report.Location{Line: mistake.Line, Column: mistake.Column})
-	path := v.path(mistake.Path)
-	found[path] = append(found[path], newDiagnostic(at, severity, mistake.Message))
+	at := v.location(report.Location{Path: mistake.Path, Line: mistake.Line, Column: mistake.Column})
+	found.add(at.URI, newDiagnostic(at.Range, severity, mistake.Message))
 }
 
 func newDiagnostic(at protocol.Range, severity protocol.DiagnosticSeverity, message string) protocol.Diagnostic {
 	return protocol.Diagnostic{Range: at, Severity: severity, Source: protocol.NewOptional("govlint"), Message: protocol.String(message)}
 }
 
-func (v *view) diagnosticOf(f *report.Finding) protocol.Diagnostic {
+func (v *view) diagnosticOf(f *report.Finding) (uri.URI, protocol.Diagnostic) {
 	message := f.Message
 	if f.Help != "" {
 		message += "\n" + f.Help
 	}
-	d := newDiagnostic(v.text(f.Path).rangeOf(f.Location), severityOf(f), message)
+	place := v.location(f.Location)
+	d := newDiagnostic(place.Range, severityOf(f), message)
 	d.Code = protocol.String(f.Rule)
 	relate := func(at report.Location, message string) {
 		if at.Line > 0 {
@@ -176,13 +131,13 @@ func (v *view) diagnosticOf(f *report.Finding) protocol.Diagnostic {
 	for _, hop := range f.Lineage {
 		relate(hop.Location, strings.TrimSuffix(hop.Name+": "+hop.How, ": "))
 	}
-	for _, place := range f.Also {
-		relate(place.Location, "it is read here too")
+	for _, other := range f.Also {
+		relate(other.Location, "it is read here too")
 	}
 	if f.Source != nil {
 		relate(f.Source.Location, strings.TrimSuffix("policy "+f.Policy+": "+f.Source.Reason, ": "))
 	}
-	return d
+	return place.URI, d
 }
 
 // severityOf makes a warning of SQL that does not parse, since in an editor it is usually still being typed.

@@ -1,9 +1,6 @@
 package lsp
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,221 +8,142 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"github.com/govlint/govlint/internal/base/source"
-	"github.com/govlint/govlint/internal/gate/check"
-	"github.com/govlint/govlint/internal/gate/report"
-	"github.com/govlint/govlint/internal/project"
-	"github.com/govlint/govlint/internal/project/session"
+	"github.com/govlint/govlint/internal/frontend/sqlfile"
 )
 
 // A document is a file that is open in the editor. It never changes: an edit makes a new one.
 type document struct {
-	uri     uri.URI
-	version int32
-	// file has the name in the project.
-	file    *source.File
-	project *openProject
+	uri uri.URI
+	// path is where the file is on the disk, or would be.
+	path string
+	// buffers has the file's text or, if notebook is set, its cells.
+	buffers  []buffer
+	notebook *notebookMetadata
 }
 
-// An openProject is a project with at least one open file.
-type openProject struct {
-	dir     string
-	session *session.Session
+// A buffer is text that the editor shows under one URI.
+type buffer struct {
+	uri      uri.URI
+	version  int32
+	language string
+	text     string
+	// cell is set in a notebook.
+	cell protocol.NotebookCell
 }
 
-func (p *openProject) path(name string) string {
-	if path := filepath.FromSlash(name); filepath.IsAbs(path) {
-		return path
+func newBuffer(item protocol.TextDocumentItem) buffer {
+	return buffer{uri: item.URI, version: item.Version, language: string(item.LanguageID), text: item.Text}
+}
+
+// contents returns the text that stands in for the file on the disk, and where each buffer starts in it.
+func (d *document) contents() (text string, starts []int) {
+	if d.notebook != nil {
+		return d.notebookFile()
 	}
-	return filepath.Join(p.dir, name)
+	whole := d.buffers[0].text
+	text = strings.TrimPrefix(whole, "\ufeff")
+	return text, []int{len(text) - len(whole)}
 }
 
-// projectFolder returns the folder of the project that "govlint check" would judge a file by, if run in the editor's folder.
-func (s *server) projectFolder(path string) string {
-	if s.opts.Project != "" {
-		return s.opts.Project
+func (d *document) file() *file {
+	contents, starts := d.contents()
+	f := &file{text: newText(contents)}
+	for i, b := range d.buffers {
+		f.parts = append(f.parts, part{text: newText(b.text), uri: b.uri, start: starts[i], quoted: d.notebook != nil})
 	}
-	root := ""
-	for _, folder := range s.roots {
-		if rel, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(rel) && len(folder) > len(root) {
-			root = folder
+	if len(f.parts) == 0 { // a notebook with no cells
+		f.parts = []part{{text: newText(""), uri: d.uri}}
+	}
+	return f
+}
+
+// index returns that of a buffer, or -1.
+func (d *document) index(id uri.URI) int {
+	return slices.IndexFunc(d.buffers, func(b buffer) bool { return b.uri == id })
+}
+
+// edited returns the document after changes to one of its buffers.
+func (d *document) edited(id protocol.VersionedTextDocumentIdentifier, changes ...protocol.TextDocumentContentChangeEvent) *document {
+	i := d.index(id.URI)
+	if i < 0 {
+		return d
+	}
+	next := *d
+	next.buffers = slices.Clone(d.buffers)
+	b := &next.buffers[i]
+	b.version = id.Version
+	for _, change := range changes {
+		switch change := change.(type) {
+		case *protocol.TextDocumentContentChangeWholeDocument:
+			b.text = change.Text
+		case *protocol.TextDocumentContentChangePartial:
+			before := newText(b.text)
+			start := before.offset(change.Range.Start)
+			end := max(start, before.offset(change.Range.End))
+			b.text = b.text[:start] + change.Text + b.text[end:]
 		}
 	}
-	if root != "" {
-		if around, found := project.Find(root); found {
-			return around
-		}
-	}
-	if nearest, found := project.Find(filepath.Dir(path)); found {
-		return nearest
-	}
-	return cmp.Or(root, filepath.Dir(path))
+	return &next
 }
 
-func (s *server) openProjectOf(path string) (*openProject, error) {
-	dir, err := filepath.Abs(s.projectFolder(path))
-	if err != nil {
-		return nil, err
+// pathOf returns false for what is no file, such as an old version from git.
+// Text that has never been saved counts as a file in the editor's first folder, if it has an extension to take.
+func (s *server) pathOf(id uri.URI, extension string) (string, bool) {
+	if id.IsFile() {
+		return id.FsPath(), true
 	}
-	if s.projects[dir] == nil {
-		opts := s.opts
-		opts.Project = dir
-		opened, err := check.NewSession(opts)
-		if err != nil {
-			return nil, err
-		}
-		s.projects[dir] = &openProject{dir: dir, session: opened}
+	name, untitled := strings.CutPrefix(string(id), "untitled:")
+	if !untitled || extension == "" || len(s.roots) == 0 {
+		return "", false
 	}
-	return s.projects[dir], nil
+	return filepath.Join(s.roots[0], strings.TrimSuffix(filepath.Base(name), extension)+extension), true
 }
 
-func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) error {
+func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
 	item := params.TextDocument
-	if !item.URI.IsFile() {
-		return nil
+	extension := ""
+	if sqlfile.IsSQL("." + string(item.LanguageID)) {
+		extension = ".sql"
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	p, err := s.openProjectOf(item.URI.FsPath())
-	if err != nil {
-		return err
+	if path, ok := s.pathOf(item.URI, extension); ok {
+		s.open(&document{uri: item.URI, path: path, buffers: []buffer{newBuffer(item)}})
 	}
-	name := p.session.Snapshot().Workspace().Name(item.URI.FsPath())
+}
+
+func (s *server) open(doc *document) {
 	s.diskChanged = s.diskChanged || !s.canWatch
-	s.store(&document{uri: item.URI, version: item.Version, file: &source.File{Path: name, Text: item.Text}, project: p})
-	return nil
+	s.store(doc)
 }
 
-func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	old := s.documents[params.TextDocument.URI.FsPath()]
-	if old == nil || len(params.ContentChanges) == 0 {
-		return nil
+func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
+	if doc := s.documents[params.TextDocument.URI]; doc != nil {
+		s.store(doc.edited(params.TextDocument, params.ContentChanges...))
 	}
-	whole, ok := params.ContentChanges[len(params.ContentChanges)-1].(*protocol.TextDocumentContentChangeWholeDocument)
-	if !ok {
-		return errors.New("the server asked for whole documents, and was sent a part of one")
-	}
-	doc := *old
-	doc.version = params.TextDocument.Version
-	doc.file = &source.File{Path: old.file.Path, Text: whole.Text}
-	s.store(&doc)
-	return nil
 }
 
-// store puts a document's text over the file on the disk.
 func (s *server) store(doc *document) {
-	doc.file.Text = strings.TrimPrefix(doc.file.Text, "\ufeff")
-	s.documents[doc.uri.FsPath()] = doc
-	doc.project.session.Update(session.Change{Path: doc.file.Path, Text: doc.file.Text})
-	s.schedule()
+	s.documents[doc.uri] = doc
+	s.restartRound()
 }
 
-func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	path := params.TextDocument.URI.FsPath()
-	doc := s.documents[path]
-	if doc == nil {
-		return nil
-	}
-	delete(s.documents, path)
-	doc.project.session.Update(session.Change{Path: doc.file.Path, FromDisk: true})
-	s.schedule()
-	return nil
+func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
+	s.close(params.TextDocument.URI)
 }
 
-// didSave looks at the disk again, for an editor that does not watch it.
-func (s *server) didSave() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.canWatch {
-		s.diskChanged = true
-		s.schedule()
+func (s *server) close(id uri.URI) {
+	if doc := s.documents[id]; doc != nil {
+		delete(s.documents, id)
+		delete(s.folders, doc.path)
+		s.restartRound()
 	}
 }
 
-func (s *server) didChangeFiles(params *protocol.DidChangeWatchedFilesParams) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, event := range params.Changes {
-		isOpen := s.documents[event.URI.FsPath()] != nil
-		if !isOpen && !strings.Contains(event.URI.Path(), "/.git/") {
-			s.diskChanged = true
-			s.schedule()
+// documentWith returns the document that has a buffer, or nil.
+func (s *server) documentWith(id uri.URI) *document {
+	for _, doc := range s.documents {
+		if doc.index(id) >= 0 {
+			return doc
 		}
 	}
 	return nil
-}
-
-// schedule cancels the diagnostics that are under way, and asks for new ones. The caller holds s.mu.
-func (s *server) schedule() {
-	s.stopRound()
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-// A view is a project's open documents, with the snapshot that has their text.
-type view struct {
-	*openProject
-	snapshot  *session.Snapshot
-	documents []*document
-	// texts holds the files that positions have been worked out in, by name.
-	texts map[string]*text
-}
-
-func newView(p *openProject) *view {
-	return &view{openProject: p, snapshot: p.session.Snapshot(), texts: map[string]*text{}}
-}
-
-// viewOf returns a view of one document. It returns nil if the document is not open.
-func (s *server) viewOf(id protocol.TextDocumentIdentifier) *view {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	doc := s.documents[id.URI.FsPath()]
-	if doc == nil {
-		return nil
-	}
-	v := newView(doc.project)
-	v.documents = []*document{doc}
-	return v
-}
-
-// text returns a file as the snapshot has it. One that cannot be read is empty.
-func (v *view) text(name string) *text {
-	if v.texts[name] == nil {
-		contents, _ := v.snapshot.Workspace().Read(name)
-		v.texts[name] = newText(contents)
-	}
-	return v.texts[name]
-}
-
-func (v *view) location(at report.Location) protocol.Location {
-	return protocol.Location{URI: uri.File(v.path(at.Path)), Range: v.text(at.Path).rangeOf(at)}
-}
-
-// check reports on the documents that hold SQL or bear on it, and on what lies downstream of them.
-func (v *view) check(ctx context.Context, opts check.Options) (*report.Report, error) {
-	p, err := v.snapshot.Project(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, doc := range v.documents {
-		if bearsOnSQL(p, doc.file.Path) {
-			opts.Paths = append(opts.Paths, "./"+doc.file.Path) // so that a file named "-" is not standard input
-		}
-	}
-	if len(opts.Paths) == 0 {
-		return &report.Report{}, nil
-	}
-	return check.Snapshot(ctx, v.snapshot, opts)
-}
-
-func bearsOnSQL(p *project.Project, name string) bool {
-	isPolicy := slices.ContainsFunc(p.PolicyFiles, func(f source.File) bool { return f.Path == name })
-	isRule := isPolicy || name == p.ConfigFile || slices.Contains(p.CatalogFiles, name)
-	return isRule || p.Frontends.Claims(name) || p.Framework != nil && p.Framework.Owns(name)
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
 )
@@ -20,28 +20,48 @@ const (
 	shownOrigins = 5
 )
 
-// columnsAt returns what the name at a position stands for, and nothing if the project does not load.
-func (s *server) columnsAt(ctx context.Context, at protocol.TextDocumentPositionParams) (*view, []inspect.ColumnInfo) {
-	v := s.viewOf(at.TextDocument)
-	if v == nil {
-		return nil, nil
+// A mention is a name in a file, and the columns that it stands for.
+type mention struct {
+	view    *view
+	project *project.Project
+	at      protocol.Range
+	columns []inspect.ColumnInfo
+}
+
+// mentionAt returns nil if no column is named at a position, or the project does not load.
+func (s *server) mentionAt(ctx context.Context, at protocol.TextDocumentPositionParams) *mention {
+	views := s.viewsOf(at.TextDocument)
+	if len(views) == 0 {
+		return nil
 	}
-	file := v.documents[0].file
+	v := views[len(views)-1] // the nearest project
+	doc := v.own[0]
+	name := v.nameOf(doc)
 	p, err := v.snapshot.Project(ctx)
-	if err != nil || !bearsOnSQL(p, file.Path) || project.IsYAML(file.Path) {
-		return nil, nil
+	if err != nil || !bearsOnSQL(p, name) || project.IsYAML(name) {
+		return nil
 	}
 	now, err := project.Now()
 	if err != nil {
-		return nil, nil
+		return nil
 	}
-	return v, inspect.ColumnsAt(p, v.snapshot.Workspace().FS, file, v.text(file.Path).offset(at.Position), now)
+	f := v.file(name)
+	shown := f.parts[doc.index(at.TextDocument.URI)]
+	span, columns := inspect.ColumnsAt(p, &source.File{Path: name, Text: f.contents}, shown.toFile(shown.offset(at.Position)), now)
+	if len(columns) == 0 {
+		return nil
+	}
+	return &mention{view: v, project: p, at: f.show(span).Range, columns: columns}
 }
 
 func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	v, columns := s.columnsAt(ctx, params.TextDocumentPositionParams)
-	if len(columns) == 0 {
+	m := s.mentionAt(ctx, params.TextDocumentPositionParams)
+	if m == nil {
 		return nil, nil
+	}
+	columns := m.columns
+	if columns[0].IsDefinedHere {
+		columns = columns[:1] // the others are what it is made from
 	}
 	// Of a star's columns, those with rules matter most.
 	slices.SortStableFunc(columns, func(a, b inspect.ColumnInfo) int { return len(b.Rules) - len(a.Rules) })
@@ -55,7 +75,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	return &protocol.Hover{
 		// As plain text, since names and descriptions are the users' own.
 		Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(parts, "\n\n")},
-		Range:    new(v.text(v.documents[0].file.Path).spanRange(columns[0].Span)),
+		Range:    &m.at,
 	}, nil
 }
 
@@ -69,13 +89,19 @@ func describe(c inspect.ColumnInfo) string {
 	}
 	var origins []string
 	for _, origin := range c.Origins[:min(len(c.Origins), shownOrigins)] {
-		origins = append(origins, origin.String())
+		origins = append(origins, strings.TrimSuffix(origin.Ref.String()+" ("+origin.Class+")", " ()"))
 	}
 	if more := len(c.Origins) - shownOrigins; more > 0 {
 		origins = append(origins, strconv.Itoa(more)+" more")
 	}
 	if len(origins) > 0 {
 		lines = append(lines, "Comes from "+prose.List(origins, "and"))
+	}
+	if c.Declassified != nil {
+		lines = append(lines, "It is "+c.Declassified.String())
+	}
+	if len(c.Rules) == 0 {
+		lines = append(lines, "No policy limits which roles may see it")
 	}
 	for _, r := range c.Rules {
 		subject := "Policy " + r.Policy
@@ -110,14 +136,13 @@ func whoMaySee(r inspect.ColumnRule) string {
 
 // definition goes one step up a column's lineage.
 func (s *server) definition(ctx context.Context, params *protocol.DefinitionParams) ([]protocol.Location, error) {
-	v, columns := s.columnsAt(ctx, params.TextDocumentPositionParams)
 	locations := []protocol.Location{}
-	for _, c := range columns {
-		if c.Definition.File == nil {
-			continue
-		}
-		name := c.Definition.File.Path
-		at := protocol.Location{URI: uri.File(v.path(name)), Range: v.text(name).spanRange(c.Definition.Span)}
+	m := s.mentionAt(ctx, params.TextDocumentPositionParams)
+	if m == nil {
+		return locations, nil
+	}
+	for _, definition := range inspect.Definitions(m.project, m.view.snapshot.Workspace().FS, m.columns) {
+		at := m.view.file(definition.File.Path).show(definition.Span)
 		if !slices.Contains(locations, at) {
 			locations = append(locations, at)
 		}

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/govlint/govlint/internal/base/version"
 	"github.com/govlint/govlint/internal/gate/check"
@@ -23,14 +25,16 @@ type server struct {
 	wake   chan struct{}
 	exited chan struct{}
 
+	// mu guards what follows. It is held while a notification is taken.
 	mu sync.Mutex
 	// roots are the editor's folders.
-	roots    []string
-	canWatch bool
-	shutDown bool
-	// documents are the open files, by their paths on the disk, and projects theirs, by folder.
-	documents map[string]*document
-	projects  map[string]*openProject
+	roots     []string
+	canWatch  bool
+	shutDown  bool
+	documents map[uri.URI]*document
+	// folders holds those of each document's projects, by its path, and projects are by folder.
+	folders  map[string][]string
+	projects map[string]*openProject
 	// diskChanged is set when files that are not open may have changed.
 	diskChanged bool
 	// stopRound cancels the diagnostics that are being worked out.
@@ -43,6 +47,13 @@ var errNoShutdown = errors.New("the editor said exit before shutdown")
 
 // Serve answers an editor until it exits, in ends or ctx does. Projects are loaded and checked as opts say.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts check.Options) error {
+	if opts.Project != "" {
+		var err error
+		opts.Project, err = filepath.Abs(opts.Project)
+		if err != nil {
+			return err
+		}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &server{
@@ -50,12 +61,13 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts check.Options)
 		opts:      opts,
 		wake:      make(chan struct{}, 1),
 		exited:    make(chan struct{}),
-		documents: map[string]*document{},
+		documents: map[uri.URI]*document{},
+		folders:   map[string][]string{},
 		projects:  map[string]*openProject{},
 		calls:     map[jsonrpc2.ID]context.CancelFunc{},
 		stopRound: func() {},
 	}
-	go s.publishDiagnostics(ctx)
+	go s.runRounds(ctx)
 	s.conn.Go(ctx, func(call context.Context, req *jsonrpc2.Request) (any, error) {
 		// A call's own context is recycled when it is answered, so no other may be derived from it.
 		return s.handle(ctx, req, func() { jsonrpc2.Async(call) })
@@ -133,7 +145,7 @@ func (s *server) beginCall(ctx context.Context, id jsonrpc2.ID) (_ context.Conte
 	}
 }
 
-func (s *server) cancel(params *protocol.CancelParams) error {
+func (s *server) cancel(params *protocol.CancelParams) {
 	var id jsonrpc2.ID
 	switch given := params.ID.(type) {
 	case protocol.Integer:
@@ -141,12 +153,9 @@ func (s *server) cancel(params *protocol.CancelParams) error {
 	case protocol.String:
 		id = jsonrpc2.NewStringID(string(given))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if cancel := s.calls[id]; cancel != nil {
 		cancel()
 	}
-	return nil
 }
 
 func answer[P, R any](ctx context.Context, req *jsonrpc2.Request, do func(context.Context, *P) (R, error)) (any, error) {
@@ -163,6 +172,7 @@ func answer[P, R any](ctx context.Context, req *jsonrpc2.Request, do func(contex
 
 func (s *server) notified(ctx context.Context, req *jsonrpc2.Request) {
 	var err error
+	s.mu.Lock()
 	switch req.Method() {
 	case protocol.MethodInitialized:
 		go s.watchFiles(ctx)
@@ -172,26 +182,36 @@ func (s *server) notified(ctx context.Context, req *jsonrpc2.Request) {
 		err = receive(req, s.didChange)
 	case protocol.MethodTextDocumentDidClose:
 		err = receive(req, s.didClose)
+	case protocol.MethodNotebookDocumentDidOpen:
+		err = receive(req, s.didOpenNotebook)
+	case protocol.MethodNotebookDocumentDidChange:
+		err = receive(req, s.didChangeNotebook)
+	case protocol.MethodNotebookDocumentDidClose:
+		err = receive(req, s.didCloseNotebook)
+	case protocol.MethodTextDocumentDidSave, protocol.MethodNotebookDocumentDidSave:
+		s.didSave()
 	case protocol.MethodWorkspaceDidChangeWatchedFiles:
 		err = receive(req, s.didChangeFiles)
-	case protocol.MethodTextDocumentDidSave:
-		s.didSave()
+	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
+		err = receive(req, s.didChangeFolders)
 	case protocol.MethodCancelRequest:
 		err = receive(req, s.cancel)
 	case protocol.MethodExit:
 		s.exit()
 	}
+	s.mu.Unlock()
 	if err != nil {
 		s.log(ctx, req.Method()+": "+err.Error())
 	}
 }
 
-func receive[P any](req *jsonrpc2.Request, do func(*P) error) error {
+func receive[P any](req *jsonrpc2.Request, do func(*P)) error {
 	var params P
 	if err := protocol.Unmarshal(bytes.Clone(req.Params()), &params); err != nil { // the request only lends its bytes
 		return err
 	}
-	return do(&params)
+	do(&params)
+	return nil
 }
 
 func (s *server) exit() {
@@ -215,9 +235,10 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	folders, _ := params.WorkspaceFolders.Get()
-	for _, folder := range folders {
-		s.roots = append(s.roots, folder.URI.FsPath())
+	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // some editors send no more
+		folders = []protocol.WorkspaceFolder{{URI: *root}}
 	}
+	s.addRoots(folders)
 	if workspace := params.Capabilities.Workspace; workspace != nil && workspace.DidChangeWatchedFiles != nil {
 		dynamic := workspace.DidChangeWatchedFiles.DynamicRegistration
 		s.canWatch = dynamic != nil && *dynamic
@@ -228,10 +249,17 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 			PositionEncoding: protocol.PositionEncodingKindUTF16,
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true),
-				Change:    new(protocol.TextDocumentSyncKindFull),
+				Change:    new(protocol.TextDocumentSyncKindIncremental),
 				Save:      protocol.Boolean(true),
 			},
-			CodeActionProvider: protocol.Boolean(true),
+			NotebookDocumentSync: &protocol.NotebookDocumentSyncOptions{
+				NotebookSelector: []protocol.NotebookSelector{&protocol.NotebookDocumentFilterWithNotebook{Notebook: protocol.String("jupyter-notebook")}},
+				Save:             new(true),
+			},
+			Workspace: &protocol.WorkspaceOptions{
+				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+			},
+			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
 			HoverProvider:      protocol.Boolean(true),
 			DefinitionProvider: protocol.Boolean(true),
 		},

@@ -22,7 +22,7 @@ import (
 	"github.com/govlint/govlint/internal/gate/check"
 )
 
-// An editor is a client of a server, on a copy of one of the examples.
+// An editor is a client of a server, on a copy of one of the examples, or else on an empty folder.
 type editor struct {
 	t         *testing.T
 	dir       string
@@ -33,8 +33,10 @@ type editor struct {
 
 func newEditor(t *testing.T, example string) *editor {
 	e := &editor{t: t, dir: t.TempDir(), published: make(chan *protocol.PublishDiagnosticsParams, 1000)}
-	if err := os.CopyFS(e.dir, os.DirFS(testenv.Root("examples", example))); err != nil {
-		t.Fatal(err)
+	if example != "" {
+		if err := os.CopyFS(e.dir, os.DirFS(testenv.Root("examples", example))); err != nil {
+			t.Fatal(err)
+		}
 	}
 	client, server := net.Pipe()
 	ended := make(chan error, 1)
@@ -44,9 +46,8 @@ func newEditor(t *testing.T, example string) *editor {
 		if req.Method() != protocol.MethodTextDocumentPublishDiagnostics {
 			return nil, nil
 		}
-		return nil, receive(req, func(params *protocol.PublishDiagnosticsParams) error {
+		return nil, receive(req, func(params *protocol.PublishDiagnosticsParams) {
 			e.published <- params
-			return nil
 		})
 	})
 	t.Cleanup(func() {
@@ -56,7 +57,7 @@ func newEditor(t *testing.T, example string) *editor {
 			t.Error(err)
 		}
 	})
-	e.call(protocol.MethodInitialize, &protocol.InitializeParams{}, nil)
+	e.call(protocol.MethodInitialize, &protocol.InitializeParams{RootURI: new(uri.File(e.dir))}, nil) //nolint:staticcheck // as some editors still do
 	return e
 }
 
@@ -78,6 +79,23 @@ func (e *editor) id(name string) protocol.TextDocumentIdentifier {
 	return protocol.TextDocumentIdentifier{URI: uri.File(filepath.Join(e.dir, name))}
 }
 
+func (e *editor) write(name, text string) {
+	e.t.Helper()
+	path := filepath.Join(e.dir, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		e.t.Fatal(err)
+	}
+}
+
+func (e *editor) read(name string) string {
+	e.t.Helper()
+	data, err := os.ReadFile(filepath.Join(e.dir, name))
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	return string(data)
+}
+
 func (e *editor) open(name, text string) {
 	e.version++
 	item := protocol.TextDocumentItem{URI: e.id(name).URI, Version: e.version, Text: text}
@@ -95,14 +113,19 @@ func (e *editor) change(name, text string) {
 // expect waits until a file's diagnostics, one a line as "severity line:start-end code message", match a pattern.
 func (e *editor) expect(name, pattern string) []protocol.Diagnostic {
 	e.t.Helper()
+	return e.expectAt(e.id(name).URI, pattern)
+}
+
+func (e *editor) expectAt(id uri.URI, pattern string) []protocol.Diagnostic {
+	e.t.Helper()
 	var last string
-	timeout := time.After(time.Minute)
+	timeout := time.After(30 * time.Second)
 	for {
 		select {
 		case <-timeout:
-			e.t.Fatalf("%s: want %s, and the last were:\n%s", name, pattern, last)
+			e.t.Fatalf("%s: want %s, and the last were:\n%s", id, pattern, last)
 		case params := <-e.published:
-			if params.URI != e.id(name).URI {
+			if params.URI != id {
 				continue
 			}
 			last = ""
@@ -121,10 +144,33 @@ func (e *editor) at(name string, line, character uint32) protocol.TextDocumentPo
 	return protocol.TextDocumentPositionParams{TextDocument: e.id(name), Position: protocol.Position{Line: line, Character: character}}
 }
 
-func (e *editor) actions(name string) []protocol.CodeAction {
+func (e *editor) actions(name string) []protocol.CodeAction { return e.actionsAt(e.id(name).URI) }
+
+func (e *editor) actionsAt(id uri.URI) []protocol.CodeAction {
 	var actions []protocol.CodeAction
-	e.call(protocol.MethodTextDocumentCodeAction, &protocol.CodeActionParams{TextDocument: e.id(name)}, &actions)
+	params := &protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: id}, Range: protocol.Range{End: protocol.Position{Line: 1000}}}
+	e.call(protocol.MethodTextDocumentCodeAction, params, &actions)
 	return actions
+}
+
+// action returns the first one whose title begins so.
+func (e *editor) action(id uri.URI, title string) protocol.CodeAction {
+	e.t.Helper()
+	var titles []string
+	for _, action := range e.actionsAt(id) {
+		if strings.HasPrefix(action.Title, title) {
+			return action
+		}
+		titles = append(titles, action.Title)
+	}
+	e.t.Fatalf("no action begins with %q among %q", title, titles)
+	return protocol.CodeAction{}
+}
+
+func (e *editor) hover(at protocol.TextDocumentPositionParams) string {
+	var hover protocol.Hover
+	e.call(protocol.MethodTextDocumentHover, &protocol.HoverParams{TextDocumentPositionParams: at}, &hover)
+	return fmt.Sprint(hover.Contents)
 }
 
 // apply returns a text after an action.
@@ -184,14 +230,13 @@ func TestAChangeOnTheDiskIsPickedUp(t *testing.T) {
 	e := newEditor(t, "shop")
 	e.open("support/a.sql", "SELECT nickname FROM customers")
 	e.expect("support/a.sql", `1 .* unresolved-name .*\n`)
-	path := filepath.Join(e.dir, "schema.sql")
-	ddl, err := os.ReadFile(path)
-	if err := errors.Join(err, os.WriteFile(path, append(ddl, "\nALTER TABLE customers ADD nickname int;"...), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	events := []protocol.FileEvent{{URI: uri.File(path), Type: protocol.FileChangeTypeChanged}}
+	ddl := e.read("schema.sql")
+	e.write("schema.sql", ddl+"\nALTER TABLE customers ADD nickname int;")
+	events := []protocol.FileEvent{{URI: e.id("schema.sql").URI, Type: protocol.FileChangeTypeChanged}}
 	e.notify(protocol.MethodWorkspaceDidChangeWatchedFiles, &protocol.DidChangeWatchedFilesParams{Changes: events})
 	e.expect("support/a.sql", ``)
+	e.write("schema.sql", ddl) // and the editor says nothing of it
+	e.expect("support/a.sql", `1 .* unresolved-name .*\n`)
 }
 
 func TestAnEditUpstreamShowsTheLeakDownstream(t *testing.T) {
@@ -199,9 +244,7 @@ func TestAnEditUpstreamShowsTheLeakDownstream(t *testing.T) {
 	const mart = "models/marts/new_mart.sql"
 	const query = "select handle from {{ ref('stg_new') }}"
 	e := newEditor(t, "dbt")
-	if err := os.WriteFile(filepath.Join(e.dir, mart), []byte(query), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	e.write(mart, query)
 	e.open(staging, "select 1 as handle")
 	e.expect(staging, ``)
 	e.change(staging, "select\n  email_address as handle from {{ ref('stg_owners') }}")
@@ -212,9 +255,7 @@ func TestAnEditUpstreamShowsTheLeakDownstream(t *testing.T) {
 	}
 
 	e.open(mart, query)
-	var hover protocol.Hover
-	e.call(protocol.MethodTextDocumentHover, &protocol.HoverParams{TextDocumentPositionParams: e.at(mart, 0, 9)}, &hover)
-	if got := fmt.Sprint(hover.Contents); !regexp.MustCompile(`stg_new.handle\nComes from .*owners.email\nPolicy .*pii.* mask for every role`).MatchString(got) {
+	if got := e.hover(e.at(mart, 0, 9)); !regexp.MustCompile(`stg_new.handle\nComes from .*owners.email \(pii.contact.email\)\nPolicy .*pii.* mask for every role`).MatchString(got) {
 		t.Errorf("the hover says %s", got)
 	}
 	var definition []protocol.Location
@@ -231,12 +272,11 @@ func TestMemoryStaysFlatOverManyEdits(t *testing.T) {
 	const name = "reports/a.sql"
 	e := newEditor(t, "shop")
 	e.open(name, "SELECT 1")
+	e.expect(name, ``)
 	heapAfter := func(edits int) uint64 {
 		for i := range edits {
-			e.change(name, fmt.Sprintf("SELECT %d, country FROM customers -- %s", i, strings.Repeat("x", 4000)))
-			for len(e.published) > 0 {
-				<-e.published
-			}
+			e.change(name, fmt.Sprintf("SELECT %d, country FROM customers -- %s", i, strings.Repeat("x", 1000)))
+			<-e.published // or the next edit would cancel its check
 		}
 		e.change(name, "SELECT email FROM customers")
 		e.expect(name, `1 .* mask-required .*\n`)
@@ -246,7 +286,7 @@ func TestMemoryStaysFlatOverManyEdits(t *testing.T) {
 		return stats.HeapAlloc
 	}
 	before := heapAfter(100)
-	if after := heapAfter(2000); after > before+2<<20 { // the texts alone are 8 MB
+	if after := heapAfter(10_000); after > before+1<<20 { // the texts alone are 10 MB
 		t.Errorf("the heap grew from %d to %d bytes", before, after)
 	}
 }
@@ -269,7 +309,7 @@ func TestADeclassificationAsksForItsReason(t *testing.T) {
 			e.expect(model, `1 .* mask-required .*\n`)
 			actions := e.actions(model)
 			action := actions[len(actions)-1]
-			if !strings.HasPrefix(action.Title, "Declassify handle") {
+			if !strings.HasPrefix(action.Title, "Declassify feed.handle") {
 				t.Fatalf("the actions are %+v", actions)
 			}
 			var blank string
