@@ -28,10 +28,8 @@ type Build struct {
 	Faults []*Fault
 	// Disabled counts the models that the project has switched off.
 	Disabled int
-	// Settings says how the project was read, and Gaps what is missing from it.
-	// GuessGaps matter only when sensitive columns are guessed from their names.
-	Settings        string
-	Gaps, GuessGaps []string
+	// Settings says how the project was read.
+	Settings string
 	// SupposedHelp says how to rule out a run that changes a setting from its default.
 	SupposedHelp string
 	Graph
@@ -45,10 +43,19 @@ type Graph interface {
 	Path(origin *lineage.Upstream) []Step
 	// Presumed reports whether a path is there only because a model on it could not be analysed.
 	Presumed(origin *lineage.Upstream) bool
+	// Gaps says what was not there to read, of what the models that pass a test would need.
+	Gaps(wanted func(*Model) bool) Gaps
 	// MayLack reports whether a model may be missing only because a part of the project could not be read.
 	MayLack(id string) bool
 	// Comments returns the spans of the comments in a file that the framework owns.
 	Comments(file *source.File) []source.Span
+}
+
+// Gaps are sentences on what is missing from a project.
+type Gaps struct {
+	Always []string
+	// OfGuesses matter only when sensitive columns are guessed from their names.
+	OfGuesses []string
 }
 
 // A Model is a relation that a framework builds or declares. It is judged by

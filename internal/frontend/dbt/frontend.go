@@ -82,15 +82,22 @@ func (f *framework) newBuild() *frontend.Build {
 	return b
 }
 
-// describe says what was read, and what was not there to read.
+// describe says what was read.
 func (f *framework) describe(b *frontend.Build) {
 	g := f.graph
 	b.Name, b.Settings = describeParts(g.Parts())
 	if g.Project.Tool != reader.DBT {
 		b.SupposedHelp = "if no run does that, give the variable its value with --vars, or under dbt.vars in govlint.yaml"
 	}
+}
+
+func (f *framework) Gaps(wanted func(*frontend.Model) bool) (gaps frontend.Gaps) {
+	g := f.graph
 	var compiled, open int
 	for _, n := range g.Nodes {
+		if !wanted(f.models[n]) {
+			continue
+		}
 		if n.Kind == reader.Source && n.Definition == nil && !n.linked && !n.unjudged && n.Rest() != nil && len(n.Children) > 0 {
 			open++
 		}
@@ -99,14 +106,15 @@ func (f *framework) describe(b *frontend.Build) {
 		}
 	}
 	if compiled > 0 {
-		b.Gaps = append(b.Gaps, "the manifest's SQL stood in for "+prose.Count(compiled, "model")+" that could not be rendered")
+		gaps.Always = append(gaps.Always, "the manifest's SQL stood in for "+prose.Count(compiled, "model")+" that could not be rendered")
 	}
 	if missing := g.Project.Missing; len(missing) > 0 {
-		b.Gaps = append(b.Gaps, "not installed: "+strings.Join(missing, ", ")+"; run dbt deps to have their models and macros checked")
+		gaps.Always = append(gaps.Always, "not installed: "+strings.Join(missing, ", ")+"; run dbt deps to have their models and macros checked")
 	}
 	if open > 0 {
-		b.GuessGaps = append(b.GuessGaps, "the columns of "+prose.Count(open, "source table")+" are known only where YAML or SQL names them; dbt docs generate lists the rest")
+		gaps.OfGuesses = append(gaps.OfGuesses, "the columns of "+prose.Count(open, "source table")+" are known only where YAML or SQL names them; dbt docs generate lists the rest")
 	}
+	return gaps
 }
 
 // describeParts names the tools of some projects, and says how each project was read.

@@ -110,7 +110,7 @@ type rebuilder struct {
 }
 
 func (c *checker) rebuildBaseline(r *result, s *scope, how BaselineOptions) ([]baseline.Entry, BaselineChange) {
-	set := c.newSet(c.baseline, r)
+	set := c.newSet(c.baseline)
 	matched := match(r.files, set)
 	b := rebuilder{BaselineOptions: how, now: c.opts.Context.Now, expired: map[*baseline.Entry]bool{}}
 	done := map[*baseline.Use]bool{}
@@ -185,9 +185,9 @@ func (b *rebuilder) accept(use *baseline.Use, fresh bool, inherited *baseline.En
 	return true
 }
 
-func (c *checker) newSet(entries []baseline.Entry, r *result) *baseline.Set {
+func (c *checker) newSet(entries []baseline.Entry) *baseline.Set {
 	return baseline.NewSet(entries, c.opts.Context.Now, func(node string) bool {
-		return r.models[node] || c.modelsByID()[node] != nil || c.ws.Has(node)
+		return c.modelsByID()[node] != nil || c.ws.Has(node)
 	})
 }
 
@@ -241,7 +241,7 @@ func (c *checker) applyBaseline(entries []baseline.Entry, r *result, s *scope) (
 	if len(entries) == 0 {
 		return 0, nil
 	}
-	set := c.newSet(entries, r)
+	set := c.newSet(entries)
 	silenced = silence(r.files, set, c.opts.Columns)
 	unneeded, _ := c.sortUnused(set, r, s)
 	for _, rest := range unneeded {

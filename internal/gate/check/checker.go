@@ -54,8 +54,6 @@ type result struct {
 	raw map[baseline.ID]bool
 	// purposes are those that comments declare, by path.
 	purposes map[string]string
-	// models holds the ID of every model, reported or not.
-	models map[string]bool
 	// unparsed holds the paths of the files with SQL that does not parse, when uses are tracked.
 	unparsed map[string]bool
 }
@@ -65,20 +63,17 @@ func (c *checker) wantsColumns() bool { return c.opts.Columns || c.opts.Since !=
 
 // run checks what is in scope.
 func (c *checker) run(ctx context.Context, s *scope) (*result, error) {
-	r := &result{purposes: map[string]string{}, models: map[string]bool{}, unparsed: map[string]bool{}}
+	r := &result{purposes: map[string]string{}, unparsed: map[string]bool{}}
 	if c.opts.Since != "" {
 		r.raw = map[baseline.ID]bool{}
 	}
 	var models []report.File
 	if s.wantsModels() {
-		all, err := c.models(ctx)
+		var err error
+		models, err = c.models(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		for _, model := range all {
-			r.models[model.Node] = true
-		}
-		models = s.choose(all)
 	}
 	names, nested := c.nestedProjects(s.files)
 	models = slices.Concat(models, nested, unreadableFolders(s))

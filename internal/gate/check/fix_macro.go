@@ -64,7 +64,7 @@ func (c *checker) confirmMacros(ctx context.Context, files []*report.File) error
 	if err != nil {
 		return err
 	}
-	models, err := again.models(ctx)
+	models, err := again.models(ctx, &scope{whole: true})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
@@ -13,6 +14,9 @@ import (
 func (d *modelRun) judgeExposures() ([]report.File, error) {
 	var files []report.File
 	for _, e := range d.Exposures {
+		if !d.chosen.holds(e.At) && !slices.ContainsFunc(d.assetsOf(e), func(m *frontend.Model) bool { return d.chosen.dependent[m] }) {
+			continue
+		}
 		if e.Annotation.Skip && d.trusted == nil {
 			d.remark("exposure " + e.Name + " was skipped, as its " + e.Annotation.Key + " asks")
 			continue

@@ -49,10 +49,13 @@ func (d *modelRun) judge(j *judgement) error {
 	if m.At.File == nil {
 		return nil
 	}
-	for _, fault := range m.Faults {
-		d.judgeFault(j, fault)
+	var err error
+	if d.chosen.reports(m) { // of any other, only the leaks matter
+		for _, fault := range m.Faults {
+			d.judgeFault(j, fault)
+		}
+		err = d.judgeQueries(j, j.place)
 	}
-	err := d.judgeQueries(j, j.place)
 	for _, who := range j.audiences {
 		if err == nil && len(j.shown) > 0 {
 			err = d.judgeAudience(j, who, d.withoutRepeats(j, who))
@@ -61,7 +64,7 @@ func (d *modelRun) judge(j *judgement) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.ws.Show(j.place.Path), err)
 	}
-	if len(j.shown) == 0 && m.Counted && !m.Audience.Unstored {
+	if len(j.shown) == 0 && d.chosen.reports(m) && m.Counted && !m.Audience.Unstored {
 		j.unread = len(d.governedIn([]*frontend.Model{m})) > 0
 	}
 	j.shown = nil // they are many

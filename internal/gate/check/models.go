@@ -45,6 +45,7 @@ func modelsByID(p *project.Project) map[string]*frontend.Model {
 type modelRun struct {
 	*checker
 	*frontend.Build
+	chosen *choice
 	// remarks are those on the models alone.
 	*remarks
 
@@ -60,7 +61,7 @@ type modelRun struct {
 	locators map[*source.File]*report.Locator
 }
 
-// judgedModels is what there is to say about all the models, before severities, waivers and the baseline.
+// judgedModels is what there is to say about the chosen models, before severities, waivers and the baseline.
 type judgedModels struct {
 	files   []report.File
 	remarks *remarks
@@ -68,12 +69,13 @@ type judgedModels struct {
 	shown map[string]evaluator.Context
 }
 
-// judgeModels judges every enabled model, and whatever else in the framework's files has something to report.
-func (c *checker) judgeModels(ctx context.Context) (*judgedModels, error) {
-	d := &modelRun{checker: c, Build: c.build(), remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
+// judgeModels judges the chosen models, and whatever else in their files has something to report.
+func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModels, error) {
+	d := &modelRun{checker: c, Build: c.build(), chosen: chosen, remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
 	d.governedAnywhere = sync.OnceValue(d.governedAtOrigins)
-	judged := make([]*judgement, len(d.Models))
-	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(d.Models[i]) })
+	needed := slices.DeleteFunc(slices.Clone(d.Models), func(m *frontend.Model) bool { return !chosen.needs(m) })
+	judged := make([]*judgement, len(needed))
+	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(needed[i]) })
 	d.findRepeats(judged)
 	err := c.parallel(ctx, len(judged), func(i int) error { return d.judge(judged[i]) })
 	if err != nil {
@@ -81,6 +83,7 @@ func (c *checker) judgeModels(ctx context.Context) (*judgedModels, error) {
 	}
 	foldDownstream(judged)
 	d.countRepeats(judged)
+	judged = slices.DeleteFunc(judged, func(j *judgement) bool { return !chosen.reports(j.model) })
 	var files []report.File
 	shown := map[string]evaluator.Context{}
 	for _, j := range judged {
@@ -91,7 +94,7 @@ func (c *checker) judgeModels(ctx context.Context) (*judgedModels, error) {
 			continue
 		}
 		file := d.file(j)
-		if !file.Aside || len(file.Findings)+len(file.Followers) > 0 {
+		if !file.Aside || len(file.Findings)+len(file.Followers) > 0 || chosen.scope.touched[file.Path] {
 			files = append(files, file)
 		}
 	}
@@ -125,15 +128,10 @@ func (d *modelRun) file(j *judgement) report.File {
 		}
 	}
 	d.addWaivers(&file, m.Waivers)
-	if d.needsInputs() {
+	if d.opts.Since != "" {
 		file.Inputs = inputs(m)
 	}
 	return file
-}
-
-// needsInputs is false for a run on a whole project, which has no use for them. They are many.
-func (c *checker) needsInputs() bool {
-	return len(c.opts.Paths) > 0 || c.opts.Staged || c.opts.Since != ""
 }
 
 // inputs lists the files whose change can alter what a model shows.
@@ -199,6 +197,9 @@ func (d *modelRun) locate(at source.Range) report.Location {
 func (d *modelRun) brokenFiles() []report.File {
 	var files []report.File
 	for _, fault := range d.Faults {
+		if !d.chosen.holds(fault.At) {
+			continue
+		}
 		f := faultFinding(fault, report.Fail, d.locate(fault.At))
 		f.Key.Node = f.Path
 		files = append(files, report.File{Path: f.Path, Aside: true, Unanalysed: true, Findings: []report.Finding{f}})
@@ -239,18 +240,19 @@ func (d *modelRun) describeRun(judged []*judgement) {
 	if unknown > 0 {
 		summary += fmt.Sprintf(", %d unknown, %d of them downstream of governed data", unknown, reached)
 	}
-	if d.Disabled > 0 {
+	if d.Disabled > 0 && d.chosen.all {
 		summary += "; " + prose.Count(d.Disabled, "disabled node") + " skipped"
 	}
 	d.remark(summary)
 	if unread > 0 {
 		d.remark("no audience was judged for " + prose.Count(unread, "model") + " with governed data, such as staging that other models read; to judge them, give them one under contexts")
 	}
-	for _, gap := range d.Gaps {
+	gaps := d.Gaps(d.chosen.needs)
+	for _, gap := range gaps.Always {
 		d.remark(gap)
 	}
 	if d.project.DefaultPolicy {
-		for _, gap := range d.GuessGaps {
+		for _, gap := range gaps.OfGuesses {
 			d.remark(gap)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
-	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
 )
@@ -184,38 +183,6 @@ func withinAny(name string, folders []string) bool {
 
 func (s *scope) wantsModels() bool {
 	return len(s.folders) > 0 || len(s.touched) > 0 || len(s.downstream.models) > 0
-}
-
-// choose returns the models that are in scope, or that depend on a file that is.
-func (s *scope) choose(models []report.File) []report.File {
-	unknown := len(s.touched)
-	seen := map[string]bool{}
-	reaches := func(name string) bool {
-		if s.touched[name] && !seen[name] {
-			seen[name] = true
-			unknown--
-		}
-		return s.touched[name]
-	}
-	var chosen []report.File
-	for _, model := range models {
-		wanted := reaches(model.Path) || withinAny(model.Path, s.folders)
-		for _, input := range model.Inputs {
-			wanted = reaches(input) || wanted
-		}
-		if wanted {
-			delete(s.downstream.models, model.Node)
-		}
-		if wanted || s.downstream.models[model.Node] {
-			chosen = append(chosen, model)
-		}
-	}
-	// A file that no model is known to depend on may still have been used by any.
-	if s.whole || unknown > 0 {
-		clear(s.downstream.models)
-		return models
-	}
-	return chosen
 }
 
 func setOf(names []string) map[string]bool {

@@ -50,8 +50,10 @@ func Snapshot(ctx context.Context, snapshot *session.Snapshot, opts Options) (*r
 
 // A question holds all the options that change what is said about a file or a model.
 type question struct {
-	who                         evaluator.Context
-	tracksUses, columns, inputs bool
+	who                 evaluator.Context
+	tracksUses, columns bool
+	// models is the digest of a choice.
+	models string
 	// document is the digest of what the front end found in the file.
 	document [sha256.Size]byte
 }
@@ -125,15 +127,20 @@ func (c *checker) digestDocument(name string) documentDigest {
 	return digest
 }
 
-// models returns the judgement of every model, which the caller may change.
-func (c *checker) models(ctx context.Context) ([]report.File, error) {
+// models returns the judgement of the models in a scope, which the caller may change.
+func (c *checker) models(ctx context.Context, s *scope) ([]report.File, error) {
 	if c.build() == nil {
 		return nil, nil
 	}
 	asked := c.question()
-	asked.inputs = c.needsInputs()
-	j, err := session.Derive(c.snapshot, session.Key{Kind: "models"}, asked, func() (*judgedModels, session.Inputs, error) {
-		j, err := c.judgeModels(ctx)
+	chosen := s.chooseModels(c.build())
+	asked.models = chosen.digest()
+	key := session.Key{Kind: "models", Name: "some"}
+	if chosen.all {
+		key.Name = "all"
+	}
+	j, err := session.Derive(c.snapshot, key, asked, func() (*judgedModels, session.Inputs, error) {
+		j, err := c.judgeModels(ctx, chosen)
 		return j, session.Inputs{Project: true}, err
 	})
 	if err != nil {

@@ -97,7 +97,7 @@ func compareWithBase(r *report.Report, t *trees, own, judge *checker, now *resul
 	r.Baselined, r.Stale = judge.applyBaseline(entries, now, s)
 	base.applyBaseline(baseEntries, base.result, base.scope)
 	d.flips()
-	d.Unchanged = silence(now.files, judge.newSet(d.rename(d.accepted()), now), false)
+	d.Unchanged = silence(now.files, judge.newSet(d.rename(d.accepted())), false)
 	d.fixed(before)
 	d.exposed()
 	d.Weakened = append(d.Weakened, compare.Between(base.project, own.project)...)
