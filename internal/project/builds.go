@@ -41,7 +41,7 @@ func (r Repository) passesOver(folder string) bool {
 // readBuild reads the project of one tool.
 func (l *loader) readBuild(b build) (*reader.Project, error) {
 	if b.tool == reader.DBT {
-		return reader.Read(l.fsys, reader.Options{Dir: b.dir, Folders: l.Config.DBT.Folders})
+		return reader.Read(l.fsys, reader.Options{Dir: b.dir, Folders: l.Config.DBT.Folders, Shared: l.packageFiles})
 	}
 	vars, err := dbt.ParseVars(l.vars())
 	if err != nil {
@@ -189,6 +189,7 @@ func (l *loader) readNeighbour(b build) *neighbour {
 		}
 		outer := *own
 		outer.fsys = l.fsys
+		outer.packageFiles = l.packageFiles
 		n.files, err = outer.readBuild(b)
 	}
 	if err != nil {

@@ -49,7 +49,8 @@ func (l *loader) readDBT() (err error) {
 	l.survey = surveyFolder(l.fsys, ".", maxFolderDepth, func(name string) bool {
 		return l.Config.Excluded(name) || !sqlfile.IsSQL(name) && l.opts.Repository.passesOver(name)
 	})
-	opts := reader.Options{Folders: l.Config.DBT.Folders}
+	l.packageFiles = &reader.SharedFiles{}
+	opts := reader.Options{Folders: l.Config.DBT.Folders, Shared: l.packageFiles}
 	if given := l.opts.DBT.Manifest; given != "" {
 		opts.ManifestFS = Dir(".")
 		opts.Manifest = filepath.ToSlash(given)

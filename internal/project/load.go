@@ -28,7 +28,9 @@ type loader struct {
 	// adapter is the dialect that dbt's profile or manifest names, if any. It must be set before loadCatalog.
 	adapter  string
 	dbtFiles *reader.Project
-	survey   *survey
+	// packageFiles is shared by all the dbt projects that are read from fsys.
+	packageFiles *reader.SharedFiles
+	survey       *survey
 	// borrowed are the tables in the catalogs of the other projects that this one may read.
 	borrowed []*resolver.Table
 	// catalogKey is the catalog's key in the cache. A step that changes the catalog must clear it.

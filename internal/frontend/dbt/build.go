@@ -29,6 +29,10 @@ type plan struct {
 func (p *plan) database() string { return cmp.Or(p.Database, compile.TargetDatabase) }
 func (p *plan) schema() string   { return cmp.Or(p.Schema, compile.TargetSchema) }
 
+func (p *plan) compileOptions() compile.Options {
+	return compile.Options{Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset}
+}
+
 type builder struct {
 	plan
 	compiler  *compile.Compiler
@@ -47,9 +51,7 @@ type builder struct {
 // build works out every node's columns. Hooks wait for finish, since they change none.
 func (p plan) build() *builder {
 	b := &builder{plan: p, of: map[*compile.Node]*Node{}, byTable: map[string][]*Node{}, outside: &sync.Map{}, relations: &sync.Map{}}
-	b.compiler = compile.New(p.project, compile.Options{
-		Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset,
-	})
+	b.compiler = compile.New(p.project, p.compileOptions())
 	for _, compiled := range b.compiler.Nodes {
 		n := &Node{Node: compiled}
 		n.requery = sync.OnceValue(func() []*Query { return b.queriesOf(n) })

@@ -216,12 +216,11 @@ func Analyse(project *reader.Project, opts Options) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := plan.build()
+	var b *builder
 	if from == "" {
-		if better := b.withBetterDialect(); better != nil {
-			b = better
-			from = "guessed from the SQL"
-		}
+		b, from = plan.buildGuessing()
+	} else {
+		b = plan.build()
 	}
 	b = cmp.Or(b.withOpenSources(), b)
 	g := b.finish()

@@ -69,37 +69,6 @@ func (b *builder) sqlFailures() []*Node {
 	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *Node) bool { return !n.failedInSQL })
 }
 
-// withBetterDialect tries the other dialects on a few of the models that failed, and
-// returns the project as built in the best of them, if that is an improvement.
-func (b *builder) withBetterDialect() *builder {
-	const sample = 12
-	failed := b.sqlFailures()
-	best, mostCured := b.plan, 0
-	for _, d := range []parser.Dialect{parser.Snowflake, parser.BigQuery, parser.DuckDB, parser.Databricks, parser.Redshift, parser.Trino, parser.TSQL, parser.MySQL} {
-		trial, cured := *b, 0
-		trial.dialect = d
-		trial.adapter = adapterOf(d)
-		trial.compiler = b.compiler.For(trial.adapter)
-		for i := 0; i < len(failed); i += 1 + len(failed)/sample {
-			n := &Node{Node: failed[i].Node}
-			trial.analyse(n)
-			if n.Unknown == nil && len(n.Columns) > 0 {
-				cured++
-			}
-		}
-		if cured > mostCured {
-			best = trial.plan
-			mostCured = cured
-		}
-	}
-	if mostCured > 0 {
-		if rebuilt := best.build(); len(rebuilt.sqlFailures()) < len(failed) {
-			return rebuilt
-		}
-	}
-	return nil
-}
-
 // withOpenSources notices a catalog.json that lacks columns which models read, and returns
 // the project as built without taking the catalog's lists to be complete.
 func (b *builder) withOpenSources() *builder {

@@ -76,6 +76,16 @@ func Choose(texts []string, preferred parser.Dialect) Guess {
 	return best
 }
 
+// Suggested returns the dialect whose own types and functions some texts use most, if they use any. It parses nothing.
+func Suggested(texts []string) (best parser.Dialect, ok bool) {
+	found := signs{}
+	for _, text := range texts {
+		found.add(text)
+	}
+	best = slices.MinFunc(parser.Dialects(), func(a, b parser.Dialect) int { return cmp.Compare(found.doubt(a, a), found.doubt(b, b)) })
+	return best, found.doubt(best, best) < 0
+}
+
 // refusals weighs the statements of a text that a dialect refuses. One that is cut wrongly may swallow the rest, so size counts too.
 func refusals(d parser.Dialect, text string) (weight int) {
 	syntax.Lend(syntax.Dialects[d], text, func(statements []syntax.Unit) {

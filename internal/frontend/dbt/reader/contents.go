@@ -16,9 +16,7 @@ type packageFile struct {
 	pkg      *Package
 	kind     Kind
 	relative string // to that folder
-	file     *source.File
-	yaml     Entry
-	fault    *frontend.Fault
+	loadedFile
 
 	jinjaEndings bool
 }
@@ -64,8 +62,8 @@ func (r *reader) readContents() {
 		}
 	}
 	parallel.Each(len(files), func(i int) {
-		if files[i].fault == nil {
-			r.load(files[i])
+		if f := files[i]; f.fault == nil {
+			f.loadedFile = r.shared.load(f, func() loadedFile { return r.load(f) })
 		}
 	})
 	for _, f := range files {
@@ -85,7 +83,7 @@ func unreadable(file *source.File, err error) *frontend.Fault {
 	return newFault(rule.UnparsedSQL, message, "make it readable, or list it in .dbtignore", source.Range{File: file})
 }
 
-func (r *reader) load(f *packageFile) {
+func (r *reader) load(f *packageFile) loadedFile {
 	var err error
 	if f.ext() == ".csv" {
 		f.file.Text, err = readHeader(r.fsys, f.file.Path)
@@ -97,6 +95,7 @@ func (r *reader) load(f *packageFile) {
 	} else if f.isYAML() {
 		f.yaml, f.fault = parseYAML(f.file)
 	}
+	return f.loadedFile
 }
 
 // define adds what a file of code or data defines.

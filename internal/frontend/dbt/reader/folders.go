@@ -72,7 +72,7 @@ func (r *reader) listFiles(pkg *Package) []*packageFile {
 					pkg:          pkg,
 					kind:         kind,
 					relative:     strings.TrimPrefix(name, dir+"/"),
-					file:         &source.File{Path: name},
+					loadedFile:   loadedFile{file: &source.File{Path: name}},
 					jinjaEndings: jinjaEndings,
 				}
 				if !f.wanted() || ignored(path.Join(folder, f.relative)) || (seen[name] && kind != macros) {

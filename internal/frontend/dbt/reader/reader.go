@@ -70,6 +70,8 @@ type Options struct {
 	ManifestFS fs.FS
 	// Folders are those outside the project in which dbt_project.yml may name paths.
 	Folders []string
+	// Shared may be nil.
+	Shared *SharedFiles
 }
 
 // Present reports whether a folder holds a dbt project.
@@ -85,12 +87,13 @@ type reader struct {
 	fsys    fs.FS
 	dir     string
 	allowed []string // Options.Folders
+	shared  *SharedFiles
 	*Project
 }
 
 // Read reads the project in a folder of fsys or, if there is none, the manifest alone.
 func Read(fsys fs.FS, opts Options) (*Project, error) {
-	r := &reader{fsys: fsys, dir: path.Clean(opts.Dir), allowed: opts.Folders, Project: &Project{Tool: DBT}}
+	r := &reader{fsys: fsys, dir: path.Clean(opts.Dir), allowed: opts.Folders, shared: opts.Shared, Project: &Project{Tool: DBT}}
 	if Present(fsys, r.dir) {
 		root, err := r.openPackage(r.dir)
 		if err != nil {

@@ -43,7 +43,7 @@ func (r *reader) addTests(files []*packageFile) {
 	holders := make(map[*source.File]*packageFile, len(files))
 	described := map[string]Entry{}
 	for _, f := range files {
-		holders[f.file] = f
+		holders[f.file] = cmp.Or(holders[f.file], f)
 		for _, e := range f.yaml.List("data_tests") {
 			described[f.pkg.Name+"."+e.Text("name")] = e
 		}

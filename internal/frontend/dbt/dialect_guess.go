@@ -1,0 +1,176 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
+	"github.com/govlint/govlint/internal/sql/detect"
+	"github.com/govlint/govlint/parser"
+)
+
+// A project that names no dialect is read as PostgreSQL, unless more of its models can be understood in another.
+
+// likeliestFirst settles which of several dialects that do equally well is taken.
+var likeliestFirst = []parser.Dialect{
+	parser.Postgres, parser.Snowflake, parser.BigQuery, parser.DuckDB, parser.Databricks, parser.Redshift, parser.Trino, parser.TSQL, parser.MySQL,
+}
+
+func (p plan) inDialect(d parser.Dialect) plan {
+	p.dialect = d
+	p.adapter = adapterOf(d)
+	return p
+}
+
+// buildGuessing builds a project that names no dialect, and says how the dialect was chosen.
+func (p plan) buildGuessing() (b *builder, from string) {
+	b = p.inDialect(p.guessDialect()).build()
+	b = cmp.Or(b.withBetterDialect(), b)
+	if b.dialect == parser.Postgres {
+		return b, ""
+	}
+	return b, "guessed from the SQL"
+}
+
+// guessDialect spares most projects a build as PostgreSQL, by finding a model that would fail in it. It renders no SQL.
+func (p plan) guessDialect() parser.Dialect {
+	const sample = 12
+	var texts []string
+	var refused []*reader.Node
+	for _, n := range spread(p.project.Nodes, 4*sample, isPlainModel) {
+		text := withoutCalls(n.At.File.Text)
+		if !parses(parser.Postgres, text) {
+			refused = append(refused, n)
+		} else if len(texts)-len(refused) >= sample {
+			continue
+		}
+		texts = append(texts, text)
+		if len(refused) == sample {
+			break
+		}
+	}
+	if len(refused) == 0 {
+		return parser.Postgres
+	}
+	guess := bestParser(texts, len(refused))
+	cured := *p.project
+	cured.Nodes = slices.DeleteFunc(refused, func(n *reader.Node) bool { return !parses(guess, withoutCalls(n.At.File.Text)) })
+	// A package may have a model for each warehouse, and enable only one.
+	if !slices.ContainsFunc(compile.New(&cured, p.compileOptions()).Nodes, func(n *compile.Node) bool { return n.Supposed == nil }) {
+		return parser.Postgres
+	}
+	return guess
+}
+
+// bestParser returns the dialect that refuses the fewest texts. Of several, it prefers one whose own functions and types they use.
+func bestParser(texts []string, refusedByPostgres int) parser.Dialect {
+	best, fewest := parser.Postgres, refusedByPostgres
+	candidates := likeliestFirst[1:]
+	if suggested, ok := detect.Suggested(texts); ok {
+		candidates = append([]parser.Dialect{suggested}, candidates...)
+	}
+	for _, d := range candidates {
+		refused := 0
+		for _, text := range texts {
+			if refused < fewest && !parses(d, text) {
+				refused++
+			}
+		}
+		if refused < fewest {
+			best = d
+			fewest = refused
+		}
+	}
+	return best
+}
+
+// isPlainModel reports whether a node is a model with no branches, whose text is therefore for every warehouse that it runs on.
+func isPlainModel(n *reader.Node) bool {
+	return n.Kind == reader.Model && n.Definition == nil && n.Fault == nil && !n.Python && !strings.Contains(n.At.File.Text, "{%")
+}
+
+// spread returns about count of the items that pass a test, from all over the list.
+func spread[T any](items []T, count int, test func(T) bool) (chosen []T) {
+	items = slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) })
+	for i := 0; i < len(items); i += 1 + len(items)/count {
+		chosen = append(chosen, items[i])
+	}
+	return chosen
+}
+
+// withoutCalls puts a name in the place of each value that a model prints, and leaves out its config and its comments.
+func withoutCalls(text string) string {
+	var sql strings.Builder
+	for {
+		before, tag, _ := strings.Cut(text, "{")
+		sql.WriteString(before)
+		switch {
+		case tag == "":
+			return sql.String()
+		case tag[0] == '#':
+			_, text, _ = strings.Cut(tag, "#}")
+		case tag[0] == '{':
+			tag, text, _ = strings.Cut(tag, "}}")
+			if !strings.HasPrefix(strings.TrimLeft(tag, "{- \t\r\n"), "config") {
+				sql.WriteString("x")
+			}
+		default:
+			sql.WriteString("{")
+			text = tag
+		}
+	}
+}
+
+func parses(d parser.Dialect, sql string) (ok bool) {
+	lend(d, sql, func(parsed []parser.Statement) {
+		ok = !slices.ContainsFunc(parsed, func(s parser.Statement) bool { return s.Err() != nil })
+	})
+	return ok
+}
+
+// withBetterDialect tries the other dialects on a few of the models that failed, and
+// returns the project as built in the best of them, if that is an improvement.
+func (b *builder) withBetterDialect() *builder {
+	const sample = 12
+	failed := spread(b.nodes, sample, func(n *Node) bool { return n.failedInSQL })
+	best, mostCured := b.plan, 0
+	for _, d := range likeliestFirst {
+		if d == b.dialect {
+			continue
+		}
+		trial := *b
+		trial.plan = b.inDialect(d)
+		trial.compiler = b.compiler.For(trial.adapter)
+		cured := 0
+		for i, n := range failed {
+			if cured+len(failed)-i <= mostCured {
+				break
+			}
+			if trial.understands(n) {
+				cured++
+			}
+		}
+		if cured > mostCured {
+			best = trial.plan
+			mostCured = cured
+		}
+	}
+	if mostCured == 0 {
+		return nil
+	}
+	rebuilt := best.build()
+	if gain := len(b.sqlFailures()) - len(rebuilt.sqlFailures()); gain > 0 || gain == 0 && best.dialect == parser.Postgres {
+		return rebuilt
+	}
+	return nil
+}
+
+// understands reports whether the columns of a node can be worked out. It changes nothing.
+func (b *builder) understands(n *Node) bool {
+	a := b.newAnalysis(&Node{Node: n.Node})
+	a.columnsOnly = true
+	a.analyseCode()
+	return a.fault == nil && len(a.node.Columns) > 0
+}
