@@ -26,7 +26,7 @@ func (p plan) inDialect(d parser.Dialect) plan {
 
 // buildGuessing builds a project that names no dialect, and says how the dialect was chosen.
 func (p plan) buildGuessing() (b *builder, from string) {
-	b = p.inDialect(p.guessDialect()).build()
+	b = p.inDialect(p.guessDialect(sampleOf(p.project))).build()
 	b = cmp.Or(b.withBetterDialect(), b)
 	if b.dialect == parser.Postgres {
 		return b, ""
@@ -34,20 +34,28 @@ func (p plan) buildGuessing() (b *builder, from string) {
 	return b, "guessed from the SQL"
 }
 
+// sampleOf returns some models from all over a project. Which they are does not depend on what any file holds.
+func sampleOf(project *reader.Project) []*reader.Node {
+	return spread(project.Nodes, 64, func(n *reader.Node) bool { return n.Kind == reader.Model && n.Definition == nil })
+}
+
 // guessDialect spares most projects a build as PostgreSQL, by finding a model that would fail in it. It renders no SQL.
-func (p plan) guessDialect() parser.Dialect {
-	const sample = 12
+func (p plan) guessDialect(sample []*reader.Node) parser.Dialect {
+	const enough = 12
 	var texts []string
 	var refused []*reader.Node
-	for _, n := range spread(p.project.Nodes, 4*sample, isPlainModel) {
+	for _, n := range sample {
+		if !isPlainModel(n) {
+			continue
+		}
 		text := withoutCalls(n.At.File.Text)
 		if !parses(parser.Postgres, text) {
 			refused = append(refused, n)
-		} else if len(texts)-len(refused) >= sample {
+		} else if len(texts)-len(refused) >= enough {
 			continue
 		}
 		texts = append(texts, text)
-		if len(refused) == sample {
+		if len(refused) == enough {
 			break
 		}
 	}
@@ -86,9 +94,9 @@ func bestParser(texts []string, refusedByPostgres int) parser.Dialect {
 	return best
 }
 
-// isPlainModel reports whether a node is a model with no branches, whose text is therefore for every warehouse that it runs on.
+// isPlainModel reports whether a model has no branches, so that its text is for every warehouse that it runs on.
 func isPlainModel(n *reader.Node) bool {
-	return n.Kind == reader.Model && n.Definition == nil && n.Fault == nil && !n.Python && !strings.Contains(n.At.File.Text, "{%")
+	return n.Fault == nil && !n.Python && !strings.Contains(n.At.File.Text, "{%")
 }
 
 // spread returns about count of the items that pass a test, from all over the list.
