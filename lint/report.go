@@ -66,6 +66,8 @@ type Coverage struct {
 	Total int `json:"total"`
 	// Analysed counts those that were understood in full.
 	Analysed int `json:"analysed"`
+	// Catalog counts the files of DDL that are read as the catalog. They are not in Total.
+	Catalog int `json:"catalog,omitempty"`
 	// Unread counts the other files that look as if they hold SQL, and that no front end reads.
 	Unread int `json:"unread,omitempty"`
 }

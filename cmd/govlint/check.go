@@ -93,7 +93,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 			if err != nil {
 				return err
 			}
-			return printReport(a, r, targets, all, opts.Project)
+			return printReport(a, r, targets, all || opts.Unfolded, opts.Project)
 		},
 	}
 	flags.add(cmd)
@@ -102,6 +102,7 @@ The exit status is 1 if a finding is at or above --fail-on, and 2 if the check c
 	addChoice(cmd, &flags.opts.FailOn, "fail-on", "the least severity that exits 1, by default fail", "warn", "fail")
 	set.StringArrayVar(&outputs, "output", nil, "also write a report, given as `FORMAT=FILE` (repeatable)")
 	set.BoolVar(&all, "all", false, "show every finding of a long run, and not only a screenful")
+	set.BoolVar(&flags.opts.Unfolded, "unfold", false, "list every finding by itself, and not once for each cause; implies --all")
 	set.BoolVar(&flags.opts.Staged, "staged", false, "check what is staged in git, not the working tree")
 	set.StringVar(&flags.opts.Since, "since", "", "report only what is new since this git `ref`")
 	set.StringVar(&flags.opts.PolicyRef, "policy-ref", "", "judge with the config, policies and baseline of this git `ref`")

@@ -24,6 +24,7 @@ func addCommands(root *cobra.Command, a *app) {
 		initCommand(a),
 		catalogCommand(a),
 		policyCommand(a),
+		exemptCommand(a),
 	)
 	group("ask", "Ask about your data:",
 		lineageCommand(a),

@@ -21,6 +21,8 @@ type Audience struct {
 	Offered bool
 	// Public is set when anyone may be expected to read it, as is not so of staging that other models read.
 	Public bool
+	// Inner is set when it is named as staging or the like, and is Public only because no other model reads it.
+	Inner bool
 	// Grantees are the roles that it is granted to.
 	Grantees []string
 	// Annotation is nil if there is none.

@@ -69,6 +69,8 @@ type Fault struct {
 	AnyColumn bool
 	// Shared, if set, names a cause that lies outside the code, and that other faults may have too.
 	Shared string
+	// Missing, if set, is the model or the source that the code names and the project lacks.
+	Missing string
 	// Raised is set when the code stops itself, so that its own tool runs nothing either.
 	Raised bool
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/govlint/govlint/internal/govern/templates"
 	"github.com/govlint/govlint/internal/inspect"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/layout"
 )
 
 // describe says what was found.
@@ -79,7 +80,11 @@ func (s *starter) advise(t *trial) {
 	}
 	errors := tallyErrors(t.Report)
 	coverage := t.Report.Coverage
-	s.say("With these, govlint check understands %d of %d and finds %s.", coverage.Analysed, coverage.Total, prose.Count(errors.leaks+errors.unchecked, "error"))
+	understood := fmt.Sprintf("%d of %d", coverage.Analysed, coverage.Total)
+	if coverage.Catalog > 1 {
+		understood += fmt.Sprintf(", besides the %d files that are now the catalog,", coverage.Catalog)
+	}
+	s.say("With these, govlint check understands %s and finds %s.", understood, prose.Count(errors.leaks+errors.unchecked, "error"))
 	if len(t.audiences) > 0 {
 		s.say("\nThese audiences are proposed, as comments in %s:", configName)
 		for _, a := range t.audiences {
@@ -118,9 +123,12 @@ func (s *starter) firstStep(t *trial, errors tally) string {
 			someOf(folders), idle, configName)
 	}
 	for _, a := range t.audiences {
+		if a.Role == layout.Application && a.Errors > 0 {
+			return "decide whether the application may see its users' raw values. govlint check gives the one command that says so."
+		}
 		if a.Trusted && a.Errors*3 > errors.leaks {
-			return fmt.Sprintf("decide whether the role %s may see raw values. %d of the errors are in %s. If it may, uncomment its context in %s, and add it to exemptRoles in the policy.",
-				a.Role, a.Errors, a.selection(), configName)
+			return fmt.Sprintf("decide whether the role %s may see raw values. It has %s, in %s. If it may, uncomment its context in %s, and run govlint exempt %s.",
+				a.Role, prose.Count(a.Errors, "error"), a.selection(), configName, a.Role)
 		}
 	}
 	switch {

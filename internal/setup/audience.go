@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/layout"
 )
 
 // An audience is a context that init proposes. It is written as a comment:
@@ -42,8 +43,6 @@ var readers = []readership{
 	{"analyst", "adhoc analyses analysis analytics bi core dashboard dashboards gold mart marts presentation report reporting reports warehouse", false},
 	{"pipeline", "dag dags elt etl ingest ingestion job jobs pipeline pipelines", true},
 }
-
-const migrationRole = "migration"
 
 // readerOf returns the reader that the name of a folder or a schema speaks of.
 func readerOf(name string) (readership, bool) {
@@ -118,7 +117,7 @@ func proposeAudiences(p *project.Project, found *survey, checked *report.Report)
 	var list []audience
 	for _, key := range slices.Sorted(maps.Keys(all.byKey)) {
 		a := all.byKey[key]
-		if a.Role == migrationRole && a.Errors == 0 { // most migrations read no rows
+		if a.Role == layout.Migration && a.Errors == 0 { // most migrations read no rows
 			continue
 		}
 		slices.Sort(a.Paths)
@@ -208,11 +207,11 @@ func audienceOfFolder(files []*script, isMigration map[*script]bool) (audience, 
 	}
 	switch {
 	case migrations*2 > len(files):
-		return audience{Role: migrationRole, Why: "these files change the tables", Trusted: true}, true
+		return audience{Role: layout.Migration, Why: "these files change the tables", Trusted: true}, true
 	case len(grantees) == 1:
 		return audience{Role: grantees[0], Why: "what these files make is granted to it"}, true
 	case ofApplication*2 > len(files):
-		return audience{Role: "application", Why: "these are a program's own queries and procedures", Trusted: true}, true
+		return audience{Role: layout.Application, Why: "these are a program's own queries and procedures", Trusted: true}, true
 	}
 	return audience{}, false
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/project/layout"
 	"github.com/govlint/govlint/internal/project/locate"
 )
 
@@ -39,7 +40,7 @@ func (s *survey) schema() *schema {
 	for _, file := range s.scripts {
 		// A view's own file must outrank the old versions that migrations have of it.
 		redefinesView := slices.ContainsFunc(file.views, func(view string) bool { return migratedViews[view] })
-		defines := (file.shapesTables() || redefinesView) && !file.copies && !file.template && idleFolder(file.name) == ""
+		defines := (file.shapesTables() || redefinesView) && !file.copies && !file.template && layout.IdleFolder(file.name) == ""
 		switch {
 		case source.IsRollback(file.name) || !isMigration[file] && !defines:
 		case s.isForeign(file) || isMigration[file] && foreign[seriesOf(file.name)]:

@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/project"
+	"github.com/govlint/govlint/internal/project/layout"
 	"github.com/govlint/govlint/internal/project/locate"
 	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -35,7 +36,7 @@ type script struct {
 	creates, alters, views []string
 	// reports is set when it returns rows or makes a table of them, and copies when it does that or writes them elsewhere.
 	reports, copies bool
-	// forApplication is set when it has the named queries of a code generator, or procedures.
+	// forApplication is set when it has the named queries of a code generator, or routines.
 	forApplication bool
 	// grantees are the roles that it lets read something.
 	grantees []string
@@ -77,18 +78,13 @@ func surveyFolder(w *locate.Workspace, p *project.Project) (*survey, error) {
 	return s, nil
 }
 
-var (
-	// namedQuery is how sqlc, HugSQL, aiosql, pgtyped and their like name a query for a program to call.
-	namedQuery = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`) })
-	procedure  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(create|alter)\s+proc(edure)?\s`) })
-	// alteredTable finds the tables of the statements that do not parse.
-	alteredTable = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:alter|create)\s+table\s+(?:if\s+(?:not\s+)?exists\s+|only\s+)*(?:[^\s(;]*\.)?\W?(\w+)`)
-	})
-)
+// alteredTable finds the tables of the statements that do not parse.
+var alteredTable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:alter|create)\s+table\s+(?:if\s+(?:not\s+)?exists\s+|only\s+)*(?:[^\s(;]*\.)?\W?(\w+)`)
+})
 
 func readScript(name, text string, dialect parser.Dialect) *script {
-	s := &script{name: name, forApplication: namedQuery().MatchString(text) || procedure().MatchString(text)}
+	s := &script{name: name, forApplication: layout.HasProgramSQL(text)}
 	text = source.WithoutRollback(text)
 	statements := parser.Parse(dialect, text)
 	for _, statement := range statements {

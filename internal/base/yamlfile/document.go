@@ -74,6 +74,17 @@ func (d Document) Position(path ...string) source.Position {
 	return d.at(at)
 }
 
+// Find returns the value at a path of keys, or nil.
+func (d Document) Find(path ...string) *yaml.Node {
+	node := d.tree()
+	for _, step := range path {
+		if _, node = child(node, step); node == nil {
+			break
+		}
+	}
+	return node
+}
+
 func (d Document) at(node *yaml.Node) source.Position {
 	return source.Position{Path: d.path, Line: node.Line, Column: node.Column}
 }

@@ -67,6 +67,7 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 		Unstored:   n.Materialized() == "ephemeral" || n.Temporary,
 		Offered:    len(exposures) > 0 || n.Served,
 		Public:     n.isReadByAnyone(),
+		Inner:      n.isUnreadPlumbing(),
 		Grantees:   n.Grantees,
 		Annotation: annotationOf(n.Meta, "purpose.allowed_use"),
 	}

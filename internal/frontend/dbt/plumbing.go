@@ -4,14 +4,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 )
 
 // IsPlumbing reports whether a node is there only for other models: one of them reads it, and its
 // name or a folder above it says that it is staging, intermediate, base, raw or temporary.
-func (n *Node) IsPlumbing() bool {
-	if !n.IsRead {
-		return false
-	}
+func (n *Node) IsPlumbing() bool { return n.IsRead && n.isNamedAsPlumbing() }
+
+// isUnreadPlumbing reports whether a model would have no audience if another read it.
+func (n *Node) isUnreadPlumbing() bool {
+	return !n.IsRead && n.Kind == reader.Model && n.Owner == nil && n.Setting("access") != "public" && n.Materialized() != "external" && n.isNamedAsPlumbing()
+}
+
+func (n *Node) isNamedAsPlumbing() bool {
 	folders := strings.Split(path.Dir(strings.TrimPrefix(n.At.File.Path, n.Package.Dir+"/")), "/")
 	if n.Definition != nil {
 		folders = append(folders, n.Definition.Schema)
@@ -27,6 +33,7 @@ func saysPlumbing(name string) bool {
 	}
 	anywhere := []string{"stg", "staging", "intermediate", "intermediates", "raw", "tmp", "temp", "temporary"}
 	onlyFirst := []string{"int", "base"}
+	onlyAlone := []string{"stage", "build", "prep", "interim"}
 	first, last := words[0], words[len(words)-1]
-	return slices.Contains(anywhere, first) || slices.Contains(onlyFirst, first) || slices.Contains(anywhere, last) || len(words) == 1 && first == "stage"
+	return slices.Contains(anywhere, first) || slices.Contains(onlyFirst, first) || slices.Contains(anywhere, last) || len(words) == 1 && slices.Contains(onlyAlone, first)
 }

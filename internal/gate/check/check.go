@@ -165,6 +165,7 @@ func merge(all, r *report.Report) {
 	all.Failed = all.Failed || r.Failed
 	all.Coverage.Total += r.Coverage.Total
 	all.Coverage.Analysed += r.Coverage.Analysed
+	all.Coverage.Catalog += r.Coverage.Catalog
 	all.Coverage.Unread += r.Coverage.Unread
 	all.Suppressed += r.Suppressed
 	all.Baselined += r.Baselined

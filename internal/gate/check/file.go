@@ -208,6 +208,9 @@ func (c *checker) scriptFindings(j *judgedFile, s script, judged *engine.Result)
 			file.Unanalysed = true
 			f.Key.Column = nameAtFault(s.sql.Redacted(v.Span))
 		}
+		if v.Statement < len(judged.Statements) {
+			f.Statement = s.fileSpan(judged.Statements[v.Statement].Span)
+		}
 		f.Covers = deniedColumns(v, judged.Statements, file.Path)
 		if c.tracksUses && len(judged.Statements) > 0 {
 			f.Usage = usage.of(f.Rule, &judged.Statements[v.Statement])
@@ -219,7 +222,7 @@ func (c *checker) scriptFindings(j *judgedFile, s script, judged *engine.Result)
 }
 
 func faultFinding(fault *frontend.Fault, severity report.Severity, at report.Location) report.Finding {
-	return report.Finding{Rule: fault.Rule, Severity: severity, Message: fault.Message, Help: fault.Help, Location: at}
+	return report.Finding{Rule: fault.Rule, Severity: severity, Message: fault.Message, Help: fault.Help, Location: at, Missing: fault.Missing}
 }
 
 // contextOf says who runs a file, and why.

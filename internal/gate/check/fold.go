@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -31,26 +32,53 @@ func (c *checker) fold(files []report.File) {
 		return
 	}
 	c.ungoverned.fold(files)
-	foldCauses(files)
+	c.foldCauses(files)
 	if c.opts.fixing == nil {
 		dropRepeats(files)
 	}
 }
 
 // foldCauses marks the findings that repeat the cause of an earlier one, and makes that one speak for them.
-func foldCauses(files []report.File) {
-	var all folder
-	foldBy(&all, files, byCopy, mergeCopies)
-	foldBy(&all, files, byUnknownRelation, mergeUnknownRelation)
-	foldBy(&all, files, bySharedFault, mergeFiles)
-	foldBy(&all, files, bySetting, mergeSetting)
-	foldBy(&all, files, byColumn, mergeOrigins)
-	foldBy(&all, files, byStar, mergeColumns)
-	foldBy(&all, files, byUpstream, mergeFiles)
-	foldBy(&all, files, byUnparsedFile, mergeStatements)
-	foldBy(&all, files, byMissingName, mergeFiles)
-	foldBy(&all, files, byTemplate, mergeHoles)
-	foldBy(&all, files, byHole, mergeFiles)
+func (c *checker) foldCauses(files []report.File) {
+	all := &folder{
+		checker:   c,
+		files:     files,
+		long:      countFindings(files) > report.LongRun,
+		repeats:   map[*report.Finding][]*report.Finding{},
+		decides:   map[*report.Finding]bool{},
+		roles:     map[*report.File]string{},
+		templates: map[*report.File]bool{},
+	}
+	foldBy(all, byCopy, mergeCopies)
+	if all.long {
+		foldBy(all, byIdleFolder, all.deciding(mergeIdleFolder))
+	}
+	foldBy(all, all.byProgram, all.deciding(all.mergeProgram))
+	if all.long {
+		foldBy(all, all.byUnreadInnerModel, all.deciding(all.mergeInnerModels))
+		foldBy(all, all.byGap, all.deciding(all.mergeGap))
+		foldBy(all, byMissingInput, all.deciding(mergeMissingInputs))
+		foldBy(all, all.byFirstShowing(), mergeDownstream)
+	}
+	foldBy(all, byUnknownRelation, mergeUnknownRelation)
+	foldBy(all, bySharedFault, mergeFiles)
+	foldBy(all, bySetting, mergeSetting)
+	foldBy(all, byColumn, mergeOrigins)
+	if !all.long {
+		foldBy(all, byStar, mergeColumns)
+	}
+	foldBy(all, byUpstream, mergeFiles)
+	foldBy(all, byUnparsedFile, mergeStatements)
+	foldBy(all, byMissingName, mergeFiles)
+	foldBy(all, byTemplate, mergeHoles)
+	foldBy(all, byHole, mergeFiles)
+	if all.long {
+		foldBy(all, byModelFault, mergeModelFaults)
+		foldBy(all, byFaultyFile, mergeFaults)
+		foldBy(all, all.byVersion, mergeVersions)
+		foldBy(all, byResult, mergeResult)
+		foldBy(all, all.byUnshown, mergeUnshown)
+	}
 }
 
 // dropRepeats takes out what foldCauses has marked.
@@ -68,27 +96,47 @@ type member struct {
 
 // A folder numbers the causes. It keeps the findings that each leader stands for, since a leader may be folded in its turn.
 type folder struct {
+	*checker
+	files []report.File
+	// long is set for a run with more findings than a person reads one by one, which is folded further.
+	long    bool
 	causes  int
 	repeats map[*report.Finding][]*report.Finding
+	// decides holds the findings that ask for one decision on many. They are folded no further.
+	decides map[*report.Finding]bool
+	// roles and templates remember what each file's text has shown.
+	roles     map[*report.File]string
+	templates map[*report.File]bool
+}
+
+// members yields the findings that can still be folded.
+func (all *folder) members() iter.Seq[member] {
+	return func(yield func(member) bool) {
+		for i := range all.files {
+			for j := range all.files[i].Findings {
+				m := member{&all.files[i].Findings[j], &all.files[i]}
+				if !m.Repeat && !all.decides[m.Finding] && !yield(m) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // foldBy groups the findings by a key. For each group, merge rewords the first, and reports whether it now stands for the rest.
-func foldBy[K comparable](all *folder, files []report.File, keyOf func(member) (K, bool), merge func([]member) bool) {
+func foldBy[K comparable](all *folder, keyOf func(member) (K, bool), merge func([]member) bool) {
 	index := map[K]int{}
 	var groups [][]member
-	for i := range files {
-		for j := range files[i].Findings {
-			m := member{&files[i].Findings[j], &files[i]}
-			key, ok := keyOf(m)
-			if !ok || m.Repeat {
-				continue
-			}
-			if _, seen := index[key]; !seen {
-				index[key] = len(groups)
-				groups = append(groups, nil)
-			}
-			groups[index[key]] = append(groups[index[key]], m)
+	for m := range all.members() {
+		key, ok := keyOf(m)
+		if !ok {
+			continue
 		}
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], m)
 	}
 	for _, group := range groups {
 		if merge(group) {
@@ -97,10 +145,16 @@ func foldBy[K comparable](all *folder, files []report.File, keyOf func(member) (
 	}
 }
 
-func (all *folder) join(group []member) {
-	if all.repeats == nil {
-		all.repeats = map[*report.Finding][]*report.Finding{}
+// deciding returns a merge whose leaders are folded no further.
+func (all *folder) deciding(merge func([]member) bool) func([]member) bool {
+	return func(group []member) bool {
+		merged := merge(group)
+		all.decides[group[0].Finding] = merged
+		return merged
 	}
+}
+
+func (all *folder) join(group []member) {
 	leader := group[0].Finding
 	for _, m := range group[1:] {
 		all.repeats[leader] = append(all.repeats[leader], m.Finding)
@@ -108,6 +162,7 @@ func (all *folder) join(group []member) {
 	}
 	all.causes++
 	leader.Cause = all.causes
+	leader.Folded = len(all.repeats[leader])
 	for _, f := range all.repeats[leader] {
 		f.Cause = all.causes
 		f.Repeat = true
@@ -128,8 +183,12 @@ func others(group []member) []report.Location {
 }
 
 // someOf lists the first few names, and counts the rest.
-func someOf(names []string) string {
-	const named = 5
+func someOf(names []string) string { return firstOf(names, 5) }
+
+// manyOf is someOf for a message, which a reader may search for a name.
+func manyOf(names []string) string { return firstOf(names, 12) }
+
+func firstOf(names []string, named int) string {
 	text := strings.Join(names[:min(len(names), named)], ", ")
 	if len(names) > named {
 		text += fmt.Sprintf(" and %d more", len(names)-named)

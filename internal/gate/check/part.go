@@ -94,6 +94,9 @@ func (c *checker) finish(r *report.Report) {
 				r.Coverage.Analysed++
 			}
 		}
+		if file.Aside && c.catalog[file.Path] {
+			r.Coverage.Catalog++
+		}
 		if !c.opts.Columns {
 			file.Columns = nil
 		}

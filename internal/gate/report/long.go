@@ -13,10 +13,11 @@ import (
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// A run with more findings than longRun ends with a summary. Unless all is asked
-// for, it shows only a few of them, and the first rows of the summary.
+// LongRun is the most findings that a person is expected to read one by one.
+const LongRun = 25
+
+// A longer run ends with a summary. Unless all is asked for, it shows only a few findings, and the first rows of the summary.
 const (
-	longRun        = 25
 	shownFindings  = 3
 	shownSummaries = 15
 	shownElsewhere = 3
@@ -73,7 +74,7 @@ func (f *Finding) subject() string {
 // shown returns the findings to spell out, and the groups to end with. A short run has no groups.
 func (r *Report) shown(all bool) ([]*Finding, []*group) {
 	findings := slices.Collect(r.Findings())
-	if len(findings) <= longRun {
+	if len(findings) <= LongRun {
 		return findings, nil
 	}
 	groups := r.groups()
@@ -140,5 +141,8 @@ func (o *output) elsewhere(f *Finding) {
 	}
 	if len(places) > 0 {
 		o.line(o.paint(bold, "in:"), " ", strings.Join(places, ", "))
+	}
+	if f.Folded > 0 {
+		o.line(o.paint(bold, "folded:"), " ", f.folded())
 	}
 }

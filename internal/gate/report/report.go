@@ -50,6 +50,8 @@ type Coverage struct {
 	Total int `json:"total"`
 	// Analysed counts those that were understood in full.
 	Analysed int `json:"analysed"`
+	// Catalog counts the files of DDL that are read as the catalog. They are not in Total.
+	Catalog int `json:"catalog,omitempty"`
 	// Unread counts the other files that look as if they hold SQL, and are of a kind that is not read.
 	Unread int `json:"unread,omitempty"`
 }
@@ -120,12 +122,17 @@ type Finding struct {
 	// Elsewhere has a place in each other file or model whose like finding this one stands for. InFiles is set if they are no models.
 	Elsewhere []Location `json:"elsewhere,omitempty"`
 	InFiles   bool       `json:"-"`
+	// Folded counts the other findings that this one stands for, and that are left out.
+	Folded int `json:"folded,omitempty"`
+	// Statement is where the finding's statement is in a script.
+	Statement parser.Span `json:"-"`
 	// Cause is the same number in findings that share a cause, and otherwise zero. Repeat is set in all but the one that is reported.
 	Cause  int  `json:"-"`
 	Repeat bool `json:"-"`
 	// Problem is what could not be analysed in a model, without the model's name.
 	Problem string `json:"-"`
-	// Shared is the frontend.Fault's. Unknown names a relation on the value's path whose SQL was not understood.
+	// Shared and Missing are the frontend.Fault's. Unknown names a relation on the value's path whose SQL was not understood.
+	Missing string `json:"-"`
 	Shared  string `json:"-"`
 	Unknown string `json:"-"`
 	// Setting is set on a leak in a relation that a line of the project's settings has made.

@@ -129,6 +129,9 @@ func (f *Finding) details() []string {
 	if f.Affected > 0 {
 		lines = append(lines, "Reach: "+f.further())
 	}
+	if f.Folded > 0 {
+		lines = append(lines, "Folded: "+f.folded())
+	}
 	if f.Source != nil {
 		lines = append(lines, "Policy: "+f.authority())
 		if f.Source.Reason != "" {

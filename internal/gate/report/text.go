@@ -86,6 +86,11 @@ func (o *output) brief(f *Finding) {
 // further words Affected.
 func (f *Finding) further() string { return prose.Count(f.Affected, "more "+f.Unit()) }
 
+// folded words Folded.
+func (f *Finding) folded() string {
+	return prose.Count(f.Folded, "more finding") + ", which govlint check --unfold lists"
+}
+
 // Unit says what Affected counts: "file" or "model".
 func (f *Finding) Unit() string {
 	if f.InFiles || f.Rule == rule.UngovernedTable {

@@ -35,6 +35,9 @@ func TraitsOf(class string) Traits {
 	return traits
 }
 
+// IsRestricted reports whether a class is among the most sensitive.
+func IsRestricted(class string) bool { return TraitsOf(class).Sensitivity == restricted }
+
 // IsHiddenByFlag reports whether a flag or a band that is worked out from a value of a class leaves the value
 // hidden. That is so of a name or a date of birth, and not of a diagnosis or a gender, which a flag can spell out.
 func IsHiddenByFlag(class string) bool {

@@ -30,6 +30,7 @@ type run struct {
 	queries  []string
 	schemas  map[string]string // the schema that a listing of tables keeps to, by its result's name
 	files    []*source.File
+	missing  string // the model or source whose lack ended it
 	help     string // for the error that ended the render
 	anyTable bool   // that error is a reference by a name that is not known
 }

@@ -215,6 +215,7 @@ func (r *run) failReference(s *state, ref reference) {
 	}
 	r.help = "define it, or correct the name"
 	near := prose.Nearest(ref.name, names)
+	r.missing = strings.TrimPrefix(ref.source+"."+ref.name, ".")
 	if len(r.Missing) > 0 {
 		r.help = r.installHelp()
 	} else if near != "" && near != ref.name {

@@ -103,6 +103,7 @@ func (y yamlScope) variants(n *Node, code *Code, warehouse Warehouse, visit func
 			v.Fault = y.fault(code, err, rule.OpaqueSQL)
 			v.Fault.Help = cmp.Or(r.help, v.Fault.Help)
 			v.Fault.AnyTable = r.anyTable
+			v.Fault.Missing = r.missing
 			if r.help != "" && !r.anyTable {
 				v.Fault.Rule = rule.UnresolvedName
 				if r.help == y.installHelp() {
