@@ -69,6 +69,7 @@ func findingOf(f *report.Finding) Finding {
 		Lineage:   convert(f.Lineage, func(h *report.Hop) Hop { return Hop{h.Name, h.How, h.Skipped, locationOf(h.Location)} }),
 		Help:      f.Help,
 		Affected:  f.Affected,
+		Folded:    f.Folded,
 		Elsewhere: convert(f.Elsewhere, func(at *report.Location) Location { return locationOf(*at) }),
 		Key:       Key(f.Key),
 	}

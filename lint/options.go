@@ -38,6 +38,8 @@ type Options struct {
 
 	// Columns asks for every column that is read, and not only for findings.
 	Columns bool
+	// Unfolded lists every finding by itself, where the default is to report each cause once.
+	Unfolded bool
 	// SkipFixes leaves out Finding.Fix, which the first findings otherwise get.
 	SkipFixes bool
 	// SkipCrossCheck leaves out the second parse by PostgreSQL's or MySQL's own grammar.
@@ -68,6 +70,7 @@ func (o Options) internal() check.Options {
 		Since:          o.Since,
 		PolicyRef:      o.PolicyRef,
 		Columns:        o.Columns,
+		Unfolded:       o.Unfolded,
 		SkipFixes:      o.SkipFixes,
 		SkipCrossCheck: o.SkipCrossCheck,
 		Jobs:           o.Jobs,

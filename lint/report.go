@@ -115,6 +115,8 @@ type Finding struct {
 	Fix  *Edits `json:"fix,omitempty"`
 	// Affected counts the further models or files that the same cause reaches.
 	Affected int `json:"affected,omitempty"`
+	// Folded counts the other findings that this one stands for, and that are left out.
+	Folded int `json:"folded,omitempty"`
 	// Elsewhere has a place in each other file or model whose like finding this one stands for.
 	Elsewhere []Location `json:"elsewhere,omitempty"`
 	// ChangedAt is where the value passes through a changed file, when the finding's own file is untouched.

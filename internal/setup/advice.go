@@ -123,10 +123,8 @@ func (s *starter) firstStep(t *trial, errors tally) string {
 			someOf(folders), idle, configName)
 	}
 	for _, a := range t.audiences {
-		if a.Role == layout.Application && a.Errors > 0 {
-			return "decide whether the application may see its users' raw values. govlint check gives the one command that says so."
-		}
-		if a.Trusted && a.Errors*3 > errors.leaks {
+		// An application's many reads count as one error.
+		if a.Trusted && a.Errors*3 > errors.leaks || a.Role == layout.Application && a.Errors > 0 {
 			return fmt.Sprintf("decide whether the role %s may see raw values. It has %s, in %s. If it may, uncomment its context in %s, and run govlint exempt %s.",
 				a.Role, prose.Count(a.Errors, "error"), a.selection(), configName, a.Role)
 		}

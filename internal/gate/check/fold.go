@@ -45,19 +45,18 @@ func (c *checker) foldCauses(files []report.File) {
 		files:     files,
 		long:      countFindings(files) > report.LongRun,
 		repeats:   map[*report.Finding][]*report.Finding{},
-		decides:   map[*report.Finding]bool{},
 		roles:     map[*report.File]string{},
 		templates: map[*report.File]bool{},
 	}
 	foldBy(all, byCopy, mergeCopies)
 	if all.long {
-		foldBy(all, byIdleFolder, all.deciding(mergeIdleFolder))
+		foldBy(all, byIdleFolder, asking(mergeIdleFolder))
 	}
-	foldBy(all, all.byProgram, all.deciding(all.mergeProgram))
+	foldBy(all, all.byProgram, asking(all.mergeProgram))
 	if all.long {
-		foldBy(all, all.byUnreadInnerModel, all.deciding(all.mergeInnerModels))
-		foldBy(all, all.byGap, all.deciding(all.mergeGap))
-		foldBy(all, byMissingInput, all.deciding(mergeMissingInputs))
+		foldBy(all, all.byUnreadInnerModel, asking(all.mergeInnerModels))
+		foldBy(all, all.byGap, asking(all.mergeGap))
+		foldBy(all, byMissingInput, asking(mergeMissingInputs))
 		foldBy(all, all.byFirstShowing(), mergeDownstream)
 	}
 	foldBy(all, byUnknownRelation, mergeUnknownRelation)
@@ -102,8 +101,6 @@ type folder struct {
 	long    bool
 	causes  int
 	repeats map[*report.Finding][]*report.Finding
-	// decides holds the findings that ask for one decision on many. They are folded no further.
-	decides map[*report.Finding]bool
 	// roles and templates remember what each file's text has shown.
 	roles     map[*report.File]string
 	templates map[*report.File]bool
@@ -115,7 +112,7 @@ func (all *folder) members() iter.Seq[member] {
 		for i := range all.files {
 			for j := range all.files[i].Findings {
 				m := member{&all.files[i].Findings[j], &all.files[i]}
-				if !m.Repeat && !all.decides[m.Finding] && !yield(m) {
+				if !m.Repeat && !m.Asks && !yield(m) {
 					return
 				}
 			}
@@ -145,11 +142,11 @@ func foldBy[K comparable](all *folder, keyOf func(member) (K, bool), merge func(
 	}
 }
 
-// deciding returns a merge whose leaders are folded no further.
-func (all *folder) deciding(merge func([]member) bool) func([]member) bool {
+// asking returns a merge whose leaders ask for a decision, and are folded no further.
+func asking(merge func([]member) bool) func([]member) bool {
 	return func(group []member) bool {
 		merged := merge(group)
-		all.decides[group[0].Finding] = merged
+		group[0].Asks = merged
 		return merged
 	}
 }

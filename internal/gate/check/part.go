@@ -60,7 +60,8 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	}
 	for f := range r.Findings() {
 		// Edits with stars in place of a key would break the SQL of whoever applied them.
-		if opts.fixing == nil && f.Fix != nil && report.HoldsCredential(f.Fix) {
+		// One edit is no answer to a finding that asks for a decision.
+		if opts.fixing == nil && f.Fix != nil && (f.Asks || report.HoldsCredential(f.Fix)) {
 			f.Fix = nil
 		}
 	}
