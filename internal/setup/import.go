@@ -74,17 +74,63 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	if opts.Check {
 		return r, checkDrift(r, w, found.Import, opts)
 	}
-	r.Changes = append(r.Changes, c.Merge(found.Import, opts.Prune)...)
-	proposer := classify.Proposer{Catalog: resolver.NewCatalog(found.Tables...)}
+	tables := len(found.Tables)
+	columns := 0
 	for _, t := range found.Tables {
-		proposer.Table(t)
+		columns += len(t.Columns)
 	}
-	c.classify(r, proposer.Proposals, acceptIf(opts.Accept, classify.Medium))
+	c.mergeAndClassify(r, found.Import, opts)
 	if err := c.save(r, opts.DryRun); err != nil {
 		return nil, err
 	}
-	r.sayImported(found.Tables, opts)
+	r.sayImported(tables, columns, opts)
 	return r, nil
+}
+
+// mergeAndClassify takes the columns out of the import's tables as it goes, since a warehouse can have millions.
+func (c *catalog) mergeAndClassify(r *Report, in catalogfile.Import, opts ImportOptions) {
+	accepts := acceptIf(opts.Accept, classify.Medium)
+	proposals, others := proposeByTable(in.Tables)
+	in.Merged = func(t *resolver.Table) {
+		var own Report
+		c.classify(&own, proposals[t], accepts)
+		r.Classes = append(r.Classes, own.Classes...)
+		delete(proposals, t)
+		t.Columns = nil
+	}
+	r.Changes = append(r.Changes, c.Merge(in, opts.Prune)...)
+	c.classify(r, others, accepts)
+}
+
+// proposeByTable guesses the classes of tables' columns. The others are those of tables that views read, and that are not among them.
+func proposeByTable(tables []*resolver.Table) (byTable map[*resolver.Table][]classify.Proposal, others []classify.Proposal) {
+	catalog := resolver.NewCatalog(tables...)
+	byTable = map[*resolver.Table][]classify.Proposal{}
+	seen := map[resolver.Ref]bool{}
+	for _, t := range tables {
+		// A proposer remembers each column, and a table keeps an index of those that were looked up. Neither is to last.
+		proposer := classify.Proposer{Catalog: catalog}
+		if t.HasOrigins() {
+			proposer.Table(t)
+		} else {
+			proposer.Table(&resolver.Table{
+				Database: t.Database, Schema: t.Schema, Name: t.Name, Description: t.Description,
+				Tags: t.Tags, Columns: t.Columns, Partial: t.Partial, Derived: t.Derived, Parents: t.Parents, Model: t.Model,
+			})
+		}
+		for _, proposal := range proposer.Proposals {
+			owner := catalog.Table(proposal.Ref.WithColumn(""))
+			switch {
+			case seen[proposal.Ref.Fold()]:
+			case owner == nil:
+				others = append(others, proposal)
+			default:
+				byTable[owner] = append(byTable[owner], proposal)
+			}
+			seen[proposal.Ref.Fold()] = true
+		}
+	}
+	return byTable, others
 }
 
 func (c *catalog) readFiles(p *project.Project, opts ImportOptions, reading introspect.Options) (*introspect.Result, error) {
@@ -124,12 +170,8 @@ func sourceFiles(w *locate.Workspace, path string) ([]string, error) {
 	return project.FilesIn(w.FS, w.Name(path), ".sql", ".ddl")
 }
 
-func (r *Report) sayImported(tables []*resolver.Table, opts ImportOptions) {
-	columns := 0
+func (r *Report) sayImported(tables, columns int, opts ImportOptions) {
 	count := map[catalogfile.ChangeKind]int{}
-	for _, t := range tables {
-		columns += len(t.Columns)
-	}
 	for _, c := range r.Changes {
 		count[c.Kind]++
 	}
@@ -137,7 +179,7 @@ func (r *Report) sayImported(tables []*resolver.Table, opts ImportOptions) {
 	if len(r.Changes) == count[catalogfile.Kept] {
 		outcome = "nothing is new"
 	}
-	r.say("Read %s and %s: %s.", inspect.Count(len(tables), "table", "tables"), inspect.Count(columns, "column", "columns"), outcome)
+	r.say("Read %s and %s: %s.", inspect.Count(tables, "table", "tables"), inspect.Count(columns, "column", "columns"), outcome)
 	r.sayWritten()
 	if opts.DryRun {
 		r.say("Nothing was written.")

@@ -11,7 +11,6 @@ import (
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// New columns share the YAML nodes of their keys and types, and must still be edited one by one.
 func TestImportChangesOnlyTheColumnThatChanged(t *testing.T) {
 	w, _, err := locate.Open(t.TempDir())
 	if err != nil {

@@ -137,3 +137,6 @@ func (d Document) Release() {
 		d.piece.root = nil
 	}
 }
+
+// Text returns a piece's lines, as the file has them.
+func (d Document) Text() string { return d.piece.text }

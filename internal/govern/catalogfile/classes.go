@@ -13,7 +13,11 @@ import (
 // Guesses lists the classes that are marked as guesses.
 func (e *Editor) Guesses() []classify.Proposal {
 	var all []classify.Proposal
-	for _, t := range e.entries {
+	for t := range e.entries() {
+		if t.opened == nil && !strings.Contains(strings.ToLower(t.text), guessed) {
+			continue
+		}
+		e.open(t)
 		for _, c := range t.Columns {
 			if c.Classification.isGuess() && c.Classification.DataTypeID != "" {
 				guess := classify.Guess{Class: c.Classification.DataTypeID, Confidence: classify.Medium, Reason: "the catalog"}
@@ -50,7 +54,7 @@ func (e *Editor) Review(p classify.Proposal) {
 
 func (t *entry) setClass(column int, class, source string) {
 	t.Columns[column].Classification = &Classification{DataTypeID: class, Source: source}
-	t.doc.file.changed = true
+	t.markEdited()
 	node := child(t.columns().Content[column], "classification", yaml.MappingNode, yaml.FlowStyle)
 	set(node, "dataTypeId", text(class))
 	set(node, "source", text(source))
@@ -62,8 +66,9 @@ func (e *Editor) MarkPartial(table resolver.Ref) {
 	if t == nil {
 		t = e.add(table)
 	}
+	e.open(t)
 	t.Partial = true
-	t.doc.file.changed = true
+	t.markEdited()
 	set(t.node, "partial", boolean("true"))
 }
 
@@ -73,6 +78,7 @@ func (e *Editor) column(p classify.Proposal) (*entry, int) {
 	if t == nil {
 		t = e.add(resolver.Ref{Database: p.Ref.Database, Schema: p.Ref.Schema, Table: p.Ref.Table})
 	}
+	e.open(t)
 	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, p.Ref.Column) }); i >= 0 {
 		return t, i
 	}

@@ -16,7 +16,7 @@ import (
 func (e *Editor) DraftDeclassification(column resolver.Ref, open bool) (source.File, error) {
 	blank := "blank" + rand.Text() // so that all the rest can be read back
 	t, i := e.column(classify.Proposal{Ref: column, Open: open})
-	t.doc.file.changed = true
+	t.markEdited()
 	set(t.columns().Content[i], "declassify", mapping(yaml.FlowStyle, "reason", blank, "owner", blank))
 	changed, err := e.Close()
 	if err != nil {

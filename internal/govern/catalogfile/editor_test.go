@@ -2,6 +2,7 @@ package catalogfile
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,10 +15,26 @@ import (
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
-// edit returns the text after a change.
+// edit returns the text after a change. Made as in a long file, the change must give the same tables and keep the same comments.
 func edit(t testing.TB, text string, change func(*Editor)) string {
 	t.Helper()
-	e, err := Edit([]source.File{{Path: "catalog.yaml", Text: text}}, "", "")
+	asLong := editAs(t, text, 0, change)
+	whole := editAs(t, text, source.MaxYAML, change)
+	summary := func(text string) []any {
+		read, err := Parse([]source.File{{Text: text}}, "", "")
+		comments := regexp.MustCompile(`# \w[\w .]*`).FindAllString(text, -1)
+		slices.Sort(comments)
+		return []any{read.Tables, err, comments}
+	}
+	if diff := cmp.Diff(summary(whole), summary(asLong), cmpopts.IgnoreUnexported(resolver.Table{})); diff != "" {
+		t.Errorf("as a long file it becomes:\n%s\n%s", asLong, diff)
+	}
+	return whole
+}
+
+func editAs(t testing.TB, text string, longBytes int, change func(*Editor)) string {
+	t.Helper()
+	e, err := editFiles([]source.File{{Path: "catalog.yaml", Text: text}}, "", "", longBytes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,6 +63,7 @@ func table(spec string) *resolver.Table {
 func merge(t *testing.T, text string, prune bool, tables ...*resolver.Table) (merged, changes string) {
 	t.Helper()
 	merged = edit(t, text, func(e *Editor) {
+		changes = ""
 		for _, c := range e.Merge(Import{Database: "db", Schema: "s", Tables: tables}, prune) {
 			changes += fmt.Sprintf("%s %s\n", c.Kind, strings.TrimPrefix(c.Ref.String(), "db.s."))
 		}
@@ -118,6 +136,48 @@ tables:
 	same(t, changes, "removed People.fax\nremoved leads\n")
 	windows, _ := merge(t, strings.ReplaceAll(written, "\n", "\r\n"), false, tables...)
 	same(t, windows, strings.ReplaceAll(got, "\n", "\r\n"))
+}
+
+func TestALongFileChangesOnlyWhereItIsEdited(t *testing.T) {
+	const before = `database: db
+schema: s
+tables: # ours
+    # The first.
+    - name:   kept
+      columns:
+          - name: id
+
+    # Gone.
+    - name: old
+    - name: people
+      columns:
+        - name: id # the key
+      # Ask legal.
+
+# Sets.
+collections: []`
+	got := editAs(t, before, 0, func(e *Editor) {
+		e.Merge(Import{Tables: []*resolver.Table{table("s.new id"), table("s.people id:int"), table("s.kept id")}}, true)
+	})
+	same(t, got, `database: db
+schema: s
+tables: # ours
+    # The first.
+    - name:   kept
+      columns:
+          - name: id
+    - name: people
+      columns:
+        - name: id # the key
+          dataType: int
+      # Ask legal.
+    - name: new
+      columns:
+        - {name: id}
+
+# Sets.
+collections: []
+`)
 }
 
 func TestMergeCompletesShortNames(t *testing.T) {

@@ -10,15 +10,15 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 )
 
-// encode returns the file's text, with the line ends that it had. With readBack, it makes sure that each table loads.
-func (f *file) encode(readBack bool) (string, error) {
+// encode returns the file's text, with the line ends that it had.
+func (f *file) encode() (string, error) {
 	var out strings.Builder
-	lines := strings.Split(f.lines(), "\n")
+	lines := source.NewLines(f.lines())
 	for i, doc := range f.documents {
 		if i > 0 {
 			out.WriteString("---\n")
 		}
-		if err := doc.encode(&out, lines, readBack); err != nil {
+		if err := doc.encode(&out, lines); err != nil {
 			return "", err
 		}
 	}
@@ -33,12 +33,13 @@ func (f *file) encode(readBack bool) (string, error) {
 }
 
 // encode writes the tables one by one, since the YAML library keeps every event of a document until its end.
-func (d *document) encode(out *strings.Builder, lines []string, readBack bool) error {
+func (d *document) encode(out *strings.Builder, lines *source.Lines) error {
 	list := d.tables()
-	tables, marker := list.Content, rand.Text()
+	marker := rand.Text()
 	d.root.Style = 0
 	list.Style = 0
-	if len(tables) > 0 {
+	list.Content = nil
+	if len(d.entries) > 0 {
 		list.Content = []*yaml.Node{text(marker)}
 	}
 	for i := 2; i < len(d.root.Content); i += 2 {
@@ -47,40 +48,41 @@ func (d *document) encode(out *strings.Builder, lines []string, readBack bool) e
 		}
 	}
 	frame, err := marshal(d.whole)
-	list.Content = tables
 	if err != nil {
 		return err
 	}
+	size := len(frame) + len(d.tail)
+	for _, t := range d.entries {
+		size += len(t.lead) + len(t.text)
+	}
+	out.Grow(size)
 	before, after, _ := strings.Cut(frame, "  - "+marker+"\n")
 	out.WriteString(before)
-	for i, table := range tables {
-		chunk, err := marshal(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{table}})
-		if err != nil {
-			return err
-		}
-		if readBack {
-			if _, err := Parse([]source.File{{Text: "tables:\n" + chunk}}, "", ""); err != nil {
-				return unloadable(err)
+	for i, t := range d.entries {
+		if t.opened != nil {
+			t.text, err = t.encode()
+			if err != nil {
+				return err
+			}
+			if i > 0 && afterBlank(t.node, lines) && !strings.HasSuffix(out.String(), "\n\n") {
+				t.lead = "\n"
 			}
 		}
-		if i > 0 && afterBlank(table, lines) && !strings.HasSuffix(out.String(), "\n\n") {
-			out.WriteByte('\n')
-		}
-		for line := range strings.Lines(chunk) {
-			if line != "\n" {
-				out.WriteString("  ")
-			}
-			out.WriteString(line)
-		}
+		out.WriteString(t.lead)
+		out.WriteString(t.text)
+	}
+	out.WriteString(d.tail)
+	if d.tail != "" {
+		after = strings.TrimLeft(after, "\n") // the tail has the empty lines too
 	}
 	out.WriteString(after)
 	return nil
 }
 
 // afterBlank reports whether a node and its comment stood below an empty line, which the library forgets.
-func afterBlank(n *yaml.Node, lines []string) bool {
-	for i := min(n.Line-2, len(lines)-1); i >= 0; i-- {
-		if line := strings.TrimSpace(lines[i]); !strings.HasPrefix(line, "#") {
+func afterBlank(n *yaml.Node, lines *source.Lines) bool {
+	for i := min(n.Line-1, lines.Count()); i >= 1; i-- {
+		if line := strings.TrimSpace(lines.Line(i)); !strings.HasPrefix(line, "#") {
 			return line == ""
 		}
 	}

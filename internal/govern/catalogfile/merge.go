@@ -21,6 +21,8 @@ type Import struct {
 	// ListsRoutines is set when the source is of a kind that has routines, even if it has none.
 	Routines      []*resolver.Routine
 	ListsRoutines bool
+	// Merged, if set, is called for each table once the catalog has it. That is the cheapest time to edit it further.
+	Merged func(*resolver.Table)
 }
 
 // A Change is one difference between the catalog and an import.
@@ -46,13 +48,12 @@ type merger struct {
 	*Editor
 	prune   bool
 	changes []Change
-	texts   map[string]*yaml.Node
 }
 
 // Merge brings an import's tables, columns, types and lineage into the catalog, and leaves what people wrote.
 // What the import lacks goes only with prune, but for a column that has no more than a name and a type.
 func (e *Editor) Merge(in Import, prune bool) []Change {
-	m := merger{Editor: e, prune: prune, texts: map[string]*yaml.Node{}}
+	m := merger{Editor: e, prune: prune}
 	m.adoptDefaults(in)
 	// An entry with a short name means the table of the default schema, if there is one.
 	_, schema := e.Defaults()
@@ -70,9 +71,13 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 		if t == nil {
 			t = m.addTable(table)
 		} else {
+			m.open(t)
 			m.mergeTable(t, table)
 		}
-		schemas[resolver.Ref{Database: t.Database, Schema: t.Schema}.TableKey()] = true
+		schemas[t.schema()] = true
+		if in.Merged != nil {
+			in.Merged(table)
+		}
 	}
 	m.dropTables(schemas)
 	if in.ListsRoutines {
@@ -83,7 +88,9 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 
 func (m *merger) note(t *entry, kind ChangeKind, column, detail string) {
 	m.changes = append(m.changes, Change{kind, t.ref(column), detail})
-	t.doc.file.changed = t.doc.file.changed || kind != Kept
+	if kind != Kept {
+		t.markEdited()
+	}
 }
 
 func (m *merger) adoptDefaults(in Import) {
@@ -110,9 +117,10 @@ func (m *merger) take(table *resolver.Table) *entry {
 	}
 	t.taken = true
 	if old := t.ref(""); old.Database == "" && table.Database != "" || old.Schema == "" && table.Schema != "" {
-		t.Database = cmp.Or(t.Database, table.Database)
-		t.Schema = cmp.Or(t.Schema, table.Schema)
-		t.doc.file.changed = true
+		m.open(t)
+		t.name.Database = cmp.Or(old.Database, table.Database)
+		t.name.Schema = cmp.Or(old.Schema, table.Schema)
+		t.markEdited()
 		delete(m.byName, old.TableKey())
 		m.byName[t.ref("").TableKey()] = t
 		m.place(t)
@@ -195,7 +203,7 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 		var node *yaml.Node
 		i, listed := places[key]
 		if !listed {
-			node = m.newColumn(c)
+			node = mapping(yaml.FlowStyle, "name", c.Name, "dataType", c.Type)
 		} else {
 			column = t.Columns[i]
 			node = list.Content[i]
@@ -226,21 +234,6 @@ func (m *merger) mergeColumns(t *entry, table *resolver.Table) {
 	}
 	t.Columns = columns
 	list.Content = nodes
-}
-
-// newColumn shares the nodes of its texts, which no edit changes: each is 150 bytes, and a warehouse can have a million columns.
-func (m *merger) newColumn(c resolver.Column) *yaml.Node {
-	shared := func(value string) *yaml.Node {
-		if m.texts[value] == nil {
-			m.texts[value] = text(value)
-		}
-		return m.texts[value]
-	}
-	node := &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle, Content: []*yaml.Node{shared("name"), shared(c.Name)}}
-	if c.Type != "" {
-		node.Content = append(node.Content, shared("dataType"), shared(c.Type))
-	}
-	return node
 }
 
 // mergeColumn says what it changed.
@@ -286,22 +279,21 @@ func (m *merger) dropColumn(t *entry, c Column, node *yaml.Node) bool {
 
 // dropTables deals with the tables that the import lacks, in the schemas that it has.
 func (m *merger) dropTables(schemas map[resolver.Ref]bool) {
-	gone := map[*yaml.Node]bool{}
-	m.entries = slices.DeleteFunc(m.entries, func(t *entry) bool {
-		switch {
-		case t.taken || !schemas[resolver.Ref{Database: t.Database, Schema: t.Schema}.TableKey()]:
-		case m.prune:
-			gone[t.node] = true
-			m.note(t, Removed, "", "")
-		default:
-			m.note(t, Kept, "", "not in the source")
-		}
-		return gone[t.node]
-	})
-	for _, f := range m.files {
-		for _, doc := range f.documents {
-			list := doc.tables()
-			list.Content = slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return gone[n] })
-		}
+	for _, doc := range m.documents() {
+		doc.entries = slices.DeleteFunc(doc.entries, func(t *entry) bool {
+			switch {
+			case t.taken || !schemas[t.schema()]:
+			case m.prune:
+				m.note(t, Removed, "", "")
+				return true
+			default:
+				m.note(t, Kept, "", "not in the source")
+			}
+			return false
+		})
 	}
+}
+
+func (t *entry) schema() resolver.Ref {
+	return resolver.Ref{Database: t.name.Database, Schema: t.name.Schema}.Fold()
 }

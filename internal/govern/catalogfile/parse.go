@@ -51,15 +51,21 @@ func Parse(files []source.File, database, schema string) (*Contents, error) {
 // read takes long lists of tables in pieces of some size, since their nodes take forty times as much as their text.
 func read(files []source.File, database, schema string, pieceBytes int) *reader {
 	r := newReader(database, schema)
+	return r.read(files, pieceBytes)
+}
+
+// read returns the reader that has the files, which is a new one if they had to be read again.
+func (r *reader) read(files []source.File, pieceBytes int) *reader {
 	for _, file := range files {
 		rest, pieces := yamlfile.Split(file, "tables", pieceBytes)
 		if pieces == nil {
 			r.addFile(file)
 		} else if !r.addPieces(rest, pieces) {
-			return read(files, database, schema, source.MaxYAML) // only the whole file can say what is wrong, if anything is
+			again := newReader(r.database, r.schema)
+			return again.read(files, source.MaxYAML) // only the whole file can say what is wrong, if anything is
 		}
 	}
-	return &r
+	return r
 }
 
 func (r *reader) addFile(file source.File) {
@@ -104,6 +110,8 @@ type reader struct {
 	seen             map[name]place
 	classes          map[string]bool
 	errs             yamlfile.Errors
+	// checksOnly is set when only the errors are wanted, and not the tables.
+	checksOnly bool
 }
 
 func newReader(database, schema string) reader {
@@ -199,6 +207,10 @@ func (r *reader) addTable(at place, t *Table) {
 		}
 	}
 	r.addLineage(at, t, table)
+	if r.checksOnly {
+		r.links = nil
+		return
+	}
 	table.Columns = resolver.NestFields(table.Columns, t.Partial)
 	r.noteMarks(at, t, table)
 	r.Tables = append(r.Tables, table)

@@ -39,6 +39,7 @@ func (b *builder) readCSV(file source.File) error {
 		}
 		b.addRow(relations, &s.header, cells)
 	}
+	clear(b.interned)
 	var untyped []string
 	for _, t := range b.Tables {
 		relation := relations[t]
@@ -91,7 +92,8 @@ func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cel
 	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
 	at, _ := position(cell(cells, h.position)) // next has checked it
 	relation.columns = append(relation.columns, exportedColumn{
-		name: cells[h.column], dataType: cell(cells, h.dataType), comment: cell(cells, h.comment), generated: generated, position: at,
+		name: b.intern(cells[h.column]), dataType: b.intern(cell(cells, h.dataType)), comment: strings.Clone(cell(cells, h.comment)),
+		generated: strings.Clone(generated), position: at,
 	})
 	if name := cell(cells, h.baseTable); name != "" {
 		base := resolver.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}
@@ -99,6 +101,16 @@ func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cel
 			t.Parents = append(t.Parents, base)
 		}
 	}
+}
+
+// intern returns a copy of a cell, which would otherwise keep its whole row in memory. Most names and types come many times.
+func (b *builder) intern(text string) string {
+	known, ok := b.interned[text]
+	if !ok {
+		known = strings.Clone(text)
+		b.interned[known] = known
+	}
+	return known
 }
 
 // mysqlCatalog is the table_catalog of every table in MySQL.

@@ -95,10 +95,11 @@ type builder struct {
 	byName map[resolver.Ref]*resolver.Table
 	// definitions are the SQL of views and generated columns.
 	definitions []definition
+	interned    map[string]string
 }
 
 func newBuilder(opts Options) *builder {
-	return &builder{opts: opts, byName: map[resolver.Ref]*resolver.Table{}}
+	return &builder{opts: opts, byName: map[resolver.Ref]*resolver.Table{}, interned: map[string]string{}}
 }
 
 func (b *builder) warn(format string, args ...any) {
@@ -132,7 +133,7 @@ func (b *builder) result() (*Result, error) {
 	if b.opts.As != "" {
 		b.rename(b.Database, b.opts.As)
 	}
-	return &b.Result, nil
+	return new(b.Result), nil // a copy, which does not keep the builder
 }
 
 func distinctColumns(columns []resolver.Column) []resolver.Column {
