@@ -55,6 +55,7 @@ func (v *view) suppression(p *project.Project, doc *document, f *report.Finding)
 	// Only the file's front end knows whether a line is in Python, in SQL, or in a string of either.
 	read := func(d *document) (*frontend.Document, string) {
 		text, _ := d.contents()
+		text += "\n" // so that each version is read alike: only the project's own text is followed into other files
 		return p.Read(&source.File{Path: f.Path, Text: text}), text
 	}
 	before, text := read(doc)
