@@ -23,6 +23,9 @@ func ParseTime(text string) (time.Time, error) {
 	return parser.Parse(text)
 }
 
+// FormatTime writes an instant as the tools' answers and the ledger's exports show it: in UTC, to the millisecond.
+func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
 // A TimeParser reads the spellings that ParseTime does, and is quick when many times share one.
 type TimeParser struct {
 	// Zone is that of a time which gives none.

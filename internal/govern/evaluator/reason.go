@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/attribute"
 	"github.com/govlint/govlint/internal/govern/policy"
 )
@@ -254,7 +254,7 @@ func (c *Citation) whyWindow() string {
 	window := fmt.Sprintf("%s may read only the last %d days of %s", rule.PurposeKey, rule.LookbackDays, w.TimeColumn)
 	if rule.Type == asOfWindow {
 		from, until := c.call.edges(rule)
-		window = fmt.Sprintf("%s may read only %s from %s to %s", rule.PurposeKey, w.TimeColumn, stamp(from), stamp(until))
+		window = fmt.Sprintf("%s may read only %s from %s to %s", rule.PurposeKey, w.TimeColumn, source.FormatTime(from), source.FormatTime(until))
 	}
 	switch c.ground {
 	case proved:
@@ -369,7 +369,7 @@ func (c *Citation) windowHelp() string {
 	upper := "CURRENT_TIMESTAMP"
 	if rule.Type == asOfWindow {
 		from, until := c.call.edges(rule)
-		lower, upper = "'"+stamp(from)+"'", "'"+stamp(until)+"'"
+		lower, upper = "'"+source.FormatTime(from)+"'", "'"+source.FormatTime(until)+"'"
 	}
 	return fmt.Sprintf("add to the WHERE clause: %[1]s >= %[2]s AND %[1]s <= %[3]s", w.TimeColumn, lower, upper)
 }
@@ -395,7 +395,5 @@ func (c *call) skippedBan(ban *Row) string {
 }
 
 func steward(p *Policy) string { return cmp.Or(p.Steward(), "the steward of "+p.Name()) }
-
-func stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 func action(clause string) string { return prose.Clip(prose.Sentence(clause), maxAction) }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/policy"
 )
@@ -76,7 +77,7 @@ func (c *call) nothingPublished(a *asset) Status {
 	relevant := slices.DeleteFunc(slices.Clone(a.rows), func(row *Row) bool { return c.scenario != "" && !c.asked(row.Instruction) })
 	for _, at := range [...]time.Time{c.instant(), c.Now} {
 		if len(relevant) > 0 && !slices.ContainsFunc(relevant, func(row *Row) bool { return row.Policy.InForce(at) }) {
-			return notEnough(codeLapsed, fmt.Sprintf("No rule for %s is in force at %s.", subject, stamp(at)),
+			return notEnough(codeLapsed, fmt.Sprintf("No rule for %s is in force at %s.", subject, source.FormatTime(at)),
 				"Do not take this as permission. Ask again when the policy is in force, or ask its steward to extend it.")
 		}
 	}

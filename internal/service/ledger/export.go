@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // WriteJSONL writes each record on a line, as the very bytes that were hashed.
@@ -44,7 +45,7 @@ func WriteCSV(w io.Writer, records iter.Seq2[Record, error]) error {
 		}
 		person := cmp.Or(r.Person, &Person{})
 		cells := []string{
-			strconv.FormatInt(r.Seq, 10), FormatTime(r.At), r.ID, string(r.Kind), r.Environment, r.Subject, r.Actor, r.OnBehalfOf,
+			strconv.FormatInt(r.Seq, 10), source.FormatTime(r.At), r.ID, string(r.Kind), r.Environment, r.Subject, r.Actor, r.OnBehalfOf,
 			r.Role, r.Purpose, r.Outcome, r.AssetList(), r.Publication, string(r.Detail),
 			string(r.Result), r.Reason, readList(r.Reads), person.Issuer, person.Subject,
 		}

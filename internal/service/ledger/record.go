@@ -167,8 +167,3 @@ func (a Action) Record(id string, at time.Time) (*Record, error) {
 		Detail:      detail,
 	}, nil
 }
-
-// FormatTime writes a time as exports and the tools' answers show it: in UTC, to the millisecond.
-func FormatTime(t time.Time) string {
-	return t.UTC().Format("2006-01-02T15:04:05.000Z")
-}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // A message is one message of PostgreSQL's log, in any of its formats.
@@ -164,7 +166,7 @@ func parameters(detail string) (values []string) {
 // fromAudit reads a line of pgaudit's, and reports whether it is a new statement: pgaudit repeats one for each table.
 func (log *postgresLog) fromAudit(entry *waiting, text string) bool {
 	const number, subNumber, statement = 1, 2, 7
-	cells, err := newCSVReader(strings.NewReader(text), ',').Read()
+	cells, err := source.NewCSVReader(strings.NewReader(text), ',').Read()
 	if err != nil || len(cells) <= statement {
 		entry.Fault = cutShort
 		return true

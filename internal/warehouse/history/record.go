@@ -1,7 +1,6 @@
 package history
 
 import (
-	"encoding/csv"
 	"errors"
 	"io"
 	"slices"
@@ -137,7 +136,7 @@ func (f *file) eachJSONItem(use func(record, int)) {
 // eachCSV reads rows. use reports whether it was given a whole one.
 func (f *file) eachCSV(separator rune, use func(cells []string, line int) bool) {
 	feed := &lineFeed{lines: f.lines}
-	rows := newCSVReader(feed, separator)
+	rows := source.NewCSVReader(feed, separator)
 	for !f.stopped() {
 		feed.startRecord()
 		cells, err := rows.Read()
@@ -154,16 +153,8 @@ func (f *file) eachCSV(separator rune, use func(cells []string, line int) bool) 
 			f.damaged(feed.firstLine(), "its quotes do not match")
 		}
 		feed.skipLine()
-		rows = newCSVReader(feed, separator)
+		rows = source.NewCSVReader(feed, separator)
 	}
-}
-
-func newCSVReader(in io.Reader, separator rune) *csv.Reader {
-	rows := csv.NewReader(in)
-	rows.Comma = separator
-	rows.FieldsPerRecord = -1
-	rows.TrimLeadingSpace = separator != '\t'
-	return rows
 }
 
 func isBlank(cells []string) bool {
@@ -179,7 +170,7 @@ type header struct {
 // findHeader reads a line as the header of an export. It returns nil if it is none.
 func findHeader(text string) *header {
 	for _, separator := range ",;\t|" {
-		cells, _ := newCSVReader(strings.NewReader(text), separator).Read() // a title need not be CSV
+		cells, _ := source.NewCSVReader(strings.NewReader(text), separator).Read() // a title need not be CSV
 		h := &header{separator: separator}
 		for _, cell := range cells {
 			h.keys = append(h.keys, fieldKey(cell))

@@ -71,26 +71,19 @@ type sheet struct {
 
 // openSheet finds the header, and with it the separator.
 func openSheet(file source.File) (*sheet, error) {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(file.Text) // Excel for the Mac ends lines with CR alone
+	text := strings.ReplaceAll(file.Text, "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r", "\n") // Excel for the Mac ends lines with CR alone
 	for above := 0; above < maxTitleLines && text != ""; above++ {
 		line, rest, _ := strings.Cut(text, "\n")
 		for _, separator := range ",;\t|" {
-			cells, _ := newReader(line, separator).Read() // a title need not be CSV
+			cells, _ := source.NewCSVReader(strings.NewReader(line), separator).Read() // a title need not be CSV
 			if h, ok := readHeader(cells); ok {
-				return &sheet{newReader(rest, separator), h, file.Path, above}, nil
+				return &sheet{source.NewCSVReader(strings.NewReader(rest), separator), h, file.Path, above}, nil
 			}
 		}
 		text = rest
 	}
 	return nil, source.Errorf(source.Position{Path: file.Path}, "no header names table_name and column_name; export information_schema.columns with its header, as docs/catalog.md shows")
-}
-
-func newReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma = separator
-	r.FieldsPerRecord = -1
-	r.TrimLeadingSpace = separator != '\t'
-	return r
 }
 
 func (s *sheet) errorAt(line int, format string, args ...any) error {

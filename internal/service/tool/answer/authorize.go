@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/release"
@@ -137,7 +138,7 @@ func Authorize(ctx context.Context, call *tool.Call, in *AuthorizeInput) (any, e
 			return nil, err
 		} else if e != nil && a.Waivable {
 			result.Result = "verified"
-			exceptions = append(exceptions, SatisfiedException{e.ID, Stamp(e.ExpiresAt)})
+			exceptions = append(exceptions, SatisfiedException{e.ID, source.FormatTime(e.ExpiresAt)})
 		}
 		asked.Claims = append(asked.Claims, result)
 	}

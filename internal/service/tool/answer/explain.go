@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/release"
@@ -195,7 +196,7 @@ func Replay(record *ledger.Record, current string) (any, error) {
 		return nil, err
 	}
 	replayed := Replayed{d.State, orNull(d.Code), LedgerProvenance{
-		At: Stamp(record.At), Evaluator: d.Evaluator, Envelope: record.Format, Actor: Actor{orNull(d.ActorKind), record.Actor, orNull(record.Role)},
+		At: source.FormatTime(record.At), Evaluator: d.Evaluator, Envelope: record.Format, Actor: Actor{orNull(d.ActorKind), record.Actor, orNull(record.Role)},
 	}}
 	if record.Publication != "" {
 		replayed.Provenance.Publication = &RecordedPublication{record.Publication, stampOrNull(d.PublishedAt), record.Publication == current}

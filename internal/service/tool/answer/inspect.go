@@ -7,6 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/release"
 	"github.com/govlint/govlint/internal/service/tool"
@@ -108,7 +109,7 @@ func inspect(s *release.Compiled, asset AssetRef, ctx evaluator.Context) (*evalu
 	} else if err != nil {
 		return nil, Inspected{}, err
 	}
-	return found, Inspected{scopeOf(found.Asset), orNull(found.Scenario), Stamp(ctx.Now)}, nil
+	return found, Inspected{scopeOf(found.Asset), orNull(found.Scenario), source.FormatTime(ctx.Now)}, nil
 }
 
 func contested(s *release.Compiled, found *evaluator.Inspection) Contested {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/version"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/ledger"
@@ -121,7 +122,7 @@ func validationRecord(call *tool.Call, in *QueryInput, p *Preview, query QueryDe
 	}
 	var asOf string
 	if in.Access != nil { // one instant has many spellings
-		asOf = Stamp(in.context("", "", call.Now).AsOf)
+		asOf = source.FormatTime(in.context("", "", call.Now).AsOf)
 	}
 	envelope, err := json.Marshal([]string{in.SQL, cmp.Or(d.Scenario, d.Asked), in.Purpose, call.Role, d.Operation, d.System, d.Jurisdiction, d.Consumer, asOf})
 	if err != nil {

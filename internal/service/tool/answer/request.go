@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/ledger"
@@ -56,7 +57,7 @@ type Requested struct {
 }
 
 func requested(q *store.Request) Requested {
-	r := Requested{q.ID, "not_waiverable", q.Scope.Asset.String(), orNull(q.Scope.Scenario), orNull(q.PurposeCategory), Stamp(q.CreatedAt), Stamp(q.ExpiresAt)}
+	r := Requested{q.ID, "not_waiverable", q.Scope.Asset.String(), orNull(q.Scope.Scenario), orNull(q.PurposeCategory), source.FormatTime(q.CreatedAt), source.FormatTime(q.ExpiresAt)}
 	if q.Grantable {
 		r.Eligibility = "exception_grantable"
 	}
@@ -163,7 +164,7 @@ func CheckRequest(ctx context.Context, call *tool.Call, in *CheckInput) (any, er
 	}
 	status := &RequestStatus{q.Status, orNull(string(q.Resolution)), nil, stampOrNull(q.ResolvedAt), requested(&q)}
 	if e := q.Exception; e != nil {
-		status.Exception = &Exception{SatisfiedException{e.ID, Stamp(e.ExpiresAt)}, e.State}
+		status.Exception = &Exception{SatisfiedException{e.ID, source.FormatTime(e.ExpiresAt)}, e.State}
 	}
 	return status, nil
 }

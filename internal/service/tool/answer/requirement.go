@@ -5,6 +5,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 )
@@ -123,7 +124,7 @@ func projectionOf(r *evaluator.Requirement) *Projection {
 		return &Projection{consentForm{"consent", r.Consent.BasisColumn, r.Consent.PurposeKey, orNull(r.Consent.Requirement)}}
 	case "data_window_required":
 		w := r.Window
-		return &Projection{windowForm{"access_window", w.Type, spec.AccessWindows.TimeColumn, w.LookbackDays, Stamp(r.Until), Stamp(r.From), w.PurposeKey}}
+		return &Projection{windowForm{"access_window", w.Type, spec.AccessWindows.TimeColumn, w.LookbackDays, source.FormatTime(r.Until), source.FormatTime(r.From), w.PurposeKey}}
 	}
 	return nil
 }

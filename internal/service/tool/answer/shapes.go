@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/govlint/govlint/internal/base/prose"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/service/ledger"
@@ -37,7 +38,9 @@ type Publication struct {
 	At string `json:"published_at" len:"1,64"`
 }
 
-func publicationOf(s *release.Compiled) Publication { return Publication{s.ID, Stamp(s.At)} }
+func publicationOf(s *release.Compiled) Publication {
+	return Publication{s.ID, source.FormatTime(s.At)}
+}
 
 // A Purpose is a purpose's key and its place in the registry.
 type Purpose struct {
@@ -62,7 +65,7 @@ type Evaluation struct {
 }
 
 func evaluationOf(ctx evaluator.Context) Evaluation {
-	return Evaluation{true, Stamp(ctx.Now), purposeOf(ctx.Purpose), orNull(ctx.Role)}
+	return Evaluation{true, source.FormatTime(ctx.Now), purposeOf(ctx.Purpose), orNull(ctx.Role)}
 }
 
 // Answered begins an answer in that state.
@@ -116,14 +119,11 @@ func unpublished(s *release.Compiled, now time.Time) evaluator.Status {
 	return status
 }
 
-// Stamp writes a time as the contract does: in UTC, with milliseconds.
-func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
 func stampOrNull(t time.Time) *string {
 	if t.IsZero() {
 		return nil
 	}
-	return new(Stamp(t))
+	return new(source.FormatTime(t))
 }
 
 func orNull(text string) *string {

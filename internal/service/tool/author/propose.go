@@ -9,11 +9,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/draft"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/internal/service/tool/answer"
 )
 
 const (
@@ -68,7 +68,7 @@ func preparePublishRequest(ctx context.Context, call *tool.Call, in *prepareInpu
 			p := store.Proposal{ID: store.NewID(), Draft: d.ID, Basis: item.Basis(), Review: string(body), PreparedAt: tx.Now()}
 			return &prepared{
 				ID: p.ID, DraftID: d.ID, Revision: d.Revision, Policy: fromPolicy.name("name", d.Policy), Environment: d.Environment, Publication: p.Publication,
-				PreparedAt: answer.Stamp(p.PreparedAt), ExpiresAt: answer.Stamp(p.PreparedAt.Add(preparedFor)),
+				PreparedAt: source.FormatTime(p.PreparedAt), ExpiresAt: source.FormatTime(p.PreparedAt.Add(preparedFor)),
 				Summary: fromDraft.wrap("summary", d.Summary), Diff: fromDraft.wrap("diff", review.Diff),
 				Findings: wrapFindings(review.Findings), Tests: wrapTests(review.Tests), Effect: wrapEffect(review.Effect), Approvers: item.Required,
 				OnRequest: "The stewards are shown exactly this. Nothing is published unless they approve it.",

@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/draft"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/internal/service/tool/answer"
 )
 
 type validation struct {
@@ -64,7 +64,7 @@ func runReport(ctx context.Context, call *tool.Call, in *DraftRef, kind string) 
 	if err != nil {
 		return nil, err
 	}
-	r := &report{ID: store.NewID(), Kind: kind, DraftID: d.ID, Revision: d.Revision, Publication: call.Published.ID, CreatedAt: answer.Stamp(call.Now)}
+	r := &report{ID: store.NewID(), Kind: kind, DraftID: d.ID, Revision: d.Revision, Publication: call.Published.ID, CreatedAt: source.FormatTime(call.Now)}
 	var review *draft.Review
 	if trial := draft.Try(call.Published, &d); kind == "test" {
 		review = trial.Test(samples, call.Now)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
@@ -23,7 +24,7 @@ type Run struct {
 }
 
 func runOf(r *ledger.Record, assets int) Run {
-	return Run{r.ID, string(r.Kind), answer.Stamp(r.At), r.Outcome, r.Purpose,
+	return Run{r.ID, string(r.Kind), source.FormatTime(r.At), r.Outcome, r.Purpose,
 		each(r.Assets[:min(assets, len(r.Assets))], func(a ledger.Asset) string { return fromCatalog.name("asset", a.String()) })}
 }
 

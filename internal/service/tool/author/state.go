@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/service/tool"
-	"github.com/govlint/govlint/internal/service/tool/answer"
 )
 
 // DraftRef names a draft.
@@ -84,7 +84,7 @@ func stateOf(ctx context.Context, r *store.Reader, call *tool.Call, d store.Draf
 	}
 	s := State{
 		DraftID: d.ID, Policy: fromPolicy.name("name", d.Policy), Summary: fromDraft.wrap("summary", d.Summary), Author: fromAccount.name("author", d.Actor),
-		Yours: d.Subject == call.Subject, Revision: d.Revision, Status: string(d.Status), UpdatedAt: answer.Stamp(d.UpdatedAt), ReportID: report.ID,
+		Yours: d.Subject == call.Subject, Revision: d.Revision, Status: string(d.Status), UpdatedAt: source.FormatTime(d.UpdatedAt), ReportID: report.ID,
 		Waiting: item.CanApprove(), Path: pagePath(d.ID), URL: call.PublicURL + pagePath(d.ID),
 	}
 	s.offer("read", tool.ScopeAgentRead, "compare_draft", "get_approval_handoff")
