@@ -13,6 +13,14 @@ func (a *arena[T]) list(n int) []T {
 	return a.block[start : start : start+n]
 }
 
+// extend is append that grows a list inside the arena.
+func (a *arena[T]) extend(list, more []T) []T {
+	if cap(list)-len(list) < len(more) {
+		list = append(a.list(max(2*len(list), len(list)+len(more))), list...)
+	}
+	return append(list, more...)
+}
+
 // one returns a zero value.
 func (a *arena[T]) one() *T { return &a.list(1)[:1][0] }
 

@@ -39,6 +39,9 @@ func (r *resolver) condition(sc *scope, e syntax.Expr, joins bool) {
 		}
 		return
 	case len(op.Args) != 2:
+	case op.Op == syntax.OpEq && joins && !isTuple(op.Args[0]) && !isTuple(op.Args[1]):
+		r.equal(r.expr(sc, op.Args[0]), r.expr(sc, op.Args[1]))
+		return
 	case op.Op == syntax.OpEq && joins:
 		r.equate(r.operands(sc, op.Args[0]), r.operands(sc, op.Args[1]))
 		return
@@ -61,6 +64,11 @@ func (r *resolver) isNullSafeEquality(e syntax.Expr) bool {
 	call, ok := e.(*syntax.Call)
 	return ok && dottedKey(call.Name) == "equal_null" && len(call.Args) == 2 && isBare(call) &&
 		!r.functions["equal_null"] && len(r.catalog.routinesNamed("equal_null")) == 0
+}
+
+func isTuple(e syntax.Expr) bool {
+	op, ok := e.(*syntax.Op)
+	return ok && op.Op == syntax.OpTuple
 }
 
 // operands returns the values of a tuple, or the one value of anything else.

@@ -122,6 +122,30 @@ func (g *graph) add(n node) value {
 	return value(len(g.nodes) - 1)
 }
 
+// blank is add for the commonest nodes, which are quicker to fill in where they lie. What lies past the length is zero already.
+func (g *graph) blank() (value, *node) {
+	v := len(g.nodes)
+	if v == cap(g.nodes) {
+		g.grow()
+	}
+	g.nodes = g.nodes[:v+1]
+	return value(v), &g.nodes[v]
+}
+
+// namedCopy returns a copy of a value that is a hop of its path.
+func (g *graph) namedCopy(from value, hop HopKind, name string, at syntax.Span, mention bool) value {
+	v, n := g.blank()
+	n.effect = copies
+	n.name = name
+	n.span = at
+	n.hop = hop
+	n.shown = true
+	n.mention = mention
+	n.edges = int32(len(g.edges))
+	g.edges = append(g.edges, edge{from: from})
+	return v
+}
+
 func (g *graph) grow() {
 	if len(g.nodes) >= g.room {
 		panic(limitError("its stars expand to more than 500,000 columns"))

@@ -207,7 +207,7 @@ func (r *resolver) values(outer *scope, e *syntax.Values) *relation {
 
 func (r *resolver) setOperation(outer *scope, e *syntax.SetOp, self *cte) *relation {
 	first := r.body(outer, e.First, nil)
-	result := &relation{columns: slices.Clone(first.columns)}
+	result := &relation{columns: r.arena.columns.extend(nil, first.columns)}
 	for i := range result.columns {
 		result.columns[i].value = r.wrap(result.columns[i].value, node{effect: copies})
 	}

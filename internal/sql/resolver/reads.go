@@ -66,7 +66,7 @@ type gatherer struct {
 
 // A fact is the first hit of its kind.
 type fact struct {
-	step
+	hit  int32
 	base baseID
 	next int32 // 1 + the next fact of the same column
 	// last is the latest place of the fact, and others counts those after the first.
@@ -92,7 +92,7 @@ func (r *resolver) gather() []Read {
 	}
 	slices.Sort(r.order)
 	for _, o := range r.order {
-		r.addFact(r.hits[uint32(o)])
+		r.addFact(int32(uint32(o)))
 	}
 
 	reads := make([]Read, len(r.facts))
@@ -101,23 +101,26 @@ func (r *resolver) gather() []Read {
 	scratch := false
 	for i := range r.facts {
 		f, read := &r.facts[i], &reads[i]
+		hit := &r.hits[f.hit]
 		b := &r.bases[f.base]
 		b.facts = 0
 		scratch = scratch || b.table.scratch
 		read.Table = b.table
 		read.Column = b.name
-		read.Use = f.use
-		read.Span = f.place
-		read.Transform = r.transformOf(f.demand)
-		read.placed = f.placed
-		if f.trail != 0 {
-			read.Path = &hops[r.trails[f.trail].hop-1]
+		read.Use = hit.use
+		read.Span = hit.place
+		if hit.demand != (demand{use: hit.use}) { // else it is a plain copy, as most are
+			read.Transform = r.transformOf(hit.demand)
 		}
-		if f.except != 0 || f.column == anyWord {
-			read.Except = r.lists[f.except]
-			read.ByName = f.column == anyWord
+		read.placed = hit.placed
+		if hit.trail != 0 {
+			read.Path = &hops[r.trails[hit.trail].hop-1]
 		}
-		if f.use == UseJoin {
+		if hit.except != 0 || hit.column == anyWord {
+			read.Except = r.lists[hit.except]
+			read.ByName = hit.column == anyWord
+		}
+		if hit.use == UseJoin {
 			read.Peers = b.peers
 		}
 		if f.others > 0 {
@@ -134,7 +137,8 @@ func (r *resolver) gather() []Read {
 	return reads
 }
 
-func (r *resolver) addFact(hit step) {
+func (r *resolver) addFact(index int32) {
+	hit := &r.hits[index]
 	id := r.baseAt(&r.nodes[hit.at], hit.column)
 	if r.bases[id].name != AnyColumn {
 		hit.column = noWord
@@ -142,12 +146,13 @@ func (r *resolver) addFact(hit step) {
 	}
 	for i := r.bases[id].facts; i != 0; i = r.facts[i-1].next {
 		f := &r.facts[i-1]
+		first := &r.hits[f.hit]
 		r.spend(1)
-		if f.demand != hit.demand {
+		if first.demand != hit.demand {
 			continue
 		}
-		if f.except != hit.except {
-			f.except = r.list(common(r.lists[f.except], r.lists[hit.except]))
+		if first.except != hit.except {
+			first.except = r.list(common(r.lists[first.except], r.lists[hit.except]))
 		}
 		if hit.place != f.last {
 			f.last = hit.place
@@ -156,7 +161,7 @@ func (r *resolver) addFact(hit step) {
 		}
 		return
 	}
-	r.facts = append(r.facts, fact{step: hit, base: id, next: r.bases[id].facts, last: hit.place})
+	r.facts = append(r.facts, fact{hit: index, base: id, next: r.bases[id].facts, last: hit.place})
 	r.bases[id].facts = int32(len(r.facts))
 }
 
@@ -175,7 +180,7 @@ const hopSteps = 10
 func (r *resolver) makeHops() []Hop {
 	count := int32(0)
 	for i := range r.facts {
-		for t := r.facts[i].trail; t != 0 && r.trails[t].hop == 0; t = r.trails[t].next {
+		for t := r.hits[r.facts[i].hit].trail; t != 0 && r.trails[t].hop == 0; t = r.trails[t].next {
 			count++
 			r.trails[t].hop = count
 		}

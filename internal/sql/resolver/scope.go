@@ -125,10 +125,13 @@ func (r *resolver) matchQualified(m *match, s *scope, qualifier syntax.Name, nam
 }
 
 func (s *source) answersTo(qualifier syntax.Name) bool {
-	if key := qualifier.Last().Key; s.alias.Key != key {
+	if key := qualifier[len(qualifier)-1].Key; s.alias.Key != key {
+		if !s.unaliased || len(key) <= len(s.alias.Key) {
+			return false
+		}
 		// A quoted path, `a.b.c`, goes by the whole of it too.
 		path, ok := strings.CutSuffix(key, s.alias.Key)
-		return ok && s.unaliased && len(qualifier) == 1 && strings.HasSuffix(path, ".")
+		return ok && len(qualifier) == 1 && strings.HasSuffix(path, ".")
 	}
 	switch len(qualifier) {
 	case 1:
@@ -271,7 +274,7 @@ func (r *resolver) row(src *source, at syntax.Span) value {
 	columns := r.columnsOf(src)
 	named := slices.Clone(columns)
 	for i, c := range named {
-		named[i].value = r.wrap(c.value, node{effect: copies, name: c.name.Name, span: at, hop: HopStar, shown: true, mention: !c.spare})
+		named[i].value = r.namedCopy(c.value, HopStar, c.name.Name, at, !c.spare)
 	}
 	// A function's row, or one of a single value, may be that value and no struct around it.
 	if src.ofFunction || r.naming.ValueTables && src.table == nil && len(counted(columns)) < 2 {
@@ -322,7 +325,7 @@ func (r *resolver) columnRef(sc *scope, name syntax.Name, at syntax.Span) value 
 
 // mention records that the text at a place names v.
 func (r *resolver) mention(v value, at syntax.Span) value {
-	return r.wrap(v, node{effect: copies, name: r.text[at.Start:at.End], span: at, hop: HopName, shown: true, mention: true})
+	return r.namedCopy(v, HopName, r.text[at.Start:at.End], at, true)
 }
 
 const refreshCatalog = "If the column is new, refresh the catalog (govlint catalog import), or mark its table `partial: true`."

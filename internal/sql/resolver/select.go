@@ -104,7 +104,7 @@ func (r *resolver) selectItem(sc *scope, rel *relation, item *syntax.SelectItem)
 		if len(item.Aliases) > 0 {
 			columns = r.renamed(&relation{columns: columns}, item.Aliases).columns
 		}
-		rel.columns = append(rel.columns, columns...)
+		rel.columns = r.arena.columns.extend(rel.columns, columns)
 		return
 	}
 	if columns := r.unnestedStruct(sc, item); columns != nil {

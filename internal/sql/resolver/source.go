@@ -68,12 +68,18 @@ func (g *graph) admit(m *match, v value, sure bool) {
 
 // listedValue returns the i-th column of a source's table.
 func (g *graph) listedValue(s *source, i int32) value {
-	return g.add(node{effect: isColumn, table: s.table, name: s.table.Columns[i].Name, access: s.access, base: g.listedBase(s.table, i)})
+	v, n := g.blank()
+	n.effect = isColumn
+	n.table = s.table
+	n.name = s.table.Columns[i].Name
+	n.access = s.access
+	n.base = g.listedBase(s.table, i)
+	return v
 }
 
 // namedValue returns a column of a source's table, which need not list it.
 func (g *graph) namedValue(s *source, name string) value {
-	if i, ok := s.table.indexed().index[Fold(name)]; ok {
+	if i, ok := s.table.indexed().find(Fold(name)); ok {
 		return g.listedValue(s, i)
 	}
 	return g.add(node{effect: isColumn, table: s.table, name: name, access: s.access, base: g.namedBase(s.table, name)})
@@ -83,10 +89,12 @@ func (g *graph) namedValue(s *source, name string) value {
 func (r *resolver) matchListed(m *match, s *source, name syntax.Ident) {
 	if s.table == nil {
 		r.matchIn(m, s.rel, name)
-	} else if i, ok := s.table.indexed().index[name.Key]; ok {
+	} else if i, ok := s.table.indexed().find(name.Key); ok {
 		r.admit(m, r.listedValue(s, i), true)
-	} else if column, ok := r.addedColumns[baseColumn{s.table, name.Key}]; ok {
-		r.admit(m, r.namedValue(s, column), true)
+	} else if r.addedColumns != nil {
+		if column, ok := r.addedColumns[baseColumn{s.table, name.Key}]; ok {
+			r.admit(m, r.namedValue(s, column), true)
+		}
 	}
 }
 
@@ -191,7 +199,7 @@ func (r *resolver) visibleColumns(sources []source) []column {
 		if all == nil {
 			all = slices.Clip(columns)
 		} else {
-			all = append(all, columns...)
+			all = r.arena.columns.extend(all, columns)
 		}
 	}
 	return all

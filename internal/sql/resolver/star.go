@@ -34,10 +34,7 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 			continue
 		}
 		c.item = e.Span
-		c.value = r.wrap(c.value, node{
-			effect: copies, name: c.name.Name, span: e.Span, hop: HopStar, shown: true,
-			mention: !c.spare && !r.impliedStars && !e.Implied,
-		})
+		c.value = r.namedCopy(c.value, HopStar, c.name.Name, e.Span, !c.spare && !r.impliedStars && !e.Implied)
 		if r.wantMentions {
 			r.noteStarColumn(c, e.Span, owners[at])
 		}

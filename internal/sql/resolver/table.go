@@ -29,7 +29,12 @@ func (r Ref) String() string {
 
 // Fold returns the name of a column, a table or a schema in the form in which names are
 // compared: two name the same thing if their folds are equal.
-func Fold(name string) string { return strings.ToLower(name) }
+func Fold(name string) string {
+	if isFolded(name) {
+		return name
+	}
+	return strings.ToLower(name)
+}
 
 // Fold folds each part of the name.
 func (r Ref) Fold() Ref {
@@ -81,8 +86,7 @@ type Table struct {
 
 	pending   *pendingTable
 	indexOnce sync.Once
-	index     map[string]int32
-	keys      []string
+	nameIndex
 }
 
 // A Column is a column of a Table.
@@ -166,7 +170,7 @@ func (t *Table) Key() Ref { return t.Ref("").Fold() }
 
 // Column finds a listed column in any letter case. It returns nil if there is none.
 func (t *Table) Column(name string) *Column {
-	if i, ok := t.indexed().index[Fold(name)]; ok {
+	if i, ok := t.indexed().find(Fold(name)); ok {
 		return &t.Columns[i]
 	}
 	return nil
@@ -175,12 +179,11 @@ func (t *Table) Column(name string) *Column {
 // indexed builds the column index on first use: most tables of a big catalog are never read.
 func (t *Table) indexed() *Table {
 	t.indexOnce.Do(func() {
-		t.index = make(map[string]int32, len(t.Columns))
-		t.keys = make([]string, len(t.Columns))
-		for i := len(t.Columns) - 1; i >= 0; i-- {
-			t.keys[i] = Fold(t.Columns[i].Name)
-			t.index[t.keys[i]] = int32(i)
+		keys := make([]string, len(t.Columns))
+		for i := range t.Columns {
+			keys[i] = Fold(t.Columns[i].Name)
 		}
+		t.nameIndex = newNameIndex(keys)
 	})
 	return t
 }

@@ -26,12 +26,11 @@ type demand struct {
 }
 
 // whole reports whether d asks for all that a node holds.
-func (d demand) whole() bool { return d.column == noWord || d.column == anyWord }
+func (d *demand) whole() bool { return d.column == noWord || d.column == anyWord }
 
 type step struct {
-	demand
+	visit
 	at     value
-	except nameList
 	place  parser.Span // where the read will be reported
 	trail  int32       // the way so far, in tracer.trails; 0 for none
 }
@@ -92,32 +91,45 @@ func (t *tracer) visited(v value) bool { return t.nodes[v].epoch == t.epoch && t
 // trace adds a hit for each base column that a use of v reaches.
 func (t *tracer) trace(v value, d demand) {
 	stack := t.stack[:0]
-	stack = append(stack, step{at: v, demand: d})
+	stack = append(stack, step{at: v, visit: visit{demand: d}})
 	for len(stack) > 0 {
-		s := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
+		top := len(stack) - 1
+		s := &stack[top]
 		n := &t.nodes[s.at]
-		if !t.enter(n, &s) || !t.cross(n, &s) {
+		if !t.enter(n, s) || !t.cross(n, s) {
+			stack = stack[:top]
 			continue
 		}
 		if n.effect == isColumn {
-			t.hits = append(t.hits, s)
+			t.hits = append(t.hits, *s)
 		}
-		for e := n.edges; e != 0; e = t.edges[e].next {
-			in := t.edges[e]
-			if in.from == constant {
-				continue
+		if only := &t.edges[n.edges]; only.next == 0 { // most nodes have one input at most, and a step is slow to copy
+			if only.from == constant {
+				stack = stack[:top]
+			} else {
+				s.follow(only)
 			}
-			stack = append(stack, s)
-			next := &stack[len(stack)-1]
-			next.at = in.from
-			if in.use != UseOutput && s.use != UseUnused {
-				next.demand = demand{use: in.use, into: s.into, spread: s.spread, placed: s.placed, reshaped: s.placed}
+			continue
+		}
+		here := *s
+		stack = stack[:top]
+		for e := n.edges; e != 0; e = t.edges[e].next {
+			if in := &t.edges[e]; in.from != constant {
+				stack = append(stack, here)
+				stack[len(stack)-1].follow(in)
 			}
 		}
 	}
 	if cap(stack) > cap(t.stack) {
 		t.stack = stack
+	}
+}
+
+// follow moves a step to an input.
+func (s *step) follow(in *edge) {
+	s.at = in.from
+	if in.use != UseOutput && s.use != UseUnused {
+		s.demand = demand{use: in.use, into: s.into, spread: s.spread, placed: s.placed, reshaped: s.placed}
 	}
 }
 
@@ -129,7 +141,7 @@ func (t *tracer) enter(n *node, s *step) bool {
 		n.epoch = t.epoch
 		n.visit = int32(len(t.visits))
 		n.whole = whole
-		t.visits = append(t.visits, visit{s.demand, s.except})
+		t.visits = append(t.visits, s.visit)
 		return true
 	}
 	if s.use == UseUnused && whole && n.whole {
@@ -143,7 +155,7 @@ func (t *tracer) enter(n *node, s *step) bool {
 		i, seen = t.revisits[key]
 		if !seen {
 			t.revisits[key] = int32(len(t.visits))
-			t.visits = append(t.visits, visit{s.demand, s.except})
+			t.visits = append(t.visits, s.visit)
 			return true
 		}
 	}
@@ -166,6 +178,9 @@ func (t *tracer) cross(n *node, s *step) bool {
 		if n.hop == HopName || n.hop == HopStar && s.place == (parser.Span{}) {
 			s.place = parser.Span(n.span)
 		}
+	}
+	if n.effect <= copies && n.except == 0 && n.form == unknownForm && !t.positional { // the commonest node changes nothing
+		return true
 	}
 	column := s.column
 	return t.crossEffect(n, s) && (s.use == UseUnused || t.crossFields(n, &s.demand, column))
@@ -198,16 +213,17 @@ func (t *tracer) crossEffect(n *node, s *step) bool {
 		s.column = noWord
 		s.except = 0
 	default:
-		s.demand = t.before(n, s.demand)
+		t.before(n, &s.demand)
 		s.except = 0
 	}
 	return true
 }
 
-// before returns the demand on the inputs of the function n, as Transform.Then would.
-func (t *tracer) before(n *node, d demand) demand {
+// before turns d into the demand on the inputs of the function n, as Transform.Then would.
+func (t *tracer) before(n *node, d *demand) {
 	if d.use == UseUnused {
-		return demand{use: UseUnused}
+		*d = demand{use: UseUnused}
+		return
 	}
 	if d.use == UseCount && n.effect != normalises && !n.repacks {
 		d.use = UseFilter // only a whole column or field is counted
@@ -217,7 +233,7 @@ func (t *tracer) before(n *node, d demand) demand {
 	d.aggregated = d.aggregated || n.aggregate
 	if n.effect == changes {
 		if n.repacks {
-			d.onField = t.word(string(t.transformOf(d).firstChanges()))
+			d.onField = t.word(string(t.transformOf(*d).firstChanges()))
 			d.repacked = d.repacked || d.function == noWord
 		} else {
 			d.onField = noWord
@@ -229,7 +245,6 @@ func (t *tracer) before(n *node, d demand) demand {
 		d.routines = noWord
 	}
 	d.concatenated = d.concatenated || n.effect == concatenates
-	return d
 }
 
 // common returns the names of a that b has too.
