@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		stdin: stdin, stdout: output, stderr: stderr, now: time.Now,
 		screen: terminal.Is(stdout), color: terminal.Color(stdout), interactive: terminal.Is(stderr),
 	}
-	root := rootCommand(a)
+	root := rootFor(a, args)
 	root.SetArgs(asPreCommitMeans(args))
 	err := a.setClock(os.Getenv("GOVLINT_NOW"))
 	if err == nil {
@@ -67,7 +67,24 @@ func hidePasswords(message string) string {
 	return regexp.MustCompile(`(\w\w:[/\\]+[^\s:/@]*:)\S*(@)|(password=)[^\s&"]+`).ReplaceAllString(message, "$1$3***$2")
 }
 
+// rootFor leaves out all other commands for a check, which a hook may run for each file.
+func rootFor(a *app, args []string) *cobra.Command {
+	if len(args) == 0 || args[0] != "check" {
+		return rootCommand(a)
+	}
+	root := bareRoot(a)
+	root.AddCommand(checkCommand(a))
+	return root
+}
+
 func rootCommand(a *app) *cobra.Command {
+	root := bareRoot(a)
+	addCommands(root, a)
+	refuseUnknownSubcommands(root)
+	return root
+}
+
+func bareRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "govlint",
 		Short: "Check SQL against data-governance policies",
@@ -85,8 +102,6 @@ Exit status: 0 when all is well, 1 for findings, 2 when govlint could not do its
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("govlint {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	addCommands(root, a)
-	refuseUnknownSubcommands(root)
 	return root
 }
 

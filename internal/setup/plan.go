@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"go.yaml.in/yaml/v3"
@@ -32,7 +33,9 @@ type plan struct {
 //go:embed config.yaml
 var configText string
 
-var configTemplate = template.Must(template.New("").Funcs(template.FuncMap{"yaml": inlineYAML}).Parse(configText))
+var configTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"yaml": inlineYAML}).Parse(configText))
+})
 
 // inlineYAML writes a text or a list of them on one line.
 func inlineYAML(value any) (string, error) {
@@ -64,7 +67,7 @@ func (s *starter) config(p plan) (source.File, error) {
 		values.Catalog = slices.Concat([]string{s.catalogName()}, p.ddl)
 	}
 	var text strings.Builder
-	err := configTemplate.Execute(&text, values)
+	err := configTemplate().Execute(&text, values)
 	return source.File{Path: configName, Text: text.String()}, err
 }
 

@@ -10,6 +10,10 @@ import (
 // Each calls do with every number below n, and returns when all are done.
 // A few goroutines share the jobs, since a new one would have to grow its stack for each.
 func Each(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {

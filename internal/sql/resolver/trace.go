@@ -30,9 +30,9 @@ func (d *demand) whole() bool { return d.column == noWord || d.column == anyWord
 
 type step struct {
 	visit
-	at     value
-	place  parser.Span // where the read will be reported
-	trail  int32       // the way so far, in tracer.trails; 0 for none
+	at    value
+	place parser.Span // where the read will be reported
+	trail int32       // the way so far, in tracer.trails; 0 for none
 }
 
 // A trail is a hop of a path. Most are never turned into a Hop.
