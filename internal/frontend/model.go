@@ -107,6 +107,8 @@ type Code interface {
 	Columns() []Column
 	// Column finds a column in any letter case.
 	Column(name string) (Column, bool)
+	// Uses returns the models on which its analysis depends: its parents, and those that its hooks or its template look at.
+	Uses() []*Model
 	// Queries returns its SQL and that of its hooks, once for each branch of their templates.
 	Queries() []Query
 	// Editable reports whether its SQL is understood, and comes from a file that its author edits.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dataform"
@@ -41,7 +42,7 @@ func (r Repository) passesOver(folder string) bool {
 // readBuild reads the project of one tool.
 func (l *loader) readBuild(b build) (*reader.Project, error) {
 	if b.tool == reader.DBT {
-		return reader.Read(l.fsys, reader.Options{Dir: b.dir, Folders: l.Config.DBT.Folders, Shared: l.packageFiles})
+		return reader.Read(l.fsys, reader.Options{Dir: b.dir, Folders: l.Config.DBT.Folders, Shared: l.packageFiles, Only: l.focus.models().Selection(b.dir)})
 	}
 	vars, err := dbt.ParseVars(l.vars())
 	if err != nil {
@@ -136,12 +137,20 @@ type neighbour struct {
 // analyseUpstream analyses those of the other projects that the judged ones read, directly or not.
 // Plain SQL may read any that lies further down.
 func (l *loader) analyseUpstream(judged []*dbt.Graph, foreign []build) (upstream []*dbt.Graph) {
+	if l.focus != nil {
+		return l.analyseKnownNeighbours()
+	}
+	around := sync.OnceValue(l.neighbours)
+	if l.indexing != nil && len(judged) > 0 {
+		l.indexing.hasNeighbours = len(foreign)+len(around()) > 0
+	}
 	readers := slices.Clone(judged)
 	var waiting []*neighbour
 	if l.hasPlainSQL() {
 		for _, b := range foreign {
 			if n := l.readNeighbour(b); l.analyseNeighbour(n) {
 				upstream = append(upstream, n.graph)
+				l.noteNeighbour(n, true)
 				readers = append(readers, n.graph)
 			}
 		}
@@ -150,7 +159,7 @@ func (l *loader) analyseUpstream(judged []*dbt.Graph, foreign []build) (upstream
 	if !slices.ContainsFunc(readers, func(g *dbt.Graph) bool { return len(g.Wants()) > 0 }) {
 		return upstream
 	}
-	for _, b := range slices.Concat(foreign, l.neighbours()) {
+	for _, b := range slices.Concat(foreign, around()) {
 		waiting = append(waiting, l.readNeighbour(b))
 	}
 	for i := 0; i < len(readers); i++ { // the list grows on the way
@@ -161,6 +170,7 @@ func (l *loader) analyseUpstream(judged []*dbt.Graph, foreign []build) (upstream
 		waiting = slices.DeleteFunc(waiting, func(n *neighbour) bool {
 			isRead := n.files != nil && n.files.MayBuild(wanted) && l.analyseNeighbour(n) && readers[i].Reads(n.graph)
 			if isRead {
+				l.noteNeighbour(n, true)
 				upstream = append(upstream, n.graph)
 				readers = append(readers, n.graph)
 			}
@@ -177,7 +187,7 @@ func (l *loader) hasPlainSQL() bool {
 
 // readNeighbour reads a project's files, and its own govlint.yaml and catalog, whose marks go with its data.
 func (l *loader) readNeighbour(b build) *neighbour {
-	own := &loader{Project: &Project{}, fsys: subfolder{l.fsys, b.dir}, opts: Options{Lenient: true, SkipCrossCheck: true}}
+	own := &loader{Project: &Project{focus: l.focus, indexing: l.indexing}, fsys: subfolder{l.fsys, b.dir}, opts: Options{Lenient: true, SkipCrossCheck: true}}
 	if l.opts.Rules != nil {
 		own.opts.Rules = subfolder{l.opts.Rules, b.dir}
 	}
@@ -219,6 +229,7 @@ func (l *loader) analyseNeighbour(n *neighbour) bool {
 		n.files = nil
 		return false
 	}
+	l.noteNeighbour(n, false)
 	for _, t := range own.Catalog.Tables() {
 		if len(l.Catalog.Find(t.Ref(""))) == 0 {
 			l.borrowed = append(l.borrowed, t)

@@ -50,7 +50,7 @@ func (l *loader) readDBT() (err error) {
 		return l.Config.Excluded(name) || !sqlfile.IsSQL(name) && l.opts.Repository.passesOver(name)
 	})
 	l.packageFiles = &reader.SharedFiles{}
-	opts := reader.Options{Folders: l.Config.DBT.Folders, Shared: l.packageFiles}
+	opts := reader.Options{Folders: l.Config.DBT.Folders, Shared: l.packageFiles, Only: l.focus.models().Selection(".")}
 	if given := l.opts.DBT.Manifest; given != "" {
 		opts.ManifestFS = Dir(".")
 		opts.Manifest = filepath.ToSlash(given)
@@ -62,6 +62,9 @@ func (l *loader) readDBT() (err error) {
 		l.dbtFiles, err = reader.Read(l.fsys, opts)
 	case len(builds) > 0 && builds[0].dir == ".":
 		l.dbtFiles, err = l.readBuild(builds[0])
+	}
+	if l.dbtFiles == nil && len(l.survey.builds) == 0 && l.opts.WithoutModels != nil {
+		l.opts.WithoutModels()
 	}
 	if l.dbtFiles != nil {
 		l.adapter = l.dbtFiles.Adapter
@@ -84,6 +87,7 @@ func (l *loader) analyse(files *reader.Project) (*dbt.Graph, error) {
 		Catalog:        l.Catalog,
 		NotSensitive:   notSensitive,
 		SkipCrossCheck: l.opts.SkipCrossCheck,
+		Focus:          l.focus.models(),
 	}
 	// The config's names are those of the project beside it. One further down has a target of its own, and perhaps another warehouse.
 	beside := files == l.dbtFiles
@@ -96,6 +100,9 @@ func (l *loader) analyse(files *reader.Project) (*dbt.Graph, error) {
 	}
 	if !l.DialectAssumed {
 		opts.Fallback = l.Dialect.String()
+	}
+	if l.indexing != nil {
+		l.indexing.env = append(l.indexing.env, config.Env...)
 	}
 	for _, name := range config.Env {
 		if value, ok := os.LookupEnv(name); ok {

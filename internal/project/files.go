@@ -21,6 +21,15 @@ func Dir(dir string) fs.FS { return folder(dir) }
 
 type folder string
 
+// isDisk reports whether a file system is a folder of the disk, or only watches one.
+func isDisk(fsys fs.FS) bool {
+	if wrapper, ok := fsys.(interface{ Unwrap() fs.FS }); ok {
+		fsys = wrapper.Unwrap()
+	}
+	_, ok := fsys.(folder)
+	return ok
+}
+
 func (f folder) path(name string) string {
 	name = filepath.FromSlash(name)
 	if filepath.IsAbs(name) {

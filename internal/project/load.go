@@ -53,12 +53,11 @@ func LoadContext(ctx context.Context, fsys fs.FS, opts Options) (*Project, error
 	if fsys == nil {
 		fsys = noFiles{}
 	}
-	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck}, fsys: fsys, opts: opts, ctx: ctx}
-	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT, l.checkDBTNames, l.openFrontends, l.keepMarks, l.findMisnamed}
-	if !opts.SkipPolicies {
-		steps = append(steps, l.linkScripts, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts, l.checkAudit)
+	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck, focus: opts.focus}, fsys: fsys, opts: opts, ctx: ctx}
+	if opts.Indexed {
+		l.indexing = &indexing{}
 	}
-	for _, step := range append(steps, l.reportFaults) {
+	for _, step := range l.steps() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -67,6 +66,18 @@ func LoadContext(ctx context.Context, fsys fs.FS, opts Options) (*Project, error
 		}
 	}
 	return l.Project, nil
+}
+
+func (l *loader) steps() []func() error {
+	steps := []func() error{l.loadConfig, l.startPolicies, l.readDBT, l.loadCatalog, l.loadDBT}
+	if l.focus != nil { // the load that made the index has looked for mistakes
+		return append(steps, l.openFrontends, l.linkScripts, l.loadPolicies, l.noteWarnings)
+	}
+	steps = append(steps, l.checkDBTNames, l.openFrontends, l.keepMarks, l.findMisnamed)
+	if !l.opts.SkipPolicies {
+		steps = append(steps, l.linkScripts, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts, l.checkAudit)
+	}
+	return append(steps, l.reportFaults, l.noteWarnings)
 }
 
 func (l *loader) fault(at source.Position, format string, args ...any) {

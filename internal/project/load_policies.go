@@ -33,7 +33,7 @@ func (l *loader) startPolicies() error {
 		}
 		return read, err
 	})
-	if _, disk := l.rules().(folder); disk && !l.opts.SkipPolicies {
+	if isDisk(l.rules()) && !l.opts.SkipPolicies {
 		go l.policyFiles() //nolint:errcheck // loadPolicies gets the same result
 	}
 	return nil
@@ -76,7 +76,7 @@ func (l *loader) loadPolicies() error {
 		opts.StandIn = builtIn[0]
 		opts.StandIn.Masking().Rewrite = nil // no SQL is rewritten for a rule that the project has not chosen
 	}
-	opts.Verified = entry.Catalog != "" && entry.Catalog == l.catalogKey
+	opts.Verified = l.focus != nil || entry.Catalog != "" && entry.Catalog == l.catalogKey
 	l.Publication, err = evaluator.Compile(policies, opts)
 	if err != nil {
 		return err

@@ -1,9 +1,11 @@
 package project
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/catalogfile"
 	"github.com/govlint/govlint/internal/govern/classify"
@@ -39,12 +41,16 @@ func (l *loader) checkDBTNames() error {
 			tables = append(tables, t)
 		}
 	}
+	names := slices.Collect(maps.Keys(ofDBT))
 	others := catalogfile.NewLookalikes(tables)
 	for _, entry := range l.Catalog.Tables() {
 		// An import gives types, and lists tables that dbt does not use.
 		typed := slices.ContainsFunc(entry.Columns, func(c resolver.Column) bool { return c.Type != "" })
 		if typed || ofDBT[strings.ToLower(entry.Name)] {
 			continue
+		}
+		if l.indexing != nil && prose.Slip(entry.Name, names) != "" {
+			l.indexing.hasLookalikes = true
 		}
 		if meant := others.Of(entry); meant != nil {
 			l.fault(source.Position{Path: l.CatalogFiles[yaml]},

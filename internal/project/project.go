@@ -68,6 +68,9 @@ type Project struct {
 	configDoc   yamlfile.Document
 	// gateFaults stop a check, and not the tools, which have answers of their own for such policies.
 	gateFaults []*source.Error
+	// indexing is nil unless the project may be asked for an index, and focus is nil unless it was loaded in part.
+	indexing *indexing
+	focus    *focus
 }
 
 // Engine returns what reads and judges the project's SQL.
@@ -113,6 +116,12 @@ type Options struct {
 	// collections of Keep are added to the catalog's. So a change can be held to the rules before it.
 	Rules fs.FS
 	Keep  *Project
+	// Indexed lets the project be asked for its Index.
+	Indexed bool
+	// WithoutModels, if set, is called as soon as the project is known to have none.
+	WithoutModels func()
+
+	focus *focus
 }
 
 // Markers are the files that make a folder a project.

@@ -18,7 +18,7 @@ import (
 
 // linkScripts gives the project the tables, views and routines that its SQL creates, and the values that it stores.
 func (l *loader) linkScripts() error {
-	if l.opts.Scripts == nil {
+	if l.opts.Scripts == nil || l.focus != nil && !l.focus.NeedsScripts() {
 		return nil
 	}
 	names := slices.DeleteFunc(l.opts.Scripts(l.Project), func(name string) bool { return l.Framework != nil && l.Framework.Owns(name) })
@@ -55,11 +55,13 @@ func (l *loader) linkScripts() error {
 		Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) }),
 		Read:  func(file *source.File) []link.Script { return document{l.Read(file), file}.scripts(false) },
 	}
-	linked, err := link.Scripts(l.ctx, l.Engine(), slices.Concat(scripts...), opts)
+	all := slices.Concat(scripts...)
+	linked, err := link.Scripts(l.ctx, l.Engine(), all, opts)
 	if err != nil {
 		return err
 	}
 	l.linked = linked
+	l.noteScriptNames(all)
 	if linked.Catalog != l.Catalog {
 		l.catalogKey = ""
 	}

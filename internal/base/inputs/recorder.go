@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,6 +15,8 @@ import (
 type Recorder struct {
 	fsys  fs.FS
 	began time.Time
+	// stopped is set once nothing more is to be noted.
+	stopped atomic.Bool
 
 	mu     sync.Mutex
 	inputs map[key]Input
@@ -38,19 +41,30 @@ func (r *Recorder) Inputs() ([]Input, bool) {
 	return slices.AppendSeq(make([]Input, 0, len(r.inputs)), maps.Values(r.inputs)), !r.unsteady
 }
 
-// Renew replaces those of some earlier inputs that have been read again. It returns false if the files changed meanwhile.
-func (r *Recorder) Renew(earlier []Input) bool {
+// Renew replaces those of some earlier inputs that are about the contents of some files, which have been read again.
+// It returns false if the files changed meanwhile.
+func (r *Recorder) Renew(earlier []Input, files []string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, old := range earlier {
-		if in, ok := r.inputs[key{old.Name, old.Question}]; ok && (in.Read >= old.Read || in.Read == in.Size) {
-			earlier[i] = in
+		if old.Question == askContents && slices.Contains(files, old.Name) {
+			earlier[i] = r.inputs[key{old.Name, askContents}]
+			earlier[i].Name = old.Name
 		}
 	}
 	return !r.unsteady
 }
 
+// Stop ends the recording. The Recorder is still a file system.
+func (r *Recorder) Stop() { r.stopped.Store(true) }
+
+// Unwrap returns the file system below.
+func (r *Recorder) Unwrap() fs.FS { return r.fsys }
+
 func (r *Recorder) note(in Input) {
+	if r.stopped.Load() {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	at := key{in.Name, in.Question}
@@ -99,6 +113,9 @@ func (r *Recorder) ReadLink(name string) (string, error) {
 
 // ReadDir implements fs.ReadDirFS.
 func (r *Recorder) ReadDir(name string) ([]fs.DirEntry, error) {
+	if r.stopped.Load() {
+		return fs.ReadDir(r.fsys, name)
+	}
 	in := Input{Name: name, Question: askListing}
 	if info, err := fs.Stat(r.fsys, name); err == nil {
 		in.Stamp = r.stamp(info)
@@ -112,6 +129,9 @@ func (r *Recorder) ReadDir(name string) ([]fs.DirEntry, error) {
 // Open implements fs.FS. What is read from a file is noted when it is closed.
 func (r *Recorder) Open(name string) (fs.File, error) {
 	file, err := r.fsys.Open(name)
+	if r.stopped.Load() {
+		return file, err
+	}
 	if err != nil {
 		r.note(Input{Name: name, Question: askContents, Digest: describeError(err)})
 		return nil, err

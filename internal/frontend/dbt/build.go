@@ -24,13 +24,16 @@ type plan struct {
 	adapter string
 	// openSources takes the columns in catalog.json to be only some of a source's.
 	openSources bool
+	// mayRebuild is set if SQL that fails can lead to a build in another way.
+	mayRebuild bool
+	history    *history
 }
 
 func (p *plan) database() string { return cmp.Or(p.Database, compile.TargetDatabase) }
 func (p *plan) schema() string   { return cmp.Or(p.Schema, compile.TargetSchema) }
 
 func (p *plan) compileOptions() compile.Options {
-	return compile.Options{Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset}
+	return compile.Options{Adapter: p.adapter, Target: p.Target, Database: p.Database, Schema: p.Schema, Vars: p.vars, Env: p.Env, Unset: p.Unset, Share: p.history}
 }
 
 type builder struct {
@@ -54,6 +57,7 @@ func (p plan) build() *builder {
 	b.compiler = compile.New(p.project, p.compileOptions())
 	for _, compiled := range b.compiler.Nodes {
 		n := &Node{Node: compiled}
+		n.key = keyOf(compiled.Node)
 		n.requery = sync.OnceValue(func() []*Query { return b.queriesOf(n) })
 		b.nodes = append(b.nodes, n)
 		b.of[compiled] = n
@@ -66,6 +70,7 @@ func (p plan) build() *builder {
 	for _, n := range b.nodes {
 		b.dropStubs(n)
 	}
+	p.history.noteBuild(b)
 	return b
 }
 
@@ -86,7 +91,11 @@ func (b *builder) standIn(compiled *compile.Node) *Node {
 
 func (b *builder) finish() *Graph {
 	b.applyHooks()
-	g := &Graph{Project: b.project, Dialect: b.dialect, Nodes: slices.Clone(b.nodes), Disabled: b.compiler.Disabled}
+	b.history.noteDisabled(b)
+	for _, n := range b.nodes {
+		b.history.restore(n)
+	}
+	g := &Graph{Project: b.project, Dialect: b.dialect, Nodes: slices.Clone(b.nodes), Disabled: b.compiler.Disabled, history: b.history}
 	g.Warnings = slices.Concat(b.project.Warnings, b.warnings)
 	for i := 0; i < len(g.Nodes); i++ { // tables are appended as they are met
 		n := g.Nodes[i]
@@ -113,7 +122,9 @@ func (b *builder) finish() *Graph {
 		for _, parent := range n.Parents {
 			parent.Children = append(parent.Children, n)
 		}
-		n.noteReads()
+		for _, read := range n.readNodes() {
+			read.IsRead = true
+		}
 		if n.Supposed == nil {
 			g.Warnings = append(g.Warnings, n.warnings...)
 		}
@@ -141,18 +152,16 @@ func (b *builder) finish() *Graph {
 	return g
 }
 
-// noteReads marks what a model or a snapshot reads. One that is unknown is taken to read all that it names.
-func (n *Node) noteReads() {
+// readNodes returns the others that a model or a snapshot reads. One that is unknown is taken to read all that it names.
+func (n *Node) readNodes() []*Node {
 	if n.Kind != reader.Model && n.Kind != reader.Snapshot || n.Supposed != nil {
-		return
+		return nil
 	}
 	read := n.reads
 	if n.Unknown != nil || n.declared {
 		read = n.Parents
 	}
-	for _, parent := range read {
-		parent.IsRead = parent.IsRead || parent != n
-	}
+	return slices.DeleteFunc(slices.Clone(read), func(other *Node) bool { return other == n })
 }
 
 // everything returns an opaque input for each column of the nodes.

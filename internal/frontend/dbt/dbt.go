@@ -36,6 +36,8 @@ type Options struct {
 	Catalog *resolver.Catalog
 	// SkipCrossCheck leaves out the second parse by the engine's own grammar.
 	SkipCrossCheck bool
+	// Focus, if not nil, picks the nodes that are analysed.
+	Focus *Focus
 }
 
 // A Graph is an analysed project. It does not change, and is safe for concurrent use.
@@ -53,7 +55,8 @@ type Graph struct {
 	// Upstream is set on a project that is there only for the lineage of others.
 	Upstream bool
 
-	byRef map[resolver.Ref]*Node
+	byRef   map[resolver.Ref]*Node
+	history *history
 	// parts and unions are set on a graph that Join made.
 	parts  []*Graph
 	unions map[resolver.Ref]*union
@@ -108,6 +111,7 @@ type Node struct {
 	requery    func() []*Query
 	schedule
 	joined
+	outlined
 }
 
 // A Column is a column of a node. Its name has "*" in it if only the data can tell the whole name.
@@ -211,11 +215,12 @@ func Analyse(project *reader.Project, opts Options) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := plan{Options: opts, project: project, vars: vars}
+	plan := plan{Options: opts, project: project, vars: vars, history: newHistory(project, opts.Focus)}
 	from, err := plan.chooseDialect()
 	if err != nil {
 		return nil, err
 	}
+	plan.mayRebuild = from == "" || slices.ContainsFunc(project.Nodes, isListedSource)
 	var b *builder
 	if from == "" {
 		b, from = plan.buildGuessing()

@@ -69,11 +69,13 @@ func (b *builder) sqlFailures() []*Node {
 	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *Node) bool { return !n.failedInSQL })
 }
 
+func isListedSource(n *reader.Node) bool { return n.Kind == reader.Source && len(n.Listed) > 0 }
+
 // withOpenSources notices a catalog.json that lacks columns which models read, and returns
 // the project as built without taking the catalog's lists to be complete.
 func (b *builder) withOpenSources() *builder {
 	failed := b.sqlFailures()
-	listed := func(n *Node) bool { return n.Kind == reader.Source && len(n.Listed) > 0 }
+	listed := func(n *Node) bool { return isListedSource(n.Node.Node) }
 	if !slices.ContainsFunc(failed, func(n *Node) bool { return n.Unknown.Rule == rule.UnresolvedName && n.Reaches(listed) }) {
 		return nil
 	}

@@ -26,7 +26,11 @@ func (p plan) inDialect(d parser.Dialect) plan {
 
 // buildGuessing builds a project that names no dialect, and says how the dialect was chosen.
 func (p plan) buildGuessing() (b *builder, from string) {
-	b = p.inDialect(p.guessDialect(sampleOf(p.project))).build()
+	guess, known := p.history.firstGuess()
+	if !known {
+		guess = p.guessDialect(sampleOf(p.project))
+	}
+	b = p.inDialect(guess).build()
 	b = cmp.Or(b.withBetterDialect(), b)
 	if b.dialect == parser.Postgres {
 		return b, ""
@@ -45,6 +49,7 @@ func (p plan) guessDialect(sample []*reader.Node) parser.Dialect {
 	var texts []string
 	var refused []*reader.Node
 	for _, n := range sample {
+		p.history.sample = append(p.history.sample, n.At.File.Path)
 		if !isPlainModel(n) {
 			continue
 		}

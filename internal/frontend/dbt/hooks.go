@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -57,6 +58,11 @@ func (b *builder) applyHooks() {
 	for i, n := range b.nodes {
 		for _, w := range found[i].writes {
 			w.apply(n)
+			w.to.writers = append(w.to.writers, n)
+			n.acts = append(n.acts, act{w.to, fmt.Sprint("write ", w.temporary)})
+		}
+		for _, g := range found[i].grants {
+			n.acts = append(n.acts, act{g.on, "grant " + g.role + " " + g.scope.String()})
 		}
 		grants = append(grants, found[i].grants...)
 	}

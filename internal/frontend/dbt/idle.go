@@ -42,6 +42,7 @@ func wholeMarks(nodes []*Node) []*source.Error {
 		}
 		if m.Sensitive() && n.Kind != reader.Test && n.same == nil && !n.Package.Installed && !n.Reaches(holdsMark) {
 			idle = append(idle, n)
+			n.idleMark = true
 		}
 	}
 	if len(idle) == 0 {

@@ -174,6 +174,8 @@ func (c code) describe(column *Column) frontend.Column {
 	}
 }
 
+func (c code) Uses() []*frontend.Model { return c.framework.modelsFor(c.node.dependencies()) }
+
 func (c code) Queries() []frontend.Query {
 	var queries []frontend.Query
 	for _, q := range c.node.Queries() {

@@ -174,6 +174,9 @@ func schemaMatches(pattern, schema string) bool {
 
 // lookup finds the node that a table in SQL is or, failing that, those that it may be.
 func (b *builder) lookup(written resolver.Ref) (sure *Node, possible []*Node) {
+	if !anyTable(written) {
+		b.history.Seek(written.Table)
+	}
 	database := partPattern(written.Database)
 	schema := partPattern(written.Schema)
 	candidates := b.byTable[resolver.Fold(written.Table)]

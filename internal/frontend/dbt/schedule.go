@@ -74,6 +74,7 @@ func (b *builder) analyseAll() {
 		for _, needed := range n.Needs {
 			if parent := b.standIn(needed); parent != n {
 				n.needs = append(n.needs, need{parent, expected})
+				n.consulted = append(n.consulted, parent)
 			}
 		}
 		q.await(n)
@@ -134,6 +135,10 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 		}
 		position[n] = len(cycle)
 		cycle = append(cycle, n)
+	}
+	for _, n := range cycle {
+		n.cyclic = true
+		n.consulted = append(n.consulted, n.needs[0].Node)
 	}
 	unpark := func(n *Node) {
 		n.needs[0].waiters = slices.DeleteFunc(n.needs[0].waiters, func(w *Node) bool { return w == n })

@@ -19,6 +19,7 @@ func (a *analysis) Columns(rel compile.Relation) ([]reader.Column, bool) {
 	if n == nil {
 		n = a.table(refOf(rel))
 	}
+	a.node.consulted = append(a.node.consulted, n)
 	n = a.asRead(n)
 	if !n.done.Load() && !a.ready(n, unmanaged) { // asking for names reads no data, so n is no parent yet
 		return nil, false

@@ -187,7 +187,7 @@ func (b *rebuilder) accept(use *baseline.Use, fresh bool, inherited *baseline.En
 
 func (c *checker) newSet(entries []baseline.Entry) *baseline.Set {
 	return baseline.NewSet(entries, c.opts.Context.Now, func(node string) bool {
-		return c.modelsByID()[node] != nil || c.ws.Has(node)
+		return c.modelsByID()[node] != nil || c.project.OmitsModel(node) || c.ws.Has(node)
 	})
 }
 

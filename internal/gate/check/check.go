@@ -124,6 +124,9 @@ func checkParts(ctx context.Context, parts []locate.Part, opts *Options) (*repor
 // gates is false for Fix and Whole, which give no verdict.
 func (o *Options) gates() bool { return o.fixing == nil && o.checked == nil }
 
+// comparesNothing reports whether the run is on the working tree alone.
+func (o *Options) comparesNothing() bool { return !o.Staged && o.Since == "" && o.PolicyRef == "" }
+
 func (o *Options) whyNothing() string {
 	switch {
 	case o.Staged:

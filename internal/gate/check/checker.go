@@ -36,6 +36,8 @@ type checker struct {
 	tracksUses bool
 	// shown holds, by ID, the audience of each model that shows it too much.
 	shown map[string]evaluator.Context
+	// nodes holds the IDs of the models and exposures that are in scope.
+	nodes map[string]bool
 	*remarks
 
 	// sites maps a source.Range on a value's path to its report.Location.

@@ -50,7 +50,15 @@ func (s *scope) chooseModels(build *frontend.Build) *choice {
 		clear(s.downstream.models)
 		return c
 	}
-	c.dependent = closure(touched, childrenOf)
+	uses := make(map[*frontend.Model][]*frontend.Model, len(build.Models))
+	users := make(map[*frontend.Model][]*frontend.Model, len(build.Models))
+	for _, m := range build.Models {
+		uses[m] = m.Uses()
+		for _, used := range uses[m] {
+			users[used] = append(users[used], m)
+		}
+	}
+	c.dependent = closure(touched, users)
 	c.reported = maps.Clone(c.dependent)
 	for _, m := range others {
 		c.reported[m] = true
@@ -60,20 +68,17 @@ func (s *scope) chooseModels(build *frontend.Build) *choice {
 			delete(s.downstream.models, m.ID) // all that is wrong with it is wanted
 		}
 	}
-	c.needed = closure(slices.Collect(maps.Keys(closure(slices.Concat(touched, others), childrenOf))), parentsOf)
+	c.needed = closure(slices.Collect(maps.Keys(closure(slices.Concat(touched, others), users))), uses)
 	return c
 }
 
-func parentsOf(m *frontend.Model) []*frontend.Model  { return m.Parents }
-func childrenOf(m *frontend.Model) []*frontend.Model { return m.Children }
-
 // closure returns some models, and all that next leads to from them.
-func closure(start []*frontend.Model, next func(*frontend.Model) []*frontend.Model) map[*frontend.Model]bool {
+func closure(start []*frontend.Model, next map[*frontend.Model][]*frontend.Model) map[*frontend.Model]bool {
 	found := map[*frontend.Model]bool{}
 	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
 		if m := queue[0]; !found[m] {
 			found[m] = true
-			queue = append(queue, next(m)...)
+			queue = append(queue, next[m]...)
 		}
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/prose"
@@ -67,12 +68,18 @@ type judgedModels struct {
 	remarks *remarks
 	// shown holds, by ID, the audience of each model that shows it too much.
 	shown map[string]evaluator.Context
+	// nodes holds the IDs of the models and exposures, with findings or not.
+	nodes map[string]bool
 }
 
 // judgeModels judges the chosen models, and whatever else in their files has something to report.
 func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModels, error) {
 	d := &modelRun{checker: c, Build: c.build(), chosen: chosen, remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
-	d.governedAnywhere = sync.OnceValue(d.governedAtOrigins)
+	var needsAll atomic.Bool
+	d.governedAnywhere = sync.OnceValue(func() []string {
+		needsAll.Store(true)
+		return d.governedAtOrigins()
+	})
 	needed := slices.DeleteFunc(slices.Clone(d.Models), func(m *frontend.Model) bool { return !chosen.needs(m) })
 	judged := make([]*judgement, len(needed))
 	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(needed[i]) })
@@ -81,12 +88,17 @@ func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModel
 	if err != nil {
 		return nil, err
 	}
+	if c.project.IsPartial() && (chosen.all || needsAll.Load()) {
+		return nil, project.ErrNeedsAll
+	}
 	foldDownstream(judged)
 	d.countRepeats(judged)
 	judged = slices.DeleteFunc(judged, func(j *judgement) bool { return !chosen.reports(j.model) })
 	var files []report.File
 	shown := map[string]evaluator.Context{}
+	nodes := map[string]bool{}
 	for _, j := range judged {
+		nodes[j.model.ID] = true
 		if len(j.leaks) > 0 {
 			shown[j.model.ID] = j.leaks[len(j.leaks)-1].who
 		}
@@ -99,8 +111,11 @@ func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModel
 		}
 	}
 	exposed, err := d.judgeExposures()
+	for _, file := range exposed {
+		nodes[file.Node] = true
+	}
 	d.describeRun(judged)
-	return &judgedModels{files: slices.Concat(files, exposed, d.brokenFiles()), remarks: d.remarks, shown: shown}, err
+	return &judgedModels{files: slices.Concat(files, exposed, d.brokenFiles()), remarks: d.remarks, shown: shown, nodes: nodes}, err
 }
 
 func (d *modelRun) file(j *judgement) report.File {

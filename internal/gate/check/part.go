@@ -18,11 +18,17 @@ type partReport struct {
 	idle bool
 	// inner are the projects further down that must judge some of the same files.
 	inner []locate.Part
+	// nodes holds the IDs of the models and exposures that were judged, whether or not the report lists them.
+	nodes map[string]bool
 }
 
 // checkPart checks one project's share of the paths.
 func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partReport, error) {
-	trees, err := openTrees(ctx, part.Linking(part.Searched()), opts)
+	part.Workspace = part.Linking(part.Searched())
+	if opts.comparesNothing() && opts.gates() && !slices.Contains(part.Paths, locate.Stdin) {
+		return checkWarm(ctx, part, opts)
+	}
+	trees, err := openTrees(ctx, part.Workspace, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +37,12 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	if err != nil {
 		return nil, err
 	}
+	return checkLoaded(ctx, part, trees, own, judge)
+}
+
+// checkLoaded reports on a project's share of the paths. own has the project under its own rules, and judge under those that count.
+func checkLoaded(ctx context.Context, part locate.Part, trees *trees, own, judge *checker) (*partReport, error) {
+	opts := judge.opts
 	scope, err := judge.scope(part.Paths, trees)
 	if err != nil {
 		return nil, err
@@ -77,7 +89,7 @@ func checkPart(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 	if opts.checked != nil {
 		opts.checked(judge)
 	}
-	return &partReport{Report: r, demanded: scope.demanded, idle: idle, inner: judge.innerParts(scope)}, nil
+	return &partReport{Report: r, demanded: scope.demanded, idle: idle, inner: judge.innerParts(scope), nodes: judge.nodes}, nil
 }
 
 // finish works out the verdicts and what is said about the whole run.

@@ -33,19 +33,26 @@ func NewSession(opts Options) (*session.Session, error) {
 // Snapshot is Check for a snapshot of a session that began with the same options.
 // It judges again only the files that a change has reached. Paths are from the project's folder.
 func Snapshot(ctx context.Context, snapshot *session.Snapshot, opts Options) (*report.Report, error) {
-	if opts.Staged || opts.Since != "" || opts.PolicyRef != "" {
-		return nil, errors.New("an open project is checked as it is in the working tree, and is not compared with git")
-	}
-	clockGiven := !opts.Context.Now.IsZero()
-	if err := opts.settle(); err != nil {
+	if err := opts.settleFor(snapshot); err != nil {
 		return nil, err
 	}
-	if !clockGiven && !slices.Equal(opts.Paths, []string{locate.Stdin}) {
-		// What was judged at another time is judged again, which a clock that ticks by the minute makes rare.
-		opts.Context.Now = opts.Context.Now.Truncate(time.Minute)
-	}
-	opts.snapshot = snapshot
 	return checkParts(ctx, []locate.Part{{Workspace: snapshot.Workspace(), Paths: opts.Paths}}, &opts)
+}
+
+func (o *Options) settleFor(snapshot *session.Snapshot) error {
+	if !o.comparesNothing() {
+		return errors.New("an open project is checked as it is in the working tree, and is not compared with git")
+	}
+	clockGiven := !o.Context.Now.IsZero()
+	if err := o.settle(); err != nil {
+		return err
+	}
+	if !clockGiven && !slices.Equal(o.Paths, []string{locate.Stdin}) {
+		// What was judged at another time is judged again, which a clock that ticks by the minute makes rare.
+		o.Context.Now = o.Context.Now.Truncate(time.Minute)
+	}
+	o.snapshot = snapshot
+	return nil
 }
 
 // A question holds all the options that change what is said about a file or a model.
@@ -148,6 +155,7 @@ func (c *checker) models(ctx context.Context, s *scope) ([]report.File, error) {
 	}
 	c.include(j.remarks)
 	c.shown = j.shown
+	c.nodes = j.nodes
 	if c.snapshot == nil {
 		return j.files, nil
 	}

@@ -29,7 +29,7 @@ type trees struct {
 
 func openTrees(ctx context.Context, ws *locate.Workspace, opts *Options) (*trees, error) {
 	t := &trees{head: ws}
-	if !opts.Staged && opts.Since == "" && opts.PolicyRef == "" {
+	if opts.comparesNothing() {
 		return t, nil
 	}
 	if err := t.fromGit(ctx, opts); err != nil {

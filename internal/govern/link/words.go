@@ -161,6 +161,17 @@ func (n *Names) Add(name string) string {
 	return string(longest)
 }
 
+// FoundIn yields the words of a text by which names are found.
+func (n *Names) FoundIn(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range words(text) {
+			if n.longest[string(word)] && !yield(string(word)) {
+				return
+			}
+		}
+	}
+}
+
 // In reports whether a text may have any of the names.
 func (n *Names) In(text string) bool {
 	if n.anywhere || len(n.longest) == 0 {

@@ -1,8 +1,10 @@
 package locate
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/govlint/govlint/internal/base/git"
 	"github.com/govlint/govlint/internal/project"
@@ -51,6 +53,13 @@ func (w *Workspace) repository() project.Repository {
 		r.Dir = filepath.ToSlash(down)
 	}
 	return r
+}
+
+// Setting lists what a load depends on, besides its options and what it reads.
+func (w *Workspace) Setting() []string {
+	r := w.repository()
+	setting := []string{w.Dir, r.Top, r.Dir, strconv.Itoa(r.Depth), strconv.FormatBool(w.isProject), strconv.Itoa(len(r.Within))}
+	return slices.Concat(setting, r.Within, slices.Sorted(maps.Keys(w.foreign)))
 }
 
 // findModels returns the Dataform or SQLMesh project that a folder lies in. Such a project counts

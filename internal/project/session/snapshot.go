@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/project/locate"
@@ -13,9 +14,10 @@ import (
 // A Snapshot is a project at one moment. A file keeps the contents that it had
 // when it was first read. A Snapshot is safe for concurrent use.
 type Snapshot struct {
-	ws    *locate.Workspace
-	opts  Options
-	files *files
+	ws      *locate.Workspace
+	opts    Options
+	files   *files
+	version version
 	// loading is held while the project is loaded. It is a channel, so that waiting for it can be cancelled.
 	loading chan struct{}
 
@@ -24,7 +26,13 @@ type Snapshot struct {
 	// entries hold what was derived. Until load is set, they belong to the project previous.
 	entries  map[Key]*entry
 	previous *project.Project
+	index    index
+	// part is the last that was loaded.
+	part *part
 }
+
+// loads numbers the loads of whole projects.
+var loads atomic.Int64
 
 // A load is the outcome of loading a project. Snapshots share it until a file that it read changes.
 type load struct {
@@ -77,17 +85,26 @@ func (s *Snapshot) loaded() *load {
 func (s *Snapshot) loadProject(ctx context.Context) {
 	l := &load{files: &loadFiles{files: s.files}}
 	opts := s.opts.Options
+	opts.Indexed = true
 	opts.ScriptsFS = s.files // most edits of a script leave the project as it is
 	l.project, l.err = s.ws.Over(l.files).LoadContext(ctx, opts, s.opts.CatalogPaths)
 	if ctx.Err() != nil {
 		return
 	}
+	indexable := l.err == nil && l.project.DBT != nil && s.Workspace().CheckSelectors(l.project) == nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.load = l
 	if l.err == nil {
 		keepUnreached(s.entries, s.previous, l.project)
 		s.previous = nil
+	}
+	// An index that is up to date stays, so that what was found with it is still known to hold.
+	if edited, ok := s.version.editedSince(s.index.version); len(edited) > 0 || !ok || s.index.get == nil {
+		s.index = index{}
+		if indexable {
+			s.index = index{get: sync.OnceValue(l.project.Index), version: s.version, origin: loads.Add(1)}
+		}
 	}
 }
 
@@ -102,6 +119,7 @@ func (s *Snapshot) next(step func(*files) (*files, delta)) *Snapshot {
 		load:     s.load,
 		entries:  maps.Clone(s.entries),
 		previous: s.previous,
+		index:    s.index,
 	}
 	s.mu.Unlock()
 	old := next.load
@@ -111,6 +129,7 @@ func (s *Snapshot) next(step func(*files) (*files, delta)) *Snapshot {
 	}
 	var changed delta
 	next.files, changed = step(s.files)
+	next.version = s.version.after(changed)
 	maps.DeleteFunc(next.entries, func(_ Key, e *entry) bool { return changed.reaches(e.inputs.Files) })
 	switch {
 	case old == nil:

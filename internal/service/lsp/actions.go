@@ -30,11 +30,11 @@ func (v *view) addActions(ctx context.Context, actions []protocol.CodeAction, pa
 	doc := v.own[0]
 	name := v.nameOf(doc)
 	// Editors ask at each move of the cursor, and proving fixes is slow, so first see if there is anything to fix.
-	_, r, err := v.check(ctx, false)
+	_, r, err := v.check(ctx)
 	if err != nil || len(v.findingsAt(r, name, params)) == 0 {
 		return actions
 	}
-	p, r, err := v.check(ctx, true)
+	p, r, err := v.checkWithFixes(ctx)
 	if err != nil {
 		return actions
 	}

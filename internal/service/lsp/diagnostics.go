@@ -37,7 +37,7 @@ func (all diagnostics) merge(other diagnostics) {
 }
 
 func (v *view) diagnose(ctx context.Context) diagnostics {
-	p, r, err := v.check(ctx, false)
+	p, r, err := v.check(ctx)
 	if err != nil {
 		return v.diagnoseFailure(err)
 	}

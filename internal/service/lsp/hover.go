@@ -37,7 +37,7 @@ func (s *server) mentionAt(ctx context.Context, at protocol.TextDocumentPosition
 	v := views[len(views)-1] // the nearest project
 	doc := v.own[0]
 	name := v.nameOf(doc)
-	p, err := v.snapshot.Project(ctx)
+	p, err := v.snapshot.ProjectFor(ctx, []string{name})
 	if err != nil || !bearsOnSQL(p, name) || project.IsYAML(name) {
 		return nil
 	}

@@ -22,6 +22,8 @@ type openProject struct {
 	err     error
 	// overlaid are the documents whose texts the session has, by their names in the project.
 	overlaid map[string]*document
+	// all follows the open documents, and one the document that was last asked about.
+	all, one check.Watch
 }
 
 func holds(folder, path string) bool {
@@ -80,7 +82,7 @@ func (s *server) projectAt(dir string) *openProject {
 // viewAt returns a view of a project with the text of every open document, since a project may read files outside its folder.
 func (s *server) viewAt(dir string) *view {
 	p := s.projectAt(dir)
-	v := &view{dir: dir, opts: s.opts, err: p.err, files: map[string]*file{}}
+	v := &view{dir: dir, opts: s.opts, err: p.err, watch: &p.all, files: map[string]*file{}}
 	if p.err != nil {
 		return v
 	}
@@ -137,6 +139,7 @@ func (s *server) viewsOf(id protocol.TextDocumentIdentifier) []*view {
 	for _, dir := range s.foldersOf(doc) {
 		if v := s.viewAt(dir); v.err == nil {
 			v.own = []*document{doc}
+			v.watch = &s.projects[dir].one
 			views = append(views, v)
 		}
 	}

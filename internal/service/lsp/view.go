@@ -22,6 +22,7 @@ type view struct {
 	// snapshot is nil if the folder cannot be opened, and err says why.
 	snapshot *session.Snapshot
 	err      error
+	watch    *check.Watch
 	// open has all documents, by their names in the project. own are those that the project is to judge.
 	open map[string]*document
 	own  []*document
@@ -53,30 +54,37 @@ func (v *view) location(at report.Location) protocol.Location {
 }
 
 // check reports on the documents that hold SQL or bear on it, and on what lies downstream of them.
-func (v *view) check(ctx context.Context, withFixes bool) (*project.Project, *report.Report, error) {
+func (v *view) check(ctx context.Context) (*project.Project, *report.Report, error) {
 	if v.err != nil {
 		return nil, nil, v.err
 	}
-	p, err := v.snapshot.Project(ctx)
+	p, files, err := v.watch.Check(ctx, v.snapshot, v.opts, v.paths)
+	return p, &report.Report{Files: files}, err
+}
+
+// checkWithFixes is check for a view of one document, whose findings then have their fixes.
+func (v *view) checkWithFixes(ctx context.Context) (*project.Project, *report.Report, error) {
+	p, err := v.snapshot.ProjectFor(ctx, []string{v.nameOf(v.own[0])})
 	if err != nil {
 		return nil, nil, err
 	}
 	opts := v.opts
 	opts.Unfolded = true
-	opts.SkipFixes = !withFixes
+	opts.Paths = v.paths(p)
+	r, err := check.Snapshot(ctx, v.snapshot, opts)
+	return p, r, err
+}
+
+func (v *view) paths(p *project.Project) (paths []string) {
 	for _, name := range slices.Sorted(maps.Keys(v.open)) {
 		doc := v.open[name]
 		isOwn := slices.Contains(v.own, doc) && bearsOnSQL(p, name)
 		isBorrowed := !holds(v.dir, doc.path) && isPartOf(p, name) // as a local dbt package is
 		if isOwn || isBorrowed {
-			opts.Paths = append(opts.Paths, "./"+name) // so that a file named "-" is not standard input
+			paths = append(paths, "./"+name) // so that a file named "-" is not standard input
 		}
 	}
-	if len(opts.Paths) == 0 {
-		return p, &report.Report{}, nil
-	}
-	r, err := check.Snapshot(ctx, v.snapshot, opts)
-	return p, r, err
+	return paths
 }
 
 func bearsOnSQL(p *project.Project, name string) bool {

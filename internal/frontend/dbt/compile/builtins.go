@@ -76,6 +76,7 @@ func flag(_ *state, name string) value {
 
 // runResults returns what an on-run-end hook is told of the run, which is taken to have built everything.
 func (r *run) runResults(s *state, name string) value {
+	r.share().SeekAll()
 	outcome := jinja.NewList()
 	seen := map[Relation]bool{}
 	for _, n := range r.Nodes {

@@ -31,6 +31,8 @@ type Options struct {
 	Env map[string]string
 	// Unset names those that are known to have no value.
 	Unset []string
+	// Share may be nil.
+	Share Share
 }
 
 // A Compiler holds a configured project. It is safe for concurrent use.
@@ -100,12 +102,13 @@ func New(project *reader.Project, opts Options) *Compiler {
 	c.graph = sync.OnceValue(c.buildGraph)
 	c.graphWithTests = sync.OnceValue(c.withTests)
 	c.prepareNaming()
-	written := c.renderNames()
+	written := slices.DeleteFunc(c.renderNames(), c.share().Omits)
 	all := make([]*Node, len(written))
 	switchedOn := make([]*Node, len(written))
 	parallel.Each(len(all), func(i int) { all[i], switchedOn[i] = c.configured(written[i]) })
 	for _, n := range all {
 		if n.enabled {
+			c.seekReferences(n)
 			c.add(n)
 		} else if n.Kind != reader.Test {
 			c.Disabled = append(c.Disabled, n)
@@ -113,6 +116,7 @@ func New(project *reader.Project, opts Options) *Compiler {
 	}
 	for _, n := range switchedOn {
 		if n != nil && c.byID[n.ID] == nil {
+			c.seekReferences(n)
 			c.mayBeEnabled = append(c.mayBeEnabled, n)
 			c.Nodes = append(c.Nodes, n)
 		}

@@ -80,6 +80,7 @@ func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
 
 // graphFor returns the variable graph. It has tests only for a model whose code, or a macro that it has called, speaks of them.
 func (r *run) graphFor() value {
+	r.share().SeekAll()
 	speaksOfTests := func(file *source.File) bool {
 		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool {
 			return strings.Contains(file.Text, word)

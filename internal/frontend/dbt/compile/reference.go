@@ -153,6 +153,7 @@ func VersionedName(name, version string) string {
 
 // resolveReference returns the node that a reference means on this path, or nil.
 func (r *run) resolveReference(s *state, ref reference) *Node {
+	r.share().Seek(ref.name)
 	if n := r.find(r.pkg, ref); n != nil {
 		return n
 	}
@@ -209,12 +210,8 @@ func (r *run) failReference(s *state, ref reference) {
 		r.help = "enable it, or pass the variables that do with --vars"
 		s.Raise(what + " is disabled")
 	}
-	names := make([]string, len(r.Nodes))
-	for i, n := range r.Nodes {
-		names[i] = n.Name
-	}
 	r.help = "define it, or correct the name"
-	near := prose.Nearest(ref.name, names)
+	near := prose.Nearest(ref.name, r.allNames())
 	r.missing = strings.TrimPrefix(ref.source+"."+ref.name, ".")
 	if len(r.Missing) > 0 {
 		r.help = r.installHelp()

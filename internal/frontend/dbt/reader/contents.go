@@ -19,6 +19,8 @@ type packageFile struct {
 	loadedFile
 
 	jinjaEndings bool
+	// unwanted are the parts of it that need not be parsed.
+	unwanted []source.Span
 }
 
 // name returns the file's name, less a Jinja ending where the project allows one.
@@ -73,6 +75,7 @@ func (r *reader) readContents() {
 	r.addTests(files)
 	r.addSemanticLayer(files)
 	r.findFunctions(files)
+	r.list(files)
 	for _, pkg := range r.Packages {
 		r.addOperations(pkg)
 	}
@@ -93,7 +96,7 @@ func (r *reader) load(f *packageFile) loadedFile {
 	if err != nil {
 		f.fault = unreadable(f.file, err)
 	} else if f.isYAML() {
-		f.yaml, f.fault = parseYAML(f.file)
+		f.yaml, f.sections, f.fault = parseProperties(f.file, f.unwanted)
 	}
 	return f.loadedFile
 }

@@ -67,18 +67,19 @@ func (r *reader) listFiles(pkg *Package) []*packageFile {
 				continue
 			}
 			dir := path.Join(pkg.Dir, folder)
-			r.walk(dir, func(name string, d fs.DirEntry) {
+			r.walk(dir, func(name string, mode fs.FileMode, unwanted []source.Span) {
 				f := &packageFile{
 					pkg:          pkg,
 					kind:         kind,
 					relative:     strings.TrimPrefix(name, dir+"/"),
 					loadedFile:   loadedFile{file: &source.File{Path: name}},
 					jinjaEndings: jinjaEndings,
+					unwanted:     unwanted,
 				}
 				if !f.wanted() || ignored(path.Join(folder, f.relative)) || (seen[name] && kind != macros) {
 					return
 				}
-				if !d.Type().IsRegular() && (d.Type() != fs.ModeSymlink || r.escapes(pkg, name)) {
+				if !mode.IsRegular() && (mode != fs.ModeSymlink || r.escapes(pkg, name)) {
 					f.fault = unreadable(f.file, errors.New("it is not a file inside the project"))
 				}
 				seen[name] = true
@@ -90,14 +91,22 @@ func (r *reader) listFiles(pkg *Package) []*packageFile {
 }
 
 // walk visits the files under dir, but for hidden ones and editors' backups. What cannot be listed becomes a fault.
-func (r *reader) walk(dir string, visit func(name string, d fs.DirEntry)) {
+func (r *reader) walk(dir string, visit func(name string, mode fs.FileMode, unwanted []source.Span)) {
+	if r.only != nil {
+		for _, file := range r.chosen {
+			if dir == "." || strings.HasPrefix(file.Path, dir+"/") {
+				visit(file.Path, 0, r.only.unwanted(file))
+			}
+		}
+		return
+	}
 	// WalkDir returns only the callback's errors, and there are none.
 	_ = fs.WalkDir(r.fsys, dir, func(name string, d fs.DirEntry, err error) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			r.Faults = append(r.Faults, unreadable(&source.File{Path: name}, err))
 		}
 		if d != nil && !d.IsDir() && !strings.ContainsAny(d.Name()[:1], ".#~") {
-			visit(name, d)
+			visit(name, d.Type(), nil)
 		}
 		return nil
 	})

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -22,11 +23,12 @@ func (r *reader) attachRecords(m *manifest) (stale []string) {
 		}
 		if n.HasCode() && !sameText(n.At.File.Text[n.At.Start:n.At.End], cmp.Or(rec.RawCode, rec.RawSQL)) {
 			changed[n.ID] = true
+			n.Built.Stale = true
 			stale = append(stale, n.At.File.Path)
 		}
 	}
 	for id, rec := range m.Nodes {
-		if rec.Kind == Model && !present[id] && r.Package(rec.Package) != nil {
+		if rec.Kind == Model && !present[id] && r.only == nil && r.Package(rec.Package) != nil {
 			changed[id] = true
 			stale = append(stale, cleanPath(rec.Path))
 		}
@@ -41,6 +43,13 @@ func (r *reader) attachRecords(m *manifest) (stale []string) {
 			}
 		}
 	}
+	if r.only != nil { // most nodes are not here to compare
+		clear(changed)
+		for _, id := range r.only.Changed {
+			changed[id] = true
+		}
+	}
+	r.Listing.Changed = slices.Sorted(maps.Keys(changed))
 	for _, n := range r.Nodes {
 		if n.Built != nil && n.Built.Compiled != "" {
 			n.Built.Doubt = m.whyStale(n, changed)

@@ -23,6 +23,8 @@ type Built struct {
 	Needs                        []string // unique ids
 	// Doubt says why Compiled cannot stand in for the node's own code, and is empty if it can.
 	Doubt string
+	// Stale is set if the node's code has changed since.
+	Stale bool
 }
 
 type manifest struct {

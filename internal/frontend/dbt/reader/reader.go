@@ -38,6 +38,7 @@ type Project struct {
 	// Faults are about files that could not be read, whose meta and tags may therefore be lost.
 	Faults   []*frontend.Fault
 	Warnings []*source.Error
+	Listing  Listing
 
 	// folders and files are those that the tool owns.
 	folders []string
@@ -72,6 +73,8 @@ type Options struct {
 	Folders []string
 	// Shared may be nil.
 	Shared *SharedFiles
+	// Only, if not nil, picks the files that are read.
+	Only *Selection
 }
 
 // Present reports whether a folder holds a dbt project.
@@ -88,12 +91,18 @@ type reader struct {
 	dir     string
 	allowed []string // Options.Folders
 	shared  *SharedFiles
+	only    *Selection
+	// chosen are the files that only picks.
+	chosen []ListedFile
 	*Project
 }
 
 // Read reads the project in a folder of fsys or, if there is none, the manifest alone.
 func Read(fsys fs.FS, opts Options) (*Project, error) {
-	r := &reader{fsys: fsys, dir: path.Clean(opts.Dir), allowed: opts.Folders, shared: opts.Shared, Project: &Project{Tool: DBT}}
+	r := &reader{fsys: fsys, dir: path.Clean(opts.Dir), allowed: opts.Folders, shared: opts.Shared, only: opts.Only, Project: &Project{Tool: DBT}}
+	if r.only != nil {
+		r.chosen = r.only.chosen()
+	}
 	if Present(fsys, r.dir) {
 		root, err := r.openPackage(r.dir)
 		if err != nil {

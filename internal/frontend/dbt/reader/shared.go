@@ -21,6 +21,8 @@ type loadedFile struct {
 	file  *source.File
 	yaml  Entry
 	fault *frontend.Fault
+	// sections are those of a file of properties.
+	sections []Section
 }
 
 // load returns what an earlier call for the file gave, or else calls read. With no SharedFiles it always does.

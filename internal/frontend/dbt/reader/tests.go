@@ -35,7 +35,8 @@ func mentionsStoreFailures(file *source.File) bool {
 // addTests adds the data tests. A test matters only if it stores its failing rows, since otherwise it copies no data.
 // A project has many, so they are all skipped when no file mentions store_failures.
 func (r *reader) addTests(files []*packageFile) {
-	if !slices.ContainsFunc(r.Packages, func(pkg *Package) bool { return mentionsStoreFailures(pkg.File) }) &&
+	elsewhere := r.only != nil && slices.ContainsFunc(r.only.Files, func(f ListedFile) bool { return f.Stores })
+	if !elsewhere && !slices.ContainsFunc(r.Packages, func(pkg *Package) bool { return mentionsStoreFailures(pkg.File) }) &&
 		!slices.ContainsFunc(files, func(f *packageFile) bool { return mentionsStoreFailures(f.file) }) {
 		return
 	}

@@ -64,9 +64,15 @@ func unmarshal(text string, root *yaml.Node) error {
 }
 
 func parseYAML(file *source.File) (Entry, *frontend.Fault) {
+	entry, _, fault := parseProperties(file, nil)
+	return entry, fault
+}
+
+// parseProperties parses a file without some of its lines, and says which nodes the rest is about.
+func parseProperties(file *source.File, unwanted []source.Span) (Entry, []Section, *frontend.Fault) {
 	var root yaml.Node
 	lines := source.NewLines(file.Text)
-	text := strings.TrimRight(file.Text, " \t\r\n") // dbt trims it too, so tabs are allowed at the end
+	text := strings.TrimRight(withoutSpans(file.Text, unwanted), " \t\r\n") // dbt trims it too, so tabs are allowed at the end
 	if err := unmarshal(text, &root); err != nil {
 		message := strings.TrimPrefix(err.Error(), "yaml: ")
 		at := source.Range{File: file}
@@ -78,11 +84,11 @@ func parseYAML(file *source.File) (Entry, *frontend.Fault) {
 			}
 		}
 		const help = "mend the file: until then its marks and settings are lost"
-		return Entry{}, newFault(rule.UnparsedSQL, "the YAML is broken: "+message, help, at)
+		return Entry{}, nil, newFault(rule.UnparsedSQL, "the YAML is broken: "+message, help, at)
 	}
 	c := &converter{doc: &document{file, map[*jinja.Dict]source.Span{}}, lines: lines}
 	d, _ := jinja.Freeze(c.value(&root)).(*jinja.Dict)
-	return Entry{Dict: d, doc: c.doc}, nil
+	return Entry{Dict: d, doc: c.doc}, sectionsOf(&root, file.Text, lines), nil
 }
 
 // A converter turns YAML nodes into Jinja values. An anchor's value is shared among its aliases, so that a small
