@@ -45,7 +45,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	}
 	// The source comes first: while a slow server answers, someone may still edit the catalog.
 	var live *introspect.Result
-	reading := introspect.Options{Schemas: opts.Schemas, As: opts.As, SourcesOnly: reader.Present(w.FS, ".")}
+	reading := introspect.Options{Schemas: opts.Schemas, As: opts.As, SourcesOnly: reader.Present(w.FS, "."), Pack: !opts.Check}
 	if slices.ContainsFunc(opts.Sources, introspect.IsURL) {
 		if len(opts.Sources) > 1 {
 			return nil, errors.New("import a server on its own, without other sources")
@@ -75,11 +75,7 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 		return r, checkDrift(r, w, found.Import, opts)
 	}
 	tables := len(found.Tables)
-	columns := 0
-	for _, t := range found.Tables {
-		columns += len(t.Columns)
-	}
-	c.mergeAndClassify(r, found.Import, opts)
+	columns := c.mergeAndClassify(r, found, opts)
 	if err := c.save(r, opts.DryRun); err != nil {
 		return nil, err
 	}
@@ -87,50 +83,52 @@ func Import(ctx context.Context, w *locate.Workspace, opts ImportOptions) (*Repo
 	return r, nil
 }
 
-// mergeAndClassify takes the columns out of the import's tables as it goes, since a warehouse can have millions.
-func (c *catalog) mergeAndClassify(r *Report, in catalogfile.Import, opts ImportOptions) {
+// mergeAndClassify returns the number of columns. A warehouse can have millions, so it uses up each table as it goes.
+func (c *catalog) mergeAndClassify(r *Report, found *introspect.Result, opts ImportOptions) (columns int) {
 	accepts := acceptIf(opts.Accept, classify.Medium)
-	proposals, others := proposeByTable(in.Tables)
-	in.Merged = func(t *resolver.Table) {
+	proposals := proposeByTable(found)
+	in := found.Import
+	in.Before = func(t *resolver.Table) {
+		if found.IsPacked(t) {
+			found.Unpack(t)
+			proposals[t] = proposeFor(resolver.NewCatalog(t), t)
+		}
+	}
+	in.After = func(t *resolver.Table) {
 		var own Report
 		c.classify(&own, proposals[t], accepts)
 		r.Classes = append(r.Classes, own.Classes...)
+		columns += len(t.Columns)
 		delete(proposals, t)
-		t.Columns = nil
+		*t = resolver.Table{}
 	}
 	r.Changes = append(r.Changes, c.Merge(in, opts.Prune)...)
-	c.classify(r, others, accepts)
+	c.classify(r, proposals[nil], accepts)
+	return columns
 }
 
-// proposeByTable guesses the classes of tables' columns. The others are those of tables that views read, and that are not among them.
-func proposeByTable(tables []*resolver.Table) (byTable map[*resolver.Table][]classify.Proposal, others []classify.Proposal) {
-	catalog := resolver.NewCatalog(tables...)
-	byTable = map[*resolver.Table][]classify.Proposal{}
+// proposeByTable guesses the classes of the tables that have their columns. Under nil are those of other tables, which views read.
+func proposeByTable(found *introspect.Result) map[*resolver.Table][]classify.Proposal {
+	catalog := resolver.NewCatalog(found.Tables...)
+	byTable := map[*resolver.Table][]classify.Proposal{}
 	seen := map[resolver.Ref]bool{}
-	for _, t := range tables {
-		// A proposer remembers each column, and a table keeps an index of those that were looked up. Neither is to last.
-		proposer := classify.Proposer{Catalog: catalog}
-		if t.HasOrigins() {
-			proposer.Table(t)
-		} else {
-			proposer.Table(&resolver.Table{
-				Database: t.Database, Schema: t.Schema, Name: t.Name, Description: t.Description,
-				Tags: t.Tags, Columns: t.Columns, Partial: t.Partial, Derived: t.Derived, Parents: t.Parents, Model: t.Model,
-			})
-		}
-		for _, proposal := range proposer.Proposals {
-			owner := catalog.Table(proposal.Ref.WithColumn(""))
-			switch {
-			case seen[proposal.Ref.Fold()]:
-			case owner == nil:
-				others = append(others, proposal)
-			default:
+	for _, t := range found.Tables {
+		for _, proposal := range proposeFor(catalog, t) {
+			if !seen[proposal.Ref.Fold()] {
+				seen[proposal.Ref.Fold()] = true
+				owner := catalog.Table(proposal.Ref.WithColumn(""))
 				byTable[owner] = append(byTable[owner], proposal)
 			}
-			seen[proposal.Ref.Fold()] = true
 		}
 	}
-	return byTable, others
+	return byTable
+}
+
+// proposeFor takes a new proposer for each table, since one remembers every column that it has seen.
+func proposeFor(catalog *resolver.Catalog, t *resolver.Table) []classify.Proposal {
+	proposer := classify.Proposer{Catalog: catalog}
+	proposer.Table(t)
+	return proposer.Proposals
 }
 
 func (c *catalog) readFiles(p *project.Project, opts ImportOptions, reading introspect.Options) (*introspect.Result, error) {

@@ -21,8 +21,9 @@ type Import struct {
 	// ListsRoutines is set when the source is of a kind that has routines, even if it has none.
 	Routines      []*resolver.Routine
 	ListsRoutines bool
-	// Merged, if set, is called for each table once the catalog has it. That is the cheapest time to edit it further.
-	Merged func(*resolver.Table)
+	// Before, if set, is called for each table just before its columns are needed.
+	// After is called once the catalog has the table, which is the cheapest time to edit its entry further.
+	Before, After func(*resolver.Table)
 }
 
 // A Change is one difference between the catalog and an import.
@@ -67,6 +68,9 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 	}
 	schemas := map[resolver.Ref]bool{}
 	for i, table := range in.Tables {
+		if in.Before != nil {
+			in.Before(table)
+		}
 		t := matched[i]
 		if t == nil {
 			t = m.addTable(table)
@@ -75,8 +79,8 @@ func (e *Editor) Merge(in Import, prune bool) []Change {
 			m.mergeTable(t, table)
 		}
 		schemas[t.schema()] = true
-		if in.Merged != nil {
-			in.Merged(table)
+		if in.After != nil {
+			in.After(table)
 		}
 	}
 	m.dropTables(schemas)

@@ -19,8 +19,9 @@ type exported struct {
 }
 
 type exportedColumn struct {
-	name, dataType, comment, generated string
-	position                           int
+	packedColumn
+	generated string
+	position  int
 }
 
 // readCSV reads an export of information_schema.columns.
@@ -47,10 +48,7 @@ func (b *builder) readCSV(file source.File) error {
 			continue
 		}
 		slices.SortStableFunc(relation.columns, func(x, y exportedColumn) int { return cmp.Compare(x.position, y.position) })
-		t.Columns = slices.Grow(t.Columns, len(relation.columns))
-		for _, c := range relation.columns {
-			b.addColumn(t, resolver.Column{Name: c.name, Type: c.dataType, Description: c.comment}, c.generated)
-		}
+		b.addExported(t, relation.columns)
 		relation.columns = nil // so that a large export is not held twice
 		if relation.sql != "" || len(t.Parents) == 0 && holdsOthersRows(relation.tableType) {
 			b.definitions = append(b.definitions, definition{table: t, sql: relation.sql, schema: t.Schema, pathUnknown: true})
@@ -63,6 +61,21 @@ func (b *builder) readCSV(file source.File) error {
 			"export with the query in docs/catalog.md", file.Path, len(untyped), untyped[0])
 	}
 	return nil
+}
+
+func (b *builder) addExported(t *resolver.Table, columns []exportedColumn) {
+	if b.packed != nil && !slices.ContainsFunc(columns, func(c exportedColumn) bool { return c.generated != "" }) {
+		packed := make([]packedColumn, len(columns))
+		for i, c := range columns {
+			packed[i] = c.packedColumn
+		}
+		b.packed[t] = packed
+		return
+	}
+	t.Columns = slices.Grow(t.Columns, len(columns))
+	for _, c := range columns {
+		b.addColumn(t, resolver.Column{Name: c.name, Type: c.dataType, Description: c.comment}, c.generated)
+	}
 }
 
 func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cells []string) {
@@ -92,8 +105,9 @@ func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cel
 	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
 	at, _ := position(cell(cells, h.position)) // next has checked it
 	relation.columns = append(relation.columns, exportedColumn{
-		name: b.intern(cells[h.column]), dataType: b.intern(cell(cells, h.dataType)), comment: strings.Clone(cell(cells, h.comment)),
-		generated: strings.Clone(generated), position: at,
+		packedColumn: packedColumn{name: b.intern(cells[h.column]), dataType: b.intern(cell(cells, h.dataType)), comment: strings.Clone(cell(cells, h.comment))},
+		generated:    strings.Clone(generated),
+		position:     at,
 	})
 	if name := cell(cells, h.baseTable); name != "" {
 		base := resolver.Ref{Database: cmp.Or(cell(cells, h.baseDatabase), t.Database), Schema: cmp.Or(cell(cells, h.baseSchema), t.Schema), Table: name}

@@ -4,7 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -193,4 +197,34 @@ func FuzzCSV(f *testing.F) {
 			t.Error("a table without columns")
 		}
 	})
+}
+
+func TestPackingChangesNoTable(t *testing.T) {
+	const export = `table_schema,table_name,column_name,table_type,view_definition,base_table_name
+s,people,email,BASE TABLE,,
+s,people,EMAIL,BASE TABLE,,
+s,old people,email,BASE TABLE,,
+s,alone,id,BASE TABLE,,
+s,alone,ID,BASE TABLE,,
+s,events,id,BASE TABLE,,
+s,events_1,id,BASE TABLE,,events
+s,everyone,email,VIEW,select * from PEOPLE union select * from [old people],
+`
+	read := func(pack bool) *Result {
+		r, err := Files([]source.File{{Path: "c.csv", Text: export}}, Options{Dialect: new(parser.TSQL), Pack: pack})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	packed := read(true)
+	for _, table := range packed.Tables {
+		if packed.IsPacked(table) != (table.Name == "alone") {
+			t.Errorf("%s is packed: %t", table.Name, packed.IsPacked(table))
+		}
+		packed.Unpack(table)
+	}
+	if diff := cmp.Diff(read(false).Tables, packed.Tables, cmpopts.IgnoreUnexported(resolver.Table{})); diff != "" {
+		t.Error(diff)
+	}
 }

@@ -30,13 +30,23 @@ type Options struct {
 	As string
 	// SourcesOnly leaves the models out of dbt's catalog.json.
 	SourcesOnly bool
+	// Pack lets the tables of one CSV export that have no part in any lineage go without their columns until Result.Unpack.
+	Pack bool
 }
 
 // A Result is an import, and what was not understood on the way.
 type Result struct {
 	catalogfile.Import
 	Warnings []string
+
+	packed packedColumns
 }
+
+// Unpack gives a table its columns, if Options.Pack has held them back.
+func (r *Result) Unpack(t *resolver.Table) { r.packed.unpack(t) }
+
+// IsPacked reports whether a table still lacks its columns.
+func (r *Result) IsPacked(t *resolver.Table) bool { return r.packed[t] != nil }
 
 // IsURL reports whether a source is a server's address, and not a file's.
 func IsURL(address string) bool { return strings.Contains(address, "://") }
@@ -65,6 +75,9 @@ func Server(ctx context.Context, address string, opts Options) (*Result, error) 
 // Files reads DDL dumps, CSV exports and dbt catalogs, each by its extension.
 func Files(files []source.File, opts Options) (*Result, error) {
 	b := newBuilder(opts)
+	if opts.Pack && len(files) == 1 {
+		b.packed = packedColumns{}
+	}
 	var ddl []source.File
 	for _, file := range files {
 		var err error
@@ -120,6 +133,9 @@ func (b *builder) table(database, schema, name string) *resolver.Table {
 func (b *builder) result() (*Result, error) {
 	for _, t := range b.Tables {
 		t.Columns = distinctColumns(t.Columns)
+	}
+	if len(b.packed) > 0 {
+		b.unpackRelated()
 	}
 	b.addLineage()
 	if err := b.narrow(); err != nil {

@@ -122,17 +122,26 @@ func quoted(name string, dialect parser.Dialect) string {
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
 }
 
-// assumeWorst lets what is defined hold any column of each table whose name is in its SQL.
-func (d *definition) assumeWorst(catalog *resolver.Catalog) *resolver.Table {
-	named := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(d.sql, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }) {
+func endsWord(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$'
+}
+
+// addNames adds all that could be a name in some SQL, in lower case.
+func addNames(named map[string]bool, sql string) {
+	for word := range strings.FieldsFuncSeq(sql, endsWord) {
 		named[strings.ToLower(word)] = true
 	}
 	for _, quote := range []string{`"`, "`"} {
-		for part := range strings.SplitSeq(d.sql, quote) {
+		for part := range strings.SplitSeq(sql, quote) {
 			named[strings.ToLower(part)] = true
 		}
 	}
+}
+
+// assumeWorst lets what is defined hold any column of each table whose name is in its SQL.
+func (d *definition) assumeWorst(catalog *resolver.Catalog) *resolver.Table {
+	named := map[string]bool{}
+	addNames(named, d.sql)
 	var all []resolver.Origin
 	add := func(ref resolver.Ref) {
 		all = append(all, resolver.Origin{Ref: ref, Transform: resolver.Transform{Function: "unknown", Derived: true}})
