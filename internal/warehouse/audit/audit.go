@@ -41,6 +41,7 @@ func Run(ctx context.Context, p *project.Project, inputs []history.Input, opts O
 		return nil, err
 	}
 	r := newReplay(p, &opts)
+	defer r.await() // after an error, so that no work outlives the call
 	notes, err := history.Read(ctx, inputs, opts.History, r.add)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -10,30 +11,55 @@ import (
 // governedColumns finds the governed columns behind reads, under one publication. It is safe for concurrent use.
 type governedColumns struct {
 	publication *evaluator.Publication
-	// known maps a plainRead to its []columnRead. Only the catalog's columns are kept, so it cannot outgrow the catalog.
-	known sync.Map
+	// memos holds a *readMemo for each goroutine, so that none waits for another.
+	memos sync.Pool
 }
 
-// A plainRead is a use of a listed column as it is, which most reads are.
-type plainRead struct {
-	column *resolver.Column
-	use    resolver.Use
+// A readMemo holds what lies behind some reads of the catalog's columns.
+type readMemo struct {
+	known map[simpleRead][]columnRead
 }
 
-// behind returns the governed columns that a read takes. The caller must not change the list.
-func (g *governedColumns) behind(read *resolver.Read) []columnRead {
-	key := plainRead{read.Table.Column(read.Column), read.Use}
-	if key.column == nil || read.Table.Unlisted || read.Transform != (resolver.Transform{}) {
-		return g.find(read)
+// maxMemo bounds a readMemo, since a history can name any number of functions.
+const maxMemo = 20_000
+
+// A simpleRead is a use of a whole column, as it is or through a function, which nearly all reads are.
+type simpleRead struct {
+	table               *resolver.Table
+	column, function    string
+	use                 resolver.Use
+	derived, aggregated bool
+}
+
+// eachBehind gives visit the governed columns that each of some reads takes. It must not change them.
+func (g *governedColumns) eachBehind(reads []resolver.Read, visit func([]columnRead)) {
+	memo, _ := g.memos.Get().(*readMemo)
+	if memo == nil || len(memo.known) > maxMemo {
+		memo = &readMemo{known: map[simpleRead][]columnRead{}}
 	}
-	found, ok := g.known.Load(key)
-	if !ok {
-		found = g.find(read)
-		if g.publication.Catalog().Table(read.Ref()) == read.Table {
-			g.known.Store(key, found)
+	defer g.memos.Put(memo)
+	for i := range reads {
+		if read := &reads[i]; read.Use != resolver.UseUnused {
+			visit(g.behind(read, memo))
 		}
 	}
-	return found.([]columnRead)
+}
+
+func (g *governedColumns) behind(read *resolver.Read, memo *readMemo) []columnRead {
+	if read.Transform != (resolver.Transform{Function: read.Function, Derived: read.Derived, Aggregated: read.Aggregated}) {
+		return g.find(read)
+	}
+	key := simpleRead{read.Table, read.Column, read.Function, read.Use, read.Derived, read.Aggregated}
+	found, ok := memo.known[key]
+	if ok {
+		return found
+	}
+	found = g.find(read)
+	if !read.Table.Unlisted && read.Table.Column(read.Column) != nil && g.publication.Catalog().Table(read.Ref()) == read.Table {
+		key.function = strings.Clone(key.function) // so that it does not keep the statement's text
+		memo.known[key] = found
+	}
+	return found
 }
 
 func (g *governedColumns) find(read *resolver.Read) (found []columnRead) {

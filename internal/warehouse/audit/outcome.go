@@ -51,12 +51,8 @@ func outcomeOf(governed *governedColumns, judged *engine.Result) *outcome {
 	statement := &judged.Statements[0]
 	out.writes = len(statement.Writes) > 0
 	out.reads = make([]columnRead, 0, len(statement.Reads))
-	places := make(map[string][]int, len(statement.Reads))
-	for i := range statement.Reads {
-		if read := &statement.Reads[i]; read.Use != resolver.UseUnused {
-			out.addReads(governed.behind(read), places)
-		}
-	}
+	places := places{last: make(map[string]int, len(statement.Reads)), before: make([]int, 0, len(statement.Reads))}
+	governed.eachBehind(statement.Reads, func(reads []columnRead) { out.addReads(reads, &places) })
 	for _, access := range statement.Tables {
 		out.addScan(pub, access, statement)
 	}
@@ -77,16 +73,28 @@ func outcomeOf(governed *governedColumns, judged *engine.Result) *outcome {
 	return out
 }
 
-// addReads adds each column once. places has the indexes in out.reads, by the origin's column.
-func (out *outcome) addReads(reads []columnRead, places map[string][]int) {
-	for _, read := range reads {
-		namesakes := places[read.origin.Column]
-		if i := slices.IndexFunc(namesakes, func(at int) bool { return out.reads[at].column == read.column }); i >= 0 {
-			out.reads[namesakes[i]].uses |= read.uses
+// places chains the reads of an outcome whose origins' columns have one name. It counts them from 1, and 0 ends a chain.
+type places struct {
+	last   map[string]int
+	before []int
+}
+
+// addReads adds each column once.
+func (out *outcome) addReads(reads []columnRead, known *places) {
+	for i := range reads {
+		read := &reads[i]
+		last := known.last[read.origin.Column]
+		at := last
+		for at > 0 && out.reads[at-1].column != read.column {
+			at = known.before[at-1]
+		}
+		if at > 0 {
+			out.reads[at-1].uses |= read.uses
 			continue
 		}
-		places[read.origin.Column] = append(namesakes, len(out.reads))
-		out.reads = append(out.reads, read)
+		out.reads = append(out.reads, *read)
+		known.before = append(known.before, last)
+		known.last[read.origin.Column] = len(out.reads)
 	}
 }
 
@@ -126,11 +134,12 @@ func (out *outcome) addViolation(pub *evaluator.Publication, v *evaluator.Violat
 	}
 	// A rule on a whole table is broken by each of its columns that is read.
 	found := false
-	for _, read := range out.reads {
-		sameTable := read.ref.TableKey() == b.ref.TableKey() && read.origin.TableKey() == b.origin.TableKey()
-		if b.origin.Column == "" && sameTable && v.Citation != nil && v.Citation.Kind != policy.KindWriteRole {
-			found = true
-			out.addBreach(b, read.column)
+	if b.origin.Column == "" && v.Citation != nil && v.Citation.Kind != policy.KindWriteRole {
+		for _, read := range out.reads {
+			if read.ref.TableKey() == b.ref.TableKey() && read.origin.TableKey() == b.origin.TableKey() {
+				found = true
+				out.addBreach(b, read.column)
+			}
 		}
 	}
 	if !found {

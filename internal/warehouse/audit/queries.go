@@ -1,11 +1,15 @@
 package audit
 
 import (
+	"hash/maphash"
+	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/govlint/govlint/internal/base/parallel"
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/warehouse/history"
@@ -16,14 +20,22 @@ import (
 type query struct {
 	entry history.Entry
 	situation
+	key     queryKey
 	outcome *outcome
 	err     error
 }
 
-// A queryKey is equal for two queries only if their outcomes are. It has the whole text, since literals can change a verdict.
+// Two queries have the same outcome if their keys and their whole texts are equal, since literals can change a verdict.
+type remembered struct {
+	sql     string
+	outcome *outcome
+}
+
 type queryKey struct {
-	sql, role, database, schema, path string
-	dialect                           parser.Dialect
+	// sql is a hash, so that a long text is hashed once and not at each look-up.
+	sql                          uint64
+	role, database, schema, path string
+	dialect                      parser.Dialect
 	// policies tells apart the periods in which different policies are in force.
 	policies int
 	// day tells apart the days, since a declassification may end on any.
@@ -32,7 +44,7 @@ type queryKey struct {
 
 const (
 	// maxBatch is the most text that waits to be judged.
-	maxBatch = 256 << 10
+	maxBatch = 1 << 20
 	// outcomeBudget is roughly the memory for remembering the outcomes of queries that come again.
 	outcomeBudget = 2 << 20
 	// overhead stands for the memory of a query besides its text.
@@ -46,23 +58,17 @@ func looksLikeQuery(e *history.Entry) bool {
 	if e.Destination != "" || !startsWith(start, "select") && !startsWith(start, "with") {
 		return false
 	}
-	for i := range len(text) {
-		switch text[i] {
-		case ';':
-			return false
-		case ':', 'i', 'I', '_':
-			rest := text[i:]
-			if startsWith(rest, ":=") || startsWith(rest, "into") || startsWith(rest, "_config") {
-				return false
-			}
-		}
+	if strings.Contains(text, ";") || strings.Contains(text, ":=") || settingStems().In(text) {
+		return false
 	}
 	return !startsWith(start, "with") || !link.MayWrite(text)
 }
 
-// startsWith ignores letter case. The prefix has at least two bytes, and a look at the second spares most comparisons.
+var settingStems = sync.OnceValue(func() *source.Stems { return source.NewStems("into", "_config") })
+
+// startsWith ignores letter case.
 func startsWith(text, prefix string) bool {
-	return len(text) >= len(prefix) && text[1]|0x20 == prefix[1]|0x20 && strings.EqualFold(text[:len(prefix)], prefix)
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // skipComments drops the comments that tools put before a query. What it gets wrong, queryOutcome finds out.
@@ -80,56 +86,112 @@ func skipComments(text string) string {
 	}
 }
 
+// A batch is queries that are judged side by side, while the next are read.
+type batch struct {
+	queries []query
+	// unjudged are those whose outcomes were not remembered. judged is closed once they have theirs.
+	unjudged []*query
+	judged   chan struct{}
+	// version is that of the tables that they are judged by.
+	version int
+}
+
 func (r *replay) enqueue(q query) error {
-	r.batch = append(r.batch, q)
-	r.batchSize += len(q.entry.SQL) + overhead
-	if r.batchSize < maxBatch {
+	q.key = r.keyOf(&q)
+	r.waiting = append(r.waiting, q)
+	r.waitingSize += len(q.entry.SQL) + overhead
+	if r.waitingSize < maxBatch {
 		return nil
 	}
-	return r.flush()
+	return r.advance()
 }
 
-func (r *replay) keyOf(q *query) (key queryKey, reusable bool) {
+func (r *replay) keyOf(q *query) queryKey {
 	return queryKey{
-		sql: q.entry.SQL, role: q.who.role, database: q.database, schema: q.schema, path: q.names.Path(), dialect: q.dialect,
+		sql: maphash.String(r.seed, q.entry.SQL), role: q.who.role, database: q.database, schema: q.schema, path: q.names.Path(), dialect: q.dialect,
 		day:      q.at.Truncate(24 * time.Hour),
 		policies: sort.Search(len(r.changes), func(i int) bool { return r.changes[i].After(q.at) }),
-	}, q.names.HasOnlyPath()
+	}
 }
 
-// flush judges the queries that wait, side by side, and counts them in order.
+// flush judges and counts all the queries so far.
 func (r *replay) flush() error {
-	if len(r.batch) == 0 {
+	for r.judging != nil || len(r.waiting) > 0 {
+		if err := r.advance(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance counts the batch that is being judged, and starts on the queries that wait.
+func (r *replay) advance() error {
+	done := r.await()
+	if done == nil {
+		return r.start()
+	}
+	for _, q := range done.unjudged {
+		if q.names.HasOnlyPath() && q.outcome != nil && !q.outcome.timed {
+			r.outcomes.put(q.key, remembered{q.entry.SQL, q.outcome}, len(q.entry.SQL)+overhead*(1+len(q.outcome.reads)+len(q.outcome.breaches)))
+		}
+	}
+	// A query that turns out to do more may change the tables, and so must run before the next are judged.
+	mayChangeTables := slices.ContainsFunc(done.unjudged, func(q *query) bool { return q.outcome == nil })
+	if mayChangeTables {
+		if err := r.countBatch(done); err != nil {
+			return err
+		}
+		return r.start()
+	}
+	if err := r.start(); err != nil {
+		return err
+	}
+	return r.countBatch(done)
+}
+
+// await returns the batch that was being judged, or nil.
+func (r *replay) await() *batch {
+	done := r.judging
+	r.judging = nil
+	if done != nil {
+		<-done.judged
+	}
+	return done
+}
+
+// start begins to judge the queries that wait. The tables must not change until await has returned.
+func (r *replay) start() error {
+	if len(r.waiting) == 0 {
 		return nil
 	}
 	if err := r.compile(); err != nil {
 		return err
 	}
-	var unjudged []*query
-	for i := range r.batch {
-		q := &r.batch[i]
-		if key, reusable := r.keyOf(q); reusable {
-			q.outcome, _ = r.outcomes.get(key)
-		}
-		if q.outcome == nil {
-			unjudged = append(unjudged, q)
-		}
-	}
-	parallel.Each(len(unjudged), func(i int) { unjudged[i].outcome, unjudged[i].err = r.queryOutcome(unjudged[i]) })
-	for _, q := range unjudged {
-		if key, reusable := r.keyOf(q); reusable && q.outcome != nil && !q.outcome.timed {
-			r.outcomes.put(key, q.outcome, len(key.sql)+overhead*(1+len(q.outcome.reads)+len(q.outcome.breaches)))
+	b := &batch{queries: r.waiting, judged: make(chan struct{}), version: r.tables.Version()}
+	for i := range b.queries {
+		q := &b.queries[i]
+		if known, ok := r.outcomes.get(q.key); ok && known.sql == q.entry.SQL && q.names.HasOnlyPath() {
+			q.outcome = known.outcome
+		} else {
+			b.unjudged = append(b.unjudged, q)
 		}
 	}
-	version := r.tables.Version()
-	for i := range r.batch {
-		if err := r.countQuery(&r.batch[i], version); err != nil {
+	r.judging = b
+	r.waiting = make([]query, 0, len(b.queries))
+	r.waitingSize = 0
+	go func() {
+		defer close(b.judged)
+		parallel.Each(len(b.unjudged), func(i int) { b.unjudged[i].outcome, b.unjudged[i].err = r.queryOutcome(b.unjudged[i]) })
+	}()
+	return nil
+}
+
+func (r *replay) countBatch(b *batch) error {
+	for i := range b.queries {
+		if err := r.countQuery(&b.queries[i], b.version); err != nil {
 			return err
 		}
 	}
-	clear(r.batch)
-	r.batch = r.batch[:0]
-	r.batchSize = 0
 	return nil
 }
 

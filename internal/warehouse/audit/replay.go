@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"hash/maphash"
 	"math"
 	"slices"
 	"time"
@@ -26,10 +27,12 @@ type replay struct {
 	governed    *governedColumns
 	compiled    int
 	connections recent[connectionKey, *connection]
-	// batch holds queries, which change nothing and so can be judged side by side.
-	batch     []query
-	batchSize int
-	outcomes  recent[queryKey, *outcome]
+	// Queries change nothing, and so can be judged side by side. Those in waiting come after those in judging, which may be nil.
+	waiting     []query
+	waitingSize int
+	judging     *batch
+	outcomes    recent[queryKey, remembered]
+	seed        maphash.Seed
 	// changes are the instants at which a policy starts or ends, in order.
 	changes []time.Time
 	entries int
@@ -44,7 +47,7 @@ type connectionKey struct {
 const maxConnections = 20_000
 
 func newReplay(p *project.Project, opts *Options) *replay {
-	r := &replay{opts: opts, project: p, tables: link.NewTimeline(p.Publication.Catalog()), compiled: -1}
+	r := &replay{opts: opts, project: p, tables: link.NewTimeline(p.Publication.Catalog()), compiled: -1, seed: maphash.MakeSeed()}
 	r.tallies = tallies{
 		config: &p.Config, maxPlaces: 10,
 		reads: map[Access]*Read{}, violations: map[violationKey]*Violation{}, attempts: map[Access]*Attempt{},
