@@ -135,10 +135,29 @@ func (e *evaluator) initialize(o *object) {
 	c := o.class
 	if init, ok := c.member("__init__").(*function); ok {
 		e.runBody(init, o, arguments{isOpen: true, at: e.root.start})
+	} else {
+		e.openFields(o)
 	}
 	for _, ancestor := range c.lineage() {
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(ancestor.Reassigned))) {
 			if old := e.attribute(o, name); holdsText(old) || isScalar(old) {
+				o.fields[name] = anyOf(old, &unknown{path: name})
+			}
+		}
+	}
+}
+
+// openFields lets the texts of a dataclass or its kind be others than their defaults, since whoever made it may have given any.
+func (e *evaluator) openFields(o *object) {
+	for _, ancestor := range o.class.lineage() {
+		for _, name := range ancestor.fields {
+			if name == strings.ToUpper(name) { // a constant
+				continue
+			}
+			old := e.attribute(o, name)
+			if text, ok := knownText(old); ok && text == "" { // it stands for no value
+				o.fields[name] = &unknown{path: name}
+			} else if holdsText(old) {
 				o.fields[name] = anyOf(old, &unknown{path: name})
 			}
 		}

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -59,7 +61,7 @@ func (all *folder) byFirstShowing() func(member) (*report.Finding, bool) {
 		for _, hop := range m.Lineage {
 			key.column = strings.ToLower(hop.Name)
 			for _, up := range shown[key] {
-				if up.file != m.file && up.file.Path == hop.Path && len(up.Lineage) < len(m.Lineage) && up.Severity.AtLeast(m.Severity) {
+				if up.file != m.file && up.file.Path == hop.Path && depth(up) < depth(m) && up.Severity.AtLeast(m.Severity) {
 					return first(up)
 				}
 			}
@@ -74,8 +76,16 @@ func (all *folder) byFirstShowing() func(member) (*report.Finding, bool) {
 	}
 }
 
+// depth orders the leaks on a path. A query comes after every model.
+func depth(m member) int {
+	if m.Key.Column != resolver.Fold(m.Ref.Column) { // a model's key names only its column
+		return math.MaxInt32
+	}
+	return len(m.Lineage)
+}
+
 func mergeDownstream(group []member) bool {
-	slices.SortStableFunc(group, func(a, b member) int { return len(a.Lineage) - len(b.Lineage) })
+	slices.SortStableFunc(group, func(a, b member) int { return depth(a) - depth(b) })
 	further := others(group)
 	if len(further) == 0 {
 		return false
@@ -148,6 +158,39 @@ func mergeResult(group []member) bool {
 	default:
 		f.Message = fmt.Sprintf("%d columns must be masked: %s", len(columns), manyOf(columns))
 	}
+	return true
+}
+
+type likeKey struct {
+	origins, policy string
+	reader          evaluator.Context
+	severity        report.Severity
+}
+
+// byLikeModel groups the models that show one audience just the same governed columns.
+func (all *folder) byLikeModel(m member) (likeKey, bool) {
+	if !isLeak(m) || m.file.Node == "" {
+		return likeKey{}, false
+	}
+	origins := []string{cmp.Or(m.Key.Origin, m.Key.Column)}
+	for _, f := range all.repeats[m.Finding] {
+		origins = append(origins, cmp.Or(f.Key.Origin, f.Key.Column))
+	}
+	slices.Sort(origins)
+	return likeKey{strings.Join(slices.Compact(origins), " "), m.Policy, all.readerOf(m.file), m.Severity}, true
+}
+
+func mergeLikeModels(group []member) bool {
+	if len(group) < 2 {
+		return false
+	}
+	sortGravestFirst(group)
+	var names []string
+	for _, m := range group[1:] {
+		names = append(names, strings.TrimSuffix(path.Base(m.file.Path), path.Ext(m.file.Path)))
+		group[0].Affected += m.Affected + 1
+	}
+	standFor(group).Message += "; the same data is shown by " + manyOf(distinct(names))
 	return true
 }
 

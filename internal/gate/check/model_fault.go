@@ -10,6 +10,7 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // judgeFault reports what was not understood. It fails if governed data can reach it, and is otherwise a note.
@@ -80,7 +81,9 @@ func (d *modelRun) governedIn(models []*frontend.Model) []string {
 }
 
 func (d *modelRun) governedInModel(m *frontend.Model) []string {
-	result, err := d.project.Engine().JudgeColumns(d.columnsOf(m, m.Columns()), evaluator.Context{Now: d.opts.Context.Now})
+	shown := d.columnsOf(m, m.Columns())
+	shown.Transform.Function = resolver.UnknownTransform // what is not understood may decrypt them
+	result, err := d.project.Engine().JudgeColumns(shown, evaluator.Context{Now: d.opts.Context.Now})
 	if err != nil {
 		return nil // only a context can be at fault, and this one is empty
 	}

@@ -78,6 +78,9 @@ func (l *lexicon) describedSubject(description string) subject {
 		if !w.is(person|thing) || w.is(tableFiller) {
 			continue
 		}
+		if w.text == "individual" && i+1 < len(words) && !slices.Contains(clauseWords, words[i+1].text) { // as in "an individual row"
+			continue
+		}
 		// In "school staff", the noun is the last of its run.
 		for i+1 < len(words) && words[i+1].is(person|personOrThing|dealings|thing) {
 			i++
@@ -107,6 +110,8 @@ type neighbours struct {
 	// organisation has what only an organisation or a place has, and statistic counts people.
 	organisation, statistic string
 	onChain, expires        bool
+	// byPost is set when mail has a city or a postal code, and so is no email.
+	byPost bool
 }
 
 func (g *Guesser) readNeighbours() (n neighbours) {
@@ -122,6 +127,7 @@ func (g *Guesser) readNeighbours() (n neighbours) {
 		note(&n.statistic, name.first().is(statistic) || name.last().is(statistic))
 		n.expires = n.expires || strings.Contains(name.key(), "expir") || name.key() == "lastactivity"
 		n.onChain = n.onChain || len(name) == 2 && (name.first().text == "tx" && name.last().text == "hash" || name.key() == "blocknumber")
+		n.byPost = n.byPost || name.first().text == "mail" && (name.hasText("city") || name.hasText("zip") || name.hasText("zipcode"))
 		m, ok := g.lexicon.match(name)
 		if !ok {
 			continue

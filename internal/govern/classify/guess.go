@@ -71,6 +71,9 @@ func (g *Guesser) Guess(column resolver.Column) Guess {
 	if !ok {
 		return g.fromDescription(name, column)
 	}
+	if m.class.ID == email && m.words.first().text == "mail" && g.neighbours().byPost {
+		m.class = classOf(address)
+	}
 	if m.class.holds&holds == 0 && m.needs != trait {
 		return Guess{}
 	}
@@ -84,6 +87,10 @@ func (g *Guesser) Guess(column resolver.Column) Guess {
 	}
 	if m.needs != always {
 		guess = g.withDescription(guess, column.Description)
+	}
+	// It stays a guess, since a class that has been accepted needs its mask whatever the column is called.
+	if guess.Held() && IsEncrypted(g.table, column, guess.Class) {
+		return Guess{guess.Class, Medium, "its name, and it seems to be encrypted"}
 	}
 	return guess
 }
@@ -125,6 +132,8 @@ func (g *Guesser) weighMatch(m match) (Confidence, string) {
 	case m.words.key() == "login" && len(m.before) > 0 && !m.before.last().is(person): // last_login is an event
 		return 0, ""
 	case m.class.ID == address && (m.before.has(onChain) || g.neighbours().onChain):
+		return 0, ""
+	case m.words.key() == "citizenship" && g.name().words.hasText("grades"): // conduct, on a report card
 		return 0, ""
 	case m.needs == always:
 		return High, fromName

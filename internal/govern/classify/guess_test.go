@@ -2,6 +2,7 @@ package classify
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,12 +21,14 @@ func TestGuess(t *testing.T) {
 		"pii.government_id.national_id": "t.ssn t.SSN_last4 employee.nationalidnumber",
 		"pii.identity.username":         "users.facebook_id users.login customer.c_login t.user_login",
 		"health.record_number":          "patients.card_number",
-		"technical.ip_address":          "t.last_sign_in_ip",
+		"technical.ip_address":          "t.last_sign_in_ip devices_of_users.ipv4_address",
 		"financial.credit_card":         "t.card_number credit_cards.number t.card_last4",
 		"secret.password":               "users.encrypted_password t.PasswordHash t.legacypassword",
 		"secret.token":                  "t.refresh_token oauth_accounts.token password_resets.hash sessions.id:text",
-		"financial.salary":              "t.salary_amount",
-		"": `page_views.agent_name tickets.user_agent_name config.saml_isnotempty_private_key t.smtp_has_password orders.credit_card_amount
+		"financial.salary":              "t.salary_amount t.base_salary employees.compensation_value_usd applicants.annual_income",
+		"pii.demographic.social_status": "students.is_homeless:boolean students.lunch_status candidates.veteran_status",
+		"": `student_grades.citizenship frames.ip crashes.address companies.annual_income shelters.homeless_count
+			page_views.agent_name tickets.user_agent_name config.saml_isnotempty_private_key t.smtp_has_password orders.credit_card_amount
 			products.name t.email_opt_in t.is_phone_verified t.has_email t.email:boolean t.phone_type t.address_id t.microphone
 			customers.segment_name customers.company_name stores.phone warehouse.w_street_name t.wallet_address t.email_hash t.hashed_email
 			t.token_bought_address t.call_trace_address t.poolAddress t.buyToken t.erc20token t.underlying_token
@@ -55,7 +58,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 		"pii.identity.birth_place":        "t.lieu_naissance t.place_of_birth",
 		"pii.government_id.national_id":   "candidats.nir t.nu_cpf t.cpf_responsavel t.bsn t.codice_fiscale t.Sozialversicherungsnummer t.dni t.numero_securite_sociale",
 		"pii.demographic.gender":          "t.gender_code t.id_sexo:int t.Geschlecht t.gender_name t.gender_concept_id",
-		"pii.demographic.ethnicity":       "admissions.race t.raca_cor students.is_hispanic:boolean t.ethnicity_description t.Staatsangehörigkeit",
+		"pii.demographic.ethnicity":       "students.migrant_status_term students.race_asian t.ethnicity_long_name admissions.race t.raca_cor students.is_hispanic:boolean t.ethnicity_description t.Staatsangehörigkeit",
 		"pii.demographic.belief":          "t.religion t.orientação_sexual t.Konfession t.godsdienst employees.is_union_member",
 		"pii.demographic.criminal_record": "t.criminal_record applicants.has_felony",
 		"health.diagnosis":                "students.has_disability:boolean t.primary_diagnosis_code pacientes.tipo_deficiencia mitarbeiter.schwerbehindert patients.hiv_status",
@@ -98,6 +101,8 @@ func TestContext(t *testing.T) {
 		{table: "t", columns: "race patient_id", want: Guess{"pii.demographic.ethnicity", Medium, "its name, beside patient_id"}},
 		{table: "t", columns: "gender population", want: Guess{gender, Low, "its name, but beside population it may describe a group"}},
 		{table: "t", columns: "name", aboutTable: "One row for each school employee.", want: Guess{fullName, Medium, "its name and its table's description"}},
+		{table: "t", columns: "name", aboutTable: "Each is an individual download."},
+		{table: "students", columns: "mail_address mail_city", want: Guess{address, High, "its name and its table's"}},
 		{table: "t", columns: "address", aboutTable: "All public libraries", want: Guess{address, Low, "its name, but its table's description speaks of no person"}},
 		{table: "t", columns: "address", aboutColumn: "The address of the clinic", want: Guess{address, Low, "its name, but its description speaks of no person"}},
 		{table: "t", columns: "address", aboutColumn: "Where the patient lives", want: Guess{address, High, "its name and its description"}},
@@ -111,6 +116,27 @@ func TestContext(t *testing.T) {
 		table.Columns[0].Description = c.aboutColumn
 		if got := For(table).Guess(table.Columns[0]); got != c.want {
 			t.Errorf("%s(%s) %s%s: got %v, want %v", c.table, c.columns, c.aboutTable, c.aboutColumn, got, c.want)
+		}
+	}
+}
+
+func TestIsEncrypted(t *testing.T) {
+	for columns, want := range map[string]bool{
+		"email_enc": true, "EncryptedSSN": true, "ssn_ciphertext": true, "email:bytea": true, "email email_iv": true, "email:varbinary(99) email_hash": true,
+		"email": false, "email email_hash": false, "email:varbinary(99)": false, "enc_patient_email": false, "unencrypted_email": false,
+		"email_not_encrypted": false, "decrypted_email": false, "encrypted_password": false, "ip_address:bytea": false,
+	} {
+		table := &resolver.Table{Name: "users"}
+		for entry := range strings.FieldsSeq(columns) {
+			name, dataType, _ := strings.Cut(entry, ":")
+			table.Columns = append(table.Columns, resolver.Column{Name: name, Type: dataType})
+		}
+		column := table.Columns[0]
+		if got := IsEncrypted(table, column, For(table).Guess(column).Class); got != want {
+			t.Errorf("%s: got %v", columns, got)
+		}
+		if want && !slices.ContainsFunc(table.Columns, HintsAtCipher) {
+			t.Errorf("%s: the quick test misses it", columns)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"embed"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -153,7 +152,7 @@ func (l *lexicon) section(heading string, lang language) func(line string) {
 		}
 	}
 	id, rest, _ := strings.Cut(heading, " ")
-	class := &taxonomy[slices.IndexFunc(taxonomy[:], func(c Class) bool { return c.ID == id })]
+	class := classOf(id)
 	nouns, isScoped := strings.CutPrefix(rest, "in ")
 	needs, ok := needHeadings[rest]
 	if !ok && !isScoped {

@@ -51,8 +51,9 @@ func (m match) endsWell() bool {
 		return false
 	}
 	unknown := 0
-	for _, w := range m.after {
-		if !m.mayBeFollowedBy(w) {
+	for i, w := range m.after {
+		ofStatus := m.needs == trait && i > 0 && m.after[i-1].text == "status" && w.roles&^other == 0 // as in migrant_status_term
+		if !m.mayBeFollowedBy(w) && !ofStatus {
 			return false
 		}
 		if !w.is(filler | numberWord | codeWord | hashed | person | addressee | thing) {

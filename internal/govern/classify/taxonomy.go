@@ -36,6 +36,11 @@ const (
 	uuid
 )
 
+// classOf returns a class that the taxonomy has.
+func classOf(id string) *Class {
+	return &taxonomy[slices.IndexFunc(taxonomy[:], func(c Class) bool { return c.ID == id })]
+}
+
 // Taxonomy lists the classes that can be guessed.
 func Taxonomy() []Class { return slices.Clone(taxonomy[:]) }
 
@@ -84,6 +89,7 @@ const (
 	email       = "pii.contact.email"
 	address     = "pii.contact.address"
 	fullName    = "pii.identity.full_name"
+	biometric   = "pii.identity.biometric"
 	gender      = "pii.demographic.gender"
 	coordinates = "pii.location.coordinates"
 	ipAddress   = "technical.ip_address"
@@ -101,7 +107,7 @@ var taxonomy = [...]Class{
 	{ID: "pii.identity.username", Description: "A login or handle", Sensitivity: confidential, holds: text},
 	{ID: "pii.identity.birth_date", Description: "A date of birth, or a part of one", Sensitivity: confidential, holds: text | number | date, identifies: true},
 	{ID: "pii.identity.birth_place", Description: "A place of birth", Sensitivity: confidential, holds: text, identifies: true},
-	{ID: "pii.identity.biometric", Description: "A record of a person's face, voice or fingerprint", Sensitivity: restricted, holds: text, identifies: true},
+	{ID: biometric, Description: "A record of a person's face, voice or fingerprint", Sensitivity: restricted, holds: text, identifies: true},
 	{ID: "pii.government_id.national_id", Description: "A social security or national identity number", Sensitivity: restricted, holds: text | number, identifies: true},
 	{ID: "pii.government_id.passport", Description: "A passport number", Sensitivity: restricted, holds: text | number, identifies: true},
 	{ID: "pii.government_id.drivers_license", Description: "A driving licence number", Sensitivity: restricted, holds: text | number, identifies: true},
@@ -111,6 +117,7 @@ var taxonomy = [...]Class{
 	{ID: "pii.demographic.ethnicity", Description: "Race, ethnicity or nationality", Sensitivity: restricted, holds: text | number, category: true},
 	{ID: "pii.demographic.belief", Description: "Religion, politics, union membership or sexual orientation", Sensitivity: restricted, holds: text | number, category: true},
 	{ID: "pii.demographic.criminal_record", Description: "Convictions and offences", Sensitivity: restricted, holds: text | number, category: true},
+	{ID: "pii.demographic.social_status", Description: "Homelessness, foster care, poverty or military service", Sensitivity: restricted, holds: text | number, category: true},
 	{ID: coordinates, Description: "Where a person is or lives", Sensitivity: confidential, holds: text | number, placed: true},
 	{ID: ipAddress, Description: "A client's IP address", Sensitivity: confidential, holds: text | number},
 	{ID: "technical.device_id", Description: "A device or advertising identifier", Sensitivity: confidential, holds: text | uuid},

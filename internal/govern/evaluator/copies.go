@@ -41,7 +41,7 @@ func (p *Publication) keepsVerdict(o *resolver.Origin) bool {
 	if o.Transform != plain || o.Use != resolver.UseOutput || lineage.HowOf(o) == lineage.Opaque {
 		return false
 	}
-	return o.Function == "" || p.acceptsFunction(o.Function) == nil
+	return o.Function == "" || p.acceptsFunction(o.Function) == nil && !p.hasCiphertext()
 }
 
 // hasConsent reports whether a rule on a column can depend on which rows a model takes.

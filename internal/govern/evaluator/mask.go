@@ -21,7 +21,7 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 	}
 	met := len(k.causes) > 0
 	for i := range k.causes {
-		k.causes[i].Met = c.meets(k.row, k.causes[i].effective()) || onlySteers(k.row, &k.causes[i])
+		k.causes[i].Met = c.meets(k.row, k.causes[i].effective()) || onlySteers(k.row, &k.causes[i]) || staysEncrypted(k.row, k.causes[i].effective())
 		met = met && k.causes[i].Met
 	}
 	if met {

@@ -148,7 +148,11 @@ func (r *resolver) carryRecord(v value) {
 	n.edges = 0
 	n.form = sameFields // a record stands for an array of them too
 	for i := range fields {
-		fields[i].value = r.wrap(fields[i].value, n)
+		if fields[i].unlisted { // through a function, each would lose its name and be any of them
+			fields[i].value = r.wrap(fields[i].value, node{effect: copies})
+		} else {
+			fields[i].value = r.wrap(fields[i].value, n)
+		}
 		r.spend(len(steering))
 		for _, in := range steering {
 			r.feed(fields[i].value, in.from, in.use)
