@@ -29,7 +29,7 @@ func groups() []group {
 		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
 		{"query", queryRows},
 		{"audit", auditRows},
-		{"editor", editorRows}, {"editor-memory", editorMemoryRows},
+		{"large", largeRows}, {"editor", editorRows}, {"editor-memory", editorMemoryRows},
 		{"real", realRows}, {"cpu", cpuRows}, {"start", startRows}, {"polyglot", polyglotRows},
 	}
 }

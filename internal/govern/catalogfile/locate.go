@@ -12,10 +12,12 @@ import (
 
 // Locate returns where catalog files list the names of some columns. It leaves out those that they do not list.
 func Locate(files []source.File, database, schema string, columns []resolver.Ref) map[resolver.Ref]source.Position {
-	r := read(files, database, schema, pieceBytes)
+	r := newReader(database, schema)
+	r.checksOnly = true
+	entries := r.read(files, pieceBytes)
 	found := map[resolver.Ref]source.Position{}
 	for _, column := range columns {
-		at, listed := r.placeOf(column)
+		at, listed := entries.placeOf(column)
 		if !listed {
 			continue
 		}

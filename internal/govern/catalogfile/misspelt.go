@@ -24,7 +24,7 @@ func (r *reader) noteMarks(at place, t *Table, table *resolver.Table) {
 	})
 	// govlint itself lists a table that only SQL names as partial, under the name that the SQL gives it.
 	if hasMarks(table) && (byHand || !t.Partial) {
-		r.marked = append(r.marked, markedTable{table, at, table.Columns})
+		r.marked = append(r.marked, markedTable{Table: table, at: at})
 	}
 }
 

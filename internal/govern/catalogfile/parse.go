@@ -65,6 +65,10 @@ func (r *reader) read(files []source.File, pieceBytes int) *reader {
 			return again.read(files, source.MaxYAML) // only the whole file can say what is wrong, if anything is
 		}
 	}
+	r.unpack()
+	for i := range r.marked {
+		r.marked[i].listed = r.marked[i].Columns
+	}
 	return r
 }
 
@@ -95,7 +99,11 @@ func (r *reader) addPieces(rest yamlfile.Document, pieces []yamlfile.Document) b
 		if err != nil {
 			return false
 		}
+		before := len(r.Tables)
 		r.addTables(doc, c, part.Tables)
+		for _, table := range r.Tables[before:] {
+			r.pack(table)
+		}
 		doc.Release()
 	}
 	return true
@@ -110,6 +118,7 @@ type reader struct {
 	seen             map[name]place
 	classes          map[string]bool
 	errs             yamlfile.Errors
+	packed           []packedTable
 	// checksOnly is set when only the errors are wanted, and not the tables.
 	checksOnly bool
 }
