@@ -39,6 +39,8 @@ type Project struct {
 	Catalog *resolver.Catalog
 	// Excluded reports whether the config leaves a file or a folder out.
 	Excluded func(name string) bool
+	// MayBeRun, if set, rules out that code in another file runs a file of SQL, which spares following that code.
+	MayBeRun func(name string) bool
 	// Show returns the name of a file as the user would type it.
 	Show func(name string) string
 }

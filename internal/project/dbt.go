@@ -46,6 +46,10 @@ func (l *loader) readDBT() (err error) {
 			return source.Errorf(l.configDoc.Position("dbt", "marks", strconv.Itoa(i)), "a mark needs meta, tag or policy_tag")
 		}
 	}
+	if f := l.scriptFocus; f != nil {
+		l.survey = &survey{sqlFiles: f.index.SQLFiles, hosts: f.index.Hosts}
+		return nil
+	}
 	l.survey = surveyFolder(l.fsys, ".", maxFolderDepth, func(name string) bool {
 		return l.Config.Excluded(name) || !sqlfile.IsSQL(name) && l.opts.Repository.passesOver(name)
 	})
@@ -63,8 +67,8 @@ func (l *loader) readDBT() (err error) {
 	case len(builds) > 0 && builds[0].dir == ".":
 		l.dbtFiles, err = l.readBuild(builds[0])
 	}
-	if l.dbtFiles == nil && len(l.survey.builds) == 0 && l.opts.WithoutModels != nil {
-		l.opts.WithoutModels()
+	if l.dbtFiles == nil && len(l.survey.builds) == 0 {
+		l.startScriptIndex()
 	}
 	if l.dbtFiles != nil {
 		l.adapter = l.dbtFiles.Adapter

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
@@ -38,6 +39,8 @@ type guesser struct {
 	byFolder map[string][]string
 	whole    func() detect.Guess
 	folders  sync.Map // folder to func() detect.Guess
+	// asked is set once a guess for a file has been wanted.
+	asked atomic.Bool
 }
 
 // newGuesser returns a guesser that takes usual wherever the SQL allows it.
@@ -58,10 +61,19 @@ func newGuesser(fsys fs.FS, files []string, usual parser.Dialect, settled bool) 
 	return g
 }
 
+// spread takes at most so many names, evenly from a list.
+func spread(names []string, most int) []string {
+	taken := make([]string, min(len(names), most))
+	for i := range taken {
+		taken[i] = names[i*len(names)/len(taken)]
+	}
+	return taken
+}
+
 // sample reads the starts of some files, spread evenly over a list.
 func (g *guesser) sample(names []string, most int) (texts []string) {
-	for i := range min(len(names), most) {
-		file, err := g.fsys.Open(names[i*len(names)/min(len(names), most)])
+	for _, name := range spread(names, most) {
+		file, err := g.fsys.Open(name)
 		if err != nil {
 			continue // its check says so
 		}
@@ -113,6 +125,7 @@ func (g *guesser) ofFolder(folder string) detect.Guess {
 }
 
 func (g *guesser) of(file *source.File) parser.Dialect {
+	g.asked.Store(true)
 	if !sqlfile.IsSQL(file.Path) && path.Ext(file.Path) != "" { // its front end knows better where its SQL is
 		return g.whole().Dialect
 	}
@@ -142,6 +155,9 @@ func (l *loader) startGuessing() {
 		return l.DBT != nil && l.DBT.Project.Owns(name) || l.opts.Repository.isForeign(name)
 	})
 	l.guesser = newGuesser(cmp.Or(l.opts.ScriptsFS, l.fsys), files, l.Dialect, !l.DialectAssumed)
+	if f := l.scriptFocus; f != nil {
+		l.guesser.recall(f.index, f.edited)
+	}
 }
 
 // DialectOf returns the dialect of the SQL in a file: that of the flag, a context or the project, or else a guess.

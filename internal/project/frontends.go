@@ -11,10 +11,11 @@ import (
 )
 
 // openers lists the front ends in the order in which they are asked for a file.
-var openers = []frontend.Opener{
-	python.Open,
-	template.Open,
-	sqlfile.Open,
+func (l *loader) openers() []frontend.Opener {
+	openPython := func(ctx context.Context, known frontend.Project) (frontend.Frontend, error) {
+		return python.Open(ctx, l.forPython(known))
+	}
+	return []frontend.Opener{openPython, template.Open, sqlfile.Open}
 }
 
 func (l *loader) openFrontends() error {
@@ -35,7 +36,7 @@ func (l *loader) openFrontends() error {
 		l.Framework = l.DBT.Frontend(known)
 		l.Frontends = append(l.Frontends, l.Framework)
 	}
-	for _, open := range openers {
+	for _, open := range l.openers() {
 		opened, err := open(l.ctx, known)
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ func LoadContext(ctx context.Context, fsys fs.FS, opts Options) (*Project, error
 	if fsys == nil {
 		fsys = noFiles{}
 	}
-	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck, focus: opts.focus}, fsys: fsys, opts: opts, ctx: ctx}
+	l := &loader{Project: &Project{skipCrossCheck: opts.SkipCrossCheck, focus: opts.focus, scriptFocus: opts.ScriptFocus}, fsys: fsys, opts: opts, ctx: ctx}
 	if opts.Indexed {
 		l.indexing = &indexing{}
 	}
@@ -77,7 +77,7 @@ func (l *loader) steps() []func() error {
 	if !l.opts.SkipPolicies {
 		steps = append(steps, l.linkScripts, l.loadPolicies, l.findUnreadPolicies, l.checkClasses, l.checkContexts, l.checkAudit)
 	}
-	return append(steps, l.reportFaults, l.noteWarnings)
+	return append(steps, l.reportFaults, l.noteWarnings, l.checkScriptFocus)
 }
 
 func (l *loader) fault(at source.Position, format string, args ...any) {

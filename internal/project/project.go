@@ -71,6 +71,9 @@ type Project struct {
 	// indexing is nil unless the project may be asked for an index, and focus is nil unless it was loaded in part.
 	indexing *indexing
 	focus    *focus
+	// scriptIndexing and scriptFocus are the same for scripts.
+	scriptIndexing *scriptIndexing
+	scriptFocus    *ScriptFocus
 }
 
 // Engine returns what reads and judges the project's SQL.
@@ -118,8 +121,12 @@ type Options struct {
 	Keep  *Project
 	// Indexed lets the project be asked for its Index.
 	Indexed bool
-	// WithoutModels, if set, is called as soon as the project is known to have none.
-	WithoutModels func()
+	// IndexScripts lets one without models be asked for its ScriptIndex.
+	IndexScripts bool
+	// WithoutIndex, if set, is called as soon as the project is known to have no index of either kind.
+	WithoutIndex func()
+	// ScriptFocus, if set, leaves the scripts outside it unread.
+	ScriptFocus *ScriptFocus
 
 	focus *focus
 }

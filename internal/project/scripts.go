@@ -21,18 +21,44 @@ func (l *loader) linkScripts() error {
 	if l.opts.Scripts == nil || l.focus != nil && !l.focus.NeedsScripts() {
 		return nil
 	}
-	names := slices.DeleteFunc(l.opts.Scripts(l.Project), func(name string) bool { return l.Framework != nil && l.Framework.Owns(name) })
-	l.ScriptFiles = names
+	opts := link.Options{
+		Scans:   sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) }),
+		Read:    func(file *source.File) []link.Script { return document{l.Read(file), file}.scripts(false) },
+		Indexed: l.scriptIndexing != nil,
+	}
+	if f := l.scriptFocus; f != nil {
+		l.ScriptFiles = f.paths()
+		opts.Part = f.part
+	} else {
+		l.ScriptFiles = slices.DeleteFunc(l.opts.Scripts(l.Project), func(name string) bool { return l.Framework != nil && l.Framework.Owns(name) })
+	}
+	all := l.readScripts()
+	linked, err := link.Scripts(l.ctx, l.Engine(), all, opts)
+	if err != nil {
+		return err
+	}
+	l.linked = linked
+	l.noteScriptNames(all)
+	if linked.Catalog != l.Catalog {
+		l.catalogKey = ""
+	}
+	return nil
+}
+
+// readScripts returns the scripts in ScriptFiles, and keeps their documents.
+func (l *loader) readScripts() []link.Script {
+	names := l.ScriptFiles
 	inCatalog := map[string]bool{}
 	for _, name := range l.CatalogFiles {
 		inCatalog[name] = true
 	}
 	l.documents = make([]document, len(names))
-	scripts := make([][]link.Script, len(names))
+	l.scriptIndexing.makeRoom(len(names))
+	scripts := l.scriptFocus.omittedScripts(len(names))
 	var room atomic.Int64
 	room.Store(maxKept)
 	parallel.Each(len(names), func(i int) {
-		if l.ctx.Err() != nil {
+		if l.scriptFocus.omits(i) || l.ctx.Err() != nil {
 			return
 		}
 		// That a file cannot be read is for a check of it to say.
@@ -47,25 +73,12 @@ func (l *loader) linkScripts() error {
 			doc.Document = l.Read(doc.file)
 			scripts[i] = doc.scripts(inCatalog[names[i]])
 		}
+		l.scriptIndexing.noteScript(i, doc)
 		if l.opts.ScriptsFS == nil && room.Add(-int64(len(text))) > 0 {
 			l.documents[i] = doc
 		}
 	})
-	opts := link.Options{
-		Scans: sync.OnceValue(func() bool { return evaluator.HasProvableRule(l.peekAtPolicies()) }),
-		Read:  func(file *source.File) []link.Script { return document{l.Read(file), file}.scripts(false) },
-	}
-	all := slices.Concat(scripts...)
-	linked, err := link.Scripts(l.ctx, l.Engine(), all, opts)
-	if err != nil {
-		return err
-	}
-	l.linked = linked
-	l.noteScriptNames(all)
-	if linked.Catalog != l.Catalog {
-		l.catalogKey = ""
-	}
-	return nil
+	return slices.Concat(scripts...)
 }
 
 // MayRelink reports whether a file's new contents, in fsys, could change what the project's scripts add to its catalog.
@@ -100,10 +113,17 @@ func (p *Project) Document(name string) (*source.File, *frontend.Document) {
 	return doc.file, doc.Document
 }
 
-// Lacks is a quick test that the SQL in a file has none of some names. It may say no when in doubt.
+// Lacks is a quick test that the SQL in a file has none of the names in a Reach. It may say no when in doubt.
 func (p *Project) Lacks(name string, names *link.Names) bool {
 	i, isScript := slices.BinarySearch(p.ScriptFiles, name)
-	return isScript && p.documents[i].file != nil && p.documents[i].Document == nil && !names.In(p.documents[i].file.Text)
+	if !isScript {
+		return false
+	}
+	if p.scriptFocus.omits(i) {
+		return !names.In(p.scriptFocus.index.Links.Files[i].Words)
+	}
+	doc := p.documents[i]
+	return doc.file != nil && doc.Document == nil && !names.In(doc.file.Text)
 }
 
 func (d document) scripts(inCatalog bool) []link.Script {

@@ -104,7 +104,12 @@ func (f *Frontend) IsVerbatim(file *source.File) bool {
 		return false
 	}
 	book, _ := notebook.Read(file)
-	return book == nil && len(f.analysis().queries[file.Path]) == 0
+	return book == nil && !f.isRun(file.Path)
+}
+
+// isRun reports whether any Python runs a file of SQL.
+func (f *Frontend) isRun(name string) bool {
+	return (f.project.MayBeRun == nil || f.project.MayBeRun(name)) && len(f.analysis().queries[name]) > 0
 }
 
 func isAllSQL(book *notebook.Notebook) bool {
@@ -119,10 +124,10 @@ func (f *Frontend) readAlone(file *source.File, dialect parser.Dialect) *fronten
 
 // readSQL reads a file of SQL as the Python that runs it fills it in. It returns nil if none does.
 func (f *Frontend) readSQL(file *source.File, dialect parser.Dialect) *frontend.Document {
-	a := f.analysis()
-	if len(a.queries[file.Path]) == 0 {
+	if !f.isRun(file.Path) {
 		return nil
 	}
+	a := f.analysis()
 	m := a.program.sqlFile(file)[0]
 	if m.file.Text != file.Text {
 		return nil

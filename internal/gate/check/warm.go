@@ -9,7 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/project/warm"
 )
 
-// checkWarm checks the working tree. Where an earlier load has left an index, it loads only the models that the paths need.
+// checkWarm checks the working tree. Where an earlier load has left an index, it loads only the models or the scripts that the paths need.
 func checkWarm(ctx context.Context, part locate.Part, opts *Options) (*partReport, error) {
 	loader := warm.Loader{Workspace: part.Workspace, Options: opts.loadOptions(), Catalog: opts.Catalog}
 	for _, typed := range part.Paths {
@@ -34,6 +34,15 @@ func checkWarm(ctx context.Context, part locate.Part, opts *Options) (*partRepor
 			return nil, err
 		}
 		return checkLoaded(ctx, part, &trees{head: part.Workspace}, c, c)
+	}
+	var r *partReport
+	checkScripts := func(loaded *project.Project) (err error) {
+		attempt := locate.Part{Workspace: part.Over(part.FS), Paths: part.Paths} // it may be thrown away
+		r, err = checkIn(ctx, loaded, attempt, opts)
+		return err
+	}
+	if loader.WithScripts(ctx, checkScripts) {
+		return r, nil
 	}
 	loaded, err := loader.Whole(ctx)
 	if err != nil {

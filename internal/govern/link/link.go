@@ -30,6 +30,8 @@ type Script struct {
 	InCatalog bool
 	// Unread is set on a file's own text, for which IsIdle holds. Only SQL and File then count, and Options.Read gives the rest.
 	Unread bool
+	// Routines, if set, are all that is wanted of a file outside Options.Part.
+	Routines []*resolver.Routine
 }
 
 // Options say what is wanted of the scripts.
@@ -39,6 +41,10 @@ type Options struct {
 	Scans func() bool
 	// Read returns the scripts in the file of one that is Unread. It is called only if that names a routine which may store something.
 	Read func(*source.File) []Script
+	// Indexed lets the result be asked for its Index.
+	Indexed bool
+	// Part, if set, says that only its files' scripts are given.
+	Part *Part
 }
 
 // A Result is a catalog with what scripts add to it.
@@ -51,6 +57,11 @@ type Result struct {
 	// resolved holds the paths of the files that define a routine or may store something, and callable the names of all routines.
 	resolved map[string]bool
 	callable Names
+	// writtenBehind lists the tables that each file fills by writing to a view, and defined its routines.
+	writtenBehind map[string][]*resolver.Table
+	defined       map[string][]*resolver.Routine
+	// named is nil without Options.Indexed. For each file that was resolved, it has the names of the tables and routines that it used.
+	named map[string][]string
 }
 
 // MayChange reports whether giving a file another text could change the result.
@@ -64,7 +75,10 @@ func (r *Result) MayChange(path, text string) bool {
 // One that needs another's list of columns, for a star or for an INSERT by position, is resolved again after that one.
 func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Options) (*Result, error) {
 	l := &linker{engine: e, opts: opts, base: e.Catalog()}
-	l.result = &Result{Written: map[string][]*resolver.Table{}, resolved: map[string]bool{}}
+	l.result = &Result{resolved: map[string]bool{}, defined: map[string][]*resolver.Routine{}}
+	if opts.Part != nil {
+		l.base = opts.Part.withStandIns(l.base)
+	}
 	jobs := l.start(ctx, scripts)
 	parallel.Each(len(jobs), func(i int) {
 		if ctx.Err() == nil {
@@ -73,6 +87,10 @@ func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Option
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if opts.Indexed {
+		l.result.named = map[string][]string{}
+		l.noteNamed(jobs)
 	}
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return len(j.creations)+len(j.fills) == 0 })
 	l.result.Catalog = l.base
@@ -83,8 +101,17 @@ func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Option
 	if err := l.resolveAgain(ctx, jobs); err != nil {
 		return nil, err
 	}
+	if opts.Indexed {
+		l.noteNamed(jobs)
+	}
 	l.merge(jobs)
 	return l.result, nil
+}
+
+func (l *linker) noteNamed(jobs []*job) {
+	for _, j := range jobs {
+		l.result.named[j.File.Path] = append(l.result.named[j.File.Path], j.named...)
+	}
 }
 
 type linker struct {
@@ -111,7 +138,8 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 	routines := make([][]*resolver.Routine, len(scripts))
 	parallel.Each(len(scripts), func(i int) {
 		s := &scripts[i]
-		if s.Unread {
+		if s.Unread || s.Routines != nil {
+			routines[i] = s.Routines
 			return
 		}
 		hints[i] = hintOf(s.SQL)
@@ -155,6 +183,9 @@ func (l *linker) start(ctx context.Context, scripts []Script) []*job {
 			}
 		} else if wanted[i] {
 			jobs = append(jobs, &job{Script: &scripts[i]})
+		}
+		if path := scripts[i].File.Path; len(routines[i]) > 0 {
+			l.result.defined[path] = append(l.result.defined[path], routines[i]...)
 		}
 		if wanted[i] || len(routines[i]) > 0 {
 			l.result.resolved[scripts[i].File.Path] = true

@@ -22,13 +22,13 @@ type merger struct {
 	*linker
 	targets []*target
 	byTable map[*resolver.Table]*target
-	// written holds the targets of each file.
-	written map[string][]*target
+	// written holds the targets of each file, and behind those that it reaches through views.
+	written, behind map[string][]*target
 }
 
 // merge makes the final tables from all that the jobs store.
 func (l *linker) merge(jobs []*job) {
-	m := &merger{linker: l, byTable: map[*resolver.Table]*target{}, written: map[string][]*target{}}
+	m := &merger{linker: l, byTable: map[*resolver.Table]*target{}, written: map[string][]*target{}, behind: map[string][]*target{}}
 	m.nameFilled(jobs)
 	for _, j := range jobs {
 		for _, c := range j.creations {
@@ -53,11 +53,18 @@ func (l *linker) merge(jobs []*job) {
 		result.Catalog.Add(tables[t])
 	}
 	m.addOtherNames(result.Catalog)
-	for path, targets := range m.written {
+	result.Written = tablesByPath(m.written, tables)
+	result.writtenBehind = tablesByPath(m.behind, tables)
+}
+
+func tablesByPath(byPath map[string][]*target, tables map[*target]*resolver.Table) map[string][]*resolver.Table {
+	all := make(map[string][]*resolver.Table, len(byPath))
+	for path, targets := range byPath {
 		for _, t := range targets {
-			result.Written[path] = append(result.Written[path], tables[t])
+			all[path] = append(all[path], tables[t])
 		}
 	}
+	return all
 }
 
 // nameFilled makes a draft for each table that scripts fill and do not create, fuller names first.
@@ -195,6 +202,7 @@ func (m *merger) writeThrough(view *resolver.Table, c resolver.Column, f fill) (
 		t.fills = append(t.fills, f)
 		behind = append(behind, t)
 	}
+	m.behind[f.path] = append(m.behind[f.path], behind...)
 	return behind
 }
 

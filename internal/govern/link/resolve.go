@@ -16,6 +16,8 @@ type outcome struct {
 	// unlisted are the tables that it names and the catalog lacks. Knowing the columns of those in unknown would show more.
 	unlisted, unknown []*resolver.Table
 	problems          int
+	// named is filled for Options.Indexed.
+	named []string
 }
 
 // A fill is what one statement stores in one table.
@@ -30,6 +32,8 @@ type fill struct {
 	incomplete bool
 	// isCall is set when the statement stores by calling a routine, whose own SQL is the better place to point at.
 	isCall bool
+	// path is that of its script's file.
+	path string
 }
 
 func (l *linker) resolve(s *Script, catalog *resolver.Catalog) outcome {
@@ -49,7 +53,39 @@ func (l *linker) resolve(s *Script, catalog *resolver.Catalog) outcome {
 			out.addStatement(s, statement, effects.Creations, wantScans)
 		}
 	}
+	if l.opts.Indexed {
+		out.named = namesUsed(effects, out.fills)
+	}
 	return out
+}
+
+// namesUsed returns the names of the tables and the routines that a script's outcome rests on.
+func namesUsed(effects *resolver.Effects, fills []fill) (names []string) {
+	for _, t := range effects.Unlisted {
+		names = append(names, t.Name)
+	}
+	for _, c := range effects.Creations {
+		names = append(names, c.Table.Name)
+	}
+	for i := range effects.Statements {
+		statement := &effects.Statements[i]
+		for _, access := range statement.Tables {
+			names = append(names, access.Table.Name)
+		}
+		for _, call := range statement.Calls {
+			for _, routine := range call.Routines {
+				names = append(names, routine.Name)
+			}
+		}
+	}
+	for _, f := range fills {
+		names = append(names, f.table.Name)
+		for _, c := range f.columns {
+			names = appendOriginTables(names, c.Origins)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // addsToCatalog reports whether a statement of the catalog's own DDL may store more than the catalog took in.
@@ -77,7 +113,7 @@ func (out *outcome) addStatement(s *Script, statement *resolver.Statement, creat
 		if !canFill(write.Table) {
 			continue
 		}
-		next := fill{table: write.Table, scans: scans, incomplete: s.Incomplete || len(statement.Problems) > 0}
+		next := fill{table: write.Table, path: s.File.Path, scans: scans, incomplete: s.Incomplete || len(statement.Problems) > 0}
 		next.isCall = slices.ContainsFunc(statement.Calls, func(call resolver.Call) bool { return call.Span == write.Span })
 		if write.Creation > 0 {
 			next.creation = &creations[write.Creation-1]

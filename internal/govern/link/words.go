@@ -144,21 +144,29 @@ type Names struct {
 
 // Add puts a name in the set, and returns the word by which it is found.
 func (n *Names) Add(name string) string {
-	var longest []byte
-	for word := range words(name) {
-		if len(word) > len(longest) {
-			longest = slices.Clone(word)
-		}
-	}
+	longest := longestWord(name)
 	// Only ASCII letters are found in either case.
-	if len(longest) == 0 || strings.ToUpper(name) != strings.ToLower(name) && slices.Max(longest) >= 0x80 {
+	if len(longest) == 0 || strings.ToUpper(name) != strings.ToLower(name) && slices.Max([]byte(longest)) >= 0x80 {
 		n.anywhere = true
 	}
 	if n.longest == nil {
 		n.longest = map[string]bool{}
 	}
-	n.longest[string(longest)] = true
-	return string(longest)
+	n.longest[longest] = true
+	return longest
+}
+
+func longestWord(name string) string {
+	longest := ""
+	for word := range words(name) {
+		if string(word) == name {
+			return name
+		}
+		if len(word) > len(longest) {
+			longest = string(word)
+		}
+	}
+	return longest
 }
 
 // FoundIn yields the words of a text by which names are found.

@@ -21,6 +21,13 @@ func (w *Workspace) Keeping(keep func(name string) bool) *Workspace {
 	return &other
 }
 
+// NotingStrays returns the same folder, in which a load calls note if it takes a script that a search of the project alone does not find.
+func (w *Workspace) NotingStrays(note func()) *Workspace {
+	other := *w
+	other.noteStray = note
+	return &other
+}
+
 // scripts lists the files whose SQL makes up a project's graph. A folder that is
 // neither a project nor a repository may be anyone's home, so only the paths that were given are searched there.
 func (w *Workspace) scripts(p *project.Project) []string {
@@ -33,10 +40,14 @@ func (w *Workspace) scripts(p *project.Project) []string {
 	search.typed = map[string]string{}
 	skip := func(name string) bool { return p.Config.Excluded(name) || w.Foreign(name) }
 	var names []string
+	own := 0
 	for _, typed := range paths {
 		// What cannot be searched is for the check of that path to report.
 		selected, _ := search.Select([]string{typed}, skip)
 		names = append(names, selected.Found...)
+		if typed == w.Dir {
+			own = len(selected.Found)
+		}
 		for _, name := range selected.Named {
 			if !skip(name) && search.claims(name) {
 				names = append(names, name)
@@ -44,7 +55,11 @@ func (w *Workspace) scripts(p *project.Project) []string {
 		}
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return w.keeps != nil && !w.keeps(name) })
+	names = slices.Compact(names)
+	if len(names) > own && w.noteStray != nil {
+		w.noteStray()
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return w.keeps != nil && !w.keeps(name) })
 }
 
 // Searched returns the part's paths or, if it has none, its folder.

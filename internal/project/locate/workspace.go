@@ -37,6 +37,8 @@ type Workspace struct {
 	// linked are more paths to search for scripts, as typed, and keeps, if set, picks among what is found.
 	linked []string
 	keeps  func(name string) bool
+	// noteStray, if set, is as for NotingStrays.
+	noteStray func()
 	// frontends claim the files that a search finds besides plain SQL.
 	frontends frontend.List
 }

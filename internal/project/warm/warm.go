@@ -1,4 +1,4 @@
-// Package warm keeps the index of a dbt project on disk, so that a check of a few models need not load the others.
+// Package warm keeps the index of a project on disk, so that a check of a few models or scripts need not load the others.
 package warm
 
 import (
@@ -33,13 +33,19 @@ type Loader struct {
 	Files []string
 }
 
+// The kinds of entry.
+const (
+	modelsKind  = "models"
+	scriptsKind = "scripts"
+)
+
 // key digests all but the files that a load depends on. It returns "" if the load is not to be cached.
-func (l *Loader) key() string {
+func (l *Loader) key(kind string) string {
 	opts := l.Options
 	if opts.CacheDir == "" || opts.DBT.Manifest != "" {
 		return ""
 	}
-	key := diskcache.NewKey("models")
+	key := diskcache.NewKey(kind)
 	if key == nil {
 		return ""
 	}
@@ -53,13 +59,8 @@ func (l *Loader) key() string {
 
 // Part loads only the models that a check of the files needs. It returns nil if there is no index that allows that.
 func (l *Loader) Part(ctx context.Context) *project.Project {
-	key := l.key()
-	if key == "" || len(l.Files) == 0 || slices.Contains(l.Files, ".") {
-		return nil
-	}
 	var stored entry
-	data := diskcache.Dir(l.Options.CacheDir).Get(key)
-	if data == nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil || !stored.Index.Defines(l.Files) {
+	if !l.namesFiles() || !l.fetch(modelsKind, &stored) || !stored.Index.Defines(l.Files) {
 		return nil
 	}
 	edited, ok := inputs.Changed(l.Workspace.FS, stored.Inputs)
@@ -76,19 +77,21 @@ func (l *Loader) Part(ctx context.Context) *project.Project {
 	// Edits elsewhere would widen every later check, until they are taken in.
 	isElsewhere := func(name string) bool { return !slices.Contains(l.Files, name) }
 	if slices.ContainsFunc(edited, isElsewhere) && files.Renew(stored.Inputs, edited) {
-		l.store(key, entry{index, stored.Inputs})
+		l.store(modelsKind, entry{index, stored.Inputs})
 	}
 	return p
 }
 
 // Whole loads all of the project, checks its selectors, and keeps its index if it has one.
 func (l *Loader) Whole(ctx context.Context) (*project.Project, error) {
-	key, ws, opts := l.key(), l.Workspace, l.Options
+	ws, opts := l.Workspace, l.Options
 	files := inputs.NewRecorder(ws.FS)
-	if key != "" {
-		ws = ws.With(files)
+	hasStrays := false
+	if l.key(modelsKind) != "" {
+		ws = ws.With(files).NotingStrays(func() { hasStrays = true })
 		opts.Indexed = true
-		opts.WithoutModels = files.Stop
+		opts.IndexScripts = l.namesFiles() // a check of all would pay for an index that it may never use
+		opts.WithoutIndex = files.Stop
 	}
 	p, err := ws.LoadContext(ctx, opts, l.Catalog)
 	if err != nil {
@@ -98,21 +101,36 @@ func (l *Loader) Whole(ctx context.Context) (*project.Project, error) {
 		return nil, err
 	}
 	files.Stop()
+	if index := p.ScriptIndex(); index != nil && !hasStrays {
+		if read, steady := files.Inputs(); steady {
+			l.store(scriptsKind, scriptEntry{index, read})
+		}
+	}
 	// A path may have brought in a script that a search of the project does not find.
 	isForeign := func(name string) bool { return name != "." && !p.Framework.Owns(name) && !p.Framework.Owns(name+"/") }
-	if key == "" || p.DBT == nil || len(p.DBT.Nodes) < fewestNodes || slices.ContainsFunc(l.Files, isForeign) {
+	if !opts.Indexed || p.DBT == nil || len(p.DBT.Nodes) < fewestNodes || slices.ContainsFunc(l.Files, isForeign) {
 		return p, nil
 	}
 	read, steady := files.Inputs()
 	if index := p.Index(); index != nil && steady {
-		l.store(key, entry{index, read})
+		l.store(modelsKind, entry{index, read})
 	}
 	return p, nil
 }
 
-func (l *Loader) store(key string, e entry) {
+// fetch decodes the entry of a kind, and reports whether there is one.
+func (l *Loader) fetch(kind string, into any) bool {
+	key := l.key(kind)
+	if key == "" {
+		return false
+	}
+	data := diskcache.Dir(l.Options.CacheDir).Get(key)
+	return data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(into) == nil
+}
+
+func (l *Loader) store(kind string, e any) {
 	var data bytes.Buffer
 	if gob.NewEncoder(&data).Encode(e) == nil {
-		diskcache.Dir(l.Options.CacheDir).Put(key, data.Bytes())
+		diskcache.Dir(l.Options.CacheDir).Put(l.key(kind), data.Bytes())
 	}
 }

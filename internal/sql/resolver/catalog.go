@@ -99,11 +99,17 @@ type pendingTable struct {
 	load  func(int, *Table)
 }
 
-// loaded fills in a table of a lazy catalog.
-func (t *Table) loaded() *Table {
+// load fills in a table of a lazy catalog.
+func (t *Table) load() {
 	if p := t.pending; p != nil {
 		p.once.Do(func() { p.load(p.index, t) })
 	}
+}
+
+// loaded readies a table that has been looked up.
+func (t *Table) loaded() *Table {
+	t.load()
+	t.noteUse(true)
 	return t
 }
 
@@ -170,7 +176,14 @@ func (c *Catalog) remove(t *Table) {
 }
 
 // Tables returns the tables in the order in which they were added, the scripted ones last.
-func (c *Catalog) Tables() []*Table { return append(loadAll(c.stubs()), c.scriptedTables().stubs()...) }
+func (c *Catalog) Tables() []*Table {
+	tables := append(c.stubs(), c.scriptedTables().stubs()...)
+	for _, t := range tables {
+		t.load()
+		t.noteUse(false)
+	}
+	return tables
+}
 
 // Names returns the names of the tables that are not scripted. Unlike Tables, it loads none of a lazy catalog.
 func (c *Catalog) Names() []Ref {

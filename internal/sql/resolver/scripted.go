@@ -76,7 +76,7 @@ func (c *Catalog) ScriptedLike(ref Ref) []*Table {
 	var found []*Table
 	for _, t := range tables {
 		if MayBe(pattern, t.Name) && partMatches(t.Database, ref.Database) && partMatches(t.Schema, ref.Schema) {
-			found = append(found, t)
+			found = append(found, t.loaded())
 		}
 	}
 	return found

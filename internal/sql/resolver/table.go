@@ -84,6 +84,9 @@ type Table struct {
 	// scratch marks what a file creates for itself. Reads of it become reads of its origins.
 	scratch bool
 
+	// onUse is set on a table that Omitted made.
+	onUse func(t *Table, byName bool)
+
 	pending   *pendingTable
 	indexOnce sync.Once
 	nameIndex
