@@ -91,7 +91,9 @@ type Model struct {
 	Unanalysed bool
 	// EngineRefusals are the places of SQL that govlint accepts and the database's own grammar does not.
 	EngineRefusals []source.Range
-	Waivers        []Waiver
+	// UnreadCalls are its calls of functions whose bodies are not known, one for each function.
+	UnreadCalls []UnreadCall
+	Waivers     []Waiver
 	// Help, if set, takes the place of the usual advice on a leak.
 	Help string
 	// Package is set if it comes from a package that the project installs.
@@ -171,6 +173,12 @@ type ModelFault struct {
 	Supposed bool
 	// Reads are the models whose data can reach it.
 	Reads []*Model
+}
+
+// An UnreadCall is a call of a function whose body is not known.
+type UnreadCall struct {
+	resolver.Problem
+	At source.Range
 }
 
 // A Package is a dependency of the project, in which nothing can be fixed.

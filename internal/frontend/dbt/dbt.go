@@ -86,6 +86,8 @@ type Node struct {
 	HookReads []*Node
 	// EngineRefusals are the places of SQL that govlint accepts and the engine's grammar does not.
 	EngineRefusals []source.Range
+	// UnreadCalls has a call of each function whose body is not known.
+	UnreadCalls []frontend.UnreadCall
 	// SupposedFault says why some run that changes a setting from its default could not be analysed.
 	SupposedFault *frontend.Fault
 	// Grantees are the roles that its config or a hook lets read it.

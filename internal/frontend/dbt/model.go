@@ -29,6 +29,7 @@ func (f *framework) newModel(n *Node, exposures []string) *frontend.Model {
 		Exposures:      exposures,
 		Unanalysed:     n.Supposed == nil && (n.Unknown != nil || n.HookFault != nil),
 		EngineRefusals: n.EngineRefusals,
+		UnreadCalls:    n.UnreadCalls,
 		Code:           code{f, n},
 	}
 	part := f.graph.partOf(n)

@@ -185,7 +185,30 @@ func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceho
 		q.matchedNames = namesMatchedBySetOperations(parsed)
 	}
 	a.crossCheck(q, parsed)
+	a.noteUnreadCalls(q)
 	return true
+}
+
+func (a *analysis) noteUnreadCalls(q *Query) {
+	for i := range q.statements {
+		for _, p := range q.statements[i].UnreadBodies {
+			name := p.Within.First()
+			bare := name[strings.LastIndexByte(name, '.')+1:]
+			if p.Kind != resolver.Opaque {
+				if a.compiler.MakesFunction(a.node.Node, bare) {
+					continue
+				}
+				// Its schema may be one that only a run has.
+				p.Kind = resolver.Unfamiliar
+				p.Message = strings.Replace(p.Message, name, bare, 1)
+				p.Within = resolver.RoutineNames(bare + " " + name)
+			}
+			sameFunction := func(other frontend.UnreadCall) bool { return other.Message == p.Message }
+			if !q.supposed && patternOf(bare) == bare && !slices.ContainsFunc(a.node.UnreadCalls, sameFunction) {
+				a.node.UnreadCalls = append(a.node.UnreadCalls, frontend.UnreadCall{Problem: p, At: q.Place(p.Span)})
+			}
+		}
+	}
 }
 
 // anyTable reports whether nothing is known of a table's name or of its schema.

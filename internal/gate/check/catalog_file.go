@@ -12,7 +12,7 @@ import (
 // What it defines is judged where it is read, and its names may be those of an earlier schema.
 func (c *checker) countsInCatalog(v *evaluator.Violation, statements []resolver.Statement) bool {
 	switch kind := statements[v.Statement].Kind; {
-	case v.Rule == rule.UngovernedTable || v.Rule.Unchecked() && v.Rule != rule.OpaqueSQL:
+	case v.Rule == rule.UngovernedTable || v.Rule == rule.UnknownFunction || v.Rule.Unchecked() && v.Rule != rule.OpaqueSQL:
 		return false
 	case kind == "create" || kind == "alter":
 		// The catalog has taken in the old renames and masks, but a new one can part a column from its rules.

@@ -39,6 +39,9 @@ func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 		f.Ref = cloneRef(v.Ref)
 		f.Key.Column = keyName(v.Ref)
 	}
+	if v.Function != "" {
+		f.Key.Column = strings.Clone(v.Function)
+	}
 	if cited := v.Citation; cited != nil {
 		f.Decision = cited.Decision
 		f.Policy = cited.Policy.Name()

@@ -60,6 +60,7 @@ func (c *checker) foldCauses(files []report.File) {
 		foldBy(all, all.byFirstShowing(), mergeDownstream)
 	}
 	foldBy(all, byUnknownRelation, mergeUnknownRelation)
+	foldBy(all, byFunction, mergeCalls)
 	foldBy(all, bySharedFault, mergeFiles)
 	foldBy(all, bySetting, mergeSetting)
 	foldBy(all, byColumn, mergeOrigins)

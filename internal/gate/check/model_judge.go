@@ -54,6 +54,7 @@ func (d *modelRun) judge(j *judgement) error {
 		for _, fault := range m.Faults {
 			d.judgeFault(j, fault)
 		}
+		d.judgeUnreadCalls(j)
 		err = d.judgeQueries(j, j.place)
 	}
 	for _, who := range j.audiences {

@@ -33,7 +33,7 @@ func (u *usages) of(name rule.ID, s *resolver.Statement) report.Usage {
 		*u = usages{checker: u.checker, at: u.at, last: s, words: words, digest: baseline.Digest(words)}
 	}
 	switch {
-	case name == rule.UngovernedTable: // it is reported once a file, at whichever statement comes first
+	case name == rule.UngovernedTable || name == rule.UnknownFunction: // it is reported once, at whichever statement comes first
 		return report.Usage{Digest: u.digest}
 	case name.Unchecked() && name != rule.UnresolvedName:
 		if u.names == "" {

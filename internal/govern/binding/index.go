@@ -38,6 +38,7 @@ type Index struct {
 	dated    atomic.Bool
 	daysMu   sync.Mutex
 	days     map[time.Time]*lineage.Filter
+	access   accessTrails
 
 	opts  Options
 	rules []rule

@@ -12,6 +12,7 @@ import (
 func (x *Index) prepareLineage() {
 	x.Lineage = lineage.New(x.Catalog)
 	x.governed = x.filterUntil(x.EndsTrail)
+	x.prepareAccess()
 }
 
 func (x *Index) filterUntil(ends lineage.Test) *lineage.Filter {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -74,6 +75,12 @@ func (x *Index) inherited(table *resolver.Table) []*policy.Instruction {
 					seen[row.Instruction] = true
 					all = append(all, row.Instruction)
 				}
+			}
+		}
+		for _, followed := range x.FollowedAccess(resolver.Read{Table: table, Column: column}, time.Time{}) {
+			if !seen[followed.Row.Instruction] {
+				seen[followed.Row.Instruction] = true
+				all = append(all, followed.Row.Instruction)
 			}
 		}
 	}

@@ -88,6 +88,9 @@ type Origin struct {
 	Concatenated bool     `json:"concatenated,omitempty" doc:"The value is joined to other text before the function."`
 	Derived      bool     `json:"derived,omitempty" doc:"The value is not a plain copy. A function implies it."`
 	Aggregated   bool     `json:"aggregated,omitempty" doc:"An aggregate is on the way."`
+	Summarized   bool     `json:"summarized,omitempty" doc:"The column is a statistic of a group of rows, or the key of one."`
+	Compared     bool     `json:"compared,omitempty" doc:"With use filter: the whole value is compared with a constant that could be one person's."`
+	Spelled      bool     `json:"spelled,omitempty" doc:"With use filter: the result gives away what is tested, as a CASE that lists the values does."`
 	ByName       bool     `json:"byName,omitempty" doc:"With table.*: each column keeps its name."`
 	Except       []string `json:"except,omitempty" doc:"With table.*: the columns that are left out."`
 }

@@ -49,6 +49,7 @@ func (r *reader) origins(at place, owner *resolver.Table, written []Origin, path
 			Field:    resolver.FieldPath(strings.ToLower(o.Field)), Into: resolver.FieldPath(strings.ToLower(o.Into)), Reshaped: o.Reshaped,
 			OnField: routineNames(o.OnField), Repacked: o.Repacked, KeepsFields: o.KeepsFields,
 			Derived: o.Derived || o.Function != "" || o.Concatenated || o.Aggregated, Aggregated: o.Aggregated,
+			Summarized: o.Summarized, Compared: o.Compared, Spelled: o.Spelled,
 		}}
 		for o.Use != "" && origin.Use.String() != o.Use {
 			origin.Use++
@@ -142,6 +143,7 @@ func writtenOrigins(origins []resolver.Origin, owner *resolver.Table) []Origin {
 		written := Origin{
 			Column: relative(o.Ref, owner), Function: o.Function, Local: o.Local, Concatenated: o.Concatenated, Aggregated: o.Aggregated,
 			Derived: o.Derived && o.Function == "" && !o.Concatenated && !o.Aggregated, ByName: o.ByName,
+			Summarized: o.Summarized, Compared: o.Compared, Spelled: o.Spelled,
 			Routines: slices.Collect(o.Routines.All()), Field: string(o.Field), Reshaped: o.Reshaped,
 			OnField: slices.Collect(o.OnField.All()),
 		}

@@ -45,3 +45,8 @@ func IsHiddenByFlag(class string) bool {
 		return strings.HasPrefix(class, family)
 	})
 }
+
+// SinglesOut reports whether few people share a value of such a class, so that a flag for one value points at them.
+func SinglesOut(class string) bool {
+	return class != "pii.contact.postal_code" && class != "pii.identity.birth_place"
+}

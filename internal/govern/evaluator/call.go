@@ -30,7 +30,7 @@ type call struct {
 	// unresolved says why there is no scenario though one was wanted.
 	unresolved string
 	query      bool
-	provers    map[demand]*prover
+	provers    map[proverKey]*prover
 }
 
 // Validate reports an unknown purpose or scenario, with the nearest known one. The other

@@ -171,7 +171,7 @@ func (g *gatherer) statement(i int) {
 }
 
 func (p *Publication) problemVerdict(problem resolver.Problem) Verdict {
-	if p.fallback && problem.Kind == resolver.Opaque {
+	if p.fallback && problem.Kind == resolver.Opaque || problem.Kind == resolver.Unfamiliar {
 		return Warn
 	}
 	return Fail
@@ -231,6 +231,9 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 				g.reach(at, origin, row, cause)
 			}
 		}
+	}
+	for _, followed := range g.index.FollowedAccess(*read, g.call.Now) {
+		g.reach(at, followed.Table, followed.Row, Cause{Statement: statement, Read: read, Origin: followed.Origin, column: read.Column})
 	}
 }
 

@@ -205,7 +205,7 @@ func TestMasks(t *testing.T) {
 		query{sql: "SELECT email FROM people", ctx: ctx{Role: "DPO"}, want: "pass"},
 		query{sql: "SELECT md5(lower(trim(email)) || city), Gov.Hide(email::text), count(email) FROM people", want: "pass"},
 		query{sql: "SELECT md5(email), email FROM people", want: masked},
-		query{sql: "SELECT hide(email) FROM people", want: masked},
+		query{sql: "SELECT hide(email) FROM people", want: "fail; unknown-function; mask-required people.email"},
 		query{sql: "SELECT md5(left(email, 1)) FROM people", want: masked},
 		query{sql: "SELECT md5(email::char(1)) FROM people", want: masked},
 		query{sql: "SELECT id FROM people WHERE email = 'a'", want: masked},
@@ -255,8 +255,8 @@ func TestWhatCountsAsGoverned(t *testing.T) {
 	run(t, "a view with rules only from upstream", all(native("a", email+"accessControl: {masking: {type: full}}")),
 		query{sql: "SELECT id FROM directory", want: "pass"},
 		query{sql: "SELECT contact FROM directory", want: "fail; mask-required directory.contact"})
-	run(t, "access rules stay behind", all(native("a", people+"accessControl: {deniedRoles: [x]}")),
-		query{sql: "SELECT id FROM directory", want: "warn; ungoverned-table directory"})
+	run(t, "access rules follow the rows", all(native("a", people+"accessControl: {deniedRoles: [x]}")),
+		query{sql: "SELECT id FROM directory", want: "fail; access-denied directory.id"})
 	run(t, "a namesake outside the catalog", all(native("a", "selector: {tables: [leads]}, "+described)),
 		query{sql: "SELECT email FROM leads", want: "pass"},
 		query{sql: "SELECT email FROM other.leads", want: "warn; ungoverned-table leads"})

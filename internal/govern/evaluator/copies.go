@@ -31,6 +31,9 @@ func (p *Publication) PassedOn(table *resolver.Table, name string) []resolver.Re
 			return nil
 		}
 		reads[i] = resolver.Read{Table: from, Column: o.Column}
+		if p.index.HasAccessRules(reads[i]) {
+			return nil
+		}
 	}
 	return reads
 }
@@ -38,6 +41,7 @@ func (p *Publication) PassedOn(table *resolver.Table, name string) []resolver.Re
 // keepsVerdict reports whether an edge hands a value on in a way that no rule tells from a copy.
 func (p *Publication) keepsVerdict(o *resolver.Origin) bool {
 	plain := resolver.Transform{Function: o.Function, Concatenated: o.Concatenated, Derived: o.Derived, KeepsFields: o.KeepsFields, Reshaped: o.Reshaped}
+	plain.Summarized = o.Summarized
 	if o.Transform != plain || o.Use != resolver.UseOutput || lineage.HowOf(o) == lineage.Opaque {
 		return false
 	}

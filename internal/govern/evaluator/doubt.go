@@ -2,9 +2,11 @@ package evaluator
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/govern/lineage"
+	"github.com/govlint/govlint/internal/govern/policy"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -32,6 +34,11 @@ func (c *call) upstreamOfAll(read resolver.Read) []lineage.Upstream {
 func (r *Result) addDoubts(v *Violation, t *TableResult) {
 	var doubt string
 	switch row := v.Citation.Row; {
+	case slices.ContainsFunc(t.mentions, func(m mention) bool { return m.statement == v.Statement && m.access.Hidden }):
+		doubt = "this reads the real table if the temporary one could not be made, so give the temporary table another name"
+	case v.Cause != nil && v.Cause.Origin != nil && row.Scope.Column == "" && !row.Kind.OnUse():
+		doubt = fmt.Sprintf("if %s is meant for other readers than %s, name it in a policy with %s of its own",
+			t.Table.Name, row.Scope.Table, accessKey(row.Kind))
 	case len(t.rows.Namesakes()) > 0 && row.Scope != t.Table.Ref(row.Scope.Column):
 		doubt = fmt.Sprintf("%s is not in the catalog, so it has the rules of %s; if it is another table, add it to the catalog",
 			t.Table.Ref(""), t.rows.Namesakes()[0].Ref(""))
@@ -43,4 +50,15 @@ func (r *Result) addDoubts(v *Violation, t *TableResult) {
 		return
 	}
 	v.Help = strings.TrimPrefix(strings.TrimSuffix(v.Help, ".")+"; "+doubt, "; ")
+}
+
+// accessKey names what a policy must have to take the place of an access rule.
+func accessKey(kind policy.Kind) string {
+	switch kind {
+	case policy.KindRowFilter:
+		return "a rowFilter"
+	case policy.KindWindow:
+		return "accessWindows"
+	}
+	return "allowedRoles"
 }

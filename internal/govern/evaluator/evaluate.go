@@ -73,7 +73,7 @@ func (c *call) evaluate(k *candidate) Citation {
 	case policy.KindConsent:
 		cite.Decision, cite.ground, cite.rule = c.consent(row)
 		if cite.Decision == Conditional && c.query && row.Policy.Native() {
-			cite.Decision, cite.ground = c.proveConsent(k, &cite)
+			cite.Decision, cite.ground = c.proveReads(k, &cite)
 		}
 	case policy.KindWindow:
 		cite.Decision, cite.ground, cite.rule = c.window(k)

@@ -92,6 +92,9 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 		return exposed
 	}
 	for _, column := range columns {
+		for _, followed := range g.index.FollowedAccess(resolver.Read{Table: table, Column: column}, g.call.Now) {
+			consider(followed.Table, []*Row{followed.Row}, nil)
+		}
 		for _, up := range g.index.Upstream(resolver.Read{Table: table, Column: column}, g.call.Now) {
 			origin := g.index.Of(up.Table)
 			list := origin.Column(up.Column)

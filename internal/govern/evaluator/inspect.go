@@ -99,6 +99,9 @@ func (p *Publication) inherit(a *asset, column string) {
 				continue
 			}
 		}
+		if k.row.Kind == policy.KindRowFilter && g.call.hasFilter(a.table.Table, &k) {
+			continue
+		}
 		a.rows = append(a.rows, k.row)
 		a.holders[k.row] = k.table
 	}

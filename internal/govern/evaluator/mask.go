@@ -31,12 +31,16 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 }
 
 // onlySteers reports whether a name, a date of birth or the like only decides the value of a column that
-// is shown, as in an age band. That is too little to speak up about, unless a person has marked the very column.
+// is shown, as in an age band. That is too little to speak up about, unless a person has marked the very column,
+// or the result gives the value away.
 func onlySteers(row *Row, cause *Cause) bool {
 	if cause.Origin == nil || cause.Read.Use != resolver.UseOutput || cause.Origin.Use == resolver.UseOutput {
 		return false
 	}
 	if row.Paths[0].Source != binding.ByTaxonomy || !classify.IsHiddenByFlag(row.Class) {
+		return false
+	}
+	if cause.Origin.Spelled || cause.Origin.Compared && classify.SinglesOut(row.Class) {
 		return false
 	}
 	column := cause.Origin.Table.Column(cause.Origin.Column)

@@ -154,6 +154,8 @@ func (c *call) rowFilter(k *candidate, cite *Citation) (Decision, ground) {
 		return Allow, inWarehouse
 	case !c.query:
 		return Conditional, asCompiled
+	case len(k.causes) > 0: // it has followed values into a view or a copy
+		return c.proveReads(k, cite)
 	}
 	reachesRows := func(m mention) bool { return m.access.Scanned || m.access.Overwritten }
 	if !slices.ContainsFunc(k.mentions, reachesRows) {
@@ -162,8 +164,14 @@ func (c *call) rowFilter(k *candidate, cite *Citation) (Decision, ground) {
 	return c.prove(k, cite, reachesRows)
 }
 
-// proveConsent lifts a consent rule that the query proves for each mention of the table.
-func (c *call) proveConsent(k *candidate, cite *Citation) (Decision, ground) {
+// hasFilter reports whether the SQL of a view or a copy meets every rule of a row filter that follows values into it.
+func (c *call) hasFilter(table *resolver.Table, k *candidate) bool {
+	whole := mention{access: &resolver.Access{Table: table}}
+	return !slices.ContainsFunc(c.demands(k.row.Instruction), func(d demand) bool { return !c.keepsTo(whole, d, k.table) })
+}
+
+// proveReads lifts a rule that the query proves for each mention of the table, in the statements whose reads bring it in.
+func (c *call) proveReads(k *candidate, cite *Citation) (Decision, ground) {
 	concerned := map[int]bool{}
 	for i := range k.causes {
 		concerned[k.causes[i].Statement] = true
@@ -202,7 +210,7 @@ func (c *call) prove(k *candidate, cite *Citation, counts func(mention) bool) (D
 
 // keepsTo reports whether a mention meets a demand that a row of the table holder makes.
 func (c *call) keepsTo(m mention, d demand, holder *binding.Table) bool {
-	p := c.proverOf(d, m.dialect)
+	p := c.proverFor(proverKey{d, d.in.Kind == policy.KindConsent || m.access.Table.Key() != holder.Table.Key()}, m.dialect)
 	p.holder = holder.Table
 	return p.holds(m.access.Table, &m.access.Where)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/govern/attribute"
 	"github.com/govlint/govlint/internal/govern/policy"
+	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // The lengths, in characters, that answers promise not to pass.
@@ -211,6 +212,8 @@ func (c *Citation) proofHelp() string {
 		return "delete only the rows where " + predicate
 	case err != nil:
 		help = fmt.Sprintf("no query can prove %s, since %v; ask %s to correct it", predicate, err, steward(c.Policy))
+	case m.access.Table.Key() != governed.Key() && !slices.ContainsFunc(m.access.Table.Scans, func(s resolver.Scan) bool { return s.RowWise }):
+		return fmt.Sprintf("keep to the rows of %s where %s, in the SQL that fills %s", governed.Name, predicate, m.access.Table.Name)
 	case m.access.Table.Key() != governed.Key():
 		return fmt.Sprintf("keep to the rows of %s where %s, in this query or in the SQL of %s", governed.Name, predicate, m.access.Table.Name)
 	case c.Kind == policy.KindRowFilter && c.call.Role == "":

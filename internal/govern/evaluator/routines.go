@@ -2,7 +2,9 @@ package evaluator
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
 	"github.com/govlint/govlint/parser"
 )
@@ -54,12 +56,41 @@ func callAt(s *resolver.Statement, at parser.Span) *resolver.Call {
 func (c *call) problemsOf(s *resolver.Statement) []resolver.Problem {
 	problems := slices.Clip(s.Problems)
 	for _, unread := range s.UnreadBodies {
-		if !c.vouchesFor(unread.Within) {
-			unread.Help += " If it reads only its arguments, list it under readOnlyFunctions in a policy."
-			problems = append(problems, unread)
+		if problem, counts := c.unreadBody(unread); counts {
+			problems = append(problems, problem)
 		}
 	}
 	return problems
+}
+
+// unreadBody words the problem of a function whose body is not known, and reports whether it counts.
+func (c *call) unreadBody(p resolver.Problem) (resolver.Problem, bool) {
+	p.Help += " If it reads only its arguments, list it under readOnlyFunctions in a policy."
+	if rule.ForProblem(p.Kind) != rule.UnknownFunction {
+		return p, !c.vouchesFor(p.Within)
+	}
+	for name := range p.Within.All() { // the schema may depend on where the SQL runs
+		if c.pub.namesFunction(name[strings.LastIndexByte(name, '.')+1:], c.Context) {
+			return p, false
+		}
+	}
+	return p, !c.pub.fallback && !c.vouchesFor(p.Within) && c.pub.RestrictsAny(resolver.AnyName)
+}
+
+// CheckUnreadBody judges a model's call of a function whose body is not known. It returns false if there is nothing to say.
+func (p *Publication) CheckUnreadBody(problem resolver.Problem, ctx Context) (Violation, bool) {
+	c := call{Context: ctx, pub: p}
+	problem, counts := c.unreadBody(problem)
+	return p.problemViolation(problem), counts
+}
+
+func (p *Publication) problemViolation(problem resolver.Problem) Violation {
+	v := Violation{Rule: rule.ForProblem(problem.Kind), Verdict: p.problemVerdict(problem), Span: problem.Span, Message: problem.Message, Help: problem.Help}
+	if v.Rule == rule.UnknownFunction {
+		v.Function = problem.Within.First()
+		v.Label = "may read any table"
+	}
+	return v
 }
 
 // nameCall says that a violation arises in SQL that stands elsewhere.

@@ -14,10 +14,17 @@ import (
 	"github.com/govlint/govlint/parser"
 )
 
+// A proverKey is a demand, and how it came to the table that is read.
+type proverKey struct {
+	demand
+	// onValues is set when it holds only for the values that were copied, and not for all of the table's rows.
+	onValues bool
+}
+
 // A prover follows one demand down through views and models, whose own SQL may meet it.
 type prover struct {
 	pub *Publication
-	demand
+	proverKey
 	dialect parser.Dialect
 	// holder is known to be governed, if only by a column that it does not list.
 	holder *resolver.Table
@@ -31,14 +38,18 @@ type prover struct {
 const maxProofSteps = 10_000
 
 func (c *call) proverOf(d demand, dialect parser.Dialect) *prover {
-	if c.provers[d] == nil {
+	return c.proverFor(proverKey{d, d.in.Kind == policy.KindConsent}, dialect)
+}
+
+func (c *call) proverFor(key proverKey, dialect parser.Dialect) *prover {
+	if c.provers[key] == nil {
 		if c.provers == nil {
-			c.provers = map[demand]*prover{}
+			c.provers = map[proverKey]*prover{}
 		}
-		c.provers[d] = &prover{pub: c.pub, demand: d, dialect: dialect, carrying: map[*resolver.Table]bool{}, proved: map[*resolver.Table]bool{}}
+		c.provers[key] = &prover{pub: c.pub, proverKey: key, dialect: dialect, carrying: map[*resolver.Table]bool{}, proved: map[*resolver.Table]bool{}}
 	}
-	c.provers[d].steps = 0
-	return c.provers[d]
+	c.provers[key].steps = 0
+	return c.provers[key]
 }
 
 // holds reports whether the rows of a table that where is true of all meet the demand.
@@ -47,7 +58,7 @@ func (p *prover) holds(table *resolver.Table, where *resolver.Condition) bool {
 		return true
 	}
 	// A table that scripts fill may have other rows, which only a rule on the values that they copy can leave aside.
-	if !table.Derived && (!table.Filled || p.in.Kind != policy.KindConsent || p.governs(table)) {
+	if !table.Derived && (!table.Filled || !p.onValues || p.governs(table)) {
 		return false
 	}
 	proved, known := p.proved[table]

@@ -23,6 +23,8 @@ type Violation struct {
 	Span      parser.Span
 	// Ref is the queried table or column. It is zero for SQL that was not understood.
 	Ref resolver.Ref
+	// Function names an unknown function, in lower case.
+	Function string
 	// Message says what is wrong, Label is a few words for the caret, Why is the policy's
 	// side, and Help says what to do.
 	Message, Label, Why, Help string
@@ -43,7 +45,9 @@ func (r *Result) Violations() []Violation {
 	}
 	for i := range r.statements {
 		for _, p := range r.call.problemsOf(&r.statements[i]) {
-			all = append(all, Violation{Rule: rule.ForProblem(p.Kind), Verdict: r.call.pub.problemVerdict(p), Statement: i, Span: p.Span, Message: p.Message, Help: p.Help})
+			v := r.call.pub.problemViolation(p)
+			v.Statement = i
+			all = append(all, v)
 		}
 	}
 	for _, rev := range r.reviews {
@@ -145,7 +149,7 @@ func (c *Citation) brokenBy(m mention) bool {
 	case c.Kind == policy.KindWriteRole:
 		return m.access.Written
 	case c.Kind == policy.KindWindow && c.ground == unproved:
-		return !c.call.proves(m.access, c.Policy.Spec.AccessWindows, c.rule)
+		return !c.call.proves(m.access, c.table.Table, c.Policy.Spec.AccessWindows, c.rule)
 	case c.ground == unproved:
 		// They are in order of statement.
 		i, _ := slices.BinarySearchFunc(c.unproved, m.statement, func(u mention, statement int) int { return u.statement - statement })
@@ -289,6 +293,10 @@ func maskLabel(row *Row, read *resolver.Read) string {
 		return "only a part of it is given to the mask"
 	case read.Use == resolver.UseOutput && read.Repacked:
 		return "returned unmasked"
+	case read.Spelled:
+		return "the result gives away what it tests"
+	case read.Compared:
+		return "compared with a constant, which the result then gives away"
 	case accepted && read.Local:
 		return "this file defines " + read.Function + " itself, so it is not the mask"
 	case accepted:

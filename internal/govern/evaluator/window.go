@@ -31,7 +31,7 @@ func (c *call) window(k *candidate) (Decision, ground, int) {
 		return Conditional, listed, i
 	}
 	for _, m := range k.mentions {
-		if !c.proves(m.access, w, i) {
+		if !c.proves(m.access, k.table.Table, w, i) {
 			return Deny, unproved, i
 		}
 	}
@@ -47,15 +47,15 @@ func (c *call) edges(rule *policy.WindowRule) (from, until time.Time) {
 	return until.Add(-time.Duration(rule.LookbackDays) * 24 * time.Hour), until
 }
 
-// proves reports whether one mention of a table reads only rows inside a window.
-func (c *call) proves(access *resolver.Access, w *policy.Windows, rule int) bool {
+// proves reports whether one mention of a table reads only rows inside the window of the table holder.
+func (c *call) proves(access *resolver.Access, holder *resolver.Table, w *policy.Windows, rule int) bool {
 	if !access.Scanned {
 		return true
 	}
 	from, until := c.edges(&w.Rules[rule])
 	var lower, upper bool
 	for _, bound := range access.Bounds {
-		if !strings.EqualFold(bound.Column, w.TimeColumn) {
+		if !c.isCopyOf(access.Table, bound.Column, holder.Ref(w.TimeColumn)) {
 			continue
 		}
 		at := bound.At
@@ -66,4 +66,21 @@ func (c *call) proves(access *resolver.Access, w *policy.Windows, rule int) bool
 		upper = upper || bound.Upper && !at.After(until)
 	}
 	return lower && upper
+}
+
+// isCopyOf reports whether a column is another, or holds just that one's values.
+func (c *call) isCopyOf(table *resolver.Table, name string, original resolver.Ref) bool {
+	const longestChain = 100 // copies may feed each other
+	for range longestChain {
+		if table.Key() == original.TableKey() {
+			break
+		}
+		edges := resolver.AppendEdges(nil, resolver.Read{Table: table, Column: name}, table.Rest, c.pub.Catalog().TableOrUnlisted)
+		if len(edges) != 1 || edges[0].Derived || edges[0].Use != resolver.UseOutput {
+			return false
+		}
+		table = edges[0].Table
+		name = edges[0].Column
+	}
+	return table.Key() == original.TableKey() && strings.EqualFold(name, original.Column)
 }

@@ -17,7 +17,9 @@ type Filter struct {
 	wants, ends Test
 	// wantsField, if set, wants a field of a column that is not wanted as a whole.
 	wantsField func(*resolver.Read) bool
-	rests      sync.Map // of *resolver.Table to *splitRest
+	// skips, if set, picks out more origins that are not followed.
+	skips func(*resolver.Origin) bool
+	rests sync.Map // of *resolver.Table to *splitRest
 
 	mu        sync.RWMutex
 	known     map[column]worth
@@ -33,9 +35,12 @@ func (g *Graph) Only(wants, ends Test) *Filter {
 // AlsoFields makes the filter want the reads of fields of which a test is true. It must be called before the filter is used.
 func (f *Filter) AlsoFields(wants func(*resolver.Read) bool) { f.wantsField = wants }
 
-// onlyRanks reports whether an edge only orders or partitions rows, as a window's keys do. No rule follows such an edge.
-func onlyRanks(e resolver.Edge) bool {
-	return e.Origin != nil && (e.Origin.Use == resolver.UseOrder || e.Origin.Use == resolver.UseGroup)
+// Skip makes the filter pass over the origins of which a test is true. It must be called before the filter is used.
+func (f *Filter) Skip(skips func(*resolver.Origin) bool) { f.skips = skips }
+
+// passesOver reports whether an edge is not followed. No rule follows one that only orders or partitions rows, as a window's keys do.
+func (f *Filter) passesOver(e resolver.Edge) bool {
+	return e.Origin != nil && (e.Origin.Use == resolver.UseOrder || e.Origin.Use == resolver.UseGroup || f.skips != nil && f.skips(e.Origin))
 }
 
 // A worth says what a column has to offer.
@@ -94,7 +99,7 @@ func (f *Filter) appendUseful(edges []resolver.Edge, read *resolver.Read, rest [
 		return edges
 	}
 	edges = resolver.AppendEdges(edges, *read, rest, f.graph.tableAt)
-	return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return onlyRanks(e) || f.worthOf(&e.Read) == useless })
+	return slices.DeleteFunc(edges, func(e resolver.Edge) bool { return f.passesOver(e) || f.worthOf(&e.Read) == useless })
 }
 
 func (f *Filter) worthOf(read *resolver.Read) worth {
@@ -179,7 +184,7 @@ func (f *Filter) survey(start *resolver.Read) worth {
 	defer func() { room.release(columns, edges) }()
 	for i := 0; i < len(columns); i++ { // the list grows on the way
 		table, name := columns[i].table, columns[i].name
-		edges = slices.DeleteFunc(f.appendSurveyed(edges[:0], table, name), onlyRanks)
+		edges = slices.DeleteFunc(f.appendSurveyed(edges[:0], table, name), f.passesOver)
 		for j := range edges {
 			columns[i].worth = max(columns[i].worth, min(f.worthOfField(&edges[j].Read), onTheWay))
 			up := columnOf(&edges[j].Read)

@@ -25,6 +25,7 @@ const (
 	UnparsedSQL        ID = "unparsed-sql"
 	UnresolvedName     ID = "unresolved-name"
 	OpaqueSQL          ID = "opaque-sql"
+	UnknownFunction    ID = "unknown-function"
 	ParserDisagreement ID = "parser-disagreement"
 	InvalidComment     ID = "invalid-comment"
 	UnusedSuppression  ID = "unused-suppression"
@@ -55,6 +56,8 @@ func ForProblem(kind resolver.ProblemKind) ID {
 		return UnresolvedName
 	case resolver.Opaque:
 		return OpaqueSQL
+	case resolver.Undefined, resolver.Unfamiliar:
+		return UnknownFunction
 	}
 	return UnparsedSQL
 }

@@ -77,6 +77,15 @@ func All() []Rule {
 		Fix: "Write the query out, or add the routine's definition to the repository or the catalog. If it cannot be, list `opaque-sql` under `suppressible` and give the reason in a suppression comment.",
 		Bad: "CALL export_table('customers');", Good: "SELECT id, country FROM customers;",
 	}, {
+		ID: UnknownFunction, Severity: "fail",
+		Summary: "A statement calls a function that has no definition.",
+		Why: "A function's body can read any table, whatever its arguments are. A name without a schema only warns, " +
+			"since it may be a built-in function that govlint does not list. Each function is reported once in a run. " +
+			"A project without policies never gets this finding, and nor do Redshift and Trino, whose functions cannot read tables.",
+		Fix: "Add its `CREATE FUNCTION` to the repository, or run `govlint catalog import`. " +
+			"If it reads only its arguments, list it under `accessControl.readOnlyFunctions` in a policy.",
+		Bad: "SELECT crm.label(id) FROM products;", Good: "SELECT upper(name) FROM products;",
+	}, {
 		ID: ParserDisagreement, Severity: "fail",
 		Summary: "The engine's own grammar reads a statement differently.",
 		Why: "PostgreSQL and MySQL statements are parsed a second time, with those engines' grammars. " +

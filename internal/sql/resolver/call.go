@@ -109,6 +109,9 @@ func (r *resolver) call(sc *scope, f callee, e *syntax.Call) value {
 			r.expr(sc, e.Args[0])
 			return constant
 		}
+		if !f.known {
+			r.noteUndefined(f, e)
+		}
 		return r.plainCall(sc, f, e, nil)
 	}
 	var arguments []argument
@@ -146,6 +149,10 @@ func (r *resolver) plainCall(sc *scope, f callee, e *syntax.Call, passed *[]argu
 	r.arguments(sc, v, f, e, passed)
 	r.setForm(v, f, e)
 	r.aggregated = r.aggregated || f.aggregate || e.Over != nil
+	r.noteAggregate(f, e)
+	if r.wantSources && (f.roles == testsFirst || f.roles == decodes) {
+		r.markChoosingCall(v, f, e.Args)
+	}
 
 	r.steer(sc, v, UseFilter, e.Filter)
 	r.steer(sc, v, UseOrder, e.OrderBy...)

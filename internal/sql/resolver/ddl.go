@@ -151,6 +151,7 @@ func (r *resolver) store(name syntax.Name, temporary bool, columns []column, at 
 	r.afterwards = append(r.afterwards, func() {
 		s := r.capture(columns)
 		s.temporary = temporary
+		s.mayFail = temporary && len(r.catalog.named(name.Last().Key)) > 0 && r.mayFail(columns)
 		if !temporary && r.mayExist(r.creating) {
 			r.addEarlierValues(s.table, name)
 		}

@@ -107,6 +107,7 @@ func through(o Origin, read Read) (up Read, reached bool) {
 		up.Use = o.Use
 		up.Into = next.Into
 		up.Spread = next.Spread
+		up.Summarized = o.Summarized || next.Summarized
 		up.Peers = nil
 	default:
 		var exact bool
@@ -122,7 +123,10 @@ func through(o Origin, read Read) (up Read, reached bool) {
 		}
 	}
 	if !read.placed {
+		tested := up.Transform
 		up.Transform = up.Unplaced()
+		up.Compared = tested.Compared
+		up.Spelled = tested.Spelled
 	}
 	return up, true
 }

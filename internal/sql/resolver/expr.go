@@ -141,7 +141,9 @@ func (r *resolver) operator(sc *scope, e *syntax.Op) value {
 	case e.Op == syntax.OpConcat, e.Op == syntax.OpAdd && r.naming.PlusConcatenates:
 		return r.apply(sc, function("concat", concatenates, e.Span), e.Args...)
 	}
-	return r.apply(sc, function("operator", changes, e.Span), e.Args...)
+	n := function("operator", changes, e.Span)
+	n.compares = r.singlesOut(e)
+	return r.apply(sc, n, e.Args...)
 }
 
 func (r *resolver) cast(sc *scope, e *syntax.Cast) value {
@@ -204,6 +206,13 @@ func (r *resolver) choice(sc *scope, e *syntax.Case) value {
 	r.steer(sc, v, UseOutput, e.Else)
 	if r.fieldsAgree(results) {
 		r.nodes[v].form = sameFields
+	}
+	if r.wantSources {
+		tests := make([]syntax.Expr, len(e.Whens))
+		for i, when := range e.Whens {
+			tests[i] = when.Cond
+		}
+		r.markChoice(v, e.Operand != nil, tests, results[1:])
 	}
 	return v
 }

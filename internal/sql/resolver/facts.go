@@ -28,7 +28,7 @@ type Statement struct {
 	Problems []Problem
 	// Calls are the places that were followed into SQL that stands elsewhere. What that does is placed there.
 	Calls []Call
-	// UnreadBodies lists the calls of functions whose bodies were not understood. What such a function
+	// UnreadBodies lists the calls of functions whose bodies were not understood, or are not defined. What such a function
 	// is given is traced as for an unknown one, but it may read anything else.
 	UnreadBodies []Problem
 	// SideEffects are filled when Options.SideEffects is set. With none, the statement is known to only read.
@@ -61,6 +61,8 @@ type Access struct {
 	Where Condition
 	// Overwritten is set when a write removes rows that it does not read, as TRUNCATE does.
 	Overwritten bool
+	// Hidden is set when the name means a temporary table, unless the statement that made that one failed.
+	Hidden bool
 	// Within are the functions in whose bodies the mention stands.
 	Within RoutineNames
 
@@ -203,11 +205,13 @@ const (
 	Unparsed   ProblemKind = iota // refused by the parser
 	Unresolved                    // a name that nothing can own, or that several tables could
 	Opaque                        // dynamic SQL and the like
+	Undefined                     // a call of a user's function that has no definition
+	Unfamiliar                    // likewise, where the function may as well be built in
 )
 
 // String returns the name of the rule that reports the problem.
 func (k ProblemKind) String() string {
-	return [...]string{"unparsed-sql", "unresolved-name", "opaque-sql"}[k]
+	return [...]string{"unparsed-sql", "unresolved-name", "opaque-sql", "unknown-function", "unknown-function"}[k]
 }
 
 // A Problem is a part of a statement that was not understood.

@@ -55,6 +55,10 @@ type node struct {
 	// whole is set once the last trace came for all of the node, not for one unlisted column.
 	whole            bool
 	aggregate, local bool
+	// summarizes is set on a column of a SELECT that computes statistics.
+	summarizes bool
+	// compares and spells give what the node tests the flags Compared and Spelled of a Transform.
+	compares, spells bool
 }
 
 // An edge leads to an input. With UseOutput the input's value flows into the

@@ -17,6 +17,7 @@ type builtin struct {
 	gathers   bool // a plain or a window function in most engines, but an aggregate in some
 	lists     bool // WITHIN GROUP only orders its input
 	picksRows bool // gives whole values of its first argument
+	keepsRows bool // an aggregate that lists or picks the values of rows
 	manyRows  bool
 	// countsTuples is set where every argument is counted, and none is an option.
 	countsTuples bool
@@ -109,6 +110,10 @@ var builtins = sync.OnceValue(func() map[string]builtin {
 	mark("row_to_json to_json to_jsonb json_agg jsonb_agg array_agg concat hstore record_out record_send quote_literal quote_nullable "+
 		"json_build_array jsonb_build_array json_agg_strict jsonb_agg_strict any_value hash_record", func(b *builtin) { b.takesRow = true })
 	mark("array_agg any_value max_by min_by arg_max arg_min", func(b *builtin) { b.picksRows = true })
+	mark("any_value arbitrary first last max_by min_by arg_max arg_min argmax argmin listagg string_agg array_agg arrayagg group_concat "+
+		"collect_list list collect_set set_agg array_concat_agg array_unique_agg array_union_agg map_agg multimap_agg json_agg jsonb_agg "+
+		"json_object_agg jsonb_object_agg json_arrayagg json_objectagg json_group_array json_group_object object_agg xmlagg",
+		func(b *builtin) { b.keepsRows = true })
 	for role, names := range [...]string{
 		takesPath: pathFunctions, takesSubscript: subscriptFunctions, converts: conversionFunctions, chooses: choosingFunctions,
 		mergesArguments: mergingFunctions, gathersArray: gatheringFunctions, buildsArray: arrayFunctions, buildsObject: objectFunctions,

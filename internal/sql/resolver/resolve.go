@@ -68,6 +68,9 @@ func (r *resolver) resolveNext(unit syntax.Unit, out *Statement) {
 			r.findSideEffects(unit)
 		}
 	})
+	if len(out.Problems) > 0 {
+		r.failures++
+	}
 }
 
 // Derive returns the relation that a query defines, given its outputs with their sources.

@@ -55,6 +55,8 @@ type session struct {
 	scratches map[string][]*scratchTable
 	// generation rises whenever a temporary table may have ceased to exist.
 	generation int
+	// failures counts the statements that were not understood.
+	failures int
 	// uncertain counts the branches, loops and routines around the statement at hand.
 	uncertain int
 	// addedColumns maps the names that the file gave to columns of stored tables.
@@ -115,6 +117,7 @@ type block struct {
 	// impliedStars is set where a star only hands columns to the next pipe operator.
 	impliedStars bool
 	aggregated   bool
+	aggregates   aggregates
 	inserting    bool
 }
 

@@ -12,7 +12,8 @@ type RoutineNames string
 // All yields each name.
 func (n RoutineNames) All() iter.Seq[string] { return strings.FieldsSeq(string(n)) }
 
-func (n RoutineNames) first() string {
+// First returns the innermost name, or "".
+func (n RoutineNames) First() string {
 	name, _, _ := strings.Cut(string(n), " ")
 	return name
 }

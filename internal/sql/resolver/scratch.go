@@ -24,6 +24,9 @@ type scratchTable struct {
 	text *syntax.Literal
 	// generation is session.generation at its creation.
 	generation int
+	// failures is session.failures then, and mayFail is set if the statement that made it could end in an error.
+	failures int
+	mayFail  bool
 	// local is set on a variable that nothing outside its routine sees, and wasRead once one has been read.
 	local, wasRead bool
 	// typed is set on a variable that does not simply take the columns of the row that it is given.
@@ -63,6 +66,7 @@ func (r *resolver) addScratch(name syntax.Name, s *scratchTable) {
 	s.name = name.Last()
 	s.ref = r.path.complete(written(name))
 	s.generation = r.generation
+	s.failures = r.failures
 	s.temporary = s.temporary || strings.HasPrefix(s.name.Key, "#") || strings.HasPrefix(s.name.Key, "@")
 	if r.scratches == nil {
 		r.scratches = map[string][]*scratchTable{}

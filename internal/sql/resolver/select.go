@@ -22,14 +22,7 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 	if r.naming.LateralAliases {
 		sc.aliases = rel
 	}
-	for i := range s.Items {
-		before := len(rel.columns)
-		r.aggregated = false
-		r.selectItem(sc, rel, &s.Items[i])
-		if s.GroupByAll && !r.aggregated {
-			r.useColumns(rel.columns[before:], UseGroup)
-		}
-	}
+	r.selectItems(sc, rel, s)
 	if s.GroupByAll {
 		v, _ := r.columnBehind(sc, "all", s.Span)
 		r.use(v, UseGroup)

@@ -265,7 +265,7 @@ func (s *summary) tidy(d *definition) {
 	s.SideEffects = distinct(s.SideEffects, func(e SideEffect) string { return e.Message }, func(kept *SideEffect, e SideEffect) {
 		kept.Within = kept.Within.shared(e.Within)
 	})
-	s.UnreadBodies = distinct(s.UnreadBodies, func(p Problem) string { return p.Within.first() }, func(kept *Problem, p Problem) {
+	s.UnreadBodies = distinct(s.UnreadBodies, func(p Problem) string { return p.Within.First() }, func(kept *Problem, p Problem) {
 		kept.Within = kept.Within.shared(p.Within)
 	})
 	s.Problems = distinct(s.Problems, func(p Problem) ProblemKind { return p.Kind }, func(*Problem, Problem) {})

@@ -212,7 +212,7 @@ func (r *resolver) storedSource(name syntax.Name, at syntax.Span) source {
 	var src source
 	last := name.Last()
 	if scratch := r.scratchNamed(name); scratch != nil {
-		src = r.scratchSource(scratch, at)
+		src = r.withHidden(r.scratchSource(scratch, at), name, at)
 	} else if last.Key == "dual" && len(r.candidates(name)) == 0 {
 		src = source{rel: &relation{}}
 	} else if matching := r.wildcardTables(name); len(matching) > 0 {

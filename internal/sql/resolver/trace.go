@@ -23,6 +23,8 @@ type demand struct {
 	local, concatenated, derived, aggregated, repacked, spread bool
 	// placed is set while the sources of a column are traced, and reshaped once it is no longer known where their fields land.
 	placed, reshaped bool
+	// These are set only while placed is.
+	summarized, compared, spelled bool
 }
 
 // whole reports whether d asks for all that a node holds.
@@ -107,7 +109,7 @@ func (t *tracer) trace(v value, d demand) {
 			if only.from == constant {
 				stack = stack[:top]
 			} else {
-				s.follow(only)
+				s.follow(n, only)
 			}
 			continue
 		}
@@ -116,7 +118,7 @@ func (t *tracer) trace(v value, d demand) {
 		for e := n.edges; e != 0; e = t.edges[e].next {
 			if in := &t.edges[e]; in.from != constant {
 				stack = append(stack, here)
-				stack[len(stack)-1].follow(in)
+				stack[len(stack)-1].follow(n, in)
 			}
 		}
 	}
@@ -125,11 +127,13 @@ func (t *tracer) trace(v value, d demand) {
 	}
 }
 
-// follow moves a step to an input.
-func (s *step) follow(in *edge) {
+// follow moves a step to an input of n.
+func (s *step) follow(n *node, in *edge) {
 	s.at = in.from
 	if in.use != UseOutput && s.use != UseUnused {
-		s.demand = demand{use: in.use, into: s.into, spread: s.spread, placed: s.placed, reshaped: s.placed}
+		s.demand = demand{use: in.use, into: s.into, spread: s.spread, placed: s.placed, reshaped: s.placed, summarized: s.summarized}
+		s.compared = s.placed && n.compares
+		s.spelled = s.placed && n.spells
 	}
 }
 
@@ -178,6 +182,9 @@ func (t *tracer) cross(n *node, s *step) bool {
 		if n.hop == HopName || n.hop == HopStar && s.place == (parser.Span{}) {
 			s.place = parser.Span(n.span)
 		}
+	}
+	if n.summarizes && s.placed {
+		s.summarized = true
 	}
 	if n.effect <= copies && n.except == 0 && n.form == unknownForm && !t.positional { // the commonest node changes nothing
 		return true
@@ -232,6 +239,9 @@ func (t *tracer) before(n *node, d *demand) {
 	d.derived = true
 	d.aggregated = d.aggregated || n.aggregate
 	if n.effect == changes {
+		if d.placed && d.use == UseFilter && n.name != "cast" && !n.repacks {
+			d.compared = n.compares && n.name == "operator" // past any other function, only a part of the value is compared
+		}
 		if n.repacks {
 			d.onField = t.word(string(t.transformOf(*d).firstChanges()))
 			d.repacked = d.repacked || d.function == noWord

@@ -119,7 +119,8 @@ func (t *tracer) transformOf(d demand) Transform {
 		Function: t.words[d.function], Routines: RoutineNames(t.words[d.routines]), Within: RoutineNames(t.words[d.within]),
 		Field: FieldPath(t.words[d.field]), Into: FieldPath(t.words[d.into]), OnField: RoutineNames(t.words[d.onField]),
 		Repacked: d.repacked, Spread: d.spread,
-		Local: d.local, Concatenated: d.concatenated, Derived: d.derived, Aggregated: d.aggregated,
+		Local: d.local, Concatenated: d.concatenated, Derived: d.derived, Aggregated: d.aggregated, Summarized: d.summarized,
+		Compared: d.compared, Spelled: d.spelled,
 	}
 	if d.placed && d.use == UseOutput {
 		found.setKeepsFields(!d.reshaped)

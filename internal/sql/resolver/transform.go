@@ -36,16 +36,25 @@ type Transform struct {
 	Derived bool `json:"derived,omitempty"`
 	// Aggregated is set when one of them is an aggregate.
 	Aggregated bool `json:"aggregated,omitempty"`
+	// Summarized is set on the source of a column that is a statistic of a group of rows, or the key of one.
+	Summarized bool `json:"summarized,omitempty"`
+	// These two are set on a source that only steers a column. Compared says that its whole value is compared with
+	// a constant that could be one person's, and Spelled that the result gives away the value, or the part that is tested.
+	Compared bool `json:"compared,omitempty"`
+	Spelled  bool `json:"spelled,omitempty"`
 	// Supposed is set when a dbt model passes the value on only in a run that changes a setting from its default.
 	Supposed bool `json:"supposed,omitempty"`
 }
 
-// Unplaced returns the transform of a source without what says where its fields land, as a read has it.
+// Unplaced returns the transform of a source without what only a source has, such as where its fields land, as a read has it.
 func (t Transform) Unplaced() Transform {
 	t.Into = ""
 	t.KeepsFields = false
 	t.Reshaped = false
 	t.Spread = false
+	t.Summarized = false
+	t.Compared = false
+	t.Spelled = false
 	return t
 }
 
@@ -93,9 +102,12 @@ func (t Transform) then(next Transform) (both Transform, exact bool) {
 		next.OnField = ""
 		next.Repacked = false
 	}
+	t.Compared = next.Compared && (t.Function == "" || t.Function == "cast" || t.Repacked)
+	t.Spelled = next.Spelled
 	t.addChanges(next, exact)
 	t.Derived = t.Derived || next.Derived
 	t.Aggregated = t.Aggregated || next.Aggregated
+	t.Summarized = t.Summarized || next.Summarized
 	t.Supposed = t.Supposed || next.Supposed
 	t.setKeepsFields(keeps)
 	return t, exact

@@ -122,6 +122,12 @@ type Naming struct {
 	AssignsInQueries bool
 	// RecurringCTEs lets a recursive CTE name all its rows so far as recurring.name.
 	RecurringCTEs bool
+	// QualifiedFunctions is set where a call of a user's stored function must name its schema.
+	QualifiedFunctions bool
+	// PureFunctions is set where a user's scalar function cannot read a table.
+	PureFunctions bool
+	// StopsAtErrors is set where a script always ends at the first statement that fails.
+	StopsAtErrors bool
 	// BuiltinSchemas are the qualifiers, in lower case, of built-in functions.
 	BuiltinSchemas []string
 	// ErrorPrefix is a qualifier that only turns a function's errors into NULL.
@@ -180,6 +186,7 @@ var (
 		},
 	}
 	bigqueryNaming = Naming{
+		QualifiedFunctions: true, StopsAtErrors: true,
 		PositionalFields: true,
 		AliasesFirst:     true,
 		WholeRows:        true,
@@ -195,6 +202,7 @@ var (
 		PseudoColumns:  []string{"_table_suffix", "_partitiontime", "_partitiondate", "_file_name", "_dbt_max_partition"},
 	}
 	databricksNaming = Naming{
+		StopsAtErrors:    true,
 		PositionalFields: true,
 		DefaultSchema:    "default",
 		LateralAliases:   true,
@@ -216,7 +224,8 @@ var (
 		},
 	}
 	redshiftNaming = Naming{
-		Overloads: true, CallersPath: true,
+		PureFunctions: true,
+		Overloads:     true, CallersPath: true,
 		DefaultSchema: "public", LateralAliases: true, Fields: true, ArrayJoins: true, NamesCalls: true, PlusConcatenates: true,
 		NamesCasts: true, ValuesPrefix: "column", ValuesFrom: 1, PivotNames: AliasAfterValue,
 		BuiltinSchemas: []string{"pg_catalog"},
@@ -246,6 +255,7 @@ var (
 		PseudoColumns: []string{"rowid", "user", "session_user"},
 	}
 	trinoNaming = Naming{
+		PureFunctions:    true,
 		PositionalFields: true,
 		Overloads:        true,
 		Fields:           true, UnnestsRows: true,
@@ -254,6 +264,7 @@ var (
 		PseudoColumns: []string{"$path", "$bucket", "$partition", "$file_size", "$file_modified_time"},
 	}
 	tsqlNaming = Naming{
+		QualifiedFunctions: true,
 		DefaultSchema:      "dbo",
 		Methods:            true,
 		ImplicitRecursion:  true,

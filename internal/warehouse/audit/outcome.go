@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sync"
@@ -61,7 +62,9 @@ func outcomeOf(governed *governedColumns, judged *engine.Result) *outcome {
 	}
 	for _, v := range judged.Violations() {
 		switch {
-		case v.Rule.Unchecked() && out.unchecked == "":
+		case v.Rule == rule.UnknownFunction:
+			out.unchecked = cmp.Or(out.unchecked, v.Rule)
+		case v.Rule.Unchecked() && !out.unchecked.Unchecked():
 			out.unchecked = v.Rule
 		case v.Rule.Unchecked():
 		case v.Rule == rule.UngovernedTable:

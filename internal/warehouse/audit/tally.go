@@ -67,6 +67,7 @@ var causes = map[rule.ID]string{
 	rule.UnparsedSQL:        "the SQL does not parse",
 	rule.UnresolvedName:     "it names a column that the catalog lacks, or a table that could be several",
 	rule.OpaqueSQL:          "its text does not show what it reads",
+	rule.UnknownFunction:    "it calls a function that the catalog lacks",
 	rule.ParserDisagreement: "govlint and the database's own parser read it differently",
 }
 
@@ -91,7 +92,11 @@ func (t *tallies) addStatement(e *history.Entry, who actor, out *outcome, failed
 	case out == nil:
 		t.addPlace(&t.unchecked, Unchecked{Cause: e.Fault, Rule: rule.UnparsedSQL, Severity: t.severity(rule.UnparsedSQL, Fail)}, placeOf(e, who))
 	default:
-		t.addPlace(&t.unchecked, Unchecked{Cause: causes[out.unchecked], Rule: out.unchecked, Severity: t.severity(out.unchecked, Fail)}, placeOf(e, who))
+		usual := Fail
+		if out.unchecked == rule.UnknownFunction { // all that it is given has been judged
+			usual = Warn
+		}
+		t.addPlace(&t.unchecked, Unchecked{Cause: causes[out.unchecked], Rule: out.unchecked, Severity: t.severity(out.unchecked, usual)}, placeOf(e, who))
 	}
 	switch {
 	case out == nil:

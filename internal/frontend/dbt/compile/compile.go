@@ -49,6 +49,8 @@ type Compiler struct {
 	templates             sync.Map // text to func() (*jinja.Template, error)
 	library               library.Library
 	graph, graphWithTests func() jinja.Value
+	// functionsMade has the beginning of each CREATE FUNCTION in the macros and the project files.
+	functionsMade func() string
 	// mayBeEnabled are the nodes that have Supposed set.
 	mayBeEnabled []*Node
 
@@ -99,6 +101,7 @@ func (n *Node) Setting(key string) string { return text(n.Config.Field(key)) }
 // New configures every node, as dbt parse does.
 func New(project *reader.Project, opts Options) *Compiler {
 	c := &Compiler{Project: project, opts: opts, byName: map[reference][]*Node{}, byID: map[string]*Node{}}
+	c.functionsMade = sync.OnceValue(c.findFunctionsMade)
 	c.graph = sync.OnceValue(c.buildGraph)
 	c.graphWithTests = sync.OnceValue(c.withTests)
 	c.prepareNaming()
