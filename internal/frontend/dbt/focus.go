@@ -156,8 +156,8 @@ func (f *Focus) findObstacle(reached []bool) error {
 		}
 	}
 	for _, i := range positionsOf(f.altered) {
-		if n := o.Nodes[i]; n.Cyclic || o.Parts[n.Part].SeesCode {
-			return errors.New(n.ID + " is on a cycle, or a template reads its code")
+		if n := o.Nodes[i]; o.Parts[n.Part].SeesCode {
+			return errors.New("a template may read the code of " + n.ID)
 		}
 	}
 	return nil

@@ -78,8 +78,6 @@ func (o *Outline) difference(was, is *NodeOutline, altered bool) string {
 		return "its names, settings, marks or hooks have changed"
 	case !altered && (was.Digests != is.Digests || was.Failed != is.Failed || !slices.Equal(was.Parents, is.Parents)):
 		return "it depends on a node that was left out"
-	case altered && is.Cyclic:
-		return "it is on a cycle"
 	case was.Columns != is.Columns && (o.WatchAll || slices.ContainsFunc(is.Names, isWatched)):
 		return "the project's settings name its columns"
 	case was.Needs != is.Needs && o.Parts[is.Part].SeesGraph:

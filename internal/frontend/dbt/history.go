@@ -40,7 +40,6 @@ type outlined struct {
 	// consulted are the nodes that it refers to or asks about, and writers those whose hooks write to it.
 	consulted, writers []*Node
 	acts               []act
-	cyclic             bool
 	// idleMark is set if it is marked as a whole, and no marked column can be in it.
 	idleMark bool
 }

@@ -62,8 +62,6 @@ type NodeOutline struct {
 	Disabled       bool
 	// Failed is set if its SQL failed in one of its part's builds, which can lead to another.
 	Failed bool
-	// Cyclic is set if it is on a cycle, where the result depends on which node comes first.
-	Cyclic bool
 	Digests
 }
 
@@ -178,7 +176,6 @@ func (g *Graph) outlineNodes(positions map[NodeKey]int32, outlines []*NodeOutlin
 			Reads:    places(n.readNodes()),
 			Grantees: n.Grantees,
 			Failed:   part.history.failed[n.key],
-			Cyclic:   n.cyclic,
 			Digests:  n.digests(),
 		}
 		outline.Part = slices.Index(g.Parts(), part)

@@ -136,8 +136,10 @@ func (b *builder) breakCycle(q *queue, start *Node) {
 		position[n] = len(cycle)
 		cycle = append(cycle, n)
 	}
+	// Where the cycle was entered depends on nodes that are not on it.
+	first := slices.Index(cycle, slices.MinFunc(cycle, func(a, b *Node) int { return strings.Compare(a.ID, b.ID) }))
+	cycle = slices.Concat(cycle[first:], cycle[:first])
 	for _, n := range cycle {
-		n.cyclic = true
 		n.consulted = append(n.consulted, n.needs[0].Node)
 	}
 	unpark := func(n *Node) {

@@ -16,8 +16,8 @@ type choice struct {
 	all bool
 	// dependent are the models that a touched file can alter, and reported all that the scope holds.
 	dependent, reported map[*frontend.Model]bool
-	// needed adds what their findings rest on: the models that a leak goes on to, and those that it may have reached first.
-	needed map[*frontend.Model]bool
+	// downstream adds to those the models that a leak can go on to, and needed also those that it may have reached first.
+	downstream, needed map[*frontend.Model]bool
 }
 
 // chooseModels returns the models that are in scope, or that depend on a file that is.
@@ -68,7 +68,8 @@ func (s *scope) chooseModels(build *frontend.Build) *choice {
 			delete(s.downstream.models, m.ID) // all that is wrong with it is wanted
 		}
 	}
-	c.needed = closure(slices.Collect(maps.Keys(closure(slices.Concat(touched, others), users))), uses)
+	c.downstream = closure(slices.Concat(touched, others), users)
+	c.needed = closure(slices.Collect(maps.Keys(c.downstream)), uses)
 	return c
 }
 

@@ -84,8 +84,18 @@ func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModel
 	judged := make([]*judgement, len(needed))
 	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(needed[i]) })
 	d.findRepeats(judged)
-	err := c.parallel(ctx, len(judged), func(i int) error { return d.judge(judged[i]) })
-	if err != nil {
+	var downstream, upstream []*judgement
+	for _, j := range judged {
+		if chosen.all || chosen.downstream[j.model] {
+			downstream = append(downstream, j)
+		} else {
+			upstream = append(upstream, j)
+		}
+	}
+	if err := d.judgeEach(ctx, downstream); err != nil {
+		return nil, err
+	}
+	if err := d.judgeUpstream(ctx, downstream, upstream); err != nil {
 		return nil, err
 	}
 	if c.project.IsPartial() && (chosen.all || needsAll.Load()) {

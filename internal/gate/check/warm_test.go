@@ -55,7 +55,7 @@ func chainsProject(settings string) editable {
 		add("models/staging/stg_OWN.sql",
 			"select id, nick as handle from SOURCE", "\n\nselect id,\n nick as handle from SOURCE", "select id, id as handle from SOURCE",
 			"select id, {{ pick() }} as handle from SOURCE", "select id from SOURCE", "select id, nick as from SOURCE where", "select *, nick as handle from SOURCE",
-			"select id, `nick` as handle from SOURCE", "select id, nick as handle from crm.peopleOTHER")
+			"select id, handle from crm.peopleOWN, mart_OWN", "select id, `nick` as handle from SOURCE", "select id, nick as handle from crm.peopleOTHER")
 		add("models/marts/mart_OWN.sql",
 			"select id, handle from STG", "select * from STG", "select id, md5(handle) as handle from STG", "select 1 as id, 'a' as handle",
 			"select a.id, b.handle from STG a join {{ ref('stg_' ~ OTHER) }} b using (id)", "select id, handle from STG union all select id, handle from mart_OTHER",
@@ -154,6 +154,38 @@ func TestWarmCacheEqualsCold(t *testing.T) {
 				t.Errorf("only %d of %d checks loaded a part: the edits prove little", inPart, steps/2)
 			}
 		})
+	}
+}
+
+func TestSomeModelsGetTheFindingsOfAll(t *testing.T) {
+	t.Setenv("GOVLINT_CACHE_DIR", "off")
+	files := chainsProject("dialect: postgres\ncontexts: [{paths: [models], audience: {role: analyst}}]")
+	t.Chdir(files.write(t))
+	edits := newEditor(files, 3)
+	found := 0
+	for step := range 60 {
+		name, text := edits.next()
+		writeVersion(t, ".", name, text)
+		opts := Options{Context: chainContext, Unfolded: true, SkipFixes: true}
+		all, err := Check(t.Context(), opts)
+		opts.Paths = []string{name}
+		some, someErr := Check(t.Context(), opts)
+		if err != nil || someErr != nil {
+			t.Fatal(step, err, someErr)
+		}
+		for _, file := range some.Files {
+			i := slices.IndexFunc(all.Files, func(other report.File) bool { return other.Node == file.Node })
+			if file.Node == "" || i < 0 {
+				continue
+			}
+			found += len(file.Findings)
+			if diff := cmp.Diff(encode(t, &report.Report{Files: all.Files[i : i+1]}), encode(t, &report.Report{Files: []report.File{file}})); diff != "" {
+				t.Fatalf("step %d, after %s became %q (-all +some):\n%s", step, name, text, diff)
+			}
+		}
+	}
+	if found < 5 {
+		t.Errorf("only %d findings were compared", found)
 	}
 }
 
