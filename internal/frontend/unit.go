@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -63,7 +64,7 @@ func (d *Document) Scripts() []Unit {
 	index := map[session]int{}
 	for _, unit := range d.Units {
 		// A quote or a comment that is left open would swallow the units after it.
-		if unit.Session == "" || !parses(unit) {
+		if unit.Session == "" || !endsCleanly(unit) {
 			groups = append(groups, []Unit{unit})
 			continue
 		}
@@ -83,8 +84,17 @@ func (d *Document) Scripts() []Unit {
 	return scripts
 }
 
-// parses reports whether a unit's last statement parses, and so ends where the unit does.
-func parses(unit Unit) bool {
+// Parses reports whether all of a unit's statements parse.
+func Parses(unit Unit) bool {
+	ok := true
+	syntax.Lend(syntax.Dialects[unit.Dialect], unit.SQL, func(statements []syntax.Unit) {
+		ok = !slices.ContainsFunc(statements, func(s syntax.Unit) bool { return s.Err() != nil })
+	})
+	return ok
+}
+
+// endsCleanly reports whether a unit's last statement parses, and so ends where the unit does.
+func endsCleanly(unit Unit) bool {
 	statements := parser.Parse(unit.Dialect, unit.SQL)
 	return len(statements) == 0 || statements[len(statements)-1].Err() == nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
@@ -83,21 +84,12 @@ func (all *audiences) add(proposal audience, file string) {
 		a = &audience{Role: proposal.Role, OfModels: proposal.OfModels, Why: proposal.Why, Trusted: proposal.Trusted}
 		all.byKey[key] = a
 	}
-	a.Paths = appendNew(a.Paths, proposal.Paths)
-	a.Exposures = appendNew(a.Exposures, proposal.Exposures)
+	a.Paths = lists.AppendNew(a.Paths, proposal.Paths...)
+	a.Exposures = lists.AppendNew(a.Exposures, proposal.Exposures...)
 	if !all.counted[[2]string{key, file}] {
 		all.counted[[2]string{key, file}] = true
 		a.Errors += all.errors[file]
 	}
-}
-
-func appendNew(list, more []string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // proposeAudiences returns first those whose SQL has the most errors.
@@ -202,7 +194,7 @@ func audienceOfFolder(files []*script, isMigration map[*script]bool) (audience, 
 			ofApplication++
 		}
 		if len(file.views) > 0 || file.reports {
-			grantees = appendNew(grantees, file.grantees)
+			grantees = lists.AppendNew(grantees, file.grantees...)
 		}
 	}
 	switch {

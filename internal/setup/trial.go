@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
@@ -110,7 +111,7 @@ func (s *starter) keepDialects(t *trial) (plan, string) {
 		if place == "." || holdsOthers || len(byFolder[place]) == 1 {
 			place = file.name
 		}
-		p.otherDialects[dialect] = appendNew(p.otherDialects[dialect], []string{place})
+		p.otherDialects[dialect] = lists.AppendNew(p.otherDialects[dialect], place)
 	}
 	if len(p.otherDialects) == 0 {
 		return p, ""

@@ -19,7 +19,7 @@ func Blocks(src, tag string) []Block {
 	var open Block
 	depth := 0
 	closer := "end" + tag
-	for at := nextTag(src, 0); at < len(src); at = nextTag(src, at) {
+	for at := NextTag(src, 0); at < len(src); at = NextTag(src, at) {
 		start := at
 		if src[at+1] == '#' {
 			at = after(src, at+2, "#}")

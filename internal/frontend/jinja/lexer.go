@@ -225,8 +225,8 @@ func readEscape(text string) (value string, size int, ok bool) {
 	return string(rune(code)), size, true
 }
 
-// nextTag returns the offset of the first {{, {% or {# at or after from, or len(src).
-func nextTag(src string, from int) int {
+// NextTag returns the offset of the first {{, {% or {# at or after from, or len(src).
+func NextTag(src string, from int) int {
 	for {
 		i := strings.IndexByte(src[from:], '{')
 		if i < 0 || from+i+1 == len(src) {

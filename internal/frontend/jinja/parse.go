@@ -77,7 +77,7 @@ func (p *parser) body(ends ...string) ([]statement, string) {
 	var body []statement
 	opener := p.tag
 	for {
-		at := nextTag(p.src, p.pos)
+		at := NextTag(p.src, p.pos)
 		body = p.text(body, at)
 		if at == len(p.src) {
 			if len(ends) > 0 {

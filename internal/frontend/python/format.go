@@ -4,17 +4,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/govlint/govlint/internal/base/lazy"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	formatField  = pattern(`\{\{|\}\}|\{([\w.\[\]]*)(?:!([rsa]))?(?::((?:[^{}]|\{\w*\})*))?\}`)
-	percentField = pattern(`%%|%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([sradifeEgGxXo])`)
-	dollarField  = pattern(`\$\$|\$(\w+)|\$\{(\w+)\}`)
+	formatField  = lazy.Regexp(`\{\{|\}\}|\{([\w.\[\]]*)(?:!([rsa]))?(?::((?:[^{}]|\{\w*\})*))?\}`)
+	percentField = lazy.Regexp(`%%|%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([sradifeEgGxXo])`)
+	dollarField  = lazy.Regexp(`\$\$|\$(\w+)|\$\{(\w+)\}`)
 )
 
 // replaceFields replaces the matches of a pattern. A doubled sign stands for one; field is given the groups of any other.

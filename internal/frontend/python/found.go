@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lazy"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
@@ -246,8 +247,8 @@ func (e *evaluator) lineMagic(x *pyast.Magic) {
 }
 
 var (
-	cellVariable = pattern(`\{\{[^{}]*\}\}|\{(\w+)\}|\$(\w+)`)
-	tableName    = pattern(`^\s*[\w-]+(\.[\w-]+)+\s*$`)
+	cellVariable = lazy.Regexp(`\{\{[^{}]*\}\}|\{(\w+)\}|\$(\w+)`)
+	tableName    = lazy.Regexp(`^\s*[\w-]+(\.[\w-]+)+\s*$`)
 )
 
 // sqlCell notes SQL that a notebook runs, with the values of the Python variables that it names.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/lazy"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
@@ -140,7 +141,7 @@ func (f *Frontend) readSQL(file *source.File, dialect parser.Dialect) *frontend.
 	doc.Comments = alone.Comments
 	doc.Inputs = append(doc.Inputs, alone.Inputs...)
 	// A file that needs no values is also checked as it stands, in all its branches, and can be fixed.
-	hasHoles := slices.ContainsFunc(alone.Units, func(u frontend.Unit) bool { return len(u.Holes) > 0 || !parses(u) })
+	hasHoles := slices.ContainsFunc(alone.Units, func(u frontend.Unit) bool { return len(u.Holes) > 0 || !frontend.Parses(u) })
 	if len(doc.Units) == 0 {
 		return alone
 	}
@@ -174,7 +175,7 @@ func (f *Frontend) document(a *analysis, m *module, dialect parser.Dialect) *fro
 }
 
 // mayRunSQL matches code that is not understood and may matter.
-var mayRunSQL = pattern(`(?is)\bselect\s.*\bfrom\b|\binsert\s+into\b|\b(execute\w*|read_sql\w*|sql|dbGetQuery|dbSendQuery)\s*\(|\bsql\s*=`)
+var mayRunSQL = lazy.Regexp(`(?is)\bselect\s.*\bfrom\b|\binsert\s+into\b|\b(execute\w*|read_sql\w*|sql|dbGetQuery|dbSendQuery)\s*\(|\bsql\s*=`)
 
 // addUnread adds a module's comments, and what in it could not be read.
 func (m *module) addUnread(doc *frontend.Document, dialect parser.Dialect) {

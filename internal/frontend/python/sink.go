@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lazy"
 	"github.com/govlint/govlint/internal/frontend/hole"
 )
 
@@ -43,13 +44,13 @@ var (
 )
 
 var (
-	sqlShape = pattern(`(?is)^(\s|\(|--[^\n]*\n|#[^\n]*\n|/\*.*?\*/|\{[%#].*?[%#]\}|` + hole.Unknown + `\s)*(select\s.*\bfrom\s|with\s.*\bas\s*\(|insert\s+(\w+\s+){0,3}(into|overwrite)\s|` +
+	sqlShape = lazy.Regexp(`(?is)^(\s|\(|--[^\n]*\n|#[^\n]*\n|/\*.*?\*/|\{[%#].*?[%#]\}|` + hole.Unknown + `\s)*(select\s.*\bfrom\s|with\s.*\bas\s*\(|insert\s+(\w+\s+){0,3}(into|overwrite)\s|` +
 		`update\s.*\bset\s.*=|delete\s+from\s|merge\s.*\busing\s|(create|alter|drop|truncate|cache)\s+(\w+\s+){0,4}(table|view|schema|function|procedure|index)\s|` +
 		`copy\s.*\b(from|to)\s|unload\s*\(|export\s+data\s|(grant|revoke)\s.*\bon\s|call\s+[\w.` + "`" + `"-]+\s*\(|(declare|begin|set|use)\b.*;.*\b(select|insert|update|delete|merge)\s)`)
 	// sqlStart is what any statement begins with.
-	sqlStart = pattern(`(?i)^\s*(\(|--|#|/\*|\{[{%#]|\$\{|govlint_unknown|(select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|unload|export|grant|revoke|` +
+	sqlStart = lazy.Regexp(`(?i)^\s*(\(|--|#|/\*|\{[{%#]|\$\{|govlint_unknown|(select|with|insert|update|delete|merge|create|alter|drop|truncate|copy|unload|export|grant|revoke|` +
 		`call|exec|execute|declare|begin|do|set|use|from|table|values|replace|upsert|explain|analyze|vacuum|optimize|refresh|cache|show|describe|desc|summarize|pivot|load|if|comment|attach|prepare)\b)`)
-	databaseWord = pattern(`(?i)sql|query|exec|fetch|select|^run|^read|_df$|^get_data|^load_|^export|^copy|^stream`)
+	databaseWord = lazy.Regexp(`(?i)sql|query|exec|fetch|select|^run|^read|_df$|^get_data|^load_|^export|^copy|^stream`)
 )
 
 // buildsExpression reports whether a call gives a statement that is made of objects.

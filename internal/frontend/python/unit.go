@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lazy"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
 	"github.com/govlint/govlint/internal/frontend/template"
-	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -99,11 +99,11 @@ func (r reader) fill(unit frontend.Unit, q *query) (frontend.Unit, bool) {
 	for i, dialect := range r.dialects(q) {
 		unit.Dialect = dialect
 		filled := template.MarkParameters(unit)
-		if q.isCell || r.module.isSQL || dialect == parser.Databricks || !parses(filled) {
+		if q.isCell || r.module.isSQL || dialect == parser.Databricks || !frontend.Parses(filled) {
 			filled = template.MarkPlaceholders(filled)
 		}
 		filled = hole.Fill(filled)
-		if parses(filled) {
+		if frontend.Parses(filled) {
 			return filled, true
 		}
 		if i == 0 {
@@ -113,16 +113,8 @@ func (r reader) fill(unit frontend.Unit, q *query) (frontend.Unit, bool) {
 	return first, false
 }
 
-func parses(unit frontend.Unit) bool {
-	ok := true
-	syntax.Lend(syntax.Dialects[unit.Dialect], unit.SQL, func(statements []syntax.Unit) {
-		ok = !slices.ContainsFunc(statements, func(s syntax.Unit) bool { return s.Err() != nil })
-	})
-	return ok
-}
-
 // changesSession matches SQL that leaves something for later statements on the same connection.
-var changesSession = pattern(`(?i)\b(temp|temporary|volatile)\s+(table|view)\b|\s#\w|^\s*(use|cache|prepare)\s|\bsearch_path\b`)
+var changesSession = lazy.Regexp(`(?i)\b(temp|temporary|volatile)\s+(table|view)\b|\s#\w|^\s*(use|cache|prepare)\s|\bsearch_path\b`)
 
 func (r reader) units(queries []*query) []frontend.Unit {
 	type identity struct {

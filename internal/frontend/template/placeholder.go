@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/lazy"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
@@ -40,22 +41,18 @@ func apply(unit frontend.Unit, edits []edit) frontend.Unit {
 	return unit
 }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	dollarBraces = pattern(`^\$\{[^{}\n]+\}`)
-	sqlcmd       = pattern(`^\$\([\w.]+\)`)
-	dollarName   = pattern(`^\$[A-Za-z_]\w*`)
-	snowSQL      = pattern(`^(&\{\s*[\w.]+\s*\}|<%\s*[\w.]+\s*%>|&[A-Za-z_]\w*)`)
-	braces       = pattern(`^\{([A-Za-z_]\w*(\.\w+|\[[^\]\n]+\])*|\d*)(![rsa])?(:[^{}\s]*)?\}`)
-	myBatis      = pattern(`^#\{[\w.,= ]+\}`)
-	percent      = pattern(`^%(\(\w+\))?[sd]\b`)
-	atName       = pattern(`^@[A-Za-z_]\w*`)
-	colonName    = pattern(`^:\w+`)
-	sqlcCall     = pattern(`^(?i)sqlc\.(arg|narg|slice|embed)\s*\(\s*['"]?([\w."]+?)['"]?\s*\)`)
-	sqlcQuery    = pattern(`(?m)^(--|/\*|#)\s*name:\s*\w+\s+:\w+`)
+	dollarBraces = lazy.Regexp(`^\$\{[^{}\n]+\}`)
+	sqlcmd       = lazy.Regexp(`^\$\([\w.]+\)`)
+	dollarName   = lazy.Regexp(`^\$[A-Za-z_]\w*`)
+	snowSQL      = lazy.Regexp(`^(&\{\s*[\w.]+\s*\}|<%\s*[\w.]+\s*%>|&[A-Za-z_]\w*)`)
+	braces       = lazy.Regexp(`^\{([A-Za-z_]\w*(\.\w+|\[[^\]\n]+\])*|\d*)(![rsa])?(:[^{}\s]*)?\}`)
+	myBatis      = lazy.Regexp(`^#\{[\w.,= ]+\}`)
+	percent      = lazy.Regexp(`^%(\(\w+\))?[sd]\b`)
+	atName       = lazy.Regexp(`^@[A-Za-z_]\w*`)
+	colonName    = lazy.Regexp(`^:\w+`)
+	sqlcCall     = lazy.Regexp(`^(?i)sqlc\.(arg|narg|slice|embed)\s*\(\s*['"]?([\w."]+?)['"]?\s*\)`)
+	sqlcQuery    = lazy.Regexp(`(?m)^(--|/\*|#)\s*name:\s*\w+\s+:\w+`)
 )
 
 // MarkPlaceholders marks the placeholders in the SQL of a file, for hole.Fill.
@@ -65,7 +62,7 @@ func MarkPlaceholders(unit frontend.Unit) frontend.Unit {
 	}
 	s := newScanner(unit)
 	s.isSqlc = sqlcQuery().MatchString(unit.SQL)
-	s.parses = sync.OnceValue(func() bool { return parses(unit) })
+	s.parses = sync.OnceValue(func() bool { return frontend.Parses(unit) })
 	edits := s.scan(s.filePlaceholder)
 	if s.usesBraces { // so those in its strings are placeholders too
 		edits = s.scan(s.filePlaceholder)

@@ -204,7 +204,7 @@ func failure(unit frontend.Unit, err error) *Failure {
 // comments returns the spans of Jinja's comments, in the file.
 func comments(unit frontend.Unit) []source.Span {
 	var spans []source.Span
-	for at := nextOpener(unit.SQL, 0); at < len(unit.SQL); at = nextOpener(unit.SQL, at+2) {
+	for at := jinja.NextTag(unit.SQL, 0); at < len(unit.SQL); at = jinja.NextTag(unit.SQL, at+2) {
 		if unit.SQL[at+1] != '#' {
 			continue
 		}
@@ -221,7 +221,7 @@ func comments(unit frontend.Unit) []source.Span {
 // markTags takes each {{ tag }} of another template language, such as Go's or Redash's, as a hole.
 func markTags(unit frontend.Unit) (frontend.Unit, bool) {
 	var edits []edit
-	for at := nextOpener(unit.SQL, 0); at < len(unit.SQL); {
+	for at := jinja.NextTag(unit.SQL, 0); at < len(unit.SQL); {
 		line, _, _ := strings.Cut(unit.SQL[at:min(len(unit.SQL), at+longestPlaceholder)], "\n")
 		inside, _, closed := strings.Cut(line[2:], "}}")
 		if line[1] != '{' || !closed || strings.ContainsAny(inside, "{},'") {
@@ -229,7 +229,7 @@ func markTags(unit frontend.Unit) (frontend.Unit, bool) {
 		}
 		end := at + len(inside) + len("{{}}")
 		edits = append(edits, edit{source.Span{Start: at, End: end}, hole.Unknown})
-		at = nextOpener(unit.SQL, end)
+		at = jinja.NextTag(unit.SQL, end)
 	}
 	return apply(unit, edits), true
 }

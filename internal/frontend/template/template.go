@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
+	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/sql/syntax"
 	"github.com/govlint/govlint/parser"
@@ -81,28 +82,14 @@ func (f Frontend) readJinja(file *source.File, whole frontend.Unit) *frontend.Do
 		return &frontend.Document{Units: []frontend.Unit{whole}}
 	case rendered.Failure != nil:
 		doc.Faults = []frontend.Fault{rendered.Failure.Fault(file)}
-	case !tags.inCode && (len(rendered.Comments) > 0 || tags.hasBlocks && parses(whole)):
+	case !tags.inCode && (len(rendered.Comments) > 0 || tags.hasBlocks && frontend.Parses(whole)):
 		doc.Units = append(doc.Units, whole)
 	}
 	return doc
 }
 
 // HasJinja reports whether a text holds what opens a tag.
-func HasJinja(text string) bool { return nextOpener(text, 0) < len(text) }
-
-// nextOpener returns the offset of the next {{, {% or {#, or the length of the text.
-func nextOpener(text string, from int) int {
-	for {
-		i := strings.IndexByte(text[from:], '{')
-		if i < 0 || from+i+1 == len(text) {
-			return len(text)
-		}
-		from += i + 1
-		if c := text[from]; c == '{' || c == '%' || c == '#' {
-			return from - 1
-		}
-	}
-}
+func HasJinja(text string) bool { return jinja.NextTag(text, 0) < len(text) }
 
 // tagPlaces says where a text has Jinja's tags, when it is read as SQL.
 type tagPlaces struct {
@@ -114,7 +101,7 @@ type tagPlaces struct {
 func tagsIn(unit frontend.Unit) tagPlaces {
 	var places tagPlaces
 	tokens := syntax.Tokens(syntax.Dialects[unit.Dialect], unit.SQL)
-	for at := nextOpener(unit.SQL, 0); at < len(unit.SQL); at = nextOpener(unit.SQL, at+2) {
+	for at := jinja.NextTag(unit.SQL, 0); at < len(unit.SQL); at = jinja.NextTag(unit.SQL, at+2) {
 		for len(tokens) > 0 && int(tokens[0].End) <= at {
 			tokens = tokens[1:]
 		}
@@ -137,14 +124,6 @@ func tagsIn(unit frontend.Unit) tagPlaces {
 	return places
 }
 
-func parses(unit frontend.Unit) bool {
-	ok := true
-	syntax.Lend(syntax.Dialects[unit.Dialect], unit.SQL, func(statements []syntax.Unit) {
-		ok = !slices.ContainsFunc(statements, func(s syntax.Unit) bool { return s.Err() != nil })
-	})
-	return ok
-}
-
 // WithoutImpossible drops the branches that do not parse and show nothing of the file that those which parse do not.
 // Tests that are taken apart may be bound together in a real run, so that such SQL is never made.
 func WithoutImpossible(units []frontend.Unit) []frontend.Unit {
@@ -154,7 +133,7 @@ func WithoutImpossible(units []frontend.Unit) []frontend.Unit {
 	shown := map[part]bool{}
 	var good, bad []frontend.Unit
 	for _, unit := range units {
-		if !parses(unit) {
+		if !frontend.Parses(unit) {
 			bad = append(bad, unit)
 			continue
 		}

@@ -5,10 +5,10 @@ package layout
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/govlint/govlint/internal/base/lazy"
 )
 
 // The roles that are proposed for the SQL of a program, and for the SQL that changes its tables.
@@ -17,17 +17,13 @@ const (
 	Migration   = "migration"
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	word = lazily(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
+	word = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 	// namedQuery is how sqlc, HugSQL, aiosql, pgtyped and their like name a query for a program to call.
-	namedQuery = lazily(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`)
-	routine    = lazily(`(?im)^\s*(create|alter)\s+(or\s+\w+\s+|definer\s*=\s*\S+\s+)*(proc|procedure|function|trigger)\s`)
-	export     = lazily(`(?i)\binto\s+(outfile|dumpfile)\b|\bexport\s+data\b|\bunload\s*\(|\bcopy\s+into\s+['@]|\bto\s+(stdout|program)\b|\bcopy\b[^;]*\bto\s+'`)
-	version    = lazily(`(?i)\d{4}[-_]?\d\d[-_]?\d\d|(^|[^\pL\d])(v\d+|bak|backup|copy|dev|legacy|new|nonprod|old|preprod|prod|production|qa|stage|uat)($|[^\pL\d])`)
+	namedQuery = lazy.Regexp(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`)
+	routine    = lazy.Regexp(`(?im)^\s*(create|alter)\s+(or\s+\w+\s+|definer\s*=\s*\S+\s+)*(proc|procedure|function|trigger)\s`)
+	export     = lazy.Regexp(`(?i)\binto\s+(outfile|dumpfile)\b|\bexport\s+data\b|\bunload\s*\(|\bcopy\s+into\s+['@]|\bto\s+(stdout|program)\b|\bcopy\b[^;]*\bto\s+'`)
+	version    = lazy.Regexp(`(?i)\d{4}[-_]?\d\d[-_]?\d\d|(^|[^\pL\d])(v\d+|bak|backup|copy|dev|legacy|new|nonprod|old|preprod|prod|production|qa|stage|uat)($|[^\pL\d])`)
 )
 
 // words splits a name, in snake case or in camel case, into words in lower case.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/frontend"
@@ -210,9 +211,9 @@ func reads(s resolver.Statement, graph *lineage.Graph) []Read {
 				index[base.Ref()] = len(all)
 				all = append(all, Read{Name: nameOf(base.Ref())})
 			}
-			all[i].Uses = appendNew(all[i].Uses, base.Use.String())
+			all[i].Uses = lists.AppendNew(all[i].Uses, base.Use.String())
 			if base.Ref() != read.Ref() {
-				all[i].Via = appendNew(all[i].Via, read.Ref().String())
+				all[i].Via = lists.AppendNew(all[i].Via, read.Ref().String())
 			}
 		}
 	}
@@ -238,13 +239,6 @@ func sources(out resolver.Output, graph *lineage.Graph) []Name {
 		}
 	}
 	return names
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }
 
 // Errors describes each statement that has an error.

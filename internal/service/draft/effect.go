@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/gate/compare"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -85,7 +86,7 @@ func (t *Trial) admitted(column resolver.Ref, known []string, now time.Time) (ro
 			for _, role := range rolesOf(citation.Policy) {
 				role = strings.ToLower(role)
 				if !slices.Contains(known, role) {
-					roles = with(roles, role)
+					roles = lists.AppendNew(roles, role)
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/govern/binding"
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/project"
@@ -29,9 +30,9 @@ func Reach(p *project.Project, name string) []Reached {
 		if row.Policy.Name() != name {
 			continue
 		}
-		selected[row.Scope] = with(selected[row.Scope], row.Family())
+		selected[row.Scope] = lists.AppendNew(selected[row.Scope], row.Family())
 		if row.Scope.Column != "" || row.Kind.OnUse() {
-			follows[row.Scope] = with(follows[row.Scope], row.Family())
+			follows[row.Scope] = lists.AppendNew(follows[row.Scope], row.Family())
 		}
 	}
 	var all []Reached
@@ -63,7 +64,7 @@ func partitions(catalog *resolver.Catalog, selected map[resolver.Ref][]string) (
 			for _, parent := range slices.Backward(ancestors) {
 				if families := selected[parent.Ref(asset.Column)]; families != nil {
 					reached.Parent = parent.Ref(asset.Column)
-					reached.Families = with(reached.Families, families...)
+					reached.Families = lists.AppendNew(reached.Families, families...)
 				}
 			}
 			if reached.Families != nil && selected[asset] == nil {
@@ -92,8 +93,8 @@ func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (a
 			reached := Reached{Asset: column}
 			for _, up := range graph.Upstream(resolver.Read{Table: table, Column: column.Column}) {
 				for _, origin := range governing(up, follows) {
-					reached.From = with(reached.From, origin)
-					reached.Families = with(reached.Families, follows[origin]...)
+					reached.From = lists.AppendNew(reached.From, origin)
+					reached.Families = lists.AppendNew(reached.Families, follows[origin]...)
 				}
 			}
 			if reached.From != nil {
@@ -128,14 +129,4 @@ func columnsOf(table *resolver.Table) (columns []resolver.Ref) {
 		columns = append(columns, table.Ref(resolver.AnyColumn))
 	}
 	return columns
-}
-
-// with adds the items that list lacks.
-func with[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

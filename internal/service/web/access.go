@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/access"
 	"github.com/govlint/govlint/internal/service/store"
@@ -25,7 +26,7 @@ func (v *visit) access() error {
 	}
 	switch {
 	case errors.Is(err, store.ErrInvalid), errors.Is(err, evaluator.ErrAssetNotFound):
-		v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
+		v.refuse(http.StatusUnprocessableEntity, prose.Sentence(err.Error()))
 	case err != nil:
 		return err
 	case view.Report != nil:

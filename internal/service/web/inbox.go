@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/store"
@@ -123,7 +124,7 @@ func (v *visit) draft() error {
 	}
 	var blockers []string
 	for _, b := range item.Blockers {
-		blockers = append(blockers, sentence(b.Explain()))
+		blockers = append(blockers, prose.Sentence(b.Explain()))
 	}
 	return show(v, "draft", "Change to "+item.Policy, struct {
 		*approval.Item

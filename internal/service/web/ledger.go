@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/service/ledger"
 	"github.com/govlint/govlint/internal/service/store"
@@ -104,7 +105,7 @@ func (v *visit) ledger() error {
 	f, err := v.filter()
 	view.Filtered = f != ledger.Filter{Workspace: f.Workspace}
 	if err != nil {
-		v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
+		v.refuse(http.StatusUnprocessableEntity, prose.Sentence(err.Error()))
 	} else if err := v.readPage(f, &view); err != nil {
 		return err
 	}
@@ -167,7 +168,7 @@ func (v *visit) ledgerCSV() error {
 	const longest = 30 * time.Minute
 	f, err := v.filter()
 	if err != nil {
-		v.trouble(http.StatusUnprocessableEntity, "That search could not be read", sentence(err.Error()))
+		v.trouble(http.StatusUnprocessableEntity, "That search could not be read", prose.Sentence(err.Error()))
 		return nil
 	}
 	// A download outlasts a page. It ends early when a write fails.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/service/approval"
 	"github.com/govlint/govlint/internal/service/store"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -23,7 +24,7 @@ type requestView struct {
 }
 
 // Outcome says where this request, or an earlier one, stands.
-func (requestView) Outcome(q store.Request) string { return sentence(outcome(&q)) }
+func (requestView) Outcome(q store.Request) string { return prose.Sentence(outcome(&q)) }
 
 func (v *visit) request() error {
 	item, err := v.approvals.AccessRequest(v.ctx, v.Steward.Workspace, v.r.PathValue("id"))
@@ -31,7 +32,7 @@ func (v *visit) request() error {
 		return err
 	}
 	if v.r.Method == http.MethodGet && v.r.Form.Has(doneKey) && item.Status != store.StatusOpen {
-		v.Notice = notice{"pass", sentence("done: " + outcome(&item.Request))}
+		v.Notice = notice{"pass", prose.Sentence("done: " + outcome(&item.Request))}
 	}
 	v.environment = item.Environment
 	now := v.store.Now()

@@ -8,9 +8,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/render/page"
 	"github.com/govlint/govlint/internal/service/store"
@@ -140,11 +139,6 @@ func (v *visit) refused(err error, id string) error {
 	return nil
 }
 
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
-}
-
 func (v *visit) fail(err error) {
 	switch {
 	case errors.Is(err, store.ErrSignIn): // the account ended while the request ran
@@ -152,7 +146,7 @@ func (v *visit) fail(err error) {
 	case errors.Is(err, store.ErrReadOnly):
 		v.trouble(http.StatusForbidden, "An auditor changes nothing", "Your account can read every page. Only a steward can do that.")
 	case errors.Is(err, evaluator.ErrAssetNotFound):
-		v.trouble(http.StatusNotFound, "Not in the catalog", sentence(err.Error()))
+		v.trouble(http.StatusNotFound, "Not in the catalog", prose.Sentence(err.Error()))
 	case errors.Is(err, store.ErrNotFound):
 		v.trouble(http.StatusNotFound, "Nothing is here", "The address may be mistyped, or belong to another workspace.")
 	case !errors.Is(v.ctx.Err(), context.Canceled):

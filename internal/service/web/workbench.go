@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/fix"
@@ -71,7 +72,7 @@ func (v *visit) workbench() error {
 	switch err := store.CheckRole(v.Field("role")); {
 	case !view.Sent, sql == "" && v.Field("action") == "move":
 	case err != nil:
-		v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
+		v.refuse(http.StatusUnprocessableEntity, prose.Sentence(err.Error()))
 	case strings.TrimSpace(sql) == "":
 		v.refuse(http.StatusUnprocessableEntity, "Paste some SQL first.")
 	case utf8.RuneCountInString(sql) > maxSQL:
@@ -84,7 +85,7 @@ func (v *visit) workbench() error {
 			view.Result, err = v.try(s, view.SQL)
 		}
 		if errors.Is(err, evaluator.ErrInvalidContext) {
-			v.refuse(http.StatusUnprocessableEntity, sentence(err.Error()))
+			v.refuse(http.StatusUnprocessableEntity, prose.Sentence(err.Error()))
 		} else if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/engine"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -158,7 +159,7 @@ func (l *readList) addColumn(read *resolver.Read) {
 	}
 	for _, up := range bases {
 		for _, base := range l.entries(up.Table, up.Column, read.Ref()) {
-			base.Uses = appendNew(base.Uses, up.Use.String())
+			base.Uses = lists.AppendNew(base.Uses, up.Use.String())
 			for _, r := range l.columnRules[read] {
 				if r.isOnTheWayTo(&up) {
 					base.consider(r.citation, r.cause.Met)
@@ -203,7 +204,7 @@ func (l *readList) entry(ref, queried resolver.Ref) *baseRead {
 		l.assets = append(l.assets, base.Asset)
 	}
 	if queried != ref {
-		base.Through = appendNew(base.Through, queried.String())
+		base.Through = lists.AppendNew(base.Through, queried.String())
 	}
 	for _, citation := range l.tableRules[queried.TableKey()] {
 		base.consider(citation, false)
@@ -262,11 +263,4 @@ func (b *baseRead) finish() ledger.Read {
 		read.Reason = b.citation.Reason()
 	}
 	return read
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/lists"
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/govern/enforce"
 	"github.com/govlint/govlint/internal/govern/engine"
@@ -110,7 +111,7 @@ func describeTable(e engine.Engine, table *resolver.Table, judged *evaluator.Res
 	described := Table{Name: enforce.TableName(e, table.Ref("")), Meaning: prose.Clip(oneLine(table.Description), maxMeaning)}
 	for _, limit := range judged.RowLimits(&judged.Tables[0], dialect) {
 		if limit.Fault != "" {
-			described.Needs = appendNew(described.Needs, "its row filter cannot be applied: "+limit.Fault)
+			described.Needs = lists.AppendNew(described.Needs, "its row filter cannot be applied: "+limit.Fault)
 		} else {
 			described.Filters = append(described.Filters, oneLine(limit.SQL))
 		}
@@ -122,7 +123,7 @@ func describeTable(e engine.Engine, table *resolver.Table, judged *evaluator.Res
 		case v.Citation.Scope.Column != "":
 			byColumn[v.Ref.Column] = append(byColumn[v.Ref.Column], v)
 		case v.Citation.Decision == evaluator.RequireReview:
-			described.Needs = appendNew(described.Needs, v.Why)
+			described.Needs = lists.AppendNew(described.Needs, v.Why)
 		default:
 			return Table{}, false
 		}
@@ -148,17 +149,10 @@ func describeColumn(e engine.Engine, column *resolver.Column, violations []evalu
 				described.Mask += "; usable raw in " + strings.Join(mask.AllowIn, ", ")
 			}
 		case v.Citation.Decision == evaluator.RequireReview:
-			described.Needs = appendNew(described.Needs, v.Why)
+			described.Needs = lists.AppendNew(described.Needs, v.Why)
 		default:
 			return Column{}, false
 		}
 	}
 	return described, true
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }
