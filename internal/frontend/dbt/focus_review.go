@@ -105,7 +105,9 @@ func (f *Focus) reviewPart(was *PartOutline, g *Graph) (*PartOutline, error) {
 			return nil, errors.New(file.Path + " is about other nodes than it was")
 		}
 		files[i] = file
-		renewed.Listing = &reader.Listing{Files: files, Changed: was.Listing.Changed}
+		listing := *was.Listing
+		listing.Files = files
+		renewed.Listing = &listing
 	}
 	return &renewed, nil
 }

@@ -216,6 +216,27 @@ func TestDamagedIndexIsAMiss(t *testing.T) {
 	}
 }
 
+func TestIndexKeepsTheArtifacts(t *testing.T) {
+	files := chainsProject("rules: {}")
+	files["models/marts/mart_3.sql"] = []string{"select nick from {{ source('crm', 'people3') }} {{ lost() }}"}
+	files["target/manifest.json"] = []string{`{"metadata": {"dbt_schema_version": "/manifest/v12.json", "adapter_type": "snowflake"}, "nodes": {"model.club.mart_3": {
+		"name": "mart_3", "resource_type": "model", "package_name": "club", "raw_code": "` + files["models/marts/mart_3.sql"][0] + `",
+		"compiled_code": "select * from crm.people3", "depends_on": {"nodes": ["source.club.crm.people3"]}}}}`}
+	files["target/catalog.json"] = []string{`{"sources": {"source.club.crm.people3": {"columns": {"nick": {"name": "nick"}, "email": {"name": "email"}}}}}`}
+	t.Chdir(files.write(t))
+	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
+	opts := Options{Context: chainContext, Paths: []string{"models/marts/last_3.sql", "models/marts/mart_3.sql"}}
+	cold, err := Check(t.Context(), opts)
+	want := outcome(t, cold, err)
+	if !strings.Contains(want, "people3.email") || !strings.Contains(want, "the manifest's SQL stood in") || !loadsInPart(t, opts) {
+		t.Fatalf("the artifacts were not used, or left no index:\n%s", want)
+	}
+	again, err := Check(t.Context(), opts)
+	if diff := cmp.Diff(want, outcome(t, again, err)); diff != "" {
+		t.Errorf("-cold +warm:\n%s", diff)
+	}
+}
+
 func TestIndexDependsOnTheEnvironment(t *testing.T) {
 	t.Chdir(chainsProject("dialect: postgres\ndbt: {env: [CLUB_COLUMN]}").write(t))
 	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())

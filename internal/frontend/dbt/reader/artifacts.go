@@ -58,6 +58,11 @@ func (r *reader) readArtifacts(opts Options) error {
 		}
 		name = path.Join(r.dir, name)
 	}
+	catalogName := path.Join(path.Dir(name), "catalog.json")
+	if r.only != nil {
+		r.useArtifactsAgain(name, catalogName)
+		return nil
+	}
 	m, err := readJSON[manifest](fsys, name)
 	if err == nil && !strings.Contains(m.Metadata.Schema, "/manifest/") {
 		err = fmt.Errorf("%s is not a dbt manifest", name)
@@ -65,18 +70,29 @@ func (r *reader) readArtifacts(opts Options) error {
 	switch {
 	case err == nil:
 		r.useManifest(m, name)
+		r.dropUnused(m)
+		r.Listing.Manifest = m
 	case opts.Manifest != "":
 		return err
 	case !errors.Is(err, fs.ErrNotExist):
 		r.warn("", "%v; it was not used", err)
 	}
-	name = path.Join(path.Dir(name), "catalog.json")
-	if c, err := readJSON[catalog](fsys, name); err == nil {
-		r.useCatalog(c, name)
+	if c, err := readJSON[catalog](fsys, catalogName); err == nil {
+		r.useCatalog(c, catalogName)
+		r.Listing.Catalog = c
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		r.warn("", "%v; it was not used", err)
 	}
 	return nil
+}
+
+func (r *reader) useArtifactsAgain(manifestName, catalogName string) {
+	if r.only.Manifest != nil {
+		r.useManifest(r.only.Manifest, manifestName)
+	}
+	if r.only.Catalog != nil {
+		r.useCatalog(r.only.Catalog, catalogName)
+	}
 }
 
 func (r *reader) useCatalog(c *catalog, name string) {

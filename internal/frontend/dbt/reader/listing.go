@@ -14,6 +14,9 @@ type Listing struct {
 	Files []ListedFile
 	// Changed holds the ids of what has changed since the manifest was written.
 	Changed []string
+	// Manifest and Catalog are what is needed of the artifacts, which are slow to parse. Either may be nil.
+	Manifest *manifest
+	Catalog  *catalog
 }
 
 // A ListedFile is a file in one of a package's folders.

@@ -85,6 +85,23 @@ func (r *reader) useManifest(m *manifest, name string) {
 	}
 }
 
+// dropUnused takes out of a manifest what the files on the disk say too.
+func (r *reader) dropUnused(m *manifest) {
+	for _, records := range []map[string]*record{m.Nodes, m.Sources, m.Exposures, m.SemanticModels} {
+		for id, rec := range records {
+			switch pkg := r.Package(rec.Package); {
+			case pkg != nil && pkg.FromManifest:
+			case rec.Test != nil: // its id has a hash, so no node has the same
+				delete(records, id)
+			default:
+				rec.Config = nil
+				rec.Meta = nil
+				rec.Columns = nil
+			}
+		}
+	}
+}
+
 // guessRoot names the root of a manifest that is too old to say: a package that no other depends on.
 func (m *manifest) guessRoot() string {
 	root := "project"
@@ -133,7 +150,7 @@ func (r *reader) addManifestPackages(m *manifest) {
 			if removed && !own {
 				continue
 			}
-			if own {
+			if own && rec.Package != "dbt" { // a later read shares the records
 				rec.Package = "dbt"
 			}
 			if strings.HasPrefix(id, "macro.") && rec.MacroSQL == "" {
