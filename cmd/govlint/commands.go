@@ -1,6 +1,12 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/govlint/govlint/internal/base/collector"
+)
 
 // addCommands gives the root its commands, in the groups that --help shows.
 func addCommands(root *cobra.Command, a *app) {
@@ -54,6 +60,11 @@ func addCommands(root *cobra.Command, a *app) {
 		backupCommand(a),
 	)
 	group("other", "Other commands:", versionCommand(a))
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if slices.Contains([]string{"check", "fix", "baseline", "report", "init", "lineage", "trace", "coverage"}, cmd.Name()) {
+			collector.ShortLived()
+		}
+	}
 	root.SetHelpCommandGroupID("other")
 	root.SetCompletionCommandGroupID("other")
 }

@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 	"github.com/govlint/govlint/internal/sql/resolver"
+	"github.com/govlint/govlint/parser"
 )
 
 // macrosAround names the project's macros whose text holds the first function that changes a value.
-func (q *Query) macrosAround(read resolver.Read) (names []string) {
+func (q *Query) macrosAround(read resolver.Read) []string {
+	if len(q.variant.Calls) == 0 {
+		return nil
+	}
 	hop := read.Path
 	for hop != nil && (hop.Kind != resolver.HopFunction || !strings.EqualFold(hop.Name, read.Function)) {
 		hop = hop.Next
@@ -19,39 +24,85 @@ func (q *Query) macrosAround(read resolver.Read) (names []string) {
 	if hop == nil || q.aside || hop.Span.Start < q.start {
 		return nil
 	}
-	text := q.variant.Text
-	start := int(hop.Span.Start - q.start)
-	end := int(hop.Span.End - q.start)
-	for i, call := range q.variant.Calls {
-		made := strings.TrimSpace(call.Text)
-		if len(made) >= end-start && strings.Contains(text[max(0, end-len(made)):min(len(text), start+len(made))], made) && !q.callEscapes(i) &&
-			!q.isGiven(i, text[start:end]) {
-			if name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name; !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	names, known := q.macros[hop.Span]
+	if !known { // one function may have many arguments, and give many columns
+		names = q.macrosHolding(int(hop.Span.Start-q.start), int(hop.Span.End-q.start))
+		if q.macros == nil {
+			q.macros = map[parser.Span][]string{}
 		}
+		q.macros[hop.Span] = names
 	}
 	return names
 }
 
-// isGiven reports whether the caller of a macro wrote some SQL, so that the macro gets only what that leaves of a value.
-func (q *Query) isGiven(call int, sql string) bool {
-	given, known := q.given[call]
-	if !known {
-		args := q.variant.Calls[call].Args
-		texts := textsIn(args)
+// A macroCall is a call with what is worked out about it, once: one macro may write a whole model from long arguments.
+type macroCall struct {
+	*jinja.Call
+	// made is the text that it gave, without the space around it.
+	made string
+	// escapes and given, which is the squeezed text of its arguments, are set once studied is.
+	studied, escapes bool
+	given            string
+}
+
+// macrosHolding names the macros that wrote a part of the variant's text.
+func (q *Query) macrosHolding(start, end int) (names []string) {
+	if q.calls == nil {
+		q.calls = make([]macroCall, len(q.variant.Calls))
+		for i := range q.calls {
+			q.calls[i] = macroCall{Call: &q.variant.Calls[i], made: strings.TrimSpace(q.variant.Calls[i].Text)}
+		}
+	}
+	text := q.variant.Text
+	part := ""
+	for i := range q.calls {
+		call := &q.calls[i]
+		size := len(call.made)
+		if size < end-start || !strings.Contains(text[max(0, end-size):min(len(text), start+size)], call.made) {
+			continue
+		}
+		name := cmp.Or(call.Macro.Package, "this") + "." + call.Macro.Name
+		if slices.Contains(names, name) {
+			continue
+		}
+		q.study(call)
+		if part == "" {
+			part = squeezed(text[start:end])
+		}
+		// Of SQL that its caller wrote, a macro gets only what that leaves of a value.
+		if !call.escapes && !strings.Contains(call.given, part) {
+			names = append(names, name)
+		}
+	}
+	return slices.Clip(names)
+}
+
+func (q *Query) study(call *macroCall) {
+	if call.studied {
+		return
+	}
+	call.studied = true
+	call.escapes = escapes(call.Args)
+	texts := textsIn(call.Args)
+	if call.Args.Caller != nil {
 		for _, block := range q.variant.Calls {
-			if block.Macro == args.Caller {
+			if block.Macro == call.Args.Caller {
 				texts = append(texts, block.Text)
 			}
 		}
-		given = squeezed(strings.Join(texts, "\x00"))
-		q.given[call] = given
 	}
-	return strings.Contains(given, squeezed(sql))
+	call.given = squeezed(strings.Join(texts, "\x00"))
 }
 
-func squeezed(sql string) string { return strings.ToLower(strings.Join(strings.Fields(sql), "")) }
+// squeezed returns SQL in lower case, and without spaces.
+func squeezed(sql string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, sql)
+}
 
 // textsIn returns the texts among a call's arguments, at any depth.
 func textsIn(args jinja.Args) (texts []string) {
@@ -70,16 +121,6 @@ func textsIn(args jinja.Args) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// callEscapes is escapes, worked out once for each call: one macro may write a whole model from long arguments.
-func (q *Query) callEscapes(i int) bool {
-	found, known := q.escaping[i]
-	if !known {
-		found = escapes(q.variant.Calls[i].Args)
-		q.escaping[i] = found
-	}
-	return found
 }
 
 // escapes reports whether an argument could close a bracket, a string or a line that the macro opened around it.

@@ -57,11 +57,14 @@ func lend(d parser.Dialect, sql string, use func([]parser.Statement)) {
 // parseWithPlaceholders lends use the SQL as it was parsed, and its trees. Where the
 // grammar allows no subquery, a placeholder is tried as a number and then as a word.
 func parseWithPlaceholders(d parser.Dialect, sql string, use func(string, []parser.Statement)) {
-	if !strings.Contains(sql, jinja.UnknownPrefix) && !strings.Contains(sql, strings.ToUpper(jinja.UnknownPrefix)) {
+	var sites []site
+	if strings.Contains(sql, jinja.UnknownPrefix) || strings.Contains(sql, strings.ToUpper(jinja.UnknownPrefix)) {
+		sites = findSites(sql, d == parser.BigQuery || d == parser.Databricks || d == parser.MySQL)
+	}
+	if len(sites) == 0 {
 		lend(d, sql, func(parsed []parser.Statement) { use(sql, parsed) })
 		return
 	}
-	sites := findSites(sql, d == parser.BigQuery || d == parser.Databricks || d == parser.MySQL)
 	const mostTries = 200
 	for try, done := 0, false; !done; try++ {
 		text := []byte(sql)
@@ -90,29 +93,45 @@ func parseWithPlaceholders(d parser.Dialect, sql string, use func(string, []pars
 func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 	previous := ""
 	for i := 0; i < len(sql); {
+		if sql[i] <= ' ' {
+			i++
+			continue
+		}
 		end, long := longStringEnd(sql, i, doubleQuotedStrings)
 		if !long {
 			end = tokenEnd(sql, i)
 		}
 		token := sql[i:end]
-		lower := strings.ToLower(token)
-		switch {
-		case token[0] <= ' ' || strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*"):
-			lower = previous
-		case long || token[0] == '\'' || token[0] == '"' && doubleQuotedStrings:
-			if strings.Contains(lower, compile.Queried) {
-				sites = append(sites, site{i, end, []string{subquery(placeholderLiteral), token}})
+		isComment := strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*")
+		if !isComment && len(token) >= len(jinja.UnknownText) {
+			isString := long || token[0] == '\'' || token[0] == '"' && doubleQuotedStrings
+			isName := slices.Contains([]string{".", "as", "from", "join"}, strings.ToLower(previous)) || strings.HasPrefix(sql[end:], ".")
+			if options := standIns(token, isString, isName); options != nil {
+				sites = append(sites, site{i, end, options})
 			}
-		case slices.Contains([]string{".", "as", "from", "join"}, previous) || strings.HasPrefix(sql[end:], "."):
-		case strings.Trim(strings.ReplaceAll(lower, jinja.Harmless, "1"), "0123456789") == "" && len(token) >= len(jinja.Harmless):
-			sites = append(sites, site{i, end, []string{"1", token}})
-		case lower == jinja.UnknownText || lower == compile.Queried:
-			sites = append(sites, site{i, end, []string{subquery(placeholderValue), "1", token}})
 		}
-		previous = lower
+		if !isComment {
+			previous = token
+		}
 		i = end
 	}
 	return sites
+}
+
+// standIns returns what to try in the place of a token, or nil if it is no placeholder that stands alone.
+func standIns(token string, isString, isName bool) []string {
+	switch lower := strings.ToLower(token); {
+	case isString:
+		if strings.Contains(lower, compile.Queried) {
+			return []string{subquery(placeholderLiteral), token}
+		}
+	case isName:
+	case strings.Trim(strings.ReplaceAll(lower, jinja.Harmless, "1"), "0123456789") == "":
+		return []string{"1", token}
+	case lower == jinja.UnknownText || lower == compile.Queried:
+		return []string{subquery(placeholderValue), "1", token}
+	}
+	return nil
 }
 
 // longStringEnd steps over a string between dollars or tripled quotes, if it holds a query's result.
@@ -162,9 +181,13 @@ func tokenEnd(sql string, i int) int {
 func tokens(sql string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i < len(sql); {
+			if sql[i] <= ' ' {
+				i++
+				continue
+			}
 			token := sql[i:tokenEnd(sql, i)]
 			i += len(token)
-			if token[0] > ' ' && !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
+			if !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*") && !yield(token) {
 				return
 			}
 		}

@@ -38,9 +38,10 @@ type Query struct {
 	// matchedNames are the columns that a set operation may match by name.
 	matchedNames []string
 	// nodes says what each table is. One that may be any of several has them all.
-	nodes    map[*resolver.Table][]*Node
-	escaping map[int]bool   // by the index of a macro call
-	given    map[int]string // likewise: the text of its arguments
+	nodes map[*resolver.Table][]*Node
+	// calls and macros are what macrosAround has worked out.
+	calls  []macroCall
+	macros map[parser.Span][]string
 }
 
 // Place maps a span of the SQL to the author's file.
@@ -117,7 +118,7 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 	prelude := a.prelude(v, sql)
 	q := &Query{
 		variant: v, tool: a.project.Tool, aside: sql != v.Text, start: int32(len(prelude)), supposed: a.seesSupposed(), at: a.node.At,
-		nodes: map[*resolver.Table][]*Node{}, escaping: map[int]bool{}, given: map[int]string{},
+		nodes: map[*resolver.Table][]*Node{},
 	}
 	q.at.End = q.at.Start
 	q.isAnalysis = a.node.Kind == reader.Analysis

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/collector"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -109,6 +110,7 @@ func Read(fsys fs.FS, opts Options) (*Project, error) {
 			return nil, err
 		}
 		r.Packages = []*Package{root}
+		collector.Building()
 		r.readVars(root)
 		r.findPackages(root)
 		r.readContents()
