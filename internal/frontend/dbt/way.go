@@ -1,8 +1,6 @@
 package dbt
 
 import (
-	"slices"
-
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/govern/lineage"
@@ -53,8 +51,9 @@ func (g *Graph) NodeAt(ref resolver.Ref) *Node {
 
 // Way turns the path that the lineage graph found for a value into the project's own terms.
 func (g *Graph) Way(up *lineage.Upstream) []Link {
-	way := []Link{{Node: g.NodeAt(up.Ref()), Column: up.Column}}
-	for _, hop := range up.Hops() {
+	hops := up.Hops()
+	way := append(make([]Link, 0, 1+len(hops)), Link{Node: g.NodeAt(up.Ref()), Column: up.Column})
+	for _, hop := range hops {
 		way = append(way, Link{Node: g.NodeAt(hop.Ref), Column: hop.Column, Origin: hop.Origin})
 	}
 	return way
@@ -62,7 +61,7 @@ func (g *Graph) Way(up *lineage.Upstream) []Link {
 
 // Presumed reports whether a path is there only because a model on it could not be analysed.
 func (g *Graph) Presumed(up *lineage.Upstream) bool {
-	return slices.ContainsFunc(up.Hops(), func(hop lineage.Hop) bool {
+	return up.Passes(func(hop lineage.Hop) bool {
 		if hop.Origin.Site == nil || !hop.Origin.Site.Opaque {
 			return false
 		}

@@ -73,15 +73,30 @@ func (d *modelRun) governedIn(models []*frontend.Model) []string {
 	var names []string
 	for _, m := range models {
 		// Many unknown models may read the same one.
-		once, _ := d.governedByModel.LoadOrStore(m, sync.OnceValue(func() []string { return d.governedInModel(m) }))
+		once, _ := d.governedByModel.LoadOrStore(m, sync.OnceValue(func() []string { return d.governedInColumns(m, m.Columns()) }))
 		names = append(names, once.(func() []string)()...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func (d *modelRun) governedInModel(m *frontend.Model) []string {
-	shown := d.columnsOf(m, m.Columns())
+// holdsGoverned reports whether governedIn would name anything for a model. It stops at the first columns that tell.
+func (d *modelRun) holdsGoverned(m *frontend.Model) bool {
+	columns := m.Columns()
+	for size := 4; ; size *= 2 {
+		size = min(size, len(columns))
+		if len(d.governedInColumns(m, columns[:size])) > 0 {
+			return true
+		}
+		columns = columns[size:]
+		if len(columns) == 0 {
+			return false
+		}
+	}
+}
+
+func (d *modelRun) governedInColumns(m *frontend.Model, columns []frontend.Column) []string {
+	shown := d.columnsOf(m, columns)
 	shown.Transform.Function = resolver.UnknownTransform // what is not understood may decrypt them
 	result, err := d.project.Engine().JudgeColumns(shown, evaluator.Context{Now: d.opts.Context.Now})
 	if err != nil {

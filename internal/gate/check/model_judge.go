@@ -66,7 +66,7 @@ func (d *modelRun) judge(j *judgement) error {
 		return fmt.Errorf("%s: %w", d.ws.Show(j.place.Path), err)
 	}
 	if len(j.shown) == 0 && d.chosen.reports(m) && m.Counted && !m.Audience.Unstored {
-		j.unread = len(d.governedIn([]*frontend.Model{m})) > 0
+		j.unread = d.holdsGoverned(m)
 	}
 	j.shown = nil // they are many
 	return nil

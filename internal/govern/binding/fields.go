@@ -124,7 +124,7 @@ func (t *Table) guessField(column string, path resolver.FieldPath) []*Row {
 	if known {
 		return rows
 	}
-	class, why := classify.Unreviewed(t.Table, classify.FieldAsColumn(column, resolver.Column{Name: string(field)}))
+	class, why := g.guess(t.Table, classify.FieldAsColumn(column, resolver.Column{Name: string(field)}))
 	if class != "" {
 		c := t.index.compiler(t.Table, nil)
 		i := c.fieldNamed(strings.Clone(column), resolver.FieldPath(strings.Clone(string(field))))
@@ -152,6 +152,6 @@ func (t *Table) isReviewed(column string, path resolver.FieldPath) bool {
 }
 
 // bearsOnField is bearsOn for a read of a part of a column.
-func (x *Index) bearsOnField(read *resolver.Read) bool {
-	return len(x.Of(read.Table).Field(read.Column, read.Field)) > 0
+func (x *Index) bearsOnField(table *resolver.Table, column string, field resolver.FieldPath) bool {
+	return len(x.Of(table).Field(column, field)) > 0
 }

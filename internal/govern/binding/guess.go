@@ -2,6 +2,7 @@ package binding
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/govlint/govlint/internal/govern/classify"
@@ -71,6 +72,16 @@ func guards(row *Row) bool {
 type guesses struct {
 	sync.Mutex
 	rows map[string][]*Row
+	// guesser is made on first use. It keeps what it has read in the table's name and other columns.
+	guesser *classify.Guesser
+}
+
+// guess is classify.Unreviewed, for a caller that holds the lock.
+func (g *guesses) guess(table *resolver.Table, column resolver.Column) (class, why string) {
+	if g.guesser == nil {
+		g.guesser = classify.For(table)
+	}
+	return g.guesser.Unreviewed(column)
 }
 
 // maxRemembered bounds what is kept by name, since queries can make up any number of names.
@@ -85,7 +96,10 @@ func (t *Table) guessUnlisted(name string) []*Row {
 		return rows
 	}
 	columns := []resolver.Column{{Name: name}}
-	if class, _ := classify.Unreviewed(t.Table, columns[0]); class == "" {
+	if class, _ := g.guess(t.Table, columns[0]); class == "" {
+		if !t.Table.Model { // of which nothing is guessed, and so there is no work to save
+			g.remember(strings.Clone(name), t.rest)
+		}
 		return t.rest
 	}
 	c := t.index.compiler(t.Table, columns)

@@ -41,8 +41,8 @@ func (p *Publication) governs(table *resolver.Table, column string) bool {
 // governedFilter finds the columns upstream that any rule restricts.
 func (p *Publication) governedFilter() *lineage.Filter {
 	filter := p.Lineage().Only(p.governs, p.index.EndsTrail)
-	filter.AlsoFields(func(read *resolver.Read) bool {
-		return slices.ContainsFunc(p.index.Of(read.Table).Field(read.Column, read.Field), restricts)
+	filter.AlsoFields(func(table *resolver.Table, column string, field resolver.FieldPath) bool {
+		return slices.ContainsFunc(p.index.Of(table).Field(column, field), restricts)
 	})
 	return filter
 }

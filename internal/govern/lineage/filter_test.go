@@ -22,6 +22,9 @@ func tangle(r *rand.Rand, columns []string) *resolver.Catalog {
 				o.ByName, o.Except = r.IntN(2) == 0, columns[1:1+r.IntN(3)]
 			}
 			o.Function, o.Use = []string{"", "", "md5"}[r.IntN(3)], []resolver.Use{resolver.UseOutput, resolver.UseOutput, resolver.UseFilter}[r.IntN(3)]
+			if r.IntN(6) == 0 {
+				o.Field = "f"
+			}
 			all = append(all, o)
 		}
 		return all
@@ -78,6 +81,7 @@ func TestAFilterGivesWhatAWholeWalkWould(t *testing.T) {
 	reads := []resolver.Read{
 		{}, {Use: resolver.UseCount}, {Use: resolver.UseJoin, Peers: []resolver.Ref{{Table: "other", Column: "a"}}},
 		{Transform: resolver.Transform{Function: "sha256", Derived: true}, Span: parser.Span{Start: 3, End: 9}},
+		{Transform: resolver.Transform{Field: "g"}}, {Except: []string{"c"}, ByName: true},
 	}
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))

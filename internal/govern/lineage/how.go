@@ -47,7 +47,7 @@ func HowOf(o *resolver.Origin) How {
 		return Condition
 	case o.Site != nil && o.Site.Opaque, o.Site == nil && o.Function == resolver.UnknownTransform:
 		return Opaque
-	case IsHash(FunctionOf(o)), slices.ContainsFunc(slices.Collect(o.OnField.All()), IsHash):
+	case IsHash(FunctionOf(o)), o.OnField != "" && slices.ContainsFunc(slices.Collect(o.OnField.All()), IsHash):
 		return Hashed
 	case o.Aggregated:
 		return Aggregate

@@ -1,10 +1,11 @@
 // Package lineage follows values from column to column, through views, models and the tables that scripts fill.
 //
 // The edges are the origins of a catalog's columns, so each is stored once. Nothing is worked out in
-// advance: every question is a walk, and walk.go has the only walker. The package is pure.
+// advance: every question is a walk, and a Filter remembers what its walks need not visit. The package is pure.
 package lineage
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -60,8 +61,14 @@ func (g *Graph) tableAt(ref resolver.Ref) *resolver.Table {
 type Upstream struct {
 	resolver.Read
 	// The path is kept as the walk left it or, if it was remembered, as a list that many share.
-	step   *Step
+	trail  *trail
 	shared *sharedPath
+}
+
+// A trail lists hops from an origin towards the column that is read.
+type trail struct {
+	Hop
+	nearer *trail
 }
 
 // A Hop is a column on a value's path, and the edge by which the value gets there.
@@ -72,15 +79,41 @@ type Hop struct {
 
 // Hops lists the columns that the value passes after its own, down to the one that was read.
 func (u *Upstream) Hops() []Hop {
-	var path []Hop
-	for p := u.shared; p != nil; p = p.further {
-		path = append(path, p.Hop)
+	length := 0
+	for range u.unordered() {
+		length++
 	}
-	slices.Reverse(path)
-	for s := u.step; s != nil && s.From != nil; s = s.From {
-		path = append(path, Hop{Ref: s.From.Ref(), Origin: s.Origin})
+	path := slices.AppendSeq(slices.Grow([]Hop(nil), length), u.unordered())
+	if u.shared != nil {
+		slices.Reverse(path)
 	}
 	return path
+}
+
+// Passes reports whether a test is true of any of the hops.
+func (u *Upstream) Passes(test func(Hop) bool) bool {
+	for hop := range u.unordered() {
+		if test(hop) {
+			return true
+		}
+	}
+	return false
+}
+
+// unordered yields the hops from whichever end the path is kept.
+func (u *Upstream) unordered() iter.Seq[Hop] {
+	return func(yield func(Hop) bool) {
+		for p := u.shared; p != nil; p = p.further {
+			if !yield(p.Hop) {
+				return
+			}
+		}
+		for t := u.trail; t != nil; t = t.nearer {
+			if !yield(t.Hop) {
+				return
+			}
+		}
+	}
 }
 
 // Ends is Hops for a path of any length: it returns at most n hops of each end, and counts those between.
@@ -121,8 +154,10 @@ func (g *Graph) UpstreamUntil(read resolver.Read, stop Test) []Upstream {
 		return slices.DeleteFunc(g.appendOrigins(edges, from), func(e resolver.Edge) bool { return stop != nil && stop(e.Table, e.Column) })
 	})
 	all := make([]Upstream, len(steps)-1)
+	trails := make(map[*Step]*trail, len(all))
 	for i, step := range steps[1:] {
-		all[i] = Upstream{Read: step.Read, step: step}
+		trails[step] = &trail{Hop: Hop{Ref: step.From.Ref(), Origin: step.Origin}, nearer: trails[step.From]}
+		all[i] = Upstream{Read: step.Read, trail: trails[step]}
 	}
 	return all
 }

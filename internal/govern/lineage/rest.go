@@ -42,7 +42,10 @@ func (f *Filter) newSplit(table *resolver.Table) *splitRest {
 			return false
 		}
 		edges := resolver.AppendEdges(nil, resolver.Read{Table: table, Column: sharedRest}, []resolver.Origin{o}, f.graph.tableAt)
-		return !slices.ContainsFunc(edges, func(e resolver.Edge) bool { return f.worthOf(&e.Read) != useless })
+		return !slices.ContainsFunc(edges, func(e resolver.Edge) bool {
+			_, worth := f.appraise(&e.Read)
+			return worth != useless
+		})
 	}
 	return &splitRest{
 		named:  without(func(o resolver.Origin) bool { return !isByName(o) }),
@@ -59,6 +62,9 @@ func (f *Filter) restOf(read *resolver.Read, seen map[state]bool) []resolver.Ori
 	rest := f.split(read)
 	if rest == nil {
 		return nil
+	}
+	if len(rest.shared) == 0 {
+		return rest.named
 	}
 	at := stateOf(read)
 	at.name = sharedRest

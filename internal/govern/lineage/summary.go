@@ -104,13 +104,14 @@ func (f *Filter) summarise(read resolver.Read, made map[state]*summary) *summary
 
 // merge puts together what the origins of a read lead to, in the order in which a walk would meet it.
 func (f *Filter) merge(read resolver.Read, made map[state]*summary) (all []Upstream, ok bool) {
-	for _, edge := range f.appendUseful(nil, &read, nil) {
+	var edges []resolver.Edge
+	for _, edge := range f.appendLeads(nil, &lead{Edge: resolver.Edge{Read: read}, known: f.recall(columnOf(&read))}, nil, &edges) {
 		further := f.summarise(edge.Read, made)
 		if !further.usable {
 			return nil, false
 		}
 		hop := Hop{Ref: read.Ref(), Origin: edge.Origin}
-		if f.worthOf(&edge.Read) == wanted {
+		if edge.worth == wanted {
 			all = append(all, Upstream{Read: edge.Read, shared: (*sharedPath)(nil).extend(hop)})
 		}
 		for _, beyond := range further.found {

@@ -54,7 +54,7 @@ type neighbours func(edges []resolver.Edge, from *Step) []resolver.Edge
 // walk returns a step for start, and then the steps that next leads to. It goes breadth first, so that
 // long chains cost no stack, and comes to each state once, which ends cycles.
 func walk(start resolver.Read, keep mode, next neighbours) []*Step {
-	w := walker{keep: keep, seen: map[state][]string{}}
+	w := walker{keep: keep}
 	w.add(Step{Edge: resolver.Edge{Read: start}, How: Copy})
 	var steps []*Step
 	var edges []resolver.Edge
@@ -97,8 +97,7 @@ type walker struct {
 	keep mode
 	// queues holds the steps to take. With bestPath there is one for each How, so that the first path to a column is its best.
 	queues [len(ranked)][]*Step
-	// seen holds the states so far, each with the names that all stars which led there leave out.
-	seen map[state][]string
+	seen   visited
 }
 
 func (w *walker) add(step Step) {
@@ -112,24 +111,70 @@ func (w *walker) add(step Step) {
 	w.queues[rank] = append(w.queues[rank], &queued)
 }
 
-// visit reports whether a read is new. A star is new again if it takes a column that those before it left out.
+// visit reports whether a read is new.
 func (w *walker) visit(read *resolver.Read) bool {
-	at := stateOf(read)
-	if w.keep == bestPath {
-		at = state{column: column{table: read.Table, name: resolver.Fold(read.Column)}}
-		at.Field = read.Field
-		at.Into = read.Into
+	if w.keep == everyPath {
+		return w.seen.visit(stateOf(read), read)
 	}
-	leftOut, seen := w.seen[at]
-	if !seen {
-		w.seen[at] = read.Except
+	at := state{column: column{table: read.Table, name: resolver.Fold(read.Column)}}
+	at.Field = read.Field
+	at.Into = read.Into
+	return w.seen.visit(at, &resolver.Read{}) // whatever it excepts
+}
+
+// visited holds the states that a walk has been in. The zero value is empty.
+type visited struct {
+	// last has the place of the last state with a key. A whole state is too large to be a key itself.
+	last   map[stateKey]int
+	states []visit
+}
+
+// A stateKey is the part of a state in which most differ.
+type stateKey struct {
+	column
+	function string
+	field    resolver.FieldPath
+}
+
+// A visit is a state, with the names that all stars which led there leave out.
+type visit struct {
+	state
+	leftOut []string
+	// before is the place of the state with the same key before this one, or -1.
+	before int
+}
+
+func (v *visited) reset() {
+	v.last = emptied(v.last)
+	v.states = v.states[:0]
+}
+
+// visit reports whether the state of a read is new. A star is new again if it takes
+// a column that those before it left out, and then excepts only what they all do.
+func (v *visited) visit(at state, read *resolver.Read) bool {
+	if v.last == nil {
+		v.reset()
+	}
+	key := stateKey{column: at.column, function: at.Function, field: at.Field}
+	last, met := v.last[key]
+	if !met {
+		last = -1
+	}
+	i := last
+	for i >= 0 && v.states[i].state != at {
+		i = v.states[i].before
+	}
+	if i < 0 {
+		v.last[key] = len(v.states)
+		v.states = append(v.states, visit{state: at, leftOut: read.Except, before: last})
 		return true
 	}
+	leftOut := v.states[i].leftOut
 	isTaken := func(name string) bool { return !resolver.ContainsName(read.Except, name) }
-	if w.keep == bestPath || slices.Equal(leftOut, read.Except) || !slices.ContainsFunc(leftOut, isTaken) {
+	if slices.Equal(leftOut, read.Except) || !slices.ContainsFunc(leftOut, isTaken) {
 		return false
 	}
 	read.Except = slices.DeleteFunc(slices.Clone(leftOut), isTaken)
-	w.seen[at] = read.Except
+	v.states[i].leftOut = read.Except
 	return true
 }

@@ -60,6 +60,47 @@ func AppendEdges(edges []Edge, read Read, rest []Origin, tableAt func(Ref) *Tabl
 	return edges
 }
 
+// A Link is what an Edge has in common for all reads of a whole column: where it leads, and by which origin.
+type Link struct {
+	Origin *Origin
+	Table  *Table
+	Column string
+	// byName is set where each column keeps its name.
+	byName bool
+}
+
+// LinkOf returns the link of an edge that AppendEdges gave for a read which takes no field and excepts nothing.
+func LinkOf(read *Read, edge *Edge) Link {
+	link := Link{Origin: edge.Origin, Table: edge.Table, Column: edge.Column, byName: edge.Origin.ByName}
+	if !link.byName {
+		return link
+	}
+	if column := read.Table.Column(read.Column); column != nil {
+		for i := range column.Origins {
+			link.byName = link.byName && &column.Origins[i] != edge.Origin
+		}
+	}
+	return link
+}
+
+// Follow returns the edge that AppendEdges would give for another read of that column, which must take no field. It looks up no name.
+func (l *Link) Follow(read *Read) (edge Edge, ok bool) {
+	if l.byName && l.Column != AnyColumn && read.Column == AnyColumn && ContainsName(read.Except, l.Column) {
+		return Edge{}, false
+	}
+	edge.Read, ok = through(*l.Origin, *read)
+	edge.Origin = l.Origin
+	edge.Table = l.Table
+	edge.Column = l.Column
+	edge.ByName = l.byName && read.ByName && l.Column == AnyColumn
+	if l.Column != AnyColumn {
+		edge.Except = nil
+	} else if l.byName {
+		edge.Except = slices.Concat(l.Origin.Except, read.Except)
+	}
+	return edge, ok
+}
+
 // appendWithListed gives an edge the catalog's spelling. A star also takes
 // the columns that were listed only after its view was defined.
 func appendWithListed(edges []Edge, edge Edge) []Edge {
