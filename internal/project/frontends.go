@@ -5,17 +5,13 @@ import (
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
-	"github.com/govlint/govlint/internal/frontend/python"
 	"github.com/govlint/govlint/internal/frontend/sqlfile"
 	"github.com/govlint/govlint/internal/frontend/template"
 )
 
 // openers lists the front ends in the order in which they are asked for a file.
 func (l *loader) openers() []frontend.Opener {
-	openPython := func(ctx context.Context, known frontend.Project) (frontend.Frontend, error) {
-		return python.Open(ctx, l.forPython(known))
-	}
-	return []frontend.Opener{openPython, template.Open, sqlfile.Open}
+	return []frontend.Opener{l.openPython, template.Open, sqlfile.Open}
 }
 
 func (l *loader) openFrontends() error {

@@ -18,6 +18,8 @@ type policyFiles struct {
 	files []source.File
 	key   string
 	entry *policyEntry
+	// parse returns the policies of each file.
+	parse func() ([][]*evaluator.Policy, error)
 }
 
 // startPolicies reads the policies while the catalog loads. Only the disk is known to bear two readers.
@@ -27,6 +29,7 @@ func (l *loader) startPolicies() error {
 		if err == nil {
 			read.files, err = readAll(l.rules(), names)
 		}
+		read.parse = sync.OnceValues(func() ([][]*evaluator.Policy, error) { return parsePolicies(read.files) })
 		read.key = l.keyPolicies(read.files, false)
 		if read.key != "" {
 			read.entry = l.fetchPolicies(read.key, read.files)
@@ -34,9 +37,20 @@ func (l *loader) startPolicies() error {
 		return read, err
 	})
 	if isDisk(l.rules()) && !l.opts.SkipPolicies {
-		go l.policyFiles() //nolint:errcheck // loadPolicies gets the same result
+		go l.preparePolicies()
 	}
 	return nil
+}
+
+// preparePolicies does early what loadPolicies and the first judgement would wait for. They get the same results, errors too.
+func (l *loader) preparePolicies() {
+	read, _ := l.policyFiles()
+	if read.entry == nil {
+		_, _ = read.parse()
+	}
+	if l.opts.DefaultPolicy {
+		classify.Prepare()
+	}
 }
 
 func (l *loader) loadPolicies() error {
@@ -53,7 +67,7 @@ func (l *loader) loadPolicies() error {
 	fetched := entry != nil
 	if !fetched {
 		entry = &policyEntry{}
-		entry.Files, err = parsePolicies(l.PolicyFiles)
+		entry.Files, err = read.parse()
 		if err != nil {
 			return err
 		}

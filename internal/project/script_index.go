@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"github.com/govlint/govlint/internal/base/inputs"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/python"
 	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -21,8 +23,8 @@ type ScriptIndex struct {
 	Links *link.Index
 	// Dependants gives, for a file, the scripts that take SQL or values from it.
 	Dependants map[string][]string
-	// Hosted are the files that following the project's Python looked at, in order.
-	Hosted []string
+	// Hosted are the scripts that following the project's Python looked at, and Run the files of SQL that it runs. Both are in order.
+	Hosted, Run []string
 	// SQLFiles and Hosts are what the survey of the folder found.
 	SQLFiles []string
 	Hosts    int
@@ -38,6 +40,7 @@ type scriptIndexing struct {
 	survey *survey
 	// hosted watches what the front end for Python reads.
 	hosted *inputs.Recorder
+	python *python.Frontend
 	// texts has all the SQL of each of ScriptFiles, and inputs the other files that it comes from.
 	texts, inputs [][]string
 }
@@ -71,9 +74,17 @@ func (p *Project) ScriptIndex() *ScriptIndex {
 		return nil
 	}
 	for _, in := range hosted {
-		x.Hosted = append(x.Hosted, in.Name)
+		if _, isScript := x.Links.Find(in.Name); isScript {
+			x.Hosted = append(x.Hosted, in.Name)
+		}
 	}
 	slices.Sort(x.Hosted)
+	x.Hosted = slices.Compact(x.Hosted)
+	for _, name := range x.Hosted {
+		if noted.python.IsRun(name) {
+			x.Run = append(x.Run, name)
+		}
+	}
 	for i, names := range noted.inputs {
 		for _, name := range names {
 			x.Dependants[name] = append(x.Dependants[name], p.ScriptFiles[i])
@@ -95,15 +106,19 @@ func (l *loader) startScriptIndex() {
 	}
 }
 
-// forPython returns what the front end for Python is told of the project.
-func (l *loader) forPython(known frontend.Project) frontend.Project {
-	if l.scriptIndexing != nil {
-		known.Files = l.scriptIndexing.hosted
-	}
+// openPython opens the front end for Python. Following a large program takes seconds, so an index says where that is needed.
+func (l *loader) openPython(ctx context.Context, known frontend.Project) (frontend.Frontend, error) {
 	if f := l.scriptFocus; f != nil {
-		known.MayBeRun = f.index.isHosted
+		known.MayBeRun = func(name string) bool { return inSorted(f.index.Run, name) }
 	}
-	return known
+	noted := l.scriptIndexing
+	if noted == nil {
+		return python.Open(ctx, known)
+	}
+	known.Files = noted.hosted
+	opened, err := python.Open(ctx, known)
+	noted.python, _ = opened.(*python.Frontend)
+	return opened, err
 }
 
 func (s *scriptIndexing) makeRoom(files int) {
@@ -128,8 +143,8 @@ func (s *scriptIndexing) noteScript(i int, doc document) {
 	}
 }
 
-func (x *ScriptIndex) isHosted(name string) bool {
-	_, found := slices.BinarySearch(x.Hosted, name)
+func inSorted(names []string, name string) bool {
+	_, found := slices.BinarySearch(names, name)
 	return found
 }
 
@@ -144,7 +159,7 @@ func (x *ScriptIndex) Has(names []string) bool {
 // Focus chooses the scripts that a check of some of them needs. Since the index
 // was made, nothing may have changed in fsys but the contents of the edited files. Any error is ErrNeedsAll, with the reason.
 func (x *ScriptIndex) Focus(fsys fs.FS, files, edited []string) (*ScriptFocus, error) {
-	if !x.Has(edited) || slices.ContainsFunc(edited, x.isHosted) {
+	if !x.Has(edited) || slices.ContainsFunc(edited, func(name string) bool { return inSorted(x.Hosted, name) }) {
 		return nil, fmt.Errorf("%w: a setting has changed, or a part of a Python program", ErrNeedsAll)
 	}
 	roots := slices.Concat(files, edited)
@@ -208,7 +223,7 @@ func (l *loader) checkScriptFocus() error {
 	case !f.part.Holds(l.linked):
 		return errors.New("a script writes other tables, or defines other routines")
 	}
-	f.part.Loaded()
+	f.part.CountLists(true)
 	return nil
 }
 

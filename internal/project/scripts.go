@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/govern/evaluator"
+	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/link"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
@@ -160,6 +161,12 @@ type Reach struct {
 
 // Reach works out what a change to some files can alter.
 func (p *Project) Reach(files map[string]bool) Reach {
+	graph := p.Publication.Lineage()
+	if f := p.scriptFocus; f != nil { // it has all that is downstream of the files that are checked, but not of others
+		graph = lineage.New(graph.Catalog())
+		f.part.CountLists(false)
+		defer f.part.CountLists(true)
+	}
 	var written []*resolver.Table
 	if p.linked != nil {
 		for name := range files {
@@ -174,7 +181,7 @@ func (p *Project) Reach(files map[string]bool) Reach {
 			}
 		}
 	}
-	reach := Reach{Tables: p.Publication.Lineage().TablesDownstream(written)}
+	reach := Reach{Tables: graph.TablesDownstream(written)}
 	var names link.Names
 	for _, table := range reach.Tables {
 		names.Add(table.Name)

@@ -105,11 +105,11 @@ func (f *Frontend) IsVerbatim(file *source.File) bool {
 		return false
 	}
 	book, _ := notebook.Read(file)
-	return book == nil && !f.isRun(file.Path)
+	return book == nil && !f.IsRun(file.Path)
 }
 
-// isRun reports whether any Python runs a file of SQL.
-func (f *Frontend) isRun(name string) bool {
+// IsRun reports whether any Python runs a file of SQL.
+func (f *Frontend) IsRun(name string) bool {
 	return (f.project.MayBeRun == nil || f.project.MayBeRun(name)) && len(f.analysis().queries[name]) > 0
 }
 
@@ -125,7 +125,7 @@ func (f *Frontend) readAlone(file *source.File, dialect parser.Dialect) *fronten
 
 // readSQL reads a file of SQL as the Python that runs it fills it in. It returns nil if none does.
 func (f *Frontend) readSQL(file *source.File, dialect parser.Dialect) *frontend.Document {
-	if !f.isRun(file.Path) {
+	if !f.IsRun(file.Path) {
 		return nil
 	}
 	a := f.analysis()

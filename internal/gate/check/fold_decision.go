@@ -43,11 +43,13 @@ func (all *folder) proposeRole(name string) string {
 	text := all.text(name)
 	role := ""
 	switch {
-	case layout.IsForReaders(name, text):
 	case all.catalog[name] || layout.IsAmongMigrations(name):
 		role = layout.Migration
 	case isPython(name) && path.Ext(name) != ".ipynb" && layout.IsDataLayer(name), !isPython(name) && layout.HasProgramSQL(text):
 		role = layout.Application
+	}
+	if role == "" || layout.IsForReaders(name, text) {
+		return ""
 	}
 	if given := all.contextOf(name, comments{}).Role; given != "" && given != role {
 		return ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -114,6 +115,37 @@ func TestWarmScriptsEqualCold(t *testing.T) {
 				t.Errorf("only %d of %d checks loaded a part: the edits prove little", inPart, steps)
 			}
 		})
+	}
+}
+
+func TestEditedScriptIsCheckedWithItsPipelineAlone(t *testing.T) {
+	t.Chdir(pipelinesProject("dialect: postgres").write(t))
+	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
+	opts := Options{Context: chainContext, Paths: []string{"p6/stage.sql"}}
+	if _, err := Check(t.Context(), opts); err != nil {
+		t.Fatal(err)
+	}
+	writeVersion(t, ".", "p6/stage.sql", "create table staged_6 as select nick as handle, id from people")
+	ws, err := locate.OpenOne("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	loader := warm.Loader{Workspace: ws, Options: opts.loadOptions(), Files: opts.Paths}
+	var reported []string
+	inPart := loader.WithScripts(t.Context(), func(loaded *project.Project) error {
+		if file, _ := loaded.Document("p7/stage.sql"); file != nil {
+			t.Error("another pipeline was read")
+		}
+		r, err := checkIn(t.Context(), loaded, locate.Part{Workspace: ws, Paths: opts.Paths}, &opts)
+		if err == nil {
+			for _, file := range r.Files {
+				reported = append(reported, file.Path)
+			}
+		}
+		return err
+	})
+	if !inPart || !slices.Contains(reported, "p6/export.sql") {
+		t.Errorf("loaded in part: %t; reported: %v", inPart, reported)
 	}
 }
 

@@ -115,6 +115,9 @@ type lexicon struct {
 
 var vocabulary = sync.OnceValue(readLexicon)
 
+// Prepare reads the word lists now, which the first guess would otherwise do.
+func Prepare() { vocabulary() }
+
 func readLexicon() *lexicon {
 	l := &lexicon{words: make(map[string]entry, 2500), phrases: make(map[string]sense, 900), within: map[string][]scoped{}}
 	for i, name := range languageFiles {

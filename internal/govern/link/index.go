@@ -31,10 +31,8 @@ type Footprint struct {
 	Writes []Written
 	// Defines has the names of its routines, in order.
 	Defines []string
-	// Linked is set if it was resolved for what it stores. Uses then has the keys of the written tables that it names.
-	// It always has those of the routines that it may call.
-	Linked bool
-	Uses   []string
+	// Uses has the keys of the routines that it may call and, if it may store anything, those of the written tables that it names.
+	Uses []string
 	// Words are those of its words that are in the name of a routine, or of a table that has origins or is written.
 	Words string
 }
@@ -168,9 +166,7 @@ func (ix *indexer) addUses(f *Footprint, texts []string) {
 	found := slices.Sorted(maps.Keys(ix.wordsIn(texts...)))
 	f.Words = strings.Join(found, " ")
 	f.Uses = slices.DeleteFunc(found, func(word string) bool { return !ix.routines[word] })
-	var named []string
-	named, f.Linked = ix.named[f.Path]
-	for _, name := range named {
+	for _, name := range ix.named[f.Path] {
 		meant := []string{name}
 		if strings.Contains(name, "*") || resolver.HasAnyName(name) {
 			for _, t := range ix.Catalog.ScriptedLike(resolver.Ref{Table: name}) {

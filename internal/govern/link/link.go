@@ -60,7 +60,7 @@ type Result struct {
 	// writtenBehind lists the tables that each file fills by writing to a view, and defined its routines.
 	writtenBehind map[string][]*resolver.Table
 	defined       map[string][]*resolver.Routine
-	// named is nil without Options.Indexed. For each file that was resolved, it has the names of the tables and routines that it used.
+	// named is nil without Options.Indexed. It has, by path, the names of the tables and routines that an outcome rested on.
 	named map[string][]string
 }
 
@@ -92,7 +92,7 @@ func Scripts(ctx context.Context, e engine.Engine, scripts []Script, opts Option
 		l.result.named = map[string][]string{}
 		l.noteNamed(jobs)
 	}
-	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return len(j.creations)+len(j.fills) == 0 })
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.storesNothing() })
 	l.result.Catalog = l.base
 	if len(jobs) == 0 {
 		return l.result, nil

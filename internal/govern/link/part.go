@@ -23,8 +23,8 @@ type Part struct {
 	// needed has the keys whose writers are all in the part.
 	needed map[string]bool
 
-	// loaded is set once a list of all tables may be used for more than their names.
-	loaded atomic.Bool
+	// listsCount is as for CountLists.
+	listsCount atomic.Bool
 	mu     sync.Mutex
 	missed map[string]bool
 }
@@ -82,8 +82,8 @@ func hasWord(list string, among map[string]bool) bool {
 
 // appendNeeds appends the keys that resolving a file is likely to look up.
 func (f *Footprint) appendNeeds(keys []string) []string {
-	if !f.Linked {
-		return slices.AppendSeq(keys, strings.FieldsSeq(f.Words))
+	if len(f.Writes) == 0 {
+		keys = slices.AppendSeq(keys, strings.FieldsSeq(f.Words))
 	}
 	return append(f.appendWrites(keys), f.Uses...)
 }
@@ -162,7 +162,7 @@ func (p *Part) withStandIns(base *resolver.Catalog) *resolver.Catalog {
 }
 
 func (p *Part) noteUse(t *resolver.Table, byName bool) {
-	if !byName && !p.loaded.Load() {
+	if !byName && !p.listsCount.Load() {
 		return
 	}
 	p.mu.Lock()
@@ -173,9 +173,9 @@ func (p *Part) noteUse(t *resolver.Table, byName bool) {
 	p.missed[keyOf(t.Name)] = true
 }
 
-// Loaded says that the project is loaded. Until then a list of all tables is no use of a stand-in, since
-// loading takes from it only names, the catalog's own marks, and origins that the index has pinned.
-func (p *Part) Loaded() { p.loaded.Store(true) }
+// CountLists says whether a list of all tables is a use of the stand-ins in it. At first it is not: loading
+// a project takes from such a list only names, the catalog's own marks, and origins that the index has pinned.
+func (p *Part) CountLists(counts bool) { p.listsCount.Store(counts) }
 
 // Missed reports whether a stand-in has been used.
 func (p *Part) Missed() bool {

@@ -54,13 +54,26 @@ func (l *linker) resolve(s *Script, catalog *resolver.Catalog) outcome {
 		}
 	}
 	if l.opts.Indexed {
-		out.named = namesUsed(effects, out.fills)
+		out.named = out.namesUsed(effects)
 	}
 	return out
 }
 
-// namesUsed returns the names of the tables and the routines that a script's outcome rests on.
-func namesUsed(effects *resolver.Effects, fills []fill) (names []string) {
+func (out *outcome) storesNothing() bool { return len(out.creations)+len(out.fills) == 0 }
+
+// namesUsed returns the names of the routines and the tables that the outcome rests on.
+// Other scripts' tables cannot make a script store something, since it is first resolved without them.
+func (out *outcome) namesUsed(effects *resolver.Effects) (names []string) {
+	for i := range effects.Statements {
+		for _, call := range effects.Statements[i].Calls {
+			for _, routine := range call.Routines {
+				names = append(names, routine.Name)
+			}
+		}
+	}
+	if out.storesNothing() {
+		return names
+	}
 	for _, t := range effects.Unlisted {
 		names = append(names, t.Name)
 	}
@@ -68,17 +81,11 @@ func namesUsed(effects *resolver.Effects, fills []fill) (names []string) {
 		names = append(names, c.Table.Name)
 	}
 	for i := range effects.Statements {
-		statement := &effects.Statements[i]
-		for _, access := range statement.Tables {
+		for _, access := range effects.Statements[i].Tables {
 			names = append(names, access.Table.Name)
 		}
-		for _, call := range statement.Calls {
-			for _, routine := range call.Routines {
-				names = append(names, routine.Name)
-			}
-		}
 	}
-	for _, f := range fills {
+	for _, f := range out.fills {
 		names = append(names, f.table.Name)
 		for _, c := range f.columns {
 			names = appendOriginTables(names, c.Origins)

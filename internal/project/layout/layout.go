@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/lazy"
+	"github.com/govlint/govlint/internal/base/source"
 )
 
 // The roles that are proposed for the SQL of a program, and for the SQL that changes its tables.
@@ -41,8 +42,15 @@ func hasWord(name, wanted string) bool {
 
 // HasProgramSQL reports whether a text has the named queries of a code generator, or defines routines.
 func HasProgramSQL(text string) bool {
-	return namedQuery().MatchString(text) || routine().MatchString(text)
+	mayNameQuery := strings.Contains(text, "--") && strings.Contains(text, "name") || strings.Contains(text, "@name")
+	return mayNameQuery && namedQuery().MatchString(text) || routineStems.In(text) && routine().MatchString(text)
 }
+
+// The patterns are slow, and are not tried on a text without these.
+var (
+	routineStems = source.NewStems("proc", "function", "trigger")
+	exportStems  = source.NewStems("outfile", "dumpfile", "export", "unload", "copy", "stdout", "program")
+)
 
 // IsForReaders reports whether a file's name, its folder's or its SQL says that its results go to people or leave the database.
 func IsForReaders(name, text string) bool {
@@ -50,7 +58,7 @@ func IsForReaders(name, text string) bool {
 	own := words(strings.TrimSuffix(path.Base(name), path.Ext(name)))
 	// A name such as incident_report_by_id only reads a table of reports.
 	leads := len(own) > 0 && hasWord(own[0], readers)
-	return leads || hasWord(path.Base(name), "export") || hasWord(path.Base(path.Dir(name)), readers) || export().MatchString(text)
+	return leads || hasWord(path.Base(name), "export") || hasWord(path.Base(path.Dir(name)), readers) || exportStems.In(text) && export().MatchString(text)
 }
 
 // IsDataLayer reports whether a program's module is named, or lies in a folder that is named, for the code that serves its users.
