@@ -121,6 +121,7 @@ func TestWarmScriptsEqualCold(t *testing.T) {
 func TestEditedScriptIsCheckedWithItsPipelineAlone(t *testing.T) {
 	t.Chdir(pipelinesProject("dialect: postgres").write(t))
 	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
+	writeVersion(t, ".", "p6/fill.sql", "select 1") // else schema.sql is downstream, which names a table of every pipeline
 	opts := Options{Context: chainContext, Paths: []string{"p6/stage.sql"}}
 	if _, err := Check(t.Context(), opts); err != nil {
 		t.Fatal(err)
@@ -144,7 +145,7 @@ func TestEditedScriptIsCheckedWithItsPipelineAlone(t *testing.T) {
 		}
 		return err
 	})
-	if !inPart || !slices.Contains(reported, "p6/export.sql") {
+	if !inPart || !slices.Contains(reported, "p6/report.sql") {
 		t.Errorf("loaded in part: %t; reported: %v", inPart, reported)
 	}
 }
