@@ -25,7 +25,7 @@ type group struct {
 
 func groups() []group {
 	return []group{
-		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"catalog", catalogRows},
+		{"parse", parseRows}, {"analyse", analyseRows}, {"files", fileRows}, {"linked", linkedRows}, {"catalog", catalogRows},
 		{"growth", growthRows}, {"dbt", dbtRows}, {"server", serverRows}, {"ledger", ledgerRows}, {"page", pageRows}, {"report", reportRows},
 		{"query", queryRows},
 		{"audit", auditRows},

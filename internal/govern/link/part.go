@@ -25,8 +25,8 @@ type Part struct {
 
 	// listsCount is as for CountLists.
 	listsCount atomic.Bool
-	mu     sync.Mutex
-	missed map[string]bool
+	mu         sync.Mutex
+	missed     map[string]bool
 }
 
 // Part returns the part for some files that are to be checked, or may have changed. Their present texts are given by path.
