@@ -16,6 +16,7 @@ import (
 type exported struct {
 	columns        []exportedColumn
 	tableType, sql string
+	trimmed        bool
 }
 
 type exportedColumn struct {
@@ -101,6 +102,11 @@ func (b *builder) addRow(relations map[*resolver.Table]*exported, h *header, cel
 		relation = &exported{}
 		relations[t] = relation
 	}
+	if last := b.lastExported; last != relation && last != nil && !last.trimmed {
+		last.columns = slices.Clone(last.columns) // without the room to grow, since most exports are done with it
+		last.trimmed = true
+	}
+	b.lastExported = relation
 	relation.tableType = cmp.Or(relation.tableType, cell(cells, h.tableType))
 	relation.sql = cmp.Or(cell(cells, h.definition), relation.sql)
 	at, _ := position(cell(cells, h.position)) // next has checked it

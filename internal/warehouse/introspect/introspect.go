@@ -108,7 +108,9 @@ type builder struct {
 	byName map[resolver.Ref]*resolver.Table
 	// definitions are the SQL of views and generated columns.
 	definitions []definition
-	interned    map[string]string
+	// lastExported is the relation of a CSV export's last row.
+	lastExported *exported
+	interned     map[string]string
 }
 
 func newBuilder(opts Options) *builder {
