@@ -198,16 +198,26 @@ func (s *server) callUntil(end time.Time) (waits []time.Duration) {
 	request := fmt.Appendf(nil, "POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
 		s.address, s.token, len(agentCall), agentCall)
 	in := bufio.NewReaderSize(conn, 64<<10)
-	var body bytes.Buffer
 	for start := time.Now(); start.Before(end); start = time.Now() {
 		must(conn.Write(request))
-		response := must(http.ReadResponse(in, nil)) //nolint:bodyclose // read to its end, which is all that it needs
-		body.Reset()
-		must(body.ReadFrom(response.Body))
-		if !bytes.Contains(body.Bytes(), []byte(`"validation_id":`)) {
-			panic("not a recorded answer: " + body.String())
+		body := readBody(in)
+		if !bytes.Contains(body, []byte(`"validation_id":`)) {
+			panic("not a recorded answer: " + string(body))
 		}
 		waits = append(waits, time.Since(start))
 	}
 	return waits
+}
+
+// readBody reads a response that gives its length. The body is valid until the next read.
+func readBody(in *bufio.Reader) []byte {
+	length := 0
+	for header := must(in.ReadSlice('\n')); len(header) > len("\r\n"); header = must(in.ReadSlice('\n')) {
+		if value, ok := bytes.CutPrefix(header, []byte("Content-Length:")); ok {
+			length = must(strconv.Atoi(string(bytes.TrimSpace(value))))
+		}
+	}
+	body := must(in.Peek(length))
+	must(in.Discard(length))
+	return body
 }

@@ -5,8 +5,10 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -104,13 +106,26 @@ type Record struct {
 	Brief bool `json:"-"`
 }
 
-// Encode returns the JSON that is stored and hashed.
-func (r *Record) Encode() ([]byte, error) {
-	body, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+// An Unnumbered is a record's JSON but for its Seq. That is known only under the ledger's lock, and the rest need not wait for it.
+type Unnumbered struct{ before, after []byte }
+
+// Encode returns the JSON that is stored and hashed, once it has its number.
+func (r *Record) Encode() (Unnumbered, error) {
+	// Its Detail was made by an encoder, so there are no repeated names to look for.
+	body, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
-		return nil, fmt.Errorf("encode record %s: %w", r.ID, err)
+		return Unnumbered{}, fmt.Errorf("encode record %s: %w", r.ID, err)
 	}
-	return body, nil
+	const key = `"seq":` // only a number comes before it
+	start := bytes.Index(body, []byte(key)) + len(key)
+	return Unnumbered{before: body[:start], after: body[start+bytes.IndexByte(body[start:], ','):]}, nil
+}
+
+// AppendNumbered appends the JSON of the record as the ledger's seq-th.
+func (u Unnumbered) AppendNumbered(out []byte, seq int64) []byte {
+	out = append(out, u.before...)
+	out = strconv.AppendInt(out, seq, 10)
+	return append(out, u.after...)
 }
 
 // Decode reads a stored record.

@@ -49,7 +49,7 @@ const maxBatch = 512
 // A queuedCall is a call that waits for its commit.
 type queuedCall struct {
 	call   ToolCall
-	record *ledger.Record
+	record *preparedRecord
 	done   chan error
 }
 
@@ -57,7 +57,14 @@ type queuedCall struct {
 // only once both are on disk: an answer that cites a record must not outlive it. Over the quota,
 // it writes neither and returns ErrQuota. Calls that arrive during one commit share the next.
 func (s *Store) RecordCall(ctx context.Context, workspace string, call ToolCall, record *ledger.Record) error {
-	queued := &queuedCall{call: call, record: record, done: make(chan error, 1)}
+	queued := &queuedCall{call: call, done: make(chan error, 1)}
+	if record != nil {
+		var err error
+		queued.record, err = prepareRecord(workspace, record)
+		if err != nil {
+			return err
+		}
+	}
 	s.mu.Lock()
 	queue, hasCommitter := s.queues[workspace]
 	s.queues[workspace] = append(queue, queued)
@@ -148,7 +155,7 @@ func (tx *Tx) callsWithinQuota(ctx context.Context, month string, wanted int) (i
 
 func (tx *Tx) writeCalls(ctx context.Context, month string, batch []*queuedCall) error {
 	counts := map[ToolCall]int64{}
-	records := make([]*ledger.Record, 0, len(batch))
+	records := make([]*preparedRecord, 0, len(batch))
 	for _, queued := range batch {
 		counts[queued.call]++
 		if queued.record != nil {
@@ -160,5 +167,5 @@ func (tx *Tx) writeCalls(ctx context.Context, month string, batch []*queuedCall)
 			return err
 		}
 	}
-	return tx.appendRecords(ctx, records...)
+	return tx.appendPrepared(ctx, records)
 }

@@ -39,34 +39,63 @@ var (
 	insertAssets  = bulkInsert{target: "ledger_assets (workspace, name, seq)", columns: 3}
 )
 
-// appendRecords numbers the records, stores them, and saves the tree that covers them.
+// A preparedRecord has all that is stored of a record, but for its number. Each caller makes
+// its own, so that the one goroutine that writes does no more than it must.
+type preparedRecord struct {
+	*ledger.Record
+	body ledger.Unnumbered
+	// values are those of searchColumns, and keys those in ledger_assets.
+	values []any
+	keys   []string
+}
+
+// seqColumn is the place of seq in searchColumns.
+const seqColumn = 1
+
+func prepareRecord(workspace string, record *ledger.Record) (*preparedRecord, error) {
+	record.Format = ledger.RecordFormat
+	record.Workspace = workspace
+	record.Brief = record.Result == "" && record.Kind != ledger.KindAction
+	body, err := record.Encode()
+	return &preparedRecord{Record: record, body: body, values: searchValues(record), keys: assetKeys(record)}, err
+}
+
 func (tx *Tx) appendRecords(ctx context.Context, records ...*ledger.Record) error {
-	if len(records) == 0 {
-		return nil
-	}
-	workspace := tx.Workspace.Name
-	recordValues := make([]any, 0, len(records)*insertRecords.columns)
-	var assetValues []any
-	hours := hourIndex{}
-	for _, record := range records {
-		record.Format = ledger.RecordFormat
-		record.Workspace = workspace
-		record.Seq = tx.tree.Size() + 1
-		record.Brief = record.Result == "" && record.Kind != ledger.KindAction
-		body, err := record.Encode()
+	prepared := make([]*preparedRecord, len(records))
+	for i, record := range records {
+		var err error
+		prepared[i], err = prepareRecord(tx.Workspace.Name, record)
 		if err != nil {
 			return err
 		}
+	}
+	return tx.appendPrepared(ctx, prepared)
+}
+
+// appendPrepared numbers the records, stores them, and saves the tree that covers them.
+func (tx *Tx) appendPrepared(ctx context.Context, records []*preparedRecord) error {
+	if len(records) == 0 {
+		return nil
+	}
+	var workspace any = tx.Workspace.Name // made an interface once, and not for each row
+	recordValues := make([]any, 0, len(records)*insertRecords.columns)
+	assetValues := make([]any, 0, len(records)*len(records[0].keys)*insertAssets.columns)
+	hours := hourIndex{}
+	var body []byte
+	for _, record := range records {
+		record.Seq = tx.tree.Size() + 1
+		record.values[seqColumn] = record.Seq
+		body = record.body.AppendNumbered(body[:0], record.Seq)
 		hash, err := tx.tree.Append(body)
 		if err != nil {
 			return err
 		}
-		recordValues = append(recordValues, searchValues(record)...)
+		recordValues = append(recordValues, record.values...)
 		recordValues = append(recordValues, hash[:], string(body))
-		for _, key := range assetKeys(record) {
-			assetValues = append(assetValues, workspace, key, record.Seq)
+		for _, key := range record.keys {
+			assetValues = append(assetValues, workspace, key, record.values[seqColumn])
 		}
-		hours.add(record)
+		hours.add(record.Record)
 	}
 	if err := tx.insert(ctx, insertRecords, recordValues); err != nil {
 		return err

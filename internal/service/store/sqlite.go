@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -150,9 +151,9 @@ func (s *Store) sqliteVersion(ctx context.Context, config Config) (int64, error)
 
 // prepareStatements prepares the SQL that every tool call runs, since SQLite's driver has no cache.
 func (s *Store) prepareStatements(ctx context.Context) error {
+	writes := slices.Concat(insertRecords.sqliteQueries(), insertAssets.sqliteQueries(), []string{lockWorkspace, markHour, saveTree, addUsage, sumUsage})
 	var err error
-	s.preparedWrites, err = prepare(ctx, s.writers,
-		lockWorkspace, insertRecords.sqliteQuery(), insertAssets.sqliteQuery(), markHour, saveTree, addUsage, sumUsage)
+	s.preparedWrites, err = prepare(ctx, s.writers, writes...)
 	if err != nil {
 		return err
 	}

@@ -89,9 +89,19 @@ type bulkInsert struct {
 // rowsPerInsert is the most rows in one of PostgreSQL's statements.
 const rowsPerInsert = 64
 
-// sqliteQuery inserts one row. It has ? for its arguments, which the driver binds faster than $1.
-func (b bulkInsert) sqliteQuery() string {
-	return "INSERT INTO " + b.target + " VALUES (?" + strings.Repeat(",?", b.columns-1) + ")"
+// sqliteRows are the numbers of rows that SQLite's prepared statements insert. A statement opens
+// the table and each of its indexes, which costs about as much as a row does.
+var sqliteRows = []int{16, 4, 1}
+
+// sqliteQueries returns a statement for each of sqliteRows. They have ? for their arguments, which the driver binds faster than $1.
+func (b bulkInsert) sqliteQueries() []string {
+	tuple := "(?" + strings.Repeat(",?", b.columns-1) + ")"
+	queries := make([]string, len(sqliteRows))
+	for i, rows := range sqliteRows {
+		// A failure rolls the whole transaction back anyway, and OR FAIL spares SQLite a journal for each statement.
+		queries[i] = "INSERT OR FAIL INTO " + b.target + " VALUES " + tuple + strings.Repeat(","+tuple, rows-1)
+	}
+	return queries
 }
 
 // postgresQuery inserts several rows.
@@ -110,7 +120,7 @@ func (b bulkInsert) postgresQuery(rows int) string {
 }
 
 // insert adds rows, whose values follow each other in one list. PostgreSQL gets many rows in each
-// statement, to save round trips. SQLite has no round trips, and repeats one prepared statement.
+// statement, to save round trips. SQLite repeats its prepared statements.
 func (tx *Tx) insert(ctx context.Context, b bulkInsert, values []any) error {
 	if tx.postgres {
 		for batch := range slices.Chunk(values, rowsPerInsert*b.columns) {
@@ -120,10 +130,12 @@ func (tx *Tx) insert(ctx context.Context, b bulkInsert, values []any) error {
 		}
 		return nil
 	}
-	stmt := tx.statement(ctx, b.sqliteQuery())
-	for row := range slices.Chunk(values, b.columns) {
-		if _, err := stmt.ExecContext(ctx, row...); err != nil {
-			return err
+	for i, query := range b.sqliteQueries() {
+		size := sqliteRows[i] * b.columns
+		for ; len(values) >= size; values = values[size:] {
+			if err := tx.exec(ctx, query, values[:size]...); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -73,6 +73,8 @@ type Result struct {
 
 // Call runs a tool. It logs nothing of the arguments.
 func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, arguments jsontext.Value) Result {
+	callsUnderWay.Add(1)
+	defer callsUnderWay.Add(-1)
 	start := time.Now()
 	call := &Call{Caller: caller, Store: b.Store, Publications: b.Publications, Now: b.Store.Now(), PublicURL: b.PublicURL}
 	output, err := b.call(ctx, call, t, arguments)
@@ -97,6 +99,7 @@ func (b *Dispatcher) Call(ctx context.Context, caller *Caller, t *Tool, argument
 	if b.Observe != nil {
 		b.Observe(t.Name, outcome, call.Record, took)
 	}
+	EndStage()
 	return result
 }
 
@@ -141,6 +144,7 @@ func (b *Dispatcher) call(ctx context.Context, call *Call, t *Tool, arguments js
 			return nil, err
 		}
 	}
+	EndStage()
 	if err := call.Commit(ctx); err != nil {
 		return nil, err
 	}
@@ -161,7 +165,9 @@ func (b *Dispatcher) run(ctx context.Context, t *Tool, call *Call, handle handle
 	if err != nil {
 		return nil, ReadFailed.Wrap(err)
 	}
+	EndStage()
 	answer, err := handle(ctx, call)
+	EndStage()
 	if err != nil {
 		return nil, err
 	}

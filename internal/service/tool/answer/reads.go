@@ -91,6 +91,7 @@ func distinctAssets(assets []ledger.Asset) []ledger.Asset {
 // A readList gathers the reads of one query by base column.
 type readList struct {
 	catalog *resolver.Catalog
+	graph   *lineage.Graph
 	reads   []*baseRead
 	byRef   map[resolver.Ref]*baseRead
 	// assets has all that a search should find the query under: the base columns, and those on the way to them.
@@ -111,6 +112,7 @@ type columnRule struct {
 func newReadList(catalog *resolver.Catalog, result *engine.Result, violations []evaluator.Violation) *readList {
 	l := &readList{
 		catalog:     catalog,
+		graph:       lineage.New(catalog),
 		byRef:       map[resolver.Ref]*baseRead{},
 		tableRules:  map[resolver.Ref][]*evaluator.Citation{},
 		columnRules: map[*resolver.Read][]columnRule{},
@@ -147,8 +149,8 @@ func (l *readList) addRule(table *resolver.Table, citation *evaluator.Citation) 
 func (l *readList) addColumn(read *resolver.Read) {
 	l.readTables[read.Table.Key()] = true
 	l.assets = append(l.assets, ledger.AssetOf(read.Ref()))
-	var bases []lineage.Upstream
-	for _, up := range lineage.New(l.catalog).Upstream(*read) {
+	bases := make([]lineage.Upstream, 0, 1)
+	for _, up := range l.graph.Upstream(*read) {
 		l.assets = append(l.assets, ledger.AssetOf(up.Ref()))
 		if !up.Table.Derived {
 			bases = append(bases, up)

@@ -89,8 +89,11 @@ func PreviewQuery(s *release.Compiled, in *QueryInput, role string, now time.Tim
 func previewWith(e engine.Engine, s *release.Compiled, in *QueryInput, role string, now time.Time) (*Preview, error) {
 	ctx := in.context(in.Use, role, now)
 	p := &Preview{Checked: Checked{Evaluation: evaluationOf(ctx)}}
+	e = e.ForAgent().WithDefaults(in.Database, in.Schema)
+	facts := e.Analyze(in.SQL, engine.Reads)
+	tool.EndStage()
 	var err error
-	p.Result, err = e.ForAgent().WithDefaults(in.Database, in.Schema).Judge(in.SQL, ctx)
+	p.Result, err = e.JudgeFacts(facts, ctx)
 	if err != nil {
 		return p, err
 	}
@@ -99,6 +102,7 @@ func previewWith(e engine.Engine, s *release.Compiled, in *QueryInput, role stri
 			return p, err
 		}
 	}
+	tool.EndStage()
 	p.addFindings(s)
 	return p, nil
 }
@@ -168,6 +172,7 @@ func ValidateQuery(call *tool.Call, in *QueryInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	tool.EndStage()
 	p.addIDs()
 	call.Record, err = validationRecord(call, in, p, QueryDetail{}, nil)
 	return p.Answer(), err

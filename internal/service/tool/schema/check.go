@@ -94,6 +94,9 @@ func (n *node) checkText(text string) error {
 			return errors.New("not an RFC 3339 time")
 		}
 	}
+	if n.length == (bounds{}) {
+		return nil
+	}
 	return n.length.check("length", float64(utf8.RuneCountInString(text)))
 }
 
