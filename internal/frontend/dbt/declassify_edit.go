@@ -5,11 +5,15 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/base/yamlfile"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 )
@@ -30,8 +34,10 @@ func (c code) Declassification(column string) (frontend.Insertion, bool) {
 	entry := "- name: " + strconv.Quote(column) + "\n" + indented(blankDecision, 2)
 	for _, doc := range n.Docs {
 		if strings.EqualFold(doc.Text("name"), column) {
-			insertion, ok := addKeys(doc, blankDecision)
-			return insertion, ok && doc.Get("config") == nil && doc.Get("meta") == nil
+			if insertion, ok := addKeys(doc, blankDecision); ok && doc.Get("config") == nil && doc.Get("meta") == nil {
+				return insertion, true
+			}
+			return addToMeta(doc)
 		}
 	}
 	switch {
@@ -79,4 +85,64 @@ func addItemBefore(e reader.Entry, item string) (frontend.Insertion, bool) {
 		return frontend.Insertion{}, false
 	}
 	return frontend.Insertion{Path: line.File.Path, Offset: line.Start, Text: indented(item, len(match[1])) + "\n"}, true
+}
+
+// addToMeta puts a blank decision in the deepest of a column's mappings that lies on the way to it.
+func addToMeta(doc reader.Entry) (frontend.Insertion, bool) {
+	at := doc.Place()
+	if at.File == nil {
+		return frontend.Insertion{}, false
+	}
+	documents, err := yamlfile.Parse(*at.File)
+	if err != nil || len(documents) != 1 {
+		return frontend.Insertion{}, false
+	}
+	mapping := mappingAt(documents[0].Node(), at.Position())
+	keys := []string{"config", "meta", "govlint", "declassify"}
+	if doc.Get("meta") != nil && doc.Map("config").Get("meta") == nil { // dbt refuses a column with both
+		keys = keys[1:]
+	}
+	for mapping != nil && len(keys) > 0 && valueOf(mapping, keys[0]) != nil {
+		mapping = valueOf(mapping, keys[0])
+		keys = keys[1:]
+	}
+	// A mapping with an anchor or a merge key is shared with other columns.
+	if mapping == nil || len(keys) == 0 || mapping.Kind != yaml.MappingNode || len(mapping.Content) == 0 || mapping.Anchor != "" || valueOf(mapping, "<<") != nil {
+		return frontend.Insertion{}, false
+	}
+	text := strings.Join(keys, ": {") + `: {reason: "", owner: ""` + strings.Repeat("}", len(keys))
+	first := mapping.Content[0]
+	if mapping.Style&yaml.FlowStyle != 0 {
+		text += ", "
+	} else {
+		text += "\n" + strings.Repeat(" ", first.Column-1)
+	}
+	lines := source.NewLines(at.File.Text)
+	before := []rune(lines.Line(first.Line))[:first.Column-1]
+	return frontend.Insertion{Path: at.File.Path, Offset: lines.Start(first.Line) + len(string(before)), Text: text}, true
+}
+
+// mappingAt returns the mapping that has a key or a value at a position, or nil.
+func mappingAt(node *yaml.Node, at source.Position) *yaml.Node {
+	isAt := func(inner *yaml.Node) bool {
+		return inner.Kind == yaml.ScalarNode && inner.Line == at.Line && inner.Column <= at.Column && at.Column <= inner.Column+len(inner.Value)
+	}
+	if node.Kind == yaml.MappingNode && slices.ContainsFunc(node.Content, isAt) {
+		return node
+	}
+	for _, inner := range node.Content {
+		if found := mappingAt(inner, at); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func valueOf(mapping *yaml.Node, key string) *yaml.Node {
+	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	return nil
 }

@@ -298,6 +298,9 @@ func TestADeclassificationAsksForItsReason(t *testing.T) {
 		"no YAML":        "",
 		"no columns":     "version: 2\nmodels:\n  - name: feed",
 		"another column": "version: 2\nmodels:\n- name: feed\n  columns:\n  - name: town\n    description: a town\n",
+		"its meta":       "models:\n  - name: feed\n    columns:\n      - name: handle\n        meta:\n          owner: é\n",
+		"its config":     "models:\r\n  - name: feed\r\n    columns:\r\n      - name: handle\r\n        config:\r\n          tags: [a]\r\n",
+		"on one line":    "models: [{name: feed, columns: [{name: town}, {description: é, name: \"handle\", config: {meta: {a: b}}}]}]\n",
 		"the column":     "version: 2\nmodels:\n  - name: feed\n    columns:\n      - name: handle\n        description: a name\n",
 	} {
 		t.Run(name, func(t *testing.T) {
