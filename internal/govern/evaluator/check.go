@@ -125,6 +125,7 @@ type gatherer struct {
 	// byName finds a table once there are too many to search for.
 	byName map[resolver.Ref]int
 	byRow  map[reachKey]int
+	shown  map[shownPart][]shownRow
 }
 
 // A reachKey names a row as reached through one column of one queried table.

@@ -73,27 +73,64 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 	own := g.index.Of(table)
 	grantee := g.call
 	grantee.Role = granteeRole(change.Role, own)
-	consider := func(of *binding.Table, list []*Row, through *resolver.Read) {
-		for _, row := range list {
-			masked := through != nil && row.Kind == policy.KindMask && grantee.meets(row, through)
-			if !masked && !row.Declassified.HoldsAt(g.call.Now) && grantee.goesAgainst(change, &candidate{row: row, table: of}) {
-				exposed = append(exposed, row)
+	rows := own.All()
+	if change.Column != "" {
+		rows = slices.Concat(own.Own, own.Column(change.Column))
+	}
+	var shown []shownRow
+	for _, row := range rows {
+		shown = append(shown, shownRow{row, own})
+	}
+	// Only a list of roles can speak against a grant to one, and most policies have none.
+	toOneRole := change.Kind == resolver.Granted && grantee.Role != everyone
+	if table.HasOrigins() && (!toOneRole || g.call.pub.listsRoles()) {
+		shown = append(shown, g.rowsUpstream(table, change.Column)...)
+	}
+	for _, s := range shown {
+		if !s.row.Declassified.HoldsAt(g.call.Now) && grantee.goesAgainst(change, &candidate{row: s.row, table: s.of}) {
+			exposed = append(exposed, s.row)
+		}
+	}
+	return exposed
+}
+
+// A shownRow is a row whose data a table shows, and the table that it is a row of.
+type shownRow struct {
+	row *Row
+	of  *binding.Table
+}
+
+// A shownPart is a column of a table or, with no name, all of them.
+type shownPart struct {
+	table  *resolver.Table
+	column string
+}
+
+// rowsUpstream returns, each once, the rows that follow their data into a column, or into any if its name is empty.
+// It remembers them, since a script may grant the same schema to many roles.
+func (g *gatherer) rowsUpstream(table *resolver.Table, name string) []shownRow {
+	shown, known := g.shown[shownPart{table, name}]
+	if known {
+		return shown
+	}
+	seen := map[shownRow]bool{}
+	add := func(of *binding.Table, rows []*Row, through *resolver.Read) {
+		for _, row := range rows {
+			s := shownRow{row, of}
+			masked := through != nil && row.Kind == policy.KindMask && g.call.meets(row, through)
+			if !masked && !seen[s] {
+				seen[s] = true
+				shown = append(shown, s)
 			}
 		}
 	}
-	columns := []string{change.Column}
-	if change.Column == "" {
+	columns := []string{name}
+	if name == "" {
 		columns = columnNames(table)
-		consider(own, own.All(), nil)
-	} else {
-		consider(own, slices.Concat(own.Own, own.Column(change.Column)), nil)
-	}
-	if !table.HasOrigins() {
-		return exposed
 	}
 	for _, column := range columns {
 		for _, followed := range g.index.FollowedAccess(resolver.Read{Table: table, Column: column}, g.call.Now) {
-			consider(followed.Table, []*Row{followed.Row}, nil)
+			add(followed.Table, []*Row{followed.Row}, nil)
 		}
 		for _, up := range g.index.Upstream(resolver.Read{Table: table, Column: column}, g.call.Now) {
 			origin := g.index.Of(up.Table)
@@ -101,11 +138,23 @@ func (g *gatherer) rowsExposed(change *resolver.Change, table *resolver.Table) (
 			if up.Column == resolver.AnyColumn {
 				list = origin.All()
 			}
-			consider(origin, list, &up.Read)
-			consider(origin, slices.DeleteFunc(slices.Clone(origin.Own), func(row *Row) bool { return !row.Kind.OnUse() }), nil)
+			add(origin, list, &up.Read)
+			add(origin, slices.DeleteFunc(slices.Clone(origin.Own), func(row *Row) bool { return !row.Kind.OnUse() }), nil)
 		}
 	}
-	return exposed
+	if g.shown == nil {
+		g.shown = map[shownPart][]shownRow{}
+	}
+	g.shown[shownPart{table, name}] = shown
+	return shown
+}
+
+func (p *Publication) findRoleLists() bool {
+	return slices.ContainsFunc(p.policies, func(pol *Policy) bool {
+		return slices.ContainsFunc(pol.Instructions(), func(in *policy.Instruction) bool {
+			return in.Kind == policy.KindAllowedRole || in.Kind == policy.KindDeniedRole
+		})
+	})
 }
 
 func columnNames(table *resolver.Table) []string {

@@ -62,6 +62,7 @@ type Publication struct {
 	needsConditions bool
 	governed        func() *lineage.Filter
 	hasCiphertext   func() bool
+	listsRoles      func() bool
 	// sorted and byID cover the whole catalog, so they wait until a tool needs them.
 	sorted func() []*resolver.Table
 	byID   func() map[uuid.UUID]*Row
@@ -76,6 +77,7 @@ func Compile(policies []*Policy, opts Options) (*Publication, error) {
 	p.sorted = sync.OnceValue(p.sortTables)
 	p.governed = sync.OnceValue(p.governedFilter)
 	p.hasCiphertext = sync.OnceValue(p.findCiphertext)
+	p.listsRoles = sync.OnceValue(p.findRoleLists)
 	p.byID = sync.OnceValue(p.indexRows)
 	slices.SortStableFunc(p.policies, func(a, b *Policy) int { return strings.Compare(a.Name(), b.Name()) })
 	var errs yamlfile.Errors
