@@ -165,52 +165,82 @@ func (f *Focus) findObstacle(reached []bool) error {
 
 // load adds some nodes and those with some names, and all that they depend on or could be mistaken for.
 func (f *Focus) load(nodes []int32, names []string) error {
-	o, x := f.outline, f.outline.indexed()
-	var queue []int32
-	var addName func(name string)
-	addName = func(name string) {
-		if f.names[name] {
-			return
-		}
-		f.names[name] = true
-		queue = append(queue, x.byName[name]...)
-		for _, pattern := range x.patterns {
-			if matches(pattern, name) {
-				addName(pattern)
-			}
-		}
-		if _, isScripted := slices.BinarySearch(o.Scripted, name); isScripted && !f.scripts {
-			f.scripts = true
-			for _, other := range o.Scripted {
-				addName(other)
-			}
-		}
-	}
+	o := f.outline
+	g := &gathering{Focus: f, queue: slices.Concat(nodes, f.rivals(o.Nodes))}
 	if o.Routines {
-		f.scripts = true
-		names = slices.Concat(names, o.Scripted)
+		g.addScripts()
 	}
 	for _, name := range names {
 		for _, meant := range f.expand(strings.ToLower(name)) {
-			addName(meant)
+			g.addName(meant)
 		}
 	}
-	queue = slices.Concat(queue, nodes, f.rivals(o.Nodes))
-	for i := 0; i < len(queue); i++ { // the list grows on the way
-		if f.loaded[queue[i]] {
-			continue
-		}
-		f.loaded[queue[i]] = true
-		n := o.Nodes[queue[i]]
-		queue = append(queue, n.Parents...)
-		for _, name := range slices.Concat(n.Names, n.Tables) {
-			addName(name)
+	for i := 0; i < len(g.queue); i++ { // the list grows on the way
+		if place := g.queue[i]; !f.loaded[place] {
+			f.loaded[place] = true
+			g.addNeedsOf(o.Nodes[place])
 		}
 	}
 	if 3*len(positionsOf(f.loaded)) > 2*len(f.loaded) {
 		return errors.New("most of the nodes are needed")
 	}
 	return nil
+}
+
+// A gathering holds the nodes that are yet to be added to a focus.
+type gathering struct {
+	*Focus
+	queue []int32
+}
+
+func (g *gathering) addNeedsOf(n *NodeOutline) {
+	g.queue = append(g.queue, n.Parents...)
+	g.addName(n.Label)
+	for _, name := range n.Tables {
+		g.addName(name)
+	}
+	for _, name := range n.Names {
+		if n.Schema == "" {
+			g.addName(name)
+			continue
+		}
+		for _, place := range g.outline.indexed().byName[name] {
+			if other := g.outline.Nodes[place]; other.Schema == "" || other.Schema == n.Schema {
+				g.queue = append(g.queue, place)
+			}
+		}
+		g.addUsersOf(name)
+	}
+}
+
+func (g *gathering) addName(name string) {
+	if name != "" && !g.names[name] {
+		g.names[name] = true
+		g.queue = append(g.queue, g.outline.indexed().byName[name]...)
+		g.addUsersOf(name)
+	}
+}
+
+// addUsersOf adds what else may stand for a name: the nodes whose names are patterns, and scripts.
+func (g *gathering) addUsersOf(name string) {
+	for _, pattern := range g.outline.indexed().patterns {
+		if matches(pattern, name) {
+			g.addName(pattern)
+		}
+	}
+	if _, isScripted := slices.BinarySearch(g.outline.Scripted, name); isScripted {
+		g.addScripts()
+	}
+}
+
+func (g *gathering) addScripts() {
+	if g.scripts {
+		return
+	}
+	g.scripts = true
+	for _, name := range g.outline.Scripted {
+		g.addName(name)
+	}
 }
 
 // expand returns the names that a name or a pattern may mean.

@@ -30,8 +30,8 @@ type Attempt struct {
 }
 
 type disabledNode struct {
-	key  NodeKey
-	name string
+	key         NodeKey
+	name, label string
 }
 
 // outlined is what a node records for an Outline.
@@ -94,7 +94,7 @@ func (h *history) noteDisabled(b *builder) {
 	}
 	for _, n := range b.compiler.Disabled {
 		if key := keyOf(n.Node); !supposed[key] {
-			h.disabled = append(h.disabled, disabledNode{key, n.Name})
+			h.disabled = append(h.disabled, disabledNode{key, n.Name, labelOf(n.Node)})
 		}
 	}
 }

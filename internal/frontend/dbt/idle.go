@@ -12,6 +12,9 @@ import (
 
 // strayMarks warns of YAML that marks the columns of a model which does not exist, as after a rename.
 func (b *builder) strayMarks() (warnings []*source.Error) {
+	if b.Focus != nil { // most models are left out
+		return nil
+	}
 	var names []string
 	for _, stray := range b.project.Strays {
 		if names == nil {

@@ -54,6 +54,8 @@ type NodeOutline struct {
 	Name, ModelID string
 	// Names are all that a reference, a query or YAML may call it, in lower case. Some may be patterns.
 	Names []string
+	// Label is set on a source table or a disabled node, as labelOf gives it. A source's Schema, if set, tells it from most of its namesakes.
+	Label, Schema string
 	// Tables are the names of those that its SQL reads, and no node of its project builds.
 	Tables []string
 	// Parents are the nodes that it depends on, and Reads those of them whose rows it reads, by position.
@@ -150,7 +152,7 @@ func (g *Graph) outlineNodes(positions map[NodeKey]int32, outlines []*NodeOutlin
 		}
 		for _, n := range part.history.disabled {
 			n.key.Part = i
-			outlines[positions[n.key]] = &NodeOutline{NodeKey: n.key, Name: n.name, Names: []string{strings.ToLower(n.name)}, Disabled: true}
+			outlines[positions[n.key]] = &NodeOutline{NodeKey: n.key, Name: n.name, Label: n.label, Disabled: true}
 		}
 	}
 	places := func(nodes []*Node) (found []int32) {
@@ -178,9 +180,21 @@ func (g *Graph) outlineNodes(positions map[NodeKey]int32, outlines []*NodeOutlin
 			Failed:   part.history.failed[n.key],
 			Digests:  n.digests(),
 		}
+		if n.Kind == reader.Source {
+			outline.Label = labelOf(n.Node.Node)
+			outline.Schema = known(strings.ToLower(n.Relation.Schema))
+		}
 		outline.Part = slices.Index(g.Parts(), part)
 		outlines[placeOf[n]] = outline
 	})
+}
+
+// labelOf returns what a reference or YAML calls a node, in lower case.
+func labelOf(n *reader.Node) string {
+	if n.Kind == reader.Source {
+		return strings.ToLower(n.Parent.Text("name") + "." + n.Name)
+	}
+	return strings.ToLower(n.Name)
 }
 
 // dependencies returns the nodes without which a node's analysis could differ. It looks through the tables that only SQL names.
@@ -264,6 +278,9 @@ func newOutlineIndex(nodes []*NodeOutline, hookTables []string) *outlineIndex {
 	x := &outlineIndex{byName: make(map[string][]int32, len(nodes)), positions: make(map[NodeKey]int32, len(nodes))}
 	for i, n := range nodes {
 		x.positions[n.NodeKey] = int32(i)
+		if n.Label != "" {
+			x.byName[n.Label] = append(x.byName[n.Label], int32(i))
+		}
 		for _, name := range n.Names {
 			if x.byName[name] == nil && isPattern(name) {
 				x.patterns = append(x.patterns, name)

@@ -29,6 +29,7 @@ func chainsProject(settings string) editable {
 		"govlint.yaml":          {settings},
 		"policies/p.yaml":       {strings.Replace(maskEmail, "pii.contact.email", "pii", 1)},
 		"macros/pick.sql":       {"{% macro pick() %}id{% endmacro %}", "{% macro pick() %}nick{% endmacro %}"},
+		"models/twins.yml":      {"sources: [{name: old, tables: [{name: people1}]}, {name: same, schema: crm, tables: [{name: people3, columns: [{name: id, meta: {contains_pii: true}}]}]}]"},
 		"models/off.sql":        {"{{ config(enabled=false) }} select 1 as id"},
 		"models/stg_unread.sql": {"select nick from {{ source('crm', 'people0') }}"},
 		"models/sink.sql":       {"select 1 as id, 'a' as handle"},
@@ -55,6 +56,7 @@ func chainsProject(settings string) editable {
 		add("models/staging/stg_OWN.sql",
 			"select id, nick as handle from SOURCE", "\n\nselect id,\n nick as handle from SOURCE", "select id, id as handle from SOURCE",
 			"select id, {{ pick() }} as handle from SOURCE", "select id from SOURCE", "select id, nick as from SOURCE where", "select *, nick as handle from SOURCE",
+			"select id, nick as handle from {{ source('old', 'peopleOWN') }}",
 			"select id, handle from crm.peopleOWN, mart_OWN", "select id, `nick` as handle from SOURCE", "select id, nick as handle from crm.peopleOTHER")
 		add("models/marts/mart_OWN.sql",
 			"select id, handle from STG", "select * from STG", "select id, md5(handle) as handle from STG", "select 1 as id, 'a' as handle",

@@ -153,7 +153,7 @@ func VersionedName(name, version string) string {
 
 // resolveReference returns the node that a reference means on this path, or nil.
 func (r *run) resolveReference(s *state, ref reference) *Node {
-	r.share().Seek(ref.name)
+	r.share().Seek(ref.label())
 	if n := r.find(r.pkg, ref); n != nil {
 		return n
 	}
@@ -212,7 +212,7 @@ func (r *run) failReference(s *state, ref reference) {
 	}
 	r.help = "define it, or correct the name"
 	near := prose.Nearest(ref.name, r.allNames())
-	r.missing = strings.TrimPrefix(ref.source+"."+ref.name, ".")
+	r.missing = ref.label()
 	if len(r.Missing) > 0 {
 		r.help = r.installHelp()
 	} else if near != "" && near != ref.name {

@@ -11,7 +11,7 @@ import (
 type Share interface {
 	// Omits reports whether a node is to be left out.
 	Omits(n *reader.Node) bool
-	// Seek is told each name by which a node is looked for. It may have placeholders.
+	// Seek is told each name by which a node is looked for, which for a source table is source.table. It may have placeholders.
 	Seek(name string)
 	// SeekAll is called when a template is shown all the nodes.
 	SeekAll()
@@ -34,10 +34,17 @@ func (c *Compiler) share() Share {
 	return c.opts.Share
 }
 
+func (ref reference) label() string {
+	if ref.source == "" {
+		return ref.name
+	}
+	return ref.source + "." + ref.name
+}
+
 func (c *Compiler) seekReferences(n *Node) {
 	for _, ref := range n.references {
-		if !strings.Contains(ref.name, jinja.UnknownPrefix) { // the parse pass knows less than a render
-			c.share().Seek(ref.name)
+		if !strings.Contains(ref.label(), jinja.UnknownPrefix) { // the parse pass knows less than a render
+			c.share().Seek(ref.label())
 		}
 	}
 }
@@ -55,7 +62,7 @@ func (c *Compiler) allNames() []string {
 // NamesReferredTo lists the models and tables that some code plainly gives to ref or source.
 func NamesReferredTo(code string) (names []string) {
 	for _, ref := range scanReferences(code) {
-		names = append(names, ref.name)
+		names = append(names, ref.label())
 	}
 	return names
 }

@@ -27,7 +27,7 @@ type ListedFile struct {
 	Stores bool
 }
 
-// A Section is a part of a file that bears only on the nodes with one name, which is in lower case.
+// A Section is a part of a file that bears only on the nodes with one name, which is in lower case. That of a source table is source.table.
 // With no name, it may bear on any. Its span is empty if the file cannot be read without it.
 type Section struct {
 	Name string
@@ -122,12 +122,15 @@ func sectionsOf(root *yaml.Node, text string, lines *source.Lines) (sections []S
 	countsAlike := strings.Count(text, "\r") == strings.Count(text, "\r\n") && !slices.ContainsFunc([]string{"\u0085", "\u2028", "\u2029"}, func(end string) bool {
 		return strings.Contains(text, end)
 	})
-	addItems := func(list *yaml.Node) {
+	addItems := func(list *yaml.Node, prefix string) {
 		if list.Kind == yaml.AliasNode {
 			sections = append(sections, Section{})
 		}
 		for i, item := range list.Content {
-			section := Section{Name: plainName(item)}
+			var section Section
+			if name := plainName(item); name != "" {
+				section.Name = prefix + name
+			}
 			if countsAlike && list.Style == 0 && i+1 < len(list.Content) {
 				section.Span = spanBetween(item, list.Content[i+1], text, lines)
 			}
@@ -138,11 +141,12 @@ func sectionsOf(root *yaml.Node, text string, lines *source.Lines) (sections []S
 	for i := 0; i+1 < len(top); i += 2 {
 		switch list := top[i+1]; top[i].Value {
 		case "models", "seeds", "snapshots", "data_tests":
-			addItems(list)
+			addItems(list, "")
 		case "sources":
 			for _, src := range list.Content {
-				if tables := valueAt(src, "tables"); tables != nil && valueAt(src, "overrides") == nil && valueAt(src, "<<") == nil {
-					addItems(tables)
+				name, tables := plainName(src), valueAt(src, "tables")
+				if name != "" && tables != nil && valueAt(src, "overrides") == nil && valueAt(src, "<<") == nil {
+					addItems(tables, name+".")
 				} else {
 					sections = append(sections, Section{})
 				}
