@@ -30,7 +30,7 @@ func groups() []group {
 		{"query", queryRows},
 		{"audit", auditRows},
 		{"large", largeRows}, {"editor", editorRows}, {"editor-memory", editorMemoryRows},
-		{"real", realRows}, {"cpu", cpuRows}, {"start", startRows}, {"polyglot", polyglotRows},
+		{"real", realRows}, {"warm", warmRows}, {"cpu", cpuRows}, {"start", startRows}, {"polyglot", polyglotRows},
 	}
 }
 
