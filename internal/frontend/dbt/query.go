@@ -300,9 +300,22 @@ func (q *Query) namesOthersMayHide() (names []string) {
 			if read.Table.Column(read.Column) == nil && !strings.Contains(q.text(read.Span), ".") {
 				names = append(names, read.Column)
 			}
+			names = append(names, fieldsOfRows(read.Path)...)
 		}
 	}
 	return append(names, q.matchedNames...)
+}
+
+// fieldsOfRows lists the names, such as t.a, that were taken for a field of a whole row since its table had no such column.
+func fieldsOfRows(path *resolver.Hop) (names []string) {
+	for hop := path; hop != nil && hop.Next != nil; hop = hop.Next {
+		if hop.Kind == resolver.HopFunction && hop.Name == "row" && hop.Next.Kind == resolver.HopName {
+			if _, name, isDotted := strings.Cut(hop.Next.Name, "."); isDotted {
+				names = append(names, strings.Trim(name, "\"`"))
+			}
+		}
+	}
+	return names
 }
 
 // namesMatchedBySetOperations lists what the select lists name, in statements that have a set operation by name.

@@ -17,6 +17,8 @@ const (
 	AnyMember = "*"
 	// noMember stands for none of the fields of a value, which is then only counted among the elements of its array.
 	noMember = "#"
+	// butMark comes after AnyMember, before each key that it is not.
+	butMark = "!"
 )
 
 // maxPathSteps bounds a path, which a recursive query would lengthen for ever.
@@ -39,7 +41,21 @@ func (p FieldPath) join(more FieldPath) (FieldPath, bool) {
 	return p + "." + more, true
 }
 
-func isWildcard(step string) bool { return step == AnyElement || step == AnyMember }
+func isWildcard(step string) bool { return step == AnyElement || strings.HasPrefix(step, AnyMember) }
+
+// anyMemberBut returns the step to the value of some key that is none of these, as in *!email!ip.
+func anyMemberBut(keys []string) FieldPath {
+	step := FieldPath(AnyMember)
+	for _, key := range keys {
+		if own, ok := keyStep(key); ok && own != AnyMember {
+			step += butMark + own
+		}
+	}
+	return step
+}
+
+// leavesOut reports whether a step is one that anyMemberBut made with a key.
+func leavesOut(step, key string) bool { return strings.Contains(step+butMark, butMark+key+butMark) }
 
 // Keys returns the steps that name a key.
 func (p FieldPath) Keys() []string {
@@ -130,11 +146,11 @@ func (p FieldPath) Reads(field FieldPath) (shows, onlyPart bool) {
 		step, rest := p.cut()
 		key, more := field.cut()
 		p = rest
-		switch step {
-		case AnyElement:
-		case AnyMember:
+		switch {
+		case step == AnyElement:
+		case isWildcard(step) && !leavesOut(step, key):
 			mayBeInside = true
-		case key:
+		case step == key:
 			field = more
 		default:
 			return mayBeInside, true

@@ -55,6 +55,7 @@ func TestAReadNamesItsField(t *testing.T) {
 		{parser.MySQL, `prefs->>'$.a[1]."b c"', json_extract(prefs, '$.d.*.e'), json_extract(prefs, '$.f', '$.g')`, "prefs/a.[].b_c prefs"},
 		{parser.Snowflake, `prefs:a."B"[0].c::string, get_path(prefs, 'd.e'), prefs['f']:g, parse_json(name):h`, "prefs/a.b.[].c prefs/d.e prefs/f.g name/h"},
 		{parser.BigQuery, "prefs.a.b, json_value(name, '$.c'), tags[OFFSET(0)].d", "prefs/a.b name/c tags/[].d"},
+		{parser.BigQuery, "prefs.* EXCEPT (a) REPLACE (md5(prefs.B) AS B)", "prefs/*!a!b prefs/b(md5)"},
 		{parser.BigQuery, "prefs[OFFSET(0)].d", "prefs/*.d"},
 		{parser.BigQuery, "(SELECT max(k.n) FROM UNNEST(prefs.kids) k WHERE k.age > 3)", "prefs/kids.[].n prefs/kids.[].age:filter"},
 		{parser.BigQuery, "(SELECT max(json_value(k, '$.n')) FROM UNNEST(json_query_array(prefs, '$.kids')) k)", "prefs/kids.[].n"},

@@ -11,7 +11,7 @@ import (
 
 // star returns the columns that a star stands for, after its modifiers.
 func (r *resolver) star(sc *scope, e *syntax.Star) []column {
-	taken := r.starTarget(sc, e)
+	taken := r.withoutMembers(r.starTarget(sc, e), e)
 	owners := r.starOwners(sc, e, len(taken))
 	qualified := len(e.Table) > 0 || e.Of != nil
 	r.spend(len(taken) * (len(e.Exclude) + len(e.Replace) + len(e.Rename) + len(e.Only)))
@@ -41,6 +41,30 @@ func (r *resolver) star(sc *scope, e *syntax.Star) []column {
 		columns = append(columns, c)
 	}
 	return r.modifyUnlisted(sc, e, columns)
+}
+
+// withoutMembers leaves out of the unlisted fields of a struct those that its star drops or replaces.
+func (r *resolver) withoutMembers(taken []column, e *syntax.Star) []column {
+	last := len(taken) - 1
+	if last < 0 || len(e.Exclude)+len(e.Replace) == 0 || !taken[last].unlisted {
+		return taken
+	}
+	members := r.nodes[taken[last].value]
+	if members.form != takesColumn || members.edges == 0 || r.edges[members.edges].next != 0 {
+		return taken
+	}
+	var keys []string
+	for _, name := range e.Exclude {
+		if len(name) == 1 {
+			keys = append(keys, name[0].Name)
+		}
+	}
+	for i := range e.Replace {
+		keys = append(keys, e.Replace[i].Alias.Name)
+	}
+	taken = slices.Clone(taken)
+	taken[last].value = r.wrap(r.edges[members.edges].from, r.repacking("field", takesColumn, anyMemberBut(keys), members.span))
+	return taken
 }
 
 func (r *resolver) refuseModifiedDuplicates(sc *scope, e *syntax.Star) {

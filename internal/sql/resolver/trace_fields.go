@@ -1,5 +1,7 @@
 package resolver
 
+import "cmp"
+
 // A trace carries the field that is wanted of each value, and so leaves the other fields behind. Only the
 // nodes that say how they treat fields let that through. At any other, all of every input is wanted again.
 
@@ -28,7 +30,7 @@ func (t *tracer) crossFields(n *node, d *demand, column word) bool {
 	case takesField:
 		t.take(d, FieldPath(t.words[n.path]))
 	case takesColumn:
-		t.takeColumn(d, column)
+		t.takeColumn(d, column, FieldPath(t.words[n.path]))
 	case putsField:
 		return t.put(d, FieldPath(t.words[n.path]))
 	case unknownForm:
@@ -75,7 +77,8 @@ func (t *tracer) take(d *demand, path FieldPath) {
 	d.field = t.word(string(longer))
 }
 
-func (t *tracer) takeColumn(d *demand, column word) {
+// takeColumn is given the step to all the members that are left, if a star leaves some out.
+func (t *tracer) takeColumn(d *demand, column word, rest FieldPath) {
 	if column == anyWord && d.placed && !d.reshaped && d.field == noWord && d.into == noWord {
 		d.spread = true
 		return
@@ -83,7 +86,7 @@ func (t *tracer) takeColumn(d *demand, column word) {
 	step, isKey := keyStep(t.words[column])
 	if !isKey {
 		d.loseFields()
-		step = AnyMember
+		step = cmp.Or(rest, AnyMember)
 	}
 	t.take(d, step)
 }
