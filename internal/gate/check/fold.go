@@ -76,7 +76,7 @@ func (c *checker) foldCauses(files []report.File) {
 		foldBy(all, byModelFault, mergeModelFaults)
 		foldBy(all, byFaultyFile, mergeFaults)
 		foldBy(all, all.byVersion, mergeVersions)
-		foldBy(all, byResult, mergeResult)
+		foldBy(all, all.byResult(), mergeResult)
 		foldBy(all, all.byLikeModel, mergeLikeModels)
 		foldBy(all, all.byUnshown, mergeUnshown)
 	}

@@ -128,9 +128,24 @@ type resultKey struct {
 	policy    string
 }
 
-// byResult groups the columns that one model or one statement leaks.
-func byResult(m member) (resultKey, bool) {
-	return resultKey{m.file, m.Statement, m.Policy}, isLeak(m)
+// byResult returns a key that groups the columns that one model or one script leaks. A script of many queries is taken by statement.
+func (all *folder) byResult() func(member) (resultKey, bool) {
+	const manyQueries = 10
+	seen := map[resultKey]bool{}
+	queries := map[*report.File]int{}
+	for m := range all.members() {
+		if key := (resultKey{file: m.file, statement: m.Statement}); isLeak(m) && !seen[key] {
+			seen[key] = true
+			queries[m.file]++
+		}
+	}
+	return func(m member) (resultKey, bool) {
+		key := resultKey{file: m.file, policy: m.Policy}
+		if queries[m.file] > manyQueries {
+			key.statement = m.Statement
+		}
+		return key, isLeak(m)
+	}
 }
 
 func mergeResult(group []member) bool {

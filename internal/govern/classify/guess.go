@@ -133,7 +133,7 @@ func (g *Guesser) weighMatch(m match) (Confidence, string) {
 		return 0, ""
 	case m.class.ID == address && (m.before.has(onChain) || g.neighbours().onChain):
 		return 0, ""
-	case m.words.key() == "citizenship" && g.name().words.hasText("grades"): // conduct, on a report card
+	case m.words.key() == "citizenship" && strings.Contains(g.name().words.key(), "grade"): // conduct, on a report card
 		return 0, ""
 	case m.needs == always:
 		return High, fromName

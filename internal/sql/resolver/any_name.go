@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/sql/syntax"
@@ -53,12 +54,17 @@ func (r Ref) withoutAnyName() Ref {
 
 // tablesInAnySchema returns the tables that a name may mean, if there are several because its database or schema is not known.
 func (r *resolver) tablesInAnySchema(name syntax.Name) []*Table {
-	ref := r.path.complete(written(name))
-	if !strings.Contains(ref.Database, AnyName) && !strings.Contains(ref.Schema, AnyName) {
+	found := r.candidates(name)
+	if len(found) < 2 {
 		return nil
 	}
-	if found := r.candidates(name); len(found) > 1 {
+	ref := r.path.complete(written(name))
+	if strings.Contains(ref.Database, AnyName) || strings.Contains(ref.Schema, AnyName) {
 		return found
+	}
+	// Several projects' sources and models may share a name. SQL that is to be run must still say which it means.
+	if !r.wantEffects && slices.ContainsFunc(found, func(t *Table) bool { return t.Model || t.Open() }) {
+		return slices.Concat(found, r.catalog.ScriptedLike(written(name)))
 	}
 	return nil
 }

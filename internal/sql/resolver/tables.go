@@ -135,9 +135,6 @@ func (r *resolver) storedTable(name syntax.Name, at syntax.Span) *Table {
 		if len(r.tablesInAnySchema(name)) > 0 { // a table that the catalog lacks is held to the rules of all its namesakes
 			return r.tableAt(r.path.complete(written(name)))
 		}
-		if !slices.ContainsFunc(found, isFullyKnown) && r.catalog.Table(r.path.complete(written(name))) == nil {
-			return r.tableAt(r.path.complete(written(name))) // so is one that may be any of several projects' models and sources
-		}
 		names := make([]string, len(found))
 		for i, t := range found {
 			names[i] = t.Ref("").String()
@@ -341,6 +338,3 @@ func (r *resolver) setConfig(call *syntax.Call) {
 	}
 	r.afterwards = append(r.afterwards, func() { r.useNames(use) })
 }
-
-// isFullyKnown reports whether a table is one of a warehouse's own list, or of a script, and not a model or a source.
-func isFullyKnown(t *Table) bool { return t.Scripted || !t.Model && !t.Open() }
