@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 )
@@ -53,7 +54,7 @@ func (o *Outline) Focus(files []string, edits map[string]string) (*Focus, error)
 	if err := f.findObstacle(reached); err != nil {
 		return nil, err
 	}
-	return f, f.load(positionsOf(reached), names)
+	return f, f.load(positionsOf(reached), names, nil)
 }
 
 func (o *Outline) newFocus(edited map[string]bool) *Focus {
@@ -163,10 +164,10 @@ func (f *Focus) findObstacle(reached []bool) error {
 	return nil
 }
 
-// load adds some nodes and those with some names, and all that they depend on or could be mistaken for.
-func (f *Focus) load(nodes []int32, names []string) error {
+// load adds some nodes, those with some names, those that some tables may be, and all that they depend on or could be mistaken for.
+func (f *Focus) load(nodes []int32, names, tables []string) error {
 	o := f.outline
-	g := &gathering{Focus: f, queue: slices.Concat(nodes, f.rivals(o.Nodes))}
+	g := &gathering{Focus: f, queue: slices.Concat(nodes, f.rivals(o.Nodes)), tables: map[string]bool{}}
 	if o.Routines {
 		g.addScripts()
 	}
@@ -174,6 +175,9 @@ func (f *Focus) load(nodes []int32, names []string) error {
 		for _, meant := range f.expand(strings.ToLower(name)) {
 			g.addName(meant)
 		}
+	}
+	for _, name := range tables {
+		g.addTable(name)
 	}
 	for i := 0; i < len(g.queue); i++ { // the list grows on the way
 		if place := g.queue[i]; !f.loaded[place] {
@@ -191,13 +195,15 @@ func (f *Focus) load(nodes []int32, names []string) error {
 type gathering struct {
 	*Focus
 	queue []int32
+	// tables holds the names for which those that are nearly the same have been added.
+	tables map[string]bool
 }
 
 func (g *gathering) addNeedsOf(n *NodeOutline) {
 	g.queue = append(g.queue, n.Parents...)
 	g.addName(n.Label)
 	for _, name := range n.Tables {
-		g.addName(name)
+		g.addTable(name)
 	}
 	for _, name := range n.Names {
 		if n.Schema == "" {
@@ -214,10 +220,26 @@ func (g *gathering) addNeedsOf(n *NodeOutline) {
 }
 
 func (g *gathering) addName(name string) {
-	if name != "" && !g.names[name] {
-		g.names[name] = true
-		g.queue = append(g.queue, g.outline.indexed().byName[name]...)
-		g.addUsersOf(name)
+	if name == "" || g.names[name] {
+		return
+	}
+	g.names[name] = true
+	g.queue = append(g.queue, g.outline.indexed().byName[name]...)
+	g.addUsersOf(name)
+}
+
+// addTable adds what a table that SQL names may be. One that nothing describes gets the rules of another whose name it may misspell.
+func (g *gathering) addTable(name string) {
+	g.addName(name)
+	isEnabled := func(place int32) bool { return !g.outline.Nodes[place].Disabled }
+	if g.tables[name] || isPattern(name) || slices.ContainsFunc(g.outline.indexed().byName[name], isEnabled) {
+		return
+	}
+	g.tables[name] = true
+	for _, other := range g.outline.indexed().names() {
+		if prose.Slip(name, []string{other}) != "" {
+			g.addName(other)
+		}
 	}
 }
 
@@ -249,7 +271,7 @@ func (f *Focus) expand(name string) []string {
 	if !isPattern(name) {
 		return names
 	}
-	for _, other := range slices.Concat(slices.Collect(maps.Keys(f.outline.indexed().byName)), f.outline.Scripted) {
+	for _, other := range f.outline.indexed().names() {
 		if matches(name, other) {
 			names = append(names, other)
 		}

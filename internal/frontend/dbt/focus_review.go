@@ -61,7 +61,11 @@ func (f *Focus) widened(nodes []*NodeOutline) (*Focus, error) {
 		names = append(names, name.(string))
 		return true
 	})
-	if err := wider.load(append(positionsOf(f.loaded), f.rivals(nodes)...), names); err != nil {
+	var tables []string
+	for _, i := range positionsOf(f.altered) {
+		tables = append(tables, nodes[i].Tables...)
+	}
+	if err := wider.load(append(positionsOf(f.loaded), f.rivals(nodes)...), names, tables); err != nil {
 		return nil, err
 	}
 	if slices.Equal(wider.loaded, f.loaded) && wider.scripts == f.scripts {

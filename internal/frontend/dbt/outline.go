@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -263,18 +264,20 @@ type outlineIndex struct {
 	patterns  []string
 	positions map[NodeKey]int32
 	models    func() map[string]bool
+	// names lists the keys of byName, and the names that scripts use.
+	names func() []string
 }
 
 func (o *Outline) indexed() *outlineIndex {
 	o.indexOnce.Do(func() {
 		if o.index == nil {
-			o.index = newOutlineIndex(o.Nodes, o.HookTables)
+			o.index = newOutlineIndex(o.Nodes, o.HookTables, o.Scripted)
 		}
 	})
 	return o.index
 }
 
-func newOutlineIndex(nodes []*NodeOutline, hookTables []string) *outlineIndex {
+func newOutlineIndex(nodes []*NodeOutline, hookTables, scripted []string) *outlineIndex {
 	x := &outlineIndex{byName: make(map[string][]int32, len(nodes)), positions: make(map[NodeKey]int32, len(nodes))}
 	for i, n := range nodes {
 		x.positions[n.NodeKey] = int32(i)
@@ -288,6 +291,7 @@ func newOutlineIndex(nodes []*NodeOutline, hookTables []string) *outlineIndex {
 			x.byName[name] = append(x.byName[name], int32(i))
 		}
 	}
+	x.names = sync.OnceValue(func() []string { return slices.AppendSeq(slices.Clone(scripted), maps.Keys(x.byName)) })
 	x.models = sync.OnceValue(func() map[string]bool {
 		ids := make(map[string]bool, len(nodes))
 		for _, n := range nodes {

@@ -239,6 +239,22 @@ func TestIndexKeepsTheArtifacts(t *testing.T) {
 	}
 }
 
+func TestMisspeltTableHasItsRulesInAPart(t *testing.T) {
+	files := chainsProject("dialect: postgres")
+	files["models/members.yml"] = []string{"sources: [{name: crm2, tables: [{name: subscribers, columns: [{name: nick, meta: {contains_pii: true}}]}]}]"}
+	t.Chdir(files.write(t))
+	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
+	opts := Options{Context: chainContext, Paths: []string{"models/marts/last_3.sql"}}
+	if _, err := Check(t.Context(), opts); err != nil {
+		t.Fatal(err)
+	}
+	writeVersion(t, ".", opts.Paths[0], "select nick from {{ ref('mart_3') }}, crm2.subscribres")
+	r, err := Check(t.Context(), opts)
+	if got := outcome(t, r, err); !loadsInPart(t, opts) || !strings.Contains(got, "subscribers.nick") {
+		t.Errorf("the mark was not applied, or all was loaded:\n%s", got)
+	}
+}
+
 func TestIndexDependsOnTheEnvironment(t *testing.T) {
 	t.Chdir(chainsProject("dialect: postgres\ndbt: {env: [CLUB_COLUMN]}").write(t))
 	t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
