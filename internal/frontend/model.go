@@ -30,6 +30,8 @@ type Build struct {
 	Disabled int
 	// Settings says how the project was read.
 	Settings string
+	// OnlyUpstream is set when every project is there only for the lineage of other SQL.
+	OnlyUpstream bool
 	// SupposedHelp says how to rule out a run that changes a setting from its default.
 	SupposedHelp string
 	Graph

@@ -138,7 +138,11 @@ func (g *guesser) of(file *source.File) parser.Dialect {
 	// The sample may have missed the few files whose names are quoted in another way.
 	takesBackticks := slices.Contains([]parser.Dialect{parser.MySQL, parser.BigQuery, parser.Databricks, parser.Trino}, guess.Dialect)
 	quotedOtherwise := !takesBackticks && strings.Contains(file.Text, "`") || guess.Dialect != parser.TSQL && strings.Contains(file.Text, "].[")
-	mixed := guess.Refused > 0 || isNamed || quotedOtherwise || !slices.Contains(g.byFolder[folder], file.Path)
+	// In a project of several dialects, MySQL would take another's quoted names for strings.
+	if guess.Dialect == parser.MySQL && strings.Contains(file.Text, `"`) && !strings.Contains(file.Text, "`") {
+		quotedOtherwise = quotedOtherwise || g.whole().Mixed || g.whole().Dialect != parser.MySQL
+	}
+	mixed := guess.Refused > 0 || guess.Mixed || isNamed || quotedOtherwise || !slices.Contains(g.byFolder[folder], file.Path)
 	if !mixed || len(file.Text) > maxGuessed {
 		return guess.Dialect
 	}

@@ -44,6 +44,7 @@ packages: [{package: dbt-labs/dbt_utils, version: 1.3.0}, {package: elementary-d
 		{"adapter.no_such_method is defined", false, false},
 		{"flags.NO_SUCH_FLAG is defined", false, false},
 		{"no_such_name is defined", false, true},
+		{"dbt_version.startswith('1.9')", true, false},
 		{"mine.name == 'mine'", false, true},
 		{"mine.arguments is defined", false, true},
 		{"mine.macro.name == 'mine'", true, false},

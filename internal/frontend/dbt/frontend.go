@@ -86,6 +86,7 @@ func (f *framework) newBuild() *frontend.Build {
 func (f *framework) describe(b *frontend.Build) {
 	g := f.graph
 	b.Name, b.Settings = describeParts(g.Parts())
+	b.OnlyUpstream = !slices.ContainsFunc(g.Parts(), func(part *Graph) bool { return !part.Upstream })
 	if g.Project.Tool != reader.DBT {
 		b.SupposedHelp = "if no run does that, give the variable its value with --vars, or under dbt.vars in govlint.yaml"
 	}

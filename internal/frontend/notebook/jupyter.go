@@ -87,7 +87,8 @@ func readJupyter(text string) (*Notebook, error) {
 	var code source.Builder
 	var cells []Cell
 	for _, c := range file.Cells {
-		if c.Type != "code" {
+		// A cell of no known type may be code.
+		if slices.Contains([]string{"markdown", "raw", "heading", "html", "plaintext"}, strings.ToLower(c.Type)) {
 			continue
 		}
 		cell := file.kindOf(c)

@@ -9,6 +9,7 @@ import (
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/hole"
 	"github.com/govlint/govlint/internal/frontend/template"
+	"github.com/govlint/govlint/internal/sql/detect"
 	"github.com/govlint/govlint/parser"
 )
 
@@ -96,7 +97,14 @@ func (r reader) dialects(q *query) []parser.Dialect {
 // fill makes a text into SQL of the first dialect in which it parses. It reports whether there was one.
 func (r reader) fill(unit frontend.Unit, q *query) (frontend.Unit, bool) {
 	var first frontend.Unit
-	for i, dialect := range r.dialects(q) {
+	dialects := r.dialects(q)
+	// Other dialects parse a setting such as @@version too, as an operator and a column.
+	if r.mayGuess && q.dialect == "" && strings.Contains(unit.SQL, "@@") && r.dialect != parser.TSQL && r.dialect != parser.BigQuery {
+		if suggested, ok := detect.Suggested([]string{unit.SQL}); ok {
+			dialects = slices.Insert(dialects, 0, suggested)
+		}
+	}
+	for i, dialect := range dialects {
 		unit.Dialect = dialect
 		filled := template.MarkParameters(unit)
 		if q.isCell || r.module.isSQL || dialect == parser.Databricks || !frontend.Parses(filled) {

@@ -260,6 +260,9 @@ func (d *modelRun) describeRun(judged []*judgement) {
 			unread++
 		}
 	}
+	if d.OnlyUpstream { // the check of each project says how it was read
+		return
+	}
 	d.remark(d.Settings)
 	summary := fmt.Sprintf("%d of %s analysed", models-unknown, prose.Count(models, "model"))
 	if unknown > 0 {

@@ -4,6 +4,7 @@ package detect
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type Guess struct {
 	Refused int
 	// Telling is set when the SQL has something that is particular to the dialect.
 	Telling bool
+	// Mixed is set when some of the texts seem to be in another dialect, even if this one accepts them.
+	Mixed bool
 }
 
 // Dialect returns the dialect of some texts, or PostgreSQL if nothing points to another.
@@ -44,11 +47,37 @@ func Dialect(texts iter.Seq[string]) parser.Dialect {
 // Choose returns the dialect with the fewest refused statements and the most telltales. Of several, it takes the preferred one, or else the first.
 func Choose(texts []string, preferred parser.Dialect) Guess {
 	found := signs{}
+	each := make([]signs, len(texts))
 	plain := make([]string, len(texts))
 	for i, text := range texts {
 		plain[i] = withoutTemplates(text)
-		found.add(plain[i])
+		each[i] = signs{}
+		each[i].add(plain[i])
+		maps.Copy(found, each[i])
 	}
+	best := found.choose(plain, preferred)
+	if len(texts) < 2 {
+		return best
+	}
+	best.Mixed = slices.ContainsFunc(each, func(own signs) bool { return own.contradicts(best.Dialect) })
+	if best.Telling || best.Dialect == preferred {
+		return best
+	}
+	// A lenient dialect can take a mixture of two others, and be that of no text in it.
+	votes := map[parser.Dialect]int{}
+	for i := range plain {
+		own := each[i].choose(plain[i:i+1], preferred).Dialect
+		if own == best.Dialect {
+			return best
+		}
+		votes[own]++
+	}
+	commonest := slices.MaxFunc(parser.Dialects(), func(a, b parser.Dialect) int { return votes[a] - votes[b] })
+	return Guess{Dialect: commonest, Refused: len(texts) - votes[commonest], Mixed: true}
+}
+
+// choose returns the best dialect for all of some texts, whose signs these are.
+func (found signs) choose(plain []string, preferred parser.Dialect) Guess {
 	// Parsing only adds doubt, so most dialects are ruled out without it.
 	candidates := append([]parser.Dialect{preferred}, slices.DeleteFunc(parser.Dialects(), func(d parser.Dialect) bool { return d == preferred })...)
 	slices.SortStableFunc(candidates, func(a, b parser.Dialect) int {

@@ -337,13 +337,17 @@ func (r *resolver) unknownName(sc *scope, name syntax.Name, at syntax.Span) {
 	}
 	var candidates, tables []string
 	message := fmt.Sprintf("no table here has a column %q", name.Last().Name)
+	help := "Correct the name, or select the column in the model or the subquery that it is read from."
 	for s := sc; s != nil; s = s.parent {
 		for i := range s.sources {
 			candidates = append(candidates, s.sources[i].columnNames()...)
 			tables = append(tables, s.sources[i].alias.Name)
 		}
 	}
-	word, help := name.Last().Name, refreshCatalog
+	if len(r.out.Tables) == 0 || slices.ContainsFunc(r.out.Tables, func(a Access) bool { return !a.Table.Model }) {
+		help = refreshCatalog
+	}
+	word := name.Last().Name
 	if qualifier := name[:len(name)-1]; len(qualifier) > 0 {
 		if src := r.sourceNamed(sc, qualifier); src != nil {
 			message = fmt.Sprintf("%s has no column %q", dotted(qualifier), word)

@@ -1,8 +1,10 @@
 package compile
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/dbt/library"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -36,7 +38,7 @@ func (r *run) sharedBuiltin(name string) value {
 		given.Set("vars", r.opts.Vars.Clone())
 		return given
 	case "dbt_version":
-		return "1.11.0"
+		return r.dbtVersion()
 	case "run_started_at", "invocation_id", "thread_id", "dbt_metadata_envs", "selected_resources", "metric",
 		"validation", "sql_now":
 		return harmless(name)
@@ -58,6 +60,23 @@ func (r *run) sharedBuiltin(name string) value {
 		return f
 	}
 	return nil
+}
+
+// dbtVersion is unknown where the project's own code asks for it. Packages ask often, and only to keep old versions working.
+func (r *run) dbtVersion() value {
+	const latest = "1.11.0"
+	asks := func(file *source.File) bool { return file != nil && file.Find("dbt_version").End > 0 }
+	inPackage := func(file *source.File) bool {
+		return slices.ContainsFunc(r.Packages, func(pkg *reader.Package) bool { return pkg.Installed && strings.HasPrefix(file.Path, pkg.Dir+"/") })
+	}
+	files := slices.Clone(r.files)
+	if r.node != nil {
+		files = append(files, r.node.At.File)
+	}
+	if slices.ContainsFunc(files, func(file *source.File) bool { return asks(file) && !inPackage(file) }) {
+		return &jinja.Unknown{Name: "dbt_version", Guess: latest}
+	}
+	return latest
 }
 
 // flag returns one of the options that dbt is run with.

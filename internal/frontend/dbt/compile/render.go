@@ -136,7 +136,7 @@ func dependsOnData(test string) bool {
 	if strings.Contains(test, queryResult) {
 		return true
 	}
-	for _, sign := range []string{"target.", "var(", "is_incremental", "flags."} {
+	for _, sign := range []string{"target.", "var(", "is_incremental", "flags.", "dbt_version"} {
 		if strings.Contains(test, sign) {
 			return false
 		}

@@ -128,8 +128,13 @@ func (r *reader) requiredAdapter() string {
 		if err != nil {
 			continue
 		}
+		var required strings.Builder
+		for line := range strings.Lines(strings.ToLower(file.Text)) {
+			code, _, _ := strings.Cut(line, "#")
+			required.WriteString(strings.ReplaceAll(code, "_", "-") + " ")
+		}
 		for _, adapter := range strings.Fields("postgres snowflake bigquery databricks spark redshift duckdb trino athena sqlserver fabric synapse mysql") {
-			if strings.Contains(file.Text, "dbt-"+adapter) && !slices.Contains(found, adapter) {
+			if strings.Contains(required.String(), "dbt-"+adapter) && !slices.Contains(found, adapter) {
 				found = append(found, adapter)
 			}
 		}
