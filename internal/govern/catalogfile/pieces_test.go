@@ -92,3 +92,23 @@ func TestInPiecesEqualsWhole(t *testing.T) {
 		t.Errorf("only %d catalogs were read in pieces", cut)
 	}
 }
+
+// edit compares the two ways of editing.
+func TestALongFileIsEditedAsAShortOneIs(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	edited := 0
+	for range 1000 {
+		text := randomCatalog(random)
+		if _, err := Parse([]source.File{{Text: text}}, "", ""); err != nil {
+			continue
+		}
+		edited++
+		merge(t, text, false, table("s.t0 id:int email"), table("s.t2 phone:text"), table("s.t3 id"), table("s.v1 a:int"))
+		if t.Failed() {
+			t.Fatalf("the catalog was:\n%s", text)
+		}
+	}
+	if edited < 50 {
+		t.Errorf("only %d catalogs loaded", edited)
+	}
+}

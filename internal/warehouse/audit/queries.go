@@ -25,7 +25,7 @@ type query struct {
 	err     error
 }
 
-// Two queries have the same outcome if their keys and their whole texts are equal, since literals can change a verdict.
+// A remembered outcome serves a query with the same key and the same whole text, since literals can change a verdict.
 type remembered struct {
 	sql     string
 	outcome *outcome
