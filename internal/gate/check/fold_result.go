@@ -117,6 +117,9 @@ func mergeVersions(group []member) bool {
 	}
 	// The last by name is likely to be the current one.
 	slices.SortStableFunc(group, func(a, b member) int { return strings.Compare(b.file.Path, a.file.Path) })
+	if i := slices.IndexFunc(group, func(m member) bool { return !layout.IsSpare(m.file.Path) }); i > 0 {
+		slices.Reverse(group[:i+1])
+	}
 	slices.SortStableFunc(group, func(a, b member) int { return b.Severity.Compare(a.Severity) })
 	gather(group)
 	return true

@@ -92,6 +92,11 @@ func IdleFolder(name string) string {
 	}
 }
 
+// IsSpare reports whether a path is named for an old copy, or for an environment that is not production.
+func IsSpare(name string) bool {
+	return hasWord(name, "bak backup copy dev legacy nonprod old preprod qa stage uat")
+}
+
 // WithoutVersion returns the same text for the paths that differ only by a version, a date or an environment.
 func WithoutVersion(name string) string {
 	for version().MatchString(name) { // two in a row share the mark between them
