@@ -76,4 +76,17 @@ func (c *catalog) save(r *Report, dryRun bool) error {
 	return nil
 }
 
-func byRef(a, b Class) int { return cmp.Compare(a.Ref.String(), b.Ref.String()) }
+// sortClasses puts classes in the order of their columns' full names. It spells each name once, since an import can have very many.
+func sortClasses(classes []Class) {
+	names := make([]string, len(classes))
+	order := make([]int, len(classes))
+	for i := range classes {
+		names[i] = classes[i].Ref.String()
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a, b)) })
+	unsorted := slices.Clone(classes)
+	for i, from := range order {
+		classes[i] = unsorted[from]
+	}
+}

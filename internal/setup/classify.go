@@ -137,7 +137,7 @@ func (c *catalog) classify(r *Report, proposals []classify.Proposal, accepts fun
 			r.Classes = append(r.Classes, Class{written, accept})
 		}
 	}
-	slices.SortStableFunc(r.Classes, byRef)
+	sortClasses(r.Classes)
 }
 
 // sqlFiles lists the files of SQL that a project checks. Its models and its DDL are in its catalog already.

@@ -202,7 +202,7 @@ func (s *starter) planClasses(p *plan) (err error) {
 		for _, proposal := range p.proposals {
 			classes = append(classes, Class{Proposal: proposal})
 		}
-		slices.SortFunc(classes, byRef)
+		sortClasses(classes)
 		return writeParagraphs(out, append([]string{"These columns look sensitive:"}, classLines(classes)...))
 	})
 	return err
