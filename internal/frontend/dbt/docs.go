@@ -7,6 +7,7 @@ import (
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/base/source"
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/parser"
 )
@@ -30,6 +31,9 @@ func docName(doc reader.Entry) string {
 
 // cutQuoted splits a text after the quoted name that it starts with. The name is empty if there is none.
 func cutQuoted(text string) (name, rest string) {
+	if text == "" || source.IsWordByte(text[0]) {
+		return "", text
+	}
 	for _, pair := range []string{`""`, "``", "[]", "''"} {
 		if inside, opens := strings.CutPrefix(text, pair[:1]); opens {
 			if name, rest, closes := strings.Cut(inside, pair[1:]); closes {
@@ -44,6 +48,9 @@ func cutQuoted(text string) (name, rest string) {
 func rootOf(name string) string {
 	if root, rest := cutQuoted(name); root != "" && rest != "" {
 		return root
+	}
+	if compile.PlainName(name) {
+		return ""
 	}
 	end := strings.IndexAny(name, ".:[")
 	for _, arrow := range []string{"->", "#>"} {
@@ -61,14 +68,18 @@ func hasExactName(doc reader.Entry) bool {
 
 // applyDoc gives a column's marks and description to the columns that its YAML is about.
 func (b *builder) applyDoc(n *Node, doc reader.Entry) {
-	n.declassify(doc)
-	marked := b.marksOf(n.Package, doc)
-	columns := b.documented(n, doc, marked.any())
+	var marked Marked
+	if mayBeMarked(doc) {
+		n.declassify(doc)
+		marked = b.marksOf(n.Package, doc)
+	}
+	name := docName(doc)
+	columns := b.documented(n, doc, name, marked.any())
 	if len(columns) == 0 && marked.Sensitive() {
 		n.warnings = append(n.warnings, lostMark(n, doc))
 	}
 	for _, c := range columns {
-		if path := fieldOf(docName(doc), c); path != "" {
+		if path := fieldOf(name, c); path != "" {
 			c.markField(path, marked)
 			continue
 		}
@@ -79,9 +90,21 @@ func (b *builder) applyDoc(n *Node, doc reader.Entry) {
 	}
 }
 
+// mayBeMarked is false for most entries: those with only keys that no mark is written under.
+func mayBeMarked(doc reader.Entry) bool {
+	for key := range doc.All() {
+		switch key {
+		case "name", "description", "data_type", "data_tests", "tests", "constraints", "quote":
+		default:
+			return true
+		}
+	}
+	return false
+}
+
 // documented returns the columns that an entry is about. One that is marked is listed if the node may have it.
-func (b *builder) documented(n *Node, doc reader.Entry, marked bool) (columns []*Column) {
-	name, find := docName(doc), n.Column
+func (b *builder) documented(n *Node, doc reader.Entry, name string, marked bool) (columns []*Column) {
+	find := n.Column
 	if marked {
 		find = n.markable
 	}
@@ -98,7 +121,7 @@ func (b *builder) documented(n *Node, doc reader.Entry, marked bool) (columns []
 				add(c)
 			}
 		}
-	case n.Column(name) != nil || root == "":
+	case root == "" || n.Column(name) != nil:
 		add(find(name))
 	default: // a field
 		// Without a column of that root, the dots may be part of one name.

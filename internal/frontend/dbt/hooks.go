@@ -228,6 +228,9 @@ func (e *effects) addGrants(q *Query, s resolver.Statement) {
 func mayMoveData(sql string, forResult bool) bool {
 	var words []string
 	for token := range tokens(sql) {
+		if len(words) == 0 && isOneOf(token, "insert", "update", "merge", "delete") { // the rest may be long
+			return true
+		}
 		if source.IsWordByte(token[0]) || token == ";" {
 			words = append(words, strings.ToLower(token))
 		}

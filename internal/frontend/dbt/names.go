@@ -19,7 +19,7 @@ var placeholders = [...]string{jinja.UnknownText, compile.Queried, jinja.Harmles
 
 // patternOf writes "*" for the parts of a name that only a real run could tell.
 func patternOf(name string) string {
-	if !strings.Contains(name, "govlint_") && !strings.Contains(name, "GOVLINT_") {
+	if len(name) < len(jinja.UnknownText) || !strings.Contains(name, "govlint_") && !strings.Contains(name, "GOVLINT_") {
 		return name
 	}
 	for _, p := range placeholders {
@@ -28,7 +28,7 @@ func patternOf(name string) string {
 	return name
 }
 
-func isPattern(name string) bool { return strings.Contains(name, "*") }
+func isPattern(name string) bool { return strings.IndexByte(name, '*') >= 0 }
 
 // matches compares a name with another in which "*" stands for any text, in any letter case.
 func matches(pattern, name string) bool {
@@ -47,6 +47,9 @@ func matches(pattern, name string) bool {
 // partPattern is patternOf for a database or schema, which may also hold the target's.
 func partPattern(part string) string {
 	part = strings.ToLower(part)
+	if !strings.Contains(part, "govlint_") {
+		return cmp.Or(part, "*")
+	}
 	return cmp.Or(patternOf(strings.ReplaceAll(strings.ReplaceAll(part, compile.TargetDatabase, "*"), compile.TargetSchema, "*")), "*")
 }
 

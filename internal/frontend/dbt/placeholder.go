@@ -105,7 +105,7 @@ func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 		isComment := strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*")
 		if !isComment && len(token) >= len(jinja.UnknownText) {
 			isString := long || token[0] == '\'' || token[0] == '"' && doubleQuotedStrings
-			isName := slices.Contains([]string{".", "as", "from", "join"}, strings.ToLower(previous)) || strings.HasPrefix(sql[end:], ".")
+			isName := isOneOf(previous, ".", "as", "from", "join") || strings.HasPrefix(sql[end:], ".")
 			if options := standIns(token, isString, isName); options != nil {
 				sites = append(sites, site{i, end, options})
 			}
@@ -120,6 +120,9 @@ func findSites(sql string, doubleQuotedStrings bool) (sites []site) {
 
 // standIns returns what to try in the place of a token, or nil if it is no placeholder that stands alone.
 func standIns(token string, isString, isName bool) []string {
+	if !isString && !isOneOf(token[:1], "g") && (token[0] < '0' || token[0] > '9') { // a long name, which many are
+		return nil
+	}
 	switch lower := strings.ToLower(token); {
 	case isString:
 		if strings.Contains(lower, compile.Queried) {
@@ -162,19 +165,19 @@ func tokenEnd(sql string, i int) int {
 		return len(sql)
 	}
 	switch c := sql[i]; {
+	case source.IsWordByte(c):
+		for i < len(sql) && source.IsWordByte(sql[i]) {
+			i++
+		}
+		return i
 	case strings.HasPrefix(sql[i:], "--"):
 		return through("\n")
 	case strings.HasPrefix(sql[i:], "/*"):
 		return through("*/")
 	case c == '\'' || c == '"' || c == '`':
 		return through(string(c))
-	case !source.IsWordByte(c):
-		return i + 1
 	}
-	for i < len(sql) && source.IsWordByte(sql[i]) {
-		i++
-	}
-	return i
+	return i + 1
 }
 
 // tokens yields the words, strings and signs of SQL, without spaces and comments.

@@ -367,14 +367,15 @@ func (a *analysis) inputsOf(q *Query, out resolver.Output) []Input {
 			nodes = a.parents // the resolver gave the name to an open table, but it may be a listed one of any
 		}
 		for _, n := range nodes {
-			for _, name := range n.columnsRead(read.Column) {
-				own := in
+			var few [4]string
+			for _, name := range n.appendColumnsRead(few[:0], read.Column) {
+				inputs = append(inputs, in)
+				own := &inputs[len(inputs)-1]
 				own.Node = n
 				own.Column = name
 				if name == resolver.AnyColumn {
 					own.Except = n.withListed(in.Except)
 				}
-				inputs = append(inputs, own)
 			}
 		}
 	}
@@ -393,24 +394,28 @@ func (n *Node) withListed(except []string) []string {
 }
 
 // columnsRead returns the node's columns that a name in SQL may mean.
-func (n *Node) columnsRead(name string) (names []string) {
+func (n *Node) columnsRead(name string) []string { return n.appendColumnsRead(nil, name) }
+
+// appendColumnsRead is columnsRead for a caller that has an empty list to fill.
+func (n *Node) appendColumnsRead(names []string, name string) []string {
 	if name == resolver.AnyColumn || strings.EqualFold(name, jinja.Others) {
 		if n.OpenOnlyByPatterns() {
 			return nil
 		}
-		return []string{resolver.AnyColumn}
+		return append(names, resolver.AnyColumn)
 	}
 	name = patternOf(name)
 	if c := n.Column(name); c != nil && name != resolver.AnyColumn {
-		return []string{c.Name}
+		return append(names, c.Name)
 	}
+	isVague := isPattern(name)
 	for _, c := range n.Columns {
-		if c.Name != resolver.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isPattern(name) && matches(name, c.Name)) {
+		if c.Name != resolver.AnyColumn && (isPattern(c.Name) && matches(c.Name, name) || isVague && matches(name, c.Name)) {
 			names = append(names, c.Name)
 		}
 	}
 	if (n.Rest() != nil || len(n.Columns) == 0) && (len(names) == 0 || !n.OpenOnlyByPatterns()) {
-		if isPattern(name) {
+		if isVague {
 			name = resolver.AnyColumn
 		}
 		names = append(names, name)

@@ -50,15 +50,18 @@ func withSetup(setup []string, sql string) []string {
 func changesSession(sql string) bool {
 	previous := ";"
 	for token := range tokens(sql) {
-		word := strings.ToLower(token)
-		begins := previous == ";" || previous == "begin"
-		if begins && slices.Contains([]string{"set", "declare", "use"}, word) || word == "set_config" || word == "setvariable" || word == "sp_set_session_context" ||
-			word == "@" && slices.Contains([]string{"select", "into", ","}, previous) {
+		if isOneOf(token, "set", "declare", "use") && isOneOf(previous, ";", "begin") || isOneOf(token, "set_config", "setvariable", "sp_set_session_context") ||
+			token == "@" && isOneOf(previous, "select", "into", ",") {
 			return true
 		}
-		previous = word
+		previous = token
 	}
 	return false
+}
+
+// isOneOf reports whether a token is among some keywords, in any letter case.
+func isOneOf(token string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return len(word) == len(token) && strings.EqualFold(word, token) })
 }
 
 // prelude returns the statements to resolve before some SQL of a variant, or "".
@@ -89,9 +92,10 @@ func (q *Query) dropPrelude() (dropped int) {
 	if q.start == 0 {
 		return 0
 	}
-	asksSession := slices.ContainsFunc(slices.Collect(tokens(q.sql[q.start:])), func(token string) bool {
-		return slices.Contains([]string{"getvariable", "current_setting", "session_context", "context_info"}, strings.ToLower(token))
-	})
+	asksSession := false
+	for token := range tokens(q.sql[q.start:]) {
+		asksSession = asksSession || isOneOf(token, "getvariable", "current_setting", "session_context", "context_info")
+	}
 	for ; len(q.statements) > 0 && q.statements[0].Span.Start < q.start; dropped++ {
 		for _, read := range q.statements[0].Reads {
 			if asksSession && read.Use == resolver.UseOutput {

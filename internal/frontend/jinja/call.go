@@ -77,10 +77,11 @@ func (args arguments) eval(s *State) Args {
 	if len(args) > 0 && args[0].name == "" {
 		a.Positional = make([]Value, 0, len(args))
 	}
-	for _, arg := range args {
+	for i, arg := range args {
 		v := arg.value(s)
 		if arg.name != "" && arg.name != "*" && a.Named == nil {
 			a.Named = &Dict{}
+			a.Named.Grow(len(args) - i)
 		}
 		switch arg.name {
 		case "":

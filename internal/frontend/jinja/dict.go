@@ -22,13 +22,23 @@ const smallDict = 48
 
 // NewDict returns a dict of alternating keys and values.
 func NewDict(pairs ...Value) *Dict {
-	n := len(pairs) / 2
-	storage := make([]Value, 2*n)
-	d := &Dict{keys: storage[:0:n], values: storage[n:n]}
+	d := &Dict{}
+	d.Grow(len(pairs) / 2)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		d.Set(pairs[i], pairs[i+1])
 	}
 	return d
+}
+
+// Grow makes room for n more keys.
+func (d *Dict) Grow(n int) {
+	size := len(d.keys) + n
+	if size <= cap(d.keys) {
+		return
+	}
+	storage := make([]Value, 2*size)
+	d.keys = append(storage[:0:size], d.keys...)
+	d.values = append(storage[size:size], d.values...)
 }
 
 // printedKey stands for a key that Go cannot compare by value.
@@ -206,6 +216,9 @@ func (d *Dict) Set(key, value Value) {
 		d.values[i] = value
 		return
 	}
+	if len(d.keys) == cap(d.keys) {
+		d.Grow(max(len(d.keys), 2))
+	}
 	d.keys = append(d.keys, key)
 	d.values = append(d.values, value)
 	if text, _ := key.(string); isOthers(text) || firstUnknown(key) != nil {
@@ -220,6 +233,14 @@ func (d *Dict) Set(key, value Value) {
 
 // Update copies every entry of other into d.
 func (d *Dict) Update(other *Dict) {
+	if d.Len() == 0 && other.Len() > 0 {
+		d.Grow(other.Len())
+		d.keys = append(d.keys, other.keys...)
+		d.values = append(d.values, other.values...)
+		d.hasUnknownKey = d.hasUnknownKey || other.hasUnknownKey
+		d.reindex()
+		return
+	}
 	for key, value := range other.All() {
 		d.Set(key, value)
 	}
@@ -227,11 +248,8 @@ func (d *Dict) Update(other *Dict) {
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
-	if d == nil {
-		return &Dict{}
-	}
-	c := &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), hasUnknownKey: d.hasUnknownKey}
-	c.reindex()
+	c := &Dict{hasUnknownKey: d != nil && d.hasUnknownKey}
+	c.Update(d)
 	return c
 }
 

@@ -15,7 +15,10 @@ type frame struct {
 }
 
 func (f *frame) open(parent *scope, room int) *scope {
-	c := &scope{parent: parent, vars: make([]variable, 0, room+2)}
+	c := &scope{parent: parent}
+	if room > 0 {
+		c.vars = make([]variable, 0, room+1)
+	}
 	f.reset(c)
 	return c
 }

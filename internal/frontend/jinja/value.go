@@ -144,9 +144,9 @@ func (s *State) Map(v Value, leaf func(Value) Value) Value {
 		}
 		return c
 	case *Dict:
-		c := &Dict{}
-		for key, item := range v.All() {
-			c.Set(key, s.Map(item, leaf))
+		c := v.Clone()
+		for i, item := range c.values {
+			c.values[i] = s.Map(item, leaf)
 		}
 		return c
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/gate/report"
@@ -18,6 +19,8 @@ type leak struct {
 	evaluator.Violation
 	model *frontend.Model
 	who   evaluator.Context
+	// audience is who, in a form that is quick to compare.
+	audience unique.Handle[evaluator.Context]
 	// path leads from the governed column to the model's. It is empty for a rule on the model itself.
 	path []frontend.Step
 	// supposed is set when only a run that changes a setting from its default has the leak.
@@ -35,7 +38,7 @@ func (d *modelRun) newLeak(m *frontend.Model, v evaluator.Violation, who evaluat
 	if v.Rule == rule.MaskRequired && column.Masked {
 		return nil
 	}
-	l := &leak{Violation: v, model: m, who: who}
+	l := &leak{Violation: v, model: m, who: who, audience: unique.Make(who)}
 	if v.Cause != nil && v.Cause.Origin != nil {
 		l.Cause = d.causeOf(v)
 		if l.Cause == nil {
@@ -88,11 +91,11 @@ type crossing struct {
 	rule           rule.ID
 	column, policy string
 	origin         resolver.Ref
-	who            evaluator.Context
+	who            unique.Handle[evaluator.Context]
 }
 
 func (l *leak) at(m *frontend.Model, column string) crossing {
-	c := crossing{model: m, rule: l.Rule, who: l.who}
+	c := crossing{model: m, rule: l.Rule, who: l.audience}
 	if l.Citation != nil {
 		c.policy = l.Citation.Policy.Name()
 		c.origin = l.Citation.Scope.Fold()
@@ -105,9 +108,16 @@ func (l *leak) at(m *frontend.Model, column string) crossing {
 
 // dropRepeatedMarks keeps one leak of a value that is marked at several places on its path: the one from furthest upstream.
 func dropRepeatedMarks(leaks []*leak) []*leak {
+	marked := map[string]bool{} // the names of the tables where leaks start
+	for _, l := range leaks {
+		marked[l.at(l.model, "").origin.Table] = true
+	}
 	passed := map[crossing]bool{}
 	for _, l := range leaks {
 		for _, step := range l.path[min(1, len(l.path)):] {
+			if !marked[resolver.Fold(step.Model.Ref.Table)] {
+				continue
+			}
 			c := l.at(l.model, l.Ref.Column)
 			c.origin = step.Model.Ref
 			c.origin.Column = step.Column
@@ -149,10 +159,12 @@ func foldDownstream(judged []*judgement) {
 // firstUpstream returns the first leak on l's path that exposes as much, or nil.
 func (l *leak) firstUpstream(leaks map[crossing]*leak) *leak {
 	for _, step := range l.path {
+		if step.Model == l.model || step.Model.Project != l.model.Project { // each project answers for its own models
+			continue
+		}
 		earlier := leaks[l.at(step.Model, step.Column)]
 		// The earlier leak must be nearer to the origin, or two that feed each other would both vanish.
-		// Each project answers for its own models.
-		if earlier != nil && step.Model != l.model && step.Model.Project == l.model.Project && len(earlier.path) < len(l.path) && earlier.shows(l) {
+		if earlier != nil && len(earlier.path) < len(l.path) && earlier.shows(l) {
 			return earlier
 		}
 	}

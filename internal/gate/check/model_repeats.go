@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"unique"
 
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/govern/evaluator"
@@ -16,7 +17,7 @@ import (
 type shownColumn struct {
 	table *resolver.Table
 	name  string
-	who   evaluator.Context
+	who   unique.Handle[evaluator.Context]
 }
 
 // A showing says what is known of a shownColumn.
@@ -42,8 +43,9 @@ func (d *modelRun) findRepeats(judged []*judgement) {
 			continue
 		}
 		for _, who := range j.audiences {
+			audience := unique.Make(who)
 			for _, c := range j.shown {
-				at := shownColumn{table: j.table, name: c.Name, who: who}
+				at := shownColumn{table: j.table, name: c.Name, who: audience}
 				if !c.Masked && !c.Supposed && !c.Empty && d.showings[at] == nil {
 					d.showings[at] = &showing{model: i}
 					order = append(order, at)
@@ -72,8 +74,9 @@ func (d *modelRun) findRepeats(judged []*judgement) {
 
 // withoutRepeats returns the columns of a model that must be judged for an audience.
 func (d *modelRun) withoutRepeats(j *judgement, who evaluator.Context) []frontend.Column {
+	audience := unique.Make(who)
 	return slices.DeleteFunc(slices.Clone(j.shown), func(c frontend.Column) bool {
-		s := d.showings[shownColumn{table: j.table, name: c.Name, who: who}]
+		s := d.showings[shownColumn{table: j.table, name: c.Name, who: audience}]
 		return s != nil && s.repeats
 	})
 }
@@ -84,7 +87,7 @@ func (d *modelRun) countRepeats(judged []*judgement) {
 	var leaders []*leak
 	for _, j := range judged {
 		for _, l := range j.leaks {
-			s := d.showings[shownColumn{table: j.table, name: l.Ref.Column, who: l.who}]
+			s := d.showings[shownColumn{table: j.table, name: l.Ref.Column, who: l.audience}]
 			if s == nil || len(s.repeaters) == 0 {
 				continue
 			}

@@ -75,8 +75,9 @@ func (r *run) columnList(s *state, ask func() ([]reader.Column, bool)) value {
 		s.Fail("the columns of a relation or a query cannot be worked out")
 	}
 	s.Open()
-	for _, column := range columns {
-		list.Items = append(list.Items, r.columnValue(column))
+	list.Items = make([]value, len(columns))
+	for i, column := range columns {
+		list.Items[i] = r.columnValue(column)
 	}
 	return list
 }

@@ -31,10 +31,13 @@ func (r *run) columnClass() value {
 	return class
 }
 
+var bigQueryLabels = map[string]string{"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
+
 func (c *Compiler) translateType(name string) string {
-	labels := map[string]string{"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
-	if label := labels[strings.ToUpper(name)]; label != "" && c.opts.Adapter == "bigquery" {
-		return label
+	if c.opts.Adapter == "bigquery" {
+		if label := bigQueryLabels[strings.ToUpper(name)]; label != "" {
+			return label
+		}
 	}
 	if !strings.EqualFold(name, "string") {
 		return name

@@ -47,6 +47,10 @@ type Compiler struct {
 	byName                map[reference][]*Node // by source and name alone
 	byID                  map[string]*Node
 	templates             sync.Map // text to func() (*jinja.Template, error)
+	hookTemplates         sync.Map // source.Range to *Code
+	aboutTests            sync.Map // *source.File to whether it speaks of tests
+	defaultSchemas        sync.Map // a custom schema to the name that dbt's own macro gives it
+	dispatchedOver        sync.Map // a macro of dbt's to whether a package has a version of it
 	library               library.Library
 	graph, graphWithTests func() jinja.Value
 	// functionsMade has the beginning of each CREATE FUNCTION in the macros and the project files.

@@ -22,13 +22,13 @@ func (c *Compiler) configured(written *reader.Node) (n, switchedOn *Node) {
 		return c.defined(written), nil
 	}
 	w := &scenario{}
-	n = c.configure(written, w)
+	n = c.configure(written, w, nil)
 	switch {
 	case n.Package.Installed || n.Kind == reader.Test:
 	case !n.enabled:
 		EachSupposition(w.seen.switches(), func(given Suppositions) (Suppositions, bool) {
 			flipped := &scenario{given: given}
-			if other := c.configure(written, flipped); other.enabled {
+			if other := c.configure(written, flipped, n.Code); other.enabled {
 				other.Supposed = given
 				switchedOn = other
 			}
@@ -37,7 +37,7 @@ func (c *Compiler) configured(written *reader.Node) (n, switchedOn *Node) {
 	case n.HasCode() && strings.Contains(n.At.File.Text, "_hook"):
 		EachSupposition(w.seen.switches(), func(given Suppositions) (Suppositions, bool) {
 			flipped := &scenario{given: given}
-			n.addHooksOf(c.configure(written, flipped), given)
+			n.addHooksOf(c.configure(written, flipped, n.Code), given)
 			return flipped.seen.switches(), true
 		})
 	}
@@ -45,8 +45,8 @@ func (c *Compiler) configured(written *reader.Node) (n, switchedOn *Node) {
 }
 
 // configure cascades a node's config: its package's project file, its YAML, its config() calls,
-// and last, for a node of another package, the root's project file.
-func (c *Compiler) configure(written *reader.Node, w *scenario) *Node {
+// and last, for a node of another package, the root's project file. earlier, unless nil, is its code as parsed before.
+func (c *Compiler) configure(written *reader.Node, w *scenario, earlier *Code) *Node {
 	n := &Node{Node: written, Config: &jinja.Dict{}}
 	n.Relation = Relation{Database: c.database(), Schema: c.schema(), Identifier: n.Name}
 	if n.Kind == reader.Test {
@@ -55,7 +55,11 @@ func (c *Compiler) configure(written *reader.Node, w *scenario) *Node {
 	y := yamlScope{Compiler: c, scenario: w, pkg: n.Package}
 	y.cascade(n, n.Package)
 	y.setProperties(n)
-	n.Code = c.codeOf(n)
+	if earlier != nil && earlier.inFile {
+		n.Code = &Code{template: earlier.template, err: earlier.err, at: earlier.at, inFile: true, incomplete: earlier.err != nil}
+	} else {
+		n.Code = c.codeOf(n)
+	}
 	if n.Code != nil && n.Code.template != nil {
 		y.parsePass(n)
 	}

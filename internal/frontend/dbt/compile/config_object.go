@@ -61,12 +61,15 @@ func (r *run) configAttr(_ *state, attr string) value {
 			if r.parsing {
 				return ""
 			}
-			from := withDefaults(r.node, r.config(s))
+			from := r.config(s)
 			key := text(a.Get(0, "name"))
 			if strings.HasPrefix(attr, "meta_") {
 				from, _ = from.Get("meta").(*jinja.Dict)
 			} else {
 				key = settingName(key)
+				if key == "materialized" || from.Field(key) == nil {
+					from = withDefaults(r.node, from)
+				}
 			}
 			if v, ok := from.Lookup(key); ok {
 				return r.shared(s, v)
@@ -100,6 +103,7 @@ func withDefaults(n *Node, config *jinja.Dict) *jinja.Dict {
 		all.Update(config)
 		return all
 	}
+	all.Grow(modelDefaults().Len() + config.Len())
 	all.Update(modelDefaults())
 	all.Update(config)
 	if n.Kind == reader.Seed || n.Kind == reader.Snapshot || n.Kind == reader.Test {

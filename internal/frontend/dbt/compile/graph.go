@@ -81,15 +81,19 @@ func (c *Compiler) testValue(test *reader.Node, tested *Node) *jinja.Dict {
 // graphFor returns the variable graph. It has tests only for a model whose code, or a macro that it has called, speaks of them.
 func (r *run) graphFor() value {
 	r.share().SeekAll()
-	speaksOfTests := func(file *source.File) bool {
-		return slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool {
-			return strings.Contains(file.Text, word)
-		})
-	}
-	if r.node != nil && r.code == r.node.Code && (speaksOfTests(r.node.At.File) || slices.ContainsFunc(r.files, speaksOfTests)) {
+	if r.node != nil && r.code == r.node.Code && (r.speaksOfTests(r.node.At.File) || slices.ContainsFunc(r.files, r.speaksOfTests)) {
 		return r.graphWithTests()
 	}
 	return r.graph()
+}
+
+func (c *Compiler) speaksOfTests(file *source.File) bool {
+	speaks, known := c.aboutTests.Load(file)
+	if !known {
+		speaks = slices.ContainsFunc([]string{`'test'`, `"test"`, "test_metadata"}, func(word string) bool { return strings.Contains(file.Text, word) })
+		c.aboutTests.Store(file, speaks)
+	}
+	return speaks == true
 }
 
 // nodeValue returns a node as the manifest has it.
@@ -116,11 +120,14 @@ func nodeValue(c *Compiler, n *Node, settings *jinja.Dict) *jinja.Dict {
 		"patch_path", patchPath(n),
 		"created_at", harmless("created_at"),
 	)
+	var own *jinja.Dict
 	if n.Kind == reader.Source {
-		node.Update(sourceFields(n))
+		own = sourceFields(n)
 	} else {
-		node.Update(modelFields(n, config, file))
+		own = modelFields(n, config, file)
 	}
+	node.Grow(own.Len())
+	node.Update(own)
 	return node
 }
 
@@ -216,6 +223,7 @@ func description(e reader.Entry) value {
 // withoutNone leaves out the fields that have no value, as the variable model does.
 func withoutNone(fields *jinja.Dict) *jinja.Dict {
 	kept := &jinja.Dict{}
+	kept.Grow(fields.Len())
 	for key, v := range fields.All() {
 		inner, isDict := v.(*jinja.Dict)
 		switch {

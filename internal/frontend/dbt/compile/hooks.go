@@ -76,7 +76,12 @@ func (c *Compiler) hookCode(n *Node, text string) *Code {
 			continue
 		}
 		if i := strings.Index(file.Text, text); i >= 0 {
-			return fileCode(source.Range{File: file, Span: source.Span{Start: i, End: i + len(text)}})
+			at := source.Range{File: file, Span: source.Span{Start: i, End: i + len(text)}}
+			code, parsed := c.hookTemplates.Load(at) // one in dbt_project.yml is many models'
+			if !parsed {
+				code, _ = c.hookTemplates.LoadOrStore(at, fileCode(at))
+			}
+			return new(*code.(*Code))
 		}
 	}
 	at := n.At.File.Find("post_hook")
@@ -92,7 +97,6 @@ func (c *Compiler) materializationOf(n *Node) *Code {
 	if n.Kind != reader.Model || n.Python || kind == "ephemeral" {
 		return nil
 	}
-	at := n.At.File.Find(kind)
 	var source string
 	pkg, macro := c.findMaterialization(kind)
 	switch {
@@ -105,7 +109,7 @@ func (c *Compiler) materializationOf(n *Node) *Code {
 	default:
 		return nil
 	}
-	code := c.generatedCode(source, at)
+	code := c.generatedCode(source, n.At.File.Find(kind))
 	code.isMaterialization = true
 	return code
 }

@@ -59,13 +59,25 @@ func (y yamlScope) settingOn(path *jinja.Path, n *Node, key string) value {
 
 // generated names a part of a node's relation with generate_<part>_name.
 func (y yamlScope) generated(path *jinja.Path, n *Node, part, fallback string) string {
-	macro := "generate_" + part + "_name"
+	macro := namingMacros[part]
 	custom := y.settingOn(path, n, part)
-	if custom == nil && n.Version == "" && !y.overridden(n, macro) {
+	given, isText := custom.(string)
+	switch isDefault := n.Version == "" && !y.overridden(n, macro); {
+	case isDefault && custom == nil:
 		return fallback // what dbt's own would give
+	case isDefault && isText && part == "schema": // which does not look at the node
+		name, known := y.defaultSchemas.Load(given)
+		if !known {
+			name, _ = y.defaultSchemas.LoadOrStore(given, y.callForName(path, n, macro, custom))
+		}
+		return cmp.Or(name.(string), fallback)
+	case isDefault && isText && PlainName(given) && given != "None":
+		return given
 	}
 	return cmp.Or(y.callForName(path, n, macro, custom), fallback)
 }
+
+var namingMacros = map[string]string{"database": "generate_database_name", "schema": "generate_schema_name", "alias": "generate_alias_name"}
 
 // callForName returns "" if the macro fails or gives no name.
 func (y yamlScope) callForName(path *jinja.Path, n *Node, macro string, custom value) (name string) {
@@ -105,6 +117,16 @@ func (c *Compiler) overridden(n *Node, macro string) bool {
 	if n.Package.Macros[macro] != nil || c.Packages[0].Macros[macro] != nil {
 		return true
 	}
+	found, known := c.dispatchedOver.Load(macro)
+	if !known {
+		found = c.hasImplementation(macro)
+		c.dispatchedOver.Store(macro, found)
+	}
+	return found == true
+}
+
+// hasImplementation reports whether dispatch finds a package's version of one of dbt's macros.
+func (c *Compiler) hasImplementation(macro string) bool {
 	return slices.ContainsFunc(c.searchOrder("dbt"), func(pkg *reader.Package) bool {
 		return pkg.Name != "dbt" &&
 			slices.ContainsFunc(c.prefixes(), func(prefix string) bool { return pkg.Macros[prefix+"__"+macro] != nil })
@@ -148,7 +170,7 @@ func (c *Compiler) ForOtherRuns(n *Node) (relations []Relation) {
 		return n.inOtherDatabases()
 	}
 	for _, other := range []*Compiler{c.withNoOptions(), c.withAnyVars()} {
-		again := other.configure(n.Node, &scenario{})
+		again := other.configure(n.Node, &scenario{}, n.Code)
 		if !again.enabled {
 			again = n
 		}

@@ -40,13 +40,14 @@ func (n *Node) Queried() Relation {
 	return n.Relation
 }
 
-func (c *Compiler) quote(name string) string {
-	mark := `"`
+func (c *Compiler) quote(name string) string { return c.quoteMark() + name + c.quoteMark() }
+
+func (c *Compiler) quoteMark() string {
 	switch c.opts.Adapter {
 	case "bigquery", "databricks", "spark", "mysql":
-		mark = "`"
+		return "`"
 	}
-	return mark + name + mark
+	return `"`
 }
 
 // PlainName reports whether a name needs no quotes.
@@ -60,7 +61,8 @@ func PlainName(name string) bool {
 }
 
 func (c *Compiler) print(rel Relation) string {
-	var parts []string
+	var name strings.Builder
+	name.Grow(len(rel.Database) + len(rel.Schema) + len(rel.Identifier) + len(`""."".""`))
 	quoting, _ := c.Packages[0].Settings.Get("quoting").(*jinja.Dict)
 	for i, part := range []string{rel.Database, rel.Schema, rel.Identifier} {
 		if part == "" {
@@ -70,24 +72,27 @@ func (c *Compiler) print(rel Relation) string {
 		isDatabase := i == 0
 		isIdentifier := i == 2
 		askedFor := (isIdentifier && rel.quoted) || (isDatabase && quoting.Get("database") == true)
+		mark := ""
 		if c.opts.Adapter != "snowflake" || !PlainName(part) || askedFor {
-			part = c.quote(part)
+			mark = c.quoteMark()
 		}
-		parts = append(parts, part)
+		if name.Len() > 0 {
+			name.WriteByte('.')
+		}
+		name.WriteString(mark)
+		name.WriteString(part)
+		name.WriteString(mark)
 	}
-	return strings.Join(parts, ".")
+	return name.String()
 }
 
 // nameInjectsSQL reports whether dbt would print a source's name in a way that lets it be read as SQL.
 func (c *Compiler) nameInjectsSQL(n *Node) bool {
-	for key, part := range map[string]string{
-		"database":   n.Relation.Database,
-		"schema":     n.Relation.Schema,
-		"identifier": n.Relation.Identifier,
-	} {
+	for i, part := range []string{n.Relation.Database, n.Relation.Schema, n.Relation.Identifier} {
+		key := []string{"database", "schema", "identifier"}[i]
 		setting := cmp.Or(n.Entry.Map("quoting").Get(key), n.Parent.Map("quoting").Get(key), value(c.opts.Adapter != "snowflake"))
 		quoted := setting != false || (key == "identifier" && n.Relation.quoted)
-		endsQuotes := strings.Contains(part, c.quote("")[:1])
+		endsQuotes := strings.Contains(part, c.quoteMark())
 		endsBareName := strings.ContainsAny(part, " \t\n(,;/") || strings.Contains(part, "--")
 		if endsQuotes || (!quoted && endsBareName) {
 			return true
@@ -164,7 +169,7 @@ func (r *run) relationMethod(o *jinja.Object, rel Relation, name string) value {
 	case "quoted":
 		return function(func(_ *state, a args) value { return r.quote(text(a.Get(0, "identifier"))) })
 	case "quote_character":
-		return r.quote("")[:1]
+		return r.quoteMark()
 	case "quote_policy", "include_policy", "matches", "replace", "limit", "information_schema_only",
 		"render_limited", "can_be_renamed", "can_be_replaced", "is_materialized_view", "is_dynamic_table",
 		"is_iceberg_format", "is_delta", "is_streaming_table", "is_pointer", "is_function", "catalog", "create",

@@ -98,6 +98,7 @@ func (r *reader) load(f *packageFile) loadedFile {
 	} else if f.isYAML() {
 		f.yaml, f.sections, f.fault = parseProperties(f.file, f.unwanted)
 	}
+	f.stores = mentionsStoreFailures(f.file)
 	return f.loadedFile
 }
 

@@ -3,6 +3,7 @@ package reader
 import (
 	"cmp"
 	"math/big"
+	"slices"
 
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -24,7 +25,9 @@ type document struct {
 // Text returns a scalar as text, and "" for anything else.
 func (e Entry) Text(key string) string {
 	switch v := e.Field(key).(type) {
-	case string, int, *big.Int, float64, bool, *jinja.Object, *jinja.Unknown:
+	case string:
+		return v
+	case int, *big.Int, float64, bool, *jinja.Object, *jinja.Unknown:
 		return jinja.Str(v)
 	}
 	return ""
@@ -38,8 +41,9 @@ func (e Entry) Map(key string) Entry {
 
 // List returns the mappings in a list.
 func (e Entry) List(key string) []Entry {
-	var entries []Entry
-	for _, item := range Items(e.Field(key)) {
+	items := Items(e.Field(key))
+	entries := slices.Grow([]Entry(nil), len(items))
+	for _, item := range items {
 		if d, ok := item.(*jinja.Dict); ok {
 			entries = append(entries, Entry{Dict: d, doc: e.doc})
 		}

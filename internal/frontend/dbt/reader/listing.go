@@ -109,7 +109,7 @@ func (r *reader) list(files []*packageFile) {
 			continue
 		}
 		listed[f.file.Path] = len(r.Listing.Files)
-		r.Listing.Files = append(r.Listing.Files, ListedFile{Path: f.file.Path, Sections: sections, Stores: mentionsStoreFailures(f.file)})
+		r.Listing.Files = append(r.Listing.Files, ListedFile{Path: f.file.Path, Sections: sections, Stores: f.stores})
 	}
 }
 

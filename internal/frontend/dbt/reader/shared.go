@@ -23,6 +23,8 @@ type loadedFile struct {
 	fault *frontend.Fault
 	// sections are those of a file of properties.
 	sections []Section
+	// stores is set if the file speaks of storing the rows that fail a test.
+	stores bool
 }
 
 // load returns what an earlier call for the file gave, or else calls read. With no SharedFiles it always does.

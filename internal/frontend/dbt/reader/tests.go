@@ -29,7 +29,8 @@ var testSettings = []string{
 }
 
 func mentionsStoreFailures(file *source.File) bool {
-	return strings.Count(file.Text, "store_failures") > strings.Count(file.Text, "should_store_failures")
+	mentions := strings.Count(file.Text, "store_failures")
+	return mentions > 0 && mentions > strings.Count(file.Text, "should_store_failures")
 }
 
 // addTests adds the data tests. A test matters only if it stores its failing rows, since otherwise it copies no data.
@@ -37,7 +38,7 @@ func mentionsStoreFailures(file *source.File) bool {
 func (r *reader) addTests(files []*packageFile) {
 	elsewhere := r.only != nil && slices.ContainsFunc(r.only.Files, func(f ListedFile) bool { return f.Stores })
 	if !elsewhere && !slices.ContainsFunc(r.Packages, func(pkg *Package) bool { return mentionsStoreFailures(pkg.File) }) &&
-		!slices.ContainsFunc(files, func(f *packageFile) bool { return mentionsStoreFailures(f.file) }) {
+		!slices.ContainsFunc(files, func(f *packageFile) bool { return f.stores }) {
 		return
 	}
 	tested := slices.Clone(r.Nodes)

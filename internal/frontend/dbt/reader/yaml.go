@@ -134,6 +134,7 @@ func (c *converter) value(n *yaml.Node) jinja.Value {
 
 func (c *converter) mapping(n *yaml.Node) *jinja.Dict {
 	d := &jinja.Dict{}
+	d.Grow(len(n.Content) / 2)
 	var merged *jinja.Dict
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		key := n.Content[i]
@@ -159,7 +160,17 @@ func (c *converter) mapping(n *yaml.Node) *jinja.Dict {
 	return d
 }
 
+// commonKeys are shared by all mappings, which makes them smaller and quicker to search.
+var commonKeys = []jinja.Value{"name", "description", "data_type", "config", "meta", "columns", "data_tests", "tests", "arguments", "tags"}
+
 func (c *converter) key(n *yaml.Node) jinja.Value {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && n.Anchor == "" {
+		for _, key := range commonKeys {
+			if key.(string) == n.Value {
+				return key
+			}
+		}
+	}
 	switch key := c.value(n).(type) {
 	case *jinja.List, *jinja.Dict, *jinja.Unknown:
 		c.inexact = true
