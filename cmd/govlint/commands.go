@@ -1,12 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"github.com/spf13/cobra"
-
-	"github.com/govlint/govlint/internal/base/collector"
-)
+import "github.com/spf13/cobra"
 
 // addCommands gives the root its commands, in the groups that --help shows.
 func addCommands(root *cobra.Command, a *app) {
@@ -60,11 +54,6 @@ func addCommands(root *cobra.Command, a *app) {
 		backupCommand(a),
 	)
 	group("other", "Other commands:", versionCommand(a))
-	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
-		if slices.Contains([]string{"check", "fix", "baseline", "report", "init", "lineage", "trace", "coverage"}, cmd.Name()) {
-			collector.ShortLived()
-		}
-	}
 	root.SetHelpCommandGroupID("other")
 	root.SetCompletionCommandGroupID("other")
 }

@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/govlint/govlint/internal/base/collector"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/base/terminal"
 	"github.com/govlint/govlint/internal/base/version"
@@ -96,6 +98,11 @@ Exit status: 0 when all is well, 1 for findings, 2 when govlint could not do its
 		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			if slices.Contains([]string{"check", "fix", "baseline", "report", "init", "lineage", "trace", "coverage"}, cmd.Name()) {
+				collector.ShortLived()
+			}
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

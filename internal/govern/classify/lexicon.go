@@ -4,6 +4,7 @@ import (
 	"embed"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Each file of words/ is a list of headings in brackets, with words under them. A heading is one of:
@@ -111,6 +112,10 @@ type lexicon struct {
 	// phrases and within are keyed by words that are joined without spaces or connectives.
 	phrases map[string]sense
 	within  map[string][]scoped
+
+	// splits keeps what split gave for the first names, since a project has the same ones in many tables.
+	splits     sync.Map
+	splitCount atomic.Int32
 }
 
 var vocabulary = sync.OnceValue(readLexicon)

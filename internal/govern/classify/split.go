@@ -60,6 +60,21 @@ const longestName = 300
 
 // split returns the words of a name in snake case, camel case or none, without digits and connectives.
 func (l *lexicon) split(name string) phrase {
+	const mostKept, longestKept = 1 << 14, 64 // queries can make up any number of names
+	if known, ok := l.splits.Load(name); ok {
+		return slices.Clone(known.(phrase))
+	}
+	if len(name) > longestKept || l.splitCount.Load() >= mostKept {
+		return l.splitAnew(name)
+	}
+	name = strings.Clone(name) // a slice of a query would keep all its text alive
+	words := l.splitAnew(name)
+	l.splits.Store(name, words)
+	l.splitCount.Add(1)
+	return slices.Clone(words)
+}
+
+func (l *lexicon) splitAnew(name string) phrase {
 	var all phrase
 	name = withoutAccents(name[:min(len(name), longestName)])
 	for run := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {

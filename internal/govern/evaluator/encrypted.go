@@ -31,15 +31,25 @@ func (p *Publication) findCiphertext() bool {
 		class, _ := classify.Unreviewed(table, column)
 		return column.Class == "" && classify.IsEncrypted(table, column, class)
 	}
+	hinted := map[[2]string]bool{} // by name and type, which most columns share with others
+	hints := func(column resolver.Column) bool {
+		key := [2]string{column.Name, column.Type}
+		found, known := hinted[key]
+		if !known {
+			found = classify.HintsAtCipher(column)
+			hinted[key] = found
+		}
+		return found
+	}
 	for _, table := range catalog.Tables() {
-		isHinted := slices.ContainsFunc(table.Columns, classify.HintsAtCipher)
+		isHinted := slices.ContainsFunc(table.Columns, hints)
 		for _, column := range table.Columns {
 			if isHinted && isEncrypted(table, column) {
 				return true
 			}
 			for i := range column.Origins { // a source need not list the columns that are read from it
 				o := &column.Origins[i]
-				if source := (resolver.Column{Name: o.Column}); classify.HintsAtCipher(source) && isEncrypted(catalog.TableOrUnlisted(o.Ref), source) {
+				if source := (resolver.Column{Name: o.Column}); hints(source) && isEncrypted(catalog.TableOrUnlisted(o.Ref), source) {
 					return true
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/govlint/govlint/internal/base/collector"
 	"github.com/govlint/govlint/internal/base/parallel"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
@@ -62,6 +63,10 @@ func (r *reader) readContents() {
 		for _, folder := range pkg.allFolders() {
 			r.folders = append(r.folders, path.Join(pkg.Dir, folder))
 		}
+	}
+	const many = 300
+	if len(files) > many {
+		collector.Building()
 	}
 	parallel.Each(len(files), func(i int) {
 		if f := files[i]; f.fault == nil {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/govlint/govlint/internal/base/collector"
 	"github.com/govlint/govlint/internal/base/source"
 	"github.com/govlint/govlint/internal/frontend"
 	"github.com/govlint/govlint/internal/frontend/jinja"
@@ -110,7 +109,6 @@ func Read(fsys fs.FS, opts Options) (*Project, error) {
 			return nil, err
 		}
 		r.Packages = []*Package{root}
-		collector.Building()
 		r.readVars(root)
 		r.findPackages(root)
 		r.readContents()
