@@ -57,6 +57,7 @@ func (c *checker) foldCauses(files []report.File) {
 		foldBy(all, all.byUnreadInnerModel, asking(all.mergeInnerModels))
 		foldBy(all, all.byGap, asking(all.mergeGap))
 		foldBy(all, byMissingInput, asking(mergeMissingInputs))
+		foldBy(all, byUndefinedFunction, asking(mergeUndefinedFunctions))
 		foldBy(all, all.byFirstShowing(), mergeDownstream)
 	}
 	foldBy(all, byUnknownRelation, mergeUnknownRelation)

@@ -95,6 +95,27 @@ func mergeMissingInputs(group []member) bool {
 	return true
 }
 
+// byUndefinedFunction groups the calls of all the functions that have no definition, since one list in a policy can name them.
+func byUndefinedFunction(m member) (rule.ID, bool) {
+	return m.Rule, m.Rule == rule.UnknownFunction && m.Severity != report.Note
+}
+
+func mergeUndefinedFunctions(group []member) bool {
+	var names []string
+	for _, m := range group {
+		names = append(names, m.Key.Column)
+	}
+	names = distinct(names)
+	if len(names) < 2 {
+		return false
+	}
+	sortGravestFirst(group)
+	f := standFor(group)
+	f.Message = fmt.Sprintf("%d functions have no definition, so what they read is not known: %s", len(names), manyOf(names))
+	f.Help = "add their definitions to the repository or the catalog, or list those that read only their arguments under readOnlyFunctions in a policy"
+	return true
+}
+
 // byModelFault groups the models that fail in the same way. One that stops itself has no Problem, and is its own cause.
 func byModelFault(m member) (sharedKey, bool) {
 	key := sharedKey{m.Rule, m.Problem, m.Severity}
