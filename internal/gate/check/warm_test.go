@@ -302,8 +302,7 @@ func TestWatchEqualsCold(t *testing.T) {
 			}
 			continue
 		}
-		before := watch.last
-		_, got, err := watch.Check(t.Context(), snapshot, Options{Context: chainContext}, open)
+		loaded, got, err := watch.Check(t.Context(), snapshot, Options{Context: chainContext}, open)
 		cold, coldErr := Check(t.Context(), Options{Context: chainContext, Paths: edits.names, Unfolded: true, SkipFixes: true})
 		if err != nil || coldErr != nil {
 			t.Fatal(step, err, coldErr)
@@ -311,11 +310,11 @@ func TestWatchEqualsCold(t *testing.T) {
 		if diff := cmp.Diff(listFindings(cold.Files), listFindings(got)); diff != "" {
 			t.Fatalf("step %d, after %s became %q (-cold +watched):\n%s", step, name, text, diff)
 		}
-		if before != nil && before.project == watch.last.project {
+		if loaded.IsPartial() {
 			kept++
 		}
 	}
 	if kept < steps/5 {
-		t.Errorf("only %d of %d rounds kept earlier findings: the edits prove little", kept, steps)
+		t.Errorf("only %d of %d rounds loaded a part: the edits prove little", kept, steps)
 	}
 }

@@ -100,6 +100,7 @@ func (last *watched) afterEdits(ctx context.Context, snapshot *session.Snapshot,
 	if len(r.inner) > 0 { // a project further down judges the files too
 		return nil, project.ErrNeedsAll
 	}
+	next.project = loaded
 	next.files = slices.DeleteFunc(slices.Clone(last.files), func(file report.File) bool { return r.nodes[file.Node] })
 	next.files = append(next.files, r.Files...)
 	return &next, nil

@@ -30,6 +30,8 @@ type entry struct {
 	inputs  Inputs
 }
 
+func (e *entry) usesTables() bool { return len(e.inputs.Tables) > 0 }
+
 // Derive returns what compute gives, which is called only if an input has changed since the last call with the same
 // key and variant. The snapshot's project must have loaded. The value is shared, and must not be changed.
 // With a nil snapshot, nothing is kept.
@@ -56,7 +58,6 @@ func Derive[T any, V comparable](s *Snapshot, key Key, variant V, compute func()
 
 // keepUnreached takes out the entries that were derived from one project, and may not hold for the next.
 func keepUnreached(entries map[Key]*entry, before, now *project.Project) {
-	maps.DeleteFunc(entries, func(_ Key, e *entry) bool { return e.inputs.Project })
 	if len(entries) == 0 {
 		return
 	}

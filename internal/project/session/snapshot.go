@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -136,6 +137,12 @@ func (s *Snapshot) next(step func(*files) (*files, delta)) *Snapshot {
 	case changed.layout || old.files.readAny(changed.contents) || old.mayRelink(next.files, changed.contents):
 		next.load = nil
 		next.previous = cmp.Or(old.project, next.previous)
+		// Later edits may load only parts, so what keeps the whole project in memory must go now.
+		maps.DeleteFunc(next.entries, func(_ Key, e *entry) bool { return e.inputs.Project })
+		if !slices.ContainsFunc(slices.Collect(maps.Values(next.entries)), (*entry).usesTables) {
+			clear(next.entries)
+			next.previous = nil
+		}
 	default:
 		old.files.files = next.files
 	}
