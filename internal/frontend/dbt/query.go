@@ -136,7 +136,7 @@ func (a *analysis) resolve(v *compile.Variant, sql string) *Query {
 // resolveParsed keeps nothing of the trees but their strings. It returns false if a table's columns are not known yet.
 func (a *analysis) resolveParsed(q *Query, parsed []parser.Statement, hasPlaceholders bool) bool {
 	opts := resolver.Options{
-		Catalog: a.Catalog.CloneRoutines(), Sources: true, AlignStars: true, SkipConditions: a.columnsOnly,
+		Catalog: a.Catalog.CloneRoutines(), Sources: true, AlignStars: true, SkipConditions: !a.node.copy,
 		Database: a.database(), Schema: a.schema(),
 		SkipReads: a.columnsOnly && len(parsed) == 1 && len(a.opened) == 0, // namesOthersMayHide needs them
 	}

@@ -186,6 +186,9 @@ func (p *printer) dict(d *Dict) {
 }
 
 func quote(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '\'' || r == '\\' }) {
+		return "'" + text + "'"
+	}
 	return quoteRunes(text, func(r rune) bool { return (r < utf8.RuneSelf && r >= ' ' && r != 0x7f) || unicode.IsPrint(r) })
 }
 

@@ -27,13 +27,23 @@ type sourceKey struct {
 // finding words a violation. The caller sets Key.Node. Names are
 // copied, since a slice of the SQL would keep its whole file in memory.
 func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
+	f := c.findingWithoutPath(v, at(v.Span))
+	if v.Cause != nil {
+		f.Lineage = c.hops(v.Cause, at)
+		f.Also = otherPlaces(v, at)
+	}
+	return f
+}
+
+// findingWithoutPath is finding without the value's path and its other places.
+func (c *checker) findingWithoutPath(v *evaluator.Violation, at report.Location) report.Finding {
 	f := report.Finding{
 		Rule:     v.Rule,
 		Severity: report.SeverityOf(v.Verdict),
 		Message:  v.Message,
 		Label:    v.Label,
 		Help:     asClause(v.Help),
-		Location: at(v.Span),
+		Location: at,
 	}
 	if v.Ref.Table != "" {
 		f.Ref = cloneRef(v.Ref)
@@ -64,8 +74,6 @@ func (c *checker) finding(v *evaluator.Violation, at locator) report.Finding {
 			f.Origin = cloneRef(origin)
 			f.Key.Origin = keyName(origin)
 		}
-		f.Lineage = c.hops(cause, at)
-		f.Also = otherPlaces(v, at)
 	}
 	return f
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/sql/resolver"
-	"github.com/govlint/govlint/parser"
 )
 
 // A leak is a rule that a model breaks by what it shows its audience.
@@ -186,10 +185,8 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	if last := len(l.path) - 1; last > 0 && l.path[last].Computed {
 		at = l.path[last].At
 	}
-	location := d.locate(at)
-	f := d.finding(&l.Violation, func(parser.Span) report.Location { return location })
-	f.Also = nil
-	f.Lineage = nil
+	f := d.findingWithoutPath(&l.Violation, d.locate(at))
+	f.Lineage = slices.Grow(f.Lineage, len(l.path))
 	f.Affected = len(l.reach) + l.repeated
 	f.Key.Column = resolver.Fold(l.Ref.Column)
 	for _, step := range l.path {

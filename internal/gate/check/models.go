@@ -57,9 +57,6 @@ type modelRun struct {
 
 	// showings is nil unless the columns that only repeat others are passed over.
 	showings map[shownColumn]*showing
-
-	locking  sync.Mutex
-	locators map[*source.File]*report.Locator
 }
 
 // judgedModels is what there is to say about the chosen models, before severities, waivers and the baseline.
@@ -74,7 +71,7 @@ type judgedModels struct {
 
 // judgeModels judges the chosen models, and whatever else in their files has something to report.
 func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModels, error) {
-	d := &modelRun{checker: c, Build: c.build(), chosen: chosen, remarks: &remarks{}, locators: map[*source.File]*report.Locator{}}
+	d := &modelRun{checker: c, Build: c.build(), chosen: chosen, remarks: &remarks{}}
 	var needsAll atomic.Bool
 	d.governedAnywhere = sync.OnceValue(func() []string {
 		needsAll.Store(true)
@@ -206,17 +203,7 @@ func (d *modelRun) addWaivers(file *report.File, waivers []frontend.Waiver) {
 	}
 }
 
-func (d *modelRun) locate(at source.Range) report.Location {
-	if at.File == nil {
-		return report.Location{}
-	}
-	d.locking.Lock()
-	defer d.locking.Unlock()
-	if d.locators[at.File] == nil {
-		d.locators[at.File] = report.NewLocator(at.File.Path, at.File.Text)
-	}
-	return d.locators[at.File].Locate(sqlSpan(at.Span))
-}
+func (d *modelRun) locate(at source.Range) report.Location { return d.locateSite(at) }
 
 // brokenFiles reports the files that could not be read.
 func (d *modelRun) brokenFiles() []report.File {

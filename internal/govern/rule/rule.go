@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -71,12 +72,17 @@ func Names() []string {
 	return names
 }
 
+// table is All, made once: a baseline names a rule on each of its lines.
+var table = sync.OnceValue(All)
+
 // Named finds a rule in any letter case.
 func Named(name string) (Rule, error) {
-	names := Names()
-	if i := slices.Index(names, strings.ToLower(name)); i >= 0 {
-		return All()[i], nil
+	all := table()
+	id := ID(strings.ToLower(name))
+	if i := slices.IndexFunc(all, func(r Rule) bool { return r.ID == id }); i >= 0 {
+		return all[i], nil
 	}
+	names := Names()
 	if near := prose.Nearest(name, names); near != "" {
 		return Rule{}, fmt.Errorf("unknown rule %q; did you mean %s?", name, near)
 	}
