@@ -199,10 +199,11 @@ func (a *analysis) noteUnreadCalls(q *Query) {
 				if a.compiler.MakesFunction(a.node.Node, bare) {
 					continue
 				}
-				// Its schema may be one that only a run has.
 				p.Kind = resolver.Unfamiliar
-				p.Message = strings.Replace(p.Message, name, bare, 1)
-				p.Within = resolver.RoutineNames(bare + " " + name)
+				if strings.Contains(name, jinja.NamePrefix) || patternOf(name) != name { // only a run has its schema
+					p.Message = strings.Replace(p.Message, name, bare, 1)
+					p.Within = resolver.RoutineNames(bare)
+				}
 			}
 			sameFunction := func(other frontend.UnreadCall) bool { return other.Message == p.Message }
 			if !q.supposed && patternOf(bare) == bare && !slices.ContainsFunc(a.node.UnreadCalls, sameFunction) {

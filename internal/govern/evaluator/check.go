@@ -218,10 +218,12 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 	g.columnRows(at, own, Cause{Statement: statement, Read: read, column: read.Column}, func(row *Row, _ string) bool {
 		return g.repeatsUpstream(read, row, upstream)
 	})
+	followed := g.index.FollowedAccess(*read, g.call.Now)
 	for _, namesake := range g.Tables[at].rows.Namesakes() { // one that is a view has its origins' rules
 		asNamesake := *read
 		asNamesake.Table = namesake
 		upstream = slices.Concat(upstream, g.call.upstreamOfAll(asNamesake))
+		followed = append(followed, g.index.FollowedAccess(asNamesake, g.call.Now)...)
 	}
 	for i := range upstream {
 		origin := g.index.Of(upstream[i].Table)
@@ -233,8 +235,8 @@ func (g *gatherer) read(statement int, read *resolver.Read) {
 			}
 		}
 	}
-	for _, followed := range g.index.FollowedAccess(*read, g.call.Now) {
-		g.reach(at, followed.Table, followed.Row, Cause{Statement: statement, Read: read, Origin: followed.Origin, column: read.Column})
+	for _, rule := range followed {
+		g.reach(at, rule.Table, rule.Row, Cause{Statement: statement, Read: read, Origin: rule.Origin, column: read.Column})
 	}
 }
 

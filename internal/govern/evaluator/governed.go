@@ -2,6 +2,7 @@ package evaluator
 
 import (
 	"slices"
+	"time"
 
 	"github.com/govlint/govlint/internal/govern/lineage"
 	"github.com/govlint/govlint/internal/govern/policy"
@@ -106,4 +107,13 @@ func (p *Publication) WithCatalog(catalog *resolver.Catalog) (*Publication, erro
 	opts.Catalog = catalog
 	opts.Verified = true
 	return Compile(p.policies, opts)
+}
+
+// FollowedAccess returns the access rules of the tables upstream that hold for a column of a view or a copy.
+func (p *Publication) FollowedAccess(table *resolver.Table, column string) []*Row {
+	var rows []*Row
+	for _, followed := range p.index.FollowedAccess(resolver.Read{Table: table, Column: column}, time.Time{}) {
+		rows = append(rows, followed.Row)
+	}
+	return rows
 }

@@ -45,7 +45,7 @@ func Reach(p *project.Project, name string) []Reached {
 			follows[partition.Asset] = families
 		}
 	}
-	down := downstream(p.Publication.Catalog(), follows)
+	down := withAccessRules(downstream(p.Publication.Catalog(), follows), p, name)
 	for _, list := range [][]Reached{all, down} {
 		slices.SortFunc(list, func(a, b Reached) int { return binding.CompareRefs(a.Asset, b.Asset) })
 	}
@@ -103,6 +103,34 @@ func downstream(catalog *resolver.Catalog, follows map[resolver.Ref][]string) (a
 		}
 	}
 	return all
+}
+
+// withAccessRules adds to the downstream columns those that the named policy's access rules follow rows into.
+func withAccessRules(down []Reached, p *project.Project, name string) []Reached {
+	places := map[resolver.Ref]int{}
+	for i := range down {
+		places[down[i].Asset] = i
+	}
+	for _, table := range p.Publication.Catalog().Tables() {
+		if !table.HasOrigins() {
+			continue
+		}
+		for _, column := range columnsOf(table) {
+			for _, row := range p.Publication.FollowedAccess(table, column.Column) {
+				if row.Policy.Name() != name {
+					continue
+				}
+				if _, listed := places[column]; !listed {
+					places[column] = len(down)
+					down = append(down, Reached{Asset: column})
+				}
+				reached := &down[places[column]]
+				reached.From = lists.AppendNew(reached.From, row.Scope)
+				reached.Families = lists.AppendNew(reached.Families, row.Family())
+			}
+		}
+	}
+	return down
 }
 
 // governing lists the assets whose rules apply to an upstream read.

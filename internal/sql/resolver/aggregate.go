@@ -9,7 +9,7 @@ type aggregates uint8
 
 const (
 	statistics aggregates = 1 << iota // such as a count or a sum
-	rowValues                         // such as string_agg, which hands on the values of single rows
+	rowValues                         // such as string_agg, or a subquery, which hand on the values of single rows
 )
 
 // IsAggregate reports whether a name, in lower case, is that of a built-in aggregate function.
@@ -36,6 +36,9 @@ func (r *resolver) selectItems(sc *scope, rel *relation, s *syntax.Select) {
 	around := r.aggregates
 	first := value(len(r.nodes))
 	var all aggregates
+	if s.Having != nil && len(s.GroupBy) > 0 {
+		all = statistics
+	}
 	var listing []value
 	for i := range s.Items {
 		before := len(rel.columns)

@@ -218,10 +218,13 @@ func (r *resolver) choice(sc *scope, e *syntax.Case) value {
 }
 
 func (r *resolver) subquery(sc *scope, e *syntax.Subquery) value {
+	around := r.aggregates
 	rel := r.query(sc, e.Query)
+	r.aggregates = around // those of its HAVING make no summary of the query around it
 	if e.Exists {
 		return constant
 	}
+	r.aggregates |= rowValues
 	columns := counted(rel.columns)
 	s := loneSelect(e.Query)
 	isPlainSelect := s != nil && !s.AsValue && !e.Typed && e.Query.Pipes == nil && !e.Query.Packed

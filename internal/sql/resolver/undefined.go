@@ -12,7 +12,7 @@ import (
 
 // enginePackages are the qualifiers under which engines and their common extensions keep functions.
 const enginePackages = builtinPackages + " information_schema snowflake aead keys ml ai obj geography geometry hierarchyid " +
-	"cron pgmq partman topology toolkit_experimental"
+	"bqutil cron pgmq partman topology toolkit_experimental"
 
 // otherBuiltins are functions of engines and common extensions that read no table. An agent may still not call them.
 //
