@@ -171,3 +171,25 @@ func TestHiddenScriptLeavesNoIndex(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptWithNoWritingWordStillStores(t *testing.T) {
+	for label, caller := range map[string]string{
+		"by a routine":  "select keep(nick) from people",
+		"by a template": "{{ 'ins' ~ 'ert in' ~ 'to' }} sink select nick from people",
+	} {
+		t.Run(label, func(t *testing.T) {
+			t.Chdir(editable{
+				"govlint.yaml":    {"catalog: [schema.sql]\ndialect: postgres"},
+				"policies/p.yaml": {strings.Replace(maskEmail, "taxonomyTypes: [pii.contact.email]", "columns: [people.nick]", 1)},
+				"schema.sql":      {"create table people (nick text); create table sink (a text);"},
+				"keep.sql":        {"create function keep(x text) returns void language sql as $$ insert into sink values (x) $$"},
+				"caller.sql":      {caller},
+				"reader.sql":      {"select a from sink"},
+			}.write(t))
+			r, err := Check(t.Context(), Options{Context: chainContext, Paths: []string{"reader.sql"}})
+			if err != nil || !r.Failed {
+				t.Errorf("the copy of nick passed: %s", outcome(t, r, err))
+			}
+		})
+	}
+}

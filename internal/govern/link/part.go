@@ -111,7 +111,8 @@ func (p *Part) addDownstream(files []int) map[string]bool {
 			}
 		}
 	}
-	for add(files); len(queue) > 0; queue = queue[1:] {
+	add(files)
+	for ; len(queue) > 0; queue = queue[1:] {
 		if key := queue[0]; !reached[key] {
 			reached[key] = true
 			queue = append(queue, p.index.Readers[key]...)
