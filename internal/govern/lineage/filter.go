@@ -110,7 +110,7 @@ func (f *Filter) UpstreamUntil(read resolver.Read, ends Test) []Upstream {
 	room.stops = append(room.stops[:0], stop{lead: lead{Edge: resolver.Edge{Read: read}, known: f.recall(columnOf(&read))}})
 	restsSeen := map[state]bool{}
 	count := 0
-	for i := 0; i < len(room.stops); i++ { //nolint:intrange // the list grows on the way
+	for i := 0; i < len(room.stops); i++ { // the list grows on the way
 		room.leads = f.appendLeads(room.leads[:0], &room.stops[i].lead, restsSeen, &room.edges)
 		for j := range room.leads {
 			next := &room.leads[j]

@@ -154,7 +154,7 @@ func (s *survey) spreadWorth() {
 			s.queue = append(s.queue, i)
 		}
 	}
-	for i := 0; i < len(s.queue); i++ { //nolint:intrange // the queue grows on the way
+	for i := 0; i < len(s.queue); i++ { // the queue grows on the way
 		for l := s.columns[s.queue[i]].lastReader; l >= 0; l = s.links[l].otherReader {
 			if reader := s.links[l].from; s.columns[reader].worth == useless {
 				s.columns[reader].worth = onTheWay

@@ -19,7 +19,7 @@ type notebookMetadata map[string]jsontext.Value
 func metadataOf(sent protocol.LSPObject) *notebookMetadata {
 	metadata := notebookMetadata{}
 	for key, value := range sent {
-		metadata[key] = jsontext.Value(value)
+		metadata[key] = value
 	}
 	for _, layer := range []string{"custom", "metadata"} {
 		var inner notebookMetadata

@@ -57,7 +57,7 @@ func newEditor(t *testing.T, example string) *editor {
 			t.Error(err)
 		}
 	})
-	e.call(protocol.MethodInitialize, &protocol.InitializeParams{RootURI: new(uri.File(e.dir))}, nil) //nolint:staticcheck // as some editors still do
+	e.call(protocol.MethodInitialize, &protocol.InitializeParams{RootURI: new(uri.File(e.dir))}, nil) // as some editors still do
 	return e
 }
 
