@@ -31,6 +31,7 @@ type Index struct {
 
 // A Neighbour is a project beside the one that is loaded. With Read set, it is upstream of it.
 type Neighbour struct {
+	Tool reader.Tool
 	Dir  string
 	Read bool
 }
@@ -175,6 +176,9 @@ func (x *Index) Load(fsys fs.FS, files, edited []string, opts Options, load func
 		if err != nil {
 			break
 		}
+		if slices.ContainsFunc(p.CatalogFiles, func(name string) bool { return slices.Contains(edited, name) }) {
+			return fail(errors.New("the catalog has changed"))
+		}
 		var next *dbt.Outline
 		next, chosen, err = chosen.Review(p.DBT)
 		if next != nil {
@@ -199,7 +203,7 @@ func (l *loader) analyseKnownNeighbours() (upstream []*dbt.Graph) {
 	graphs := map[string]*dbt.Graph{}
 	for _, known := range l.focus.index.Neighbours {
 		if graphs[known.Dir] == nil {
-			n := l.readNeighbour(build{reader.DBT, known.Dir})
+			n := l.readNeighbour(build{known.Tool, known.Dir})
 			l.analyseNeighbour(n)
 			graphs[known.Dir] = n.graph
 		}
@@ -212,6 +216,6 @@ func (l *loader) analyseKnownNeighbours() (upstream []*dbt.Graph) {
 
 func (l *loader) noteNeighbour(n *neighbour, read bool) {
 	if l.indexing != nil {
-		l.indexing.neighbours = append(l.indexing.neighbours, Neighbour{Dir: n.graph.Dir(), Read: read})
+		l.indexing.neighbours = append(l.indexing.neighbours, Neighbour{Tool: n.graph.Project.Tool, Dir: n.graph.Dir(), Read: read})
 	}
 }

@@ -91,7 +91,7 @@ func (b *builder) standIn(compiled *compile.Node) *Node {
 
 func (b *builder) finish() *Graph {
 	b.applyHooks()
-	b.history.noteDisabled(b)
+	b.history.noteKept(b)
 	for _, n := range b.nodes {
 		b.history.restore(n)
 	}

@@ -45,36 +45,72 @@ func sampleOf(project *reader.Project) []*reader.Node {
 
 // guessDialect spares most projects a build as PostgreSQL, by finding a model that would fail in it. It renders no SQL.
 func (p plan) guessDialect(sample []*reader.Node) parser.Dialect {
-	const enough = 12
-	var texts []string
-	var refused []*reader.Node
 	for _, n := range sample {
-		p.history.sample = append(p.history.sample, n.At.File.Path)
-		if !isPlainModel(n) {
-			continue
-		}
-		text := withoutCalls(n.At.File.Text)
-		if !parses(parser.Postgres, text) {
-			refused = append(refused, n)
-		} else if len(texts)-len(refused) >= enough {
-			continue
-		}
-		texts = append(texts, text)
-		if len(refused) == enough {
-			break
-		}
+		p.history.sample = append(p.history.sample, sampled(n))
 	}
-	if len(refused) == 0 {
+	guess, positions := weigh(p.history.sample)
+	if len(positions) == 0 {
 		return parser.Postgres
 	}
-	guess := bestParser(texts, len(refused))
 	cured := *p.project
-	cured.Nodes = slices.DeleteFunc(refused, func(n *reader.Node) bool { return !parses(guess, withoutCalls(n.At.File.Text)) })
+	cured.Nodes = nil
+	for _, i := range positions {
+		cured.Nodes = append(cured.Nodes, sample[i])
+	}
 	// A package may have a model for each warehouse, and enable only one.
 	if !slices.ContainsFunc(compile.New(&cured, p.compileOptions()).Nodes, func(n *compile.Node) bool { return n.Supposed == nil }) {
 		return parser.Postgres
 	}
 	return guess
+}
+
+// A SampledModel is what the guess of a dialect sees of a model. It has SQL only if it is plain.
+type SampledModel struct {
+	Path, SQL string
+	Plain     bool
+}
+
+func sampled(n *reader.Node) SampledModel {
+	if !isPlainModel(n) {
+		return SampledModel{Path: n.At.File.Path}
+	}
+	return SampledModel{Path: n.At.File.Path, SQL: withoutCalls(n.At.File.Text), Plain: true}
+}
+
+// weigh returns the dialect that suits a sample best, and the positions of the models that it parses and PostgreSQL does not.
+func weigh(sample []SampledModel) (guess parser.Dialect, cured []int) {
+	const enough = 12
+	var texts []string
+	var refused []int
+	for i, model := range sample {
+		if !model.Plain {
+			continue
+		}
+		if !parses(parser.Postgres, model.SQL) {
+			refused = append(refused, i)
+		} else if len(texts)-len(refused) >= enough {
+			continue
+		}
+		texts = append(texts, model.SQL)
+		if len(refused) == enough {
+			break
+		}
+	}
+	if len(refused) == 0 {
+		return parser.Postgres, nil
+	}
+	guess = bestParser(texts, len(refused))
+	return guess, slices.DeleteFunc(refused, func(i int) bool { return !parses(guess, sample[i].SQL) })
+}
+
+// guessesAlike reports whether two versions of a sample lead to the same first guess.
+func guessesAlike(a, b []SampledModel) bool {
+	if slices.Equal(a, b) {
+		return true
+	}
+	guessA, curedA := weigh(a)
+	guessB, curedB := weigh(b)
+	return guessA == guessB && slices.Equal(curedA, curedB)
 }
 
 // bestParser returns the dialect that refuses the fewest texts. Of several, it prefers one whose own functions and types they use.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/frontend/dbt/compile"
 	"github.com/govlint/govlint/internal/frontend/dbt/reader"
 	"github.com/govlint/govlint/internal/frontend/jinja"
 )
@@ -16,8 +17,10 @@ import (
 type Digests struct {
 	// Public covers what bears on the project as a whole: names, settings, marks, warnings and what hooks do.
 	Public uint64
-	// Columns covers their names, which a policy may select.
+	// Columns covers their names, and those in the tables that it writes, which a policy may select.
 	Columns uint64
+	// Named covers the full names of the tables that only its SQL names, which may be another project's.
+	Named uint64
 	// Needs covers the references that a template sees in dbt's graph.
 	Needs uint64
 	// Analysis is a sample of all the rest. It shows if a node that no edit has reached came out differently.
@@ -48,14 +51,26 @@ func (d *digest) take() uint64 {
 	return hash.Sum64()
 }
 
-func (n *Node) digests() (sums Digests) {
+func (n *Node) digests(dependencies []*Node) (sums Digests) {
 	d := make(digest, 0, 1024)
 	n.addPublic(&d)
 	sums.Public = d.take()
-	for _, c := range n.Columns {
-		d.add(c.Name)
+	d.add(n.columnNames()...)
+	for i, table := range n.written {
+		if !slices.Contains(n.written[:i], table) {
+			d.add(table.columnNames()...)
+		}
 	}
 	sums.Columns = d.take()
+	var named []string
+	for _, other := range dependencies {
+		if other.Kind == reader.Table {
+			named = append(named, other.Ref.String())
+		}
+	}
+	slices.Sort(named)
+	d.add(slices.Compact(named)...)
+	sums.Named = d.take()
 	for _, needed := range n.Needs {
 		d.add(needed.ID)
 	}
@@ -74,7 +89,10 @@ func (n *Node) digests() (sums Digests) {
 
 func (n *Node) addPublic(d *digest) {
 	d.add(n.ID, n.Ref.String(), refOf(n.Relation).String(), n.Pointer, n.Supposed.String(), jinja.Repr(n.Config))
-	d.addFlags(n.same != nil, n.unjudged, n.linked, n.mayBeRaw, n.Served, n.idleMark, n.Unknown != nil && n.Unknown.Raised, n.Built != nil && n.Built.Stale)
+	d.addFlags(n.Latest, n.same != nil, n.unjudged, n.linked, n.mayBeRaw, n.Served, n.idleMark, n.Unknown != nil && n.Unknown.Raised, n.Built != nil && n.Built.Stale)
+	if n.idleMark { // a warning gives its place
+		d.add(n.Entry.Place().Position().String())
+	}
 	if n.base != nil {
 		d.add(n.base.Ref("").String())
 	}
@@ -100,6 +118,14 @@ func (n *Node) addPublic(d *digest) {
 	}
 	slices.Sort(sorted)
 	d.add(slices.Compact(sorted)...)
+}
+
+// digestDisabled covers what a disabled node still bears on: the contexts that select it, and the age of the manifest.
+func digestDisabled(n *compile.Node) uint64 {
+	var d digest
+	d.add(n.Tags...)
+	d.addFlags(n.Built != nil && n.Built.Stale)
+	return d.take()
 }
 
 func (c *Column) describeMarks() string {

@@ -54,7 +54,13 @@ func (o *Outline) Focus(files []string, edits map[string]string) (*Focus, error)
 	if err := f.findObstacle(reached); err != nil {
 		return nil, err
 	}
-	return f, f.load(positionsOf(reached), names, nil)
+	wanted := positionsOf(reached)
+	for _, exposed := range o.Exposed {
+		if slices.ContainsFunc(exposed, func(i int32) bool { return reached[i] }) {
+			wanted = append(wanted, exposed...)
+		}
+	}
+	return f, f.load(wanted, names, nil)
 }
 
 func (o *Outline) newFocus(edited map[string]bool) *Focus {
@@ -146,9 +152,10 @@ func isYAML(path string) bool {
 // findObstacle says why the nodes that a check reaches cannot be told apart from the rest.
 func (f *Focus) findObstacle(reached []bool) error {
 	o := f.outline
+	isEditedYAML := func(file reader.ListedFile) bool { return f.edited[file.Path] && isYAML(file.Path) }
 	for _, part := range o.Parts {
-		if slices.ContainsFunc(part.Sample, func(path string) bool { return f.edited[path] }) {
-			return errors.New("the dialect was guessed from an edited file")
+		if part.SeesGraph && slices.ContainsFunc(part.Listing.Files, isEditedYAML) {
+			return errors.New("a template may read the properties that were edited")
 		}
 	}
 	for _, name := range o.Scripted {
@@ -195,7 +202,7 @@ func (f *Focus) load(nodes []int32, names, tables []string) error {
 type gathering struct {
 	*Focus
 	queue []int32
-	// tables holds the names for which those that are nearly the same have been added.
+	// tables holds the names that addTable has been given.
 	tables map[string]bool
 }
 
@@ -231,11 +238,21 @@ func (g *gathering) addName(name string) {
 // addTable adds what a table that SQL names may be. One that nothing describes gets the rules of another whose name it may misspell.
 func (g *gathering) addTable(name string) {
 	g.addName(name)
-	isEnabled := func(place int32) bool { return !g.outline.Nodes[place].Disabled }
-	if g.tables[name] || isPattern(name) || slices.ContainsFunc(g.outline.indexed().byName[name], isEnabled) {
+	if g.tables[name] {
 		return
 	}
 	g.tables[name] = true
+	if len(g.outline.Parts) > 1 { // whether another project builds it depends on whether that one reads it
+		for i, n := range g.outline.Nodes {
+			if slices.Contains(n.Tables, name) {
+				g.queue = append(g.queue, int32(i))
+			}
+		}
+	}
+	isListed := func(place int32) bool { return g.outline.Nodes[place].Table == name }
+	if isPattern(name) || slices.ContainsFunc(g.outline.indexed().byName[name], isListed) {
+		return
+	}
 	for _, other := range g.outline.indexed().names() {
 		if prose.Slip(name, []string{other}) != "" {
 			g.addName(other)

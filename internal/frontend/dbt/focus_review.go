@@ -24,7 +24,7 @@ func (f *Focus) Review(g *Graph) (next *Outline, wider *Focus, err error) {
 			found++
 		}
 	}
-	next = &Outline{Nodes: slices.Clone(o.Nodes), HookTables: o.HookTables, Surroundings: o.Surroundings, index: o.indexed()}
+	next = &Outline{Nodes: slices.Clone(o.Nodes), HookTables: o.HookTables, Exposed: o.Exposed, Surroundings: o.Surroundings, index: o.indexed()}
 	g.outlineNodes(o.indexed().positions, next.Nodes)
 	wider, err = f.widened(next.Nodes)
 	if wider != nil || err != nil {
@@ -86,18 +86,38 @@ func (o *Outline) difference(was, is *NodeOutline, altered bool) string {
 		return "the project's settings name its columns"
 	case was.Needs != is.Needs && o.Parts[is.Part].SeesGraph:
 		return "a template can see what it refers to"
-	case o.Neighbours && !slices.Equal(was.Tables, is.Tables):
+	case o.Neighbours && was.Named != is.Named:
 		return "it names other tables, which may be another project's"
 	}
 	return ""
 }
 
+// resampled returns a sample with the SQL that its edited models now have.
+func (f *Focus) resampled(sample []SampledModel, project *reader.Project) []SampledModel {
+	sample = slices.Clone(sample)
+	for _, n := range project.Nodes {
+		if n.Kind != reader.Model || !f.edited[n.At.File.Path] {
+			continue
+		}
+		if i := slices.IndexFunc(sample, func(old SampledModel) bool { return old.Path == n.At.File.Path }); i >= 0 {
+			sample[i] = sampled(n)
+		}
+	}
+	return sample
+}
+
 // reviewPart returns a part's outline with the sections that its edited files now have.
 func (f *Focus) reviewPart(was *PartOutline, g *Graph) (*PartOutline, error) {
-	if !slices.Equal(was.Builds, g.history.builds) {
+	renewed := *was
+	renewed.Sample = f.resampled(was.Sample, g.Project)
+	if !slices.Equal(was.Builds, g.history.builds) || was.Kept != g.history.kept || !guessesAlike(was.Sample, renewed.Sample) {
 		return nil, errors.New(was.Dir + " may now be better read in another way")
 	}
-	renewed := *was
+	for _, stray := range g.Project.Strays {
+		if file := stray.Place().File; file == nil || f.edited[file.Path] {
+			return nil, errors.New("an edited file describes no node by the name " + stray.Text("name"))
+		}
+	}
 	for _, file := range g.Project.Listing.Files {
 		if !f.edited[file.Path] {
 			continue
@@ -105,7 +125,7 @@ func (f *Focus) reviewPart(was *PartOutline, g *Graph) (*PartOutline, error) {
 		files := slices.Clone(renewed.Listing.Files)
 		i := slices.IndexFunc(files, func(old reader.ListedFile) bool { return old.Path == file.Path })
 		sameName := func(a, b reader.Section) bool { return a.Name == b.Name }
-		if files[i].Stores != file.Stores || !slices.EqualFunc(files[i].Sections, file.Sections, sameName) {
+		if files[i].Stores != file.Stores || !slices.Equal(files[i].Versions, file.Versions) || !slices.EqualFunc(files[i].Sections, file.Sections, sameName) {
 			return nil, errors.New(file.Path + " is about other nodes than it was")
 		}
 		files[i] = file

@@ -95,11 +95,12 @@ func (f *framework) describe(b *frontend.Build) {
 func (f *framework) Gaps(wanted func(*frontend.Model) bool) (gaps frontend.Gaps) {
 	g := f.graph
 	var compiled, open int
+	isWanted := func(n *Node) bool { return wanted(f.models[n]) }
 	for _, n := range g.Nodes {
-		if !wanted(f.models[n]) {
+		if !isWanted(n) {
 			continue
 		}
-		if n.Kind == reader.Source && n.Definition == nil && !n.linked && !n.unjudged && n.Rest() != nil && len(n.Children) > 0 {
+		if n.Kind == reader.Source && n.Definition == nil && !n.linked && !n.unjudged && n.Rest() != nil && slices.ContainsFunc(n.Children, isWanted) {
 			open++
 		}
 		if n.FromManifest && f.models[n].Counted && !f.project.Excluded(n.At.File.Path) {

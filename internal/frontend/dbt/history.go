@@ -14,9 +14,11 @@ type history struct {
 	// part is the project's place in the focus.
 	part int
 
+	// builds are those that were tried, and kept is the one that suited the SQL best.
 	builds []Attempt
-	// sample has the files from which the dialect of the first build was guessed.
-	sample []string
+	kept   Attempt
+	// sample has the models from which the dialect of the first build was guessed.
+	sample []SampledModel
 	// failed holds the nodes whose SQL failed in a build, where that can lead to another.
 	failed   map[NodeKey]bool
 	disabled []disabledNode
@@ -32,6 +34,7 @@ type Attempt struct {
 type disabledNode struct {
 	key         NodeKey
 	name, label string
+	public      uint64
 }
 
 // outlined is what a node records for an Outline.
@@ -84,8 +87,9 @@ func (h *history) noteBuild(b *builder) {
 	}
 }
 
-// noteDisabled records the nodes that no run can switch on.
-func (h *history) noteDisabled(b *builder) {
+// noteKept records the build that is kept, and those of its nodes that no run can switch on.
+func (h *history) noteKept(b *builder) {
+	h.kept = Attempt{b.dialect, b.openSources}
 	supposed := map[NodeKey]bool{}
 	for _, n := range b.nodes {
 		if n.Supposed != nil {
@@ -94,7 +98,7 @@ func (h *history) noteDisabled(b *builder) {
 	}
 	for _, n := range b.compiler.Disabled {
 		if key := keyOf(n.Node); !supposed[key] {
-			h.disabled = append(h.disabled, disabledNode{key, n.Name, labelOf(n.Node)})
+			h.disabled = append(h.disabled, disabledNode{key, n.Name, labelOf(n.Node), digestDisabled(n)})
 		}
 	}
 }

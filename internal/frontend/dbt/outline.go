@@ -19,6 +19,8 @@ type Outline struct {
 	Nodes []*NodeOutline
 	// HookTables are the ids of the tables that only hooks write.
 	HookTables []string
+	// Exposed has the positions of the nodes of each exposure that is judged. It is judged on all of them, or on none.
+	Exposed [][]int32
 	Surroundings
 
 	indexOnce sync.Once
@@ -41,9 +43,10 @@ type Surroundings struct {
 type PartOutline struct {
 	Dir     string
 	Listing *reader.Listing
-	// Builds lists the ways in which it was built, until one suited its SQL. The first took Guess from the files in Sample.
+	// Builds lists the ways in which it was built, and Kept is the one that suited its SQL. The dialect of the first was guessed from Sample.
 	Builds []Attempt
-	Sample []string
+	Kept   Attempt
+	Sample []SampledModel
 	// SeesGraph is set if a template looks at all the nodes, and SeesCode if it may look at their code too.
 	SeesGraph, SeesCode bool
 }
@@ -55,6 +58,8 @@ type NodeOutline struct {
 	Name, ModelID string
 	// Names are all that a reference, a query or YAML may call it, in lower case. Some may be patterns.
 	Names []string
+	// Table is that of them which the catalog knows it by.
+	Table string
 	// Label is set on a source table or a disabled node, as labelOf gives it. A source's Schema, if set, tells it from most of its namesakes.
 	Label, Schema string
 	// Tables are the names of those that its SQL reads, and no node of its project builds.
@@ -106,12 +111,22 @@ func (g *Graph) Outline() *Outline {
 	}
 	o.Nodes = make([]*NodeOutline, len(positions))
 	g.outlineNodes(positions, o.Nodes)
+	for _, e := range g.Exposures {
+		if annotationOf(e.Meta, "") == nil {
+			continue
+		}
+		var exposed []int32
+		for _, n := range e.Nodes {
+			exposed = append(exposed, positions[NodeKey{slices.Index(g.Parts(), g.partOf(n)), n.key.ID, n.key.File}])
+		}
+		o.Exposed = append(o.Exposed, exposed)
+	}
 	return o
 }
 
 func (g *Graph) outline() *PartOutline {
 	h := g.history
-	part := &PartOutline{Dir: g.Dir(), Listing: &g.Project.Listing, Builds: h.builds, Sample: h.sample, SeesGraph: h.sawGraph.Load()}
+	part := &PartOutline{Dir: g.Dir(), Listing: &g.Project.Listing, Builds: h.builds, Kept: h.kept, Sample: h.sample, SeesGraph: h.sawGraph.Load()}
 	if !part.SeesGraph {
 		return part
 	}
@@ -153,7 +168,7 @@ func (g *Graph) outlineNodes(positions map[NodeKey]int32, outlines []*NodeOutlin
 		}
 		for _, n := range part.history.disabled {
 			n.key.Part = i
-			outlines[positions[n.key]] = &NodeOutline{NodeKey: n.key, Name: n.name, Label: n.label, Disabled: true}
+			outlines[positions[n.key]] = &NodeOutline{NodeKey: n.key, Name: n.name, Label: n.label, Disabled: true, Digests: Digests{Public: n.public}}
 		}
 	}
 	places := func(nodes []*Node) (found []int32) {
@@ -174,12 +189,13 @@ func (g *Graph) outlineNodes(positions map[NodeKey]int32, outlines []*NodeOutlin
 			Name:     n.Name,
 			ModelID:  n.ID,
 			Names:    n.allNames(),
+			Table:    strings.ToLower(n.Ref.Table),
 			Tables:   tableNames(dependencies),
 			Parents:  places(dependencies),
 			Reads:    places(n.readNodes()),
 			Grantees: n.Grantees,
 			Failed:   part.history.failed[n.key],
-			Digests:  n.digests(),
+			Digests:  n.digests(dependencies),
 		}
 		if n.Kind == reader.Source {
 			outline.Label = labelOf(n.Node.Node)
@@ -201,7 +217,7 @@ func labelOf(n *reader.Node) string {
 // dependencies returns the nodes without which a node's analysis could differ. It looks through the tables that only SQL names.
 func (n *Node) dependencies() []*Node {
 	direct := func(n *Node) []*Node {
-		return slices.Concat(n.Parents, n.HookReads, n.consulted, n.writers, n.likes, n.alsoIs, []*Node{cmp.Or(n.same, n)})
+		return slices.Concat(n.Parents, n.HookReads, n.consulted, n.writers, n.likes, n.alsoIs, n.twins, []*Node{cmp.Or(n.same, n)})
 	}
 	all := direct(n)
 	seen := map[*Node]bool{}

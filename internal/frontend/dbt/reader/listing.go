@@ -25,6 +25,8 @@ type ListedFile struct {
 	Sections []Section
 	// Stores is set if the file speaks of storing the rows that fail a test.
 	Stores bool
+	// Versions names the files that it takes for versions of models. They are listed under their models' names.
+	Versions []string
 }
 
 // A Section is a part of a file that bears only on the nodes with one name, which is in lower case. That of a source table is source.table.
@@ -109,8 +111,17 @@ func (r *reader) list(files []*packageFile) {
 			continue
 		}
 		listed[f.file.Path] = len(r.Listing.Files)
-		r.Listing.Files = append(r.Listing.Files, ListedFile{Path: f.file.Path, Sections: sections, Stores: f.stores})
+		r.Listing.Files = append(r.Listing.Files, ListedFile{Path: f.file.Path, Sections: sections, Stores: f.stores, Versions: versionFiles(f.yaml)})
 	}
+}
+
+func versionFiles(properties Entry) (names []string) {
+	for _, model := range slices.Concat(properties.List("models"), properties.List("seeds"), properties.List("snapshots")) {
+		for _, version := range model.List("versions") {
+			names = append(names, versionFile(model, version))
+		}
+	}
+	return names
 }
 
 // sectionsOf divides a file of properties by the nodes that they describe.
@@ -161,13 +172,14 @@ func sectionsOf(root *yaml.Node, text string, lines *source.Lines) (sections []S
 	return sections
 }
 
-func valueAt(mapping *yaml.Node, key string) *yaml.Node {
+// valueAt returns the last value of a key, which is the one that counts.
+func valueAt(mapping *yaml.Node, key string) (value *yaml.Node) {
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
+			value = mapping.Content[i+1]
 		}
 	}
-	return nil
+	return value
 }
 
 // plainName returns the name of the one node that an entry is about, or "" if that is not plain to see.

@@ -78,7 +78,7 @@ func addVersions(model Entry, named func(string) []*Node) {
 	latest := cmp.Or(model.Text("latest_version"), slices.MaxFunc(versions, compareVersions).Text("v"))
 	for _, version := range versions {
 		v := version.Text("v")
-		nodes := named(cmp.Or(version.Text("defined_in"), name+"_v"+v))
+		nodes := named(versionFile(model, version))
 		if len(nodes) == 0 && v == latest {
 			nodes = named(name)
 		}
@@ -93,6 +93,11 @@ func addVersions(model Entry, named func(string) []*Node) {
 			n.Docs = versionColumns(model, version)
 		}
 	}
+}
+
+// versionFile returns the name, less its extension, of the file that has a version's code.
+func versionFile(model, version Entry) string {
+	return cmp.Or(version.Text("defined_in"), model.Text("name")+"_v"+version.Text("v"))
 }
 
 func compareVersions(a, b Entry) int {
