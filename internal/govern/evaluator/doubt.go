@@ -32,6 +32,9 @@ func (c *call) upstreamOfAll(read resolver.Read) []lineage.Upstream {
 
 // addDoubts tells how to end a presumption that a violation rests on, in case it is wrong.
 func (r *Result) addDoubts(v *Violation, t *TableResult) {
+	if t.Table.Model && len(r.columns) > 0 && v.Citation.ground == noRole { // nobody runs a model's columns
+		v.Help = "say who reads the model, with an audience under contexts in govlint.yaml, or leave the column out"
+	}
 	var doubt string
 	switch row := v.Citation.Row; {
 	case slices.ContainsFunc(t.mentions, func(m mention) bool { return m.statement == v.Statement && m.access.Hidden }):

@@ -47,6 +47,14 @@ func TestOnePageSaysWhoCouldReadAColumn(t *testing.T) {
 	b := newTab(t)
 	o := newOffice(t, mcptest.SQLite(t))
 	o.partitionPayments()
+	o.edit("policies/payments.yaml", "apiVersion: govlint/v1", `apiVersion: govlint/v1
+kind: DataPolicy
+metadata: {name: takings}
+spec:
+  selector: {tables: [takings]}
+  classification: {sensitivity: internal, category: operations}
+---
+apiVersion: govlint/v1`)
 	o.Agent(store.Credential{Name: "bookkeeper", Role: "finance"}).Call("validate_query_context", `{"sql":"select sum(amount) from payments_2026"}`)
 	o.agent.Call("validate_query_context", `{"sql":"select * from payments"}`)
 	o.Wait(time.Hour)
@@ -68,7 +76,8 @@ func TestAPolicysPageHasPartitionsAndColumns(t *testing.T) {
 	o := newOffice(t, mcptest.SQLite(t))
 	o.partitionPayments()
 	b.visit(o, "/policies/policy?name=payments-access")
-	b.want(texts("tbody code"), "shop.public.payments, shop.public.payments_2025, shop.public.payments_2026")
+	b.want(texts("tbody code"), "shop.public.payments, shop.public.payments_2025, shop.public.payments_2026, "+
+		"shop.public.takings.id, shop.public.takings.taken")
 	b.see("with its columns id, order_id, card_number, amount, paid_at", "as a partition of payments")
 	b.inspect("policy-partitions")
 	b.open(o.URL + "/policies/policy?name=card-numbers")
