@@ -29,7 +29,10 @@ CREATE TABLE plans (id int, title text);`
   transferGovernance: {defaultEffect: conditional, rules: [{effect: conditional, operations: [export], requiresApproval: true}]}}}
 ---
 {apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: cards}, spec: {selector: {columns: [fees.card]}, validity: {effectiveUntil: %q},
-  accessControl: {masking: {type: hash, satisfiedBy: [md5]}}}}`
+  accessControl: {masking: {type: hash, satisfiedBy: [md5]}}}}
+---
+{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: income}, spec: {selector: {tables: [income]},
+  classification: {sensitivity: internal, category: operations}}}`
 )
 
 // A club is a server whose fees are for finance, and whose card numbers are masked for ten more days.
