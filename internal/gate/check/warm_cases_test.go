@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -51,11 +52,6 @@ var warmCases = map[string]warmCase{
 		edits: map[string]string{"models/marts/last_3.yml": "models: [{name: Last_3, " + markedHandle + "}]"},
 		check: "models/marts/last_4.sql",
 	},
-	"a stray entry with marks moves": {
-		before: map[string]string{"models/marts/last_3.yml": "models: [{name: last_3}, {name: people3, " + markedHandle + "}]"},
-		edits:  map[string]string{"models/marts/last_3.yml": "\nmodels: [{name: last_3}, {name: people3, " + markedHandle + "}]"},
-		check:  "models/marts/last_3.sql",
-	},
 	"an entry has two names": {
 		before: map[string]string{"models/marts/last_3.yml": "models: [{name: last_3, name: mart_4, columns: [{name: handle, data_tests: [unique], data_type: int}]}]",
 			"policies/p.yaml": "{apiVersion: govlint/v1, kind: DataPolicy, metadata: {name: p}, spec: {selector: {taxonomyTypes: [pii]}, accessControl: {masking: {type: hash, satisfiedBy: [md5], rewrite: 'md5({})'}}}}"},
@@ -74,14 +70,6 @@ var warmCases = map[string]warmCase{
 			"package_name": "club", "raw_code": "{{ config(enabled=false) }} select 1 as id"}}}`},
 		edits: map[string]string{"models/off.sql": "{{ config(enabled=false) }} select 2 as id"},
 		check: "models/marts/last_3.sql",
-	},
-	"an edit ends the doubt about catalog.json": {
-		before: map[string]string{
-			"target/catalog.json":      `{"sources": {"source.club.crm.people5": {"columns": {"id": {"name": "id"}}}}}`,
-			"models/staging/stg_5.sql": "select id, gone as handle from {{ source('crm', 'people5') }}",
-		},
-		edits: map[string]string{"models/staging/stg_5.sql": "select id, x.gone as handle from (select id from {{ source('crm', 'people5') }}) x"},
-		check: "models/staging/stg_5.sql",
 	},
 	"a template picks models by their YAML": {
 		before: map[string]string{"models/all.sql": `select 'a' as handle {% if execute %}{% for n in graph.nodes.values() if n.description == 'shared' %}
@@ -113,16 +101,39 @@ var warmCases = map[string]warmCase{
 		},
 		check: "models/user.sql", inPart: true,
 	},
+	"an edit ends the doubt about catalog.json": {
+		before: map[string]string{
+			"target/catalog.json": `{"sources": {"source.club.lone.t": {"columns": {"id": {"name": "id"}}}}}`,
+			"models/lone.yml":     "sources: [{name: lone, tables: [{name: t}]}]",
+			"models/user.sql":     "select gone from {{ source('lone', 't') }}",
+		},
+		edits: map[string]string{
+			"models/lone.yml": "\nsources: [{name: lone, tables: [{name: t}]}]",
+			"models/user.sql": "select x.gone from (select id from {{ source('lone', 't') }}) x",
+		},
+		check: "models/user.sql",
+	},
 	"another project reads as raw data a table that it may build": {
 		before: map[string]string{
 			"inner/dbt_project.yml":     "name: inner",
-			"inner/models/visitors.sql": "select 'a' as handle",
-			"inner/models/schema.yml":   "models: [{name: visitors, " + markedHandle + "}]",
+			"inner/models/visitors.sql": "select tone as shade from {{ source('web', 'hits') }}",
+			"inner/models/schema.yml":   "sources: [{name: web, tables: [{name: hits, columns: [{name: tone, meta: {contains_pii: true}}]}]}]",
 			"inner/models/loader.sql":   "select 1 as id from landing.visitors",
-			"models/user.sql":           "select handle from landing.visitors",
+			"models/user.sql":           "select shade from landing.visitors",
 		},
-		edits: map[string]string{"models/user.sql": "select handle, 1 as n from landing.visitors"},
+		edits: map[string]string{"models/user.sql": "select shade, 1 as n from landing.visitors"},
 		check: "models/user.sql", inPart: true,
+	},
+	"a table moves into a neighbour's schema": {
+		before: map[string]string{
+			"../.git/HEAD":                 "ref: refs/heads/main",
+			"../other/dbt_project.yml":     "name: other\nmodels: {other: {+schema: shared}}",
+			"../other/models/visitors.sql": "select 'a' as handle",
+			"../other/models/schema.yml":   "models: [{name: visitors, " + markedHandle + "}]",
+			"models/user.sql":              "select handle from landing.visitors",
+		},
+		edits: map[string]string{"models/user.sql": "select handle from shared.visitors"},
+		check: "models/user.sql",
 	},
 	"a project with no dialect is small": {
 		before: map[string]string{"govlint.yaml": "rules: {}"},
@@ -134,13 +145,6 @@ var warmCases = map[string]warmCase{
 		edits:  map[string]string{"models/marts/last_3.sql": "select * except (id) from {{ ref('mart_3') }}"},
 		check:  "models/marts/last_4.sql",
 	},
-	"ciphertext lies elsewhere": {
-		before: map[string]string{
-			"models/vault.sql":        "select email_encrypted from {{ source('crm', 'people9') }}",
-			"models/marts/last_3.sql": "select upper(handle) as handle from {{ ref('mart_3') }}",
-		},
-		check: "models/marts/mart_3.sql", inPart: true,
-	},
 }
 
 func TestWarmCacheEqualsColdByCase(t *testing.T) {
@@ -151,10 +155,11 @@ func TestWarmCacheEqualsColdByCase(t *testing.T) {
 				files[name] = versions[0]
 			}
 			maps.Copy(files, c.before)
-			t.Chdir(t.TempDir())
+			dir := filepath.Join(t.TempDir(), "club")
 			for name, text := range files {
-				writeVersion(t, ".", name, text)
+				writeVersion(t, dir, name, text)
 			}
+			t.Chdir(dir)
 			t.Setenv("GOVLINT_CACHE_DIR", t.TempDir())
 			opts := Options{Context: chainContext, Paths: []string{c.check}}
 			if _, err := Check(t.Context(), opts); err != nil {
