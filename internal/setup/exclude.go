@@ -20,7 +20,7 @@ type exclusion struct {
 func proposeExclusions(checked *report.Report) []exclusion {
 	errors := map[string]int{}
 	for _, file := range checked.Files {
-		folder := layout.IdleFolder(file.Path)
+		folder := layout.Idle(file.Path)
 		for _, f := range file.Findings {
 			if file.Node == "" && folder != "" && f.Severity == report.Fail && f.Rule.Unchecked() {
 				errors[folder]++

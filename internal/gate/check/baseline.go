@@ -252,7 +252,7 @@ func (c *checker) applyBaseline(entries []baseline.Entry, r *result, s *scope) (
 		}
 	}
 	slices.Sort(stale)
-	if slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return len(e.Seen) == 0 }) {
+	if c.baselineCoversDownstream() {
 		c.note("the baseline has entries that do not say which uses they saw, and so cover later ones too; govlint baseline --prune records today's")
 	}
 	return silenced, stale

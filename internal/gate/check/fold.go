@@ -41,12 +41,14 @@ func (c *checker) fold(files []report.File) {
 // foldCauses marks the findings that repeat the cause of an earlier one, and makes that one speak for them.
 func (c *checker) foldCauses(files []report.File) {
 	all := &folder{
-		checker:   c,
-		files:     files,
-		long:      countFindings(files) > report.LongRun,
-		repeats:   map[*report.Finding][]*report.Finding{},
-		roles:     map[*report.File]string{},
-		templates: map[*report.File]bool{},
+		checker:      c,
+		files:        files,
+		long:         countFindings(files) > report.LongRun,
+		repeats:      map[*report.Finding][]*report.Finding{},
+		roles:        map[*report.File]string{},
+		templates:    map[*report.File]bool{},
+		destinations: map[*report.File]string{},
+		texts:        map[string]string{},
 	}
 	foldBy(all, byCopy, mergeCopies)
 	if all.long {
@@ -59,6 +61,7 @@ func (c *checker) foldCauses(files []report.File) {
 		foldBy(all, byMissingInput, asking(mergeMissingInputs))
 		foldBy(all, byUndefinedFunction, asking(mergeUndefinedFunctions))
 		foldBy(all, all.byFirstShowing(), mergeDownstream)
+		foldBy(all, all.byFeed, asking(all.mergeFeed))
 	}
 	foldBy(all, byUnknownRelation, mergeUnknownRelation)
 	foldBy(all, byFunction, mergeCalls)
@@ -68,18 +71,20 @@ func (c *checker) foldCauses(files []report.File) {
 	if !all.long {
 		foldBy(all, byStar, mergeColumns)
 	}
-	foldBy(all, byUpstream, mergeFiles)
+	foldBy(all, all.byUpstream, mergeFiles)
 	foldBy(all, byUnparsedFile, mergeStatements)
 	foldBy(all, byMissingName, mergeFiles)
 	foldBy(all, byTemplate, mergeHoles)
 	foldBy(all, byHole, mergeFiles)
 	if all.long {
+		foldBy(all, all.bySwap(), asking(mergeSwaps))
 		foldBy(all, byModelFault, mergeModelFaults)
 		foldBy(all, byFaultyFile, mergeFaults)
 		foldBy(all, all.byVersion, mergeVersions)
 		foldBy(all, all.byResult(), mergeResult)
 		foldBy(all, all.byLikeModel, mergeLikeModels)
 		foldBy(all, all.byUnshown, mergeUnshown)
+		all.foldSupplied()
 	}
 }
 
@@ -104,9 +109,11 @@ type folder struct {
 	long    bool
 	causes  int
 	repeats map[*report.Finding][]*report.Finding
-	// roles and templates remember what each file's text has shown.
-	roles     map[*report.File]string
-	templates map[*report.File]bool
+	// roles, templates and destinations remember what each file's text has shown.
+	roles        map[*report.File]string
+	templates    map[*report.File]bool
+	destinations map[*report.File]string
+	texts        map[string]string
 }
 
 // members yields the findings that can still be folded.
@@ -284,15 +291,18 @@ type upstreamKey struct {
 	rule                           rule.ID
 	policy, origin, through, label string
 	// kind is that of the model: what mends a stored test does not mend a model.
-	kind     string
-	severity report.Severity
+	kind        string
+	severity    report.Severity
+	destination string
 }
 
 // byUpstream groups the files or models that take a value from the same column of a view or a model.
-func byUpstream(m member) (upstreamKey, bool) {
+func (all *folder) byUpstream(m member) (upstreamKey, bool) {
+	if through(m) == "" {
+		return upstreamKey{}, false
+	}
 	kind, _, _ := strings.Cut(m.file.Node, ".")
-	key := upstreamKey{m.Rule, m.Policy, m.Key.Origin, through(m), m.Label, kind, m.Severity}
-	return key, key.through != ""
+	return upstreamKey{m.Rule, m.Policy, m.Key.Origin, through(m), m.Label, kind, m.Severity, all.destinationOf(m.file)}, true
 }
 
 // through names the derived column that a finding takes its value from, or returns "".

@@ -59,7 +59,11 @@ func (all *folder) proposeRole(name string) string {
 
 // text returns a file's text. One that can no longer be read is taken for empty, and so keeps its findings.
 func (all *folder) text(name string) string {
-	text, _ := all.read(name)
+	text, known := all.texts[name]
+	if !known {
+		text, _ = all.read(name)
+		all.texts[name] = text
+	}
 	return text
 }
 
@@ -134,9 +138,9 @@ func shellWord(name string) string {
 	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
 
-// byIdleFolder groups all that is found in a folder of tests or of retired SQL.
+// byIdleFolder groups all that is found in tests, or in a folder of retired SQL.
 func byIdleFolder(m member) (string, bool) {
-	folder := layout.IdleFolder(m.file.Path)
+	folder := layout.Idle(m.file.Path)
 	isTemplate := strings.EqualFold(path.Base(folder), layout.Templates) // those do run, once they are filled in
 	return folder, folder != "" && !isTemplate && m.file.Node == "" && m.Severity != report.Note && (m.Rule == rule.MaskRequired || m.Rule.Unchecked())
 }
@@ -188,11 +192,27 @@ func (all *folder) mergeInnerModels(group []member) bool {
 	return true
 }
 
-// byUnshown groups the statements that only filter, join, group or sort by a name, an address or the like.
+// byUnshown groups the statements that only filter, join, group or sort by a name, an address or the like,
+// and those that use any value only as a key.
 func (all *folder) byUnshown(m member) (decisionKey, bool) {
-	shows := func(f *report.Finding) bool { return showsValue(f) || !classify.IsHiddenByFlag(f.Class) }
-	unshown := m.Rule == rule.MaskRequired && m.file.Node == "" && !shows(m.Finding) && !slices.ContainsFunc(all.repeats[m.Finding], shows)
-	return decisionKey{policy: m.Policy}, unshown
+	if m.Rule != rule.MaskRequired {
+		return decisionKey{}, false
+	}
+	shows := func(f *report.Finding) bool {
+		// What a condition decides in a model is a column that its readers see.
+		hidden := all.isQuery(m.file) && classify.IsHiddenByFlag(f.Class)
+		return showsValue(f) || !hidden && !isOnlyKey(f)
+	}
+	return decisionKey{policy: m.Policy}, !slices.ContainsFunc(all.withRepeats(m.Finding), shows)
+}
+
+// isOnlyKey reports whether all of a finding's places join or group by a value that is not among the most sensitive.
+func isOnlyKey(f *report.Finding) bool {
+	isOther := func(key report.Key) bool {
+		return key.Use != resolver.UseJoin.String() && key.Use != resolver.UseGroup.String()
+	}
+	class, _, _ := strings.Cut(f.Class, " ")
+	return !classify.IsRestricted(class) && !slices.ContainsFunc(report.Keys(f), isOther)
 }
 
 func mergeUnshown(group []member) bool {
@@ -203,6 +223,9 @@ func mergeUnshown(group []member) bool {
 	f := standFor(group)
 	f.Message = fmt.Sprintf("%s filter, join, group or sort by raw values that they do not show: %s", prose.Count(len(f.Elsewhere)+1, "file"), manyOf(originsOf(group)))
 	f.Help = "such a use lets its author test guesses at a value; if you accept that, add filter, group and order to allowIn in the policy"
+	if slices.ContainsFunc(group, func(m member) bool { return m.Use == resolver.UseJoin.String() }) {
+		f.Help += "; a join passes once both of its columns have the same class"
+	}
 	return true
 }
 

@@ -61,7 +61,11 @@ func (all *folder) byFirstShowing() func(member) (*report.Finding, bool) {
 		for _, hop := range m.Lineage {
 			key.column = strings.ToLower(hop.Name)
 			for _, up := range shown[key] {
-				if up.file != m.file && up.file.Path == hop.Path && depth(up) < depth(m) && up.Severity.AtLeast(m.Severity) {
+				if up.file == m.file || up.file.Path != hop.Path || depth(up) >= depth(m) || !up.Severity.AtLeast(m.Severity) {
+					continue
+				}
+				m.ShownEarlier = true
+				if answersFor(all.destinationOf(up.file), all.destinationOf(m.file)) {
 					return first(up)
 				}
 			}
@@ -96,7 +100,7 @@ func mergeDownstream(group []member) bool {
 
 type versionKey struct {
 	path, column, policy string
-	reader               evaluator.Context
+	outlet
 }
 
 // byVersion groups the reads of one column in the versions of a file.
@@ -108,7 +112,9 @@ func (all *folder) byVersion(m member) (versionKey, bool) {
 	if m.file.Node != "" {
 		name = path.Base(name)
 	}
-	return versionKey{layout.WithoutVersion(name), resolver.Fold(m.Ref.Column), m.Policy, all.readerOf(m.file)}, true
+	to := all.outletOf(m.file)
+	to.destination = layout.WithoutVersion(to.destination)
+	return versionKey{layout.WithoutVersion(name), resolver.Fold(m.Ref.Column), m.Policy, to}, true
 }
 
 func mergeVersions(group []member) bool {
@@ -181,8 +187,8 @@ func mergeResult(group []member) bool {
 
 type likeKey struct {
 	origins, policy string
-	reader          evaluator.Context
-	severity        report.Severity
+	outlet
+	severity report.Severity
 }
 
 // byLikeModel groups the models that show one audience just the same governed columns.
@@ -195,7 +201,7 @@ func (all *folder) byLikeModel(m member) (likeKey, bool) {
 		origins = append(origins, cmp.Or(f.Key.Origin, f.Key.Column))
 	}
 	slices.Sort(origins)
-	return likeKey{strings.Join(slices.Compact(origins), " "), m.Policy, all.readerOf(m.file), m.Severity}, true
+	return likeKey{strings.Join(slices.Compact(origins), " "), m.Policy, all.outletOf(m.file), m.Severity}, true
 }
 
 func mergeLikeModels(group []member) bool {

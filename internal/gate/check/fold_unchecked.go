@@ -2,11 +2,13 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/layout"
 )
 
 // SQL that cannot be checked has few causes, and each has one remedy. These folds report each cause once.
@@ -21,6 +23,7 @@ const acceptRest = "or read each once and accept it with govlint baseline FILE -
 var (
 	inTemplates = gap{"templates have parts that only a real run fills in", "check the SQL that they render, and list them under exclude in govlint.yaml; " + acceptRest}
 	inPython    = gap{"Python builds SQL from names or text that only a real run has", "take the names from constants; " + acceptRest}
+	inUpkeep    = gap{"migrations or maintenance scripts run statements whose text is not known", "decide once whether anyone reads what they return; if nobody does, accept them with govlint baseline FILE --reason ..., after which only new ones fail"}
 	inSQL       = gap{"SQL runs statements or routines whose text is not known", "write the statements out, or put the routines' DDL in the catalog; " + acceptRest}
 )
 
@@ -50,6 +53,9 @@ func (all *folder) mergeGap(group []member) bool {
 	}
 	sortGravestFirst(group)
 	cause, _ := all.byGap(group[0])
+	if cause == inSQL && !slices.ContainsFunc(group, func(m member) bool { return !layout.IsUpkeep(m.file.Path) }) {
+		cause = inUpkeep
+	}
 	f := gather(group)
 	f.Message = fmt.Sprintf("%s, so it is not known what they read: %s in %s", cause.what, prose.Count(len(group), "place"), prose.Count(len(f.Elsewhere)+1, "file"))
 	f.Help = cause.remedy

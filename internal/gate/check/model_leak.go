@@ -7,9 +7,11 @@ import (
 	"unique"
 
 	"github.com/govlint/govlint/internal/frontend"
+	"github.com/govlint/govlint/internal/gate/baseline"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/evaluator"
 	"github.com/govlint/govlint/internal/govern/rule"
+	"github.com/govlint/govlint/internal/project/layout"
 	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
@@ -27,6 +29,8 @@ type leak struct {
 	// leader is the leak further upstream that this one is folded into, and reach holds the models folded into this one.
 	leader *leak
 	reach  map[*frontend.Model]bool
+	// shownEarlier is set when a model upstream has the leak too, and only its being an export keeps it apart.
+	shownEarlier bool
 	// repeated counts the other models that pass it on, whose columns were not judged.
 	repeated int
 }
@@ -134,7 +138,7 @@ func dropRepeatedMarks(leaks []*leak) []*leak {
 }
 
 // foldDownstream reports a leak only where it first reaches its audience, and counts the models after that.
-func foldDownstream(judged []*judgement) {
+func (d *modelRun) foldDownstream(judged []*judgement) {
 	leaks := map[crossing]*leak{}
 	for _, j := range judged {
 		for _, l := range j.leaks {
@@ -143,8 +147,9 @@ func foldDownstream(judged []*judgement) {
 	}
 	for _, j := range judged {
 		for _, l := range j.leaks {
-			l.leader = l.firstUpstream(leaks)
+			l.leader = l.firstUpstream(leaks, d.answersFor)
 			if l.leader == nil {
+				l.shownEarlier = d.destinations[l.model] != "" && l.firstUpstream(leaks, inOneProject) != nil
 				continue
 			}
 			if l.leader.reach == nil {
@@ -156,9 +161,9 @@ func foldDownstream(judged []*judgement) {
 }
 
 // firstUpstream returns the first leak on l's path that exposes as much, or nil.
-func (l *leak) firstUpstream(leaks map[crossing]*leak) *leak {
+func (l *leak) firstUpstream(leaks map[crossing]*leak, counts func(earlier, later *frontend.Model) bool) *leak {
 	for _, step := range l.path {
-		if step.Model == l.model || step.Model.Project != l.model.Project { // each project answers for its own models
+		if !counts(step.Model, l.model) {
 			continue
 		}
 		earlier := leaks[l.at(step.Model, step.Column)]
@@ -168,6 +173,34 @@ func (l *leak) firstUpstream(leaks map[crossing]*leak) *leak {
 		}
 	}
 	return nil
+}
+
+// answersFor reports whether a leak in one model may stand for the same leak in a later one.
+// Each project answers for its own models, and each export for what it sends.
+func (d *modelRun) answersFor(earlier, later *frontend.Model) bool {
+	return inOneProject(earlier, later) && answersFor(d.destinations[earlier], d.destinations[later])
+}
+
+func inOneProject(earlier, later *frontend.Model) bool {
+	return earlier != later && earlier.Project == later.Project
+}
+
+// findDestinations notes the models whose rows leave for another system.
+func (d *modelRun) findDestinations(models []*frontend.Model) {
+	if d.baselineCoversDownstream() {
+		return
+	}
+	d.destinations = map[*frontend.Model]string{}
+	for _, m := range models {
+		if m.At.File != nil && m.Counted {
+			d.destinations[m] = layout.Destination(m.At.File.Path)
+		}
+	}
+}
+
+// baselineCoversDownstream reports whether the baseline has an entry of format 1, which also accepts the exports that follow its leak.
+func (c *checker) baselineCoversDownstream() bool {
+	return slices.ContainsFunc(c.baseline, func(e baseline.Entry) bool { return len(e.Seen) == 0 })
 }
 
 // shows reports whether l exposes as much as a later leak does.
@@ -188,6 +221,7 @@ func (d *modelRun) leakFinding(l *leak) report.Finding {
 	f := d.findingWithoutPath(&l.Violation, d.locate(at))
 	f.Lineage = slices.Grow(f.Lineage, len(l.path))
 	f.Affected = len(l.reach) + l.repeated
+	f.ShownEarlier = l.shownEarlier
 	f.Key.Column = resolver.Fold(l.Ref.Column)
 	for _, step := range l.path {
 		f.Lineage = append(f.Lineage, report.Hop{Name: step.Model.Name + "." + step.Column, How: step.How, Location: d.locate(step.At)})

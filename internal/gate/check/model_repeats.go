@@ -61,7 +61,7 @@ func (d *modelRun) findRepeats(judged []*judgement) {
 			sources = append(sources, d.showings[shownColumn{table: read.Table, name: read.Column, who: at.who}])
 		}
 		isNew := func(s *showing) bool {
-			return s == nil || s.model == own.model || judged[s.model].model.Project != judged[own.model].model.Project
+			return s == nil || !d.answersFor(judged[s.model].model, judged[own.model].model)
 		}
 		own.repeats = len(sources) > 0 && !slices.ContainsFunc(sources, isNew)
 		for _, source := range sources {

@@ -55,6 +55,9 @@ type modelRun struct {
 	// governedByModel maps a *frontend.Model to a func() []string that names what is governed in it.
 	governedByModel sync.Map
 
+	// destinations name the other systems that exports leave for.
+	destinations map[*frontend.Model]string
+
 	// showings is nil unless the columns that only repeat others are passed over.
 	showings map[shownColumn]*showing
 }
@@ -80,6 +83,7 @@ func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModel
 	needed := slices.DeleteFunc(slices.Clone(d.Models), func(m *frontend.Model) bool { return !chosen.needs(m) })
 	judged := make([]*judgement, len(needed))
 	parallel.Each(len(judged), func(i int) { judged[i] = d.newJudgement(needed[i]) })
+	d.findDestinations(needed)
 	d.findRepeats(judged)
 	var downstream, upstream []*judgement
 	for _, j := range judged {
@@ -98,7 +102,7 @@ func (c *checker) judgeModels(ctx context.Context, chosen *choice) (*judgedModel
 	if c.project.IsPartial() && (chosen.all || needsAll.Load()) {
 		return nil, project.ErrNeedsAll
 	}
-	foldDownstream(judged)
+	d.foldDownstream(judged)
 	d.countRepeats(judged)
 	judged = slices.DeleteFunc(judged, func(j *judgement) bool { return !chosen.reports(j.model) })
 	var files []report.File

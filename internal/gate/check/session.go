@@ -57,8 +57,8 @@ func (o *Options) settleFor(snapshot *session.Snapshot) error {
 
 // A question holds all the options that change what is said about a file or a model.
 type question struct {
-	who                 evaluator.Context
-	tracksUses, columns bool
+	who                                   evaluator.Context
+	tracksUses, coversDownstream, columns bool
 	// models is the digest of a choice.
 	models string
 	// document is the digest of what the front end found in the file.
@@ -66,7 +66,7 @@ type question struct {
 }
 
 func (c *checker) question() question {
-	return question{who: c.opts.Context, tracksUses: c.tracksUses, columns: c.wantsColumns()}
+	return question{who: c.opts.Context, tracksUses: c.tracksUses, coversDownstream: c.baselineCoversDownstream(), columns: c.wantsColumns()}
 }
 
 // file returns the judgement of a file, which the caller may change.

@@ -126,6 +126,8 @@ type Finding struct {
 	Folded int `json:"folded,omitempty"`
 	// Asks is set when it asks for one decision on all of those, and not for an edit.
 	Asks bool `json:"-"`
+	// ShownEarlier is set on a leak of a value that a model upstream is reported for.
+	ShownEarlier bool `json:"-"`
 	// Statement is where the finding's statement is in a script.
 	Statement parser.Span `json:"-"`
 	// Cause is the same number in findings that share a cause, and otherwise zero. Repeat is set in all but the one that is reported.

@@ -77,7 +77,7 @@ func IsAmongMigrations(name string) bool {
 const Templates = "templates"
 
 // neverRuns are the names of folders whose SQL is not usually run as it stands.
-var neverRuns = []string{"archive", "archived", "deprecated", "examples", "fixtures", "obsolete", Templates, "test", "testdata", "tests"}
+var neverRuns = []string{"__mocks__", "__tests__", "archive", "archived", "deprecated", "examples", "fixtures", "mocks", "obsolete", Templates, "test", "testdata", "tests"}
 
 // IdleFolder returns a glob for the highest folder above a file that is named for SQL which never runs as it stands, or "".
 func IdleFolder(name string) string {
@@ -90,6 +90,27 @@ func IdleFolder(name string) string {
 	default:
 		return path.Join(folders[:i+1]...)
 	}
+}
+
+// testFiles are the names by which test runners find their modules.
+var testFiles = []string{"conftest.py", "test_*.py", "*_test.py", "*_tests.py", "tests.py"}
+
+// Idle is IdleFolder, or else a glob for the test modules that are named as a file is.
+func Idle(name string) string {
+	if folder := IdleFolder(name); folder != "" {
+		return folder
+	}
+	for _, pattern := range testFiles {
+		if matches, _ := path.Match(pattern, path.Base(name)); matches {
+			return "**/" + pattern
+		}
+	}
+	return ""
+}
+
+// IsUpkeep reports whether a path is named for a migration, or for the maintenance of a database.
+func IsUpkeep(name string) bool {
+	return IsAmongMigrations(name) || hasWord(name, "backup housekeeping maintenance reindex restore vacuum")
 }
 
 // IsSpare reports whether a path is named for an old copy, or for an environment that is not production.

@@ -30,3 +30,32 @@ func TestCoverSelectsNoOtherFile(t *testing.T) {
 		}
 	}
 }
+
+func TestDestination(t *testing.T) {
+	for name, want := range map[string]string{
+		"north/models/extracts/crm/users.sql":        "extracts/crm",
+		"models/extracts/crm/intermediate/users.sql": "",
+		"models/marts/int_extracts__users.sql":       "",
+		"sql/crm/users_export_v1/query.sql":          "sql/crm/users_export_v1/query.sql",
+		"etl/extract/users.sql":                      "",
+	} {
+		if got := Destination(name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestFills(t *testing.T) {
+	for _, c := range []struct{ name, statement, want string }{
+		{"sql/db/Sales/orders_v1/query.sql", "SELECT 1", "sales.orders_v1"},
+		{"sales/orders.sql", "SELECT 1", "sales.orders"},
+		{"orders.sql", "SELECT 1", ""},
+		{"a/b.sql", "CREATE OR REPLACE VIEW\n `my-db.sales.Orders` AS SELECT 1", "sales.orders"},
+		{"a/b.sql", "create table if not exists orders as select 1", "orders"},
+		{"a/b.sql", "INSERT INTO [dbo].[Orders](id) SELECT 1", "dbo.orders"},
+	} {
+		if got := Fills(c.name, c.statement); got != c.want {
+			t.Errorf("%s, %s: got %q, want %q", c.name, c.statement, got, c.want)
+		}
+	}
+}
