@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project/layout"
@@ -15,7 +14,7 @@ func isTableRename(m member) bool {
 }
 
 // bySwap returns a key that groups the renames by which scripts put a freshly loaded table in the place of the old one.
-func (all *folder) bySwap() func(member) (string, bool) {
+func (all *folder) bySwap() func(member) (rule.ID, bool) {
 	type swap struct {
 		file  *report.File
 		table string
@@ -27,8 +26,8 @@ func (all *folder) bySwap() func(member) (string, bool) {
 			swaps[swapOf(m)] = true
 		}
 	}
-	return func(m member) (string, bool) {
-		return m.Policy, isTableRename(m) && swaps[swapOf(m)]
+	return func(m member) (rule.ID, bool) {
+		return m.Rule, isTableRename(m) && swaps[swapOf(m)]
 	}
 }
 
@@ -42,8 +41,7 @@ func mergeSwaps(group []member) bool {
 		tables = append(tables, layout.SwappedFor(m.Ref.Table))
 	}
 	f := gather(group)
-	f.Message = fmt.Sprintf("%s seem to swap in new copies of %s, and a copy under another name may be outside policy %s",
-		prose.Count(len(group), "rename"), manyOf(distinct(tables)), f.Policy)
+	f.Message = fmt.Sprintf("renames seem to swap in new copies of %s, and a copy under another name may be outside their policies", manyOf(distinct(tables)))
 	f.Help = "see once that each old copy is dropped, and accept the swaps with govlint baseline FILE --reason ...; or empty and refill the table in one transaction, which needs no rename"
 	return true
 }
