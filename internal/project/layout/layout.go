@@ -20,6 +20,8 @@ const (
 
 var (
 	word = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
+	// acronymEnd is where a word follows capitals, as in SQLMaintenance.
+	acronymEnd = lazy.Regexp(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 	// namedQuery is how sqlc, HugSQL, aiosql, pgtyped and their like name a query for a program to call.
 	namedQuery = lazy.Regexp(`(?m)^(--\s*:?name:?\s+\w|/\*\s*@name\s)`)
 	routine    = lazy.Regexp(`(?im)^\s*(create|alter)\s+(or\s+\w+\s+|definer\s*=\s*\S+\s+)*(proc|procedure|function|trigger)\s`)
@@ -29,7 +31,7 @@ var (
 
 // words splits a name, in snake case or in camel case, into words in lower case.
 func words(name string) []string {
-	found := word().FindAllString(name, -1)
+	found := word().FindAllString(acronymEnd().ReplaceAllString(name, "$1 $2"), -1)
 	for i := range found {
 		found[i] = strings.ToLower(found[i])
 	}
