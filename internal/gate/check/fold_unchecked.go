@@ -9,7 +9,6 @@ import (
 	"github.com/govlint/govlint/internal/gate/report"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project/layout"
-	"github.com/govlint/govlint/internal/sql/resolver"
 )
 
 // SQL that cannot be checked has few causes, and each has one remedy. These folds report each cause once.
@@ -30,9 +29,7 @@ var (
 
 // byGap groups the scripts whose text is not known for the same reason.
 func (all *folder) byGap(m member) (gap, bool) {
-	// What a star takes from a table that has no name yet is only a guess at what fills the gap.
-	isGuess := isLeak(m) && m.Ref.Column == resolver.AnyColumn && resolver.HasAnyName(m.Ref.Table)
-	if !m.Rule.Unchecked() && !isGuess || m.file.Node != "" || m.file.Aside && !all.catalog[m.file.Path] || m.Severity == report.Note {
+	if !m.Rule.Unchecked() || m.file.Node != "" || m.file.Aside && !all.catalog[m.file.Path] || m.Severity == report.Note {
 		return gap{}, false
 	}
 	isTemplate, known := all.templates[m.file]
@@ -43,7 +40,7 @@ func (all *folder) byGap(m member) (gap, bool) {
 	}
 	switch {
 	case isPython(m.file.Path):
-		return inPython, m.Rule == rule.OpaqueSQL || isGuess
+		return inPython, m.Rule == rule.OpaqueSQL
 	case isTemplate:
 		return inTemplates, true
 	}
@@ -54,8 +51,7 @@ func (all *folder) mergeGap(group []member) bool {
 	if len(group) < 2 {
 		return false
 	}
-	slices.SortStableFunc(group, func(a, b member) int { return strings.Compare(a.Policy, b.Policy) }) // a gap leads, and no guess
-	slices.SortStableFunc(group, func(a, b member) int { return b.Severity.Compare(a.Severity) })
+	sortGravestFirst(group)
 	cause, _ := all.byGap(group[0])
 	if cause == inSQL && !slices.ContainsFunc(group, func(m member) bool { return !layout.IsUpkeep(m.file.Path) }) {
 		cause = inUpkeep
