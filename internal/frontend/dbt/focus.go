@@ -186,7 +186,7 @@ func (f *Focus) load(nodes []int32, names, tables []string) error {
 	for _, name := range tables {
 		g.addTable(name)
 	}
-	for i := 0; i < len(g.queue); i++ { // the list grows on the way
+	for i := 0; i < len(g.queue); i++ { //nolint:intrange // the list grows on the way
 		if place := g.queue[i]; !f.loaded[place] {
 			f.loaded[place] = true
 			g.addNeedsOf(o.Nodes[place])

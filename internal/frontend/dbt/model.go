@@ -175,7 +175,7 @@ func (c code) describe(column *Column) frontend.Column {
 	}
 }
 
-func (c code) Uses() []*frontend.Model { return c.framework.modelsFor(c.node.dependencies()) }
+func (c code) Uses() []*frontend.Model { return c.framework.modelsFor(c.node.suppliers()) }
 
 func (c code) Queries() []frontend.Query {
 	var queries []frontend.Query

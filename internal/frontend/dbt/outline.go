@@ -215,11 +215,19 @@ func labelOf(n *reader.Node) string {
 }
 
 // dependencies returns the nodes without which a node's analysis could differ. It looks through the tables that only SQL names.
-func (n *Node) dependencies() []*Node {
+func (n *Node) dependencies() []*Node { return n.dependenciesWith(n.HookReads) }
+
+// suppliers is dependencies without the tables that its hooks only write, so that the writers of one log do not depend on each other.
+func (n *Node) suppliers() []*Node {
+	isWritten := func(table *Node) bool { return slices.Contains(table.writers, n) }
+	return n.dependenciesWith(slices.DeleteFunc(slices.Clone(n.HookReads), isWritten))
+}
+
+func (n *Node) dependenciesWith(hookReads []*Node) []*Node {
 	direct := func(n *Node) []*Node {
-		return slices.Concat(n.Parents, n.HookReads, n.consulted, n.writers, n.likes, n.alsoIs, n.twins, []*Node{cmp.Or(n.same, n)})
+		return slices.Concat(n.Parents, n.consulted, n.writers, n.likes, n.alsoIs, n.twins, []*Node{cmp.Or(n.same, n)})
 	}
-	all := direct(n)
+	all := append(direct(n), hookReads...)
 	seen := map[*Node]bool{}
 	for i := 0; i < len(all); i++ { // the list grows on the way
 		if table := all[i]; table.Kind == reader.Table && !seen[table] {

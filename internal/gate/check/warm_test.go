@@ -191,6 +191,19 @@ func TestSomeModelsGetTheFindingsOfAll(t *testing.T) {
 	}
 }
 
+func TestWritersOfOneLogAreNotReportedTogether(t *testing.T) {
+	files := chainsProject("dialect: postgres")
+	files["dbt_project.yml"] = []string{"name: club\nmodels: {+post-hook: \"insert into audit.runs (name) values ('{{ this.name }}')\"}"}
+	t.Chdir(files.write(t))
+	r, err := Check(t.Context(), Options{Context: chainContext, Paths: []string{"models/marts/mart_3.sql"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Coverage.Total != 2 {
+		t.Errorf("%d models were reported, and not just the one and its reader", r.Coverage.Total)
+	}
+}
+
 func TestDamagedIndexIsAMiss(t *testing.T) {
 	t.Chdir(chainsProject("dialect: postgres").write(t))
 	cache := t.TempDir()
