@@ -194,8 +194,12 @@ func (s *starter) planClasses(p *plan) (err error) {
 		}
 	}
 	p.proposals, err = propose(s.w, tables)
-	if err != nil || !slices.ContainsFunc(p.proposals, func(proposal classify.Proposal) bool { return proposal.Confidence == classify.High }) {
+	if err != nil {
 		return err
+	}
+	p.tellNamesakesApart(s.w, tables.Engine().Catalog(), tables.ScriptFiles)
+	if !slices.ContainsFunc(p.proposals, func(proposal classify.Proposal) bool { return proposal.Confidence == classify.High }) {
+		return nil
 	}
 	s.accept, err = s.opts.Accept(func(out io.Writer) error {
 		var classes []Class

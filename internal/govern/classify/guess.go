@@ -183,6 +183,8 @@ func (g *Guesser) weighPersonal(m match) (Confidence, string) {
 	switch {
 	case !qualified:
 		return g.weighUnowned(m, isName)
+	case owner.is(listOfPeople) && isName && !m.before[:max(0, len(m.before)-1)].has(person):
+		return Low, "its name, but it may name the " + owner.singular + " itself"
 	case owner.is(person):
 		return High, fromName
 	case owner.is(addressee) && (isName || m.class.ID == coordinates):

@@ -15,7 +15,7 @@ func TestGuess(t *testing.T) {
 		"pii.contact.email":             "t.email t.email_to users.email_id:text t.EmailAddress customer.c_email_address t.billing_email_2 emails.cc email_queue.sender user_email.address stores.manager_email",
 		"pii.contact.phone":             "t.homephonenumber t.PHONE_NO PATIENT.PAT_TELE contacts.mobile loan_applications.phone members.tel_mem phones.number patients.contact t.telefono_cliente",
 		"pii.contact.address":           "orders.shipping_address_line_1 addresses.line2",
-		"pii.identity.full_name":        "customers.name dim_users.name customer.c_name orders.customer_name user_profiles.display_name mandates.debtor_name customer_list.name zendesk_tickets.agent_name t.sales_agent_name t.nombre_cliente",
+		"pii.identity.full_name":        "staff_roster.name customers.name dim_users.name customer.c_name orders.customer_name user_profiles.display_name mandates.debtor_name customer_list.name zendesk_tickets.agent_name t.sales_agent_name t.nombre_cliente",
 		"pii.identity.last_name":        "t.lastName t.surname patients.last",
 		"pii.identity.birth_date":       "t.dob:date t.date_of_birth customer.c_birth_year:integer",
 		"pii.government_id.national_id": "t.ssn t.SSN_last4 employee.nationalidnumber",
@@ -26,8 +26,9 @@ func TestGuess(t *testing.T) {
 		"secret.password":               "users.encrypted_password t.PasswordHash t.legacypassword",
 		"secret.token":                  "t.refresh_token oauth_accounts.token password_resets.hash sessions.id:text",
 		"financial.salary":              "t.salary_amount t.base_salary employees.compensation_value_usd applicants.annual_income",
-		"pii.demographic.social_status": "students.is_homeless:boolean students.lunch_status candidates.veteran_status",
-		"": `student_grades.citizenship frames.ip crashes.address companies.annual_income shelters.homeless_count
+		"pii.demographic.social_status": "students.is_homeless:boolean students.lunch_status candidates.veteran_status students.is_meal_eligible:boolean pupils.free_school_meals students.meal_eligibility applicants.is_low_income",
+		"": `rosters.rostername t.roster_name users.manageResetPassword users.must_change_password flights.free_meals students.migrant_education_budget
+			student_grades.citizenship frames.ip crashes.address companies.annual_income shelters.homeless_count
 			page_views.agent_name tickets.user_agent_name config.saml_isnotempty_private_key t.smtp_has_password orders.credit_card_amount
 			products.name t.email_opt_in t.is_phone_verified t.has_email t.email:boolean t.phone_type t.address_id t.microphone
 			customers.segment_name customers.company_name stores.phone warehouse.w_street_name t.wallet_address t.email_hash t.hashed_email
@@ -58,7 +59,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 		"pii.identity.birth_place":        "t.lieu_naissance t.place_of_birth",
 		"pii.government_id.national_id":   "candidats.nir t.nu_cpf t.cpf_responsavel t.bsn t.codice_fiscale t.Sozialversicherungsnummer t.dni t.numero_securite_sociale",
 		"pii.demographic.gender":          "t.gender_code t.id_sexo:int t.Geschlecht t.gender_name t.gender_concept_id",
-		"pii.demographic.ethnicity":       "students.migrant_status_term students.race_asian t.ethnicity_long_name admissions.race t.raca_cor students.is_hispanic:boolean t.ethnicity_description t.Staatsangehörigkeit",
+		"pii.demographic.ethnicity":       "students.is_migrant_education_active:boolean students.migrant_status_term students.race_asian t.ethnicity_long_name admissions.race t.raca_cor students.is_hispanic:boolean t.ethnicity_description t.Staatsangehörigkeit",
 		"pii.demographic.belief":          "t.religion t.orientação_sexual t.Konfession t.godsdienst employees.is_union_member",
 		"pii.demographic.criminal_record": "t.criminal_record applicants.has_felony",
 		"health.diagnosis":                "students.has_disability:boolean t.primary_diagnosis_code pacientes.tipo_deficiencia mitarbeiter.schwerbehindert patients.hiv_status",

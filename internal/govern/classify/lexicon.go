@@ -64,6 +64,9 @@ const (
 	link                // ends or begins the name of a key
 	connective          // is left out of names, as the "of" of date_of_birth
 	according           // ends what a name says of its value, as in cost_per_email
+	takingPart          // may follow a trait and leave it as telling: is_migrant_education_active
+	listOfPeople        // has people for rows, but its own name is no one's
+	permission          // makes a password the thing that someone may or must act on
 	other               // only helps to take apart names that are written as one word
 )
 
@@ -73,6 +76,7 @@ var roleHeadings = map[string]role{
 	"code": codeWord, "about": about, "measure": measure, "flag": flag, "hashed": hashed, "statistic": statistic,
 	"has agents": hasAgents, "table filler": tableFiller, "plain token": plainToken, "on chain": onChain,
 	"credential": credential, "link": link, "connective": connective, "according to": according, "other": other,
+	"taking part": takingPart, "list of people": listOfPeople, "permission": permission,
 }
 
 // A need is what must hold of a column's owner for a phrase to name its class.

@@ -56,7 +56,7 @@ func (m match) endsWell() bool {
 		if !m.mayBeFollowedBy(w) && !ofStatus {
 			return false
 		}
-		if !w.is(filler | numberWord | codeWord | hashed | person | addressee | thing) {
+		if !w.is(filler | numberWord | codeWord | hashed | person | addressee | thing | takingPart) {
 			unknown++
 		}
 	}
@@ -67,6 +67,8 @@ func (m match) endsWell() bool {
 func (m match) mayBeFollowedBy(w word) bool {
 	switch {
 	case w.is(filler | numberWord), w.is(codeWord) && m.class.category && m.needs != personal:
+		return true
+	case m.needs == trait && w.is(takingPart):
 		return true
 	case m.words.key() == "nombre": // in French, a count
 		return w.languages&spanish != 0 && !w.plural()
@@ -90,6 +92,8 @@ func (m match) beginsWell() bool {
 	case m.isOtherAcronym(), m.qualifiesAnother():
 		return false
 	case m.before.has(hashed) && !m.class.isSecret():
+		return false
+	case m.class.ID == "secret.password" && m.before.has(permission):
 		return false
 	case m.class.category && m.before.last().text == "by": // pay_by_gender
 		return false

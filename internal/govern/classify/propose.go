@@ -61,22 +61,31 @@ func (p *Proposer) Read(read resolver.Read) {
 	// One that a model lists and takes from nowhere is a constant.
 	carries := !read.Table.Derived || len(upstream) == 0 && (!read.Table.Model || read.Table.Column(read.Column) == nil)
 	settled := false
+	unlikely := p.unlikelyOwners(upstream)
 	for _, up := range slices.Backward(upstream) {
 		if up.Table.Model && !up.Table.Open() && up.Table.Column(up.Column) == nil {
 			continue // a source that may be this model has a column that the model lacks
+		}
+		if unlikely[up.Ref().Fold()] {
+			continue
 		}
 		// No catalog lists the columns behind a star, so only their readers lead to them.
 		if !up.Table.Derived || up.Table.Column(up.Column) == nil && p.guess(up.Read).Class != "" {
 			p.Read(up.Read)
 		}
 		if guess.Class != "" && up.Use == resolver.UseOutput {
-			carries = carries || !hides(up.Function)
+			carries = carries || startsValue(up.Read) && !hides(up.Function) && !hides(up.OnField.First())
 			settled = settled || p.settles(up.Read, guess)
 		}
 	}
 	if carries && !settled {
 		p.propose(read, guess)
 	}
+}
+
+// startsValue reports whether a column may hold something that comes from no other. Of any other, its sources say whether it is hashed.
+func startsValue(read resolver.Read) bool {
+	return !read.Table.Derived || !isExplained(read.Table, columnOf(read))
 }
 
 // hides reports whether a function leaves nothing of one person's value to see.

@@ -22,6 +22,7 @@ func (c *call) mask(k *candidate) (Decision, ground) {
 	met := len(k.causes) > 0
 	for i := range k.causes {
 		k.causes[i].Met = c.meets(k.row, k.causes[i].effective()) || onlySteers(k.row, &k.causes[i]) || staysEncrypted(k.row, k.causes[i].effective())
+		k.causes[i].Met = k.causes[i].Met || c.namesGroups(k.row, &k.causes[i])
 		met = met && k.causes[i].Met
 	}
 	if met {
@@ -45,6 +46,35 @@ func onlySteers(row *Row, cause *Cause) bool {
 	}
 	column := cause.Origin.Table.Column(cause.Origin.Column)
 	return classify.IsGuess(row.Guess) || column != nil && column.IsAccepted(row.Field)
+}
+
+// namesGroups reports whether a column that is only guessed to hold a gender or the like is the key of a view's or a model's statistics.
+func (c *call) namesGroups(row *Row, cause *Cause) bool {
+	if cause.Origin == nil || !classify.IsGuess(row.Guess) || !classify.IsBroadGroup(row.Class) {
+		return false
+	}
+	return c.isGroupKey(cause.Read.Table, cause.Read.Column, map[resolver.Ref]bool{})
+}
+
+// isGroupKey reports whether all that a column holds comes from summaries, by way of relations that tell no people apart.
+func (c *call) isGroupKey(table *resolver.Table, name string, known map[resolver.Ref]bool) bool {
+	key := table.Ref(name).Fold()
+	if is, seen := known[key]; seen {
+		return is
+	}
+	known[key] = false // which ends a cycle
+	column := table.Column(name)
+	if !table.Derived || column == nil || column.Declared || len(column.Origins) == 0 || classify.MayTellPeopleApart(table) {
+		return false
+	}
+	for i := range column.Origins {
+		o := &column.Origins[i]
+		if !o.Summarized && !c.isGroupKey(c.pub.Catalog().TableOrUnlisted(o.Ref), o.Column, known) {
+			return false
+		}
+	}
+	known[key] = true
+	return true
 }
 
 func (c *call) meets(row *Row, read *resolver.Read) bool {

@@ -19,6 +19,9 @@ func HasAnyName(name string) bool {
 	return strings.Contains(name, AnyName) || strings.Contains(name, shownAnyName)
 }
 
+// ShowAnyName spells the unknown parts of a name as a report does.
+func ShowAnyName(name string) string { return strings.ReplaceAll(name, AnyName, shownAnyName) }
+
 // MayBe reports whether a name with parts that are not known may be another, in any letter case.
 func MayBe(pattern, name string) bool {
 	pattern = strings.ReplaceAll(pattern, shownAnyName, AnyName)
@@ -48,7 +51,7 @@ func (r Ref) withoutAnyName() Ref {
 	if strings.Contains(r.Schema, AnyName) {
 		r.Schema = ""
 	}
-	r.Table = strings.ReplaceAll(r.Table, AnyName, shownAnyName)
+	r.Table = ShowAnyName(r.Table)
 	return r
 }
 

@@ -23,6 +23,9 @@ type scope struct {
 	doubtful bool
 	// parameters is set for the scope of a lambda.
 	parameters bool
+	// block is the SELECT whose FROM clause gave the sources. qualifiers is made of it when ownerOf first needs it.
+	block      *syntax.Select
+	qualifiers map[string]syntax.Name
 }
 
 // lookup finds what a dotted name means. It reports nothing, and marks nothing as read.
@@ -212,7 +215,16 @@ func (r *resolver) lookupIn(s *scope, name syntax.Ident) (m match) {
 			r.admit(&m, alias.value, false)
 		}
 	}
-	if !m.sure {
+	if m.sure {
+		return m
+	}
+	var owned match
+	if owner := r.ownerOf(s, name); owner != nil {
+		r.matchUnlisted(&owned, owner, name)
+	}
+	if owned.found {
+		r.admit(&m, owned.value, false)
+	} else {
 		r.matchUnlistedIn(&m, s.sources, name)
 	}
 	return m

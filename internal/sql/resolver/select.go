@@ -14,6 +14,7 @@ func (r *resolver) selectBlock(outer *scope, s *syntax.Select) (*relation, *scop
 	r.items = s.Items
 	r.from(sc, s.From)
 	r.items = around
+	sc.block = s
 	r.timeWindows(sc, s.GroupBy)
 	r.defineWindows(sc, s.Windows)
 

@@ -133,9 +133,9 @@ func (r *resolver) matchUnlisted(m *match, s *source, name syntax.Ident) {
 // unlistedName spells a name that no catalog spells, so that EMAIL and email are one column.
 func (r *resolver) unlistedName(name syntax.Ident) string {
 	if name.Quoted && r.naming.Folding != syntax.IgnoreCase {
-		return name.Name
+		return ShowAnyName(name.Name)
 	}
-	return name.Key
+	return ShowAnyName(name.Key)
 }
 
 // sameName reports whether two names that differ at most in letter case are one to the engine.
