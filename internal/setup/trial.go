@@ -12,6 +12,7 @@ import (
 	"github.com/govlint/govlint/internal/base/prose"
 	"github.com/govlint/govlint/internal/gate/check"
 	"github.com/govlint/govlint/internal/gate/report"
+	"github.com/govlint/govlint/internal/govern/classify"
 	"github.com/govlint/govlint/internal/govern/rule"
 	"github.com/govlint/govlint/internal/project"
 	"github.com/govlint/govlint/internal/sql/resolver"
@@ -56,6 +57,9 @@ func (s *starter) try(ctx context.Context, p plan, before *report.Report) (*tria
 // Each remedy gives up a part of the plan, and is kept only if less is lost with it.
 func (s *starter) settle(ctx context.Context, p plan, before *report.Report) (*trial, error) {
 	best, err := s.try(ctx, p, before)
+	if err != nil && len(p.ddl) > 0 {
+		best, err = s.try(ctx, s.withinDDL(p), before)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("no file was changed, since govlint check could not read the result: %w", err)
 	}
@@ -77,6 +81,24 @@ func (s *starter) settle(ctx context.Context, p plan, before *report.Report) (*t
 		s.Warnings = append(s.Warnings, s.describeLost(best)+" can no longer be checked in full; govlint check says why")
 	}
 	return best, ctx.Err()
+}
+
+// withinDDL leaves out the proposals for columns that the DDL lacks, as one that only another
+// version of a table has. The catalog could not list them, and policies still act on their guesses.
+func (s *starter) withinDDL(p plan) plan {
+	bare := p
+	bare.proposals = nil
+	defined, err := s.loadDDL(bare)
+	if err != nil {
+		return p
+	}
+	p.proposals = slices.DeleteFunc(slices.Clone(p.proposals), func(proposal classify.Proposal) bool {
+		root, _, _ := resolver.SplitField(proposal.Ref.Column)
+		return slices.ContainsFunc(defined.Catalog.Find(proposal.Ref.WithColumn("")), func(table *resolver.Table) bool {
+			return !table.Open() && table.Column(proposal.Ref.Column) == nil && table.Column(root) == nil
+		})
+	})
+	return p
 }
 
 func (s *starter) describeLost(t *trial) string {

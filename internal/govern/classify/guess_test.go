@@ -66,7 +66,7 @@ func TestLanguagesAndSpecialCategories(t *testing.T) {
 		"secret.password":                 "t.hashed_password t.contraseña t.wachtwoord t.mot_de_passe",
 		"": `t.nombre_eleves t.nombre_produits t.nome_produto t.tipo_telefone t.cpf_valido t.nb_emails t.adresse_entreprise etablissements.adresse t.Firmenname
 			t.id_endereco t.hash_cpf t.nir_hash escuelas.telefono filialen.plz t.email_subscribers users.is_disabled t.denom t.token_holder t.no_email
-			users.os_name oauth_clients.name subscribers.email_id:uuid ad_reports.campaign_token road_segments.from_street store_addresses.street
+			users.os_name visits.AptNum oauth_clients.name subscribers.email_id:uuid ad_reports.campaign_token road_segments.from_street store_addresses.street
 			genders.gender icd_codes.icd_code schools.pct_hispanic t.parent_name users.genre_name t.cost_per_email t.pay_by_gender t.taille_selon_dni users.ever_mobile t.autorisee t.session_key
 			alunos.idioma_domicilio sedi.indirizzo claims.diagnosis_code_type claims.billing_tin population.sex users.email_id web_sessions.session_id t.formation_cpf t.cpf_unused_reason t.entreprise_adresse_admin clients.adresse_en_zone_rurale`,
 	} {
