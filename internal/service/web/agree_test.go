@@ -78,7 +78,7 @@ func TestTheCommandTheWorkbenchAndTheToolAgree(t *testing.T) {
 		}
 		o.Publish(mcptest.Production)
 		agent := o.Agent(store.Credential{Name: fmt.Sprint("agent", seed), Role: role})
-		files := check(t, "--project", dir, "--role", role, "--purpose", purpose).At("files").List()
+		files := check(t, "--unfold", "--project", dir, "--role", role, "--purpose", purpose).At("files").List()
 		for i, sql := range texts {
 			arguments := fmt.Sprintf(`{"sql":%q,"purpose_key":%q}`, sql, purpose)
 			tool := agent.Call("validate_query_context", "%s", strings.Replace(arguments, `,"purpose_key":""`, "", 1))
