@@ -213,15 +213,24 @@ func (m *Model) Offspring() []*Model {
 
 // Reachable returns start and all that next leads to from it, each once and nearest first.
 func Reachable[T comparable](start T, next func(T) []T) []T {
-	all := []T{start}
-	seen := map[T]bool{start: true}
-	for i := 0; i < len(all); i++ { // the list grows on the way
-		for _, m := range next(all[i]) {
-			if !seen[m] {
-				seen[m] = true
-				all = append(all, m)
+	all, _ := ReachableFrom([]T{start}, next)
+	return all
+}
+
+// ReachableFrom is Reachable for several starts. It also returns what it found as a set.
+func ReachableFrom[T comparable](starts []T, next func(T) []T) (all []T, seen map[T]bool) {
+	seen = map[T]bool{}
+	add := func(items []T) {
+		for _, item := range items {
+			if !seen[item] {
+				seen[item] = true
+				all = append(all, item)
 			}
 		}
 	}
-	return all
+	add(starts)
+	for done := 0; done != len(all); done++ { // the list grows on the way
+		add(next(all[done]))
+	}
+	return all, seen
 }

@@ -58,7 +58,8 @@ func (s *scope) chooseModels(build *frontend.Build) *choice {
 			users[used] = append(users[used], m)
 		}
 	}
-	c.dependent = closure(touched, users)
+	usersOf := func(m *frontend.Model) []*frontend.Model { return users[m] }
+	_, c.dependent = frontend.ReachableFrom(touched, usersOf)
 	c.reported = maps.Clone(c.dependent)
 	for _, m := range others {
 		c.reported[m] = true
@@ -68,21 +69,10 @@ func (s *scope) chooseModels(build *frontend.Build) *choice {
 			delete(s.downstream.models, m.ID) // all that is wrong with it is wanted
 		}
 	}
-	c.downstream = closure(slices.Concat(touched, others), users)
-	c.needed = closure(slices.Collect(maps.Keys(c.downstream)), uses)
+	var downstream []*frontend.Model
+	downstream, c.downstream = frontend.ReachableFrom(slices.Concat(touched, others), usersOf)
+	_, c.needed = frontend.ReachableFrom(downstream, func(m *frontend.Model) []*frontend.Model { return uses[m] })
 	return c
-}
-
-// closure returns some models, and all that next leads to from them.
-func closure(start []*frontend.Model, next map[*frontend.Model][]*frontend.Model) map[*frontend.Model]bool {
-	found := map[*frontend.Model]bool{}
-	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
-		if m := queue[0]; !found[m] {
-			found[m] = true
-			queue = append(queue, next[m]...)
-		}
-	}
-	return found
 }
 
 func (c *choice) reports(m *frontend.Model) bool { return c.all || c.reported[m] }

@@ -75,12 +75,7 @@ func pipelinesProject(settings string) editable {
 }
 
 func loadsSomeScripts(t *testing.T, opts Options) bool {
-	ws, err := locate.OpenOne("")
-	if err != nil {
-		t.Fatal(err)
-	}
-	loader := warm.Loader{Workspace: ws, Options: opts.loadOptions(), Files: opts.Paths}
-	return loader.WithScripts(t.Context(), func(*project.Project) error { return nil })
+	return warmLoader(t, opts).WithScripts(t.Context(), func(*project.Project) error { return nil })
 }
 
 func TestWarmScriptsEqualCold(t *testing.T) {

@@ -104,13 +104,16 @@ var (
 	chainContext  = evaluator.Context{Now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
 )
 
-func loadsInPart(t *testing.T, opts Options) bool {
+func warmLoader(t *testing.T, opts Options) *warm.Loader {
 	ws, err := locate.OpenOne("")
 	if err != nil {
 		t.Fatal(err)
 	}
-	loader := warm.Loader{Workspace: ws, Options: opts.loadOptions(), Files: opts.Paths}
-	return loader.Part(t.Context()) != nil
+	return &warm.Loader{Workspace: ws, Options: opts.loadOptions(), Files: opts.Paths}
+}
+
+func loadsInPart(t *testing.T, opts Options) bool {
+	return warmLoader(t, opts).Part(t.Context()) != nil
 }
 
 func TestWarmCacheEqualsCold(t *testing.T) {
